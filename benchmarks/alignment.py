@@ -17,8 +17,8 @@ import multivec
 from multivec.alignment import learn
 from multivec.bitext.align import align
 from multivec.corpus.encode import encode
-from multivec.machine import usable_cores
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.system.machine import usable_cores
 
 DEVELOPMENT = 37
 

@@ -11,11 +11,12 @@ import numpy as np
 from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
-from multivec import Model, Parallel, evaluation, progress
+from multivec import Model, Parallel, evaluation
 from multivec.bitext.closest import best_by_csls
 from multivec.evaluation.classifiers import logistic_regression, predict
+from multivec.space import Language, Space
+from multivec.system import progress
 from multivec.vectors.neighbours import unit
-from multivec.vectors.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 PAPER = {"preset": "paper", "architecture": "skipgram", "epochs": 10, "rate": 0.025, "beta": 4}

@@ -78,7 +78,7 @@ def prepared(data: str | Path, name: str) -> Path:
 
 def gensim_options(settings: Any) -> dict[str, Any]:
     """The keywords with which gensim's Word2Vec, or Doc2Vec, does the work that a model's settings describe."""
-    from multivec.machine import usable_cores
+    from multivec.system.machine import usable_cores
 
     shared = {name: getattr(settings, name) for name in ("window", "epochs", "min_count", "sample", "negative", "hs")}
     shared |= {"vector_size": settings.dim, "alpha": settings.rate, "workers": settings.threads or usable_cores()}

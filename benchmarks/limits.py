@@ -10,10 +10,10 @@ from common import timed
 from threadpoolctl import threadpool_limits
 
 import multivec
+from multivec.space import Space
 from multivec.training.kernels.arithmetic import stride_of
 from multivec.training.kernels.plan import WORDS_TOGETHER
 from multivec.training.kernels.sampling import keep_table
-from multivec.vectors.space import Space
 from multivec.vectors.tree import paths
 
 

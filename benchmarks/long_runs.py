@@ -15,7 +15,8 @@ import psutil
 from common import prepared, print_table, timed
 
 import multivec
-from multivec import evaluation, progress
+from multivec import evaluation
+from multivec.system import progress
 
 SETTINGS = {"preset": "paper", "dim": 100, "epochs": 5}
 

@@ -16,7 +16,7 @@ import psutil
 from common import lines, prepared, print_table
 
 import multivec
-from multivec import progress
+from multivec.system import progress
 
 # Lines a side, and the share of them with a partner. Up to 1,500, all lines come from newstest2013; beyond that,
 # the rest are sentences of unrelated English and German news and reviews.

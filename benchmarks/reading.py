@@ -12,9 +12,9 @@ import psutil
 from common import prepared, print_table, timed
 
 import multivec
-from multivec import progress
 from multivec.corpus.encode import encode
 from multivec.settings import Settings
+from multivec.system import progress
 
 
 def median_time(function: Callable[[], object], runs: int = 3) -> float:

@@ -22,8 +22,9 @@ import table2
 from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
-from multivec import evaluation, progress
-from multivec.vectors.space import Language, Space
+from multivec import evaluation
+from multivec.space import Language, Space
+from multivec.system import progress
 from multivec.vectors.vocabulary import Vocabulary
 
 WORDS = {"preset": "paper", "dim": 100, "epochs": 5, "window": 5, "negative": 5, "sample": 1e-4, "rate": 0.05}

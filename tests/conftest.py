@@ -1,4 +1,13 @@
+import random
+
+import numpy as np
 import pytest
+
+import multivec
+from multivec.inputs import blocks
+from multivec.space import Language, Space
+from multivec.system import files
+from multivec.vectors.vocabulary import Vocabulary
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -7,3 +16,87 @@ def same_luck_in_every_run():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("secrets.randbits", lambda _bits: 12345)
         yield
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def tiny_blocks(monkeypatch):
+    """Puts block borders inside lines, characters and line ends."""
+    monkeypatch.setattr(files, "BLOCK_SIZE", 7)
+    monkeypatch.setattr(blocks, "BLOCK_SIZE", 7)
+
+
+WORDS = 400
+
+
+class Cipher:
+    """Two made-up languages with known links: the second swaps some neighbours and adds a particle."""
+
+    def __init__(self, letters="abcdefghijklm", other_letters="нопрстуфхцчшщ"):
+        chance = random.Random(0)
+        self.first, self.second = (
+            chance.sample(sorted({"".join(chance.choices(alphabet, k=6)) for _ in range(2 * WORDS)}), WORDS + 1)
+            for alphabet in (letters, other_letters)
+        )
+
+    def pairs(self, count, seed=0, lengths=(5, 16)):
+        """(first line, second line, links) for each pair."""
+        chance, rows = random.Random(seed), []
+        for _ in range(count):
+            ids = chance.choices(range(WORDS), 1 / np.arange(3, WORDS + 3), k=chance.randint(*lengths))
+            order = list(range(len(ids)))
+            for at in range(0, len(ids) - 1, 2):
+                if chance.random() < 0.2:
+                    order[at : at + 2] = at + 1, at
+            order.insert(chance.randrange(len(order)), None)
+            second = [self.second[WORDS if i is None else ids[i]] for i in order]
+            links = {(i, j) for j, i in enumerate(order) if i is not None}
+            rows.append((" ".join(self.first[i] for i in ids), " ".join(second), links))
+        return rows
+
+    @staticmethod
+    def error(found, rows):
+        found = [set(links) for links in found]
+        right = sum(len(links & row[2]) for links, row in zip(found, rows, strict=True))
+        return 1 - 2 * right / (sum(map(len, found)) + sum(len(row[2]) for row in rows))
+
+    @staticmethod
+    def train(rows, **settings):
+        settings = {"dim": 32, "epochs": 1, "seed": 1, "threads": 1, "progress": False} | settings
+        return multivec.train(multivec.Parallel([row[:2] for row in rows], langs=("xx", "aa")), **settings)
+
+
+@pytest.fixture(scope="session")
+def cipher():
+    return Cipher()
+
+
+@pytest.fixture(scope="session")
+def cipher_model(cipher):
+    return cipher.train(cipher.pairs(2000))
+
+
+@pytest.fixture(scope="session")
+def paper_model(cipher):
+    return cipher.train(cipher.pairs(3000), preset="paper", epochs=15, sample=0)
+
+
+@pytest.fixture(scope="session")
+def make_space():
+    """A model of one language with these words and random vectors."""
+
+    def make(words, dim=4, tokenizer="spaces", lang="en", **more):
+        vectors, output = np.random.default_rng(0).normal(size=(2, len(words), dim)).astype(np.float32)
+        return Space({lang: Language(Vocabulary(list(words)), vectors, output)}, tokenizer, **more)
+
+    return make

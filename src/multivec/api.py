@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from multivec import files, formats, machine
-from multivec import progress as reporting
-from multivec.corpus.sources import Parallel, Text
+from multivec import formats
 from multivec.errors import InputError
+from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
-from multivec.writing import check_writable
+from multivec.system import files, machine
+from multivec.system import progress as reporting
+from multivec.system.writing import check_writable
 
 
 def train(
@@ -34,8 +35,8 @@ def train(
 
     from multivec import embedding
     from multivec.corpus.encode import encode
-    from multivec.corpus.mixing import settle_languages
-    from multivec.corpus.scratch import scratch_folder
+    from multivec.inputs.mixing import settle_languages
+    from multivec.system.scratch import scratch_folder
     from multivec.training import continuing, defaults
     from multivec.training.checkpoint import exit_on_sigterm
     from multivec.training.run import train_space

@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
+from multivec.direction import choose_direction, choose_language, choose_languages
 from multivec.errors import InputError
-from multivec.languages import UNNAMED_PAIR, match_language
 from multivec.settings import Settings
+from multivec.space import Space, Weights
+from multivec.text.languages import UNNAMED, UNNAMED_PAIR, match_language
 from multivec.vectors import queries
 from multivec.vectors.facts import facts
-from multivec.vectors.lookup import choose_direction, choose_language, choose_languages, find_row, word_vectors
+from multivec.vectors.lookup import find_row, word_vectors
 from multivec.vectors.queries import Filter, Neighbours, Ranking
-from multivec.vectors.space import UNNAMED, Space, Weights
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from multivec.bitext.mine import Match
-    from multivec.corpus.sources import Parallel, Text
-    from multivec.files import PathLike
+    from multivec.inputs.sources import Parallel, Text
+    from multivec.system.files import PathLike
 
     Texts = Text | PathLike | Iterable[str | Sequence[str]]
     Pairs = Parallel | Iterable[tuple[str, str]]
@@ -211,8 +212,8 @@ class Model:
     ) -> list[Match]:
         """The lines of two unaligned texts that translate each other."""
         from multivec.bitext.mine import mine
-        from multivec.corpus.recognition import checked_languages
-        from multivec.corpus.sources import Text, peek
+        from multivec.direction import checked_languages
+        from multivec.inputs.sources import Text, peek
 
         labels = _label(first), _label(second)
         chosen = choose_direction(self.space, lang, to, labels)
@@ -315,9 +316,9 @@ class Model:
         return float(values[0]) if single else values
 
     def _in_language(self, texts: Texts, lang: str | None) -> tuple[Texts, str]:
-        from multivec.corpus.recognition import checked_languages
-        from multivec.corpus.sources import peek
+        from multivec.direction import checked_languages
         from multivec.embedding.texts import as_text
+        from multivec.inputs.sources import peek
 
         lang = choose_language(self.space, lang or match_language(_label(texts), self.languages))
         if len(self.languages) > 1:
@@ -326,8 +327,8 @@ class Model:
         return texts, lang
 
     def _directed(self, pairs: Pairs, lang: str | None, to: str | None) -> tuple[Pairs, str, str]:
-        from multivec.corpus.recognition import checked_languages
-        from multivec.corpus.sources import Parallel, peek
+        from multivec.direction import checked_languages
+        from multivec.inputs.sources import Parallel, peek
 
         is_path = isinstance(pairs, str | os.PathLike)
         if not isinstance(lang, str | None) or (is_path and lang and not match_language(lang, self.languages)):
@@ -361,7 +362,7 @@ def _read_only(array: np.ndarray) -> np.ndarray:
 
 def _label(texts: Texts) -> str:
     """The language that a `Text` or a file's name announces."""
-    from multivec.corpus.paths import file_language
+    from multivec.inputs.paths import file_language
 
     label = file_language(os.fspath(texts)) if isinstance(texts, str | os.PathLike) else getattr(texts, "lang", None)
     return label if isinstance(label, str) else UNNAMED

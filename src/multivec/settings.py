@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args, get_origin
 
 from multivec.errors import InputError
-from multivec.text import Tokenizer
+from multivec.text.tokenizers import Tokenizer
 
 MAX_DIM = 65_536
 FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from multivec import api
-from multivec.corpus.sources import Text
+from multivec.direction import choose_language
 from multivec.errors import InputError, import_extra
+from multivec.inputs.sources import Text
 from multivec.model import Method, Model
 from multivec.settings import Settings
-from multivec.vectors.lookup import choose_language
 
 _base = import_extra("sklearn.base", "sklearn")
 _validation = import_extra("sklearn.utils.validation", "sklearn")

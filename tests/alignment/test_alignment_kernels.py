@@ -7,10 +7,10 @@ import pytest
 from multivec.alignment.counts import Counts, Expected
 from multivec.alignment.decoder import NO_ORDER, decode
 from multivec.alignment.kernels import REACH
-from multivec.alignment.lines import Lines
 from multivec.alignment.spelling import spell
 from multivec.alignment.tables import Counted, Tables
 from multivec.alignment.tally import Tally
+from multivec.text.lines import Lines
 
 
 def slow_posteriors(lifts, nulls, jumps):

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from multivec import InputError, Parallel, progress
-from multivec.corpus.scan import scan
-from multivec.text import tokenize
+from multivec import InputError, Parallel
+from multivec.system import progress
+from multivec.text.scan import scan
+from multivec.text.tokenizers import tokenize
 
 pytestmark = [pytest.mark.usefixtures("model"), pytest.mark.filterwarnings("always")]
 

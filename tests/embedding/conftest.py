@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from multivec.corpus.encode import encode
-from multivec.corpus.sources import Parallel
 from multivec.embedding import with_statistics
-from multivec.vectors.space import Language, Space
+from multivec.inputs.sources import Parallel
+from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 

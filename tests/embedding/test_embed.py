@@ -6,10 +6,10 @@ import pytest
 
 import multivec
 from multivec.corpus.encode import encode
-from multivec.corpus.sources import Text
 from multivec.embedding import default_method, embed, embed_blocks, similarities, texts, with_statistics
 from multivec.errors import InputError
-from multivec.vectors.space import Language, Space
+from multivec.inputs.sources import Text
+from multivec.space import Language, Space
 from multivec.vectors.subwords import Subwords
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")

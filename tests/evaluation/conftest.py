@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 # The axes are: male, female, royal, plural, animal.

@@ -7,7 +7,7 @@ import pytest
 
 from multivec.explore import write_page
 from multivec.settings import Settings
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 CHROMIUM_FLAGS = [

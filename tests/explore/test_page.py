@@ -7,7 +7,7 @@ import random
 import numpy as np
 import pytest
 
-from multivec.text import tokenize
+from multivec.text.tokenizers import tokenize
 from multivec.vectors import queries
 
 MARKUP = ["</script><img/src=x>", "<!--<script>", "__proto__", "constructor", "{{x}}", "{{data}}", "&amp;", "\\1\"'"]

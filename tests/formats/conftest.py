@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from multivec.settings import Settings
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.tree import huffman
 from multivec.vectors.vocabulary import Vocabulary
@@ -13,17 +13,6 @@ from multivec.vectors.vocabulary import Vocabulary
 @pytest.fixture(scope="session")
 def originals():
     return Path(__file__).parents[1] / "data/original"
-
-
-@pytest.fixture(scope="session")
-def make_space():
-    """A model of one language with these words and random vectors."""
-
-    def make(words, dim=4, tokenizer="spaces", lang="en", **more):
-        vectors, output = np.random.default_rng(0).normal(size=(2, len(words), dim)).astype(np.float32)
-        return Space({lang: Language(Vocabulary(list(words)), vectors, output)}, tokenizer, **more)
-
-    return make
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import table
 from multivec.model import Model
-from multivec.text import tokenize
+from multivec.text.tokenizers import tokenize
 
 WORDS = ["the", "a", "brücke", "οδός", "日", ",", "=1+1", "10\xa0km", "Apple"]
 TEXTS = ["The BRÜCKE, a\u3000ΟΔΌΣ 日本 apple", "", "aunknown", "Apple =1+1", "the " * 600 + "a " * 600]

@@ -17,10 +17,11 @@ from gensim.models.fasttext import load_facebook_vectors, save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from multivec import files, formats
+from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import native, word2vec_text
 from multivec.formats.text_kernel import parse_rows
+from multivec.system import files
 from multivec.vectors.lookup import word_vectors
 
 INPUTS = Path(__file__).parents[1] / "data/inputs"

@@ -15,7 +15,7 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import native
 from multivec.formats.arrays import read_arrays, write_arrays
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 

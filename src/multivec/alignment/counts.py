@@ -7,7 +7,7 @@ import numpy as np
 from multivec.alignment.decoder import USUAL_ORDER
 from multivec.alignment.tables import SIDES
 from multivec.alignment.tally import Tally
-from multivec.vectors.space import Arrays
+from multivec.space import Arrays
 
 _HELD, _KEPT = 4_000_000, 2_000_000  # pairs of words while counting, and pairs of units in the tables
 _LEAST_KEPT = 0.03

@@ -7,7 +7,7 @@ import numpy as np
 
 from multivec.alignment import kernels
 from multivec.alignment.kernels import LANES, REACH, TAPS
-from multivec.alignment.lines import Lines, ranges, runs
+from multivec.text.lines import Lines, ranges, runs
 
 _LONGEST = 512  # a longer pair is cut along its diagonal, so that time grows with its length and not the square
 _CELLS = 1 << 21  # in one call of the kernels

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
-from multivec.compiler import kernel, routine
+from multivec.system.compiler import kernel, routine
 
 REACH = 7  # longer jumps all weigh the same, so a pair costs m * n steps and not m * n * n
 TAPS = 2 * REACH + 1

@@ -8,14 +8,14 @@ import numpy as np
 
 from multivec.alignment.counts import Counts, Expected
 from multivec.alignment.decoder import NO_ORDER, USUAL_ORDER, Candidates, count_jumps, decode
-from multivec.alignment.lines import Lines
 from multivec.alignment.sampling import Sample, read, samples
 from multivec.alignment.spelling import spell
 from multivec.alignment.tables import Counted, Tables
 from multivec.corpus.encoded import Corpus, Side
-from multivec.corpus.ordered import in_order
-from multivec.corpus.scratch import derived_ids
-from multivec.vectors.space import Arrays
+from multivec.space import Arrays
+from multivec.system.scratch import derived_ids
+from multivec.system.threads import in_order
+from multivec.text.lines import Lines
 
 # Each pass: about how many tokens of a side it reads, and its word order, or None for the one learned so far.
 # Without order the model is IBM 1, which has no bad optimum to start in.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.alignment.lines import Lines, runs
 from multivec.corpus.encoded import Side
+from multivec.text.lines import Lines, runs
 
 BATCH = 1 << 17  # tokens
 

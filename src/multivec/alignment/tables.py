@@ -11,9 +11,9 @@ import numpy as np
 
 from multivec.alignment import kernels
 from multivec.alignment.decoder import USUAL_ORDER
-from multivec.alignment.lines import Lines, ranges
 from multivec.errors import InputError
-from multivec.vectors.space import Arrays
+from multivec.space import Arrays
+from multivec.text.lines import Lines, ranges
 
 SIDES = ("first", "second")
 _WORD_SHARE = 0.6  # of the lift between frequent words; their stems give the rest

@@ -7,8 +7,8 @@ import numpy as np
 
 from multivec.alignment.decoder import decode
 from multivec.bitext.pairing import Batch, Pairing, Pairs, read_batch
-from multivec.corpus.sources import Block
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.text.tokenizers import Block
 
 _LINKED = 0.1  # the product of a link's two posteriors
 

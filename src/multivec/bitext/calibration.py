@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from multivec.alignment.lines import Lines
 from multivec.alignment.sampling import read, samples
 from multivec.alignment.spelling import spell
 from multivec.alignment.tables import SIDES
@@ -20,7 +19,8 @@ from multivec.bitext.evidence import (
 from multivec.bitext.pairing import Batch, Pairing, Wording
 from multivec.bitext.score import chances
 from multivec.corpus.encoded import Corpus, Side
-from multivec.vectors.space import Arrays, Space
+from multivec.space import Arrays, Space
+from multivec.text.lines import Lines
 
 _FIT_TOKENS, _SURVEY_TOKENS = 40_000, 400_000  # of a side: to fit on, and to look for foreign words in
 _LONGEST = 200  # tokens; of a longer pair only the start is used

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from multivec.compiler import inlined, kernel
-from multivec.machine import usable_cores
-from multivec.progress import Task
+from multivec.system.compiler import inlined, kernel
+from multivec.system.machine import usable_cores
+from multivec.system.progress import Task
 from multivec.vectors.neighbours import unit
 
 _ROWS, _COLUMNS = 512, 1024  # a tile of products is searched while it is still in the cache

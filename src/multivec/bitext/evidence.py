@@ -6,11 +6,11 @@ The cosine of the sentence vectors is left out: training pulls wrong pairs toget
 import numpy as np
 
 from multivec.alignment.decoder import decode
-from multivec.alignment.lines import Lines
 from multivec.alignment.tables import SIDES
 from multivec.bitext.pairing import Batch, Pairing
 from multivec.embedding.bags import find_rows
-from multivec.vectors.space import Language
+from multivec.space import Language
+from multivec.text.lines import Lines
 
 KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
 Features = dict[str, np.ndarray]  # for each kind, a row for each pair; the first column is 1

@@ -6,13 +6,14 @@ from itertools import islice
 
 import numpy as np
 
-from multivec import progress
 from multivec.checks import check_count, check_limit, check_threshold
+from multivec.direction import choose_direction
 from multivec.errors import UnknownWordError, warn
-from multivec.text import tokenize
-from multivec.vectors.lookup import choose_direction, find_row, word_vectors
+from multivec.space import Space
+from multivec.system import progress
+from multivec.text.tokenizers import tokenize
+from multivec.vectors.lookup import find_row, word_vectors
 from multivec.vectors.ranking import by_csls
-from multivec.vectors.space import Space
 
 _BLOCK_RESULTS = 1 << 17
 

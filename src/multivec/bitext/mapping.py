@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from multivec import progress
 from multivec.bitext.closest import best_by_csls
-from multivec.corpus.datasets import read_dictionary
+from multivec.direction import choose_language
 from multivec.errors import InputError, warn
-from multivec.languages import match_language
-from multivec.text import tokenize
+from multivec.inputs.datasets import read_dictionary
+from multivec.space import Language, Space
+from multivec.system import progress
+from multivec.text.languages import UNNAMED, match_language
+from multivec.text.tokenizers import tokenize
 from multivec.vectors.caseless import find_pairs
-from multivec.vectors.lookup import choose_language
 from multivec.vectors.neighbours import unit
 from multivec.vectors.ranking import by_cosine
-from multivec.vectors.space import UNNAMED, Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 _FEWEST_PAIRS = 5

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec import progress
 from multivec.bitext.closest import Closest, closest
 from multivec.checks import check_threshold
-from multivec.corpus.sources import Source, Text
+from multivec.direction import choose_direction
 from multivec.embedding import embed
 from multivec.errors import InputError
-from multivec.vectors.lookup import choose_direction
+from multivec.inputs.sources import Source, Text
+from multivec.space import Space
+from multivec.system import progress
 from multivec.vectors.neighbours import inverse_lengths
-from multivec.vectors.space import Space
 
 _K = 4  # neighbours that a pair's cosine is compared with
 _RUNNERS_UP = 8

@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from multivec.alignment.decoder import Lexical
-from multivec.alignment.lines import Lines
 from multivec.alignment.spelling import spell
 from multivec.alignment.tables import Counted, Tables
 from multivec.bitext.similar import Similar, VectorLexicon
-from multivec.corpus.ordered import in_order
-from multivec.corpus.scan import scan
-from multivec.corpus.sources import Block, Parallel
-from multivec.text import Tokenizer, tokenize
-from multivec.vectors.space import Space
+from multivec.inputs.sources import Parallel
+from multivec.space import Space
+from multivec.system.threads import in_order
+from multivec.text.lines import Lines
+from multivec.text.scan import scan
+from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
 Pairs = Parallel | Iterable[Any]
 Result = TypeVar("Result")

@@ -9,9 +9,9 @@ import numpy as np
 
 from multivec.bitext.evidence import KINDS, Features, all_features
 from multivec.bitext.pairing import Pairing, Pairs, read_batch
-from multivec.corpus.sources import Block
 from multivec.errors import warn
-from multivec.vectors.space import Arrays, Space
+from multivec.space import Arrays, Space
+from multivec.text.tokenizers import Block
 
 # What is expected of a pair before it is read: one in four is noise.
 NOISE = dict(zip(KINDS, (0.1, 0.03, 0.03, 0.03, 0.03, 0.03), strict=True))

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.alignment.decoder import USUAL_ORDER
-from multivec.alignment.lines import Lines
 from multivec.embedding.bags import look_up
+from multivec.space import Space
+from multivec.text.lines import Lines
 from multivec.vectors.neighbours import hubness, unit
-from multivec.vectors.space import Space
 
 _FREQUENT = 5000  # words that show where a language lies, and which vectors are close to everything
 _SHARPNESS = 6.0  # log lift from an unrelated word to one of the ten nearest

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec import api, progress
+from multivec import api
 from multivec.cli.options import (
     OUTPUT_FILE,
     Column,
@@ -23,10 +23,12 @@ from multivec.cli.options import (
     word_list,
 )
 from multivec.cli.output import check_model_output, check_paths, is_spreadsheet, print_rows, showing_progress
-from multivec.corpus.blocks import raw_lines
-from multivec.corpus.sources import Block, Parallel, Text, with_blocks
+from multivec.direction import choose_direction
+from multivec.inputs.blocks import raw_lines
+from multivec.inputs.sources import Parallel, Text, with_blocks
 from multivec.model import Model
-from multivec.vectors.lookup import choose_direction
+from multivec.system import progress
+from multivec.text.tokenizers import Block
 
 First = Annotated[File, Parameter(help="The first side, or one file with both (TMX, XLIFF, TSV, CSV, a ||| b).")]
 Second = Annotated[File | None, Parameter(help="The second side, line by line.")]

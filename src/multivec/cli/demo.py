@@ -6,12 +6,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec import api, progress, sample
+from multivec import api, sample
 from multivec.cli.options import OUTPUT_FILE, File, Json
 from multivec.cli.output import check_model_output, print_json, write_lines
-from multivec.corpus.sources import Parallel
 from multivec.errors import InputError
-from multivec.writing import atomic_write
+from multivec.inputs.sources import Parallel
+from multivec.system import progress
+from multivec.system.writing import atomic_write
 
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
 _SENTENCE = "The cat drinks water in the garden."

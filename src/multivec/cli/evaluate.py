@@ -6,14 +6,15 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from multivec import evaluation, progress
+from multivec import evaluation
 from multivec.api import load
 from multivec.cli.options import Encoding, File, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
 from multivec.cli.output import check_paths, print_json, write_lines
-from multivec.corpus.sources import Parallel
 from multivec.evaluation.inputs import Classifier, Features
+from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method
-from multivec.vectors.space import Weights
+from multivec.space import Weights
+from multivec.system import progress
 
 app = App(
     name="evaluate",

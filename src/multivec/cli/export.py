@@ -4,13 +4,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec import progress
 from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Limit, ModelFile, Quiet, VectorEncoding
 from multivec.cli.output import check_not_input, check_paths
 from multivec.formats.exporting import WRITERS
-from multivec.vectors.space import Weights
+from multivec.space import Weights
+from multivec.system import progress
 
 
 def export(

@@ -6,8 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-from multivec import progress
 from multivec.errors import InputError, MissingExtraError
+from multivec.system import progress
 
 
 class UsageError(InputError):

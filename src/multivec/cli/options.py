@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from multivec.files import read_lines
+from multivec.system.files import read_lines
 
 if TYPE_CHECKING:
     File = str

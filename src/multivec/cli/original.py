@@ -7,16 +7,17 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from multivec import api, progress
+from multivec import api
 from multivec.cli.failures import guarded
 from multivec.cli.output import check_distinct, check_not_text, check_paths
-from multivec.corpus.sources import Parallel, Text
 from multivec.errors import InputError, warn
 from multivec.formats import original
 from multivec.formats.target import write_numbers
+from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
-from multivec.vectors.space import Weights
+from multivec.space import Weights
+from multivec.system import progress
 
 # Each flag's setting, the original's default, and its help.
 _NUMBERS = {

@@ -10,10 +10,10 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
-from multivec import progress
 from multivec.errors import InputError
-from multivec.files import extension, is_pipe, open_bytes
-from multivec.writing import atomic_write, check_writable
+from multivec.system import progress
+from multivec.system.files import extension, is_pipe, open_bytes
+from multivec.system.writing import atomic_write, check_writable
 
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 

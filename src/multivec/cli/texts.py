@@ -6,14 +6,14 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec import progress
 from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import WHOLE, Column, Encoding, File, Json, Lang, ModelFile, Output, Quiet, To
 from multivec.cli.output import check_paths, print_json, print_rows, showing_progress
-from multivec.files import extension
 from multivec.formats import npy
 from multivec.model import Measure, Method
+from multivec.system import progress
+from multivec.system.files import extension
 
 _BATCH = 1 << 16
 _METHOD = Parameter(help="By default the best bag of words that the model has the statistics for.")
@@ -50,7 +50,7 @@ def similarity(
     with showing_progress(quiet, output):
         compare = getattr(load(model), name)
         if pairs is not None:
-            from multivec.corpus.sources import Parallel
+            from multivec.inputs.sources import Parallel
 
             texts = Parallel(pairs, langs=(lang, to) if lang and to and lang != to else None, encoding=encoding).texts()
             batches = iter(lambda: list(islice(texts, _BATCH)), [])
@@ -83,7 +83,7 @@ def embed(
     Example:
       multivec embed news.multivec texts.txt -o texts.npy --lang en
     """
-    from multivec.corpus.sources import Text
+    from multivec.inputs.sources import Text
 
     as_array = output is not None and extension(output) == "npy"
     if as_array and json:

@@ -7,12 +7,13 @@ from typing import Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from multivec import api, progress
+from multivec import api
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, Column, Encoding, File, Quiet, encoding_pair
 from multivec.cli.output import check_model_output
-from multivec.corpus.sources import Parallel, Text
+from multivec.inputs.sources import Parallel, Text
 from multivec.settings import Settings
+from multivec.system import progress
 
 _CHOSEN_FOR_THE_CORPUS = (
     *("architecture", "window", "epochs", "rate", "min_count", "sample", "negative"),

@@ -1,1 +1,1 @@
-"""From files and iterables to int32 ids on disk."""
+"""From lines of text to int32 ids on disk."""

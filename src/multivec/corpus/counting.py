@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.compiler import kernel
-from multivec.corpus.interning import Words, WordTable
+from multivec.system.compiler import kernel
+from multivec.text.interning import Words, WordTable
 
 PASS_BYTES = 256 << 20  # what the words of one pass may take
 _BYTES_PER_WORD = 48  # beside its spelling: hash slots, offset and counts

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from multivec import progress
 from multivec.corpus.counting import Tally, most_frequent, tally
 from multivec.corpus.encoded import Corpus, Part
-from multivec.corpus.ordered import in_order
-from multivec.corpus.paths import warn_of_other_languages
-from multivec.corpus.scan import scan_packed
-from multivec.corpus.sources import Block, Parallel, Text
 from multivec.corpus.spill import Spill
 from multivec.corpus.token_links import WordLinks, links_files, token_links, with_links
 from multivec.errors import warn
-from multivec.languages import match_language
-from multivec.text import Tokenizer
+from multivec.inputs.paths import warn_of_other_languages
+from multivec.inputs.sources import Parallel, Text
+from multivec.system import progress
+from multivec.system.threads import in_order
+from multivec.text.languages import match_language
+from multivec.text.scan import scan_packed
+from multivec.text.tokenizers import Block, Tokenizer
 from multivec.vectors.vocabulary import Vocabulary
 
 _Counted = tuple[Tally, np.ndarray, np.ndarray, np.ndarray | None]  # and a block's tokens, starts and links

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multivec.text import Tokenizer
+from multivec.text.tokenizers import Tokenizer
 from multivec.vectors.vocabulary import Vocabulary
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from multivec.corpus.counting import Tally
 from multivec.corpus.encoded import Side
-from multivec.corpus.interning import Words, WordTable
 from multivec.errors import InputError
+from multivec.text.interning import Words, WordTable
 
 
 class Spilled(NamedTuple):

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.corpus.blocks import count_lines
-from multivec.corpus.links import read_links
-from multivec.corpus.scan import scan_packed
-from multivec.corpus.sources import Block, Parallel, Text
 from multivec.errors import InputError
-from multivec.files import display_name
-from multivec.text import Tokenizer
+from multivec.inputs.blocks import count_lines
+from multivec.inputs.links import read_links
+from multivec.inputs.sources import Parallel, Text
+from multivec.system.files import display_name
+from multivec.text.scan import scan_packed
+from multivec.text.tokenizers import Block, Tokenizer
 
 _NOT_FILES = (None, "diagonal", "learned")
 

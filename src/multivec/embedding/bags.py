@@ -5,10 +5,10 @@ from itertools import repeat
 
 import numpy as np
 
-from multivec.compiler import kernel
-from multivec.corpus.scan import Scanned
 from multivec.embedding.weighting import COMMON, word_weights
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
+from multivec.system.compiler import kernel
+from multivec.text.scan import Scanned
 
 
 def find_rows(language: Language, words: Sequence[str]) -> np.ndarray:

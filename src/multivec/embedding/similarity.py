@@ -5,17 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from multivec.corpus.ordered import in_order
-from multivec.corpus.sources import Block
+from multivec.direction import choose_languages
 from multivec.embedding.bags import look_up
 from multivec.embedding.texts import count_blank, embedder, scan_texts, warn_of_blank
 from multivec.embedding.weighting import choose_method
 from multivec.errors import InputError
-from multivec.text import tokenize
-from multivec.vectors.lookup import choose_languages
+from multivec.space import Space
+from multivec.system.threads import in_order
+from multivec.text.tokenizers import Block, tokenize
 from multivec.vectors.neighbours import unit
 from multivec.vectors.sequences import WordSequence, positional_similarity, soft_word_error_rate
-from multivec.vectors.space import Space
 
 Texts = Sequence[str | Sequence[str]]  # each a text, or its tokens
 _Measure = Callable[[Block, Block, int], tuple[np.ndarray, int]]  # to similarities, and how many texts were blank

@@ -7,7 +7,7 @@ import numpy as np
 from multivec.corpus.encoded import Corpus, Side
 from multivec.embedding.bags import weighted_means
 from multivec.embedding.weighting import COMMON, word_weights
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 
 _SAMPLES, _SAMPLE_TOKENS = 2000, 64
 _POWER_STEPS = 12

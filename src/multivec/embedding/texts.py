@@ -7,16 +7,16 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from multivec.corpus.ordered import in_order
-from multivec.corpus.scan import Scanned, scan
-from multivec.corpus.sources import Block, Text
+from multivec.direction import choose_language
 from multivec.embedding.bags import bag_vectors, find_rows
 from multivec.embedding.weighting import choose_method
 from multivec.errors import InputError, warn
+from multivec.inputs.sources import Text
 from multivec.settings import Settings
-from multivec.text import tokenize
-from multivec.vectors.lookup import choose_language
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.system.threads import in_order
+from multivec.text.scan import Scanned, scan
+from multivec.text.tokenizers import Block, tokenize
 from multivec.vectors.vocabulary import Vocabulary
 
 # A thread's share at a time: it bounds the memory beside the result, and the wait for Ctrl-C.

@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.errors import InputError
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 BAG_METHODS = ("idf", "sif", "mean")  # best first

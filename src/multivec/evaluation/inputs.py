@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from multivec.corpus.frames import frame_rows, is_frame
 from multivec.errors import InputError
-from multivec.files import PathLike, display_name
+from multivec.inputs.frames import frame_rows, is_frame
+from multivec.system.files import PathLike, display_name
 
 Classifier = Literal["logistic", "perceptron"]
 Features = Literal["tfidf", "mean", "idf", "sif", "infer"]

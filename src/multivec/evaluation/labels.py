@@ -8,19 +8,18 @@ from typing import get_args
 
 import numpy as np
 
-from multivec.corpus.datasets import read_labelled
-from multivec.corpus.paths import language_in_name
-from multivec.corpus.recognition import checked_languages
+from multivec.direction import checked_languages, choose_languages
 from multivec.embedding import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.tokens import Tokens, tokenized
-from multivec.files import PathLike
+from multivec.inputs.datasets import read_labelled
+from multivec.inputs.paths import language_in_name
 from multivec.model import Model
-from multivec.vectors.lookup import choose_languages
+from multivec.space import Weights
+from multivec.system.files import PathLike
 from multivec.vectors.neighbours import unit
-from multivec.vectors.space import Weights
 
 Labelled = PathLike | Iterable[tuple[str, str]]
 

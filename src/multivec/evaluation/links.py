@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from multivec.corpus.links import read_gold_links
-from multivec.corpus.paths import warn_of_other_languages
-from multivec.corpus.sources import Parallel
+from multivec.direction import choose_direction
 from multivec.errors import InputError
 from multivec.evaluation.inputs import rows_of
 from multivec.evaluation.tokens import tokenized
-from multivec.files import PathLike
+from multivec.inputs.links import read_gold_links
+from multivec.inputs.paths import warn_of_other_languages
+from multivec.inputs.sources import Parallel
 from multivec.model import Model
-from multivec.vectors.lookup import choose_direction
+from multivec.system.files import PathLike
 
 Links = Collection[tuple[int, int]]
 

@@ -7,21 +7,21 @@ from functools import partial
 import numpy as np
 
 from multivec.bitext.closest import best_by_csls
-from multivec.corpus.datasets import read_scored_pairs
-from multivec.corpus.paths import warn_of_other_languages
-from multivec.corpus.sources import Parallel
+from multivec.direction import choose_direction, choose_languages
 from multivec.embedding import default_method, embed, similarities
 from multivec.embedding.bags import look_up
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.evaluation.tokens import tokenized
-from multivec.files import PathLike
+from multivec.inputs.datasets import read_scored_pairs
+from multivec.inputs.paths import warn_of_other_languages
+from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model
-from multivec.text import tokenize
+from multivec.space import Space
+from multivec.system.files import PathLike
+from multivec.text.tokenizers import tokenize
 from multivec.vectors.caseless import known_rows
-from multivec.vectors.lookup import choose_direction, choose_languages
 from multivec.vectors.neighbours import unit
-from multivec.vectors.space import Space
 
 
 @dataclass(frozen=True)

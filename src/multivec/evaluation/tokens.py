@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.corpus.scan import scan
 from multivec.embedding.bags import find_rows
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.text.scan import scan
 
 
 class Tokens(NamedTuple):

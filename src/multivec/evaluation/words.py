@@ -9,13 +9,13 @@ from functools import partial
 import numpy as np
 
 from multivec.checks import check_limit
-from multivec.corpus.datasets import read_analogies, read_dictionary
+from multivec.direction import choose_direction, choose_language
 from multivec.errors import InputError
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.files import PathLike
+from multivec.inputs.datasets import read_analogies, read_dictionary
 from multivec.model import Model
+from multivec.system.files import PathLike
 from multivec.vectors.caseless import find_pairs, known_rows
-from multivec.vectors.lookup import choose_direction, choose_language
 from multivec.vectors.neighbours import unit
 from multivec.vectors.ranking import by_cosine, by_csls
 

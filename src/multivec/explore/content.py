@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from multivec import progress
 from multivec.explore.graph import neighbour_graph
 from multivec.explore.layout import lay_out
 from multivec.explore.projection import centred, principal_plane
+from multivec.space import Language, Space
+from multivec.system import progress
+from multivec.text.languages import UNNAMED
 from multivec.vectors.neighbours import hubness, inverse_lengths, unit
 from multivec.vectors.ranking import HUB_WORDS
-from multivec.vectors.space import UNNAMED, Language, Space
 
 
 def page_content(space: Space, words: int) -> dict[str, Any]:

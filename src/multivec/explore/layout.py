@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from multivec.compiler import kernel
 from multivec.explore.graph import Graph
+from multivec.system.compiler import kernel
 
 _ROUNDS = 100
 _PULLS = 10  # for each word in a round

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from multivec.direction import choose_language
 from multivec.errors import InputError, UnknownWordError, import_extra
 from multivec.explore.projection import centred, principal_plane
-from multivec.vectors.lookup import choose_language, find_row, word_vectors
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.vectors.lookup import find_row, word_vectors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from multivec.settings import Settings
-from multivec.vectors.space import UNNAMED, Space
+from multivec.space import Space
+from multivec.text.languages import UNNAMED
 
 _CURVE_POINTS = 300
 

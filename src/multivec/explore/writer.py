@@ -7,12 +7,13 @@ import json
 import re
 from importlib.resources import files as package_files
 
-from multivec import files
 from multivec.checks import check_count
 from multivec.errors import InputError, warn
 from multivec.explore.summary import summary_html
-from multivec.vectors.space import UNNAMED, Space
-from multivec.writing import atomic_write, check_writable
+from multivec.space import Space
+from multivec.system import files
+from multivec.system.writing import atomic_write, check_writable
+from multivec.text.languages import UNNAMED
 
 MAX_WORDS = 100_000  # finding the neighbours takes time with the square of the words
 MAX_NUMBERS = 50_000_000  # a page of about 70 MB

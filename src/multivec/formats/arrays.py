@@ -15,7 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from multivec.errors import InputError
-from multivec.writing import atomic_write
+from multivec.system.writing import atomic_write
 
 METADATA_KEY = "multivec"
 _BLOCK_BYTES = 1 << 22

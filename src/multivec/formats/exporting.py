@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multivec import files
 from multivec.checks import check_limit
+from multivec.direction import choose_language
 from multivec.errors import InputError
 from multivec.formats import model2vec, npy, projector, spacy, word2vec_binary, word2vec_text
 from multivec.formats.arrays import row_blocks
 from multivec.formats.loading import head
 from multivec.formats.target import LINE_FAULTS, Vectors, check_words, with_list, write_numbers
-from multivec.vectors.lookup import choose_language
-from multivec.vectors.space import Space, Weights
+from multivec.space import Space, Weights
+from multivec.system import files
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from multivec import progress
 from multivec.formats.arrays import row_blocks
 from multivec.formats.source import Source, Words
-from multivec.vectors.space import UNNAMED, Language, Space
+from multivec.space import Language, Space
+from multivec.system import progress
+from multivec.text.languages import UNNAMED
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 

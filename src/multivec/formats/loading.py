@@ -8,14 +8,14 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from multivec import files, progress
 from multivec.checks import check_limit
 from multivec.errors import InputError
 from multivec.formats import fasttext, native, npy, original, word2vec_binary, word2vec_text
 from multivec.formats.arrays import is_safetensors, parse_arrays
 from multivec.formats.source import Source
-from multivec.vectors.space import Language, Space
-from multivec.writing import atomic_write
+from multivec.space import Language, Space
+from multivec.system import files, progress
+from multivec.system.writing import atomic_write
 
 _HEAD_BYTES = 1 << 16
 # A vector file may begin with the word <html>, but then numbers follow.

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from multivec import files
 from multivec.formats.arrays import write_safetensors
 from multivec.formats.target import Vectors, export_folder
+from multivec.system import files
 
 _SPACE = r"\x{9}-\x{d}\x{1c}-\x{20}\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 _LETTER = r"[[\p{L}\p{M}\p{N}_]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]"

@@ -10,8 +10,8 @@ import numpy as np
 from multivec.errors import InputError
 from multivec.formats.arrays import read_arrays, reporting_damage, write_arrays
 from multivec.settings import MAX_DIM, Settings
-from multivec.text import Tokenizer
-from multivec.vectors.space import Arrays, Language, Space
+from multivec.space import Arrays, Language, Space
+from multivec.text.tokenizers import Tokenizer
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 

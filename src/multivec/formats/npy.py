@@ -7,12 +7,12 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy_format
 
-from multivec import files
 from multivec.formats.arrays import write_values
 from multivec.formats.source import Rows, Source
 from multivec.formats.target import Vectors, beside, with_list
-from multivec.vectors.space import Space
-from multivec.writing import atomic_write
+from multivec.space import Space
+from multivec.system import files
+from multivec.system.writing import atomic_write
 
 _WORD_LIST = ".words.txt"
 

@@ -5,16 +5,17 @@ from typing import IO
 
 import numpy as np
 
-from multivec import files
 from multivec.errors import InputError
 from multivec.formats.arrays import row_blocks, write_values
 from multivec.formats.native import is_tree
 from multivec.formats.source import MAX_KEY_BYTES, Rows, Source, Words
 from multivec.settings import Settings
-from multivec.vectors.space import UNNAMED, Language, Space
+from multivec.space import Language, Space
+from multivec.system import files
+from multivec.system.writing import atomic_write
+from multivec.text.languages import UNNAMED
 from multivec.vectors.tree import huffman, paths
 from multivec.vectors.vocabulary import Vocabulary
-from multivec.writing import atomic_write
 
 SIDES = ("src", "trg")  # the files name no languages
 _SETTINGS = struct.Struct("<fiiiiifBiBiB")

@@ -1,7 +1,7 @@
 """TensorBoard's embedding projector: a TSV file of vectors, and one of labels beside it."""
 
-from multivec import files
 from multivec.formats.target import Vectors, with_list, write_numbers
+from multivec.system import files
 
 FAULTS = r"[\t\n\r]|^[\s\ufeff]*$"  # the projector skips a blank label, which shifts all that follow
 

@@ -7,11 +7,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from multivec import files, machine, progress
 from multivec.errors import InputError, warn
 from multivec.formats.arrays import row_blocks
 from multivec.settings import MAX_DIM
-from multivec.vectors.space import UNNAMED, Language, Space
+from multivec.space import Language, Space
+from multivec.system import files, machine, progress
+from multivec.text.languages import UNNAMED
 from multivec.vectors.vocabulary import Vocabulary
 
 MAX_KEY_BYTES = 1 << 20

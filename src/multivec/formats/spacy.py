@@ -5,9 +5,9 @@ import re
 
 import numpy as np
 
-from multivec import files
 from multivec.errors import import_extra
 from multivec.formats.target import Vectors, export_folder
+from multivec.system import files
 
 
 def write(vectors: Vectors, path: files.PathLike) -> None:

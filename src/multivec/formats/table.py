@@ -12,9 +12,9 @@ from pathlib import Path
 from shutil import copyfileobj
 from typing import IO, Any
 
-from multivec import files
 from multivec.errors import InputError
-from multivec.writing import atomic_write
+from multivec.system import files
+from multivec.system.writing import atomic_write
 
 Rows = Iterable[Sequence[Any]]
 

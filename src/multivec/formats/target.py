@@ -9,11 +9,11 @@ from typing import IO
 
 import numpy as np
 
-from multivec import files, progress
 from multivec.errors import InputError
 from multivec.formats.arrays import row_blocks
-from multivec.text import Tokenizer
-from multivec.writing import atomic_folder, atomic_write
+from multivec.system import files, progress
+from multivec.system.writing import atomic_folder, atomic_write
+from multivec.text.tokenizers import Tokenizer
 
 _RECEIPT = ".multivec-export"  # lists the files that an export put in a folder
 LINE_FAULTS = r"[\n\r]|^\ufeff|^$"  # what a list of one word a line would lose

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.compiler import inlined, kernel
+from multivec.system.compiler import inlined, kernel
 
 _POWERS = np.array([float(10**power) for power in range(64)])
 _LARGEST = float(np.finfo(np.float32).max)

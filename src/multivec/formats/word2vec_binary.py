@@ -5,11 +5,11 @@ import re
 
 import numpy as np
 
-from multivec import files
 from multivec.formats.source import Rows, Source, Words
 from multivec.formats.target import Vectors, blocks_with_progress
-from multivec.vectors.space import Space
-from multivec.writing import atomic_write
+from multivec.space import Space
+from multivec.system import files
+from multivec.system.writing import atomic_write
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*(\d{1,30})[ \t]+(\d{1,30})[ \t]*\r?\n")
 _TEXT_ENDING = re.compile(rb"[ \t]([-+.,\deE]+|[-+]?(nan|inf))$", re.IGNORECASE)

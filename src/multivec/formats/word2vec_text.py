@@ -10,13 +10,13 @@ from typing import cast
 
 import numpy as np
 
-from multivec import files, machine
-from multivec.corpus.ordered import in_order
 from multivec.formats.source import MAX_KEY_BYTES, Rows, Source, Words
 from multivec.formats.target import Vectors, write_numbers
 from multivec.settings import MAX_DIM
-from multivec.vectors.space import Space
-from multivec.writing import atomic_write
+from multivec.space import Space
+from multivec.system import files, machine
+from multivec.system.threads import in_order
+from multivec.system.writing import atomic_write
 
 FAULTS = r"[ \t-\r]|^$"
 _MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM

@@ -12,12 +12,12 @@ from typing import Any
 
 import numpy as np
 
-from multivec import progress
 from multivec.corpus.encoded import Corpus
 from multivec.errors import InputError
 from multivec.formats.arrays import read_arrays, write_arrays
 from multivec.settings import Settings
-from multivec.vectors.space import Space
+from multivec.space import Space
+from multivec.system import progress
 
 SECONDS_BETWEEN_SAVES = 180
 _VERSION = 1

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from multivec import progress
 from multivec.errors import InputError, import_extra
+from multivec.system import progress
 from multivec.training.job import Job
 from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.private import PrivateRows

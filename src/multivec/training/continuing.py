@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from multivec import progress
 from multivec.corpus.encoded import Corpus, Side
-from multivec.corpus.scratch import derived_ids
 from multivec.errors import InputError, warn
-from multivec.languages import match_language
+from multivec.space import Space
+from multivec.system import progress
+from multivec.system.scratch import derived_ids
+from multivec.text.languages import UNNAMED, match_language
 from multivec.training.job import Job
 from multivec.training.weights import add_ngrams
-from multivec.vectors.space import UNNAMED, Space
 from multivec.vectors.vocabulary import Vocabulary
 
 _INHERITED = ("architecture", "window", "negative", "hs")

@@ -6,7 +6,7 @@ from typing import Any
 from multivec.corpus.encoded import Corpus
 from multivec.errors import InputError
 from multivec.settings import Settings
-from multivec.vectors.space import Space
+from multivec.space import Space
 
 _NEED_WORDS = ("subwords", "contrast", "init")
 

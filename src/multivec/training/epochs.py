@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from multivec import progress
 from multivec.errors import InputError, warn
+from multivec.system import progress
 from multivec.training.checkpoint import Checkpoint, Position
 from multivec.training.teams import Team
 from multivec.training.worker import Outcome

@@ -4,6 +4,7 @@ import numpy as np
 
 from multivec.corpus.encoded import Side
 from multivec.errors import InputError
+from multivec.space import Space
 from multivec.training.job import longest_path, targets_of
 from multivec.training.kernels.arithmetic import padded_zeros, stride_of
 from multivec.training.kernels.plan import WORDS_TOGETHER, new_plan
@@ -12,7 +13,6 @@ from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Sentence, infer
 from multivec.training.private import PrivateRows
 from multivec.training.worker import lines_of
-from multivec.vectors.space import Space
 
 LEAST_EPOCHS, MOST_EPOCHS = 10, 50
 _DBOW_RATE = 0.4  # of the training rate: against outputs that are already trained, more overfits the text

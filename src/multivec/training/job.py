@@ -7,6 +7,7 @@ import numpy as np
 
 from multivec.corpus.encoded import Corpus
 from multivec.settings import Settings
+from multivec.space import Space
 from multivec.training.contrast import word_weights
 from multivec.training.kernels.arithmetic import stride_of
 from multivec.training.kernels.plan import WORDS_TOGETHER, Targets
@@ -14,7 +15,6 @@ from multivec.training.kernels.sampling import keep_table, noise_table
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Objectives
 from multivec.training.ngrams import Ngrams, plan_ngrams
-from multivec.vectors.space import Space
 from multivec.vectors.tree import huffman, paths
 
 RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams

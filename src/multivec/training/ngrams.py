@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.space import Space
 from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.bags import Bags, add_bags, locate_items
 from multivec.training.kernels.copies import Copies
 from multivec.training.private import PrivateRows
-from multivec.vectors.space import Space
 from multivec.vectors.subwords import Subwords, hash_ngrams
 
 SHORTEST, LONGEST = 4, 5

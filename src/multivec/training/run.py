@@ -7,10 +7,11 @@ from contextlib import ExitStack, closing
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from multivec import machine, progress
 from multivec.corpus.encoded import Corpus
 from multivec.errors import InputError, warn
 from multivec.settings import Settings
+from multivec.space import Arrays, Space
+from multivec.system import machine, progress
 from multivec.training import continuing
 from multivec.training.checkpoint import Checkpoint, Position, describe
 from multivec.training.epochs import Callback, Epochs
@@ -18,7 +19,6 @@ from multivec.training.job import plan_job
 from multivec.training.schedule import Pieces, Schedule, piece_size
 from multivec.training.teams import Lockstep, Team, Unlocked
 from multivec.training.weights import check_memory, finished_space, first_weights
-from multivec.vectors.space import Arrays, Space
 
 WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
 

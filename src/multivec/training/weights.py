@@ -4,16 +4,16 @@ import dataclasses
 
 import numpy as np
 
-from multivec import machine
 from multivec.corpus.encoded import Corpus
 from multivec.errors import InputError, warn
+from multivec.space import Language, Space
+from multivec.system import machine
 from multivec.training.job import Job
 from multivec.training.kernels.arithmetic import padded_zeros, stride_of
 from multivec.training.kernels.bags import add_bags
 from multivec.training.linked import draw_linked_words_together
 from multivec.training.ngrams import bags, mean_ngrams
 from multivec.training.private import PrivateRows
-from multivec.vectors.space import Language, Space
 
 _BLOCK = 8192  # rows
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from multivec.space import Space
 from multivec.vectors.lookup import find_row
-from multivec.vectors.space import Space
 
 
 def known_rows(space: Space, lang: str, words: Iterable[str]) -> dict[str, int]:

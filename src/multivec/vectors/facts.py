@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from multivec.vectors.space import Language, Space
+from multivec.space import Language, Space
 
 
 def facts(space: Space) -> dict[str, Any]:

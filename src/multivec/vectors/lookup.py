@@ -6,65 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from multivec.errors import InputError, UnknownWordError
-from multivec.languages import language_named, match_language
-from multivec.text import tokenize
-from multivec.vectors.space import UNNAMED, Language, Space, Weights
+from multivec.space import Language, Space, Weights
+from multivec.text.tokenizers import tokenize
 from multivec.vectors.vocabulary import Vocabulary
 
 _FREQUENT = 10_000  # words that are compared one by one with a misspelling
 _LONGEST_MISSPELLING = 60
-
-
-def choose_language(space: Space, lang: str | None) -> str:
-    """The model's name for a language. A model whose only language has no name answers to any."""
-    names = list(space.languages)
-    if names == [UNNAMED] or (lang is None and len(names) == 1):
-        return names[0]
-    if lang is None:
-        raise InputError(f"the model has several languages; set lang to one of {', '.join(names)}")
-    found = match_language(lang, names) if isinstance(lang, str) else None
-    if found is None:
-        raise InputError(f"the model has no language {lang!r}; it has {', '.join(names)}")
-    return found
-
-
-def choose_languages(space: Space, lang: str | None, to: str | None) -> tuple[str, str]:
-    """The two sides of a query, where `to` defaults to `lang`."""
-    if list(space.languages) == [UNNAMED] and to is not None and not match_language(to, [lang or UNNAMED]):
-        raise InputError(f"the model has one language only, so it cannot answer in {to!r}; leave `to` out")
-    source = choose_language(space, lang)
-    return source, source if to is None else choose_language(space, to)
-
-
-def choose_direction(
-    space: Space, lang: str | None, to: str | None, labels: Sequence[str] | None = None
-) -> tuple[str, str]:
-    """Two different languages. `labels`, the inputs' own, fill in for `lang` and `to`.
-
-    Of a model's two languages, one implies the other, and their order is the default.
-    """
-    names = list(space.languages)
-    if len(names) == 1:
-        raise InputError("this needs a model of two languages or more; train one on a parallel corpus, or map two")
-    if labels:
-        lang, to = lang or _labelled(space, labels[0]), to or _labelled(space, labels[1])
-    if len(names) > 2 and (lang is None or to is None):
-        raise InputError(f"the model has {', '.join(names)}; choose two of them with lang and to")
-    given = [choose_language(space, name) for name in (lang, to) if name is not None]
-    others = (name for name in names if name not in given)
-    source = next(others) if lang is None else given[0]
-    target = next(others) if to is None else given[-1]
-    if source == target:
-        raise InputError(f"both sides are {source!r}; set lang and to to two of {', '.join(names)}")
-    return source, target
-
-
-def _labelled(space: Space, label: str) -> str | None:
-    found = match_language(label, space.languages)
-    if found is None and language_named(label) and all(map(language_named, space.languages)):
-        names = ", ".join(space.languages)
-        raise InputError(f"an input is marked as {label!r}, but the model has {names}; to go on, set lang and to")
-    return found
 
 
 def find_row(space: Space, lang: str, word: str) -> int | None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from multivec.machine import usable_cores
+from multivec.system.machine import usable_cores
 
 _TILE_SCORES = 1 << 20  # scores made at a time, few enough to be sifted while they are still in the cache
 _TILE_TARGETS = 1024

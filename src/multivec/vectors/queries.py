@@ -7,11 +7,11 @@ import numpy as np
 
 from multivec.checks import check_count, check_limit
 from multivec.errors import InputError
-from multivec.text import tokenize
+from multivec.space import Space
+from multivec.text.tokenizers import tokenize
 from multivec.vectors.lookup import find_row, word_vectors
 from multivec.vectors.neighbours import inverse_lengths, top_k, unit
 from multivec.vectors.ranking import by_cosine, by_csls
-from multivec.vectors.space import Space
 
 Neighbours = list[tuple[str, float]]
 Filter = Callable[[str], object] | Iterable[str]

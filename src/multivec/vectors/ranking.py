@@ -4,8 +4,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from multivec.space import Language
 from multivec.vectors.neighbours import hubness, inverse_lengths, top_k, unit
-from multivec.vectors.space import Language
 
 _NEIGHBOURHOOD = 10  # as in Conneau et al. (2018), "Word translation without parallel data"
 _SHORTLIST = 64

@@ -6,7 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from multivec.compiler import intrinsic
+from multivec.system.compiler import intrinsic
 from multivec.training.kernels.lanes import INT64, LINE, WIDTH, Code, Variable
 
 _ADDRESS, _FACTOR = types.int64, types.float32

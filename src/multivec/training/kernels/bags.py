@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.compiler import integer, kernel
+from multivec.system.compiler import integer, kernel
 from multivec.training.kernels.arithmetic import combine, prefetch
 from multivec.training.kernels.copies import Copies, fill, locate
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.compiler import inlined, kernel, routine
+from multivec.system.compiler import inlined, kernel, routine
 from multivec.training.kernels.arithmetic import blend, copy, prefetch, prefetch_to_write, products
 
 SHARED, UNCOPIED = -1, 0

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.compiler import inlined, integer, routine
+from multivec.system.compiler import inlined, integer, routine
 from multivec.training.kernels import update
 from multivec.training.kernels.arithmetic import copy
 from multivec.training.kernels.copies import Copies, fill, locate

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.compiler import inlined, integer
+from multivec.system.compiler import inlined, integer
 
 ALWAYS = 2**32 - 1
 

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from llvmlite import ir
 from numba import types
 
-from multivec import compiler
-from multivec.compiler import intrinsic
+from multivec.system import compiler
+from multivec.system.compiler import intrinsic
 from multivec.training.kernels.lanes import FLOAT, INT64, LINE, REGISTERS, WIDTH, Code, Lanes, Variable
 
 LARGEST_TILE = 8 if REGISTERS > 16 else 6  # a tile's rows and their changes take two registers each

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.compiler import flag, inlined, integer, kernel, routine
+from multivec.system.compiler import flag, inlined, integer, kernel, routine
 from multivec.training.kernels.copies import Copies, locate
 from multivec.training.kernels.plan import Plan, Targets, predict, run
 from multivec.training.kernels.sampling import advance, bits

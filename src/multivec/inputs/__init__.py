@@ -1,0 +1,1 @@
+"""Users' files and objects as lines, pairs and labelled rows."""

@@ -1,0 +1,132 @@
+"""Lines travel in blocks, so that nothing loops over a file's lines or tokens in Python."""
+
+import itertools
+import numbers
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from multivec.errors import InputError, warn
+from multivec.system.files import BLOCK_SIZE
+from multivec.text.tokenizers import Block, Tokenizer, tokenize
+
+Line = str | list[str]
+
+_MAX_LINES = 50_000
+_SAMPLE = 100  # lines, and tokens of each, that show whether tokens are really sentences
+
+
+def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
+    """Each item, a string or a list of tokens, is one line."""
+    lines: list[Line] = []
+    size, rest = 0, map(_line, items, itertools.count(1))
+    head = list(itertools.islice(rest, _SAMPLE))
+    _check_tokens(head)
+    for line in itertools.chain(head, rest):
+        lines.append(line)
+        size += _size(line)
+        if size >= BLOCK_SIZE or len(lines) == _MAX_LINES:
+            yield _block(lines, tokenizer)
+            lines, size = [], 0
+    if lines:
+        yield _block(lines, tokenizer)
+
+
+def _check_tokens(lines: list[Line]) -> None:
+    tokens = [token for line in lines if isinstance(line, list) for token in line[:_SAMPLE] if token]
+    if 2 * len(long := [token for token in tokens if len(token.split(maxsplit=2)) > 2]) > len(tokens):
+        warn(
+            f"each item is read as a list of tokens, so a whole text such as {long[0][:40]!r} becomes one word; "
+            "for translations write Parallel(first, second), and for one language give plain strings, as frame[name]"
+        )
+
+
+def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
+    firsts: list[Line] = []
+    seconds: list[Line] = []
+    size = 0
+    for number, pair in enumerate(pairs, 1):
+        if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
+            pair = tuple(pair)
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise InputError(f"item {number} is not a pair of a text and its translation: {pair!r:.80}")
+        firsts.append(_line(pair[0], number))
+        seconds.append(_line(pair[1], number))
+        size += _size(firsts[-1]) + _size(seconds[-1])
+        if size >= 2 * BLOCK_SIZE or len(firsts) == _MAX_LINES:
+            yield _block(firsts, tokenizer), _block(seconds, tokenizer)
+            firsts, seconds, size = [], [], 0
+    if firsts:
+        yield _block(firsts, tokenizer), _block(seconds, tokenizer)
+
+
+def _line(item: Any, number: int) -> Line:
+    if isinstance(item, str):
+        return item.rstrip("\r\n").replace("\n", " ")
+    if not isinstance(item, list):
+        if item is None or type(item).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+            return ""
+        if isinstance(item, numbers.Real):  # a cell that a spreadsheet or pandas took for a number
+            return str(item) if item == item else ""
+        if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
+            raise InputError(f"item {number} is neither a string nor a list of tokens: {item!r:.80}")
+    tokens = list(item)  # a copy: generators reuse their list
+    try:
+        "".join(tokens)
+    except TypeError:
+        raise InputError(f"item {number} has a token that is not a string: {item!r:.80}") from None
+    return tokens
+
+
+def _size(line: Line) -> int:
+    return len(line) if isinstance(line, str) else 6 * len(line)
+
+
+def _block(lines: list[Any], tokenizer: Tokenizer) -> Block:
+    if all(isinstance(line, str) for line in lines):
+        return "\n".join([*lines, ""])
+    return [tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines]
+
+
+def token_lists(block: Block) -> Iterable[list[str]]:
+    return map(tokenize, block.split("\n")[:-1]) if isinstance(block, str) else block
+
+
+def raw_lines(block: Block) -> Iterable[str]:
+    return block.split("\n")[:-1] if isinstance(block, str) else map(" ".join, block)
+
+
+def count_lines(block: Block) -> int:
+    return block.count("\n") if isinstance(block, str) else len(block)
+
+
+def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, str]) -> Iterator[tuple[Block, Block]]:
+    """Cut two sides into blocks of equal line counts."""
+    sides = (first, second)
+    held: list[Block] = ["", ""]
+    counts, done = [0, 0], 0
+    while True:
+        for side in (0, 1):
+            if not counts[side]:
+                held[side] = next(sides[side], "")
+                counts[side] = count_lines(held[side])
+        if not (lines := min(counts)):
+            break
+        heads, rests = zip(*(_cut(held[side], lines, counts[side]) for side in (0, 1)), strict=True)
+        yield heads[0], heads[1]
+        held, counts, done = list(rests), [count - lines for count in counts], done + lines
+    if any(counts):
+        totals = [done + counts[side] + sum(map(count_lines, sides[side])) for side in (0, 1)]
+        only_blanks = max(totals) == done + max(counts) and not any(map(str.strip, raw_lines(held[0] or held[1])))
+        raise InputError(
+            f"the two sides differ in length: {names[0]} has {totals[0]} lines and {names[1]} has {totals[1]}; "
+            + ("the longer one ends in empty lines: delete them" if only_blanks else "line n must translate line n")
+        )
+
+
+def _cut(block: Block, lines: int, count: int) -> tuple[Block, Block]:
+    if lines == count:
+        return block, ""
+    if not isinstance(block, str):
+        return block[:lines], block[lines:]
+    end = len(block) - len(block.split("\n", lines)[-1])
+    return block[:end], block[end:]

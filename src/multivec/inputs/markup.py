@@ -1,0 +1,98 @@
+"""What TMX and XLIFF share: safe streaming XML, and text with inline codes."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from lxml import etree
+
+from multivec.errors import InputError
+from multivec.system.files import whole_lines
+
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
+_FEED = 1 << 16
+_MAX_TAGS = 1_000_000  # that are held in memory at once
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.-]+)""")
+_CONTROL = re.compile(r"&#(?:x0*(?:[1-8bBcCeEfF]|1[\da-fA-F])|0*(?:[1-8]|1[124-9]|2\d|3[01]));")
+_WITHOUT_CONTROLS = bytes(32 if byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
+_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp"}
+_BREAK = re.compile(r"\b(br|[lpc]b|tab|li|td|line[-_ ]?break|hex)\b|\\(n|t|par|line)\b|</?p>|nbsp", re.IGNORECASE)
+
+
+class Unit(NamedTuple):
+    id: str
+    texts: list[tuple[str, str]]  # a language tag, empty if there is none, and the text; the source comes first
+
+
+def local_name(element: Any) -> str:
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def elements(chunks: Iterator[bytes], name: str, encoding: str | None, names: tuple[str, ...]) -> Iterator[Any]:
+    """Each complete element of these names, freed once the next is asked for. Nothing outside the file is read."""
+    head = next(chunks)
+    declared = _DECLARED.match(head)  # a declaration that reads as ASCII and says UTF-16 was left by re-saving
+    blocks = whole_lines(itertools.chain([head], chunks), name, encoding or (declared and declared[1].decode()) or None)
+    parser = etree.XMLPullParser(
+        tag=[f"{{*}}{tag}" for tag in names],
+        encoding="utf-8",
+        resolve_entities="internal",  # libxml2 refuses entities that multiply the size of the file
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+    )
+    held = 0
+    try:
+        for number, block in enumerate(blocks):
+            # XML forbids control characters, but translation tools write them.
+            data = _CONTROL.sub(" ", block if number else block.lstrip()).encode().translate(_WITHOUT_CONTROLS)
+            for start in range(0, len(data), _FEED):
+                held += data.count(b"<", start, start + _FEED)
+                if held > _MAX_TAGS:
+                    raise InputError(f"{name} is not TMX or XLIFF: over {_MAX_TAGS:,} tags pass without a unit's end")
+                parser.feed(data[start : start + _FEED])
+                for problem in parser.feed_error_log.filter_from_errors():  # feed lets undefined entities pass
+                    raise _broken(name, problem.line, problem.message)
+                for _, element in parser.read_events():
+                    yield element
+                    _forget(element)
+                    held = 0
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise _broken(name, error.lineno, re.sub(r",( see xml\w+\.,)? line \d+.*", "", error.msg)) from None
+
+
+def _broken(name: str, line: int | None, problem: str) -> InputError:
+    return InputError(f"{name}, line {line or 1}: cannot read this XML ({problem.strip()}); mend it or export it again")
+
+
+def _forget(element: Any) -> None:
+    element.clear()
+    for node in (element, *element.iterancestors()):
+        while node.getparent() is not None and node.getprevious() is not None:
+            del node.getparent()[0]
+
+
+def plain_text(element: Any, originals: Mapping[str, str] | None = None) -> str:
+    """The text without its formatting codes. XLIFF 2 keeps the codes' content apart, in `originals`."""
+    return " ".join(_inner_text(element, originals or {}).split("\n")).strip()
+
+
+def _inner_text(element: Any, originals: Mapping[str, str]) -> str:
+    parts = [element.text or ""]
+    for child in element:
+        if local_name(child) in _CODES:
+            parts.append(" " if _separates_words(child, originals) else "")
+        elif child.get("mtype") != "x-sdl-deleted":  # a tracked change
+            parts.append(_inner_text(child, originals))
+        parts.append(child.tail or "")
+    return "".join(parts)
+
+
+def _separates_words(code: Any, originals: Mapping[str, str]) -> bool:
+    """Whether a code stands for a break or for white space."""
+    clues = [code.text or originals.get(code.get("dataRef"), ""), *code.keys(), *code.values()]
+    return any(map(str.isspace, clues)) or bool(_BREAK.search(" ".join(clues)))

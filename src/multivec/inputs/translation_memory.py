@@ -1,0 +1,96 @@
+"""Pairs in two chosen languages from the units of a translation memory, TMX or XLIFF."""
+
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+
+from multivec.errors import InputError, warn
+from multivec.inputs import tmx, xliff
+from multivec.inputs.markup import Unit, elements, local_name
+from multivec.text.languages import (
+    CHOOSING_TWO,
+    UNNAMED_PAIR,
+    language_named,
+    match_language,
+    matching_tags,
+    short_tags,
+    without_region,
+)
+
+_SAMPLE = 1000  # translated units that tell the languages
+
+Pairs = Iterator[tuple[tuple[str, str], str]]
+
+
+def read_memory(
+    chunks: Iterator[bytes], name: str, langs: tuple[str, str] | None, encoding: str | None, among: Sequence[str] = ()
+) -> tuple[tuple[str, str] | None, Pairs]:
+    """The languages that were read, and each pair with its id."""
+    units = _units(chunks, name, encoding)
+    sample: list[Unit] = []
+    untranslated = 0
+    for unit in units:
+        if len(unit.texts) < 2:
+            untranslated += 1
+            continue
+        sample.append(unit)
+        if len(sample) == _SAMPLE:
+            break
+    if not sample:
+        raise InputError(f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a target")
+    tags = list(dict.fromkeys(tag for unit in sample for tag, _ in unit.texts if tag))
+    langs = langs or _only_languages(tags, sample[0], name, among)
+    return langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated)
+
+
+def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[Unit]:
+    source = ""
+    for element in elements(chunks, name, encoding, ("header", "tu", "trans-unit", "unit")):
+        if (kind := local_name(element)) == "header":
+            source = element.get("srclang", "")
+        else:
+            yield from [tmx.unit(element, source)] if kind == "tu" else xliff.units(element)
+
+
+def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str]) -> tuple[str, str]:
+    languages = list(dict.fromkeys(map(without_region, tags)))
+    spelt = list(dict.fromkeys(language_named(tag) or tag for tag in tags))
+    if len(languages) == 2:
+        return languages[0], languages[1]
+    if len(spelt) == 2:
+        return short_tags(*spelt)
+    if len(spelt) > 2:
+        if len(known := list(dict.fromkeys(filter(None, (match_language(tag, among) for tag in spelt))))) == 2:
+            return known[0], known[1]
+        raise InputError(f"{name} has the languages {', '.join(spelt)}; choose two with {CHOOSING_TWO}")
+    source, target = first.texts[0][0], first.texts[1][0]
+    if source and target:
+        return UNNAMED_PAIR
+    return without_region(source) or UNNAMED_PAIR[0], without_region(target) or UNNAMED_PAIR[1]
+
+
+def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> Pairs:
+    seen = dict.fromkeys(tags)
+
+    @functools.lru_cache(1000)
+    def places(has: tuple[str, ...]) -> tuple[int, int] | None:
+        seen.update(dict.fromkeys(filter(None, has)))
+        if len(has) == 2 and has[0].lower() == has[1].lower() and len(tags) < 2:
+            return 0, 1
+        # Matched against the whole file's tags, so that zh-TW never stands in for a zh-CN that is there.
+        choices = [
+            [has.index(tag) for tag in [*matching_tags(lang, [*tags, *has]), ""] if tag in has] for lang in langs
+        ]
+        return next(((first, second) for first, second in itertools.product(*choices) if first != second), None)
+
+    pairs = 0
+    for unit in units:
+        if place := places(tuple(tag for tag, _ in unit.texts[:200])):
+            pairs += 1
+            yield (unit.texts[place[0]][1], unit.texts[place[1]][1]), unit.id or str(pairs)
+        else:
+            skipped += 1
+    if not pairs:
+        raise InputError(f"{name} has no unit in both {' and '.join(langs)}; its languages are {', '.join(seen):.300}")
+    if skipped:
+        warn(f"{name}: {skipped:,} of {pairs + skipped:,} units lack {' or '.join(langs)} and were left out")

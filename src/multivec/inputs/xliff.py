@@ -1,0 +1,42 @@
+"""XLIFF 1.2 (`trans-unit`) and 2.x (`unit`): a pair for each segment. Suggestions and notes are not read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from multivec.inputs.markup import XML_LANG, Unit, local_name, plain_text
+
+_UNTRANSLATED = ("new", "needs-translation", "initial")
+
+
+def units(element: Any) -> Iterator[Unit]:
+    # The nearest setting wins. Version 1.2 names the languages on `file`, version 2 on the root.
+    settings = {key: value for node in reversed([element, *element.iterancestors()]) for key, value in node.items()}
+    if settings.get("translate") == "no" or settings.get("restype") == "x-gettext-domain-header":
+        return
+    found = [segment for holder in element.findall("{*}segment") or [element] for segment in _segments(holder)]
+    originals = {data.get("id", ""): data.text or "" for data in element.iterfind("{*}originalData/{*}data")}
+    for number, (holder, source, target) in enumerate(found, 1):
+        first = settings.get("source-language") or settings.get("srcLang") or source.get(XML_LANG, "")
+        second = settings.get("target-language") or settings.get("trgLang") or ""
+        texts = [(first, plain_text(source, originals))]
+        if target is not None and (translation := plain_text(target, originals)):
+            marks = {**holder.attrib, **target.attrib}
+            state = marks.get("state", "initial" if local_name(holder) == "segment" else None)
+            is_copy = translation == texts[0][1] and state in _UNTRANSLATED
+            if not is_copy and marks.get("equiv-trans") != "no":  # which is a share of a merged translation
+                texts.append((marks.get(XML_LANG) or second, translation))
+        yield Unit(element.get("id", "") + (f"/{number}" if len(found) > 1 else ""), texts)
+
+
+def _segments(holder: Any) -> list[tuple[Any, Any, Any]]:
+    """Version 1.2 marks the sentences of a paragraph in `seg-source` and `target`."""
+    source, target = holder.find("{*}source"), holder.find("{*}target")
+    sources, targets = _marks(holder.find("{*}seg-source")), _marks(target)
+    if sources and targets:
+        return [(target, mark, targets.get(key)) for key, mark in sources.items()]
+    return [] if source is None else [(holder, source, target)]
+
+
+def _marks(element: Any) -> dict[str, Any]:
+    marks = [] if element is None else [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
+    return {mark.get("mid", str(number)): mark for number, mark in enumerate(marks)}

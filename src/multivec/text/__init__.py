@@ -1,0 +1,1 @@
+"""Tokens, lines of them, and language tags."""

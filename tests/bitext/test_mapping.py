@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import multivec
+from multivec import InputError, Model
+from multivec.bitext.mapping import map_spaces
+from multivec.space import Language, Space
+from multivec.vectors.subwords import Subwords
+
+DICTIONARY = [(f"e{row}", f"d{row}") for row in range(20)]  # fewer pairs than dimensions
+
+
+def alone(language, name="und", tokenizer="words", **parts):
+    return Space({name: language}, tokenizer, **parts)
+
+
+def respelt(language, spell):
+    return replace(language, vocabulary=replace(language.vocabulary, words=list(map(spell, language.vocabulary.words))))
+
+
+def accuracy(space):
+    return np.mean([word[1:] == found[1:] for word, found, _ in Model(space).lexicon()])
+
+
+@pytest.fixture(scope="module")
+def sides(space):
+    """German is turned, moved and scaled."""
+    rotation = np.linalg.qr(np.random.default_rng(1).standard_normal((32, 32)))[0]
+    german = space.languages["de"]
+    return space.languages["en"], replace(german, input=(7 * (german.input @ rotation + 0.3)).astype(np.float32))
+
+
+def test_self_learning_recovers_the_rotation_from_a_few_pairs(sides, tmp_path):
+    (tmp_path / "pairs.csv").write_text("".join(f"{a.upper()};{b}\n" for a, b in DICTIONARY))
+    Model(map_spaces(*map(alone, sides), ("en", "de"), tmp_path / "pairs.csv")).save(tmp_path / "both.multivec")
+    model = multivec.load(tmp_path / "both.multivec")
+    assert accuracy(model.space) > 0.99
+    assert model.similarity("e100 e200 e300", "d300 d100 d200", "en", "de", method="idf") > 0.9
+    np.testing.assert_array_equal(model.space.languages["de"].vocabulary.counts, sides[1].vocabulary.counts)
+
+
+def test_identical_words_serve_as_the_dictionary(sides):
+    german = respelt(sides[1], lambda word: f"e{word[1:]}" if word.endswith("77") or word.endswith("55") else word)
+    space = map_spaces(alone(sides[0], "en"), alone(german, "de"))
+    assert list(space.languages) == ["en", "de"]
+    assert accuracy(space) > 0.99
+
+
+def test_a_dictionary_the_other_way_round(sides):
+    with pytest.warns(UserWarning, match="read as de to en"):
+        assert accuracy(map_spaces(*map(alone, sides), ("en", "de"), [pair[::-1] for pair in DICTIONARY])) > 0.99
+
+
+@pytest.mark.parametrize("wide", [0, 1])
+def test_the_narrower_side_is_padded(sides, wide):
+    languages = list(sides)
+    languages[wide] = replace(sides[wide], input=np.hstack([sides[wide].input, np.ones((1200, 8), np.float32)]))
+    space = map_spaces(*map(alone, languages), ("en", "de"), DICTIONARY)
+    assert space.dim == 40
+    assert accuracy(space) > 0.99
+
+
+def test_cased_vectors_follow_the_other_models_tokenizer(sides):
+    german = respelt(sides[1], lambda word: "d500" if word == "d1199" else word.upper())
+    with pytest.warns(UserWarning, match="1,200 became 1,199"):
+        model = Model(map_spaces(alone(sides[0]), alone(german, tokenizer="spaces"), ("en", "de"), DICTIONARY))
+    assert model.nearest("D500", "de", "en")[0][0] == "e500"
+    assert model.similarity("E400, e500!", "D400, D500!", "en", "de") > 0.9
+    assert model.space.languages["de"].vocabulary.counts.sum() == german.vocabulary.counts.sum()
+
+
+def test_what_no_longer_fits_is_dropped(sides):
+    german = replace(sides[1], output=sides[1].input, statistics={"common": np.eye(1, 32, dtype=np.float32)})
+    second = alone(german, subwords=Subwords(sides[1].input, 3, 5), documents=sides[1].input)
+    with pytest.warns(UserWarning, match="subwords, paragraph vectors"):
+        space = map_spaces(alone(sides[0]), second, ("en", "de"), DICTIONARY)
+    mapped = space.languages["de"]
+    assert (space.subwords, space.documents, mapped.output, mapped.statistics) == (None, None, None, {})
+
+
+def test_a_failed_mapping_is_reported(sides):
+    noise = Language(sides[1].vocabulary, np.random.default_rng(2).standard_normal((1200, 32), np.float32))
+    with pytest.warns(UserWarning, match="probably failed"):
+        map_spaces(alone(sides[0]), alone(noise), ("en", "de"), [(f"e{row}", f"d{row}") for row in range(300)])
+
+
+@pytest.mark.parametrize(
+    ("names", "langs", "dictionary", "message"),
+    [
+        (("und", "und"), None, DICTIONARY, "name the two"),
+        (("und", "und"), ("en", "EN"), DICTIONARY, "two different names"),
+        (("en", "de"), ("de", "en"), DICTIONARY, "order of the models"),
+        (("en", "de"), None, None, "share 0 words"),
+        (("en", "de"), None, [("cat", "Katze")], "know 0 of"),
+    ],
+)
+def test_refusals(sides, names, langs, dictionary, message):
+    with pytest.raises(InputError, match=message):
+        map_spaces(*map(alone, sides, names), langs, dictionary)

@@ -1,0 +1,30 @@
+"""The awkward files under data/inputs, each with its right result."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from multivec.errors import InputError
+from multivec.inputs.sources import Parallel, Text
+
+INPUTS = Path(__file__).parents[1] / "data" / "inputs"
+CASES = json.loads((INPUTS / "corpus-cases.json").read_text(encoding="utf-8"))
+
+
+def read(case):
+    files = [INPUTS / file for file in case["files"]]
+    if case["kind"] == "text":
+        return {"lines": list(Text(*files, encoding=case.get("encoding")))}
+    return {"pairs": [list(pair) for pair in Parallel(*files, langs=case.get("langs"))]}
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+@pytest.mark.parametrize("case", CASES, ids=[case["name"] for case in CASES])
+def test_case(case):
+    if "expect" in case:
+        assert read(case) == case["expect"]
+    else:
+        with pytest.raises(InputError) as caught:
+            read(case)
+        assert [part for part in case["error"] if part.lower() not in str(caught.value).lower()] == []
