@@ -14,9 +14,10 @@ import multivec
 from multivec import Model, Parallel, evaluation
 from multivec.bitext.closest import best_by_csls
 from multivec.evaluation.classifiers import logistic_regression, predict
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.system import progress
-from multivec.vectors.neighbours import unit
+from multivec.vectors.storage import unit
 from multivec.vectors.vocabulary import Vocabulary
 
 PAPER = {"preset": "paper", "architecture": "skipgram", "epochs": 10, "rate": 0.025, "beta": 4}

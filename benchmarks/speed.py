@@ -23,7 +23,8 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import evaluation
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.system import progress
 from multivec.vectors.vocabulary import Vocabulary
 

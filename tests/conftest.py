@@ -5,7 +5,8 @@ import pytest
 
 import multivec
 from multivec.inputs import blocks
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.system import files
 from multivec.vectors.vocabulary import Vocabulary
 

@@ -12,8 +12,9 @@ from multivec import InputError, Model, Text
 from multivec.direction import choose_direction
 from multivec.errors import UnknownWordError
 from multivec.settings import Settings
-from multivec.space import Language, Space
-from multivec.vectors.neighbours import unit
+from multivec.vectors.language import Language
+from multivec.space import Space
+from multivec.vectors.storage import unit
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 

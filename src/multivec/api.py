@@ -8,7 +8,7 @@ from multivec.errors import InputError
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
-from multivec.system import files, machine
+from multivec.system import files
 from multivec.system import progress as reporting
 from multivec.system.writing import check_writable
 
@@ -29,39 +29,16 @@ def train(
     given = {name: value for name, value in settings.items() if value is not None}
     start = given["init"].space if isinstance(given.get("init"), Model) else None
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))
-    chosen = {name: getattr(checked, name) for name in given}
     if checked.checkpoint:
         check_writable(checked.checkpoint)
 
-    from multivec import embedding
-    from multivec.corpus.encode import encode
     from multivec.inputs.mixing import settle_languages
-    from multivec.system.scratch import scratch_folder
-    from multivec.training import continuing, defaults
-    from multivec.training.checkpoint import exit_on_sigterm
-    from multivec.training.run import train_space
+    from multivec.training.pipeline import train_space
 
-    with reporting.shown(progress), exit_on_sigterm(), scratch_folder(checked.scratch) as folder:
+    with reporting.shown(progress):
         start = start or (formats.load(checked.init) if checked.init else None)
-        chosen = continuing.inherited_settings(chosen, start) if start else chosen
-        defaults.check(chosen, parallel=any(isinstance(text, Parallel) for text in sources))
-        corpus = encode(
-            settle_languages(sources),
-            folder,
-            tokenizer=chosen.get("tokenizer"),
-            threads=min(checked.threads or machine.usable_cores(), machine.usable_cores()),
-            max_words=checked.max_words,
-            links=None if checked.links in ("diagonal", "learned") else checked.links,
-        )
-        if start:
-            corpus, start = continuing.with_same_names(corpus, start)
-        space, corpus = train_space(corpus, defaults.complete(chosen, corpus, start), start, callback)
-        space = embedding.with_statistics(space, corpus)
-        if space.pairs:
-            from multivec.bitext.calibration import calibrated
-
-            space = calibrated(space, corpus)
-    return Model(space)
+        asked = {name: getattr(checked, name) for name in given}
+        return Model(train_space(settle_languages(sources), asked, start, callback))
 
 
 def load(

@@ -97,7 +97,7 @@ def _better_language(space: Space, block: Block, lang: str) -> str:
         tokens = list(islice((token for line in block for token in line), _WORDS))
     words = [token for token in tokens if any(map(str.isalpha, token))]
     known = {
-        name: sum(map(set(language.vocabulary.words[:_FREQUENT]).__contains__, words))
+        name: sum(map(set(language.vocabulary.frequent_words(_FREQUENT)).__contains__, words))
         for name, language in space.languages.items()
     }
     best = max(known, key=known.__getitem__)

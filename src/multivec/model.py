@@ -11,13 +11,14 @@ import numpy as np
 
 from multivec.direction import choose_direction, choose_language, choose_languages
 from multivec.errors import InputError
+from multivec.search import words as queries
+from multivec.search.documents import nearest_documents
+from multivec.search.words import Filter, Ranking, ScoredWords
 from multivec.settings import Settings
-from multivec.space import Space, Weights
+from multivec.space import Space
 from multivec.text.languages import UNNAMED, UNNAMED_PAIR, match_language
-from multivec.vectors import queries
-from multivec.vectors.facts import facts
-from multivec.vectors.lookup import find_row, word_vectors
-from multivec.vectors.queries import Filter, Neighbours, Ranking
+from multivec.text.lines import read_only
+from multivec.vectors.weights import WeightKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -60,27 +61,28 @@ class Model:
     @property
     def documents(self) -> np.ndarray | None:
         """The paragraph vectors of the training texts, in input order, read-only; None if none were trained."""
-        return None if self.space.documents is None else _read_only(self.space.documents)
+        return read_only(self.space.documents.vectors[:]) if self.space.documents else None
 
     @property
     def document_ids(self) -> list[str] | None:
-        return None if self.space.document_ids is None else list(self.space.document_ids)
+        ids = self.space.documents.ids if self.space.documents else None
+        return None if ids is None else list(ids)
 
     def info(self) -> dict[str, Any]:
         """The model's facts, as JSON can hold them."""
-        return facts(self.space)
+        return self.space.facts()
 
     def words(self, lang: str | None = None) -> list[str]:
         """In row order."""
         return list(self.space.languages[choose_language(self.space, lang)].vocabulary.words)
 
-    def matrix(self, lang: str | None = None, weights: Weights = "input") -> np.ndarray:
+    def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
         """A read-only float32 row for each word."""
-        return _read_only(self.space.languages[choose_language(self.space, lang)].matrix(weights))
+        return read_only(self.space.languages[choose_language(self.space, lang)].weights.matrix(weights))
 
-    def vector(self, word: str | Iterable[str], lang: str | None = None, weights: Weights = "input") -> np.ndarray:
+    def vector(self, word: str | Iterable[str], lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
         """A word's vector, or a row for each of several words."""
-        vectors = word_vectors(self.space, choose_language(self.space, lang), _listed(word), weights)
+        vectors = queries.find_all(self.space, choose_language(self.space, lang), _listed(word), weights).vectors
         return vectors[0] if isinstance(word, str) else vectors
 
     def nearest(
@@ -115,7 +117,7 @@ class Model:
         *,
         among: Filter | None = None,
         limit: int | None = None,
-    ) -> Neighbours:
+    ) -> ScoredWords:
         """a is to b as c is to what? The best answers, with their cosines."""
         return queries.analogy(self.space, (a, b, c), *choose_languages(self.space, lang, to), k, among, limit)
 
@@ -131,7 +133,7 @@ class Model:
         self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
     ) -> Any:
         """Of two words or texts, or of two lists of them pair by pair. `first` is in `lang` and `second` in `to`."""
-        return self._compare(first, second, lang, to, method, distance=False)
+        return self._compare(first, second, lang, to, method)
 
     @overload
     def distance(
@@ -145,13 +147,13 @@ class Model:
         self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
     ) -> Any:
         """Like `similarity`, but 0 for the same text."""
-        return self._compare(first, second, lang, to, method, distance=True)
+        return 1 - self._compare(first, second, lang, to, method)
 
     def embed(
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
     ) -> np.ndarray:
         """A float32 row for each text of a list, or for each line of a file."""
-        from multivec.embedding import embed
+        from multivec.embedding.texts import embed
 
         return embed(self.space, *self._in_language(texts, lang), method, threads)
 
@@ -159,7 +161,7 @@ class Model:
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
     ) -> Iterator[np.ndarray]:
         """The rows of `embed`, a block at a time."""
-        from multivec.embedding import embed_blocks
+        from multivec.embedding.texts import embed_blocks
 
         return embed_blocks(self.space, *self._in_language(texts, lang), method, threads)
 
@@ -169,10 +171,9 @@ class Model:
         """The training texts nearest to a new text or to one of them, as (id, cosine), or (row, cosine) without ids."""
         if (text is None) == (document is None):
             raise InputError("give either a text or a document")
-        matrix = queries.documents(self.space)
-        row = None if document is None else queries.document_row(self.space, document)
-        vector = matrix[row] if text is None else self.embed([text], lang, "infer")[0]
-        return queries.nearest_documents(self.space, vector, k, row)
+        documents = self.space.paragraph_vectors()
+        query = self.embed([text], lang, "infer")[0] if text is not None else documents.row(str(document))
+        return nearest_documents(documents, query, k)
 
     def align(self, pairs: Pairs, lang: str | None = None, to: str | None = None) -> Iterator[list[tuple[int, int]]]:
         """For each pair, links (i, j) between its white-space-separated words, counted from 0."""
@@ -236,7 +237,7 @@ class Model:
         self,
         path: PathLike,
         lang: str | None = None,
-        weights: Weights = "input",
+        weights: WeightKind = "input",
         *,
         format: str | None = None,
         limit: int | None = None,
@@ -279,7 +280,7 @@ class Model:
 
     def __contains__(self, word: object) -> bool:
         """Whether any language has a row for the word."""
-        return isinstance(word, str) and any(find_row(self.space, lang, word) is not None for lang in self.languages)
+        return isinstance(word, str) and any(self.space.lookup(lang).rows([word])[0] >= 0 for lang in self.languages)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {len(lang.vocabulary):,} words" for name, lang in self.space.languages.items())
@@ -290,15 +291,8 @@ class Model:
 
         return summary_html(self.space)
 
-    def __reduce__(self) -> tuple[type[Model], tuple[Space]]:
-        languages = {  # new vocabularies, without their cached index
-            name: dataclasses.replace(language, vocabulary=dataclasses.replace(language.vocabulary))
-            for name, language in self.space.languages.items()
-        }
-        return Model, (dataclasses.replace(self.space, languages=languages),)
-
     def _compare(
-        self, first: Any, second: Any, lang: str | None, to: str | None, method: Measure | None, distance: bool
+        self, first: Any, second: Any, lang: str | None, to: str | None, method: Measure | None
     ) -> float | np.ndarray:
         lang, to = choose_languages(self.space, lang, to)
         firsts, seconds, single = _listed(first), _listed(second), isinstance(first, str)
@@ -306,13 +300,12 @@ class Model:
             raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
         values = np.full(len(firsts), np.nan, np.float32)
         if method is None or (single and method == "mean"):
-            cosines = queries.word_cosines(self.space, firsts, seconds, lang, to, strict=single)
-            values = 1 - cosines if distance else cosines
+            values = queries.word_cosines(self.space, firsts, seconds, lang, to, strict=single)
         if len(texts := np.flatnonzero(np.isnan(values))):
-            from multivec.embedding import distances, similarities
+            from multivec.embedding.similarity import similarities
 
             sides = [firsts[index] for index in texts], [seconds[index] for index in texts]
-            values[texts] = (distances if distance else similarities)(self.space, *sides, lang, to, method)
+            values[texts] = similarities(self.space, *sides, lang, to, method)
         return float(values[0]) if single else values
 
     def _in_language(self, texts: Texts, lang: str | None) -> tuple[Texts, str]:
@@ -352,12 +345,6 @@ class Model:
 
 def _listed(items: Any) -> list[Any]:
     return [items] if isinstance(items, str) or not isinstance(items, Iterable) else list(items)
-
-
-def _read_only(array: np.ndarray) -> np.ndarray:
-    view = np.asarray(array).view()
-    view.flags.writeable = False
-    return view
 
 
 def _label(texts: Texts) -> str:

@@ -24,38 +24,57 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
 }
 
 
-def _setting(default: Any, meaning: str, low: float = 0, high: float = math.inf, *, stored: bool = True) -> Any:
-    return field(default=default, metadata={"help": meaning, "range": (low, high), "stored": stored})
+def _setting(
+    default: Any, meaning: str, low: float = 0, high: float = math.inf, *, stored: bool = True, chosen: bool = False
+) -> Any:
+    return field(default=default, metadata={"help": meaning, "range": (low, high), "stored": stored, "chosen": chosen})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How a model is trained. `training.defaults` fills in what the user leaves out, to suit the corpus."""
+    """How a model is trained. A `chosen` setting that the user leaves out is suited to the corpus by the recipe."""
 
     architecture: Literal["cbow", "skipgram"] = _setting(
-        "skipgram", "Predict a word from the mean of its context (cbow) or from each context word (skipgram)."
+        "skipgram",
+        "Predict a word from the mean of its context (cbow) or from each context word (skipgram).",
+        chosen=True,
     )
     dim: int = _setting(100, "Numbers in a vector.", 1, MAX_DIM)
-    window: int = _setting(5, "Farthest context word on each side.", 1, 10_000)
-    epochs: int = _setting(5, "Passes over the corpus.", 1, 1_000_000)
-    rate: float = _setting(0.05, "Learning rate at the start; it falls linearly.", 1e-12)
-    min_count: int = _setting(5, "Words seen fewer times get no vector of their own.", 1)
+    window: int = _setting(5, "Farthest context word on each side.", 1, 10_000, chosen=True)
+    epochs: int = _setting(5, "Passes over the corpus.", 1, 1_000_000, chosen=True)
+    rate: float = _setting(0.05, "Learning rate at the start; it falls linearly.", 1e-12, chosen=True)
+    min_count: int = _setting(5, "Words seen fewer times get no vector of their own.", 1, chosen=True)
     max_words: int = _setting(5_000_000, "Keep at most this many words of each language, the most frequent.", 1)
-    sample: float = _setting(1e-4, "Words above this share of the text are randomly skipped; 0 keeps all.", 0, 1)
-    negative: int = _setting(5, "Noise words for each prediction; 0 turns negative sampling off.", 0, 10_000)
+    sample: float = _setting(
+        1e-4, "Words above this share of the text are randomly skipped; 0 keeps all.", 0, 1, chosen=True
+    )
+    negative: int = _setting(
+        5, "Noise words for each prediction; 0 turns negative sampling off.", 0, 10_000, chosen=True
+    )
     hs: bool = _setting(False, "Use hierarchical softmax, alone or beside negative sampling.")
     documents: Literal["dm", "dbow"] | None = _setting(None, "Learn a paragraph vector for each line or pair.")
-    train_words: bool = _setting(True, "With dbow, also train words on their windows.")
-    beta: float = _setting(1.0, "Weight of the cross-lingual updates.")
-    links: str = _setting("diagonal", "Which words of a pair match: diagonal, learned, or a file of i-j links.")
-    contrast: float = _setting(0.0, "Weight of the objective that pulls a sentence to its translation; 0 is off.")
-    subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.")
+    train_words: bool = _setting(True, "With dbow, also train words on their windows.", chosen=True)
+    beta: float = _setting(1.0, "Weight of the cross-lingual updates.", chosen=True)
+    links: str = _setting(
+        "diagonal", "Which words of a pair match: diagonal, learned, or a file of i-j links.", chosen=True
+    )
+    skip_linked: bool = _setting(False, "Leave the linked word itself out of the window around a link.")
+    contrast: float = _setting(
+        0.0, "Weight of the objective that pulls a sentence to its translation; 0 is off.", chosen=True
+    )
+    retrofit: float = _setting(
+        0.0, "How far each word is drawn to the words that it was most often linked to.", chosen=True
+    )
+    subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.", chosen=True)
     preset: Literal["paper"] | None = _setting(None, "paper: the published objectives and nothing added.")
     tokenizer: Tokenizer = _setting("words", "words: lower-case and split off punctuation. spaces: only split.")
     threads: int | None = _setting(None, "Threads; by default every core that the process may use.", 1, 4096)
     seed: int | None = _setting(None, "Makes a run repeatable, bit for bit, at the same thread count.", 0, 2**63 - 1)
     init: str | None = _setting(None, "A model or vector file to start from.", stored=False)
-    freeze: bool = _setting(False, "With init, keep the vectors of its words as they are.")
+    anchor: float = _setting(
+        0.0, "With init, the weight of its text against the new one; 0 lets it be forgotten.", chosen=True
+    )
+    freeze: bool = _setting(False, "With init, keep the vectors of its words and of texts as they are.")
     checkpoint: str | None = _setting(None, "A file in which progress is saved, and resumed from.", stored=False)
     cluster: str | None = _setting(None, "Address of a Dask scheduler to train on.", stored=False)
     scratch: str | None = _setting(None, "Folder for scratch files; by default the system's.", stored=False)
@@ -78,6 +97,9 @@ class Settings:
         """What a model file keeps: no path or address of the machine that trained it."""
         values = {s.name: getattr(self, s.name) for s in dataclasses.fields(self) if s.metadata["stored"]}
         return values | {"links": self.links if self.links in ("diagonal", "learned") else "file"}
+
+
+CHOSEN = tuple(setting.name for setting in dataclasses.fields(Settings) if setting.metadata["chosen"])
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:

@@ -1,41 +1,16 @@
-"""Everything that a model holds, as plain data. Training and the readers make it; all else only reads it."""
+"""Everything that a model holds. Training and the readers make it; all else only reads it."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
-
+from multivec.alignment.pair import LanguagePair
 from multivec.errors import InputError
 from multivec.settings import Settings
 from multivec.text.tokenizers import Tokenizer
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.lookup import Lookup
 from multivec.vectors.subwords import Subwords
-from multivec.vectors.vocabulary import Vocabulary
-
-Weights = Literal["input", "output", "sum", "concat"]
-Arrays = dict[str, np.ndarray]
-
-
-@dataclass(frozen=True, eq=False)
-class Language:
-    """Matrices are float32 with a row for each word. They may be read-only, mapped from a file, or strided."""
-
-    vocabulary: Vocabulary
-    input: np.ndarray  # with subwords, the whole vector, n-grams included
-    output: np.ndarray | None = None  # negative sampling
-    nodes: np.ndarray | None = None  # hierarchical softmax: a row for each inner node of `tree`
-    tree: np.ndarray | None = None
-    statistics: Arrays = field(default_factory=dict)  # what text vectors need, such as the common component
-
-    def matrix(self, weights: Weights = "input") -> np.ndarray:
-        if weights not in get_args(Weights):
-            raise InputError(f"weights must be {', '.join(get_args(Weights))}, not {weights!r}")
-        if weights == "input":
-            return self.input
-        if self.output is None:
-            raise InputError(f"weights={weights!r} needs a model trained with negative sampling; use 'input'")
-        if weights == "output":
-            return self.output
-        return self.input + self.output if weights == "sum" else np.hstack([self.input, self.output])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +19,41 @@ class Space:
     tokenizer: Tokenizer = "spaces"
     settings: Settings | None = None  # vector files have none
     subwords: Subwords | None = None
-    documents: np.ndarray | None = None  # float32, a row for each input line or pair
-    document_ids: list[str] | None = None
+    documents: Documents | None = None
     losses: tuple[float, ...] = ()  # one for each epoch
-    # For each (source, target) that met in a parallel corpus: the aligner's tables and the scorer's coefficients.
-    pairs: dict[tuple[str, str], Arrays] = field(default_factory=dict)
+    pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # those that met in a parallel corpus
 
     @property
     def dim(self) -> int:
-        return int(next(iter(self.languages.values())).input.shape[1])
+        return next(iter(self.languages.values())).vectors.dim
+
+    def lookup(self, lang: str) -> Lookup:
+        return Lookup(self.languages[lang], self.tokenizer, self.subwords)
+
+    def paragraph_vectors(self) -> Documents:
+        if self.documents is None:
+            raise InputError("the model has no paragraph vectors; train it with documents set to dm or dbow")
+        return self.documents
+
+    def most_frequent(self, size: int | None) -> "Space":
+        """With each language cut to that many words."""
+        return replace(self, languages={lang: part.most_frequent(size) for lang, part in self.languages.items()})
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "languages": {name: _sizes(language) for name, language in self.languages.items()},
+            "dim": self.dim,
+            "tokenizer": self.tokenizer,
+            "documents": len(self.documents.vectors) if self.documents else 0,
+            "subwords": len(self.subwords.vectors) if self.subwords else 0,
+            "pairs": [list(pair) for pair in self.pairs],
+            "losses": [float(loss) for loss in self.losses],
+            "settings": self.settings and self.settings.stored(),
+        }
+
+
+def _sizes(language: Language) -> dict[str, int | None]:
+    """`tokens` counts the occurrences of the words that were kept. A vector file has only `words`."""
+    vocabulary = language.vocabulary
+    tokens = None if vocabulary.counts is None else int(vocabulary.counts.sum())
+    return {"words": len(vocabulary), "tokens": tokens, "lines": int(vocabulary.lines) or None}

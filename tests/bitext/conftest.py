@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.vocabulary import Vocabulary
 
 WORDS, DIM = 1200, 32

@@ -6,7 +6,7 @@ import pytest
 from multivec import InputError, Model
 from multivec.bitext import lexicon as module
 from multivec.bitext.lexicon import lexicon
-from multivec.vectors.neighbours import unit
+from multivec.vectors.storage import unit
 from multivec.vectors.subwords import Subwords
 
 

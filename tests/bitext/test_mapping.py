@@ -6,7 +6,8 @@ import pytest
 import multivec
 from multivec import InputError, Model
 from multivec.bitext.mapping import map_spaces
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.subwords import Subwords
 
 DICTIONARY = [(f"e{row}", f"d{row}") for row in range(20)]  # fewer pairs than dimensions

@@ -5,7 +5,7 @@ from multivec import InputError
 from multivec.bitext.closest import best_by_csls, closest
 from multivec.bitext.mine import mine
 from multivec.embedding import embed
-from multivec.vectors.neighbours import unit
+from multivec.vectors.storage import unit
 
 
 def texts(first_size, second_size, shared):

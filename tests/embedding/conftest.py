@@ -4,7 +4,8 @@ import pytest
 from multivec.corpus.encode import encode
 from multivec.embedding import with_statistics
 from multivec.inputs.sources import Parallel
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.vocabulary import Vocabulary
 
 

@@ -9,7 +9,8 @@ from multivec.corpus.encode import encode
 from multivec.embedding import default_method, embed, embed_blocks, similarities, texts, with_statistics
 from multivec.errors import InputError
 from multivec.inputs.sources import Text
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.subwords import Subwords
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.vocabulary import Vocabulary
 
 # The axes are: male, female, royal, plural, animal.

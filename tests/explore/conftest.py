@@ -7,7 +7,8 @@ import pytest
 
 from multivec.explore import write_page
 from multivec.settings import Settings
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.vocabulary import Vocabulary
 
 CHROMIUM_FLAGS = [

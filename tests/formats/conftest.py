@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from multivec.settings import Settings
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.tree import huffman
 from multivec.vectors.vocabulary import Vocabulary

@@ -15,7 +15,8 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import native
 from multivec.formats.arrays import read_arrays, write_arrays
-from multivec.space import Language, Space
+from multivec.vectors.language import Language
+from multivec.space import Space
 from multivec.vectors.vocabulary import Vocabulary
 
 

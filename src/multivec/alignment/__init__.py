@@ -1,5 +1,1 @@
-"""Word alignment: two hidden Markov models, one for each direction, trained to agree (Liang et al., 2006)."""
-
-from multivec.alignment.learning import learn
-
-__all__ = ["learn"]
+"""Word alignment by two hidden Markov models trained to agree (Liang et al., 2006), and a scorer of pairs on top."""

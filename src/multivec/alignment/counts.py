@@ -1,15 +1,14 @@
-"""The expected counts of one pass, and the tables that they make."""
+"""The expected counts of one pass, and the table that they make."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from multivec.alignment.decoder import USUAL_ORDER
-from multivec.alignment.tables import SIDES
+from multivec.alignment.hmm import USUAL_ORDER
+from multivec.alignment.table import MOST_LINKS, TranslationTable, Units
 from multivec.alignment.tally import Tally
-from multivec.space import Arrays
 
-_HELD, _KEPT = 4_000_000, 2_000_000  # pairs of words while counting, and pairs of units in the tables
+_HELD = 4_000_000  # pairs of words while counting
 _LEAST_KEPT = 0.03
 _LEARNED_ORDER = 0.4  # confident links show too little reordering, so the usual order keeps the larger share
 
@@ -40,25 +39,23 @@ class Counts:
         self._links.add(first[known], second[known], expected.amounts[known])
         self._jumps += expected.jumps
 
-    def arrays(self) -> Arrays:
+    def table(self) -> TranslationTable:
         *words, amounts = self._links.largest(_HELD)
         spelled = Tally(_HELD)
         for level in (0, 1):
             first, second = (keys[rows, level].astype(np.int64) for keys, rows in zip(self._keys, words, strict=True))
             spelled.add(first, second, amounts)
-        *keys, counts = spelled.largest(_KEPT, _LEAST_KEPT)
+        *keys, counts = spelled.largest(MOST_LINKS, _LEAST_KEPT)
         jumps = _LEARNED_ORDER * self._jumps / self._jumps.sum(axis=1, keepdims=True)
-        arrays = {"link_counts": counts, "jumps": (jumps + (1 - _LEARNED_ORDER) * USUAL_ORDER).astype(np.float32)}
-        for side, name in enumerate(SIDES):
-            met = np.flatnonzero(self._seen[side])
-            known, units = np.unique(self._keys[side][met].ravel(), return_inverse=True)
-            kept, linked_units = np.unique(keys[side], return_inverse=True)
-            arrays[f"{name}_keys"] = kept.astype(np.uint32)
-            for kind, values in (("seen", self._seen), ("linked", self._linked)):
-                sums = np.bincount(units, np.repeat(values[side][met], 2))
-                arrays[f"{name}_{kind}"] = sums[np.searchsorted(known, kept)].astype(np.float32)
-            if side == 0:
-                arrays["link_starts"] = np.searchsorted(linked_units, np.arange(len(kept) + 1)).astype(np.int32)
-            else:
-                arrays["link_partners"] = linked_units.astype(np.int32)
-        return arrays
+        (first_units, first), (second_units, second) = (self._units(side, keys[side]) for side in (0, 1))
+        jumps += (1 - _LEARNED_ORDER) * USUAL_ORDER
+        return TranslationTable.of((first_units, second_units), first, second, counts, jumps)
+
+    def _units(self, side: int, linked_keys: np.ndarray) -> tuple[Units, np.ndarray]:
+        """Those that have a link, and the place among them of each key."""
+        met = np.flatnonzero(self._seen[side])
+        known, units = np.unique(self._keys[side][met].ravel(), return_inverse=True)
+        kept, places = np.unique(linked_keys, return_inverse=True)
+        sums = (np.bincount(units, np.repeat(values[side][met], 2)) for values in (self._seen, self._linked))
+        seen, linked = (values[np.searchsorted(known, kept)].astype(np.float32) for values in sums)
+        return Units(kept.astype(np.uint32), seen, linked), places

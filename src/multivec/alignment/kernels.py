@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numba.extending import intrinsic
 
+from multivec.alignment.table import REACH, TAPS
 from multivec.system.compiler import kernel, routine
 
-REACH = 7  # longer jumps all weigh the same, so a pair costs m * n steps and not m * n * n
-TAPS = 2 * REACH + 1
 LANES = 16  # rows are padded to a multiple, so that vector loops leave no remainder
 
 _ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-18)

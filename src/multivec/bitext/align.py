@@ -5,8 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from multivec.alignment.decoder import decode
-from multivec.bitext.pairing import Batch, Pairing, Pairs, read_batch
+from multivec.alignment.batch import Batch
+from multivec.alignment.hmm import decode
+from multivec.alignment.table_lexicon import TableLexicon
+from multivec.alignment.vector_lexicon import VectorLexicon
+from multivec.bitext.pairing import Pairing, Pairs, read_batch
 from multivec.space import Space
 from multivec.text.tokenizers import Block
 
@@ -16,10 +19,11 @@ _LINKED = 0.1  # the product of a link's two posteriors
 def align(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[list[tuple[int, int]]]:
     """For each pair, the sorted links (i, j) between its white-space-separated words, counted from 0."""
     pairing = Pairing(space, lang, to)
+    lexicon = TableLexicon(pairing.pair.table) if pairing.pair else VectorLexicon(pairing.lookups)
 
     def work(*blocks: Block) -> list[list[tuple[int, int]]]:
         (first, first_words), (second, second_words) = (read_batch(block, space.tokenizer) for block in blocks)
-        found = decode(pairing.lexical(first, second), first.lines, second.lines)
+        found = decode(lexicon.emissions(first, second), first.lines, second.lines)
         i, j = found.places[:, found.agreement > _LINKED]
         kept = _stands_for_word(first, first_words)[i] & _stands_for_word(second, second_words)[j]
         words = [first_words[i[kept]], second_words[j[kept]]]
@@ -27,7 +31,9 @@ def align(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[list[tuple
         links = links[:, np.lexsort(links[::-1])]
         lines, left, right = links[:, np.diff(links, prepend=-1).any(axis=0)]
         listed = list(zip(left.tolist(), right.tolist(), strict=True))
-        return [listed[a:b] for a, b in pairwise(np.searchsorted(lines, np.arange(len(first.lines) + 1)).tolist())]
+        return [
+            listed[a:b] for a, b in pairwise(np.searchsorted(lines, np.arange(first.lines.line_count + 1)).tolist())
+        ]
 
     return pairing.stream(pairs, work)
 

@@ -11,9 +11,8 @@ from multivec.direction import choose_direction
 from multivec.errors import UnknownWordError, warn
 from multivec.space import Space
 from multivec.system import progress
-from multivec.text.tokenizers import tokenize
-from multivec.vectors.lookup import find_row, word_vectors
-from multivec.vectors.ranking import by_csls
+from multivec.text.lines import slices
+from multivec.vectors.csls import by_csls
 
 _BLOCK_RESULTS = 1 << 17
 
@@ -29,14 +28,16 @@ def lexicon(
 ) -> Iterator[tuple[str, str, float]]:
     """The k best translations of each word, ranked and scored by CSLS as `nearest` does it.
 
-    The words are `words`, or else all that have a letter, in row order; `limit` keeps the first so many.
+    The words are `words`, or else all that have a letter, the most frequent first; `limit` keeps the first so many.
     """
     lang, to = choose_direction(space, lang, to)
     check_count("k", k)
     check_threshold(threshold)
     check_limit(limit)
     if words is None:
-        lettered = (word for word in space.languages[lang].vocabulary.words if any(map(str.isalpha, word)))
+        lettered = (
+            word for word in space.languages[lang].vocabulary.frequent_words(None) if any(map(str.isalpha, word))
+        )
         sources = list(islice(lettered, limit))
     else:
         sources = _known(space, lang, ([words] if isinstance(words, str) else list(words))[:limit])
@@ -45,16 +46,14 @@ def lexicon(
 
 def _known(space: Space, lang: str, words: list[str]) -> list[str]:
     """Those words that have a vector, of their own or from their n-grams."""
-    unknown = [word for word in dict.fromkeys(words) if find_row(space, lang, word) is None]
-    if space.subwords is not None:
-        spellings = [tokenize(word, space.tokenizer) for word in unknown]
-        sizes = np.diff(space.subwords.rows([tokens[0] if len(tokens) == 1 else "" for tokens in spellings])[1])
-        if guessed := [word for word, size in zip(unknown, sizes, strict=True) if size]:
-            warn(
-                f"{len(guessed):,} of the words, such as {', '.join(map(repr, guessed[:3]))}, were never learned; "
-                "their translations are guessed from their spelling, whatever the score"
-            )
-        unknown = [word for word, size in zip(unknown, sizes, strict=True) if not size]
+    distinct = list(dict.fromkeys(words))
+    found = space.lookup(lang).find(distinct)
+    if guessed := [distinct[index] for index in np.flatnonzero(found.known & (found.rows < 0))]:
+        warn(
+            f"{len(guessed):,} of the words, such as {', '.join(map(repr, guessed[:3]))}, were never learned; "
+            "their translations are guessed from their spelling, whatever the score"
+        )
+    unknown = [distinct[index] for index in np.flatnonzero(~found.known)]
     left_out = set(unknown)
     known = [word for word in words if word not in left_out]
     if unknown:
@@ -71,9 +70,8 @@ def _translations(
     source, target = space.languages[lang], space.languages[to]
     size = max(1, _BLOCK_RESULTS // max(k, 64))
     with progress.task("Translating", len(words), "words") as task:
-        for start in range(0, len(words), size):
-            block = words[start : start + size]
-            vectors = word_vectors(space, lang, block)
+        for block in (words[run] for run in slices(len(words), size)):
+            vectors = space.lookup(lang).find(block).vectors
             rows, scores = by_csls(vectors, source, target, k)
             for line, rank in zip(*np.nonzero((scores >= threshold) & vectors.any(axis=1, keepdims=True)), strict=True):
                 yield block[line], target.vocabulary.words[rows[line, rank]], float(scores[line, rank])

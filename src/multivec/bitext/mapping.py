@@ -5,17 +5,19 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from multivec.bitext.closest import best_by_csls
 from multivec.direction import choose_language
 from multivec.errors import InputError, warn
 from multivec.inputs.datasets import read_dictionary
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED, match_language
+from multivec.text.lines import slices
 from multivec.text.tokenizers import tokenize
-from multivec.vectors.caseless import find_pairs
-from multivec.vectors.neighbours import unit
-from multivec.vectors.ranking import by_cosine
+from multivec.vectors.csls import NEIGHBOURHOOD, by_csls_both_ways, mutual_best
+from multivec.vectors.language import Language
+from multivec.vectors.lookup import known_pairs
+from multivec.vectors.storage import Storage, unit
+from multivec.vectors.top_k import by_cosine
 from multivec.vectors.vocabulary import Vocabulary
 
 _FEWEST_PAIRS = 5
@@ -44,11 +46,12 @@ def map_spaces(
         language = _chosen(space, name)
         languages[name] = language if space.tokenizer == tokenizer else _folded(language, name)
     seeds = _seeds(Space(languages, tokenizer), lang, to, None if dictionary is None else list(dictionary))
-    fixed, turned = (_centred(language.input, max(first.dim, second.dim)) for language in languages.values())
-    rotation = _learn(fixed, turned, seeds, keep_seeds=dictionary is not None)
-    for start in range(0, len(turned), _BLOCK):
-        turned[start : start + _BLOCK] = turned[start : start + _BLOCK] @ rotation
-    source, target = Language(languages[lang].vocabulary, fixed), Language(languages[to].vocabulary, turned)
+    dim, vocabularies = max(first.dim, second.dim), [language.vocabulary for language in languages.values()]
+    fixed, turned = (_centred(language.vectors, dim) for language in languages.values())
+    rotation = _learn(fixed, turned, vocabularies, seeds, keep_seeds=dictionary is not None)
+    for block in slices(len(turned), _BLOCK):
+        turned[block] = turned[block] @ rotation
+    source, target = map(Language.of, vocabularies, (fixed, turned))
     _check_result(source, target, seeds)
     return Space({lang: source, to: target}, tokenizer)
 
@@ -88,41 +91,41 @@ def _folded(language: Language, name: str) -> Language:
     counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
     lines = None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
     kept = np.unique(rows, return_index=True)[1]
-    return Language(Vocabulary(list(new_rows), counts, lines, old.lines), language.input[kept])
+    return Language.of(Vocabulary(list(new_rows), counts, lines, old.lines), language.vectors[kept])
 
 
 def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] | None) -> np.ndarray:
     if dictionary is None:
         targets = space.languages[to].vocabulary.rows
         sources = space.languages[lang].vocabulary.rows
-        seeds = [(row, targets[word]) for word, row in sources.items() if word in targets]
+        seeds = np.array([(row, targets[word]) for word, row in sources.items() if word in targets])
         problem = f"the models share {len(seeds)} words; give a dictionary"
     else:
-        seeds = find_pairs(space, lang, to, dictionary)
-        swapped = find_pairs(space, lang, to, [(second, first) for first, second in dictionary])
+        seeds = known_pairs(space.lookup(lang), space.lookup(to), dictionary)
+        swapped = known_pairs(space.lookup(to), space.lookup(lang), dictionary)[:, ::-1]
         if len(swapped) > 1.5 * len(seeds):
             warn(f"the dictionary was read as {to} to {lang}, since the models know more of its words that way")
             seeds = swapped
         problem = f"the models know {len(seeds)} of the dictionary's {len(dictionary):,} pairs; check its languages"
     if len(seeds) < _FEWEST_PAIRS:
         raise InputError(f"mapping needs at least {_FEWEST_PAIRS} word pairs, but {problem}")
-    return np.array(seeds)
+    return seeds
 
 
-def _centred(matrix: np.ndarray, dim: int) -> np.ndarray:
+def _centred(matrix: Storage, dim: int) -> np.ndarray:
     """Directions are centred. Lengths, which weight words in a text, are kept, in units of their mean."""
     centred = np.zeros((len(matrix), dim), np.float32)
-    blocks = [slice(start, start + _BLOCK) for start in range(0, len(matrix), _BLOCK)]
+    blocks = slices(len(matrix), _BLOCK)
     lengths = np.concatenate([np.linalg.norm(matrix[block], axis=1, keepdims=True) for block in blocks])
     lengths /= lengths.mean() or 1
     centre = sum(unit(matrix[block]).sum(axis=0) for block in blocks) / len(matrix)
     for block in blocks:
-        centred[block, : matrix.shape[1]] = unit(unit(matrix[block]) - centre) * lengths[block]
+        centred[block, : matrix.dim] = unit(unit(matrix[block]) - centre) * lengths[block]
     return centred
 
 
 def _products(fixed: np.ndarray, turned: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    blocks = (pairs[start : start + _BLOCK] for start in range(0, len(pairs), _BLOCK))
+    blocks = (pairs[run] for run in slices(len(pairs), _BLOCK))
     return np.sum([unit(turned[block[:, 1]]).T @ unit(fixed[block[:, 0]]) for block in blocks], axis=0)
 
 
@@ -131,22 +134,18 @@ def _procrustes(products: np.ndarray) -> np.ndarray:
     return (left @ right).astype(np.float32)
 
 
-def _mutual_neighbours(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The pairs of rows that are each other's best by CSLS."""
-    there, back = best_by_csls(first, second, 10)
-    mutual = np.flatnonzero(back[there] == np.arange(len(there)))
-    return np.column_stack([mutual, there[mutual]])
-
-
-def _learn(fixed: np.ndarray, turned: np.ndarray, seeds: np.ndarray, keep_seeds: bool) -> np.ndarray:
+def _learn(
+    fixed: np.ndarray, turned: np.ndarray, vocabularies: list[Vocabulary], seeds: np.ndarray, keep_seeds: bool
+) -> np.ndarray:
     """Alternate between the best rotation for some word pairs and the best pairs under that rotation."""
     from_seeds = _products(fixed, turned, seeds)
     rotation = _procrustes(from_seeds)
     with progress.task("Mapping", sum(size**2 * rounds for size, rounds in _STAGES)) as task:
         for size, rounds in _STAGES:
+            first, second = fixed[vocabularies[0].frequent(size)], turned[vocabularies[1].frequent(size)]
             for done in range(1, rounds + 1):
-                pairs = _mutual_neighbours(fixed[:size], turned[:size] @ rotation)
-                before, rotation = rotation, _procrustes(_products(fixed, turned, pairs) + keep_seeds * from_seeds)
+                pairs = mutual_best(*by_csls_both_ways(first, second @ rotation, NEIGHBOURHOOD))
+                before, rotation = rotation, _procrustes(_products(first, second, pairs) + keep_seeds * from_seeds)
                 task.advance(size**2)
                 if np.allclose(before, rotation, atol=1e-3):
                     task.advance(size**2 * (rounds - done))
@@ -156,8 +155,9 @@ def _learn(fixed: np.ndarray, turned: np.ndarray, seeds: np.ndarray, keep_seeds:
 
 def _check_result(source: Language, target: Language, seeds: np.ndarray) -> None:
     """Self-learning that goes astray loses even the pairs that it started from."""
-    frequent = seeds[np.argsort(seeds.max(axis=1), kind="stable")[:500]]
-    found = (by_cosine(source.input[frequent[:, 0]], target, 10)[0] == frequent[:, 1:]).any(axis=1).mean()
+    counts = np.minimum(source.vocabulary.frequencies[seeds[:, 0]], target.vocabulary.frequencies[seeds[:, 1]])
+    frequent = seeds[np.argsort(-counts, kind="stable")[:500]]
+    found = (by_cosine(source.vectors[frequent[:, 0]], target.vectors, 10).rows == frequent[:, 1:]).any(axis=1).mean()
     if found < 0.3:
         warn(
             f"the mapping has probably failed: only {found:.0%} of the pairs that it started from are close; "

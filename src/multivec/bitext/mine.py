@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.bitext.closest import Closest, closest
 from multivec.checks import check_threshold
 from multivec.direction import choose_direction
-from multivec.embedding import embed
+from multivec.embedding.texts import embed
 from multivec.errors import InputError
 from multivec.inputs.sources import Source, Text
 from multivec.space import Space
 from multivec.system import progress
-from multivec.vectors.neighbours import inverse_lengths
+from multivec.vectors.storage import inverse_lengths
+from multivec.vectors.top_k import Neighbours, top_k_both_ways
 
 _K = 4  # neighbours that a pair's cosine is compared with
 _RUNNERS_UP = 8
@@ -28,7 +28,7 @@ class Match(NamedTuple):
     second_text: str
 
 
-class _Side(NamedTuple):
+class _Distinct(NamedTuple):
     lines: list[int]
     texts: list[str]
     vectors: np.ndarray
@@ -46,9 +46,9 @@ def mine(
     lang, to = choose_direction(space, lang, to)
     check_threshold(threshold)
     texts = [side if isinstance(side, Text) else Text(side) for side in (first, second)]
-    one, other = (_side(space, text, name) for text, name in zip(texts, (lang, to), strict=True))
+    one, other = (_distinct(space, text, name) for text, name in zip(texts, (lang, to), strict=True))
     with progress.task("Mining", len(one.lines), "lines") as task:
-        forward, backward = closest(one.vectors, other.vectors, _RUNNERS_UP + 1, task=task)
+        forward, backward = top_k_both_ways(one.vectors, other.vectors, _RUNNERS_UP + 1, task.advance)
     pairs, margins = best_pairs(forward, backward, space.dim)
     if threshold is None:
         threshold = choose_threshold(margins, forward, backward, space.dim)
@@ -60,7 +60,7 @@ def mine(
     ]
 
 
-def _side(space: Space, text: Text, lang: str) -> _Side:
+def _distinct(space: Space, text: Text, lang: str) -> _Distinct:
     """The distinct lines that have a known word. Copies would be each other's neighbours and leave no margin."""
     distinct: dict[str, tuple[int, str]] = {}
     for number, line in enumerate(text.texts(), 1):
@@ -75,21 +75,21 @@ def _side(space: Space, text: Text, lang: str) -> _Side:
         raise InputError(f"{text.name} has no line with a word that the model knows in {lang}; check the languages")
     if not known.all():
         found, vectors = [found[row] for row in np.flatnonzero(known)], vectors[known]
-    return _Side([number for number, _ in found], [line for _, line in found], vectors)
+    return _Distinct([number for number, _ in found], [line for _, line in found], vectors)
 
 
-def _neighbourhood(found: Closest, dim: int) -> np.ndarray:
+def _neighbourhood(found: Neighbours, dim: int) -> np.ndarray:
     """Imaginary unrelated lines join the neighbours, so that a ratio means something in a text of a few lines too."""
-    chance = np.broadcast_to(_CHANCE * min(0.2, dim**-0.5), (len(found.cosines), len(_CHANCE)))
-    return np.sort(np.hstack([found.cosines, chance]))[:, ::-1][:, : _RUNNERS_UP + 1]
+    chance = np.broadcast_to(_CHANCE * min(0.2, dim**-0.5), (len(found.scores), len(_CHANCE)))
+    return np.sort(np.hstack([found.scores, chance]))[:, ::-1][:, : _RUNNERS_UP + 1]
 
 
-def best_pairs(forward: Closest, backward: Closest, dim: int) -> tuple[np.ndarray, np.ndarray]:
+def best_pairs(forward: Neighbours, backward: Neighbours, dim: int) -> tuple[np.ndarray, np.ndarray]:
     """Each line of either side proposes its best partner; a line goes to the proposal with the highest margin."""
     ahead, behind = (_neighbourhood(found, dim)[:, :_K].mean(axis=1) for found in (forward, backward))
     proposals, scores = [], []
     for found, own, other, step in ((forward, ahead, behind, 1), (backward, behind, ahead, -1)):
-        ratios = 2 * found.cosines[:, :_K] / (own[:, None] + other[found.rows[:, :_K]])
+        ratios = 2 * found.scores[:, :_K] / (own[:, None] + other[found.rows[:, :_K]])
         lines, best = np.arange(len(own)), ratios.argmax(axis=1)
         proposals.append(np.column_stack([lines, found.rows[lines, best]][::step]))
         scores.append(ratios[lines, best])
@@ -104,7 +104,7 @@ def best_pairs(forward: Closest, backward: Closest, dim: int) -> tuple[np.ndarra
     return pairs[kept], margins[kept]
 
 
-def choose_threshold(margins: np.ndarray, forward: Closest, backward: Closest, dim: int) -> float:
+def choose_threshold(margins: np.ndarray, forward: Neighbours, backward: Neighbours, dim: int) -> float:
     """Strict where few lines have a partner, lenient where most do.
 
     Margins shrink as texts grow and differ between models, but so does the margin of a line's second-best neighbour

@@ -13,8 +13,8 @@ from multivec.cli.output import check_paths, print_json, write_lines
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method
-from multivec.space import Weights
 from multivec.system import progress
+from multivec.vectors.weights import WeightKind
 
 app = App(
     name="evaluate",
@@ -97,7 +97,7 @@ def classification(
     to: To = None,
     classifier: Annotated[Classifier, Parameter(help="Logistic regression or an averaged perceptron.")] = "logistic",
     method: Annotated[Features, Parameter(help="tfidf weights words by their rarity in these files.")] = "tfidf",
-    weights: Annotated[Weights, Parameter(help="Which word vectors tfidf sums.")] = "input",
+    weights: Annotated[WeightKind, Parameter(help="Which word vectors tfidf sums.")] = "input",
     raw: Annotated[bool, Parameter(show_default=False, help="Neither centre the vectors nor scale them.")] = False,
     encoding: Encoding = None,
     json: Json = False,

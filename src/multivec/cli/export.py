@@ -9,8 +9,8 @@ from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Limit, ModelFile, Quiet, VectorEncoding
 from multivec.cli.output import check_not_input, check_paths
 from multivec.formats.exporting import WRITERS
-from multivec.space import Weights
 from multivec.system import progress
+from multivec.vectors.weights import WeightKind
 
 
 def export(
@@ -20,7 +20,7 @@ def export(
     *,
     output: Annotated[File | None, OUTPUT_FILE, Parameter(help="Another way to give PATH.")] = None,
     lang: Annotated[str | None, Parameter(metavar="LANG", help="Which language, if the model has several.")] = None,
-    weights: Annotated[Weights, Parameter(help="All but input need a model with negative sampling.")] = "input",
+    weights: Annotated[WeightKind, Parameter(help="All but input need a model with negative sampling.")] = "input",
     format: Annotated[
         str | None, Parameter(metavar="NAME", help=f"{', '.join(WRITERS)}; by default by extension.")
     ] = None,

@@ -16,8 +16,8 @@ from multivec.formats.target import write_numbers
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
-from multivec.space import Weights
 from multivec.system import progress
+from multivec.vectors.weights import WeightKind
 
 # Each flag's setting, the original's default, and its help.
 _NUMBERS = {
@@ -50,7 +50,7 @@ _BI_FILES = {
     "--save-src": "write the source half as a monolingual model",
     "--save-trg": "write the target half as a monolingual model",
 }
-_POLICIES: tuple[Weights, ...] = ("input", "concat", "sum", "output")
+_POLICIES: tuple[WeightKind, ...] = ("input", "concat", "sum", "output")
 _NO_NEW_WORDS = 2**62
 
 

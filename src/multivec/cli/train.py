@@ -15,10 +15,6 @@ from multivec.inputs.sources import Parallel, Text
 from multivec.settings import Settings
 from multivec.system import progress
 
-_CHOSEN_FOR_THE_CORPUS = (
-    *("architecture", "window", "epochs", "rate", "min_count", "sample", "negative"),
-    *("beta", "links", "contrast", "subwords", "train_words"),
-)
 _SETTINGS = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
 
 
@@ -86,7 +82,7 @@ def train(
 
 def _flag(setting: dataclasses.Field[Any]) -> inspect.Parameter:
     """Cyclopts passes on only the flags that are given, so the library still chooses the rest."""
-    fixed = setting.name not in _CHOSEN_FOR_THE_CORPUS and setting.default not in (None, False)
+    fixed = not setting.metadata["chosen"] and setting.default not in (None, False)
     negative = None if setting.type is bool else ()
     options = [Parameter(help=setting.metadata["help"], show_default=fixed, negative=negative, group=_SETTINGS)]
     if setting.type in (int, int | None):

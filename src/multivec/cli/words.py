@@ -9,7 +9,7 @@ from multivec.cli.failures import UsageError
 from multivec.cli.options import Count, File, Json, Lang, Limit, ModelFile, Output, To, VectorEncoding, word_list
 from multivec.cli.output import check_paths, print_json, print_rows, write_lines
 from multivec.errors import InputError
-from multivec.vectors.queries import Ranking
+from multivec.search.words import Ranking
 
 
 def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = False) -> None:

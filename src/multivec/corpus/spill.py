@@ -11,6 +11,7 @@ from multivec.corpus.counting import Tally
 from multivec.corpus.encoded import Side
 from multivec.errors import InputError
 from multivec.text.interning import Words, WordTable
+from multivec.text.lines import Lines
 
 
 class Spilled(NamedTuple):
@@ -62,7 +63,7 @@ class Spill:
     def finish(self) -> Side:
         self._path("words").unlink()
         links = self._map("links", np.int32) if self._linked else None
-        return Side(self.lang, self._map("tokens", np.int32), self._map("starts", np.int64), links)
+        return Side(self.lang, Lines(self._map("tokens", np.int32), self._map("starts", np.int64)), links)
 
     def _path(self, kind: str) -> Path:
         return self._stem.with_suffix(f".{kind}")

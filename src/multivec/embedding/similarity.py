@@ -1,4 +1,4 @@
-"""Similarity and distance between texts, pair by pair."""
+"""Similarity between texts, pair by pair."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -6,32 +6,24 @@ from itertools import pairwise
 import numpy as np
 
 from multivec.direction import choose_languages
-from multivec.embedding.bags import look_up
+from multivec.embedding.methods import choose_method
+from multivec.embedding.sequences import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.embedding.texts import count_blank, embedder, scan_texts, warn_of_blank
-from multivec.embedding.weighting import choose_method
 from multivec.errors import InputError
 from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.tokenizers import Block, tokenize
-from multivec.vectors.neighbours import unit
-from multivec.vectors.sequences import WordSequence, positional_similarity, soft_word_error_rate
+from multivec.vectors.storage import row_cosines, unit
 
 Texts = Sequence[str | Sequence[str]]  # each a text, or its tokens
 _Measure = Callable[[Block, Block, int], tuple[np.ndarray, int]]  # to similarities, and how many texts were blank
 _PAIRS, _INFERRED_PAIRS = 2048, 64  # in a thread's share
 
 
-def distances(
-    space: Space, firsts: Texts, seconds: Texts, lang: str | None, to: str | None, method: str | None = None
-) -> np.ndarray:
-    """One minus the similarity. With `wer`, the first text is the reference."""
-    return 1 - similarities(space, firsts, seconds, lang, to, method)
-
-
 def similarities(
     space: Space, firsts: Texts, seconds: Texts, lang: str | None, to: str | None, method: str | None = None
 ) -> np.ndarray:
-    """A float32 for each pair of texts."""
+    """A float32 for each pair of texts. With `wer`, the first text is the reference."""
     lang, to = choose_languages(space, lang, to)
     method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
     if isinstance(firsts, str) or isinstance(seconds, str):
@@ -64,8 +56,7 @@ def _by_vector(space: Space, lang: str, to: str, method: str) -> _Measure:
 
     def measure(firsts: Block, seconds: Block, _first: int) -> tuple[np.ndarray, int]:
         one, other = embedders[lang](firsts), embedders[to](seconds)
-        cosines = (unit(one) * unit(other)).sum(axis=1).clip(-1, 1)
-        return cosines, count_blank(one) + count_blank(other)
+        return row_cosines(one, other), count_blank(one) + count_blank(other)
 
     return measure
 
@@ -93,8 +84,8 @@ def _sequences(
     space: Space, lang: str, block: Block, keys: dict[tuple[str, str | None], int]
 ) -> Iterator[WordSequence]:
     """`keys` numbers the words of both sides: an unknown one, such as a name, is the same in every language."""
-    words, tokens, starts = scan_texts(space, lang, block)
-    rows, vectors, _ = look_up(space, lang, words)
+    words, (tokens, starts) = scan_texts(space, lang, block)
+    rows, vectors, _ = space.lookup(lang).find(words, "token")
     vectors = unit(vectors)
     owners = [lang if row >= 0 else None for row in rows.tolist()]
     numbers = np.array([keys.setdefault(key, len(keys)) for key in zip(words, owners, strict=True)], np.int64)

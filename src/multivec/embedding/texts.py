@@ -8,8 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.direction import choose_language
-from multivec.embedding.bags import bag_vectors, find_rows
-from multivec.embedding.weighting import choose_method
+from multivec.embedding.methods import choose_method
 from multivec.errors import InputError, warn
 from multivec.inputs.sources import Text
 from multivec.settings import Settings
@@ -17,6 +16,7 @@ from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.scan import Scanned, scan
 from multivec.text.tokenizers import Block, tokenize
+from multivec.vectors.pooling import pool
 from multivec.vectors.vocabulary import Vocabulary
 
 # A thread's share at a time: it bounds the memory beside the result, and the wait for Ctrl-C.
@@ -62,16 +62,24 @@ def embed_blocks(
 
 def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarray]:
     """A function, safe in any thread, from a block to its vectors."""
+    lookup, statistics = space.lookup(lang), space.languages[lang].statistics
+
+    def pooled(block: Block) -> np.ndarray:
+        words, lines = scan_texts(space, lang, block)
+        rows, vectors, known = lookup.find(words, "token")
+        removed = statistics.common if method == "sif" else None
+        return pool(vectors, statistics.weights(rows, method) * known, lines, removed)
+
     if method != "infer":
-        return lambda block: bag_vectors(space, lang, method, scan_texts(space, lang, block))
+        return pooled
     from multivec.training.inference import Inference
 
     prepared = _inferences.setdefault(space, {})  # kept, since preparing copies the weights
     inference = prepared.get(lang) or prepared.setdefault(lang, Inference(space, lang))
 
     def inferred(block: Block) -> np.ndarray:
-        words, tokens, starts = scan_texts(space, lang, block)
-        return np.ascontiguousarray(inference.vectors(find_rows(space.languages[lang], words)[tokens], starts))
+        words, lines = scan_texts(space, lang, block)
+        return np.ascontiguousarray(inference.vectors(lines.renumbered(lookup.rows(words, "token"))))
 
     return inferred
 

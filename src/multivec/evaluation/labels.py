@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import get_args
 
 import numpy as np
 
 from multivec.direction import checked_languages, choose_languages
-from multivec.embedding import embed
+from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
-from multivec.evaluation.tokens import Tokens, tokenized
+from multivec.evaluation.tokens import coverage, covered, tokenized
 from multivec.inputs.datasets import read_labelled
 from multivec.inputs.paths import language_in_name
 from multivec.model import Model
-from multivec.space import Weights
 from multivec.system.files import PathLike
-from multivec.vectors.neighbours import unit
+from multivec.text.lines import Lines
+from multivec.vectors.pooling import pool
+from multivec.vectors.storage import unit
+from multivec.vectors.weights import WeightKind
 
 Labelled = PathLike | Iterable[tuple[str, str]]
 
@@ -45,7 +46,7 @@ def classification(
     *,
     classifier: Classifier = "logistic",
     method: Features = "tfidf",
-    weights: Weights = "input",
+    weights: WeightKind = "input",
     raw: bool = False,
     encoding: str | Sequence[str | None] | None = None,
 ) -> Classification:
@@ -73,7 +74,7 @@ def classification(
     space, tokens = tokenized(model.space, " or ".join(dict.fromkeys([train_name, test_name])), *sides)
     if method == "tfidf":
         rarity_from = tokens if lang != to else tokens[:1] * 2
-        matrices = [space.languages[name].matrix(weights) for name in (lang, to)]
+        matrices = [space.languages[name].weights.matrix(weights) for name in (lang, to)]
         known, new = map(_tfidf, matrices, tokens, rarity_from)
     else:
         known, new = (embed(space, iter(texts), name, method) for name, texts in sides)
@@ -85,9 +86,9 @@ def classification(
         accuracy=percent(predict(learned, new) == wanted),
         majority=percent(wanted == np.bincount(taught).argmax()),
         trained_on=len(taught),
-        covered=int(tokens[1].covered.sum()),
+        covered=int(covered(tokens[1]).sum()),
         total=len(wanted),
-        token_coverage=(tokens[0].coverage, tokens[1].coverage),
+        token_coverage=(coverage(tokens[0]), coverage(tokens[1])),
     )
 
 
@@ -109,17 +110,18 @@ def _classes(
     return np.array([numbers[label] for label in taught]), np.array([numbers.get(label, -1) for label in wanted])
 
 
-def _bags(tokens: Tokens) -> Iterable[tuple[np.ndarray, np.ndarray]]:
-    """Each text's distinct known rows, and their counts."""
-    texts = (tokens.rows[begin:end] for begin, end in pairwise(tokens.starts.tolist()))
-    return (np.unique(rows[rows >= 0], return_counts=True) for rows in texts)
+def _distinct(rows: Lines) -> Lines:
+    """Each text's known rows, once each."""
+    known = rows.where(rows.tokens >= 0)
+    kept = np.zeros(len(known.tokens), bool)
+    kept[np.unique(known.owners << 32 | known.tokens, return_index=True)[1]] = True
+    return known.where(kept)
 
 
-def _tfidf(matrix: np.ndarray, tokens: Tokens, rarity_from: Tokens) -> np.ndarray:
+def _tfidf(matrix: np.ndarray, rows: Lines, rarity_from: Lines) -> np.ndarray:
     """Σ count · idf · vector / Σ idf over a text's distinct words, as in Klementiev et al. (2012)."""
-    holders = np.bincount(np.concatenate([rows for rows, _ in _bags(rarity_from)]), minlength=len(matrix))
-    idf = np.log((len(rarity_from.starts) - 1) / np.maximum(holders, 1)).astype(np.float32)
-    vectors = np.empty((len(tokens.starts) - 1, matrix.shape[1]), np.float32)
-    for text, (rows, counts) in enumerate(_bags(tokens)):
-        vectors[text] = (counts.astype(np.float32) * idf[rows]) @ matrix[rows] / (idf[rows].sum() or 1)
-    return vectors
+    holders = np.bincount(_distinct(rarity_from).tokens, minlength=len(matrix))
+    idf = np.log(rarity_from.line_count / np.maximum(holders, 1)).astype(np.float32)
+    known, distinct = rows.where(rows.tokens >= 0), _distinct(rows)
+    scales = known.sums(idf[known.tokens]) / np.maximum(distinct.sums(idf[distinct.tokens]), 1e-9)
+    return pool(matrix, idf, known) * scales[:, None].astype(np.float32)

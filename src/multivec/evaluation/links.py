@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from multivec.direction import choose_direction
 from multivec.errors import InputError
 from multivec.evaluation.inputs import rows_of
-from multivec.evaluation.tokens import tokenized
+from multivec.evaluation.tokens import coverage, tokenized
 from multivec.inputs.links import read_gold_links
 from multivec.inputs.paths import warn_of_other_languages
 from multivec.inputs.sources import Parallel
@@ -46,7 +46,7 @@ def alignment(
     firsts, seconds = zip(*texts, strict=True)
     tokens = tokenized(model.space, parallel.name, (lang, firsts), (to, seconds))[1]
     result = alignment_error(model.align(texts, lang, to), wanted)
-    return replace(result, token_coverage=(tokens[0].coverage, tokens[1].coverage))
+    return replace(result, token_coverage=(coverage(tokens[0]), coverage(tokens[1])))
 
 
 def alignment_error(links: Iterable[Links], gold: Iterable[tuple[Links, Links]]) -> Alignment:

@@ -1,27 +1,27 @@
 """Tests that compare two words or texts: agreement with people's scores, and finding translations."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from multivec.bitext.closest import best_by_csls
 from multivec.direction import choose_direction, choose_languages
-from multivec.embedding import default_method, embed, similarities
-from multivec.embedding.bags import look_up
+from multivec.embedding.methods import default_method
+from multivec.embedding.similarity import similarities
+from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.evaluation.tokens import tokenized
+from multivec.evaluation.tokens import coverage, covered, tokenized
 from multivec.inputs.datasets import read_scored_pairs
 from multivec.inputs.paths import warn_of_other_languages
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model
-from multivec.space import Space
 from multivec.system.files import PathLike
+from multivec.text.lines import Lines
 from multivec.text.tokenizers import tokenize
-from multivec.vectors.caseless import known_rows
-from multivec.vectors.neighbours import unit
+from multivec.vectors.csls import by_csls_both_ways
+from multivec.vectors.storage import row_cosines
 
 
 @dataclass(frozen=True)
@@ -66,17 +66,19 @@ def similarity(
     name, rows = rows_of(pairs, partial(read_scored_pairs, encoding=encoding), "first", "second", "score")
     firsts, seconds, scores = zip(*rows, strict=True)
     if method is None and np.mean([len(tokenize(text)) == 1 for text in firsts + seconds]) > 0.5:
-        one, other = unit(_word_vectors(space, lang, firsts)), unit(_word_vectors(space, to, seconds))
-        covered = one.any(axis=1) & other.any(axis=1)
-        used, values, coverage = "cosine", (one * other).sum(axis=1)[covered], None
+        one, other = space.lookup(lang).find(firsts, "any case"), space.lookup(to).find(seconds, "any case")
+        known = one.vectors.any(axis=1) & other.vectors.any(axis=1)
+        used, values, token_coverage = "cosine", row_cosines(one.vectors, other.vectors)[known], None
     else:
         space, tokens = tokenized(space, name, (lang, firsts), (to, seconds))
-        covered = tokens[0].covered & tokens[1].covered
-        sides = ([texts[row] for row in np.flatnonzero(covered)] for texts in (firsts, seconds))
+        known = covered(tokens[0]) & covered(tokens[1])
+        sides = ([texts[row] for row in np.flatnonzero(known)] for texts in (firsts, seconds))
         used = method or default_method(space)
-        values = similarities(space, next(sides), next(sides), lang, to, used)
-        coverage = percent(np.concatenate([side.rows for side in tokens]) >= 0)
-    gold = np.array(scores, np.float64)[covered]
+        values, token_coverage = (
+            similarities(space, next(sides), next(sides), lang, to, used),
+            coverage(Lines.joined(tokens)),
+        )
+    gold = np.array(scores, np.float64)[known]
     if not np.isfinite(gold).all():
         raise InputError(f"every score in {name} must be a finite number")
     if len(gold) < 2:
@@ -85,7 +87,7 @@ def similarity(
         raise InputError(f"there is no correlation to measure: all covered pairs in {name} have the same score")
     values = values.round(6)  # pairs that are equal but for rounding are a tie
     pearson = float(np.corrcoef(gold, values)[0, 1])
-    return Similarity(used, spearman(gold, values), pearson, len(gold), len(rows), coverage)
+    return Similarity(used, spearman(gold, values), pearson, len(gold), len(rows), token_coverage)
 
 
 def spearman(first: np.ndarray, second: np.ndarray) -> float:
@@ -96,13 +98,6 @@ def spearman(first: np.ndarray, second: np.ndarray) -> float:
         return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]
 
     return float(np.corrcoef(ranks(first), ranks(second))[0, 1])
-
-
-def _word_vectors(space: Space, lang: str, words: Sequence[str]) -> np.ndarray:
-    """Zeros for a word with neither a row nor a known n-gram."""
-    rows, keys = known_rows(space, lang, words), space.languages[lang].vocabulary.words
-    spellings = [keys[rows[word]] if word in rows else "".join(tokenize(word, space.tokenizer)) for word in words]
-    return look_up(space, lang, spellings)[1]
 
 
 def retrieval(
@@ -125,8 +120,10 @@ def retrieval(
         warn(f"{repeats:,} of the {len(rows):,} lines repeat another; only one of each can be found")
     space, tokens = tokenized(model.space, parallel.name, (lang, firsts), (to, seconds))
     one, other = embed(space, iter(firsts), lang, method), embed(space, iter(seconds), to, method)
-    covered = one.any(axis=1) & other.any(axis=1)
-    forward, backward = (percent(covered & (found == np.arange(len(rows)))) for found in best_by_csls(one, other))
+    known = one.any(axis=1) & other.any(axis=1)
+    forward, backward = (
+        percent(known & (found[:, 0] == np.arange(len(rows)))) for found in by_csls_both_ways(one, other)
+    )
     return Retrieval(
         lang=lang,
         to=to,
@@ -134,7 +131,7 @@ def retrieval(
         forward=forward,
         backward=backward,
         mean=(forward + backward) / 2,
-        covered=int(covered.sum()),
+        covered=int(known.sum()),
         total=len(rows),
-        token_coverage=(tokens[0].coverage, tokens[1].coverage),
+        token_coverage=(coverage(tokens[0]), coverage(tokens[1])),
     )

@@ -15,9 +15,10 @@ from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_analogies, read_dictionary
 from multivec.model import Model
 from multivec.system.files import PathLike
-from multivec.vectors.caseless import find_pairs, known_rows
-from multivec.vectors.neighbours import unit
-from multivec.vectors.ranking import by_cosine, by_csls
+from multivec.vectors.csls import by_csls
+from multivec.vectors.lookup import known_pairs
+from multivec.vectors.storage import unit
+from multivec.vectors.top_k import by_cosine
 
 _SYNTACTIC_SECTION = re.compile("gram|syn|noun|verb|adjective", re.IGNORECASE)
 
@@ -66,14 +67,14 @@ def analogy(
     check_limit(limit)
     name, items = rows_of(questions, partial(read_analogies, encoding=encoding), "section", "a", "b", "c", "d")
     language = model.space.languages[lang]
-    known = known_rows(model.space, lang, {word for item in items for word in item[1:]})
-    rows = np.array([[known.get(word, -1) for word in item[1:]] for item in items])
-    covered = ((rows >= 0) & (rows < (limit or len(language.vocabulary)))).all(axis=1)
+    rows = model.space.lookup(lang).rows([word for item in items for word in item[1:]], "any case").reshape(-1, 4)
+    allowed = language.vocabulary.frequent(limit)
+    covered = np.isin(rows, np.arange(len(language.vocabulary))[allowed]).all(axis=1)
     if not covered.any():
         raise InputError(f"the model knows all four words of no question in {name}; check the language")
     asked = rows[covered]
-    a, b, c = (unit(language.input[column]) for column in asked.T[:3])
-    found = by_cosine(b - a + c, language, 4, slice(limit))[0]
+    a, b, c = (unit(language.vectors[column]) for column in asked.T[:3])
+    found = by_cosine(b - a + c, language.vectors, 4, allowed).rows
     new = (found[:, :, None] != asked[:, None, :3]).all(axis=2)
     right = np.zeros(len(rows), bool)
     right[covered] = new.any(axis=1) & (found[np.arange(len(found)), new.argmax(axis=1)] == asked[:, 3])
@@ -102,7 +103,8 @@ def lexicon(
     name, pairs = rows_of(
         dictionary, partial(read_dictionary, langs=(lang, to), encoding=encoding), "word", "translation"
     )
-    known, swapped = find_pairs(space, lang, to, pairs), find_pairs(space, to, lang, pairs)
+    first, second = space.lookup(lang), space.lookup(to)
+    known, swapped = known_pairs(first, second, pairs).tolist(), known_pairs(second, first, pairs).tolist()
     if undirected and len(swapped) > len(known):
         lang, to, known = to, lang, swapped
     elif len(swapped) > 1.5 * len(known):
@@ -113,9 +115,10 @@ def lexicon(
     for row, translation in known:
         gold[row].add(translation)
     source = space.languages[lang]
-    found = by_csls(source.input[list(gold)], source, space.languages[to], 10)[0]
+    found = by_csls(source.vectors[np.array(list(gold))], source, space.languages[to], 10).rows
     right = np.array([[row in rows for row in line] for line, rows in zip(found.tolist(), gold.values(), strict=True)])
-    rows = known_rows(space, lang, (word for word, _ in pairs))
-    total = len({rows.get(word, word.lower()) for word, _ in pairs})
+    words = [word for word, _ in pairs]
+    rows = space.lookup(lang).rows(words, "any case").tolist()
+    total = len({word.lower() if row < 0 else row for word, row in zip(words, rows, strict=True)})
     at_1, at_5, at_10 = (percent(right[:, :k].any(axis=1)) for k in (1, 5, 10))
     return Lexicon(lang, to, at_1, at_5, at_10, len(gold), total)

@@ -9,11 +9,11 @@ import numpy as np
 from multivec.explore.graph import neighbour_graph
 from multivec.explore.layout import lay_out
 from multivec.explore.projection import centred, principal_plane
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED
-from multivec.vectors.neighbours import hubness, inverse_lengths, unit
-from multivec.vectors.ranking import HUB_WORDS
+from multivec.vectors.csls import word_hubness
+from multivec.vectors.storage import unit
 
 
 def page_content(space: Space, words: int) -> dict[str, Any]:
@@ -21,7 +21,7 @@ def page_content(space: Space, words: int) -> dict[str, Any]:
     sizes = shares([len(language.vocabulary) for language in space.languages.values()], words)
     shown = [(name, language, size) for (name, language), size in zip(space.languages.items(), sizes, strict=True)]
     shown = [entry for entry in shown if entry[2]]
-    vectors = [unit(language.input[:size]) for _, language, size in shown]
+    vectors = [unit(language.frequent_vectors(size)) for _, language, size in shown]
     with progress.task("Drawing the map", 2 + len(shown)) as task:
         points = [centred(part, part) for part in vectors]
         graph = neighbour_graph(points)
@@ -29,15 +29,19 @@ def page_content(space: Space, words: int) -> dict[str, Any]:
         places = lay_out(graph, principal_plane(np.concatenate(points)))
         task.advance(1)
         languages = []
-        for (name, language, size), part in zip(shown, vectors, strict=True):
-            counts = language.vocabulary.counts
+        for name, language, size in shown:
+            rows = np.arange(len(language.vocabulary))[language.vocabulary.frequent(size)]
+            frequent = language.vocabulary.take(rows)
             languages.append(
                 {
                     "name": "" if name == UNNAMED and len(shown) == 1 else name,
-                    "words": language.vocabulary.words[:size],
+                    "words": frequent.words,
                     "total": len(language.vocabulary),
-                    "counts": None if counts is None else counts[:size].tolist(),
-                    "hubness": [None if other is language else _hubness(part, other) for _, other, _ in shown],
+                    "counts": None if frequent.counts is None else frequent.counts.tolist(),
+                    "hubness": [
+                        None if other is language else _packed(word_hubness(language, rows, other), "<f4")
+                        for _, other, _ in shown
+                    ],
                 }
             )
             task.advance(1)
@@ -57,12 +61,6 @@ def shares(sizes: Sequence[int], words: int) -> list[int]:
     for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
         given[index] = min(sizes[index], -((sum(given) - words) // (len(sizes) - done)))
     return given
-
-
-def _hubness(points: np.ndarray, other: Language) -> str:
-    """Measured against the model's words, not just the page's, so that the scores are those of `Model.nearest`."""
-    frequent = other.input[:HUB_WORDS]
-    return _packed(hubness(points, frequent, scale=inverse_lengths(frequent)), "<f4")
 
 
 def _quantised(vectors: np.ndarray) -> np.ndarray:

@@ -6,7 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from multivec.vectors.neighbours import top_k
+from multivec.vectors.csls import by_csls_both_ways, mutual_best
+from multivec.vectors.top_k import top_k
 
 NEIGHBOURS = 10
 _TRANSLATION_WEIGHT = 16.0  # a nearest neighbour has 1
@@ -31,23 +32,14 @@ def neighbour_graph(languages: Sequence[np.ndarray]) -> Graph:
 
     ranks = np.arange(1, NEIGHBOURS + 1)
     for index, points in enumerate(languages):
-        join(index, index, top_k(points, points, NEIGHBOURS + 1)[0][:, 1:], 1 / ranks**0.5)
+        join(index, index, top_k(points, points, NEIGHBOURS + 1).rows[:, 1:], 1 / ranks**0.5)
     share = 1 / max(len(languages) - 1, 1)  # all other languages together pull as hard as a single one would
     for first, second in combinations(range(len(languages)), 2):
-        forth, back = _matches(languages[first], languages[second])
+        forth, back = by_csls_both_ways(languages[first], languages[second], NEIGHBOURS)
         join(first, second, forth, share / ranks)
         join(second, first, back, share / ranks)
-        mutual = np.flatnonzero(back[forth[:, 0], 0] == np.arange(len(forth)))
-        translations.append(np.column_stack([mutual + starts[first], forth[mutual, 0] + starts[second]]))
+        mutual = mutual_best(forth, back)
+        translations.append(mutual + starts[[first, second]])
         edges.append(translations[-1])
         weights.append(np.full(len(mutual), share * _TRANSLATION_WEIGHT))
     return Graph(np.concatenate(edges), np.concatenate(weights), np.concatenate(translations))
-
-
-def _matches(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each side's nearest words on the other, reordered by CSLS so that hubs do not gather everything."""
-    forth, forth_cosines = top_k(first, second, NEIGHBOURS)
-    back, back_cosines = top_k(second, first, NEIGHBOURS)
-    forth_order = np.argsort(back_cosines.mean(axis=1)[forth] - 2 * forth_cosines, kind="stable")
-    back_order = np.argsort(forth_cosines.mean(axis=1)[back] - 2 * back_cosines, kind="stable")
-    return np.take_along_axis(forth, forth_order, 1), np.take_along_axis(back, back_order, 1)

@@ -11,8 +11,8 @@ import numpy as np
 from multivec.direction import choose_language
 from multivec.errors import InputError, UnknownWordError, import_extra
 from multivec.explore.projection import centred, principal_plane
+from multivec.search.words import find_all
 from multivec.space import Space
-from multivec.vectors.lookup import find_row, word_vectors
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,7 +36,7 @@ def plot_words(space: Space, words: Words | Mapping[str, Words], lang: str | Non
     if not 0 < count <= MAX_LABELS:
         raise InputError(f"a figure holds 1 to {MAX_LABELS:,} words, not {count:,}; the explore page holds more")
     vectors = [
-        centred(word_vectors(space, name, group), space.languages[name].input[:_CENTRING_WORDS])
+        centred(find_all(space, name, group).vectors, space.languages[name].frequent_vectors(_CENTRING_WORDS))
         for name, group in groups.items()
     ]
     points = principal_plane(np.concatenate(vectors))
@@ -127,11 +127,14 @@ def _by_language(space: Space, words: Words | Mapping[str, Words], lang: str | N
 
 
 def _language_of(space: Space, word: str) -> str:
-    """Where the word ranks highest. Rows go by frequency, even in a file that has no counts."""
-    rows = {name: row for name in space.languages if (row := find_row(space, name, word)) is not None}
-    if not rows and space.subwords is not None and len(space.languages) > 1:
+    """Where the word has the largest share of the text."""
+    shares = {}
+    for name, language in space.languages.items():
+        if (row := space.lookup(name).rows([word])[0]) >= 0:
+            shares[name] = language.vocabulary.frequencies[row] / language.vocabulary.frequencies.sum()
+    if not shares and space.subwords is not None and len(space.languages) > 1:
         raise UnknownWordError(f"no language of the model has {word!r}; set lang, or map languages to their words")
-    return min(rows, key=rows.__getitem__, default=next(iter(space.languages)))
+    return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
 
 
 def _label(figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str]) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.vectors.neighbours import unit
+from multivec.vectors.storage import unit
 
 
 def centred(vectors: np.ndarray, sample: np.ndarray) -> np.ndarray:

@@ -33,7 +33,7 @@ def _facts(space: Space) -> Iterator[tuple[str, str]]:
     if space.subwords is not None:
         yield "Subwords", f"{len(space.subwords.vectors):,} n-grams"
     if space.documents is not None:
-        yield "Documents", f"{len(space.documents):,}"
+        yield "Documents", f"{len(space.documents.vectors):,}"
     if space.settings is not None:
         yield "Training", _training(space.settings, multilingual=len(space.languages) > 1)
     if space.losses:

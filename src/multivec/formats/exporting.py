@@ -10,10 +10,10 @@ from multivec.direction import choose_language
 from multivec.errors import InputError
 from multivec.formats import model2vec, npy, projector, spacy, word2vec_binary, word2vec_text
 from multivec.formats.arrays import row_blocks
-from multivec.formats.loading import head
 from multivec.formats.target import LINE_FAULTS, Vectors, check_words, with_list, write_numbers
-from multivec.space import Space, Weights
+from multivec.space import Space
 from multivec.system import files
+from multivec.vectors.weights import WeightKind
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def export(
     path: files.PathLike,
     *,
     lang: str | None,
-    weights: Weights = "input",
+    weights: WeightKind = "input",
     format: str | None = None,
     limit: int | None = None,
     float16: bool = False,
@@ -59,8 +59,8 @@ def export(
         able = ", ".join(name for name, writer in WRITERS.items() if writer.holds_float16)
         raise InputError(f"the {name} format holds only float32; float16 works with {able}")
     check_limit(limit)
-    language = head(space.languages[lang], limit)
-    words, matrix = language.vocabulary.words, language.matrix(weights)
+    language = space.languages[lang].most_frequent(limit)
+    words, matrix = language.vocabulary.words, language.weights.matrix(weights)
     check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
     writer.write(Vectors(words, _as_finite(matrix, np.float16 if float16 else np.float32), lang, space.tokenizer), path)
 
@@ -68,12 +68,11 @@ def export(
 def export_documents(space: Space, path: files.PathLike, format: str | None = None) -> None:
     """A row for each document, in input order. Their ids, if they have any, go to a list beside the file."""
     name = _choose(_DOCUMENT_FORMATS, path, format)
-    if space.documents is None:
-        raise InputError("the model has no paragraph vectors; train it with documents set to dbow or dm")
-    ids = None if str(path) == "-" else space.document_ids
+    documents = space.paragraph_vectors()
+    ids = None if str(path) == "-" else documents.ids
     is_projector = name == "projector"
     check_words(ids or [], projector.FAULTS if is_projector else r"[\n\r]", name, "give the documents other ids")
-    matrix = _as_finite(space.documents, np.float32)
+    matrix = _as_finite(documents.vectors[:], np.float32)
     if name == "npy":
         npy.write_matrix(matrix, path, ".ids.txt", ids)
     else:

@@ -4,10 +4,12 @@ import numpy as np
 
 from multivec.formats.arrays import row_blocks
 from multivec.formats.source import Source, Words
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED
-from multivec.vectors.subwords import Subwords
+from multivec.vectors.language import Language
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import NgramIndex, Subwords
 from multivec.vectors.vocabulary import Vocabulary
 
 _MAGIC = (793712314).to_bytes(4, "little")
@@ -45,7 +47,9 @@ def read(source: Source) -> Space:
     has_ngrams = buckets > 0 and longest >= max(shortest, 1)
     source.check_shape(kept + buckets * has_ngrams, dim)
     matrix = source.matrix(size, dim, kept)
-    subwords = Subwords(source.matrix(buckets, dim, buckets * has_ngrams), shortest, longest)
+    subwords = Subwords(
+        NgramIndex(buckets, shortest, longest), Storage(source.matrix(buckets, dim, buckets * has_ngrams))
+    )
     _quantised_output, outputs, width = source.unpack("<?2q")
     if (outputs, width) != (labels if kind == _SUPERVISED else size, dim):
         raise source.damaged("its output layer does not fit its dictionary")
@@ -60,7 +64,7 @@ def read(source: Source) -> Space:
             _add_ngrams(matrix, keys, words, subwords)
     arrays = [np.array(counts, np.int64), source.finite(matrix), *[output] * has_output]
     words, (word_counts, *matrices) = source.distinct(words, *arrays)
-    language = Language(Vocabulary(words, word_counts), matrices[0], matrices[1] if has_output else None)
+    language = Language.of(Vocabulary(words, word_counts), *matrices)
     return Space({UNNAMED: language}, subwords=subwords if has_ngrams else None)
 
 
@@ -69,12 +73,12 @@ def _add_ngrams(matrix: np.ndarray, keys: list[bytes], words: list[str], subword
     odd = {row: matrix[row].copy() for row, key in enumerate(keys) if key == _LINE_END or key != words[row].encode()}
     with progress.task("Adding n-grams", len(words), "words") as task:
         for rows in row_blocks(matrix, 4 * matrix.shape[1] * 8192):
-            sizes = np.diff(subwords.rows(words[rows])[1]).astype(np.float32)[:, None]
+            sizes = subwords.index.rows(words[rows]).lengths.astype(np.float32)[:, None]
             matrix[rows] = (matrix[rows] + sizes * subwords.compose(words[rows])) / (sizes + 1)
             task.advance(len(sizes))
     for row, own in odd.items():
         ngrams = [] if keys[row] == _LINE_END else _buckets(keys[row], subwords)
-        matrix[row] = (own + subwords.vectors[ngrams].sum(axis=0)) / (1 + len(ngrams))
+        matrix[row] = (own + subwords.vectors[np.array(ngrams, int)].sum(axis=0)) / (1 + len(ngrams))
 
 
 def _buckets(key: bytes, subwords: Subwords) -> list[int]:
@@ -84,9 +88,9 @@ def _buckets(key: bytes, subwords: Subwords) -> list[int]:
     buckets = []
     for first in range(len(bounds) - 1):
         hashed = 2166136261
-        for last in range(first, min(first + subwords.longest, len(bounds) - 1)):
+        for last in range(first, min(first + subwords.index.longest, len(bounds) - 1)):
             for byte in marked[bounds[last] : bounds[last + 1]]:
                 hashed = (hashed ^ byte) * 16777619 % 2**32
-            if last - first + 1 >= subwords.shortest and (last > first or 0 < first < len(bounds) - 2):
+            if last - first + 1 >= subwords.index.shortest and (last > first or 0 < first < len(bounds) - 2):
                 buckets.append(hashed % len(subwords.vectors))
     return buckets

@@ -1,6 +1,5 @@
 """Choosing a reader by the file's content."""
 
-import dataclasses
 import os
 import re
 import shutil
@@ -13,7 +12,7 @@ from multivec.errors import InputError
 from multivec.formats import fasttext, native, npy, original, word2vec_binary, word2vec_text
 from multivec.formats.arrays import is_safetensors, parse_arrays
 from multivec.formats.source import Source
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import files, progress
 from multivec.system.writing import atomic_write
 
@@ -78,27 +77,10 @@ def _load_file(path: files.PathLike, limit: int | None, encoding: str | None) ->
     files.find_codec(encoding or "utf-8")
     size = files.known_size(path)
     if is_safetensors(start) and size is not None:
-        return _limited(native.read(path), limit)
+        return native.read(path).most_frequent(limit)
     read = next(read for recognises, read in READERS if recognises(start))
     try:
         with files.open_bytes(path) as stream, progress.task("Loading", None if limit else size, "bytes") as task:
-            return _limited(read(Source(path, stream, start, limit, encoding, task)), limit)
+            return read(Source(path, stream, start, limit, encoding, task)).most_frequent(limit)
     except MemoryError:
         raise InputError(f"{path} does not fit within the memory limit; read only its first words with limit") from None
-
-
-def head(language: Language, size: int | None) -> Language:
-    """The first words. The tree of hierarchical softmax needs them all, so it goes."""
-    if size is None or size >= len(language.vocabulary):
-        return language
-    output = None if language.output is None else language.output[:size]
-    statistics = {name: array for name, array in language.statistics.items() if name != original.FILE_ROWS}
-    return Language(language.vocabulary.head(size), language.input[:size], output, statistics=statistics)
-
-
-def _limited(space: Space, limit: int | None) -> Space:
-    languages = {lang: head(language, limit) for lang, language in space.languages.items()}
-    # The scorer was fitted to the whole vocabulary, and would take the words that are gone for foreign ones.
-    whole = {lang for lang in languages if languages[lang] is space.languages[lang]}
-    pairs = {pair: tables for pair, tables in space.pairs.items() if whole.issuperset(pair)}
-    return dataclasses.replace(space, languages=languages, pairs=pairs)

@@ -7,22 +7,24 @@ import numpy as np
 
 from multivec.errors import InputError
 from multivec.formats.arrays import row_blocks, write_values
-from multivec.formats.native import is_tree
 from multivec.formats.source import MAX_KEY_BYTES, Rows, Source, Words
 from multivec.settings import Settings
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import files
 from multivec.system.writing import atomic_write
 from multivec.text.languages import UNNAMED
-from multivec.vectors.tree import huffman, paths
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.statistics import TextStatistics
+from multivec.vectors.storage import Storage
+from multivec.vectors.tree import huffman, is_tree, paths
 from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.weights import WordWeights
 
 SIDES = ("src", "trg")  # the files name no languages
 _SETTINGS = struct.Struct("<fiiiiifBiBiB")
 _BETA_END = _SETTINGS.size + 4
 _MAX_DEPTH = 1 << 16
-# The files' rows are in hash order, and ours by frequency. This keeps the former, to write the same file back.
-FILE_ROWS = "original_rows"
 
 
 def recognises(head: bytes) -> bool:
@@ -43,16 +45,16 @@ def read(source: Source) -> Space:
         inputs, output, nodes, sentences = (_read_matrix(source, settings.dim) for _ in range(4))
         if not len(words) == len(inputs) == len(output) == len(nodes):
             raise source.damaged("its vectors do not fit its vocabulary")
-        language = Language(
-            Vocabulary(words, counts),
-            inputs[file_rows],
-            output[file_rows] if settings.negative or output.any() else None,
-            nodes[:-1] if settings.hs or nodes.any() else None,
+        weights = WordWeights(
+            Storage(inputs[file_rows]),
+            Storage(output[file_rows]) if settings.negative or output.any() else None,
+            Storage(nodes[:-1]) if settings.hs or nodes.any() else None,
             tree,
-            {FILE_ROWS: file_rows},
+            file_rows,
         )
-        languages[lang] = language
-        documents.append(sentences if len(sentences) else None)
+        vocabulary = Vocabulary(words, counts)
+        languages[lang] = Language(vocabulary, weights, TextStatistics.count(vocabulary))
+        documents.append(Documents(Storage(sentences)) if len(sentences) else None)
     if source.peek():
         raise source.damaged("bytes follow its last vector")
     return Space(languages, settings=settings, documents=documents[0])
@@ -82,6 +84,7 @@ def _read_settings(source: Source, beta: float) -> Settings:
             documents=None if not sentences else "dbow" if skipgram else "dm",
             beta=beta,
             preset="paper",
+            skip_linked=True,
             tokenizer="spaces",
             threads=threads,
         )
@@ -172,13 +175,14 @@ def write(space: Space, path: files.PathLike) -> None:
         for language in space.languages.values():
             stream.write(block)
             _write_language(stream, language)
-            _write_matrix(stream, language.input[:0] if space.documents is None else space.documents)
+            _write_matrix(stream, space.documents.vectors[:] if space.documents else language.vectors[:0])
 
 
 def _write_language(stream: IO[bytes], language: Language) -> None:
     size, counts = len(language.vocabulary), np.asarray(language.vocabulary.counts)
-    file_rows = language.statistics.get(FILE_ROWS, np.arange(size))
-    steps, starts = paths(huffman(counts) if language.tree is None else language.tree)
+    weights = language.weights
+    file_rows = np.arange(size) if weights.original_rows is None else weights.original_rows
+    steps, starts = paths(huffman(counts) if weights.tree is None else weights.tree)
     keys = [word.encode(errors="surrogatepass") for word in language.vocabulary.words]
     stream.write(struct.pack("<Q", size))
     for row in sorted(range(size), key=keys.__getitem__):
@@ -186,11 +190,11 @@ def _write_language(stream: IO[bytes], language: Language) -> None:
         path = steps[starts[row] : starts[row + 1]].astype("<i4")
         for numbers in (path % 2, path // 2):
             stream.write(struct.pack("<Q", len(path)) + numbers.tobytes())
-    zeros = np.broadcast_to(np.float32(0), language.input.shape)
+    zeros = np.broadcast_to(np.float32(0), (size, weights.input.dim))
     order = np.argsort(file_rows)
-    _write_matrix(stream, language.input[order])
-    _write_matrix(stream, zeros if language.output is None else language.output[order])
-    _write_matrix(stream, zeros if language.nodes is None else np.vstack([language.nodes[: size - 1], zeros[:1]]))
+    _write_matrix(stream, weights.input[order])
+    _write_matrix(stream, zeros if weights.output is None else weights.output[order])
+    _write_matrix(stream, zeros if weights.nodes is None else np.vstack([weights.nodes[: size - 1], zeros[:1]]))
 
 
 def _write_matrix(stream: IO[bytes], matrix: np.ndarray) -> None:

@@ -10,9 +10,10 @@ import numpy as np
 from multivec.errors import InputError, warn
 from multivec.formats.arrays import row_blocks
 from multivec.settings import MAX_DIM
-from multivec.space import Language, Space
+from multivec.space import Space
 from multivec.system import files, machine, progress
 from multivec.text.languages import UNNAMED
+from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
 MAX_KEY_BYTES = 1 << 20
@@ -109,7 +110,7 @@ class Source:
         if not words:
             raise self.fail("holds no vectors")
         words, (matrix,) = self.distinct(words, matrix)
-        return Space({UNNAMED: Language(Vocabulary(words), matrix)})
+        return Space({UNNAMED: Language.of(Vocabulary(words), matrix)})
 
     def distinct(self, words: list[str], *arrays: np.ndarray) -> tuple[list[str], list[np.ndarray]]:
         """Without the repeats of any word. The arrays' rows are moved up in place."""

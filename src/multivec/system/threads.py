@@ -1,5 +1,6 @@
-"""Work on a stream of blocks with several threads."""
+"""Work on several threads."""
 
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -33,3 +34,39 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def uninterrupted(function: Callable[[], object]) -> None:
+    """Signals reach only the main thread, so on another they cannot leave the work half done."""
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(function).result()
+
+
+class _OneBlasThread:
+    """Within the block BLAS has one thread, for work that brings its own. It gives the number that BLAS had.
+
+    That number belongs to the whole process, so the first block to begin lowers it and the last to end restores it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._blocks = threading.Lock(), 0
+
+    def __enter__(self) -> int:
+        from threadpoolctl import ThreadpoolController
+
+        with self._lock:
+            if not self._blocks:
+                blas = ThreadpoolController().select(user_api="blas")
+                self._threads = min((library["num_threads"] for library in blas.info()), default=usable_cores())
+                self._limit = blas.limit(limits=1)
+            self._blocks += 1
+            return min(self._threads, usable_cores())
+
+    def __exit__(self, *_error: object) -> None:
+        with self._lock:
+            self._blocks -= 1
+            if not self._blocks:
+                self._limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()

@@ -1,25 +1,32 @@
 """Lines of tokens, as two flat arrays."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 
-@dataclass(frozen=True, eq=False)
-class Lines:
+class _Fields(NamedTuple):
     tokens: np.ndarray  # indices into some list of words; -1 is a word that the list lacks
     starts: np.ndarray  # line i is tokens[starts[i] : starts[i + 1]]
 
-    def cut(self, begins: np.ndarray, ends: np.ndarray) -> "Lines":
-        """New lines, each a stretch of the tokens."""
-        lengths = np.asarray(ends - begins)
-        return Lines(np.asarray(self.tokens)[ranges(begins, lengths)], np.concatenate([[0], np.cumsum(lengths)]))
 
-    def take(self, lines: np.ndarray) -> "Lines":
-        return self.cut(self.starts[lines], self.starts[lines + 1])
+class Lines(_Fields):
+    """A named tuple, so that kernels can take it."""
 
-    def __len__(self) -> int:
+    @classmethod
+    def of_lengths(cls, tokens: np.ndarray, lengths: np.ndarray | list[int]) -> "Lines":
+        return cls(tokens, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+
+    @classmethod
+    def joined(cls, several: Iterable["Lines"]) -> "Lines":
+        parts = [cls(np.empty(0, np.int32), np.zeros(1, np.int64)), *several]
+        tokens, lengths = [part.tokens for part in parts], [part.lengths for part in parts]
+        return cls.of_lengths(np.concatenate(tokens), np.concatenate(lengths))
+
+    @property
+    def line_count(self) -> int:
         return len(self.starts) - 1
 
     @cached_property
@@ -29,16 +36,46 @@ class Lines:
     @cached_property
     def owners(self) -> np.ndarray:
         """The line of each token."""
-        return np.repeat(np.arange(len(self)), self.lengths)
+        return np.repeat(np.arange(self.line_count), self.lengths)
 
     @cached_property
     def positions(self) -> np.ndarray:
         """Each token's place in its line."""
         return np.arange(len(self.tokens)) - self.starts[self.owners]
 
+    def cut(self, begins: np.ndarray, ends: np.ndarray) -> "Lines":
+        """New lines, each a stretch of the tokens."""
+        lengths = np.asarray(ends - begins)
+        return Lines.of_lengths(np.asarray(self.tokens)[ranges(begins, lengths)], lengths)
+
+    def take(self, lines: np.ndarray) -> "Lines":
+        return self.cut(self.starts[lines], self.starts[lines + 1])
+
+    def where(self, kept: np.ndarray) -> "Lines":
+        """The same lines with only some of their tokens."""
+        return Lines(self.tokens[kept], np.append(0, np.cumsum(kept))[self.starts])
+
+    def renumbered(self, numbers: np.ndarray) -> "Lines":
+        return Lines(numbers[self.tokens], self.starts)
+
+    def compacted(self) -> tuple[np.ndarray, "Lines"]:
+        """The distinct tokens, and the lines as indices into those."""
+        distinct, indices = np.unique(self.tokens, return_inverse=True)
+        return distinct, Lines(indices, self.starts)
+
     def sums(self, values: np.ndarray) -> np.ndarray:
         """The total for each line of a value for each token."""
-        return np.bincount(self.owners, values, len(self)).astype(np.float64)
+        return np.bincount(self.owners, values, self.line_count).astype(np.float64)
+
+    def for_kernels(self) -> "Lines":
+        return Lines(read_only(self.tokens, np.int32), read_only(self.starts, np.int64))
+
+
+def read_only(array: np.ndarray, dtype: type | None = None) -> np.ndarray:
+    """A view. Mapped files are read-only, and a kernel would be compiled a second time for a writable array."""
+    view = np.asarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
 
 
 def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -50,3 +87,8 @@ def runs(sizes: np.ndarray, size: int) -> list[slice]:
     """Cut a sequence into runs whose sizes add up to about `size`."""
     edges = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1)).tolist()
     return [slice(*run) for run in zip(edges, [*edges[1:], len(sizes)], strict=False)]
+
+
+def slices(count: int, size: int) -> list[slice]:
+    """Cut `count` items into runs of `size`."""
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]

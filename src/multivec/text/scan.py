@@ -11,6 +11,7 @@ import numpy as np
 
 from multivec.system.compiler import kernel
 from multivec.text.interning import PADDING, Words, WordTable
+from multivec.text.lines import Lines
 from multivec.text.pieces import cut
 from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
@@ -22,18 +23,17 @@ _u = np.uint64
 
 class Scanned(NamedTuple):
     words: list[str]  # distinct
-    tokens: np.ndarray  # int32 indices into words
-    starts: np.ndarray  # int64: line i is tokens[starts[i] : starts[i + 1]]
+    lines: Lines  # int32 indices into words
 
 
 def scan(block: Block, tokenizer: Tokenizer) -> Scanned:
     if (len(block) if isinstance(block, str) else sum(map(len, block))) >= _SHORT_BLOCK:
         words, tokens, starts = scan_packed(block, tokenizer)
-        return Scanned(words.strings(), tokens, starts)
+        return Scanned(words.strings(), Lines(tokens, starts))
     lines = [tokenize(line, tokenizer) for line in block.split("\n")[:-1]] if isinstance(block, str) else block
     ids: dict[str, int] = {}
     tokens = np.array([ids.setdefault(token, len(ids)) for line in lines for token in line], np.int32)
-    return Scanned(list(ids), tokens, _starts(lines))
+    return Scanned(list(ids), Lines(tokens, _starts(lines)))
 
 
 def scan_packed(block: Block, tokenizer: Tokenizer) -> tuple[Words, np.ndarray, np.ndarray]:

@@ -1,1 +1,1 @@
-"""From ids to vectors: defaults, schedule, threads and inference."""
+"""From text to a model. `pipeline.py` is the whole run."""

@@ -50,12 +50,12 @@ def describe(corpus: Corpus, settings: Settings, start: Space | None, workers: i
     return settings.stored() | {
         "threads": None if settings.seed is None else workers,
         "languages": ", ".join(side.lang for side in sides),
-        "lines of the corpus": sum(part.sides[0].lines for part in corpus.parts),
-        "words of the corpus": corpus.words,
-        "checksum of the corpus": _checksum(*(array for side in sides for array in (side.tokens, side.starts))),
+        "lines of the corpus": corpus.line_count,
+        "words of the corpus": corpus.size,
+        "checksum of the corpus": _checksum(*(array for side in sides for array in side.lines)),
         "checksum of the corpus's vocabulary": zlib.crc32(spellings.encode(errors="surrogatepass")),
         "checksum of the links": _checksum(*(side.links for side in sides)),
-        "checksum of init": start and _checksum(*(language.input for language in start.languages.values())),
+        "checksum of init": start and _checksum(*(language.vectors[:] for language in start.languages.values())),
     }
 
 

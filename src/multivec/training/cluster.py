@@ -5,20 +5,23 @@ import secrets
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from multivec.errors import InputError, import_extra
 from multivec.system import progress
+from multivec.system.threads import one_blas_thread, uninterrupted
+from multivec.text.lines import slices
 from multivec.training.job import Job
 from multivec.training.kernels.arithmetic import padded_zeros
+from multivec.training.lockstep import Merger
 from multivec.training.private import PrivateRows
 from multivec.training.schedule import Piece, Pieces, Schedule, Turn
-from multivec.training.teams import Merger, Team
+from multivec.training.team import Team
 from multivec.training.worker import Outcome, Worker
 
 CONNECT_SECONDS = 10
@@ -34,7 +37,7 @@ class Replica:
     """What a host keeps between rounds."""
 
     def __init__(self, job: Job, workers: list[int]) -> None:
-        self.used_at, self._blas = time.monotonic(), ThreadpoolController().select(user_api="blas")
+        self.used_at = time.monotonic()
         self._job, self._weights, self._pieces = job, padded_zeros(job.rows, job.settings.dim), dict[int, Piece]()
         everything, never = np.ones(job.rows, bool), np.zeros(1, bool)
         self._workers = {index: Worker(job, PrivateRows(self._weights, everything), never) for index in workers}
@@ -55,7 +58,10 @@ class Replica:
             return outcome, touched
 
         self.apply(change)
-        with self._blas.limit(limits=1), ThreadPoolExecutor(len(self._workers)) as pool:
+        with (
+            one_blas_thread if self._job.settings.contrast else nullcontext(),
+            ThreadPoolExecutor(len(self._workers)) as pool,
+        ):
             return dict(zip(self._workers, pool.map(work, self._workers), strict=True))
 
 
@@ -136,9 +142,8 @@ class Cluster(Team):
             own = [piece for piece in range(len(self.pieces)) if homes[piece % workers] == host]
             for first in range(0, len(own), 64):
                 self._call([host], "keep", {piece: self.pieces[piece] for piece in own[first : first + 64]})
-        step = max(_MESSAGE_BYTES // self.weights.strides[0], 1)
-        for first in range(0, self.job.rows, step):
-            self._call(hosts, "apply", self._values_of(np.arange(first, min(first + step, self.job.rows))))
+        for run in slices(self.job.rows, max(_MESSAGE_BYTES // self.weights.strides[0], 1)):
+            self._call(hosts, "apply", self._values_of(np.arange(run.start, run.stop)))
         self._placed = hosts
 
     def _train(self, turns: list[Turn]) -> dict[int, tuple[Outcome, Change]]:
@@ -159,8 +164,7 @@ class Cluster(Team):
     def run(self, epoch: int, report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
         for pieces in self.schedule.order(epoch).tolist()[self.done :]:
             results = self._train([self.schedule.turn(epoch, self.done, piece) for piece in pieces])
-            with ThreadPoolExecutor(1) as pool:  # signals reach only the main thread, so they cannot split a merge
-                pool.submit(self._merge, [results[index] for index in range(len(pieces))], report).result()
+            uninterrupted(partial(self._merge, [results[index] for index in range(len(pieces))], report))
             if pause():
                 break
 
@@ -178,6 +182,9 @@ class Cluster(Team):
         self._change = self._values_of(np.flatnonzero(touched).astype(np.int32))
         self.bytes_sent += self._change[0].nbytes + self._change[1].nbytes
         self.done += 1
+
+    def changed(self, rows: np.ndarray) -> None:
+        self._change = self._values_of(np.union1d(self._change[0], rows).astype(np.int32))
 
     def close(self) -> None:
         if self._client.status == "running":

@@ -1,18 +1,31 @@
 """Runs the epochs: progress, loss, divergence, and when to save a checkpoint."""
 
 import math
+import secrets
 import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from multivec.errors import InputError, warn
+from multivec.settings import Settings
 from multivec.system import progress
+from multivec.system.threads import uninterrupted
 from multivec.training.checkpoint import Checkpoint, Position
-from multivec.training.teams import Team
+from multivec.training.objectives.anchor import Anchor
+from multivec.training.team import Team
 from multivec.training.worker import Outcome
 
 Callback = Callable[[int, float], object]
+
+
+def first_position(settings: Settings, checkpoint: Checkpoint | None) -> Position:
+    if checkpoint and (position := checkpoint.position):
+        done = f"{len(position.losses) + position.share:.2f} of {settings.epochs} epochs"
+        progress.note(f"Resuming from {checkpoint.path}, after {done}.")
+        return position
+    return Position(secrets.randbits(63) if settings.seed is None else settings.seed)
 
 
 class Epochs:
@@ -21,13 +34,15 @@ class Epochs:
         self._lock = threading.Lock()
         settings = team.job.settings
         self._guessing_loss = math.log(2) * (settings.negative + 1 + team.job.longest_path)
+        self._anchor = Anchor(team.weights, team.job.plasticity, team.job.uses()) if settings.anchor else None
+        if checkpoint and checkpoint.position:
+            checkpoint.restore(team.weights)
 
-    def run(self, words: int, callback: Callback | None) -> None:
-        """`words` are those of one epoch."""
+    def run(self, callback: Callback | None) -> None:
         team, position, schedule = self._team, self._position, self._team.schedule
         team.done = int(position.share * schedule.rounds + 1e-6)
         left = schedule.epochs - len(position.losses) - position.share
-        with progress.task("Training", words * left, "words") as self._task:
+        with progress.task("Training", team.pieces.words * left, "words") as self._task:
             try:
                 for epoch in range(len(position.losses), schedule.epochs):
                     self._finish(epoch)
@@ -54,9 +69,15 @@ class Epochs:
         loss = position.loss / max(position.predictions, 1)
         if loss > 3 * self._guessing_loss:
             raise self._diverged()
-        # One statement, which a signal cannot split.
-        position.losses, position.loss, position.predictions, team.done = [*position.losses, loss], 0.0, 0, 0
+        uninterrupted(partial(self._close, epoch, loss))
         self._save()
+
+    def _close(self, epoch: int, loss: float) -> None:
+        team, position = self._team, self._position
+        if self._anchor:
+            self._anchor.pull(team.weights, 1 - (epoch + 0.5) / team.schedule.epochs)
+            team.changed(self._anchor.rows)
+        position.losses, position.loss, position.predictions, team.done = [*position.losses, loss], 0.0, 0, 0
 
     def _count(self, outcome: Outcome) -> None:
         if not math.isfinite(outcome.loss):

@@ -1,31 +1,32 @@
 """What is to be trained: the model's rows, and the tables that every worker reads."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from multivec.corpus.encoded import Corpus
 from multivec.settings import Settings
 from multivec.space import Space
-from multivec.training.contrast import word_weights
 from multivec.training.kernels.arithmetic import stride_of
-from multivec.training.kernels.plan import WORDS_TOGETHER, Targets
-from multivec.training.kernels.sampling import keep_table, noise_table
+from multivec.training.kernels.sampling import keep_table
+from multivec.training.kernels.steps import WORDS_TOGETHER, Targets
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Objectives
-from multivec.training.ngrams import Ngrams, plan_ngrams
-from multivec.vectors.tree import huffman, paths
-
-RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
+from multivec.training.objectives import contrast
+from multivec.training.objectives.subwords import Ngrams, choose_ngrams, plan_ngrams
+from multivec.training.recipe import Recipe
+from multivec.vectors.language import Language
+from multivec.vectors.tree import huffman
+from multivec.vectors.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
-class Words:
+class LanguageRows:
     """One language. Its ids below `size` are the model's words; the rest of `counts` are rare words."""
 
     size: int
-    counts: np.ndarray
+    counts: np.ndarray  # in this corpus
     inputs: slice  # rows of the model
     outputs: slice
     nodes: slice
@@ -40,65 +41,56 @@ class Job:
     """Languages, n-grams and documents are row ranges of one matrix."""
 
     settings: Settings
-    languages: dict[str, Words]
+    languages: dict[str, LanguageRows]
     ngrams: Ngrams | None
     documents: slice
-    frozen: np.ndarray  # bool for each row
+    plasticity: np.ndarray  # float32 for each row: 1 if it is new, and 0 if it must keep an earlier model's value
 
     @property
     def rows(self) -> int:
-        return len(self.frozen)
+        return len(self.plasticity)
+
+    @cached_property
+    def frozen(self) -> np.ndarray:
+        return self.plasticity == 0
 
     @property
     def objectives(self) -> Objectives:
         settings = self.settings
-        windows = settings.train_words or settings.documents != "dbow"
         dm, dbow = (settings.documents == kind for kind in ("dm", "dbow"))
-        return Objectives(windows, dm, dbow, settings.beta * windows, skip_linked=settings.preset == "paper")
+        return Objectives(settings.train_words, dm, dbow, settings.beta * settings.train_words, settings.skip_linked)
 
     @property
     def shape(self) -> Shape:
         settings = self.settings
-        pooled = settings.architecture == "cbow" or not self.objectives.windows
-        tile = tile_size(settings.negative, settings.hs, 1 if self.objectives.windows else WORDS_TOGETHER)
+        pooled = settings.architecture == "cbow" or not settings.train_words
+        tile = tile_size(settings.negative, settings.hs, 1 if settings.train_words else WORDS_TOGETHER)
         return Shape(stride_of(settings.dim), tile, pooled, frozen=False)
 
     @property
     def longest_path(self) -> int:
-        return max(longest_path(words.targets) for words in self.languages.values())
+        return max(words.targets.longest_path for words in self.languages.values())
 
-    def uses(self) -> Iterator[tuple[slice, np.ndarray]]:
-        """About how often an epoch touches the rows of each range."""
+    def uses(self) -> np.ndarray:
+        """About how often an epoch touches each row."""
+        uses = np.zeros(self.rows, np.float32)
         for lang, words in self.languages.items():
-            kept = words.counts[: words.size] * (words.keep / 2**32)
-            yield words.inputs, kept
+            uses[words.inputs] = kept = words.counts[: words.size] * (words.keep / 2**32)
             if self.settings.negative:
                 noise = words.counts[: words.size] ** 0.75
-                yield words.outputs, kept + noise * (self.settings.negative * kept.sum() / max(noise.sum(), 1))
+                uses[words.outputs] = kept + noise * (self.settings.negative * kept.sum() / max(noise.sum(), 1))
             if self.settings.hs:
-                visits = np.repeat(kept, np.diff(words.targets.path_starts))
-                yield words.nodes, np.bincount(words.targets.paths >> 1, visits, words.size - 1)
+                paths = words.targets.paths
+                uses[words.nodes] = np.bincount(paths.tokens >> 1, np.repeat(kept, paths.lengths), words.size - 1)
             if self.ngrams:
-                starts = self.ngrams.parts.starts[self.ngrams.first_word[lang] :][: words.size + 1]
-                items = self.ngrams.parts.items[starts[0] : starts[-1]]
-                yield (
-                    self.ngrams.rows,
-                    np.bincount(items, np.repeat(kept, np.diff(starts)) * self.ngrams.shares[items], self.ngrams.size),
-                )
+                uses[self.ngrams.rows] += self.ngrams.uses(lang, kept)
+        return uses
 
 
-def targets_of(counts: np.ndarray, tree: np.ndarray | None, first_output: int, first_node: int) -> Targets:
-    steps = (np.empty(0, np.int32), np.zeros(1, np.int64)) if tree is None else paths(tree)
-    return Targets(first_output, first_node, noise_table(counts), *steps)
-
-
-def longest_path(targets: Targets) -> int:
-    return int(np.diff(targets.path_starts).max(initial=0))
-
-
-def plan_job(corpus: Corpus, sizes: dict[str, int], settings: Settings, start: Space | None, piece_words: int) -> Job:
-    """`sizes` are the model's vocabularies. Those of `start`, a model to continue, come first in the corpus's."""
-    used = 0
+def plan_job(
+    corpus: Corpus, vocabularies: dict[str, Vocabulary], recipe: Recipe, start: Space | None, piece_words: int
+) -> Job:
+    settings, earlier, used = recipe.settings, start.languages if start else {}, 0
 
     def take(rows: int) -> slice:
         nonlocal used
@@ -106,31 +98,33 @@ def plan_job(corpus: Corpus, sizes: dict[str, int], settings: Settings, start: S
         return slice(used - rows, used)
 
     languages = {}
-    for lang, size in sizes.items():
-        counts = corpus.vocabularies[lang].counts
-        assert counts is not None
+    for lang, vocabulary in vocabularies.items():
+        size, counts = len(vocabulary), corpus.vocabularies[lang].frequencies
         inputs, outputs, nodes = take(size), take(size * bool(settings.negative)), take((size - 1) * settings.hs)
-        old = start.languages.get(lang) if start else None
-        noise = counts[:size]
-        if old and old.vocabulary.counts is not None:  # else what is typical of the new text would count as noise
-            noise = noise + np.pad(old.vocabulary.counts, (0, size - len(old.vocabulary)))
-        tree = None
-        if settings.hs:
-            fits = old and old.tree is not None and len(old.vocabulary) == size
-            tree = old.tree if old and fits else huffman(noise + 1)
-        targets = targets_of(noise, tree, outputs.start, nodes.start)
-        keep = keep_table(counts[:size], settings.sample)
-        counts = counts[: size + RARE_WORDS * settings.subwords]
-        languages[lang] = Words(size, counts, inputs, outputs, nodes, tree, keep, word_weights(counts), targets)
-
+        # From all text, or what is typical of the new one would count as noise.
+        noise = counts[:size] if vocabulary.counts is None else vocabulary.counts
+        tree = _tree(noise, earlier.get(lang)) if settings.hs else None
+        targets = Targets.of(noise, tree, outputs.start, nodes.start)
+        keep = keep_table(counts[:size], recipe.samples.get(lang, 0))
+        counts = counts[: size + recipe.rare_words]
+        weights = contrast.word_weights(counts)
+        languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, weights, targets)
     ngrams = None
     if settings.subwords:
         spellings = {lang: corpus.vocabularies[lang].words[: len(words.counts)] for lang, words in languages.items()}
-        inputs_by_language = {lang: words.inputs for lang, words in languages.items()}
+        old = start.subwords.index if start and start.subwords else None
+        # One more n-gram would change the vector of every unseen word that has it.
+        index = old if old and settings.freeze and languages.keys() == earlier.keys() else choose_ngrams(spellings, old)
         counts = np.concatenate([words.counts for words in languages.values()])
-        ngrams = plan_ngrams(
-            spellings, counts * (piece_words / counts.sum()), inputs_by_language, used, start, settings.freeze
-        )
-        take(ngrams.size)
-    documents = take(sum(part.sides[0].lines for part in corpus.parts) if settings.documents else 0)
-    return Job(settings, languages, ngrams, documents, np.zeros(used, bool))
+        inputs_by_language = {lang: words.inputs for lang, words in languages.items()}
+        whole = {lang: len(language.vocabulary) for lang, language in earlier.items()}
+        uses = counts * (piece_words / counts.sum())
+        ngrams = plan_ngrams(index, spellings, uses, inputs_by_language, whole, take(index.size).start)
+    documents = take(corpus.line_count if settings.documents else 0)
+    return Job(settings, languages, ngrams, documents, np.ones(used, np.float32))
+
+
+def _tree(counts: np.ndarray, old: Language | None) -> np.ndarray:
+    if old and old.weights.tree is not None and len(old.vocabulary) == len(counts):
+        return old.weights.tree
+    return huffman(counts + 1)

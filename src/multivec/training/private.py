@@ -4,7 +4,7 @@ import numpy as np
 
 from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.copies import FILLED, SHARED, UNCOPIED, USED, Copies
-from multivec.training.kernels.plan import unshared_zeros
+from multivec.training.kernels.steps import unshared_zeros
 
 
 class PrivateRows:

@@ -1,23 +1,13 @@
 """Which worker trains on which piece of the corpus, when, and at what rate. It all follows from the seed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.corpus.encoded import Corpus, Part, Side
-from multivec.settings import Settings
-from multivec.training.ngrams import sharing_for
-
-
-def piece_size(words: int, workers: int, languages: int, in_step: bool, settings: Settings) -> int:
-    """Words that a worker trains on between two merges. Fewer cost time; more cost accuracy, the more workers meet."""
-    size = 2**20 // max(workers * (workers - 1), 2) if in_step else 2**17
-    if settings.subwords:
-        size = min(size, sharing_for(languages).piece)
-    if settings.contrast:
-        size = max(size, 2**14)  # a batch needs some hundred pairs
-    return max(min(size, words // (8 * workers)), 2**11)
+from multivec.text.lines import Lines
 
 
 class Piece(NamedTuple):
@@ -28,7 +18,7 @@ class Piece(NamedTuple):
 
     @property
     def words(self) -> int:
-        return sum(len(side.tokens) for side in self.sides)
+        return sum(side.size for side in self.sides)
 
 
 class Turn(NamedTuple):
@@ -61,13 +51,15 @@ class Schedule:
 class Pieces:
     """The corpus, cut into pieces of about `words` words. Their number is a multiple of `workers`."""
 
-    def __init__(self, corpus: Corpus, words: int, workers: int) -> None:
+    def __init__(self, corpus: Corpus, words: int, workers: int, repeats: Sequence[int]) -> None:
+        """Each part stands in an epoch as often as `repeats` says."""
         self._cuts: list[tuple[Part, int, int, int, int, int]] = []
-        first_document = 0
-        for part in corpus.parts:
-            count = workers * -(-sum(len(side.tokens) for side in part.sides) // (words * workers))
-            self._cuts += [(part, first_document, *cut) for cut in _cut(part, count)]
-            first_document += part.sides[0].lines
+        first_document = self.words = 0
+        for part, times in zip(corpus.parts, repeats, strict=True):
+            count = workers * -(-part.size // (words * workers))
+            self._cuts += [(part, first_document, *cut) for cut in _cut(part, count)] * times
+            self.words += part.size * times
+            first_document += part.line_count
 
     def __len__(self) -> int:
         return len(self._cuts)
@@ -76,25 +68,25 @@ class Pieces:
         part, first_document, first_line, last_line, low, high = self._cuts[index]
         sides = []
         for side in part.sides:
-            starts = np.asarray(side.starts)[first_line : last_line + 1]
+            starts = np.asarray(side.lines.starts)[first_line : last_line + 1]
             if len(part.sides) == 1:
                 starts = np.minimum(np.maximum(starts, low), high)
             tokens = slice(starts[0], starts[-1])
             links = None if side.links is None else np.asarray(side.links)[tokens]
-            sides.append(Side(side.lang, np.asarray(side.tokens)[tokens], starts - starts[0], links))
+            sides.append(Side(side.lang, Lines(np.asarray(side.lines.tokens)[tokens], starts - starts[0]), links))
         return Piece(tuple(sides), first_document + first_line)
 
 
 def _cut(part: Part, count: int) -> list[tuple[int, int, int, int]]:
     """Line and token ranges. Cuts fall between lines, but also inside a text's line that is longer than a piece."""
-    side = max(part.sides, key=lambda side: len(side.tokens))
+    side = max(part.sides, key=lambda side: side.size)
     if not count:
         return []
-    starts, total = np.asarray(side.starts), len(side.tokens)
+    starts, total = np.asarray(side.lines.starts), side.size
     cuts = (np.arange(count) * (total / count)).astype(np.int64)
     lines = np.searchsorted(starts, cuts, "right") - 1
     inside = (starts[lines + 1] - starts[lines] > max(total // count, 10_000)) & (len(part.sides) == 1)
     lines[0] = 0
     cuts = np.where(inside, cuts, starts[lines])
-    last_lines = np.append((lines + (cuts > starts[lines]))[1:], side.lines)
+    last_lines = np.append((lines + (cuts > starts[lines]))[1:], part.line_count)
     return list(zip(lines.tolist(), last_lines.tolist(), cuts.tolist(), [*cuts[1:].tolist(), total], strict=True))

@@ -4,12 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.corpus.encoded import Side
-from multivec.training import contrast
+from multivec.text.lines import Lines, read_only
 from multivec.training.job import Job
-from multivec.training.kernels.plan import PREDICTIONS, new_plan
-from multivec.training.kernels.walk import Lines, Sentence, walk
-from multivec.training.ngrams import ComposedWords, bags
+from multivec.training.kernels.bags import Bags
+from multivec.training.kernels.steps import PREDICTIONS, new_plan
+from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, walk
+from multivec.training.objectives import contrast
+from multivec.training.objectives.subwords import ComposedWords
 from multivec.training.private import PrivateRows
 from multivec.training.schedule import Piece, Turn
 
@@ -18,12 +19,6 @@ class Outcome(NamedTuple):
     words: int = 0
     loss: float = 0.0
     predictions: int = 0
-
-
-def lines_of(side: Side, keep: np.ndarray, first_input: int) -> Lines:
-    tokens, links = side.tokens.view(), np.empty(0, np.int32) if side.links is None else side.links.view()
-    tokens.flags.writeable = links.flags.writeable = False  # a second type would be compiled a second time
-    return Lines(tokens, side.starts, links, keep, first_input)
 
 
 class Worker:
@@ -40,16 +35,16 @@ class Worker:
 
     def _make_room(self, length: int) -> None:
         self._sentences = (Sentence.of_length(length, self._plan.window), Sentence.of_length(length, self._plan.window))
-        self._centres = np.empty(length + 1, np.int32)
+        self._room = length
 
     def train(self, piece: Piece, turn: Turn) -> Outcome:
-        settings, plan, lines = self._job.settings, self._plan, piece.sides[0].lines
-        if piece.words >= len(self._centres):
+        settings, plan, lines = self._job.settings, self._plan, piece.sides[0].lines.line_count
+        if piece.words > self._room:
             self._make_room(2 * piece.words)
         plan.random[0], plan.loss[0], plan.counts[PREDICTIONS] = hash(turn.seed) % 2**64, 0, 0
         shares = turn.first_share + (turn.last_share - turn.first_share) / max(lines, 1) * np.arange(lines)
         sides = [
-            bags(side.tokens.view(), side.starts, self._job.languages[side.lang].weights, self._first_input[side.lang])
+            Bags(side.lines.for_kernels(), self._job.languages[side.lang].weights, self._first_input[side.lang])
             for side in (piece.sides if settings.contrast or self._composed else ())
         ]
         if self._composed:
@@ -65,23 +60,14 @@ class Worker:
         return Outcome(piece.words, plan.loss[0], plan.counts[PREDICTIONS])
 
     def _walk(self, piece: Piece, first_line: int, shares: np.ndarray) -> None:
-        sides, targets = [], []
-        for side in piece.sides:
-            words = self._job.languages[side.lang]
-            sides.append(
-                lines_of(side, words.keep, self._first_input[side.lang])._replace(starts=side.starts[first_line:])
-            )
-            targets.append(words.targets)
-        walk(
-            self._plan,
-            self.rows.copies,
-            self._inputs,
-            self._objectives,
-            len(sides) == 2,
-            (sides[0], sides[-1]),
-            (targets[0], targets[-1]),
-            self._sentences,
-            self._centres,
+        routes = []
+        for side, sentence in zip(piece.sides, self._sentences, strict=False):
+            words, lines = self._job.languages[side.lang], Lines(side.lines.tokens, side.lines.starts[first_line:])
+            links, first_input = NO_LINKS if side.links is None else read_only(side.links), self._first_input[side.lang]
+            routes.append(Route(lines.for_kernels(), links, words.keep, first_input, words.targets, sentence))
+        sides, paired = (routes[0], routes[-1]), len(routes) == 2
+        document, rates = (
             self._job.documents.start + piece.first_document + first_line,
             shares * self._job.settings.rate,
         )
+        walk(self._plan, self.rows.copies, self._inputs, self._objectives, paired, sides, document, rates)

@@ -1,1 +1,1 @@
-"""What a model holds, and the queries on it that need only NumPy."""
+"""The parts of a language's vectors, and the arithmetic that all jobs on them share."""

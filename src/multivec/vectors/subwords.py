@@ -5,12 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from multivec.text.lines import Lines
+from multivec.vectors.storage import Storage
+from multivec.vectors.stored import Arrays, Stored
+
+_MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
 def hash_ngrams(words: Sequence[str], shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
     """For every n-gram of every "<word>": the word's index (ascending) and the n-gram's 32-bit FNV-1a hash."""
-    marked = [f"<{word}>" for word in words]
+    marked = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
     lengths = np.fromiter(map(len, marked), np.int64, len(marked))
     data = np.frombuffer("".join(marked).encode(errors="surrogatepass"), np.int8)  # fastText's bytes are signed
     offsets = np.flatnonzero(data.view(np.uint8) & 0xC0 != 0x80)
@@ -33,33 +38,49 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
 
 
 @dataclass(frozen=True, eq=False)
-class Subwords:
-    """Vectors of character n-grams, shared by all languages of a model."""
+class NgramIndex:
+    """Which character n-grams there are, and their rows."""
 
-    vectors: np.ndarray  # float32, a row for each n-gram or bucket
+    size: int
     shortest: int
     longest: int
     hashes: np.ndarray | None = None  # uint32, ascending, one a row; without them a hash's remainder is its row
 
-    def rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of all the words' known n-grams, and where each word's begin (one more than there are words)."""
-        owners, hashes = hash_ngrams(words if len(self.vectors) else [], self.shortest, self.longest)
+    def rows(self, words: Sequence[str]) -> Lines:
+        """For each word, the rows of its known n-grams."""
+        owners, hashes = hash_ngrams(words if self.size else [], self.shortest, self.longest)
         if self.hashes is None:
-            rows = hashes % np.uint32(max(len(self.vectors), 1))
+            rows = hashes % np.uint32(max(self.size, 1))
         else:
             distinct, inverse = np.unique(hashes, return_inverse=True)  # searching in order is many times faster
-            rows = np.searchsorted(self.hashes, distinct).clip(max=len(self.hashes) - 1)[inverse]
+            rows = np.searchsorted(self.hashes, distinct).clip(max=self.size - 1)[inverse]
             known = self.hashes[rows] == hashes
             owners, rows = owners[known], rows[known]
-        return rows.astype(np.int32), np.searchsorted(owners, np.arange(len(words) + 1))
+        return Lines(rows.astype(np.int32), np.searchsorted(owners, np.arange(len(words) + 1)))
+
+
+@dataclass(frozen=True, eq=False)
+class Subwords:
+    """Vectors of character n-grams, shared by all languages of a model."""
+
+    index: NgramIndex
+    vectors: Storage
 
     def compose(self, words: Sequence[str]) -> np.ndarray:
-        """Each word's mean n-gram vector; zeros for a word with no known n-gram."""
-        rows, starts = self.rows(words)
-        sizes = np.diff(starts)
-        total = np.zeros((len(words), self.vectors.shape[1]), np.float32)
-        for size in np.unique(sizes[sizes > 0]):
-            alike = np.flatnonzero(sizes == size)
+        """Each word's mean n-gram vector; zeros for a word with no known n-gram. Not `pool`, which needs Numba."""
+        ngrams = self.index.rows(words)
+        total = np.zeros((len(words), self.vectors.dim), np.float32)
+        for size in np.unique(ngrams.lengths[ngrams.lengths > 0]):
+            alike = np.flatnonzero(ngrams.lengths == size)
             for chosen in np.array_split(alike, min(len(alike), 1 + len(alike) * size // 16_384)):
-                total[chosen] = self.vectors[rows[starts[chosen, None] + np.arange(size)]].mean(axis=1)
+                total[chosen] = self.vectors[ngrams.tokens[ngrams.starts[chosen, None] + np.arange(size)]].mean(axis=1)
         return total
+
+    def arrays(self) -> Arrays:
+        return {**self.vectors.arrays("vectors"), "hashes": self.index.hashes}
+
+    @classmethod
+    def restore(cls, stored: Stored, dim: int, shortest: int, longest: int) -> "Subwords":
+        vectors = Storage.restore(stored, "vectors", None, dim)
+        hashes = stored.optional("hashes", np.uint32, len(vectors))
+        return cls(NgramIndex(len(vectors), int(shortest), int(longest), hashes), vectors)

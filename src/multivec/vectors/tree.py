@@ -7,6 +7,8 @@ At an inner node, sigmoid(hidden . node) is trained towards the branch.
 
 import numpy as np
 
+from multivec.text.lines import Lines
+
 
 def huffman(counts: np.ndarray) -> np.ndarray:
     size = len(counts)
@@ -28,8 +30,8 @@ def huffman(counts: np.ndarray) -> np.ndarray:
     return np.array(tree, np.int32)
 
 
-def paths(tree: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The entries (2 * node + branch) from the root down to each word, and where each word's begin."""
+def paths(tree: np.ndarray) -> Lines:
+    """The entries (2 * node + branch) from the root down to each word."""
     size = (len(tree) + 1) // 2
     words, entries = np.arange(size), tree[:size]
     levels, depths = [], np.zeros(size, np.int64)
@@ -42,4 +44,14 @@ def paths(tree: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     steps = np.empty(starts[-1], np.int32)
     for height, (words, entries) in enumerate(levels):
         steps[starts[words + 1] - 1 - height] = entries
-    return steps, starts
+    return Lines(steps, starts)
+
+
+def is_tree(tree: np.ndarray) -> bool:
+    """Every branch has one child, and every node comes before its parent, so that every path ends at the root."""
+    size = (len(tree) + 1) // 2
+    return bool(
+        tree[-1] == -1
+        and np.array_equal(np.sort(tree[:-1]), np.arange(len(tree) - 1))
+        and (tree[size:-1] // 2 > np.arange(size - 2)).all()
+    )

@@ -2,25 +2,74 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+
+from multivec.vectors.storage import Rows
+from multivec.vectors.stored import Arrays, Stored, pack_strings
+
+_RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
+    """Rows need not go by frequency, since a continued model's words keep theirs. Ask `frequent` for that order."""
+
     words: list[str]
     counts: np.ndarray | None = None  # int64 occurrences; vector files have none
-    line_counts: np.ndarray | None = None  # int64 number of lines that hold the word, for IDF
-    lines: int = 0  # lines in the training text
+    line_counts: np.ndarray | None = None  # int64 number of lines that hold the word
+    lines: int = 0  # in the training text
 
     def __len__(self) -> int:
         return len(self.words)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines)
 
     @cached_property
     def rows(self) -> dict[str, int]:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
-    def head(self, size: int) -> "Vocabulary":
-        """The first `size` words."""
-        counts, line_counts = (None if array is None else array[:size] for array in (self.counts, self.line_counts))
-        return Vocabulary(self.words[:size], counts, line_counts, self.lines)
+    @cached_property
+    def frequencies(self) -> np.ndarray:
+        """The counts. A vector file lists its words by frequency, so Zipf's law stands in for them."""
+        if self.counts is not None:
+            return self.counts
+        return _RAREST_IN_A_FILE * (len(self) + 10) / np.arange(10, len(self) + 10)
+
+    @cached_property
+    def _order(self) -> np.ndarray | None:
+        """The rows by falling count, unless that is their own order."""
+        if self.counts is None or (self.counts[1:] <= self.counts[:-1]).all():
+            return None
+        return np.argsort(-self.counts, kind="stable")
+
+    def frequent(self, size: int | None) -> Rows:
+        """The rows of that many words, the most frequent first."""
+        return slice(size) if self._order is None else self._order[:size]
+
+    def frequent_words(self, size: int | None) -> list[str]:
+        return self.take(self.frequent(size)).words
+
+    def take(self, rows: Rows) -> "Vocabulary":
+        words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows.tolist()]
+        counts, line_counts = (None if array is None else array[rows] for array in (self.counts, self.line_counts))
+        return Vocabulary(words, counts, line_counts, self.lines)
+
+    def continued(self, new: "Vocabulary") -> "Vocabulary":
+        """Of both texts, where `new` begins with these words. What either did not count stays unknown."""
+        counts, line_counts = (
+            None if before is None or now is None else now + np.pad(before, (0, len(new) - len(self)))
+            for before, now in ((self.counts, new.counts), (self.line_counts, new.line_counts))
+        )
+        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines)
+
+    def arrays(self) -> Arrays:
+        return {"words": pack_strings(self.words), "counts": self.counts, "line_counts": self.line_counts}
+
+    @classmethod
+    def restore(cls, stored: Stored, lines: int) -> "Vocabulary":
+        words = stored.strings("words")
+        counts, line_counts = (stored.optional(name, np.int64, len(words)) for name in ("counts", "line_counts"))
+        return cls(words, counts, line_counts, lines)

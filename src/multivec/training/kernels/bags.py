@@ -5,22 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.system.compiler import integer, kernel
+from multivec.text.lines import Lines
 from multivec.training.kernels.arithmetic import combine, prefetch
 from multivec.training.kernels.copies import Copies, fill, locate
 
 
 class Bags(NamedTuple):
-    """Bag i holds items[starts[i] : starts[i + 1]]. An item without a weight is left out."""
+    """Each line is a bag of items. An item without a weight is left out."""
 
-    items: np.ndarray  # int32
-    starts: np.ndarray  # int64
+    lines: Lines
     weights: np.ndarray  # float32, by item
     first_row: int  # the row of item 0
 
 
 @kernel
 def locate_items(copies: Copies, bags: Bags) -> None:
-    for item in bags.items:
+    for item in bags.lines.tokens:
         if 0 <= item < len(bags.weights):
             locate(copies, bags.first_row + item)
 
@@ -28,16 +28,16 @@ def locate_items(copies: Copies, bags: Bags) -> None:
 @kernel
 def add_bags(copies: Copies, bags: Bags, chosen: np.ndarray, sums: np.ndarray, backward: bool) -> None:
     """Add each chosen bag's weighted rows to its row of `sums` or, backward, that row to each of them."""
-    size = copies.size
+    size, items, starts = copies.size, bags.lines.tokens, bags.lines.starts
     for index in range(-1, len(chosen)):
         if index + 1 < len(chosen):
-            for item in bags.items[bags.starts[chosen[index + 1]] : bags.starts[chosen[index + 1] + 1]]:
+            for item in items[starts[chosen[index + 1]] : starts[chosen[index + 1] + 1]]:
                 if 0 <= item < len(bags.weights):
                     prefetch(locate(copies, bags.first_row + item), size)
         if index >= 0:
             fill(copies)
             total = integer(sums.ctypes.data) + index * size
-            for item in bags.items[bags.starts[chosen[index]] : bags.starts[chosen[index] + 1]]:
+            for item in items[starts[chosen[index]] : starts[chosen[index] + 1]]:
                 if 0 <= item < len(bags.weights):
                     row = locate(copies, bags.first_row + item)
                     target, source = (row, total) if backward else (total, row)

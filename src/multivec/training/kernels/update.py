@@ -22,7 +22,7 @@ MOST_RATE = 0.51  # times the inputs of a turn; they all push an output at once,
 TILES_AHEAD, STEPS_AHEAD = 2, 12  # how early output and input rows are prefetched
 ERRORS = MOST_INPUTS * 8 + LINE  # floats of scratch, before the two rows that pooling needs
 
-# steps, then the addresses of: sizes, rates, upcoming, inputs, outputs, signs, scratch (see `plan.Plan`)
+# steps, then the addresses of: sizes, rates, upcoming, inputs, outputs, signs, scratch (see `steps.Plan`)
 SIGNATURE = types.float32(*[types.int64] * 8)
 
 

@@ -1,23 +1,27 @@
-"""Walkers: each objective chooses which words are predicted from which rows, and hands them to `predict`."""
+"""Walkers: each objective chooses which words are predicted from which rows, and writes that down as steps."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import flag, inlined, integer, kernel, routine
+from multivec.system.compiler import flag, integer, kernel, routine
+from multivec.text.lines import Lines, read_only
 from multivec.training.kernels.copies import Copies, locate
-from multivec.training.kernels.plan import Plan, Targets, predict, run
 from multivec.training.kernels.sampling import advance, bits
+from multivec.training.kernels.steps import (
+    WORDS_TOGETHER,
+    Plan,
+    Targets,
+    begin_step,
+    close_plan,
+    open_plan,
+    run,
+    write_input,
+    write_inputs,
+    write_step,
+)
 
-
-class Lines(NamedTuple):
-    """One side of a corpus."""
-
-    tokens: np.ndarray
-    starts: np.ndarray
-    links: np.ndarray  # empty for the diagonal
-    keep: np.ndarray  # for each word of the model's vocabulary
-    first_input: int  # the first word's row
+NO_LINKS = read_only(np.empty(0, np.int32))
 
 
 class Sentence(NamedTuple):
@@ -26,10 +30,22 @@ class Sentence(NamedTuple):
     words: np.ndarray  # int32
     rows: np.ndarray  # int64 addresses of their input rows
     ranks: np.ndarray  # int32 for each position of the line, and its end: the words kept before it
+    centres: np.ndarray  # int32 for each word: where its window lies
 
     @classmethod
     def of_length(cls, length: int, window: int) -> "Sentence":
-        return cls(*(np.empty(length + window + 9, kind) for kind in (np.int32, np.int64, np.int32)))
+        return cls(*(np.empty(length + window + 9, kind) for kind in (np.int32, np.int64, np.int32, np.int32)))
+
+
+class Route(NamedTuple):
+    """One side of a corpus, with all that a walk along it needs."""
+
+    lines: Lines
+    links: np.ndarray  # empty for the diagonal
+    keep: np.ndarray  # for each word of the model's vocabulary
+    first_input: int  # the first word's row
+    targets: Targets
+    sentence: Sentence
 
 
 class Objectives(NamedTuple):
@@ -41,9 +57,10 @@ class Objectives(NamedTuple):
 
 
 @routine
-def _subsample(side: Lines, line: int, insist: bool, inputs: Copies, random: np.ndarray, sentence: Sentence) -> int:
-    """Fill `sentence`, and count its words. With `insist`, a line that would lose all of them keeps them all."""
-    tokens, keep = side.tokens[side.starts[line] : side.starts[line + 1]], side.keep
+def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.ndarray) -> int:
+    """Fill the sentence, and count its words. With `insist`, a line that would lose all of them keeps them all."""
+    tokens = side.lines.tokens[side.lines.starts[line] : side.lines.starts[line + 1]]
+    keep, sentence = side.keep, side.sentence
     size, state = 0, random[0]
     for everything in range(1 + insist):
         for position in range(len(tokens)):
@@ -57,14 +74,46 @@ def _subsample(side: Lines, line: int, insist: bool, inputs: Copies, random: np.
     sentence.ranks[len(tokens)] = size
     for index in range(size):
         sentence.rows[index] = locate(inputs, side.first_input + sentence.words[index])
+        sentence.centres[index] = 2 * index + 1
     random[0] = state
     return size
 
 
-@inlined
-def _own_centres(centres: np.ndarray, size: int) -> None:
+@routine
+def predict_from_windows(
+    plan: Plan, copies: Copies, side: Route, size: int, context: np.ndarray, skip_centre: bool, beside: int, rate: float
+) -> None:
+    """Each word of the sentence, from the rows of `context` around its centre, and from the row `beside` if not 0.
+
+    Centres count halves: 2i + 1 is on context row i, and 2i is in the gap before it.
+    """
+    at, words, centres = open_plan(plan), side.sentence.words, side.sentence.centres
     for index in range(size):
-        centres[index] = 2 * index + 1
+        at = begin_step(at)
+        reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window)))
+        middle, on_row = min(centres[np.uint64(index)] >> 1, len(context)), centres[np.uint64(index)] & 1
+        low, high = max(middle - reach, 0), min(middle + on_row + reach, len(context))
+        end = write_inputs(plan, write_input(plan, at.inputs, beside), context, low, middle)
+        end = write_inputs(plan, end, context, min(middle + (on_row & skip_centre), high), high)
+        if end > at.inputs:
+            upcoming = context[np.uint64(min(middle, len(context) - 1))]
+            at = write_step(plan, at, end, copies, side.targets, words[index : index + 1], rate, upcoming)
+            if not at.step and plan.stop[0]:
+                break
+    close_plan(plan, at)
+
+
+@routine
+def predict_from_row(plan: Plan, copies: Copies, side: Route, size: int, row: int, rate: float) -> None:
+    """Each word of the sentence, from one row."""
+    at, words = open_plan(plan), side.sentence.words[:size]
+    for index in range(0, size, WORDS_TOGETHER):
+        at = begin_step(at)
+        end = write_input(plan, at.inputs, row)
+        at = write_step(plan, at, end, copies, side.targets, words[index : index + WORDS_TOGETHER], rate, row)
+        if not at.step and plan.stop[0]:
+            break
+    close_plan(plan, at)
 
 
 @routine
@@ -97,10 +146,7 @@ def walk(
     inputs: Copies,
     objectives: Objectives,
     paired: bool,
-    sides: tuple[Lines, Lines],
-    targets: tuple[Targets, Targets],
-    sentences: tuple[Sentence, Sentence],
-    centres: np.ndarray,
+    sides: tuple[Route, Route],
     first_document: int,
     rates: np.ndarray,
 ) -> None:
@@ -111,46 +157,36 @@ def walk(
             break
         document = locate(copies, first_document + line) if documents else 0
         for own in range(1 + paired):
-            size = _subsample(sides[own], line, documents, inputs, plan.random, sentences[own])
-            _own_centres(centres, size)
-            words, context = sentences[own].words[:size], sentences[own].rows[:size]
+            side = sides[own]
+            size = _subsample(side, line, documents, inputs, plan.random)
             if objectives.windows:
                 beside = document if objectives.dm else 0
-                predict(plan, copies, targets[own], words, centres, context, flag(True), beside, rate)
+                predict_from_windows(plan, copies, side, size, side.sentence.rows[:size], flag(True), beside, rate)
             if objectives.dbow:
-                predict(plan, copies, targets[own], words, centres, context[:0], flag(True), document, rate)
+                predict_from_row(plan, copies, side, size, document, rate)
         for own in range(2 if paired and objectives.beta > 0 else 0):
             side, other = sides[own], sides[1 - own]
-            start, end = side.starts[line], side.starts[line + 1]
-            ranks = sentences[own].ranks[: end - start + 1]
-            other_ranks = sentences[1 - own].ranks[: other.starts[line + 1] - other.starts[line] + 1]
+            start, end = side.lines.starts[line], side.lines.starts[line + 1]
+            ranks = side.sentence.ranks[: end - start + 1]
+            other_ranks = other.sentence.ranks[: other.lines.starts[line + 1] - other.lines.starts[line] + 1]
             if ranks[-1] and other_ranks[-1]:
-                linked_centres(side.links[start:end], ranks, other_ranks, centres)
-                words, context = sentences[own].words[: ranks[-1]], sentences[1 - own].rows[: other_ranks[-1]]
+                linked_centres(side.links[start:end], ranks, other_ranks, side.sentence.centres)
+                size, context = integer(ranks[-1]), other.sentence.rows[: other_ranks[-1]]
                 skip, weighted = objectives.skip_linked, rate * objectives.beta
-                predict(plan, copies, targets[own], words, centres, context, skip, integer(0), weighted)
+                predict_from_windows(plan, copies, side, size, context, skip, integer(0), weighted)
     run(plan, copies)
 
 
 @kernel
-def infer(
-    plan: Plan,
-    copies: Copies,
-    side: Lines,
-    targets: Targets,
-    sentence: Sentence,
-    centres: np.ndarray,
-    dm: bool,
-    rates: np.ndarray,
-    documents: np.ndarray,
-) -> None:
+def infer(plan: Plan, copies: Copies, side: Route, dm: bool, rates: np.ndarray, documents: np.ndarray) -> None:
     """Learn each line's row of `documents`, in a pass for each rate. Every line gets the same random numbers."""
     for line in range(len(documents)):
         document = integer(documents.ctypes.data) + line * copies.size
         plan.random[0] = 1
         for rate in rates:
-            size = _subsample(side, line, flag(True), copies, plan.random, sentence)
-            _own_centres(centres, size)
-            context = sentence.rows[: size if dm else 0]
-            predict(plan, copies, targets, sentence.words[:size], centres, context, flag(True), document, rate)
+            size = _subsample(side, line, flag(True), copies, plan.random)
+            if dm:
+                predict_from_windows(plan, copies, side, size, side.sentence.rows[:size], flag(True), document, rate)
+            else:
+                predict_from_row(plan, copies, side, size, document, rate)
     run(plan, copies)

@@ -1,0 +1,100 @@
+"""What tells a translation from each kind of noise: a row of features for every pair.
+
+The cosine of the sentence vectors is left out: training pulls wrong pairs together too, so it would vouch for them.
+"""
+
+import numpy as np
+
+from multivec.alignment.batch import Batch
+from multivec.alignment.hmm import Lexicon, decode
+from multivec.alignment.scorer import KINDS, ByKind, Scorer
+from multivec.text.lines import Lines
+
+_TELLING = 5.0  # the lift at which a link counts half as support
+_COMMON = 500  # the rank up to which a word is common
+_LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
+
+
+def all_features(lexicon: Lexicon, scorer: Scorer, first: Batch, second: Batch) -> ByKind:
+    """The first column is 1."""
+    content = content_features(lexicon, scorer, first, second)
+    return dict.fromkeys(KINDS[:3], content) | {
+        "copied": copy_features(first, second),
+        "foreign_first": language_features(scorer, 0, first),
+        "foreign_second": language_features(scorer, 1, second),
+    }
+
+
+def content_features(lexicon: Lexicon, scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
+    """How much of each side, and of each of its ends, the other side accounts for."""
+    emissions = lexicon.emissions(first, second)
+    found = decode(emissions, first.lines, second.lines)
+    strength = np.sqrt(found.agreement)
+    supports = strength * found.lifts / (found.lifts + _TELLING)
+    tokens = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
+    owners = first.lines.owners[found.places[0]]
+    columns = [np.bincount(owners, strength * np.log1p(found.lifts), len(tokens)) / tokens / 4]
+    for side, batch in enumerate((first, second)):
+        lines, meaningful = batch.lines, batch.wording.meaningful[batch.lines.tokens]
+        support = np.bincount(found.places[side], supports, len(lines.tokens)).clip(max=1)
+        # A word without support speaks against the pair only if it is known, and known to get a link.
+        missed = meaningful * (1 - support) * (1 - emissions.rarities[side]) / (1 + 6 * emissions.nulls[side])
+        place = (lines.positions + 0.5) / lines.lengths[lines.owners]
+        ends = [_mean(lines, missed, meaningful * weights) for weights in (place**3, (1 - place) ** 3)]
+        columns += [_mean(lines, support, meaningful), _mean(lines, missed, meaningful), ends[0], np.maximum(*ends)]
+        columns.append(_longest_bare_end(lines, support > 0.5, meaningful))
+    ratios = length_ratios(first, second)
+    ratio = np.tanh(ratios - (ratios if scorer.length_ratio is None else scorer.length_ratio))
+    columns += [np.maximum(ratio, 0), np.maximum(-ratio, 0)]
+    return _growing(columns, tokens)
+
+
+def length_ratios(first: Batch, second: Batch) -> np.ndarray:
+    """The log of the second side's characters to the first's."""
+    one, other = (batch.lines.sums(batch.wording.sizes[batch.lines.tokens]) for batch in (first, second))
+    return np.log((other + 2) / (one + 2))
+
+
+def copy_features(first: Batch, second: Batch) -> np.ndarray:
+    """The share of the words that both sides have, cubed: a translation that is mostly names is no copy."""
+    marked = []
+    for batch in (first, second):
+        lettered = batch.wording.lettered[batch.lines.tokens]
+        marked.append(
+            np.unique(batch.lines.owners[lettered] << 32 | batch.wording.keys[batch.lines.tokens[lettered], 0])
+        )
+    one, other, shared = (
+        np.bincount(keys >> 32, minlength=first.lines.line_count)
+        for keys in (*marked, np.intersect1d(marked[0], marked[1], assume_unique=True))
+    )
+    return np.column_stack([np.ones(len(shared)), (2 * shared / np.maximum(one + other, 1)) ** 3])
+
+
+def language_features(scorer: Scorer, side: int, batch: Batch) -> np.ndarray:
+    """How many words are strange to the side's language or more usual in the other, and whether any is common."""
+    words, tokens = batch.wording.words, batch.lines.tokens
+    own, other = (scorer.profiles[s].rank(words) for s in (side, 1 - side))
+    own[np.isin(batch.wording.keys[:-1, 0], scorer.profiles[side].foreign)] = np.inf
+    elsewhere = own > 4 * other + 10
+    lettered = batch.wording.lettered[tokens]
+    shares = (elsewhere | np.isinf(own), elsewhere, own < _COMMON)
+    return _growing([_mean(batch.lines, share[tokens], lettered) for share in shares], batch.lines.sums(lettered))
+
+
+def _mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return lines.sums(values * weights) / np.maximum(lines.sums(weights), 1e-9)
+
+
+def _growing(columns: list[np.ndarray], tokens: np.ndarray) -> np.ndarray:
+    """A constant and the columns, then all again but scaled: a share means more in a longer line."""
+    plain = np.column_stack([np.ones(len(tokens)), *columns])
+    return np.hstack([plain, plain * np.sqrt(np.minimum(tokens, _LONG) / 10)[:, None]])
+
+
+def _longest_bare_end(lines: Lines, supported: np.ndarray, meaningful: np.ndarray) -> np.ndarray:
+    """The share of the words that come before the first supported one, or after the last."""
+    supported = supported & meaningful
+    totals = lines.sums(supported)
+    so_far = np.cumsum(supported) - (np.cumsum(totals) - totals)[lines.owners]
+    before, after = so_far == 0, (so_far == totals[lines.owners]) & ~supported
+    return np.maximum(_mean(lines, before, meaningful), _mean(lines, after, meaningful))

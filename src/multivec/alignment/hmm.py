@@ -1,0 +1,97 @@
+"""From emission odds and a batch of pairs to the probabilities of their links."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from multivec.alignment import kernels
+from multivec.alignment.batch import Batch
+from multivec.alignment.kernels import LANES
+from multivec.alignment.table import REACH, TAPS
+from multivec.text.lines import Lines, ranges, runs
+
+_LONGEST = 512  # a longer pair is cut along its diagonal, so that time grows with its length and not the square
+_CELLS = 1 << 21  # in one call of the kernels
+_LEAST = 0.003
+
+NO_ORDER = np.tile(np.array([0] * TAPS + [1], np.float32), (2, 1))
+_NEAR = 0.24 * 0.45 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0)  # falling away from the next word
+_NEAR[REACH : REACH + 2] += 0.055
+USUAL_ORDER = np.tile(np.append(_NEAR, 1 - _NEAR.sum()).astype(np.float32), (2, 1))
+
+
+class Emissions(Protocol):
+    """What the words of one batch say about their links."""
+
+    jumps: np.ndarray
+    nulls: tuple[np.ndarray, np.ndarray]  # float32, for each token of each side: the odds that it has no link
+    rarities: tuple[np.ndarray, np.ndarray]  # for each token: 1 if nothing is known of it, falling to 0
+
+    def lifts(self, pieces: np.ndarray) -> np.ndarray:
+        """p(a, b) / p(a) p(b) in float32 for the pieces' cells, one piece after the other, row by row."""
+
+
+class Lexicon(Protocol):
+    """What is known of the words of two languages."""
+
+    def emissions(self, first: Batch, second: Batch) -> Emissions: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The possible links of a batch."""
+
+    places: np.ndarray  # (2, links): the token on each side, counted through the batch
+    agreement: np.ndarray  # the product of the two directions' posteriors
+    lifts: np.ndarray
+
+    def partners(self, side: int, tokens: int, least: float) -> np.ndarray:
+        """For each token of a side, its likeliest partner among those agreed on above `least`, or -1."""
+        chosen = np.flatnonzero(self.agreement > least)
+        own, agreement = self.places[side, chosen], self.agreement[chosen]
+        best = np.zeros(tokens, np.float32)
+        np.maximum.at(best, own, agreement)
+        wins = agreement == best[own]
+        partners = np.full(tokens, -1)
+        np.maximum.at(partners, own[wins], self.places[1 - side, chosen[wins]])
+        return partners
+
+
+def _pieces(first: Lines, second: Lines, longest: int) -> np.ndarray:
+    m, n = first.lengths, second.lengths
+    cuts = np.where(m * n > 0, -(-np.maximum(m, n) // longest), 0)
+    line, rank = np.repeat(np.arange(len(cuts)), cuts), ranges(np.zeros_like(cuts), cuts)
+    columns = []
+    for side in (first, second):
+        begin, end = (side.lengths[line] * edge // cuts[line] for edge in (rank, rank + 1))
+        columns += [side.starts[line] + begin, end - begin]
+    pieces = np.column_stack(columns).astype(np.int64)
+    return pieces[pieces[:, 1] * pieces[:, 3] > 0]
+
+
+def decode(
+    emissions: Emissions, first: Lines, second: Lines, least: float = _LEAST, longest: int = _LONGEST
+) -> Candidates:
+    """The links whose posteriors in the two directions multiply to more than `least`."""
+    pieces = _pieces(first, second, longest)
+    side = int(pieces[:, 1::2].max(initial=0)) + LANES
+    grids, work = np.empty((4, side * side), np.float32), np.empty((5, side + 2 * REACH), np.float32)
+    jumps = np.stack([emissions.jumps, emissions.jumps[:, [*range(TAPS - 1, -1, -1), TAPS]]], axis=1).copy()
+    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((2, 0), np.float32)]
+    for run in runs(pieces[:, 1] * pieces[:, 3], _CELLS):
+        lifts = emissions.lifts(pieces[run])
+        places, values = np.empty((2, len(lifts)), np.int64), np.empty((2, len(lifts)), np.float32)
+        found = kernels.agree(
+            pieces[run], lifts, *emissions.nulls, jumps, np.float32(least), grids, work, places, values
+        )
+        all_places.append(places[:, :found].copy())
+        all_values.append(values[:, :found].copy())
+    return Candidates(np.hstack(all_places), *np.hstack(all_values))
+
+
+def count_jumps(partners: np.ndarray, lines: Lines) -> np.ndarray:
+    """How far the links of successive linked tokens lie apart, laid out like a row of the jumps' weights."""
+    linked = np.flatnonzero(partners >= 0)
+    jumps = np.diff(partners[linked])[np.diff(lines.owners[linked]) == 0]
+    return np.bincount(np.where(np.abs(jumps) <= REACH, jumps + REACH, TAPS), minlength=TAPS + 1)

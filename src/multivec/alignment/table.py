@@ -1,0 +1,81 @@
+"""What the aligner has learned of two languages. A unit is a word or a stem, and goes by its key."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from multivec.vectors.stored import Arrays, Stored, under
+
+SIDES = ("first_", "second_")
+REACH = 7  # longer jumps all weigh the same, so a pair costs m * n steps and not m * n * n
+TAPS = 2 * REACH + 1
+MOST_LINKS = 2_000_000  # pairs of units
+
+
+class Units(NamedTuple):
+    keys: np.ndarray  # uint32, ascending
+    seen: np.ndarray  # float32: how often each occurred
+    linked: np.ndarray  # and how often with a link
+
+    def plus(self, other: "Units") -> "Units":
+        keys, places = np.unique(np.append(self.keys, other.keys), return_inverse=True)
+        seen, linked = (np.bincount(places, np.append(a, b)) for a, b in zip(self[1:], other[1:], strict=True))
+        return Units(keys, seen.astype(np.float32), linked.astype(np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class TranslationTable:
+    """`starts`, `partners` and `counts` are a sparse matrix of links, with a row for each unit of the first side."""
+
+    units: tuple[Units, ...]
+    starts: np.ndarray
+    partners: np.ndarray
+    counts: np.ndarray
+    jumps: np.ndarray  # for each direction, the weights of the jumps from -REACH to REACH, then of one to anywhere
+
+    @classmethod
+    def of(
+        cls, units: tuple[Units, ...], first: np.ndarray, second: np.ndarray, counts: np.ndarray, jumps: np.ndarray
+    ) -> "TranslationTable":
+        """`first`, which ascends, and `second` are the units that each count belongs to."""
+        starts = np.searchsorted(first, np.arange(len(units[0].keys) + 1)).astype(np.int32)
+        return cls(units, starts, second.astype(np.int32), counts.astype(np.float32), jumps.astype(np.float32))
+
+    @property
+    def tokens(self) -> float:
+        """About how many of a side it was learned from. Each was counted as a word and as a stem."""
+        return float(self.units[0].seen.sum() + self.units[1].seen.sum()) / 4
+
+    def continued(self, new: "TranslationTable") -> "TranslationTable":
+        """The counts of both texts."""
+        units = tuple(map(Units.plus, self.units, new.units))
+        links, places = np.unique(np.append(self._links(units), new._links(units)), return_inverse=True)
+        counts = np.bincount(places, np.append(self.counts, new.counts))
+        kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_LINKS]) if len(links) > MOST_LINKS else slice(None)
+        jumps = self.jumps + (new.jumps - self.jumps) * new.tokens / max(self.tokens + new.tokens, 1)
+        return TranslationTable.of(units, links[kept] >> 32, links[kept] & 0xFFFFFFFF, counts[kept], jumps)
+
+    def _links(self, units: tuple[Units, ...]) -> np.ndarray:
+        """Each count's two units in one number, as their places among `units`."""
+        first, second = (np.searchsorted(units[side].keys, self.units[side].keys) for side in (0, 1))
+        return np.repeat(first, np.diff(self.starts)) << 32 | second[self.partners]
+
+    def arrays(self) -> Arrays:
+        arrays = under("link_", {"starts": self.starts, "partners": self.partners, "counts": self.counts})
+        for side, units in zip(SIDES, self.units, strict=True):
+            arrays |= under(side, units._asdict())
+        return arrays | {"jumps": self.jumps}
+
+    @classmethod
+    def restore(cls, stored: Stored) -> "TranslationTable":
+        units = []
+        for side in map(stored.under, SIDES):
+            keys = side.take("keys", np.uint32, None)
+            units.append(Units(keys, *(side.take(name, np.float32, len(keys)) for name in ("seen", "linked"))))
+        starts = stored.take("link_starts", np.int32, len(units[0].keys) + 1)
+        partners = stored.take("link_partners", np.int32, int(starts[-1]))
+        if starts[0] or (np.diff(starts) < 0).any() or (partners.view(np.uint32) >= len(units[1].keys)).any():
+            raise ValueError("the aligner's links do not fit its words")
+        counts = stored.take("link_counts", np.float32, len(partners))
+        return cls(tuple(units), starts, partners, counts, stored.take("jumps", np.float32, 2, TAPS + 1))

@@ -1,0 +1,1 @@
+"""What is trained beside the windows and documents of `kernels/walk.py`."""

@@ -1,0 +1,72 @@
+"""The parts of a model, from the trained matrix. They are views of it."""
+
+import numpy as np
+
+from multivec.corpus.encoded import Corpus
+from multivec.errors import warn
+from multivec.space import Space
+from multivec.text.lines import slices
+from multivec.training.job import Job
+from multivec.training.kernels.bags import Bags, add_bags
+from multivec.training.private import PrivateRows
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.statistics import TextStatistics
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import Subwords
+from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.weights import WordWeights
+
+_BLOCK = 8192  # documents
+
+
+def average_documents(job: Job, weights: np.ndarray, corpus: Corpus) -> None:
+    """Where only documents were trained, a word's vector is the mean of those that it occurs in, centred."""
+    model, documents = PrivateRows.none(weights), weights[job.documents]
+    centre = documents.mean(axis=0)
+    for part in corpus.parts:
+        for side in part.sides:
+            words = job.languages[side.lang]
+            shares = (1 / np.maximum(words.counts[: words.size], 1)).astype(np.float32)
+            texts = Bags(side.lines.for_kernels(), shares, words.inputs.start)
+            for run in slices(part.line_count, _BLOCK):
+                add_bags(
+                    model.copies, texts, np.arange(run.start, run.stop, dtype=np.int32), documents[run] - centre, True
+                )
+        documents = documents[part.line_count :]
+
+
+def language(
+    job: Job, weights: np.ndarray, corpus: Corpus, lang: str, vocabulary: Vocabulary, start: Space | None
+) -> Language:
+    settings, rows = job.settings, job.languages[lang]
+    inputs, output, nodes = (Storage(weights[run, : settings.dim]) for run in (rows.inputs, rows.outputs, rows.nodes))
+    learned = WordWeights(inputs, output if settings.negative else None, nodes if settings.hs else None, rows.tree)
+    statistics = TextStatistics.fit(vocabulary, inputs, corpus.texts(lang))
+    if old := start and start.languages.get(lang):
+        size = corpus.size_in(lang)
+        if settings.freeze or not size:
+            statistics = old.statistics.frozen(statistics)
+        else:
+            statistics = old.statistics.continued(statistics, size / (size + old.vocabulary.frequencies.sum()))
+    return Language(vocabulary, learned, statistics)
+
+
+def subwords(job: Job, weights: np.ndarray) -> Subwords | None:
+    return Subwords(job.ngrams.index, Storage(weights[job.ngrams.rows, : job.settings.dim])) if job.ngrams else None
+
+
+def documents(job: Job, weights: np.ndarray, corpus: Corpus, start: Space | None) -> Documents | None:
+    if start and start.documents:
+        if job.settings.freeze and not job.settings.documents:
+            return start.documents
+        warn("the paragraph vectors of init are not kept; freeze keeps them, unless it is given new documents")
+    if not job.settings.documents:
+        return None
+    vectors = weights[job.documents, : job.settings.dim]
+    empty = sum(np.count_nonzero(sum(side.lines.lengths for side in part.sides) == 0) for part in corpus.parts)
+    if unknown := np.count_nonzero(~vectors.any(axis=1)) - empty:
+        warn(f"{unknown:,} lines have no word of the vocabulary, so their vectors are zeros; lower min_count")
+    if not any(part.ids for part in corpus.parts):
+        return Documents(Storage(vectors))
+    return Documents(Storage(vectors), [name for part in corpus.parts for name in part.ids or [""] * part.line_count])

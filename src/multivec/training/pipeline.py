@@ -1,0 +1,97 @@
+"""A whole training run, from the user's sources to a model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from multivec.corpus.encode import encode
+from multivec.corpus.encoded import Corpus
+from multivec.errors import warn
+from multivec.inputs.sources import Parallel, Text
+from multivec.settings import Settings
+from multivec.space import Space
+from multivec.system import machine
+from multivec.system.scratch import scratch_folder
+from multivec.training import parts
+from multivec.training.checkpoint import Checkpoint, describe, exit_on_sigterm
+from multivec.training.continuing import inherit, with_named_language
+from multivec.training.crew import hire_crew
+from multivec.training.epochs import Callback, Epochs, first_position
+from multivec.training.job import plan_job
+from multivec.training.links import learn_links
+from multivec.training.matrix import check_memory, first_weights
+from multivec.training.objectives.retrofit import retrofit
+from multivec.training.recipe import Recipe, fixed_settings
+from multivec.training.vocabularies import choose_words
+
+
+def train_space(
+    sources: Sequence[Text | Parallel], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
+) -> Space:
+    """`asked` holds the settings that the user gave, and `start` is the model to continue."""
+    parallel = [source for source in sources if isinstance(source, Parallel)]
+    linked = any(source.links not in (None, "diagonal", "learned") for source in parallel)
+    fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
+    early = Settings.of(fixed)
+    threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
+    with exit_on_sigterm(), scratch_folder(early.scratch) as folder:
+        corpus = encode(
+            sources,
+            folder,
+            tokenizer=fixed.get("tokenizer"),
+            threads=threads,
+            max_words=early.max_words,
+            links=None if early.links in ("diagonal", "learned") else early.links,
+        )
+        start = start and with_named_language(start, corpus)
+        _warn_of_unconnected(corpus, start)
+        return _train(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)
+
+
+def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
+    settings = recipe.settings
+    corpus, vocabularies = choose_words(corpus, recipe, start)
+    with hire_crew(settings, corpus.size, len(vocabularies)) as crew:
+        # All that can be refused is, before the long work.
+        checkpoint = None
+        if settings.checkpoint:
+            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, crew.workers))
+        job = plan_job(corpus, vocabularies, recipe, start, crew.piece_words)
+        check_memory(job, crew.workers)
+
+        pairs = start.pairs if start else {}
+        if settings.links != "diagonal":
+            corpus, pairs = learn_links(corpus, vocabularies, start, threads)
+
+        job, inherited = inherit(job, start) if start else (job, [])
+        position = first_position(settings, checkpoint)
+        weights = first_weights(job, position.seed, inherited)
+        with crew.team(job, weights, corpus, recipe.repeats, position.seed) as team:
+            Epochs(team, position, checkpoint).run(callback)
+
+    if not settings.train_words:
+        parts.average_documents(job, weights, corpus)
+    if job.ngrams:
+        job.ngrams.add_to_words(weights)
+    if settings.retrofit and settings.beta:
+        retrofit(job, weights, corpus)
+    return Space(
+        {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()},
+        corpus.tokenizer,
+        settings,
+        parts.subwords(job, weights),
+        parts.documents(job, weights, corpus, start),
+        tuple(position.losses),
+        pairs,
+    )
+
+
+def _warn_of_unconnected(corpus: Corpus, start: Space | None) -> None:
+    groups = [{side.lang for side in part.sides} for part in corpus.parts] + ([set(start.languages)] if start else [])
+    reached = groups[0]
+    for _ in groups:
+        reached = reached.union(*(group for group in groups if group & reached))
+    if apart := set().union(*groups) - reached:
+        warn(
+            f"no parallel corpus connects {', '.join(sorted(apart))} with {', '.join(sorted(reached))}, so their "
+            "vectors cannot be compared; add one, or join the two spaces with `multivec map`"
+        )

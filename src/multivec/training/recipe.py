@@ -1,0 +1,119 @@
+"""From what the user asks for to plain settings. docs/training.md has the defaults as a table.
+
+The user's settings win over an earlier model's, those over a preset's, and those over what suits the corpus.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from multivec.corpus.encoded import Corpus, Part
+from multivec.errors import InputError
+from multivec.settings import CHOSEN, Settings
+from multivec.space import Space
+
+# The dataclass's own defaults are word2vec's.
+_PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
+_INHERITED = ("architecture", "window", "negative", "hs")
+_NEED_WORDS = ("subwords", "contrast", "init")
+_RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
+
+
+def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: bool, linked: bool) -> dict[str, Any]:
+    """All that does not depend on the text, checked before any reading. `linked` is for a corpus with its own links."""
+    if asked.get("documents") == "dm" and asked.get("architecture") == "skipgram":
+        raise InputError("documents='dm' is built on cbow; leave architecture out, or use documents='dbow'")
+    if linked and asked.get("links") == "diagonal":
+        raise InputError("links='diagonal' contradicts the file of links of the parallel corpus; leave one out")
+    fixed = _PRESETS.get(asked.get("preset", ""), {}) | (_inherited(asked, start) if start else {}) | {**asked}
+    if asked.get("documents") == "dm":
+        fixed["architecture"] = "cbow"
+    settings = Settings.of(fixed)
+    if not settings.negative and not settings.hs:
+        raise InputError("with negative=0 and without hs there is nothing to learn; set one of them")
+    if not settings.train_words and settings.documents != "dbow":
+        raise InputError("train_words can be turned off only with documents='dbow'")
+    if not settings.train_words and any(fixed.get(name) for name in _NEED_WORDS):
+        raise InputError("subwords, contrast and init need word training; leave train_words on")
+    if (settings.freeze or settings.anchor) and not start:
+        raise InputError("freeze and anchor keep the words of a model that training starts from; name it with init")
+    if not parallel and (settings.contrast or settings.retrofit or settings.links != "diagonal"):
+        raise InputError(
+            "links, contrast and retrofit need a parallel corpus; give one with Parallel(...) or --parallel"
+        )
+    return fixed
+
+
+def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
+    """The settings that an earlier model's weights depend on."""
+    if asked.get("dim", start.dim) != start.dim:
+        raise InputError(f"dim is {asked['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
+    inherited = {name: getattr(start.settings, name) for name in _INHERITED if start.settings}
+    return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`settings` suit the largest source. A smaller language keeps rarer words, and its sources are read more often."""
+
+    settings: Settings
+    min_counts: dict[str, int]
+    samples: dict[str, float]
+    repeats: tuple[int, ...]  # of each part in an epoch
+
+    @classmethod
+    def of(cls, fixed: Mapping[str, Any], corpus: Corpus, continuing: bool) -> "Recipe":
+        sizes = {lang: max(corpus.size_in(lang), 1) for lang in corpus.vocabularies}
+        parallel = any(len(part.sides) == 2 for part in corpus.parts)
+
+        def size_of(part: Part) -> int:
+            return min(sizes[side.lang] for side in part.sides)
+
+        def epochs_of(part: Part) -> int:
+            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), bool(fixed.get("documents")))
+
+        largest = max(corpus.parts, key=lambda part: part.size)
+        chosen = _for_task(fixed, size_of(largest), parallel, continuing) | {"epochs": epochs_of(largest)}
+        chosen |= {**fixed, "tokenizer": corpus.tokenizer}
+        if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
+            chosen["links"] = "file"
+        alone = not chosen.get("train_words", True)
+        own = {lang: _for_size(min(size, size_of(largest)), alone) | {**fixed} for lang, size in sizes.items()}
+        return cls(
+            Settings.of(_for_size(size_of(largest), alone) | chosen),
+            min_counts={lang: values["min_count"] for lang, values in own.items()},
+            samples={lang: values["sample"] for lang, values in own.items()},
+            repeats=tuple(max(round(epochs_of(part) / chosen["epochs"]), 1) for part in corpus.parts),
+        )
+
+    @property
+    def rare_words(self) -> int:
+        return _RARE_WORDS * self.settings.subwords
+
+
+def _epochs(tokens: float, documents: bool) -> int:
+    """A document is met only once an epoch."""
+    return min(max(round(16_000 / tokens**0.5), 20 if documents else 5), 50)
+
+
+def _for_size(tokens: int, documents_alone: bool) -> dict[str, Any]:
+    min_count = 5 if tokens >= 2_000_000 else 3 if tokens >= 300_000 else 2 if tokens >= 30_000 else 1
+    sample = float(f"{min(max(100 / tokens, 1e-4), 0.01):.1g}")  # a word seen 250 times is never skipped
+    if documents_alone:
+        return {"min_count": min(min_count, 2), "sample": max(sample, 1e-3)}
+    return {"min_count": min_count, "sample": sample}
+
+
+def _for_task(fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool) -> dict[str, Any]:
+    defaults: dict[str, Any] = {"anchor": float(continuing)}
+    if fixed.get("hs") and fixed.get("architecture") != "cbow":
+        defaults["rate"] = 0.025  # every word of a window pushes the tree's root
+    if fixed.get("documents") == "dm":
+        defaults["window"] = 2  # beside more words, the document has too little say
+    if fixed.get("documents") == "dbow":  # alone, documents need much text
+        defaults["train_words"] = parallel or tokens < 1_000_000 or any(fixed.get(name) for name in _NEED_WORDS)
+        if not fixed.get("train_words", defaults["train_words"]):
+            return defaults | {"rate": 0.025, "negative": 13}  # and 3 words: two whole tiles
+    if parallel:
+        defaults |= {"rate": 0.025, "beta": 2, "links": "learned", "contrast": 0.3, "subwords": True, "retrofit": 0.5}
+    return defaults

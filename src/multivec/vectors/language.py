@@ -1,0 +1,48 @@
+"""One language of a model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from multivec.vectors.statistics import TextStatistics
+from multivec.vectors.storage import Storage
+from multivec.vectors.stored import Arrays, Stored, under
+from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.weights import WordWeights
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    vocabulary: Vocabulary
+    weights: WordWeights
+    statistics: TextStatistics
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary, vectors: np.ndarray, output: np.ndarray | None = None) -> "Language":
+        """From vectors that were made elsewhere."""
+        weights = WordWeights(Storage(vectors), None if output is None else Storage(output))
+        return cls(vocabulary, weights, TextStatistics.count(vocabulary))
+
+    @property
+    def vectors(self) -> Storage:
+        return self.weights.input
+
+    def frequent_vectors(self, size: int | None) -> np.ndarray:
+        return self.vectors[self.vocabulary.frequent(size)]
+
+    def most_frequent(self, size: int | None) -> "Language":
+        """Cut to that many words, if it has more."""
+        if size is None or size >= len(self.vocabulary):
+            return self
+        rows = self.vocabulary.frequent(size)
+        return Language(self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows))
+
+    def arrays(self) -> Arrays:
+        return {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
+
+    @classmethod
+    def restore(cls, stored: Stored, lines: int, dim: int | None) -> "Language":
+        vocabulary = Vocabulary.restore(stored, lines)
+        weights = WordWeights.restore(stored, len(vocabulary), dim)
+        statistics = TextStatistics.restore(stored.under("statistics/"), len(vocabulary), weights.input.dim)
+        return cls(vocabulary, weights, statistics)

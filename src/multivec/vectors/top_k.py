@@ -1,0 +1,136 @@
+"""Exact nearest-neighbour search between matrices, in bounded memory. Of equal scores, the lower row wins."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from queue import SimpleQueue
+from threading import Event
+from typing import NamedTuple
+
+import numpy as np
+
+from multivec.system.threads import one_blas_thread
+from multivec.text.lines import slices
+from multivec.vectors.storage import Rows, Storage, unit
+
+_TILE_SCORES = 1 << 20  # scores made at a time, few enough to be sifted while they are still in the cache
+_TILE_TARGETS = 1024
+_THREADED_SCORES = 1 << 26  # a smaller search would not repay starting threads
+_LAST_ROW = 2**32 - 1
+_NONE = np.iinfo(np.int64).min
+
+
+class Neighbours(NamedTuple):
+    """A line for each query, best first."""
+
+    rows: np.ndarray
+    scores: np.ndarray
+
+
+def top_k(queries: np.ndarray, targets: np.ndarray | Storage, k: int, scales: np.ndarray | None = None) -> Neighbours:
+    """The k highest of `queries @ targets.T * scales` for each query. With fewer than k targets, all of them."""
+    return _search(queries, targets, k, scales, 0, None)[0]
+
+
+def top_k_both_ways(
+    first: np.ndarray, second: np.ndarray, k: int, report: Callable[[int], object] | None = None
+) -> tuple[Neighbours, Neighbours]:
+    """`top_k` in each direction, from one pass over the products. `report` is told how many of `first` got done."""
+    return _search(first, second, k, None, k, report)
+
+
+def by_cosine(queries: np.ndarray, targets: Storage, k: int, among: Rows = slice(None)) -> Neighbours:
+    """`among` is the allowed rows, or a slice from 0."""
+    rows, cosines = top_k(unit(queries), targets.take(among), k, targets.scales[among])
+    return Neighbours(rows if isinstance(among, slice) else among[rows], cosines.clip(-1, 1))
+
+
+def _flipped(bits: np.ndarray) -> np.ndarray:
+    """A float32's bits as an int32 that sorts as the float does, and back."""
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+
+
+def _unpacked(keys: np.ndarray) -> Neighbours:
+    return Neighbours(_LAST_ROW - (keys & _LAST_ROW), _flipped((keys >> 32).astype(np.int32)).view(np.float32))
+
+
+class _Leaders:
+    """Each query's k best so far, ascending. A score and its row make one int64, so a plain sort ranks them."""
+
+    def __init__(self, queries: int, k: int) -> None:
+        self.keys, self._floors = np.full((queries, k), _NONE), np.full(queries, -np.inf, np.float32)
+
+    def offer(self, tile: np.ndarray, queries: slice, first_row: int, axis: int) -> None:
+        """Take the few scores that beat a query's k-th best. Rows run along `axis`, and come in ascending order."""
+        keys, floors, k = self.keys[queries], self._floors[queries], self.keys.shape[1]
+        if floors[0] == -np.inf and tile.shape[axis] > k:
+            floors[:] = np.nextafter(np.partition(tile, -k, axis).take(-k, axis), -np.inf)
+        hits = np.flatnonzero(tile > np.expand_dims(floors, axis))
+        if not len(hits):
+            return
+        if axis == 0:
+            hits = hits[np.argsort(hits % tile.shape[1])]
+        owners, rows = np.divmod(hits, tile.shape[1])[:: 1 if axis else -1]
+        counts = np.bincount(owners)
+        live = np.flatnonzero(counts)
+        merged = np.full((len(live), k + counts.max()), _NONE)
+        merged[:, :k] = keys[live]
+        found = _flipped((tile.ravel()[hits] + 0).view(np.int32)).astype(np.int64)  # adding 0 turns -0 into 0
+        merged[:, k:][np.arange(counts.max()) < counts[live, None]] = found << 32 | (_LAST_ROW - first_row - rows)
+        merged.sort()
+        keys[live] = merged[:, -k:]
+        floors[live] = np.fmax(_unpacked(merged[:, -k]).scores, -np.inf)  # an empty place unpacks to NaN
+
+
+def _search(
+    queries: np.ndarray,
+    targets: np.ndarray | Storage,
+    k: int,
+    scales: np.ndarray | None,
+    k_back: int,
+    report: Callable[[int], object] | None,
+) -> tuple[Neighbours, Neighbours]:
+    k, k_back = min(k, len(targets)), min(k_back, len(queries))
+    forward, stop = _Leaders(len(queries), k), Event()
+    width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_TARGETS), 4 * k)
+    # A band of queries belongs to one thread, but all bands meet every target: each thread has its own way back.
+    idle: SimpleQueue[_Leaders] = SimpleQueue()
+
+    def search(band: slice) -> int:
+        block, backward = np.ascontiguousarray(queries[band], np.float32), idle.get()
+        memory = np.empty(len(block) * min(width, len(targets)), np.float32)
+        for run in slices(len(targets), width):
+            if stop.is_set():
+                break
+            tile = _products(block, targets[run], None if scales is None else scales[run], memory)
+            forward.offer(tile, band, run.start, 1)
+            if k_back:
+                backward.offer(tile, run, band.start, 0)
+        idle.put(backward)
+        return len(block)
+
+    is_large = len(queries) * len(targets) >= _THREADED_SCORES and len(queries) >= 128
+    with one_blas_thread if is_large else nullcontext(1) as threads:
+        backwards = [_Leaders(len(targets) if k_back else 0, k_back) for _ in range(threads)]
+        for backward in backwards:
+            idle.put(backward)
+        bands = threads * math.ceil(len(queries) / (threads * max(_TILE_SCORES // width, 1)))
+        height = math.ceil(len(queries) / bands) if bands else 1
+        with ThreadPoolExecutor(threads) as pool:
+            try:
+                for done in (pool.map if is_large else map)(search, slices(len(queries), height)):
+                    if report:
+                        report(done)
+            finally:
+                stop.set()  # so that Ctrl-C does not wait for whole bands
+    back = np.sort(np.hstack([backward.keys for backward in backwards]))
+    return _unpacked(forward.keys[:, ::-1]), _unpacked(back[:, ::-1][:, :k_back])
+
+
+def _products(queries: np.ndarray, targets: np.ndarray, scales: np.ndarray | None, memory: np.ndarray) -> np.ndarray:
+    """Of the targets and the result, the smaller is scaled."""
+    if scales is not None and len(queries) > targets.shape[1]:
+        targets, scales = targets * scales[:, None], None
+    tile = np.matmul(queries, targets.T, out=memory[: len(queries) * len(targets)].reshape(len(queries), -1))
+    return tile if scales is None else np.multiply(tile, scales, out=tile)
