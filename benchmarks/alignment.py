@@ -17,6 +17,7 @@ import multivec
 from multivec.alignment import learn
 from multivec.bitext.align import align
 from multivec.corpus.encode import encode
+from multivec.inputs.naming import name_languages
 from multivec.space import Space
 from multivec.system.machine import usable_cores
 
@@ -40,9 +41,11 @@ def ours(files, test, tokenizer, threads):
     """Only the aligner is trained: word vectors play no part in the links."""
     with tempfile.TemporaryDirectory() as folder:
         pairs = multivec.Parallel(*files, langs=("en", "fr"))
-        corpus = encode([pairs], Path(folder), tokenizer=tokenizer, threads=threads, max_words=5_000_000)
+        corpus = encode(
+            name_languages([pairs]), Path(folder), tokenizer=tokenizer, threads=threads, max_words=5_000_000
+        )
         tables = learn(corpus, threads)[1]
-    return list(align(Space({}, tokenizer, pairs=tables), test, "en", "fr"))
+    return list(align(Space({}, tokenizer, pairs=tables), multivec.Parallel(test, langs=("en", "fr")).open("spaces")))
 
 
 def eflomal_links(files, count):

@@ -14,6 +14,7 @@ import multivec
 from multivec.bitext.calibration import coefficients
 from multivec.bitext.score import FOR_VECTORS
 from multivec.corpus.encode import encode
+from multivec.inputs.naming import name_languages
 
 SHARES = {"shifted": 0.1, "cut off": 0.06, "copied": 0.03, "third language": 0.03, "swapped": 0.03}
 HELD_OUT = 5000
@@ -77,7 +78,9 @@ def refit(model, rows):
     """Write the coefficients that serve models without tables, from good pairs that the model has not seen."""
     pairs = multivec.Parallel([row[1:] for row in rows if row[0] == "good"], langs=model.languages)
     with tempfile.TemporaryDirectory() as folder:
-        corpus = encode([pairs], Path(folder), tokenizer=model.space.tokenizer, threads=1, max_words=10**6)
+        corpus = encode(
+            name_languages([pairs]), Path(folder), tokenizer=model.space.tokenizer, threads=1, max_words=10**6
+        )
         fitted = coefficients(model.space, corpus, tuple(sorted(model.languages)))
     entries = (f'  "{name}": {json.dumps(row.round(2).tolist())}' for name, row in fitted.items())
     FOR_VECTORS.write_text("{\n" + ",\n".join(entries) + "\n}\n")

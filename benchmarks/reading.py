@@ -13,6 +13,7 @@ from common import prepared, print_table, timed
 
 import multivec
 from multivec.corpus.encode import encode
+from multivec.inputs.naming import name_languages
 from multivec.settings import Settings
 from multivec.system import progress
 
@@ -24,7 +25,13 @@ def median_time(function: Callable[[], object], runs: int = 3) -> float:
 
 def read(path: Path, threads: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        encode([multivec.Text(path)], Path(folder), tokenizer="words", threads=threads, max_words=Settings().max_words)
+        encode(
+            name_languages([multivec.Text(path)]),
+            Path(folder),
+            tokenizer="words",
+            threads=threads,
+            max_words=Settings().max_words,
+        )
 
 
 def reading(data: Path, threads: int) -> None:

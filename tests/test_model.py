@@ -232,6 +232,27 @@ def test_word_queries_import_nothing_heavy(model, tmp_path):
         model = multivec.load(sys.argv[1])
         model.analogy("man", "king", "woman", "en"), model.similarity("Dog", "hund", "en", "de"), model.info()
         assert multivec.cli.main(["nearest", sys.argv[1], "dog", "--lang", "en", "--to", "de", "-k", "1"]) == 0
-        print({"numba", "rich", "lxml", "sklearn", "scipy"} & set(sys.modules))"""
+        print({"numba", "rich", "lxml", "sklearn", "scipy", "langcodes"} & set(sys.modules))"""
     done = subprocess.run([sys.executable, "-c", program, tmp_path / "model"], capture_output=True, text=True)
     assert done.stdout.split()[::2] == ["hund", "set()"], done.stderr
+
+
+@pytest.mark.parametrize("names", [["und"], ["en"], ["en", "de"]])
+@pytest.mark.parametrize("number", [0, 5])
+def test_a_number_is_not_taken_for_a_language(random_model, names, number):
+    model, word = random_model(9, names), f"{names[0]}1"
+    arguments = {
+        **dict.fromkeys(["words", "matrix", "select", "lexicon"], ()),
+        **dict.fromkeys(["vector", "nearest"], (word,)),
+        **dict.fromkeys(["embed", "embed_blocks"], ([word],)),
+        **dict.fromkeys(["similarity", "distance"], (word, word)),
+        **dict.fromkeys(["align", "score"], ([(word, word)],)),
+        "analogy": (word,) * 3,
+        "mine": ([word], [word]),
+        "export": ("never.vec",),
+    }
+    for method, given in arguments.items():
+        with pytest.raises(InputError, match="lang"):
+            getattr(model, method)(*given, number)
+    with pytest.raises(InputError, match="k=5"):
+        model.nearest(word, names[0], number)

@@ -1,10 +1,13 @@
 """The functions that make a Model."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from multivec import formats
+from multivec.direction import choose_for_mapping
 from multivec.errors import InputError
+from multivec.inputs.frames import is_frame
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
@@ -35,7 +38,7 @@ def train(
 
     from multivec import embedding
     from multivec.corpus.encode import encode
-    from multivec.inputs.mixing import settle_languages
+    from multivec.inputs.naming import name_languages
     from multivec.system.scratch import scratch_folder
     from multivec.training import continuing, defaults
     from multivec.training.checkpoint import exit_on_sigterm
@@ -46,7 +49,7 @@ def train(
         chosen = continuing.inherited_settings(chosen, start) if start else chosen
         defaults.check(chosen, parallel=any(isinstance(text, Parallel) for text in sources))
         corpus = encode(
-            settle_languages(sources),
+            name_languages(sources, list(start.languages) if start else []),
             folder,
             tokenizer=chosen.get("tokenizer"),
             threads=min(checked.threads or machine.usable_cores(), machine.usable_cores()),
@@ -54,7 +57,7 @@ def train(
             links=None if checked.links in ("diagonal", "learned") else checked.links,
         )
         if start:
-            corpus, start = continuing.with_same_names(corpus, start)
+            start = continuing.with_named_language(start, corpus)
         space, corpus = train_space(corpus, defaults.complete(chosen, corpus, start), start, callback)
         space = embedding.with_statistics(space, corpus)
         if space.pairs:
@@ -79,9 +82,14 @@ def map(
     langs: Sequence[str] | None = None,
     dictionary: files.PathLike | Iterable[tuple[str, str]] | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Model:
     """Rotate two separately trained spaces into one, from a small dictionary or from the words that they share."""
     from multivec.bitext.mapping import map_spaces
+    from multivec.inputs.datasets import read_dictionary
 
     spaces = [(model if isinstance(model, Model) else load(model)).space for model in (first, second)]
-    return Model(map_spaces(spaces[0], spaces[1], langs, dictionary, encoding))
+    lang, to = names = choose_for_mapping(spaces[0], spaces[1], langs)
+    if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
+        dictionary = read_dictionary(dictionary, (lang, to), encoding, header)
+    return Model(map_spaces(spaces[0], spaces[1], names, dictionary))

@@ -1,44 +1,58 @@
-"""Whether inputs are in the languages that they are read as, going by their names and their first words."""
+"""The one choice of which of a model's languages an input is in, for Python and the command alike.
 
+What the user says wins. Then come the names of files and columns, then the model's order, then the first words.
+"""
+
+import os
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from multivec.errors import InputError, warn
-from multivec.inputs.paths import warn_of_other_languages
+from multivec.inputs.file_names import file_language, language_in_name, warn_of_other_marks
+from multivec.inputs.sources import Opened, Parallel, Text, as_text
 from multivec.space import Space
-from multivec.text.languages import UNNAMED, language_named, match_language
+from multivec.system.files import display_name
+from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, language_named, match_language
 from multivec.text.tokenizers import Block, tokenize
+from multivec.vectors.caseless import find_pairs
 
 _FREQUENT = 3000  # a vocabulary's rare words include many foreign ones
 _CHARACTERS, _WORDS = 20_000, 3000  # of a block that are looked at
 _LEAD, _LEAST_LEAD = 0.3, 3  # what "far better" is: a share of the words, and a number
 
 
+class Direction(NamedTuple):
+    """Two languages, as the model spells them."""
+
+    lang: str
+    to: str
+
+
 def choose_language(space: Space, lang: str | None) -> str:
     """The model's name for a language. A model whose only language has no name answers to any."""
     names = list(space.languages)
+    if not isinstance(lang, str | None):
+        raise InputError(f'a language is a tag such as "en", not {lang!r:.80}; give other arguments by name, as k=5')
     if names == [UNNAMED] or (lang is None and len(names) == 1):
         return names[0]
     if lang is None:
         raise InputError(f"the model has several languages; set lang to one of {', '.join(names)}")
-    found = match_language(lang, names) if isinstance(lang, str) else None
-    if found is None:
+    if not (found := match_language(lang, names)):
         raise InputError(f"the model has no language {lang!r}; it has {', '.join(names)}")
     return found
 
 
-def choose_languages(space: Space, lang: str | None, to: str | None) -> tuple[str, str]:
+def choose_languages(space: Space, lang: str | None, to: str | None) -> Direction:
     """The two sides of a query, where `to` defaults to `lang`."""
+    chosen = Direction(choose_language(space, lang), choose_language(space, lang if to is None else to))
     if list(space.languages) == [UNNAMED] and to is not None and not match_language(to, [lang or UNNAMED]):
         raise InputError(f"the model has one language only, so it cannot answer in {to!r}; leave `to` out")
-    source = choose_language(space, lang)
-    return source, source if to is None else choose_language(space, to)
+    return chosen
 
 
-def choose_direction(
-    space: Space, lang: str | None, to: str | None, labels: Sequence[str] | None = None
-) -> tuple[str, str]:
+def choose_direction(space: Space, lang: str | None, to: str | None, labels: Sequence[str] | None = None) -> Direction:
     """Two different languages. `labels`, the inputs' own, fill in for `lang` and `to`.
 
     Of a model's two languages, one implies the other, and their order is the default.
@@ -46,32 +60,123 @@ def choose_direction(
     names = list(space.languages)
     if len(names) == 1:
         raise InputError("this needs a model of two languages or more; train one on a parallel corpus, or map two")
-    if labels:
-        lang, to = lang or _labelled(space, labels[0]), to or _labelled(space, labels[1])
+    lang, to = (
+        _labelled(space, label) if name is None else choose_language(space, name)
+        for name, label in zip((lang, to), labels or (None, None), strict=True)
+    )
     if len(names) > 2 and (lang is None or to is None):
         raise InputError(f"the model has {', '.join(names)}; choose two of them with lang and to")
-    given = [choose_language(space, name) for name in (lang, to) if name is not None]
-    others = (name for name in names if name not in given)
-    source = next(others) if lang is None else given[0]
-    target = next(others) if to is None else given[-1]
-    if source == target:
-        raise InputError(f"both sides are {source!r}; set lang and to to two of {', '.join(names)}")
-    return source, target
+    others = (name for name in names if name not in (lang, to))
+    chosen = Direction(lang or next(others), to or next(others))
+    if chosen.lang == chosen.to:
+        raise InputError(f"both sides are {chosen.lang!r}; set lang and to to two of {', '.join(names)}")
+    return chosen
 
 
-def _labelled(space: Space, label: str) -> str | None:
-    found = match_language(label, space.languages)
-    if found is None and language_named(label) and all(map(language_named, space.languages)):
+def _labelled(space: Space, label: str | None) -> str | None:
+    found = label and match_language(label, space.languages)
+    if label and not found and language_named(label) and all(map(language_named, space.languages)):
         names = ", ".join(space.languages)
         raise InputError(f"an input is marked as {label!r}, but the model has {names}; to go on, set lang and to")
     return found
 
 
-def checked_languages(
-    space: Space, inputs: Sequence[Any], blocks: Sequence[Block], chosen: Sequence[str], may_swap: bool = False
+def open_text(space: Space, texts: Any, lang: str | None) -> Opened:
+    """Texts in one language."""
+    chosen = None if lang is None else choose_language(space, lang)
+    text = as_text(texts, lang)
+    chosen = chosen or choose_language(space, match_language(text.lang, space.languages))
+    opened = text.open(space.tokenizer, lang)
+    if len(space.languages) > 1:
+        head, opened = opened.peek()
+        _checked(space, [text.mark], head, [chosen])
+    return replace(opened, langs=(chosen,))
+
+
+def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None) -> Opened:
+    """Pairs in two languages. Those that are given also pick and order the sides of a table or translation memory."""
+    is_path = isinstance(pairs, str | os.PathLike)
+    if not isinstance(lang, str | None) or (is_path and lang and not match_language(lang, space.languages)):
+        raise InputError(
+            f"give the pairs as one argument, Parallel(first, second) for two files or lists, or [(a, b)] for two "
+            f"texts; the next is lang, one of {', '.join(space.languages)}"
+        )
+    corpus, asked = pairs if isinstance(pairs, Parallel) else Parallel(pairs), None
+    if (lang and to) or ((lang or to) and len(space.languages) <= 2):
+        implied = choose_direction(space, lang, to)
+        asked = lang or implied.lang, to or implied.to
+    head, opened = corpus.open("spaces", asked, tuple(space.languages)).peek()
+    return replace(opened, langs=_directed(space, lang, to, opened.langs, corpus.marks, head))
+
+
+def open_compared(space: Space, pairs: Parallel, lang: str | None, to: str | None) -> Opened:
+    """Pairs whose sides are in one language, unless `to` names another."""
+    chosen = choose_languages(space, lang, to)
+    if chosen.lang != chosen.to:
+        return open_pairs(space, pairs, lang, to)
+    return replace(pairs.open("spaces"), langs=chosen)
+
+
+def open_unaligned(space: Space, first: Any, second: Any, lang: str | None, to: str | None) -> tuple[Opened, Opened]:
+    """Two texts, each in a language of its own."""
+    texts = [side if isinstance(side, Text) else Text(side) for side in (first, second)]
+    labels = [text.lang for text in texts]
+    choose_direction(space, lang, to, labels)  # refuses a wrong language before anything is read
+    (head, one), (other_head, other) = texts[0].open("spaces", lang).peek(), texts[1].open("spaces", to).peek()
+    chosen = _directed(space, lang, to, labels, [text.mark for text in texts], [*head, *other_head] if head else [])
+    return replace(one, langs=(chosen.lang,)), replace(other, langs=(chosen.to,))
+
+
+def choose_for_files(
+    space: Space, inputs: Sequence[Any], heads: Sequence[Block], lang: str | None, to: str | None
+) -> Direction:
+    """For two sets of texts, perhaps in one language, whose files may mention it anywhere in their names."""
+    paths = [data if isinstance(data, str | os.PathLike) else "" for data in inputs]
+    named = [language_in_name(path, space.languages) for path in paths]
+    chosen = choose_languages(space, named[0] if lang is None else lang, named[1] if to is None else to)
+    return Direction(*_checked(space, [(display_name(path), file_language(path)) for path in paths], heads, chosen))
+
+
+def choose_for_dictionary(space: Space, pairs: Sequence[Any], name: str, lang: str | None, to: str | None) -> Direction:
+    """The direction in which the model knows more of the word pairs, unless one is given."""
+    chosen = choose_direction(space, lang, to)
+    known, swapped = (len(find_pairs(space, one, other, pairs)) for one, other in (chosen, chosen[::-1]))
+    if lang is None and to is None and swapped > known:
+        return Direction(chosen.to, chosen.lang)
+    if swapped > 1.5 * known:
+        raise InputError(f"{name} seems to translate {chosen.to} to {chosen.lang}, not the reverse; swap lang and to")
+    return chosen
+
+
+def choose_for_mapping(first: Space, second: Space, langs: Sequence[str] | None) -> dict[str, str]:
+    """Each language's name in the mapped model, with its name in its own. A model's only language takes any name."""
+    own = [*first.languages, *second.languages]
+    if langs is None and (len(own) > 2 or UNNAMED in own or own[0] == own[1]):
+        raise InputError("name the two models' languages with langs, such as en,de")
+    names, chosen = checked_pair(own if langs is None else langs), {}
+    if names[0].lower() == names[1].lower():
+        raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
+    for space, name, other in zip((first, second), names, names[::-1], strict=True):
+        if match_language(other, space.languages) and not match_language(name, space.languages):
+            raise InputError(f"the model given for {name} is in {other}; give langs in the order of the models")
+        chosen[name] = choose_language(space, name if len(space.languages) > 1 else None)
+    return chosen
+
+
+def _directed(
+    space: Space, lang: str | None, to: str | None, labels: Sequence[str], marks: Sequence[Any], blocks: Sequence[Block]
+) -> Direction:
+    """The first words may turn the sides round only if neither the caller nor the inputs' names give a direction."""
+    chosen = choose_direction(space, lang, to, labels)
+    is_said = lang or to or any(match_language(label, space.languages) for label in {*labels} - PLACEHOLDERS)
+    return Direction(*_checked(space, marks, blocks, chosen, may_swap=not is_said))
+
+
+def _checked(
+    space: Space, marks: Sequence[Any], blocks: Sequence[Block], chosen: Sequence[str], may_swap: bool = False
 ) -> Sequence[str]:
     """The languages to read the inputs as, given their first blocks. Warns once if the chosen ones seem wrong."""
-    if len(space.languages) < 2 or warn_of_other_languages(inputs, chosen, space.languages):
+    if len(space.languages) < 2 or warn_of_other_marks(marks, chosen, space.languages):
         return chosen
     better = [_better_language(space, block, lang) for block, lang in zip(blocks, chosen, strict=False)]
     flags = "--lang and --to (in Python, lang= and to=)" if len(chosen) > 1 else "--lang (in Python, lang=)"

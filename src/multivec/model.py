@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import dataclasses
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from multivec.direction import choose_direction, choose_language, choose_languages
+from multivec.direction import (
+    choose_direction,
+    choose_language,
+    choose_languages,
+    open_pairs,
+    open_text,
+    open_unaligned,
+)
 from multivec.errors import InputError
 from multivec.settings import Settings
 from multivec.space import Space, Weights
-from multivec.text.languages import UNNAMED, UNNAMED_PAIR, match_language
 from multivec.vectors import queries
 from multivec.vectors.facts import facts
 from multivec.vectors.lookup import find_row, word_vectors
@@ -153,7 +158,8 @@ class Model:
         """A float32 row for each text of a list, or for each line of a file."""
         from multivec.embedding import embed
 
-        return embed(self.space, *self._in_language(texts, lang), method, threads)
+        text = open_text(self.space, texts, lang)
+        return embed(self.space, text, text.langs[0], method, threads)
 
     def embed_blocks(
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
@@ -161,7 +167,8 @@ class Model:
         """The rows of `embed`, a block at a time."""
         from multivec.embedding import embed_blocks
 
-        return embed_blocks(self.space, *self._in_language(texts, lang), method, threads)
+        text = open_text(self.space, texts, lang)
+        return embed_blocks(self.space, text, text.langs[0], method, threads)
 
     def nearest_documents(
         self, text: str | None = None, lang: str | None = None, k: int = 10, *, document: str | int | None = None
@@ -178,13 +185,13 @@ class Model:
         """For each pair, links (i, j) between its white-space-separated words, counted from 0."""
         from multivec.bitext.align import align
 
-        return align(self.space, *self._directed(pairs, lang, to))
+        return align(self.space, open_pairs(self.space, pairs, lang, to))
 
     def score(self, pairs: Pairs, lang: str | None = None, to: str | None = None) -> Iterator[float]:
         """For each pair, the probability that it is a translation."""
         from multivec.bitext.score import score
 
-        return score(self.space, *self._directed(pairs, lang, to))
+        return score(self.space, open_pairs(self.space, pairs, lang, to))
 
     def lexicon(
         self,
@@ -199,7 +206,7 @@ class Model:
         """(word, translation, score) for the k best translations of `words`, or of the `limit` most frequent."""
         from multivec.bitext.lexicon import lexicon
 
-        return lexicon(self.space, lang, to, words, k, threshold, limit)
+        return lexicon(self.space, *choose_direction(self.space, lang, to), words, k, threshold, limit)
 
     def mine(
         self,
@@ -212,15 +219,9 @@ class Model:
     ) -> list[Match]:
         """The lines of two unaligned texts that translate each other."""
         from multivec.bitext.mine import mine
-        from multivec.direction import checked_languages
-        from multivec.inputs.sources import Text, peek
 
-        labels = _label(first), _label(second)
-        chosen = choose_direction(self.space, lang, to, labels)
-        (head, one), (other_head, other) = (peek(Text(side), "spaces") for side in (first, second))
-        blocks = head + other_head if head else []
-        lang, to = checked_languages(self.space, (first, second), blocks, chosen, self._is_open(lang, to, labels))
-        return mine(self.space, one, other, lang, to, threshold)
+        one, other = open_unaligned(self.space, first, second, lang, to)
+        return mine(self.space, one, other, threshold)
 
     def select(self, lang: str) -> Model:
         """A model of that language alone."""
@@ -315,40 +316,6 @@ class Model:
             values[texts] = (distances if distance else similarities)(self.space, *sides, lang, to, method)
         return float(values[0]) if single else values
 
-    def _in_language(self, texts: Texts, lang: str | None) -> tuple[Texts, str]:
-        from multivec.direction import checked_languages
-        from multivec.embedding.texts import as_text
-        from multivec.inputs.sources import peek
-
-        lang = choose_language(self.space, lang or match_language(_label(texts), self.languages))
-        if len(self.languages) > 1:
-            head, texts = peek(as_text(texts), self.space.tokenizer)
-            checked_languages(self.space, [texts], head, [lang])
-        return texts, lang
-
-    def _directed(self, pairs: Pairs, lang: str | None, to: str | None) -> tuple[Pairs, str, str]:
-        from multivec.direction import checked_languages
-        from multivec.inputs.sources import Parallel, peek
-
-        is_path = isinstance(pairs, str | os.PathLike)
-        if not isinstance(lang, str | None) or (is_path and lang and not match_language(lang, self.languages)):
-            raise InputError(
-                f"give the pairs as one argument, Parallel(first, second) for two files or lists, or [(a, b)] for two "
-                f"texts; the next is lang, one of {', '.join(self.languages)}"
-            )
-        corpus = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
-        corpus.among = self.languages
-        chosen = choose_direction(self.space, lang, to, corpus.langs)
-        head, corpus = peek(corpus, "spaces")
-        blocks = head[0] if head else ()
-        lang, to = checked_languages(self.space, corpus.sides, blocks, chosen, self._is_open(lang, to, corpus.langs))
-        return corpus, lang, to
-
-    def _is_open(self, lang: str | None, to: str | None, labels: Sequence[str]) -> bool:
-        """Whether neither the caller nor the inputs' names give a direction."""
-        named = any(match_language(label, self.languages) for label in labels if label not in UNNAMED_PAIR)
-        return not (lang or to or named)
-
 
 def _listed(items: Any) -> list[Any]:
     return [items] if isinstance(items, str) or not isinstance(items, Iterable) else list(items)
@@ -358,11 +325,3 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     view = np.asarray(array).view()
     view.flags.writeable = False
     return view
-
-
-def _label(texts: Texts) -> str:
-    """The language that a `Text` or a file's name announces."""
-    from multivec.inputs.paths import file_language
-
-    label = file_language(os.fspath(texts)) if isinstance(texts, str | os.PathLike) else getattr(texts, "lang", None)
-    return label if isinstance(label, str) else UNNAMED

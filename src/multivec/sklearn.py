@@ -10,6 +10,7 @@ import numpy as np
 from multivec import api
 from multivec.direction import choose_language
 from multivec.errors import InputError, import_extra
+from multivec.inputs.blocks import is_missing
 from multivec.inputs.sources import Text
 from multivec.model import Method, Model
 from multivec.settings import Settings
@@ -104,10 +105,8 @@ def _names(table: Any, count: int) -> list[str]:
 
 
 def _text(cell: Any) -> str | list[str]:
-    if isinstance(cell, str):
-        return cell
     if isinstance(cell, list | tuple | np.ndarray):
         return list(cell)
     if isinstance(cell, bytes):
         raise InputError("the texts are bytes; decode them first")
-    return "" if str(cell) in ("None", "nan", "<NA>", "NaT") else str(cell)
+    return "" if is_missing(cell) else str(cell)

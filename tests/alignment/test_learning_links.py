@@ -6,12 +6,15 @@ import pytest
 from multivec import Parallel, Text
 from multivec.alignment import learn
 from multivec.corpus.encode import encode
+from multivec.inputs.naming import name_languages
 
 
 @pytest.fixture
 def encoded(tmp_path_factory):
     def run(*sources, max_words=10**6):
-        return encode(sources, tmp_path_factory.mktemp("ids"), tokenizer="words", threads=1, max_words=max_words)
+        return encode(
+            name_languages(sources), tmp_path_factory.mktemp("ids"), tokenizer="words", threads=1, max_words=max_words
+        )
 
     return run
 

@@ -30,21 +30,21 @@ def test_ranks_as_nearest_does(space):
 
 
 def test_a_threshold_only_removes(space):
-    entries = list(lexicon(space, k=2, limit=100))
-    kept = list(lexicon(space, k=2, limit=100, threshold=0.3))
+    entries = list(lexicon(space, "en", "de", k=2, limit=100))
+    kept = list(lexicon(space, "en", "de", k=2, limit=100, threshold=0.3))
     assert kept == [entry for entry in entries if entry[2] >= 0.3]
     assert 0 < len(kept) < len(entries)
 
 
 def test_unknown_words_are_left_out_with_a_warning(space):
     with pytest.warns(UserWarning, match="1 of the words.*'nope'"):
-        assert [entry[1] for entry in lexicon(space, words=["e1", "nope", "e2"])] == ["d1", "d2"]
+        assert [entry[1] for entry in lexicon(space, "en", "de", words=["e1", "nope", "e2"])] == ["d1", "d2"]
 
 
 def test_unseen_words_are_translated_through_subwords(space):
     subwords = Subwords(np.tile(space.languages["en"].input[9], (8, 1)), 3, 5)
     with pytest.warns(UserWarning, match="two words"), pytest.warns(UserWarning, match="1 of the words.*guessed"):
-        entries = list(lexicon(replace(space, subwords=subwords), words=["unseen", "two words"]))
+        entries = list(lexicon(replace(space, subwords=subwords), "en", "de", words=["unseen", "two words"]))
     assert [entry[:2] for entry in entries] == [("unseen", "d9")]
 
 
@@ -53,4 +53,4 @@ def test_unseen_words_are_translated_through_subwords(space):
 )
 def test_bad_arguments_are_refused_at_the_call(space, options):
     with pytest.raises(InputError):
-        lexicon(space, **options)
+        Model(space).lexicon(**options)

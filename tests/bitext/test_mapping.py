@@ -5,11 +5,14 @@ import pytest
 
 import multivec
 from multivec import InputError, Model
-from multivec.bitext.mapping import map_spaces
 from multivec.space import Language, Space
 from multivec.vectors.subwords import Subwords
 
 DICTIONARY = [(f"e{row}", f"d{row}") for row in range(20)]  # fewer pairs than dimensions
+
+
+def map_spaces(first, second, langs=None, dictionary=None):
+    return multivec.map(Model(first), Model(second), langs=langs, dictionary=dictionary).space
 
 
 def alone(language, name="und", tokenizer="words", **parts):

@@ -3,8 +3,8 @@ import pytest
 
 from multivec import InputError
 from multivec.bitext.closest import best_by_csls, closest
-from multivec.bitext.mine import mine
 from multivec.embedding import embed
+from multivec.model import Model
 from multivec.vectors.neighbours import unit
 
 
@@ -42,7 +42,7 @@ def test_a_score_is_the_ratio_margin(space):
     first, second = texts(2000, 2500, 100)
     cosines = unit(embed(space, first, "en")) @ unit(embed(space, second, "de")).T
     forward, backward = np.sort(cosines, 1)[:, -4:], np.sort(cosines.T, 1)[:, -4:]
-    matches = mine(space, first, second, threshold=0)
+    matches = Model(space).mine(first, second, threshold=0)
     scores = [match.score for match in matches]
     i, j = np.array([match[1:3] for match in matches]).T - 1
     above_chance = np.minimum(forward[i, 0], backward[j, 0]) > 0.5
@@ -57,29 +57,29 @@ def test_a_score_is_the_ratio_margin(space):
     ("height", "width", "shared"), [(1000, 1000, 30), (1000, 1000, 950), (100, 2000, 50), (20, 20, 20)]
 )
 def test_the_default_threshold_suits_few_partners_and_many(space, height, width, shared):
-    matches = mine(space, *texts(height, width, shared))
+    matches = Model(space).mine(*texts(height, width, shared))
     right = sum(match.first_line == match.second_line <= shared for match in matches)
     assert 2 * right / (len(matches) + shared) > 0.75
 
 
 def test_unrelated_texts_give_next_to_nothing(space):
-    assert len(mine(space, *texts(1000, 1000, 0))) < 5
+    assert len(Model(space).mine(*texts(1000, 1000, 0))) < 5
 
 
 @pytest.mark.parametrize("size", [1, 2, 3])
 def test_a_few_lines(space, size):
-    assert sorted(match[1:3] for match in mine(space, *texts(size, size, size))) == [
+    assert sorted(match[1:3] for match in Model(space).mine(*texts(size, size, size))) == [
         (n + 1, n + 1) for n in range(size)
     ]
-    assert mine(space, *texts(size, size, 0)) == []
+    assert Model(space).mine(*texts(size, size, 0)) == []
 
 
 def test_empty_unknown_and_repeated_lines_keep_their_numbers(space, tmp_path):
     first, second = texts(200, 200, 200)
-    plain = mine(space, first, second)
+    plain = Model(space).mine(first, second)
     (tmp_path / "a.txt").write_text("\r\n".join(["", " ", "nonsense", *first, *[first[0].upper()] * 9]), "utf-8-sig")
     with pytest.warns(UserWarning, match="no known word"):
-        messy = mine(space, tmp_path / "a.txt", iter(second * 3))
+        messy = Model(space).mine(tmp_path / "a.txt", iter(second * 3))
     assert messy == [match._replace(first_line=match.first_line + 3) for match in plain]
     assert (first[0], second[0]) in [match[3:] for match in messy]
 
@@ -88,4 +88,4 @@ def test_empty_unknown_and_repeated_lines_keep_their_numbers(space, tmp_path):
 @pytest.mark.parametrize("first", [[""], ["d1 d2"]])
 def test_a_side_with_nothing_to_compare_is_an_error(space, first):
     with pytest.raises(InputError, match="no line with a word"):
-        mine(space, first, ["d1"])
+        Model(space).mine(first, ["d1"])

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from multivec import InputError, Parallel
+import multivec
+from multivec import InputError, Parallel, Text
 from multivec.system import progress
 from multivec.text.scan import scan
 from multivec.text.tokenizers import tokenize
@@ -117,3 +118,35 @@ def test_a_reader_that_leaves_is_not_reported(capsys, monkeypatch):
 def test_the_turkish_dotted_capital_is_a_plain_i():
     text = "İzin I\u0307zin izin IZIN\n"
     assert tokenize(text) == ["izin"] * 4 and scan(text * 50, "words").words == ["izin"]
+
+
+@pytest.mark.parametrize("options", [{}, {"lang": "en"}, {"to": "de"}, {"lang": "en", "to": "de"}, {"lang": "de"}])
+def test_python_reads_a_table_as_the_command_does(run, model, options):
+    write("t.tsv", ["de\ten", *(f"{de}\t{en}" for en, de in zip(EN, DE, strict=True))])
+    flags = "".join(f" --{name} {value}" for name, value in options.items())
+    sides = (EN, DE) if "en" in options.values() or "to" in options else (DE, EN)
+    assert [row[1] for row in run(f"score m t.tsv --texts{flags}").rows] == sides[0]
+    links = list(model.align(Parallel("t.tsv"), **options))
+    assert links == list(model.align(Parallel(*sides), *(("en", "de") if sides[0] is EN else ("de", "en"))))
+    assert json.loads(run(f"align m t.tsv --json{flags}").out) == [[*map(list, line)] for line in links]
+
+
+def test_lang_picks_the_column_to_embed(model):
+    write("t.csv", ["en,de", *map(",".join, zip(EN, DE, strict=True))])
+    assert (
+        model.embed("t.csv", "de").tolist()
+        == model.embed(Text("t.csv"), "de").tolist()
+        == model.embed(DE, "de").tolist()
+    )
+
+
+def test_header_flags(run):
+    write("t.tsv", ["it\tes", "dog\tHund", "cat\tKatze"])
+    assert "--no-header" in run("score m t.tsv --lang en").err
+    for command in ("score m t.tsv", "align m t.tsv", "similarity m --pairs t.tsv --lang en --to de"):
+        assert len(run(f"{command} --no-header").rows) == 3
+    assert "of 3" in run("evaluate lexicon m t.tsv --no-header").out
+    write("w.csv", ["animal", "dog", "cat"])
+    assert [len(run(f"embed m w.csv --lang en {flag}").rows) for flag in ("--header", "--no-header")] == [2, 3]
+    assert run("train w.csv --header --epochs 1 --min-count 1 -o x").status == 0
+    assert sorted(multivec.load("x").words()) == ["cat", "dog"]

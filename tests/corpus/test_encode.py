@@ -13,6 +13,7 @@ from multivec.corpus.encode import encode
 from multivec.corpus.spill import Spill
 from multivec.errors import InputError
 from multivec.inputs import blocks
+from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Parallel, Text
 from multivec.system import files
 from multivec.system.threads import in_order
@@ -24,7 +25,9 @@ from multivec.text.tokenizers import tokenize
 def run(tmp_path_factory):
     def run(*sources, tokenizer=None, threads=2, max_words=10**6, links=None):
         folder = tmp_path_factory.mktemp("scratch")
-        return encode(sources, folder, tokenizer=tokenizer, threads=threads, max_words=max_words, links=links)
+        return encode(
+            name_languages(sources), folder, tokenizer=tokenizer, threads=threads, max_words=max_words, links=links
+        )
 
     return run
 
@@ -167,9 +170,10 @@ def test_a_full_disk_names_the_scratch_setting(run, tmp_path):
     run(Text(["a b"]))  # so that the child has nothing to compile
     program = f"""
 import pathlib, resource
-from multivec.corpus.encode import encode, Text
+from multivec.corpus.encode import encode
+from multivec.inputs.naming import name_languages
 resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
-encode([Text(["a b"] * 200_000)], pathlib.Path({str(tmp_path)!r}), tokenizer=None, threads=2, max_words=9)
+encode(name_languages([["a b"] * 200_000]), pathlib.Path({str(tmp_path)!r}), tokenizer=None, threads=2, max_words=9)
 """
     message = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr.splitlines()[-1]
     assert "InputError" in message and "scratch setting" in message and str(tmp_path) in message

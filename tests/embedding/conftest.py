@@ -3,6 +3,7 @@ import pytest
 
 from multivec.corpus.encode import encode
 from multivec.embedding import with_statistics
+from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Parallel
 from multivec.space import Language, Space
 from multivec.vectors.vocabulary import Vocabulary
@@ -18,7 +19,9 @@ def lines():
 def counted(lines, tmp_path_factory):
     """Random vectors for the 100 most frequent words of two languages, each language shifted its own way."""
     source = Parallel(lines, lines, langs=("en", "de"))
-    corpus = encode([source], tmp_path_factory.mktemp("scratch"), tokenizer=None, threads=1, max_words=200_000)
+    corpus = encode(
+        name_languages([source]), tmp_path_factory.mktemp("scratch"), tokenizer=None, threads=1, max_words=200_000
+    )
     random = np.random.default_rng(1)
     meanings = random.normal(size=(100, 21))
     languages = {

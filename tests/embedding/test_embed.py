@@ -6,9 +6,11 @@ import pytest
 
 import multivec
 from multivec.corpus.encode import encode
-from multivec.embedding import default_method, embed, embed_blocks, similarities, texts, with_statistics
+from multivec.embedding import default_method, embed, similarities, texts, with_statistics
 from multivec.errors import InputError
+from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Text
+from multivec.model import Model
 from multivec.space import Language, Space
 from multivec.vectors.subwords import Subwords
 
@@ -54,28 +56,28 @@ def trained(lines):
 @pytest.mark.parametrize("method", ["mean", "idf", "sif", "infer"])
 def test_a_vector_depends_on_nothing_but_its_text(trained, lines, method, monkeypatch, tmp_path):
     lines = [*lines[:150], "", "w1234 w1"]
-    whole = embed(trained, lines, method=method, threads=1)
+    whole = Model(trained).embed(lines, method=method, threads=1)
     assert whole[:150].any(axis=1).mean() > 0.9 and not whole[150].any()
     for index in (0, 7, -1):
-        assert embed(trained, [lines[index]], method=method).tobytes() == whole[index].tobytes()
+        assert Model(trained).embed([lines[index]], method=method).tobytes() == whole[index].tobytes()
     monkeypatch.setattr(texts, "_BLOCK_NUMBERS", 200)
     (tmp_path / "texts.txt").write_text("\n".join(lines[::-1]))
-    assert embed(trained, tmp_path / "texts.txt", method=method, threads=3)[::-1].tobytes() == whole.tobytes()
-    assert embed(trained, map(str.split, lines), method=method, threads=2).tobytes() == whole.tobytes()
+    assert Model(trained).embed(tmp_path / "texts.txt", method=method, threads=3)[::-1].tobytes() == whole.tobytes()
+    assert Model(trained).embed(map(str.split, lines), method=method, threads=2).tobytes() == whole.tobytes()
 
 
 def test_texts_without_a_known_word_get_zeros_and_one_warning(vector_file, monkeypatch):
     monkeypatch.setattr(texts, "_BLOCK_NUMBERS", 2)
     space = vector_file({"a": [0, 1], "b": [2, 0]})
     with pytest.warns(UserWarning, match="2 of 4 texts had no known word") as caught:
-        assert embed(space, ["a x", "", "x", "a\nb"]).tolist() == [[0, 1], [0, 0], [0, 0], [1, 0.5]]
+        assert Model(space).embed(["a x", "", "x", "a\nb"]).tolist() == [[0, 1], [0, 0], [0, 0], [1, 0.5]]
     assert len(caught) == 1
-    assert embed(space, []).shape == (0, 2)
+    assert Model(space).embed([]).shape == (0, 2)
 
 
 def test_an_exact_key_wins(vector_file):
     space = vector_file({"New York": [4], "New": [1], "new": [7], "York": [2]})
-    assert embed(space, ["New York", "York New", "new"]).tolist() == [[4], [1.5], [7]]
+    assert Model(space).embed(["New York", "York New", "new"]).tolist() == [[4], [1.5], [7]]
 
 
 def test_an_unseen_word_is_made_of_its_ngrams_and_weighs_as_the_rarest(counted):
@@ -97,7 +99,7 @@ def test_the_default_is_the_best_method_with_statistics(counted, trained, vector
     assert defaults == ["idf", "idf", "idf", "idf", "mean"]
     for method in ("idf", "sif"):
         with pytest.raises(InputError, match=f"'{method}' needs statistics.*use 'mean'"):
-            embed(file, ["a"], method=method)
+            Model(file).embed(["a"], method=method)
 
 
 @pytest.mark.parametrize(
@@ -111,25 +113,25 @@ def test_the_default_is_the_best_method_with_statistics(counted, trained, vector
 )
 def test_bad_arguments_are_reported_at_the_call(counted, arguments, message):
     with pytest.raises(InputError, match=message):
-        embed_blocks(counted, **{"texts": ["a"], "lang": "en"} | arguments)
+        Model(counted).embed_blocks(**{"texts": ["a"], "lang": "en"} | arguments)
 
 
 def test_a_corpus_of_one_line_keeps_its_vector(tmp_path):
-    corpus = encode([Text(["a b"], lang="en")], tmp_path, tokenizer=None, threads=1, max_words=9)
+    corpus = encode(name_languages([Text(["a b"], lang="en")]), tmp_path, tokenizer=None, threads=1, max_words=9)
     space = with_statistics(Space({"en": Language(corpus.vocabularies["en"], np.eye(2, dtype=np.float32))}), corpus)
-    assert embed(space, ["a b"], method="sif").tolist() == [[0.5, 0.5]]
+    assert Model(space).embed(["a b"], method="sif").tolist() == [[0.5, 0.5]]
 
 
 def test_a_very_long_text_loses_no_precision(vector_file):
-    assert embed(vector_file({"a": [0.1]}), ["a " * 2_000_000])[0, 0] == np.float32(0.1)
+    assert Model(vector_file({"a": [0.1]})).embed(["a " * 2_000_000])[0, 0] == np.float32(0.1)
 
 
 def test_memory_is_little_more_than_the_result(vector_file, tmp_path):
     space = vector_file({"a": np.ones(256)})
     (tmp_path / "texts.txt").write_text("a\n" * 100_000)
-    embed(space, ["a"] * 500)
+    Model(space).embed(["a"] * 500)
     tracemalloc.start()
-    size = embed(space, tmp_path / "texts.txt", threads=2).nbytes
+    size = Model(space).embed(tmp_path / "texts.txt", threads=2).nbytes
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert size == 100_000 * 1024 and peak < 1.25 * size

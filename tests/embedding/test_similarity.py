@@ -26,17 +26,17 @@ def test_bags_give_the_cosine_of_the_embedded_texts(counted, lines, monkeypatch)
 
 def test_a_text_without_a_known_word_is_like_nothing(space):
     with pytest.warns(UserWarning, match="1 of 4 texts"):
-        assert similarities(space, ["bus", "red\ncar"], ["red", "car red"], None, None) == pytest.approx([0, 1])
-    assert similarities(space, [], [], None, None).shape == (0,)
+        assert similarities(space, ["bus", "red\ncar"], ["red", "car red"], "und", "und") == pytest.approx([0, 1])
+    assert similarities(space, [], [], "und", "und").shape == (0,)
 
 
 def test_ngram_compares_position_by_position(space):
     found = similarities(
-        space, ["red car", "red car", "Oslo bus"], ["pink car", "car red", "Oslo van"], None, None, "ngram"
+        space, ["red car", "red car", "Oslo bus"], ["pink car", "car red", "Oslo van"], "und", "und", "ngram"
     )
     assert found == pytest.approx([0.8, 0, 0.5])
     with pytest.raises(InputError, match="pair 2 have 2 and 3 tokens"):
-        similarities(space, ["red", "red car"], ["red", "red red car"], None, None, "ngram")
+        similarities(space, ["red", "red car"], ["red", "red red car"], "und", "und", "ngram")
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_ngram_compares_position_by_position(space):
     ],
 )
 def test_soft_word_error_rate(space, first, second, rate):
-    assert distances(space, [first], [second], None, None, "wer") == pytest.approx([rate], abs=1e-6)
-    assert similarities(space, [first], [second], None, None, "wer") == pytest.approx([1 - rate], abs=1e-6)
+    assert distances(space, [first], [second], "und", "und", "wer") == pytest.approx([rate], abs=1e-6)
+    assert similarities(space, [first], [second], "und", "und", "wer") == pytest.approx([1 - rate], abs=1e-6)
 
 
 def test_wer_across_languages_matches_a_plain_reference(counted, lines):
@@ -89,4 +89,4 @@ def test_wer_across_languages_matches_a_plain_reference(counted, lines):
 )
 def test_bad_texts(space, firsts, seconds, message):
     with pytest.raises(InputError, match=message):
-        similarities(space, firsts, seconds, None, None)
+        similarities(space, firsts, seconds, "und", "und")

@@ -337,7 +337,7 @@ def test_damaged_files_give_a_model_or_an_input_error(kind, tmp_path, full_space
     if kind == "native":
         native.write(full_space, path)
     elif kind in ("binary", "text", "npy"):
-        formats.export(formats.load(originals / "mono-ns.vec"), path, lang=None, format=kind)
+        formats.export(formats.load(originals / "mono-ns.vec"), path, lang="und", format=kind)
     content = {"fasttext": lambda: fasttext_file()[1], "original": lambda: originals / "bi.bin"}.get(kind, lambda: path)
     content, chance, refused = content().read_bytes(), random.Random(kind), 0
     for _ in range(int(os.environ.get("MULTIVEC_FUZZ_RUNS", 250))):

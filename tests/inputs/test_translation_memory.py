@@ -151,3 +151,10 @@ def test_entities_are_never_fetched_or_multiplied(write):
 def test_other_xml_is_refused_before_it_fills_the_memory(write):
     with pytest.raises(InputError, match="not TMX or XLIFF"):
         list(Parallel(write("a.xml", '<?xml version="1.0"?><wiki>' + "<a/>" * 1_100_000)))
+
+
+@pytest.mark.parametrize(("lang", "text"), [("zh-Hant", "繁"), ("zh-HK", "繁"), ("zh-Hans", "简"), ("zh", "简")])
+def test_one_script_never_stands_in_for_another(write, lang, text):
+    units = [{"en": "a", "zh-CN": "简", "zh-TW": "繁"}, {"en": "a", "zh-CN": "简"}, {"en": "a", "zh-TW": "繁"}]
+    with pytest.warns(UserWarning, match="1 of 3 units"):
+        assert list(Parallel(write("a.tmx", tmx(*units)), langs=("en", lang)).texts()) == [("a", text)] * 2

@@ -6,16 +6,17 @@ from itertools import pairwise
 import numpy as np
 
 from multivec.alignment.decoder import decode
-from multivec.bitext.pairing import Batch, Pairing, Pairs, read_batch
+from multivec.bitext.pairing import Batch, Pairing, read_batch
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.text.tokenizers import Block
 
 _LINKED = 0.1  # the product of a link's two posteriors
 
 
-def align(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[list[tuple[int, int]]]:
+def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
     """For each pair, the sorted links (i, j) between its white-space-separated words, counted from 0."""
-    pairing = Pairing(space, lang, to)
+    pairing = Pairing(space, pairs.langs[0], pairs.langs[1])
 
     def work(*blocks: Block) -> list[list[tuple[int, int]]]:
         (first, first_words), (second, second_words) = (read_batch(block, space.tokenizer) for block in blocks)

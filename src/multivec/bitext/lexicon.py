@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 
 from multivec.checks import check_count, check_limit, check_threshold
-from multivec.direction import choose_direction
 from multivec.errors import UnknownWordError, warn
 from multivec.space import Space
 from multivec.system import progress
@@ -20,8 +19,8 @@ _BLOCK_RESULTS = 1 << 17
 
 def lexicon(
     space: Space,
-    lang: str | None = None,
-    to: str | None = None,
+    lang: str,
+    to: str,
     words: Iterable[str] | None = None,
     k: int = 1,
     threshold: float | None = None,
@@ -31,7 +30,6 @@ def lexicon(
 
     The words are `words`, or else all that have a letter, in row order; `limit` keeps the first so many.
     """
-    lang, to = choose_direction(space, lang, to)
     check_count("k", k)
     check_threshold(threshold)
     check_limit(limit)

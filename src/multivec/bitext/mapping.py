@@ -1,17 +1,13 @@
 """Two separately trained spaces into one, by orthogonal mapping with self-learning (Artetxe et al., 2017)."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from multivec.bitext.closest import best_by_csls
-from multivec.direction import choose_language
 from multivec.errors import InputError, warn
-from multivec.inputs.datasets import read_dictionary
 from multivec.space import Language, Space
 from multivec.system import progress
-from multivec.text.languages import UNNAMED, match_language
 from multivec.text.tokenizers import tokenize
 from multivec.vectors.caseless import find_pairs
 from multivec.vectors.neighbours import unit
@@ -24,24 +20,18 @@ _BLOCK = 1 << 14
 
 
 def map_spaces(
-    first: Space,
-    second: Space,
-    langs: Sequence[str] | None = None,
-    dictionary: str | os.PathLike[str] | Iterable[tuple[str, str]] | None = None,
-    encoding: str | None = None,
+    first: Space, second: Space, names: dict[str, str], dictionary: Iterable[tuple[str, str]] | None
 ) -> Space:
     """One language of each space, centred, the second turned onto the first.
 
     The first guess comes from the dictionary, or else from the words that are spelt alike. Words keep their counts.
     Output weights, trees, subwords, paragraph vectors and alignment tables do not fit centred vectors, and are dropped.
     """
-    lang, to = _names(first, second, langs)
-    if isinstance(dictionary, str | os.PathLike):
-        dictionary = read_dictionary(dictionary, (lang, to), encoding)
+    lang, to = names
     tokenizer = first.tokenizer if first.tokenizer == second.tokenizer else "words"
     languages = {}
     for name, space in ((lang, first), (to, second)):
-        language = _chosen(space, name)
+        language = _chosen(space, name, names[name])
         languages[name] = language if space.tokenizer == tokenizer else _folded(language, name)
     seeds = _seeds(Space(languages, tokenizer), lang, to, None if dictionary is None else list(dictionary))
     fixed, turned = (_centred(language.input, max(first.dim, second.dim)) for language in languages.values())
@@ -53,22 +43,7 @@ def map_spaces(
     return Space({lang: source, to: target}, tokenizer)
 
 
-def _names(first: Space, second: Space, langs: Sequence[str] | None) -> tuple[str, str]:
-    own = [*first.languages, *second.languages]
-    if langs is None and (len(own) > 2 or UNNAMED in own or own[0] == own[1]):
-        raise InputError("name the two models' languages with langs, such as en,de")
-    names = own if langs is None else [name.strip() for name in (langs.split(",") if isinstance(langs, str) else langs)]
-    if len(names) != 2 or not all(names) or names[0].lower() == names[1].lower():
-        raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
-    for space, name, other in zip((first, second), names, names[::-1], strict=True):
-        if match_language(other, space.languages) and not match_language(name, space.languages):
-            raise InputError(f"the model given for {name} is in {other}; give langs in the order of the models")
-    return names[0], names[1]
-
-
-def _chosen(space: Space, name: str) -> Language:
-    """A model's only language takes any name, so that two models of one language can be compared."""
-    own = choose_language(space, name if len(space.languages) > 1 else None)
+def _chosen(space: Space, name: str, own: str) -> Language:
     lost = [f"language {other}" for other in space.languages if other != own]
     lost += ["subwords"] * (space.subwords is not None) + ["paragraph vectors"] * (space.documents is not None)
     if lost:

@@ -7,10 +7,9 @@ import numpy as np
 
 from multivec.bitext.closest import Closest, closest
 from multivec.checks import check_threshold
-from multivec.direction import choose_direction
 from multivec.embedding import embed
 from multivec.errors import InputError
-from multivec.inputs.sources import Source, Text
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.system import progress
 from multivec.vectors.neighbours import inverse_lengths
@@ -34,19 +33,10 @@ class _Side(NamedTuple):
     vectors: np.ndarray
 
 
-def mine(
-    space: Space,
-    first: Source | Text,
-    second: Source | Text,
-    lang: str | None = None,
-    to: str | None = None,
-    threshold: float | None = None,
-) -> list[Match]:
+def mine(space: Space, first: Opened, second: Opened, threshold: float | None = None) -> list[Match]:
     """Best first, no line twice. Of a repeated line only the first is used. The default threshold suits the texts."""
-    lang, to = choose_direction(space, lang, to)
     check_threshold(threshold)
-    texts = [side if isinstance(side, Text) else Text(side) for side in (first, second)]
-    one, other = (_side(space, text, name) for text, name in zip(texts, (lang, to), strict=True))
+    one, other = (_side(space, text, text.langs[0]) for text in (first, second))
     with progress.task("Mining", len(one.lines), "lines") as task:
         forward, backward = closest(one.vectors, other.vectors, _RUNNERS_UP + 1, task=task)
     pairs, margins = best_pairs(forward, backward, space.dim)
@@ -60,10 +50,10 @@ def mine(
     ]
 
 
-def _side(space: Space, text: Text, lang: str) -> _Side:
+def _side(space: Space, text: Opened, lang: str) -> _Side:
     """The distinct lines that have a known word. Copies would be each other's neighbours and leave no margin."""
     distinct: dict[str, tuple[int, str]] = {}
-    for number, line in enumerate(text.texts(), 1):
+    for number, (line,) in enumerate(text.texts(), 1):
         if key := " ".join(line.lower().split()):
             distinct.setdefault(key, (number, line))
     found = list(distinct.values())

@@ -1,9 +1,9 @@
 """What align and score share: pairs as batches of tokens, and the lexical model of a language pair."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,14 +11,13 @@ from multivec.alignment.decoder import Lexical
 from multivec.alignment.spelling import spell
 from multivec.alignment.tables import Counted, Tables
 from multivec.bitext.similar import Similar, VectorLexicon
-from multivec.inputs.sources import Parallel
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.lines import Lines
 from multivec.text.scan import scan
 from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
-Pairs = Parallel | Iterable[Any]
 Result = TypeVar("Result")
 
 
@@ -85,8 +84,7 @@ class Pairing:
         )
         return Similar(one, other, first.lines, second.lines)
 
-    def stream(self, pairs: Pairs, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
+    def stream(self, pairs: Opened, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
         """What `work` gives for each pair. It gets blocks in the order of `langs`."""
-        blocks = (pairs if isinstance(pairs, Parallel) else Parallel(pairs)).blocks("spaces")
-        results = in_order(lambda pair: work(pair[self.swapped], pair[not self.swapped]), blocks, None)
+        results = in_order(lambda pair: work(pair[self.swapped], pair[not self.swapped]), pairs.blocks, None)
         return (result for block in results for result in block)

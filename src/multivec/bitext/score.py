@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from multivec.bitext.evidence import KINDS, Features, all_features
-from multivec.bitext.pairing import Pairing, Pairs, read_batch
+from multivec.bitext.pairing import Pairing, read_batch
 from multivec.errors import warn
+from multivec.inputs.sources import Opened
 from multivec.space import Arrays, Space
 from multivec.text.tokenizers import Block
 
@@ -18,8 +19,9 @@ NOISE = dict(zip(KINDS, (0.1, 0.03, 0.03, 0.03, 0.03, 0.03), strict=True))
 FOR_VECTORS = Path(__file__).with_name("vector_scorer.json")  # written by benchmarks/noise.py --refit
 
 
-def score(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[float]:
+def score(space: Space, pairs: Opened) -> Iterator[float]:
     """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
+    lang, to = pairs.langs
     pairing = Pairing(space, lang, to, discount=1)  # a pair that was trained on must not vouch for itself
     coefficients = pairing.arrays
     if f"against_{KINDS[0]}" not in coefficients:

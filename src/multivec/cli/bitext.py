@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -23,10 +24,11 @@ from multivec.cli.options import (
     word_list,
 )
 from multivec.cli.output import check_model_output, check_paths, is_spreadsheet, print_rows, showing_progress
-from multivec.direction import choose_direction
+from multivec.cli.table_options import Header
+from multivec.direction import open_pairs
 from multivec.inputs.blocks import raw_lines
-from multivec.inputs.sources import Parallel, Text, with_blocks
-from multivec.model import Model
+from multivec.inputs.sources import Opened, Parallel, Text
+from multivec.space import Space
 from multivec.system import progress
 from multivec.text.tokenizers import Block
 
@@ -37,7 +39,9 @@ FirstLang = Annotated[
     Parameter(metavar="LANG", help="The first side's language; by default from the file's name or its words."),
 ]
 SecondLang = Annotated[str | None, Parameter(metavar="LANG", help="The second side's language.")]
-Texts = Annotated[bool, Parameter(show_default=False, help="Add each pair's two texts, as .csv and .xlsx always do.")]
+WithTexts = Annotated[
+    bool, Parameter(show_default=False, help="Add each pair's two texts, as .csv and .xlsx always do.")
+]
 Threshold = Annotated[float | None, Parameter(metavar="SCORE", help="List only what scores at least this.")]
 
 
@@ -49,8 +53,9 @@ def align(
     *,
     lang: FirstLang = None,
     to: SecondLang = None,
-    texts: Texts = False,
+    texts: WithTexts = False,
     encoding: Encoding = None,
+    header: Header = None,
     output: Output = None,
     json: Json = False,
     quiet: Quiet = False,
@@ -62,16 +67,16 @@ def align(
     Example:
       multivec align news.multivec news.en news.de > news.links
     """
+    from multivec.bitext.align import align as align_pairs
+
+    def results(space: Space, pairs: Opened) -> Iterator[Any]:
+        return (links if json else " ".join(f"{i}-{j}" for i, j in links) for links in align_pairs(space, pairs))
+
     check_paths(output, model, first, second)
     with showing_progress(quiet, output):
-        loaded = api.load(model)
-
-        def results(pairs: Parallel) -> Iterator[Any]:
-            return (
-                links if json else " ".join(f"{i}-{j}" for i, j in links) for links in loaded.align(pairs, lang, to)
-            )
-
-        _print_results("links", results, _pairs(loaded, first, second, lang, to, encoding), texts, json, output)
+        space = api.load(model).space
+        pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
+        _print_results("links", partial(results, space), pairs, texts, json, output)
 
 
 def score(
@@ -82,8 +87,9 @@ def score(
     *,
     lang: FirstLang = None,
     to: SecondLang = None,
-    texts: Texts = False,
+    texts: WithTexts = False,
     encoding: Encoding = None,
+    header: Header = None,
     output: Output = None,
     json: Json = False,
     quiet: Quiet = False,
@@ -95,11 +101,13 @@ def score(
     Example:
       multivec score news.multivec news.en news.de > news.scores
     """
+    from multivec.bitext.score import score as score_pairs
+
     check_paths(output, model, first, second)
     with showing_progress(quiet, output):
-        loaded = api.load(model)
-        results = partial(loaded.score, lang=lang, to=to)
-        _print_results("score", results, _pairs(loaded, first, second, lang, to, encoding), texts, json, output)
+        space = api.load(model).space
+        pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
+        _print_results("score", partial(score_pairs, space), pairs, texts, json, output)
 
 
 def lexicon(
@@ -142,6 +150,7 @@ def mine(
     threshold: Threshold = None,
     column: Column = None,
     encoding: Encoding = None,
+    header: Header = None,
     output: Output = None,
     json: Json = False,
     quiet: Quiet = False,
@@ -154,10 +163,10 @@ def mine(
       multivec mine news.multivec a.en b.de -o found.tsv
     """
     check_paths(output, model, first, second)
-    encodings = encoding_pair(encoding)
-    sides = Text(first, lang, encodings[0], column), Text(second, to, encodings[1], column)
+    paths = zip((first, second), encoding_pair(encoding), strict=True)
+    one, other = (Text(path, None, code, column, header=header) for path, code in paths)
     with progress.shown(not quiet):
-        matches = api.load(model).mine(*sides, lang, to, threshold=threshold)
+        matches = api.load(model).mine(one, other, lang, to, threshold=threshold)
     print_rows(
         ["score", "first_line", "second_line", "first_text", "second_text"], matches, as_json=json, output=output
     )
@@ -175,6 +184,7 @@ def map_models(
     langs: Annotated[str | None, Parameter(metavar="A,B", help="The two models' languages.")] = None,
     limit: Annotated[Limit, Parameter(help="Read only the first N words of each.")] = None,
     encoding: Annotated[Encoding, Parameter(help="The dictionary's encoding, if not UTF-8.")] = None,
+    header: Header = None,
     quiet: Quiet = False,
 ) -> None:
     """Bring two separate models into one space.
@@ -183,31 +193,15 @@ def map_models(
       multivec map en.vec de.vec --dictionary en-de.tsv --langs en,de -o both.multivec
     """
     check_model_output(output, first, second, dictionary)
-    names = None if langs is None else [name.strip() for name in langs.split(",")]
     with progress.shown(not quiet):
         one, other = (api.load(path, limit=limit) for path in (first, second))
-        mapped = api.map(one, other, langs=names, dictionary=dictionary, encoding=encoding)
+        mapped = api.map(one, other, langs=langs, dictionary=dictionary, encoding=encoding, header=header)
         mapped.save(output)
         progress.note(f"Saved {output}: {' and '.join(mapped.languages)} in one space.")
 
 
-def _pairs(
-    model: Model, first: str, second: str | None, lang: str | None, to: str | None, encoding: str | None
-) -> Parallel:
-    """Languages that are given also choose and order the sides of a file that holds several."""
-    langs = choose_direction(model.space, lang, to) if lang or to else None
-    pairs = Parallel(first, second, langs, encoding_pair(encoding))
-    pairs.among = model.languages
-    return pairs
-
-
 def _print_results(
-    name: str,
-    results: Callable[[Parallel], Iterator[Any]],
-    pairs: Parallel,
-    texts: bool,
-    json: bool,
-    output: str | None,
+    name: str, results: Callable[[Opened], Iterator[Any]], pairs: Opened, texts: bool, json: bool, output: str | None
 ) -> None:
     """The texts are kept from the one reading, since a pipe allows no second."""
     if not (texts or is_spreadsheet(output)):
@@ -216,9 +210,9 @@ def _print_results(
     waiting: deque[tuple[str, str]] = deque()
 
     def remembered() -> Iterator[tuple[Block, Block]]:
-        for first, second in pairs.blocks("spaces"):
+        for first, second in pairs.blocks:
             waiting.extend(zip(raw_lines(first), raw_lines(second), strict=True))
             yield first, second
 
-    rows = ([result, *waiting.popleft()] for result in results(with_blocks(pairs, remembered())))
+    rows = ([result, *waiting.popleft()] for result in results(replace(pairs, blocks=remembered())))
     print_rows([name, "first_text", "second_text"], rows, as_json=json, output=output)

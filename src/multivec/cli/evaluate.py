@@ -10,6 +10,7 @@ from multivec import evaluation
 from multivec.api import load
 from multivec.cli.options import Encoding, File, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
 from multivec.cli.output import check_paths, print_json, write_lines
+from multivec.cli.table_options import Header
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method
@@ -68,6 +69,7 @@ def similarity(
     to: To = None,
     method: Annotated[Measure | None, _METHOD] = None,
     encoding: Encoding = None,
+    header: Header = None,
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -78,7 +80,7 @@ def similarity(
     """
     check_paths(None, model, pairs)
     with progress.shown(not quiet):
-        result = evaluation.similarity(load(model), pairs, lang, to, method=method, encoding=encoding)
+        result = evaluation.similarity(load(model), pairs, lang, to, method=method, encoding=encoding, header=header)
     cells = {"method": result.method, "Spearman": f"{result.spearman:.3f}", "Pearson": f"{result.pearson:.3f}"}
     cells["pairs covered"] = _share(result.covered, result.total)
     if result.token_coverage is not None:
@@ -100,6 +102,7 @@ def classification(
     weights: Annotated[Weights, Parameter(help="Which word vectors tfidf sums.")] = "input",
     raw: Annotated[bool, Parameter(show_default=False, help="Neither centre the vectors nor scale them.")] = False,
     encoding: Encoding = None,
+    header: Header = None,
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -112,11 +115,11 @@ def classification(
     options: dict[str, Any] = {"classifier": classifier, "method": method, "weights": weights, "raw": raw}
     with progress.shown(not quiet):
         result = evaluation.classification(
-            load(model), train, test, lang, to, encoding=encoding_pair(encoding), **options
+            load(model), train, test, lang, to, encoding=encoding_pair(encoding), header=header, **options
         )
-    header = ["accuracy", "majority", "trained on", "texts covered", "tokens covered"]
+    headings = ["accuracy", "majority", "trained on", "texts covered", "tokens covered"]
     coverage = _share(result.covered, result.total), _percents(result.token_coverage)
-    _show(result, json, header, [result.accuracy, result.majority, f"{result.trained_on:,}", *coverage])
+    _show(result, json, headings, [result.accuracy, result.majority, f"{result.trained_on:,}", *coverage])
 
 
 @app.command
@@ -128,6 +131,7 @@ def lexicon(
     lang: Lang = None,
     to: To = None,
     encoding: Encoding = None,
+    header: Header = None,
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -138,7 +142,7 @@ def lexicon(
     """
     check_paths(None, model, dictionary)
     with progress.shown(not quiet):
-        result = evaluation.lexicon(load(model), dictionary, lang, to, encoding=encoding)
+        result = evaluation.lexicon(load(model), dictionary, lang, to, encoding=encoding, header=header)
     scores = result.precision_at_1, result.precision_at_5, result.precision_at_10
     row = [f"{result.lang}>{result.to}", *scores, _share(result.covered, result.total)]
     _show(result, json, ["direction", "P@1", "P@5", "P@10", "words covered"], row)
@@ -155,6 +159,7 @@ def retrieval(
     to: To = None,
     method: Annotated[Method | None, _METHOD] = None,
     encoding: Encoding = None,
+    header: Header = None,
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
@@ -164,7 +169,7 @@ def retrieval(
       multivec evaluate retrieval news.multivec test.en test.de
     """
     check_paths(None, model, first, second)
-    pairs = Parallel(first, second, (lang, to) if lang and to else None, encoding_pair(encoding))
+    pairs = Parallel(first, second, encoding=encoding_pair(encoding), header=header)
     with progress.shown(not quiet):
         result = evaluation.retrieval(load(model), pairs, lang, to, method=method)
     directions = f"{result.lang}>{result.to}", f"{result.to}>{result.lang}"

@@ -10,7 +10,10 @@ from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import WHOLE, Column, Encoding, File, Json, Lang, ModelFile, Output, Quiet, To
 from multivec.cli.output import check_paths, print_json, print_rows, showing_progress
+from multivec.cli.table_options import Header
+from multivec.direction import open_compared
 from multivec.formats import npy
+from multivec.inputs.sources import Parallel, Text
 from multivec.model import Measure, Method
 from multivec.system import progress
 from multivec.system.files import extension
@@ -33,6 +36,7 @@ def similarity(
     method: Annotated[Measure | None, _METHOD] = None,
     distance: Annotated[bool, Parameter(show_default=False, help="Print the distance instead.")] = False,
     encoding: Encoding = None,
+    header: Header = None,
     output: Output = None,
     json: Json = False,
     quiet: Quiet = False,
@@ -48,13 +52,13 @@ def similarity(
     check_paths(output, model, pairs)
     name = "distance" if distance else "similarity"
     with showing_progress(quiet, output):
-        compare = getattr(load(model), name)
+        loaded = load(model)
+        compare = getattr(loaded, name)
         if pairs is not None:
-            from multivec.inputs.sources import Parallel
-
-            texts = Parallel(pairs, langs=(lang, to) if lang and to and lang != to else None, encoding=encoding).texts()
+            opened = open_compared(loaded.space, Parallel(pairs, encoding=encoding, header=header), lang, to)
+            texts = opened.texts()
             batches = iter(lambda: list(islice(texts, _BATCH)), [])
-            values = (compare(*zip(*batch, strict=True), lang, to, method).tolist() for batch in batches)
+            values = (compare(*zip(*batch, strict=True), *opened.langs, method).tolist() for batch in batches)
             print_rows([name], ([value] for batch in values for value in batch), as_json=json, output=output)
         elif json:
             print_json(compare(first, second, lang, to, method), output)
@@ -74,6 +78,7 @@ def embed(
     method: Annotated[Method | None, _METHOD] = None,
     column: Column = None,
     encoding: Encoding = None,
+    header: Header = None,
     threads: Annotated[int | None, WHOLE, Parameter(help="By default every core.")] = None,
     json: Json = False,
     quiet: Quiet = False,
@@ -83,15 +88,13 @@ def embed(
     Example:
       multivec embed news.multivec texts.txt -o texts.npy --lang en
     """
-    from multivec.inputs.sources import Text
-
     as_array = output is not None and extension(output) == "npy"
     if as_array and json:
         raise UsageError("--json cannot go into a .npy file; leave one of them out")
     check_paths(output, model, texts)
     with showing_progress(quiet, output):
         loaded = load(model)
-        blocks = loaded.embed_blocks(Text(texts, lang, encoding, column), lang, method, threads=threads)
+        blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
         if output and as_array:
             progress.note(f"Saved {output}: {npy.write_blocks(output, blocks, loaded.dim):,} rows, dim {loaded.dim}.")
         elif json:

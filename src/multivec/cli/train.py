@@ -11,6 +11,7 @@ from multivec import api
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, Column, Encoding, File, Quiet, encoding_pair
 from multivec.cli.output import check_model_output
+from multivec.cli.table_options import Header
 from multivec.inputs.sources import Parallel, Text
 from multivec.settings import Settings
 from multivec.system import progress
@@ -46,6 +47,7 @@ def train(
         ),
     ] = None,
     encoding: Encoding = None,
+    header: Header = None,
     column: Column = None,
     id_column: Annotated[str | None, Parameter(metavar="NAME", help="The column that holds documents' ids.")] = None,
     quiet: Quiet = False,
@@ -73,10 +75,11 @@ def train(
     check_model_output(output, *paths, *(settings.get(name) for name in ("links", "init", "checkpoint")))
 
     names = cycle(langs or [None])
+    table: dict[str, Any] = {"id_column": id_column, "header": header}
     sources: list[Text | Parallel] = [
-        Parallel(*sides, langs=next(names), encoding=encoding_pair(encoding), id_column=id_column) for sides in bitexts
+        Parallel(*sides, next(names), encoding_pair(encoding), **table) for sides in bitexts
     ]
-    sources += [Text(file, lang=name, encoding=encoding, column=column, id_column=id_column) for name, file in texts]
+    sources += [Text(file, name, encoding, column, **table) for name, file in texts]
     with progress.shown(not quiet):
         model = api.train(*sources, **settings)
         model.save(output)

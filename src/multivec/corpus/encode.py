@@ -1,6 +1,6 @@
 """From sources to a corpus of ids on disk: each source is read once, in memory that does not grow with its length."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +11,10 @@ from multivec.corpus.encoded import Corpus, Part
 from multivec.corpus.spill import Spill
 from multivec.corpus.token_links import WordLinks, links_files, token_links, with_links
 from multivec.errors import warn
-from multivec.inputs.paths import warn_of_other_languages
-from multivec.inputs.sources import Parallel, Text
+from multivec.inputs.naming import NamedSource
+from multivec.inputs.sources import Text
 from multivec.system import progress
 from multivec.system.threads import in_order
-from multivec.text.languages import match_language
 from multivec.text.scan import scan_packed
 from multivec.text.tokenizers import Block, Tokenizer
 from multivec.vectors.vocabulary import Vocabulary
@@ -24,7 +23,7 @@ _Counted = tuple[Tally, np.ndarray, np.ndarray, np.ndarray | None]  # and a bloc
 
 
 def encode(
-    sources: Sequence[Text | Parallel],
+    sources: Sequence[NamedSource],
     folder: Path,
     *,
     tokenizer: Tokenizer | None,
@@ -33,17 +32,15 @@ def encode(
     links: str | None = None,
 ) -> Corpus:
     """The result depends on neither `threads` nor the size of the blocks. It is valid while `folder` exists."""
-    for source in sources:
-        if isinstance(source, Parallel):
-            warn_of_other_languages(source.sides, source.langs, source.langs)
-    files = links_files(sources, links)
-    sizes = [source.size for source in sources]
+    files = links_files([source.corpus for source in sources], links)
+    sizes = [source.corpus.size for source in sources]
     parts: list[list[Spill]] = []
     any_text = False
     with progress.task("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes") as task:
         for number, (source, file) in enumerate(zip(sources, files, strict=True)):
-            langs = _languages(source, [spill.lang for part in parts for spill in part])
-            part = [Spill(folder, f"{number}-{side}", lang, linked=bool(file)) for side, lang in enumerate(langs)]
+            part = [
+                Spill(folder, f"{number}-{side}", lang, linked=bool(file)) for side, lang in enumerate(source.langs)
+            ]
             any_text |= _read(source, file, part, tokenizer or "words", threads, task)
             parts.append(part)
         spills = [spill for part in parts for spill in part]
@@ -52,21 +49,14 @@ def encode(
             for lang in dict.fromkeys(spill.lang for spill in spills)
         }
     return Corpus(
-        [Part(tuple(map(Spill.finish, part)), source.ids) for source, part in zip(sources, parts, strict=True)],
+        [Part(tuple(map(Spill.finish, part)), source.corpus.ids) for source, part in zip(sources, parts, strict=True)],
         vocabularies,
         tokenizer or ("words" if any_text else "spaces"),
     )
 
 
-def _languages(source: Text | Parallel, earlier: list[str]) -> list[str]:
-    """A source's languages, spelt as earlier sources spelt them. Sides told apart, as en-US and en-GB, stay apart."""
-    own = list(source.langs) if isinstance(source, Parallel) else [source.lang]
-    matched = [match_language(lang, earlier) or lang for lang in own]
-    return matched if len(set(matched)) == len(set(own)) else own
-
-
 def _read(
-    source: Text | Parallel,
+    source: NamedSource,
     links_file: str | None,
     part: list[Spill],
     tokenizer: Tokenizer,
@@ -85,9 +75,9 @@ def _read(
         links = token_links(blocks, tokenizer, word_links) if word_links else [None] * len(blocks)
         return [(tally(*scan), *scan[1:], side_links) for scan, side_links in zip(scans, links, strict=True)]
 
-    blocks: Iterable[Sequence[Block]]
-    blocks = source.blocks(tokenizer) if isinstance(source, Parallel) else zip(source.blocks(tokenizer))
-    for sides in in_order(work, with_links(blocks, links_file), threads):
+    corpus = source.corpus
+    opened = corpus.open(tokenizer, source.langs[0]) if isinstance(corpus, Text) else corpus.open(tokenizer)
+    for sides in in_order(work, with_links(opened.blocks, links_file), threads):
         for spill, counted in zip(part, sides, strict=True):
             spill.append(*counted)
             words, counts = counted[0]

@@ -72,14 +72,14 @@ def _mismatch(name: str, lines: int, pairs: int) -> InputError:
     )
 
 
-class _Layout(NamedTuple):
+class _WordSpans(NamedTuple):
     """How one side's words fall into lines and tokens."""
 
     line_starts: np.ndarray  # in words
     word_starts: np.ndarray  # in tokens
 
     @classmethod
-    def of(cls, block: Block, tokenizer: Tokenizer) -> "_Layout":
+    def of(cls, block: Block, tokenizer: Tokenizer) -> "_WordSpans":
         words, ids, line_starts = scan_packed(block, "spaces")
         if not isinstance(block, str):
             return cls(line_starts, np.arange(len(ids) + 1))
@@ -89,7 +89,7 @@ class _Layout(NamedTuple):
 
 def token_links(blocks: Sequence[Block], tokenizer: Tokenizer, links: WordLinks) -> list[np.ndarray]:
     """For each token of each side: its position in the other side's line, or -1."""
-    first, second = (_Layout.of(block, tokenizer) for block in blocks)
+    first, second = (_WordSpans.of(block, tokenizer) for block in blocks)
     lengths = np.column_stack([np.diff(side.line_starts)[links.lines] for side in (first, second)])
     if len(outside := np.flatnonzero((links.pairs >= lengths).any(axis=1))):
         (i, j), (m, n) = links.pairs[outside[0]], lengths[outside[0]]
@@ -105,7 +105,9 @@ def token_links(blocks: Sequence[Block], tokenizer: Tokenizer, links: WordLinks)
     ]
 
 
-def _directed(own: _Layout, other: _Layout, lines: np.ndarray, words: np.ndarray, partners: np.ndarray) -> np.ndarray:
+def _directed(
+    own: _WordSpans, other: _WordSpans, lines: np.ndarray, words: np.ndarray, partners: np.ndarray
+) -> np.ndarray:
     """A word follows its middle link, and its tokens are spread evenly over those of the word there."""
     span = len(other.word_starts)
     keys = np.sort((own.line_starts[lines] + words) * span + other.line_starts[lines] + partners)

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from multivec.direction import choose_languages
 from multivec.embedding.bags import look_up
 from multivec.embedding.texts import count_blank, embedder, scan_texts, warn_of_blank
 from multivec.embedding.weighting import choose_method
@@ -21,18 +20,15 @@ _Measure = Callable[[Block, Block, int], tuple[np.ndarray, int]]  # to similarit
 _PAIRS, _INFERRED_PAIRS = 2048, 64  # in a thread's share
 
 
-def distances(
-    space: Space, firsts: Texts, seconds: Texts, lang: str | None, to: str | None, method: str | None = None
-) -> np.ndarray:
+def distances(space: Space, firsts: Texts, seconds: Texts, lang: str, to: str, method: str | None = None) -> np.ndarray:
     """One minus the similarity. With `wer`, the first text is the reference."""
     return 1 - similarities(space, firsts, seconds, lang, to, method)
 
 
 def similarities(
-    space: Space, firsts: Texts, seconds: Texts, lang: str | None, to: str | None, method: str | None = None
+    space: Space, firsts: Texts, seconds: Texts, lang: str, to: str, method: str | None = None
 ) -> np.ndarray:
     """A float32 for each pair of texts."""
-    lang, to = choose_languages(space, lang, to)
     method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
     if isinstance(firsts, str) or isinstance(seconds, str):
         raise InputError("give two lists of texts, not strings")

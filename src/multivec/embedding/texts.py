@@ -1,17 +1,15 @@
 """Vectors for a stream of texts, a block at a time."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from multivec.direction import choose_language
 from multivec.embedding.bags import bag_vectors, find_rows
 from multivec.embedding.weighting import choose_method
-from multivec.errors import InputError, warn
-from multivec.inputs.sources import Text
+from multivec.errors import warn
+from multivec.inputs.sources import Opened, Text
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system.threads import in_order
@@ -28,9 +26,7 @@ _inferences: WeakKeyDictionary[Space, dict[str, Any]] = WeakKeyDictionary()
 _spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
 
 
-def embed(
-    space: Space, texts: Any, lang: str | None = None, method: str | None = None, threads: int | None = None
-) -> np.ndarray:
+def embed(space: Space, texts: Any, lang: str, method: str | None = None, threads: int | None = None) -> np.ndarray:
     """A float32 row for each text of an iterable, or for each line of a file or `Text`."""
     result = bytearray()  # grows in place, where joining the blocks would need the memory twice
     for vectors in embed_blocks(space, texts, lang, method, threads):
@@ -39,17 +35,17 @@ def embed(
 
 
 def embed_blocks(
-    space: Space, texts: Any, lang: str | None = None, method: str | None = None, threads: int | None = None
+    space: Space, texts: Any, lang: str, method: str | None = None, threads: int | None = None
 ) -> Iterator[np.ndarray]:
     """The rows of `embed`, some at a time. Bad arguments are reported at the call, before any text is read."""
-    lang = choose_language(space, lang)
     method = choose_method(space, lang, method, ("infer",))
     if threads is not None:
         Settings(threads=threads)
-    text, vectors_of = as_text(texts), embedder(space, lang, method)
+    text = texts if isinstance(texts, Opened) else Text(texts).open(space.tokenizer)
+    vectors_of = embedder(space, lang, method)
 
     def generate() -> Iterator[np.ndarray]:
-        blocks = _small_blocks(text.blocks(space.tokenizer), method, space.dim)
+        blocks = _small_blocks((sides[0] for sides in text.blocks), method, space.dim)
         count = blank = 0
         for vectors in in_order(vectors_of, blocks, threads):
             count += len(vectors)
@@ -99,13 +95,6 @@ def _has_spaced_keys(vocabulary: Vocabulary) -> bool:
         joined = "".join(vocabulary.words)
         _spaced_keys[vocabulary] = joined.split(maxsplit=1) != [joined]
     return _spaced_keys[vocabulary]
-
-
-def as_text(texts: Any) -> Text:
-    if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path's fails on a long text)
-        shown = texts if len(texts) <= 60 else texts[:57] + "..."
-        raise InputError(f"there is no file {shown!r}; a string is a path, so put a single text in a list: [text]")
-    return texts if isinstance(texts, Text) else Text(texts)
 
 
 def _small_blocks(blocks: Iterable[Block], method: str, dim: int) -> Iterator[Block]:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from multivec.errors import InputError
-from multivec.inputs.frames import frame_rows, is_frame
+from multivec.inputs.frames import is_frame
 from multivec.system.files import PathLike, display_name
 
 Classifier = Literal["logistic", "perceptron"]
@@ -19,13 +19,13 @@ def percent(hits: np.ndarray | np.bool_) -> float:
 
 
 def rows_of(
-    data: PathLike | Iterable[Any], read: Callable[[PathLike], Sequence[Any]], *fields: str
+    data: PathLike | Iterable[Any], read: Callable[[Any], Sequence[Any]], *fields: str
 ) -> tuple[str, Sequence[Any]]:
     """A name for messages, and the rows."""
     if isinstance(data, str | os.PathLike):
         name, rows = display_name(data), read(data)
     else:
-        name, rows = "the data", frame_rows(data, fields) if is_frame(data) else list(data)
+        name, rows = "the data", read(data) if is_frame(data) else list(data)
     if not rows:
         raise InputError(f"{name} is empty")
     for number, row in enumerate(rows, 1):

@@ -8,14 +8,13 @@ from typing import get_args
 
 import numpy as np
 
-from multivec.direction import checked_languages, choose_languages
+from multivec.direction import choose_for_files
 from multivec.embedding import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.tokens import Tokens, tokenized
 from multivec.inputs.datasets import read_labelled
-from multivec.inputs.paths import language_in_name
 from multivec.model import Model
 from multivec.space import Weights
 from multivec.system.files import PathLike
@@ -48,14 +47,13 @@ def classification(
     weights: Weights = "input",
     raw: bool = False,
     encoding: str | Sequence[str | None] | None = None,
+    header: bool | None = None,
 ) -> Classification:
     """Learn from the (label, text) rows of `train`, in `lang`, and predict the labels of `test`, in `to`.
 
     `tfidf` weights words by their rarity in the labelled texts; the other methods are those of `embed`.
     Unless `raw`, vectors are centred, each language on its own mean, and given length 1.
     """
-    named = [language_in_name(data, model.languages) for data in (train, test)]
-    lang, to = choose_languages(model.space, lang or named[0], to or named[1])
     for option, value, kind in (("classifier", classifier, Classifier), ("method", method, Features)):
         if value not in get_args(kind):
             raise InputError(f"{option} must be one of {', '.join(get_args(kind))}, not {value!r}")
@@ -63,13 +61,13 @@ def classification(
         raise InputError(f"weights={weights!r} needs the method tfidf")
     encodings = [encoding] * 2 if encoding is None or isinstance(encoding, str) else encoding
     (train_name, train_rows), (test_name, test_rows) = (
-        rows_of(data, partial(read_labelled, encoding=code), "label", "text")
+        rows_of(data, partial(read_labelled, encoding=code, header=header), "label", "text")
         for data, code in zip((train, test), encodings, strict=True)
     )
     taught, wanted = _classes(train_rows, test_rows, train_name, test_name)
+    heads = ["\n".join(str(text) for _, text in rows[:200]) for rows in (train_rows, test_rows)]
+    lang, to = choose_for_files(model.space, (train, test), heads, lang, to)
     sides = [(lang, [text for _, text in train_rows]), (to, [text for _, text in test_rows])]
-    heads = ["\n".join(map(str, texts[:200])) for _, texts in sides]
-    checked_languages(model.space, (train, test), heads, (lang, to))
     space, tokens = tokenized(model.space, " or ".join(dict.fromkeys([train_name, test_name])), *sides)
     if method == "tfidf":
         rarity_from = tokens if lang != to else tokens[:1] * 2

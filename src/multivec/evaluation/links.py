@@ -3,12 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from multivec.direction import choose_direction
+from multivec.bitext.align import align
+from multivec.direction import open_pairs
 from multivec.errors import InputError
 from multivec.evaluation.inputs import rows_of
 from multivec.evaluation.tokens import tokenized
 from multivec.inputs.links import read_gold_links
-from multivec.inputs.paths import warn_of_other_languages
 from multivec.inputs.sources import Parallel
 from multivec.model import Model
 from multivec.system.files import PathLike
@@ -37,15 +37,14 @@ def alignment(
     first: int | None = None,
 ) -> Alignment:
     """`gold` is a file whose links count from `first`, 0 or 1, or each pair's sure and possible links from 0."""
-    parallel = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
-    lang, to = choose_direction(model.space, lang, to, parallel.langs)
-    warn_of_other_languages(parallel.sides, (lang, to), model.languages)
+    parallel = open_pairs(model.space, pairs, lang, to)
+    lang, to = parallel.langs
     name, wanted = rows_of(gold, lambda path: read_gold_links(path, first), "sure", "possible")
     texts = list(parallel.texts())
     _check_fit(texts, wanted, parallel.name, name)
     firsts, seconds = zip(*texts, strict=True)
     tokens = tokenized(model.space, parallel.name, (lang, firsts), (to, seconds))[1]
-    result = alignment_error(model.align(texts, lang, to), wanted)
+    result = alignment_error(align(model.space, replace(parallel, blocks=Parallel(texts).blocks("spaces"))), wanted)
     return replace(result, token_coverage=(tokens[0].coverage, tokens[1].coverage))
 
 

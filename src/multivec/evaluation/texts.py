@@ -7,14 +7,13 @@ from functools import partial
 import numpy as np
 
 from multivec.bitext.closest import best_by_csls
-from multivec.direction import choose_direction, choose_languages
+from multivec.direction import choose_languages, open_pairs
 from multivec.embedding import default_method, embed, similarities
 from multivec.embedding.bags import look_up
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.evaluation.tokens import tokenized
 from multivec.inputs.datasets import read_scored_pairs
-from multivec.inputs.paths import warn_of_other_languages
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model
 from multivec.space import Space
@@ -59,11 +58,14 @@ def similarity(
     *,
     method: Measure | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Similarity:
     """Pairs are (first, second, score). A pair is covered if the model has a vector for a word on each side."""
     space = model.space
     lang, to = choose_languages(space, lang, to)
-    name, rows = rows_of(pairs, partial(read_scored_pairs, encoding=encoding), "first", "second", "score")
+    name, rows = rows_of(
+        pairs, partial(read_scored_pairs, encoding=encoding, header=header), "first", "second", "score"
+    )
     firsts, seconds, scores = zip(*rows, strict=True)
     if method is None and np.mean([len(tokenize(text)) == 1 for text in firsts + seconds]) > 0.5:
         one, other = unit(_word_vectors(space, lang, firsts)), unit(_word_vectors(space, to, seconds))
@@ -114,9 +116,8 @@ def retrieval(
     method: Method | None = None,
 ) -> Retrieval:
     """Each line looks for its translation among all lines of the other side. Pairs with an empty side are left out."""
-    parallel = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
-    lang, to = choose_direction(model.space, lang, to, parallel.langs)
-    warn_of_other_languages(parallel.sides, (lang, to), model.languages)
+    parallel = open_pairs(model.space, pairs, lang, to)
+    lang, to = parallel.langs
     rows = [pair for pair in parallel.texts() if pair[0].strip() and pair[1].strip()]
     if len(rows) < 2:
         raise InputError(f"retrieval needs at least two pairs, but {parallel.name} has {len(rows)}")

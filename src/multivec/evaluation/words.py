@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from multivec.checks import check_limit
-from multivec.direction import choose_direction, choose_language
+from multivec.direction import choose_direction, choose_for_dictionary, choose_language
 from multivec.errors import InputError
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_analogies, read_dictionary
@@ -95,18 +95,14 @@ def lexicon(
     to: str | None = None,
     *,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Lexicon:
     """Translations ranked by CSLS. A source word is covered if the model has it and one of its translations."""
-    space, undirected = model.space, lang is None and to is None
-    lang, to = choose_direction(space, lang, to)
-    name, pairs = rows_of(
-        dictionary, partial(read_dictionary, langs=(lang, to), encoding=encoding), "word", "translation"
-    )
-    known, swapped = find_pairs(space, lang, to, pairs), find_pairs(space, to, lang, pairs)
-    if undirected and len(swapped) > len(known):
-        lang, to, known = to, lang, swapped
-    elif len(swapped) > 1.5 * len(known):
-        raise InputError(f"{name} seems to translate {to} to {lang}, not {lang} to {to}; swap lang and to")
+    space = model.space
+    read = partial(read_dictionary, langs=choose_direction(space, lang, to), encoding=encoding, header=header)
+    name, pairs = rows_of(dictionary, read, "word", "translation")
+    lang, to = choose_for_dictionary(space, pairs, name, lang, to)
+    known = find_pairs(space, lang, to, pairs)
     if not known:
         raise InputError(f"the model knows both words of no pair in {name}; check that it translates {lang} to {to}")
     gold = defaultdict(set)

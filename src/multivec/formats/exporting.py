@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from multivec.checks import check_limit
-from multivec.direction import choose_language
 from multivec.errors import InputError
 from multivec.formats import model2vec, npy, projector, spacy, word2vec_binary, word2vec_text
 from multivec.formats.arrays import row_blocks
@@ -47,14 +46,14 @@ def export(
     space: Space,
     path: files.PathLike,
     *,
-    lang: str | None,
+    lang: str,
     weights: Weights = "input",
     format: str | None = None,
     limit: int | None = None,
     float16: bool = False,
 ) -> None:
     name = _choose({name: writer.extensions for name, writer in WRITERS.items()}, path, format)
-    writer, lang = WRITERS[name], choose_language(space, lang)
+    writer = WRITERS[name]
     if float16 and not writer.holds_float16:
         able = ", ".join(name for name, writer in WRITERS.items() if writer.holds_float16)
         raise InputError(f"the {name} format holds only float32; float16 works with {able}")

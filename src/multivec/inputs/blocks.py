@@ -9,7 +9,7 @@ from multivec.errors import InputError, warn
 from multivec.system.files import BLOCK_SIZE
 from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
-Line = str | list[str]
+_Item = str | list[str]  # a line, as text or as tokens
 
 _MAX_LINES = 50_000
 _SAMPLE = 100  # lines, and tokens of each, that show whether tokens are really sentences
@@ -17,7 +17,7 @@ _SAMPLE = 100  # lines, and tokens of each, that show whether tokens are really 
 
 def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
     """Each item, a string or a list of tokens, is one line."""
-    lines: list[Line] = []
+    lines: list[_Item] = []
     size, rest = 0, map(_line, items, itertools.count(1))
     head = list(itertools.islice(rest, _SAMPLE))
     _check_tokens(head)
@@ -31,7 +31,7 @@ def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
         yield _block(lines, tokenizer)
 
 
-def _check_tokens(lines: list[Line]) -> None:
+def _check_tokens(lines: list[_Item]) -> None:
     tokens = [token for line in lines if isinstance(line, list) for token in line[:_SAMPLE] if token]
     if 2 * len(long := [token for token in tokens if len(token.split(maxsplit=2)) > 2]) > len(tokens):
         warn(
@@ -41,8 +41,8 @@ def _check_tokens(lines: list[Line]) -> None:
 
 
 def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
-    firsts: list[Line] = []
-    seconds: list[Line] = []
+    firsts: list[_Item] = []
+    seconds: list[_Item] = []
     size = 0
     for number, pair in enumerate(pairs, 1):
         if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
@@ -59,14 +59,14 @@ def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Bl
         yield _block(firsts, tokenizer), _block(seconds, tokenizer)
 
 
-def _line(item: Any, number: int) -> Line:
+def _line(item: Any, number: int) -> _Item:
     if isinstance(item, str):
         return item.rstrip("\r\n").replace("\n", " ")
     if not isinstance(item, list):
-        if item is None or type(item).__name__ in ("NAType", "NaTType"):  # pandas' missing values
+        if is_missing(item):
             return ""
         if isinstance(item, numbers.Real):  # a cell that a spreadsheet or pandas took for a number
-            return str(item) if item == item else ""
+            return str(item)
         if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
             raise InputError(f"item {number} is neither a string nor a list of tokens: {item!r:.80}")
     tokens = list(item)  # a copy: generators reuse their list
@@ -77,7 +77,13 @@ def _line(item: Any, number: int) -> Line:
     return tokens
 
 
-def _size(line: Line) -> int:
+def is_missing(item: Any) -> bool:
+    """None, NaN, or one of pandas' own missing values."""
+    is_nan = isinstance(item, numbers.Real) and item != item
+    return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
+
+
+def _size(line: _Item) -> int:
     return len(line) if isinstance(line, str) else 6 * len(line)
 
 

@@ -1,11 +1,13 @@
-"""Columns and rows of a data frame, pandas' or another's."""
+"""A data frame, pandas' or another's, as a table whose header is known."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from multivec.errors import InputError
-from multivec.inputs.headings import heading_language, role
-from multivec.text.languages import match_language, short_tags
+from multivec.inputs.blocks import is_missing
+from multivec.inputs.layout import Layout, Request
+from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow
 
 
 def is_frame(source: Any) -> bool:
@@ -13,38 +15,22 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "columns")
 
 
-def series(frame: Any, column: Any) -> Any:
+def frame_rows(frame: Any) -> list[Any]:
+    return list(zip(*(frame[heading] for heading in frame.columns), strict=True))
+
+
+def frame_table(frame: Any) -> Table:
+    values = zip(*(frame[heading] for heading in frame.columns), strict=True)
+    rows = (TableRow(n, ["" if is_missing(cell) else str(cell) for cell in row]) for n, row in enumerate(values, 1))
+    header = list(map(str, frame.columns))
+    return Table("the data frame", RECORDS, len(header), header, list(itertools.islice(rows, SAMPLE)), rows)
+
+
+def frame_columns(
+    frame: Any, lay_out: Callable[[Table, Request], Layout], request: Request
+) -> tuple[Layout, list[Any]]:
+    """The layout, and its columns as the frame holds them, so that token lists stay lists."""
     headings = list(frame.columns)
-    if column is None and len(headings) == 1:
-        return frame[headings[0]]
-    if column not in headings:
-        raise InputError(f"give the columns of the data frame to read, as in frame[name]; it has {headings}")
-    return frame[column]
-
-
-def frame_sides(
-    frame: Any, langs: tuple[str, str] | None, id_column: str | int | None
-) -> tuple[Sequence[Any], tuple[str, str] | None]:
-    """The source's and the target's heading, with their languages if they name them and `langs` does not."""
-    headings = [heading for heading in frame.columns if heading != id_column]
-    if len(headings) != 2 or (langs and {*langs} == {*headings}):
-        return langs or (None, None), None
-    first, second = (heading_language(str(heading)) or "" for heading in headings)
-    swapped = langs and (match_language(langs[0], [second]) or match_language(langs[1], [first]))
-    if swapped or role(str(headings[0])) == "target":
-        headings, first, second = headings[::-1], second, first
-    if not (first and second) or first == second:
-        return headings, None
-    if langs and not (match_language(langs[0], [first]) and match_language(langs[1], [second])):
-        raise InputError(f"the data frame lacks one column each for {' and '.join(langs)}; it has {headings}")
-    return headings, short_tags(first, second)
-
-
-def frame_rows(frame: Any, fields: Sequence[str]) -> list[tuple[Any, ...]]:
-    """A column that is headed like one of the fields, as label or score, goes to its place; others keep their order."""
-    headings = list(frame.columns)
-    for place, field in enumerate(fields):
-        found = [heading for heading in headings if role(str(heading)) == field]
-        if len(found) == 1:
-            headings.insert(place, headings.pop(headings.index(found[0])))
-    return list(zip(*(frame[heading] for heading in headings), strict=True))
+    column, id_column = (str(name) if name in headings else name for name in (request.column, request.id_column))
+    layout = lay_out(frame_table(frame), replace(request, column=column, id_column=id_column))
+    return layout, [frame[headings[index]] for index in layout.columns]

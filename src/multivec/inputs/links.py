@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from multivec.errors import InputError
+from multivec.inputs.frames import frame_rows, is_frame
 from multivec.system.files import PathLike, display_name, read_lines
 
 Link = tuple[int, int]
@@ -41,6 +42,8 @@ def read_gold_links(
     """
     if first not in (None, 0, 1):
         raise InputError(f"the first word of a line is number 0 or 1, not {first!r}")
+    if is_frame(path):
+        return frame_rows(path)
     lines = list(read_lines(path, encoding))
     rows = [_SHARED_TASK.fullmatch(line) for line in lines if line.strip()]
     if rows and all(rows):

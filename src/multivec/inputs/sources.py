@@ -1,23 +1,43 @@
 """`Text` and `Parallel`: a corpus as the user has it, read as blocks of lines."""
 
-import copy
 import itertools
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import count_lines, in_step, item_blocks, pair_blocks, raw_lines, token_lists
-from multivec.inputs.columns import TABLE_EXTENSIONS, read_column
-from multivec.inputs.frames import frame_sides, is_frame, series
-from multivec.inputs.pairs import XML_EXTENSIONS, PairFile, open_pairs
-from multivec.inputs.paths import Origin, file_language, pair_languages
+from multivec.inputs.file_names import file_language, pair_languages, twins
+from multivec.inputs.frames import frame_columns, is_frame
+from multivec.inputs.layout import Request, text_layout
+from multivec.inputs.origin import Origin
+from multivec.inputs.pairs import XML_EXTENSIONS, PairFile, read_frame_pairs, read_pairs
+from multivec.inputs.tables import JSON_EXTENSIONS, WHOLE, read_table
 from multivec.system.files import PathLike, display_name, extension, read_text
-from multivec.text.languages import UNNAMED, UNNAMED_PAIR
+from multivec.text.languages import PLACEHOLDERS, UNNAMED, UNNAMED_PAIR, checked_pair, checked_tag
 from multivec.text.tokenizers import Block, Tokenizer
 
-Source = PathLike | Iterable[Any]
-Corpus = TypeVar("Corpus", "Text", "Parallel")
+CorpusLike = PathLike | Iterable[Any]
+
+
+@dataclass(frozen=True)
+class Opened:
+    """One pass over a corpus whose languages are decided."""
+
+    name: str
+    langs: tuple[str, ...]  # one for each side
+    blocks: Iterator[Sequence[Block]]  # a block for each side, of equal line counts
+
+    def texts(self) -> Iterator[Any]:
+        """For each line, a tuple of its sides as they were written."""
+        return (line for sides in self.blocks for line in zip(*map(raw_lines, sides), strict=True))
+
+    def peek(self) -> tuple[Sequence[Block], "Opened"]:
+        """The first blocks, and a pass that still gives them: a pipe cannot be opened again."""
+        head = list(itertools.islice(self.blocks, 1))
+        return head[0] if head else (), replace(self, blocks=itertools.chain(head, self.blocks))
 
 
 class Text:
@@ -25,43 +45,44 @@ class Text:
 
     `source` is a path (a file, a folder, or `-` for standard input), a list of `Path` objects, or an iterable of
     strings or token lists. `column` and `id_column` are headings of a table, or numbers from 1. `ids` names the lines.
+    `header` says whether a table's first row is one; by default its content decides.
     """
 
     def __init__(
         self,
-        source: Source,
+        source: CorpusLike,
         lang: str | None = None,
         encoding: str | None = None,
         column: str | int | None = None,
         id_column: str | int | None = None,
         ids: Iterable[Any] | None = None,
+        header: bool | None = None,
     ) -> None:
         if isinstance(source, Parallel):
             raise InputError("this needs text in one language, not a parallel corpus")
+        lang = None if lang is None else checked_tag(lang)
         if isinstance(source, Text):  # read its source, not its tokens, so that the tokenizer still has a say
-            lang, encoding, column = lang or source.lang, encoding or source.encoding, column or source.column
+            said = source._request
+            lang, encoding, column = lang or source.lang, encoding or said.encoding, column or said.column
+            header = said.header if header is None else header
             if ids is None and id_column is None:
-                ids, id_column = (None, source.id_column) if source.id_column else (source.ids, None)
+                ids, id_column = (None, said.id_column) if said.id_column else (source.ids, None)
         elif is_frame(source):
-            source, ids = series(source, column), ids if id_column is None else series(source, id_column)
-            column = id_column = None
+            request = Request(column=column, id_column=id_column, lang=lang or UNNAMED)
+            source, *named = frame_columns(source, text_layout, request)[1]
+            ids, column, id_column = named[0] if named else ids, None, None
         elif isinstance(source, Mapping):
             ids, source = list(source) if ids is None else ids, list(source.values())
         self.origin: Origin = source.origin if isinstance(source, Text) else Origin(source)
         if not self.origin.paths and (column, id_column) != (None, None):
             raise InputError("column and id_column are for tables; name the lines of an iterable with ids")
-        named = {file_language(path) for path in self.origin.paths}
-        self.named_lang: str | None = named.pop() if len(named) == 1 else None  # whatever `lang` says
-        self.lang: str = _tag(lang) if lang is not None else self.named_lang or UNNAMED
+        marked = set(map(file_language, self.origin.paths))
+        self.name: str = self.origin.name
+        self.mark: tuple[str, str | None] = self.name, marked.pop() if len(marked) == 1 else None  # whatever lang says
+        self.lang: str = lang or self.mark[1] or UNNAMED
         self.lang_given: bool = lang is not None
-        self.encoding: str | None = encoding
-        self.column: str | int | None = column
-        self.id_column: str | int | None = id_column
         self.ids: list[str] | None = _ids(ids, id_column)
-
-    @property
-    def name(self) -> str:
-        return self.origin.name
+        self._request: Request = Request(encoding, header, column, id_column, self.lang)
 
     @property
     def size(self) -> int | None:
@@ -79,29 +100,46 @@ class Text:
         return (line for block in self.blocks("spaces") for line in raw_lines(block))
 
     def blocks(self, tokenizer: Tokenizer = "words") -> Iterator[Block]:
-        """The tokenizer is used only for strings that stand among token lists."""
-        lines = 0
-        for _, blocks in self._pieces(tokenizer):
-            for block in blocks:
-                lines += 0 if self.ids is None else count_lines(block)
-                yield block
-        _check_ids(self.ids, lines, self.name)
+        return (sides[0] for sides in self.open(tokenizer).blocks)
 
-    def _pieces(self, tokenizer: Tokenizer) -> list[tuple[str, Iterator[Block]]]:
-        """Each file's name and blocks."""
+    def open(self, tokenizer: Tokenizer, lang: str | None = None) -> Opened:
+        """The tokenizer is for strings among token lists. `lang` picks a table's column if the text has no language."""
+        lang = self.lang if self.lang_given or lang is None else lang
+        blocks = zip(itertools.chain.from_iterable(self._files(self.origin.paths, tokenizer, lang)))
+        return Opened(self.name, (lang,), _counted(blocks, self))
+
+    def _files(self, paths: list[str], tokenizer: Tokenizer, lang: str) -> Iterator[Iterator[Block]]:
+        """Each file's blocks."""
         self.origin.start_pass()
-        if self.id_column is not None:
+        request = replace(self._request, lang=lang)
+        if request.id_column is not None:
             self.ids = []
-        files = [(display_name(path), self._file_blocks(path, tokenizer)) for path in self.origin.paths]
-        return files or [(self.name, item_blocks(self.origin.items, tokenizer))]
+        if not paths:
+            yield item_blocks(self.origin.items, tokenizer)
+        for path in paths:
+            if extension(path) in XML_EXTENSIONS:
+                raise InputError(f"{path} holds translations; read it with --pairs (in Python, Parallel)")
+            is_named_table = extension(path) in ("csv", "tsv", *JSON_EXTENSIONS)
+            if is_named_table or request.header or (request.column, request.id_column) != (None, None):
+                yield item_blocks(_keeping_ids(_read_column(path, request), request, self.ids), tokenizer)
+            else:
+                yield read_text(path, request.encoding)
 
-    def _file_blocks(self, path: str, tokenizer: Tokenizer) -> Iterator[Block]:
-        if extension(path) in XML_EXTENSIONS:
-            raise InputError(f"{path} holds translations; read it with --pairs (in Python, Parallel)")
-        if extension(path) in TABLE_EXTENSIONS or (self.column, self.id_column) != (None, None):
-            cells = read_column(path, self.encoding, self.column, self.id_column, self.lang)
-            return item_blocks(_keeping_ids(cells, None if self.id_column is None else self.ids), tokenizer)
-        return read_text(path, self.encoding)
+
+def as_text(texts: Any, lang: str | None = None) -> Text:
+    """For an argument that is easily taken for a single text."""
+    if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path's fails on a long text)
+        shown = texts if len(texts) <= 60 else texts[:57] + "..."
+        raise InputError(f"there is no file {shown!r}; a string is a path, so put a single text in a list: [text]")
+    return texts if isinstance(texts, Text) else Text(texts, lang)
+
+
+def _read_column(path: str, request: Request) -> Iterator[tuple[str, str]]:
+    """Each row's text and id."""
+    lone = ["text", "sentence", str(request.column).lower()]
+    table = read_table(path, read_text(path, request.encoding), 2, WHOLE if extension(path) == "csv" else "\t", lone)
+    if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample):
+        yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
 
 
 class Parallel:
@@ -109,55 +147,59 @@ class Parallel:
 
     `source` and `target` are each what `Text` takes. Without `target`, `source` holds both sides: TSV, CSV, JSON Lines,
     `a ||| b`, TMX, XLIFF, or an iterable of pairs. `langs` and `encoding` may be pairs. `links` is a file of i-j links.
+    `header` says whether a table's first row is one; by default its content decides.
     """
 
     def __init__(
         self,
-        source: Source,
-        target: Source | None = None,
+        source: CorpusLike,
+        target: CorpusLike | None = None,
         langs: Sequence[str] | None = None,
         encoding: str | Sequence[str | None] | None = None,
         links: PathLike | None = None,
         id_column: str | int | None = None,
         ids: Iterable[Any] | None = None,
+        header: bool | None = None,
     ) -> None:
-        self._wanted = _language_pair(langs)
         encodings = [encoding] * 2 if encoding is None or isinstance(encoding, str) else list(encoding)
         if len(encodings) != 2 or (target is None and encodings[0] != encodings[1]):
             raise InputError(f"encoding must be one name, or a pair of names for two files, not {encoding!r}")
-        headed = None
-        if target is None and is_frame(source):
-            names, headed = frame_sides(source, self._wanted, id_column)
-            self._wanted = self._wanted or headed
-            ids, id_column = ids if id_column is None else series(source, id_column), None
-            source, target = series(source, names[0]), series(source, names[1])
-        self.links, self.id_column, self.ids = links, id_column, _ids(ids, id_column)
-        self._encoding = encodings[0]
-        self.sides: list[Text] = []
-        self.among: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
-        self._opened: PairFile | None = None  # a pipe whose head has been read for its languages
-        if target is None:
-            self._origins = [Origin(source.items() if isinstance(source, Mapping) else source)]
-            if id_column is not None and not self._origins[0].paths:
-                raise InputError("id_column is for tables; name the pairs of an iterable with ids")
-        else:
-            self.sides = [Text(source, None, encodings[0], id_column=id_column), Text(target, None, encodings[1])]
-            self._origins = [side.origin for side in self.sides]
-            if headed:
-                self.sides[0].named_lang, self.sides[1].named_lang = headed
-            if self._origins[0].paths == self._origins[1].paths == ["-"] or (
-                source is target and self._origins[0].once
-            ):
-                raise InputError(f"{self._origins[0].name} can be read only once, so it cannot be both sides")
+        self._request = Request(encodings[0], header, id_column=id_column, langs=_two_languages(langs))
+        self.links, self.ids = links, _ids(ids, id_column)
+        self._frame = source if target is None and is_frame(source) else None
+        self._sides: list[Text] = []
+        self._begun: PairFile | None = None  # a pipe whose head has been read for its languages
+        if target is not None:
+            self._sides = [
+                Text(source, None, encodings[0], id_column=id_column, header=header),
+                Text(target, None, encodings[1], header=header),
+            ]
+        whole = source.items() if isinstance(source, Mapping) else source
+        self._origins = [side.origin for side in self._sides] or [Origin(whole)]
+        first, last = self._origins[0], self._origins[-1]
+        if self._sides and (first.paths == last.paths == ["-"] or (source is target and first.once)):
+            raise InputError(f"{first.name} can be read only once, so it cannot be both sides")
+        if id_column is not None and not (self._sides or first.paths or self._frame is not None):
+            raise InputError("id_column is for tables; name the pairs of an iterable with ids")
+        if self._frame is not None and langs is not None:
+            read_frame_pairs(self._frame, self._request)  # reports a missing column at once
+        by_name = self._sides and all(origin.is_listing and origin.paths[1:] for origin in self._origins)
+        self._paths = [first.paths, twins(first.paths, last.paths) if by_name else last.paths]
+        self.name: str = " and ".join(dict.fromkeys(origin.name for origin in self._origins))
+        self.marks = [side.mark for side in self._sides]
 
     @cached_property
     def langs(self) -> tuple[str, str]:
         """As given, else from the files' names or content, else src and tgt."""
-        return self._wanted or self._found_languages() or UNNAMED_PAIR
-
-    @property
-    def name(self) -> str:
-        return " and ".join(dict.fromkeys(origin.name for origin in self._origins))
+        if self._request.langs:
+            return self._request.langs
+        if not self._sides:
+            first = self._first_file(self._request)
+            self._begun = first if self._origins[0].once else None
+            return _side_names(first.langs)
+        one, other = (side.lang for side in self._sides)
+        found = {(one, other)} if UNNAMED != one != other != UNNAMED else set(map(pair_languages, *self._paths))
+        return _side_names(found.pop() if len(found) == 1 else None)
 
     @property
     def size(self) -> int | None:
@@ -174,79 +216,62 @@ class Parallel:
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each pair as it was written."""
-        for first, second in self.blocks("spaces"):
-            yield from zip(raw_lines(first), raw_lines(second), strict=True)
+        yield from self.open("spaces").texts()
 
-    def blocks(self, tokenizer: Tokenizer = "words") -> Iterator[tuple[Block, Block]]:
-        """Blocks of equal line counts. The tokenizer is used only for strings that stand among token lists."""
-        lines = 0
-        for pair in self._zipped(tokenizer) if self.sides else pair_blocks(self._pairs(), tokenizer):
-            lines += 0 if self.ids is None else count_lines(pair[0])
-            yield pair
-        _check_ids(self.ids, lines, self.name)
+    def blocks(self, tokenizer: Tokenizer = "words") -> Iterator[Sequence[Block]]:
+        yield from self.open(tokenizer).blocks
+
+    def open(self, tokenizer: Tokenizer, langs: tuple[str, str] | None = None, among: Sequence[str] = ()) -> Opened:
+        """If the corpus names no languages, `langs`, or else those `among` a model's, pick the sides of a file."""
+        if self._sides:
+            return Opened(self.name, self.langs, _counted(self._zipped(tokenizer), self))
+        request = replace(self._request, langs=self._request.langs or langs, among=among)
+        self._origins[0].start_pass()
+        first = self._begun or self._first_file(request)
+        if request.id_column is not None:
+            self.ids = []
+        # Later files follow the first one's languages.
+        later = (read_pairs(path, _asking(request, first.langs)).pairs for path in self._paths[0][1:])
+        pairs = _keeping_ids(itertools.chain(first.pairs, itertools.chain.from_iterable(later)), request, self.ids)
+        return Opened(
+            self.name, request.langs or _side_names(first.langs), _counted(pair_blocks(pairs, tokenizer), self)
+        )
+
+    def _first_file(self, request: Request) -> PairFile:
+        request = _asking(request, request.langs)
+        if self._frame is not None:
+            return read_frame_pairs(self._frame, request)
+        if self._paths[0]:
+            return read_pairs(self._paths[0][0], request)
+        return PairFile(None, zip(self._origins[0].items, itertools.repeat("")))
 
     def _zipped(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
-        pieces = [side._pieces(tokenizer) for side in self.sides]
-        if self.id_column is not None:
-            self.ids = self.sides[0].ids
-        if len(pieces[0]) != len(pieces[1]):  # only the totals can be compared
-            pieces = [[(side.name, _chained(piece))] for side, piece in zip(self.sides, pieces, strict=True)]
-        for (first_name, first), (second_name, second) in zip(*pieces, strict=True):
-            names = (first_name, second_name) if first_name != second_name else ("the source", "the target")
-            yield from in_step(first, second, names)
-
-    def _pairs(self) -> Iterator[Any]:
-        origin, langs = self._origins[0], self.langs
-        origin.start_pass()
-        yield from origin.items
-        if self.id_column is not None:
-            self.ids = []
-        for number, path in enumerate(origin.paths):
-            file = self._opened or self._open(path, langs if number else self._wanted)  # later files follow the first
-            self._opened = None
-            yield from _keeping_ids(file.pairs, None if self.id_column is None else self.ids)
-
-    def _open(self, path: str, langs: tuple[str, str] | None) -> PairFile:
-        return open_pairs(path, None if langs == UNNAMED_PAIR else langs, self._encoding, self.id_column, self.among)
-
-    def _found_languages(self) -> tuple[str, str] | None:
-        paths = [origin.paths for origin in self._origins]
-        if not self.sides:
-            file = self._open(paths[0][0], None) if paths[0] else None
-            self._opened = file if self._origins[0].once else None
-            return file.langs if file and file.langs and file.langs[0] != file.langs[1] else None
-        first, second = (side.lang for side in self.sides)
-        if UNNAMED not in (first, second) and first != second:
-            return first, second
-        found = set(map(pair_languages, *paths))
-        return found.pop() if len(found) == 1 else None
+        sides = list(zip(self._sides, self._paths, strict=True))
+        files = [list(side._files(paths, tokenizer, side.lang)) for side, paths in sides]
+        names = [list(map(display_name, paths)) or [side.name] for side, paths in sides]
+        if self._request.id_column is not None:
+            self.ids = self._sides[0].ids
+        if len(files[0]) != len(files[1]):  # only the totals can be compared
+            files, names = [[itertools.chain(*side)] for side in files], [[side.name] for side in self._sides]
+        for first, second, one, other in zip(*files, *names, strict=True):
+            yield from in_step(first, second, (one, other) if one != other else ("the source", "the target"))
 
 
-def with_blocks(corpus: Corpus, blocks: Iterator[Any]) -> Corpus:
-    """A stand-in for one pass over a corpus whose reading has begun, as a pipe's cannot begin again."""
-    if isinstance(corpus, Parallel):
-        _ = corpus.langs  # found once, for both
-    stand_in = copy.copy(corpus)
-    vars(stand_in)["blocks"] = lambda _tokenizer=None: blocks
-    return stand_in
+def _asking(request: Request, langs: tuple[str, str] | None) -> Request:
+    """No file is searched for src and tgt."""
+    return replace(request, langs=None if langs is None or {*langs} <= PLACEHOLDERS or langs[0] == langs[1] else langs)
 
 
-def peek(corpus: Corpus, tokenizer: Tokenizer) -> tuple[list[Any], Corpus]:
-    """A list of the first block, if there is one, and a stand-in that still gives every block."""
-    blocks = corpus.blocks(tokenizer)
-    head = list(itertools.islice(blocks, 1))
-    return head, with_blocks(corpus, itertools.chain(head, blocks))
+def _side_names(langs: tuple[str, str] | None) -> tuple[str, str]:
+    return langs if langs and langs[0] != langs[1] else UNNAMED_PAIR
 
 
-def _chained(pieces: list[tuple[str, Iterator[Block]]]) -> Iterator[Block]:
-    return (block for _, blocks in pieces for block in blocks)
-
-
-def _keeping_ids(rows: Iterable[tuple[Any, str]], ids: list[str] | None) -> Iterator[Any]:
-    for content, name in rows:
-        if ids is not None:
-            ids.append(name)
-        yield content
+def _two_languages(langs: Sequence[str] | None) -> tuple[str, str] | None:
+    pair = None if langs is None else checked_pair(langs)
+    if pair and pair[0].lower() == pair[1].lower():
+        warn(f"both sides are given as {pair[0]}; they are called {' and '.join(UNNAMED_PAIR)} to tell them apart")
+        return UNNAMED_PAIR
+    return pair
 
 
 def _ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[str] | None:
@@ -257,25 +282,20 @@ def _ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[str] | 
     return [str(name) for name in ids]
 
 
-def _check_ids(ids: list[str] | None, lines: int, name: str) -> None:
-    if ids is not None and len(ids) != lines:
-        raise InputError(f"{name} has {lines} lines, but there are {len(ids)} ids; give one for each line")
+def _keeping_ids(rows: Iterable[tuple[Any, str]], request: Request, ids: list[str] | None) -> Iterator[Any]:
+    for content, name in rows:
+        if ids is not None and request.id_column is not None:
+            ids.append(name)
+        yield content
 
 
-def _tag(lang: Any) -> str:
-    if not isinstance(lang, str) or not lang.strip():
-        raise InputError(f'a language is a tag such as "en" or "pt-BR", not {lang!r}')
-    return lang.strip()
-
-
-def _language_pair(langs: Any) -> tuple[str, str] | None:
-    if langs is None:
-        return None
-    tags = langs.split(",") if isinstance(langs, str) else list(langs) if isinstance(langs, Iterable) else []
-    if len(tags) != 2:
-        raise InputError(f"langs must be two languages, such as en,de, not {langs!r}")
-    first, second = map(_tag, tags)
-    if first.lower() == second.lower():
-        warn(f"both sides are given as {first}; they are called {' and '.join(UNNAMED_PAIR)} to tell them apart")
-        return UNNAMED_PAIR
-    return first, second
+def _counted(blocks: Iterable[Sequence[Block]], corpus: Text | Parallel) -> Iterator[Sequence[Block]]:
+    """Checks at the end that each line has an id."""
+    lines = 0
+    for sides in blocks:
+        lines += 0 if corpus.ids is None else count_lines(sides[0])
+        yield sides
+    if corpus.ids is not None and len(corpus.ids) != lines:
+        raise InputError(
+            f"{corpus.name} has {lines} lines, but there are {len(corpus.ids)} ids; give one for each line"
+        )

@@ -5,26 +5,29 @@ import io
 import itertools
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from multivec.errors import InputError, warn
+from multivec.errors import InputError
 from multivec.inputs.jsonl import read_records
 from multivec.system.files import BLOCK_SIZE, PathLike, display_name, extension
 
 MAX_CELL = 50_000_000  # characters in a row or a cell
 MAX_COLUMNS = 10_000
 JSON_EXTENSIONS = ("jsonl", "ndjson", "json")
-BARS, SPACE, JSON, WHOLE = "|||", " ", "json", "\x1f"  # separators beside tab, comma, semicolon and bar
+BARS, SPACE, WHOLE = "|||", " ", "\x1f"  # separators beside tab, comma, semicolon and bar
+RECORDS = "records"  # in place of a separator, for JSON and data frames
+SAMPLE = 200  # rows that decide a table's layout
 
-_SAMPLE = 200  # rows that decide a table's layout
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     line: int
     cells: list[str]
+    record: dict[str, str] | None = None  # a JSON object, with the keys that the header lacks too
 
     @property
     def filled(self) -> int:
@@ -38,94 +41,45 @@ class Row(NamedTuple):
     def commented(self) -> bool:
         return bool(self.cells) and self.cells[0].lstrip().startswith("#")
 
+    @property
+    def telling(self) -> bool:
+        return bool(self.filled) and not self.commented
 
+
+@dataclass(frozen=True)
 class Table:
-    """A file's rows, to be iterated once. `sample` holds the first of them; an empty line has no cells.
+    """A file's rows, to be iterated once. `sample` holds the first of them; an empty line has no cells."""
 
-    A separator counts if it gives most lines `least` cells; failing that `fallback` is used. So it is if the first
-    line is one of the `lone` headings: the commas below it then belong to the text.
-    """
+    name: str
+    separator: str
+    width: int
+    header: list[str]
+    sample: list[TableRow]
+    rest: Iterator[TableRow]
 
-    def __init__(
-        self, path: PathLike, blocks: Iterator[str], least: int, fallback: str, lone: Sequence[str] = ()
-    ) -> None:
-        self.name, self.header = display_name(path), list[str]()
-        head, first_line = next(blocks, ""), 1
-        if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', head, re.IGNORECASE):  # Excel's
-            head, first_line = head[hint.end() :], 2
-        lines = [line[:100_000] for line in head.split("\n", _SAMPLE)[:-1]]
-        blocks = itertools.chain([head], blocks)
-        if extension(path) in JSON_EXTENSIONS or re.match(r'\s*\{\s*"[^\n]*\}\s*\n', head):
-            self.separator, self._rest = JSON, self._json_rows(blocks)
-        else:
-            is_lone = bool(lines) and lines[0].strip(' "').lower() in lone
-            self.separator = (
-                hint[1] if hint else (not is_lone and _separator(lines, least, extension(path))) or fallback
-            )
-            self._rest = self._rows(map(self._bounded, blocks), lines, first_line)
-        self.sample = list(itertools.islice(self._rest, _SAMPLE))
-        self.width = len(self.header) or _usual(len(row.cells) for row in self.sample if _telling(row)) or 1
-        if self.width > MAX_COLUMNS:
-            raise InputError(f"{self.name} has more than the limit of {MAX_COLUMNS:,} columns")
-
-    def __iter__(self) -> Iterator[Row]:
-        rows = itertools.chain(self.sample, self._rest)
-        # Files joined with `cat` repeat their header.
-        return (row for row in rows if row.cells != self.header) if self.header[1:] and self.separator != JSON else rows
+    def __iter__(self) -> Iterator[TableRow]:
+        return itertools.chain(self.sample, self.rest)
 
     def column(self, index: int) -> list[str]:
         """The sample's filled cells in one column."""
         cells = (row.cells[index].strip() for row in self.sample if index < len(row.cells) and not row.commented)
         return [cell for cell in cells if cell]
 
-    def take_header(self, named: Callable[[list[str]], bool], odd: Callable[["Table", Row], bool]) -> None:
-        """Drop the titles and keep the header: a row at the top that is `named` like one, or an `odd` first row."""
-        if self.header:
-            return
-        top = self.sample[:30]
-        is_full = [len(row.cells) >= self.width and row.filled >= min(self.width, 2) and _telling(row) for row in top]
-        first = is_full.index(True) if any(is_full) else len(top)
-        is_odd = any(is_full) and odd(self, top[first])
-        places = [
-            index
-            for index, row in enumerate(top[: first + 1 + is_odd])
-            if _telling(row) or len(row.cells) == self.width
-        ]
-        places += [index for index in range(first + 1, min(len(top), 8)) if not top[index - 1].filled]
-        place = next((index for index in places if named(top[index].stripped) and not self._recurs(top[index])), None)
-        if place is None and is_odd:
-            place = first
-            warn(f"{self.name}, line {top[first].line} is taken for a header: {', '.join(top[first].stripped):.100}")
-        if place is not None:
-            self.header, self.width, self.sample = top[place].stripped, len(top[place].cells), self.sample[place + 1 :]
-
-    def _recurs(self, row: Row) -> bool:
-        """A label such as `en` or `review` can look like a heading, but it comes again."""
-        others = [other.stripped for other in self.sample if other.cells != row.cells]
-        return any(
-            sum(cells[index : index + 1] == [cell] for cells in others) >= max(2, len(others) / 10)
-            for index, cell in enumerate(row.stripped[:100])
-            if cell
-        )
-
-    def cells(self, row: Row, columns: Iterable[int]) -> list[str]:
+    def cells(self, row: TableRow, columns: Iterable[int]) -> list[str]:
         """Some cells of a row that has them all, and nothing beyond the table's width."""
         if len(row.cells) <= self.width or not "".join(row.cells[self.width :]).strip():
             try:
                 return [row.cells[column] for column in columns]
             except IndexError:
                 pass
-        between = {"\t": "a tab", SPACE: "a space", JSON: ","}.get(self.separator, self.separator)
-        remedy = "in double quotes" if self.separator in ",;|" else "without it"
+        between = {"\t": "a tab", SPACE: "a space", RECORDS: ","}.get(self.separator, self.separator)
+        how = "in double quotes" if self.separator in ",;|" else "without it"
+        remedy = f"write a text that holds the separator {how}" if len(row.cells) > self.width else "complete the row"
         raise self.error(
-            row,
-            f"expected {self.width} columns with {between} between them, but found {len(row.cells)}; "
-            + (
-                f"write a text that holds the separator {remedy}" if len(row.cells) > self.width else "complete the row"
-            ),
+            row, f"expected {self.width} columns with {between} between them, but found {len(row.cells)}; {remedy}"
         )
 
-    def error(self, row: Row, problem: str) -> InputError:
+    def error(self, row: TableRow, problem: str) -> InputError:
         return InputError(f"{self.name}, line {row.line}: {problem}")
 
     def describe(self) -> str:
@@ -135,59 +89,83 @@ class Table:
         examples = (f"{index + 1}: {next(iter(self.column(index)), '')[:30]!r}" for index in range(min(self.width, 30)))
         return "its columns begin with " + ", ".join(examples)
 
-    def _bounded(self, block: str) -> str:
-        """Refuses a huge row before it is split. Only a block that holds one can be this large."""
-        if len(block) > MAX_CELL + BLOCK_SIZE or block.count(self.separator) > 2 * BLOCK_SIZE:
+
+def read_table(path: PathLike, blocks: Iterator[str], least: int, fallback: str, lone: Sequence[str] = ()) -> Table:
+    """Only JSON has its header yet.
+
+    A separator counts if it gives most lines `least` cells; failing that `fallback` is used. So it is if the first
+    line is one of the `lone` headings: the commas below it then belong to the text.
+    """
+    name, head, first_line = display_name(path), next(blocks, ""), 1
+    if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', head, re.IGNORECASE):  # Excel's
+        head, first_line = head[hint.end() :], 2
+    lines = [line[:100_000] for line in head.split("\n", SAMPLE)[:-1]]
+    blocks = itertools.chain([head], blocks)
+    if extension(path) in JSON_EXTENSIONS or re.match(r'\s*\{\s*"[^\n]*\}\s*\n', head):
+        separator, (header, rows) = RECORDS, _json_rows(blocks, name)
+    else:
+        is_lone = bool(lines) and lines[0].strip(' "').lower() in lone
+        separator = hint[1] if hint else (not is_lone and _separator(lines, least, extension(path))) or fallback
+        header, rows = [], _rows(_bounded(blocks, separator, name), separator, lines, first_line, name)
+    sample = list(itertools.islice(rows, SAMPLE))
+    width = len(header) or _usual(len(row.cells) for row in sample if row.telling) or 1
+    if width > MAX_COLUMNS:
+        raise InputError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns")
+    return Table(name, separator, width, header, sample, rows)
+
+
+def _bounded(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:
+    """Refuses a huge row before it is split. Only a block that holds one can be this large."""
+    for block in blocks:
+        if len(block) > MAX_CELL + BLOCK_SIZE or block.count(separator) > 2 * BLOCK_SIZE:
             raise InputError(
-                f"{self.name} has a row past the limits of a table, {MAX_COLUMNS:,} columns and {MAX_CELL:,} characters"
+                f"{name} has a row past the limits of a table, {MAX_COLUMNS:,} columns and {MAX_CELL:,} characters"
             )
-        return block
-
-    def _rows(self, blocks: Iterator[str], sample: list[str], first_line: int) -> Iterator[Row]:
-        lines = enumerate((line for block in blocks for line in block.split("\n")[:-1]), first_line)
-        if self.separator == "\t":
-            return _tab_rows(lines, sample)
-        if self.separator == SPACE:
-            return (Row(number, line.split()) for number, line in lines)
-        if self.separator == BARS:
-            return (Row(number, _at_bars(line)) for number, line in lines)
-        return self._csv_rows(blocks, first_line)
-
-    def _csv_rows(self, blocks: Iterator[str], first_line: int) -> Iterator[Row]:
-        lines = (line for block in blocks for line in io.StringIO(block, newline=""))
-        reader, line = _csv_reader(lines, self.separator), first_line
-        try:
-            for cells in reader:
-                yield Row(line, cells)
-                line = first_line + reader.line_num
-        except csv.Error as error:
-            raise InputError(
-                f"{self.name}, line {line}: a quoted cell does not end properly ({error}); "
-                'put a text that has quotes between quotes, and double its own: "Say ""yes""."'
-            ) from None
-
-    def _json_rows(self, blocks: Iterator[str]) -> Iterator[Row]:
-        records = read_records(blocks, self.name)
-        sample = list(itertools.islice(records, _SAMPLE))
-        self.header = list(dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record))
-        for line, record in itertools.chain(sample, records):
-            if isinstance(record, dict) != bool(self.header):
-                raise InputError(f"{self.name}, line {line}: this JSON value is of another kind than the others")
-            yield Row(line, [record.get(key, "") for key in self.header] if isinstance(record, dict) else record)
+        yield block
 
 
-def _telling(row: Row) -> bool:
-    return bool(row.filled) and not row.commented
+def _rows(blocks: Iterator[str], separator: str, sample: list[str], first_line: int, name: str) -> Iterator[TableRow]:
+    lines = enumerate((line for block in blocks for line in block.split("\n")[:-1]), first_line)
+    if separator == "\t":
+        return _tab_rows(lines, sample)
+    if separator == SPACE:
+        return (TableRow(number, line.split()) for number, line in lines)
+    if separator == BARS:
+        return (TableRow(number, [cell.strip() for cell in line.split(BARS)] if line else []) for number, line in lines)
+    return _csv_rows(blocks, separator, first_line, name)
+
+
+def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str) -> Iterator[TableRow]:
+    lines = (line for block in blocks for line in io.StringIO(block, newline=""))
+    reader, line = _csv_reader(lines, separator), first_line
+    try:
+        for cells in reader:
+            yield TableRow(line, cells)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(
+            f"{name}, line {line}: a quoted cell does not end properly ({error}); "
+            'put a text that has quotes between quotes, and double its own: "Say ""yes""."'
+        ) from None
+
+
+def _json_rows(blocks: Iterator[str], name: str) -> tuple[list[str], Iterator[TableRow]]:
+    records = read_records(blocks, name)
+    sample = list(itertools.islice(records, SAMPLE))
+    keys = list(dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record))
+
+    def row(line: int, record: Any) -> TableRow:
+        if isinstance(record, dict) != bool(keys):
+            raise InputError(f"{name}, line {line}: this JSON value is of another kind than the others")
+        return TableRow(line, [record.get(key, "") for key in keys], record) if keys else TableRow(line, record)
+
+    return keys, itertools.starmap(row, itertools.chain(sample, records))
 
 
 def _usual(widths: Iterable[int]) -> int:
     """The commonest width; of two, the one met first, unless that is a title's."""
     counts = Counter(widths)
     return max(counts, key=lambda width: (counts[width], width > 1), default=0)
-
-
-def _at_bars(line: str) -> list[str]:
-    return [cell.strip() for cell in line.split(BARS)] if line else []
 
 
 def _csv_reader(lines: Iterable[str], separator: str) -> Any:
@@ -224,7 +202,7 @@ def _separator(lines: list[str], least: int, extension: str) -> str | None:
     return max(scores, key=scores.__getitem__, default=None)
 
 
-def _tab_rows(lines: Iterator[tuple[int, str]], sample: list[str]) -> Iterator[Row]:
+def _tab_rows(lines: Iterator[tuple[int, str]], sample: list[str]) -> Iterator[TableRow]:
     """In TSV a quote is ordinary text, unless only a spreadsheet's quoting explains the row."""
     sample = [line for line in sample if line.strip() and not line.startswith("#")]
     width = _usual(_widths(sample, "\t"))
@@ -239,7 +217,7 @@ def _tab_rows(lines: Iterator[tuple[int, str]], sample: list[str]) -> Iterator[R
                 _unquoted(cell) if _QUOTED.fullmatch(cell) and (always_quoted or '""' in cell) else cell
                 for cell in cells
             ]
-        yield Row(number, cells)
+        yield TableRow(number, cells)
 
 
 def _quoted_row(line: str, ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, str]], width: int) -> list[str]:

@@ -6,27 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from multivec.errors import InputError, warn
 from multivec.inputs import tmx, xliff
+from multivec.inputs.layout import Request
 from multivec.inputs.markup import Unit, elements, local_name
-from multivec.text.languages import (
-    CHOOSING_TWO,
-    UNNAMED_PAIR,
-    language_named,
-    match_language,
-    matching_tags,
-    short_tags,
-    without_region,
-)
+from multivec.inputs.pairs import PairFile, PairsWithIds
+from multivec.text import languages
+from multivec.text.languages import CHOOSING_TWO, UNNAMED_PAIR, language_named, matching_tags, short_tag
 
 _SAMPLE = 1000  # translated units that tell the languages
 
-Pairs = Iterator[tuple[tuple[str, str], str]]
 
-
-def read_memory(
-    chunks: Iterator[bytes], name: str, langs: tuple[str, str] | None, encoding: str | None, among: Sequence[str] = ()
-) -> tuple[tuple[str, str] | None, Pairs]:
-    """The languages that were read, and each pair with its id."""
-    units = _units(chunks, name, encoding)
+def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> PairFile:
+    units = _units(chunks, name, request.encoding)
     sample: list[Unit] = []
     untranslated = 0
     for unit in units:
@@ -39,8 +29,8 @@ def read_memory(
     if not sample:
         raise InputError(f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a target")
     tags = list(dict.fromkeys(tag for unit in sample for tag, _ in unit.texts if tag))
-    langs = langs or _only_languages(tags, sample[0], name, among)
-    return langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated)
+    langs = request.langs or _only_languages(tags, sample[0], name, request.among)
+    return PairFile(langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated))
 
 
 def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[Unit]:
@@ -53,23 +43,24 @@ def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator
 
 
 def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str]) -> tuple[str, str]:
-    languages = list(dict.fromkeys(map(without_region, tags)))
     spelt = list(dict.fromkeys(language_named(tag) or tag for tag in tags))
-    if len(languages) == 2:
-        return languages[0], languages[1]
+    short = list(dict.fromkeys(languages.common_names(map(short_tag, tags)).values()))
+    if len(short) == 2:
+        return short[0], short[1]
     if len(spelt) == 2:
-        return short_tags(*spelt)
+        return languages.short_tags(*spelt)
     if len(spelt) > 2:
-        if len(known := list(dict.fromkeys(filter(None, (match_language(tag, among) for tag in spelt))))) == 2:
+        known = [lang for tag in spelt for lang in among if tag in matching_tags(lang, spelt)]
+        if len(known := list(dict.fromkeys(known))) == 2:
             return known[0], known[1]
         raise InputError(f"{name} has the languages {', '.join(spelt)}; choose two with {CHOOSING_TWO}")
     source, target = first.texts[0][0], first.texts[1][0]
     if source and target:
         return UNNAMED_PAIR
-    return without_region(source) or UNNAMED_PAIR[0], without_region(target) or UNNAMED_PAIR[1]
+    return short_tag(source) or UNNAMED_PAIR[0], short_tag(target) or UNNAMED_PAIR[1]
 
 
-def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> Pairs:
+def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> PairsWithIds:
     seen = dict.fromkeys(tags)
 
     @functools.lru_cache(1000)

@@ -1,106 +1,169 @@
-"""Language tags, matched as users mean them: en, EN, en-US, en_US, eng and English are all English."""
+"""Language tags, matched as users mean them: en, EN, en-US, en_US, eng and English are all English.
+
+langcodes takes 50 ms to import, so a tag that is spelt as the model spells it never reaches it.
+"""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from multivec.errors import InputError
 
 UNNAMED = "und"  # BCP 47 for a language that nobody has named
 UNNAMED_PAIR = ("src", "tgt")  # the sides of a parallel corpus whose languages nobody has named
+PLACEHOLDERS = frozenset({UNNAMED, *UNNAMED_PAIR})
 CHOOSING_TWO = "--langs in train, or --lang and --to in other commands (in Python, langs=)"
 
-# ISO 639-1
-_CODES = frozenset(
-    """aa ab ae af ak am an ar as av ay az ba be bg bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz ee el en
-    eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is it iu ja jv ka
-    kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms mt my na nb nd ne ng
-    nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk sl sm sn so sq sr ss st su
-    sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu""".split()  # noqa: SIM905
+# Codes of major languages that a file more often holds as words.
+_EVERYDAY = re.compile(
+    "am|be|eu|is|km|lo|m[lrsy]|ne|or|pa|s[io]|t[eio]|zu"
+    "|arm|bel|bos|bur|cat|chi|geo|ice|ka[nt]|lao|lit|ma[clry]|mon|ori|pan|per|rum|sin|som|tel|tir|ton"
 )
-_OTHER_NAMES = {
-    "ar": "ara arabic",
-    "bg": "bul bulgarian",
-    "bn": "ben bengali",
-    "ca": "catalan",
-    "cs": "ces cze czech",
-    "da": "dan danish",
-    "de": "deu ger german deutsch allemand",
-    "el": "ell gre greek",
-    "en": "eng english englisch anglais",
-    "es": "spa spanish español spanisch espagnol",
-    "et": "est estonian",
-    "fa": "fas persian",
-    "fi": "fin finnish",
-    "fr": "fra fre french français französisch",
-    "he": "heb hebrew",
-    "hi": "hin hindi",
-    "hr": "hrv croatian",
-    "hu": "hun hungarian",
-    "id": "ind indonesian",
-    "it": "ita italian italiano",
-    "ja": "jpn japanese",
-    "ko": "kor korean",
-    "lt": "lithuanian",
-    "lv": "lav latvian",
-    "nl": "nld dut dutch nederlands",
-    "no": "nor norwegian",
-    "pl": "pol polish polski",
-    "pt": "por portuguese português",
-    "ro": "ron romanian",
-    "ru": "rus russian русский",
-    "sk": "slk slovak",
-    "sl": "slv slovenian",
-    "sr": "srp serbian",
-    "sv": "swe swedish",
-    "sw": "swa swh swahili",
-    "ta": "tam tamil",
-    "th": "tha thai",
-    "tr": "tur turkish",
-    "uk": "ukr ukrainian",
-    "ur": "urd urdu",
-    "vi": "vie vietnamese",
-    "zh": "zho cmn chinese",
-}
-_CODE_OF = {name: code for code, names in _OTHER_NAMES.items() for name in names.split()}
+_SUBTAGS = re.compile(r"(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8}|-\d[a-z\d]{3})*(-x(-[a-z\d]{1,8})+)?")
 
 
-def _subtags(tag: str) -> list[str]:
-    language, *rest = re.split("[-_]", tag.strip().lower())
-    return [_CODE_OF.get(language, language), *rest]
+class _Meaning(NamedTuple):
+    """What a label says, however it is spelt."""
+
+    language: str
+    script: str  # as stated, or else the likeliest
+    details: frozenset[str]  # the stated script, region and variants
+
+
+@cache
+def _names() -> Any:
+    """Searched directly, since `langcodes.find` goes by prefixes and takes Germany for German."""
+    from language_data.names import load_trie
+    from language_data.util import data_filename
+
+    return load_trie(str(data_filename("trie/und/name_to_language.marisa")))
+
+
+def _subtags(label: str) -> list[str]:
+    """In lower case, with a code in place of a name."""
+    subtags = re.split("[-_]", label.strip().lower())
+    if re.fullmatch("[a-z]{0,3}", subtags[0]):
+        return subtags
+    from language_data.names import normalize_name
+
+    for length in (len(subtags), 1):
+        if codes := _names().get(normalize_name(" ".join(subtags[:length]))):
+            return codes[0].decode().lower().split("-") + subtags[length:]
+    return subtags
+
+
+@lru_cache(1000)
+def _meaning(label: str) -> _Meaning:
+    from langcodes import Language, tag_is_valid
+
+    code, *details = _subtags(label)
+    if code in PLACEHOLDERS or not (code.isascii() and tag_is_valid(code)):
+        return _Meaning(code, "", frozenset(details))
+    usual = str(Language.get(code).prefer_macrolanguage())
+    code = code if "-" in usual else usual  # Dari is fa-AF, but whoever names it means more than Persian
+    tag = "-".join([code, *details])
+    script = Language.get(tag if tag.isascii() and tag_is_valid(tag) else code).maximize().script
+    return _Meaning(code, script or "", frozenset(details))
 
 
 def matching_tags(wanted: str, available: Iterable[str]) -> list[str]:
-    """The tags that can stand for the wanted one: itself, then more general or special ones; else its sisters."""
-    want = _subtags(wanted)
-    related = {tag: have for tag in available if (have := _subtags(tag))[0] == want[0]}
-    nested = [tag for tag, have in related.items() if set(have) <= set(want) or set(want) <= set(have)]
+    """The tags that can stand for the wanted one, all in one script: itself, more general or special ones, sisters."""
+    want = _meaning(wanted)
+    related = {tag: have for tag in available if (have := _meaning(tag)).language == want.language}
+    related = {tag: have for tag, have in related.items() if have.script == want.script} or {
+        tag: have for tag, have in related.items() if not (have.details and want.details)
+    }
+    nested = [tag for tag, have in related.items() if have.details <= want.details or want.details <= have.details]
     return sorted(nested, key=lambda tag: (tag != wanted, related[tag] != want)) or list(related)
 
 
-def match_language(wanted: str, available: Iterable[str]) -> str | None:
+def match_language(wanted: str, available: Collection[str]) -> str | None:
     """The available tag that the user means, or None if there is none or the choice is open."""
+    if wanted in available:
+        return wanted
     tags = matching_tags(wanted, available)
-    return tags[0] if len(tags) == 1 or (tags and _subtags(tags[0]) == _subtags(wanted)) else None
+    return tags[0] if len(tags) == 1 or (tags and _meaning(tags[0]) == _meaning(wanted)) else None
 
 
+def common_names(tags: Iterable[str], apart: Iterable[Collection[str]] = ()) -> dict[str, str]:
+    """For each tag, the first one that means the same. The tags of each group in `apart` never meet.
+
+    pt meets pt-BR, but not if there is a pt-PT as well.
+    """
+    tags, apart = list(dict.fromkeys(tags)), list(apart)
+    names: dict[str, str] = {}
+    for tag in tags:
+        family = [other for other in tags if other == tag or _meaning(other).language == _meaning(tag).language]
+        if any(len({*group} & {*family}) > 1 for group in apart) or not all(
+            _covers(one, other) or _covers(other, one) for one in family for other in family if one != other
+        ):
+            family = [other for other in family if _meaning(other) == _meaning(tag)]
+        taken = {names.get(other) for group in apart if tag in group for other in group}
+        names[tag] = tag if family[0] in taken else family[0]
+    return names
+
+
+def _covers(general: str, special: str) -> bool:
+    """As zh covers every Chinese, and zh-Hant covers zh-TW."""
+    one, other = _meaning(general), _meaning(special)
+    return not one.details or (one.script == other.script and one.details - {one.script.lower()} <= other.details)
+
+
+@lru_cache(1000)
 def language_named(label: str) -> str | None:
-    """The tag that an extension or a column's heading spells, in its usual form, if it spells one."""
-    language, *rest = _subtags(label)
-    if language not in _CODES or not re.fullmatch(r"(-[a-z]{4})?(-[a-z]{2}|-\d{3})?", "-".join(["", *rest])):
+    """The tag that a label found in a file may spell, in its usual form."""
+    from langcodes import Language, standardize_tag, tag_is_valid
+
+    code, *details = _subtags(label)
+    tag = "-".join([code, *details])
+    if code in PLACEHOLDERS or not (re.fullmatch(f"[a-z]{{2,3}}{_SUBTAGS.pattern}", tag) and tag_is_valid(tag)):
         return None
-    typed = re.split("[-_]", label.strip().lower())[0]
-    subtags = [part.title() if len(part) == 4 else part.upper() for part in rest]
-    return "-".join([typed if len(typed) == 3 else language, *subtags])
+    if len(code) == 2:
+        is_known = standardize_tag(code)[:2] == code or code == "tl"  # in, mo and sh are withdrawn
+    else:  # nearly any three letters are the code of some language: the, and, for
+        is_known = _has_script(tag) or Language.get(_meaning(code).language).speaking_population() > 0
+    return str(Language.get(tag, normalize=False)) if is_known else None
 
 
-def is_widespread(tag: str) -> bool:
-    """Many rare languages' codes are everyday words: to, my, so, be."""
-    return _subtags(tag)[0] in _OTHER_NAMES
+def is_unmistakable(label: str) -> bool:
+    """Whether a label names a language without being a word as well, as to, my and cat are."""
+    from langcodes.language_lists import CLDR_LANGUAGES
+
+    code = re.split("[-_]", label.lower())[0]
+    is_major = _meaning(label).language in CLDR_LANGUAGES | {"no"} and not _EVERYDAY.fullmatch(code)
+    return bool(tag := language_named(label)) and (is_major or len(code) > 3 or _has_script(tag or ""))
 
 
-def without_region(tag: str) -> str:
-    return re.split("[-_]", tag.strip().lower())[0]
+def _has_script(tag: str) -> bool:
+    return bool(re.match(r"(?i)[a-z]+-[a-z]{4}\b", tag))
+
+
+def short_tag(tag: str) -> str:
+    """en-US is en. In a language of several scripts even the region tells which is meant, so zh-TW stays."""
+    from langcodes import Language
+
+    if not (usual := language_named(tag)):
+        return _subtags(tag)[0]
+    meaning = _meaning(usual)
+    return usual.split("-")[0] if Language.get(meaning.language).assume_script().script == meaning.script else usual
 
 
 def short_tags(first: str, second: str) -> tuple[str, str]:
     """en-US and de-DE are en and de; en-US and en-GB need their regions."""
-    short = without_region(first), without_region(second)
-    return short if short[0] != short[1] else (language_named(first) or first, language_named(second) or second)
+    if _meaning(first).language != _meaning(second).language:
+        return short_tag(first), short_tag(second)
+    return language_named(first) or first, language_named(second) or second
+
+
+def checked_tag(lang: object) -> str:
+    if not isinstance(lang, str) or not lang.strip():
+        raise InputError(f'a language is a tag such as "en" or "pt-BR", not {lang!r:.80}')
+    return lang.strip()
+
+
+def checked_pair(langs: object) -> tuple[str, str]:
+    tags = langs.split(",") if isinstance(langs, str) else list(langs) if isinstance(langs, Iterable) else []
+    if len(tags) != 2:
+        raise InputError(f"langs must be two languages, such as en,de, not {langs!r}")
+    return checked_tag(tags[0]), checked_tag(tags[1])

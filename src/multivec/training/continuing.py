@@ -10,7 +10,7 @@ from multivec.errors import InputError, warn
 from multivec.space import Space
 from multivec.system import progress
 from multivec.system.scratch import derived_ids
-from multivec.text.languages import UNNAMED, match_language
+from multivec.text.languages import UNNAMED
 from multivec.training.job import Job
 from multivec.training.weights import add_ngrams
 from multivec.vectors.vocabulary import Vocabulary
@@ -28,28 +28,16 @@ def inherited_settings(chosen: dict[str, Any], start: Space) -> dict[str, Any]:
     return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)} | chosen
 
 
-def with_same_names(corpus: Corpus, start: Space) -> tuple[Corpus, Space]:
-    """Give a language one name in both, where one of them has no name for it or spells the tag another way."""
-    old, new = list(start.languages), list(corpus.vocabularies)
-    if old == [UNNAMED] and UNNAMED not in new:
-        known = start.languages[UNNAMED].vocabulary.rows
-        lang = max(
-            new, key=lambda lang: np.mean([word in known for word in corpus.vocabularies[lang].words[:2000]] or 0)
-        )
-        if len(new) > 1:
-            progress.note(f"The vectors of init name no language; their words best fit {lang}.")
-        return corpus, dataclasses.replace(start, languages={lang: start.languages[UNNAMED]})
-    if UNNAMED in new and UNNAMED not in old and len(old) > 1:
-        raise InputError(f"init has the languages {', '.join(old)}; name the text's with Text(..., lang=) or --text")
-    names = {lang: match_language(lang, old) or (old[0] if lang == UNNAMED else lang) for lang in new}
-    if len(set(names.values())) < len(names):
-        names = {lang: lang for lang in new}
-    parts = [
-        dataclasses.replace(part, sides=tuple(dataclasses.replace(side, lang=names[side.lang]) for side in part.sides))
-        for part in corpus.parts
-    ]
-    vocabularies = {names[lang]: vocabulary for lang, vocabulary in corpus.vocabularies.items()}
-    return Corpus(parts, vocabularies, corpus.tokenizer), start
+def with_named_language(start: Space, corpus: Corpus) -> Space:
+    """An earlier model whose only language has no name takes that of the corpus's language with most of its words."""
+    new = list(corpus.vocabularies)
+    if list(start.languages) != [UNNAMED] or UNNAMED in new:
+        return start
+    known = start.languages[UNNAMED].vocabulary.rows
+    lang = max(new, key=lambda lang: np.mean([word in known for word in corpus.vocabularies[lang].words[:2000]] or 0))
+    if len(new) > 1:
+        progress.note(f"The vectors of init name no language; their words best fit {lang}.")
+    return dataclasses.replace(start, languages={lang: start.languages[UNNAMED]})
 
 
 def renumbered(corpus: Corpus, sizes: dict[str, int], start: Space) -> tuple[Corpus, dict[str, int]]:

@@ -1,25 +1,25 @@
-"""Which files a source names, and which languages their names give."""
+"""Which files a source names."""
 
 import itertools
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from multivec.errors import InputError, warn
-from multivec.system.files import check_readable, display_name, extension, is_pipe, known_size, unpacked_name
-from multivec.text.languages import language_named, match_language
+from multivec.errors import InputError
+from multivec.system.files import check_readable, display_name, is_pipe, known_size
 
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini")
-_FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
 
 
 class Origin:
     """Where lines come from: `paths`, or else the iterable `items`."""
 
     def __init__(self, source: Any) -> None:
+        self.is_listing = False  # whether the order of the files is the system's, not the user's
         if isinstance(source, str | os.PathLike):
+            self.is_listing = os.path.isdir(source)  # noqa: PTH112 (Path's fails on a long text)
             source = [_Named(os.fspath(source))]
         elif isinstance(source, bytes) or not (isinstance(source, Iterable) or hasattr(source, "__getitem__")):
             raise InputError(f"a corpus is a path or an iterable of lines, not {source!r:.80}")
@@ -27,7 +27,7 @@ class Origin:
             head = list(itertools.islice(source, 1))
             source = itertools.chain(head, source)
             if head and isinstance(head[0], os.PathLike):  # Path.glob gives its files in any order
-                source = sorted(source)
+                source, self.is_listing = sorted(source), True
         self.paths = _files(source) if isinstance(source, list | tuple) else []
         self.items: Iterable[Any] = () if self.paths else source
         self.once = isinstance(source, Iterator) or any(map(is_pipe, self.paths))
@@ -94,45 +94,3 @@ def _walk(folder: Path) -> Iterator[str]:
             yield str(entry)
         elif not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())):
             yield from _walk(entry)
-
-
-def file_language(path: str) -> str | None:
-    """news.de, news.de.gz and news.de.txt are German."""
-    extensions = [part for part in unpacked_name(path).split(".")[1:] if part not in _FORMATS]
-    return language_named(extensions[-1]) if extensions else None
-
-
-def language_in_name(source: Any, available: Collection[str]) -> str | None:
-    """The one available language that a file's name mentions, as news.de, de.tsv and test_de.tsv do."""
-    if not isinstance(source, str | os.PathLike):
-        return None
-    label = file_language(os.fspath(source))
-    parts = [label] if label else re.split(r"[\W_]", unpacked_name(source))
-    found = {match_language(part, available) for part in parts if language_named(part)} - {None}
-    return found.pop() if len(found) == 1 else None
-
-
-def warn_of_other_languages(inputs: Sequence[Any], chosen: Sequence[str], available: Collection[str]) -> bool:
-    """One warning for all inputs, paths or `Text`s, whose names give another of a model's languages than the chosen."""
-    clashes = []
-    for source, lang in zip(inputs, chosen, strict=False):
-        is_path = isinstance(source, str | os.PathLike)
-        label = file_language(os.fspath(source)) if is_path else getattr(source, "named_lang", None)
-        if isinstance(label, str) and (named := match_language(label, available)) not in (None, lang):
-            clashes.append(f"{source if is_path else source.name} is marked as {named} but is read as {lang}")
-    if clashes:
-        warn(f"{', and '.join(clashes)}; check lang and to (in training, langs), and the order of the inputs")
-    return bool(clashes)
-
-
-def pair_languages(first: str, second: str) -> tuple[str, str] | None:
-    """From two extensions, known languages or not, or from the one part in which two names differ."""
-    ends = [file_language(path) or extension(path) for path in (first, second)]
-    if ends[0] != ends[1] and all(re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", end) and end not in _FORMATS for end in ends):
-        return ends[0], ends[1]
-    parts = [re.split(r"[\W_]", unpacked_name(path)) for path in (first, second)]
-    differing = [(language_named(a), language_named(b)) for a, b in zip(*parts, strict=False) if a != b]
-    match differing:
-        case [(str(a), str(b))] if a != b:
-            return a, b
-    return None

@@ -1,0 +1,274 @@
+"""The one place that decides a table's header, columns and languages, for files and data frames alike."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from multivec.errors import InputError, warn
+from multivec.inputs.header import SAYING_SO, heads_data, heads_numbers, opening_label, with_header
+from multivec.inputs.headings import (
+    NUMBER,
+    has_known_headings,
+    heading_language,
+    heading_words,
+    mostly,
+    role,
+    surely_names_language,
+)
+from multivec.inputs.tables import RECORDS, Table, TableRow
+from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED, match_language, short_tags
+
+_NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user has said about a file. The rest is found from its first rows."""
+
+    encoding: str | None = None
+    header: bool | None = None
+    column: str | int | None = None
+    id_column: str | int | None = None
+    lang: str = UNNAMED
+    langs: tuple[str, str] | None = None
+    among: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.header, bool | None):
+            raise InputError(f"header is True, False, or None to go by the file, not {self.header!r}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table below its header, and the columns to read, in order. An id column comes last."""
+
+    table: Table
+    columns: list[int]
+    langs: tuple[str, str] | None = None  # if the header names them
+    is_guess: bool = True  # whether the columns were found, not named by the user
+
+    def lines(self) -> Iterator[list[str]]:
+        """A corpus's cells. An empty line keeps its place, except at the end or below a header of several columns."""
+        table, blanks = self.table, 0
+        companions = {column: _companions(table, column) for column in self.columns if table.separator == RECORDS}
+        for row in table:
+            if not (row.cells and row.cells[0].strip()) and not row.filled and table.separator != RECORDS:
+                if len(table.header) > 1:
+                    continue
+                if len(row.cells) < table.width:
+                    blanks += 1
+                    continue
+            yield from [[""] * len(self.columns)] * blanks
+            blanks, cells = 0, table.cells(row, self.columns)
+            if row.record and not all(cells) and (problem := _renamed_key(table, row, companions)):
+                if self.is_guess:
+                    raise table.error(row, f"{problem}; use one key throughout, or name the column to read")
+                warn(f"{table.name}, line {row.line}: {problem}; this and any such line is read as empty")
+                companions = {}
+            yield cells
+
+
+def _companions(table: Table, column: int) -> set[str]:
+    """The keys that stand beside a column's in the first JSON objects."""
+    return {key for row in table.sample if row.record and table.header[column] in row.record for key in row.record}
+
+
+def _renamed_key(table: Table, row: TableRow, companions: dict[int, set[str]]) -> str | None:
+    record = row.record or {}
+    texts = [key for key, cell in record.items() if cell not in ("", "true", "false") and not NUMBER.fullmatch(cell)]
+    for column, known in companions.items():
+        if table.header[column] not in record and (strange := [key for key in texts if key not in known]):
+            return f"the key {table.header[column]!r} is missing, and {strange[0]!r} is new"
+    return None
+
+
+def text_layout(table: Table, request: Request) -> Layout:
+    """The text."""
+    column = request.column
+    by_heading = column is not None and not str(column).isdecimal()
+
+    def known(cells: list[str]) -> bool:
+        full = len(cells) == table.width and not any(len(cell) > 60 or cell.endswith((".", "!", "?")) for cell in cells)
+        return has_known_headings(cells) or (not by_heading and full and "text" in map(role, cells[:100]))
+
+    def asked(cells: list[str]) -> bool:
+        return _is_heading(column if by_heading else request.id_column, cells)
+
+    table = with_header(table, request.header, heads_data, asked, known)
+    if request.header is None and not by_heading and (label := opening_label(table)):
+        warn(f"{table.name}, line {label.line} is read as text: {label.stripped[0]}; see {SAYING_SO}")
+    ids = _id_columns(table, request)
+    if column is not None:
+        return Layout(table, [_find_column(table, column), *ids], is_guess=False)
+    others = _other_columns(table, ids)
+    free = _free_text_columns(table, others)
+    lengths = {index: sum(map(len, table.column(index))) for index in free}
+    found = _first_of(
+        1,
+        others if table.width == 1 or not any(mostly(NUMBER, table.column(index)) for index in others) else [],
+        _language_columns(_column_languages(table, others), request.lang),
+        [index for index in others if table.header and table.header[index].lower() == "text"],
+        [index for index in _with_role(table, "text") if index in others],
+        free,
+        [index for index in free if lengths[index] >= 0.75 * sum(lengths.values())],
+    )
+    if not found:
+        raise InputError(f"name the text column of {table.name} with --column (in Python, column=); {table.describe()}")
+    return Layout(table, found + ids)
+
+
+def pair_layout(table: Table, request: Request) -> Layout:
+    """The source and the target."""
+    wanted = () if request.langs is None or {*request.langs} & PLACEHOLDERS else request.langs
+
+    def asked(cells: list[str]) -> bool:
+        has_both = bool(wanted) and all(_is_heading(lang, cells) for lang in wanted)
+        return has_both or _is_heading(request.id_column, cells)
+
+    def known(cells: list[str]) -> bool:
+        return has_known_headings(cells) or sum(lang in cells for lang in request.among) > 1
+
+    table = with_header(table, request.header, heads_numbers, asked, known)
+    ids = _id_columns(table, request)
+    others = _other_columns(table, ids)
+    tags = _column_languages(table, others)
+    named = [_first_of(1, _language_columns(tags, lang), _positions(lang, table.header)[:1]) for lang in wanted]
+    if named and all(named) and named[0] != named[1]:
+        return Layout(table, named[0] + named[1] + ids, is_guess=False)
+    sure = [index for index in tags if len(table.header[index]) == 2 or surely_names_language(table.header[index])]
+    if wanted and len(sure) > 1:
+        raise InputError(
+            f"{table.name} lacks one column each for {' and '.join(wanted)}; {table.describe()}; "
+            f"if those are not headings, see {SAYING_SO}"
+        )
+    of_model = [index for lang in request.among for index in _language_columns(tags, lang)]
+    if not wanted and (columns := _first_of(2, sorted({*of_model}), list(tags), sure)):
+        columns.sort(key=lambda index: "target" in map(role, heading_words(table.header[index])))
+        return Layout(table, columns + ids, short_tags(tags[columns[0]], tags[columns[1]]))
+    sides = [_with_role(table, "source"), _with_role(table, "target")]
+    columns = _first_of(2, sides[0] + sides[1] if all(sides) else [], _with_role(table, "text"), others)
+    if sum(_holds_ids(table, index) for index in columns) == 1:
+        raise InputError(
+            f"{table.name} has only one column of text, beside numbers or ids, but pairs need two; {table.describe()}"
+        )
+    if not (columns := _first_of(2, columns, _free_text_columns(table, others) if len(sure) < 2 else [])):
+        raise InputError(
+            f"cannot tell which two columns of {table.name} translate each other; {table.describe()}. "
+            f"Give two headings with {CHOOSING_TWO}" + ("" if table.header else ", after adding a header row")
+        )
+    # One heading is enough to turn the sides round.
+    if columns[0] in (named[1] if named else []) + sides[1] or columns[1] in (named[0] if named else []):
+        columns.reverse()
+    return Layout(table, columns + ids)
+
+
+def scored_layout(table: Table, header: bool | None) -> Layout:
+    """Two texts and their score."""
+    table = with_header(table, header, heads_numbers)
+    numeric = [index for index in range(table.width) if mostly(NUMBER, table.column(index), 0.5)]
+    values = {index: [number(cell) for cell in table.column(index) if NUMBER.fullmatch(cell)] for index in numeric}
+    score = _first_of(
+        1,
+        [index for name in ("score", "label") for index in _with_role(table, name) if index in numeric][:1],
+        numeric,
+        [index for index, found in values.items() if found != [found[0] + n for n in range(len(found))]],
+        [index for index, found in values.items() if not all(value.is_integer() for value in found)],
+    )
+    if not score:
+        remedy = "head it score, and in CSV write 7.5, not 7,5" if numeric else "each row needs two texts and a number"
+        raise InputError(f"cannot tell which column of {table.name} is the score ({remedy}); {table.describe()}")
+    others = _other_columns(table, score)
+    if not (texts := _first_of(2, others, _with_role(table, "text"), _free_text_columns(table, others))):
+        raise InputError(f"cannot tell the two texts of {table.name}; head them text1 and text2: {table.describe()}")
+    if len(texts) == len(_with_role(table, "text")):
+        texts.sort(key=lambda index: re.sub(r"\D", "", table.header[index]))  # word1 before word2
+    return Layout(table, texts + score)
+
+
+def labelled_layout(table: Table, header: bool | None) -> Layout:
+    """A label and a text."""
+    table = with_header(table, header, heads_data)
+    columns = [index for index in _other_columns(table, _with_role(table, "id")) if table.column(index)]
+    if len(columns) < 2:
+        raise InputError(f"{table.name} needs rows with a label and a text; {table.describe()}")
+    unlabelled = [index for index in columns if index not in _with_role(table, "label")] or columns
+    texts = [index for index in _with_role(table, "text") if index in columns] or unlabelled
+    text = max(texts, key=lambda index: sum(map(len, table.column(index))))
+    others = [index for index in columns if index != text]
+    repeating = [index for index in others if len(set(table.column(index))) < len(table.column(index))]
+    if not (label := _first_of(1, _with_role(table, "label")[:1], others, repeating)):
+        raise InputError(f"cannot tell the labels of {table.name}; head the columns label and text: {table.describe()}")
+    return Layout(table, [*label, text])
+
+
+def number(cell: str) -> float:
+    return float(cell.replace(",", ".").replace("−", "-"))
+
+
+def _first_of(count: int, *choices: list[int]) -> list[int]:
+    """The first choice of just that many columns, or none."""
+    return next((list(columns) for columns in choices if len(columns) == count), [])
+
+
+def _other_columns(table: Table, taken: list[int]) -> list[int]:
+    return [index for index in range(table.width) if index not in taken]
+
+
+def _with_role(table: Table, name: str) -> list[int]:
+    return [index for index, heading in enumerate(table.header) if role(heading) == name]
+
+
+def _column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
+    return {index: tag for index in columns if table.header and (tag := heading_language(table.header[index]))}
+
+
+def _language_columns(tags: dict[int, str], lang: str) -> list[int]:
+    tag = match_language(lang, tags.values()) if tags else None
+    return [index for index in tags if tags[index] == tag]
+
+
+def _free_text_columns(table: Table, among: Sequence[int]) -> list[int]:
+    """Not numbers, codes, dates or addresses, nor a few values over and over."""
+    columns = []
+    for index in among:
+        cells = table.column(index)
+        repeats = len(cells) > 2 and len(set(cells)) <= max(1, len(cells) // 10)
+        is_named = table.header and role(table.header[index]) in ("id", "label", "score")
+        if cells and not (repeats or is_named or mostly(_NOT_PROSE, cells)):
+            columns.append(index)
+    return columns
+
+
+def _holds_ids(table: Table, index: int) -> bool:
+    """Under the heading id, phrases are Indonesian."""
+    cells = table.column(index)
+    if table.header and role(table.header[index]) == "id":
+        return not any(" " in cell for cell in cells)
+    return len(cells) > (0 if table.header else 2) and mostly(NUMBER, cells, 1)
+
+
+def _id_columns(table: Table, request: Request) -> list[int]:
+    return [] if request.id_column is None else [_find_column(table, request.id_column)]
+
+
+def _positions(name: str | int | None, headings: list[str]) -> list[int]:
+    """Of the headings that are spelt like a name: exactly, or else but for letter case and spaces."""
+    for spelling in (str, lambda heading: re.sub(r"[\s_-]+", "", heading).casefold()) if isinstance(name, str) else ():
+        if found := [index for index, heading in enumerate(headings) if spelling(heading) == spelling(name)]:
+            return found
+    return []
+
+
+def _is_heading(name: str | int | None, cells: list[str]) -> bool:
+    return not str(name).isdecimal() and bool(_positions(name, cells))
+
+
+def _find_column(table: Table, name: str | int) -> int:
+    """By heading, or by number from 1."""
+    if found := _positions(name, table.header):
+        if table.header.count(table.header[found[0]]) > 1:
+            raise InputError(f"{table.name} has several columns {name!r}; give the number of one, counted from 1")
+        return found[0]
+    if str(name).isdecimal() and 1 <= int(name) <= table.width:
+        return int(name) - 1
+    raise InputError(f"{table.name} has no column {name!r} (give a heading, or a number from 1); {table.describe()}")
