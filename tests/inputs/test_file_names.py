@@ -1,0 +1,48 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from multivec import InputError, Parallel
+from multivec.inputs.file_names import file_language, twins
+
+STYLES = [
+    ("en/doc{}.txt", "de/doc{}.txt.gz"),
+    ("a/news{}.en", "b/news{}.de"),
+    ("a/{}.de-en.en", "b/{}.de-en.de"),
+    ("a/source_{}.txt", "b/target_{}.txt"),
+    ("a/{}/english.txt", "b/{}/german.txt"),
+    ("a/{}.txt", "b/de_{}.txt"),
+]
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.sampled_from(STYLES), *[st.sets(st.integers(0, 12), min_size=2)] * 2)
+def test_files_pair_by_name_or_not_at_all(style, numbers, others):
+    firsts, seconds = ([name.format(number) for number in sorted(numbers)] for name in style)
+    assert twins(firsts, seconds[::-1]) == seconds
+    if numbers != others:
+        with pytest.raises(InputError, match="no file named like"):
+            twins(firsts, [style[1].format(number) for number in others])
+
+
+def test_a_file_without_its_twin_is_named(write, tmp_path):
+    for lang, missing in (("en", 2), ("de", 18)):
+        for number in {*range(20)} - {missing}:
+            write(f"{lang}/doc{number:02}.txt", f"{lang} {number}\n")
+    folders = tmp_path / "en", tmp_path / "de"
+    for sides in (folders, [folder.glob("*") for folder in folders]):
+        with pytest.raises(InputError, match=r"doc18\.txt, .*doc02\.txt;"):
+            Parallel(*sides)
+    assert len(list(Parallel(*(sorted(folder.iterdir()) for folder in folders)))) == 19
+
+
+def test_folders_that_sort_differently(write, tmp_path):
+    for name in ("en/a.en", "en/a.eb.en", "de/a.de", "de/a.eb.de"):
+        write(name, name)
+    corpus = Parallel(tmp_path / "en", tmp_path / "de")
+    assert (corpus.langs, [*corpus.texts()]) == (("en", "de"), [("en/a.eb.en", "de/a.eb.de"), ("en/a.en", "de/a.de")])
+
+
+@pytest.mark.parametrize("extension", ["in", "bak", "bin", "new", "src", "ref", "may", "cat", "log", "train", "test"])
+def test_an_ordinary_extension_is_no_language(extension):
+    assert file_language(f"corpus.{extension}") is None

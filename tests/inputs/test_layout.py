@@ -1,0 +1,58 @@
+"""Columns are chosen by one set of rules, whatever holds the table."""
+
+import json
+
+import pytest
+
+from multivec import InputError, Parallel, Text
+from multivec.inputs.datasets import read_dictionary, read_labelled, read_scored_pairs
+
+
+@pytest.fixture(params=["csv", "jsonl", "frame"])
+def table(request, write):
+    def make(**columns):
+        frame = pytest.importorskip("pandas").DataFrame(columns)
+        if request.param == "frame":
+            return frame
+        content = frame.to_csv(index=False) if request.param == "csv" else frame.to_json(orient="records", lines=True)
+        return write(f"a.{request.param}", content)
+
+    return make
+
+
+def test_text(table):
+    source = table(id=[1, 2], German=["ein Hund", None], en=["a dog", "a cat"])
+    assert list(Text(source, lang="de").texts()) == list(Text(source, column=2).texts()) == ["ein Hund", ""]
+
+
+def test_pairs(table):
+    corpus = Parallel(table(id=[7], de=["Hund"], cat=["animals"], English=["dog"]), id_column="id")
+    assert (corpus.langs, list(corpus.texts()), corpus.ids) == (("de", "en"), [("Hund", "dog")], ["7"])
+    assert list(Parallel(table(translation=["Hund"], word=["dog"])).texts()) == [("dog", "Hund")]
+    assert list(Parallel(table(de=["Hund"], text=["dog"]), langs="en,de").texts()) == [("dog", "Hund")]
+
+
+def test_datasets(table):
+    assert read_dictionary(table(de=["Hund"], en=["dog"]), ("en", "de")) == [("dog", "Hund")]
+    assert read_scored_pairs(table(score=[7.5], word2=["moon"], word1=["sun"])) == [("sun", "moon", 7.5)]
+    assert read_labelled(table(text=["ok"], label=["positive"])) == [("positive", "ok")]
+
+
+def test_a_frames_own_labels_and_token_lists_are_kept():
+    frame = pytest.importorskip("pandas").DataFrame([[["New York"], "b"]])
+    assert (list(Text(frame, column=0)), list(Text(frame, column=1))) == ([["New York"]], [["b"]])
+
+
+@pytest.mark.parametrize("early", [1, 199, 200, 500])
+def test_a_json_key_that_changes(write, early):
+    path = write("a.jsonl", '{"id": 1, "text": "a b"}\n' * early + '{"id": 2, "body": "c d"}\n' * 300)
+    with pytest.raises(InputError, match=f"line {early + 1}: the key 'text' is missing, and 'body' is new"):
+        list(Text(path))
+    with pytest.warns(UserWarning, match=f"line {early + 1}"):
+        assert list(Text(path, column="text").texts()) == ["a b"] * early + [""] * 300
+
+
+def test_a_json_key_that_changes_in_pairs(write):
+    records = [{"en": "a", "de": "b"}] * 300 + [{"en": "a", "de": None, "note": "open"}, {"en": "a", "German": "b"}]
+    with pytest.raises(InputError, match="line 302: the key 'de'"):
+        list(Parallel(write("a.jsonl", "\n".join(map(json.dumps, records)))))
