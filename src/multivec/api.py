@@ -1,10 +1,13 @@
 """The functions that make a Model."""
 
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from multivec import formats
+from multivec.direction import choose_for_mapping
 from multivec.errors import InputError
+from multivec.inputs.frames import is_frame
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
@@ -32,13 +35,15 @@ def train(
     if checked.checkpoint:
         check_writable(checked.checkpoint)
 
-    from multivec.inputs.mixing import settle_languages
+    from multivec.inputs.naming import name_languages
     from multivec.training.pipeline import train_space
 
     with reporting.shown(progress):
         start = start or (formats.load(checked.init) if checked.init else None)
         asked = {name: getattr(checked, name) for name in given}
-        return Model(train_space(settle_languages(sources), asked, start, callback))
+        return Model(
+            train_space(name_languages(sources, list(start.languages) if start else []), asked, start, callback)
+        )
 
 
 def load(
@@ -56,9 +61,14 @@ def map(
     langs: Sequence[str] | None = None,
     dictionary: files.PathLike | Iterable[tuple[str, str]] | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Model:
     """Rotate two separately trained spaces into one, from a small dictionary or from the words that they share."""
     from multivec.bitext.mapping import map_spaces
+    from multivec.inputs.datasets import read_dictionary
 
     spaces = [(model if isinstance(model, Model) else load(model)).space for model in (first, second)]
-    return Model(map_spaces(spaces[0], spaces[1], langs, dictionary, encoding))
+    lang, to = names = choose_for_mapping(spaces[0], spaces[1], langs)
+    if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
+        dictionary = read_dictionary(dictionary, (lang, to), encoding, header)
+    return Model(map_spaces(spaces[0], spaces[1], names, dictionary))

@@ -9,16 +9,17 @@ from multivec.alignment.batch import Batch
 from multivec.alignment.hmm import decode
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
-from multivec.bitext.pairing import Pairing, Pairs, read_batch
+from multivec.bitext.pairing import Pairing, read_batch
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.text.tokenizers import Block
 
 _LINKED = 0.1  # the product of a link's two posteriors
 
 
-def align(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[list[tuple[int, int]]]:
+def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
     """For each pair, the sorted links (i, j) between its white-space-separated words, counted from 0."""
-    pairing = Pairing(space, lang, to)
+    pairing = Pairing(space, *pairs.langs)
     lexicon = TableLexicon(pairing.pair.table) if pairing.pair else VectorLexicon(pairing.lookups)
 
     def work(*blocks: Block) -> list[list[tuple[int, int]]]:

@@ -1,19 +1,18 @@
 """What align and score share: pairs as batches of tokens, and the lexicon of a language pair."""
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import numpy as np
 
 from multivec.alignment.batch import Batch, Wording
-from multivec.inputs.sources import Parallel
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.lines import Lines
 from multivec.text.scan import scan
 from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
-Pairs = Parallel | Iterable[Any]
 Result = TypeVar("Result")
 
 
@@ -35,8 +34,7 @@ class Pairing:
         langs = (to, lang) if self.swapped else (lang, to)
         self.pair, self.lookups = space.pairs.get(langs), [space.lookup(name) for name in langs]
 
-    def stream(self, pairs: Pairs, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
+    def stream(self, pairs: Opened, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
         """What `work` gives for each pair. It gets blocks in the stored order."""
-        blocks = (pairs if isinstance(pairs, Parallel) else Parallel(pairs)).blocks("spaces")
-        results = in_order(lambda pair: work(pair[self.swapped], pair[not self.swapped]), blocks, None)
+        results = in_order(lambda pair: work(pair[self.swapped], pair[not self.swapped]), pairs.blocks, None)
         return (result for block in results for result in block)

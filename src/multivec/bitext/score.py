@@ -7,8 +7,9 @@ from multivec.alignment.hmm import Lexicon
 from multivec.alignment.scorer import KINDS
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
-from multivec.bitext.pairing import Pairing, Pairs, read_batch
+from multivec.bitext.pairing import Pairing, read_batch
 from multivec.errors import warn
+from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.text.tokenizers import Block
 
@@ -16,8 +17,9 @@ from multivec.text.tokenizers import Block
 NOISE = dict(zip(KINDS, (0.1, 0.03, 0.03, 0.03, 0.03, 0.03), strict=True))
 
 
-def score(space: Space, pairs: Pairs, lang: str, to: str) -> Iterator[float]:
+def score(space: Space, pairs: Opened) -> Iterator[float]:
     """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
+    lang, to = pairs.langs
     pairing = Pairing(space, lang, to)
     lexicon: Lexicon
     if pairing.pair and pairing.pair.scorer:

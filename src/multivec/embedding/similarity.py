@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from multivec.direction import choose_languages
 from multivec.embedding.methods import choose_method
 from multivec.embedding.sequences import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.embedding.texts import count_blank, embedder, scan_texts, warn_of_blank
@@ -21,10 +20,9 @@ _PAIRS, _INFERRED_PAIRS = 2048, 64  # in a thread's share
 
 
 def similarities(
-    space: Space, firsts: Texts, seconds: Texts, lang: str | None, to: str | None, method: str | None = None
+    space: Space, firsts: Texts, seconds: Texts, lang: str, to: str, method: str | None = None
 ) -> np.ndarray:
     """A float32 for each pair of texts. With `wer`, the first text is the reference."""
-    lang, to = choose_languages(space, lang, to)
     method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
     if isinstance(firsts, str) or isinstance(seconds, str):
         raise InputError("give two lists of texts, not strings")

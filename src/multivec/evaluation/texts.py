@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from multivec.direction import choose_direction, choose_languages
+from multivec.direction import choose_languages, open_pairs
 from multivec.embedding.methods import default_method
 from multivec.embedding.similarity import similarities
 from multivec.embedding.texts import embed
@@ -14,7 +14,6 @@ from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.evaluation.tokens import coverage, covered, tokenized
 from multivec.inputs.datasets import read_scored_pairs
-from multivec.inputs.paths import warn_of_other_languages
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model
 from multivec.system.files import PathLike
@@ -59,11 +58,14 @@ def similarity(
     *,
     method: Measure | None = None,
     encoding: str | None = None,
+    header: bool | None = None,
 ) -> Similarity:
     """Pairs are (first, second, score). A pair is covered if the model has a vector for a word on each side."""
     space = model.space
     lang, to = choose_languages(space, lang, to)
-    name, rows = rows_of(pairs, partial(read_scored_pairs, encoding=encoding), "first", "second", "score")
+    name, rows = rows_of(
+        pairs, partial(read_scored_pairs, encoding=encoding, header=header), "first", "second", "score"
+    )
     firsts, seconds, scores = zip(*rows, strict=True)
     if method is None and np.mean([len(tokenize(text)) == 1 for text in firsts + seconds]) > 0.5:
         one, other = space.lookup(lang).find(firsts, "any case"), space.lookup(to).find(seconds, "any case")
@@ -74,10 +76,8 @@ def similarity(
         known = covered(tokens[0]) & covered(tokens[1])
         sides = ([texts[row] for row in np.flatnonzero(known)] for texts in (firsts, seconds))
         used = method or default_method(space)
-        values, token_coverage = (
-            similarities(space, next(sides), next(sides), lang, to, used),
-            coverage(Lines.joined(tokens)),
-        )
+        values = similarities(space, next(sides), next(sides), lang, to, used)
+        token_coverage = coverage(Lines.joined(tokens))
     gold = np.array(scores, np.float64)[known]
     if not np.isfinite(gold).all():
         raise InputError(f"every score in {name} must be a finite number")
@@ -109,9 +109,8 @@ def retrieval(
     method: Method | None = None,
 ) -> Retrieval:
     """Each line looks for its translation among all lines of the other side. Pairs with an empty side are left out."""
-    parallel = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
-    lang, to = choose_direction(model.space, lang, to, parallel.langs)
-    warn_of_other_languages(parallel.sides, (lang, to), model.languages)
+    parallel = open_pairs(model.space, pairs, lang, to)
+    lang, to = parallel.langs
     rows = [pair for pair in parallel.texts() if pair[0].strip() and pair[1].strip()]
     if len(rows) < 2:
         raise InputError(f"retrieval needs at least two pairs, but {parallel.name} has {len(rows)}")

@@ -6,7 +6,8 @@ from typing import Any
 from multivec.corpus.encode import encode
 from multivec.corpus.encoded import Corpus
 from multivec.errors import warn
-from multivec.inputs.sources import Parallel, Text
+from multivec.inputs.naming import NamedSource
+from multivec.inputs.sources import Parallel
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system import machine
@@ -25,10 +26,10 @@ from multivec.training.vocabularies import choose_words
 
 
 def train_space(
-    sources: Sequence[Text | Parallel], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
+    sources: Sequence[NamedSource], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
 ) -> Space:
     """`asked` holds the settings that the user gave, and `start` is the model to continue."""
-    parallel = [source for source in sources if isinstance(source, Parallel)]
+    parallel = [source.corpus for source in sources if isinstance(source.corpus, Parallel)]
     linked = any(source.links not in (None, "diagonal", "learned") for source in parallel)
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
