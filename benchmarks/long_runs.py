@@ -1,4 +1,4 @@
-"""What seeds, many workers, more text, continuing and clusters cost, on the English side of en-fr."""
+"""What seeds, many workers, more text, continuing and clusters cost, mostly on the English side of en-fr."""
 
 import argparse
 import subprocess
@@ -12,17 +12,20 @@ from statistics import median
 
 import numpy as np
 import psutil
-from common import prepared, print_table, timed
+from common import lines, prepared, print_table, timed
 
 import multivec
-from multivec import evaluation
+from multivec import Parallel, evaluation
+from multivec.space import Space
 from multivec.system import progress
+from multivec.vectors.language import Language
+from multivec.vectors.vocabulary import Vocabulary
 
 SETTINGS = {"preset": "paper", "dim": 100, "epochs": 5}
 
 
-def analogies(model: multivec.Model, data: Path, limit: int | None = None) -> float:
-    return evaluation.analogy(model, data / "analogy/en.questions-words.txt", limit=limit).total.accuracy
+def analogies(model: multivec.Model, data: Path) -> float:
+    return evaluation.analogy(model, data / "analogy/en.questions-words.txt").total.accuracy
 
 
 def workers(data: Path, _folder: Path, runs: int) -> None:
@@ -80,7 +83,9 @@ def continuing(data: Path, folder: Path, _runs: int) -> None:
             for word in ("zombie", "screenplay", "hilarious")
             if word in model
         ]
-        return [title, len(model.words()) - old, analogies(model, data, old), ", ".join(near)]
+        old_words = Vocabulary(general.words())
+        among_old = multivec.Model(Space({"en": Language.of(old_words, model.matrix()[:old])}, "words"))
+        return [title, len(model.words()) - old, analogies(among_old, data), ", ".join(near)]
 
     rows = [measure("general", general)]
     rows += [
@@ -88,6 +93,25 @@ def continuing(data: Path, folder: Path, _runs: int) -> None:
         for freeze in (False, True)
     ]
     print_table(["model", "new words", "analogies among the old words", "neighbours"], rows)
+
+
+def adapting(data: Path, _folder: Path, _runs: int) -> None:
+    """A general English-German model, continued on a software memory."""
+    langs, words = ("en", "de"), ["table", "driver", "cancel", "record"]
+    general = multivec.train(Parallel(*(lines(data, f"parallel-en-de/*.{lang}.xz") for lang in langs), langs=langs))
+    memory = [line.split("\t") for line in lines(data, "software/en-de.tsv.xz")]
+    seen = [pair for number, pair in enumerate(memory) if number % 20]
+    news = Parallel(*(data / f"retrieval/newstest2013.{lang}" for lang in langs))
+
+    def measure(title: str, model: multivec.Model) -> list[object]:
+        senses = ", ".join(best for _, best, _ in model.lexicon("en", "de", words))
+        return [title, senses, *(evaluation.retrieval(model, pairs, *langs).mean for pairs in (news, memory[::20]))]
+
+    rows = [
+        measure("general", general),
+        measure("continued", multivec.train(Parallel(seen, langs=langs), init=general)),
+    ]
+    print_table(["model", ", ".join(words), "retrieval of news", "of held-out software"], rows)
 
 
 def cluster(data: Path, _folder: Path, _runs: int) -> None:
@@ -118,7 +142,7 @@ def cluster(data: Path, _folder: Path, _runs: int) -> None:
     print_table(["", "analogies", "rounds an epoch", "ms a round", "MB from a worker", "MB to a host"], rows)
 
 
-PARTS = {part.__name__: part for part in (workers, growth, continuing, cluster)}
+PARTS = {part.__name__: part for part in (workers, growth, continuing, adapting, cluster)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

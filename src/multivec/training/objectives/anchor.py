@@ -4,18 +4,12 @@ A row's plasticity is the new text's share of the evidence on it. The pull is su
 the way from its old value to where the new text alone would put it. New rows are fitted to the old ones as they settle.
 """
 
-import os
-
 import numpy as np
 
 from multivec.text.lines import slices
 
-_TELLING_TOKENS = float(
-    os.environ.get("TT", 5000)
-)  # from here a text shows a domain, the more clearly the longer it is
-_SETTLING_USES = float(
-    os.environ.get("SU", 20)
-)  # at the full rate, in which a row goes most of the way to where the text would put it
+_TELLING_TOKENS = 5000  # from here a text shows a domain, the more clearly the longer it is
+_SETTLING_USES = 20  # at the full rate, in which a row goes most of the way to where the text would put it
 _BLOCK = 8192
 
 
