@@ -46,23 +46,32 @@ def test_a_bar_keeps_markup_as_text_and_gives_way_to_the_closing_line(monkeypatc
     monkeypatch.setenv("COLUMNS", "120")
     work_until(lambda: "left" in screen.getvalue(), "[/b] :dog:")
     *_, bar, closing = screen.getvalue().split("\r")
-    assert "[/b] :dog:" in bar and "━" in bar and "\n" not in bar
-    assert closing.startswith("\x1b[K[/b] :dog:: done in")
+    assert "[/b] :dog:" in bar and "|" in bar and "\n" not in bar
+    assert closing.startswith("[/b] :dog:: done in")
 
 
-def test_a_notebook_gets_one_output_that_is_redrawn(monkeypatch):
-    drawn = []
-
-    def display(bar, display_id):
-        drawn.append(bar._repr_mimebundle_(None, None))
-        return types.SimpleNamespace(update=lambda content, raw=False: drawn.append(content))
-
+@pytest.mark.filterwarnings("error")
+def test_a_notebook_without_widgets_gets_one_line_that_is_redrawn(monkeypatch):
     shell = types.SimpleNamespace(get_ipython=lambda: types.SimpleNamespace(kernel=object()))
     monkeypatch.setitem(sys.modules, "IPython", shell)
-    monkeypatch.setitem(sys.modules, "IPython.display", types.SimpleNamespace(display=display))
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    monkeypatch.setattr(sys, "stderr", cell := io.StringIO())
     monkeypatch.setattr(progress, "DELAY", 0.05)
-    work_until(lambda: drawn, "<b>")
-    assert "&lt;b&gt;" in drawn[0]["text/html"] and drawn[-1]["text/plain"].startswith("<b>: done")
+    work_until(lambda: cell.getvalue().count("left") > 1, "<b>")
+    assert cell.getvalue().count("\n") == 1 and cell.getvalue().split("\r")[-1].startswith("<b>: done")
+
+
+def test_work_without_a_total_that_fails(monkeypatch):
+    monkeypatch.setattr(progress, "DELAY", 0.01)
+    monkeypatch.setattr(sys, "stderr", log := io.StringIO())
+    with pytest.raises(KeyError), progress.task("Reading", None, "bytes") as task:
+        task.advance(2500)
+        while "bytes/s" not in log.getvalue():
+            time.sleep(0.005)
+        progress.write("warning")
+        raise KeyError
+    *_, running, warning, closing = log.getvalue().splitlines()
+    assert running.startswith("Reading: 2.50k bytes, ") and (warning, closing) == ("warning", "Reading: stopped")
 
 
 def test_hiding_reaches_other_threads_and_inner_blocks(capsys):

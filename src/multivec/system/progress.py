@@ -1,4 +1,4 @@
-"""Progress and messages, on standard error: a bar on a terminal or in a notebook, plain lines anywhere else."""
+"""Progress and messages on standard error. tqdm draws: in place on a terminal or in a notebook, else line by line."""
 
 import os
 import sys
@@ -6,86 +6,74 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from typing import Any
 
 DELAY = 0.5  # seconds of work before anything is shown
 BAR_INTERVAL, LINE_INTERVAL = 0.2, 5.0
 
-_screen = threading.RLock()  # guards standard error and the three below, which worker threads must see too
+_screen = threading.RLock()  # guards standard error and the two below, which worker threads must see too
 _hidden_blocks = 0
-_open_tasks: list["Task"] = []
-_bar_is_drawn = False
+_bars: dict["Task", Any] = {}
 
 
 class Task:
-    def __init__(self, title: str, total: float | None, unit: str) -> None:
-        self.title, self.total, self.unit = title, total, unit
+    def __init__(self) -> None:
         self.done = 0.0
         self.loss: float | None = None
-        self._started, self._counting = time.monotonic(), threading.Lock()
+        self._counting = threading.Lock()
 
     def advance(self, amount: float, *, loss: float | None = None) -> None:
         """Count work as done. Any thread may call this."""
         with self._counting:
             self.done += amount
-            if loss is not None:
-                self.loss = loss
-
-    def status(self, finished: bool = False) -> str:
-        elapsed = max(time.monotonic() - self._started, 1e-9)
-        parts = []
-        if finished:
-            parts.append(f"done in {_duration(elapsed)}")
-        elif self.total:
-            parts.append(f"{min(self.done / self.total, 1):.0%}")
-        elif self.done:
-            parts.append(f"{_amount(self.done)} {self.unit}".strip())
-        if self.done and self.unit:
-            parts.append(f"{_amount(self.done / elapsed)} {self.unit}/s")
-        if self.loss is not None:
-            parts.append(f"loss {self.loss:.3f}")
-        if self.total and self.done and not finished:
-            parts.append(f"{_duration(elapsed * max(self.total / self.done - 1, 0))} left")
-        return ", ".join(parts) or "started"
+            self.loss = self.loss if loss is None else loss
 
 
 @contextmanager
 def task(title: str, total: float | None = None, unit: str = "") -> Iterator[Task]:
     """Report on the work in the block, if it lasts long enough to be worth it."""
-    work = Task(title, total, unit)
+    work, started, ended = Task(), time.time(), threading.Event()
     if _hidden_blocks or sys.stderr is None:
         yield work
         return
-    display = _NotebookBar() if _in_notebook() else _TerminalBar() if _on_terminal() else _Lines()
-    ended, seen = threading.Event(), threading.Event()
+    in_place, rates = _can_redraw(), ", {rate_noinv_fmt}" * bool(unit) + "{postfix}"
+    share = "{percentage:.0f}%" + " |{bar:20}|" * in_place
+    running = share + rates + ", {remaining} left" if total else "{n_fmt}{unit}" + rates
+
+    def set_state(layout: str) -> None:
+        bar = _bars[work]
+        bar.bar_format, bar.start_t, bar.n = "{desc}: " + layout, started, min(work.done, total or work.done)
+        bar.postfix = None if work.loss is None else f"loss {work.loss:.3f}"
 
     def watch() -> None:
-        pause = DELAY
+        """A thread draws, since one step of the work can take minutes."""
+        pause, logged = DELAY, None
         while not ended.wait(pause):
             with _screen, suppress(OSError, ValueError):  # a closed stream must not stop the work
-                if not ended.is_set() and _open_tasks[-1] is work:
-                    display.update(work)
-                    seen.set()
-            pause = display.interval if seen.is_set() else DELAY
+                if not ended.is_set() and (in_place or work.done != logged):
+                    pause, logged = BAR_INTERVAL if in_place else LINE_INTERVAL, work.done
+                    if work not in _bars:
+                        _bars[work] = _new_bar(title, total, unit, in_place)
+                    set_state(running)
+                    _bars[work].refresh()
 
-    with _screen:
-        _open_tasks.append(work)
     closing = "stopped"
     try:
         threading.Thread(target=watch, name="multivec-progress", daemon=True).start()
         yield work
-        closing = work.status(finished=True)
+        closing = "done in {elapsed}" + rates
     except (GeneratorExit, BrokenPipeError):  # the reader has all that it wants
-        closing = work.status(finished=True) if isinstance(display, _NotebookBar) else ""
+        closing = ""
         raise
     finally:
         ended.set()
-        with _screen:
-            _open_tasks.remove(work)
-            if seen.is_set() and closing:
-                display.close(f"{title}: {closing}")
-            elif seen.is_set():
-                write("", end="")  # wipes the bar
+        with _screen, suppress(OSError, ValueError):
+            if work in _bars:
+                set_state(closing)
+                bar = _bars.pop(work)
+                bar.leave, bar.delay = bool(closing), 0
+                bar.close()
 
 
 @contextmanager
@@ -106,88 +94,36 @@ def note(message: str) -> None:
         write(message)
 
 
-def write(message: str, end: str = "\n") -> None:
+def write(message: str) -> None:
     """A line on standard error that is never hidden. It takes the place of the bar, which is redrawn below it."""
-    global _bar_is_drawn
     with _screen, suppress(OSError, ValueError):
+        for bar in _bars.values():
+            bar.clear()
         if sys.stderr is not None:
-            print("\r\x1b[K" * _bar_is_drawn + message, end=end, file=sys.stderr, flush=True)
-        _bar_is_drawn = False
+            print(message, file=sys.stderr, flush=True)
 
 
-class _Lines:
-    interval = LINE_INTERVAL
-    _reported: float | None = None
+class _Log:
+    """A stream on which each drawing of a bar becomes a line."""
 
-    def update(self, work: Task) -> None:
-        if work.done != self._reported:
-            self._reported = work.done
-            write(f"{work.title}: {work.status()}")
-
-    def close(self, message: str) -> None:
-        write(message)
+    def write(self, text: str) -> None:
+        if text.strip():
+            print(text.strip(), file=sys.stderr, flush=True)
 
 
-class _TerminalBar(_Lines):
-    interval = BAR_INTERVAL
-
-    def update(self, work: Task) -> None:
-        global _bar_is_drawn
-        from rich.console import Console
-
-        console = Console(stderr=True)
-        with console.capture() as drawn:
-            console.print(_bar(work), width=console.width - 1)
-        print("\r" + drawn.get().partition("\n")[0] + "\x1b[K", end="", file=sys.stderr, flush=True)
-        _bar_is_drawn = True
+def _new_bar(title: str, total: float | None, unit: str, in_place: bool) -> Any:
+    place = {"file": sys.stderr, "dynamic_ncols": True} if in_place else {"file": _Log(), "position": 0}
+    return _tqdm()(desc=title, total=total or None, unit=f" {unit}", unit_scale=True, delay=DELAY, **place)
 
 
-class _NotebookBar(_Lines):
-    """Redraws one output in place. Rich's own live display would need ipywidgets."""
+@cache
+def _tqdm() -> type:
+    """Without the thread and the multiprocessing lock that tqdm would leave in the caller's process."""
+    from tqdm import tqdm
 
-    interval = BAR_INTERVAL
-    _output: Any = None
-
-    def update(self, work: Task) -> None:
-        from IPython.display import display
-
-        if self._output is None:
-            self._output = display(_bar(work), display_id=True)
-        else:
-            self._output.update(_bar(work))
-
-    def close(self, message: str) -> None:
-        self._output.update({"text/plain": message}, raw=True)
+    return type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": _screen})
 
 
-def _bar(work: Task) -> Any:
-    from rich.progress_bar import ProgressBar
-    from rich.table import Table
-    from rich.text import Text
-
-    row = Table.grid(padding=(0, 1))
-    title, status = (Text(text, no_wrap=True, overflow="ellipsis") for text in (work.title, work.status()))
-    row.add_row(title, ProgressBar(total=work.total or None, completed=work.done, width=20, style="grey62"), status)
-    return row
-
-
-def _on_terminal() -> bool:
-    return sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
-
-
-def _in_notebook() -> bool:
-    return "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
-
-
-def _amount(value: float) -> str:
-    for size, prefix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if value >= size:
-            return f"{value / size:.1f}{prefix}"
-    return f"{value:.3g}"
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 60:
-        return f"{seconds:.1f} s"
-    minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+def _can_redraw() -> bool:
+    in_notebook = "IPython" in sys.modules and hasattr(sys.modules["IPython"].get_ipython(), "kernel")
+    return in_notebook or (sys.stderr.isatty() and os.environ.get("TERM") != "dumb")
