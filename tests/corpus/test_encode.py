@@ -136,15 +136,13 @@ def test_a_line_longer_than_any_block_is_whole(run, tmp_path):
 def test_offsets_pass_32_bits(tmp_path):
     spill = Spill(tmp_path, "side", "en", linked=False)
     spill.tokens = 2**31 + 5
-    with (tmp_path / "side.tokens").open("r+b") as file:
-        file.truncate(4 * spill.tokens)
+    spill._tokens.size = 4 * spill.tokens
     words, tokens, starts = scan_packed("a b b\n", "words")
     spill.append(counting.tally(words, tokens, starts), tokens, starts, None)
     (block,) = spill
     spill.renumber(counting.most_frequent(lambda: [block.tally], 10)[0], block)
     side = spill.finish()
     assert (side.starts[-1], side.tokens[2**31 + 5 :].tolist()) == (2**31 + 8, [1, 0, 0])
-    (tmp_path / "side.tokens").unlink()
 
 
 def test_memory_does_not_grow_with_the_text(run, block_size):

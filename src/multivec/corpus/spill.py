@@ -1,95 +1,69 @@
 """The scratch files of one side of a corpus."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from multivec.corpus.counting import Tally
 from multivec.corpus.encoded import Side
-from multivec.errors import InputError
+from multivec.system.scratch import ScratchFile
 from multivec.text.interning import Words, WordTable
 
 
 class Spilled(NamedTuple):
-    """A block's words, and the run of tokens that refer to them."""
+    """A block's words, the run of tokens that refer to them, and where its lines end."""
 
     tally: Tally
     first: int
     size: int
+    line_ends: np.ndarray
 
 
 class Spill:
-    """Tokens are first written with each block's own numbers, and renumbered in place once all words are counted.
-
-    Files are written, not mapped: a full disk is then an error, where a mapped page would kill the process.
-    """
+    """Tokens are first written with each block's own numbers, and renumbered in place once all words are counted."""
 
     def __init__(self, folder: Path, name: str, lang: str, *, linked: bool) -> None:
-        self.lang, self.lines, self.tokens, self.blocks = lang, 0, 0, 0
-        self._stem, self._linked = folder / name, linked
-        for kind in ("tokens", "starts", "links", "words"):
-            self._write(kind, "wb", *([np.zeros(1, np.int64)] if kind == "starts" else []))
+        self.lang, self.lines, self.tokens = lang, 0, 0
+        # No more files than these, since a corpus may have hundreds of sides and all stay open.
+        self._tokens, self._blocks = ScratchFile(folder), ScratchFile(folder)
+        self._links = ScratchFile(folder) if linked else None
 
     def append(self, tally: Tally, tokens: np.ndarray, starts: np.ndarray, links: np.ndarray | None) -> None:
-        header = np.array([tally.words.size, len(tally.words.data), self.tokens, len(tokens)], np.int64)
-        self._write("words", "ab", header, tally.words.data, tally.words.ends, tally.counts.ravel())
-        self._write("tokens", "ab", tokens)
-        self._write("starts", "ab", starts[1:] + self.tokens)
-        if links is not None:
-            self._write("links", "ab", links)
-        self.lines += len(starts) - 1
+        words, line_ends = tally.words, starts[1:] + self.tokens
+        header = np.array([words.size, len(words.data), len(line_ends), self.tokens, len(tokens)], np.int64)
+        self._blocks.append(header, words.data, words.ends, tally.counts, line_ends)
+        self._tokens.append(tokens)
+        if self._links and links is not None:
+            self._links.append(links)
+        self.lines += len(line_ends)
         self.tokens += len(tokens)
-        self.blocks += 1
 
     def __iter__(self) -> Iterator[Spilled]:
-        with self._open("words", "rb") as file:
-            for _ in range(self.blocks):
-                words, spelling_bytes, first, size = _read(file, 4, np.int64).tolist()
-                packed = Words.packed(_read(file, spelling_bytes, np.uint8), _read(file, words, np.int64))
-                yield Spilled(Tally(packed, _read(file, 2 * words, np.int64).reshape(words, 2)), first, size)
+        offset = 0
+
+        def read(count: int, dtype: type[np.integer] = np.int64) -> np.ndarray:
+            nonlocal offset
+            array = self._blocks.read(offset, count, dtype)
+            offset += array.nbytes
+            return array
+
+        while offset < self._blocks.size:
+            words, spelling_bytes, lines, first, size = read(5).tolist()
+            packed = Words.packed(read(spelling_bytes, np.uint8), read(words))
+            yield Spilled(Tally(packed, read(2 * words).reshape(words, 2)), first, size, read(lines))
 
     def renumber(self, vocabulary: WordTable, block: Spilled) -> None:
         """Any thread may call this."""
-        with self._open("tokens", "r+b") as file:
-            file.seek(4 * block.first)
-            tokens = vocabulary.find(block.tally.words).take(_read(file, block.size, np.int32))
-            file.seek(4 * block.first)
-            file.write(tokens.data)
+        tokens = self._tokens.read(4 * block.first, block.size, np.int32)
+        self._tokens.write(4 * block.first, vocabulary.find(block.tally.words).take(tokens))
 
     def finish(self) -> Side:
-        self._path("words").unlink()
-        links = self._map("links", np.int32) if self._linked else None
-        return Side(self.lang, self._map("tokens", np.int32), self._map("starts", np.int64), links)
-
-    def _path(self, kind: str) -> Path:
-        return self._stem.with_suffix(f".{kind}")
-
-    def _map(self, kind: str, dtype: type[np.integer]) -> np.ndarray:
-        if self._path(kind).stat().st_size == 0:  # which cannot be mapped
-            return np.frombuffer(b"", dtype)
-        return np.memmap(self._path(kind), dtype, "r")
-
-    def _write(self, kind: str, mode: str, *arrays: np.ndarray) -> None:
-        with self._open(kind, mode) as file:
-            file.writelines(array.data for array in arrays)
-
-    @contextmanager
-    def _open(self, kind: str, mode: str) -> Iterator[IO[bytes]]:
-        try:
-            with self._path(kind).open(mode) as file:
-                yield file
-        except OSError as error:
-            raise InputError(
-                f"cannot keep scratch files in {self._stem.parent}: {error.strerror}; "
-                "free some space, or name another folder with the scratch setting (--scratch)"
-            ) from error
-
-
-def _read(file: Any, size: int, dtype: type[np.integer]) -> np.ndarray:
-    array = np.empty(size, dtype)
-    if file.readinto(array) != array.nbytes:
-        raise OSError(0, "a file was cut short")
-    return array
+        starts = ScratchFile(self._blocks.folder)
+        starts.append(np.zeros(1, np.int64))
+        for block in self:
+            starts.append(block.line_ends)
+        self._blocks.close()
+        links = self._links.finish(np.int32) if self._links else None
+        return Side(self.lang, self._tokens.finish(np.int32), starts.finish(np.int64), links)
