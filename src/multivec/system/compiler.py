@@ -1,9 +1,13 @@
-"""Numba with this project's options, a disk cache that cannot go stale, and a notice on first use."""
+"""Numba with this project's options, a disk cache that is never stale and never fatal, and a notice on first use."""
 
 import hashlib
+import pickle
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -12,7 +16,7 @@ import numba
 import numba.extending
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.ccallback import CFunc
 
 from multivec.system import progress
@@ -34,19 +38,66 @@ def _fingerprint(folder: Path) -> str:
     return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).hexdigest()[:8]
 
 
-class _QuickCache(FunctionCache):
-    """Loads without first importing all of Numba's compiler, which would take a third of a second."""
+class _CheckedFiles(IndexDataCacheFile):
+    """Damaged code can still unpickle, and a rebuilt index can point to another signature's file."""
+
+    def save(self, key: Any, data: Any) -> None:
+        content = self._dump((self._version, key, data))
+        super().save(key, (zlib.crc32(content), content))
+
+    def load(self, key: Any) -> Any:
+        checksum, content = super().load(key) or (None, b"")
+        if zlib.crc32(content) != checksum:
+            return None
+        version, saved_key, data = pickle.loads(content)
+        return data if (version, saved_key) == (self._version, key) else None
+
+    def _load_index(self) -> Any:
+        with suppress(Exception):  # a damaged pickle can raise anything
+            return super()._load_index()
+        return {}
+
+
+class _Cache(FunctionCache):
+    """Whatever cannot be loaded is compiled again, and whatever cannot be saved is not kept."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp()
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
+        with suppress(Exception):  # Numba's own method first imports all of its compiler, in a third of a second
             return self._load_overload(signature, context)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):
+            self._save_overload(signature, compiled)
+
+
+@contextmanager
+def _signals_deferred() -> Iterator[None]:
+    """Handle Ctrl-C and SIGTERM after the block: within llvmlite's callbacks and finalisers, exceptions are lost."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
+    arrived: dict[Any, Any] = {}
+    try:
+        for number in handlers:
+            signal.signal(number, arrived.__setitem__)
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for number, frame in arrived.items():
+            handlers[number](number, frame)
 
 
 def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     # Numba notices edits to a function's own file only, so its neighbours' contents go into the cache's name.
     function.__qualname__ += "_" + _fingerprint(Path(str(sys.modules[function.__module__].__file__)).parent)
     with suppress(RuntimeError):  # no folder is writable: compile in every run
-        compiled._cache = _QuickCache(function)
+        compiled._cache = _Cache(function)
+    compiled.compile = _signals_deferred()(compiled.compile)
     return compiled
 
 
