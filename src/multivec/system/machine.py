@@ -5,17 +5,19 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-_CGROUPS = Path("/sys/fs/cgroup")
+_CGROUPS, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
-def _own_groups() -> list[Path]:
-    """The control group of this process and those above it, since each one's limit binds."""
+def _own_groups(controller: str) -> list[Path]:
+    """This process's control groups, of versions 1 and 2, and those above them, since each one's limit binds."""
+    groups = [_CGROUPS, _CGROUPS / controller]
     with suppress(OSError):
-        for line in Path("/proc/self/cgroup").read_text().splitlines():
-            if line.startswith("0::/"):
-                own = Path(line.removeprefix("0::/"))
-                return [_CGROUPS / group for group in (own, *own.parents)]
-    return [_CGROUPS]
+        for line in _MEMBERSHIP.read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                own, mounts = Path(path.lstrip("/")), {controllers, controllers and controller}
+                groups += [_CGROUPS / mount / group for mount in mounts for group in (own, *own.parents)]
+    return groups
 
 
 def _numbers(*paths: Path) -> list[int]:
@@ -28,8 +30,8 @@ def _numbers(*paths: Path) -> list[int]:
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quotas = [_numbers(group / "cpu.max") for group in _own_groups()]
-    quotas.append(_numbers(_CGROUPS / "cpu/cpu.cfs_quota_us", _CGROUPS / "cpu/cpu.cfs_period_us"))
+    limits = [["cpu.max"], ["cpu.cfs_quota_us", "cpu.cfs_period_us"]]
+    quotas = [_numbers(*(group / name for name in names)) for group in _own_groups("cpu") for names in limits]
     return min([cores, *(math.ceil(quota[0] / quota[1]) for quota in quotas if quota)])
 
 
@@ -37,7 +39,7 @@ def usable_memory() -> int:
     """In bytes."""
     import psutil
 
-    files = [*(group / "memory.max" for group in _own_groups()), _CGROUPS / "memory/memory.limit_in_bytes"]
+    files = [group / name for group in _own_groups("memory") for name in ("memory.max", "memory.limit_in_bytes")]
     limits = [int(psutil.virtual_memory().total), *(limit for path in files for limit in _numbers(path))]
     if hasattr(psutil, "RLIMIT_AS"):
         limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
