@@ -1,5 +1,6 @@
 import gzip
 import io
+import os
 import sys
 import zipfile
 
@@ -28,7 +29,7 @@ def test_lines_survive_any_line_end_and_block_border(write, tiny_blocks, lines, 
 @pytest.mark.parametrize("compression", COMPRESSIONS)
 def test_compression_is_told_by_content_and_damage_is_reported(tmp_path, write, compression):
     lines = [f"line {number}" for number in range(3000)]
-    with atomic_write(tmp_path / f"a.{compression}", compress=True) as stream:
+    with atomic_write(tmp_path / f"a.{compression}") as stream:
         stream.write("\n".join(lines).encode())
     packed = (tmp_path / f"a.{compression}").read_bytes()
     assert b"line 1\nline 2\nline 3" not in packed
@@ -97,3 +98,22 @@ def test_line_limit(write, tiny_blocks, monkeypatch):
     assert list(read_lines(write("a", "a\n" + "b" * 30 + "\n"))) == ["a", "b" * 30]
     with pytest.raises(InputError, match="line 2: longer than the limit of 30"):
         list(read_lines(write("a", "a\n" + "b" * 31 + "\n")))
+
+
+@pytest.mark.parametrize("left", [0, 50_000])
+def test_a_file_that_shrinks_while_it_is_read(write, tiny_blocks, left):
+    path = write("a", "line\n" * 20_000)
+    lines = read_lines(path)
+    next(lines)
+    os.truncate(path, left)
+    with pytest.raises(InputError, match="became shorter"):
+        list(lines)
+
+
+def test_a_file_may_grow_while_it_is_read(write):
+    path = write("log", "first\n")
+    lines = read_lines(path)
+    next(lines)
+    with path.open("a") as log:
+        log.write("second\n")
+    assert list(lines) == ["second"]

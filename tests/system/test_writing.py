@@ -1,7 +1,7 @@
 import errno
-import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -18,6 +18,7 @@ def test_failed_write_keeps_the_old_file(write, tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
 def test_write_follows_links_and_keeps_a_private_file_private(write, tmp_path):
     path = write("out", "old")
     path.chmod(0o600)
@@ -27,13 +28,36 @@ def test_write_follows_links_and_keeps_a_private_file_private(write, tmp_path):
     assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
 
 
-def test_only_dead_writers_drafts_are_removed(write, tmp_path):
-    with subprocess.Popen([sys.executable, "-c", ""]) as ended:
-        pass
-    write(f".out.{ended.pid}-0123abcd.part", "")
-    alive = write(f".out.{os.getpid()}-0123abcd.part", "")
+def die_while_writing(path, host):
+    program = f"""
+import os, socket, sys
+from multivec.system.writing import atomic_write
+socket.gethostname = lambda: {host!r}
+with atomic_write(sys.argv[1]):
+    os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", program, path], check=True)
+
+
+def test_only_this_hosts_dead_writers_drafts_are_removed(tmp_path, monkeypatch):
+    die_while_writing(tmp_path / "out", "there")
+    of_another_host = set(tmp_path.iterdir())
+    die_while_writing(tmp_path / "out", "here")
+    assert of_another_host and of_another_host < set(tmp_path.iterdir())
+    monkeypatch.setattr("socket.gethostname", lambda: "here")
     check_writable(tmp_path / "out")
-    assert list(tmp_path.iterdir()) == [alive]
+    assert set(tmp_path.iterdir()) == of_another_host
+
+
+def test_writers_of_one_path_take_turns(tmp_path):
+    def fill(letter):
+        with atomic_write(tmp_path / "out") as stream:
+            stream.writelines([letter * 10_000] * 20)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(fill, [b"a", b"b", b"c", b"d"] * 5))
+    content = (tmp_path / "out").read_bytes()
+    assert content == content[:1] * 200_000 and len(list(tmp_path.iterdir())) == 1
 
 
 @pytest.mark.parametrize(("name", "cause"), [("missing/out", "folder does not exist"), (".", "names a folder")])

@@ -8,10 +8,11 @@ from cyclopts import Parameter
 
 from multivec import api, sample
 from multivec.cli.options import OUTPUT_FILE, File, Json
-from multivec.cli.output import check_model_output, print_json, write_lines
+from multivec.cli.output import print_json, write_lines
 from multivec.errors import InputError
 from multivec.inputs.sources import Parallel
 from multivec.system import progress
+from multivec.system.outputs import check_output
 from multivec.system.writing import atomic_write
 
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
@@ -41,7 +42,7 @@ def demo(
       multivec demo
       multivec demo -o sample.multivec --copy-sample .
     """
-    check_model_output(output)
+    check_output(output, "model")
     if copy_sample is not None:
         _copy_sample(Path(copy_sample))
     pairs = sample.ENGLISH.read_bytes().count(b"\n")

@@ -7,10 +7,10 @@ from cyclopts import Parameter
 from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Limit, ModelFile, Quiet, VectorEncoding
-from multivec.cli.output import check_not_input, check_paths
-from multivec.formats.exporting import WRITERS
+from multivec.formats.exporting import WRITERS, check_export
 from multivec.space import Weights
 from multivec.system import progress
+from multivec.system.outputs import check_inputs_survive, check_output
 
 
 def export(
@@ -38,7 +38,8 @@ def export(
     """
     if (path and output) or not (path := path or output):
         raise UsageError("name one file or folder to write, after the model or with -o")
-    check_not_input(path, model)
+    check_inputs_survive(path, model)
+    check_export(path, format, documents=documents)
     with progress.shown(not quiet):
         load(model, limit=limit, encoding=encoding).export(
             path, lang, weights, format=format, limit=limit, float16=float16, documents=documents
@@ -61,7 +62,7 @@ def explore(
     Example:
       multivec explore news.multivec -o page.html
     """
-    check_paths(output, model)
+    check_output(output, "page", model)
     with progress.shown(not quiet):
         load(model, encoding=encoding).explore(output, words)
         progress.note(f"Saved {output}; open it in a browser.")

@@ -31,6 +31,7 @@ Count = Annotated[int, WHOLE, Parameter(name=["--k", "-k"], help="How many to li
 Limit = Annotated[int | None, WHOLE, Parameter(help="Use only this many words, the most frequent.")]
 Json = Annotated[bool, Parameter(show_default=False, help="Print the results as JSON.")]
 Quiet = Annotated[bool, Parameter(name=["--quiet", "-q"], show_default=False, help="Show no progress.")]
+Force = Annotated[bool, Parameter(show_default=False, help="Let the output replace a file of another kind.")]
 Encoding = Annotated[
     str | None, Parameter(metavar="NAME", help="The text's encoding, if not UTF-8; for two sides also FIRST,SECOND.")
 ]
@@ -38,7 +39,7 @@ VectorEncoding = Annotated[Encoding, Parameter(help="The encoding of a vector fi
 Column = Annotated[str | None, Parameter(metavar="NAME", help="The text's column, in CSV, TSV or JSON Lines.")]
 Output = Annotated[
     File | None,
-    Parameter(name=["--output", "-o"], metavar="FILE", help="Write to this file; .csv and .xlsx are for spreadsheets."),
+    Parameter(name=["--output", "-o"], metavar="FILE", help="Write to this file: .tsv, .json, .csv or .xlsx."),
 ]
 OUTPUT_FILE = Parameter(name=["--output", "-o"], metavar="FILE")
 

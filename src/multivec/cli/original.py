@@ -5,19 +5,21 @@ import dataclasses
 import sys
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from multivec import api
 from multivec.cli.failures import guarded
-from multivec.cli.output import check_distinct, check_not_text, check_paths
 from multivec.errors import InputError, warn
-from multivec.formats import original
-from multivec.formats.target import write_numbers
+from multivec.formats import export, export_documents, original
+from multivec.formats.word_vectors import write_numbers
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
 from multivec.space import Weights
 from multivec.system import progress
+from multivec.system.files import is_pipe
+from multivec.system.outputs import check_output
 
 # Each flag's setting, the original's default, and its help.
 _NUMBERS = {
@@ -77,6 +79,7 @@ def _parser(program: str, more_files: dict[str, str]) -> argparse.ArgumentParser
         parser.add_argument(flag, dest=name, type=type(default), metavar=metavar, help=f"{meaning} ({default})")
     parser.add_argument("--sg", dest="architecture", action="store_const", const="skipgram", help="use skip-gram")
     parser.add_argument("--hs", action="store_const", const=True, help="add hierarchical softmax")
+    parser.add_argument("--force", action="store_true", help="let an output replace a file of another kind")
     for flag, meaning in (_FILES | more_files).items():
         parser.add_argument(flag, metavar="FILE", help=meaning)
     return parser
@@ -85,11 +88,8 @@ def _parser(program: str, more_files: dict[str, str]) -> argparse.ArgumentParser
 def _run_mono(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> None:
     if not (flags.train or flags.load):
         return parser.print_help()
-    check_paths(flags.save, flags.train, flags.train_online)
-    for output in (flags.save_vectors, flags.save_vectors_bin, flags.save_sent_vectors):
-        check_paths(output, flags.train, flags.train_online, flags.load)
-    check_distinct(flags.save, flags.save_vectors, flags.save_vectors_bin, flags.save_sent_vectors)
-    check_not_text(flags.save)
+    exports = {"save_vectors": "text", "save_vectors_bin": "binary", "save_sent_vectors": "numbers"}
+    _check_outputs(flags, exports, flags.train, flags.train_online)
     new_texts = Text(flags.train_online) if flags.train_online else None
     with progress.shown(flags.verbose):
         model = _model(flags, _loaded(flags.load, 1), Text(flags.train) if flags.train else None)
@@ -98,11 +98,11 @@ def _run_mono(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> Non
         weights = _POLICIES[flags.saving_policy if model.settings and model.settings.negative else 0]
         for path, form in ((flags.save_vectors, "text"), (flags.save_vectors_bin, "binary")):
             if path:
-                model.export(path, weights=weights, format=form)
+                export(model.space, path, lang=None, weights=weights, format=form, force=flags.force)
         if flags.save_sent_vectors and model.documents is None:
             warn(f"{flags.save_sent_vectors} was not written, as the model was trained without --sent-vector")
         elif flags.save_sent_vectors:
-            model.export(flags.save_sent_vectors, format="text", documents=True)
+            export_documents(model.space, flags.save_sent_vectors, "text", force=flags.force)
         if new_texts is not None:
             write_numbers(sys.stdout.buffer, model.embed(new_texts, method="infer"), " ")
 
@@ -112,12 +112,7 @@ def _run_bi(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> None:
         raise InputError("a corpus needs both --train-src and --train-trg")
     if not (flags.train_src or flags.load):
         return parser.print_help()
-    check_paths(flags.save, flags.train_src, flags.train_trg)
-    for output in (flags.save_src, flags.save_trg):
-        check_paths(output, flags.train_src, flags.train_trg, flags.load)
-    check_distinct(flags.save, flags.save_src, flags.save_trg)
-    for output in (flags.save, flags.save_src, flags.save_trg):
-        check_not_text(output)
+    _check_outputs(flags, {"save_src": "original", "save_trg": "original"}, flags.train_src, flags.train_trg)
     with progress.shown(flags.verbose):
         loaded = _loaded(flags.load, 2)
         source, target = loaded.languages if loaded else original.SIDES
@@ -130,6 +125,17 @@ def _run_bi(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> None:
         ):
             if path:
                 original.write(part.space, path)
+
+
+def _check_outputs(flags: argparse.Namespace, formats: dict[str, str], *texts: str | None) -> None:
+    """Only --save may write over the model of --load. `formats` has the other flags that name an output."""
+    outputs = filter(None, (getattr(flags, name) for name in ("save", *formats)))
+    paths = [Path(output).resolve() for output in outputs if not is_pipe(output)]
+    if twice := [path.name for path in paths if paths.count(path) > 1]:
+        raise InputError(f"{twice[0]} is given for two outputs, so one would be lost; give each its own name")
+    check_output(flags.save, "original", *texts, force=flags.force)
+    for name, format in formats.items():
+        check_output(getattr(flags, name), format, *texts, flags.load, force=flags.force)
 
 
 def _loaded(path: str | None, languages: int) -> Model | None:

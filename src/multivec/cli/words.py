@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from multivec.api import load
 from multivec.cli.failures import UsageError
-from multivec.cli.options import Count, File, Json, Lang, Limit, ModelFile, Output, To, VectorEncoding, word_list
+from multivec.cli.options import Count, File, Force, Json, Lang, Limit, ModelFile, Output, To, VectorEncoding, word_list
 from multivec.cli.output import check_paths, print_json, print_rows, write_lines
 from multivec.errors import InputError
 from multivec.vectors.queries import Ranking
@@ -51,6 +51,7 @@ def nearest(
     output: Output = None,
     encoding: VectorEncoding = None,
     json: Json = False,
+    force: Force = False,
 ) -> None:
     """List the nearest words, or the nearest documents.
 
@@ -62,7 +63,7 @@ def nearest(
     if bool(words) + (text is not None) + (document is not None) != 1:
         raise UsageError("after the model, give one of: words, --text TEXT, --document ID")
     piped = words == ("-",)
-    check_paths(output, model, among, "-" if piped else None)
+    check_paths(output, model, among, "-" if piped else None, json=json, force=force)
     rows: list[tuple[Any, ...]]
     if words:
         if piped and not (words := tuple(word_list("-") or ())):
@@ -74,10 +75,8 @@ def nearest(
             header = ["query", *header]
             rows = [(word, *near) for word, neighbours in zip(words, found, strict=True) for near in neighbours]
     else:
-        header, rows = (
-            ["document", "score"],
-            [*load(model, encoding=encoding).nearest_documents(text, lang, k, document=document)],
-        )
+        header = ["document", "score"]
+        rows = [*load(model, encoding=encoding).nearest_documents(text, lang, k, document=document)]
     print_rows(header, rows, as_json=json, output=output)
 
 
@@ -95,16 +94,13 @@ def analogy(
     output: Output = None,
     encoding: VectorEncoding = None,
     json: Json = False,
+    force: Force = False,
 ) -> None:
     """Answer: A is to B as C is to what?
 
     Example:
       multivec analogy en.multivec man king woman
     """
-    check_paths(output, model)
-    print_rows(
-        ["word", "score"],
-        load(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit),
-        as_json=json,
-        output=output,
-    )
+    check_paths(output, model, json=json, force=force)
+    rows = load(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit)
+    print_rows(["word", "score"], rows, as_json=json, output=output)

@@ -12,33 +12,22 @@ from multivec.errors import InputError, warn
 from multivec.explore.summary import summary_html
 from multivec.space import Space
 from multivec.system import files
-from multivec.system.writing import atomic_write, check_writable
+from multivec.system.outputs import check_output
+from multivec.system.writing import atomic_write
 from multivec.text.languages import UNNAMED
 
 MAX_WORDS = 100_000  # finding the neighbours takes time with the square of the words
 MAX_NUMBERS = 50_000_000  # a page of about 70 MB
-_SCRIPTS = (
-    "text",
-    "space",
-    "elements",
-    "completion",
-    "camera",
-    "dots",
-    "labels",
-    "map",
-    "neighbours",
-    "sentences",
-    "main",
-)
+_SCRIPTS = "text space elements completion camera dots labels map neighbours sentences main"
 
 
-def write_page(space: Space, path: files.PathLike, words: int = 20_000) -> None:
+def write_page(space: Space, path: files.PathLike, words: int = 20_000, *, force: bool = False) -> None:
     """Write a page that explores the most frequent `words`, which the languages share evenly."""
     from multivec.explore.content import page_content  # imports Numba, which a notebook's summary can do without
 
     words = _checked_words(space, words)
-    check_writable(path)
-    style, scripts = _source("style.css"), [_source(f"{name}.js") for name in _SCRIPTS]
+    check_output(path, "page", force=force)
+    style, scripts = _source("style.css"), [_source(f"{name}.js") for name in _SCRIPTS.split()]
     names = [name for name in space.languages if name != UNNAMED]
     parts = {
         "policy": f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "

@@ -15,11 +15,11 @@ from typing import IO, Any
 import numpy as np
 
 from multivec.errors import InputError
+from multivec.system.kinds import SAFETENSORS_KINDS, kind_of_head
 from multivec.system.writing import atomic_write
 
 METADATA_KEY = "multivec"
 _BLOCK_BYTES = 1 << 22
-_MAX_HEADER_BYTES = 100_000_000  # the library's own limit
 _TYPES = {"BOOL": np.dtype(bool)} | {
     f"{kind.upper()}{8 * size}": np.dtype(f"<{kind}{size}")
     for kind in "iuf"
@@ -70,10 +70,6 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
         write_safetensors(stream, arrays, {METADATA_KEY: text})
 
 
-def is_safetensors(head: bytes) -> bool:
-    return head[8:10] == b'{"' and int.from_bytes(head[:8], "little") <= _MAX_HEADER_BYTES
-
-
 @contextmanager
 def reporting_damage(name: str) -> Iterator[None]:
     """Turn whatever stored data of the wrong shape raises into an InputError."""
@@ -87,10 +83,12 @@ def reporting_damage(name: str) -> Iterator[None]:
 
 
 def read_arrays(path: str | os.PathLike[str]) -> tuple[dict[str, np.ndarray], Any]:
-    """The arrays are read-only views of the file, which is read only as they are used."""
+    """The arrays are read-only views of the file. Except on Windows, it is read only as they are used."""
     try:
         with Path(path).open("rb") as file:
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if file.peek(1) else b""
+            # Windows would not replace a mapped file, so a model could not be saved where it was loaded from.
+            is_mapped = os.name != "nt" and file.peek(1)
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if is_mapped else file.read()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     return parse_arrays(content, str(path))
@@ -100,7 +98,7 @@ def parse_arrays(content: bytes | bytearray | mmap.mmap, name: str) -> tuple[dic
     foreign = InputError(f"{name} was not written by MultiVec; give a file that MultiVec saved")
     truncated = InputError(f"{name} is truncated at {len(content):,} bytes; copy or download it again")
     start = 8 + int.from_bytes(content[:8], "little")
-    if len(content) >= 10 and not is_safetensors(bytes(content[:10])):
+    if len(content) >= 10 and kind_of_head(bytes(content[:10])) not in SAFETENSORS_KINDS:
         raise foreign
     if len(content) < max(start, 10):
         raise truncated

@@ -1,36 +1,50 @@
 """Choosing a writer by its name or the path's extension, and checking everything before it writes."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from multivec.checks import check_limit
 from multivec.direction import choose_language
 from multivec.errors import InputError
-from multivec.formats import model2vec, npy, projector, spacy, word2vec_binary, word2vec_text
+from multivec.formats import model2vec, npy, spacy, word2vec_binary, word2vec_text
 from multivec.formats.arrays import row_blocks
 from multivec.formats.loading import head
-from multivec.formats.target import LINE_FAULTS, Vectors, check_words, with_list, write_numbers
+from multivec.formats.word_vectors import WordVectors, write_numbers
 from multivec.space import Space, Weights
 from multivec.system import files
+from multivec.system.outputs import FORMATS, WORD_LIST, check_output, export_folder, with_side_file
+from multivec.text.languages import UNNAMED
 
 
-@dataclass(frozen=True)
-class Writer:
-    write: Callable[[Vectors, files.PathLike], None]
-    extensions: tuple[str, ...]
-    faults: str | None  # a pattern found in any word that the format cannot hold
-    holds_float16: bool
+class Writer(NamedTuple):
+    write: Callable[[WordVectors, Any], None]  # into a stream, or for a format of no single file into a folder
+    format: str | None  # of `FORMATS`
+    faults: str  # a pattern found in any word that the format cannot hold
+    side_file: str = ""  # the ending of the file that lists the words, if they are not beside their numbers
+    holds_float16: bool = True
 
 
+def _bare_numbers(separator: str) -> Callable[[WordVectors, IO[bytes]], None]:
+    return lambda vectors, stream: write_numbers(stream, vectors.matrix, separator)
+
+
+# TensorBoard's projector skips a blank label, which shifts all that follow.
+_PROJECTOR = Writer(_bare_numbers("\t"), "projector", r"[\t\n\r]|^[\s\ufeff]*$", ".metadata.tsv")
 WRITERS = {
-    "text": Writer(word2vec_text.write, ("vec", "txt"), word2vec_text.FAULTS, True),
-    "binary": Writer(word2vec_binary.write, ("bin", "w2v"), word2vec_text.FAULTS, False),
-    "npy": Writer(npy.write, ("npy",), LINE_FAULTS, True),
-    "projector": Writer(projector.write, ("tsv",), projector.FAULTS, True),
-    "spacy": Writer(spacy.write, (), "^$", False),
-    "model2vec": Writer(model2vec.write, (), "^$", True),
+    "text": Writer(word2vec_text.write, "text", r"[ \t-\r]|^$"),
+    "binary": Writer(word2vec_binary.write, "binary", r"[ \t-\r]|^$", holds_float16=False),
+    "npy": Writer(npy.write, "npy", r"[\n\r]|^\ufeff|^$", WORD_LIST),
+    "projector": _PROJECTOR,
+    "spacy": Writer(spacy.write, None, "^$", holds_float16=False),
+    "model2vec": Writer(model2vec.write, None, "^$"),
+}
+_DOCUMENT_WRITERS = {
+    "npy": Writer(npy.write, "matrix", r"[\n\r]", ".ids.txt"),
+    "text": Writer(_bare_numbers(" "), "numbers", r"[\n\r]", ".ids.txt"),
+    "projector": _PROJECTOR,
 }
 _OTHER_NAMES = {
     "word2vec": "text",
@@ -40,7 +54,15 @@ _OTHER_NAMES = {
     "tensorboard": "projector",
     "sentence-transformers": "model2vec",
 }
-_DOCUMENT_FORMATS = {"npy": ("npy",), "text": ("txt", "vec"), "projector": ("tsv",)}
+
+
+def check_export(path: files.PathLike, format: str | None, *, documents: bool = False, force: bool = False) -> str:
+    """The name of the writer, if it may write to the path."""
+    writers = _DOCUMENT_WRITERS if documents else WRITERS
+    name = _choose(writers, path, format)
+    if file_format := writers[name].format:
+        check_output(path, file_format, force=force)
+    return name
 
 
 def export(
@@ -52,8 +74,9 @@ def export(
     format: str | None = None,
     limit: int | None = None,
     float16: bool = False,
+    force: bool = False,
 ) -> None:
-    name = _choose({name: writer.extensions for name, writer in WRITERS.items()}, path, format)
+    name = check_export(path, format, force=force)
     writer, lang = WRITERS[name], choose_language(space, lang)
     if float16 and not writer.holds_float16:
         able = ", ".join(name for name, writer in WRITERS.items() if writer.holds_float16)
@@ -61,28 +84,37 @@ def export(
     check_limit(limit)
     language = head(space.languages[lang], limit)
     words, matrix = language.vocabulary.words, language.matrix(weights)
-    check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
-    writer.write(Vectors(words, _as_finite(matrix, np.float16 if float16 else np.float32), lang, space.tokenizer), path)
+    _check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
+    matrix = _as_finite(matrix, np.float16 if float16 else np.float32)
+    _write(writer, WordVectors(words, matrix, lang, space.tokenizer), path, force)
 
 
-def export_documents(space: Space, path: files.PathLike, format: str | None = None) -> None:
+def export_documents(space: Space, path: files.PathLike, format: str | None = None, *, force: bool = False) -> None:
     """A row for each document, in input order. Their ids, if they have any, go to a list beside the file."""
-    name = _choose(_DOCUMENT_FORMATS, path, format)
+    name = check_export(path, format, documents=True, force=force)
     if space.documents is None:
         raise InputError("the model has no paragraph vectors; train it with documents set to dbow or dm")
-    ids = None if str(path) == "-" else space.document_ids
-    is_projector = name == "projector"
-    check_words(ids or [], projector.FAULTS if is_projector else r"[\n\r]", name, "give the documents other ids")
-    matrix = _as_finite(space.documents, np.float32)
-    if name == "npy":
-        npy.write_matrix(matrix, path, ".ids.txt", ids)
-    else:
-        with with_list(path, ".metadata.tsv" if is_projector else ".ids.txt", ids) as stream:
-            write_numbers(stream, matrix, "\t" if is_projector else " ")
+    writer, ids = _DOCUMENT_WRITERS[name], [] if str(path) == "-" else space.document_ids or []
+    _check_words(ids, writer.faults, name, "give the documents other ids")
+    _write(writer, WordVectors(ids, _as_finite(space.documents, np.float32), UNNAMED, space.tokenizer), path, force)
 
 
-def _choose(extensions: Mapping[str, tuple[str, ...]], path: files.PathLike, format: str | None) -> str:
-    by_extension = {extension: name for name, several in extensions.items() for extension in several}
+def _write(writer: Writer, vectors: WordVectors, path: files.PathLike, force: bool) -> None:
+    listed = vectors.words if writer.side_file else []
+    place = with_side_file(path, writer.side_file, listed, force) if writer.format else export_folder(path, force)
+    with place as stream_or_folder:
+        writer.write(vectors, stream_or_folder)
+
+
+def _check_words(words: Sequence[str], faults: str, format_name: str, remedy: str) -> None:
+    if bad := list(filter(re.compile(rf"[\ud800-\udfff]|{faults}").search, words)):  # UTF-8 has no lone surrogates
+        others = f" and {len(bad) - 1:,} more" if len(bad) > 1 else ""
+        raise InputError(f"the {format_name} format cannot hold {bad[0][:60]!r}{others}; {remedy}")
+
+
+def _choose(writers: Mapping[str, Writer], path: files.PathLike, format: str | None) -> str:
+    extensions = {name: FORMATS[writer.format].extensions if writer.format else () for name, writer in writers.items()}
+    by_extension = {extension: name for name, several in reversed(extensions.items()) for extension in several}
     wanted = files.extension(path) if format is None else str(format).lower().replace("_", "-")
     if format is None and str(path) == "-":
         return "text"

@@ -3,24 +3,19 @@
 import numpy as np
 
 from multivec.formats.arrays import row_blocks
-from multivec.formats.source import Source, Words
+from multivec.formats.vector_file import VectorFile, WordDecoder
 from multivec.space import Language, Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 
-_MAGIC = (793712314).to_bytes(4, "little")
 _NEGATIVE_SAMPLING, _SUPERVISED = 2, 3
 _MAX_NGRAM = 100
 _LINE_END = b"</s>"  # the one word that has no n-grams
 
 
-def recognises(head: bytes) -> bool:
-    return head.startswith(_MAGIC)
-
-
-def read(source: Source) -> Space:
+def read(source: VectorFile) -> Space:
     _magic, version, dim = source.unpack("<3i")
     *_, loss, kind, buckets, shortest, longest, _update_rate, _sample = source.unpack("<11id")
     if version not in (11, 12):
@@ -52,7 +47,7 @@ def read(source: Source) -> Space:
     has_output = kind != _SUPERVISED and loss == _NEGATIVE_SAMPLING
     output = source.matrix(outputs, dim, kept * has_output)
 
-    decoder = Words(source, source.encoding)
+    decoder = WordDecoder(source, source.encoding)
     decoder.add(keys)
     words = decoder.finish()
     if has_ngrams:

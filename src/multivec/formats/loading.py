@@ -11,13 +11,13 @@ from pathlib import Path
 from multivec.checks import check_limit
 from multivec.errors import InputError
 from multivec.formats import fasttext, native, npy, original, word2vec_binary, word2vec_text
-from multivec.formats.arrays import is_safetensors, parse_arrays
-from multivec.formats.source import Source
+from multivec.formats.arrays import parse_arrays
+from multivec.formats.vector_file import VectorFile
 from multivec.space import Language, Space
 from multivec.system import files, progress
+from multivec.system.kinds import HEAD_BYTES, SAFETENSORS_KINDS, Kind, kind_of_head
 from multivec.system.writing import atomic_write
 
-_HEAD_BYTES = 1 << 16
 # A vector file may begin with the word <html>, but then numbers follow.
 _HTML = rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!--)[^>]*>\s*)*<(!doctype html|(html|head|body)(>(?![ \t]+[-+.\d])| [a-z]))"
 _REFUSALS = {
@@ -32,7 +32,7 @@ _REFUSALS = {
 }
 
 
-def _read_packed_model(source: Source) -> Space:
+def _read_packed_model(source: VectorFile) -> Space:
     content = bytearray()
     while block := source.stream.read(files.BLOCK_SIZE):
         content += block
@@ -41,15 +41,13 @@ def _read_packed_model(source: Source) -> Space:
     return native.unpack(*parse_arrays(content, str(source.path)), name=str(source.path))
 
 
-# The first that recognises a file's start reads it.
-READERS: list[tuple[Callable[[bytes], bool], Callable[[Source], Space]]] = [
-    (is_safetensors, _read_packed_model),
-    (fasttext.recognises, fasttext.read),
-    (npy.recognises, npy.read),
-    (word2vec_binary.recognises, word2vec_binary.read),
-    (original.recognises, original.read),
-    (lambda _: True, word2vec_text.read),
-]
+READERS: dict[Kind, Callable[[VectorFile], Space]] = {  # any other kind is read as text, which names its faults
+    **dict.fromkeys(SAFETENSORS_KINDS, _read_packed_model),
+    Kind.FASTTEXT: fasttext.read,
+    Kind.NPY: npy.read,
+    Kind.BINARY_VECTORS: word2vec_binary.read,
+    Kind.ORIGINAL: original.read,
+}
 
 
 def load(path: files.PathLike, limit: int | None = None, encoding: str | None = None) -> Space:
@@ -71,18 +69,19 @@ def load(path: files.PathLike, limit: int | None = None, encoding: str | None = 
 
 def _load_file(path: files.PathLike, limit: int | None, encoding: str | None) -> Space:
     with files.open_bytes(path) as stream:
-        start = stream.read(_HEAD_BYTES)
-    for pattern, kind in _REFUSALS.items():
-        if re.match(pattern, start) and not is_safetensors(start):
-            raise InputError(f"{path} is {kind}")
+        start = stream.read(HEAD_BYTES)
+    kind = kind_of_head(start)
+    for pattern, refusal in _REFUSALS.items():
+        if re.match(pattern, start) and kind not in SAFETENSORS_KINDS:
+            raise InputError(f"{path} is {refusal}")
     files.find_codec(encoding or "utf-8")
     size = files.known_size(path)
-    if is_safetensors(start) and size is not None:
+    if kind in SAFETENSORS_KINDS and size is not None:
         return _limited(native.read(path), limit)
-    read = next(read for recognises, read in READERS if recognises(start))
+    read = READERS.get(kind, word2vec_text.read)
     try:
         with files.open_bytes(path) as stream, progress.task("Loading", None if limit else size, "bytes") as task:
-            return _limited(read(Source(path, stream, start, limit, encoding, task)), limit)
+            return _limited(read(VectorFile(path, stream, start, limit, encoding, task)), limit)
     except MemoryError:
         raise InputError(f"{path} does not fit within the memory limit; read only its first words with limit") from None
 

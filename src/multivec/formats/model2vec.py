@@ -1,11 +1,11 @@
 """A folder that model2vec and sentence-transformers load, and in which a text's vector is our `mean`."""
 
 import json
+from pathlib import Path
 from typing import Any
 
 from multivec.formats.arrays import write_safetensors
-from multivec.formats.target import Vectors, export_folder
-from multivec.system import files
+from multivec.formats.word_vectors import WordVectors
 
 _SPACE = r"\x{9}-\x{d}\x{1c}-\x{20}\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 _LETTER = r"[[\p{L}\p{M}\p{N}_]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]"
@@ -22,7 +22,7 @@ _LOWER_CASE = [
 ]
 
 
-def _tokenizer(vectors: Vectors) -> dict[str, Any]:
+def _tokenizer(vectors: WordVectors) -> dict[str, Any]:
     """Our tokenizer in the terms of Hugging Face's, giving no token for an unknown word.
 
     sentence-transformers would count an [UNK] into the mean. So this is a BPE without merges or [UNK]: it takes a
@@ -40,7 +40,7 @@ def _tokenizer(vectors: Vectors) -> dict[str, Any]:
     }
 
 
-def write(vectors: Vectors, path: files.PathLike) -> None:
+def write(vectors: WordVectors, folder: Path) -> None:
     contents = {
         "tokenizer.json": _tokenizer(vectors),
         "config.json": {
@@ -53,8 +53,7 @@ def write(vectors: Vectors, path: files.PathLike) -> None:
         },
         "modules.json": [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}],
     }
-    with export_folder(path) as folder:
-        for name, content in contents.items():
-            (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
-        with (folder / "model.safetensors").open("wb") as stream:
-            write_safetensors(stream, {"embeddings": vectors.matrix}, {"format": "pt"})
+    for name, content in contents.items():
+        (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
+    with (folder / "model.safetensors").open("wb") as stream:
+        write_safetensors(stream, {"embeddings": vectors.matrix}, {"format": "pt"})

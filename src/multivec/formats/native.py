@@ -11,6 +11,7 @@ from multivec.errors import InputError
 from multivec.formats.arrays import read_arrays, reporting_damage, write_arrays
 from multivec.settings import MAX_DIM, Settings
 from multivec.space import Arrays, Language, Space
+from multivec.system.outputs import check_output
 from multivec.text.tokenizers import Tokenizer
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
@@ -18,7 +19,8 @@ from multivec.vectors.vocabulary import Vocabulary
 VERSION = 1
 
 
-def write(space: Space, path: str | os.PathLike[str]) -> None:
+def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    check_output(path, "model", force=force)
     write_arrays(path, *pack(space))
 
 

@@ -8,20 +8,15 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from multivec.formats.arrays import write_values
-from multivec.formats.source import Rows, Source
-from multivec.formats.target import Vectors, beside, with_list
+from multivec.formats.vector_file import GrowingMatrix, VectorFile
+from multivec.formats.word_vectors import WordVectors
 from multivec.space import Space
 from multivec.system import files
+from multivec.system.outputs import WORD_LIST, side_file
 from multivec.system.writing import atomic_write
 
-_WORD_LIST = ".words.txt"
 
-
-def recognises(head: bytes) -> bool:
-    return head.startswith(npy_format.MAGIC_PREFIX)
-
-
-def read(source: Source) -> Space:
+def read(source: VectorFile) -> Space:
     try:
         is_first_version = npy_format.read_magic(source.stream) == (1, 0)
         read_header = npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
@@ -30,7 +25,7 @@ def read(source: Source) -> Space:
         raise source.damaged(str(error)[:200]) from None
     if len(shape) != 2 or min(shape) < 1 or dtype.kind != "f":
         raise source.fail(f"holds {dtype} values of shape {shape}, not a matrix of floats with a row for each word")
-    listing, (count, dim) = beside(source.path, _WORD_LIST), shape
+    listing, (count, dim) = side_file(source.path, WORD_LIST), shape
     source.check_shape(count if by_columns else source.wanted(count), dim)
     if not listing.is_file():
         raise source.fail(f"holds numbers but no words; put its words in {listing}, one on each line")
@@ -39,7 +34,7 @@ def read(source: Source) -> Space:
         words.pop()
     if len(words) != source.wanted(count):
         raise source.fail(f"has {count} rows, but {listing} has {len(words)} lines; they must match")
-    rows = Rows(1)
+    rows = GrowingMatrix(1)
     with np.errstate(over="ignore", invalid="ignore"):
         for block in source.records(dim * (count if by_columns else len(words)), dtype):
             rows.add(block)
@@ -47,19 +42,14 @@ def read(source: Source) -> Space:
     return source.space(words, source.finite(np.ascontiguousarray(matrix)))
 
 
-def write(vectors: Vectors, path: files.PathLike) -> None:
-    write_matrix(vectors.matrix, path, _WORD_LIST, vectors.words)
-
-
-def write_matrix(matrix: np.ndarray, path: files.PathLike, ending: str, names: list[str] | None) -> None:
-    with with_list(path, ending, names) as stream:
-        _write_header(stream, matrix.dtype.newbyteorder("<").str, matrix.shape)
-        write_values(stream, matrix, "the matrix")
+def write(vectors: WordVectors, stream: IO[bytes]) -> None:
+    _write_header(stream, vectors.matrix.dtype.newbyteorder("<").str, vectors.matrix.shape)
+    write_values(stream, vectors.matrix, "the matrix")
 
 
 def write_blocks(path: str, blocks: Iterable[np.ndarray], dim: int) -> int:
     """Stream float32 rows, and count them. NumPy pads its header so that the count can be filled in afterwards."""
-    with atomic_write(path, compress=True) as stream:
+    with atomic_write(path) as stream:
         can_rewind = path.lower().endswith(".npy") and stream.seekable()
         if not can_rewind:
             blocks = list(blocks)

@@ -8,33 +8,25 @@ import numpy as np
 from multivec.errors import InputError
 from multivec.formats.arrays import row_blocks, write_values
 from multivec.formats.native import is_tree
-from multivec.formats.source import MAX_KEY_BYTES, Rows, Source, Words
+from multivec.formats.vector_file import MAX_KEY_BYTES, GrowingMatrix, VectorFile, WordDecoder
 from multivec.settings import Settings
 from multivec.space import Language, Space
 from multivec.system import files
+from multivec.system.kinds import ORIGINAL_SETTINGS
 from multivec.system.writing import atomic_write
 from multivec.text.languages import UNNAMED
 from multivec.vectors.tree import huffman, paths
 from multivec.vectors.vocabulary import Vocabulary
 
 SIDES = ("src", "trg")  # the files name no languages
-_SETTINGS = struct.Struct("<fiiiiifBiBiB")
-_BETA_END = _SETTINGS.size + 4
+_BETA_END = ORIGINAL_SETTINGS.size + 4
 _MAX_DEPTH = 1 << 16
 # The files' rows are in hash order, and ours by frequency. This keeps the former, to write the same file back.
 FILE_ROWS = "original_rows"
 
 
-def recognises(head: bytes) -> bool:
-    """There is no signature, but the settings hold the thread count twice, and three flags."""
-    if len(head) < _SETTINGS.size:
-        return False
-    _, dim, _, _, _, threads, _, hs, threads_again, skipgram, _, sentences = _SETTINGS.unpack_from(head)
-    return dim > 0 and 0 < threads == threads_again < 1 << 16 and max(hs, skipgram, sentences) <= 1
-
-
-def read(source: Source) -> Space:
-    is_bilingual = source.head[_BETA_END:].startswith(source.head[: _SETTINGS.size])
+def read(source: VectorFile) -> Space:
+    is_bilingual = source.head[_BETA_END:].startswith(source.head[: ORIGINAL_SETTINGS.size])
     beta = _decimal(struct.unpack("<f", source.take(_BETA_END)[-4:])[0]) if is_bilingual else Settings.beta
     languages, documents = {}, []
     for lang in SIDES if is_bilingual else [UNNAMED]:
@@ -63,9 +55,9 @@ def _decimal(value: float) -> float:
     return float(str(np.float32(value)))
 
 
-def _read_settings(source: Source, beta: float) -> Settings:
+def _read_settings(source: VectorFile, beta: float) -> Settings:
     rate, dim, min_count, epochs, window, threads, sample, hs, _, skipgram, negative, sentences = source.unpack(
-        _SETTINGS.format
+        ORIGINAL_SETTINGS.format
     )
     source.check_shape(0, dim)
     try:
@@ -89,14 +81,14 @@ def _read_settings(source: Source, beta: float) -> Settings:
         raise source.damaged(str(error)) from None
 
 
-def _read_list(source: Source, width: int, longest: int) -> bytes:
+def _read_list(source: VectorFile, width: int, longest: int) -> bytes:
     (length,) = source.unpack("<Q")
     if length > longest:
         raise source.damaged(f"a word or its code is {length:,} long, past the limit of {longest:,}")
     return source.take(length * width)
 
 
-def _read_vocabulary(source: Source) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
+def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
     """Words and counts, the most frequent first; each one's row in the file; and the tree."""
     (size,) = source.unpack("<Q")
     source.check_shape(size, 1)
@@ -116,7 +108,7 @@ def _read_vocabulary(source: Source) -> tuple[list[str], np.ndarray, np.ndarray,
     tree = _tree(np.frombuffer(codes, "<i4"), np.frombuffer(parents, "<i4"), np.cumsum(depths))
     if tree is None:
         raise source.damaged("its words' codes form no tree")
-    decoder = Words(source, source.encoding)
+    decoder = WordDecoder(source, source.encoding)
     decoder.add(keys)
     words = decoder.finish()
     taken: set[str] = set()
@@ -144,10 +136,10 @@ def _row_layout(dim: int) -> np.dtype:
     return np.dtype([("length", "<u8"), ("values", "<f4", (dim,))])
 
 
-def _read_matrix(source: Source, dim: int) -> np.ndarray:
+def _read_matrix(source: VectorFile, dim: int) -> np.ndarray:
     (count,) = source.unpack("<Q")
     source.check_shape(count, dim)
-    rows = Rows(dim)
+    rows = GrowingMatrix(dim)
     for block in source.records(count, _row_layout(dim)):
         if (block["length"] != dim).any():
             raise source.damaged(f"a vector is not {dim} numbers long")
@@ -162,11 +154,11 @@ def write(space: Space, path: files.PathLike) -> None:
     if settings is None or not has_counts or len(space.languages) > 2:
         raise InputError("the original's format holds only a trained model of one or two languages")
     threads = settings.threads or 4
-    block = _SETTINGS.pack(
+    block = ORIGINAL_SETTINGS.pack(
         *(settings.rate, space.dim, settings.min_count, settings.epochs, settings.window, threads, settings.sample),
         *(settings.hs, threads, settings.architecture == "skipgram", settings.negative, bool(settings.documents)),
     )
-    with atomic_write(path, compress=True) as stream:
+    with atomic_write(path) as stream:
         if len(space.languages) == 2:
             stream.write(block + struct.pack("<f", settings.beta))
         for language in space.languages.values():

@@ -2,15 +2,15 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 
 from multivec.errors import import_extra
-from multivec.formats.target import Vectors, export_folder
-from multivec.system import files
+from multivec.formats.word_vectors import WordVectors
 
 
-def write(vectors: Vectors, path: files.PathLike) -> None:
+def write(vectors: WordVectors, folder: Path) -> None:
     spacy = import_extra("spacy", "spacy")
     code = re.split("[^a-z]", vectors.lang.lower())[0]
     try:
@@ -24,8 +24,7 @@ def write(vectors: Vectors, path: files.PathLike) -> None:
         name=f"{pipeline.lang}_multivec.vectors",
         attr="LOWER" if vectors.tokenizer == "words" else "ORTH",
     )
-    with export_folder(path) as folder:
-        pipeline.to_disk(folder)
-        # spaCy reads the attribute from here, but leaves it out when it writes a plain table.
-        config = folder / "vocab/vectors.cfg"
-        config.write_text(json.dumps(json.loads(config.read_text()) | {"attr": pipeline.vocab.vectors.attr}))
+    pipeline.to_disk(folder)
+    # spaCy reads the attribute from here, but leaves it out when it writes a plain table.
+    config = folder / "vocab/vectors.cfg"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"attr": pipeline.vocab.vectors.attr}))

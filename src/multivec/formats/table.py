@@ -16,29 +16,27 @@ from multivec.errors import InputError
 from multivec.system import files
 from multivec.system.writing import atomic_write
 
-Rows = Iterable[Sequence[Any]]
-
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
 
 
-def write_table(path: files.PathLike, header: Sequence[str], rows: Rows) -> None:
+def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """XLSX if the extension says so, and otherwise CSV."""
     write = _write_xlsx if files.extension(path) == "xlsx" else _write_csv
     try:
-        with atomic_write(path, compress=True) as stream:
+        with atomic_write(path) as stream:
             write(stream, header, rows)
     except UnicodeEncodeError as error:
         raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
 
 
-def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel assumes a legacy encoding
     for row in itertools.chain([header], rows):
         writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
 
 
-def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Rows) -> None:
+def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     import xlsxwriter
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

@@ -6,19 +6,17 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import cast
+from typing import IO, cast
 
 import numpy as np
 
-from multivec.formats.source import MAX_KEY_BYTES, Rows, Source, Words
-from multivec.formats.target import Vectors, write_numbers
+from multivec.formats.vector_file import MAX_KEY_BYTES, GrowingMatrix, VectorFile, WordDecoder
+from multivec.formats.word_vectors import WordVectors, write_numbers
 from multivec.settings import MAX_DIM
 from multivec.space import Space
 from multivec.system import files, machine
 from multivec.system.threads import in_order
-from multivec.system.writing import atomic_write
 
-FAULTS = r"[ \t-\r]|^$"
 _MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM
 _BLOCKS_WITHOUT_COMPILER = 4  # Python parses this much in the time that Numba takes to load
 _SAMPLE_LINES = 50
@@ -37,19 +35,18 @@ class _Block:
     values: np.ndarray
 
 
-def write(vectors: Vectors, path: files.PathLike) -> None:
-    with atomic_write(path, compress=True) as stream:
-        stream.write(b"%d %d\n" % vectors.matrix.shape)
-        write_numbers(stream, vectors.matrix, " ", vectors.words)
+def write(vectors: WordVectors, stream: IO[bytes]) -> None:
+    stream.write(b"%d %d\n" % vectors.matrix.shape)
+    write_numbers(stream, vectors.matrix, " ", vectors.words)
 
 
-def read(source: Source) -> Space:
+def read(source: VectorFile) -> Space:
     decoded = source.encoding or source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     texts = _decoded_texts(source) if decoded or b"\n" not in source.head else _raw_texts(source)
     first = next(filter(bytes.strip, texts), b"")
     claimed, dim, skipped = _layout(source, first)
     source.check_shape(source.wanted(claimed or 0), dim)
-    words, rows, line = Words(source, None), Rows(dim), 1 + first.count(b"\n", 0, skipped)
+    words, rows, line = WordDecoder(source, None), GrowingMatrix(dim), 1 + first.count(b"\n", 0, skipped)
     for block in _blocks(itertools.chain([first[skipped:]], texts), dim):
         keys, lines, values = _finish(source, block, line, source.limit and source.limit - len(rows))
         words.add(keys, lines)
@@ -65,7 +62,7 @@ def read(source: Source) -> Space:
     return source.space(words.finish(), rows.matrix())
 
 
-def _raw_texts(source: Source) -> Iterator[bytes]:
+def _raw_texts(source: VectorFile) -> Iterator[bytes]:
     """Whole lines. Only their words get decoded, which is faster and lets a cut character be repaired."""
     source.stream.read(len(codecs.BOM_UTF8) * source.head.startswith(codecs.BOM_UTF8))
     while text := source.stream.read(files.BLOCK_SIZE) + source.stream.readline(_MAX_LINE_BYTES + 1):
@@ -73,13 +70,13 @@ def _raw_texts(source: Source) -> Iterator[bytes]:
         yield text if text.endswith(b"\n") else text + b"\n"
 
 
-def _decoded_texts(source: Source) -> Iterator[bytes]:
+def _decoded_texts(source: VectorFile) -> Iterator[bytes]:
     for text in files.read_text(source.path, source.encoding):
         source.task.advance(len(text))
         yield text.encode(errors="surrogatepass")
 
 
-def _layout(source: Source, text: bytes) -> tuple[int | None, int, int]:
+def _layout(source: VectorFile, text: bytes) -> tuple[int | None, int, int]:
     """The header's number of rows if there is a header, the dimension, and where the rows begin."""
     sample = list(itertools.islice(re.finditer(rb"(?m)^[ \t\r]*\S.*", text), _SAMPLE_LINES))
     if not sample:
@@ -129,7 +126,7 @@ def _block(text: bytes, dim: int, *, compiled: bool) -> _Block:
 
 
 def _finish(
-    source: Source, block: _Block, line: int, most: int | None
+    source: VectorFile, block: _Block, line: int, most: int | None
 ) -> tuple[list[bytes], Sequence[int], np.ndarray]:
     """The keys, line numbers and values of at most so many rows."""
     if None not in block.keys:
@@ -149,7 +146,7 @@ def _finish(
     return keys, lines, np.array(rows, np.float32).reshape(-1, dim)
 
 
-def _parse_line(source: Source, text: bytes, dim: int, line: int) -> tuple[bytes, list[float]]:
+def _parse_line(source: VectorFile, text: bytes, dim: int, line: int) -> tuple[bytes, list[float]]:
     fields = text.rsplit(None, dim)
     if len(fields) == dim and text[:1].isspace():  # the word is white space, or empty
         key = text[: len(text) - len(text.lstrip()) - 1]
@@ -189,7 +186,7 @@ def _width(fields: list[bytes]) -> int:
     return sum(1 for _ in itertools.takewhile(_NUMBER.fullmatch, fields[:0:-1]))
 
 
-def _check_length(source: Source, length: int, line: int) -> None:
+def _check_length(source: VectorFile, length: int, line: int) -> None:
     if length > _MAX_LINE_BYTES:
         raise source.fail(
             f", line {line}: longer than the limit of {_MAX_LINE_BYTES:,} bytes for a word and its vector"

@@ -32,10 +32,15 @@ def display_name(path: PathLike) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
+def compression_named(path: PathLike) -> str | None:
+    named = Path(path).suffix[1:].lower()
+    return named if named in COMPRESSIONS else None
+
+
 def unpacked_name(path: PathLike) -> str:
     """The file's name in lower case, without a compression's extension."""
     file = Path(os.fspath(path).lower())
-    return file.stem if file.suffix[1:] in COMPRESSIONS else file.name
+    return file.stem if compression_named(file) else file.name
 
 
 def extension(path: PathLike) -> str:
@@ -68,7 +73,7 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     """A file's content, unpacked if it is compressed. `-` is standard input. Only a plain file can seek."""
     name = display_name(path)
     with ExitStack() as stack:
-        stream: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(_open(path))
+        stream: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(_open_whole(path))
         if os.fspath(path) == "-" or not stream.seekable():
             stream = io.BufferedReader(_Checked(stream, name))  # so that peek waits for a slow pipe
         compression: Any = _compression(stream)
@@ -82,11 +87,21 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
         yield stream
 
 
+@contextmanager
+def _open_whole(path: PathLike) -> Iterator[io.BufferedReader]:
+    """To its reader, a file that shrinks would only seem to end."""
+    with _open(path) as file:
+        size = os.fstat(file.fileno()).st_size if file.seekable() else 0
+        yield file
+        if os.fstat(file.fileno()).st_size < size:
+            raise InputError(f"{path} became shorter while it was read; let whatever writes it finish, and try again")
+
+
 def _open(path: PathLike) -> io.BufferedReader:
     try:
         return Path(path).open("rb")
     except (OSError, ValueError) as error:
-        cause = "it is a folder, not a file" if isinstance(error, IsADirectoryError) else cause_of(error)
+        cause = "it is a folder, not a file" if os.path.isdir(path) else cause_of(error)  # noqa: PTH112
         raise InputError(f"cannot read {os.fspath(path)[:300]}: {cause}") from None
 
 

@@ -2,30 +2,30 @@
 
 import errno
 import os
-import re
 import shutil
+import socket
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from multivec.errors import InputError
-from multivec.system.files import COMPRESSIONS, PathLike, cause_of, is_pipe
+from multivec.system.files import PathLike, cause_of, compression_named, is_pipe
 
 
 def check_writable(path: PathLike) -> None:
     """Fail now, not after the work, if `atomic_write` could not write here."""
     with _writing(path):
         if not is_pipe(path):
-            draft = _draft(_target_file(path))
-            draft.touch(exist_ok=False)
-            draft.unlink()
+            with _draft(_target_file(path)) as draft:
+                draft.touch()
 
 
 @contextmanager
-def atomic_write(path: PathLike, compress: bool = False) -> Iterator[BinaryIO]:
-    """The path keeps its old content until the new is complete. `compress` follows the path's extension."""
+def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
+    """The path keeps its old content until the new is complete. It is compressed if its name says so."""
     with _writing(path), ExitStack() as stack:
         stream: Any
         if os.fspath(path) == "-":
@@ -35,13 +35,13 @@ def atomic_write(path: PathLike, compress: bool = False) -> Iterator[BinaryIO]:
             stream = stack.enter_context(Path(path).open("wb"))
         else:
             stream = stack.enter_context(_replacing(_target_file(path)))
-        compression: Any = Path(path).suffix[1:].lower()
-        if compress and compression == "zip":
+        compression: Any = compression_named(path)
+        if compression == "zip":
             import zipfile
 
             archive = stack.enter_context(zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED))
             stream = stack.enter_context(archive.open(Path(path).stem, "w", force_zip64=True))
-        elif compress and compression in COMPRESSIONS:
+        elif compression:
             from xopen import xopen
 
             stream = stack.enter_context(xopen(stream, "wb", threads=0, format=compression))
@@ -55,13 +55,10 @@ def atomic_folder(path: PathLike) -> Iterator[Path]:
         target = Path(os.path.realpath(path))
         if target.exists() and not target.is_dir():
             raise InputError(f"cannot write the folder {path}: a file has that name")
-        draft = _draft(target)
-        draft.mkdir()
-        try:
+        with _draft(target) as draft:
+            draft.mkdir()
             yield draft
             _move_into(draft, target)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
 
 def _move_into(source: Path, target: Path) -> None:
@@ -85,8 +82,7 @@ def _writing(path: PathLike) -> Iterator[None]:
 
 @contextmanager
 def _replacing(target: Path) -> Iterator[BinaryIO]:
-    draft = _draft(target)
-    try:
+    with _draft(target) as draft:
         with draft.open("xb") as stream:
             if target.exists():
                 shutil.copymode(target, draft)  # a private file stays private
@@ -94,8 +90,6 @@ def _replacing(target: Path) -> Iterator[BinaryIO]:
         with draft.open("r+b") as written:  # the writer may have closed the stream
             os.fsync(written.fileno())
         draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _target_file(path: PathLike) -> Path:
@@ -107,14 +101,29 @@ def _target_file(path: PathLike) -> Path:
     return target
 
 
-def _draft(target: Path) -> Path:
-    """A free name beside the target. Drafts that killed processes left there are removed."""
-    import psutil
+@contextmanager
+def _draft(target: Path) -> Iterator[Path]:
+    """A free, hidden name beside the target.
 
-    prefix = f".{target.name[:50]}."
-    for entry in target.parent.iterdir():
-        left = re.fullmatch(re.escape(prefix) + r"(\d{1,9})-[0-9a-f]{8}\.part", entry.name)
-        if left and not psutil.pid_exists(int(left[1])):
-            with suppress(OSError):  # someone else's, or gone already
-                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
-    return target.with_name(f"{prefix}{os.getpid()}-{os.urandom(4).hex()}.part")
+    It is always the same for one target and host. So the next writer takes over what a killed one left, and none
+    touches the draft of another host, whose lock a network disk may not show.
+    """
+    from filelock import FileLock
+
+    owner = zlib.crc32(os.fsencode(f"{socket.gethostname()}/{target.name}"))
+    draft = target.with_name(f".{target.name[:50]}.{owner:08x}.part")
+    target.parent.stat()  # the lock would make a missing folder
+    with FileLock(lock := draft.with_suffix(".lock")):
+        try:
+            _remove(draft)
+            yield draft
+        finally:
+            _remove(draft)
+            with suppress(PermissionError):  # on Windows, its release removes it
+                lock.unlink(missing_ok=True)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    path.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from multivec.corpus.encoded import Corpus
 from multivec.errors import InputError
-from multivec.formats.arrays import read_arrays, write_arrays
+from multivec.formats.arrays import read_arrays, row_blocks, write_arrays
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system import progress
@@ -36,10 +36,9 @@ class Position:
 
 def _checksum(*arrays: np.ndarray | None) -> int:
     value = 0
-    for array in arrays:
-        for first in range(0, 0 if array is None else len(array), 65_536):
-            assert array is not None
-            value = zlib.crc32(np.ascontiguousarray(array[first : first + 65_536]).data, value)
+    for array in (array for array in arrays if array is not None):
+        for rows in row_blocks(array):
+            value = zlib.crc32(np.ascontiguousarray(array[rows]).data, value)
     return value
 
 
@@ -97,7 +96,7 @@ class Checkpoint:
 
 @contextmanager
 def exit_on_sigterm() -> Iterator[None]:
-    """Let SIGTERM unwind as Ctrl-C does, so that progress is saved and scratch files are removed."""
+    """Let SIGTERM unwind as Ctrl-C does, so that progress is saved and drafts are removed."""
 
     def leave(number: int, _frame: object) -> None:
         progress.note("Terminated.")

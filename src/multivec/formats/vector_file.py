@@ -21,7 +21,7 @@ _BYTES_PER_WORD = 80
 
 
 @dataclass
-class Source:
+class VectorFile:
     """An open file, the user's options, and a cursor for binary formats."""
 
     path: files.PathLike
@@ -90,7 +90,7 @@ class Source:
         """The first `keep` of the next `count` rows of bare float32."""
         keep = count if keep is None else keep
         self.check_shape(keep, dim)
-        rows = Rows(dim)
+        rows = GrowingMatrix(dim)
         for block in self.records(count, np.dtype(("<f4", (dim,)))):
             rows.add(block[: keep - len(rows)])
         return self.finite(rows.matrix())
@@ -133,7 +133,7 @@ class Source:
         return [words[row] for row in kept], [array[: len(kept)] for array in arrays]
 
 
-class Rows:
+class GrowingMatrix:
     """A float32 matrix that grows. The system moves a large buffer without copying it or touching its spare room."""
 
     def __init__(self, dim: int) -> None:
@@ -149,10 +149,10 @@ class Rows:
         return np.frombuffer(self.data, "<f4").reshape(-1, self.dim)
 
 
-class Words:
+class WordDecoder:
     """Decodes keys. Tools that count bytes leave a few broken, whereas a wrong encoding breaks nearly all accents."""
 
-    def __init__(self, source: Source, encoding: str | None) -> None:
+    def __init__(self, source: VectorFile, encoding: str | None) -> None:
         self._source, self._encoding = source, encoding or "UTF-8"
         self._words: list[str] = []
         self._repaired = 0
