@@ -8,7 +8,6 @@ import pytest
 from gensim.models import KeyedVectors
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
 
 from multivec import formats
 from multivec.errors import InputError
@@ -118,7 +117,7 @@ def test_the_exported_tokenizer_is_ours(text, tokenizer, make_space, tmp_path_fa
     tokens, folder = tokenize(text, tokenizer), tmp_path_factory.getbasetemp() / "tokenizer"
     words = list(dict.fromkeys(["a", *tokens[1:]]))
     formats.export(make_space(words, tokenizer=tokenizer), folder, lang="en", format="model2vec")
-    ids = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
+    ids = pytest.importorskip("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
     assert ids == [words.index(token) for token in tokens if token in words]
 
 

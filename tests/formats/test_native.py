@@ -7,7 +7,6 @@ import tracemalloc
 
 import numpy as np
 import pytest
-import safetensors.numpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -25,6 +24,12 @@ def plain(value):
     if dataclasses.is_dataclass(value):
         return [plain(getattr(value, field.name)) for field in dataclasses.fields(value)]
     return [(key, plain(item)) for key, item in value.items()] if isinstance(value, dict) else value
+
+
+@pytest.fixture
+def safetensors():
+    pytest.importorskip("safetensors.numpy")
+    return sys.modules["safetensors"]
 
 
 @pytest.fixture
@@ -51,7 +56,7 @@ def test_any_words_come_back(words, make_space, tmp_path_factory):
     assert native.read(path).languages["en"].vocabulary.words == words
 
 
-def test_the_safetensors_library_reads_it(full_space, saved):
+def test_the_safetensors_library_reads_it(full_space, saved, safetensors):
     arrays = safetensors.numpy.load_file(saved)
     assert np.array_equal(arrays["languages/en/input"], full_space.languages["en"].input)
     assert json.loads(arrays["languages/de/CH/words"].tobytes()) == ["ä", "b c"]
@@ -79,6 +84,7 @@ def test_a_diverged_model_replaces_nothing(full_space, saved, value):
     assert list(saved.parent.iterdir()) == [saved]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on file size")
 def test_a_full_disk_replaces_nothing(saved):
     before = saved.read_bytes()
     script = (
@@ -127,7 +133,7 @@ def test_newer_files(full_space, saved):
         formats.load(saved)
 
 
-def test_another_tools_safetensors_is_refused(saved):
+def test_another_tools_safetensors_is_refused(saved, safetensors):
     safetensors.numpy.save_file({"weights": np.zeros(3)}, saved)
     with pytest.raises(InputError, match="not written by MultiVec"):
         formats.load(saved)
@@ -141,6 +147,7 @@ def test_limit_drops_what_needs_every_word(full_space, saved):
     assert plain(space.languages["de/CH"]) == plain(full_space.languages["de/CH"])
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reads a model into memory")
 def test_a_strided_matrix_is_not_copied_to_be_saved_or_loaded(tmp_path):
     matrix = np.ones((1000, 10_016), np.float32)[:, :10_000]
     space = Space({"en": Language(Vocabulary(list(map(str, range(1000)))), matrix)})
