@@ -105,12 +105,13 @@ def _target_file(path: PathLike) -> Path:
 def _draft(target: Path) -> Iterator[Path]:
     """A free, hidden name beside the target.
 
-    It is always the same for one target and host. So the next writer takes over what a killed one left, and none
-    touches the draft of another host, whose lock a network disk may not show.
+    It is always the same for one target, user and host. So the next writer takes over what a killed one left, and
+    none touches the draft of another host, whose lock a network disk may not show.
     """
     from filelock import FileLock
 
-    owner = zlib.crc32(os.fsencode(f"{socket.gethostname()}/{target.name}"))
+    home = os.path.expanduser("~")  # noqa: PTH111 (unlike Path's, it never raises)
+    owner = zlib.crc32(os.fsencode(f"{socket.gethostname()}/{home}/{target.name}"))
     draft = target.with_name(f".{target.name[:50]}.{owner:08x}.part")
     target.parent.stat()  # the lock would make a missing folder
     with FileLock(lock := draft.with_suffix(".lock")):
