@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from multivec import formats
@@ -113,6 +113,7 @@ def test_static_models_give_our_mean(tool, tokenizer, float16, make_space, tmp_p
     ),
     tokenizer=st.sampled_from(["words", "spaces"]),
 )
+@example(text=". A\u200cΣ Σ\u0301Σ Ο'Σ", tokenizer="words")
 def test_the_exported_tokenizer_is_ours(text, tokenizer, make_space, tmp_path_factory):
     tokens, folder = tokenize(text, tokenizer), tmp_path_factory.getbasetemp() / "tokenizer"
     words = list(dict.fromkeys(["a", *tokens[1:]]))

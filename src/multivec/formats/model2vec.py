@@ -10,11 +10,12 @@ from multivec.formats.word_vectors import WordVectors
 _SPACE = r"\x{9}-\x{d}\x{1c}-\x{20}\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
 _LETTER = r"[[\p{L}\p{M}\p{N}_]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]"
 _TOKEN = {"words": rf"{_LETTER}+(?:[\x{{200c}}\x{{200d}}]+{_LETTER}+)*|[^{_SPACE}]", "spaces": rf"[^{_SPACE}]+"}
-_CASED = r"[\p{Lu}\p{Ll}\p{Lt}]"
+_CASELESS_IN_WORD = rf"[[{_LETTER}\x{{200c}}\x{{200d}}]&&\p{{Case_Ignorable}}]"
+_FINAL_SIGMA = rf"(?<=\p{{Cased}}{_CASELESS_IN_WORD}*)Σ(?!{_CASELESS_IN_WORD}*\p{{Cased}})"
 _LOWER_CASE = [
     {"type": "NFC"},
     # Lowercase looks at one character at a time, so it knows no final sigma.
-    {"type": "Replace", "pattern": {"Regex": rf"(?<={_CASED})Σ(?!\p{{M}}*{_CASED})"}, "content": "ς"},
+    {"type": "Replace", "pattern": {"Regex": _FINAL_SIGMA}, "content": "ς"},
     {"type": "Lowercase"},
     {"type": "NFC"},
     {"type": "Replace", "pattern": {"Regex": r"i\x{307}+"}, "content": "i"},
