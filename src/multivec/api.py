@@ -13,7 +13,7 @@ from multivec.model import Model
 from multivec.settings import Settings
 from multivec.system import files
 from multivec.system import progress as reporting
-from multivec.system.writing import check_writable
+from multivec.system.outputs import check_output
 
 
 def train(
@@ -32,8 +32,7 @@ def train(
     given = {name: value for name, value in settings.items() if value is not None}
     start = given["init"].space if isinstance(given.get("init"), Model) else None
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))
-    if checked.checkpoint:
-        check_writable(checked.checkpoint)
+    check_output(checked.checkpoint or None, "checkpoint")
 
     from multivec.inputs.naming import name_languages
     from multivec.training.pipeline import train_space

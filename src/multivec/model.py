@@ -229,10 +229,11 @@ class Model:
         name = choose_language(self.space, lang)
         return Model(dataclasses.replace(self.space, languages={name: self.space.languages[name]}, pairs={}))
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the whole model. Only with `force` does it replace a file that is not a model."""
         from multivec.formats import native
 
-        native.write(self.space, path)
+        native.write(self.space, path, force=force)
 
     def export(
         self,
@@ -244,23 +245,26 @@ class Model:
         limit: int | None = None,
         float16: bool = False,
         documents: bool = False,
+        force: bool = False,
     ) -> None:
         """Write one language's vectors, or the paragraph vectors, for another tool. The extension sets the format."""
         from multivec import formats
 
         if not documents:
             lang = choose_language(self.space, lang)
-            formats.export(self.space, path, lang=lang, weights=weights, format=format, limit=limit, float16=float16)
+            formats.export(
+                self.space, path, lang=lang, weights=weights, format=format, limit=limit, float16=float16, force=force
+            )
         elif weights != "input" or limit is not None or float16:
             raise InputError("weights, limit and float16 are for words' vectors; leave them out with documents")
         else:
-            formats.export_documents(self.space, path, format)
+            formats.export_documents(self.space, path, format, force=force)
 
-    def explore(self, path: PathLike, words: int = 20_000) -> None:
+    def explore(self, path: PathLike, words: int = 20_000, *, force: bool = False) -> None:
         """Write a web page, one file that works offline, on which to browse that many frequent words."""
         from multivec.explore import write_page
 
-        write_page(self.space, path, words)
+        write_page(self.space, path, words, force=force)
 
     def plot(self, words: Any, lang: str | None = None) -> Figure:
         """Draw a list of words, or a mapping from languages to such lists."""

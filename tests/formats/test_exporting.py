@@ -6,9 +6,8 @@ import numpy as np
 import openpyxl
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from tokenizers import Tokenizer
 
 from multivec import formats
 from multivec.errors import InputError
@@ -114,11 +113,12 @@ def test_static_models_give_our_mean(tool, tokenizer, float16, make_space, tmp_p
     ),
     tokenizer=st.sampled_from(["words", "spaces"]),
 )
+@example(text=". A\u200cΣ Σ\u0301Σ Ο'Σ", tokenizer="words")
 def test_the_exported_tokenizer_is_ours(text, tokenizer, make_space, tmp_path_factory):
     tokens, folder = tokenize(text, tokenizer), tmp_path_factory.getbasetemp() / "tokenizer"
     words = list(dict.fromkeys(["a", *tokens[1:]]))
     formats.export(make_space(words, tokenizer=tokenizer), folder, lang="en", format="model2vec")
-    ids = Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
+    ids = pytest.importorskip("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
     assert ids == [words.index(token) for token in tokens if token in words]
 
 

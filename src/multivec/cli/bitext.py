@@ -15,6 +15,8 @@ from multivec.cli.options import (
     Count,
     Encoding,
     File,
+    Force,
+    Header,
     Json,
     Limit,
     ModelFile,
@@ -23,13 +25,13 @@ from multivec.cli.options import (
     encoding_pair,
     word_list,
 )
-from multivec.cli.output import check_model_output, check_paths, is_spreadsheet, print_rows, showing_progress
-from multivec.cli.table_options import Header
+from multivec.cli.output import check_paths, is_json, is_spreadsheet, print_rows, showing_progress
 from multivec.direction import open_pairs
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened, Parallel, Text
 from multivec.space import Space
 from multivec.system import progress
+from multivec.system.outputs import check_output
 from multivec.text.tokenizers import Block
 
 First = Annotated[File, Parameter(help="The first side, or one file with both (TMX, XLIFF, TSV, CSV, a ||| b).")]
@@ -58,6 +60,7 @@ def align(
     header: Header = None,
     output: Output = None,
     json: Json = False,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Link the words of each sentence pair.
@@ -70,9 +73,10 @@ def align(
     from multivec.bitext.align import align as align_pairs
 
     def results(space: Space, pairs: Opened) -> Iterator[Any]:
-        return (links if json else " ".join(f"{i}-{j}" for i, j in links) for links in align_pairs(space, pairs))
+        links = align_pairs(space, pairs)
+        return links if is_json(output, json) else (" ".join(f"{i}-{j}" for i, j in line) for line in links)
 
-    check_paths(output, model, first, second)
+    check_paths(output, model, first, second, json=json, force=force)
     with showing_progress(quiet, output):
         space = api.load(model).space
         pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
@@ -92,6 +96,7 @@ def score(
     header: Header = None,
     output: Output = None,
     json: Json = False,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Give each pair its probability of being a translation.
@@ -103,7 +108,7 @@ def score(
     """
     from multivec.bitext.score import score as score_pairs
 
-    check_paths(output, model, first, second)
+    check_paths(output, model, first, second, json=json, force=force)
     with showing_progress(quiet, output):
         space = api.load(model).space
         pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
@@ -123,6 +128,7 @@ def lexicon(
     encoding: Encoding = None,
     output: Output = None,
     json: Json = False,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """List words with their translations.
@@ -132,7 +138,7 @@ def lexicon(
     Example:
       multivec lexicon news.multivec --lang en --to de --limit 5000 -o glossary.xlsx
     """
-    check_paths(output, model, words)
+    check_paths(output, model, words, json=json, force=force)
     chosen = word_list(words, encoding)
     with showing_progress(quiet, output):
         rows = api.load(model).lexicon(lang, to, chosen, k, threshold=threshold, limit=limit)
@@ -153,6 +159,7 @@ def mine(
     header: Header = None,
     output: Output = None,
     json: Json = False,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Find the translations between two unaligned files.
@@ -162,7 +169,7 @@ def mine(
     Example:
       multivec mine news.multivec a.en b.de -o found.tsv
     """
-    check_paths(output, model, first, second)
+    check_paths(output, model, first, second, json=json, force=force)
     paths = zip((first, second), encoding_pair(encoding), strict=True)
     one, other = (Text(path, None, code, column, header=header) for path, code in paths)
     with progress.shown(not quiet):
@@ -185,6 +192,7 @@ def map_models(
     limit: Annotated[Limit, Parameter(help="Read only the first N words of each.")] = None,
     encoding: Annotated[Encoding, Parameter(help="The dictionary's encoding, if not UTF-8.")] = None,
     header: Header = None,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Bring two separate models into one space.
@@ -192,11 +200,11 @@ def map_models(
     Example:
       multivec map en.vec de.vec --dictionary en-de.tsv --langs en,de -o both.multivec
     """
-    check_model_output(output, first, second, dictionary)
+    check_output(output, "model", first, second, dictionary, force=force)
     with progress.shown(not quiet):
         one, other = (api.load(path, limit=limit) for path in (first, second))
         mapped = api.map(one, other, langs=langs, dictionary=dictionary, encoding=encoding, header=header)
-        mapped.save(output)
+        mapped.save(output, force=force)
         progress.note(f"Saved {output}: {' and '.join(mapped.languages)} in one space.")
 
 

@@ -7,11 +7,12 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec import api, sample
-from multivec.cli.options import OUTPUT_FILE, File, Json
-from multivec.cli.output import check_model_output, print_json, write_lines
+from multivec.cli.options import OUTPUT_FILE, File, Force, Json
+from multivec.cli.output import print_json, write_lines
 from multivec.errors import InputError
 from multivec.inputs.sources import Parallel
 from multivec.system import progress
+from multivec.system.outputs import check_output
 from multivec.system.writing import atomic_write
 
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
@@ -32,6 +33,7 @@ def demo(
         File | None, Parameter(metavar="FOLDER", help="Also copy sample.en and sample.de into this folder.")
     ] = None,
     json: Json = False,
+    force: Force = False,
 ) -> None:
     """Train on a small English-German sample and show the result.
 
@@ -41,7 +43,7 @@ def demo(
       multivec demo
       multivec demo -o sample.multivec --copy-sample .
     """
-    check_model_output(output)
+    check_output(output, "model", force=force)
     if copy_sample is not None:
         _copy_sample(Path(copy_sample))
     pairs = sample.ENGLISH.read_bytes().count(b"\n")
@@ -50,7 +52,7 @@ def demo(
     model = api.train(Parallel(sample.ENGLISH, sample.GERMAN), seed=1)
     progress.note(f"Trained in {time.monotonic() - started:.1f} s.\n")
     if output is not None:
-        model.save(output)
+        model.save(output, force=force)
     neighbours = dict(zip(_WORDS, model.nearest(_WORDS, "en", "de", k=3), strict=True))
     similarities = {text: model.similarity(_SENTENCE, text, "en", "de") for text in _CANDIDATES}
     if json:

@@ -8,9 +8,8 @@ from cyclopts import App, Parameter
 
 from multivec import evaluation
 from multivec.api import load
-from multivec.cli.options import Encoding, File, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
+from multivec.cli.options import Encoding, File, Header, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
 from multivec.cli.output import check_paths, print_json, write_lines
-from multivec.cli.table_options import Header
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method

@@ -6,10 +6,10 @@ from cyclopts import Parameter
 
 from multivec.api import load
 from multivec.cli.failures import UsageError
-from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Limit, ModelFile, Quiet, VectorEncoding
-from multivec.cli.output import check_not_input, check_paths
-from multivec.formats.exporting import WRITERS
+from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Force, Limit, ModelFile, Quiet, VectorEncoding
+from multivec.formats.exporting import WRITERS, check_export
 from multivec.system import progress
+from multivec.system.outputs import check_inputs_survive, check_output
 from multivec.vectors.weights import WeightKind
 
 
@@ -28,6 +28,7 @@ def export(
     float16: Annotated[bool, Parameter(show_default=False, help="Write numbers at half precision.")] = False,
     documents: Annotated[bool, Parameter(show_default=False, help="Write the paragraph vectors instead.")] = False,
     encoding: VectorEncoding = None,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Write vectors in another tool's format.
@@ -38,10 +39,11 @@ def export(
     """
     if (path and output) or not (path := path or output):
         raise UsageError("name one file or folder to write, after the model or with -o")
-    check_not_input(path, model)
+    check_inputs_survive(path, model)
+    check_export(path, format, documents=documents, force=force)
     with progress.shown(not quiet):
         load(model, limit=limit, encoding=encoding).export(
-            path, lang, weights, format=format, limit=limit, float16=float16, documents=documents
+            path, lang, weights, format=format, limit=limit, float16=float16, documents=documents, force=force
         )
 
 
@@ -52,6 +54,7 @@ def explore(
     output: Annotated[File, OUTPUT_FILE, Parameter(help="The page to write.")],
     words: Annotated[int, WHOLE, Parameter(help="How many frequent words it holds.")] = 20_000,
     encoding: VectorEncoding = None,
+    force: Force = False,
     quiet: Quiet = False,
 ) -> None:
     """Write a web page on which to browse a model.
@@ -61,7 +64,7 @@ def explore(
     Example:
       multivec explore news.multivec -o page.html
     """
-    check_paths(output, model)
+    check_output(output, "page", model, force=force)
     with progress.shown(not quiet):
-        load(model, encoding=encoding).explore(output, words)
+        load(model, encoding=encoding).explore(output, words, force=force)
         progress.note(f"Saved {output}; open it in a browser.")

@@ -9,12 +9,11 @@ from cyclopts import Group, Parameter
 
 from multivec import api
 from multivec.cli.failures import UsageError
-from multivec.cli.options import OUTPUT_FILE, WHOLE, Column, Encoding, File, Quiet, encoding_pair
-from multivec.cli.output import check_model_output
-from multivec.cli.table_options import Header
+from multivec.cli.options import OUTPUT_FILE, WHOLE, Column, Encoding, File, Force, Header, Quiet, encoding_pair
 from multivec.inputs.sources import Parallel, Text
 from multivec.settings import Settings
 from multivec.system import progress
+from multivec.system.outputs import check_output
 
 _SETTINGS = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
 
@@ -46,6 +45,7 @@ def train(
     header: Header = None,
     column: Column = None,
     id_column: Annotated[str | None, Parameter(metavar="NAME", help="The column that holds documents' ids.")] = None,
+    force: Force = False,
     quiet: Quiet = False,
     **settings: Any,
 ) -> None:
@@ -68,7 +68,7 @@ def train(
     if column and not texts:
         raise UsageError("--column is for plain text; in a table of pairs, name the two columns with --langs")
     paths = [file for _, file in texts] + [file for sides in bitexts for file in sides]
-    check_model_output(output, *paths, *(settings.get(name) for name in ("links", "init", "checkpoint")))
+    check_output(output, "model", *paths, *map(settings.get, ("links", "init", "checkpoint")), force=force)
 
     names = cycle(langs or [None])
     table: dict[str, Any] = {"id_column": id_column, "header": header}
@@ -78,7 +78,7 @@ def train(
     sources += [Text(file, name, encoding, column, **table) for name, file in texts]
     with progress.shown(not quiet):
         model = api.train(*sources, **settings)
-        model.save(output)
+        model.save(output, force=force)
         sizes = " and ".join(f"{facts['words']:,}" for facts in model.info()["languages"].values())
         progress.note(f"Saved {output}: {sizes} words, dim {model.dim}.")
 

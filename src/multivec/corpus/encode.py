@@ -37,10 +37,8 @@ def encode(
     parts: list[list[Spill]] = []
     any_text = False
     with progress.task("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes") as task:
-        for number, (source, file) in enumerate(zip(sources, files, strict=True)):
-            part = [
-                Spill(folder, f"{number}-{side}", lang, linked=bool(file)) for side, lang in enumerate(source.langs)
-            ]
+        for source, file in zip(sources, files, strict=True):
+            part = [Spill(folder, lang, linked=bool(file)) for lang in source.langs]
             any_text |= _read(source, file, part, tokenizer or "words", threads, task)
             parts.append(part)
         spills = [spill for part in parts for spill in part]

@@ -12,6 +12,7 @@ from multivec.formats.arrays import read_arrays, reporting_damage, write_arrays
 from multivec.formats.migration import from_format_1
 from multivec.settings import MAX_DIM, Settings
 from multivec.space import Space
+from multivec.system.outputs import check_output
 from multivec.text.tokenizers import Tokenizer
 from multivec.vectors.documents import Documents
 from multivec.vectors.language import Language
@@ -21,7 +22,8 @@ from multivec.vectors.subwords import Subwords
 VERSION = 2
 
 
-def write(space: Space, path: str | os.PathLike[str]) -> None:
+def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    check_output(path, "model", force=force)
     write_arrays(path, *pack(space))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from multivec.errors import InputError
 from multivec.system.files import check_readable, display_name, is_pipe, known_size
+from multivec.system.kinds import is_model_or_checkpoint
 
 _SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini")
 
@@ -89,7 +90,7 @@ def _walk(folder: Path) -> Iterator[str]:
         entries = sorted(entry for entry in folder.iterdir() if not _SYSTEM_FILES.fullmatch(entry.name))
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from None
-    for entry in entries:
+    for entry in itertools.filterfalse(is_model_or_checkpoint, entries):
         if not entry.is_dir():
             yield str(entry)
         elif not (entry.is_symlink() and folder.resolve().is_relative_to(entry.resolve())):

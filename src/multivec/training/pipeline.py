@@ -34,10 +34,10 @@ def train_space(
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
-    with exit_on_sigterm(), scratch_folder(early.scratch) as folder:
+    with exit_on_sigterm():
         corpus = encode(
             sources,
-            folder,
+            scratch_folder(early.scratch),
             tokenizer=fixed.get("tokenizer"),
             threads=threads,
             max_words=early.max_words,
