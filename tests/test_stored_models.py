@@ -22,7 +22,7 @@ def answers(model):
         "links": [[list(link) for link in links] for links in model.align(PAIRS)],
         "losses": model.losses,
         "weights": model.matrix("de", "concat").sum(axis=0),
-        "tree": [*german.nodes.sum(axis=0), *german.tree[:9], *german.vocabulary.counts[:3]],
+        "tree": [*german.weights.nodes[:].sum(axis=0), *german.weights.tree[:9], *german.vocabulary.counts[:3]],
         "documents": model.documents.sum(axis=0),
         "unseen": model.vector("gardens", "en"),
         "texts": [model.embed(english, "en", method) for method in ("mean", "idf", "sif")],

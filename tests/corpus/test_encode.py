@@ -51,12 +51,12 @@ def zipf_lines(count, seed=0):
 
 
 def by_line(side, values):
-    return [values[begin:end].tolist() for begin, end in pairwise(side.starts)]
+    return [values[begin:end].tolist() for begin, end in pairwise(side.lines.starts)]
 
 
 def decoded(corpus, side):
     words = [*corpus.vocabularies[side.lang].words, None]
-    return [[words[token] for token in line] for line in by_line(side, side.tokens)]
+    return [[words[token] for token in line] for line in by_line(side, side.lines.tokens)]
 
 
 @pytest.mark.parametrize("tokenizer", ["words", "spaces"])
@@ -73,7 +73,11 @@ def test_ids_and_counts_match_a_plain_count(run, block_size, tmp_path, tokenizer
     assert dict(zip(vocabulary.words, vocabulary.line_counts, strict=True)) == in_lines
     assert vocabulary.lines == 500
     assert (np.diff(vocabulary.counts) <= 0).all()
-    assert (side.tokens.dtype, side.starts.dtype, side.tokens.flags.writeable) == (np.int32, np.int64, False)
+    assert (side.lines.tokens.dtype, side.lines.starts.dtype, side.lines.tokens.flags.writeable) == (
+        np.int32,
+        np.int64,
+        False,
+    )
 
 
 @pytest.mark.parametrize("max_words", [40, 10**6])
@@ -83,7 +87,7 @@ def test_threads_blocks_and_counting_memory_change_nothing(run, block_size, monk
         monkeypatch.setattr(counting, "PASS_BYTES", memory)
         with warnings.catch_warnings(action="ignore"):
             corpus = run(Text(zipf_lines(400), lang="en"), threads=threads, max_words=max_words)
-        vocabulary, tokens = corpus.vocabularies["en"], corpus.parts[0].sides[0].tokens
+        vocabulary, tokens = corpus.vocabularies["en"], corpus.parts[0].sides[0].lines.tokens
         return vocabulary.words, vocabulary.counts.tolist(), vocabulary.line_counts.tolist(), tokens.tolist()
 
     assert result(1, 1 << 20, 1 << 30) == result(3, 700, 1 << 30) == result(2, 1500, 5000)
@@ -131,7 +135,7 @@ def test_a_corpus_without_words_gives_empty_arrays(run, lines):
 def test_a_line_longer_than_any_block_is_whole(run, tmp_path):
     (tmp_path / "long.txt").write_text("ab é, " * 1_000_000 + "end", "utf-8")
     corpus = run(Text(tmp_path / "long.txt", lang="en"))
-    assert corpus.parts[0].sides[0].starts.tolist() == [0, 3_000_001]
+    assert corpus.parts[0].sides[0].lines.starts.tolist() == [0, 3_000_001]
     assert corpus.vocabularies["en"].counts.tolist() == [1_000_000] * 3 + [1]
 
 
@@ -145,7 +149,7 @@ def test_offsets_pass_32_bits(tmp_path):
     (block,) = spill
     spill.renumber(counting.most_frequent(lambda: [block.tally], 10)[0], block)
     side = spill.finish()
-    assert (side.starts[-1], side.tokens[2**31 + 5 :].tolist()) == (2**31 + 8, [1, 0, 0])
+    assert (side.lines.starts[-1], side.lines.tokens[2**31 + 5 :].tolist()) == (2**31 + 8, [1, 0, 0])
 
 
 def test_memory_does_not_grow_with_the_text(run, block_size):

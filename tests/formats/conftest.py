@@ -1,14 +1,22 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from multivec.alignment.pair import LanguagePair
+from multivec.alignment.scorer import KINDS, Profile, Scorer
+from multivec.alignment.table import TranslationTable, Units
 from multivec.settings import Settings
-from multivec.vectors.language import Language
 from multivec.space import Space
-from multivec.vectors.subwords import Subwords
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.statistics import TextStatistics
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import NgramIndex, Subwords
 from multivec.vectors.tree import huffman
 from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.weights import WordWeights
 
 
 @pytest.fixture(scope="session")
@@ -22,24 +30,26 @@ def full_space():
     random = np.random.default_rng(1)
 
     def matrix(rows):
-        return random.normal(size=(rows, 16)).astype(np.float32)[:, :3]
+        return Storage(random.normal(size=(rows, 16)).astype(np.float32)[:, :3])
 
     def language(words):
         counts = np.arange(len(words), 0, -1)
-        statistics = {"common": matrix(1), "scalar": np.array(0.5), "flags": np.array([True]), "no": np.zeros((0, 2))}
-        vocabulary = Vocabulary(words, counts, counts // 2, 9)
-        size = len(words)
-        return Language(vocabulary, matrix(size), matrix(size), matrix(size - 1), huffman(counts), statistics)
+        vocabulary, size = Vocabulary(words, counts, counts // 2, 9), len(words)
+        weights = WordWeights(matrix(size), matrix(size), matrix(size - 1), huffman(counts), counts - 1)
+        return Language(vocabulary, weights, replace(TextStatistics.count(vocabulary), common=matrix(1)[:]))
 
+    units = Units(np.array([3, 8], np.uint32), *random.random((2, 2), np.float32))
+    table = TranslationTable.of((units, units), np.array([0, 1]), np.array([1, 0]), np.ones(2), np.ones((2, 16)))
+    coefficients = {kind: random.random(size) for kind, size in zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True)}
+    scorer = Scorer((Profile.of(Vocabulary(["a", "b"]), [7]),) * 2, 0.25, coefficients)
     return Space(
         {"en": language(["a", "", "new\nline", "\0", '"', "\udc80", "😀"]), "de/CH": language(["ä", "b c"])},
         "words",
         Settings(dim=3, hs=True, seed=2**62, documents="dbow", subwords=True),
-        Subwords(matrix(4), 3, 6, np.array([1, 5, 9, 2**32 - 1], np.uint32)),
-        matrix(2),
-        ["1000000000000", "tab\tbed"],
+        Subwords(NgramIndex(4, 3, 6, np.array([1, 5, 9, 2**32 - 1], np.uint32)), matrix(4)),
+        Documents(matrix(2), ["1000000000000", "tab\tbed"]),
         (2.5, 1.25),
-        {("en", "de/CH"): {"keys": np.arange(5, dtype=np.int16), "odds": np.ones(3, np.float16)}, ("de/CH", "en"): {}},
+        {("en", "de/CH"): LanguagePair(table, scorer), ("de/CH", "en"): LanguagePair(table, None)},
     )
 
 

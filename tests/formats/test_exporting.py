@@ -14,6 +14,8 @@ from multivec.errors import InputError
 from multivec.formats import table
 from multivec.model import Model
 from multivec.text.tokenizers import tokenize
+from multivec.vectors.documents import Documents
+from multivec.vectors.storage import Storage
 
 WORDS = ["the", "a", "brücke", "οδός", "日", ",", "=1+1", "10\xa0km", "Apple"]
 TEXTS = ["The BRÜCKE, a\u3000ΟΔΌΣ 日本 apple", "", "aunknown", "Apple =1+1", "the " * 600 + "a " * 600]
@@ -49,11 +51,11 @@ def test_an_export_loads_again_or_is_refused(words, name, dim, make_space, tmp_p
     else:
         loaded = formats.load(folder / name).languages["und"]
         assert loaded.vocabulary.words == words
-        assert np.array_equal(loaded.input, space.languages["en"].input)
+        assert np.array_equal(loaded.weights.input[:], space.languages["en"].weights.input[:])
 
 
 def test_a_smaller_file(space, tmp_path):
-    expected = space.languages["en"].input[:3].astype(np.float16)
+    expected = space.languages["en"].weights.input[:3].astype(np.float16)
     for name in ("v.npy", "v.vec"):
         formats.export(space, tmp_path / name, lang="en", limit=3, float16=True)
     assert np.load(tmp_path / "v.npy").tobytes() == expected.tobytes()
@@ -78,7 +80,7 @@ def test_a_smaller_file(space, tmp_path):
 )
 def test_refusals_write_nothing(word, name, options, message, make_space, tmp_path):
     space = make_space(["a", word])
-    space.languages["en"].input[0, 0] = 1e6
+    space.languages["en"].weights.input[:][0, 0] = 1e6
     with pytest.raises(InputError, match=message):
         formats.export(space, tmp_path / name, lang="en", **options)
     assert not list(tmp_path.iterdir())
@@ -91,7 +93,9 @@ def test_spacy(lang, expected, make_space, tmp_path):
     formats.export(space, tmp_path / "pipeline", lang=lang, format="spacy")
     pipeline = spacy.load(tmp_path / "pipeline")
     assert pipeline.lang == expected
-    assert np.array_equal([token.vector for token in pipeline("The Brücke,")], space.languages[lang].input[[0, 2, 5]])
+    assert np.array_equal(
+        [token.vector for token in pipeline("The Brücke,")], space.languages[lang].weights.input[[0, 2, 5]]
+    )
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -148,19 +152,21 @@ def test_tensorboards_projector(space, tmp_path):
     tensor, labels = (
         Client(plugin.get_plugin_apps()[route]).get("?run=.&name=v") for route in ("/tensor", "/metadata")
     )
-    assert tensor.data == space.languages["en"].input.tobytes()
+    assert tensor.data == space.languages["en"].weights.input[:].tobytes()
     assert labels.text.split("\n")[:-1] == WORDS
 
 
 def test_documents(space, tmp_path):
     with pytest.raises(InputError, match="no paragraph vectors"):
         formats.export_documents(space, tmp_path / "d.npy")
-    space = dataclasses.replace(space, documents=space.languages["en"].output[:2, :3])
+    space = dataclasses.replace(space, documents=Documents(Storage(space.languages["en"].weights.output[:2][:, :3])))
     formats.export_documents(space, tmp_path / "d.txt")
-    assert np.array_equal(np.loadtxt(tmp_path / "d.txt", np.float32), space.documents)
+    assert np.array_equal(np.loadtxt(tmp_path / "d.txt", np.float32), space.documents.vectors[:])
     assert len(list(tmp_path.iterdir())) == 1
-    formats.export_documents(dataclasses.replace(space, document_ids=["7", "a b"]), tmp_path / "d.npy")
-    assert np.array_equal(np.load(tmp_path / "d.npy"), space.documents)
+    formats.export_documents(
+        dataclasses.replace(space, documents=Documents(space.documents.vectors, ["7", "a b"])), tmp_path / "d.npy"
+    )
+    assert np.array_equal(np.load(tmp_path / "d.npy"), space.documents.vectors[:])
     assert (tmp_path / "d.ids.txt").read_text() == "7\na b\n"
 
 

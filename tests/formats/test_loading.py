@@ -30,8 +30,8 @@ CASES = json.loads((INPUTS / "vector-cases.json").read_text("utf-8"))
 
 def contents(path, **options):
     [language] = formats.load(path, **options).languages.values()
-    assert language.input.dtype == np.float32
-    return language.vocabulary.words, language.input.tolist()
+    assert language.weights.input[:].dtype == np.float32
+    return language.vocabulary.words, language.weights.input[:].tolist()
 
 
 def binary(rows, end=b"\n", count=None):
@@ -243,8 +243,12 @@ def test_fasttext_gives_fasttexts_numbers(options, fasttext_file):
         word_vectors(space, "und", words), [fasttext_vector(model, word) for word in words], atol=1e-6
     )
     assert (space.subwords is not None) == has_ngrams
-    assert language.output is None if "loss" in options else np.array_equal(language.output, model.get_output_matrix())
-    assert contents(path, limit=3) == (words[:3], language.input[:3].tolist())
+    assert (
+        language.weights.output is None
+        if "loss" in options
+        else np.array_equal(language.weights.output[:], model.get_output_matrix())
+    )
+    assert contents(path, limit=3) == (words[:3], language.weights.input[:3].tolist())
 
 
 def test_fasttext_in_another_encoding(fasttext_file, originals, tmp_path):
@@ -348,6 +352,6 @@ def test_damaged_files_give_a_model_or_an_input_error(kind, tmp_path, full_space
             refused += 1
             continue
         for language in space.languages.values():
-            assert language.input.shape == (len(language.vocabulary), space.dim)
-            assert kind == "native" or np.isfinite(language.input).all()
+            assert language.weights.input[:].shape == (len(language.vocabulary), space.dim)
+            assert kind == "native" or np.isfinite(language.weights.input[:]).all()
     assert refused

@@ -14,12 +14,17 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import native
 from multivec.formats.arrays import read_arrays, write_arrays
-from multivec.vectors.language import Language
 from multivec.space import Space
+from multivec.vectors.language import Language
+from multivec.vectors.storage import Storage
 from multivec.vectors.vocabulary import Vocabulary
 
 
 def plain(value):
+    if isinstance(value, Storage):
+        return plain(value[:])
+    if isinstance(value, tuple):
+        return list(map(plain, value))
     if isinstance(value, np.ndarray):
         return str(value.dtype), value.shape, value.tolist()
     if dataclasses.is_dataclass(value):
@@ -59,10 +64,10 @@ def test_any_words_come_back(words, make_space, tmp_path_factory):
 
 def test_the_safetensors_library_reads_it(full_space, saved, safetensors):
     arrays = safetensors.numpy.load_file(saved)
-    assert np.array_equal(arrays["languages/en/input"], full_space.languages["en"].input)
+    assert np.array_equal(arrays["languages/en/input"], full_space.languages["en"].weights.input[:])
     assert json.loads(arrays["languages/de/CH/words"].tobytes()) == ["ä", "b c"]
     with safetensors.safe_open(saved, "numpy") as file:
-        assert json.loads(file.metadata()["multivec"])["format"] == 1
+        assert json.loads(file.metadata()["multivec"])["format"] == 2
 
 
 def test_saving_over_the_mapped_file(full_space, saved, make_space):
@@ -78,7 +83,7 @@ def test_a_diverged_model_replaces_nothing(full_space, saved, value):
     before = saved.read_bytes()
     with pytest.raises(InputError, match="NaN"):
         native.write(dataclasses.replace(full_space, losses=(value,)), saved)
-    full_space.languages["en"].output[3, 1] = value
+    full_space.languages["en"].weights.output[:][3, 1] = value
     with pytest.raises(InputError, match="NaN"):
         native.write(full_space, saved)
     assert saved.read_bytes() == before
@@ -115,6 +120,9 @@ def test_every_truncation_is_reported(saved):
         {"languages/en/words": np.frombuffer(b"[1,2,3,4,5,6,7]", np.uint8)},
         {"documents": np.zeros((3, 3), np.float32)},
         {"subwords/hashes": np.zeros(3, np.uint32)},
+        {"languages/en/statistics/idf": np.zeros(7, np.float32)},
+        {"pairs/en/de/CH/link_partners": np.array([0, 2], np.int32)},
+        {"pairs/en/de/CH/against_copied": np.zeros(3)},
         {"languages/en/outptu": np.zeros(1)},
     ],
 )
@@ -129,7 +137,7 @@ def test_newer_files(full_space, saved):
     arrays, metadata = native.pack(full_space)
     write_arrays(saved, arrays, metadata | {"settings": metadata["settings"] | {"added_later": 1}})
     assert formats.load(saved).settings == full_space.settings
-    write_arrays(saved, {}, {"format": 2})
+    write_arrays(saved, {}, {"format": 3})
     with pytest.raises(InputError, match="upgrade"):
         formats.load(saved)
 
@@ -143,22 +151,23 @@ def test_another_tools_safetensors_is_refused(saved, safetensors):
 def test_limit_drops_what_needs_every_word(full_space, saved):
     space = formats.load(saved, limit=3)
     assert space.languages["en"].vocabulary.words == ["a", "", "new\nline"]
-    assert np.array_equal(space.languages["en"].output, full_space.languages["en"].output[:3])
-    assert (space.languages["en"].tree, space.pairs) == (None, {})
+    assert np.array_equal(space.languages["en"].weights.output[:], full_space.languages["en"].weights.output[:3])
+    assert space.languages["en"].weights.tree is None
+    assert plain(space.pairs) == plain(full_space.pairs)
     assert plain(space.languages["de/CH"]) == plain(full_space.languages["de/CH"])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows reads a model into memory")
 def test_a_strided_matrix_is_not_copied_to_be_saved_or_loaded(tmp_path):
     matrix = np.ones((1000, 10_016), np.float32)[:, :10_000]
-    space = Space({"en": Language(Vocabulary(list(map(str, range(1000)))), matrix)})
+    space = Space({"en": Language.of(Vocabulary(list(map(str, range(1000)))), matrix)})
     tracemalloc.start()
     native.write(space, tmp_path / "big")
     loaded = formats.load(tmp_path / "big")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < matrix.nbytes / 3
-    assert np.array_equal(loaded.languages["en"].input, matrix)
+    assert np.array_equal(loaded.languages["en"].weights.input[:], matrix)
 
 
 def test_models_and_small_vector_files_load_without_numba(saved, originals):

@@ -50,14 +50,14 @@ def test_a_bilingual_model(originals):
 def test_the_tree_and_its_nodes_predict_the_training_text(originals):
     space = multivec.load(originals / "mono-hs-sent.bin").space
     language = space.languages["und"]
-    steps, starts = paths(language.tree)
+    steps, starts = paths(language.weights.tree)
     lines = (originals / "toy.en").read_text("utf-8").splitlines()
     margins = []
-    for line, document in zip(lines, space.documents, strict=True):
+    for line, document in zip(lines, space.documents.vectors[:], strict=True):
         rows = [language.vocabulary.rows[word] for word in line.split()]
         path = steps[starts[rows[2]] : starts[rows[2] + 1]]
-        hidden = np.mean([document, *language.input[rows[:2] + rows[3:5]]], axis=0)
-        margins += list(language.nodes[path // 2] @ hidden * (2 * (path % 2) - 1))
+        hidden = np.mean([document, *language.weights.input[rows[:2] + rows[3:5]]], axis=0)
+        margins += list(language.weights.nodes[path // 2] @ hidden * (2 * (path % 2) - 1))
     assert np.mean(np.array(margins) > 0) > 0.65
 
 

@@ -6,7 +6,7 @@ from multivec.system.scratch import ScratchFile, derived_ids, scratch_folder
 
 
 def test_maps_outlive_the_run_and_leave_nothing(tmp_path):
-    with scratch_folder(str(tmp_path)) as folder:
+    if folder := scratch_folder(str(tmp_path)):
         file = ScratchFile(folder)
         file.append(np.arange(3, dtype=np.int32), np.arange(0, dtype=np.int32), np.arange(2, dtype=np.int32))
         doubled = derived_ids(derived_ids(file.finish(np.int32), np.copy), lambda ids: 2 * ids)

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 
+from multivec.formats.native import pack
+
 TOPICS, WORDS_PER_TOPIC = 8, 12
 
 
@@ -59,13 +61,10 @@ class Corpora:
 
     @staticmethod
     def same_bits(first, second):
-        def arrays(space):
-            for language in space.languages.values():
-                yield from (language.input, language.output, language.nodes, *language.statistics.values())
-            yield from (space.documents, space.subwords and space.subwords.vectors, np.array(space.losses))
-            yield from (array for tables in space.pairs.values() for array in tables.values())
-
-        return all(np.array_equal(a, b) for a, b in zip(arrays(first.space), arrays(second.space), strict=True))
+        (arrays, metadata), (others, other_metadata) = pack(first.space), pack(second.space)
+        return metadata["losses"] == other_metadata["losses"] and all(
+            np.array_equal(arrays[name], others[name]) for name in arrays | others
+        )
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,13 @@ def test_a_cluster_gives_the_bits_of_as_many_threads(corpora, client):
     assert not any(client.run(eval, f"len(__import__('sys').modules['{rounds.__name__}']._replicas)").values())
 
 
+def test_a_cluster_follows_the_anchor(corpora, client):
+    settings = SETTINGS | {"init": multivec.train(corpora.topical(5000), dim=16), "threads": 2}
+    lines = corpora.topical(5000, seed=1)
+    remote = multivec.train(lines, cluster=client.scheduler.address, **settings)
+    assert corpora.same_bits(remote, multivec.train(lines, **settings))
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGKILL")
 def test_a_killed_worker_changes_nothing(corpora, client, capsys):
     lines, victim = corpora.topical(10_000), next(iter(client.run(os.getpid).values()))

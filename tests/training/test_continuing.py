@@ -2,7 +2,37 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec import InputError, Parallel, Text
+from multivec import InputError, Parallel, Text, sample
+from multivec.vectors.storage import row_cosines
+
+ENGLISH, GERMAN = (path.read_text(encoding="utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN))
+GLOSSARY = [("quarterly revenue forecast", "Quartalsumsatzprognose"), ("patent claim seven", "Patentanspruch sieben")]
+
+
+def train(*sources, **settings):
+    return multivec.train(*sources, **{"seed": 1, "threads": 1, "progress": False} | settings)
+
+
+def english_german(*sides):
+    return Parallel(*sides, langs=("en", "de"))
+
+
+def mean_cosine(old, new, words):
+    return row_cosines(old.vector(words, "en"), new.vector(words, "en")).mean()
+
+
+def accepted(model, pairs):
+    return np.mean(np.array(list(model.score(pairs, "en", "de"))) >= 0.5)
+
+
+@pytest.fixture(scope="module")
+def both():
+    return train(english_german(ENGLISH, GERMAN))
+
+
+@pytest.fixture(scope="module")
+def english():
+    return train(Text(ENGLISH * 20, lang="en"))
 
 
 def with_new_word(corpora):
@@ -31,8 +61,8 @@ def test_a_tiny_rate_leaves_every_weight_where_it_was(corpora):
     old = multivec.train(corpora.topical(500), dim=16, subwords=True, hs=True)
     new = multivec.train(corpora.topical(100, seed=1), init=old, rate=1e-12)
     before, after = (model.space.languages["und"] for model in (old, new))
-    for name in ("input", "output", "nodes", "tree"):
-        np.testing.assert_allclose(getattr(after, name), getattr(before, name), atol=1e-6)
+    for name, values in before.weights.arrays().items():
+        assert values is None or np.allclose(after.weights.arrays()[name], values, atol=1e-6)
     np.testing.assert_allclose(new.vector("t1wing"), old.vector("t1wing"), atol=1e-6)
     assert (after.vocabulary.counts.sum(), after.vocabulary.lines) == (600 * 12, 600)
 
@@ -62,13 +92,14 @@ def test_a_language_that_the_corpus_lacks_is_kept_and_what_is_unclear_is_refused
         multivec.train(plain, init=tmp_path / "old", dim=8)
 
 
-@pytest.mark.parametrize(("lines", "kept"), [(50, ("en", "el")), (900, ("el", "en"))])
-def test_the_aligner_that_saw_more_text_stays(corpora, tmp_path, lines, kept):
+@pytest.mark.parametrize("lines", [2, 50, 900])
+def test_the_aligner_counts_both_texts_in_either_order(corpora, tmp_path, lines):
     plain = corpora.chained(900)
     greek = corpora.encipher(plain, corpora.GREEK)
     multivec.train(Parallel(plain[:500], greek[:500], langs=("en", "el")), dim=16, epochs=2).save(tmp_path / "old")
     new = multivec.train(Parallel(greek[:lines], plain[:lines], langs=("el", "en")), init=tmp_path / "old", epochs=2)
-    assert list(new.space.pairs) == [kept]
+    assert list(new.space.pairs) == [("en", "el")]
+    assert new.space.pairs["en", "el"].table.tokens == pytest.approx(10 * (500 + lines), rel=0.01)
     pair = " ".join(plain[-1]), " ".join(greek[-1])
     assert list(new.align([pair], "en", "el")) == [[(i, i) for i in range(10)]]
     assert next(new.score([pair], "en", "el")) > 0.5
@@ -79,5 +110,88 @@ def test_a_small_corpus_does_not_undo_a_large_one(corpora):
     words = [word for word in old.words() if not word.startswith("the")]
     nonsense = np.random.default_rng(0).choice(words, (100, 12)).tolist()
     new = multivec.train(nonsense, init=old)
-    assert new.settings.rate == pytest.approx(old.settings.rate / 10)
     assert corpora.topic_accuracy(new) == 1
+    assert mean_cosine(old, new, words) > 0.99 > mean_cosine(old, multivec.train(nonsense, init=old, anchor=0), words)
+
+
+@pytest.mark.parametrize("entries", [2, 150])
+def test_a_glossary_keeps_the_scorer(both, entries):
+    words = [(word, translation) for word, translation, _ in both.lexicon(limit=entries - 2 or 1)]
+    new = train(english_german(GLOSSARY + words[: entries - 2]), init=both)
+    assert accepted(new, list(zip(ENGLISH[100:400], GERMAN[150:450], strict=True))) < 0.05
+    assert accepted(new, list(zip(ENGLISH, GERMAN, strict=True))) > 0.95
+
+
+def test_a_glossary_does_not_displace_the_vectors_that_a_model_without_tables_aligns_by():
+    old = train(english_german(ENGLISH, GERMAN), links="diagonal")
+    assert not train(english_german(GLOSSARY), init=old).space.pairs
+    assert list(train(english_german(ENGLISH * 2, GERMAN * 2), init=old, epochs=1).space.pairs) == [("en", "de")]
+
+
+def test_the_aligner_learns_new_words(both):
+    nouns = {"gasket": "Dichtung", "piston": "Kolben", "nozzle": "Düse", "lever": "Hebel", "shaft": "Welle"}
+    marks = {"cracked": "rissig", "loose": "locker", "rusty": "rostig", "bent": "verbogen"}
+    pairs = [(f"{mark} {noun}", f"{nouns[noun]} {marks[mark]}") for noun in nouns for mark in marks]
+    new = train(english_german(pairs + [*nouns.items(), *marks.items()] * 3), init=both)
+    assert sorted(next(new.align([("loose piston", "Kolben locker")]))) == [(0, 1), (1, 0)]
+
+
+def test_a_word_takes_up_the_sense_of_the_new_text_and_others_stay(both):
+    pairs = [(a, b.replace("Hund", "Klaue")) for a, b in zip(ENGLISH, GERMAN, strict=True) if "dog" in a]
+    new = train(english_german(pairs * 10), init=both)
+    assert [best for _, best, _ in new.lexicon(words=["dog", "bread", "queen"])] == ["klaue", "brot", "königin"]
+
+
+def test_pairs_without_languages_are_not_added_as_two_new_ones(both):
+    with pytest.raises(InputError, match="init has the languages en, de, but the given text names none"):
+        train(Parallel(GLOSSARY), init=both)
+
+
+@pytest.mark.parametrize("settings", [{}, {"subwords": True, "documents": "dbow"}])
+def test_freeze_keeps_the_vectors_of_texts(tmp_path, settings):
+    old, texts = train(Text(ENGLISH, lang="en"), **settings), [*ENGLISH, "the gardening dogs bark"]
+    train(Text(["the dog zorks zorking gardenish"] * 300, lang="en"), init=old, freeze=True).save(tmp_path / "new")
+    new = multivec.load(tmp_path / "new")
+    for method in ("mean", "idf", "sif"):
+        np.testing.assert_array_equal(new.embed(texts, method=method), old.embed(texts, method=method))
+    np.testing.assert_array_equal(new.documents, old.documents)
+
+
+@pytest.mark.parametrize("case", ["dbow", "dm", "new language", "vector file"])
+def test_old_words_are_safe_without_freeze(english, tmp_path, case):
+    words, init = english.words()[:200], english
+    nonsense = [" ".join(line) for line in np.random.default_rng(0).choice(words, (100, 12))]
+    if case == "vector file":
+        english.export(init := tmp_path / "old.vec")
+    source = english_german(nonsense, GERMAN[:100]) if case == "new language" else Text(nonsense, lang="en")
+    new = train(source, init=init, documents=case if case in ("dbow", "dm") else None)
+    assert mean_cosine(english, new, words) > 0.98
+
+
+def test_a_new_language_is_fitted_to_the_old_one(english):
+    new = train(english_german(ENGLISH, GERMAN), init=english)
+    assert [best for _, best, _ in new.lexicon("en", "de", ["dog", "bread", "queen"])] == ["hund", "brot", "königin"]
+
+
+def test_inference_does_not_follow_the_training_rate(english):
+    new = train(Text(ENGLISH[:5], lang="en"), init=english, rate=1e-9, freeze=True)
+    lengths = [np.linalg.norm(model.embed(ENGLISH[:50], method="infer"), axis=1).mean() for model in (english, new)]
+    assert lengths[1] == pytest.approx(lengths[0], rel=0.3)
+
+
+def test_a_frequent_new_word_counts_as_frequent(both):
+    new = train(english_german([("zork zork zork zork", "blub blub blub blub")] * 500), init=both, epochs=1)
+    assert new.words("en")[-1] == "zork"
+    assert [word for word, _, _ in new.lexicon(limit=1)] == ["zork"]
+
+
+def test_a_run_that_is_stopped_and_resumed_is_anchored_alike(corpora, english, tmp_path):
+    def stop(epoch, _loss):
+        if epoch == 2:
+            raise KeyboardInterrupt
+
+    text, settings = Text(ENGLISH, lang="en"), {"init": english, "epochs": 4}
+    with pytest.raises(KeyboardInterrupt):
+        train(text, checkpoint=tmp_path / "one", callback=stop, **settings)
+    resumed, whole = (train(text, checkpoint=tmp_path / name, **settings) for name in ("one", "other"))
+    assert corpora.same_bits(resumed, whole)

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from multivec.text.lines import Lines
 from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.bags import add_bags
+from multivec.training.kernels.bags import Bags, add_bags
 from multivec.training.kernels.copies import merge_unlocked
-from multivec.training.ngrams import bags
+from multivec.training.lockstep import Merger
 from multivec.training.private import PrivateRows
-from multivec.training.teams import Merger
 
 ROWS, DIM = 40, 20
 
@@ -29,6 +29,10 @@ def random_rows(rows, seed):
     values = padded_zeros(rows, DIM)
     values[:, :DIM] = np.random.default_rng(seed).normal(size=(rows, DIM))
     return values
+
+
+def bags(items, starts, weights, first_row):
+    return Bags(Lines(items, starts).for_kernels(), weights, first_row)
 
 
 def change(copies, rows, changes):

@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 from multivec.corpus.encoded import Corpus, Part, Side
 from multivec.settings import Settings
+from multivec.text.lines import Lines
 from multivec.training.job import plan_job
 from multivec.training.kernels.sampling import ALWAYS, noise_table
+from multivec.training.matrix import first_weights
 from multivec.training.private import PrivateRows
+from multivec.training.recipe import Recipe
 from multivec.training.schedule import Pieces, Turn
-from multivec.training.weights import first_weights
 from multivec.training.worker import Worker
 from multivec.vectors.tree import huffman, paths
 from multivec.vectors.vocabulary import Vocabulary
@@ -22,7 +24,7 @@ from multivec.vectors.vocabulary import Vocabulary
 
 def side(lang, lines, links=None):
     tokens = np.array([token for line in lines for token in line], np.int32)
-    return Side(lang, tokens, np.cumsum([0, *map(len, lines)]), links and np.array(links, np.int32))
+    return Side(lang, Lines.of_lengths(tokens, list(map(len, lines))), links and np.array(links, np.int32))
 
 
 def corpus_of(*sides, counts=(5,) * 6):
@@ -33,7 +35,8 @@ def corpus_of(*sides, counts=(5,) * 6):
 def record(corpus, **options):
     """Each step as (inputs, [(output, sign)], rate), with rows named a3, a>3 (output), a^3 (node) or doc0."""
     chosen = Settings(**{"dim": 4, "window": 1, "sample": 0, "rate": 1.0, "architecture": "cbow"} | options)
-    job = plan_job(corpus, {lang: len(words) for lang, words in corpus.vocabularies.items()}, chosen, None, 4096)
+    recipe = Recipe(chosen, {}, dict.fromkeys(corpus.vocabularies, chosen.sample), (1,))
+    job = plan_job(corpus, corpus.vocabularies, recipe, None, 4096)
     weights, ranges, steps = first_weights(job, 0), {"doc": job.documents}, []
     for lang, words in job.languages.items():
         ranges |= {lang: words.inputs, lang + ">": words.outputs, lang + "^": words.nodes}
@@ -54,7 +57,7 @@ def record(corpus, **options):
         return 0
 
     worker._plan = plan._replace(update=ctypes.cast(recorder, ctypes.c_void_p).value)
-    worker.train(Pieces(corpus, 10**9, 1)[0], Turn(0, (0,), 1.0, 1.0))
+    worker.train(Pieces(corpus, 10**9, 1, [1])[0], Turn(0, (0,), 1.0, 1.0))
     return steps
 
 
@@ -94,7 +97,7 @@ def test_hierarchical_softmax_follows_the_huffman_path_beside_the_negatives():
 
 
 def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out():
-    steps = record(corpus_of(side("a", [[0, 1]]), side("b", [[0, 1, 2, 3]])), preset="paper", beta=4)
+    steps = record(corpus_of(side("a", [[0, 1]]), side("b", [[0, 1, 2, 3]])), skip_linked=True, beta=4)
     across = [step for step in steps if step[2] == 4]
     assert len(steps) - len(across) == 6
     assert predictions(across) == [
@@ -106,7 +109,7 @@ def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out():
 def test_links_follow_their_words_past_dropped_ones_and_unlinked_words_take_their_neighbours_mean():
     first = side("a", [[0, -1, 1, 2]], links=[5, 0, -1, 4])
     second = side("b", [[0, 1, -1, 2, 3, 4]], links=[-1] * 6)
-    across = [step for step in record(corpus_of(first, second), preset="paper", beta=2) if step[2] == 2]
+    across = [step for step in record(corpus_of(first, second), skip_linked=True, beta=2) if step[2] == 2]
     assert predictions(across)[:3] == [("b3", "a>0"), ("b1 b2", "a>1"), ("b2 b4", "a>2")]
 
 
@@ -155,27 +158,27 @@ def test_the_huffman_code_is_complete_and_the_shortest(counts):
 @given(st.lists(st.sampled_from([0, 1, 7, 900, 30_000]), min_size=1, max_size=12), st.integers(1, 5), st.booleans())
 @settings(derandomize=True, deadline=None, max_examples=60)
 def test_pieces_cover_every_token_once_under_its_own_line(lengths, workers, paired):
-    whole = Side("a", np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), np.cumsum([0, *lengths]))
-    pieces = Pieces(corpus_of(*[whole, dataclasses.replace(whole, lang="b")][: 1 + paired]), 4096, workers)
+    whole = Side("a", Lines.of_lengths(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), lengths))
+    pieces = Pieces(corpus_of(*[whole, dataclasses.replace(whole, lang="b")][: 1 + paired]), 4096, workers, [1])
     assert len(pieces) % workers == 0
     seen = []
     for piece in (pieces[index] for index in range(len(pieces))):
-        last = piece.sides[-1]
+        last = piece.sides[-1].lines
         assert paired or piece.words < 20_000
         assert (
             last.tokens.tolist()
-            == np.repeat(piece.first_document + np.arange(last.lines), np.diff(last.starts)).tolist()
+            == np.repeat(piece.first_document + np.arange(last.line_count), np.diff(last.starts)).tolist()
         )
         seen += last.tokens.tolist()
-    assert seen == whole.tokens.tolist()
+    assert seen == whole.lines.tokens.tolist()
 
 
 def test_tokens_past_two_to_the_31_are_found(tmp_path):
     size = 2**31 + 50_000
     tokens = np.memmap(tmp_path / "sparse", np.int32, "w+", shape=size)
     tokens[-2:] = 4, 5
-    corpus = corpus_of(Side("a", tokens, np.array([0, size - 2, size])))
-    pieces = Pieces(corpus, 2**20, 2)
+    corpus = corpus_of(Side("a", Lines(tokens, np.array([0, size - 2, size]))))
+    pieces = Pieces(corpus, 2**20, 2, [1])
     last = pieces[len(pieces) - 1]
     assert sum(pieces[index].words for index in range(len(pieces))) == size
-    assert (last.first_document, last.sides[0].tokens[last.sides[0].starts[1] :].tolist()) == (0, [4, 5])
+    assert (last.first_document, last.sides[0].lines.tokens[last.sides[0].lines.starts[1] :].tolist()) == (0, [4, 5])

@@ -98,7 +98,7 @@ def _run_mono(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> Non
         weights = _POLICIES[flags.saving_policy if model.settings and model.settings.negative else 0]
         for path, form in ((flags.save_vectors, "text"), (flags.save_vectors_bin, "binary")):
             if path:
-                export(model.space, path, lang=None, weights=weights, format=form, force=flags.force)
+                export(model.space, path, lang=model.languages[0], weights=weights, format=form, force=flags.force)
         if flags.save_sent_vectors and model.documents is None:
             warn(f"{flags.save_sent_vectors} was not written, as the model was trained without --sent-vector")
         elif flags.save_sent_vectors:

@@ -105,9 +105,9 @@ def _for_size(tokens: int, documents_alone: bool) -> dict[str, Any]:
 
 
 def _for_task(fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool) -> dict[str, Any]:
-    defaults: dict[str, Any] = {"anchor": float(continuing)}
+    defaults: dict[str, Any] = {"anchor": 1, "rate": 0.02} if continuing else {}
     if fixed.get("hs") and fixed.get("architecture") != "cbow":
-        defaults["rate"] = 0.025  # every word of a window pushes the tree's root
+        defaults.setdefault("rate", 0.025)  # every word of a window pushes the tree's root
     if fixed.get("documents") == "dm":
         defaults["window"] = 2  # beside more words, the document has too little say
     if fixed.get("documents") == "dbow":  # alone, documents need much text

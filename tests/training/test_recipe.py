@@ -1,0 +1,49 @@
+import dataclasses
+
+import numpy as np
+import pytest
+
+import multivec
+from multivec import Parallel, Text, sample
+from multivec.corpus.encoded import Corpus, Part, Side
+from multivec.settings import Settings
+from multivec.text.lines import Lines
+from multivec.training.recipe import Recipe, fixed_settings
+
+
+def corpus_of(**sizes):
+    tokens = {lang: np.broadcast_to(np.int32(0), size) for lang, size in sizes.items()}
+    parts = [Part((Side(lang, Lines(ids, np.array([0, len(ids)]))),)) for lang, ids in tokens.items()]
+    return Corpus(parts, dict.fromkeys(sizes), "words")
+
+
+def test_a_small_second_language_changes_nothing_for_the_first():
+    alone, beside = (Recipe.of({}, corpus, False) for corpus in (corpus_of(en=10**7), corpus_of(en=10**7, de=2000)))
+    assert beside.settings == alone.settings
+    assert (beside.min_counts, beside.samples) == ({"en": 5, "de": 1}, {"en": 1e-4, "de": 0.01})
+    assert beside.repeats == (1, 10)
+
+
+def test_what_the_user_sets_holds_for_every_language():
+    recipe = Recipe.of({"epochs": 3, "min_count": 2, "sample": 0}, corpus_of(en=10**7, de=2000), False)
+    assert (recipe.min_counts, recipe.samples, recipe.repeats) == ({"en": 2, "de": 2}, {"en": 0, "de": 0}, (1, 1))
+
+
+@pytest.mark.filterwarnings("ignore:no parallel corpus connects")
+def test_a_small_second_language_is_learned(corpora):
+    model = multivec.train(Text(corpora.chained(100_000), lang="en"), Text(corpora.topical(300), lang="de"), dim=16)
+    assert corpora.topic_accuracy(model.select("de")) > 0.9
+
+
+@pytest.mark.parametrize("size", [1000, 10**8])
+def test_the_paper_preset_is_word2vecs_defaults_whatever_the_corpus(size):
+    fixed = fixed_settings({"preset": "paper", "window": 7}, None, parallel=False, linked=False)
+    expected = Settings(preset="paper", window=7, architecture="cbow", skip_linked=True)
+    assert Recipe.of(fixed, corpus_of(en=size), False).settings == expected
+
+
+def test_a_preset_is_nothing_but_its_settings(corpora):
+    pairs = Parallel(sample.ENGLISH, sample.GERMAN)
+    paper = multivec.train(pairs, preset="paper", seed=1, threads=1)
+    plain = multivec.train(pairs, **dataclasses.asdict(paper.settings) | {"preset": None})
+    assert corpora.same_bits(paper, plain)
