@@ -11,15 +11,19 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from common import lines, prepared, print_table, timed
 
 import multivec
-from multivec.alignment import learn
+from multivec.alignment.em import fit_table
+from multivec.alignment.pair import LanguagePair
 from multivec.bitext.align import align
 from multivec.corpus.encode import encode
 from multivec.inputs.naming import name_languages
 from multivec.space import Space
 from multivec.system.machine import usable_cores
+from multivec.vectors.language import Language
+from multivec.vectors.vocabulary import Vocabulary
 
 DEVELOPMENT = 37
 
@@ -38,14 +42,19 @@ def error_rate(found, gold):
 
 
 def ours(files, test, tokenizer, threads):
-    """Only the aligner is trained: word vectors play no part in the links."""
+    """Only the aligner is trained: word vectors and the scorer play no part in the links."""
     with tempfile.TemporaryDirectory() as folder:
         pairs = multivec.Parallel(*files, langs=("en", "fr"))
         corpus = encode(
             name_languages([pairs]), Path(folder), tokenizer=tokenizer, threads=threads, max_words=5_000_000
         )
-        tables = learn(corpus, threads)[1]
-    return list(align(Space({}, tokenizer, pairs=tables), multivec.Parallel(test, langs=("en", "fr")).open("spaces")))
+        learned = {
+            langs: LanguagePair(fit_table(text, None, threads), None) for langs, text in corpus.bitexts().items()
+        }
+    languages = {lang: Language.of(Vocabulary([]), np.empty((0, 1), np.float32)) for lang in ("en", "fr")}
+    return list(
+        align(Space(languages, tokenizer, pairs=learned), multivec.Parallel(test, langs=("en", "fr")).open("spaces"))
+    )
 
 
 def eflomal_links(files, count):

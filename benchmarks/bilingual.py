@@ -12,11 +12,11 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import Model, Parallel, evaluation
-from multivec.bitext.closest import best_by_csls
 from multivec.evaluation.classifiers import logistic_regression, predict
-from multivec.vectors.language import Language
 from multivec.space import Space
 from multivec.system import progress
+from multivec.vectors.csls import by_csls_both_ways
+from multivec.vectors.language import Language
 from multivec.vectors.storage import unit
 from multivec.vectors.vocabulary import Vocabulary
 
@@ -38,7 +38,8 @@ def frequent_words(model: Model) -> Model:
     languages = {}
     for lang, language in model.space.languages.items():
         size = int((language.vocabulary.counts >= 5).sum())
-        languages[lang] = Language(language.vocabulary.head(size), language.input[:size])
+        frequent = language.most_frequent(size)
+        languages[lang] = Language.of(frequent.vocabulary, frequent.vectors[:])
     return Model(Space(languages, "words"))
 
 
@@ -72,13 +73,14 @@ def gensim_and_map(data: Path, lang: str, settings: multivec.Settings) -> tuple[
         vocabulary = Vocabulary(
             peer.index_to_key, counts, counts, int(counts.sum())
         )  # counts stand in for lines in IDF
-        languages[side] = Language(vocabulary, unit(unit(peer.vectors) - unit(peer.vectors).mean(axis=0)))
+        languages[side] = Language.of(vocabulary, unit(unit(peer.vectors) - unit(peer.vectors).mean(axis=0)))
     first, second = languages.values()
     pairs = (line.split("\t") for line in lines(data, f"dict-muse/en-{lang}.train.tsv"))
     rows = [(first.vocabulary.rows.get(a), second.vocabulary.rows.get(b)) for a, b in pairs]
     known = np.array([pair for pair in rows if None not in pair])
-    left, _, right = np.linalg.svd(first.input[known[:, 0]].T @ second.input[known[:, 1]])
-    return Model(Space(languages | {"en": Language(first.vocabulary, first.input @ left @ right)}, "words")), seconds
+    left, _, right = np.linalg.svd(first.vectors[known[:, 0]].T @ second.vectors[known[:, 1]])
+    turned = Language.of(first.vocabulary, first.vectors[:] @ left @ right)
+    return Model(Space(languages | {"en": turned}, "words")), seconds
 
 
 def encoder_scores(data: Path, lang: str, classify: bool) -> list[object]:
@@ -86,7 +88,7 @@ def encoder_scores(data: Path, lang: str, classify: bool) -> list[object]:
 
     encode: Callable[[list[str]], np.ndarray] = SentenceTransformer(ENCODER, device="cpu").encode
     (first, seconds), (second, _) = (timed(lambda side=side: encode(side)) for side in newstest(data, "en", lang))
-    retrieval = 100 * float(np.mean(np.array(best_by_csls(first, second)) == np.arange(len(first))))
+    retrieval = 100 * float(np.mean(np.array(by_csls_both_ways(first, second))[:, :, 0] == np.arange(len(first))))
 
     def features(name: str) -> tuple[np.ndarray, np.ndarray]:
         labels, texts = zip(*(line.split("\t", 1) for line in lines(data, name)), strict=True)

@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 import multivec
 from multivec.space import Space
 from multivec.training.kernels.arithmetic import stride_of
-from multivec.training.kernels.plan import WORDS_TOGETHER
 from multivec.training.kernels.sampling import keep_table
+from multivec.training.kernels.steps import WORDS_TOGETHER
 from multivec.vectors.tree import paths
 
 
@@ -43,7 +43,7 @@ def shares(space: Space, corpus: str | Path, seconds: float) -> str:
     kept = counts * keep
     outputs = settings.negative + bool(settings.negative)
     if settings.hs:
-        outputs += np.average(np.diff(paths(language.tree)[1]), weights=kept)
+        outputs += np.average(paths(language.weights.tree).lengths, weights=kept)
     inputs = 1.0
     if settings.documents == "dbow":
         outputs -= settings.negative * (1 - 1 / WORDS_TOGETHER)

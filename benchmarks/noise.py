@@ -4,6 +4,7 @@ import argparse
 import json
 import random
 import tempfile
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import numpy as np
 from common import lines, print_table, timed
 
 import multivec
-from multivec.bitext.calibration import coefficients
-from multivec.bitext.score import FOR_VECTORS
+from multivec.alignment.calibration import fit_coefficients
+from multivec.alignment.vector_lexicon import COEFFICIENTS, VectorLexicon
 from multivec.corpus.encode import encode
 from multivec.inputs.naming import name_languages
 
@@ -81,9 +82,12 @@ def refit(model, rows):
         corpus = encode(
             name_languages([pairs]), Path(folder), tokenizer=model.space.tokenizer, threads=1, max_words=10**6
         )
-        fitted = coefficients(model.space, corpus, tuple(sorted(model.languages)))
+        langs = tuple(sorted(model.languages))  # the order in which `score` takes two languages that have no table
+        lexicon = VectorLexicon([model.space.lookup(lang) for lang in langs])
+        unfitted = replace(lexicon.scorer(), coefficients={})
+        fitted = fit_coefficients(unfitted, corpus.bitexts([langs])[langs], [lexicon] * 2).coefficients
     entries = (f'  "{name}": {json.dumps(row.round(2).tolist())}' for name, row in fitted.items())
-    FOR_VECTORS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
+    COEFFICIENTS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
 
 
 def main():
@@ -95,7 +99,7 @@ def main():
     parser.add_argument("--threads", type=int)
     parser.add_argument("--paper", action="store_true", help="train with preset=paper, which learns no word links")
     parser.add_argument(
-        "--refit", action="store_true", help="like --paper, but first rewrite the package's " + FOR_VECTORS.name
+        "--refit", action="store_true", help="like --paper, but first rewrite the package's " + COEFFICIENTS.name
     )
     options = parser.parse_args()
     sets = test_sets(options.data, options.lang, options.pairs)

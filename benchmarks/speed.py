@@ -23,9 +23,9 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import evaluation
-from multivec.vectors.language import Language
 from multivec.space import Space
 from multivec.system import progress
+from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
 WORDS = {"preset": "paper", "dim": 100, "epochs": 5, "window": 5, "negative": 5, "sample": 1e-4, "rate": 0.05}
@@ -62,7 +62,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
         ).total.accuracy
 
     if settings.subwords:
-        from multivec.training.ngrams import LONGEST, SHORTEST
+        from multivec.training.objectives.subwords import LONGEST, SHORTEST
 
         same = {
             "dim": settings.dim,
@@ -142,7 +142,7 @@ def neighbours(name: str, options: argparse.Namespace, _folder: Path) -> list[li
     from gensim.models import KeyedVectors
 
     matrix, keys = np.random.default_rng(0).standard_normal((200_000, 100), np.float32), list(map(str, range(200_000)))
-    model, peer, found = multivec.Model(Space({"en": Language(Vocabulary(keys), matrix)})), KeyedVectors(100), {}
+    model, peer, found = multivec.Model(Space({"en": Language.of(Vocabulary(keys), matrix)})), KeyedVectors(100), {}
     peer.add_vectors(keys, matrix)
 
     def run(tool: str, ask: Callable[[list[str]], list]) -> tuple[float, None]:

@@ -5,9 +5,12 @@ import pytest
 
 import multivec
 from multivec.inputs import blocks
-from multivec.vectors.language import Language
+from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system import files
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.storage import Storage
 from multivec.vectors.vocabulary import Vocabulary
 
 
@@ -98,6 +101,44 @@ def make_space():
 
     def make(words, dim=4, tokenizer="spaces", lang="en", **more):
         vectors, output = np.random.default_rng(0).normal(size=(2, len(words), dim)).astype(np.float32)
-        return Space({lang: Language(Vocabulary(list(words)), vectors, output)}, tokenizer, **more)
+        return Space({lang: Language.of(Vocabulary(list(words)), vectors, output)}, tokenizer, **more)
+
+    return make
+
+
+ENGLISH = ["the", "dog", "cat", "man", "king", "woman", "queen", "New York", "US", "us"]
+GERMAN = ["der", "hund", "katze", "mann", "könig", "frau", "königin", "Neuyork", "usa", "uns"]
+
+
+@pytest.fixture
+def small_model():
+    """Each German word is a noisy copy of the English word in the same row, and queen is king - man + woman."""
+    random = np.random.default_rng(0)
+    english = random.standard_normal((len(ENGLISH), 32), np.float32)
+    english[6] = english[4] - english[3] + english[5]
+    german = english + 0.1 * random.standard_normal(english.shape, np.float32)
+    counts = np.arange(len(ENGLISH), 0, -1) * 10
+    languages = {
+        name: Language.of(Vocabulary(list(words), counts, counts, 200), matrix, matrix[::-1] * 2)
+        for name, words, matrix in (("en", ENGLISH, english), ("de", GERMAN, german))
+    }
+    documents = np.array([[1, 0], [1, 0.1], [0, 1], [0, 0]], np.float32).repeat(16, axis=1)
+    return multivec.Model(
+        Space(languages, "words", Settings(dim=32), documents=Documents(Storage(documents)), losses=(2.0, 1.0))
+    )
+
+
+@pytest.fixture
+def random_model():
+    def make(size, names=("en", "de"), dim=8):
+        random = np.random.default_rng(1)
+        languages = {
+            name: Language.of(
+                Vocabulary([f"{name}{row}" for row in range(size)]),
+                random.standard_normal((size, dim), np.float32) + np.float32(0.5),
+            )
+            for name in names
+        }
+        return multivec.Model(Space(languages))
 
     return make

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import pickle
 import subprocess
@@ -8,58 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from multivec import InputError, Model, Text
+from multivec import InputError, Text
 from multivec.direction import choose_direction
-from multivec.errors import UnknownWordError
-from multivec.settings import Settings
-from multivec.vectors.language import Language
-from multivec.space import Space
-from multivec.vectors.storage import unit
-from multivec.vectors.subwords import Subwords
-from multivec.vectors.vocabulary import Vocabulary
-
-ENGLISH = ["the", "dog", "cat", "man", "king", "woman", "queen", "New York", "US", "us"]
-GERMAN = ["der", "hund", "katze", "mann", "könig", "frau", "königin", "Neuyork", "usa", "uns"]
 
 
 @pytest.fixture
-def model():
-    """Each German word is a noisy copy of the English word in the same row, and queen is king - man + woman."""
-    random = np.random.default_rng(0)
-    english = random.standard_normal((len(ENGLISH), 32), np.float32)
-    english[6] = english[4] - english[3] + english[5]
-    german = english + 0.1 * random.standard_normal(english.shape, np.float32)
-    counts = np.arange(len(ENGLISH), 0, -1) * 10
-    languages = {
-        name: Language(Vocabulary(list(words), counts, counts, 200), matrix, matrix[::-1] * 2)
-        for name, words, matrix in (("en", ENGLISH, english), ("de", GERMAN, german))
-    }
-    documents = np.array([[1, 0], [1, 0.1], [0, 1], [0, 0]], np.float32).repeat(16, axis=1)
-    return Model(Space(languages, "words", Settings(dim=32), documents=documents, losses=(2.0, 1.0)))
-
-
-@pytest.fixture
-def random_model():
-    def make(size, names=("en", "de"), dim=8):
-        random = np.random.default_rng(1)
-        languages = {
-            name: Language(
-                Vocabulary([f"{name}{row}" for row in range(size)]),
-                random.standard_normal((size, dim), np.float32) + np.float32(0.5),
-            )
-            for name in names
-        }
-        return Model(Space(languages))
-
-    return make
+def model(small_model):
+    return small_model
 
 
 def words_of(neighbours):
     return [word for word, _ in neighbours]
-
-
-def changed(model, **fields):
-    return Model(dataclasses.replace(model.space, **fields))
 
 
 def test_facts(model):
@@ -67,31 +25,6 @@ def test_facts(model):
     assert json.loads(json.dumps(model.info()))["languages"]["de"] == {"words": 10, "tokens": 550, "lines": 200}
     assert repr(model) == "<multivec.Model dim 32, en: 10 words, de: 10 words>"
     assert "Hund" in model and "zebra" not in model and 3 not in model
-
-
-def test_an_exact_key_wins_over_the_tokenizer(model):
-    for word, row in {"US": 8, "Us": 9, "DOG": 1, " dog\n": 1, "New York": 7}.items():
-        np.testing.assert_array_equal(model.vector(word, "en"), model.matrix("en")[row])
-    np.testing.assert_array_equal(model.vector("Ko\u0308nig", "DE-at"), model.matrix("de")[4])
-
-
-@pytest.mark.parametrize("weights", ["input", "output", "sum", "concat"])
-def test_vectors_are_rows_of_the_matrix(model, weights):
-    np.testing.assert_array_equal(model.vector(["cat", "the"], "en", weights), model.matrix("en", weights)[[2, 0]])
-
-
-@pytest.mark.parametrize(
-    ("word", "hint"),
-    [("dgo", "'dog'"), ("quen", "'queen'"), ("wommann", "'woman'"), ("hund", "lang to de"), ("the dog", "2 words")],
-)
-def test_an_unknown_word_comes_with_a_hint(model, word, hint):
-    with pytest.raises(UnknownWordError, match=hint):
-        model.nearest(word, "en")
-
-
-def test_an_unseen_word_is_made_of_its_ngrams(model):
-    subwords = Subwords(np.random.default_rng(0).standard_normal((50, 32), np.float32), 3, 4)
-    np.testing.assert_array_equal(changed(model, subwords=subwords).vector("Dogs", "en"), subwords.compose(["dogs"])[0])
 
 
 def test_languages_are_needed_only_where_there_is_a_choice(model, random_model):
@@ -117,65 +50,6 @@ def test_direction(model, random_model):
         choose_direction(random_model(2, ["en", "de", "fr"]).space, "en", None)
 
 
-def test_nearest_within_a_language_is_by_cosine_and_leaves_the_word_out(random_model):
-    model = random_model(300)
-    cosines = unit(model.matrix("en")) @ unit(model.vector("en7", "en"))
-    best = np.argsort(-cosines)[1:6]
-    assert model.nearest("en7", "en", k=5) == [(f"en{row}", pytest.approx(cosines[row], abs=1e-6)) for row in best]
-    assert len(model.nearest("en7", "en", k=10**9)) == 299
-
-
-def test_nearest_across_languages_is_by_csls(random_model):
-    model = random_model(300)
-    cosines = unit(model.matrix("en")) @ unit(model.matrix("de")).T
-    csls = 2 * cosines - np.sort(cosines, 1)[:, -10:].mean(1)[:, None] - np.sort(cosines, 0)[-10:].mean(0)
-    assert (csls.argmax(1) != cosines.argmax(1)).any()
-    for rank, expected in ((None, csls), ("cosine", cosines)):
-        found = [best for [best] in model.nearest(model.words("en"), "en", "de", k=1, rank=rank)]
-        assert words_of(found) == [f"de{row}" for row in expected.argmax(1)]
-        np.testing.assert_allclose([score for _, score in found], expected.max(1), atol=1e-5)
-    assert model.nearest("en3", "en", "de", among=["de9"]) == [("de9", pytest.approx(csls[3, 9], abs=1e-5))]
-
-
-def test_nearest_takes_lists_and_vectors(model):
-    assert model.nearest([], "en") == []
-    for batch in (["dog", "cat"], np.array(["dog", "cat"]), model.vector(["dog", "cat"], "en")):
-        assert [words_of(found) for found in model.nearest(batch, "en", "de", k=1)] == [["hund"], ["katze"]]
-    assert model.nearest(model.vector("dog", "en"), "en", k=1) == [("dog", pytest.approx(1))]
-
-
-def test_filters(model):
-    assert set(words_of(model.nearest("dog", "en", among=["Cat", "dog", "zebra", "man"]))) == {"cat", "man"}
-    assert set(words_of(model.nearest("dog", "en", "de", among=lambda word: "ö" in word))) == {"könig", "königin"}
-    assert set(words_of(model.nearest("queen", "en", limit=2))) == {"the", "dog"}
-    assert words_of(model.nearest("dog", "en", among={"cat", "man"}, limit=3)) == ["cat"]
-    assert model.nearest("dog", "en", "de", among=[]) == []
-
-
-@pytest.mark.parametrize(
-    "options",
-    [{"k": 0}, {"k": 1.5}, {"limit": -1}, {"among": "cat"}, {"rank": "best"}]
-    + [{"word": word} for word in (None, 3, [None], np.zeros(32), np.ones(5))],
-)
-def test_bad_queries(model, options):
-    with pytest.raises(InputError):
-        model.nearest(**{"word": "dog", "lang": "en"} | options)
-
-
-def test_analogy(model):
-    answers = words_of(model.analogy("man", "King", "woman", lang="en"))
-    assert answers[0] == "queen" and not {"man", "king", "woman"} & set(answers)
-    assert words_of(model.analogy("man", "king", "woman", "en", "de", k=1)) == ["königin"]
-
-
-def test_two_words_compare_by_plain_cosine(model):
-    cosine = float(unit(model.vector("dog", "en")) @ unit(model.vector("katze", "de")))
-    assert model.similarity("Dog", "Katze", "en", "de") == pytest.approx(cosine, abs=1e-6)
-    assert model.distance("dog", "katze", "en", "de") == pytest.approx(1 - cosine, abs=1e-6)
-    with pytest.raises(UnknownWordError):
-        model.similarity("dog", "zebra", "en")
-
-
 def test_lists_of_pairs_get_what_each_pair_gets_alone(model):
     firsts, seconds = ["dog", "the king", "cat"], ["hund", "der König", "der Hund"]
     alone = [model.similarity(*pair, "en", "de") for pair in zip(firsts, seconds, strict=True)]
@@ -189,17 +63,6 @@ def test_embed_takes_the_language_from_the_source(model, tmp_path):
     (tmp_path / "texts.de").write_text("Hund\n")
     for source in (tmp_path / "texts.de", Text(["Hund"], lang="de")):
         np.testing.assert_array_equal(model.embed(source), model.embed(["hund"], "de"))
-
-
-def test_nearest_documents_go_by_id_if_there_are_ids(model):
-    assert words_of(model.nearest_documents(document=0, k=2)) == [1, 2]
-    assert model.nearest_documents(document=3) == []
-    named = changed(model, document_ids=["1", "0", str(10**12), "x"])
-    assert words_of(named.nearest_documents(document=0, k=1)) == ["1"]
-    assert words_of(named.nearest_documents(document=10**12, k=1)) == ["0"]
-    for broken, document in ((model, 4), (model, -1), (named, 2), (changed(model, documents=None), 0)):
-        with pytest.raises(InputError):
-            broken.nearest_documents(document=document)
 
 
 def test_what_is_handed_out_cannot_change_the_model(model):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from multivec import Parallel, Text
-from multivec.alignment import learn
 from multivec.corpus.encode import encode
 from multivec.inputs.naming import name_languages
+from multivec.training.links import learn_links
 
 
 @pytest.fixture
@@ -19,30 +19,33 @@ def encoded(tmp_path_factory):
     return run
 
 
+def learn(corpus, threads):
+    return learn_links(corpus, corpus.vocabularies, None, threads)
+
+
 def parallel(rows, **options):
     return Parallel([row[:2] for row in rows], langs=("xx", "aa"), **options)
 
 
 def links_of(side, reverse=False):
-    lines = (side.links[begin:end].tolist() for begin, end in pairwise(side.starts))
+    lines = (side.links[begin:end].tolist() for begin, end in pairwise(side.lines.starts))
     return [{(j, i) if reverse else (i, j) for i, j in enumerate(line) if j >= 0} for line in lines]
 
 
-def test_both_sides_get_the_true_links_in_read_only_scratch_files(cipher, encoded):
+def test_both_sides_get_the_true_links_in_scratch_files(cipher, encoded):
     rows = cipher.pairs(1500)
     first, second = learn(encoded(parallel(rows)), 1)[0].parts[0].sides
     assert cipher.error(links_of(first), rows) < 0.03
     assert cipher.error(links_of(second, reverse=True), rows) < 0.03
     assert isinstance(first.links, np.memmap)
     assert first.links.dtype == np.int32
-    assert not first.links.flags.writeable
 
 
 def test_any_number_of_threads_gives_the_same_bits(cipher, encoded, monkeypatch):
     monkeypatch.setattr("multivec.alignment.sampling.BATCH", 2000)
     corpus = encoded(parallel(cipher.pairs(600)))
-    (one, tables), (other, again) = learn(corpus, 1), learn(corpus, 3)
-    np.testing.assert_equal(tables, again)
+    (one, pairs), (other, again) = learn(corpus, 1), learn(corpus, 3)
+    np.testing.assert_equal(pairs["xx", "aa"].arrays(), again["xx", "aa"].arrays())
     np.testing.assert_array_equal(one.parts[0].sides[0].links, other.parts[0].sides[0].links)
 
 
@@ -50,8 +53,8 @@ def test_a_reversed_part_shares_the_tables_and_a_text_gets_no_links(cipher, enco
     rows, few = cipher.pairs(1000), cipher.pairs(5, seed=1)
     backwards = Parallel([row[1::-1] for row in few], langs=("aa", "xx"))
     third = Parallel([row[:2] for row in few], langs=("xx", "bb"))
-    corpus, tables = learn(encoded(parallel(rows), Text(["some text"], lang="xx"), backwards, third), 2)
-    assert list(tables) == [("xx", "aa"), ("xx", "bb")]
+    corpus, pairs = learn(encoded(parallel(rows), Text(["some text"], lang="xx"), backwards, third), 2)
+    assert list(pairs) == [("xx", "aa"), ("xx", "bb")]
     assert corpus.parts[1].sides[0].links is None
     assert cipher.error(links_of(corpus.parts[2].sides[1]), few) < 0.1
 
@@ -65,7 +68,7 @@ def test_given_links_are_kept(cipher, encoded, tmp_path):
 def test_empty_sides_and_words_past_the_cap(cipher, encoded):
     rows = [("", "", set()), ("alone", "", set()), *cipher.pairs(800), ("", "один", set())]
     corpus = encoded(parallel(rows), max_words=200)
-    assert (corpus.parts[0].sides[0].tokens == -1).any()
+    assert (corpus.parts[0].sides[0].lines.tokens == -1).any()
     links = links_of(learn(corpus, 1)[0].parts[0].sides[0])
     assert links[0] == links[1] == links[-1] == set()
     assert cipher.error(links, rows) < 0.08

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from multivec.vectors.language import Language
 from multivec.space import Space
+from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
 WORDS, DIM = 1200, 32
@@ -15,7 +15,7 @@ def space():
     meanings = random.standard_normal((WORDS, DIM)) * np.linspace(1.3, 0.7, DIM)
     counts = 100_000 // np.arange(10, WORDS + 10)
     languages = {
-        lang: Language(
+        lang: Language.of(
             Vocabulary([f"{lang[0]}{row}" for row in range(WORDS)], counts, counts // 2, 20_000),
             (meanings + 0.15 * random.standard_normal(meanings.shape)).astype(np.float32),
         )

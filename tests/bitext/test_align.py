@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -61,14 +59,6 @@ def test_a_model_without_tables_aligns_by_its_vectors(cipher, paper_model):
     rows = cipher.pairs(100, seed=1)
     assert not paper_model.space.pairs
     assert cipher.error(paper_model.align([row[:2] for row in rows]), rows) < 0.1
-
-
-@pytest.mark.parametrize("name", ["link_partners", "link_starts", "second_keys"])
-def test_damaged_tables_are_refused(cipher_model, name):
-    arrays = cipher_model.space.pairs["xx", "aa"]
-    damaged = arrays | {name: arrays[name][:5] if name == "second_keys" else arrays[name] + 10**6}
-    with pytest.raises(multivec.InputError, match="damaged"):
-        multivec.Model(dataclasses.replace(cipher_model.space, pairs={("xx", "aa"): damaged})).align([("a", "b")])
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -6,8 +6,8 @@ import pytest
 from multivec import InputError, Model
 from multivec.bitext import lexicon as module
 from multivec.bitext.lexicon import lexicon
-from multivec.vectors.storage import unit
-from multivec.vectors.subwords import Subwords
+from multivec.vectors.storage import Storage, unit
+from multivec.vectors.subwords import NgramIndex, Subwords
 
 
 def test_every_word_gets_its_translation_across_blocks(space, monkeypatch):
@@ -16,7 +16,7 @@ def test_every_word_gets_its_translation_across_blocks(space, monkeypatch):
 
 
 def test_scores_are_csls(space):
-    cosines = unit(space.languages["en"].input) @ unit(space.languages["de"].input).T
+    cosines = unit(space.languages["en"].vectors[:]) @ unit(space.languages["de"].vectors[:]).T
     csls = 2 * cosines - np.sort(cosines, 1)[:, -10:].mean(1)[:, None] - np.sort(cosines, 0)[-10:].mean(0)
     scores = [score for _, _, score in lexicon(space, "en", "de", k=3, limit=50)]
     np.testing.assert_allclose(scores, -np.sort(-csls[:50])[:, :3].ravel(), atol=1e-5)
@@ -42,7 +42,7 @@ def test_unknown_words_are_left_out_with_a_warning(space):
 
 
 def test_unseen_words_are_translated_through_subwords(space):
-    subwords = Subwords(np.tile(space.languages["en"].input[9], (8, 1)), 3, 5)
+    subwords = Subwords(NgramIndex(8, 3, 5), Storage(np.tile(space.languages["en"].vectors[9], (8, 1))))
     with pytest.warns(UserWarning, match="two words"), pytest.warns(UserWarning, match="1 of the words.*guessed"):
         entries = list(lexicon(replace(space, subwords=subwords), "en", "de", words=["unseen", "two words"]))
     assert [entry[:2] for entry in entries] == [("unseen", "d9")]

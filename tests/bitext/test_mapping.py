@@ -5,11 +5,10 @@ import pytest
 
 import multivec
 from multivec import InputError, Model
-from multivec.bitext.mapping import map_spaces
-from multivec.vectors.language import Language
 from multivec.space import Space
-from multivec.space import Language, Space
-from multivec.vectors.subwords import Subwords
+from multivec.vectors.documents import Documents
+from multivec.vectors.language import Language
+from multivec.vectors.subwords import NgramIndex, Subwords
 
 DICTIONARY = [(f"e{row}", f"d{row}") for row in range(20)]  # fewer pairs than dimensions
 
@@ -35,7 +34,7 @@ def sides(space):
     """German is turned, moved and scaled."""
     rotation = np.linalg.qr(np.random.default_rng(1).standard_normal((32, 32)))[0]
     german = space.languages["de"]
-    return space.languages["en"], replace(german, input=(7 * (german.input @ rotation + 0.3)).astype(np.float32))
+    return space.languages["en"], Language.of(german.vocabulary, np.float32(7 * (german.vectors[:] @ rotation + 0.3)))
 
 
 def test_self_learning_recovers_the_rotation_from_a_few_pairs(sides, tmp_path):
@@ -62,7 +61,8 @@ def test_a_dictionary_the_other_way_round(sides):
 @pytest.mark.parametrize("wide", [0, 1])
 def test_the_narrower_side_is_padded(sides, wide):
     languages = list(sides)
-    languages[wide] = replace(sides[wide], input=np.hstack([sides[wide].input, np.ones((1200, 8), np.float32)]))
+    wider = np.hstack([sides[wide].vectors[:], np.ones((1200, 8), np.float32)])
+    languages[wide] = Language.of(sides[wide].vocabulary, wider)
     space = map_spaces(*map(alone, languages), ("en", "de"), DICTIONARY)
     assert space.dim == 40
     assert accuracy(space) > 0.99
@@ -78,16 +78,18 @@ def test_cased_vectors_follow_the_other_models_tokenizer(sides):
 
 
 def test_what_no_longer_fits_is_dropped(sides):
-    german = replace(sides[1], output=sides[1].input, statistics={"common": np.eye(1, 32, dtype=np.float32)})
-    second = alone(german, subwords=Subwords(sides[1].input, 3, 5), documents=sides[1].input)
+    vectors = sides[1].vectors
+    german = Language.of(sides[1].vocabulary, vectors[:], vectors[:])
+    german = replace(german, statistics=replace(german.statistics, common=np.eye(1, 32, dtype=np.float32)))
+    second = alone(german, subwords=Subwords(NgramIndex(1200, 3, 5), vectors), documents=Documents(vectors))
     with pytest.warns(UserWarning, match="subwords, paragraph vectors"):
         space = map_spaces(alone(sides[0]), second, ("en", "de"), DICTIONARY)
     mapped = space.languages["de"]
-    assert (space.subwords, space.documents, mapped.output, mapped.statistics) == (None, None, None, {})
+    assert (space.subwords, space.documents, mapped.weights.output, mapped.statistics.common) == (None,) * 4
 
 
 def test_a_failed_mapping_is_reported(sides):
-    noise = Language(sides[1].vocabulary, np.random.default_rng(2).standard_normal((1200, 32), np.float32))
+    noise = Language.of(sides[1].vocabulary, np.random.default_rng(2).standard_normal((1200, 32), np.float32))
     with pytest.warns(UserWarning, match="probably failed"):
         map_spaces(alone(sides[0]), alone(noise), ("en", "de"), [(f"e{row}", f"d{row}") for row in range(300)])
 

@@ -1,12 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from multivec import InputError
-from multivec.bitext.closest import best_by_csls, closest
-from multivec.embedding import embed
-from multivec.vectors.storage import unit
+from multivec.embedding.texts import embed
 from multivec.model import Model
-from multivec.vectors.neighbours import unit
+from multivec.vectors.storage import unit
 
 
 def texts(first_size, second_size, shared):
@@ -20,26 +21,7 @@ def texts(first_size, second_size, shared):
     ]
 
 
-@pytest.mark.parametrize(("height", "width"), [(1, 1), (3, 70), (1100, 2100)])
-@pytest.mark.parametrize("threads", [1, 3])
-def test_closest_agrees_with_sorting_ties_included(height, width, threads):
-    random = np.random.default_rng(0)
-    first, second = (random.integers(-3, 4, (size, 6)).astype(np.float32) for size in (height, width))
-    for found, products in zip(closest(first, second, 5, threads), (first @ second.T, second @ first.T), strict=True):
-        rows = np.argsort(-products, axis=1, kind="stable")[:, :5]
-        np.testing.assert_array_equal(found.rows, rows)
-        np.testing.assert_array_equal(found.cosines, np.take_along_axis(products, rows, 1))
-
-
-def test_best_by_csls_agrees_with_the_whole_matrix():
-    first, second = np.random.default_rng(0).standard_normal((2, 300, 16), np.float32)
-    cosines = unit(first) @ unit(second).T
-    csls = 2 * cosines - np.sort(cosines, 1)[:, -10:].mean(1)[:, None] - np.sort(cosines, 0)[-10:].mean(0)
-    np.testing.assert_array_equal(best_by_csls(first, second), [csls.argmax(1), csls.argmax(0)])
-
-
 def test_a_score_is_the_ratio_margin(space):
-
     first, second = texts(2000, 2500, 100)
     cosines = unit(embed(space, first, "en")) @ unit(embed(space, second, "de")).T
     forward, backward = np.sort(cosines, 1)[:, -4:], np.sort(cosines.T, 1)[:, -4:]
@@ -90,3 +72,14 @@ def test_empty_unknown_and_repeated_lines_keep_their_numbers(space, tmp_path):
 def test_a_side_with_nothing_to_compare_is_an_error(space, first):
     with pytest.raises(InputError, match="no line with a word"):
         Model(space).mine(first, ["d1"])
+
+
+def test_overlapping_calls_leave_blas_its_threads(space, monkeypatch):
+    model, sides = Model(space), texts(300, 300, 100)
+    expected = [match[1:3] for match in model.mine(*sides)]
+    monkeypatch.setattr("multivec.vectors.top_k._THREADED_SCORES", 1)
+    with threadpool_limits(2), ThreadPoolExecutor(4) as pool:
+        before = threadpool_info()
+        for matches in pool.map(lambda _: model.mine(*sides), range(12)):
+            assert sorted(match[1:3] for match in matches) == sorted(expected)
+        assert threadpool_info() == before

@@ -63,7 +63,7 @@ def test_long_pairs(cipher, cipher_model):
 
 
 def test_what_is_stored_is_small_and_holds_no_text(cipher_model):
-    arrays = cipher_model.space.pairs["xx", "aa"]
+    arrays = cipher_model.space.pairs["xx", "aa"].arrays()
     assert all(array.dtype.kind in "iuf" and np.isfinite(array).all() for array in arrays.values())
     assert sum(array.size for name, array in arrays.items() if name.startswith("against")) < 200
 
@@ -85,3 +85,14 @@ def test_a_model_without_tables_scores_by_its_vectors_and_says_so(cipher, paper_
     assert all(medians[kind] < 0.5 for kind in KINDS if not kind.startswith("cut"))
     # With no corpus there is no usual ratio of lengths, so a cut may only rank lower.
     assert max(medians["cut first"], medians["cut second"]) < medians["good"]
+
+
+def test_a_model_loaded_with_a_limit_aligns_and_scores_as_the_whole_one(cipher, noisy_model, tmp_path):
+    pairs = noisy(cipher.pairs(100, seed=2))[1]
+    noisy_model.save(tmp_path / "whole.multivec")
+    cut = multivec.load(tmp_path / "whole.multivec", limit=20)
+    cut.save(tmp_path / "cut.multivec")
+    for model in (cut, multivec.load(tmp_path / "cut.multivec")):
+        assert len(model.words("xx")) == len(model.words("aa")) == 20
+        assert list(model.align(pairs)) == list(noisy_model.align(pairs))
+        assert list(model.score(pairs)) == list(noisy_model.score(pairs))

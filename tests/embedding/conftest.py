@@ -1,12 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from multivec.corpus.encode import encode
-from multivec.embedding import with_statistics
 from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Parallel
-from multivec.vectors.language import Language
 from multivec.space import Space
+from multivec.vectors.language import Language
+from multivec.vectors.statistics import TextStatistics
 from multivec.vectors.vocabulary import Vocabulary
 
 
@@ -26,15 +28,20 @@ def counted(lines, tmp_path_factory):
     random = np.random.default_rng(1)
     meanings = random.normal(size=(100, 21))
     languages = {
-        lang: Language(vocabulary.head(100), (meanings + 2 * random.normal(size=21)).astype(np.float32))
+        lang: Language.of(vocabulary.take(slice(100)), (meanings + 2 * random.normal(size=21)).astype(np.float32))
         for lang, vocabulary in corpus.vocabularies.items()
     }
-    return with_statistics(Space(languages, "words"), corpus)
+    for lang, language in languages.items():
+        statistics = TextStatistics.fit(language.vocabulary, language.vectors, corpus.texts(lang))
+        languages[lang] = replace(language, statistics=statistics)
+    return Space(languages, "words")
 
 
 @pytest.fixture
 def vector_file():
     def make(vectors, **fields):
-        return Space({"und": Language(Vocabulary(list(vectors)), np.array([*vectors.values()], np.float32))}, **fields)
+        return Space(
+            {"und": Language.of(Vocabulary(list(vectors)), np.array([*vectors.values()], np.float32))}, **fields
+        )
 
     return make

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.corpus.encode import encode
-from multivec.embedding import default_method, embed, similarities, texts, with_statistics
+from multivec.embedding import texts
+from multivec.embedding.methods import default_method
+from multivec.embedding.similarity import similarities
+from multivec.embedding.texts import embed
 from multivec.errors import InputError
-from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Text
-from multivec.vectors.language import Language
-from multivec.space import Space
 from multivec.model import Model
-from multivec.space import Language, Space
-from multivec.vectors.subwords import Subwords
+from multivec.space import Space
+from multivec.vectors.language import Language
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import NgramIndex, Subwords
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")
 
@@ -23,13 +24,13 @@ def reference(language, line, method):
     vocabulary = language.vocabulary
     rows = [vocabulary.rows[word] for word in line.split() if word in vocabulary.rows]
     if not rows:
-        return np.zeros(language.input.shape[1])
+        return np.zeros(language.vectors.dim)
     weights = {
         "mean": np.ones(len(rows)),
         "idf": np.log((vocabulary.lines + 1) / vocabulary.line_counts[rows]),
         "sif": 3e-3 / (3e-3 + vocabulary.counts[rows] / vocabulary.counts.sum()),
     }
-    return np.average(language.input[rows].astype(float), axis=0, weights=weights[method])
+    return np.average(language.vectors[rows].astype(float), axis=0, weights=weights[method])
 
 
 @pytest.mark.parametrize("method", ["mean", "idf", "sif"])
@@ -37,7 +38,7 @@ def test_vectors_match_a_plain_reference(counted, lines, method):
     language = counted.languages["de"]
     expected = np.array([reference(language, line, method) for line in lines])
     if method == "sif":
-        common = language.statistics["common"]
+        common = language.statistics.common
         assert abs(common[0] @ np.linalg.svd(expected, full_matrices=False)[2][0]) > 0.999
         expected -= expected @ common.T @ common
     found = embed(counted, [line.upper() for line in lines], "de", method)
@@ -83,18 +84,21 @@ def test_an_exact_key_wins(vector_file):
 
 
 def test_an_unseen_word_is_made_of_its_ngrams_and_weighs_as_the_rarest(counted):
-    subwords = Subwords(np.random.default_rng(0).normal(size=(50, 21)).astype(np.float32), 3, 4)
+    subwords = Subwords(
+        NgramIndex(50, 3, 4), Storage(np.random.default_rng(0).normal(size=(50, 21)).astype(np.float32))
+    )
     language = counted.languages["en"]
-    words, matrix = [*language.vocabulary.words[:-1], "unseen"], language.input.copy()
+    words, matrix = [*language.vocabulary.words[:-1], "unseen"], language.vectors[:].copy()
     matrix[-1] = subwords.compose(["unseen"])[0]
-    renamed = Space({"en": replace(language, vocabulary=replace(language.vocabulary, words=words), input=matrix)})
+    renamed = Language.of(replace(language.vocabulary, words=words), matrix)
+    renamed = Space({"en": replace(renamed, statistics=language.statistics)})
     for method in ("mean", "idf", "sif"):
         found = embed(replace(counted, subwords=subwords), ["w1 unseen"], "en", method)
         assert found.tolist() == embed(renamed, ["w1 unseen"], "en", method).tolist()
 
 
 def test_the_default_is_the_best_method_with_statistics(counted, trained, vector_file):
-    bare = Space({lang: replace(language, statistics={}) for lang, language in counted.languages.items()})
+    bare = Space({lang: Language.of(part.vocabulary, part.vectors[:]) for lang, part in counted.languages.items()})
     file = vector_file({"a": [1]})
     selected = Space({"en": counted.languages["en"]})
     defaults = [default_method(space) for space in (counted, selected, trained, bare, file)]
@@ -118,12 +122,6 @@ def test_bad_arguments_are_reported_at_the_call(counted, arguments, message):
         Model(counted).embed_blocks(**{"texts": ["a"], "lang": "en"} | arguments)
 
 
-def test_a_corpus_of_one_line_keeps_its_vector(tmp_path):
-    corpus = encode(name_languages([Text(["a b"], lang="en")]), tmp_path, tokenizer=None, threads=1, max_words=9)
-    space = with_statistics(Space({"en": Language(corpus.vocabularies["en"], np.eye(2, dtype=np.float32))}), corpus)
-    assert Model(space).embed(["a b"], method="sif").tolist() == [[0.5, 0.5]]
-
-
 def test_a_very_long_text_loses_no_precision(vector_file):
     assert Model(vector_file({"a": [0.1]})).embed(["a " * 2_000_000])[0, 0] == np.float32(0.1)
 
@@ -137,3 +135,13 @@ def test_memory_is_little_more_than_the_result(vector_file, tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert size == 100_000 * 1024 and peak < 1.25 * size
+
+
+def test_one_huge_token_takes_little_memory(trained):
+    model, token = Model(trained), "w123" * 1_250_000
+    model.embed(["w1234"])
+    tracemalloc.start()
+    vectors = model.embed([token])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert vectors.any() and peak < 20 * len(token)

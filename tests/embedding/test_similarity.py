@@ -3,7 +3,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from multivec.embedding import distances, embed, similarities, similarity
+from multivec import Model
+from multivec.embedding import similarity
+from multivec.embedding.similarity import similarities
+from multivec.embedding.texts import embed
 from multivec.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")
@@ -21,7 +24,7 @@ def test_bags_give_the_cosine_of_the_embedded_texts(counted, lines, monkeypatch)
     lengths = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)
     expected = (one * other).sum(axis=1) / np.maximum(lengths, 1e-9)
     np.testing.assert_allclose(similarities(counted, firsts, seconds, "en", "de"), expected, atol=1e-5)
-    np.testing.assert_allclose(distances(counted, firsts, seconds, "en", "de"), 1 - expected, atol=1e-5)
+    np.testing.assert_allclose(Model(counted).distance(firsts, seconds, "en", "de", "idf"), 1 - expected, atol=1e-5)
 
 
 def test_a_text_without_a_known_word_is_like_nothing(space):
@@ -54,7 +57,7 @@ def test_ngram_compares_position_by_position(space):
     ],
 )
 def test_soft_word_error_rate(space, first, second, rate):
-    assert distances(space, [first], [second], "und", "und", "wer") == pytest.approx([rate], abs=1e-6)
+    assert Model(space).distance([first], [second], "und", "und", "wer") == pytest.approx([rate], abs=1e-6)
     assert similarities(space, [first], [second], "und", "und", "wer") == pytest.approx([1 - rate], abs=1e-6)
 
 
@@ -63,7 +66,7 @@ def test_wer_across_languages_matches_a_plain_reference(counted, lines):
         rows = counted.languages["en"].vocabulary.rows
         if word not in rows or other not in rows:
             return float(word != other)
-        one, two = counted.languages["en"].input[rows[word]], counted.languages["de"].input[rows[other]]
+        one, two = counted.languages["en"].vectors[rows[word]], counted.languages["de"].vectors[rows[other]]
         return 1 - one @ two / np.linalg.norm(one) / np.linalg.norm(two)
 
     @cache
@@ -75,7 +78,7 @@ def test_wer_across_languages_matches_a_plain_reference(counted, lines):
 
     firsts, seconds = ([tuple(line.split()) for line in part] for part in (lines[:40], lines[20:40] * 2))
     expected = [edits(first, second) / len(first) for first, second in zip(firsts, seconds, strict=True)]
-    np.testing.assert_allclose(distances(counted, firsts, seconds, "en", "de", "wer"), expected, atol=1e-5)
+    np.testing.assert_allclose(Model(counted).distance(firsts, seconds, "en", "de", "wer"), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.vectors.language import Language
 from multivec.space import Space
+from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
 # The axes are: male, female, royal, plural, animal.
@@ -23,5 +23,7 @@ VECTORS = [
 def model():
     english, german, matrix = zip(*VECTORS, strict=True)
     sides = {"en": english, "de": german}
-    languages = {lang: Language(Vocabulary(list(words)), np.array(matrix, np.float32)) for lang, words in sides.items()}
+    languages = {
+        lang: Language.of(Vocabulary(list(words)), np.array(matrix, np.float32)) for lang, words in sides.items()
+    }
     return Model(Space(languages, "words"))

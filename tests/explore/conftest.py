@@ -7,8 +7,8 @@ import pytest
 
 from multivec.explore import write_page
 from multivec.settings import Settings
-from multivec.vectors.language import Language
 from multivec.space import Space
+from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
 CHROMIUM_FLAGS = [
@@ -39,7 +39,7 @@ def translated():
         for name in names:
             words = FIRST_WORDS[name] + [f"{name}{row}" for row in range(10, size)]
             vectors = meanings + 0.3 * random.normal(size=(size, dim)) + 1.5 * random.normal(size=dim)
-            languages[name] = Language(Vocabulary(words, np.arange(size, 0, -1) * 5), vectors.astype(np.float32))
+            languages[name] = Language.of(Vocabulary(words, np.arange(size, 0, -1) * 5), vectors.astype(np.float32))
         return Space(languages, "words", Settings(dim=dim), losses=(3.0, 2.5, 2.25))
 
     return make
@@ -52,7 +52,7 @@ def plain():
     def make(words, vectors=None):
         random = np.random.default_rng(2)
         matrices = {name: random.normal(size=(len(words[name]), 8)) if vectors is None else vectors for name in words}
-        return Space({name: Language(Vocabulary(words[name]), np.float32(matrices[name])) for name in words})
+        return Space({name: Language.of(Vocabulary(words[name]), np.float32(matrices[name])) for name in words})
 
     return make
 

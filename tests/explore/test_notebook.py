@@ -10,7 +10,8 @@ import pytest
 from multivec.errors import InputError, MissingExtraError, UnknownWordError
 from multivec.explore import summary_html
 from multivec.explore.plots import plot_alignment, plot_loss, plot_words
-from multivec.vectors.subwords import Subwords
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import NgramIndex, Subwords
 
 AWKWARD = ["$x$", "_a", r"$\broken{$", "a^b"]
 
@@ -47,7 +48,7 @@ def test_words_find_their_language_and_lie_by_their_translations(translated):
 
 
 def test_the_language_of_an_unseen_word_is_not_guessed(translated):
-    subwords = Subwords(np.ones((5, 32), np.float32), 3, 4)
+    subwords = Subwords(NgramIndex(5, 3, 4), Storage(np.ones((5, 32), np.float32)))
     space = dataclasses.replace(translated(["en", "ru"]), subwords=subwords)
     with pytest.raises(UnknownWordError, match="set lang"):
         plot_words(space, ["собаки"])

@@ -7,8 +7,8 @@ import random
 import numpy as np
 import pytest
 
+from multivec.search import words as queries
 from multivec.text.tokenizers import tokenize
-from multivec.vectors import queries
 
 MARKUP = ["</script><img/src=x>", "<!--<script>", "__proto__", "constructor", "{{x}}", "{{data}}", "&amp;", "\\1\"'"]
 
@@ -67,7 +67,7 @@ def test_sentences_are_tokenised_and_compared_as_the_model_does(visit, translate
     page.fill("#first", "The DOG, cafe\u0301.")
     page.fill("#second", "Кафе собака")
     assert page.locator("#heat tbody th").all_inner_texts() == ["the", "dog", ",", "café", "."]
-    dog, sobaka = (language.input[1] for language in space.languages.values())
+    dog, sobaka = (language.vectors[1] for language in space.languages.values())
     cosine = dog @ sobaka / np.linalg.norm(dog) / np.linalg.norm(sobaka)
     best = page.locator("#heat tbody tr:nth-child(2) td:nth-of-type(2).best")
     assert float(best.inner_text()) == pytest.approx(cosine, abs=0.01)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from multivec.text import scan as scanning
 from multivec.text.interning import Words, WordTable
+from multivec.text.lines import Lines
 from multivec.text.scan import Scanned, scan, scan_packed
 from multivec.text.tokenizers import tokenize
 
@@ -22,7 +23,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=150, database=Non
 
 
 def spelt(scanned):
-    words, tokens, starts = scanned
+    words, (tokens, starts) = scanned
     assert (tokens.dtype, starts.dtype) == (np.int32, np.int64)
     assert len(set(words)) == len(words) == len(set(tokens.tolist()))
     flat = [words[token] for token in tokens.tolist()]
@@ -31,7 +32,7 @@ def spelt(scanned):
 
 def compiled(block, tokenizer):
     words, tokens, starts = scan_packed(block, tokenizer)
-    return spelt(Scanned(words.strings(), tokens, starts))
+    return spelt(Scanned(words.strings(), Lines(tokens, starts)))
 
 
 @TOKENIZERS
