@@ -34,15 +34,12 @@ def train(
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))
     check_output(checked.checkpoint or None, "checkpoint")
 
-    from multivec.inputs.naming import name_languages
     from multivec.training.pipeline import train_space
 
     with reporting.shown(progress):
         start = start or (formats.load(checked.init) if checked.init else None)
         asked = {name: getattr(checked, name) for name in given}
-        return Model(
-            train_space(name_languages(sources, list(start.languages) if start else []), asked, start, callback)
-        )
+        return Model(train_space(sources, asked, start, callback))
 
 
 def load(

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.cli.output import print_json, print_rows
+from multivec.cli.output import Results, print_json
 
 pytestmark = pytest.mark.usefixtures("model")
 
@@ -123,11 +123,11 @@ def test_evaluate_is_mounted(run):
 
 
 def test_output_forms(capsys):
-    print_rows(["a", "b"], [("=1+1 [b]", "x\ty")])
-    print_rows(["a"], [], as_json=True)
+    Results().print(["a", "b"], [("=1+1 [b]", "x\ty")])
+    Results(json=True).print(["a"], [])
     print_json([np.float32(1), float("nan")])
     assert capsys.readouterr().out.split("\n", 2)[:2] == ["=1+1 [b]\tx y", "[]"]
-    print_rows(["a"], [[float("nan")], [np.int64(2)]], as_json=True)
+    Results(json=True).print(["a"], [[float("nan")], [np.int64(2)]])
     assert json.loads(capsys.readouterr().out) == [None, 2]
 
 

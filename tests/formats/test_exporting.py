@@ -32,7 +32,7 @@ def test_gensim_reads_the_same_numbers(space, tmp_path, name, weights):
     formats.export(space, tmp_path / name, lang="en", weights=weights)
     read = KeyedVectors.load_word2vec_format(tmp_path / name, binary=name.startswith(("v.bin", "v.w2v")))
     assert read.index_to_key == WORDS
-    assert np.array_equal(read.vectors, space.languages["en"].matrix(weights))
+    assert np.array_equal(read.vectors, space.languages["en"].weights.matrix(weights))
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)

@@ -21,8 +21,8 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import native, word2vec_text
 from multivec.formats.text_kernel import parse_rows
+from multivec.search.words import find_all
 from multivec.system import files
-from multivec.vectors.lookup import word_vectors
 
 INPUTS = Path(__file__).parents[1] / "data/inputs"
 CASES = json.loads((INPUTS / "vector-cases.json").read_text("utf-8"))
@@ -240,7 +240,7 @@ def test_fasttext_gives_fasttexts_numbers(options, fasttext_file):
     assert (language.vocabulary.words, language.vocabulary.counts.tolist()) == (words, list(counts))
     words += ["gâteaux", "日本語"] * has_ngrams
     np.testing.assert_allclose(
-        word_vectors(space, "und", words), [fasttext_vector(model, word) for word in words], atol=1e-6
+        find_all(space, "und", words).vectors, [fasttext_vector(model, word) for word in words], atol=1e-6
     )
     assert (space.subwords is not None) == has_ngrams
     assert (
@@ -265,7 +265,7 @@ def test_fasttext_as_gensim_writes_it(originals, tmp_path):
     save_facebook_model(trained, str(tmp_path / "model.bin"))
     expected = load_facebook_vectors(tmp_path / "model.bin")
     words = [*expected.index_to_key, "gâteaux"]
-    vectors = word_vectors(formats.load(tmp_path / "model.bin"), "und", words)
+    vectors = find_all(formats.load(tmp_path / "model.bin"), "und", words).vectors
     np.testing.assert_allclose(vectors, expected[words], atol=1e-6)
 
 

@@ -15,6 +15,8 @@ from multivec.formats import native
 from multivec.formats.arrays import write_arrays
 from multivec.system.kinds import is_model_or_checkpoint
 from multivec.system.outputs import check_output
+from multivec.vectors.documents import Documents
+from multivec.vectors.storage import Storage
 
 ORIGINAL = Path(__file__).parents[1] / "data/original/mono-ns.bin"
 
@@ -26,7 +28,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def space(make_space):
-    return make_space(["one", "2", "drei"], documents=np.full((2, 4), 0.5, np.float32), document_ids=["a", "b"])
+    return make_space(["one", "2", "drei"], documents=Documents(Storage(np.full((2, 4), 0.5, np.float32)), ["a", "b"]))
 
 
 def tar(path):
@@ -121,7 +123,7 @@ def test_even_force_writes_nothing_under_another_formats_name(name, format):
 def test_a_model_is_compressed_if_its_name_says_so(space, name):
     for _ in range(2):
         native.write(space, name)
-    assert b"__metadata__" not in Path(name).read_bytes()[:22] and formats.load(name).document_ids == ["a", "b"]
+    assert b"__metadata__" not in Path(name).read_bytes()[:22] and formats.load(name).documents.ids == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,7 @@ def test_an_export_replaces_an_earlier_one(space, name):
 @pytest.mark.parametrize("name", ["d.npy", "d.txt", "d.tsv"])
 def test_an_export_of_documents_replaces_an_earlier_one(space, name):
     for ids in (["a", "b"], ["c", "d"]):
-        formats.export_documents(dataclasses.replace(space, document_ids=ids), name)
+        formats.export_documents(dataclasses.replace(space, documents=Documents(space.documents.vectors, ids)), name)
 
 
 @pytest.mark.parametrize(("name", "side"), [("v.npy", "v.words.txt"), ("v.tsv.gz", "v.metadata.tsv")])

@@ -5,7 +5,7 @@ import pytest
 
 import multivec
 from multivec import Parallel, Text
-from multivec.training import contrast
+from multivec.training.objectives import contrast
 
 LOSSES = [{"negative": 5}, {"negative": 13}, {"negative": 0, "hs": True}, {"negative": 2, "hs": True}]
 WORDS = [f"w{word}" for word in range(60)]

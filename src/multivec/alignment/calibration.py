@@ -7,7 +7,7 @@ import numpy as np
 
 from multivec.alignment.batch import Batch, Wording
 from multivec.alignment.features import all_features, content_features, copy_features, language_features, length_ratios
-from multivec.alignment.hmm import Lexicon
+from multivec.alignment.hmm import LexicalModel
 from multivec.alignment.keys import spell
 from multivec.alignment.sampling import read, samples
 from multivec.alignment.scorer import KINDS, ByKind, Profile, Scorer
@@ -43,7 +43,7 @@ def fit_scorer(
     return fit_coefficients(scorer, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
 
 
-def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[Lexicon]) -> Scorer:
+def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> Scorer:
     """The sample is itself a mixture of translations and noise; expectation maximisation takes it apart."""
     found, spoilt = _examples(scorer, lexicons, *(_sample(bitext, _FIT_TOKENS, shift) for shift in (0, 1)))
     rows = {kind: np.vstack([found[kind], spoilt[kind]]) for kind in KINDS}
@@ -93,7 +93,7 @@ def _foreign_words(first: Batch, second: Batch) -> list[list[str]]:
 
 
 def _examples(
-    scorer: Scorer, lexicons: Sequence[Lexicon], sample: list[Batch], following: list[Batch]
+    scorer: Scorer, lexicons: Sequence[LexicalModel], sample: list[Batch], following: list[Batch]
 ) -> tuple[ByKind, ByKind]:
     """The features of the sample, and for each kind of noise those of the same pairs spoilt in that way.
 

@@ -6,7 +6,7 @@ The cosine of the sentence vectors is left out: training pulls wrong pairs toget
 import numpy as np
 
 from multivec.alignment.batch import Batch
-from multivec.alignment.hmm import Lexicon, decode
+from multivec.alignment.hmm import LexicalModel, decode
 from multivec.alignment.scorer import KINDS, ByKind, Scorer
 from multivec.text.lines import Lines
 
@@ -15,7 +15,7 @@ _COMMON = 500  # the rank up to which a word is common
 _LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
 
 
-def all_features(lexicon: Lexicon, scorer: Scorer, first: Batch, second: Batch) -> ByKind:
+def all_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Batch) -> ByKind:
     """The first column is 1."""
     content = content_features(lexicon, scorer, first, second)
     return dict.fromkeys(KINDS[:3], content) | {
@@ -25,7 +25,7 @@ def all_features(lexicon: Lexicon, scorer: Scorer, first: Batch, second: Batch) 
     }
 
 
-def content_features(lexicon: Lexicon, scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
+def content_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
     """How much of each side, and of each of its ends, the other side accounts for."""
     emissions = lexicon.emissions(first, second)
     found = decode(emissions, first.lines, second.lines)

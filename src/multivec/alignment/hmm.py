@@ -32,7 +32,7 @@ class Emissions(Protocol):
         """p(a, b) / p(a) p(b) in float32 for the pieces' cells, one piece after the other, row by row."""
 
 
-class Lexicon(Protocol):
+class LexicalModel(Protocol):
     """What is known of the words of two languages."""
 
     def emissions(self, first: Batch, second: Batch) -> Emissions: ...

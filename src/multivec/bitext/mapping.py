@@ -55,7 +55,8 @@ def _chosen(space: Space, name: str, own: str) -> Language:
 
 
 def _folded(language: Language, name: str) -> Language:
-    """Respell words as the `words` tokenizer will ask for them. Of those that fall together, the first stays."""
+    """Respell words as the `words` tokenizer will ask for them. Of those that fall together, the commonest stays."""
+    language = language.by_frequency()
     old = language.vocabulary
     spellings = (tokens[0] if len(tokens := tokenize(word)) == 1 else word for word in old.words)
     new_rows: dict[str, int] = {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from multivec.alignment.features import all_features
-from multivec.alignment.hmm import Lexicon
+from multivec.alignment.hmm import LexicalModel
 from multivec.alignment.scorer import KINDS
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
@@ -21,7 +21,7 @@ def score(space: Space, pairs: Opened) -> Iterator[float]:
     """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
     lang, to = pairs.langs
     pairing = Pairing(space, lang, to)
-    lexicon: Lexicon
+    lexicon: LexicalModel
     if pairing.pair and pairing.pair.scorer:
         # A pair that was trained on must not vouch for itself.
         lexicon, scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer

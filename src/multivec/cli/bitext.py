@@ -17,15 +17,13 @@ from multivec.cli.options import (
     File,
     Force,
     Header,
-    Json,
     Limit,
     ModelFile,
-    Output,
     Quiet,
     encoding_pair,
     word_list,
 )
-from multivec.cli.output import check_paths, is_json, is_spreadsheet, print_rows, showing_progress
+from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.direction import open_pairs
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened, Parallel, Text
@@ -58,10 +56,7 @@ def align(
     texts: WithTexts = False,
     encoding: Encoding = None,
     header: Header = None,
-    output: Output = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Link the words of each sentence pair.
 
@@ -72,15 +67,14 @@ def align(
     """
     from multivec.bitext.align import align as align_pairs
 
-    def results(space: Space, pairs: Opened) -> Iterator[Any]:
+    def linked(space: Space, pairs: Opened) -> Iterator[Any]:
         links = align_pairs(space, pairs)
-        return links if is_json(output, json) else (" ".join(f"{i}-{j}" for i, j in line) for line in links)
+        return links if results.is_json else (" ".join(f"{i}-{j}" for i, j in line) for line in links)
 
-    check_paths(output, model, first, second, json=json, force=force)
-    with showing_progress(quiet, output):
+    with results.working_on(model, first, second):
         space = api.load(model).space
         pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
-        _print_results("links", partial(results, space), pairs, texts, json, output)
+        _print_results("links", partial(linked, space), pairs, texts, results)
 
 
 def score(
@@ -94,10 +88,7 @@ def score(
     texts: WithTexts = False,
     encoding: Encoding = None,
     header: Header = None,
-    output: Output = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Give each pair its probability of being a translation.
 
@@ -108,11 +99,10 @@ def score(
     """
     from multivec.bitext.score import score as score_pairs
 
-    check_paths(output, model, first, second, json=json, force=force)
-    with showing_progress(quiet, output):
+    with results.working_on(model, first, second):
         space = api.load(model).space
         pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
-        _print_results("score", partial(score_pairs, space), pairs, texts, json, output)
+        _print_results("score", partial(score_pairs, space), pairs, texts, results)
 
 
 def lexicon(
@@ -126,10 +116,7 @@ def lexicon(
     threshold: Threshold = None,
     limit: Limit = None,
     encoding: Encoding = None,
-    output: Output = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """List words with their translations.
 
@@ -138,11 +125,10 @@ def lexicon(
     Example:
       multivec lexicon news.multivec --lang en --to de --limit 5000 -o glossary.xlsx
     """
-    check_paths(output, model, words, json=json, force=force)
-    chosen = word_list(words, encoding)
-    with showing_progress(quiet, output):
+    with results.working_on(model, words):
+        chosen = word_list(words, encoding)
         rows = api.load(model).lexicon(lang, to, chosen, k, threshold=threshold, limit=limit)
-        print_rows(["word", "translation", "score"], rows, as_json=json, output=output)
+        results.print(["word", "translation", "score"], rows)
 
 
 def mine(
@@ -157,10 +143,7 @@ def mine(
     column: Column = None,
     encoding: Encoding = None,
     header: Header = None,
-    output: Output = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Find the translations between two unaligned files.
 
@@ -169,14 +152,11 @@ def mine(
     Example:
       multivec mine news.multivec a.en b.de -o found.tsv
     """
-    check_paths(output, model, first, second, json=json, force=force)
-    paths = zip((first, second), encoding_pair(encoding), strict=True)
-    one, other = (Text(path, None, code, column, header=header) for path, code in paths)
-    with progress.shown(not quiet):
+    with results.working_on(model, first, second):
+        paths = zip((first, second), encoding_pair(encoding), strict=True)
+        one, other = (Text(path, None, code, column, header=header) for path, code in paths)
         matches = api.load(model).mine(one, other, lang, to, threshold=threshold)
-    print_rows(
-        ["score", "first_line", "second_line", "first_text", "second_text"], matches, as_json=json, output=output
-    )
+    results.print(["score", "first_line", "second_line", "first_text", "second_text"], matches)
 
 
 def map_models(
@@ -209,11 +189,11 @@ def map_models(
 
 
 def _print_results(
-    name: str, results: Callable[[Opened], Iterator[Any]], pairs: Opened, texts: bool, json: bool, output: str | None
+    name: str, work: Callable[[Opened], Iterator[Any]], pairs: Opened, texts: bool, results: Results
 ) -> None:
     """The texts are kept from the one reading, since a pipe allows no second."""
-    if not (texts or is_spreadsheet(output)):
-        print_rows([name], ([result] for result in results(pairs)), as_json=json, output=output)
+    if not (texts or results.is_spreadsheet):
+        results.print([name], ([result] for result in work(pairs)))
         return
     waiting: deque[tuple[str, str]] = deque()
 
@@ -222,5 +202,5 @@ def _print_results(
             waiting.extend(zip(raw_lines(first), raw_lines(second), strict=True))
             yield first, second
 
-    rows = ([result, *waiting.popleft()] for result in results(replace(pairs, blocks=remembered())))
-    print_rows([name, "first_text", "second_text"], rows, as_json=json, output=output)
+    rows = ([result, *waiting.popleft()] for result in work(replace(pairs, blocks=remembered())))
+    results.print([name, "first_text", "second_text"], rows)

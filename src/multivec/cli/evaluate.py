@@ -1,6 +1,7 @@
 """`multivec evaluate`: one command for each kind of test set."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
@@ -9,11 +10,12 @@ from cyclopts import App, Parameter
 from multivec import evaluation
 from multivec.api import load
 from multivec.cli.options import Encoding, File, Header, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
-from multivec.cli.output import check_paths, print_json, write_lines
+from multivec.cli.output import print_json, write_lines
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method
 from multivec.system import progress
+from multivec.system.outputs import check_inputs_survive
 from multivec.vectors.weights import WeightKind
 
 app = App(
@@ -46,8 +48,7 @@ def analogy(
     Example:
       multivec evaluate analogy en.multivec questions-words.txt
     """
-    check_paths(None, model, questions)
-    with progress.shown(not quiet):
+    with _reading(quiet, model, questions):
         result = evaluation.analogy(load(model), questions, lang, limit=limit, encoding=encoding)
     sums = [("semantic", result.semantic), ("syntactic", result.syntactic), ("total", result.total)]
     rows = [
@@ -77,8 +78,7 @@ def similarity(
     Example:
       multivec evaluate similarity en.multivec simlex999.tsv
     """
-    check_paths(None, model, pairs)
-    with progress.shown(not quiet):
+    with _reading(quiet, model, pairs):
         result = evaluation.similarity(load(model), pairs, lang, to, method=method, encoding=encoding, header=header)
     cells = {"method": result.method, "Spearman": f"{result.spearman:.3f}", "Pearson": f"{result.pearson:.3f}"}
     cells["pairs covered"] = _share(result.covered, result.total)
@@ -110,9 +110,8 @@ def classification(
     Example:
       multivec evaluate classification news.multivec en.tsv de.tsv --lang en --to de
     """
-    check_paths(None, model, train, test)
-    options: dict[str, Any] = {"classifier": classifier, "method": method, "weights": weights, "raw": raw}
-    with progress.shown(not quiet):
+    with _reading(quiet, model, train, test):
+        options: dict[str, Any] = {"classifier": classifier, "method": method, "weights": weights, "raw": raw}
         result = evaluation.classification(
             load(model), train, test, lang, to, encoding=encoding_pair(encoding), header=header, **options
         )
@@ -139,8 +138,7 @@ def lexicon(
     Example:
       multivec evaluate lexicon news.multivec en-de.tsv --lang en --to de
     """
-    check_paths(None, model, dictionary)
-    with progress.shown(not quiet):
+    with _reading(quiet, model, dictionary):
         result = evaluation.lexicon(load(model), dictionary, lang, to, encoding=encoding, header=header)
     scores = result.precision_at_1, result.precision_at_5, result.precision_at_10
     row = [f"{result.lang}>{result.to}", *scores, _share(result.covered, result.total)]
@@ -167,9 +165,8 @@ def retrieval(
     Example:
       multivec evaluate retrieval news.multivec test.en test.de
     """
-    check_paths(None, model, first, second)
-    pairs = Parallel(first, second, encoding=encoding_pair(encoding), header=header)
-    with progress.shown(not quiet):
+    with _reading(quiet, model, first, second):
+        pairs = Parallel(first, second, encoding=encoding_pair(encoding), header=header)
         result = evaluation.retrieval(load(model), pairs, lang, to, method=method)
     directions = f"{result.lang}>{result.to}", f"{result.to}>{result.lang}"
     coverage = _share(result.covered, result.total), _percents(result.token_coverage)
@@ -197,12 +194,16 @@ def alignment(
     Example:
       multivec evaluate alignment news.multivec test.en test.fr test.gold
     """
-    check_paths(None, model, source, target, gold)
-    pairs = Parallel(source, target, encoding=encoding_pair(encoding))
-    with progress.shown(not quiet):
+    with _reading(quiet, model, source, target, gold):
+        pairs = Parallel(source, target, encoding=encoding_pair(encoding))
         result = evaluation.alignment(load(model), pairs, gold, lang, to, first=first)
     row = [result.aer, result.precision, result.recall, f"{result.pairs:,}", _percents(result.token_coverage or ())]
     _show(result, json, ["AER", "precision", "recall", "pairs", "tokens covered"], row)
+
+
+def _reading(quiet: bool, *inputs: str | None) -> AbstractContextManager[None]:
+    check_inputs_survive(None, *inputs)
+    return progress.shown(not quiet)
 
 
 def _share(covered: int, total: int) -> str:

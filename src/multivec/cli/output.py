@@ -5,8 +5,12 @@ import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any
 
+from cyclopts import Parameter
+
+from multivec.cli.options import Force, Json, Output, Quiet
 from multivec.system import progress
 from multivec.system.files import extension
 from multivec.system.outputs import FORMATS, check_output
@@ -15,55 +19,55 @@ from multivec.system.writing import atomic_write
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 
 
-def results_format(output: str | None, as_json: bool) -> str:
-    """The one that the output's name asks for, unless --json contradicts it."""
-    named = extension(output or "")
-    if named in FORMATS["jsonl"].extensions:
-        return "jsonl"
-    return "json" if as_json else named if named in ("json", "csv", "xlsx") else "tsv"
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """The flags of a command that lists results."""
+
+    output: Output = None
+    json: Json = False
+    force: Force = False
+    quiet: Quiet = False
+
+    @property
+    def format(self) -> str:
+        """The one that the output's name asks for, unless --json contradicts it."""
+        named = extension(self.output or "")
+        if named in FORMATS["jsonl"].extensions:
+            return "jsonl"
+        return "json" if self.json else named if named in ("json", "csv", "xlsx") else "tsv"
+
+    @property
+    def is_json(self) -> bool:
+        return self.format in ("json", "jsonl")
+
+    @property
+    def is_spreadsheet(self) -> bool:
+        return self.format in ("csv", "xlsx")
+
+    def working_on(self, *inputs: str | None, format: str | None = None) -> AbstractContextManager[None]:
+        """Check the output, and show progress, unless it would garble results that stream to the same terminal."""
+        check_output(self.output, format or self.format, *inputs, force=self.force)
+        return progress.shown(not self.quiet and not (self.output in (None, "-") and sys.stdout.isatty()))
+
+    def print(self, header: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> None:
+        """Stream rows as TSV with no header, or as one JSON array: of objects, or of bare values for one column."""
+        if self.is_json:
+            values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
+            write_lines(_json_array(values) if self.format == "json" else map(_json, values), self.output)
+        elif self.output and self.is_spreadsheet:
+            from multivec.formats import write_table
+
+            write_table(self.output, header, ([_rounded(cell, decimals) for cell in row] for row in rows))
+        else:
+            write_lines(("\t".join(_cell(cell, decimals) for cell in row) for row in rows), self.output)
 
 
-def check_paths(output: str | None, *inputs: str | None, json: bool = False, force: bool = False) -> None:
-    """`check_output` for what `print_rows` writes."""
-    check_output(output, results_format(output, json), *inputs, force=force)
-
-
-def showing_progress(quiet: bool, output: str | None) -> AbstractContextManager[None]:
-    """A bar would garble results that stream to the same terminal."""
-    return progress.shown(not quiet and not (output in (None, "-") and sys.stdout.isatty()))
-
-
-def is_json(output: str | None, as_json: bool) -> bool:
-    return results_format(output, as_json) in ("json", "jsonl")
-
-
-def is_spreadsheet(output: str | None) -> bool:
-    return results_format(output, False) in ("csv", "xlsx")
+TO_THE_SCREEN = Results()
 
 
 def print_json(value: Any, output: str | None = None) -> None:
-    write_lines([_json(value, indent=2 if results_format(output, True) == "json" else None)], output)
-
-
-def print_rows(
-    header: Sequence[str],
-    rows: Iterable[Sequence[Any]],
-    *,
-    as_json: bool = False,
-    output: str | None = None,
-    decimals: int = 4,
-) -> None:
-    """Stream rows as TSV with no header, or as one JSON array: of objects, or of bare values for a single column."""
-    format = results_format(output, as_json)
-    if format in ("json", "jsonl"):
-        values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
-        write_lines(_json_array(values) if format == "json" else map(_json, values), output)
-    elif output and format != "tsv":
-        from multivec.formats import write_table
-
-        write_table(output, header, ([_rounded(cell, decimals) for cell in row] for row in rows))
-    else:
-        write_lines(("\t".join(_cell(cell, decimals) for cell in row) for row in rows), output)
+    write_lines([_json(value, indent=None if Results(output=output).format == "jsonl" else 2)], output)
 
 
 def write_lines(lines: Iterable[str], output: str | None = None) -> None:

@@ -8,15 +8,14 @@ from cyclopts import Parameter
 
 from multivec.api import load
 from multivec.cli.failures import UsageError
-from multivec.cli.options import WHOLE, Column, Encoding, File, Force, Header, Json, Lang, ModelFile, Output, Quiet, To
-from multivec.cli.output import check_paths, is_json, print_json, print_rows, results_format, showing_progress
+from multivec.cli.options import WHOLE, Column, Encoding, File, Header, Lang, ModelFile, To
+from multivec.cli.output import TO_THE_SCREEN, Results, print_json
 from multivec.direction import open_compared
 from multivec.formats import npy
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Measure, Method
 from multivec.system import progress
 from multivec.system.files import extension
-from multivec.system.outputs import check_output
 
 _BATCH = 1 << 16
 _METHOD = Parameter(help="By default the best bag of words that the model has the statistics for.")
@@ -37,10 +36,7 @@ def similarity(
     distance: Annotated[bool, Parameter(show_default=False, help="Print the distance instead.")] = False,
     encoding: Encoding = None,
     header: Header = None,
-    output: Output = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Compare two words or texts, or a file of pairs.
 
@@ -50,9 +46,8 @@ def similarity(
     """
     if (first is None, second is None) != (pairs is not None,) * 2:
         raise UsageError("after the model, give either two texts, each in quotes, or --pairs FILE")
-    check_paths(output, model, pairs, json=json, force=force)
     name = "distance" if distance else "similarity"
-    with showing_progress(quiet, output):
+    with results.working_on(model, pairs):
         loaded = load(model)
         compare = getattr(loaded, name)
         if pairs is not None:
@@ -60,11 +55,11 @@ def similarity(
             texts = opened.texts()
             batches = iter(lambda: list(islice(texts, _BATCH)), [])
             values = (compare(*zip(*batch, strict=True), *opened.langs, method).tolist() for batch in batches)
-            print_rows([name], ([value] for batch in values for value in batch), as_json=json, output=output)
-        elif is_json(output, json):
-            print_json(compare(first, second, lang, to, method), output)
+            results.print([name], ([value] for batch in values for value in batch))
+        elif results.is_json:
+            print_json(compare(first, second, lang, to, method), results.output)
         else:
-            print_rows([name], [[compare(first, second, lang, to, method)]], output=output)
+            results.print([name], [[compare(first, second, lang, to, method)]])
 
 
 def embed(
@@ -72,33 +67,32 @@ def embed(
     texts: Annotated[File, Parameter(help="A text on each line; - is standard input.")],
     /,
     *,
-    output: Annotated[Output, Parameter(help="A .npy file, or a table of numbers: .tsv, .json, .csv or .xlsx.")] = None,
     lang: Lang = None,
     method: Annotated[Method | None, _METHOD] = None,
     column: Column = None,
     encoding: Encoding = None,
     header: Header = None,
     threads: Annotated[int | None, WHOLE, Parameter(help="By default every core.")] = None,
-    json: Json = False,
-    force: Force = False,
-    quiet: Quiet = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Write a vector for each line of a file, empty lines included.
+
+    The output is a .npy file, or a table of numbers: .tsv, .json, .csv or .xlsx.
 
     Example:
       multivec embed news.multivec texts.txt -o texts.npy --lang en
     """
+    output = results.output
     as_array = output is not None and extension(output) == "npy"
-    if as_array and json:
+    if as_array and results.json:
         raise UsageError("--json cannot go into a .npy file; leave one of them out")
-    check_output(output, "matrix" if as_array else results_format(output, json), model, texts, force=force)
-    with showing_progress(quiet, output):
+    with results.working_on(model, texts, format="matrix" if as_array else None):
         loaded = load(model)
         blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
         if output and as_array:
             progress.note(f"Saved {output}: {npy.write_blocks(output, blocks, loaded.dim):,} rows, dim {loaded.dim}.")
-        elif is_json(output, json):
-            print_rows(["vector"], ([row] for block in blocks for row in block), as_json=True, output=output)
+        elif results.is_json:
+            results.print(["vector"], ([row] for block in blocks for row in block))
         else:
             digits: Iterator[list[float]] = (row.tolist() for block in blocks for row in block)
-            print_rows([f"d{index}" for index in range(loaded.dim)], digits, output=output, decimals=7)
+            results.print([f"d{index}" for index in range(loaded.dim)], digits, decimals=7)

@@ -6,8 +6,8 @@ from cyclopts import Parameter
 
 from multivec.api import load
 from multivec.cli.failures import UsageError
-from multivec.cli.options import Count, File, Force, Json, Lang, Limit, ModelFile, Output, To, VectorEncoding, word_list
-from multivec.cli.output import check_paths, print_json, print_rows, write_lines
+from multivec.cli.options import Count, File, Json, Lang, Limit, ModelFile, To, VectorEncoding, word_list
+from multivec.cli.output import TO_THE_SCREEN, Results, print_json, write_lines
 from multivec.errors import InputError
 from multivec.search.words import Ranking
 
@@ -48,10 +48,8 @@ def nearest(
     document: Annotated[
         str | None, Parameter(metavar="ID", help="List the documents nearest to the one of this id, or row from 0.")
     ] = None,
-    output: Output = None,
     encoding: VectorEncoding = None,
-    json: Json = False,
-    force: Force = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """List the nearest words, or the nearest documents.
 
@@ -63,21 +61,21 @@ def nearest(
     if bool(words) + (text is not None) + (document is not None) != 1:
         raise UsageError("after the model, give one of: words, --text TEXT, --document ID")
     piped = words == ("-",)
-    check_paths(output, model, among, "-" if piped else None, json=json, force=force)
     rows: list[tuple[Any, ...]]
-    if words:
-        if piped and not (words := tuple(word_list("-") or ())):
-            raise InputError("standard input has no words; give one on each line")
-        allowed = word_list(among)
-        found = load(model, encoding=encoding).nearest(words, lang, to, k, among=allowed, limit=limit, rank=rank)
-        header, rows = ["word", "score"], found[0]
-        if piped or len(words) > 1:
-            header = ["query", *header]
-            rows = [(word, *near) for word, neighbours in zip(words, found, strict=True) for near in neighbours]
-    else:
-        header = ["document", "score"]
-        rows = [*load(model, encoding=encoding).nearest_documents(text, lang, k, document=document)]
-    print_rows(header, rows, as_json=json, output=output)
+    with results.working_on(model, among, "-" if piped else None):
+        if words:
+            if piped and not (words := tuple(word_list("-") or ())):
+                raise InputError("standard input has no words; give one on each line")
+            allowed = word_list(among)
+            found = load(model, encoding=encoding).nearest(words, lang, to, k, among=allowed, limit=limit, rank=rank)
+            header, rows = ["word", "score"], found[0]
+            if piped or len(words) > 1:
+                header = ["query", *header]
+                rows = [(word, *near) for word, neighbours in zip(words, found, strict=True) for near in neighbours]
+        else:
+            header = ["document", "score"]
+            rows = [*load(model, encoding=encoding).nearest_documents(text, lang, k, document=document)]
+    results.print(header, rows)
 
 
 def analogy(
@@ -91,16 +89,14 @@ def analogy(
     to: To = None,
     k: Count = 10,
     limit: Limit = None,
-    output: Output = None,
     encoding: VectorEncoding = None,
-    json: Json = False,
-    force: Force = False,
+    results: Results = TO_THE_SCREEN,
 ) -> None:
     """Answer: A is to B as C is to what?
 
     Example:
       multivec analogy en.multivec man king woman
     """
-    check_paths(output, model, json=json, force=force)
-    rows = load(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit)
-    print_rows(["word", "score"], rows, as_json=json, output=output)
+    with results.working_on(model):
+        rows = load(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit)
+    results.print(["word", "score"], rows)

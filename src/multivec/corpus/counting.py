@@ -18,16 +18,16 @@ _LONG_WORD = 1000
 _ALL_HASHES = 1 << 32
 
 
-class Tally(NamedTuple):
+class WordCounts(NamedTuple):
     words: Words  # distinct and packed
     counts: np.ndarray  # int64, a row for each word: its occurrences, and the lines that hold it
 
 
-def tally(words: Words, tokens: np.ndarray, starts: np.ndarray) -> Tally:
+def tally(words: Words, tokens: np.ndarray, starts: np.ndarray) -> WordCounts:
     """Count one scanned block."""
     counts = np.zeros((words.size, 2), np.int64)
     _count(tokens, starts, counts, np.zeros(words.size, np.int64))
-    return Tally(words, counts)
+    return WordCounts(words, counts)
 
 
 @kernel
@@ -47,17 +47,17 @@ def _add_rows(totals: np.ndarray, rows: np.ndarray, counts: np.ndarray) -> None:
         totals[rows[i], 1] += counts[i, 1]
 
 
-def most_frequent(tallies: Callable[[], Iterable[Tally]], limit: int) -> tuple[WordTable, np.ndarray, int]:
+def most_frequent(tallies: Callable[[], Iterable[WordCounts]], limit: int) -> tuple[WordTable, np.ndarray, int]:
     """At most `limit` words by falling count, their counts, and how many distinct words there were in all."""
     table, counts, distinct = WordTable(1), np.zeros((0, 2), np.int64), 0
     for found in _passes(tallies):
         distinct += found.words.size
-        table, counts = _best(Tally(table.words, counts), found, limit)
+        table, counts = _best(WordCounts(table.words, counts), found, limit)
         del found  # before the next pass fills memory
     return table, counts, distinct
 
 
-def _best(first: Tally, second: Tally, limit: int) -> tuple[WordTable, np.ndarray]:
+def _best(first: WordCounts, second: WordCounts, limit: int) -> tuple[WordTable, np.ndarray]:
     counts = np.concatenate([first.counts, second.counts])
     # The hash breaks ties: it depends on neither the order of reading nor the cut into blocks, and favours no script.
     order = np.argsort(np.concatenate([first.words.hashes(), second.words.hashes()]))
@@ -69,14 +69,14 @@ def _best(first: Tally, second: Tally, limit: int) -> tuple[WordTable, np.ndarra
     return WordTable.of(Words(data, begins, ends)), counts
 
 
-def _passes(tallies: Callable[[], Iterable[Tally]]) -> Iterator[Tally]:
+def _passes(tallies: Callable[[], Iterable[WordCounts]]) -> Iterator[WordCounts]:
     """Totals for disjoint sets of words. A pass that outgrows its memory leaves half its range to the next."""
     low, width = 0, _ALL_HASHES
     while low < _ALL_HASHES:
         table, totals = WordTable(), np.zeros((0, 2), np.int64)
         for words, counts in tallies():
             if width < _ALL_HASHES:
-                words, counts = _within(Tally(words, counts), low, width)
+                words, counts = _within(WordCounts(words, counts), low, width)
             rows = table.add(words)
             if table.size > len(totals):
                 totals, former = np.zeros((2 * table.size, 2), np.int64), totals
@@ -85,9 +85,9 @@ def _passes(tallies: Callable[[], Iterable[Tally]]) -> Iterator[Tally]:
             _add_rows(totals, rows, counts)
             while _memory(table) > PASS_BYTES:
                 width //= 2
-                words, totals = _within(Tally(table.words, totals), low, width)
+                words, totals = _within(WordCounts(table.words, totals), low, width)
                 table = WordTable.of(words)
-        yield Tally(table.words, totals[: table.size])
+        yield WordCounts(table.words, totals[: table.size])
         low += width
 
 
@@ -96,7 +96,7 @@ def _memory(table: WordTable) -> int:
     return table.size * _BYTES_PER_WORD + min(table.spelling_bytes, table.size * _LONG_WORD)
 
 
-def _within(counted: Tally, low: int, width: int) -> Tally:
+def _within(counted: WordCounts, low: int, width: int) -> WordCounts:
     places = counted.words.hashes() >> np.uint64(32)
     chosen = np.flatnonzero((places >= low) & (places < low + width))
-    return Tally(counted.words.take(chosen), counted.counts[chosen])
+    return WordCounts(counted.words.take(chosen), counted.counts[chosen])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from multivec.corpus.counting import Tally, most_frequent, tally
+from multivec.corpus.counting import WordCounts, most_frequent, tally
 from multivec.corpus.encoded import Corpus, Part
 from multivec.corpus.spill import Spill
 from multivec.corpus.token_links import WordLinks, links_files, token_links, with_links
@@ -19,7 +19,7 @@ from multivec.text.scan import scan_packed
 from multivec.text.tokenizers import Block, Tokenizer
 from multivec.vectors.vocabulary import Vocabulary
 
-_Counted = tuple[Tally, np.ndarray, np.ndarray, np.ndarray | None]  # and a block's tokens, starts and links
+_Counted = tuple[WordCounts, np.ndarray, np.ndarray, np.ndarray | None]  # and a block's tokens, starts and links
 
 
 def encode(
@@ -86,7 +86,7 @@ def _read(
 def _number_words(spills: list[Spill], max_words: int, threads: int) -> Vocabulary:
     """Count one language's words, and give its tokens their final numbers."""
 
-    def tallies() -> Iterator[Tally]:
+    def tallies() -> Iterator[WordCounts]:
         return (block.tally for spill in spills for block in spill)
 
     table, counts, distinct = most_frequent(tallies, max_words)

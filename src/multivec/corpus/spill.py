@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.corpus.counting import Tally
+from multivec.corpus.counting import WordCounts
 from multivec.corpus.encoded import Side
 from multivec.system.scratch import ScratchFile
 from multivec.text.interning import Words, WordTable
@@ -16,7 +16,7 @@ from multivec.text.lines import Lines
 class Spilled(NamedTuple):
     """A block's words, the run of tokens that refer to them, and where its lines end."""
 
-    tally: Tally
+    tally: WordCounts
     first: int
     size: int
     line_ends: np.ndarray
@@ -31,7 +31,7 @@ class Spill:
         self._tokens, self._blocks = ScratchFile(folder), ScratchFile(folder)
         self._links = ScratchFile(folder) if linked else None
 
-    def append(self, tally: Tally, tokens: np.ndarray, starts: np.ndarray, links: np.ndarray | None) -> None:
+    def append(self, tally: WordCounts, tokens: np.ndarray, starts: np.ndarray, links: np.ndarray | None) -> None:
         words, line_ends = tally.words, starts[1:] + self.tokens
         header = np.array([words.size, len(words.data), len(line_ends), self.tokens, len(tokens)], np.int64)
         self._blocks.append(header, words.data, words.ends, tally.counts, line_ends)
@@ -53,7 +53,7 @@ class Spill:
         while offset < self._blocks.size:
             words, spelling_bytes, lines, first, size = read(5).tolist()
             packed = Words.packed(read(spelling_bytes, np.uint8), read(words))
-            yield Spilled(Tally(packed, read(2 * words).reshape(words, 2)), first, size, read(lines))
+            yield Spilled(WordCounts(packed, read(2 * words).reshape(words, 2)), first, size, read(lines))
 
     def renumber(self, vocabulary: WordTable, block: Spilled) -> None:
         """Any thread may call this."""

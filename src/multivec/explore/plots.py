@@ -23,10 +23,10 @@ _CENTRING_WORDS = 10_000
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # "$x$" is a word, not mathematics
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
 
-Words = str | Iterable[str]
+WordList = str | Iterable[str]
 
 
-def plot_words(space: Space, words: Words | Mapping[str, Words], lang: str | None = None) -> "Figure":
+def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str | None = None) -> "Figure":
     """Words on their two principal components, coloured by language.
 
     `words` may map languages to their words. Without `lang`, a listed word is drawn in the language that uses it most.
@@ -58,7 +58,7 @@ def plot_words(space: Space, words: Words | Mapping[str, Words], lang: str | Non
     return figure
 
 
-def plot_alignment(first_words: Words, second_words: Words, links: Iterable[tuple[int, int]]) -> "Figure":
+def plot_alignment(first_words: WordList, second_words: WordList, links: Iterable[tuple[int, int]]) -> "Figure":
     """A grid with a row for each word of the first sentence, a column for each of the second, and the links filled."""
     rows, columns = _listed(first_words), _listed(second_words)
     if not (0 < len(rows) <= 250 and 0 < len(columns) <= 250):
@@ -109,11 +109,11 @@ def _png(figure: "Figure") -> bytes:
     return image.getvalue()
 
 
-def _listed(words: Words) -> list[str]:
+def _listed(words: WordList) -> list[str]:
     return words.split() if isinstance(words, str) else list(words)
 
 
-def _by_language(space: Space, words: Words | Mapping[str, Words], lang: str | None) -> dict[str, list[str]]:
+def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: str | None) -> dict[str, list[str]]:
     if isinstance(words, Mapping):
         tagged = [(choose_language(space, name), word) for name, group in words.items() for word in _listed(group)]
     elif lang is not None:

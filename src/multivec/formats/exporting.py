@@ -82,6 +82,8 @@ def export(
         raise InputError(f"the {name} format holds only float32; float16 works with {able}")
     check_limit(limit)
     language = space.languages[lang].most_frequent(limit)
+    if name in ("text", "binary"):  # their readers take the order for that of frequency; elsewhere rows are ids
+        language = language.by_frequency()
     words, matrix = language.vocabulary.words, language.weights.matrix(weights)
     _check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
     matrix = _as_finite(matrix, np.float16 if float16 else np.float32)

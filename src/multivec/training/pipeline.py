@@ -6,7 +6,7 @@ from typing import Any
 from multivec.corpus.encode import encode
 from multivec.corpus.encoded import Corpus
 from multivec.errors import warn
-from multivec.inputs.naming import NamedSource
+from multivec.inputs.naming import name_languages
 from multivec.inputs.sources import Parallel
 from multivec.settings import Settings
 from multivec.space import Space
@@ -26,23 +26,18 @@ from multivec.training.vocabularies import choose_words
 
 
 def train_space(
-    sources: Sequence[NamedSource], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
+    sources: Sequence[Any], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
 ) -> Space:
     """`asked` holds the settings that the user gave, and `start` is the model to continue."""
-    parallel = [source.corpus for source in sources if isinstance(source.corpus, Parallel)]
+    parallel = [source for source in sources if isinstance(source, Parallel)]
     linked = any(source.links not in (None, "diagonal", "learned") for source in parallel)
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
+    folder, links = scratch_folder(early.scratch), None if early.links in ("diagonal", "learned") else early.links
     with exit_on_sigterm():
-        corpus = encode(
-            sources,
-            scratch_folder(early.scratch),
-            tokenizer=fixed.get("tokenizer"),
-            threads=threads,
-            max_words=early.max_words,
-            links=None if early.links in ("diagonal", "learned") else early.links,
-        )
+        named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
+        corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)
         start = start and with_named_language(start, corpus)
         _warn_of_unconnected(corpus, start)
         return _train(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)

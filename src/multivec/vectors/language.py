@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multivec.vectors.statistics import TextStatistics
-from multivec.vectors.storage import Storage
+from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.stored import Arrays, Stored, under
 from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WordWeights
@@ -34,7 +34,12 @@ class Language:
         """Cut to that many words, if it has more."""
         if size is None or size >= len(self.vocabulary):
             return self
-        rows = self.vocabulary.frequent(size)
+        return self.take(self.vocabulary.frequent(size))
+
+    def by_frequency(self) -> "Language":
+        return self.take(self.vocabulary.frequent(None))
+
+    def take(self, rows: Rows) -> "Language":
         return Language(self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows))
 
     def arrays(self) -> Arrays:

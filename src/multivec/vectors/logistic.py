@@ -37,5 +37,5 @@ def fit_logistic(
         return loss, (gradient @ whitening.T).ravel()
 
     first = np.zeros((learned, len(columns))) if start is None else start @ factor
-    best = minimize(loss_and_gradient, first.ravel(), jac=True, method="L-BFGS-B", options={"gtol": 1e-3})
+    best = minimize(loss_and_gradient, first.ravel(), jac=True, method="L-BFGS-B", options={"gtol": 1e-4})
     return best.x.reshape(learned, -1) @ whitening

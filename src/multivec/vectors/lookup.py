@@ -13,7 +13,7 @@ from multivec.vectors.language import Language
 from multivec.vectors.subwords import Subwords
 
 # A token is taken as it is. A typed word that is no key passes through the tokenizer. A word of a dictionary or a test
-# set, whose letter case seldom matches a model's, may also be the first key that differs only in case.
+# set, whose letter case seldom matches a model's, may also be the commonest key that differs only in case.
 Spelling = Literal["token", "typed", "any case"]
 
 
@@ -55,7 +55,7 @@ class Lookup:
         tokens = [split[0] if len(split := tokenize(word, self.tokenizer)) == 1 else "" for word in tokens]
         found = [vocabulary.rows.get(token, -1) if token else -1 for token in tokens]
         if spelling == "any case":
-            cases = {vocabulary.words[row].lower(): row for row in reversed(range(len(vocabulary)))}
+            cases = {word.lower(): vocabulary.rows[word] for word in reversed(vocabulary.frequent_words(None))}
             found = [cases.get(word, -1) if row < 0 else row for word, row in zip(lowered, found, strict=True)]
         rows[missing] = found
         return rows, [token for token, row in zip(tokens, found, strict=True) if row < 0]

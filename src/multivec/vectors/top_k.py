@@ -1,11 +1,11 @@
 """Exact nearest-neighbour search between matrices, in bounded memory. Of equal scores, the lower row wins."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
-from queue import SimpleQueue
-from threading import Event
+from threading import Event, get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -91,14 +91,14 @@ def _search(
     k_back: int,
     report: Callable[[int], object] | None,
 ) -> tuple[Neighbours, Neighbours]:
-    k, k_back = min(k, len(targets)), min(k_back, len(queries))
+    is_both_ways, k, k_back = k_back > 0, min(k, len(targets)), min(k_back, len(queries))
     forward, stop = _Leaders(len(queries), k), Event()
     width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_TARGETS), 4 * k)
     # A band of queries belongs to one thread, but all bands meet every target: each thread has its own way back.
-    idle: SimpleQueue[_Leaders] = SimpleQueue()
+    backwards: defaultdict[int, _Leaders] = defaultdict(lambda: _Leaders(len(targets) * is_both_ways, k_back))
 
     def search(band: slice) -> int:
-        block, backward = np.ascontiguousarray(queries[band], np.float32), idle.get()
+        block, backward = np.ascontiguousarray(queries[band], np.float32), backwards[get_ident()]
         memory = np.empty(len(block) * min(width, len(targets)), np.float32)
         for run in slices(len(targets), width):
             if stop.is_set():
@@ -107,14 +107,10 @@ def _search(
             forward.offer(tile, band, run.start, 1)
             if k_back:
                 backward.offer(tile, run, band.start, 0)
-        idle.put(backward)
         return len(block)
 
     is_large = len(queries) * len(targets) >= _THREADED_SCORES and len(queries) >= 128
     with one_blas_thread if is_large else nullcontext(1) as threads:
-        backwards = [_Leaders(len(targets) if k_back else 0, k_back) for _ in range(threads)]
-        for backward in backwards:
-            idle.put(backward)
         bands = threads * math.ceil(len(queries) / (threads * max(_TILE_SCORES // width, 1)))
         height = math.ceil(len(queries) / bands) if bands else 1
         with ThreadPoolExecutor(threads) as pool:
@@ -124,7 +120,7 @@ def _search(
                         report(done)
             finally:
                 stop.set()  # so that Ctrl-C does not wait for whole bands
-    back = np.sort(np.hstack([backward.keys for backward in backwards]))
+    back = np.sort(np.hstack([backward.keys for backward in list(backwards.values()) or [backwards[0]]]))
     return _unpacked(forward.keys[:, ::-1]), _unpacked(back[:, ::-1][:, :k_back])
 
 
