@@ -38,7 +38,7 @@ def assert_sorted(found, products, k):
 
 def use_small_tiles(patch):
     patch.setattr(module, "_TILE_SCORES", 256)
-    patch.setattr(module, "_TILE_TARGETS", 8)
+    patch.setattr(module, "_TILE_QUERIES", 8)
 
 
 def use_threads(patch, threads):

@@ -116,6 +116,11 @@ def inlined(function: Function) -> Function:
     return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
+def spliced(function: Function) -> Function:
+    """Like `inlined`, but before typing, so that a large function is not optimised both alone and in its caller."""
+    return cast(Function, _njit(inline="always", **_OPTIONS)(function))
+
+
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call through its `address`."""
     compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False})

@@ -57,8 +57,8 @@ class Job:
     @property
     def objectives(self) -> Objectives:
         settings = self.settings
-        dm, dbow = (settings.documents == kind for kind in ("dm", "dbow"))
-        return Objectives(settings.train_words, dm, dbow, settings.beta * settings.train_words, settings.skip_linked)
+        dm = settings.documents == "dm"
+        return Objectives(settings.train_words, dm, settings.beta * settings.train_words, settings.skip_linked)
 
     @property
     def shape(self) -> Shape:

@@ -25,6 +25,7 @@ class Worker:
     def __init__(self, job: Job, rows: PrivateRows, stop: np.ndarray) -> None:
         settings = job.settings
         self.rows, self._job, self._objectives = rows, job, job.objectives
+        self._dbow = settings.documents == "dbow" or None
         self._plan, self._memory = new_plan(job.shape, settings.window, settings.negative, job.longest_path, stop)
         self._composed = job.ngrams and ComposedWords(job.ngrams, rows.copies, settings.dim)
         self._inputs = self._composed.copies if self._composed else rows.copies
@@ -70,4 +71,4 @@ class Worker:
             self._job.documents.start + piece.first_document + first_line,
             shares * self._job.settings.rate,
         )
-        walk(self._plan, self.rows.copies, self._inputs, self._objectives, paired, sides, document, rates)
+        walk(self._plan, self.rows.copies, self._inputs, self._objectives, self._dbow, paired, sides, document, rates)

@@ -15,8 +15,9 @@ from multivec.text.lines import slices
 from multivec.vectors.storage import Rows, Storage, unit
 
 _TILE_SCORES = 1 << 20  # scores made at a time, few enough to be sifted while they are still in the cache
-_TILE_TARGETS = 1024
+_TILE_QUERIES = 1024
 _THREADED_SCORES = 1 << 26  # a smaller search would not repay starting threads
+_WAITING = 1 << 14  # scores that are ranked together
 _LAST_ROW = 2**32 - 1
 _NONE = np.iinfo(np.int64).min
 
@@ -55,32 +56,51 @@ def _unpacked(keys: np.ndarray) -> Neighbours:
     return Neighbours(_LAST_ROW - (keys & _LAST_ROW), _flipped((keys >> 32).astype(np.int32)).view(np.float32))
 
 
+def _below_kth(columns: np.ndarray, k: int) -> np.ndarray:
+    """For each column, a value a little below its k-th highest. Maxima of groups are far quicker than a partition."""
+    groups = min(4 * k, len(columns))
+    maxima = columns[: len(columns) // groups * groups].reshape(-1, groups, columns.shape[1]).max(axis=0)
+    return np.nextafter(np.sort(maxima.T)[:, -k], -np.inf)
+
+
 class _Leaders:
-    """Each query's k best so far, ascending. A score and its row make one int64, so a plain sort ranks them."""
+    """Each query's k best so far. A score and its row make one int64, so a plain sort ranks them."""
 
     def __init__(self, queries: int, k: int) -> None:
-        self.keys, self._floors = np.full((queries, k), _NONE), np.full(queries, -np.inf, np.float32)
+        self._keys, self._floors = np.full((queries, k), _NONE), np.full(queries, -np.inf, np.float32)
+        self._waiting: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
+        self._count = 0
 
-    def offer(self, tile: np.ndarray, queries: slice, first_row: int, axis: int) -> None:
-        """Take the few scores that beat a query's k-th best. Rows run along `axis`, and come in ascending order."""
-        keys, floors, k = self.keys[queries], self._floors[queries], self.keys.shape[1]
+    def offer(self, tile: np.ndarray, first_query: int, first_row: int, axis: int) -> None:
+        """Note the few scores that beat a query's k-th best. Rows run along `axis`, and come in ascending order."""
+        floors, k = self._floors[first_query : first_query + tile.shape[1 - axis]], self._keys.shape[1]
         if floors[0] == -np.inf and tile.shape[axis] > k:
-            floors[:] = np.nextafter(np.partition(tile, -k, axis).take(-k, axis), -np.inf)
-        hits = np.flatnonzero(tile > np.expand_dims(floors, axis))
-        if not len(hits):
-            return
-        if axis == 0:
-            hits = hits[np.argsort(hits % tile.shape[1])]
-        owners, rows = np.divmod(hits, tile.shape[1])[:: 1 if axis else -1]
-        counts = np.bincount(owners)
-        live = np.flatnonzero(counts)
-        merged = np.full((len(live), k + counts.max()), _NONE)
-        merged[:, :k] = keys[live]
-        found = _flipped((tile.ravel()[hits] + 0).view(np.int32)).astype(np.int64)  # adding 0 turns -0 into 0
-        merged[:, k:][np.arange(counts.max()) < counts[live, None]] = found << 32 | (_LAST_ROW - first_row - rows)
-        merged.sort()
-        keys[live] = merged[:, -k:]
-        floors[live] = np.fmax(_unpacked(merged[:, -k]).scores, -np.inf)  # an empty place unpacks to NaN
+            floors[:] = _below_kth(tile.T if axis else tile, k)
+        with np.errstate():
+            np.setbufsize(512)  # with a buffer longer than a row, NumPy would first copy the floors out to its length
+            hits = np.flatnonzero(tile > np.expand_dims(floors, axis))
+        queries, rows = np.divmod(hits, tile.shape[1])[:: 1 if axis else -1]
+        self._waiting.append((queries + first_query, rows + first_row, tile.ravel()[hits]))
+        self._count += len(hits)
+        if self._count >= min(k * len(self._keys), _WAITING):
+            self.settled()
+
+    def settled(self) -> np.ndarray:
+        """The keys, ascending."""
+        if self._count:
+            queries, rows, scores = map(np.concatenate, zip(*self._waiting, strict=True))
+            keys = _flipped((scores + 0).view(np.int32)).astype(np.int64) << 32 | (_LAST_ROW - rows)  # -0 + 0 is 0
+            counts, k = np.bincount(queries), self._keys.shape[1]
+            live = np.flatnonzero(counts)
+            merged = np.full((len(live), k + counts.max()), _NONE)
+            merged[:, :k] = self._keys[live]
+            merged[:, k:][np.arange(counts.max()) < counts[live, None]] = keys[np.argsort(queries)]
+            merged.sort()
+            self._keys[live] = merged[:, -k:]
+            # An empty place unpacks to NaN, which fmax passes over.
+            self._floors[live] = np.fmax(_unpacked(merged[:, -k]).scores, self._floors[live])
+        self._waiting, self._count = [], 0
+        return self._keys
 
 
 def _search(
@@ -92,21 +112,23 @@ def _search(
     report: Callable[[int], object] | None,
 ) -> tuple[Neighbours, Neighbours]:
     is_both_ways, k, k_back = k_back > 0, min(k, len(targets)), min(k_back, len(queries))
-    forward, stop = _Leaders(len(queries), k), Event()
-    width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_TARGETS), 4 * k)
+    found, stop = np.empty((len(queries), k), np.int64), Event()
+    width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_QUERIES), 4 * k)
     # A band of queries belongs to one thread, but all bands meet every target: each thread has its own way back.
     backwards: defaultdict[int, _Leaders] = defaultdict(lambda: _Leaders(len(targets) * is_both_ways, k_back))
 
     def search(band: slice) -> int:
         block, backward = np.ascontiguousarray(queries[band], np.float32), backwards[get_ident()]
+        forward = _Leaders(len(block), k)
         memory = np.empty(len(block) * min(width, len(targets)), np.float32)
         for run in slices(len(targets), width):
             if stop.is_set():
                 break
             tile = _products(block, targets[run], None if scales is None else scales[run], memory)
-            forward.offer(tile, band, run.start, 1)
+            forward.offer(tile, 0, run.start, 1)
             if k_back:
-                backward.offer(tile, run, band.start, 0)
+                backward.offer(tile, run.start, band.start, 0)
+        found[band] = forward.settled()
         return len(block)
 
     is_large = len(queries) * len(targets) >= _THREADED_SCORES and len(queries) >= 128
@@ -120,8 +142,8 @@ def _search(
                         report(done)
             finally:
                 stop.set()  # so that Ctrl-C does not wait for whole bands
-    back = np.sort(np.hstack([backward.keys for backward in list(backwards.values()) or [backwards[0]]]))
-    return _unpacked(forward.keys[:, ::-1]), _unpacked(back[:, ::-1][:, :k_back])
+    back = np.sort(np.hstack([backward.settled() for backward in list(backwards.values()) or [backwards[0]]]))
+    return _unpacked(found[:, ::-1]), _unpacked(back[:, ::-1][:, :k_back])
 
 
 def _products(queries: np.ndarray, targets: np.ndarray, scales: np.ndarray | None, memory: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import inlined, integer, routine
+from multivec.system.compiler import inlined, integer, routine, spliced
 from multivec.text.lines import Lines
 from multivec.training.kernels import update
 from multivec.training.kernels.arithmetic import copy
@@ -157,7 +157,7 @@ def _write_output(plan: Plan, at: int, address: int, sign: float) -> int:
     return at + 1
 
 
-@inlined
+@spliced
 def write_step(
     plan: Plan, at: Cursor, end: int, copies: Copies, targets: Targets, words: np.ndarray, rate: float, upcoming: int
 ) -> Cursor:
@@ -166,7 +166,8 @@ def write_step(
     `upcoming` is an input row worth prefetching. A plan that is full is run.
     """
     state, output, tiles, paths = at.random, at.outputs, 1, targets.paths
-    for word in words:
+    for index in range(len(words)):
+        word = words[np.uint64(index)]
         if plan.negative:
             output = _write_output(plan, output, locate(copies, targets.first_output + word), 1)
         if len(paths.tokens):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import flag, integer, kernel, routine
+from multivec.system.compiler import flag, inlined, integer, kernel, routine
 from multivec.text.lines import Lines, read_only
 from multivec.training.kernels.copies import Copies, locate
 from multivec.training.kernels.sampling import advance, bits
@@ -51,12 +51,11 @@ class Route(NamedTuple):
 class Objectives(NamedTuple):
     windows: bool  # a word is predicted from the words around it
     dm: bool  # and from its document with them
-    dbow: bool  # a word is predicted from its document alone
     beta: float  # a word is predicted from the words around its link
     skip_linked: bool  # which leaves out the linked word itself
 
 
-@routine
+@inlined
 def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.ndarray) -> int:
     """Fill the sentence, and count its words. With `insist`, a line that would lose all of them keeps them all."""
     tokens = side.lines.tokens[side.lines.starts[line] : side.lines.starts[line + 1]]
@@ -81,14 +80,22 @@ def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.
 
 @routine
 def predict_from_windows(
-    plan: Plan, copies: Copies, side: Route, size: int, context: np.ndarray, skip_centre: bool, beside: int, rate: float
+    plan: Plan,
+    copies: Copies,
+    targets: Targets,
+    words: np.ndarray,
+    centres: np.ndarray,
+    context: np.ndarray,
+    skip_centre: bool,
+    beside: int,
+    rate: float,
 ) -> None:
-    """Each word of the sentence, from the rows of `context` around its centre, and from the row `beside` if not 0.
+    """Each word, from the rows of `context` around its centre, and from the row `beside` if not 0.
 
     Centres count halves: 2i + 1 is on context row i, and 2i is in the gap before it.
     """
-    at, words, centres = open_plan(plan), side.sentence.words, side.sentence.centres
-    for index in range(size):
+    at = open_plan(plan)
+    for index in range(len(words)):
         at = begin_step(at)
         reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window)))
         middle, on_row = min(centres[np.uint64(index)] >> 1, len(context)), centres[np.uint64(index)] & 1
@@ -97,20 +104,19 @@ def predict_from_windows(
         end = write_inputs(plan, end, context, min(middle + (on_row & skip_centre), high), high)
         if end > at.inputs:
             upcoming = context[np.uint64(min(middle, len(context) - 1))]
-            at = write_step(plan, at, end, copies, side.targets, words[index : index + 1], rate, upcoming)
+            at = write_step(plan, at, end, copies, targets, words[index : index + 1], rate, upcoming)
             if not at.step and plan.stop[0]:
                 break
     close_plan(plan, at)
 
 
 @routine
-def predict_from_row(plan: Plan, copies: Copies, side: Route, size: int, row: int, rate: float) -> None:
-    """Each word of the sentence, from one row."""
-    at, words = open_plan(plan), side.sentence.words[:size]
-    for index in range(0, size, WORDS_TOGETHER):
+def predict_from_row(plan: Plan, copies: Copies, targets: Targets, words: np.ndarray, row: int, rate: float) -> None:
+    at = open_plan(plan)
+    for index in range(0, len(words), WORDS_TOGETHER):
         at = begin_step(at)
         end = write_input(plan, at.inputs, row)
-        at = write_step(plan, at, end, copies, side.targets, words[index : index + WORDS_TOGETHER], rate, row)
+        at = write_step(plan, at, end, copies, targets, words[index : index + WORDS_TOGETHER], rate, row)
         if not at.step and plan.stop[0]:
             break
     close_plan(plan, at)
@@ -145,13 +151,17 @@ def walk(
     copies: Copies,
     inputs: Copies,
     objectives: Objectives,
+    dbow: bool | None,
     paired: bool,
     sides: tuple[Route, Route],
     first_document: int,
     rates: np.ndarray,
 ) -> None:
-    """Train on the first side's lines, or on pairs. `inputs` locates words' input rows, and `copies` all others."""
-    documents = objectives.dm or objectives.dbow
+    """Train on the first side's lines, or on pairs. `inputs` locates words' input rows, and `copies` all others.
+
+    With `dbow`, a word is also predicted from its document alone. None, unlike False, spares compiling that.
+    """
+    documents = objectives.dm or dbow is not None
     for line, rate in enumerate(rates):
         if plan.stop[0]:
             break
@@ -159,11 +169,14 @@ def walk(
         for own in range(1 + paired):
             side = sides[own]
             size = _subsample(side, line, documents, inputs, plan.random)
+            words, context = side.sentence.words[:size], side.sentence.rows[:size]
             if objectives.windows:
                 beside = document if objectives.dm else 0
-                predict_from_windows(plan, copies, side, size, side.sentence.rows[:size], flag(True), beside, rate)
-            if objectives.dbow:
-                predict_from_row(plan, copies, side, size, document, rate)
+                predict_from_windows(
+                    plan, copies, side.targets, words, side.sentence.centres, context, flag(True), beside, rate
+                )
+            if dbow is not None:
+                predict_from_row(plan, copies, side.targets, words, document, rate)
         for own in range(2 if paired and objectives.beta > 0 else 0):
             side, other = sides[own], sides[1 - own]
             start, end = side.lines.starts[line], side.lines.starts[line + 1]
@@ -171,9 +184,11 @@ def walk(
             other_ranks = other.sentence.ranks[: other.lines.starts[line + 1] - other.lines.starts[line] + 1]
             if ranks[-1] and other_ranks[-1]:
                 linked_centres(side.links[start:end], ranks, other_ranks, side.sentence.centres)
-                size, context = integer(ranks[-1]), other.sentence.rows[: other_ranks[-1]]
+                words, context = side.sentence.words[: ranks[-1]], other.sentence.rows[: other_ranks[-1]]
                 skip, weighted = objectives.skip_linked, rate * objectives.beta
-                predict_from_windows(plan, copies, side, size, context, skip, integer(0), weighted)
+                predict_from_windows(
+                    plan, copies, side.targets, words, side.sentence.centres, context, skip, integer(0), weighted
+                )
     run(plan, copies)
 
 
@@ -185,8 +200,11 @@ def infer(plan: Plan, copies: Copies, side: Route, dm: bool, rates: np.ndarray, 
         plan.random[0] = 1
         for rate in rates:
             size = _subsample(side, line, flag(True), copies, plan.random)
+            words, context = side.sentence.words[:size], side.sentence.rows[:size]
             if dm:
-                predict_from_windows(plan, copies, side, size, side.sentence.rows[:size], flag(True), document, rate)
+                predict_from_windows(
+                    plan, copies, side.targets, words, side.sentence.centres, context, flag(True), document, rate
+                )
             else:
-                predict_from_row(plan, copies, side, size, document, rate)
+                predict_from_row(plan, copies, side.targets, words, document, rate)
     run(plan, copies)
