@@ -23,6 +23,7 @@ from multivec.search.words import Filter, Ranking, ScoredWords
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import read_only
+from multivec.text.tokenizers import Token, locate
 from multivec.vectors.weights import WeightKind
 
 if TYPE_CHECKING:
@@ -80,6 +81,10 @@ class Model:
     def words(self, lang: str | None = None) -> list[str]:
         """In row order."""
         return list(self.space.languages[choose_language(self.space, lang)].vocabulary.words)
+
+    def tokenize(self, text: str, lang: str | None = None) -> list[Token]:
+        """The text's tokens as training made them, each with its spelling and place in the text."""
+        return locate(text, self.space.lookup(choose_language(self.space, lang)).rules)
 
     def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
         """A read-only float32 row for each word."""

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args, get_origin
 
 from multivec.errors import InputError
-from multivec.text.tokenizers import Tokenizer
+from multivec.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
 
 MAX_DIM = 65_536
 FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
@@ -67,7 +67,9 @@ class Settings:
     )
     subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.", chosen=True)
     preset: Literal["paper"] | None = _setting(None, "paper: the published objectives and nothing added.")
-    tokenizer: Tokenizer = _setting("words", "words: lower-case and split off punctuation. spaces: only split.")
+    tokenizer: Tokenizer = _setting(
+        DEFAULT_TOKENIZER, "unicode: lower-case words in any script. spaces: only split. words: simpler rules."
+    )
     threads: int | None = _setting(None, "Threads; by default every core that the process may use.", 1, 4096)
     seed: int | None = _setting(None, "Makes a run repeatable, bit for bit, at the same thread count.", 0, 2**63 - 1)
     init: str | None = _setting(None, "A model or vector file to start from.", stored=False)

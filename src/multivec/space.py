@@ -6,7 +6,7 @@ from typing import Any
 from multivec.alignment.pair import LanguagePair
 from multivec.errors import InputError
 from multivec.settings import Settings
-from multivec.text.tokenizers import Tokenizer
+from multivec.text.tokenizers import Tokenizer, rules_for
 from multivec.vectors.documents import Documents
 from multivec.vectors.language import Language
 from multivec.vectors.lookup import Lookup
@@ -28,7 +28,7 @@ class Space:
         return next(iter(self.languages.values())).vectors.dim
 
     def lookup(self, lang: str) -> Lookup:
-        return Lookup(self.languages[lang], self.tokenizer, self.subwords)
+        return Lookup(lang, self.languages[lang], rules_for(self.tokenizer, lang), self.subwords)
 
     def paragraph_vectors(self) -> Documents:
         if self.documents is None:

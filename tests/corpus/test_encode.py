@@ -121,7 +121,7 @@ def test_the_two_sides_of_a_pair_stay_apart(run):
 
 def test_only_token_lists_get_the_spaces_tokenizer(run):
     assert run(Text([["New York"]])).tokenizer == "spaces"
-    assert run(Text([["New York"]]), Text(["a"])).tokenizer == "words"
+    assert run(Text([["New York"]]), Text(["a"])).tokenizer == "unicode"
     assert run(Text([["New York"]]), tokenizer="words").tokenizer == "words"
 
 

@@ -59,10 +59,9 @@ def test_sentence_similarity(model):
     assert result.token_coverage == 100 * 7 / 16
 
 
-def test_vector_files_are_tested_with_the_tokenizer_that_suits_them(model):
+def test_a_vector_file_is_tested_on_raw_text(model):
     pairs = [("A Dog.", "the dog", 2), ("A King.", "the queen", 1), ("A Man.", "the dog", 0)]
-    with pytest.warns(UserWarning, match="lower-cased"):
-        result = evaluation.similarity(Model(replace(model.space, tokenizer="spaces")), pairs, "en")
+    result = evaluation.similarity(Model(replace(model.space, tokenizer="spaces")), pairs, "en")
     assert result == evaluation.similarity(model, pairs, "en")
 
 

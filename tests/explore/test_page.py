@@ -7,6 +7,7 @@ import random
 import numpy as np
 import pytest
 
+from multivec.embedding.reading import read_words
 from multivec.search import words as queries
 from multivec.text.tokenizers import tokenize
 
@@ -77,11 +78,26 @@ def test_sentences_are_tokenised_and_compared_as_the_model_does(visit, translate
     assert "first 80" in page.inner_text("#heat-note")
 
     letters = "aZß İΣσ\u0301\u200c\u200d\ufeff\u00a0\x85\x1c\t\n_-'.5٣½Я狗々あーカ한ملकि😀𠀀ǅ\u212b\u3000\u180e"
+    letters = [*letters, *"Il1,:/#\xad’Ａ－ﬁ🇩👍🏽\ufe0f", "&amp;", "&#x41;", "&#66;"]
     chance = random.Random(0)
     texts = ["".join(chance.choices(letters, k=12)) for _ in range(1000)]
-    for tokenizer in ("words", "spaces"):
-        found = page.evaluate("([texts, name]) => texts.map(text => tokenize(text, name))", [texts, tokenizer])
+    for tokenizer in ("unicode", "turkic", "glottal", "words", "spaces"):
+        found = page.evaluate(
+            "([texts, name]) => texts.map(text => space.tokenizer.tokenize(text, name))", [texts, tokenizer]
+        )
         assert found == [tokenize(text, tokenizer) for text in texts]
+
+
+def test_the_page_finds_a_vector_files_words_as_embed_does(visit, plain):
+    space = plain({"en": ["dog", "garden", "Paris", "U.S.", "it", "s", "学校", "去", "."]})
+    page, text = visit(space), "Dog garden. (paris) U.S., It’s dog,zork 去学校"
+    page.click("#sentences-tab")
+    page.fill("#first", text)
+    page.fill("#second", "dog")
+    words, lines = read_words(space.lookup("en"), text + "\n")
+    assert page.locator("#heat tbody th").all_inner_texts() == [words[token] for token in lines.tokens]
+    assert "this browser's dictionary" in page.inner_text("#heat-note")
+    assert page.evaluate("() => space.find(space.languages[0], '(Dog)').text") == "dog"
 
 
 def test_everything_works_by_keyboard(visit, translated):

@@ -1,6 +1,7 @@
 import csv
 import dataclasses
 import json
+import random
 
 import numpy as np
 import openpyxl
@@ -13,7 +14,7 @@ from multivec import formats
 from multivec.errors import InputError
 from multivec.formats import table
 from multivec.model import Model
-from multivec.text.tokenizers import tokenize
+from multivec.text.tokenizers import rules_for, tokenize
 from multivec.vectors.documents import Documents
 from multivec.vectors.storage import Storage
 
@@ -99,15 +100,16 @@ def test_spacy(lang, expected, make_space, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("tokenizer", ["words", "spaces"])
+@pytest.mark.parametrize("tokenizer", ["unicode", "words", "spaces"])
 @pytest.mark.parametrize("float16", [False, True])
 @pytest.mark.parametrize("tool", ["model2vec", "sentence_transformers"])
 def test_static_models_give_our_mean(tool, tokenizer, float16, make_space, tmp_path):
     module, space = pytest.importorskip(tool), make_space(WORDS, tokenizer=tokenizer)
     formats.export(space, tmp_path, lang="en", format=tool, float16=float16)
     load = module.StaticModel.from_pretrained if tool == "model2vec" else module.SentenceTransformer
-    expected = Model(space).embed(TEXTS, method="mean")
-    np.testing.assert_allclose(load(str(tmp_path)).encode(TEXTS), expected, atol=5e-3 if float16 else 1e-4)
+    texts = [text.replace("日本", "日 本") for text in TEXTS]
+    expected = Model(space).embed([tokenize(text, tokenizer) for text in texts], method="mean")
+    np.testing.assert_allclose(load(str(tmp_path)).encode(texts), expected, atol=5e-3 if float16 else 1e-4)
 
 
 @settings(derandomize=True, deadline=None, max_examples=100)
@@ -124,6 +126,23 @@ def test_the_exported_tokenizer_is_ours(text, tokenizer, make_space, tmp_path_fa
     formats.export(make_space(words, tokenizer=tokenizer), folder, lang="en", format="model2vec")
     ids = pytest.importorskip("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
     assert ids == [words.index(token) for token in tokens if token in words]
+
+
+@pytest.mark.parametrize("lang", ["en", "tr", "uz"])
+def test_the_exported_unicode_tokenizer_is_ours(lang, make_space, tmp_path):
+    chance, units = random.Random(0), [*"aIl1_ΣΟİß\u0301\u200c\u200d\xadमि한😀🇩🏽.,-'’ʼжﬁ \xa0", "&amp;", "&apos;"]
+    units = [unit for unit in units if unit != "Σ" or lang != "uz"]  # whose lower case looks past an apostrophe
+    texts = ["".join(chance.choices(units, k=8)) for _ in range(500)]
+    expected = [tokenize(text, rules_for("unicode", lang)) for text in texts]
+    words = list(dict.fromkeys(token for tokens in expected for token in tokens))
+    formats.export(make_space(words, tokenizer="unicode", lang=lang), tmp_path, lang=lang, format="model2vec")
+    exported = pytest.importorskip("tokenizers").Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
+    assert [[words[row] for row in exported.encode(text).ids] for text in texts] == expected
+
+
+def test_an_export_says_that_it_cannot_split_chinese(make_space, tmp_path):
+    with pytest.warns(UserWarning, match="cannot find words in text that has no spaces"):
+        formats.export(make_space(["学校", "去"], tokenizer="unicode"), tmp_path, lang="en", format="model2vec")
 
 
 def test_a_folder_keeps_the_users_files(space, tmp_path):

@@ -13,10 +13,11 @@ from multivec.text.lines import Lines
 from multivec.text.scan import Scanned, scan, scan_packed
 from multivec.text.tokenizers import tokenize
 
-TOKENIZERS = pytest.mark.parametrize("tokenizer", ["words", "spaces"])
+TOKENIZERS = pytest.mark.parametrize("tokenizer", ["unicode", "turkic", "glottal", "words", "spaces"])
 AWKWARD = (
     "aIJZz09_ \t\r\x0b\x1c\x1f\x00\x7f.'=<@[`{\x85\xa0\u2000\u2028\u3000éÉİΣςßЖ\u0301\u0307\u030c\u0323\u0338\u0345"
     "\u200c\u200d中䷀文，。かカヾー゠゛\u3099\u309a々\u1100\u1161\u11a8\u0958\u2adc\u212a\uf900😀\ud800"
+    "-,:/#&;l1\xad\ufe0f\u20e3’Ａ１－ﬁｶﾞกั🇩🏽"
 )
 lines = st.text(st.sampled_from(AWKWARD) | st.characters(exclude_characters="\n"), max_size=70)
 quick = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -38,16 +39,31 @@ def compiled(block, tokenizer):
 @TOKENIZERS
 @quick
 @given(texts=st.lists(lines, max_size=5))
-@example(texts=["\xa0", "", "A=\u0338B か\u3099 I\u0307 AΣ.B a\u200d.", "x" * 63 + ".y"])
+@example(
+    texts=[
+        "\xa0",
+        "",
+        "A=\u0338B か\u3099 I\u0307 AΣ.B a\u200d.",
+        "x" * 63 + ".y",
+        "x" * 59 + " sku-3 &amp;lt; l'a&#10;b",
+    ]
+)
 def test_scanning_equals_the_tokenizer(texts, tokenizer):
     block = "".join(text + "\n" for text in texts)
     assert compiled(block, tokenizer) == spelt(scan(block, tokenizer)) == [tokenize(text, tokenizer) for text in texts]
 
 
-def test_every_character_that_the_scanner_cuts_at_agrees_with_the_tokenizer():
+@TOKENIZERS
+def test_every_character_that_the_scanner_cuts_at_agrees_with_the_tokenizer(tokenizer):
     points = [*range(10), *range(11, 0x100), *range(0x2F00, 0x3200), *range(0x3FF0, 0xA010, 7), *range(0x4DB0, 0x4E10)]
-    texts = [f"A{chr(point)}b か{chr(point)}\u3099ー{chr(point)}" for point in points]
-    assert compiled("\n".join(texts) + "\n", "words") == list(map(tokenize, texts))
+    texts = [f"A{chr(point)}b か{chr(point)}\u3099ー{chr(point)} 1{chr(point)}2" for point in points]
+    assert compiled("\n".join(texts) + "\n", tokenizer) == [tokenize(text, tokenizer) for text in texts]
+
+
+@quick
+@given(st.integers(0, 64), st.text("aB1_-./:#,'éж \xad", max_size=30))
+def test_signs_within_words_at_any_place_in_the_scanners_step(shift, text):
+    assert compiled(" " * shift + text + "\n", "glottal") == [tokenize(text, "glottal")]
 
 
 @TOKENIZERS
@@ -75,15 +91,15 @@ def test_threads_share_a_bounded_memo(monkeypatch):
     monkeypatch.setattr(scanning, "_MEMO_PIECES", 50)
     texts = [" ".join(f"Ж{number}—{block}" for number in range(300)) for block in range(8)]
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda text: spelt(scan(text + "\n", "words")), texts))
+        found = list(pool.map(lambda text: spelt(scan(text + "\n", "unicode")), texts))
     assert found == [[tokenize(text)] for text in texts]
-    assert len(scanning._memo) <= 54
+    assert len(scanning._memo("unicode")) <= 54
 
 
 @TOKENIZERS
 @quick
 @given(text=lines)
-def test_every_word_has_tokens_of_its_own(text, tokenizer):
+def test_no_token_crosses_white_space(text, tokenizer):
     words = [tokenize(word, tokenizer) for word in text.split()]
-    assert all(words)
+    assert all(words) or tokenizer not in ("words", "spaces")  # which give an invisible word no token
     assert [token for word in words for token in word] == tokenize(text, tokenizer)

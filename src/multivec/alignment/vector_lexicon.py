@@ -51,7 +51,7 @@ class VectorLexicon:
         return Scorer(tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups), None, coefficients)
 
     def _placed(self, side: int, batch: Batch) -> Placed:
-        _, vectors, known = self._lookups[side].find(batch.wording.words, "token")
+        _, vectors, known = self._lookups[side].find(batch.wording.words)
         vectors = unit(unit(vectors) - self._centres[side]) * known[:, None]
         penalties = np.where(known, self._scale / 2 * hubness(vectors, self._heads[1 - side]), _SHARPNESS)
         return Placed(vectors * self._scale**0.5, penalties, (~known).astype(np.float32), batch.wording.keys[:-1, 1])

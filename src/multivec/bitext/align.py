@@ -9,7 +9,7 @@ from multivec.alignment.batch import Batch
 from multivec.alignment.hmm import decode
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
-from multivec.bitext.pairing import Pairing, read_batch
+from multivec.bitext.pairing import Pairing
 from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.text.tokenizers import Block
@@ -23,7 +23,7 @@ def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
     lexicon = TableLexicon(pairing.pair.table) if pairing.pair else VectorLexicon(pairing.lookups)
 
     def work(*blocks: Block) -> list[list[tuple[int, int]]]:
-        (first, first_words), (second, second_words) = (read_batch(block, space.tokenizer) for block in blocks)
+        (first, first_words), (second, second_words) = pairing.read(*blocks)
         found = decode(lexicon.emissions(first, second), first.lines, second.lines)
         i, j = found.places[:, found.agreement > _LINKED]
         kept = _stands_for_word(first, first_words)[i] & _stands_for_word(second, second_words)[j]

@@ -1,6 +1,7 @@
 """Two separately trained spaces into one, by orthogonal mapping with self-learning (Artetxe et al., 2017)."""
 
 from collections.abc import Iterable
+from typing import get_args
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from multivec.errors import InputError, warn
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.lines import slices
-from multivec.text.tokenizers import tokenize
+from multivec.text.tokenizers import Tokenizer, rules_for, tokenize
 from multivec.vectors.csls import NEIGHBOURHOOD, by_csls_both_ways, mutual_best
 from multivec.vectors.language import Language
 from multivec.vectors.lookup import known_pairs
@@ -30,11 +31,11 @@ def map_spaces(
     Output weights, trees, subwords, paragraph vectors and alignment tables do not fit centred vectors, and are dropped.
     """
     lang, to = names
-    tokenizer = first.tokenizer if first.tokenizer == second.tokenizer else "words"
+    tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that does more
     languages = {}
     for name, space in ((lang, first), (to, second)):
         language = _chosen(space, name, names[name])
-        languages[name] = language if space.tokenizer == tokenizer else _folded(language, name)
+        languages[name] = language if space.tokenizer == tokenizer else _folded(language, name, tokenizer)
     seeds = _seeds(Space(languages, tokenizer), lang, to, None if dictionary is None else list(dictionary))
     dim, vocabularies = max(first.dim, second.dim), [language.vocabulary for language in languages.values()]
     fixed, turned = (_centred(language.vectors, dim) for language in languages.values())
@@ -54,11 +55,12 @@ def _chosen(space: Space, name: str, own: str) -> Language:
     return space.languages[own]
 
 
-def _folded(language: Language, name: str) -> Language:
-    """Respell words as the `words` tokenizer will ask for them. Of those that fall together, the commonest stays."""
+def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
+    """Respell words as the tokenizer will ask for them. Of those that fall together, the commonest stays."""
     language = language.by_frequency()
     old = language.vocabulary
-    spellings = (tokens[0] if len(tokens := tokenize(word)) == 1 else word for word in old.words)
+    rules = rules_for(tokenizer, name)
+    spellings = (tokens[0] if len(tokens := tokenize(word, rules)) == 1 else word for word in old.words)
     new_rows: dict[str, int] = {}
     rows = np.array([new_rows.setdefault(word, len(new_rows)) for word in spellings])
     if list(new_rows) == old.words:

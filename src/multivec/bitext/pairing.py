@@ -11,17 +11,17 @@ from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.lines import Lines
 from multivec.text.scan import scan
-from multivec.text.tokenizers import Block, Tokenizer, tokenize
+from multivec.text.tokenizers import Block, Rules
 
 Result = TypeVar("Result")
 
 
-def read_batch(block: Block, tokenizer: Tokenizer) -> tuple[Batch, np.ndarray]:
+def read_batch(block: Block, rules: Rules) -> tuple[Batch, np.ndarray]:
     """The tokens of a block and, for each, the position in its line of the white-space-separated word around it."""
     words, spaced = scan(block, "spaces")
-    if tokenizer == "spaces":
+    if rules == "spaces":
         return Batch(Wording(words), spaced), spaced.positions
-    tokens, pieces = scan([tokenize(word, tokenizer) for word in words], tokenizer)
+    tokens, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
     split = pieces.take(spaced.tokens)
     return Batch(Wording(tokens), Lines(split.tokens, split.starts[spaced.starts])), spaced.positions[split.owners]
 
@@ -33,6 +33,9 @@ class Pairing:
         self.swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
         langs = (to, lang) if self.swapped else (lang, to)
         self.pair, self.lookups = space.pairs.get(langs), [space.lookup(name) for name in langs]
+
+    def read(self, first: Block, second: Block) -> list[tuple[Batch, np.ndarray]]:
+        return [read_batch(first, self.lookups[0].rules), read_batch(second, self.lookups[1].rules)]
 
     def stream(self, pairs: Opened, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
         """What `work` gives for each pair. It gets blocks in the stored order."""

@@ -7,7 +7,7 @@ from multivec.alignment.hmm import LexicalModel
 from multivec.alignment.scorer import KINDS
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
-from multivec.bitext.pairing import Pairing, read_batch
+from multivec.bitext.pairing import Pairing
 from multivec.errors import warn
 from multivec.inputs.sources import Opened
 from multivec.space import Space
@@ -34,7 +34,7 @@ def score(space: Space, pairs: Opened) -> Iterator[float]:
         scorer = lexicon.scorer()
 
     def work(*blocks: Block) -> list[float]:
-        first, second = (read_batch(block, space.tokenizer)[0] for block in blocks)
+        (first, _), (second, _) = pairing.read(*blocks)
         good = scorer.chances(all_features(lexicon, scorer, first, second), NOISE)[0]
         return list(map(float, good * (first.lines.lengths * second.lines.lengths > 0)))
 

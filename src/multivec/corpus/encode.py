@@ -16,7 +16,7 @@ from multivec.inputs.sources import Text
 from multivec.system import progress
 from multivec.system.threads import in_order
 from multivec.text.scan import scan_packed
-from multivec.text.tokenizers import Block, Tokenizer
+from multivec.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer, rules_for
 from multivec.vectors.vocabulary import Vocabulary
 
 _Counted = tuple[WordCounts, np.ndarray, np.ndarray, np.ndarray | None]  # and a block's tokens, starts and links
@@ -39,7 +39,7 @@ def encode(
     with progress.task("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes") as task:
         for source, file in zip(sources, files, strict=True):
             part = [Spill(folder, lang, linked=bool(file)) for lang in source.langs]
-            any_text |= _read(source, file, part, tokenizer or "words", threads, task)
+            any_text |= _read(source, file, part, tokenizer or DEFAULT_TOKENIZER, threads, task)
             parts.append(part)
         spills = [spill for part in parts for spill in part]
         vocabularies = {
@@ -49,7 +49,7 @@ def encode(
     return Corpus(
         [Part(tuple(map(Spill.finish, part)), source.corpus.ids) for source, part in zip(sources, parts, strict=True)],
         vocabularies,
-        tokenizer or ("words" if any_text else "spaces"),
+        tokenizer or (DEFAULT_TOKENIZER if any_text else "spaces"),
     )
 
 
@@ -62,15 +62,15 @@ def _read(
     task: progress.Task,
 ) -> bool:
     """Spill a source. Returns whether it held any text, as opposed to token lists."""
-    any_text = False
+    any_text, rules = False, [rules_for(tokenizer, lang) for lang in source.langs]
 
     def work(item: tuple[Sequence[Block], WordLinks | None]) -> list[_Counted]:
         nonlocal any_text
         blocks, word_links = item
         if any(isinstance(block, str) for block in blocks):
             any_text = True
-        scans = [scan_packed(block, tokenizer) for block in blocks]
-        links = token_links(blocks, tokenizer, word_links) if word_links else [None] * len(blocks)
+        scans = list(map(scan_packed, blocks, rules))
+        links = token_links(blocks, rules, word_links) if word_links else [None] * len(blocks)
         return [(tally(*scan), *scan[1:], side_links) for scan, side_links in zip(scans, links, strict=True)]
 
     corpus = source.corpus

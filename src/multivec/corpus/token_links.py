@@ -14,7 +14,7 @@ from multivec.inputs.links import read_links
 from multivec.inputs.sources import Parallel, Text
 from multivec.system.files import display_name
 from multivec.text.scan import scan_packed
-from multivec.text.tokenizers import Block, Tokenizer
+from multivec.text.tokenizers import Block, Rules
 
 _NOT_FILES = (None, "diagonal", "learned")
 
@@ -79,17 +79,17 @@ class _WordSpans(NamedTuple):
     word_starts: np.ndarray  # in tokens
 
     @classmethod
-    def of(cls, block: Block, tokenizer: Tokenizer) -> "_WordSpans":
+    def of(cls, block: Block, rules: Rules) -> "_WordSpans":
         words, ids, line_starts = scan_packed(block, "spaces")
         if not isinstance(block, str):
             return cls(line_starts, np.arange(len(ids) + 1))
-        sizes = np.diff(scan_packed(words.text(), tokenizer)[2])
+        sizes = np.diff(scan_packed(words.text(), rules)[2])
         return cls(line_starts, np.concatenate([[0], np.cumsum(sizes[ids])]))
 
 
-def token_links(blocks: Sequence[Block], tokenizer: Tokenizer, links: WordLinks) -> list[np.ndarray]:
+def token_links(blocks: Sequence[Block], rules: Sequence[Rules], links: WordLinks) -> list[np.ndarray]:
     """For each token of each side: its position in the other side's line, or -1."""
-    first, second = (_WordSpans.of(block, tokenizer) for block in blocks)
+    first, second = map(_WordSpans.of, blocks, rules)
     lengths = np.column_stack([np.diff(side.line_starts)[links.lines] for side in (first, second)])
     if len(outside := np.flatnonzero((links.pairs >= lengths).any(axis=1))):
         (i, j), (m, n) = links.pairs[outside[0]], lengths[outside[0]]
@@ -110,6 +110,8 @@ def _directed(
 ) -> np.ndarray:
     """A word follows its middle link, and its tokens are spread evenly over those of the word there."""
     span = len(other.word_starts)
+    has_tokens = np.diff(other.word_starts)[other.line_starts[lines] + partners] > 0  # an invisible word has none
+    lines, words, partners = lines[has_tokens], words[has_tokens], partners[has_tokens]
     keys = np.sort((own.line_starts[lines] + words) * span + other.line_starts[lines] + partners)
     words, partners = np.divmod(keys[np.diff(keys, prepend=-1) > 0], span)
     firsts = np.flatnonzero(np.diff(words, prepend=-1))

@@ -6,8 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from multivec.embedding.methods import choose_method
+from multivec.embedding.reading import read_words
 from multivec.embedding.sequences import WordSequence, positional_similarity, soft_word_error_rate
-from multivec.embedding.texts import count_blank, embedder, scan_texts, warn_of_blank
+from multivec.embedding.texts import count_blank, embedder, warn_of_blank
 from multivec.errors import InputError
 from multivec.space import Space
 from multivec.system.threads import in_order
@@ -33,20 +34,20 @@ def similarities(
 
     def work(first: int) -> tuple[np.ndarray, int]:
         chosen = slice(first, first + size)
-        return measure(_block(space, firsts[chosen]), _block(space, seconds[chosen]), first)
+        return measure(_block(space, lang, firsts[chosen]), _block(space, to, seconds[chosen]), first)
 
     results = list(in_order(work, range(0, len(firsts), size), None))
     warn_of_blank(sum(blank for _, blank in results), 2 * len(firsts))
     return np.concatenate([[], *(values for values, _ in results)], dtype=np.float32)
 
 
-def _block(space: Space, texts: Texts) -> Block:
+def _block(space: Space, lang: str, texts: Texts) -> Block:
     if len(lines := [text.replace("\n", " ") for text in texts if isinstance(text, str)]) == len(texts):
         return "\n".join([*lines, ""])
     for text in texts:
         if not isinstance(text, str | list | tuple | np.ndarray) or not all(isinstance(token, str) for token in text):
             raise InputError(f"a text must be a string or a list of strings, not {text!r:.60}")
-    return [tokenize(text, space.tokenizer) if isinstance(text, str) else list(text) for text in texts]
+    return [tokenize(text, space.lookup(lang).rules) if isinstance(text, str) else list(text) for text in texts]
 
 
 def _by_vector(space: Space, lang: str, to: str, method: str) -> _Measure:
@@ -82,8 +83,8 @@ def _sequences(
     space: Space, lang: str, block: Block, keys: dict[tuple[str, str | None], int]
 ) -> Iterator[WordSequence]:
     """`keys` numbers the words of both sides: an unknown one, such as a name, is the same in every language."""
-    words, (tokens, starts) = scan_texts(space, lang, block)
-    rows, vectors, _ = space.lookup(lang).find(words, "token")
+    words, (tokens, starts) = read_words(space.lookup(lang), block)
+    rows, vectors, _ = space.lookup(lang).find_tokens(words)
     vectors = unit(vectors)
     owners = [lang if row >= 0 else None for row in rows.tolist()]
     numbers = np.array([keys.setdefault(key, len(keys)) for key in zip(words, owners, strict=True)], np.int64)

@@ -7,15 +7,14 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.embedding.methods import choose_method
+from multivec.embedding.reading import have_words, read_words
 from multivec.errors import warn
 from multivec.inputs.sources import Opened, Text
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system.threads import in_order
-from multivec.text.scan import Scanned, scan
-from multivec.text.tokenizers import Block, tokenize
+from multivec.text.tokenizers import Block
 from multivec.vectors.pooling import pool
-from multivec.vectors.vocabulary import Vocabulary
 
 # A thread's share at a time: it bounds the memory beside the result, and the wait for Ctrl-C.
 _BLOCK_NUMBERS = 1 << 19
@@ -23,7 +22,6 @@ _BAG_CHARACTERS, _INFER_CHARACTERS = 1 << 20, 1 << 15
 _TOKEN_CHARACTERS = 6
 
 _inferences: WeakKeyDictionary[Space, dict[str, Any]] = WeakKeyDictionary()
-_spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
 
 
 def embed(space: Space, texts: Any, lang: str, method: str | None = None, threads: int | None = None) -> np.ndarray:
@@ -61,10 +59,12 @@ def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarr
     lookup, statistics = space.lookup(lang), space.languages[lang].statistics
 
     def pooled(block: Block) -> np.ndarray:
-        words, lines = scan_texts(space, lang, block)
-        rows, vectors, known = lookup.find(words, "token")
+        scanned = read_words(lookup, block)
+        rows, vectors, known = lookup.find_tokens(scanned.words)
         removed = statistics.common if method == "sif" else None
-        return pool(vectors, statistics.weights(rows, method) * known, lines, removed)
+        means = pool(vectors, statistics.weights(rows, method) * known, scanned.lines, removed)
+        means[~have_words(scanned, known)] = 0
+        return means
 
     if method != "infer":
         return pooled
@@ -74,18 +74,13 @@ def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarr
     inference = prepared.get(lang) or prepared.setdefault(lang, Inference(space, lang))
 
     def inferred(block: Block) -> np.ndarray:
-        words, lines = scan_texts(space, lang, block)
-        return np.ascontiguousarray(inference.vectors(lines.renumbered(lookup.rows(words, "token"))))
+        scanned = read_words(lookup, block)
+        rows = lookup.token_rows(scanned.words)
+        vectors = np.ascontiguousarray(inference.vectors(scanned.lines.renumbered(rows)))
+        vectors[~have_words(scanned, rows >= 0)] = 0
+        return vectors
 
     return inferred
-
-
-def scan_texts(space: Space, lang: str, block: Block) -> Scanned:
-    """With the model's tokenizer. A text that is itself a key, as "New York" is in some vector files, stays whole."""
-    vocabulary = space.languages[lang].vocabulary
-    if isinstance(block, str) and space.tokenizer == "spaces" and _has_spaced_keys(vocabulary):
-        block = [[line] if line in vocabulary.rows else tokenize(line, "spaces") for line in block.split("\n")[:-1]]
-    return scan(block, space.tokenizer)
 
 
 def count_blank(vectors: np.ndarray) -> int:
@@ -96,13 +91,6 @@ def count_blank(vectors: np.ndarray) -> int:
 def warn_of_blank(blank: int, count: int) -> None:
     if blank:
         warn(f"{blank:,} of {count:,} texts had no known word, and got vectors of zeros")
-
-
-def _has_spaced_keys(vocabulary: Vocabulary) -> bool:
-    if vocabulary not in _spaced_keys:
-        joined = "".join(vocabulary.words)
-        _spaced_keys[vocabulary] = joined.split(maxsplit=1) != [joined]
-    return _spaced_keys[vocabulary]
 
 
 def _small_blocks(blocks: Iterable[Block], method: str, dim: int) -> Iterator[Block]:

@@ -12,7 +12,7 @@ from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
-from multivec.evaluation.tokens import coverage, covered, tokenized
+from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_labelled
 from multivec.model import Model
 from multivec.system.files import PathLike
@@ -69,11 +69,13 @@ def classification(
     heads = ["\n".join(str(text) for _, text in rows[:200]) for rows in (train_rows, test_rows)]
     lang, to = choose_for_files(model.space, (train, test), heads, lang, to)
     sides = [(lang, [text for _, text in train_rows]), (to, [text for _, text in test_rows])]
-    space, tokens = tokenized(model.space, " or ".join(dict.fromkeys([train_name, test_name])), *sides)
+    space = model.space
+    tokens = coverage(space, train_name, *sides[0]), coverage(space, test_name, *sides[1])
     if method == "tfidf":
-        rarity_from = tokens if lang != to else tokens[:1] * 2
+        rows = [side.rows for side in tokens]
+        rarity_from = rows if lang != to else rows[:1] * 2
         matrices = [space.languages[name].weights.matrix(weights) for name in (lang, to)]
-        known, new = map(_tfidf, matrices, tokens, rarity_from)
+        known, new = map(_tfidf, matrices, rows, rarity_from)
     else:
         known, new = (embed(space, iter(texts), name, method) for name, texts in sides)
     if not raw:
@@ -84,9 +86,9 @@ def classification(
         accuracy=percent(predict(learned, new) == wanted),
         majority=percent(wanted == np.bincount(taught).argmax()),
         trained_on=len(taught),
-        covered=int(covered(tokens[1]).sum()),
+        covered=int(tokens[1].texts.sum()),
         total=len(wanted),
-        token_coverage=(coverage(tokens[0]), coverage(tokens[1])),
+        token_coverage=(tokens[0].tokens, tokens[1].tokens),
     )
 
 

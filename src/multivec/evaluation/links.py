@@ -7,7 +7,7 @@ from multivec.bitext.align import align
 from multivec.direction import open_pairs
 from multivec.errors import InputError
 from multivec.evaluation.inputs import rows_of
-from multivec.evaluation.tokens import coverage, tokenized
+from multivec.evaluation.tokens import coverage
 from multivec.inputs.links import read_gold_links
 from multivec.inputs.sources import Parallel
 from multivec.model import Model
@@ -43,9 +43,9 @@ def alignment(
     texts = list(parallel.texts())
     _check_fit(texts, wanted, parallel.name, name)
     firsts, seconds = zip(*texts, strict=True)
-    tokens = tokenized(model.space, parallel.name, (lang, firsts), (to, seconds))[1]
+    known = [coverage(model.space, parallel.name, *side) for side in ((lang, firsts), (to, seconds))]
     result = alignment_error(align(model.space, replace(parallel, blocks=Parallel(texts).blocks("spaces"))), wanted)
-    return replace(result, token_coverage=(coverage(tokens[0]), coverage(tokens[1])))
+    return replace(result, token_coverage=(known[0].tokens, known[1].tokens))
 
 
 def alignment_error(links: Iterable[Links], gold: Iterable[tuple[Links, Links]]) -> Alignment:

@@ -12,7 +12,7 @@ from multivec.embedding.similarity import similarities
 from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.evaluation.tokens import coverage, covered, tokenized
+from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_scored_pairs
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model
@@ -68,16 +68,16 @@ def similarity(
     )
     firsts, seconds, scores = zip(*rows, strict=True)
     if method is None and np.mean([len(tokenize(text)) == 1 for text in firsts + seconds]) > 0.5:
-        one, other = space.lookup(lang).find(firsts, "any case"), space.lookup(to).find(seconds, "any case")
+        one, other = space.lookup(lang).find(firsts), space.lookup(to).find(seconds)
         known = one.vectors.any(axis=1) & other.vectors.any(axis=1)
         used, values, token_coverage = "cosine", row_cosines(one.vectors, other.vectors)[known], None
     else:
-        space, tokens = tokenized(space, name, (lang, firsts), (to, seconds))
-        known = covered(tokens[0]) & covered(tokens[1])
+        tokens = coverage(space, name, lang, firsts), coverage(space, name, to, seconds)
+        known = tokens[0].texts & tokens[1].texts
         sides = ([texts[row] for row in np.flatnonzero(known)] for texts in (firsts, seconds))
         used = method or default_method(space)
         values = similarities(space, next(sides), next(sides), lang, to, used)
-        token_coverage = coverage(Lines.joined(tokens))
+        token_coverage = percent(Lines.joined(side.rows for side in tokens).tokens >= 0)
     gold = np.array(scores, np.float64)[known]
     if not np.isfinite(gold).all():
         raise InputError(f"every score in {name} must be a finite number")
@@ -117,7 +117,8 @@ def retrieval(
     firsts, seconds = zip(*rows, strict=True)
     if (repeats := len(rows) - min(len(set(firsts)), len(set(seconds)))) > len(rows) / 100:
         warn(f"{repeats:,} of the {len(rows):,} lines repeat another; only one of each can be found")
-    space, tokens = tokenized(model.space, parallel.name, (lang, firsts), (to, seconds))
+    space = model.space
+    tokens = coverage(space, parallel.name, lang, firsts), coverage(space, parallel.name, to, seconds)
     one, other = embed(space, iter(firsts), lang, method), embed(space, iter(seconds), to, method)
     known = one.any(axis=1) & other.any(axis=1)
     forward, backward = (
@@ -132,5 +133,5 @@ def retrieval(
         mean=(forward + backward) / 2,
         covered=int(known.sum()),
         total=len(rows),
-        token_coverage=(coverage(tokens[0]), coverage(tokens[1])),
+        token_coverage=(tokens[0].tokens, tokens[1].tokens),
     )

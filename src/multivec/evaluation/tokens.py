@@ -1,49 +1,33 @@
 """Test texts as the model sees them, and how much of them it knows."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from multivec.errors import InputError, warn
+from multivec.embedding.reading import have_words, read_words
+from multivec.errors import InputError
 from multivec.evaluation.inputs import percent
 from multivec.space import Space
 from multivec.text.lines import Lines
-from multivec.text.scan import scan
 
 
-def coverage(rows: Lines) -> float:
-    """Percent of the tokens that are in the vocabulary."""
-    return percent(rows.tokens >= 0) if len(rows.tokens) else 0.0
+class Coverage(NamedTuple):
+    rows: Lines  # in the model, or -1
+    texts: np.ndarray  # whether each has a word of the vocabulary
+
+    @property
+    def tokens(self) -> float:
+        """Percent of them that are in the vocabulary."""
+        return percent(self.rows.tokens >= 0)
 
 
-def covered(rows: Lines) -> np.ndarray:
-    """Whether each text has such a token."""
-    return rows.sums(rows.tokens >= 0) > 0
-
-
-def tokenized(space: Space, name: str, *sides: tuple[str, Sequence[str]]) -> tuple[Space, list[Lines]]:
-    """The rows of each (language, texts), and the space with the tokenizer that made them.
-
-    A vector file does not say how its text was split, so it is tested with whichever tokenizer it knows more of.
-    """
-    tokens = [_tokens(space, *side) for side in sides]
-    if space.settings is None and space.tokenizer == "spaces":
-        other = replace(space, tokenizer="words")
-        others = [_tokens(other, *side) for side in sides]
-        before, after = (np.mean([coverage(side) for side in found]) for found in (tokens, others))
-        if after > before + 1:
-            warn(f"texts were lower-cased and punctuation split off: that way {after:.0f}% of tokens are known")
-            space, tokens = other, others
-    for (lang, _), side in zip(sides, tokens, strict=True):
-        if not coverage(side):
-            raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")
-    return space, tokens
-
-
-def _tokens(space: Space, lang: str, texts: Sequence[str]) -> Lines:
+def coverage(space: Space, name: str, lang: str, texts: Sequence[str]) -> Coverage:
     for text in texts:
         if not isinstance(text, str):
             raise InputError(f"a text must be a string, not {text!r:.80}")
-    words, lines = scan("".join(text.replace("\n", " ") + "\n" for text in texts), space.tokenizer)
-    return lines.renumbered(space.lookup(lang).rows(words, "token"))
+    scanned = read_words(space.lookup(lang), "".join(text.replace("\n", " ") + "\n" for text in texts))
+    rows = space.lookup(lang).token_rows(scanned.words)
+    if not (covered := have_words(scanned, rows >= 0)).any():
+        raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")
+    return Coverage(scanned.lines.renumbered(rows), covered)

@@ -67,7 +67,7 @@ def analogy(
     check_limit(limit)
     name, items = rows_of(questions, partial(read_analogies, encoding=encoding), "section", "a", "b", "c", "d")
     language = model.space.languages[lang]
-    rows = model.space.lookup(lang).rows([word for item in items for word in item[1:]], "any case").reshape(-1, 4)
+    rows = model.space.lookup(lang).rows([word for item in items for word in item[1:]]).reshape(-1, 4)
     allowed = language.vocabulary.frequent(limit)
     covered = np.isin(rows, np.arange(len(language.vocabulary))[allowed]).all(axis=1)
     if not covered.any():
@@ -113,7 +113,7 @@ def lexicon(
     found = by_csls(source.vectors[np.array(list(gold))], source, space.languages[to], 10).rows
     right = np.array([[row in rows for row in line] for line, rows in zip(found.tolist(), gold.values(), strict=True)])
     words = [word for word, _ in pairs]
-    rows = space.lookup(lang).rows(words, "any case").tolist()
+    rows = space.lookup(lang).rows(words).tolist()
     total = len({word.lower() if row < 0 else row for word, row in zip(words, rows, strict=True)})
     at_1, at_5, at_10 = (percent(right[:, :k].any(axis=1)) for k in (1, 5, 10))
     return Lexicon(lang, to, at_1, at_5, at_10, len(gold), total)

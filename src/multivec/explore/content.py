@@ -11,9 +11,23 @@ from multivec.explore.layout import lay_out
 from multivec.explore.projection import centred, principal_plane
 from multivec.space import Space
 from multivec.system import progress
+from multivec.text import patterns
 from multivec.text.languages import UNNAMED
+from multivec.text.tokenizers import rules_for
 from multivec.vectors.csls import word_hubness
 from multivec.vectors.storage import unit
+
+_PATTERNS = {
+    "token": patterns.TOKEN,
+    "unspaced": patterns.UNSPACED,
+    "escape": patterns.ESCAPE,
+    "named": patterns.NAMED_ESCAPES,
+    "forLanguages": patterns.FOR_LANGUAGES,
+    "compatible": patterns.COMPATIBLE,
+    "replacements": list(patterns.REPLACEMENTS.items()),
+    "opening": patterns.OPENING,
+    "closing": patterns.CLOSING,
+}
 
 
 def page_content(space: Space, words: int) -> dict[str, Any]:
@@ -35,6 +49,8 @@ def page_content(space: Space, words: int) -> dict[str, Any]:
             languages.append(
                 {
                     "name": "" if name == UNNAMED and len(shown) == 1 else name,
+                    "rules": space.lookup(name).rules,
+                    "rawRules": rules_for("unicode", name),
                     "words": frequent.words,
                     "total": len(language.vocabulary),
                     "counts": None if frequent.counts is None else frequent.counts.tolist(),
@@ -47,7 +63,7 @@ def page_content(space: Space, words: int) -> dict[str, Any]:
             task.advance(1)
     return {
         "dim": space.dim,
-        "tokenizer": space.tokenizer,
+        "patterns": _PATTERNS,
         "languages": languages,
         "vectors": _packed(np.concatenate([_quantised(part) for part in vectors]), "i1"),
         "places": _packed(places, "<f4"),

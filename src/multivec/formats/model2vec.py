@@ -1,26 +1,35 @@
 """A folder that model2vec and sentence-transformers load, and in which a text's vector is our `mean`."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any
 
+from multivec.errors import warn
 from multivec.formats.arrays import write_safetensors
 from multivec.formats.word_vectors import WordVectors
+from multivec.text import patterns
+from multivec.text.tokenizers import Rules, rules_for, token_pattern
 
-_SPACE = r"\x{9}-\x{d}\x{1c}-\x{20}\x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}"
-_LETTER = r"[[\p{L}\p{M}\p{N}_]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]"
-_TOKEN = {"words": rf"{_LETTER}+(?:[\x{{200c}}\x{{200d}}]+{_LETTER}+)*|[^{_SPACE}]", "spaces": rf"[^{_SPACE}]+"}
-_CASELESS_IN_WORD = rf"[[{_LETTER}\x{{200c}}\x{{200d}}]&&\p{{Case_Ignorable}}]"
-_FINAL_SIGMA = rf"(?<=\p{{Cased}}{_CASELESS_IN_WORD}*)Σ(?!{_CASELESS_IN_WORD}*\p{{Cased}})"
-_LOWER_CASE = [
-    {"type": "NFC"},
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+
+
+def _replacing(replacements: dict[str, str]) -> list[dict[str, Any]]:
+    return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in replacements.items()]
+
+
+def _normalizer(rules: Rules) -> dict[str, Any]:
+    """It cannot compute a replacement, so numeric escapes and most compatibility forms stay as they are."""
+    respellings = {}
+    if rules != "words":
+        respellings = {f"&(?:amp;)*{name};": plain for name, plain in patterns.NAMED_ESCAPES.items()}
+        respellings |= dict(filter(None, [patterns.FOR_LANGUAGES.get(rules)])) | _LIGATURES | patterns.REPLACEMENTS
     # Lowercase looks at one character at a time, so it knows no final sigma.
-    {"type": "Replace", "pattern": {"Regex": _FINAL_SIGMA}, "content": "ς"},
-    {"type": "Lowercase"},
-    {"type": "NFC"},
-    {"type": "Replace", "pattern": {"Regex": r"i\x{307}+"}, "content": "i"},
-    {"type": "NFC"},
-]
+    caseless = r"[[[\p{L}\p{M}\x{200c}\x{200d}]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]&&\p{Case_Ignorable}]"
+    final_sigma = rf"(?<=\p{{Cased}}{caseless}*)Σ(?!{caseless}*\p{{Cased}})"
+    compose, lower = {"type": "NFC"}, {"type": "Lowercase"}
+    steps = [*_replacing(respellings), compose, *_replacing({final_sigma: "ς"}), lower, compose]
+    return {"type": "Sequence", "normalizers": [*steps, *_replacing({"i\u0307+": "i"}), compose]}
 
 
 def _tokenizer(vectors: WordVectors) -> dict[str, Any]:
@@ -29,13 +38,25 @@ def _tokenizer(vectors: WordVectors) -> dict[str, Any]:
     sentence-transformers would count an [UNK] into the mean. So this is a BPE without merges or [UNK]: it takes a
     known word whole and drops unknown pieces. A space before each word keeps a piece from being a one-letter word.
     """
-    split = {"type": "Split", "pattern": {"Regex": _TOKEN[vectors.tokenizer]}, "behavior": "Removed", "invert": True}
+    rules = rules_for(vectors.tokenizer, vectors.lang)
+    unspaced = list(filter(re.compile(patterns.UNSPACED * 2).match, vectors.words))
+    if rules != "words" and len(unspaced) > len(vectors.words) / 100:
+        warn(
+            "the exported tokenizer cannot find words in text that has no spaces, such as Chinese, Japanese or Thai; "
+            'give it " ".join(token.word for token in model.tokenize(text))'
+        )
+    split = {
+        "type": "Split",
+        "pattern": {"Regex": token_pattern(rules).replace("{sc=", "{")},
+        "behavior": "Removed",
+        "invert": True,
+    }
     mark = {"type": "Metaspace", "replacement": " ", "prepend_scheme": "always", "split": False}
     vocabulary = {f" {word}": row for row, word in enumerate(vectors.words)}
     return {
         "version": "1.0",
         "added_tokens": [],
-        "normalizer": {"type": "Sequence", "normalizers": _LOWER_CASE} if vectors.tokenizer == "words" else None,
+        "normalizer": None if rules == "spaces" else _normalizer(rules),
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, mark]},
         "model": {"type": "BPE", "unk_token": None, "ignore_merges": True, "vocab": vocabulary, "merges": []},
     }

@@ -22,7 +22,7 @@ def write(vectors: WordVectors, folder: Path) -> None:
         data=np.ascontiguousarray(vectors.matrix),
         keys=[pipeline.vocab.strings.add(word) for word in vectors.words],
         name=f"{pipeline.lang}_multivec.vectors",
-        attr="LOWER" if vectors.tokenizer == "words" else "ORTH",
+        attr="ORTH" if vectors.tokenizer == "spaces" else "LOWER",
     )
     pipeline.to_disk(folder)
     # spaCy reads the attribute from here, but leaves it out when it writes a plain table.

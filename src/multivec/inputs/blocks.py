@@ -7,7 +7,7 @@ from typing import Any
 
 from multivec.errors import InputError, warn
 from multivec.system.files import BLOCK_SIZE
-from multivec.text.tokenizers import Block, Tokenizer, tokenize
+from multivec.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer, rules_for, tokenize
 
 _Item = str | list[str]  # a line, as text or as tokens
 
@@ -93,8 +93,9 @@ def _block(lines: list[Any], tokenizer: Tokenizer) -> Block:
     return [tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines]
 
 
-def token_lists(block: Block) -> Iterable[list[str]]:
-    return map(tokenize, block.split("\n")[:-1]) if isinstance(block, str) else block
+def token_lists(block: Block, lang: str) -> Iterable[list[str]]:
+    rules = rules_for(DEFAULT_TOKENIZER, lang)
+    return (tokenize(line, rules) for line in block.split("\n")[:-1]) if isinstance(block, str) else block
 
 
 def raw_lines(block: Block) -> Iterable[str]:

@@ -17,7 +17,7 @@ from multivec.inputs.pairs import XML_EXTENSIONS, PairFile, read_frame_pairs, re
 from multivec.inputs.tables import JSON_EXTENSIONS, WHOLE, read_table
 from multivec.system.files import PathLike, display_name, extension, read_text
 from multivec.text.languages import PLACEHOLDERS, UNNAMED, UNNAMED_PAIR, checked_pair, checked_tag
-from multivec.text.tokenizers import Block, Tokenizer
+from multivec.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
 
 CorpusLike = PathLike | Iterable[Any]
 
@@ -93,13 +93,13 @@ class Text:
         return f"<Text {self.lang}: {self.name}>"
 
     def __iter__(self) -> Iterator[list[str]]:
-        return (tokens for block in self.blocks() for tokens in token_lists(block))
+        return (tokens for block in self.blocks() for tokens in token_lists(block, self.lang))
 
     def texts(self) -> Iterator[str]:
         """Each line as it was written."""
         return (line for block in self.blocks("spaces") for line in raw_lines(block))
 
-    def blocks(self, tokenizer: Tokenizer = "words") -> Iterator[Block]:
+    def blocks(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> Iterator[Block]:
         return (sides[0] for sides in self.open(tokenizer).blocks)
 
     def open(self, tokenizer: Tokenizer, lang: str | None = None) -> Opened:
@@ -211,14 +211,15 @@ class Parallel:
         return f"<Parallel: {self.name}>"
 
     def __iter__(self) -> Iterator[tuple[list[str], list[str]]]:
-        for first, second in self.blocks():
-            yield from zip(token_lists(first), token_lists(second), strict=True)
+        opened = self.open(DEFAULT_TOKENIZER)
+        for first, second in opened.blocks:
+            yield from zip(token_lists(first, opened.langs[0]), token_lists(second, opened.langs[1]), strict=True)
 
     def texts(self) -> Iterator[tuple[str, str]]:
         """Each pair as it was written."""
         yield from self.open("spaces").texts()
 
-    def blocks(self, tokenizer: Tokenizer = "words") -> Iterator[Sequence[Block]]:
+    def blocks(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> Iterator[Sequence[Block]]:
         yield from self.open(tokenizer).blocks
 
     def open(self, tokenizer: Tokenizer, langs: tuple[str, str] | None = None, among: Sequence[str] = ()) -> Opened:

@@ -36,7 +36,7 @@ def close_spellings(vocabulary: Vocabulary, word: str, count: int = 3) -> list[s
 
 def unknown_word(space: Space, lang: str, word: str) -> UnknownWordError:
     message = f"the model has no word {word!r}" + (f" in {lang}" if len(space.languages) > 1 else "")
-    if len(tokens := tokenize(word, space.tokenizer)) > 1:
+    if len(tokens := tokenize(word, space.lookup(lang).rules)) > 1:
         message += f": it reads that as {len(tokens)} words (embed and similarity take whole texts)"
     elif holders := [name for name in space.languages if space.lookup(name).rows([word])[0] >= 0]:
         return UnknownWordError(f"{message}, but has it in {', '.join(holders)}; set lang to {holders[0]}")

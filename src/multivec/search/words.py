@@ -81,7 +81,7 @@ def word_cosines(
             return True
         if len(text.split(maxsplit=1)) != 1:
             return False
-        return len(tokenize(text, space.tokenizer)) == 1 if strict else space.lookup(lang).rows([text])[0] >= 0
+        return len(tokenize(text, space.lookup(lang).rules)) == 1 if strict else space.lookup(lang).rows([text])[0] >= 0
 
     chosen = [index for index in range(len(firsts)) if is_word(firsts[index], lang) and is_word(seconds[index], to)]
     first = find_all(space, lang, [firsts[index] for index in chosen])

@@ -1,7 +1,8 @@
 """Cut UTF-8 text into pieces, only at places that are token boundaries whatever surrounds them.
 
-Those are ASCII white space and, for the `words` tokenizer, the start of a CJK character or of ASCII punctuation, and
-the end of such punctuation if ASCII follows (a combining mark might join it). So an ASCII piece is exactly one token.
+Those are ASCII white space and, except for `spaces`, the start of ASCII punctuation, and its end if an ASCII letter
+follows (a combining mark might join it). `words` also cuts before a CJK character. `unicode` does not cut at the signs
+that can lie within a word or code. So an ASCII piece without such a sign is exactly one token.
 """
 
 from typing import Any
@@ -12,20 +13,21 @@ from numba import types
 
 from multivec.system.compiler import intrinsic, kernel
 from multivec.text.interning import LINE_FEED, Words
-from multivec.text.tokenizers import Tokenizer
+from multivec.text.tokenizers import Rules
 
+INNER_SIGNS = b"#'-/:"
 _STEP = 64  # bytes are classified 64 at a time, a bit for each, so that no branch depends on a single byte
 _u = np.uint64
 
 
-def cut(block: str, tokenizer: Tokenizer) -> tuple[Words, np.ndarray]:
-    """The pieces, with ASCII lower-cased for `words`, and where each line's begin."""
+def cut(block: str, rules: Rules) -> tuple[Words, np.ndarray]:
+    """The pieces, with ASCII lower-cased except for `spaces`, and where each line's begin."""
     raw = np.frombuffer(block.encode(errors="surrogatepass"), np.uint8)
     data = np.empty(len(raw) + 2 * _STEP, np.uint8)
     data[len(raw) :] = ord(" ")
-    starts = np.zeros(_copy(raw, tokenizer == "words", data) + 1, np.int64)
+    starts = np.zeros(_copy(raw, rules != "spaces", data) + 1, np.int64)
     begins, ends = np.empty(len(raw), np.int64), np.empty(len(raw), np.int64)  # only written pages take memory
-    _cut(data, tokenizer == "words", begins, ends, starts)
+    _cut(data, rules != "spaces", rules == "words", begins, ends, starts)
     return Words(data, begins[: starts[-1]], ends[: starts[-1]]), starts
 
 
@@ -63,23 +65,39 @@ def _copy(raw: np.ndarray, lower: bool, data: np.ndarray) -> int:
 
 
 @kernel
-def _cut(data: np.ndarray, words: bool, begins: np.ndarray, ends: np.ndarray, starts: np.ndarray) -> None:
+def _cut(
+    data: np.ndarray, signs: bool, characters: bool, begins: np.ndarray, ends: np.ndarray, starts: np.ndarray
+) -> None:
     begun = ended = lines = 0
-    last_spaces, last_punctuation = ~_u(0), _u(0)
+    last_spaces, last_punctuation, last_letters = ~_u(0), _u(0), _u(0)
     for at in range(0, len(data) - 2 * _STEP + 1, _STEP):
         spaces = _between(data, at, 0x09, 0x0D) | _between(data, at, 0x1C, 0x20)
         after_space, last_spaces = spaces << _u(1) | last_spaces >> _u(63), spaces
         cuts = _u(0)
-        if words:
+        if signs:
             letters = _between(data, at, 0x61, 0x7A) | _between(data, at, 0x30, 0x39) | _between(data, at, 0x5F, 0x5F)
             punctuation = _between(data, at, 0, 0x7F) & ~(spaces | letters)
-            han = _between(data, at, 0xE4, 0xE9)  # U+4000 to U+9FFF
-            kana = _between(data, at, 0xE3, 0xE3) & (  # U+3040 to U+30FA, but for the marks of U+3097 to U+30A0
-                _between(data, at + 1, 0x81, 0x81)
-                | _between(data, at + 1, 0x82, 0x82) & ~_between(data, at + 2, 0x97, 0xA0)
-                | _between(data, at + 1, 0x83, 0x83) & _between(data, at + 2, 0x80, 0xBA)
-            )
-            cuts = punctuation | han | kana | (punctuation << _u(1) | last_punctuation >> _u(63)) & letters
+            if characters:
+                cuts = _between(data, at, 0xE4, 0xE9) | _between(data, at, 0xE3, 0xE3) & (  # U+4000 to U+9FFF, and kana
+                    _between(data, at + 1, 0x81, 0x81)  # U+3040 to U+30FA, but for the marks of U+3097 to U+30A0
+                    | _between(data, at + 1, 0x82, 0x82) & ~_between(data, at + 2, 0x97, 0xA0)
+                    | _between(data, at + 1, 0x83, 0x83) & _between(data, at + 2, 0x80, 0xBA)
+                )
+            else:
+                inner = _between(data, at, 0x2D, 0x2D) | _between(data, at, 0x2F, 0x2F) | _between(data, at, 0x3A, 0x3A)
+                inner |= _between(data, at, 0x23, 0x23) | _between(data, at, 0x27, 0x27)
+                any_letters, following = letters | _between(data, at, 0x80, 0xFF), data[at + _STEP]
+                is_next = (
+                    (following >= 0x80)
+                    | (0x61 <= following <= 0x7A)
+                    | (0x30 <= following <= 0x39)
+                    | (following == 0x5F)
+                )
+                inner &= (any_letters << _u(1) | last_letters >> _u(63)) & (
+                    any_letters >> _u(1) | _u(is_next) << _u(63)
+                )
+                punctuation, last_letters = punctuation & ~inner, any_letters
+            cuts |= punctuation | (punctuation << _u(1) | last_punctuation >> _u(63)) & letters
             last_punctuation = punctuation
         bits = ~spaces & (after_space | cuts) | _between(data, at, LINE_FEED, LINE_FEED)
         while bits:

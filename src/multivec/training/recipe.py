@@ -3,6 +3,7 @@
 The user's settings win over an earlier model's, those over a preset's, and those over what suits the corpus.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,7 @@ from multivec.corpus.encoded import Corpus, Part
 from multivec.errors import InputError
 from multivec.settings import CHOSEN, Settings
 from multivec.space import Space
+from multivec.text.patterns import HAN
 
 # The dataclass's own defaults are word2vec's.
 _PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
@@ -73,7 +75,9 @@ class Recipe:
             return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), bool(fixed.get("documents")))
 
         largest = max(corpus.parts, key=lambda part: part.size)
-        chosen = _for_task(fixed, size_of(largest), parallel, continuing) | {"epochs": epochs_of(largest)}
+        wanted = {"subwords": True} if fixed.get("train_words", True) and _has_han_words(corpus) else {}
+        chosen = wanted | _for_task(wanted | {**fixed}, size_of(largest), parallel, continuing)
+        chosen |= {"epochs": epochs_of(largest)}
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
@@ -89,6 +93,12 @@ class Recipe:
     @property
     def rare_words(self) -> int:
         return _RARE_WORDS * self.settings.subwords
+
+
+def _has_han_words(corpus: Corpus) -> bool:
+    """On any but a huge corpus, their characters carry more than the words do."""
+    frequent = (vocabulary.words[:1000] for vocabulary in corpus.vocabularies.values())
+    return any(sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in words) > len(words) / 10 for words in frequent)
 
 
 def _epochs(tokens: float, documents: bool) -> int:

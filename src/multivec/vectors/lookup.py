@@ -1,20 +1,19 @@
-"""From words to rows and vectors."""
+"""From words, as people type them or as running text has them, to rows and vectors. An exact key always wins."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from multivec.errors import InputError
-from multivec.text.tokenizers import Tokenizer, tokenize
+from multivec.text.patterns import CLOSING, OPENING
+from multivec.text.tokenizers import Rules, is_punctuation, locate, respelt, rules_for, tokenize
 from multivec.vectors.language import Language
 from multivec.vectors.subwords import Subwords
 
-# A token is taken as it is. A typed word that is no key passes through the tokenizer. A word of a dictionary or a test
-# set, whose letter case seldom matches a model's, may also be the commonest key that differs only in case.
-Spelling = Literal["token", "typed", "any case"]
+_LONGEST_SPLIT = 10_000  # characters of an unknown token that is still searched for known words
 
 
 class Found(NamedTuple):
@@ -25,45 +24,90 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Lookup:
+    lang: str
     language: Language
-    tokenizer: Tokenizer
+    rules: Rules
     subwords: Subwords | None
 
-    def rows(self, words: Sequence[str], spelling: Spelling = "typed") -> np.ndarray:
-        return self._match(words, spelling)[0]
+    def token_rows(self, tokens: Sequence[str | None]) -> np.ndarray:
+        """Tokens are taken as they are."""
+        rows: dict[Any, int] = self.language.vocabulary.rows
+        return np.fromiter(map(rows.get, tokens, repeat(-1)), np.int32, len(tokens))
 
-    def find(self, words: Sequence[str], spelling: Spelling = "typed") -> Found:
-        rows, unseen = self._match(words, spelling)
+    def find_tokens(self, tokens: Sequence[str | None]) -> Found:
+        rows = self.token_rows(tokens)
         vectors, known = np.ascontiguousarray(self.language.vectors[rows]), rows >= 0
-        if unseen:
+        if unseen := [tokens[index] or "" for index in np.flatnonzero(rows < 0).tolist()]:
             composed = self.subwords.compose(unseen) if self.subwords else np.zeros((len(unseen), 1))
             vectors[rows < 0], known[rows < 0] = composed, composed.any(axis=1)
         return Found(rows, vectors, known)
 
-    def _match(self, words: Sequence[str], spelling: Spelling) -> tuple[np.ndarray, list[str]]:
-        """The rows, and each word that has none as one token, or "" if it is not one."""
+    def rows(self, words: Sequence[str]) -> np.ndarray:
+        return self.token_rows(list(map(self._as_token, words)))
+
+    def find(self, words: Sequence[str]) -> Found:
+        return self.find_tokens(list(map(self._as_token, words)))
+
+    def parts(self, token: str) -> list[str]:
+        """What stands in running text for a token that is no key: the model's words in it, or else the token."""
+        is_plain = token.isalnum() and (token.isascii() or self.subwords is not None)
+        if len(token) > _LONGEST_SPLIT or (is_plain and self.rules != "spaces"):
+            return [token]
+        before, key, after = self._within_signs(token)
+        if key is not None:
+            return [*before, key, *after]
+        pieces = [token]
+        if self.rules == "spaces":
+            pieces = [respelt(piece.spelling) for piece in locate(token, rules_for("unicode", self.lang))]
+        found = [part for piece in pieces for part in self._key_or_finest(piece)]
+        return found if self._has_word(found) or (self.subwords and len(pieces) > 1) else [token]
+
+    def _key_or_finest(self, piece: str) -> list[str]:
+        """Text that was tokenised beforehand often has "covid - 19", and Chinese by its characters."""
+        if (key := self._key(piece)) is not None:
+            return [key]
+        finest = [self._key(part.spelling) or part.spelling for part in locate(respelt(piece), "words")]
+        return finest if self._has_word(finest) else [piece]
+
+    def _has_word(self, tokens: list[str]) -> bool:
+        return any(token in self.language.vocabulary.rows and not is_punctuation(token) for token in tokens)
+
+    def _as_token(self, word: str) -> str | None:
+        """The key for a typed word. Without one, its spelling as one token, if it is one."""
+        if not isinstance(word, str):
+            raise InputError(f"a word must be a string, not {word!r}")
+        if word in self.language.vocabulary.rows:
+            return word
+        if (key := self._within_signs(word.strip())[1]) is not None:
+            return key
+        return tokens[0] if len(tokens := tokenize(word, self.rules)) == 1 else None
+
+    def _within_signs(self, text: str) -> tuple[str, str | None, str]:
+        """The key of a word between quotes, brackets and stops, and those."""
+        start, end = len(text) - len(text.lstrip(OPENING)), len(text.rstrip(CLOSING))
+        for first, last in dict.fromkeys([(0, len(text)), (start, end), (start, end + text.startswith(".", end))]):
+            if first < last and (key := self._key(text[first:last])) is not None:
+                return text[:first], key, text[last:]
+        return "", None, ""
+
+    def _key(self, word: str) -> str | None:
+        """Nothing says how a vector file's or token lists' words were spelt, so there any letter case will do."""
         vocabulary = self.language.vocabulary
-        for word in words if spelling != "token" else ():
-            if not isinstance(word, str):
-                raise InputError(f"a word must be a string, not {word!r}")
-        rows = np.fromiter(map(vocabulary.rows.get, words, repeat(-1)), np.int32, len(words))
-        missing = np.flatnonzero(rows < 0)
-        tokens = [words[index] for index in missing.tolist()]
-        if spelling == "token" or not tokens:
-            return rows, tokens
-        lowered = [word.lower() for word in tokens]
-        tokens = [split[0] if len(split := tokenize(word, self.tokenizer)) == 1 else "" for word in tokens]
-        found = [vocabulary.rows.get(token, -1) if token else -1 for token in tokens]
-        if spelling == "any case":
-            cases = {word.lower(): vocabulary.rows[word] for word in reversed(vocabulary.frequent_words(None))}
-            found = [cases.get(word, -1) if row < 0 else row for word, row in zip(lowered, found, strict=True)]
-        rows[missing] = found
-        return rows, [token for token, row in zip(tokens, found, strict=True) if row < 0]
+        if word in vocabulary.rows:
+            return word
+        if self.rules != "spaces":
+            tokens = tokenize(word, self.rules)
+            return tokens[0] if len(tokens) == 1 and tokens[0] in vocabulary.rows else None
+        lowered = tokenize(word, rules_for("unicode", self.lang))
+        for form in (plain := respelt(word), *lowered * (len(lowered) == 1), plain.lower()):
+            if form in vocabulary.rows:
+                return form
+        return vocabulary.other_cases.get(plain.lower())
 
 
 def known_pairs(source: Lookup, target: Lookup, pairs: Sequence[tuple[str, str]]) -> np.ndarray:
     """The two rows of each of a dictionary's pairs whose words are both known."""
     rows = np.column_stack(
-        [lookup.rows([pair[side] for pair in pairs], "any case") for side, lookup in enumerate((source, target))]
+        [lookup.rows([pair[side] for pair in pairs]) for side, lookup in enumerate((source, target))]
     )
     return rows[(rows >= 0).all(axis=1)]

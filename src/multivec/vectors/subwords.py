@@ -1,11 +1,13 @@
 """Character n-grams, hashed as fastText hashes them, so that one table type serves its models and ours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from multivec.text.lines import Lines
+from multivec.text.patterns import HAN
 from multivec.vectors.storage import Storage
 from multivec.vectors.stored import Arrays, Stored
 
@@ -13,8 +15,11 @@ _MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
-def hash_ngrams(words: Sequence[str], shortest: int, longest: int) -> tuple[np.ndarray, np.ndarray]:
-    """For every n-gram of every "<word>": the word's index (ascending) and the n-gram's 32-bit FNV-1a hash."""
+def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = False) -> tuple[np.ndarray, np.ndarray]:
+    """For every n-gram of every "<word>": the word's index (ascending) and the n-gram's 32-bit FNV-1a hash.
+
+    With `han`, each Han character is an n-gram too.
+    """
     marked = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
     lengths = np.fromiter(map(len, marked), np.int64, len(marked))
     data = np.frombuffer("".join(marked).encode(errors="surrogatepass"), np.int8)  # fastText's bytes are signed
@@ -34,6 +39,8 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
         hashes[:, size - 1] = running
         if size >= shortest:
             valid[:, size - 1] = left >= size if size > 1 else (left > 1) & (left < lengths[owners])
+    if han and len(sizes) and (widths > 2).any():
+        valid[[match.start() for match in re.finditer(f"[{HAN}]", "".join(marked))], 0] = True
     return np.repeat(owners, valid.sum(axis=1)), hashes[valid]
 
 
@@ -45,10 +52,11 @@ class NgramIndex:
     shortest: int
     longest: int
     hashes: np.ndarray | None = None  # uint32, ascending, one a row; without them a hash's remainder is its row
+    han: bool = False
 
     def rows(self, words: Sequence[str]) -> Lines:
         """For each word, the rows of its known n-grams."""
-        owners, hashes = hash_ngrams(words if self.size else [], self.shortest, self.longest)
+        owners, hashes = hash_ngrams(words if self.size else [], self.shortest, self.longest, self.han)
         if self.hashes is None:
             rows = hashes % np.uint32(max(self.size, 1))
         else:
@@ -80,7 +88,7 @@ class Subwords:
         return {**self.vectors.arrays("vectors"), "hashes": self.index.hashes}
 
     @classmethod
-    def restore(cls, stored: Stored, dim: int, shortest: int, longest: int) -> "Subwords":
+    def restore(cls, stored: Stored, dim: int, shortest: int, longest: int, han: bool = False) -> "Subwords":
         vectors = Storage.restore(stored, "vectors", None, dim)
         hashes = stored.optional("hashes", np.uint32, len(vectors))
-        return cls(NgramIndex(len(vectors), int(shortest), int(longest), hashes), vectors)
+        return cls(NgramIndex(len(vectors), int(shortest), int(longest), hashes, bool(han)), vectors)

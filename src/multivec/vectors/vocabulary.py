@@ -32,6 +32,11 @@ class Vocabulary:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     @cached_property
+    def other_cases(self) -> dict[str, str]:
+        """The words that have capitals, by their lower case. Of two, the commoner."""
+        return {low: word for word in reversed(self.frequent_words(None)) if (low := word.lower()) != word}
+
+    @cached_property
     def frequencies(self) -> np.ndarray:
         """The counts. A vector file lists its words by frequency, so Zipf's law stands in for them."""
         if self.counts is not None:

@@ -11,7 +11,8 @@ function sentencesTool(space, map) {
   }));
 
   function read({ input, chosen }) {
-    return tokenize(input.value, space.tokenizer)
+    return space.tokenizer
+      .read(chosen(), input.value)
       .slice(0, LONGEST_SENTENCE + 1)
       .map((text) => {
         const word = chosen().byText.get(text);
@@ -50,6 +51,9 @@ function sentencesTool(space, map) {
       byId("heat").replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
       notes.push("Each cell is the cosine of two words; the best of each row is framed.");
       if ([...rows, ...columns].some(({ word }) => !word)) notes.push("Words in grey are not on this page.");
+      if (sides.some(({ input, chosen }) => chosen().rules !== "words" && space.tokenizer.unspaced.test(input.value))) {
+        notes.push("Text without spaces is split by this browser's dictionary, which may differ from the model's.");
+      }
       if (sentences.some((tokens) => tokens.length > LONGEST_SENTENCE)) {
         notes.push(`Only the first ${LONGEST_SENTENCE} words are shown.`);
       }

@@ -25,12 +25,12 @@ class Space {
   /** `content` comes from multivec/explore/content.py. */
   constructor(content) {
     this.dim = content.dim;
-    this.tokenizer = content.tokenizer;
+    this.tokenizer = new Tokenizer(content.patterns);
     this.#numbers = unpack(content.vectors, Int8Array);
     const places = unpack(content.places, Float32Array);
     let start = 0;
-    this.languages = content.languages.map(({ name, words, total, counts, hubness }, index) => {
-      const language = { name, index, total, counts };
+    this.languages = content.languages.map(({ name, rules, rawRules, words, total, counts, hubness }, index) => {
+      const language = { name, rules, rawRules, index, total, counts };
       language.hubness = hubness.map((packed) => packed && unpack(packed, Float32Array));
       language.words = words.map((text, row) => {
         const id = start + row;
@@ -49,10 +49,8 @@ class Space {
     return unit(this.#numbers.subarray(word.id * this.dim, (word.id + 1) * this.dim));
   }
 
-  /** An exact key wins; only otherwise is the text tokenised. */
   find(language, text) {
-    const tokens = tokenize(text, this.tokenizer);
-    return language.byText.get(text) ?? (tokens.length === 1 ? language.byText.get(tokens[0]) : undefined);
+    return language.byText.get(text) ?? this.tokenizer.withinSigns(language, text.trim())[1];
   }
 
   /** The word itself, then words that begin with the text, then words that hold it. */

@@ -76,14 +76,14 @@ def choose_ngrams(spellings: dict[str, list[str]], old: NgramIndex | None) -> Ng
     """The n-grams that most words share. One that only a single word has could teach nothing to another."""
     if old and old.hashes is None:
         return old
-    lengths = (old.shortest, old.longest) if old else (SHORTEST, LONGEST)
-    every = np.concatenate([hash_ngrams(block, *lengths)[1] for block in _blocks(spellings)])
+    shortest, longest, han = (old.shortest, old.longest, old.han) if old else (SHORTEST, LONGEST, True)
+    every = np.concatenate([hash_ngrams(block, shortest, longest, han)[1] for block in _blocks(spellings)])
     hashes, words = np.unique(every, return_counts=True)
     commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
     hashes = np.sort(hashes[commonest[words[commonest] > 1]])
     if old and old.hashes is not None:
         hashes = np.union1d(hashes, old.hashes)
-    return NgramIndex(len(hashes), *lengths, hashes)
+    return NgramIndex(len(hashes), shortest, longest, hashes, han)
 
 
 def plan_ngrams(

@@ -1,0 +1,47 @@
+"""Texts as the words of a model."""
+
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from multivec.text.scan import Scanned, expanded, scan
+from multivec.text.tokenizers import Block, is_punctuation
+from multivec.vectors.lookup import Lookup
+from multivec.vectors.vocabulary import Vocabulary
+
+_spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
+
+
+def read_words(lookup: Lookup, block: Block) -> Scanned:
+    """The model's tokens, with the words that it knows in place of those that it lacks. Token lists stay as given."""
+    vocabulary, is_text = lookup.language.vocabulary, isinstance(block, str)
+    if isinstance(block, str) and lookup.rules == "spaces" and _has_spaced_keys(vocabulary):
+        # A text that is itself a key, as "New York" is in some vector files, stays whole.
+        block = [[line] if line in vocabulary.rows else line.split() for line in block.split("\n")[:-1]]
+    tokens, lines = scanned = scan(block, lookup.rules)
+    unknown = np.flatnonzero(lookup.token_rows(tokens) < 0).tolist() if is_text else []
+    parts = {number: found for number in unknown if (found := lookup.parts(tokens[number])) != [tokens[number]]}
+    if not parts:
+        return scanned
+    sizes = np.ones(len(tokens), np.int64)
+    sizes[list(parts)] = list(map(len, parts.values()))
+    firsts = np.arange(len(tokens))
+    firsts[list(parts)] = len(tokens) + np.cumsum(sizes[list(parts)]) - sizes[list(parts)]
+    words = tokens + [part for found in parts.values() for part in found]
+    return Scanned(words, expanded(lines, firsts, sizes, np.arange(len(words), dtype=np.int32)))
+
+
+def have_words(scanned: Scanned, known: np.ndarray) -> np.ndarray:
+    """Whether each text has a known word. Punctuation alone would make any two texts alike."""
+    telling = known.copy()
+    signs = np.flatnonzero(known & ~np.fromiter(map(str.isalnum, scanned.words), bool, len(known)))
+    telling[signs] = [not is_punctuation(scanned.words[number]) for number in signs.tolist()]
+    so_far = np.append(0, np.cumsum(telling[scanned.lines.tokens], dtype=np.int32))
+    return np.diff(so_far[scanned.lines.starts]) > 0
+
+
+def _has_spaced_keys(vocabulary: Vocabulary) -> bool:
+    if vocabulary not in _spaced_keys:
+        joined = "".join(vocabulary.words)
+        _spaced_keys[vocabulary] = joined.split(maxsplit=1) != [joined]
+    return _spaced_keys[vocabulary]
