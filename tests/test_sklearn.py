@@ -74,3 +74,7 @@ def test_a_mapped_model_reaches_another_process(model, tmp_path):
     mapped = multivec.load(tmp_path / "model")
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         assert pool.apply(methodcaller("nearest", "a"), [mapped]) == model.nearest("a")
+
+
+def test_a_generator_is_read_once():
+    assert Vectorizer(dim=8, epochs=1).fit_transform(text for text in ["a dog", "a cat"]).shape == (2, 8)

@@ -2,12 +2,17 @@
 
 import math
 import numbers
+from typing import TypeGuard
 
 from multivec.errors import InputError
 
 
+def is_integer(value: object) -> TypeGuard[int]:
+    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+
+
 def check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral) or int(value) < 1:
+    if not is_integer(value) or value < 1:
         raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
 
 

@@ -23,6 +23,8 @@ from multivec.search.words import Filter, Ranking, ScoredWords
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import read_only
+from multivec.vectors.stored import Name
+from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WeightKind
 
 if TYPE_CHECKING:
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
     from multivec.inputs.sources import Parallel, Text
     from multivec.system.files import PathLike
 
-    Texts = Text | PathLike | Iterable[str | Sequence[str]]
+    Texts = Text | PathLike | Iterable[str | Sequence[Name]]
     Pairs = Parallel | Iterable[tuple[str, str]]
 
 Method = Literal["mean", "idf", "sif", "infer"]
@@ -69,7 +71,7 @@ class Model:
         return read_only(self.space.documents.vectors[:]) if self.space.documents else None
 
     @property
-    def document_ids(self) -> list[str] | None:
+    def document_ids(self) -> list[Any] | None:
         ids = self.space.documents.ids if self.space.documents else None
         return None if ids is None else list(ids)
 
@@ -77,22 +79,24 @@ class Model:
         """The model's facts, as JSON can hold them."""
         return self.space.facts()
 
-    def words(self, lang: str | None = None) -> list[str]:
-        """In row order."""
-        return list(self.space.languages[choose_language(self.space, lang)].vocabulary.words)
+    def words(self, lang: str | None = None) -> list[Any]:
+        """In row order. They are integers if the tokens were."""
+        return list(self._vocabulary(lang).given)
 
     def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
         """A read-only float32 row for each word."""
         return read_only(self.space.languages[choose_language(self.space, lang)].weights.matrix(weights))
 
-    def vector(self, word: str | Iterable[str], lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
+    def vector(self, word: Name | Iterable[Name], lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
         """A word's vector, or a row for each of several words."""
-        vectors = queries.find_all(self.space, choose_language(self.space, lang), _listed(word), weights).vectors
-        return vectors[0] if isinstance(word, str) else vectors
+        vectors = queries.find_all(
+            self.space, choose_language(self.space, lang), self._listed(word, lang), weights
+        ).vectors
+        return vectors[0] if _is_one(word) else vectors
 
     def nearest(
         self,
-        word: str | Iterable[str] | np.ndarray,
+        word: Name | Iterable[Name] | np.ndarray,
         lang: str | None = None,
         to: str | None = None,
         k: int = 10,
@@ -106,16 +110,18 @@ class Model:
         Only words that `among` holds or accepts are returned, and only from the `limit` most frequent.
         The score is the cosine within a language and CSLS across two, unless `rank` names the other.
         """
-        are_vectors = isinstance(word, np.ndarray) and word.dtype.kind in "fiu"
-        batch = np.atleast_2d(np.asarray(word)) if are_vectors else _listed(word)
+        are_vectors = isinstance(word, np.ndarray) and word.dtype.kind in (
+            "f" if self._vocabulary(lang).integers else "fiu"
+        )
+        batch = np.atleast_2d(np.asarray(word)) if are_vectors else self._listed(word, lang)
         found = queries.nearest(self.space, batch, *choose_languages(self.space, lang, to), k, among, limit, rank)
-        return found[0] if isinstance(word, str) or (are_vectors and np.asarray(word).ndim == 1) else found
+        return found[0] if _is_one(word) or (are_vectors and np.asarray(word).ndim == 1) else found
 
     def analogy(
         self,
-        a: str,
-        b: str,
-        c: str,
+        a: Name,
+        b: Name,
+        c: Name,
         lang: str | None = None,
         to: str | None = None,
         k: int = 10,
@@ -124,11 +130,12 @@ class Model:
         limit: int | None = None,
     ) -> ScoredWords:
         """a is to b as c is to what? The best answers, with their cosines."""
-        return queries.analogy(self.space, (a, b, c), *choose_languages(self.space, lang, to), k, among, limit)
+        words = self._listed((a, b, c), lang)
+        return queries.analogy(self.space, words, *choose_languages(self.space, lang, to), k, among, limit)
 
     @overload
     def similarity(
-        self, first: str, second: str, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
     ) -> float: ...
     @overload
     def similarity(
@@ -142,7 +149,7 @@ class Model:
 
     @overload
     def distance(
-        self, first: str, second: str, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
     ) -> float: ...
     @overload
     def distance(
@@ -173,13 +180,13 @@ class Model:
         return embed_blocks(self.space, text, text.langs[0], method, threads)
 
     def nearest_documents(
-        self, text: str | None = None, lang: str | None = None, k: int = 10, *, document: str | int | None = None
+        self, text: Any = None, lang: str | None = None, k: int = 10, *, document: str | int | None = None
     ) -> list[tuple[str | int, float]]:
         """The training texts nearest to a new text or to one of them, as (id, cosine), or (row, cosine) without ids."""
         if (text is None) == (document is None):
             raise InputError("give either a text or a document")
         documents = self.space.paragraph_vectors()
-        query = self.embed([text], lang, "infer")[0] if text is not None else documents.row(str(document))
+        query = documents.row(document) if document is not None else self.embed([text], lang, "infer")[0]
         return nearest_documents(documents, query, k)
 
     def align(self, pairs: Pairs, lang: str | None = None, to: str | None = None) -> Iterator[list[tuple[int, int]]]:
@@ -198,16 +205,19 @@ class Model:
         self,
         lang: str | None = None,
         to: str | None = None,
-        words: Iterable[str] | None = None,
+        words: Iterable[Name] | None = None,
         k: int = 1,
         *,
         threshold: float | None = None,
         limit: int | None = None,
-    ) -> Iterator[tuple[str, str, float]]:
+    ) -> Iterator[tuple[Any, Any, float]]:
         """(word, translation, score) for the k best translations of `words`, or of the `limit` most frequent."""
         from multivec.bitext.lexicon import lexicon
 
-        return lexicon(self.space, *choose_direction(self.space, lang, to), words, k, threshold, limit)
+        lang, to = choose_direction(self.space, lang, to)
+        rows = lexicon(self.space, lang, to, None if words is None else self._listed(words, lang), k, threshold, limit)
+        first, second = (int if self._vocabulary(side).integers else str for side in (lang, to))
+        return ((first(word), second(translation), score) for word, translation, score in rows)
 
     def mine(
         self,
@@ -285,7 +295,8 @@ class Model:
 
     def __contains__(self, word: object) -> bool:
         """Whether any language has a row for the word."""
-        return isinstance(word, str) and any(self.space.lookup(lang).rows([word])[0] >= 0 for lang in self.languages)
+        keys = {lang: self._vocabulary(lang).spelt(word) for lang in self.languages}
+        return any(isinstance(key, str) and self.space.lookup(lang).rows([key])[0] >= 0 for lang, key in keys.items())
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {len(lang.vocabulary):,} words" for name, lang in self.space.languages.items())
@@ -300,8 +311,8 @@ class Model:
         self, first: Any, second: Any, lang: str | None, to: str | None, method: Measure | None
     ) -> float | np.ndarray:
         lang, to = choose_languages(self.space, lang, to)
-        firsts, seconds, single = _listed(first), _listed(second), isinstance(first, str)
-        if single != isinstance(second, str) or len(firsts) != len(seconds):
+        firsts, seconds, single = self._listed(first, lang), self._listed(second, to), _is_one(first)
+        if single != _is_one(second) or len(firsts) != len(seconds):
             raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
         values = np.full(len(firsts), np.nan, np.float32)
         if method is None or (single and method == "mean"):
@@ -313,6 +324,12 @@ class Model:
             values[texts] = similarities(self.space, *sides, lang, to, method)
         return float(values[0]) if single else values
 
+    def _vocabulary(self, lang: str | None) -> Vocabulary:
+        return self.space.languages[choose_language(self.space, lang)].vocabulary
 
-def _listed(items: Any) -> list[Any]:
-    return [items] if isinstance(items, str) or not isinstance(items, Iterable) else list(items)
+    def _listed(self, items: Any, lang: str | None) -> list[Any]:
+        return self._vocabulary(lang).spelt([items] if _is_one(items) else list(items))
+
+
+def _is_one(item: Any) -> bool:
+    return isinstance(item, str) or not isinstance(item, Iterable)

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import os
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -63,6 +64,10 @@ class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[n
         self.columns_ = _names(X, len(columns))
         return self
 
+    def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
+        texts = list(X) if isinstance(X, Iterator) else X  # both steps read them
+        return self.fit(texts).transform(texts)
+
     def transform(self, X: Any) -> np.ndarray:
         _validation.check_is_fitted(self)
         columns = _columns(X)
@@ -93,7 +98,7 @@ class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[n
         return tags
 
 
-def _columns(table: Any) -> list[list[str | list[str]]]:
+def _columns(table: Any) -> list[list[Any]]:
     if isinstance(table, str | bytes | os.PathLike):
         raise InputError("give the texts in a list or a column, not one string or path")
     columns = np.asarray(table, object).T if len(getattr(table, "shape", ())) == 2 else [table]
@@ -104,9 +109,9 @@ def _names(table: Any, count: int) -> list[str]:
     return [str(name) for name in getattr(table, "columns", (f"x{index}" for index in range(count)))]
 
 
-def _text(cell: Any) -> str | list[str]:
+def _text(cell: Any) -> Any:
     if isinstance(cell, list | tuple | np.ndarray):
-        return list(cell)
+        return cell if isinstance(cell, tuple) else list(cell)
     if isinstance(cell, bytes):
         raise InputError("the texts are bytes; decode them first")
     return "" if is_missing(cell) else str(cell)

@@ -355,3 +355,20 @@ def test_damaged_files_give_a_model_or_an_input_error(kind, tmp_path, full_space
             assert language.weights.input[:].shape == (len(language.vocabulary), space.dim)
             assert kind == "native" or np.isfinite(language.weights.input[:]).all()
     assert refused
+
+
+FASTTEXT_SETTINGS = struct.pack("<11i", 100, 5, 5, 5, 5, 1, 2, 2, 2_000_000, 3, 6)
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        (struct.pack("<2i", 793712314, 12) + FASTTEXT_SETTINGS + struct.pack("<3id", 2, 2, 100, 1e-4), "floret"),
+        (b"2 1 3 6 2 2166136261 < >\n0 0.5\n1 0.5\n", "floret"),
+        (FASTTEXT_SETTINGS + struct.pack("<id", 100, 1e-4), "fastText model in the format from before"),
+    ],
+    ids=["floret", "floret's table", "old fastText"],
+)
+def test_relatives_of_fasttext_are_named(write, content, name):
+    with pytest.raises(InputError, match=name):
+        formats.load(write("a", content))

@@ -56,3 +56,20 @@ def test_a_json_key_that_changes_in_pairs(write):
     records = [{"en": "a", "de": "b"}] * 300 + [{"en": "a", "de": None, "note": "open"}, {"en": "a", "German": "b"}]
     with pytest.raises(InputError, match="line 302: the key 'de'"):
         list(Parallel(write("a.jsonl", "\n".join(map(json.dumps, records)))))
+
+
+@pytest.mark.parametrize(
+    "header", ["en,fil", "eng_Latn,arb_Arab", "English,Irish", "en-US,ca-ES-valencia", "en,yue-Hant"]
+)
+def test_any_language_can_head_a_column(write, header):
+    assert len(list(Parallel(write("a.csv", f"{header}\nthe car is red,pula ang kotse\nthe dog,ang aso\n")))) == 2
+
+
+@pytest.mark.parametrize(
+    ("lang", "text"), [("zh-Hant", "車"), ("zh-Hans", "车"), ("sr-Latn", "auto"), ("sr-Cyrl", "ауто")]
+)
+def test_the_script_that_is_asked_for_is_read(write, lang, text):
+    row = {"en": "car", "zh-CN": "车", "zh-TW": "車", "sr": "ауто", "sr-Latn": "auto"}
+    unit = "".join(f'<tuv xml:lang="{tag}"><seg>{cell}</seg></tuv>' for tag, cell in row.items())
+    for content in (f"<tmx><tu>{unit}</tu></tmx>", f"{','.join(row)}\n{','.join(row.values())}\n"):
+        assert list(Parallel(write("a", content), langs=("en", lang)).texts()) == [("car", text)]

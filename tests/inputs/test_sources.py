@@ -75,7 +75,7 @@ def test_missing_file_is_reported_at_once(path):
 
 
 def test_ids_must_match_the_lines():
-    assert Text({"x": "a", 7: "b"}).ids == ["x", "7"]
+    assert Text({"x": "a", 7: "b"}).ids == ["x", 7]
     with pytest.raises(InputError, match="2 lines, but there are 1 ids"):
         list(Text(["a", "b"], ids=["x"]))
 

@@ -117,3 +117,14 @@ def test_a_file_may_grow_while_it_is_read(write):
     with path.open("a") as log:
         log.write("second\n")
     assert list(lines) == ["second"]
+
+
+@pytest.mark.parametrize(("saved", "given"), [("utf-32", "utf-32"), ("utf-32", None), ("utf-32-be", "utf-32-be")])
+def test_utf_32_is_not_taken_for_utf_16(write, saved, given):
+    assert list(read_lines(write("a", "héllo\n".encode(saved)), given)) == ["héllo"]
+
+
+def test_zstandard_may_begin_with_a_skippable_frame(write):
+    frame = b"\x28\xb5\x2f\xfd\x20\x02\x11\x00\x00a\n"
+    skippable = b"\x50\x2a\x4d\x18\x04\0\0\0" + len(frame).to_bytes(4, "little")
+    assert list(read_lines(write("a", (skippable + frame) * 2))) == ["a", "a"]

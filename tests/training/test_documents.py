@@ -34,7 +34,7 @@ def test_ids_cost_one_row_each(corpora):
     ids = [10**12 + line for line in range(100)]
     model = multivec.train(Text(corpora.topical(100), ids=ids), documents="dbow", dim=16)
     assert model.documents.shape == (100, 16)
-    assert list(model.document_ids) == [str(name) for name in ids]
+    assert list(model.document_ids) == ids
 
 
 @pytest.mark.parametrize("documents", ["dm", "dbow", None])

@@ -33,8 +33,9 @@ def lexicon(
     check_threshold(threshold)
     check_limit(limit)
     if words is None:
+        vocabulary = space.languages[lang].vocabulary
         lettered = (
-            word for word in space.languages[lang].vocabulary.frequent_words(None) if any(map(str.isalpha, word))
+            word for word in vocabulary.frequent_words(None) if vocabulary.integers or any(map(str.isalpha, word))
         )
         sources = list(islice(lettered, limit))
     else:

@@ -67,7 +67,7 @@ def _folded(language: Language, name: str) -> Language:
     counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
     lines = None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
     kept = np.unique(rows, return_index=True)[1]
-    return Language.of(Vocabulary(list(new_rows), counts, lines, old.lines), language.vectors[kept])
+    return Language.of(Vocabulary(list(new_rows), counts, lines, old.lines, old.integers), language.vectors[kept])
 
 
 def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] | None) -> np.ndarray:

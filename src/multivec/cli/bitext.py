@@ -32,7 +32,7 @@ from multivec.system import progress
 from multivec.system.outputs import check_output
 from multivec.text.tokenizers import Block
 
-First = Annotated[File, Parameter(help="The first side, or one file with both (TMX, XLIFF, TSV, CSV, a ||| b).")]
+First = Annotated[File, Parameter(help="The first side, or one file with both (TMX, XLIFF, PO, a table, a ||| b).")]
 Second = Annotated[File | None, Parameter(help="The second side, line by line.")]
 FirstLang = Annotated[
     str | None,

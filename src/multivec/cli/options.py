@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from multivec.system.files import read_lines
+from multivec.inputs.table_files import table_lines
 
 if TYPE_CHECKING:
     File = str
@@ -36,7 +36,9 @@ Encoding = Annotated[
     str | None, Parameter(metavar="NAME", help="The text's encoding, if not UTF-8; for two sides also FIRST,SECOND.")
 ]
 VectorEncoding = Annotated[Encoding, Parameter(help="The encoding of a vector file's words, if not UTF-8.")]
-Column = Annotated[str | None, Parameter(metavar="NAME", help="The text's column, in CSV, TSV or JSON Lines.")]
+Column = Annotated[
+    str | None, Parameter(metavar="NAME", help="The text's column, in CSV, TSV, JSON Lines, Excel or Parquet.")
+]
 Header = Annotated[
     bool | None,
     Parameter(negative="--no-header", help="Whether a table's first row is a header; by default its content decides."),
@@ -49,7 +51,7 @@ OUTPUT_FILE = Parameter(name=["--output", "-o"], metavar="FILE")
 
 
 def word_list(path: str | None, encoding: str | None = None) -> list[str] | None:
-    return None if path is None else [word for line in read_lines(path, encoding) if (word := line.strip())]
+    return None if path is None else [word for line in table_lines(path, encoding) if (word := line.strip())]
 
 
 def encoding_pair(value: str | None) -> tuple[str | None, str | None]:

@@ -28,7 +28,7 @@ def similarity(
     /,
     *,
     pairs: Annotated[
-        File | None, Parameter(metavar="FILE", help="Compare each pair of a TSV, CSV or a ||| b file instead.")
+        File | None, Parameter(metavar="FILE", help="Compare each pair of a table or an a ||| b file instead.")
     ] = None,
     lang: Lang = None,
     to: To = None,

@@ -19,7 +19,9 @@ _SETTINGS = Group("Settings (where no default is shown, one is chosen to suit th
 
 
 def train(
-    *files: Annotated[File, Parameter(help="Text in one language: files or folders, or - for standard input.")],
+    *files: Annotated[
+        File, Parameter(help="Text, tables or subtitles in one language: files, folders, or - for standard input.")
+    ],
     output: Annotated[File, OUTPUT_FILE, Parameter(help="The model file to write.")],
     parallel: Annotated[
         list[tuple[File, File]] | None,
@@ -27,7 +29,10 @@ def train(
     ] = None,
     pairs: Annotated[
         list[File] | None,
-        Parameter(metavar="FILE", help="Both sides in one file: TMX, XLIFF, TSV, CSV or a ||| b. May be repeated."),
+        Parameter(
+            metavar="FILE",
+            help="Both sides in one file: TMX, XLIFF, PO, MO, TSV, CSV, Excel, Parquet or a ||| b. May be repeated.",
+        ),
     ] = None,
     text: Annotated[
         list[tuple[str, str]] | None, Parameter(metavar="LANG FILE", help="Text in a named language. May be repeated.")

@@ -10,7 +10,8 @@ from multivec.corpus.counting import WordCounts, most_frequent, tally
 from multivec.corpus.encoded import Corpus, Part
 from multivec.corpus.spill import Spill
 from multivec.corpus.token_links import WordLinks, links_files, token_links, with_links
-from multivec.errors import warn
+from multivec.errors import InputError, warn
+from multivec.inputs.blocks import IntegerTokens, is_word_list
 from multivec.inputs.naming import NamedSource
 from multivec.inputs.sources import Text
 from multivec.system import progress
@@ -35,21 +36,24 @@ def encode(
     files = links_files([source.corpus for source in sources], links)
     sizes = [source.corpus.size for source in sources]
     parts: list[list[Spill]] = []
-    any_text = False
+    forms: dict[str, set[str]] = {lang: set() for source in sources for lang in source.langs}
     with progress.task("Reading", None if None in sizes else sum(filter(None, sizes)), "bytes") as task:
         for source, file in zip(sources, files, strict=True):
             part = [Spill(folder, lang, linked=bool(file)) for lang in source.langs]
-            any_text |= _read(source, file, part, tokenizer or "words", threads, task)
+            _read(source, file, part, forms, tokenizer or "words", threads, task)
             parts.append(part)
+        _check_forms(forms, sources)
         spills = [spill for part in parts for spill in part]
         vocabularies = {
-            lang: _number_words([spill for spill in spills if spill.lang == lang], max_words, threads)
-            for lang in dict.fromkeys(spill.lang for spill in spills)
+            lang: _number_words(
+                [spill for spill in spills if spill.lang == lang], max_words, threads, "integers" in seen
+            )
+            for lang, seen in forms.items()
         }
     return Corpus(
         [Part(tuple(map(Spill.finish, part)), source.corpus.ids) for source, part in zip(sources, parts, strict=True)],
         vocabularies,
-        tokenizer or ("words" if any_text else "spaces"),
+        tokenizer or ("words" if any(seen & {"text", "lone words"} for seen in forms.values()) else "spaces"),
     )
 
 
@@ -57,18 +61,17 @@ def _read(
     source: NamedSource,
     links_file: str | None,
     part: list[Spill],
+    forms: dict[str, set[str]],
     tokenizer: Tokenizer,
     threads: int,
     task: progress.Task,
-) -> bool:
-    """Spill a source. Returns whether it held any text, as opposed to token lists."""
-    any_text = False
+) -> None:
+    """Spill a source, and note in `forms` how each language's lines were given."""
 
     def work(item: tuple[Sequence[Block], WordLinks | None]) -> list[_Counted]:
-        nonlocal any_text
         blocks, word_links = item
-        if any(isinstance(block, str) for block in blocks):
-            any_text = True
+        for lang, block in zip(source.langs, blocks, strict=True):
+            forms[lang].update(_forms(block))
         scans = [scan_packed(block, tokenizer) for block in blocks]
         links = token_links(blocks, tokenizer, word_links) if word_links else [None] * len(blocks)
         return [(tally(*scan), *scan[1:], side_links) for scan, side_links in zip(scans, links, strict=True)]
@@ -80,10 +83,26 @@ def _read(
             spill.append(*counted)
             words, counts = counted[0]
             task.advance(int((words.ends - words.begins + 1) @ counts[:, 0]))  # about the bytes that were read
-    return any_text
 
 
-def _number_words(spills: list[Spill], max_words: int, threads: int) -> Vocabulary:
+def _forms(block: Block) -> set[str]:
+    if isinstance(block, str):
+        return {"lone words" if is_word_list(block) else "text"}
+    return {"integers" if kind is IntegerTokens else "tokens" for kind in set(map(type, filter(None, block)))}
+
+
+def _check_forms(forms: dict[str, set[str]], sources: Sequence[NamedSource]) -> None:
+    if any("integers" in seen and len(seen) > 1 for seen in forms.values()):
+        raise InputError("some lines are integers and others strings; give all tokens of a language in one form")
+    in_memory = all(isinstance(source.corpus, Text) and not source.corpus.origin.paths for source in sources)
+    if in_memory and all(seen == {"lone words"} for seen in forms.values()):
+        raise InputError(
+            "each item is a single word, so no word has a context to learn from; give a list of texts, "
+            "or a list of token lists: [words] for one"
+        )
+
+
+def _number_words(spills: list[Spill], max_words: int, threads: int, integers: bool) -> Vocabulary:
     """Count one language's words, and give its tokens their final numbers."""
 
     def tallies() -> Iterator[WordCounts]:
@@ -99,4 +118,4 @@ def _number_words(spills: list[Spill], max_words: int, threads: int) -> Vocabula
         for _ in in_order(partial(spill.renumber, table), spill, threads):
             pass
     occurrences, line_counts = np.ascontiguousarray(counts.T)
-    return Vocabulary(table.words.strings(), occurrences, line_counts, sum(spill.lines for spill in spills))
+    return Vocabulary(table.words.strings(), occurrences, line_counts, sum(spill.lines for spill in spills), integers)

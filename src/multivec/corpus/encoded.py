@@ -7,6 +7,7 @@ import numpy as np
 
 from multivec.text.lines import Lines
 from multivec.text.tokenizers import Tokenizer
+from multivec.vectors.stored import Name
 from multivec.vectors.vocabulary import Vocabulary
 
 
@@ -29,7 +30,7 @@ class Part:
     """One source: a side for a text, or two of equal length for a parallel corpus."""
 
     sides: tuple[Side, ...]
-    ids: list[str] | None = None  # one for each line, if the source names its documents
+    ids: list[Name] | None = None  # one for each line, if the source names its documents
 
     @property
     def line_count(self) -> int:

@@ -94,7 +94,7 @@ def export_documents(space: Space, path: files.PathLike, format: str | None = No
     """A row for each document, in input order. Their ids, if they have any, go to a list beside the file."""
     name = check_export(path, format, documents=True, force=force)
     documents = space.paragraph_vectors()
-    writer, ids = _DOCUMENT_WRITERS[name], [] if str(path) == "-" else documents.ids or []
+    writer, ids = _DOCUMENT_WRITERS[name], [] if str(path) == "-" else list(map(str, documents.ids or []))
     _check_words(ids, writer.faults, name, "give the documents other ids")
     _write(
         writer, WordVectors(ids, _as_finite(documents.vectors[:], np.float32), UNNAMED, space.tokenizer), path, force

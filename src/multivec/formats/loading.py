@@ -28,6 +28,16 @@ _REFUSALS = {
     ),
     rb"\x80[\x02-\x05]": "a Python pickle, which can run code and so is never opened; save it as word2vec text",
     rb"(?s).{257}ustar(\x0000|  \x00)": "a tar archive; unpack it first",
+    # floret has fastText's signature, and among the settings two more: its mode and its number of hashes.
+    rb"(?s)\xba\x16\x4f\x2f.{48}[\1\2]\0{3}[\1-\4]\0{3}|(\d+ ){6}< >\r?\n": (
+        "a floret model or table, which cannot be read; load the .vec file that floret writes beside it"
+    ),
+    # These have no signature, and begin with the settings: six sizes, the loss, the model, buckets and n-gram lengths.
+    rb"(?s)(..\0\0){6}([\1-\3]\0{3}){2}.{4}(.\0{3}){2}": (
+        "a fastText model in the format from before version 11, which cannot be read; load its .vec file instead"
+    ),
+    files.OFFICE_DOCUMENT.pattern: "a spreadsheet or office document, not a model or a vector file",
+    files.COLUMNAR.pattern: "a Parquet or Arrow table, not a model or a vector file",
 }
 
 

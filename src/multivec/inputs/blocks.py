@@ -5,7 +5,12 @@ import numbers
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
+from multivec.checks import is_integer
 from multivec.errors import InputError, warn
+from multivec.inputs.shortcuts import Unmarked
+from multivec.inputs.subtitles import Subtitles, check_same_cues
 from multivec.system.files import BLOCK_SIZE
 from multivec.text.tokenizers import Block, Tokenizer, tokenize
 
@@ -13,6 +18,11 @@ _Item = str | list[str]  # a line, as text or as tokens
 
 _MAX_LINES = 50_000
 _SAMPLE = 100  # lines, and tokens of each, that show whether tokens are really sentences
+_TAGS = "for texts with tags write Text(texts, ids=tags), and for translations Parallel(first, second)"
+
+
+class IntegerTokens(list[str]):
+    """A line that was given as integers. Below the edge they are words like any other."""
 
 
 def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
@@ -32,6 +42,10 @@ def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
 
 
 def _check_tokens(lines: list[_Item]) -> None:
+    twos = [line for line in lines if isinstance(line, list) and len(line) == 2]
+    tagged = [line for line in twos if sorted(len(part.split(maxsplit=2)) for part in line) == [1, 3]]
+    if len(twos) == len(lines) and 2 * len(tagged) > len(lines):
+        raise InputError(f"items such as {tuple(tagged[0])!r:.80} are not lists of tokens; {_TAGS}")
     tokens = [token for line in lines if isinstance(line, list) for token in line[:_SAMPLE] if token]
     if 2 * len(long := [token for token in tokens if len(token.split(maxsplit=2)) > 2]) > len(tokens):
         warn(
@@ -69,12 +83,23 @@ def _line(item: Any, number: int) -> _Item:
             return str(item)
         if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
             raise InputError(f"item {number} is neither a string nor a list of tokens: {item!r:.80}")
-    tokens = list(item)  # a copy: generators reuse their list
+    tokens = item.tolist() if isinstance(item, np.ndarray) and item.ndim else list(item)  # generators reuse theirs
     try:
         "".join(tokens)
     except TypeError:
-        raise InputError(f"item {number} has a token that is not a string: {item!r:.80}") from None
+        if set(map(type, tokens)) == {int} or all(map(is_integer, tokens)):
+            return IntegerTokens(map(str, tokens))
+        hint = f"; {_TAGS}" if len(tokens) == 2 else ""
+        raise InputError(f"item {number} is neither all strings nor all integers: {item!r:.80}{hint}") from None
     return tokens
+
+
+def is_word_list(block: Block) -> bool:
+    """Whether each line is one word. The tokenizer tells words from the sentences of scripts without spaces."""
+    if not isinstance(block, str) or " " in block or "\t" in block:
+        return False
+    counts = [sum(token[0].isalnum() for token in tokenize(line[:200])) for line in block.split("\n", _SAMPLE)[:-1]]
+    return counts.count(1) > 4 * sum(count > 1 for count in counts)
 
 
 def is_missing(item: Any) -> bool:
@@ -93,11 +118,15 @@ def _block(lines: list[Any], tokenizer: Tokenizer) -> Block:
     return [tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines]
 
 
-def token_lists(block: Block) -> Iterable[list[str]]:
-    return map(tokenize, block.split("\n")[:-1]) if isinstance(block, str) else block
+def token_lists(block: Block) -> Iterable[list[Any]]:
+    if isinstance(block, str):
+        return map(tokenize, block.split("\n")[:-1])
+    return (list(map(int, line)) if isinstance(line, IntegerTokens) else line for line in block)
 
 
 def raw_lines(block: Block) -> Iterable[str]:
+    """As they were written."""
+    block = block.written if isinstance(block, Unmarked) else block
     return block.split("\n")[:-1] if isinstance(block, str) else map(" ".join, block)
 
 
@@ -115,6 +144,8 @@ def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, s
             if not counts[side]:
                 held[side] = next(sides[side], "")
                 counts[side] = count_lines(held[side])
+        if isinstance(held[0], Subtitles) and isinstance(held[1], Subtitles):
+            check_same_cues(held[0], held[1])
         if not (lines := min(counts)):
             break
         heads, rests = zip(*(_cut(held[side], lines, counts[side]) for side in (0, 1)), strict=True)

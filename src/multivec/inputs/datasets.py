@@ -10,8 +10,9 @@ from multivec.errors import InputError, warn
 from multivec.inputs.frames import frame_rows, frame_table, is_frame
 from multivec.inputs.headings import NUMBER, has_known_headings, role
 from multivec.inputs.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
-from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow, read_table
-from multivec.system.files import display_name, read_lines, read_text
+from multivec.inputs.table_files import open_table, table_lines
+from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow
+from multivec.system.files import display_name, with_head
 
 
 def read_dictionary(
@@ -66,7 +67,7 @@ def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, st
         return frame_rows(path)
     questions: list[tuple[str, str, str, str, str]] = []
     section, titles = "", 0
-    for line_number, line in enumerate(read_lines(path, encoding), 1):
+    for line_number, line in enumerate(table_lines(path, encoding), 1):
         line = line.strip(' \t\r,;"')
         if line.startswith(":"):
             section, titles = line[1:].strip(' \t,;"'), 0
@@ -92,7 +93,7 @@ def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, st
 
 
 def _open(source: Any, encoding: str | None, least: int) -> Table:
-    table = frame_table(source) if is_frame(source) else read_table(source, read_text(source, encoding), least, SPACE)
+    table = frame_table(source) if is_frame(source) else open_table(source, *with_head(source), encoding, least, SPACE)
     if table.width < least and not any(len(row.cells) >= least for row in table.sample):
         raise InputError(f"{table.name} needs {least} columns, with tabs, commas, semicolons or spaces between them")
     return replace(table, width=max(table.width, least))

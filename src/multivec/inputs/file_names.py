@@ -13,6 +13,7 @@ from multivec.system.files import PathLike, extension, unpacked_name
 from multivec.text.languages import is_unmistakable, language_named, match_language
 
 _FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
+_FORMATS |= {"srt", "vtt", "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
 
 
 def _language(part: str) -> str | None:

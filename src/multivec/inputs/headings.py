@@ -22,7 +22,7 @@ def heading_words(heading: str) -> list[str]:
 
 def role(heading: str) -> str | None:
     """What a heading such as "Source text", doc_id or word1 says that its column holds."""
-    words = [word for word in heading_words(heading) if not re.fullmatch(r"\d+|[ab]|doc", word)]
+    words = [word for word in heading_words(heading) if not re.fullmatch(r"\d+|[ab]|doc|first|second", word)]
     found = [
         next((name for name, known in _ROLES.items() if re.fullmatch(rf"({known})\d*", word)), None) for word in words
     ]

@@ -1,8 +1,8 @@
-"""What TMX and XLIFF share: safe streaming XML, and text with inline codes."""
+"""What TMX and XLIFF share: safe streaming XML, and its units."""
 
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from lxml import etree
@@ -17,8 +17,6 @@ _MAX_TAGS = 1_000_000  # that are held in memory at once
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.-]+)""")
 _CONTROL = re.compile(r"&#(?:x0*(?:[1-8bBcCeEfF]|1[\da-fA-F])|0*(?:[1-8]|1[124-9]|2\d|3[01]));")
 _WITHOUT_CONTROLS = bytes(32 if byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
-_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp"}
-_BREAK = re.compile(r"\b(br|[lpc]b|tab|li|td|line[-_ ]?break|hex)\b|\\(n|t|par|line)\b|</?p>|nbsp", re.IGNORECASE)
 
 
 class Unit(NamedTuple):
@@ -74,25 +72,3 @@ def _forget(element: Any) -> None:
     for node in (element, *element.iterancestors()):
         while node.getparent() is not None and node.getprevious() is not None:
             del node.getparent()[0]
-
-
-def plain_text(element: Any, originals: Mapping[str, str] | None = None) -> str:
-    """The text without its formatting codes. XLIFF 2 keeps the codes' content apart, in `originals`."""
-    return " ".join(_inner_text(element, originals or {}).split("\n")).strip()
-
-
-def _inner_text(element: Any, originals: Mapping[str, str]) -> str:
-    parts = [element.text or ""]
-    for child in element:
-        if local_name(child) in _CODES:
-            parts.append(" " if _separates_words(child, originals) else "")
-        elif child.get("mtype") != "x-sdl-deleted":  # a tracked change
-            parts.append(_inner_text(child, originals))
-        parts.append(child.tail or "")
-    return "".join(parts)
-
-
-def _separates_words(code: Any, originals: Mapping[str, str]) -> bool:
-    """Whether a code stands for a break or for white space."""
-    clues = [code.text or originals.get(code.get("dataRef"), ""), *code.keys(), *code.values()]
-    return any(map(str.isspace, clues)) or bool(_BREAK.search(" ".join(clues)))

@@ -3,47 +3,73 @@
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from multivec.errors import InputError
+from multivec.inputs.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
+from multivec.inputs.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
 from multivec.inputs.frames import frame_columns
 from multivec.inputs.layout import Request, pair_layout
-from multivec.inputs.tables import read_table
-from multivec.system.files import PathLike, display_name, extension, read_chunks, whole_lines
+from multivec.inputs.table_files import TABLE_EXTENSIONS, open_table
+from multivec.inputs.tables import RECORDS, SHEET
+from multivec.system.files import PathLike, display_name, extension, with_head
+from multivec.text.languages import PLACEHOLDERS
 
 XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 
 _XML = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|tmx\b|(\w+:)?xliff\b)")
 
-PairsWithIds = Iterator[tuple[Any, str]]
+PairsWithIds = Iterator[tuple[Any, Any]]
 
 
 class PairFile(NamedTuple):
     langs: tuple[str, str] | None  # as they were asked for, or else as the file names them
     pairs: PairsWithIds
+    is_software: bool = False  # whether the format itself says so
+
+
+def asking(request: Request, langs: tuple[str, str] | None) -> Request:
+    """No file is searched for src and tgt."""
+    return replace(request, langs=None if langs is None or {*langs} <= PLACEHOLDERS or langs[0] == langs[1] else langs)
 
 
 def read_frame_pairs(frame: Any, request: Request) -> PairFile:
     layout, columns = frame_columns(frame, pair_layout, request)
-    return PairFile(request.langs or layout.langs, ((row[:2], str(row[-1])) for row in zip(*columns, strict=True)))
+    return PairFile(request.langs or layout.langs, ((row[:2], row[-1]) for row in zip(*columns, strict=True)))
 
 
-def read_pairs(path: PathLike, request: Request) -> PairFile:
-    name, chunks = display_name(path), read_chunks(path)
-    head = next(chunks, b"")
+def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> PairFile:
+    """Later files follow the first one's languages. A folder of catalogues also holds templates and build files."""
+    kinds = set(map(extension, paths))
+    if kinds & {"po", "mo"} and (
+        kinds.isdisjoint(XML_EXTENSIONS + TABLE_EXTENSIONS) if is_listing else kinds <= {"po", "mo"}
+    ):
+        catalogues = [Catalogue.of(path, with_head(path)[1]) for path in without_compiled(paths)]
+        return PairFile(*read_catalogues(catalogues, request), is_software=True)
+    first = _read_pairs(paths[0], request)
+    later = (pair for path in paths[1:] for pair in _read_pairs(path, asking(request, first.langs)).pairs)
+    return first._replace(pairs=itertools.chain(first.pairs, later))
+
+
+def _read_pairs(path: PathLike, request: Request) -> PairFile:
+    name, (head, chunks) = display_name(path), with_head(path)
     if not head.strip() and extension(path) in XML_EXTENSIONS:
         raise InputError(f"{name} is empty; export it again")
-    chunks = itertools.chain([head], chunks)
+    if is_catalogue(head) or extension(path) in CATALOGUE_EXTENSIONS:
+        return PairFile(*read_catalogues([Catalogue.of(path, chunks)], request), is_software=True)
     if _XML.match(head[:1000].replace(b"\0", b"")):  # without its zeros, UTF-16 markup is ASCII
         from multivec.inputs.translation_memory import read_memory
 
         return read_memory(chunks, name, request)
-    table = read_table(path, whole_lines(chunks, name, request.encoding), 2, "\t")
+    table = open_table(path, head, chunks, request.encoding, 2, "\t")
     if not table.header and not any(row.filled or len(row.cells) > 1 for row in table.sample):
         if any(row.filled for row in table):
             raise InputError(f"{name} begins with hundreds of empty lines; delete them")
         return PairFile(request.langs, iter(()))
     layout = pair_layout(table, request) if table.width > 1 else None
+    if not layout and table.separator in (SHEET, RECORDS):
+        raise InputError(f"{name} has one column, but pairs need two; {table.describe()}")
     # Prose has commas too: they separate the sides only in a file that is named or headed like a table.
     if not layout or (table.separator in ",;|" and not layout.table.header and extension(path) not in ("csv", "tsv")):
         line = next((row.line for row in table.sample if row.filled), 1)

@@ -7,17 +7,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from multivec.checks import is_integer
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import count_lines, in_step, item_blocks, pair_blocks, raw_lines, token_lists
 from multivec.inputs.file_names import file_language, pair_languages, twins
 from multivec.inputs.frames import frame_columns, is_frame
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
-from multivec.inputs.pairs import XML_EXTENSIONS, PairFile, read_frame_pairs, read_pairs
-from multivec.inputs.tables import JSON_EXTENSIONS, WHOLE, read_table
-from multivec.system.files import PathLike, display_name, extension, read_text
-from multivec.text.languages import PLACEHOLDERS, UNNAMED, UNNAMED_PAIR, checked_pair, checked_tag
+from multivec.inputs.pairs import PairFile, asking, read_frame_pairs, read_pair_files
+from multivec.inputs.shortcuts import without_shortcuts
+from multivec.inputs.texts import is_table, read_column, read_prose, refuse_translations
+from multivec.system.files import PathLike, display_name, with_head
+from multivec.text.languages import UNNAMED, UNNAMED_PAIR, checked_pair, checked_tag
 from multivec.text.tokenizers import Block, Tokenizer
+from multivec.vectors.stored import Name
 
 CorpusLike = PathLike | Iterable[Any]
 
@@ -44,8 +47,8 @@ class Text:
     """Lines in one language; iterating gives each line's tokens.
 
     `source` is a path (a file, a folder, or `-` for standard input), a list of `Path` objects, or an iterable of
-    strings or token lists. `column` and `id_column` are headings of a table, or numbers from 1. `ids` names the lines.
-    `header` says whether a table's first row is one; by default its content decides.
+    strings, token lists or gensim's tagged documents. `column` and `id_column` are headings of a table, or numbers
+    from 1. `ids` names the lines. `header` says whether a table's first row is one; by default its content decides.
     """
 
     def __init__(
@@ -81,7 +84,8 @@ class Text:
         self.mark: tuple[str, str | None] = self.name, marked.pop() if len(marked) == 1 else None  # whatever lang says
         self.lang: str = lang or self.mark[1] or UNNAMED
         self.lang_given: bool = lang is not None
-        self.ids: list[str] | None = _ids(ids, id_column)
+        self.ids: list[Name] | None = _ids(ids, id_column)
+        self._ids_given = ids is not None
         self._request: Request = Request(encoding, header, column, id_column, self.lang)
 
     @property
@@ -92,7 +96,7 @@ class Text:
     def __repr__(self) -> str:
         return f"<Text {self.lang}: {self.name}>"
 
-    def __iter__(self) -> Iterator[list[str]]:
+    def __iter__(self) -> Iterator[list[Any]]:
         return (tokens for block in self.blocks() for tokens in token_lists(block))
 
     def texts(self) -> Iterator[str]:
@@ -115,15 +119,27 @@ class Text:
         if request.id_column is not None:
             self.ids = []
         if not paths:
-            yield item_blocks(self.origin.items, tokenizer)
+            yield item_blocks(self._untagged(self.origin.items), tokenizer)
         for path in paths:
-            if extension(path) in XML_EXTENSIONS:
-                raise InputError(f"{path} holds translations; read it with --pairs (in Python, Parallel)")
-            is_named_table = extension(path) in ("csv", "tsv", *JSON_EXTENSIONS)
-            if is_named_table or request.header or (request.column, request.id_column) != (None, None):
-                yield item_blocks(_keeping_ids(_read_column(path, request), request, self.ids), tokenizer)
-            else:
-                yield read_text(path, request.encoding)
+            yield self._file(path, request, tokenizer)
+
+    def _file(self, path: str, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
+        head, chunks = with_head(path)
+        refuse_translations(path, head)
+        if is_table(path, head, request):
+            yield from item_blocks(_keeping_ids(read_column(path, head, chunks, request), request, self.ids), tokenizer)
+        else:
+            yield from read_prose(path, chunks, request.encoding)
+
+    def _untagged(self, items: Iterable[Any]) -> Iterator[Any]:
+        """A tagged document's words are a line, and its first tag is the id."""
+        tags: list[Name] = []
+        for item in items:
+            if isinstance(item, tuple) and getattr(item, "_fields", ())[:2] == ("words", "tags"):
+                item, names = item[:2]
+                tags += map(_id, [names] if isinstance(names, str) or is_integer(names) else names[:1])
+                self.ids = self.ids if self._ids_given else tags
+            yield item
 
 
 def as_text(texts: Any, lang: str | None = None) -> Text:
@@ -134,19 +150,11 @@ def as_text(texts: Any, lang: str | None = None) -> Text:
     return texts if isinstance(texts, Text) else Text(texts, lang)
 
 
-def _read_column(path: str, request: Request) -> Iterator[tuple[str, str]]:
-    """Each row's text and id."""
-    lone = ["text", "sentence", str(request.column).lower()]
-    table = read_table(path, read_text(path, request.encoding), 2, WHOLE if extension(path) == "csv" else "\t", lone)
-    if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample):
-        yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
-
-
 class Parallel:
     """Lines and their translations; iterating gives each pair's two token lists.
 
-    `source` and `target` are each what `Text` takes. Without `target`, `source` holds both sides: TSV, CSV, JSON Lines,
-    `a ||| b`, TMX, XLIFF, or an iterable of pairs. `langs` and `encoding` may be pairs. `links` is a file of i-j links.
+    `source` and `target` are each what `Text` takes. Without `target`, `source` holds both sides: a table, `a ||| b`,
+    TMX, XLIFF, PO, MO, or an iterable of pairs. `langs` and `encoding` may be pairs. `links` is a file of i-j links.
     `header` says whether a table's first row is one; by default its content decides.
     """
 
@@ -194,7 +202,7 @@ class Parallel:
         if self._request.langs:
             return self._request.langs
         if not self._sides:
-            first = self._first_file(self._request)
+            first = self._one_source(self._request)
             self._begun = first if self._origins[0].once else None
             return _side_names(first.langs)
         one, other = (side.lang for side in self._sides)
@@ -210,7 +218,7 @@ class Parallel:
     def __repr__(self) -> str:
         return f"<Parallel: {self.name}>"
 
-    def __iter__(self) -> Iterator[tuple[list[str], list[str]]]:
+    def __iter__(self) -> Iterator[tuple[list[Any], list[Any]]]:
         for first, second in self.blocks():
             yield from zip(token_lists(first), token_lists(second), strict=True)
 
@@ -224,25 +232,22 @@ class Parallel:
     def open(self, tokenizer: Tokenizer, langs: tuple[str, str] | None = None, among: Sequence[str] = ()) -> Opened:
         """If the corpus names no languages, `langs`, or else those `among` a model's, pick the sides of a file."""
         if self._sides:
-            return Opened(self.name, self.langs, _counted(self._zipped(tokenizer), self))
+            return Opened(self.name, self.langs, _counted(without_shortcuts(self._zipped(tokenizer)), self))
         request = replace(self._request, langs=self._request.langs or langs, among=among)
         self._origins[0].start_pass()
-        first = self._begun or self._first_file(request)
+        found = self._begun or self._one_source(request)
         if request.id_column is not None:
             self.ids = []
-        # Later files follow the first one's languages.
-        later = (read_pairs(path, _asking(request, first.langs)).pairs for path in self._paths[0][1:])
-        pairs = _keeping_ids(itertools.chain(first.pairs, itertools.chain.from_iterable(later)), request, self.ids)
-        return Opened(
-            self.name, request.langs or _side_names(first.langs), _counted(pair_blocks(pairs, tokenizer), self)
-        )
+        blocks = pair_blocks(_keeping_ids(found.pairs, request, self.ids), tokenizer)
+        counted = _counted(without_shortcuts(blocks, found.is_software), self)
+        return Opened(self.name, request.langs or _side_names(found.langs), counted)
 
-    def _first_file(self, request: Request) -> PairFile:
-        request = _asking(request, request.langs)
+    def _one_source(self, request: Request) -> PairFile:
+        request = asking(request, request.langs)
         if self._frame is not None:
             return read_frame_pairs(self._frame, request)
         if self._paths[0]:
-            return read_pairs(self._paths[0][0], request)
+            return read_pair_files(self._paths[0], request, self._origins[0].is_listing)
         return PairFile(None, zip(self._origins[0].items, itertools.repeat("")))
 
     def _zipped(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
@@ -257,11 +262,6 @@ class Parallel:
             yield from in_step(first, second, (one, other) if one != other else ("the source", "the target"))
 
 
-def _asking(request: Request, langs: tuple[str, str] | None) -> Request:
-    """No file is searched for src and tgt."""
-    return replace(request, langs=None if langs is None or {*langs} <= PLACEHOLDERS or langs[0] == langs[1] else langs)
-
-
 def _side_names(langs: tuple[str, str] | None) -> tuple[str, str]:
     return langs if langs and langs[0] != langs[1] else UNNAMED_PAIR
 
@@ -274,18 +274,22 @@ def _two_languages(langs: Sequence[str] | None) -> tuple[str, str] | None:
     return pair
 
 
-def _ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[str] | None:
+def _ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[Name] | None:
     if ids is None:
         return None if id_column is None else []
     if id_column is not None or isinstance(ids, str) or not isinstance(ids, Iterable):
         raise InputError("give either ids, a list with a name for each line, or id_column, the heading of a column")
-    return [str(name) for name in ids]
+    return list(map(_id, ids))
 
 
-def _keeping_ids(rows: Iterable[tuple[Any, str]], request: Request, ids: list[str] | None) -> Iterator[Any]:
+def _id(name: Any) -> Name:
+    return int(name) if is_integer(name) else str(name)
+
+
+def _keeping_ids(rows: Iterable[tuple[Any, Any]], request: Request, ids: list[Name] | None) -> Iterator[Any]:
     for content, name in rows:
         if ids is not None and request.id_column is not None:
-            ids.append(name)
+            ids.append(_id(name))
         yield content
 
 

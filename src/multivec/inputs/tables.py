@@ -18,7 +18,8 @@ MAX_CELL = 50_000_000  # characters in a row or a cell
 MAX_COLUMNS = 10_000
 JSON_EXTENSIONS = ("jsonl", "ndjson", "json")
 BARS, SPACE, WHOLE = "|||", " ", "\x1f"  # separators beside tab, comma, semicolon and bar
-RECORDS = "records"  # in place of a separator, for JSON and data frames
+RECORDS = "records"  # in place of a separator, for JSON, data frames, Parquet and Arrow
+SHEET = "sheet"  # and for spreadsheets
 SAMPLE = 200  # rows that decide a table's layout
 
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
@@ -28,6 +29,7 @@ class TableRow(NamedTuple):
     line: int
     cells: list[str]
     record: dict[str, str] | None = None  # a JSON object, with the keys that the header lacks too
+    sheet: str = ""  # its name, in a workbook of several
 
     @property
     def filled(self) -> int:
@@ -80,7 +82,7 @@ class Table:
         )
 
     def error(self, row: TableRow, problem: str) -> InputError:
-        return InputError(f"{self.name}, line {row.line}: {problem}")
+        return InputError(f"{self.name}{f', sheet {row.sheet}' if row.sheet else ''}, line {row.line}: {problem}")
 
     def describe(self) -> str:
         """The columns, for an error message."""
@@ -107,11 +109,26 @@ def read_table(path: PathLike, blocks: Iterator[str], least: int, fallback: str,
         is_lone = bool(lines) and lines[0].strip(' "').lower() in lone
         separator = hint[1] if hint else (not is_lone and _separator(lines, least, extension(path))) or fallback
         header, rows = [], _rows(_bounded(blocks, separator, name), separator, lines, first_line, name)
+    return table_of(name, separator, header, rows)
+
+
+def table_of(name: str, separator: str, header: list[str], rows: Iterator[TableRow]) -> Table:
     sample = list(itertools.islice(rows, SAMPLE))
     width = len(header) or _usual(len(row.cells) for row in sample if row.telling) or 1
     if width > MAX_COLUMNS:
         raise InputError(f"{name} has more than the limit of {MAX_COLUMNS:,} columns")
     return Table(name, separator, width, header, sample, rows)
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as a spreadsheet shows it: 7, not 7.0."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return "" if value != value else f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, list):
+        return " ".join(map(cell_text, value))
+    return "" if value is None else str(value).lower()
 
 
 def _bounded(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:

@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from multivec.inputs.markup import XML_LANG, Unit, plain_text
+from multivec.inputs.codes import plain_text
+from multivec.inputs.markup import XML_LANG, Unit
 from multivec.text.languages import matching_tags
 
 
 def unit(element: Any, header_source: str) -> Unit:
     source = element.get("srclang", header_source)
     texts = [
-        (variant.get(XML_LANG) or variant.get("lang", ""), plain_text(segment))
+        (variant.get(XML_LANG) or variant.get("lang", ""), plain_text(segment, {}))
         for variant in element.iterchildren("{*}tuv")
         for segment in variant.iterchildren("{*}seg")
     ]

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from multivec.errors import InputError, warn
 from multivec.inputs import tmx, xliff
+from multivec.inputs.codes import trados_codes
 from multivec.inputs.layout import Request
 from multivec.inputs.markup import Unit, elements, local_name
 from multivec.inputs.pairs import PairFile, PairsWithIds
@@ -34,12 +35,12 @@ def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> PairFil
 
 
 def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[Unit]:
-    source = ""
+    source, codes = "", {}
     for element in elements(chunks, name, encoding, ("header", "tu", "trans-unit", "unit")):
         if (kind := local_name(element)) == "header":
-            source = element.get("srclang", "")
+            source, codes = element.get("srclang", ""), trados_codes(element)
         else:
-            yield from [tmx.unit(element, source)] if kind == "tu" else xliff.units(element)
+            yield from [tmx.unit(element, source)] if kind == "tu" else xliff.units(element, codes)
 
 
 def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str]) -> tuple[str, str]:

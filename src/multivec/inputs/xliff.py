@@ -1,20 +1,21 @@
 """XLIFF 1.2 (`trans-unit`) and 2.x (`unit`): a pair for each segment. Suggestions and notes are not read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from multivec.inputs.markup import XML_LANG, Unit, local_name, plain_text
+from multivec.inputs.codes import plain_text, unit_codes
+from multivec.inputs.markup import XML_LANG, Unit, local_name
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
 
 
-def units(element: Any) -> Iterator[Unit]:
+def units(element: Any, file_codes: Mapping[str, str]) -> Iterator[Unit]:
     # The nearest setting wins. Version 1.2 names the languages on `file`, version 2 on the root.
     settings = {key: value for node in reversed([element, *element.iterancestors()]) for key, value in node.items()}
     if settings.get("translate") == "no" or settings.get("restype") == "x-gettext-domain-header":
         return
     found = [segment for holder in element.findall("{*}segment") or [element] for segment in _segments(holder)]
-    originals = {data.get("id", ""): data.text or "" for data in element.iterfind("{*}originalData/{*}data")}
+    originals = unit_codes(element) or file_codes
     for number, (holder, source, target) in enumerate(found, 1):
         first = settings.get("source-language") or settings.get("srcLang") or source.get(XML_LANG, "")
         second = settings.get("target-language") or settings.get("trgLang") or ""

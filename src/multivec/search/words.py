@@ -16,8 +16,8 @@ from multivec.vectors.storage import Rows, row_cosines, unit
 from multivec.vectors.top_k import by_cosine
 from multivec.vectors.weights import WeightKind
 
-ScoredWords = list[tuple[str, float]]
-Filter = Callable[[str], object] | Iterable[str]
+ScoredWords = list[tuple[Any, float]]
+Filter = Callable[[Any], object] | Iterable[str | int]
 Ranking = Literal["csls", "cosine"]
 
 
@@ -55,7 +55,7 @@ def nearest(
     else:
         found = by_cosine(vectors, target.vectors, k + 1, allowed)
     lines = zip(*found, own.tolist(), strict=True)
-    return [named(target.vocabulary.words, rows, scores, [row] * (lang == to), k) for rows, scores, row in lines]
+    return [named(target.vocabulary.given, rows, scores, [row] * (lang == to), k) for rows, scores, row in lines]
 
 
 def analogy(
@@ -66,7 +66,7 @@ def analogy(
     given, target = find_all(space, lang, words), space.languages[to]
     a, b, c = unit(given.vectors)
     rows, scores = by_cosine((b - a + c)[None], target.vectors, k + 3, _allowed_rows(space, to, among, limit))
-    return named(target.vocabulary.words, rows[0], scores[0], given.rows.tolist() * (lang == to), k)
+    return named(target.vocabulary.given, rows[0], scores[0], given.rows.tolist() * (lang == to), k)
 
 
 def word_cosines(
@@ -114,5 +114,5 @@ def _allowed_rows(space: Space, lang: str, among: Filter | None, limit: int | No
         raise InputError(f"among takes a collection of words or a function, such as [{among!r}]")
     rows = np.arange(len(vocabulary))[frequent]
     if callable(among):
-        return rows[[bool(among(vocabulary.words[row])) for row in rows.tolist()]]
-    return rows[np.isin(rows, space.lookup(lang).rows(list(among)))]
+        return rows[[bool(among(vocabulary.given[row])) for row in rows.tolist()]]
+    return rows[np.isin(rows, space.lookup(lang).rows(vocabulary.spelt(list(among))))]

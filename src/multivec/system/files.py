@@ -22,9 +22,14 @@ COMPRESSIONS = {
     "gz": rb"\x1f\x8b\x08",
     "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
     "xz": rb"\xfd7zXZ\x00",
-    "zst": rb"\x28\xb5\x2f\xfd",
+    "zst": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",  # pzstd begins with a skippable frame
     "zip": rb"PK(\x03\x04|\x05\x06)",
 }
+# An office document is a zip archive, told by its first member, or an older compound file. It is never unpacked.
+OFFICE_DOCUMENT = re.compile(
+    rb"(?s)PK\x03\x04.{26}(\[Content_Types]\.xml|_rels/|docProps/|xl/|mimetype)|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+)
+COLUMNAR = re.compile(rb"(?s)PAR1\x15|ARROW1\0\0|\xff{4}.{3}\0")  # Parquet, Arrow's file, and its stream
 _ENCODING_HINT = "name its encoding with --encoding (in Python, encoding=)"
 
 
@@ -110,7 +115,8 @@ def cause_of(error: Exception) -> str:
 
 
 def _compression(stream: io.BufferedReader) -> str | None:
-    head = stream.peek(10)[:10]
+    if OFFICE_DOCUMENT.match(head := stream.peek(50)[:50]):
+        return None
     return next((name for name, magic in COMPRESSIONS.items() if re.match(magic, head)), None)
 
 
@@ -150,14 +156,19 @@ def _only_member(stream: io.BufferedReader, name: str) -> IO[bytes]:
         raise InputError(f"cannot read {name} ({error}); unpack it first") from None
     except (zipfile.BadZipFile, OSError, ValueError, EOFError) as error:
         raise _damaged(name, error) from None
-    if {"[Content_Types].xml", "mimetype"} & set(members):
-        raise InputError(f"{name} is a spreadsheet or office document; save it as CSV or plain text in UTF-8")
     raise InputError(f"{name} is a zip archive of {len(members)} files, not one; unpack it first")
 
 
 def read_chunks(path: PathLike) -> Iterator[bytes]:
     with open_bytes(path) as stream:
         yield from iter(lambda: stream.read(BLOCK_SIZE), b"")
+
+
+def with_head(path: PathLike) -> tuple[bytes, Iterator[bytes]]:
+    """The first chunk, to tell the format by, and all chunks: a pipe cannot be opened again."""
+    chunks = read_chunks(path)
+    head = next(chunks, b"")
+    return head, itertools.chain([head], chunks)
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> Iterator[str]:
@@ -222,6 +233,8 @@ def _decoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[str]
     from webencodings import Encoding, iter_decode
 
     codec, head = find_codec(encoding), next(chunks, b"")
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):  # webencodings would take the first for UTF-16's
+        return codecs.iterdecode(itertools.chain([head], chunks), "utf-32")
     _refuse_other_kinds(head[:512], name, codec.name)
     return iter_decode(itertools.chain([head], chunks), Encoding(encoding, codec), errors="strict")[0]
 
@@ -231,6 +244,8 @@ def _refuse_other_kinds(head: bytes, name: str, codec: str) -> None:
         raise InputError(f"{name} is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`")
     if head.startswith(b"%PDF-"):
         raise InputError(f"{name} is a PDF file; save its text as plain text first")
+    if OFFICE_DOCUMENT.match(head):
+        raise InputError(f"{name} is a spreadsheet or office document; save it as CSV or plain text in UTF-8")
     if head[257:262] == b"ustar" and b"\0" in head:
         raise InputError(f"{name} is a tar archive; unpack it first")
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or codec.startswith(("utf-16", "utf-32"))

@@ -74,6 +74,8 @@ class Recipe:
 
         largest = max(corpus.parts, key=lambda part: part.size)
         chosen = _for_task(fixed, size_of(largest), parallel, continuing) | {"epochs": epochs_of(largest)}
+        if any(vocabulary.integers for vocabulary in corpus.vocabularies.values()):
+            chosen["subwords"] = False  # ids that share digits share no meaning
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"

@@ -60,4 +60,4 @@ def _after(old: Vocabulary, new: Vocabulary) -> tuple[Vocabulary, np.ndarray]:
     counts, line_counts = np.zeros((2, len(rows)), np.int64)
     assert new.counts is not None and new.line_counts is not None
     counts[numbers], line_counts[numbers] = new.counts, new.line_counts
-    return Vocabulary(list(rows), counts, line_counts, new.lines), numbers
+    return Vocabulary(list(rows), counts, line_counts, new.lines, new.integers), numbers

@@ -4,20 +4,21 @@ from dataclasses import dataclass
 
 from multivec.errors import InputError
 from multivec.vectors.storage import Storage
-from multivec.vectors.stored import Arrays, Stored, pack_strings
+from multivec.vectors.stored import Arrays, Name, Stored, pack_names
 
 
 @dataclass(frozen=True, eq=False)
 class Documents:
     vectors: Storage  # a row for each input line or pair
-    ids: list[str] | None = None
+    ids: list[Name] | None = None
 
-    def row(self, document: str | int) -> int:
+    def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
         if self.ids is not None:
-            if str(document) not in self.ids:
+            ids = self.ids if document in self.ids else list(map(str, self.ids))  # a command has only strings
+            if (name := document if ids is self.ids else str(document)) not in ids:
                 raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
-            return self.ids.index(str(document))
+            return ids.index(name)
         if not (str(document).isdecimal() and int(document) < len(self.vectors)):
             last = len(self.vectors) - 1
             raise InputError(f"the documents have no ids, so give a row from 0 to {last}, not {document!r}")
@@ -26,10 +27,10 @@ class Documents:
     def arrays(self) -> Arrays:
         return {
             **self.vectors.arrays("documents"),
-            "document_ids": None if self.ids is None else pack_strings(self.ids),
+            "document_ids": None if self.ids is None else pack_names(self.ids),
         }
 
     @classmethod
     def restore(cls, stored: Stored, dim: int) -> "Documents":
-        ids = stored.strings("document_ids") if "document_ids" in stored else None
+        ids = stored.names("document_ids") if "document_ids" in stored else None
         return cls(Storage.restore(stored, "documents", None if ids is None else len(ids), dim), ids)

@@ -1,10 +1,12 @@
 """The arrays of a model file, as its parts write and take them."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+Name = str | int  # a word or an id, as the user gave it
 Arrays = Mapping[str, np.ndarray | None]  # None stands for an array that a part lacks
 
 
@@ -12,9 +14,9 @@ def under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
     return {prefix + name: array for name, array in arrays.items() if array is not None}
 
 
-def pack_strings(strings: list[str]) -> np.ndarray:
+def pack_names(names: Sequence[Name]) -> np.ndarray:
     # A lone surrogate comes out as \udXXX, which is also how JSON spells it.
-    text = json.dumps(strings, ensure_ascii=False, separators=(",", ":"))
+    text = json.dumps(names, ensure_ascii=False, separators=(",", ":"))
     return np.frombuffer(text.encode(errors="backslashreplace"), np.uint8)
 
 
@@ -43,8 +45,8 @@ class Stored:
     def optional(self, name: str, dtype: type, *shape: int | None) -> np.ndarray | None:
         return self.take(name, dtype, *shape) if name in self else None
 
-    def strings(self, name: str) -> list[str]:
-        strings = json.loads(str(self.take(name, np.uint8, None).data, "utf-8"))
-        if not isinstance(strings, list) or not set(map(type, strings)) <= {str}:
+    def names(self, name: str) -> list[Any]:
+        names = json.loads(str(self.take(name, np.uint8, None).data, "utf-8"))
+        if not isinstance(names, list) or not set(map(type, names)) <= {str, int}:
             raise ValueError("a list of words holds something else")
-        return strings
+        return names

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from multivec.checks import is_integer
 from multivec.vectors.storage import Rows
-from multivec.vectors.stored import Arrays, Stored, pack_strings
+from multivec.vectors.stored import Arrays, Stored, pack_names
 
 _RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
 
@@ -20,12 +21,24 @@ class Vocabulary:
     counts: np.ndarray | None = None  # int64 occurrences; vector files have none
     line_counts: np.ndarray | None = None  # int64 number of lines that hold the word
     lines: int = 0  # in the training text
+    integers: bool = False  # whether the words were given as integers
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines)
+        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines, self.integers)
+
+    @cached_property
+    def given(self) -> list[Any]:
+        """The words as the user knows them."""
+        return list(map(int, self.words)) if self.integers else self.words
+
+    def spelt(self, query: Any) -> Any:
+        """A user's word, or list of them, as `words` would hold it."""
+        if self.integers and isinstance(query, list | tuple | np.ndarray):
+            return list(map(self.spelt, query))
+        return str(query) if self.integers and is_integer(query) else query
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -55,7 +68,7 @@ class Vocabulary:
     def take(self, rows: Rows) -> "Vocabulary":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows.tolist()]
         counts, line_counts = (None if array is None else array[rows] for array in (self.counts, self.line_counts))
-        return Vocabulary(words, counts, line_counts, self.lines)
+        return Vocabulary(words, counts, line_counts, self.lines, self.integers)
 
     def continued(self, new: "Vocabulary") -> "Vocabulary":
         """Of both texts, where `new` begins with these words. What either did not count stays unknown."""
@@ -63,13 +76,16 @@ class Vocabulary:
             None if before is None or now is None else now + np.pad(before, (0, len(new) - len(self)))
             for before, now in ((self.counts, new.counts), (self.line_counts, new.line_counts))
         )
-        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines)
+        integers = self.integers and (new.integers or len(new) == len(self))
+        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers)
 
     def arrays(self) -> Arrays:
-        return {"words": pack_strings(self.words), "counts": self.counts, "line_counts": self.line_counts}
+        return {"words": pack_names(self.given), "counts": self.counts, "line_counts": self.line_counts}
 
     @classmethod
     def restore(cls, stored: Stored, lines: int) -> "Vocabulary":
-        words = stored.strings("words")
+        words = stored.names("words")
+        if len(kinds := set(map(type, words))) > 1:
+            raise ValueError("a list of words holds something else")
         counts, line_counts = (stored.optional(name, np.int64, len(words)) for name in ("counts", "line_counts"))
-        return cls(words, counts, line_counts, lines)
+        return cls(list(map(str, words)) if int in kinds else words, counts, line_counts, lines, int in kinds)

@@ -1,0 +1,175 @@
+"""gettext catalogues, PO and MO: a pair for each translated message, and for each of its plural forms."""
+
+import gettext
+import re
+import struct
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from multivec.errors import InputError, warn
+from multivec.inputs.layout import Request
+from multivec.system.files import PathLike, display_name, extension, find_codec, unpacked_name, whole_lines
+from multivec.text import languages
+from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, language_named, match_language
+
+EXTENSIONS = ("po", "pot", "mo")
+
+_MO_BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
+_PO_START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".*"\s++(?:".*"\s++)*+msg(str|id_plural)')
+_PO_HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
+_UNCLOSED = re.compile(r'(?m)^[ \t]*(?:msg\S*[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$')
+_NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
+_MODIFIERS = {
+    "latin": "Latn",
+    "cyrillic": "Cyrl",
+    "devanagari": "Deva",
+    "iqtelif": "Latn",
+    "shaw": "Shaw",
+    "valencia": "valencia",
+}
+
+
+def is_catalogue(head: bytes) -> bool:
+    return head[:4] in _MO_BYTE_ORDERS or bool(_PO_START.match(head[:20_000].replace(b"\0", b"")))
+
+
+def without_compiled(paths: list[str]) -> list[str]:
+    """The catalogues among some files, but no MO beside the PO that it was made from."""
+    sources = {Path(path).with_suffix(".mo") for path in paths if extension(path) == "po"}
+    return [path for path in paths if extension(path) in ("po", "mo") and Path(path) not in sources]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    name: str
+    content: bytes
+    header: dict[str, str]
+    lang: str | None  # of the translations
+
+    @classmethod
+    def of(cls, path: PathLike, chunks: Iterator[bytes]) -> "Catalogue":
+        name, content = display_name(path), b"".join(chunks)
+        text = _mo_header(content, name) if content[:4] in _MO_BYTE_ORDERS else _po_header(content)
+        header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
+        return cls(name, content, header, _locale(header.get("language", "")) or _locale_in_name(path))
+
+    def entries(self, encoding: str | None) -> Any:
+        import polib
+
+        declared = re.search(r"charset=(?!CHARSET)([\w.:-]+)", self.header.get("content-type", ""))
+        encoding = encoding or (declared[1] if declared else "utf-8")
+        try:
+            find_codec(encoding)
+            if self.content[:4] in _MO_BYTE_ORDERS:
+                return polib.mofile(self.content, encoding=encoding)
+        except (ValueError, OSError) as error:
+            raise InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding") from None
+        text = _NOT_LINE_ENDS.sub(" ", "".join(whole_lines(iter([self.content]), self.name, encoding)))
+        if unclosed := _UNCLOSED.search(text):
+            raise self._broken(text.count("\n", 0, unclosed.start()) + 1)
+        try:
+            return polib.pofile(text + "#\n", encoding="utf-8")  # a comment makes it keep the last entry
+        except OSError as error:
+            raise self._broken(int(re.findall(r"\(line (\d+)\)", str(error))[-1])) from None
+
+    def singular_form(self) -> int:
+        """Which plural form is that for 1. In Arabic it is not the first."""
+        with suppress(ValueError, ArithmeticError):  # a template's rule is only a placeholder
+            return gettext.c2py(self.header.get("plural-forms", "").rpartition("plural=")[2].strip("; "))(1)
+        return 0
+
+    def _broken(self, line: int) -> InputError:
+        return InputError(f"{self.name}, line {line}: this is not gettext's PO syntax; `msgfmt --check` tells more")
+
+
+def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Any]]:
+    """The languages, and the pairs with their ids. Catalogues in other languages than those asked for are passed over."""
+    name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
+    source = _locale(catalogues[0].header.get("x-source-language", "")) or "en"
+    tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))
+    langs = request.langs or _own_languages(source, tags, request.among, name)
+    translated = [lang for lang in langs[::-1] if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
+    # English may have a catalogue too, and is the messages' language all the same.
+    side = 0 if match_language(source, langs) == langs[1] else 1
+    if tags and langs[side] not in translated:
+        if not translated or match_language(source, langs):
+            raise InputError(f"{name} is not in both {' and '.join(langs)}, but in {source} and {', '.join(tags):.300}")
+        side = 1 - side
+    if request.langs or (request.among and tags[1:]):
+        best = match_language(langs[side], tags)
+        wanted = [best] if best in langs else languages.matching_tags(langs[side], tags) or tags
+        catalogues = [catalogue for catalogue in catalogues if catalogue.lang in (None, *wanted)]
+    return langs, _pairs(catalogues, request.encoding, side == 0, name)
+
+
+def _own_languages(source: str, tags: list[str], among: Sequence[str], name: str) -> tuple[str, str]:
+    if len(set(languages.common_names(tags).values())) > 1:
+        known = [lang for lang in among if languages.matching_tags(lang, tags) and not match_language(source, [lang])]
+        if len(tags := known if len(known) == 1 else tags) > 1:
+            raise InputError(
+                f"{name} have the languages {source}, {', '.join(tags):.300}; choose two with {CHOOSING_TWO}"
+            )
+    return languages.short_tags(source, tags[0]) if tags else (languages.short_tag(source), UNNAMED_PAIR[1])
+
+
+def _pairs(catalogues: list[Catalogue], encoding: str | None, is_reversed: bool, name: str) -> Iterator[Any]:
+    count = messages = skipped = 0
+    for catalogue in catalogues:
+        singular = catalogue.singular_form()
+        for entry in catalogue.entries(encoding):
+            if entry.obsolete or not entry.msgid.strip():
+                continue
+            pairs = [] if "fuzzy" in entry.flags else [pair for pair in _forms(entry, singular) if pair[1].strip()]
+            messages, skipped = messages + 1, skipped + (not pairs)
+            for pair in dict.fromkeys(pairs):
+                count += 1
+                yield pair[::-1] if is_reversed else pair, str(count)
+    if not count:
+        raise InputError(f"{name} has no translations, as a template (POT) has none; give a translated PO or MO file")
+    if skipped:
+        warn(f"{name}: {skipped:,} of {messages:,} messages are fuzzy or untranslated and were left out")
+
+
+def _forms(entry: Any, singular: int) -> list[tuple[str, str]]:
+    if not (forms := entry.msgstr_plural):
+        return [(entry.msgid, entry.msgstr)]
+    plurals = [text for form, text in forms.items() if form != singular or len(forms) == 1]
+    return [(entry.msgid, forms.get(singular, "")), *((entry.msgid_plural, text) for text in plurals)]
+
+
+def _po_header(content: bytes) -> str:
+    found = _PO_HEADER.search(content[:100_000].replace(b"\0", b"").decode("latin-1"))
+    return re.sub(r'"\s*"', "", found[1]).strip().strip('"').replace("\\n", "\n") if found else ""
+
+
+def _mo_header(content: bytes, name: str) -> str:
+    """Also checks that the strings lie within the file, which polib does not."""
+    order = _MO_BYTE_ORDERS[content[:4]]
+    with suppress(struct.error):
+        count, *tables = struct.unpack_from(f"{order}3I", content, 8)
+        spans = [struct.unpack_from(f"{order}2I", content, table + 8 * n) for n in range(count) for table in tables]
+        if max([sum(size for size, _ in spans), *map(sum, spans)]) < len(content):
+            return content[spans[1][1] : sum(spans[1])].decode("latin-1") if spans and not spans[0][0] else ""
+    raise InputError(f"{name} is a truncated or damaged MO file; compile or copy it again")
+
+
+def _locale(name: str) -> str | None:
+    """The tag of de_DE.UTF-8 or sr_RS@latin."""
+    base, _, modifier = name.partition("@")
+    code, *details = re.split("[-_]", base.partition(".")[0])
+    added = _MODIFIERS.get(modifier.lower(), "")
+    parts = [code, added, *details] if len(added) == 4 else [code, *details, added]
+    return language_named("-".join(filter(None, parts))) if code else None
+
+
+def _locale_in_name(path: PathLike) -> str | None:
+    """de/LC_MESSAGES/app.mo, de.po, app.de.po, app-pt_BR.po or de/app.po."""
+    folder, stem = Path(path).absolute().parent, Path(unpacked_name(path)).stem
+    if folder.name == "LC_MESSAGES":
+        return _locale(folder.parent.name)
+    names = [stem[start.end() :] for start in re.finditer(r"^|[-_.]", stem)] + [folder.name]
+    sure = (name for name in names if re.match(r"..(?![^-_@])", name) or languages.is_unmistakable(name or "-"))
+    return next(filter(None, (_locale(name) for name in sure if "." not in name)), None)

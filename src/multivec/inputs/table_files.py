@@ -1,0 +1,43 @@
+"""A file as a table, whether it is text, a spreadsheet, Parquet or Arrow. Its content decides."""
+
+from collections.abc import Iterator, Sequence
+
+from multivec.inputs.columnar import read_columnar
+from multivec.inputs.tables import JSON_EXTENSIONS, Table, read_table
+from multivec.inputs.workbooks import read_workbook
+from multivec.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, whole_lines, with_head
+
+TABLE_EXTENSIONS = ("csv", "tsv", *JSON_EXTENSIONS, "xlsx", "xls", "ods", "parquet", "arrow", "feather")
+
+
+def is_binary_table(head: bytes) -> bool:
+    return bool(OFFICE_DOCUMENT.match(head) or COLUMNAR.match(head))
+
+
+def open_table(
+    path: PathLike,
+    head: bytes,
+    chunks: Iterator[bytes],
+    encoding: str | None,
+    least: int,
+    fallback: str,
+    lone: Sequence[str] = (),
+) -> Table:
+    """The arguments after `encoding` are `read_table`'s, for text."""
+    if is_binary_table(head):
+        return _binary_table(path, head, chunks)
+    return read_table(path, whole_lines(chunks, display_name(path), encoding), least, fallback, lone)
+
+
+def table_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+    """A file's lines. Those of a binary table are its rows, with tabs between the cells."""
+    head, chunks = with_head(path)
+    if is_binary_table(head):
+        return ("\t".join(row.cells) for row in _binary_table(path, head, chunks))
+    return (line for block in whole_lines(chunks, display_name(path), encoding) for line in block.split("\n")[:-1])
+
+
+def _binary_table(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Table:
+    if COLUMNAR.match(head):
+        return read_columnar(path, head, chunks)
+    return read_workbook(b"".join(chunks), display_name(path))

@@ -1,0 +1,43 @@
+"""One file of text in one language: plain lines, subtitles, or a table's column."""
+
+import itertools
+import re
+from collections.abc import Iterator
+
+from multivec.errors import InputError
+from multivec.inputs import catalogues, subtitles
+from multivec.inputs.layout import Request, text_layout
+from multivec.inputs.pairs import XML_EXTENSIONS
+from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
+from multivec.inputs.tables import WHOLE
+from multivec.system.files import display_name, extension, whole_lines
+
+_WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
+
+
+def refuse_translations(path: str, head: bytes) -> None:
+    if extension(path) in XML_EXTENSIONS + catalogues.EXTENSIONS or catalogues.is_catalogue(head):
+        raise InputError(f"{display_name(path)} holds translations; read it with --pairs (in Python, Parallel)")
+
+
+def is_table(path: str, head: bytes, request: Request) -> bool:
+    is_said = request.header or (request.column, request.id_column) != (None, None)
+    return is_said or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
+
+
+def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str]]:
+    """Each row's text and id."""
+    lone = ["text", "sentence", str(request.column).lower()]
+    table = open_table(path, head, chunks, request.encoding, 2, WHOLE if extension(path) == "csv" else "\t", lone)
+    if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample):
+        yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
+
+
+def read_prose(path: str, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+    blocks = whole_lines(chunks, display_name(path), encoding)
+    first = next(blocks, "")
+    if extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(first):
+        yield from filter(None, [subtitles.read_subtitles("".join([first, *blocks]), display_name(path))])
+    else:
+        for block in filter(None, itertools.chain([first], blocks)):
+            yield _WIKIEXTRACTOR.sub("", block) if "<" in block and ("</doc>" in block or "<doc " in block) else block

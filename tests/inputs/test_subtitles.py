@@ -1,0 +1,77 @@
+import pytest
+
+from multivec import InputError, Parallel, Text
+
+SRT = """1
+00:00:01,000 --> 00:00:03,000 X1:40 X2:600
+{\\an8}<i>Good</i> morning,
+<font color="red">Anna</font>.
+
+2
+00:00:04,000 --> 00:00:05,000
+
+3
+00:00:06,000 --> 00:00:07,000
+1 < 2 &amp; 3
+
+4
+00:00:08,000 --> 00:00:09,000
+1984
+"""
+VTT = """WEBVTT - a film
+Kind: captions
+
+STYLE
+::cue { color: red }
+
+greeting
+00:01.000 --> 00:03.000 align:start
+\x20
+<v Ben><c.loud>Good</c> <00:02.000>morning,
+<ruby>Anna<rt>ana</rt></ruby>.
+
+NOTE from 00:01.000 to 00:03.000
+check this
+
+00:04.000 --> 00:05.000
+
+third
+00:00:06.000 --> 00:00:07.000
+1 &lt; 2 &amp; 3
+
+00:08.000 --> 00:09.000
+1984
+
+NOTE the end
+"""
+LINES = ["Good morning, Anna.", "", "1 < 2 & 3", "1984"]
+
+
+@pytest.mark.parametrize("content", [SRT, VTT], ids=["srt", "vtt"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_cue_is_a_line(write, content, ending, encoding):
+    assert list(Text(write("film", content.replace("\n", ending).encode(encoding))).texts()) == LINES
+
+
+def test_empty_lines_do_not_matter_in_subrip(write):
+    for content in (SRT.replace("\n\n", "\n"), SRT.replace("\n", "\n\n")):
+        assert list(Text(write("a.srt", content)).texts()) == LINES
+
+
+def test_the_same_cues_are_pairs(write):
+    corpus = Parallel(write("film.en.srt", SRT.replace("01,000", "01,200")), write("film.de.vtt", VTT))
+    assert (corpus.langs, list(corpus.texts())) == (("en", "de"), list(zip(LINES, LINES, strict=True)))
+    assert Parallel(write("a.srt", SRT), write("b.vtt", VTT)).langs == ("src", "tgt")
+
+
+def test_other_cues_are_refused_even_if_they_are_as_many(write):
+    other = SRT.replace("04,000 --> 00:00:05,000", "03,000 --> 00:00:04,000")
+    with pytest.raises(InputError, match=r"a\.srt, line 7 and .*b\.srt, line 7"):
+        list(Parallel(write("a.srt", SRT), write("b.srt", other)))
+
+
+@pytest.mark.parametrize(("content", "line"), [(SRT.replace("04,000 -->", "04,000 ->"), 7), ("prose\n", 1)])
+def test_broken_subtitles(write, content, line):
+    with pytest.raises(InputError, match=f"line {line}:"):
+        list(Text(write("a.srt", content)))
