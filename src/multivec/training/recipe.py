@@ -75,9 +75,8 @@ class Recipe:
             return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), bool(fixed.get("documents")))
 
         largest = max(corpus.parts, key=lambda part: part.size)
-        wanted = {"subwords": True} if fixed.get("train_words", True) and _has_han_words(corpus) else {}
-        chosen = wanted | _for_task(wanted | {**fixed}, size_of(largest), parallel, continuing)
-        chosen |= {"epochs": epochs_of(largest)}
+        fixed = _for_words(corpus) | {**fixed} if fixed.get("train_words", True) else fixed
+        chosen = _for_task(fixed, size_of(largest), parallel, continuing) | {"epochs": epochs_of(largest)}
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
@@ -95,10 +94,13 @@ class Recipe:
         return _RARE_WORDS * self.settings.subwords
 
 
-def _has_han_words(corpus: Corpus) -> bool:
-    """On any but a huge corpus, their characters carry more than the words do."""
+def _for_words(corpus: Corpus) -> dict[str, Any]:
+    """Ids that share digits share no meaning. On any but a huge corpus, Han characters carry more than words do."""
+    if any(vocabulary.integers for vocabulary in corpus.vocabularies.values()):
+        return {"subwords": False}
     frequent = (vocabulary.words[:1000] for vocabulary in corpus.vocabularies.values())
-    return any(sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in words) > len(words) / 10 for words in frequent)
+    is_han = any(sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in words) > len(words) / 10 for words in frequent)
+    return {"subwords": True} if is_han else {}
 
 
 def _epochs(tokens: float, documents: bool) -> int:
