@@ -180,7 +180,7 @@ def _checked(
     """The languages to read the inputs as, given their first blocks. Warns once if the chosen ones seem wrong."""
     if len(space.languages) < 2 or warn_of_other_marks(marks, chosen, space.languages):
         return chosen
-    better = [_better_language(space, block, lang) for block, lang in zip(blocks, chosen, strict=False)]
+    better = [better_language(space, block, lang) for block, lang in zip(blocks, chosen, strict=False)]
     flags = "--lang and --to (in Python, lang= and to=)" if len(chosen) > 1 else "--lang (in Python, lang=)"
     if len(set(better)) == 2 and better == list(chosen[::-1]):
         found = f"the first side looks like {better[0]} and the second like {better[1]}"
@@ -196,7 +196,7 @@ def _checked(
     return chosen
 
 
-def _better_language(space: Space, block: Block, lang: str) -> str:
+def better_language(space: Space, block: Block, lang: str) -> str:
     """The language whose frequent words cover the block far better than those of `lang`, or else `lang`."""
     if isinstance(block, str):
         tokens = tokenize(block[:_CHARACTERS], space.tokenizer)

@@ -4,6 +4,7 @@ import lzma
 import os
 import pickle
 import random
+import struct
 import subprocess
 import sys
 import threading

@@ -117,7 +117,7 @@ def test_every_truncation_is_reported(saved):
         {"languages/en/input": np.zeros((6, 3), np.float32)},
         {"languages/en/output": np.zeros((7, 3))},
         {"languages/en/tree": np.zeros(13, np.int32)},
-        {"languages/en/words": np.frombuffer(b"[1,2,3,4,5,6,7]", np.uint8)},
+        {"languages/en/words": np.frombuffer(b'[1,2,3,4,5,6,"a"]', np.uint8)},
         {"documents": np.zeros((3, 3), np.float32)},
         {"subwords/hashes": np.zeros(3, np.uint32)},
         {"languages/en/statistics/idf": np.zeros(7, np.float32)},

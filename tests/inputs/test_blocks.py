@@ -29,7 +29,7 @@ def test_integer_tokens_come_back_as_integers(walks, tmp_path):
     assert sorted(model.words()) == list(range(-2, 12)) and list(Text(walks)) == WALKS.tolist()
     assert 5 in model and np.int8(-2) in model and 99 not in model and True not in model
     assert np.array_equal(model.vector(5), model.matrix()[model.words().index(5)])
-    assert model.nearest(np.array([5, 6]), k=2) == [model.nearest(5, k=2), model.nearest("6", k=2)]
+    assert model.nearest(np.array([5, 6]), k=2) == model.nearest(["5", "6"], k=2)
     assert [word for word, _ in model.nearest(5, among=[1]) + model.nearest(5, among=lambda word: word > 10)] == [1, 11]
     assert type(model.analogy(1, 2, 3)[0][0]) is int
     assert model.similarity(1, 2) == model.similarity([1], [2])[0] and model.similarity([[1, 2]], [[2, 1]]) > 0.99
@@ -63,7 +63,7 @@ def test_strings_of_digits_stay_strings(tmp_path):
     ids=["ids", "dict", "tagged"],
 )
 def test_integer_ids_come_back_as_integers(source, tmp_path):
-    model = reloaded(train(source, documents="dbow"), tmp_path)
+    model = reloaded(train(source, documents="dbow", sample=0), tmp_path)
     assert model.document_ids == [7, 8] and "dog" in model
     assert model.nearest_documents(document=7)[0][0] == model.nearest_documents(document="7")[0][0] == 8
     model.export(tmp_path / "d.npy", documents=True)

@@ -11,7 +11,8 @@ OPEN = 'msgid "Open"\nmsgstr "Öffnen"\n'
 
 
 def po(body=OPEN, lang="de", charset="UTF-8", more=""):
-    return f'# A title\n#, fuzzy\nmsgid ""\nmsgstr ""\n"Language: {lang}\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n"{more}"\n\n{body}'
+    fields = f'"Language: {lang}\\n"\n"Content-Type: text/plain; charset={charset}\\n"\n"{more}"'
+    return f'# A title\n#, fuzzy\nmsgid ""\nmsgstr ""\n{fields}\n\n{body}'
 
 
 def mo(text, encoding="utf-8"):

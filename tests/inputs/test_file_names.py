@@ -46,3 +46,10 @@ def test_folders_that_sort_differently(write, tmp_path):
 @pytest.mark.parametrize("extension", ["in", "bak", "bin", "new", "src", "ref", "may", "cat", "log", "train", "test"])
 def test_an_ordinary_extension_is_no_language(extension):
     assert file_language(f"corpus.{extension}") is None
+
+
+def test_lists_in_an_order_that_their_names_contradict(write):
+    a_en, b_en, a_de, b_de = (write(name, f"{name}\n") for name in ("a.en", "b.en", "a.de", "b.de"))
+    assert list(Parallel([b_en, a_en], [b_de, a_de]).texts()) == [("b.en", "b.de"), ("a.en", "a.de")]
+    with pytest.raises(InputError, match="sort both lists"):
+        Parallel([a_en, b_en], [b_de, a_de])

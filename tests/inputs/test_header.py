@@ -73,6 +73,16 @@ def test_titles_are_skipped(write, title, options):
     assert (corpus.langs, filled(corpus)) == (("en", "de"), [("dog", "Hund"), ("cat", "Katze")])
 
 
+@pytest.mark.parametrize("options", [{}, {"header": True}, {"langs": "de,en"}])
+def test_captions_above_the_header(write, options):
+    corpus = Parallel(write("a.csv", "Project:,Website\nDate:,2024-01-01\nde,en\nName:,Name:\nHund,dog\n"), **options)
+    assert (corpus.langs, filled(corpus)) == (("de", "en"), [("Name:", "Name:"), ("Hund", "dog")])
+
+
+def test_gettexts_headings(write):
+    assert filled(Parallel(write("a.csv", "msgstr,msgid\nHund,dog\n"))) == [("dog", "Hund")]
+
+
 def test_a_title_above_a_word_list_is_told_by_its_length(write):
     assert list(Text(write("a.csv", "Animal report\n\nword\ndog\ncat\n")).texts()) == ["dog", "cat"]
     assert list(Text(write("a.csv", "cow\n\nword\ndog\n")).texts()) == ["cow", "", "word", "dog"]
@@ -111,6 +121,11 @@ def test_ordinary_words_are_no_languages(write, row):
         ("ga,cy", ("ga", "cy")),
         ("zh-CN,zh-TW", ("zh-CN", "zh-TW")),
         ("sr-Latn,sr-Cyrl", ("sr-Latn", "sr-Cyrl")),
+        ("Serbian (Latin),Serbian (Cyrillic)", ("sr-Latn", "sr-Cyrl")),
+        ("Chinese (Simplified),Chinese (Hong Kong SAR)", ("zh-Hans", "zh-HK")),
+        ("Portuguese (Brazil),Portuguese (Portugal)", ("pt-BR", "pt-PT")),
+        ("English (United States),German (reviewed)", ("en", "de")),
+        ("en-US,pt-PT", ("en", "pt-PT")),
     ],
 )
 def test_any_language_heads_a_column(write, header, langs):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+import multivec
 from multivec import InputError, Parallel, Text
 from multivec.inputs.datasets import read_dictionary, read_labelled, read_scored_pairs
 
@@ -26,7 +27,7 @@ def test_text(table):
 
 
 def test_pairs(table):
-    corpus = Parallel(table(id=[7], de=["Hund"], cat=["animals"], English=["dog"]), id_column="id")
+    corpus = Parallel(table(id=["7"], de=["Hund"], cat=["animals"], English=["dog"]), id_column="id")
     assert (corpus.langs, list(corpus.texts()), corpus.ids) == (("de", "en"), [("Hund", "dog")], ["7"])
     assert list(Parallel(table(translation=["Hund"], word=["dog"])).texts()) == [("dog", "Hund")]
     assert list(Parallel(table(de=["Hund"], text=["dog"]), langs="en,de").texts()) == [("dog", "Hund")]
@@ -73,3 +74,32 @@ def test_the_script_that_is_asked_for_is_read(write, lang, text):
     unit = "".join(f'<tuv xml:lang="{tag}"><seg>{cell}</seg></tuv>' for tag, cell in row.items())
     for content in (f"<tmx><tu>{unit}</tu></tmx>", f"{','.join(row)}\n{','.join(row.values())}\n"):
         assert list(Parallel(write("a", content), langs=("en", lang)).texts()) == [("car", text)]
+
+
+@pytest.mark.parametrize("orient", ["list", "dict", "series", "records"])
+def test_a_frame_as_plain_objects(orient):
+    table = (
+        pytest.importorskip("pandas")
+        .DataFrame({"de": ["ein Hund", "eine Katze"], "en": ["a dog", "a cat"]})
+        .to_dict(orient)
+    )
+    assert list(Parallel(table, langs="en,de").texts()) == [("a dog", "ein Hund"), ("a cat", "eine Katze")]
+    assert list(Text(table, lang="en").texts()) == ["a dog", "a cat"]
+
+
+@pytest.mark.parametrize("orient", ["split", "columns", "index", "table"])
+def test_a_table_within_one_json_object_is_refused(write, orient):
+    content = (
+        pytest.importorskip("pandas")
+        .DataFrame({"de": ["ein Hund", "eine Katze"], "en": ["a dog", "a cat"]})
+        .to_json(orient=orient)
+    )
+    with pytest.raises(InputError, match='orient="records"'):
+        list(Parallel(write("a.json", content)))
+
+
+def test_one_portuguese_is_not_read_for_the_other(write):
+    brazil, portugal = (Parallel(write(f"{tag}.csv", f"en,{tag}\nscreen,x\n")) for tag in ("pt-BR", "pt-PT"))
+    assert multivec.train(brazil, portugal, dim=8, epochs=1).languages == ("en", "pt-BR", "pt-PT")
+    with pytest.raises(InputError, match="lacks one column each for en and pt-PT"):
+        list(Parallel(write("a.csv", "en,pt-BR\nscreen,tela\n"), langs="en,pt-PT"))

@@ -129,7 +129,7 @@ def test_extra_empty_lines_are_named_as_the_cause(write):
         list(Parallel(write("a.en", "a\n"), write("a.de", "b\n\n")))
 
 
-@pytest.mark.parametrize("item", ["ab", ("a",), ("a", "b", "c"), {"en": "a", "de": "b"}])
+@pytest.mark.parametrize("item", ["ab", ("a",), ("a", "b", "c"), {"a", "b"}])
 def test_item_that_is_no_pair(item):
     with pytest.raises(InputError, match="item 1 is not a pair"):
         list(Parallel([item]))

@@ -1,8 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 import multivec
 from multivec import InputError, Parallel, Text, sample
+from multivec.alignment.pair import _share_of_new
+from multivec.corpus.encoded import Bitext, Side
+from multivec.text.lines import Lines
 from multivec.vectors.storage import row_cosines
 
 ENGLISH, GERMAN = (path.read_text(encoding="utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN))
@@ -195,3 +200,26 @@ def test_a_run_that_is_stopped_and_resumed_is_anchored_alike(corpora, english, t
         train(text, checkpoint=tmp_path / "one", callback=stop, **settings)
     resumed, whole = (train(text, checkpoint=tmp_path / name, **settings) for name in ("one", "other"))
     assert corpora.same_bits(resumed, whole)
+
+
+def test_swapped_sides_are_reported(both):
+    with pytest.warns(UserWarning, match="looks like init's") as caught:
+        train(english_german(GERMAN, ENGLISH), init=both, epochs=1)
+    assert len(caught) == 2
+
+
+def test_a_vector_files_language_is_in_its_name_or_plain_from_its_words(english, tmp_path):
+    for name in ("vectors.vec", "wiki.en.vec"):
+        english.export(tmp_path / name)
+    glossary = Parallel(GLOSSARY, langs=("en", "de"))
+    assert "dog" in train(glossary, init=tmp_path / "wiki.en.vec").words("en")
+    with pytest.raises(InputError, match="put its language in the file's name"):
+        train(Parallel([("gasket piston", "Dichtung Kolben")], langs=("de", "en")), init=tmp_path / "vectors.vec")
+
+
+def test_the_scorer_follows_many_sentences_but_not_a_glossary():
+    def share(length, lines):
+        side = Side("en", Lines.of_lengths(np.zeros(length * lines, np.int32), [length] * lines))
+        return _share_of_new(Bitext([(side, side)], []), SimpleNamespace(tokens=10**7))
+
+    assert share(2, 50_000) < 0.02 and share(10, 10) < 0.02 and share(10, 10_000) > 0.8

@@ -111,5 +111,5 @@ def test_a_corpus_on_one_line_is_trained_to_its_end(corpora):
 )
 @pytest.mark.filterwarnings("ignore")
 def test_the_smallest_corpus(settings):
-    model = multivec.train(["word"], min_count=1, **settings)
+    model = multivec.train([["word"]], min_count=1, **settings)
     assert model.words() == ["word"] and np.isfinite(model.matrix()).all()

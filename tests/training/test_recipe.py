@@ -9,12 +9,13 @@ from multivec.corpus.encoded import Corpus, Part, Side
 from multivec.settings import Settings
 from multivec.text.lines import Lines
 from multivec.training.recipe import Recipe, fixed_settings
+from multivec.vectors.vocabulary import Vocabulary
 
 
 def corpus_of(**sizes):
     tokens = {lang: np.broadcast_to(np.int32(0), size) for lang, size in sizes.items()}
     parts = [Part((Side(lang, Lines(ids, np.array([0, len(ids)]))),)) for lang, ids in tokens.items()]
-    return Corpus(parts, dict.fromkeys(sizes), "words")
+    return Corpus(parts, dict.fromkeys(sizes, Vocabulary(["a"])), "unicode")
 
 
 def test_a_small_second_language_changes_nothing_for_the_first():

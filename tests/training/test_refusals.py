@@ -80,6 +80,6 @@ def test_extensions_alone_do_not_make_a_second_language(tmp_path):
         multivec.train(pairs, multivec.Text(["e f"], lang="fr"), preset="paper", min_count=1)
 
 
-def test_a_list_of_words_teaches_nothing():
+def test_a_file_of_words_teaches_nothing(write):
     with pytest.warns(UserWarning, match="nothing was learned"):
-        multivec.train(["dog", "cat", "house"])
+        multivec.train(write("words.txt", "dog\ncat\nhouse\n"))

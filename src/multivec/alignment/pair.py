@@ -9,6 +9,8 @@ from multivec.corpus.encoded import Bitext
 from multivec.vectors.stored import Arrays, Stored
 from multivec.vectors.vocabulary import Vocabulary
 
+_SHORTEST_SENTENCE, _TOKENS_FOR_HALF, _MOST_FOR_A_DOMAIN = 4, 5000, 0.85
+
 
 @dataclass(frozen=True, eq=False)
 class LanguagePair:
@@ -32,7 +34,7 @@ class LanguagePair:
         old = earlier.scorer if earlier else None
         new = fit_scorer(bitext, table, vocabularies, old)
         if earlier and old and new:
-            return cls(table, old.continued(new, bitext.tokens / (bitext.tokens + earlier.table.tokens)))
+            return cls(table, old.continued(new, _share_of_new(bitext, earlier.table)))
         return cls(table, new or old)
 
     def arrays(self) -> Arrays:
@@ -41,3 +43,11 @@ class LanguagePair:
     @classmethod
     def restore(cls, stored: Stored) -> "LanguagePair":
         return cls(TranslationTable.restore(stored), Scorer.restore(stored) if "length_ratio" in stored else None)
+
+
+def _share_of_new(bitext: Bitext, earlier: TranslationTable) -> float:
+    """Enough sentences fit a scorer for their domain, however long the earlier text. A glossary's entries do not."""
+    lengths = (sides[0].lines.lengths for sides in bitext.parts)
+    in_sentences = sum(int(counts[counts >= _SHORTEST_SENTENCE].sum()) for counts in lengths)
+    by_size = bitext.tokens / (bitext.tokens + earlier.tokens)
+    return max(by_size, _MOST_FOR_A_DOMAIN * in_sentences / (in_sentences + _TOKENS_FOR_HALF))

@@ -58,7 +58,7 @@ class Scorer:
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
     def continued(self, new: "Scorer", share: float) -> "Scorer":
-        """Each fit counts by its share of all text, so that a few new pairs cannot undo what many taught."""
+        """The new fit counts only by its share, so that a few new pairs cannot undo what many taught."""
         assert self.length_ratio is not None and new.length_ratio is not None
         return Scorer(
             new.profiles,

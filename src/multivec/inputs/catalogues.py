@@ -86,7 +86,7 @@ class Catalogue:
 
 
 def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Any]]:
-    """The languages, and the pairs with their ids. Catalogues in other languages than those asked for are passed over."""
+    """The languages, and the pairs with their ids. Catalogues in other languages are passed over."""
     name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
     source = _locale(catalogues[0].header.get("x-source-language", "")) or "en"
     tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))

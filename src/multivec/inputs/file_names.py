@@ -79,6 +79,19 @@ def twins(firsts: list[str], seconds: list[str]) -> list[str]:
     return [other[key] for key in one]
 
 
+def check_order(firsts: list[str], seconds: list[str]) -> None:
+    """Two lists are paired in order. But `glob` and `listdir` give any order, which shows if each file has a twin."""
+    if not len(firsts) == len(seconds) > 1:
+        return
+    try:
+        by_name = twins(firsts, seconds)
+    except InputError:
+        return
+    for first, second, twin in zip(firsts, seconds, by_name, strict=True):
+        if second != twin:
+            raise InputError(f"{first} would be paired with {second}, but is named like {twin}; sort both lists")
+
+
 def _words(paths: list[str]) -> list[list[str]]:
     folder = os.path.commonpath([Path(path).absolute().parent for path in paths])
     names = (f"{Path(path).absolute().parent.relative_to(folder)}/{unpacked_name(path)}".lower() for path in paths)

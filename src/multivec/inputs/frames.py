@@ -1,11 +1,13 @@
 """A data frame, pandas' or another's, as a table whose header is known."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
+from multivec.errors import InputError
 from multivec.inputs.blocks import is_missing
+from multivec.inputs.headings import has_known_headings
 from multivec.inputs.layout import Layout, Request
 from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow
 
@@ -13,6 +15,28 @@ from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow
 def is_frame(source: Any) -> bool:
     """Iterating over a data frame would give its headings."""
     return hasattr(source, "columns")
+
+
+class _Columns(dict[Any, Any]):
+    @property
+    def columns(self) -> list[Any]:
+        return list(self)
+
+
+def as_frame(source: Any) -> Any:
+    """A dict of headed columns, or a list of records, as a data frame. Anything else stays as it is."""
+    if isinstance(source, list) and source and all(isinstance(item, Mapping) for item in source):
+        keys = dict.fromkeys(key for item in source[:SAMPLE] for key in item)
+        return _Columns({key: [item.get(key) for item in source] for key in keys})
+    if not isinstance(source, Mapping) or len(source) > SAMPLE or not has_known_headings(list(map(str, source))):
+        return source
+    if not all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values()):
+        return source
+    if len(lengths := set(map(len, source.values()))) > 1:
+        raise InputError(f"the dict's columns differ in length, from {min(lengths)} to {max(lengths)}")
+    return _Columns(
+        {key: list(cells.values()) if isinstance(cells, Mapping) else cells for key, cells in source.items()}
+    )
 
 
 def frame_rows(frame: Any) -> list[Any]:

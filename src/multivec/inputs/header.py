@@ -1,5 +1,6 @@
 """Which row of a table is its header, if any. A row that could be data is never dropped to make way for it."""
 
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -10,6 +11,7 @@ from multivec.inputs.tables import RECORDS, Table, TableRow
 
 SAYING_SO = "--header or --no-header (in Python, header=)"
 
+_TITLES = 7  # rows of several cells that may stand above a header
 _SENTENCE = re.compile(r"(?s).*[.!?。！？]\W*")
 _STAMP = re.compile(r":$|\b(19|20)\d\d\b")  # as in "Exported:" or a date
 
@@ -29,12 +31,11 @@ def with_header(
         return table
     top = table.sample[:30]
     full = (row for row in top if len(row.cells) >= table.width and row.filled >= min(table.width, 2) and row.telling)
-    first = next(full, None)
+    first = next(itertools.filterfalse(_is_caption, full) if header else full, None)
     is_odd = first is not None and odd(table, first)
     reach = top.index(first) + is_odd if first else len(top)
     for place, row in enumerate(top):
-        follows_gap = reach < place < 8 and not top[place - 1].filled
-        if not (follows_gap or (place <= reach and (row.telling or len(row.cells) == table.width))):
+        if place > max(reach, _TITLES) or not (row.telling or len(row.cells) == table.width):
             continue
         if not (asked(row.stripped) or known(row.stripped)) or (header is None and _recurs(table, row)):
             continue
@@ -77,7 +78,13 @@ def _could_be_data(row: TableRow, table: Table) -> bool:
     cells = [(cell, mostly(NUMBER, table.column(index))) for index, cell in enumerate(row.stripped[:100])]
     stamps = {bool(_STAMP.search(cell)) for cell, _ in cells if cell}
     is_stamped = len(stamps) == 2 and not any(_SENTENCE.fullmatch(cell) for cell, _ in cells) and table.width == 2
-    return all(NUMBER.fullmatch(cell) for cell, numeric in cells if numeric) and not is_stamped
+    return all(NUMBER.fullmatch(cell) for cell, numeric in cells if numeric) and not (is_stamped or _is_caption(row))
+
+
+def _is_caption(row: TableRow) -> bool:
+    """As "Project:" beside a name is. The translation of a label would end in a colon too."""
+    cells = list(filter(None, row.stripped))
+    return len(cells) == 2 and bool(re.fullmatch(r"[\w ]{1,30}:", cells[0])) and not cells[1].endswith((":", "："))
 
 
 def _recurs(table: Table, row: TableRow) -> bool:

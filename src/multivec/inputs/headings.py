@@ -5,8 +5,8 @@ import re
 from multivec.text.languages import is_unmistakable, language_named
 
 _ROLES = {
-    "source": "source|src|original|quelle|quelltext|ausgangstext|input",
-    "target": "target|tgt|trg|translation|translated|ziel|zieltext|übersetzung|traduction|output",
+    "source": "source|src|msgid|original|quelle|quelltext|ausgangstext|input",
+    "target": "target|tgt|trg|msgstr|translation|translated|ziel|zieltext|übersetzung|traduction|output",
     "text": "texts?|texte|sentences?|sent|content|body|document|segment|review|tweet|words?|wort|term|[sw](?=[12])",
     "id": "id|uid|key|index|idx|nr|#",
     "label": "labels?|class|category|topic|sentiment|tag|klasse|kategorie",
@@ -42,7 +42,10 @@ def _language_label(heading: str) -> str:
     others = [word for word in heading_words(heading) if role(word) not in ("source", "target", "text")]
     if others[1:] and re.fullmatch(r"\w+ [a-z]{2}", heading):  # "it is" is not the Italian of Iceland
         return ""
-    labels = ("-".join(others), heading, re.sub(r"\s*\(.*\)$", "", heading))
+    # Of a remark in brackets as much counts as can be read: Chinese (Hong Kong SAR), German (reviewed).
+    name = re.sub(r"\s*\(.*\)$", "", heading)
+    shorter = ("-".join(others[:count]) for count in range(len(others) - 1, len(heading_words(name)), -1))
+    labels = ("-".join(others), heading, *shorter, name)
     return next(filter(language_named, labels), "")
 
 

@@ -15,7 +15,7 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
     """Each value's line and cells. Values may span lines, and may stand in one array."""
     decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).raw_decode
     gap = re.compile(r"[\s,]*")
-    text, line, in_array = "", 1, None
+    text, line, in_array, count, value = "", 1, None, 0, None
     for block in itertools.chain(blocks, [""]):
         text, start = text + block, 0
         if in_array is None and (in_array := bool(re.match(r"\s*\[\s*(\{|\[|\]\s*$)", text))):
@@ -35,8 +35,23 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
                     break  # the value goes on in the next block
                 problem = getattr(error, "msg", "nested too deeply").removesuffix(" at")
                 raise InputError(f"{name}, line {line}: not valid JSON ({problem}); write one object a line") from None
-            line, start = line + text.count("\n", start, end), end
+            line, start, count = line + text.count("\n", start, end), end, count + 1
         text = text[start:]
+    if count == 1 and not in_array and isinstance(value, dict) and any(map(_holds_rows, [value, *value.values()])):
+        raise InputError(
+            f"{name} is one JSON object with a table inside it; write one object a line, or an array of them "
+            '(in pandas, orient="records")'
+        )
+
+
+def _holds_rows(value: Any) -> bool:
+    if isinstance(value, dict):
+        return len(value) > 1 and all(map(str.isdecimal, value))
+    return (
+        isinstance(value, list)
+        and len(value) > 1
+        and all(isinstance(row, list | dict) or " " in str(row) for row in value[:5])
+    )
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:

@@ -10,8 +10,8 @@ from typing import Any
 from multivec.checks import is_integer
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import count_lines, in_step, item_blocks, pair_blocks, raw_lines, token_lists
-from multivec.inputs.file_names import file_language, pair_languages, twins
-from multivec.inputs.frames import frame_columns, is_frame
+from multivec.inputs.file_names import check_order, file_language, pair_languages, twins
+from multivec.inputs.frames import as_frame, frame_columns, is_frame
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
 from multivec.inputs.pairs import PairFile, asking, read_frame_pairs, read_pair_files
@@ -70,7 +70,7 @@ class Text:
             header = said.header if header is None else header
             if ids is None and id_column is None:
                 ids, id_column = (None, said.id_column) if said.id_column else (source.ids, None)
-        elif is_frame(source):
+        elif is_frame(source := as_frame(source)):
             request = Request(column=column, id_column=id_column, lang=lang or UNNAMED)
             source, *named = frame_columns(source, text_layout, request)[1]
             ids, column, id_column = named[0] if named else ids, None, None
@@ -174,6 +174,7 @@ class Parallel:
             raise InputError(f"encoding must be one name, or a pair of names for two files, not {encoding!r}")
         self._request = Request(encodings[0], header, id_column=id_column, langs=_two_languages(langs))
         self.links, self.ids = links, _ids(ids, id_column)
+        source = as_frame(source) if target is None else source
         self._frame = source if target is None and is_frame(source) else None
         self._sides: list[Text] = []
         self._begun: PairFile | None = None  # a pipe whose head has been read for its languages
@@ -192,6 +193,8 @@ class Parallel:
         if self._frame is not None and langs is not None:
             read_frame_pairs(self._frame, self._request)  # reports a missing column at once
         by_name = self._sides and all(origin.is_listing and origin.paths[1:] for origin in self._origins)
+        if self._sides and not by_name:
+            check_order(first.paths, last.paths)
         self._paths = [first.paths, twins(first.paths, last.paths) if by_name else last.paths]
         self.name: str = " and ".join(dict.fromkeys(origin.name for origin in self._origins))
         self.marks = [side.mark for side in self._sides]

@@ -3,6 +3,7 @@
 langcodes takes 50 ms to import, so a tag that is spelt as the model spells it never reaches it.
 """
 
+import itertools
 import re
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
@@ -32,25 +33,35 @@ class _Meaning(NamedTuple):
 
 
 @cache
-def _names() -> Any:
+def _names(kind: str) -> Any:
     """Searched directly, since `langcodes.find` goes by prefixes and takes Germany for German."""
     from language_data.names import load_trie
     from language_data.util import data_filename
 
-    return load_trie(str(data_filename("trie/und/name_to_language.marisa")))
+    return load_trie(str(data_filename(f"trie/{'und' if kind == 'language' else 'en'}/name_to_{kind}.marisa")))
 
 
 def _subtags(label: str) -> list[str]:
-    """In lower case, with a code in place of a name."""
-    subtags = re.split("[-_]", label.strip().lower())
-    if re.fullmatch("[a-z]{0,3}", subtags[0]):
-        return subtags
+    """In lower case, with codes in place of names."""
+    words = re.split("[-_]", label.strip().lower())
+    if re.fullmatch("[a-z]{0,3}", words[0]) or not (named := _leading_name(words, "language")):
+        return words
+    subtags, words = named
+    while words:  # as in Serbian (Latin, Serbia)
+        codes, words = _leading_name(words, "territory", "script") or (words[:1], words[1:])
+        subtags += codes
+    return subtags
+
+
+def _leading_name(words: list[str], *kinds: str) -> tuple[list[str], list[str]] | None:
+    """The subtags for the longest name that the words begin with, and the words after it."""
     from language_data.names import normalize_name
 
-    for length in (len(subtags), 1):
-        if codes := _names().get(normalize_name(" ".join(subtags[:length]))):
-            return codes[0].decode().lower().split("-") + subtags[length:]
-    return subtags
+    for length, kind in itertools.product(range(min(len(words), 6), 0, -1), kinds):
+        name = normalize_name(" ".join(words[:length]))
+        if len(name) > 2 and (codes := _names(kind).get(name)) and not re.match(b"Z[a-z]", codes[0]):  # no scripts
+            return codes[0].decode().lower().split("-"), words[length:]
+    return None
 
 
 @lru_cache(1000)
@@ -63,8 +74,11 @@ def _meaning(label: str) -> _Meaning:
     usual = str(Language.get(code).prefer_macrolanguage())
     code = code if "-" in usual else usual  # Dari is fa-AF, but whoever names it means more than Persian
     tag = "-".join([code, *details])
-    script = Language.get(tag if tag.isascii() and tag_is_valid(tag) else code).maximize().script
-    return _Meaning(code, script or "", frozenset(details))
+    stated = Language.get(tag if tag.isascii() and tag_is_valid(tag) else code)
+    script = stated.maximize().script or ""
+    if code == "pt" and stated.territory:  # translators keep its two standards apart, as they do scripts
+        script += "-BR" if stated.territory == "BR" else "-PT"
+    return _Meaning(code, script, frozenset(details))
 
 
 def matching_tags(wanted: str, available: Iterable[str]) -> list[str]:

@@ -7,6 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.corpus.encoded import Corpus
+from multivec.direction import better_language
+from multivec.errors import InputError, warn
+from multivec.inputs.file_names import language_in_name
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED
@@ -14,19 +17,40 @@ from multivec.training.job import Job
 from multivec.training.objectives.anchor import plasticity
 from multivec.vectors.storage import Rows, Storage
 
+_KNOWN_WORDS, _NEW_WORDS = 20_000, 2000  # the most frequent; a vocabulary's rare words include many foreign ones
 
-def with_named_language(start: Space, corpus: Corpus) -> Space:
-    """A model that names no language is taken for the one of the corpus whose words it knows best."""
+
+def with_named_language(start: Space, corpus: Corpus, path: str) -> Space:
+    """A model that names no language is in the one that its file's name mentions, or whose words it knows far best."""
     if list(start.languages) != [UNNAMED] or UNNAMED in corpus.vocabularies:
         return start
-    known = start.languages[UNNAMED].vocabulary.rows
-    fit = {
-        lang: np.mean([word in known for word in new.words[:2000]] or 0) for lang, new in corpus.vocabularies.items()
-    }
-    lang = max(fit, key=fit.__getitem__)
-    if len(fit) > 1:
-        progress.note(f"The vectors of init name no language; their words best fit {lang}.")
+    lang = language_in_name(path, corpus.vocabularies) or _best_known(start, corpus)
+    if len(corpus.vocabularies) > 1:
+        progress.note(f"The vectors of init name no language; they are taken for {lang}.")
     return replace(start, languages={lang: start.languages[UNNAMED]})
+
+
+def _best_known(start: Space, corpus: Corpus) -> str:
+    known = set(start.languages[UNNAMED].vocabulary.frequent_words(_KNOWN_WORDS))
+    words = {
+        lang: [word for word in new.words[:_NEW_WORDS] if word[:1].isalpha()]
+        for lang, new in corpus.vocabularies.items()
+    }
+    fit = {lang: sum(map(known.__contains__, new)) / max(len(new), 1) for lang, new in words.items()}
+    best, *others = sorted(fit, key=fit.__getitem__, reverse=True)
+    if others and fit[best] <= 1.5 * fit[others[0]]:
+        raise InputError(
+            f"init names no language, and its words fit {others[0]} about as well as {best}; "
+            f"put its language in the file's name, as in vectors.{best}.vec"
+        )
+    return best
+
+
+def warn_of_other_languages(start: Space, corpus: Corpus) -> None:
+    """Swapped sides would teach each language the other's words."""
+    for lang, new in corpus.vocabularies.items():
+        if lang in start.languages and (other := better_language(start, [new.words[:200]], lang)) != lang:
+            warn(f"the text that is read as {lang} looks like init's {other}; check langs, and the order of the inputs")
 
 
 class Inherited(NamedTuple):

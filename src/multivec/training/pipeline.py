@@ -14,7 +14,7 @@ from multivec.system import machine
 from multivec.system.scratch import scratch_folder
 from multivec.training import parts
 from multivec.training.checkpoint import Checkpoint, describe, exit_on_sigterm
-from multivec.training.continuing import inherit, with_named_language
+from multivec.training.continuing import inherit, warn_of_other_languages, with_named_language
 from multivec.training.crew import hire_crew
 from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
@@ -38,7 +38,9 @@ def train_space(
     with exit_on_sigterm():
         named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
         corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)
-        start = start and with_named_language(start, corpus)
+        if start:
+            start = with_named_language(start, corpus, early.init or "")
+            warn_of_other_languages(start, corpus)
         _warn_of_unconnected(corpus, start)
         return _train(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)
 

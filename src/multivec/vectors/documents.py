@@ -15,10 +15,11 @@ class Documents:
     def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
         if self.ids is not None:
-            ids = self.ids if document in self.ids else list(map(str, self.ids))  # a command has only strings
-            if (name := document if ids is self.ids else str(document)) not in ids:
+            if document in self.ids:
+                return self.ids.index(document)
+            if str(document) not in (ids := list(map(str, self.ids))):  # a command has only strings
                 raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
-            return ids.index(name)
+            return ids.index(str(document))
         if not (str(document).isdecimal() and int(document) < len(self.vectors)):
             last = len(self.vectors) - 1
             raise InputError(f"the documents have no ids, so give a row from 0 to {last}, not {document!r}")
