@@ -5,11 +5,12 @@ import statistics
 import tempfile
 import threading
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import psutil
-from common import prepared, print_table, timed
+from common import lines, print_table, timed
 
 import multivec
 from multivec.corpus.encode import encode
@@ -23,25 +24,29 @@ def median_time(function: Callable[[], object], runs: int = 3) -> float:
     return statistics.median(timed(function)[1] for _ in range(runs))
 
 
-def read(path: Path, threads: int) -> None:
+def read(path: Path, threads: int, tokenizer: str = "unicode") -> None:
     with tempfile.TemporaryDirectory() as folder:
         encode(
             name_languages([multivec.Text(path)]),
             Path(folder),
-            tokenizer="words",
+            tokenizer=tokenizer,
             threads=threads,
             max_words=Settings().max_words,
         )
 
 
 def reading(data: Path, threads: int) -> None:
-    def rows() -> Iterator[list[object]]:
-        for name in ("en-fr.en", "en-fr.fr", "en-ru.ru"):
-            path = prepared(data, name)
-            seconds = [median_time(lambda path=path, count=count: read(path, count)) for count in (1, threads)]
-            yield [name, path.stat().st_size / 1e6, *(f"{time:.2f}" for time in seconds)]
+    """Raw text, since a tokenised corpus has no capitals, apostrophes or hyphens to deal with."""
 
-    print_table(["corpus", "MB", "seconds, 1 thread", f"seconds, {threads} threads"], rows())
+    def measure(pattern: str, copies: int, path: Path) -> list[object]:
+        path.write_text("".join(f"{line}\n" for line in lines(data, pattern)) * copies, encoding="utf-8")
+        times = (median_time(partial(read, path, threads, name), 5) for name in ("unicode", "words"))
+        return [pattern, *(path.stat().st_size / 1e6 / seconds for seconds in times)]
+
+    corpora = {"europarl/part1.en.xz": 1, "europarl/part1.fr.xz": 1, "parallel-en-zh/*.zh.xz": 5}
+    with tempfile.TemporaryDirectory() as folder:
+        rows = (measure(*corpus, Path(folder) / "text") for corpus in corpora.items())
+        print_table(["MB a second", "unicode", "words"], rows)
 
 
 def counting(distinct: int, threads: int) -> None:

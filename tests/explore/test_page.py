@@ -81,6 +81,7 @@ def test_sentences_are_tokenised_and_compared_as_the_model_does(visit, translate
     letters = [*letters, *"Il1,:/#\xad’Ａ－ﬁ🇩👍🏽\ufe0f", "&amp;", "&#x41;", "&#66;"]
     chance = random.Random(0)
     texts = ["".join(chance.choices(letters, k=12)) for _ in range(1000)]
+    texts.append("レイヤーをインポート、ファイルシステムのダイアログ")
     for tokenizer in ("unicode", "turkic", "glottal", "words", "spaces"):
         found = page.evaluate(
             "([texts, name]) => texts.map(text => space.tokenizer.tokenize(text, name))", [texts, tokenizer]

@@ -28,6 +28,11 @@ def tokens(text, lang=None):
         ("en", "the \ufb01rst \ufb02oor", "the first floor"),
         ("en", "ＵＳＢ１２ ＳＫＵ－３ 𝐁𝐨𝐥𝐝", "usb12 sku-3 bold"),
         ("ja", "ﾃﾚﾋﾞ", "テレビ"),
+        (
+            "ja",
+            "レイヤーをインポート、ファイルシステムのダイアログ",
+            "レイヤー を インポート 、 ファイル システム の ダイアログ",
+        ),
         ("ar", "كتـــاب \ufedb\ufe98\ufe8e\ufe8f", "كتاب كتاب"),
         ("tr", "Işık İZMİR IRMAK", "ışık izmir ırmak"),
         ("az-Latn", "QIZ", "qız"),

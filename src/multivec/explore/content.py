@@ -20,6 +20,7 @@ from multivec.vectors.storage import unit
 _PATTERNS = {
     "token": patterns.TOKEN,
     "unspaced": patterns.UNSPACED,
+    "katakana": patterns.KATAKANA,
     "escape": patterns.ESCAPE,
     "named": patterns.NAMED_ESCAPES,
     "forLanguages": patterns.FOR_LANGUAGES,

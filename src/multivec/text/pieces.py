@@ -69,7 +69,7 @@ def _cut(
     data: np.ndarray, signs: bool, characters: bool, begins: np.ndarray, ends: np.ndarray, starts: np.ndarray
 ) -> None:
     begun = ended = lines = 0
-    last_spaces, last_punctuation, last_letters = ~_u(0), _u(0), _u(0)
+    last_spaces, last_punctuation = ~_u(0), _u(0)
     for at in range(0, len(data) - 2 * _STEP + 1, _STEP):
         spaces = _between(data, at, 0x09, 0x0D) | _between(data, at, 0x1C, 0x20)
         after_space, last_spaces = spaces << _u(1) | last_spaces >> _u(63), spaces
@@ -86,17 +86,9 @@ def _cut(
             else:
                 inner = _between(data, at, 0x2D, 0x2D) | _between(data, at, 0x2F, 0x2F) | _between(data, at, 0x3A, 0x3A)
                 inner |= _between(data, at, 0x23, 0x23) | _between(data, at, 0x27, 0x27)
-                any_letters, following = letters | _between(data, at, 0x80, 0xFF), data[at + _STEP]
-                is_next = (
-                    (following >= 0x80)
-                    | (0x61 <= following <= 0x7A)
-                    | (0x30 <= following <= 0x39)
-                    | (following == 0x5F)
-                )
-                inner &= (any_letters << _u(1) | last_letters >> _u(63)) & (
-                    any_letters >> _u(1) | _u(is_next) << _u(63)
-                )
-                punctuation, last_letters = punctuation & ~inner, any_letters
+                # A step's ends are taken to touch letters: a cut that is left out only costs time.
+                any_letters = letters | _between(data, at, 0x80, 0xFF)
+                punctuation &= ~(inner & (any_letters << _u(1) | _u(1)) & (any_letters >> _u(1) | _u(1) << _u(63)))
             cuts |= punctuation | (punctuation << _u(1) | last_punctuation >> _u(63)) & letters
             last_punctuation = punctuation
         bits = ~spaces & (after_space | cuts) | _between(data, at, LINE_FEED, LINE_FEED)

@@ -1,13 +1,17 @@
 """Words in the scripts that write no spaces, from ICU's dictionaries."""
 
-from collections.abc import Callable, Iterator
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
 from multivec.errors import MissingExtraError
+from multivec.text.patterns import KATAKANA
 
 # Dictionaries change between ICU's releases, and a stored model must split text as it did when it was trained.
 ICU_RELEASE = "78"
+_KATAKANA = re.compile(f"{KATAKANA}+")
 
 
 @cache
@@ -25,7 +29,15 @@ def _breaker() -> Callable[[str], Any]:
 
 
 def word_spans(run: str) -> Iterator[tuple[int, int]]:
+    words = _breaker()(run)
     start = 0
-    for word in _breaker()(run):  # ICU's own offsets count UTF-16 units
+    for word in _whole_loanwords(words) if _KATAKANA.search(run) else words:  # ICU's own offsets count UTF-16 units
         yield start, start + len(word)
         start += len(word)
+
+
+def _whole_loanwords(words: Iterable[str]) -> Iterator[str]:
+    """ICU shreds a loanword that its dictionary lacks, as in ダイ|ア|ログ. Scraps of one or two kana give that away."""
+    for is_katakana, group in itertools.groupby(words, lambda word: bool(_KATAKANA.fullmatch(word))):
+        parts = list(group)
+        yield from ["".join(parts)] if is_katakana and min(map(len, parts)) < 3 else parts

@@ -26,11 +26,16 @@ class Tokenizer {
       return this.patterns.named[name] ?? (point > 32 && point <= 0x10ffff ? String.fromCodePoint(point) : " ");
     });
     if (rules in this.patterns.forLanguages) text = this.#replace(text, ...this.patterns.forLanguages[rules]);
-    return find(this.respelt(text)).flatMap((token) =>
-      this.unspaced.test(token)
-        ? Array.from(new Intl.Segmenter("en", { granularity: "word" }).segment(token), ({ segment }) => segment)
-        : token,
-    );
+    return find(this.respelt(text)).flatMap((token) => (this.unspaced.test(token) ? this.#segmented(token) : token));
+  }
+
+  #segmented(run) {
+    const [groups, katakana] = [[], new RegExp(`^${this.patterns.katakana}+$`, "u")];
+    for (const { segment } of new Intl.Segmenter("en", { granularity: "word" }).segment(run)) {
+      if (katakana.test(segment) && katakana.test(groups.at(-1)?.[0] ?? "")) groups.at(-1).push(segment);
+      else groups.push([segment]);
+    }
+    return groups.flatMap((parts) => (parts.some((part) => part.length < 3) ? parts.join("") : parts));
   }
 
   tokenize(text, rules) {
