@@ -83,11 +83,11 @@ def rows(options, folder):
     paths = [prepared(options.data, f"en-fr.{lang}") for lang in ("en", "fr")]
     europarl = [list(islice(lines(path.parent, path.name), options.pairs)) for path in paths]
     seen = write("seen", europarl[0] + test[0], europarl[1] + test[1])
-    ours(write("warm", *test), pairs, "words", 1)  # compiles
+    ours(write("warm", *test), pairs, "unicode", 1)  # compiles
     for name, files, tokenizer in (
-        ("MultiVec", seen, "words"),
+        ("MultiVec", seen, "unicode"),
         ("MultiVec, tokenizer=spaces", seen, "spaces"),
-        ("MultiVec, test pairs not trained on", write("unseen", *europarl), "words"),
+        ("MultiVec, test pairs not trained on", write("unseen", *europarl), "unicode"),
     ):
         yield row(name, *timed(partial(ours, files, pairs, tokenizer, options.threads)))
     if not options.no_peer:

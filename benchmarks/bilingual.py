@@ -40,7 +40,7 @@ def frequent_words(model: Model) -> Model:
         size = int((language.vocabulary.counts >= 5).sum())
         frequent = language.most_frequent(size)
         languages[lang] = Language.of(frequent.vocabulary, frequent.vectors[:])
-    return Model(Space(languages, "words"))
+    return Model(Space(languages, "unicode"))
 
 
 def newstest(data: Path, *langs: str) -> list[list[str]]:
@@ -80,7 +80,7 @@ def gensim_and_map(data: Path, lang: str, settings: multivec.Settings) -> tuple[
     known = np.array([pair for pair in rows if None not in pair])
     left, _, right = np.linalg.svd(first.vectors[known[:, 0]].T @ second.vectors[known[:, 1]])
     turned = Language.of(first.vocabulary, first.vectors[:] @ left @ right)
-    return Model(Space(languages | {"en": turned}, "words")), seconds
+    return Model(Space(languages | {"en": turned}, "unicode")), seconds
 
 
 def encoder_scores(data: Path, lang: str, classify: bool) -> list[object]:

@@ -84,7 +84,7 @@ def continuing(data: Path, folder: Path, _runs: int) -> None:
             if word in model
         ]
         old_words = Vocabulary(general.words())
-        among_old = multivec.Model(Space({"en": Language.of(old_words, model.matrix()[:old])}, "words"))
+        among_old = multivec.Model(Space({"en": Language.of(old_words, model.matrix()[:old])}, "unicode"))
         return [title, len(model.words()) - old, analogies(among_old, data), ", ".join(near)]
 
     rows = [measure("general", general)]

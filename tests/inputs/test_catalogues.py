@@ -87,8 +87,9 @@ def test_the_language(write, name, lang, expected):
 
 def test_langs_orders_the_sides_and_names_the_source(write):
     path = write("de.po", po())
-    assert pairs(path, langs=("de", "en")) == pairs(path, langs=("de", "fr")) == [("Öffnen", "Open")]
-    assert pairs(path, langs=("fr", "de")) == [("Open", "Öffnen")]
+    assert pairs(path, langs=("de", "en")) == [("Öffnen", "Open")]
+    with pytest.warns(UserWarning, match="no translations into fr"):
+        assert pairs(path, langs=("fr", "de")) == [("Open", "Öffnen")]
     with pytest.raises(InputError, match="but in en and de"):
         pairs(path, langs=("en", "fr"))
 
@@ -138,3 +139,14 @@ def test_what_is_written_is_read_back(write, messages):
     body = "".join(f"msgid {quoted(first)}\nmsgstr {quoted(second)}\n\n" for first, second in messages.items())
     found = pairs(write("de.po", po(body)))
     assert [list(map(str.split, pair)) for pair in found] == [list(map(str.split, pair)) for pair in messages.items()]
+
+
+def test_two_translations_are_joined_by_message(write, tmp_path):
+    write("de.po", po(f'{OPEN}\nmsgctxt "state"\nmsgid "Open"\nmsgstr "Offen"\n\nmsgid "Cut"\nmsgstr "Schnitt"\n'))
+    write("fr.po", po(f'msgctxt "state"\nmsgid "Open"\nmsgstr "Ouvert"\n\n{OPEN.replace("Öffnen", "Ouvrir")}', "fr"))
+    assert pairs(tmp_path, langs=("de", "fr")) == [("Öffnen", "Ouvrir"), ("Offen", "Ouvert")]
+
+
+def test_serbians_scripts_stay_apart(write):
+    paths = [write(f"{folder}/LC_MESSAGES/a.po", po(lang="sr")) for folder in ("sr", "sr@latin")]
+    assert [Parallel(path).langs[1] for path in paths] == ["sr-Cyrl", "sr-Latn"]

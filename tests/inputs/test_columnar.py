@@ -50,3 +50,19 @@ def test_the_extra_is_named(save, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(MissingExtraError, match=r"\[parquet\]"):
         list(Text(path))
+
+
+def test_text_that_was_written_as_bytes(save):
+    assert list(Text(save(id=["a"], text=["A café".encode()])).texts()) == ["A café"]
+
+
+def test_tables_in_memory():
+    table = arrow.table({"id": [7], "translation": [{"de": "ein Hund", "en": "a dog"}]})
+    for source in (table, table.to_pandas(), table.to_pylist()):
+        assert list(Parallel(source, langs="en,de").texts()) == [("a dog", "ein Hund")]
+    assert list(Text(arrow.table({"a": ["a dog"]})["a"]).texts()) == ["a dog"]
+
+
+def test_a_data_sets_folder(save, write, tmp_path):
+    save(en=["a dog"], de=["ein Hund"]), write("state.json", '{"a": "b c", "d": "e f"}\n'), write("_SUCCESS", "")
+    assert list(Parallel(tmp_path).texts()) == [("a dog", "ein Hund")]

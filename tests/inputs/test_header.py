@@ -125,6 +125,10 @@ def test_ordinary_words_are_no_languages(write, row):
         ("Chinese (Simplified),Chinese (Hong Kong SAR)", ("zh-Hans", "zh-HK")),
         ("Portuguese (Brazil),Portuguese (Portugal)", ("pt-BR", "pt-PT")),
         ("English (United States),German (reviewed)", ("en", "de")),
+        ("EN,JP", ("en", "ja")),
+        ("en,id", ("en", "id")),
+        ("English [en],French [fr]", ("en", "fr")),
+        ("英語,日本語", ("en", "ja")),
         ("en-US,pt-PT", ("en", "pt-PT")),
     ],
 )

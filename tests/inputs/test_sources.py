@@ -160,3 +160,15 @@ def test_a_frame_of_two_columns_is_a_parallel_corpus():
     assert list(Parallel(frame.set_axis(["a", "b"], axis=1), langs="de,en").texts()) == [("Hund", "dog")]
     with pytest.raises(InputError, match="en and fr"):
         Parallel(frame, langs="en,fr")
+
+
+def test_sides_with_the_same_ids_in_another_order(write):
+    first, second = {"a": "dog", "b": "car"}, {"b": "Auto", "a": "Hund"}
+    tables = [
+        write(f"{n}.csv", "id,text\n" + "".join(map("%s,%s\n".__mod__, side.items())))
+        for n, side in enumerate((first, second))
+    ]
+    columns = map(pytest.importorskip("pandas").Series, (first, second))
+    for sides in ((first, second), [Text(path, id_column="id") for path in tables], columns):
+        with pytest.raises(InputError, match="'a' would be paired with 'b'"):
+            list(Parallel(*sides))

@@ -75,3 +75,10 @@ def test_other_cues_are_refused_even_if_they_are_as_many(write):
 def test_broken_subtitles(write, content, line):
     with pytest.raises(InputError, match=f"line {line}:"):
         list(Text(write("a.srt", content)))
+
+
+def test_rolling_captions_are_read_once(write):
+    cues = [(0, 2, " \nthe<00:00:00.500><c> dog</c>"), (2, 2.01, "the dog\n "), (2.01, 4, "the dog\nsleeps")]
+    cues += [(4, 4.01, "sleeps\n "), (4.01, 6, "sleeps\nsleeps well")]
+    body = "".join(f"\n00:{start:06.3f} --> 00:{end:06.3f}\n{text}\n" for start, end, text in cues)
+    assert list(Text(write("a.vtt", f"WEBVTT\n{body}")).texts()) == ["the dog", "", "sleeps", "", "sleeps well"]

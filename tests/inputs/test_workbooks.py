@@ -85,3 +85,12 @@ def test_refusals(book, write):
         list(Parallel(book([["dog"], ["cat"]])))
     with pytest.raises(InputError, match="limit"):
         list(Text(book([["a"], *[[]] * 500_000, [None] * 16_000 + ["b"]])))
+
+
+def test_a_sheet_for_each_language_is_not_merged(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for name in ("German", "French"):
+        book.create_sheet(name).append(["Source", "Target"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.raises(InputError, match="a sheet for each language"):
+        list(Parallel(tmp_path / "a.xlsx"))

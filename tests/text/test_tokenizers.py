@@ -40,6 +40,8 @@ def tokens(text, lang=None):
         ("uk", "м’ясо мʼясо", "м'ясо м'ясо"),
         ("uz", "oʻzbek o‘zbek", "o'zbek o'zbek"),
         ("en", "it&apos;s &quot;fine&amp;quot; &#233;t&#xE9;&nbsp;R&D", 'it \' s " fine " été r & d'),
+        ("fr", "&Eacute;t&eacute; co&shy;op &unknown;", "été coop & unknown ;"),
+        ("he", "צה״ל", "צה״ל"),
         ("en", "Windows™ 2² ½", "windows ™ 2² ½"),
         ("fr", "L’homme d'aujourd'hui, jusqu'à", "l ' homme d ' aujourd ' hui , jusqu ' à"),
         ("sw", "'Ng’ombe,'", "' ng'ombe , '"),

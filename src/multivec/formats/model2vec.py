@@ -22,7 +22,7 @@ def _normalizer(rules: Rules) -> dict[str, Any]:
     """It cannot compute a replacement, so numeric escapes and most compatibility forms stay as they are."""
     respellings = {}
     if rules != "words":
-        respellings = {f"&(?:amp;)*{name};": plain for name, plain in patterns.NAMED_ESCAPES.items()}
+        respellings = {f"&(?:amp;)*{name};": plain for name, plain in patterns.XML_ESCAPES.items()}
         respellings |= dict(filter(None, [patterns.FOR_LANGUAGES.get(rules)])) | _LIGATURES | patterns.REPLACEMENTS
     # Lowercase looks at one character at a time, so it knows no final sigma.
     caseless = r"[[[\p{L}\p{M}\x{200c}\x{200d}]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]&&\p{Case_Ignorable}]"

@@ -22,14 +22,18 @@ _PO_START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".
 _PO_HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
 _UNCLOSED = re.compile(r'(?m)^[ \t]*(?:msg\S*[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$')
 _NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
+_CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}  # their translations are names
 _MODIFIERS = {
     "latin": "Latn",
+    "latn": "Latn",
     "cyrillic": "Cyrl",
     "devanagari": "Deva",
     "iqtelif": "Latn",
     "shaw": "Shaw",
     "valencia": "valencia",
 }
+
+_Message = tuple[str | None, list[tuple[str, str]]]  # its context, and each form with its translation
 
 
 def is_catalogue(head: bytes) -> bool:
@@ -54,7 +58,10 @@ class Catalogue:
         name, content = display_name(path), b"".join(chunks)
         text = _mo_header(content, name) if content[:4] in _MO_BYTE_ORDERS else _po_header(content)
         header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
-        return cls(name, content, header, _locale(header.get("language", "")) or _locale_in_name(path))
+        tags = _locale(header.get("language", "")), _locale_in_name(path)
+        # A catalogue in sr@latin often has the header of the one that it was transliterated from.
+        lang = next(filter(None, tags[::-1] if "@" in str(path) else tags), None)
+        return cls(name, content, header, "sr-Cyrl" if lang == "sr" else lang)
 
     def entries(self, encoding: str | None) -> Any:
         import polib
@@ -91,18 +98,27 @@ def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tupl
     source = _locale(catalogues[0].header.get("x-source-language", "")) or "en"
     tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))
     langs = request.langs or _own_languages(source, tags, request.among, name)
-    translated = [lang for lang in langs[::-1] if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
+    translated = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
+    if len(translated) == 2 and not (match_language(source, langs) or PLACEHOLDERS & {*langs}):
+        sides = [_messages(_in_language(catalogues, lang, tags), request.encoding, name) for lang in langs]
+        return langs, _numbered(_joined(*sides), name)
     # English may have a catalogue too, and is the messages' language all the same.
     side = 0 if match_language(source, langs) == langs[1] else 1
     if tags and langs[side] not in translated:
         if not translated or match_language(source, langs):
             raise InputError(f"{name} is not in both {' and '.join(langs)}, but in {source} and {', '.join(tags):.300}")
         side = 1 - side
+    if not match_language(source, [langs[1 - side]]) and langs[1 - side] not in PLACEHOLDERS:
+        warn(f"{name} has no translations into {langs[1 - side]}, so its messages (msgid) are read as that language")
     if request.langs or (request.among and tags[1:]):
-        best = match_language(langs[side], tags)
-        wanted = [best] if best in langs else languages.matching_tags(langs[side], tags) or tags
-        catalogues = [catalogue for catalogue in catalogues if catalogue.lang in (None, *wanted)]
-    return langs, _pairs(catalogues, request.encoding, side == 0, name)
+        catalogues = _in_language(catalogues, langs[side], tags)
+    pairs = (pair for _, forms in _messages(catalogues, request.encoding, name) for pair in forms)
+    return langs, _numbered((pair if side else pair[::-1] for pair in pairs), name)
+
+
+def _in_language(catalogues: list[Catalogue], lang: str, tags: list[str]) -> list[Catalogue]:
+    wanted = [lang] if lang in tags else languages.matching_tags(lang, tags) or tags
+    return [catalogue for catalogue in catalogues if catalogue.lang in (None, *wanted)]
 
 
 def _own_languages(source: str, tags: list[str], among: Sequence[str], name: str) -> tuple[str, str]:
@@ -115,22 +131,33 @@ def _own_languages(source: str, tags: list[str], among: Sequence[str], name: str
     return languages.short_tags(source, tags[0]) if tags else (languages.short_tag(source), UNNAMED_PAIR[1])
 
 
-def _pairs(catalogues: list[Catalogue], encoding: str | None, is_reversed: bool, name: str) -> Iterator[Any]:
-    count = messages = skipped = 0
+def _messages(catalogues: list[Catalogue], encoding: str | None, name: str) -> Iterator[_Message]:
+    messages = skipped = 0
     for catalogue in catalogues:
         singular = catalogue.singular_form()
         for entry in catalogue.entries(encoding):
-            if entry.obsolete or not entry.msgid.strip():
+            if entry.obsolete or not entry.msgid.strip() or entry.msgid in _CREDITS:
                 continue
             pairs = [] if "fuzzy" in entry.flags else [pair for pair in _forms(entry, singular) if pair[1].strip()]
             messages, skipped = messages + 1, skipped + (not pairs)
-            for pair in dict.fromkeys(pairs):
-                count += 1
-                yield pair[::-1] if is_reversed else pair, str(count)
+            yield entry.msgctxt, list(dict.fromkeys(pairs))
+    if 0 < skipped < messages:
+        warn(f"{name}: {skipped:,} of {messages:,} messages are fuzzy or untranslated and were left out")
+
+
+def _joined(firsts: Iterator[_Message], seconds: Iterator[_Message]) -> Iterator[tuple[str, str]]:
+    """Two translations of one message translate each other."""
+    known = {(context, message): text for context, forms in seconds for message, text in reversed(forms)}
+    for context, forms in firsts:
+        yield from ((text, known[context, message]) for message, text in forms if (context, message) in known)
+
+
+def _numbered(pairs: Iterator[tuple[str, str]], name: str) -> Iterator[Any]:
+    count = 0
+    for count, pair in enumerate(pairs, 1):
+        yield pair, str(count)
     if not count:
         raise InputError(f"{name} has no translations, as a template (POT) has none; give a translated PO or MO file")
-    if skipped:
-        warn(f"{name}: {skipped:,} of {messages:,} messages are fuzzy or untranslated and were left out")
 
 
 def _forms(entry: Any, singular: int) -> list[tuple[str, str]]:

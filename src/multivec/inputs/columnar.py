@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from multivec.errors import InputError, import_extra
+from multivec.inputs.headings import heading_language, role
 from multivec.inputs.tables import RECORDS, Table, TableRow, cell_text, table_of
 from multivec.system.files import PathLike, display_name, known_size
 
@@ -57,7 +58,16 @@ def _columns(arrow: Any, table: Any) -> list[tuple[str, Any]]:
     while any(map(arrow.types.is_struct, table.schema.types)):
         table = table.flatten()
     columns = zip(table.column_names, table.columns, strict=True)
-    return [(name, column) for name, column in columns if _can_be_text(arrow.types, column.type)]
+    return [
+        (name, column if _can_be_text(arrow.types, column.type) else column.cast(arrow.large_string()))
+        for name, column in columns
+        if _can_be_text(arrow.types, column.type) or _is_encoded_text(arrow.types, name, column.type)
+    ]
+
+
+def _is_encoded_text(types: Any, name: str, kind: Any) -> bool:
+    """Hive and Impala write strings as bytes."""
+    return (types.is_binary(kind) or types.is_large_binary(kind)) and bool(role(name) or heading_language(name))
 
 
 def _can_be_text(types: Any, kind: Any) -> bool:

@@ -12,6 +12,7 @@ from multivec.inputs.headings import NUMBER, has_known_headings, role
 from multivec.inputs.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
 from multivec.inputs.table_files import open_table, table_lines
 from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow
+from multivec.inputs.texts import refuse_translations
 from multivec.system.files import display_name, with_head
 
 
@@ -93,7 +94,12 @@ def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, st
 
 
 def _open(source: Any, encoding: str | None, least: int) -> Table:
-    table = frame_table(source) if is_frame(source) else open_table(source, *with_head(source), encoding, least, SPACE)
+    if is_frame(source):
+        table = frame_table(source)
+    else:
+        head, chunks = with_head(source)
+        refuse_translations(source, head)
+        table = open_table(source, head, chunks, encoding, least, SPACE)
     if table.width < least and not any(len(row.cells) >= least for row in table.sample):
         raise InputError(f"{table.name} needs {least} columns, with tabs, commas, semicolons or spaces between them")
     return replace(table, width=max(table.width, least))

@@ -1,7 +1,7 @@
 """A data frame, pandas' or another's, as a table whose header is known."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -24,12 +24,13 @@ class _Columns(dict[Any, Any]):
 
 
 def as_frame(source: Any) -> Any:
-    """A dict of headed columns, or a list of records, as a data frame. Anything else stays as it is."""
+    """Arrow's table, a dict of headed columns or a list of records, as a data frame. Other things stay as they are."""
+    if hasattr(source, "column_names"):
+        return _Columns({name: _cells(source[name]) for name in source.column_names})
     if isinstance(source, list) and source and all(isinstance(item, Mapping) for item in source):
-        keys = dict.fromkeys(key for item in source[:SAMPLE] for key in item)
-        return _Columns({key: [item.get(key) for item in source] for key in keys})
+        return _Columns({key: [item.get(key) for item in source] for key in _keys(source)})
     if not isinstance(source, Mapping) or len(source) > SAMPLE or not has_known_headings(list(map(str, source))):
-        return source
+        return _cells(source)
     if not all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values()):
         return source
     if len(lengths := set(map(len, source.values()))) > 1:
@@ -39,12 +40,40 @@ def as_frame(source: Any) -> Any:
     )
 
 
+def _cells(column: Any) -> Any:
+    return column.to_pylist() if hasattr(column, "to_pylist") else column
+
+
+def _keys(records: Iterable[Any]) -> list[Any]:
+    head = itertools.islice(records, SAMPLE)
+    return list(dict.fromkeys(key for record in head if isinstance(record, Mapping) for key in record))
+
+
+def _flat(frame: Any) -> _Columns:
+    """A column of dicts becomes a column for each key, with a dotted name as in JSON."""
+    frame, columns = as_frame(frame), _Columns()
+    for heading in frame.columns:
+        cells = frame[heading]
+        inner = {
+            f"{heading}.{key}": [cell.get(key) if isinstance(cell, Mapping) else None for cell in cells]
+            for key in _keys(cells)
+        }
+        columns |= inner or {heading: cells}
+    return columns
+
+
+def row_labels(column: Any) -> list[Any] | None:
+    """The index of a pandas column or frame."""
+    return column.index.tolist() if hasattr(getattr(column, "index", None), "tolist") else None
+
+
 def frame_rows(frame: Any) -> list[Any]:
-    return list(zip(*(frame[heading] for heading in frame.columns), strict=True))
+    return list(zip(*_flat(frame).values(), strict=True))
 
 
 def frame_table(frame: Any) -> Table:
-    values = zip(*(frame[heading] for heading in frame.columns), strict=True)
+    frame = _flat(frame)
+    values = zip(*frame.values(), strict=True)
     rows = (TableRow(n, ["" if is_missing(cell) else str(cell) for cell in row]) for n, row in enumerate(values, 1))
     header = list(map(str, frame.columns))
     return Table("the data frame", RECORDS, len(header), header, list(itertools.islice(rows, SAMPLE)), rows)
@@ -54,7 +83,7 @@ def frame_columns(
     frame: Any, lay_out: Callable[[Table, Request], Layout], request: Request
 ) -> tuple[Layout, list[Any]]:
     """The layout, and its columns as the frame holds them, so that token lists stay lists."""
-    headings = list(frame.columns)
+    headings = list(frame := _flat(frame))
     column, id_column = (str(name) if name in headings else name for name in (request.column, request.id_column))
     layout = lay_out(frame_table(frame), replace(request, column=column, id_column=id_column))
     return layout, [frame[headings[index]] for index in layout.columns]

@@ -43,7 +43,7 @@ def _language_label(heading: str) -> str:
     if others[1:] and re.fullmatch(r"\w+ [a-z]{2}", heading):  # "it is" is not the Italian of Iceland
         return ""
     # Of a remark in brackets as much counts as can be read: Chinese (Hong Kong SAR), German (reviewed).
-    name = re.sub(r"\s*\(.*\)$", "", heading)
+    name = re.sub(r"\s*[(\[].*[)\]]$", "", heading)
     shorter = ("-".join(others[:count]) for count in range(len(others) - 1, len(heading_words(name)), -1))
     labels = ("-".join(others), heading, *shorter, name)
     return next(filter(language_named, labels), "")

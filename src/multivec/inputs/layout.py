@@ -18,6 +18,7 @@ from multivec.inputs.headings import (
 from multivec.inputs.tables import RECORDS, Table, TableRow
 from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED, match_language, short_tags
 
+_PHRASE = re.compile(r"\D+ \D+")
 _NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
 
 
@@ -219,7 +220,11 @@ def _with_role(table: Table, name: str) -> list[int]:
 
 
 def _column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
-    return {index: tag for index in columns if table.header and (tag := heading_language(table.header[index]))}
+    def language(index: int) -> str | None:
+        is_indonesian = table.header[index].lower() == "id" and mostly(_PHRASE, table.column(index), 0.5)
+        return "id" if is_indonesian else heading_language(table.header[index])
+
+    return {index: tag for index in columns if table.header and (tag := language(index))}
 
 
 def _language_columns(tags: dict[int, str], lang: str) -> list[int]:

@@ -11,7 +11,10 @@ from multivec.errors import InputError
 from multivec.system.files import check_readable, display_name, is_pipe, known_size
 from multivec.system.kinds import is_model_or_checkpoint
 
-_SYSTEM_FILES = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini")
+_SYSTEM_FILES = re.compile(
+    r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini"
+    r"|_SUCCESS|(_common)?_metadata|(state|dataset_info|dataset_dict)\.json"  # Spark's and Hugging Face's
+)
 
 
 class Origin:

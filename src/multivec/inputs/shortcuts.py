@@ -15,7 +15,7 @@ _LONGEST_LABEL = 200
 _ANY_MARK = re.compile(r"[_&~][^\W_]")
 # In both, groups 1 and 3 are what stays, and group 2 is the mark.
 _APPENDED = re.compile(r"()[(（]([_&~])[^\W_][)）]()")
-_MARKED_WORD = re.compile(r"(?<![\w%$@\\=&~?])([^\W_]*+)([_&~])([^\W_]++)(?![_&~=;(]|\.[a-z])")
+_MARKED_WORD = re.compile(r"(?<![\w%$@\\=&~?{])([^\W_]*+)([_&~])([^\W_]++)(?![_&~=;(]|\.[a-z])")
 _EMPHASIS_END = re.compile(r"[^\s_~][_~](?![\w~])")
 _SURE, _LIKELY = 2, 1
 

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +12,7 @@ from multivec.checks import is_integer
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import count_lines, in_step, item_blocks, pair_blocks, raw_lines, token_lists
 from multivec.inputs.file_names import check_order, file_language, pair_languages, twins
-from multivec.inputs.frames import as_frame, frame_columns, is_frame
+from multivec.inputs.frames import as_frame, frame_columns, is_frame, row_labels
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
 from multivec.inputs.pairs import PairFile, asking, read_frame_pairs, read_pair_files
@@ -183,6 +184,9 @@ class Parallel:
                 Text(source, None, encodings[0], id_column=id_column, header=header),
                 Text(target, None, encodings[1], header=header),
             ]
+            _check_same_order(
+                *(row_labels(given) or side.ids for given, side in zip((source, target), self._sides, strict=True))
+            )
         whole = source.items() if isinstance(source, Mapping) else source
         self._origins = [side.origin for side in self._sides] or [Origin(whole)]
         first, last = self._origins[0], self._origins[-1]
@@ -264,6 +268,15 @@ class Parallel:
             files, names = [[itertools.chain(*side)] for side in files], [[side.name] for side in self._sides]
         for first, second, one, other in zip(*files, *names, strict=True):
             yield from in_step(first, second, (one, other) if one != other else ("the source", "the target"))
+        _check_same_order(self._sides[0].ids, self._sides[1].ids)  # a column of ids is known only now
+
+
+def _check_same_order(firsts: list[Any] | None, seconds: list[Any] | None) -> None:
+    if firsts and seconds and firsts != seconds and Counter(firsts) == Counter(seconds):
+        one, other = next(pair for pair in zip(firsts, seconds, strict=True) if pair[0] != pair[1])
+        raise InputError(
+            f"the two sides have the same ids, but {one!r} would be paired with {other!r}; sort both by id"
+        )
 
 
 def _side_names(langs: tuple[str, str] | None) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 import html
 import itertools
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from multivec.errors import InputError
@@ -46,10 +47,21 @@ def read_subtitles(content: str, name: str) -> Subtitles:
     if not cues and not is_webvtt and content.strip():
         raise InputError(f"{name}, line 1: these are not subtitles, since no line has times with --> between them")
     bounds = itertools.pairwise([*(cue.line for cue in cues), len(lines) + 1])
-    texts = (_text(lines[start : end - 1], is_webvtt, end > len(lines)) for start, end in bounds)
+    texts: Iterator[str] = (_text(lines[start : end - 1], is_webvtt, end > len(lines)) for start, end in bounds)
+    if 4 * sum(0 < cue.end - cue.start < 0.02 for cue in cues) > len(cues):
+        texts = _unrolled(texts)
     subtitles = Subtitles("".join(f"{text}\n" for text in texts))
     subtitles.name, subtitles.cues = name, cues
     return subtitles
+
+
+def _unrolled(texts: Iterator[str]) -> Iterator[str]:
+    """YouTube's automatic captions show each line three times: as it is spoken, for an instant, and above the next."""
+    shown = ""
+    for text in texts:
+        new = f"{text} ".removeprefix(f"{shown} ").strip()
+        shown = new or shown
+        yield new
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:

@@ -22,6 +22,7 @@ RECORDS = "records"  # in place of a separator, for JSON, data frames, Parquet a
 SHEET = "sheet"  # and for spreadsheets
 SAMPLE = 200  # rows that decide a table's layout
 
+JSON_LINE = re.compile(r'\ufeff?\s*\{\s*"[^\n]*\}\s*\n')
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
 
@@ -103,7 +104,7 @@ def read_table(path: PathLike, blocks: Iterator[str], least: int, fallback: str,
         head, first_line = head[hint.end() :], 2
     lines = [line[:100_000] for line in head.split("\n", SAMPLE)[:-1]]
     blocks = itertools.chain([head], blocks)
-    if extension(path) in JSON_EXTENSIONS or re.match(r'\s*\{\s*"[^\n]*\}\s*\n', head):
+    if extension(path) in JSON_EXTENSIONS or JSON_LINE.match(head):
         separator, (header, rows) = RECORDS, _json_rows(blocks, name)
     else:
         is_lone = bool(lines) and lines[0].strip(' "').lower() in lone

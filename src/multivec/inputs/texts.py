@@ -9,7 +9,7 @@ from multivec.inputs import catalogues, subtitles
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import XML_EXTENSIONS
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
-from multivec.inputs.tables import WHOLE
+from multivec.inputs.tables import JSON_LINE, WHOLE
 from multivec.system.files import display_name, extension, whole_lines
 
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
@@ -17,12 +17,16 @@ _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
 
 def refuse_translations(path: str, head: bytes) -> None:
     if extension(path) in XML_EXTENSIONS + catalogues.EXTENSIONS or catalogues.is_catalogue(head):
-        raise InputError(f"{display_name(path)} holds translations; read it with --pairs (in Python, Parallel)")
+        raise InputError(
+            f"{display_name(path)} holds translations; read it with `train --pairs`, `score` or `align` "
+            "(in Python, Parallel)"
+        )
 
 
 def is_table(path: str, head: bytes, request: Request) -> bool:
     is_said = request.header or (request.column, request.id_column) != (None, None)
-    return is_said or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
+    is_json = head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace"))
+    return bool(is_said or is_json) or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
 
 
 def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from multivec.errors import InputError, warn
-from multivec.inputs.headings import has_known_headings
+from multivec.inputs.headings import has_known_headings, heading_language, surely_names_language
 from multivec.inputs.tables import SHEET, Table, TableRow, cell_text, table_of
 
 _MAX_CELLS = 50_000_000
@@ -31,6 +31,10 @@ class _Sheet(NamedTuple):
 def read_workbook(content: bytes, name: str) -> Table:
     sheets = list(_sheets(content, name))
     main = max(sheets, key=lambda sheet: sum(row.filled for row in sheet.rows), default=None)
+    langs = {heading_language(sheet.name) for sheet in sheets if surely_names_language(sheet.name)}
+    if len(langs) > 1:
+        names = ", ".join(sheet.name for sheet in sheets)
+        raise InputError(f"{name} has a sheet for each language ({names:.200}); save each as a file of its own")
     rows: list[TableRow] = []
     for sheet in sheets:
         assert main is not None

@@ -21,6 +21,8 @@ _EVERYDAY = re.compile(
     "am|be|eu|is|km|lo|m[lrsy]|ne|or|pa|s[io]|t[eio]|zu"
     "|arm|bel|bos|bur|cat|chi|geo|ice|ka[nt]|lao|lit|ma[clry]|mon|ori|pan|per|rum|sin|som|tel|tir|ton"
 )
+# People often write these for the language. No language has them as its code.
+_COUNTRIES = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "ua": "uk", "vn": "vi"}
 _SUBTAGS = re.compile(r"(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8}|-\d[a-z\d]{3})*(-x(-[a-z\d]{1,8})+)?")
 
 
@@ -44,6 +46,7 @@ def _names(kind: str) -> Any:
 def _subtags(label: str) -> list[str]:
     """In lower case, with codes in place of names."""
     words = re.split("[-_]", label.strip().lower())
+    words[0] = _COUNTRIES.get(words[0], words[0])
     if re.fullmatch("[a-z]{0,3}", words[0]) or not (named := _leading_name(words, "language")):
         return words
     subtags, words = named
@@ -59,7 +62,8 @@ def _leading_name(words: list[str], *kinds: str) -> tuple[list[str], list[str]] 
 
     for length, kind in itertools.product(range(min(len(words), 6), 0, -1), kinds):
         name = normalize_name(" ".join(words[:length]))
-        if len(name) > 2 and (codes := _names(kind).get(name)) and not re.match(b"Z[a-z]", codes[0]):  # no scripts
+        codes = not re.fullmatch("[a-z]{0,2}", name) and _names(kind).get(name)
+        if codes and not re.match(b"Z[a-z]", codes[0]):  # Zyyy, "common", is no script
             return codes[0].decode().lower().split("-"), words[length:]
     return None
 

@@ -3,6 +3,8 @@
 The explore page and the model2vec export run them too, so they keep to what Python, JavaScript and Oniguruma share.
 """
 
+from html.entities import name2codepoint
+
 HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _KANA = "\u3041-\u3096\u3099\u309a\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff"
 KATAKANA = "[\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff]"
@@ -22,7 +24,7 @@ _OLD_LETTER = r"(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N
 
 
 def _unicode(apostrophe: str) -> str:
-    word = f"{_LETTER}+(?:(?:[{_JOINERS}]+|{apostrophe}){_LETTER}+)*"
+    word = f"{_LETTER}+(?:(?:[{_JOINERS}]+|[\u05f3\u05f4]|{apostrophe}){_LETTER}+)*"  # with Hebrew's geresh
     return f"{_EMOJI}|{UNSPACED}{{1,2000}}|{_CODE}|{word}|[^{_SPACE}{_JOINERS}]"
 
 
@@ -34,8 +36,9 @@ TOKEN = {
 }
 
 # How the `unicode` tokenizer respells a text first. The escapes come before all else.
-ESCAPE = "&(?:amp;)*(amp|lt|gt|quot|apos|nbsp|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
-NAMED_ESCAPES = {"lt": "<", "gt": ">", "quot": '"', "apos": "'", "nbsp": " ", "amp": "&"}
+XML_ESCAPES = {"lt": "<", "gt": ">", "quot": '"', "apos": "'", "nbsp": " ", "amp": "&"}
+NAMED_ESCAPES = {name: chr(point) for name, point in name2codepoint.items()} | XML_ESCAPES  # HTML 4's, a closed list
+ESCAPE = f"&(?:amp;)*({'|'.join(NAMED_ESCAPES)}|#[0-9]{{1,7}}|#[xX][0-9a-fA-F]{{1,6}});"
 FOR_LANGUAGES = {"turkic": ("I(?![\u0300-\u036f])", "ı"), "glottal": ("[\u02bb\u02bc]", "'")}
 REPLACEMENTS = {
     # Soft hyphens, tatweel, marks of direction, variation selectors; and joiners in Latin, Greek and Cyrillic.

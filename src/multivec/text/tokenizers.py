@@ -94,9 +94,9 @@ def is_punctuation(token: str) -> bool:
 
 
 def _unescaped(match: Any) -> str:
-    if not (name := match[1].lower()).startswith("#"):
+    if not (name := match[1]).startswith("#"):
         return patterns.NAMED_ESCAPES[name]
-    point = int(name[2:], 16) if name[1] == "x" else int(name[1:])
+    point = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
     return chr(point) if 32 < point <= sys.maxunicode else " "
 
 
