@@ -12,7 +12,7 @@ from typing import Any, Literal, get_args, get_origin
 from multivec.errors import InputError
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
 
-MAX_DIM = 65_536
+MAX_DIM, MAX_WINDOW = 65_536, 10_000
 FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["size", "vector_size", "dimension"], "dim"),
     **dict.fromkeys(["sg", "cbow", "model"], "architecture"),
@@ -21,6 +21,7 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["alpha", "lr"], "rate"),
     **dict.fromkeys(["minn", "maxn", "min_n", "max_n"], "subwords"),
     **{"dm": "documents", "dbow_words": "train_words", "ws": "window", "neg": "negative"},
+    **{"ns_exponent": "noise_exponent", "wordNgrams": "word_ngrams"},
 }
 
 
@@ -40,7 +41,9 @@ class Settings:
         chosen=True,
     )
     dim: int = _setting(100, "Numbers in a vector.", 1, MAX_DIM)
-    window: int = _setting(5, "Farthest context word on each side.", 1, 10_000, chosen=True)
+    window: int | Literal["line"] = _setting(
+        5, "Farthest context word on each side; line takes the whole line, in any order.", 1, MAX_WINDOW, chosen=True
+    )
     epochs: int = _setting(5, "Passes over the corpus.", 1, 1_000_000, chosen=True)
     rate: float = _setting(0.05, "Learning rate at the start; it falls linearly.", 1e-12, chosen=True)
     min_count: int = _setting(5, "Words seen fewer times get no vector of their own.", 1, chosen=True)
@@ -51,9 +54,14 @@ class Settings:
     negative: int = _setting(
         5, "Noise words for each prediction; 0 turns negative sampling off.", 0, 10_000, chosen=True
     )
+    noise_exponent: float = _setting(0.75, "Noise words are drawn by their count to this power.", -2, 2, chosen=True)
     hs: bool = _setting(False, "Use hierarchical softmax, alone or beside negative sampling.")
     documents: Literal["dm", "dbow"] | None = _setting(None, "Learn a paragraph vector for each line or pair.")
     train_words: bool = _setting(True, "With dbow, also train words on their windows.", chosen=True)
+    word_ngrams: int = _setting(1, "With dbow, also predict sequences of up to this many words.", 1, 5, chosen=True)
+    one_step: bool = _setting(
+        False, "With dbow, make each text's vector in one step from the finished weights.", chosen=True
+    )
     beta: float = _setting(1.0, "Weight of the cross-lingual updates.", chosen=True)
     links: str = _setting(
         "diagonal", "Which words of a pair match: diagonal, learned, or a file of i-j links.", chosen=True
@@ -66,6 +74,8 @@ class Settings:
         0.0, "How far each word is drawn to the words that it was most often linked to.", chosen=True
     )
     subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.", chosen=True)
+    centre_rare: bool = _setting(False, "Keep rare words out of familiar words' neighbours.", chosen=True)
+    phrases: bool = _setting(False, "Learn collocations such as new york, which get vectors beside their words.")
     preset: Literal["paper"] | None = _setting(None, "paper: the published objectives and nothing added.")
     tokenizer: Tokenizer = _setting(
         DEFAULT_TOKENIZER, "unicode: lower-case words in any script. spaces: only split. words: simpler rules."
@@ -110,6 +120,9 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
     kind = kinds[0]
     if value is None and type(None) in kinds:
         return None
+    names = [name for other in kinds[1:] for name in get_args(other)]  # that may stand in for a number
+    if isinstance(value, str) and value.lower() in names:
+        return value.lower()
     if get_origin(kind) is Literal:
         if isinstance(value, str) and value.lower() in get_args(kind):
             return value.lower()
@@ -129,4 +142,4 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
             return int(value) if kind is int else float(value)
         allowed = "a whole number" if kind is int else "a number"
         allowed += f" of at least {low:g}" if high == math.inf else f" from {low:g} to {high:,}"
-    raise InputError(f"{setting.name} must be {allowed}, not {value!r}")
+    raise InputError(f"{setting.name} must be {' or '.join([allowed, *names])}, not {value!r}")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from multivec.alignment.pair import LanguagePair
 from multivec.errors import InputError
 from multivec.settings import Settings
@@ -55,5 +57,5 @@ class Space:
 def _sizes(language: Language) -> dict[str, int | None]:
     """`tokens` counts the occurrences of the words that were kept. A vector file has only `words`."""
     vocabulary = language.vocabulary
-    tokens = None if vocabulary.counts is None else int(vocabulary.counts.sum())
+    tokens = None if vocabulary.counts is None else int(np.delete(vocabulary.counts, vocabulary.phrase_rows).sum())
     return {"words": len(vocabulary), "tokens": tokens, "lines": int(vocabulary.lines) or None}

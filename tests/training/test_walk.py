@@ -33,13 +33,18 @@ def corpus_of(*sides, counts=(5,) * 6):
 
 
 def record(corpus, **options):
-    """Each step as (inputs, [(output, sign)], rate), with rows named a3, a>3 (output), a^3 (node) or doc0."""
+    """Each step as (inputs, [(output, sign)], rate). Rows are a3, a>3 (output), a^3 (node), a+3 (n-gram) or doc0."""
     chosen = Settings(**{"dim": 4, "window": 1, "sample": 0, "rate": 1.0, "architecture": "cbow"} | options)
     recipe = Recipe(chosen, {}, dict.fromkeys(corpus.vocabularies, chosen.sample), (1,))
-    job = plan_job(corpus, corpus.vocabularies, recipe, None, 4096)
+    job = plan_job(corpus, corpus.vocabularies, recipe, None, 4096, 1)
     weights, ranges, steps = first_weights(job, 0), {"doc": job.documents}, []
     for lang, words in job.languages.items():
-        ranges |= {lang: words.inputs, lang + ">": words.outputs, lang + "^": words.nodes}
+        ranges |= {
+            lang: words.inputs,
+            lang + ">": words.outputs,
+            lang + "^": words.nodes,
+            lang + "+": words.ngram_outputs,
+        }
     names = {
         weights.ctypes.data + row * weights.strides[0]: f"{prefix}{row - rows.start}"
         for prefix, rows in ranges.items()
@@ -78,6 +83,28 @@ def test_the_reach_is_uniform_and_noise_follows_the_counts():
     drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=6)
     np.testing.assert_allclose(drawn[:5] / 42_000, (counts**0.75 / (counts**0.75).sum())[:5], atol=0.008)
     assert drawn[5] == 0  # the word itself is no noise
+
+
+@pytest.mark.parametrize("exponent", [-0.5, 0, 1])
+def test_the_noise_exponent(exponent):
+    counts = np.array([100, 25, 4, 0, 1])
+    steps = record(corpus_of(side("a", [[4] * 6000]), counts=counts), negative=7, noise_exponent=exponent)
+    drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=4)
+    expected = np.append(counts[:3] ** float(exponent), 0)
+    np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.012)
+
+
+def test_the_whole_line_as_the_window():
+    steps = record(corpus_of(side("a", [[0, 1, 2, 3], [4, 5]])), window="line")
+    assert [inputs for inputs, _ in predictions(steps)] == ["a1 a2 a3", "a0 a2 a3", "a0 a1 a3", "a0 a1 a2", "a5", "a4"]
+
+
+def test_a_document_predicts_the_word_ngrams_that_it_shares_with_another():
+    corpus = corpus_of(side("a", [[0, 1, 2], [0, 1, 3, 3, 3]]))
+    steps = record(corpus, documents="dbow", train_words=False, word_ngrams=3)
+    predicted = [(inputs, name) for inputs, outputs, _ in steps for name, sign in outputs if sign > 0]
+    assert [name for inputs, name in predicted if inputs == ["doc0"]] == ["a>0", "a+0", "a>1", "a>2"]
+    assert [name for inputs, name in predicted if inputs == ["doc1"]] == ["a>0", "a+0", "a>1", *["a>3"] * 3]
 
 
 def test_frequent_words_are_skipped_as_in_word2vec():
@@ -135,7 +162,7 @@ counts_lists = st.lists(st.integers(0, 10**12) | st.integers(0, 5), min_size=1, 
 @given(counts_lists)
 @settings(derandomize=True, deadline=None)
 def test_the_noise_table_is_exact(counts):
-    table, weights = noise_table(np.array(counts)), np.array(counts) ** 0.75 + (not any(counts))
+    table, weights = noise_table(np.array(counts), 0.75), np.array(counts) ** 0.75 + (not any(counts))
     own = (table & np.uint64(ALWAYS)) / ALWAYS
     chances = own + np.bincount((table >> np.uint64(32)).astype(int), 1 - own, len(counts))
     np.testing.assert_allclose(chances / len(counts), weights / weights.sum(), atol=1e-8)

@@ -1,6 +1,7 @@
 """Two separately trained spaces into one, by orthogonal mapping with self-learning (Artetxe et al., 2017)."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import get_args
 
 import numpy as np
@@ -69,7 +70,8 @@ def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
     counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
     lines = None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
     kept = np.unique(rows, return_index=True)[1]
-    return Language.of(Vocabulary(list(new_rows), counts, lines, old.lines, old.integers), language.vectors[kept])
+    folded = replace(old.take(kept), words=list(new_rows), counts=counts, line_counts=lines)
+    return Language.of(folded, language.vectors[kept])
 
 
 def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] | None) -> np.ndarray:

@@ -2,14 +2,26 @@
 
 import dataclasses
 import inspect
+from collections.abc import Sequence
 from itertools import cycle
 from typing import Annotated, Any
 
-from cyclopts import Group, Parameter
+from cyclopts import Group, Parameter, Token
 
 from multivec import api
 from multivec.cli.failures import UsageError
-from multivec.cli.options import OUTPUT_FILE, WHOLE, Column, Encoding, File, Force, Header, Quiet, encoding_pair
+from multivec.cli.options import (
+    OUTPUT_FILE,
+    WHOLE,
+    Column,
+    Encoding,
+    File,
+    Force,
+    Header,
+    Quiet,
+    encoding_pair,
+    whole_number,
+)
 from multivec.inputs.sources import Parallel, Text
 from multivec.settings import Settings
 from multivec.system import progress
@@ -88,6 +100,10 @@ def train(
         progress.note(f"Saved {output}: {sizes} words, dim {model.dim}.")
 
 
+def _window(kind: Any, tokens: Sequence[Token]) -> int | str:
+    return tokens[0].value if tokens[0].value.isalpha() else whole_number(kind, tokens)
+
+
 def _flag(setting: dataclasses.Field[Any]) -> inspect.Parameter:
     """Cyclopts passes on only the flags that are given, so the library still chooses the rest."""
     fixed = not setting.metadata["chosen"] and setting.default not in (None, False)
@@ -95,6 +111,8 @@ def _flag(setting: dataclasses.Field[Any]) -> inspect.Parameter:
     options = [Parameter(help=setting.metadata["help"], show_default=fixed, negative=negative, group=_SETTINGS)]
     if setting.type in (int, int | None):
         options.append(WHOLE)
+    if setting.name == "window":
+        options.append(Parameter(converter=_window, metavar="N|line"))
     kind = File | None if setting.name in ("init", "checkpoint", "scratch") else setting.type
     annotation = Annotated[(kind, *options)]  # type: ignore[valid-type]
     return inspect.Parameter(

@@ -4,9 +4,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from multivec.text.lines import Lines
 from multivec.text.scan import Scanned, expanded, scan
 from multivec.text.tokenizers import Block, is_punctuation
 from multivec.vectors.lookup import Lookup
+from multivec.vectors.phrases import phrases_of
 from multivec.vectors.vocabulary import Vocabulary
 
 _spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
@@ -29,6 +31,20 @@ def read_words(lookup: Lookup, block: Block) -> Scanned:
     firsts[list(parts)] = len(tokens) + np.cumsum(sizes[list(parts)]) - sizes[list(parts)]
     words = tokens + [part for found in parts.values() for part in found]
     return Scanned(words, expanded(lines, firsts, sizes, np.arange(len(words), dtype=np.int32)))
+
+
+def join_phrases(lookup: Lookup, scanned: Scanned) -> Scanned:
+    """With each of the model's phrases in place of its words."""
+    vocabulary = lookup.language.vocabulary
+    if not (phrases := phrases_of(vocabulary)):
+        return scanned
+    rows = scanned.lines.renumbered(lookup.token_rows(scanned.words))
+    joined, tokens = phrases.joined(rows).tokens, scanned.lines.tokens.copy()
+    changed = joined != rows.tokens
+    found, numbers = np.unique(joined[begins := changed & (joined >= 0)], return_inverse=True)
+    tokens[begins] = len(scanned.words) + numbers
+    words = scanned.words + [vocabulary.words[row] for row in found.tolist()]
+    return Scanned(words, Lines(tokens, rows.starts).where(begins | ~changed))
 
 
 def have_words(scanned: Scanned, known: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.embedding.methods import choose_method
-from multivec.embedding.reading import have_words, read_words
+from multivec.embedding.reading import have_words, join_phrases, read_words
 from multivec.errors import warn
 from multivec.inputs.sources import Opened, Text
 from multivec.settings import Settings
@@ -59,7 +59,7 @@ def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarr
     lookup, statistics = space.lookup(lang), space.languages[lang].statistics
 
     def pooled(block: Block) -> np.ndarray:
-        scanned = read_words(lookup, block)
+        scanned = join_phrases(lookup, read_words(lookup, block))
         rows, vectors, known = lookup.find_tokens(scanned.words)
         removed = statistics.common if method == "sif" else None
         means = pool(vectors, statistics.weights(rows, method) * known, scanned.lines, removed)
@@ -68,10 +68,10 @@ def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarr
 
     if method != "infer":
         return pooled
-    from multivec.training.inference import Inference
+    from multivec.training.inference import inference_for
 
     prepared = _inferences.setdefault(space, {})  # kept, since preparing copies the weights
-    inference = prepared.get(lang) or prepared.setdefault(lang, Inference(space, lang))
+    inference = prepared.get(lang) or prepared.setdefault(lang, inference_for(space, lang))
 
     def inferred(block: Block) -> np.ndarray:
         scanned = read_words(lookup, block)

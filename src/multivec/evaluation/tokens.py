@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.embedding.reading import have_words, read_words
+from multivec.embedding.reading import have_words, join_phrases, read_words
 from multivec.errors import InputError
 from multivec.evaluation.inputs import percent
 from multivec.space import Space
@@ -26,7 +26,8 @@ def coverage(space: Space, name: str, lang: str, texts: Sequence[str]) -> Covera
     for text in texts:
         if not isinstance(text, str):
             raise InputError(f"a text must be a string, not {text!r:.80}")
-    scanned = read_words(space.lookup(lang), "".join(text.replace("\n", " ") + "\n" for text in texts))
+    block = "".join(text.replace("\n", " ") + "\n" for text in texts)
+    scanned = join_phrases(space.lookup(lang), read_words(space.lookup(lang), block))
     rows = space.lookup(lang).token_rows(scanned.words)
     if not (covered := have_words(scanned, rows >= 0)).any():
         raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")

@@ -84,7 +84,9 @@ def export(
     language = space.languages[lang].most_frequent(limit)
     if name in ("text", "binary"):  # their readers take the order for that of frequency; elsewhere rows are ids
         language = language.by_frequency()
-    words, matrix = language.vocabulary.words, language.weights.matrix(weights)
+    words, matrix = list(language.vocabulary.words), language.weights.matrix(weights)
+    for row in language.vocabulary.phrase_rows:
+        words[row] = words[row].replace(" ", "_")  # as word2phrase and gensim write them
     _check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
     matrix = _as_finite(matrix, np.float16 if float16 else np.float32)
     _write(writer, WordVectors(words, matrix, lang, space.tokenizer), path, force)

@@ -47,7 +47,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         "losses": [float(loss) for loss in space.losses],
         "languages": [{"name": lang, "lines": int(part.vocabulary.lines)} for lang, part in space.languages.items()],
         "pairs": [{"languages": langs} for langs in space.pairs],
-        "subwords": index and {"shortest": index.shortest, "longest": index.longest, "han": index.han},
+        "subwords": index and {name: getattr(index, name) for name in ("shortest", "longest", "han", "codes")},
     }
     return arrays, metadata
 

@@ -8,7 +8,7 @@ import numpy as np
 from multivec.errors import InputError
 from multivec.formats.arrays import row_blocks, write_values
 from multivec.formats.vector_file import MAX_KEY_BYTES, GrowingMatrix, VectorFile, WordDecoder
-from multivec.settings import Settings
+from multivec.settings import MAX_WINDOW, Settings
 from multivec.space import Space
 from multivec.system import files
 from multivec.system.kinds import ORIGINAL_SETTINGS
@@ -156,9 +156,9 @@ def write(space: Space, path: files.PathLike) -> None:
     has_counts = all(language.vocabulary.counts is not None for language in space.languages.values())
     if settings is None or not has_counts or len(space.languages) > 2:
         raise InputError("the original's format holds only a trained model of one or two languages")
-    threads = settings.threads or 4
+    threads, window = settings.threads or 4, MAX_WINDOW if settings.window == "line" else settings.window
     block = ORIGINAL_SETTINGS.pack(
-        *(settings.rate, space.dim, settings.min_count, settings.epochs, settings.window, threads, settings.sample),
+        *(settings.rate, space.dim, settings.min_count, settings.epochs, window, threads, settings.sample),
         *(settings.hs, threads, settings.architecture == "skipgram", settings.negative, bool(settings.documents)),
     )
     with atomic_write(path) as stream:

@@ -10,10 +10,19 @@ from multivec.training.kernels.sampling import keep_table
 from multivec.training.kernels.steps import WORDS_TOGETHER, Targets, new_plan
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, infer
+from multivec.training.objectives.word_ngrams import NgramTargets
+from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
 
 LEAST_EPOCHS, MOST_EPOCHS = 10, 50
 DM_RATE, DBOW_RATE = 0.05, 0.01  # against outputs that are already trained, more overfits the text
+
+
+def inference_for(space: Space, lang: str) -> "Inference | OneStep":
+    """As the model's own paragraph vectors were made."""
+    if space.settings and space.settings.one_step:
+        return OneStep(space.languages[lang], space.settings)
+    return Inference(space, lang)
 
 
 class Inference:
@@ -32,7 +41,13 @@ class Inference:
         tile = tile_size(self._negative, tree is not None, 1 if self._dm else WORDS_TOGETHER)
         self._shape = Shape(stride_of(space.dim), tile, pooled=True, frozen=True)
 
-        matrices = [learned.input if self._dm else None, learned.output, None if tree is None else learned.nodes]
+        ngrams = space.languages[lang].word_ngrams if trained.word_ngrams > 1 else None
+        matrices = [
+            learned.input if self._dm else None,
+            learned.output,
+            ngrams.output if ngrams else None,
+            None if tree is None else learned.nodes,
+        ]
         firsts = np.cumsum([0, *(0 if matrix is None else len(matrix) for matrix in matrices)]).tolist()
         weights = padded_zeros(firsts[-1], space.dim)
         for first, matrix in zip(firsts, matrices, strict=False):
@@ -40,13 +55,18 @@ class Inference:
                 weights[first : first + len(matrix), : space.dim] = matrix[:]
         self._rows = PrivateRows(weights, np.zeros(max(len(weights), len(learned.input)), bool))
         counts = space.languages[lang].vocabulary.frequencies
-        self._keep, self._targets = keep_table(counts, trained.sample), Targets.of(counts, tree, *firsts[1:3])
+        self._keep, self._ngrams = keep_table(counts, trained.sample), None
+        self._targets = Targets.of(counts, trained.noise_exponent, tree, firsts[1], firsts[3])
+        if ngrams:
+            counts = np.append(counts, ngrams.counts)
+            self._ngrams = NgramTargets.of(ngrams.members, counts, trained.sample, trained.noise_exponent, firsts[1])
+            self._keep, self._targets = self._ngrams.keep, self._ngrams.targets
 
     def vectors(self, lines: Lines) -> np.ndarray:
         """A row for each line. Tokens are rows of the vocabulary, or -1."""
-        never = np.zeros(1, bool)
+        never, lines = np.zeros(1, bool), self._ngrams.items(lines) if self._ngrams else lines
         plan, _memory = new_plan(self._shape, self._window, self._negative, self._targets.longest_path, never)
-        sentence = Sentence.of_length(int(lines.lengths.max(initial=0)), self._window)
+        sentence = Sentence.of_length(int(lines.lengths.max(initial=0)), plan.window)
         route = Route(lines.for_kernels(), NO_LINKS, self._keep, 0, self._targets, sentence)
         documents = padded_zeros(lines.line_count, self._dim)
         infer(plan, self._rows.copies, route, self._dm, self._rates, documents)

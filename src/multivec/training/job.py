@@ -6,17 +6,20 @@ from functools import cached_property
 import numpy as np
 
 from multivec.corpus.encoded import Corpus
+from multivec.corpus.sequences import Counted
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.training.kernels.arithmetic import stride_of
-from multivec.training.kernels.sampling import keep_table
+from multivec.training.kernels.sampling import keep_table, noise_weights
 from multivec.training.kernels.steps import WORDS_TOGETHER, Targets
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Objectives
 from multivec.training.objectives import contrast
 from multivec.training.objectives.subwords import Ngrams, choose_ngrams, plan_ngrams
+from multivec.training.objectives.word_ngrams import NgramTargets, choose_word_ngrams
 from multivec.training.recipe import Recipe
 from multivec.vectors.language import Language
+from multivec.vectors.phrases import Phrases, phrases_of
 from multivec.vectors.tree import huffman
 from multivec.vectors.vocabulary import Vocabulary
 
@@ -34,6 +37,13 @@ class LanguageRows:
     keep: np.ndarray
     weights: np.ndarray  # of each word in its sentence
     targets: Targets
+    phrases: Phrases | None
+    word_ngrams: Counted | None
+    ngram_targets: NgramTargets | None  # what a document predicts, if not just the words
+
+    @property
+    def ngram_outputs(self) -> slice:
+        return slice(self.outputs.stop, self.nodes.start)
 
 
 @dataclass(frozen=True)
@@ -77,8 +87,10 @@ class Job:
         for lang, words in self.languages.items():
             uses[words.inputs] = kept = words.counts[: words.size] * (words.keep / 2**32)
             if self.settings.negative:
-                noise = words.counts[: words.size] ** 0.75
+                noise = noise_weights(words.counts[: words.size], self.settings.noise_exponent)
                 uses[words.outputs] = kept + noise * (self.settings.negative * kept.sum() / max(noise.sum(), 1))
+            if words.word_ngrams:
+                uses[words.ngram_outputs] = words.word_ngrams.counts[:, 0]
             if self.settings.hs:
                 paths = words.targets.paths
                 uses[words.nodes] = np.bincount(paths.tokens >> 1, np.repeat(kept, paths.lengths), words.size - 1)
@@ -88,7 +100,12 @@ class Job:
 
 
 def plan_job(
-    corpus: Corpus, vocabularies: dict[str, Vocabulary], recipe: Recipe, start: Space | None, piece_words: int
+    corpus: Corpus,
+    vocabularies: dict[str, Vocabulary],
+    recipe: Recipe,
+    start: Space | None,
+    piece_words: int,
+    threads: int,
 ) -> Job:
     settings, earlier, used = recipe.settings, start.languages if start else {}, 0
 
@@ -100,15 +117,23 @@ def plan_job(
     languages = {}
     for lang, vocabulary in vocabularies.items():
         size, counts = len(vocabulary), corpus.vocabularies[lang].frequencies
-        inputs, outputs, nodes = take(size), take(size * bool(settings.negative)), take((size - 1) * settings.hs)
+        inputs, outputs, sample = take(size), take(size * bool(settings.negative)), recipe.samples.get(lang, 0)
         # From all text, or what is typical of the new one would count as noise.
         noise = counts[:size] if vocabulary.counts is None else vocabulary.counts
+        word_ngrams = ngram_targets = None
+        if settings.word_ngrams > 1:
+            word_ngrams = members, found = choose_word_ngrams(corpus, lang, size, settings.word_ngrams, threads)
+            both = np.append(noise, found[:, 0])
+            ngram_targets = NgramTargets.of(members, both, sample, settings.noise_exponent, outputs.start)
+            take(len(members))
+        nodes = take((size - 1) * settings.hs)
         tree = _tree(noise, earlier.get(lang)) if settings.hs else None
-        targets = Targets.of(noise, tree, outputs.start, nodes.start)
-        keep = keep_table(counts[:size], recipe.samples.get(lang, 0))
+        targets = Targets.of(noise, settings.noise_exponent, tree, outputs.start, nodes.start)
+        keep = keep_table(counts[:size], sample)
         counts = counts[: size + recipe.rare_words]
         weights = contrast.word_weights(counts)
-        languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, weights, targets)
+        sequences = phrases_of(vocabulary), word_ngrams, ngram_targets
+        languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, weights, targets, *sequences)
     ngrams = None
     if settings.subwords:
         spellings = {lang: corpus.vocabularies[lang].words[: len(words.counts)] for lang, words in languages.items()}

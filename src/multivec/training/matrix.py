@@ -29,7 +29,7 @@ def first_weights(job: Job, seed: int, inherited: Sequence[Inherited] = ()) -> n
     weights = padded_zeros(job.rows, dim)
     for words in job.languages.values():
         # Documents that train alone need outputs that are not zero to get going.
-        for rows in [words.inputs] if job.settings.train_words else [words.outputs, words.nodes]:
+        for rows in [words.inputs] if job.settings.train_words else [words.outputs, words.ngram_outputs, words.nodes]:
             for run in slices(rows.stop - rows.start, _BLOCK):
                 block = weights[rows, :dim][run]
                 block[:] = (random.random(block.shape, np.float32) - 0.5) * (2 / dim)

@@ -5,9 +5,10 @@ import numpy as np
 from multivec.corpus.encoded import Corpus
 from multivec.errors import warn
 from multivec.space import Space
-from multivec.text.lines import slices
+from multivec.text.lines import runs, slices
 from multivec.training.job import Job
 from multivec.training.kernels.bags import Bags, add_bags
+from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
 from multivec.vectors.documents import Documents
 from multivec.vectors.language import Language
@@ -16,8 +17,10 @@ from multivec.vectors.storage import Storage
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WordWeights
+from multivec.vectors.word_ngrams import WordNgrams
 
 _BLOCK = 8192  # documents
+_BLOCK_TOKENS = 1 << 18
 
 
 def average_documents(job: Job, weights: np.ndarray, corpus: Corpus) -> None:
@@ -49,14 +52,20 @@ def language(
             statistics = old.statistics.frozen(statistics)
         else:
             statistics = old.statistics.continued(statistics, size / (size + old.vocabulary.frequencies.sum()))
-    return Language(vocabulary, learned, statistics)
+    if rows.word_ngrams:
+        members, counts = rows.word_ngrams
+        ngram_outputs = Storage(weights[rows.ngram_outputs, : settings.dim])
+        return Language(vocabulary, learned, statistics, WordNgrams(members, counts[:, 0].copy(), ngram_outputs))
+    return Language(vocabulary, learned, statistics, old.word_ngrams if old and settings.freeze else None)
 
 
 def subwords(job: Job, weights: np.ndarray) -> Subwords | None:
     return Subwords(job.ngrams.index, Storage(weights[job.ngrams.rows, : job.settings.dim])) if job.ngrams else None
 
 
-def documents(job: Job, weights: np.ndarray, corpus: Corpus, start: Space | None) -> Documents | None:
+def documents(
+    job: Job, weights: np.ndarray, corpus: Corpus, languages: dict[str, Language], start: Space | None
+) -> Documents | None:
     if start and start.documents:
         if job.settings.freeze and not job.settings.documents:
             return start.documents
@@ -64,9 +73,20 @@ def documents(job: Job, weights: np.ndarray, corpus: Corpus, start: Space | None
     if not job.settings.documents:
         return None
     vectors = weights[job.documents, : job.settings.dim]
+    if job.settings.one_step:
+        _step_once(vectors, corpus, {lang: OneStep(language, job.settings) for lang, language in languages.items()})
     empty = sum(np.count_nonzero(sum(side.lines.lengths for side in part.sides) == 0) for part in corpus.parts)
     if unknown := np.count_nonzero(~vectors.any(axis=1)) - empty:
         warn(f"{unknown:,} lines have no word of the vocabulary, so their vectors are zeros; lower min_count")
     if not any(part.ids for part in corpus.parts):
         return Documents(Storage(vectors))
     return Documents(Storage(vectors), [name for part in corpus.parts for name in part.ids or [""] * part.line_count])
+
+
+def _step_once(documents: np.ndarray, corpus: Corpus, steppers: dict[str, OneStep]) -> None:
+    """A pair gets the mean of its sides."""
+    for part in corpus.parts:
+        for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
+            lines = np.arange(run.start, run.stop)
+            documents[run] = np.mean([steppers[side.lang].vectors(side.lines.take(lines)) for side in part.sides], 0)
+        documents = documents[part.line_count :]

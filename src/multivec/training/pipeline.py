@@ -20,9 +20,10 @@ from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
 from multivec.training.links import learn_links
 from multivec.training.matrix import check_memory, first_weights
+from multivec.training.objectives.rare_words import centre_rare_words
 from multivec.training.objectives.retrofit import retrofit
 from multivec.training.recipe import Recipe, fixed_settings
-from multivec.training.vocabularies import choose_words
+from multivec.training.vocabularies import add_phrases, choose_words
 
 
 def train_space(
@@ -47,13 +48,15 @@ def train_space(
 
 def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
     settings = recipe.settings
+    if settings.phrases:
+        corpus = add_phrases(corpus, recipe, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
     with hire_crew(settings, corpus.size, len(vocabularies)) as crew:
         # All that can be refused is, before the long work.
         checkpoint = None
         if settings.checkpoint:
             checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, crew.workers))
-        job = plan_job(corpus, vocabularies, recipe, start, crew.piece_words)
+        job = plan_job(corpus, vocabularies, recipe, start, crew.piece_words, threads)
         check_memory(job, crew.workers)
 
         pairs = start.pairs if start else {}
@@ -70,14 +73,17 @@ def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, ca
         parts.average_documents(job, weights, corpus)
     if job.ngrams:
         job.ngrams.add_to_words(weights)
+    if settings.centre_rare:
+        centre_rare_words(job, weights, vocabularies, start)
     if settings.retrofit and settings.beta:
         retrofit(job, weights, corpus)
+    languages = {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()}
     return Space(
-        {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()},
+        languages,
         corpus.tokenizer,
         settings,
         parts.subwords(job, weights),
-        parts.documents(job, weights, corpus, start),
+        parts.documents(job, weights, corpus, languages, start),
         tuple(position.losses),
         pairs,
     )

@@ -8,16 +8,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from multivec.corpus.encoded import Corpus, Part
 from multivec.errors import InputError
-from multivec.settings import CHOSEN, Settings
+from multivec.settings import CHOSEN, MAX_WINDOW, Settings
 from multivec.space import Space
 from multivec.text.patterns import HAN
+from multivec.vectors.subwords import is_code
 
 # The dataclass's own defaults are word2vec's.
 _PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
-_INHERITED = ("architecture", "window", "negative", "hs")
-_NEED_WORDS = ("subwords", "contrast", "init")
+_INHERITED = ("architecture", "window", "negative", "noise_exponent", "hs")
+_NEED_WORDS = ("subwords", "phrases", "contrast", "init")
+_SHORT_LINE = 50  # tokens, on average
 _RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
 
 
@@ -36,7 +40,9 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
     if not settings.train_words and settings.documents != "dbow":
         raise InputError("train_words can be turned off only with documents='dbow'")
     if not settings.train_words and any(fixed.get(name) for name in _NEED_WORDS):
-        raise InputError("subwords, contrast and init need word training; leave train_words on")
+        raise InputError("subwords, phrases, contrast and init need word training; leave train_words on")
+    if (settings.word_ngrams > 1 or asked.get("one_step")) and (settings.documents != "dbow" or settings.hs):
+        raise InputError("word_ngrams and one_step need documents='dbow', without hs; for collocations, set phrases")
     if (settings.freeze or settings.anchor) and not start:
         raise InputError("freeze and anchor keep the words of a model that training starts from; name it with init")
     if not parallel and (settings.contrast or settings.retrofit or settings.links != "diagonal"):
@@ -51,6 +57,10 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
     if asked.get("dim", start.dim) != start.dim:
         raise InputError(f"dim is {asked['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
     inherited = {name: getattr(start.settings, name) for name in _INHERITED if start.settings}
+    has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
+    inherited["phrases"] = has_phrases and not asked.get("freeze")  # a new phrase would change a text's vector
+    if start.settings and start.settings.one_step and asked.get("freeze") and not asked.get("documents"):
+        inherited["one_step"] = True  # new texts must compare with the documents that are kept
     return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)}
 
 
@@ -72,12 +82,18 @@ class Recipe:
             return min(sizes[side.lang] for side in part.sides)
 
         def epochs_of(part: Part) -> int:
-            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), bool(fixed.get("documents")))
+            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), least_epochs)
 
+        if fixed.get("window") == "line":
+            _check_lines(corpus)
         largest = max(corpus.parts, key=lambda part: part.size)
-        fixed = _for_words(corpus) | {**fixed} if fixed.get("train_words", True) else fixed
-        chosen = _for_task(fixed, size_of(largest), parallel, continuing) | {"epochs": epochs_of(largest)}
+        is_short = corpus.size < _SHORT_LINE * corpus.line_count
+        chosen = _for_task(fixed, size_of(largest), parallel, continuing, is_short)
+        if (chosen | {**fixed}).get("train_words", True):
+            chosen |= _for_words(fixed, corpus, size_of(largest), parallel)
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
+        least_epochs = 20 if chosen.get("documents") and not chosen.get("one_step") else 5 if parallel else 10
+        chosen["epochs"] = epochs_of(largest)
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
         alone = not chosen.get("train_words", True)
@@ -94,18 +110,29 @@ class Recipe:
         return _RARE_WORDS * self.settings.subwords
 
 
-def _for_words(corpus: Corpus) -> dict[str, Any]:
-    """Ids that share digits share no meaning. On any but a huge corpus, Han characters carry more than words do."""
-    if any(vocabulary.integers for vocabulary in corpus.vocabularies.values()):
+def _check_lines(corpus: Corpus) -> None:
+    """With the whole line as the window, the work grows with the square of its length."""
+    for side in (side for part in corpus.parts for side in part.sides):
+        if (lengths := np.diff(side.lines.starts)).max(initial=0) > MAX_WINDOW:
+            raise InputError(
+                f"line {lengths.argmax() + 1:,} has {lengths.max():,} tokens, past the limit of {MAX_WINDOW:,} "
+                "for window='line'; split it, or give a number as the window"
+            )
+
+
+def _for_words(fixed: Mapping[str, Any], corpus: Corpus, tokens: int, parallel: bool) -> dict[str, Any]:
+    """The spelling of ids says nothing. Subwords were tuned for skip-gram, but Han characters help any model."""
+    frequent = [word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words[:1000]]
+    if fixed.get("window") == "line" or 2 * sum(map(is_code, frequent)) > len(frequent):
         return {"subwords": False}
-    frequent = (vocabulary.words[:1000] for vocabulary in corpus.vocabularies.values())
-    is_han = any(sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in words) > len(words) / 10 for words in frequent)
-    return {"subwords": True} if is_han else {}
+    is_han = sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in frequent) > len(frequent) / 20
+    is_skipgram = fixed.get("architecture") != "cbow"
+    is_small = 30_000 <= tokens < 2_000_000  # with less, hardly any word is familiar
+    return {"subwords": parallel or is_skipgram or is_han, "centre_rare": is_skipgram and is_small and not parallel}
 
 
-def _epochs(tokens: float, documents: bool) -> int:
-    """A document is met only once an epoch."""
-    return min(max(round(16_000 / tokens**0.5), 20 if documents else 5), 50)
+def _epochs(tokens: float, least: int) -> int:
+    return min(max(round(16_000 / tokens**0.5), least), 50)
 
 
 def _for_size(tokens: int, documents_alone: bool) -> dict[str, Any]:
@@ -116,16 +143,21 @@ def _for_size(tokens: int, documents_alone: bool) -> dict[str, Any]:
     return {"min_count": min_count, "sample": sample}
 
 
-def _for_task(fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool) -> dict[str, Any]:
+def _for_task(
+    fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool, is_short: bool
+) -> dict[str, Any]:
     defaults: dict[str, Any] = {"anchor": 1, "rate": 0.02} if continuing else {}
     if fixed.get("hs") and fixed.get("architecture") != "cbow":
         defaults.setdefault("rate", 0.025)  # every word of a window pushes the tree's root
     if fixed.get("documents") == "dm":
         defaults["window"] = 2  # beside more words, the document has too little say
-    if fixed.get("documents") == "dbow":  # alone, documents need much text
-        defaults["train_words"] = parallel or tokens < 1_000_000 or any(fixed.get(name) for name in _NEED_WORDS)
-        if not fixed.get("train_words", defaults["train_words"]):
-            return defaults | {"rate": 0.025, "negative": 13}  # and 3 words: two whole tiles
+    if fixed.get("documents") == "dbow":  # alone, documents need much text, and long lines
+        needs_words = parallel or is_short or tokens < 2_000_000 or any(fixed.get(name) for name in _NEED_WORDS)
+        defaults["train_words"] = needs_words
+        if not (parallel or fixed.get("hs")):
+            defaults |= {"word_ngrams": 3, "one_step": True}
+        if not fixed.get("train_words", needs_words):
+            return defaults | {"rate": 0.035, "noise_exponent": 1, "negative": 13}  # and 3 words: two whole tiles
     if parallel:
-        defaults |= {"rate": 0.025, "beta": 2, "links": "learned", "contrast": 0.3, "subwords": True, "retrofit": 0.5}
+        defaults |= {"rate": 0.025, "beta": 2, "links": "learned", "contrast": 0.3, "retrofit": 0.5}
     return defaults

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from multivec.corpus.encoded import Corpus, Side
+from multivec.corpus.phrases import with_phrases
 from multivec.errors import InputError
 from multivec.space import Space
 from multivec.system.scratch import derived_ids
@@ -27,7 +28,20 @@ def choose_words(corpus: Corpus, recipe: Recipe, start: Space | None) -> tuple[C
             chosen[lang] = old.continued(counted[lang].take(slice(size)))
         else:
             counted[lang], chosen[lang] = new, new.take(slice(size))
+    return _renumbered(corpus, counted, numbers), chosen
 
+
+def add_phrases(corpus: Corpus, recipe: Recipe, threads: int) -> Corpus:
+    """They join the vocabularies. The lines keep their single words, and workers find the phrases in them."""
+    if any(vocabulary.integers for vocabulary in corpus.vocabularies.values()):
+        raise InputError("phrases are made of words, but the tokens are integers; leave phrases out")
+    vocabularies, numbers = {}, {}
+    for lang, words in corpus.vocabularies.items():
+        vocabularies[lang], numbers[lang] = with_phrases(words, corpus.texts(lang), recipe.min_counts[lang], threads)
+    return _renumbered(corpus, vocabularies, numbers)
+
+
+def _renumbered(corpus: Corpus, vocabularies: dict[str, Vocabulary], numbers: dict[str, np.ndarray]) -> Corpus:
     def renumbered(side: Side) -> Side:
         if side.lang not in numbers:
             return side
@@ -35,7 +49,7 @@ def choose_words(corpus: Corpus, recipe: Recipe, start: Space | None) -> tuple[C
         return replace(side, lines=Lines(tokens, side.lines.starts))
 
     parts = [replace(part, sides=tuple(map(renumbered, part.sides))) for part in corpus.parts]
-    return Corpus(parts, counted, corpus.tokenizer), chosen
+    return Corpus(parts, vocabularies, corpus.tokenizer)
 
 
 def _frequent_enough(corpus: Corpus, recipe: Recipe, lang: str, has_words: bool) -> int:
@@ -60,4 +74,7 @@ def _after(old: Vocabulary, new: Vocabulary) -> tuple[Vocabulary, np.ndarray]:
     counts, line_counts = np.zeros((2, len(rows)), np.int64)
     assert new.counts is not None and new.line_counts is not None
     counts[numbers], line_counts[numbers] = new.counts, new.line_counts
-    return Vocabulary(list(rows), counts, line_counts, new.lines, new.integers), numbers
+    phrases = np.isin(np.arange(len(rows)), np.append(old.phrase_rows, numbers[new.phrase_rows]))
+    return Vocabulary(
+        list(rows), counts, line_counts, new.lines, new.integers, phrases if phrases.any() else None
+    ), numbers

@@ -9,6 +9,7 @@ from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.stored import Arrays, Stored, under
 from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WordWeights
+from multivec.vectors.word_ngrams import WordNgrams
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,7 @@ class Language:
     vocabulary: Vocabulary
     weights: WordWeights
     statistics: TextStatistics
+    word_ngrams: WordNgrams | None = None
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, vectors: np.ndarray, output: np.ndarray | None = None) -> "Language":
@@ -40,14 +42,18 @@ class Language:
         return self.take(self.vocabulary.frequent(None))
 
     def take(self, rows: Rows) -> "Language":
+        """Word n-grams need all words, so they go."""
         return Language(self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows))
 
     def arrays(self) -> Arrays:
-        return {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
+        arrays = {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
+        return arrays | (under("word_ngrams/", self.word_ngrams.arrays()) if self.word_ngrams else {})
 
     @classmethod
     def restore(cls, stored: Stored, lines: int, dim: int | None) -> "Language":
         vocabulary = Vocabulary.restore(stored, lines)
         weights = WordWeights.restore(stored, len(vocabulary), dim)
         statistics = TextStatistics.restore(stored.under("statistics/"), len(vocabulary), weights.input.dim)
-        return cls(vocabulary, weights, statistics)
+        if "members" not in (ngrams := stored.under("word_ngrams/")):
+            return cls(vocabulary, weights, statistics)
+        return cls(vocabulary, weights, statistics, WordNgrams.restore(ngrams, len(vocabulary), weights.input.dim))

@@ -80,7 +80,14 @@ class Lookup:
             return word
         if (key := self._within_signs(word.strip())[1]) is not None:
             return key
+        if self.language.vocabulary.phrases is not None and (phrase := self._phrase(word)):
+            return phrase
         return tokens[0] if len(tokens := tokenize(word, self.rules)) == 1 else None
+
+    def _phrase(self, text: str) -> str | None:
+        """Typed with spaces, or with underscores as the exports have it."""
+        words = (self._within_signs(word)[1] or word for word in tokenize(text.replace("_", " "), self.rules))
+        return phrase if (phrase := " ".join(words)) in self.language.vocabulary.rows and " " in phrase else None
 
     def _within_signs(self, text: str) -> tuple[str, str | None, str]:
         """The key of a word between quotes, brackets and stops, and those."""

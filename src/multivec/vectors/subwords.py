@@ -15,6 +15,10 @@ _MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
+def is_code(word: str) -> bool:
+    return not word.isalpha() and any(map(str.isdecimal, word[:_MOST_CHARACTERS]))
+
+
 def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """For every n-gram of every "<word>": the word's index (ascending) and the n-gram's 32-bit FNV-1a hash.
 
@@ -53,10 +57,16 @@ class NgramIndex:
     longest: int
     hashes: np.ndarray | None = None  # uint32, ascending, one a row; without them a hash's remainder is its row
     han: bool = False
+    codes: bool = True  # whether a word with a digit has n-grams; they make SKU-1234 look like SKU-1235
+
+    def hashed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        owners, hashes = hash_ngrams(words, self.shortest, self.longest, self.han)
+        kept = slice(None) if self.codes else ~np.fromiter(map(is_code, words), bool, len(words))[owners]
+        return owners[kept], hashes[kept]
 
     def rows(self, words: Sequence[str]) -> Lines:
         """For each word, the rows of its known n-grams."""
-        owners, hashes = hash_ngrams(words if self.size else [], self.shortest, self.longest, self.han)
+        owners, hashes = self.hashed(words if self.size else [])
         if self.hashes is None:
             rows = hashes % np.uint32(max(self.size, 1))
         else:
@@ -88,7 +98,9 @@ class Subwords:
         return {**self.vectors.arrays("vectors"), "hashes": self.index.hashes}
 
     @classmethod
-    def restore(cls, stored: Stored, dim: int, shortest: int, longest: int, han: bool = False) -> "Subwords":
+    def restore(
+        cls, stored: Stored, dim: int, shortest: int, longest: int, han: bool = False, codes: bool = True
+    ) -> "Subwords":
         vectors = Storage.restore(stored, "vectors", None, dim)
         hashes = stored.optional("hashes", np.uint32, len(vectors))
-        return cls(NgramIndex(len(vectors), int(shortest), int(longest), hashes, bool(han)), vectors)
+        return cls(NgramIndex(len(vectors), int(shortest), int(longest), hashes, bool(han), bool(codes)), vectors)

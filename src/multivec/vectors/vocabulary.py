@@ -22,12 +22,13 @@ class Vocabulary:
     line_counts: np.ndarray | None = None  # int64 number of lines that hold the word
     lines: int = 0  # in the training text
     integers: bool = False  # whether the words were given as integers
+    phrases: np.ndarray | None = None  # bool: whether an entry is a learned phrase, with a space between its words
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines, self.integers)
+        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines, self.integers, self.phrases)
 
     @cached_property
     def given(self) -> list[Any]:
@@ -48,6 +49,10 @@ class Vocabulary:
     def other_cases(self) -> dict[str, str]:
         """The words that have capitals, by their lower case. Of two, the commoner."""
         return {low: word for word in reversed(self.frequent_words(None)) if (low := word.lower()) != word}
+
+    @property
+    def phrase_rows(self) -> np.ndarray:
+        return np.flatnonzero([] if self.phrases is None else self.phrases).astype(np.int32)
 
     @cached_property
     def frequencies(self) -> np.ndarray:
@@ -72,8 +77,9 @@ class Vocabulary:
 
     def take(self, rows: Rows) -> "Vocabulary":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows.tolist()]
-        counts, line_counts = (None if array is None else array[rows] for array in (self.counts, self.line_counts))
-        return Vocabulary(words, counts, line_counts, self.lines, self.integers)
+        arrays = self.counts, self.line_counts, self.phrases
+        counts, line_counts, phrases = (None if array is None else array[rows] for array in arrays)
+        return Vocabulary(words, counts, line_counts, self.lines, self.integers, phrases)
 
     def continued(self, new: "Vocabulary") -> "Vocabulary":
         """Of both texts, where `new` begins with these words. What either did not count stays unknown."""
@@ -82,10 +88,16 @@ class Vocabulary:
             for before, now in ((self.counts, new.counts), (self.line_counts, new.line_counts))
         )
         integers = self.integers and (new.integers or len(new) == len(self))
-        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers)
+        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers, new.phrases)
 
     def arrays(self) -> Arrays:
-        return {"words": pack_names(self.given), "counts": self.counts, "line_counts": self.line_counts}
+        phrases = None if self.phrases is None else self.phrases.view(np.uint8)
+        return {
+            "words": pack_names(self.given),
+            "counts": self.counts,
+            "line_counts": self.line_counts,
+            "phrases": phrases,
+        }
 
     @classmethod
     def restore(cls, stored: Stored, lines: int) -> "Vocabulary":
@@ -93,4 +105,5 @@ class Vocabulary:
         if len(kinds := set(map(type, words))) > 1:
             raise ValueError("a list of words holds something else")
         counts, line_counts = (stored.optional(name, np.int64, len(words)) for name in ("counts", "line_counts"))
-        return cls(list(map(str, words)) if int in kinds else words, counts, line_counts, lines, int in kinds)
+        phrases = stored.take("phrases", np.uint8, len(words)) != 0 if "phrases" in stored else None
+        return cls(list(map(str, words)) if int in kinds else words, counts, line_counts, lines, int in kinds, phrases)

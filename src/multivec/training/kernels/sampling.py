@@ -32,12 +32,17 @@ def keep_table(counts: np.ndarray, sample: float) -> np.ndarray:
     return (np.minimum(np.sqrt(ratio) + ratio, 1) * ALWAYS).astype(np.uint32)
 
 
-def noise_table(counts: np.ndarray) -> np.ndarray:
-    """Walker's alias table for count^0.75: an alias in each entry's high half, the word's own chance in the low.
+def noise_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
+    """A word that never occurs is never drawn, whatever the exponent."""
+    return np.maximum(counts, 1) ** float(exponent) * (counts > 0)
+
+
+def noise_table(counts: np.ndarray, exponent: float) -> np.ndarray:
+    """Walker's alias table for count^exponent: an alias in each entry's high half, the word's own chance in the low.
 
     Unlike word2vec's table it is exact for any vocabulary, and small enough to stay in cache.
     """
-    weights = counts**0.75 if counts.any() else np.ones(len(counts))
+    weights = noise_weights(counts, exponent) if counts.any() else np.ones(len(counts))
     shares = weights * (len(weights) / weights.sum())
     large = shares >= min(1, shares.max())
     givers, takers = np.flatnonzero(large), np.flatnonzero(~large)

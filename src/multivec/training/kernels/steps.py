@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.settings import MAX_WINDOW
 from multivec.system.compiler import inlined, integer, routine, spliced
 from multivec.text.lines import Lines
 from multivec.training.kernels import update
@@ -19,6 +20,7 @@ WORDS_TOGETHER = 3  # the most that one step predicts
 
 class Plan(NamedTuple):
     window: int
+    shrinks: bool  # whether a window's reach is drawn from 1 to `window`
     negative: int
     tile: int
     pooled: bool
@@ -46,8 +48,11 @@ class Targets(NamedTuple):
     paths: Lines  # empty without hierarchical softmax
 
     @classmethod
-    def of(cls, counts: np.ndarray, tree: np.ndarray | None, first_output: int, first_node: int) -> "Targets":
-        return cls(first_output, first_node, noise_table(counts), Lines.joined([] if tree is None else [paths(tree)]))
+    def of(
+        cls, counts: np.ndarray, exponent: float, tree: np.ndarray | None, first_output: int, first_node: int
+    ) -> "Targets":
+        noise = noise_table(counts, exponent)
+        return cls(first_output, first_node, noise, Lines.joined([] if tree is None else [paths(tree)]))
 
     @property
     def longest_path(self) -> int:
@@ -70,9 +75,10 @@ def unshared_zeros(size: int, dtype: type) -> np.ndarray:
 
 
 def new_plan(
-    shape: update.Shape, window: int, negative: int, longest_path: int, stop: np.ndarray
+    shape: update.Shape, reach: int | str, negative: int, longest_path: int, stop: np.ndarray
 ) -> tuple[Plan, object]:
     """A plan, and the memory that its addresses point to, which the caller must keep."""
+    window = reach if isinstance(reach, int) else MAX_WINDOW
     most_inputs, most_outputs = 2 * window + 2, negative + WORDS_TOGETHER * (1 + longest_path) + shape.tile
     steps = max(8, min(512, 32_768 // (most_inputs + most_outputs)))
     outputs = steps * most_outputs + (update.TILES_AHEAD + 1) * 8
@@ -80,6 +86,7 @@ def new_plan(
     blank = -(-memory.ctypes.data // 64) * 64
     plan = Plan(
         window=window,
+        shrinks=isinstance(reach, int),
         negative=negative,
         tile=shape.tile,
         pooled=shape.pooled,

@@ -97,7 +97,7 @@ def predict_from_windows(
     at = open_plan(plan)
     for index in range(len(words)):
         at = begin_step(at)
-        reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window)))
+        reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window))) if plan.shrinks else plan.window
         middle, on_row = min(centres[np.uint64(index)] >> 1, len(context)), centres[np.uint64(index)] & 1
         low, high = max(middle - reach, 0), min(middle + on_row + reach, len(context))
         end = write_inputs(plan, write_input(plan, at.inputs, beside), context, low, middle)

@@ -1,6 +1,6 @@
 """Subwords: a word's input vector is its own row plus the mean of its character n-grams' rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,9 @@ from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.bags import Bags, add_bags, locate_items
 from multivec.training.kernels.copies import Copies
 from multivec.training.private import PrivateRows
-from multivec.vectors.subwords import NgramIndex, hash_ngrams
+from multivec.vectors.subwords import NgramIndex
 
-SHORTEST, LONGEST = 4, 5
+LONGEST = 5
 MOST_NGRAMS = 1_000_000
 LONGEST_WORD = 100  # characters; anything longer is not a word, and its n-grams would be most of the work
 _BLOCK, _ROWS = 50_000, 8192
@@ -22,11 +22,12 @@ class Sharing(NamedTuple):
     own: float  # of a word's change goes to its own row, and the rest to its n-grams
     damping: float  # of an n-gram that many words move at once: 0 adds their changes up, 1 takes the mean
     piece: int  # words between two hand-downs
+    shortest: int  # n-gram
 
 
 def sharing_for(languages: int) -> Sharing:
     """Across languages a word needs more of its own, or it lies with its look-alikes and not with its translations."""
-    return Sharing(0.05, 0.5, 2**13) if languages == 1 else Sharing(0.3, 0.7, 2**17)
+    return Sharing(0.05, 0.5, 2**13, 3) if languages == 1 else Sharing(0.3, 0.7, 2**17, 4)
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,14 @@ def choose_ngrams(spellings: dict[str, list[str]], old: NgramIndex | None) -> Ng
     """The n-grams that most words share. One that only a single word has could teach nothing to another."""
     if old and old.hashes is None:
         return old
-    shortest, longest, han = (old.shortest, old.longest, old.han) if old else (SHORTEST, LONGEST, True)
-    every = np.concatenate([hash_ngrams(block, shortest, longest, han)[1] for block in _blocks(spellings)])
+    kind = old or NgramIndex(0, sharing_for(len(spellings)).shortest, LONGEST, han=True, codes=False)
+    every = np.concatenate([kind.hashed(block)[1] for block in _blocks(spellings)])
     hashes, words = np.unique(every, return_counts=True)
     commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
     hashes = np.sort(hashes[commonest[words[commonest] > 1]])
     if old and old.hashes is not None:
         hashes = np.union1d(hashes, old.hashes)
-    return NgramIndex(len(hashes), shortest, longest, hashes, han)
+    return replace(kind, size=len(hashes), hashes=hashes)
 
 
 def plan_ngrams(
@@ -105,9 +106,9 @@ def plan_ngrams(
     for lang, rows in inputs.items():
         own[first_word[lang] :][: rows.stop - rows.start] = np.arange(rows.start, rows.stop)
         composed[first_word[lang] :][: whole.get(lang, 0)] = False
-        own_shares[rows][: whole.get(lang, 0)] = 1
     parts = Lines.joined(map(index.rows, _blocks(spellings)))
     parts = parts.where(np.repeat(composed, parts.lengths)) if whole else parts
+    own_shares[own[(parts.lengths == 0) & (own >= 0)]] = 1  # such a word has only its own row to learn in
     # The words of a piece do not see each other's changes, so their sum would throw a common n-gram too far.
     sharers = np.bincount(parts.tokens, np.repeat(-np.expm1(-uses), parts.lengths), index.size)
     return Ngrams(

@@ -1,0 +1,53 @@
+"""Collocations, by normalised pointwise mutual information (Bouma, 2009). They become words of the vocabulary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from multivec.corpus.sequences import Counted, count_sequences, stacked
+from multivec.text.lines import Lines
+from multivec.text.sequences import SequenceTable
+from multivec.vectors.vocabulary import Vocabulary
+
+LONGEST, LEAST_COUNT, MOST_CANDIDATES = 3, 5, 1_000_000
+_THRESHOLD = 0.5  # 0 is chance, and 1 means that the parts only occur together
+_FUNCTION_SHARE, _LEAST_WORDS = 0.004, 1000  # a word with such a share of a text of that many words is a function word
+
+
+def with_phrases(
+    vocabulary: Vocabulary, texts: Sequence[Lines], min_count: int, threads: int
+) -> tuple[Vocabulary, np.ndarray]:
+    """Words and phrases by falling count, and where each word went."""
+    assert vocabulary.counts is not None and vocabulary.line_counts is not None
+    least, words = max(min_count, LEAST_COUNT), vocabulary.words
+    frequent = words[: np.count_nonzero(vocabulary.counts >= least)]
+    usable = np.array([word[:1].isalpha() and word.split() == [word] for word in frequent], bool)
+    levels = count_sequences(texts, usable, longest=LONGEST, least=least, limit=MOST_CANDIDATES, threads=threads)
+    members, counts = stacked([_collocations(level, levels[0], vocabulary.counts) for level in levels])
+    names = [" ".join(words[word] for word in row if word >= 0) for row in members.tolist()]
+    # Exports write a phrase with underscores, and no word may stand twice.
+    new = [row for row, name in enumerate(names) if vocabulary.rows.keys().isdisjoint((name, name.replace(" ", "_")))]
+    both = Vocabulary(
+        words + [names[row] for row in new],
+        np.append(vocabulary.counts, counts[new, 0]),
+        np.append(vocabulary.line_counts, counts[new, 1]),
+        vocabulary.lines,
+        phrases=np.arange(len(words) + len(new)) >= len(words),
+    )
+    order = np.argsort(-both.frequencies, kind="stable")
+    return both.take(order), np.argsort(order)[: len(words)].astype(np.int32)
+
+
+def _collocations(level: Counted, pairs: Counted, word_counts: np.ndarray) -> Counted:
+    """Those whose parts attract each other wherever they are cut in two."""
+    members, total, together = level.members, word_counts.sum(), level.counts[:, 0]
+    first, last = word_counts[members[:, 0]], word_counts[members[:, -1]]
+    by_chance = first * (last / total)
+    if members.shape[1] == 3:
+        lines = Lines(members.ravel(), 3 * np.arange(len(members) + 1))
+        inner = pairs.counts[SequenceTable(pairs.members).find(lines, 2).reshape(-1, 3)[:, :2], 0]
+        by_chance = np.maximum(inner[:, 0] * (last / total), first * (inner[:, 1] / total))
+    chosen = np.log(together / by_chance) >= _THRESHOLD * np.log(total / together)
+    if len(word_counts) >= _LEAST_WORDS:  # "bank of america" is a phrase, but "according to" and "it is" are not
+        chosen &= np.maximum(first, last) < np.maximum(_FUNCTION_SHARE * total, 2 * together)
+    return Counted(members[chosen], level.counts[chosen])
