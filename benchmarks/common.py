@@ -81,7 +81,12 @@ def gensim_options(settings: Any) -> dict[str, Any]:
     from multivec.system.machine import usable_cores
 
     shared = {name: getattr(settings, name) for name in ("window", "epochs", "min_count", "sample", "negative", "hs")}
-    shared |= {"vector_size": settings.dim, "alpha": settings.rate, "workers": settings.threads or usable_cores()}
+    shared |= {
+        "vector_size": settings.dim,
+        "alpha": settings.rate,
+        "ns_exponent": settings.noise_exponent,
+        "workers": settings.threads or usable_cores(),
+    }
     if settings.documents is None:
         return shared | {"sg": int(settings.architecture == "skipgram")}
     if settings.documents == "dm":

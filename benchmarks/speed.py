@@ -62,7 +62,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
         ).total.accuracy
 
     if settings.subwords:
-        from multivec.training.objectives.subwords import LONGEST, SHORTEST
+        from multivec.training.objectives.subwords import LONGEST
 
         same = {
             "dim": settings.dim,
@@ -71,7 +71,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
             "neg": settings.negative,
             "t": settings.sample,
         }
-        same |= {"lr": settings.rate, "thread": settings.threads, "minn": SHORTEST, "maxn": LONGEST}
+        same |= {"lr": settings.rate, "thread": settings.threads, "minn": settings.shortest_ngram, "maxn": LONGEST}
         peer, program = "fastText", FASTTEXT.format(corpus=corpus, options=same, out=out)
     else:
         peer, program = "gensim", GENSIM.format(corpus=corpus, options=gensim_options(settings), out=out)

@@ -16,7 +16,7 @@ from multivec.evaluation.classifiers import logistic_regression, predict
 
 PAPER = {"preset": "paper", "tokenizer": "spaces", "documents": "dm", "dim": 100, "epochs": 40, "negative": 15}
 PAPER |= {"window": 10, "rate": 0.05, "sample": 1e-4}
-DBOW = {"documents": "dbow", "dim": 100}
+DBOW = {"documents": "dbow", "dim": 100, "word_ngrams": 1, "one_step": False, "rate": 0.025, "noise_exponent": 0.75}
 ROWS = {  # a model's settings and training text, and its ways to a review's vector with their published accuracies
     "dm-batch": (PAPER, "all", {"batch": "87.8"}),
     "dm-online": (PAPER, "train", {"infer": "86.2", "mean": "88.3"}),

@@ -114,6 +114,7 @@ class Model:
 
         Only words that `among` holds or accepts are returned, and only from the `limit` most frequent.
         The score is the cosine within a language and CSLS across two, unless `rank` names the other.
+        With the setting `discount_rare` and no `rank`, a word's rare neighbours are marked down.
         """
         are_vectors = isinstance(word, np.ndarray) and word.dtype.kind in (
             "f" if self._vocabulary(lang).integers else "fiu"

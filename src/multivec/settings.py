@@ -19,7 +19,8 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["workers", "thread"], "threads"),
     **dict.fromkeys(["iter", "epoch"], "epochs"),
     **dict.fromkeys(["alpha", "lr"], "rate"),
-    **dict.fromkeys(["minn", "maxn", "min_n", "max_n"], "subwords"),
+    **dict.fromkeys(["maxn", "max_n"], "subwords"),
+    **dict.fromkeys(["minn", "min_n"], "shortest_ngram"),
     **{"dm": "documents", "dbow_words": "train_words", "ws": "window", "neg": "negative"},
     **{"ns_exponent": "noise_exponent", "wordNgrams": "word_ngrams"},
 }
@@ -74,7 +75,8 @@ class Settings:
         0.0, "How far each word is drawn to the words that it was most often linked to.", chosen=True
     )
     subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.", chosen=True)
-    centre_rare: bool = _setting(False, "Keep rare words out of familiar words' neighbours.", chosen=True)
+    shortest_ngram: int = _setting(4, "Characters in the shortest subword; the longest has 5.", 1, 5, chosen=True)
+    discount_rare: bool = _setting(False, "Mark rare words down among a word's nearest.", chosen=True)
     phrases: bool = _setting(False, "Learn collocations such as new york, which get vectors beside their words.")
     preset: Literal["paper"] | None = _setting(None, "paper: the published objectives and nothing added.")
     tokenizer: Tokenizer = _setting(

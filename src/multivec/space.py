@@ -32,6 +32,10 @@ class Space:
     def lookup(self, lang: str) -> Lookup:
         return Lookup(lang, self.languages[lang], rules_for(self.tokenizer, lang), self.subwords)
 
+    def trust(self, lang: str) -> np.ndarray | None:
+        """The factor on each word's cosine in a list of neighbours, if there is one."""
+        return self.languages[lang].vocabulary.trust if self.settings and self.settings.discount_rare else None
+
     def paragraph_vectors(self) -> Documents:
         if self.documents is None:
             raise InputError("the model has no paragraph vectors; train it with documents set to dm or dbow")

@@ -64,3 +64,36 @@ def test_the_lines_of_a_small_corpus_find_themselves():
     lines = sample.ENGLISH.read_text(encoding="utf-8").splitlines()
     model = multivec.train(lines, documents="dbow", seed=1)
     assert np.mean([model.nearest_documents(line, k=1)[0][0] == row for row, line in enumerate(lines[:50])]) > 0.9
+
+
+@pytest.mark.parametrize("train_words", [False, True])
+def test_word_order_tells_documents_apart(train_words, tmp_path):
+    """Both classes have the same words."""
+    random, pairs = np.random.default_rng(0), [(f"a{n}", f"b{n}") for n in range(20)]
+    lines = [
+        [word for at in random.integers(20, size=15) for word in pairs[at][:: 1 - 2 * (row % 2)]] for row in range(400)
+    ]
+
+    def accuracy(vectors):
+        return np.mean((vectors @ vectors.T - 99 * np.eye(400)).argmax(axis=1) % 2 == np.arange(400) % 2)
+
+    multivec.train(lines, documents="dbow", train_words=train_words, seed=1, dim=16).save(tmp_path / "model")
+    model = multivec.load(tmp_path / "model")
+    assert accuracy(model.documents) > 0.95
+    np.testing.assert_allclose(model.embed(lines, method="infer"), model.documents, atol=1e-5)
+    settings = {"documents": "dbow", "train_words": train_words, "seed": 1, "dim": 16}
+    assert accuracy(multivec.train(lines, **settings, one_step=False).embed(lines, method="infer")) > 0.95
+    assert accuracy(multivec.train(lines, **settings, word_ngrams=1).documents) < 0.7
+
+
+def test_one_step_is_the_expected_gradient_at_zero(corpora):
+    lines = corpora.topical(200)
+    model = multivec.train(lines, documents="dbow", train_words=False, word_ngrams=1, sample=0, dim=8)
+    outputs = model.matrix(weights="output").astype(np.float64)
+    noise = model.space.languages["und"].vocabulary.counts ** model.settings.noise_exponent
+    gradient = model.vector(lines[3], weights="output").mean(axis=0) - noise @ outputs / noise.sum()
+    np.testing.assert_allclose(model.documents[3], 4 * gradient / np.linalg.norm(gradient), atol=1e-4)
+
+
+def test_a_corpus_without_a_repeated_ngram():
+    assert multivec.train(["a b", "c d"], documents="dbow", dim=8).embed(["a b"], method="infer").any()

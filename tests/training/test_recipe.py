@@ -21,8 +21,8 @@ def corpus_of(**sizes):
 def test_a_small_second_language_changes_nothing_for_the_first():
     alone, beside = (Recipe.of({}, corpus, False) for corpus in (corpus_of(en=10**7), corpus_of(en=10**7, de=2000)))
     assert beside.settings == alone.settings
-    assert (beside.min_counts, beside.samples) == ({"en": 5, "de": 1}, {"en": 1e-4, "de": 0.01})
-    assert beside.repeats == (1, 10)
+    assert (beside.min_counts, beside.samples) == ({"en": 5, "de": 1}, {"en": 2e-5, "de": 0.01})
+    assert beside.repeats == (1, 5)
 
 
 def test_what_the_user_sets_holds_for_every_language():

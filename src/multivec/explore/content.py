@@ -55,6 +55,7 @@ def page_content(space: Space, words: int) -> dict[str, Any]:
                     "words": frequent.words,
                     "total": len(language.vocabulary),
                     "counts": None if frequent.counts is None else frequent.counts.tolist(),
+                    "trust": None if (trust := space.trust(name)) is None else _packed(trust[rows], "<f4"),
                     "hubness": [
                         None if other is language else _packed(word_hubness(language, rows, other), "<f4")
                         for _, other, _ in shown

@@ -53,7 +53,8 @@ def nearest(
     if rank == "csls" or (rank is None and lang != to):
         found = by_csls(vectors, space.languages[lang], target, k + 1, allowed)
     else:
-        found = by_cosine(vectors, target.vectors, k + 1, allowed)
+        trust = None if rank or isinstance(queries, np.ndarray) else space.trust(to)
+        found = by_cosine(vectors, target.vectors, k + 1, allowed, trust)
     lines = zip(*found, own.tolist(), strict=True)
     return [named(target.vocabulary.given, rows, scores, [row] * (lang == to), k) for rows, scores, row in lines]
 

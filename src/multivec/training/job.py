@@ -139,7 +139,8 @@ def plan_job(
         spellings = {lang: corpus.vocabularies[lang].words[: len(words.counts)] for lang, words in languages.items()}
         old = start.subwords.index if start and start.subwords else None
         # One more n-gram would change the vector of every unseen word that has it.
-        index = old if old and settings.freeze and languages.keys() == earlier.keys() else choose_ngrams(spellings, old)
+        is_fixed = settings.freeze and languages.keys() == earlier.keys()
+        index = old if old and is_fixed else choose_ngrams(spellings, settings.shortest_ngram, old)
         counts = np.concatenate([words.counts for words in languages.values()])
         inputs_by_language = {lang: words.inputs for lang, words in languages.items()}
         whole = {lang: len(language.vocabulary) for lang, language in earlier.items()}

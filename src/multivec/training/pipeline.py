@@ -20,7 +20,6 @@ from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
 from multivec.training.links import learn_links
 from multivec.training.matrix import check_memory, first_weights
-from multivec.training.objectives.rare_words import centre_rare_words
 from multivec.training.objectives.retrofit import retrofit
 from multivec.training.recipe import Recipe, fixed_settings
 from multivec.training.vocabularies import add_phrases, choose_words
@@ -73,8 +72,6 @@ def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, ca
         parts.average_documents(job, weights, corpus)
     if job.ngrams:
         job.ngrams.add_to_words(weights)
-    if settings.centre_rare:
-        centre_rare_words(job, weights, vocabularies, start)
     if settings.retrofit and settings.beta:
         retrofit(job, weights, corpus)
     languages = {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()}

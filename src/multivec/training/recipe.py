@@ -6,7 +6,7 @@ The user's settings win over an earlier model's, those over a preset's, and thos
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from multivec.errors import InputError
 from multivec.settings import CHOSEN, MAX_WINDOW, Settings
 from multivec.space import Space
 from multivec.text.patterns import HAN
-from multivec.vectors.subwords import is_code
+from multivec.vectors.subwords import mostly_codes
 
 # The dataclass's own defaults are word2vec's.
 _PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
@@ -57,11 +57,24 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
     if asked.get("dim", start.dim) != start.dim:
         raise InputError(f"dim is {asked['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
     inherited = {name: getattr(start.settings, name) for name in _INHERITED if start.settings}
+    if start.subwords:
+        inherited["shortest_ngram"] = shortest = min(max(start.subwords.index.shortest, 1), 5)
+        if asked.get("shortest_ngram", shortest) != shortest:
+            raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
     has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
     inherited["phrases"] = has_phrases and not asked.get("freeze")  # a new phrase would change a text's vector
     if start.settings and start.settings.one_step and asked.get("freeze") and not asked.get("documents"):
         inherited["one_step"] = True  # new texts must compare with the documents that are kept
     return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)}
+
+
+class _Kind(NamedTuple):
+    """Bounds on the defaults that follow the size of the text."""
+
+    least_epochs: int = 5
+    extra_epochs: int = 0  # like `least_epochs`, but it fades out on a huge text
+    least_sample: float = 1e-4
+    most_min_count: int = 5
 
 
 @dataclass(frozen=True)
@@ -82,7 +95,7 @@ class Recipe:
             return min(sizes[side.lang] for side in part.sides)
 
         def epochs_of(part: Part) -> int:
-            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), least_epochs)
+            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), kind)
 
         if fixed.get("window") == "line":
             _check_lines(corpus)
@@ -90,16 +103,15 @@ class Recipe:
         is_short = corpus.size < _SHORT_LINE * corpus.line_count
         chosen = _for_task(fixed, size_of(largest), parallel, continuing, is_short)
         if (chosen | {**fixed}).get("train_words", True):
-            chosen |= _for_words(fixed, corpus, size_of(largest), parallel)
+            chosen |= _for_words(fixed, corpus, parallel)
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
-        least_epochs = 20 if chosen.get("documents") and not chosen.get("one_step") else 5 if parallel else 10
+        kind = _kind_of_run(chosen, parallel)
         chosen["epochs"] = epochs_of(largest)
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
-        alone = not chosen.get("train_words", True)
-        own = {lang: _for_size(min(size, size_of(largest)), alone) | {**fixed} for lang, size in sizes.items()}
+        own = {lang: _for_size(min(size, size_of(largest)), kind) | {**fixed} for lang, size in sizes.items()}
         return cls(
-            Settings.of(_for_size(size_of(largest), alone) | chosen),
+            Settings.of(_for_size(size_of(largest), kind) | chosen),
             min_counts={lang: values["min_count"] for lang, values in own.items()},
             samples={lang: values["sample"] for lang, values in own.items()},
             repeats=tuple(max(round(epochs_of(part) / chosen["epochs"]), 1) for part in corpus.parts),
@@ -120,27 +132,34 @@ def _check_lines(corpus: Corpus) -> None:
             )
 
 
-def _for_words(fixed: Mapping[str, Any], corpus: Corpus, tokens: int, parallel: bool) -> dict[str, Any]:
+def _for_words(fixed: Mapping[str, Any], corpus: Corpus, parallel: bool) -> dict[str, Any]:
     """The spelling of ids says nothing. Subwords were tuned for skip-gram, but Han characters help any model."""
-    frequent = [word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words[:1000]]
-    if fixed.get("window") == "line" or 2 * sum(map(is_code, frequent)) > len(frequent):
+    vocabularies = [vocabulary.words for vocabulary in corpus.vocabularies.values()]
+    if fixed.get("window") == "line" or any(map(mostly_codes, vocabularies)):
         return {"subwords": False}
+    frequent = [word for words in vocabularies for word in words[:1000]]
     is_han = sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in frequent) > len(frequent) / 20
     is_skipgram = fixed.get("architecture") != "cbow"
-    is_small = 30_000 <= tokens < 2_000_000  # with less, hardly any word is familiar
-    return {"subwords": parallel or is_skipgram or is_han, "centre_rare": is_skipgram and is_small and not parallel}
+    return {"subwords": parallel or is_han or is_skipgram, "shortest_ngram": 4 if parallel else 3}
 
 
-def _epochs(tokens: float, least: int) -> int:
-    return min(max(round(16_000 / tokens**0.5), least), 50)
+def _kind_of_run(chosen: Mapping[str, Any], parallel: bool) -> _Kind:
+    if chosen.get("documents"):  # one is met only once an epoch
+        kind = _Kind(least_epochs=10 if chosen.get("one_step") else 20)
+        return kind if chosen.get("train_words", True) else kind._replace(least_sample=1e-3, most_min_count=2)
+    # With subwords, skipping more of the frequent words pays for more passes.
+    return _Kind(least_sample=2e-5, extra_epochs=10) if chosen.get("subwords") and not parallel else _Kind()
 
 
-def _for_size(tokens: int, documents_alone: bool) -> dict[str, Any]:
+def _epochs(tokens: float, kind: _Kind) -> int:
+    extra = min(40_000 / tokens**0.5, kind.extra_epochs)
+    return min(round(max(16_000 / tokens**0.5, extra, kind.least_epochs)), 50)
+
+
+def _for_size(tokens: int, kind: _Kind) -> dict[str, Any]:
     min_count = 5 if tokens >= 2_000_000 else 3 if tokens >= 300_000 else 2 if tokens >= 30_000 else 1
-    sample = float(f"{min(max(100 / tokens, 1e-4), 0.01):.1g}")  # a word seen 250 times is never skipped
-    if documents_alone:
-        return {"min_count": min(min_count, 2), "sample": max(sample, 1e-3)}
-    return {"min_count": min_count, "sample": sample}
+    sample = float(f"{min(max(100 / tokens, kind.least_sample), 0.01):.1g}")  # a word seen 250 times is never skipped
+    return {"min_count": min(min_count, kind.most_min_count), "sample": sample, "discount_rare": tokens >= 100_000}
 
 
 def _for_task(

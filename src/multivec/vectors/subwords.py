@@ -12,11 +12,18 @@ from multivec.vectors.storage import Storage
 from multivec.vectors.stored import Arrays, Stored
 
 _MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
+_CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
 def is_code(word: str) -> bool:
-    return not word.isalpha() and any(map(str.isdecimal, word[:_MOST_CHARACTERS]))
+    """SKU-3, a7f9 and 2024 are. One digit before a letter, as in 3d and 7abibi, is spelling."""
+    return not word.isalpha() and bool(_CODE.search(word[:_MOST_CHARACTERS]))
+
+
+def mostly_codes(words: Sequence[str]) -> bool:
+    """By the first words of a vocabulary."""
+    return 2 * sum(map(is_code, words[:1000])) > len(words[:1000])
 
 
 def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -57,7 +64,7 @@ class NgramIndex:
     longest: int
     hashes: np.ndarray | None = None  # uint32, ascending, one a row; without them a hash's remainder is its row
     han: bool = False
-    codes: bool = True  # whether a word with a digit has n-grams; they make SKU-1234 look like SKU-1235
+    codes: bool = True  # whether a code has n-grams; they make SKU-1234 look like SKU-1235
 
     def hashed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         owners, hashes = hash_ngrams(words, self.shortest, self.longest, self.han)

@@ -41,9 +41,12 @@ def top_k_both_ways(
     return _search(first, second, k, None, k, report)
 
 
-def by_cosine(queries: np.ndarray, targets: Storage, k: int, among: Rows = slice(None)) -> Neighbours:
-    """`among` is the allowed rows, or a slice from 0."""
-    rows, cosines = top_k(unit(queries), targets.take(among), k, targets.scales[among])
+def by_cosine(
+    queries: np.ndarray, targets: Storage, k: int, among: Rows = slice(None), factors: np.ndarray | None = None
+) -> Neighbours:
+    """`among` is the allowed rows, or a slice from 0. Each row's cosine is multiplied by its factor, if any."""
+    scales = targets.scales[among] if factors is None else targets.scales[among] * factors[among]
+    rows, cosines = top_k(unit(queries), targets.take(among), k, scales)
     return Neighbours(rows if isinstance(among, slice) else among[rows], cosines.clip(-1, 1))
 
 

@@ -10,6 +10,7 @@ from multivec.checks import is_integer
 from multivec.vectors.storage import Rows
 from multivec.vectors.stored import Arrays, Stored, pack_names
 
+_MOST_DOUBT, _TRUSTED_COUNT = 0.3, 20
 _RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
 
 
@@ -60,6 +61,11 @@ class Vocabulary:
         if self.counts is not None:
             return self.counts
         return _RAREST_IN_A_FILE * (len(self) + 10) / np.arange(10, len(self) + 10)
+
+    @cached_property
+    def trust(self) -> np.ndarray:
+        """How much of a cosine with each word to believe. Of many rare words, some are near any word by chance."""
+        return (1 - _MOST_DOUBT * np.maximum(1 - self.frequencies / _TRUSTED_COUNT, 0)).astype(np.float32)
 
     @cached_property
     def _order(self) -> np.ndarray | None:

@@ -63,7 +63,7 @@ function neighboursTool(space, map, pick) {
       return map.show();
     }
     const { language } = word;
-    const measure = (to) => (to === language ? "cosine" : "CSLS");
+    const measure = (to) => (to !== language ? "CSLS" : to.trust ? "cosine, less if rare" : "cosine");
     const [columns, related] = rankedColumns(space, map, language, (to) => space.nearest(word, to), measure, pick);
     const facts = [`word ${formatted(word.row + 1)} of ${formatted(language.total)}`];
     if (language.counts) facts.push(`seen ${formatted(language.counts[word.row])}×`);

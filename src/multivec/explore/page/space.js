@@ -29,8 +29,9 @@ class Space {
     this.#numbers = unpack(content.vectors, Int8Array);
     const places = unpack(content.places, Float32Array);
     let start = 0;
-    this.languages = content.languages.map(({ name, rules, rawRules, words, total, counts, hubness }, index) => {
+    this.languages = content.languages.map(({ name, rules, rawRules, words, total, counts, trust, hubness }, index) => {
       const language = { name, rules, rawRules, index, total, counts };
+      language.trust = trust && unpack(trust, Float32Array);
       language.hubness = hubness.map((packed) => packed && unpack(packed, Float32Array));
       language.words = words.map((text, row) => {
         const id = start + row;
@@ -70,7 +71,8 @@ class Space {
 
   /** By cosine within a language, and by CSLS across two, which marks down words that are close to everything. */
   nearest(word, to) {
-    if (to === word.language) return this.#best(this.vector(word), to, [word], (cosine) => cosine);
+    const discounted = (cosine, row) => cosine * (to.trust?.[row] ?? 1);
+    if (to === word.language) return this.#best(this.vector(word), to, [word], discounted);
     const [own, theirs] = [word.language.hubness[to.index][word.row], to.hubness[word.language.index]];
     return this.#best(this.vector(word), to, [], (cosine, row) => 2 * cosine - own - theirs[row]);
   }

@@ -10,7 +10,7 @@ from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.bags import Bags, add_bags, locate_items
 from multivec.training.kernels.copies import Copies
 from multivec.training.private import PrivateRows
-from multivec.vectors.subwords import NgramIndex
+from multivec.vectors.subwords import NgramIndex, mostly_codes
 
 LONGEST = 5
 MOST_NGRAMS = 1_000_000
@@ -22,12 +22,11 @@ class Sharing(NamedTuple):
     own: float  # of a word's change goes to its own row, and the rest to its n-grams
     damping: float  # of an n-gram that many words move at once: 0 adds their changes up, 1 takes the mean
     piece: int  # words between two hand-downs
-    shortest: int  # n-gram
 
 
 def sharing_for(languages: int) -> Sharing:
     """Across languages a word needs more of its own, or it lies with its look-alikes and not with its translations."""
-    return Sharing(0.05, 0.5, 2**13, 3) if languages == 1 else Sharing(0.3, 0.7, 2**17, 4)
+    return Sharing(0.05, 0.5, 2**13) if languages == 1 else Sharing(0.3, 0.7, 2**17)
 
 
 @dataclass(frozen=True)
@@ -73,11 +72,12 @@ def _blocks(spellings: dict[str, list[str]]) -> list[list[str]]:
     return [words[run] for run in slices(len(words), _BLOCK)]
 
 
-def choose_ngrams(spellings: dict[str, list[str]], old: NgramIndex | None) -> NgramIndex:
+def choose_ngrams(spellings: dict[str, list[str]], shortest: int, old: NgramIndex | None) -> NgramIndex:
     """The n-grams that most words share. One that only a single word has could teach nothing to another."""
     if old and old.hashes is None:
         return old
-    kind = old or NgramIndex(0, sharing_for(len(spellings)).shortest, LONGEST, han=True, codes=False)
+    # Whoever asks for subwords on a corpus of codes wants theirs.
+    kind = old or NgramIndex(0, shortest, LONGEST, han=True, codes=all(map(mostly_codes, spellings.values())))
     every = np.concatenate([kind.hashed(block)[1] for block in _blocks(spellings)])
     hashes, words = np.unique(every, return_counts=True)
     commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
