@@ -53,7 +53,8 @@ def growth(data: Path, folder: Path, _runs: int) -> None:
     def measure(copies: int, *flags: str) -> list[object]:
         with (folder / "copies.txt").open("wb") as stream:
             stream.writelines([prepared(data, "en-fr.en").read_bytes()] * copies)
-        command = ["train", folder / "copies.txt", "-o", folder / "model", "--epochs=2", f"--min-count={5 * copies}"]
+        command = ["train", folder / "copies.txt", "-o", folder / "model", "--epochs=2", "--no-subwords"]
+        command.append(f"--min-count={5 * copies}")
         process, start, peak = (
             subprocess.Popen([sys.executable, "-m", "multivec", *command, "--quiet", *flags]),
             time.perf_counter(),

@@ -94,3 +94,11 @@ def test_a_cut_model(model, tmp_path):
 def test_integers_make_no_phrases():
     with pytest.raises(InputError, match="integers"):
         train([[1, 2, 3]] * 9)
+
+
+def test_a_function_word_ends_no_phrase_but_a_frequent_noun_may():
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("abcdefgh"), (3000, 6))]
+    extras = ["according to", "to", "to", "european union", "european", "european"]
+    lines = [" ".join(random.permutation([*random.choice(words, 20), extras[row % 6]])) for row in range(3000)]
+    assert phrases(train(lines, epochs=1, subwords=False)) == ["european union"]

@@ -11,7 +11,7 @@ from multivec.vectors.vocabulary import Vocabulary
 
 LONGEST, LEAST_COUNT, MOST_CANDIDATES = 3, 5, 1_000_000
 _THRESHOLD = 0.5  # 0 is chance, and 1 means that the parts only occur together
-_FUNCTION_SHARE, _LEAST_WORDS = 0.004, 1000  # a word with such a share of a text of that many words is a function word
+_FUNCTION_SHARE, _FUNCTION_LETTERS, _LEAST_WORDS = 0.004, 4, 1000
 
 
 def with_phrases(
@@ -23,7 +23,7 @@ def with_phrases(
     frequent = words[: np.count_nonzero(vocabulary.counts >= least)]
     usable = np.array([word[:1].isalpha() and word.split() == [word] for word in frequent], bool)
     levels = count_sequences(texts, usable, longest=LONGEST, least=least, limit=MOST_CANDIDATES, threads=threads)
-    members, counts = stacked([_collocations(level, levels[0], vocabulary.counts) for level in levels])
+    members, counts = stacked([_collocations(level, levels[0], vocabulary) for level in levels])
     names = [" ".join(words[word] for word in row if word >= 0) for row in members.tolist()]
     # Exports write a phrase with underscores, and no word may stand twice.
     new = [row for row, name in enumerate(names) if vocabulary.rows.keys().isdisjoint((name, name.replace(" ", "_")))]
@@ -38,8 +38,9 @@ def with_phrases(
     return both.take(order), np.argsort(order)[: len(words)].astype(np.int32)
 
 
-def _collocations(level: Counted, pairs: Counted, word_counts: np.ndarray) -> Counted:
+def _collocations(level: Counted, pairs: Counted, vocabulary: Vocabulary) -> Counted:
     """Those whose parts attract each other wherever they are cut in two."""
+    word_counts = vocabulary.frequencies
     members, total, together = level.members, word_counts.sum(), level.counts[:, 0]
     first, last = word_counts[members[:, 0]], word_counts[members[:, -1]]
     by_chance = first * (last / total)
@@ -48,6 +49,13 @@ def _collocations(level: Counted, pairs: Counted, word_counts: np.ndarray) -> Co
         inner = pairs.counts[SequenceTable(pairs.members).find(lines, 2).reshape(-1, 3)[:, :2], 0]
         by_chance = np.maximum(inner[:, 0] * (last / total), first * (inner[:, 1] / total))
     chosen = np.log(together / by_chance) >= _THRESHOLD * np.log(total / together)
-    if len(word_counts) >= _LEAST_WORDS:  # "bank of america" is a phrase, but "according to" and "it is" are not
-        chosen &= np.maximum(first, last) < np.maximum(_FUNCTION_SHARE * total, 2 * together)
+    for end in (members[:, 0], members[:, -1]):  # "bank of america" is a phrase, but "according to" and "it is" are not
+        chosen &= ~np.isin(end, _function_words(vocabulary)) | (2 * together > word_counts[end])
     return Counted(members[chosen], level.counts[chosen])
+
+
+def _function_words(vocabulary: Vocabulary) -> list[int]:
+    """Short and very frequent. In a tiny vocabulary every word would be one."""
+    counts = vocabulary.frequencies
+    frequent = np.flatnonzero(counts >= _FUNCTION_SHARE * counts.sum()) if len(counts) >= _LEAST_WORDS else []
+    return [row for row in frequent if len(vocabulary.words[row]) <= _FUNCTION_LETTERS]
