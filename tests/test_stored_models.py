@@ -44,3 +44,18 @@ def test_a_stored_model_opens_whole(path):
         else:
             np.testing.assert_allclose(found[name], expected, atol=1e-3, err_msg=name)
     assert model.embed([PAIRS[0][0]], "en", "infer").any()
+
+
+def answers_for_texts(model):
+    texts = ["The old man’s gardens: SKU-3 in the ﬁeld.", "There is a school. 我喜欢学校"]
+    return {
+        "tokens": [[token.word for token in model.tokenize(text)] for text in texts],
+        "vectors": np.round([model.embed(texts, method=method) for method in ("idf", "infer")], 5).tolist(),
+    }
+
+
+def test_a_stored_model_keeps_its_phrases_and_word_ngrams():
+    path = MODELS[0].with_name("phrases-2.multivec")
+    model, expected = multivec.load(path), json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    assert "there is" in model.words() and answers_for_texts(model)["tokens"] == expected["tokens"]
+    np.testing.assert_allclose(answers_for_texts(model)["vectors"], expected["vectors"], atol=1e-3)

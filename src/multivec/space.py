@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from multivec.alignment.pair import LanguagePair
-from multivec.errors import InputError
+from multivec.errors import InputError, warn
 from multivec.settings import Settings
 from multivec.text.tokenizers import Tokenizer, rules_for
 from multivec.vectors.documents import Documents
@@ -43,7 +43,15 @@ class Space:
 
     def most_frequent(self, size: int | None) -> "Space":
         """With each language cut to that many words."""
-        return replace(self, languages={lang: part.most_frequent(size) for lang, part in self.languages.items()})
+        languages = {lang: part.most_frequent(size) for lang, part in self.languages.items()}
+        cut = [lang for lang, part in self.languages.items() if languages[lang] is not part]
+        if not (documents := self.documents) or not cut:
+            return replace(self, languages=languages)
+        warn("with some words left out, inferred vectors match the stored paragraph vectors less well")
+        if origin := documents.origin:
+            kept = {lang: counts for lang, counts in origin.counts.items() if lang not in cut}
+            documents = replace(documents, origin=origin._replace(counts=kept))
+        return replace(self, languages=languages, documents=documents)
 
     def facts(self) -> dict[str, Any]:
         return {

@@ -47,10 +47,10 @@ def test_items(settings, tmp_path):
 
 
 def test_the_flags_for_items(write, tmp_path):
-    path = write("baskets.txt", "a b c\n" * 9)
+    path = write("baskets.txt", "A b -7\n" * 9)
     main(["train", str(path), "--window", "line", "--noise-exponent", "-0.5", "-o", str(tmp_path / "model")])
     settings = multivec.load(tmp_path / "model").settings
-    assert (settings.window, settings.noise_exponent) == ("line", -0.5)
+    assert (settings.window, settings.noise_exponent, settings.tokenizer) == ("line", -0.5, "spaces")
 
 
 def test_a_line_too_long_to_be_one_window():

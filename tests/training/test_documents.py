@@ -97,3 +97,24 @@ def test_one_step_is_the_expected_gradient_at_zero(corpora):
 
 def test_a_corpus_without_a_repeated_ngram():
     assert multivec.train(["a b", "c d"], documents="dbow", dim=8).embed(["a b"], method="infer").any()
+
+
+@pytest.mark.parametrize("settings", [{}, {"train_words": False}, {"one_step": False}, {"documents": "dm"}])
+def test_frozen_documents_are_inferred_as_before(settings, tmp_path):
+    lines = sample.ENGLISH.read_text(encoding="utf-8").splitlines()
+    old = new = multivec.train(lines, **{"documents": "dbow", "dim": 16, "epochs": 3} | settings)
+    for word in ("gasket", "piston"):
+        multivec.train([f"The {word} is in the garden."] * 300, init=new, freeze=True).save(tmp_path / word)
+        new = multivec.load(tmp_path / word)
+        np.testing.assert_allclose(new.embed(lines, method="infer"), old.embed(lines, method="infer"), atol=1e-5)
+    with pytest.warns(UserWarning, match="match the stored paragraph vectors less well"):
+        assert multivec.load(tmp_path / "piston", limit=50).embed(lines[:1], method="infer").any()
+
+
+def test_punctuation_alone_is_no_document():
+    with pytest.warns(UserWarning, match="1 lines have no word"):
+        assert multivec.train(["...", "a b.", "b a."], documents="dbow").documents.any(axis=1).tolist() == [
+            False,
+            True,
+            True,
+        ]

@@ -56,6 +56,7 @@ def test_texts_use_them(model):
         texts[1], model.vector(["am", "new york", ",", "bank of america", "new"]).mean(axis=0), atol=1e-6
     )
     assert np.array_equal(model.embed([["new", "york"]], method="mean")[0], texts[0])
+    assert np.array_equal(model.embed(["new_york"], method="mean")[0], texts[0])
     assert row_cosines(*np.split(model.embed(["new", "york"]), 2)) < 0.99  # a phrase never spans two texts
 
 
@@ -102,3 +103,10 @@ def test_a_function_word_ends_no_phrase_but_a_frequent_noun_may():
     extras = ["according to", "to", "to", "european union", "european", "european"]
     lines = [" ".join(random.permutation([*random.choice(words, 20), extras[row % 6]])) for row in range(3000)]
     assert phrases(train(lines, epochs=1, subwords=False)) == ["european union"]
+
+
+def test_continuing_an_export_doubles_no_phrase(model, lines, tmp_path):
+    model.export(tmp_path / "a.vec")
+    assert not phrases(train(lines, init=tmp_path / "a.vec", tokenizer="unicode", epochs=1))
+    with pytest.raises(InputError, match="freeze keeps"):
+        train(lines, init=model, freeze=True)

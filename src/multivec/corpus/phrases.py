@@ -1,6 +1,6 @@
 """Collocations, by normalised pointwise mutual information (Bouma, 2009). They become words of the vocabulary."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
@@ -15,9 +15,9 @@ _FUNCTION_SHARE, _FUNCTION_LETTERS, _LEAST_WORDS = 0.004, 4, 1000
 
 
 def with_phrases(
-    vocabulary: Vocabulary, texts: Sequence[Lines], min_count: int, threads: int
+    vocabulary: Vocabulary, texts: Sequence[Lines], min_count: int, earlier: Container[str], threads: int
 ) -> tuple[Vocabulary, np.ndarray]:
-    """Words and phrases by falling count, and where each word went."""
+    """Words and phrases by falling count, and where each word went. `earlier` holds a continued model's words."""
     assert vocabulary.counts is not None and vocabulary.line_counts is not None
     least, words = max(min_count, LEAST_COUNT), vocabulary.words
     frequent = words[: np.count_nonzero(vocabulary.counts >= least)]
@@ -26,7 +26,12 @@ def with_phrases(
     members, counts = stacked([_collocations(level, levels[0], vocabulary) for level in levels])
     names = [" ".join(words[word] for word in row if word >= 0) for row in members.tolist()]
     # Exports write a phrase with underscores, and no word may stand twice.
-    new = [row for row, name in enumerate(names) if vocabulary.rows.keys().isdisjoint((name, name.replace(" ", "_")))]
+    spellings = ((name, name.replace(" ", "_")) for name in names)
+    new = [
+        row
+        for row, forms in enumerate(spellings)
+        if vocabulary.rows.keys().isdisjoint(forms) and forms[1] not in earlier
+    ]
     both = Vocabulary(
         words + [names[row] for row in new],
         np.append(vocabulary.counts, counts[new, 0]),
@@ -57,5 +62,5 @@ def _collocations(level: Counted, pairs: Counted, vocabulary: Vocabulary) -> Cou
 def _function_words(vocabulary: Vocabulary) -> list[int]:
     """Short and very frequent. In a tiny vocabulary every word would be one."""
     counts = vocabulary.frequencies
-    frequent = np.flatnonzero(counts >= _FUNCTION_SHARE * counts.sum()) if len(counts) >= _LEAST_WORDS else []
+    frequent = np.flatnonzero((counts >= _FUNCTION_SHARE * counts.sum()) & (len(counts) >= _LEAST_WORDS)).tolist()
     return [row for row in frequent if len(vocabulary.words[row]) <= _FUNCTION_LETTERS]

@@ -86,8 +86,9 @@ def export(
         language = language.by_frequency()
     words, matrix = list(language.vocabulary.words), language.weights.matrix(weights)
     for row in language.vocabulary.phrase_rows:
-        words[row] = words[row].replace(" ", "_")  # as word2phrase and gensim write them
-    _check_words(words, writer.faults, name, "choose another format, or leave such words out of the model")
+        joined = words[row].replace(" ", "_")  # as word2phrase and gensim write them
+        words[row] = words[row] if joined in language.vocabulary.rows else joined
+    _check_words(words, writer.faults, name, "choose another format, such as npy, or leave such words out of the model")
     matrix = _as_finite(matrix, np.float16 if float16 else np.float32)
     _write(writer, WordVectors(words, matrix, lang, space.tokenizer), path, force)
 

@@ -44,6 +44,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         "format": VERSION,
         "tokenizer": space.tokenizer,
         "settings": space.settings and space.settings.stored(),
+        "document_settings": space.documents and space.documents.origin and space.documents.origin.settings.stored(),
         "losses": [float(loss) for loss in space.losses],
         "languages": [{"name": lang, "lines": int(part.vocabulary.lines)} for lang, part in space.languages.items()],
         "pairs": [{"languages": langs} for langs in space.pairs],
@@ -80,12 +81,14 @@ def _restore(stored: Stored, metadata: Any) -> Space:
         if not {source, target} <= languages.keys():
             raise ValueError("a pair names a language that is missing")
         pairs[source, target] = LanguagePair.restore(stored.under(f"pairs/{source}/{target}/"))
+    earlier = _unpack_settings(found) if (found := metadata.get("document_settings")) else None
+    words = {lang: len(language.vocabulary) for lang, language in languages.items()}
     return Space(
         languages,
         tokenizer=metadata["tokenizer"],
         settings=None if metadata["settings"] is None else _unpack_settings(metadata["settings"]),
         subwords=Subwords.restore(stored.under("subwords/"), dim, **sizes) if (sizes := metadata["subwords"]) else None,
-        documents=Documents.restore(stored, dim) if "documents" in stored else None,
+        documents=Documents.restore(stored, dim, earlier, words) if "documents" in stored else None,
         losses=tuple(map(float, metadata["losses"])),
         pairs=pairs,
     )

@@ -1,8 +1,11 @@
 """Paragraph vectors for new texts: gradient descent on each text's vector, with all word weights frozen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from multivec.errors import InputError
+from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import Lines
 from multivec.training.kernels.arithmetic import padded_zeros, stride_of
@@ -13,6 +16,7 @@ from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, infer
 from multivec.training.objectives.word_ngrams import NgramTargets
 from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
+from multivec.vectors.language import Language
 
 LEAST_EPOCHS, MOST_EPOCHS = 10, 50
 DM_RATE, DBOW_RATE = 0.05, 0.01  # against outputs that are already trained, more overfits the text
@@ -20,28 +24,34 @@ DM_RATE, DBOW_RATE = 0.05, 0.01  # against outputs that are already trained, mor
 
 def inference_for(space: Space, lang: str) -> "Inference | OneStep":
     """As the model's own paragraph vectors were made."""
-    if space.settings and space.settings.one_step:
-        return OneStep(space.languages[lang], space.settings)
-    return Inference(space, lang)
+    language, settings = space.languages[lang], space.settings
+    if origin := space.documents and space.documents.origin:
+        settings = origin.settings
+        if (counts := origin.counts.get(lang)) is not None:
+            first = language if len(counts) == len(language.vocabulary) else language.take(slice(len(counts)))
+            language = replace(
+                first, vocabulary=replace(first.vocabulary, counts=counts), word_ngrams=language.word_ngrams
+            )
+    if settings is None or (language.weights.output is None and language.weights.nodes is None):
+        raise InputError("method='infer' needs a trained model's output weights, and this has none; use 'mean'")
+    return OneStep(language, settings) if settings.one_step else Inference(language, settings)
 
 
 class Inference:
     """A CBOW model infers as DM does, and a skip-gram model as DBOW does. Any number of threads may share one."""
 
-    def __init__(self, space: Space, lang: str) -> None:
-        learned, trained = space.languages[lang].weights, space.settings
-        if trained is None or (learned.output is None and learned.nodes is None):
-            raise InputError("method='infer' needs a trained model's output weights, and this has none; use 'mean'")
+    def __init__(self, language: Language, trained: Settings) -> None:
+        learned, dim = language.weights, language.vectors.dim
         self._dm = trained.documents == "dm" or (trained.documents is None and trained.architecture == "cbow")
         epochs = min(max(trained.epochs, LEAST_EPOCHS), MOST_EPOCHS)
         self._rates = (DM_RATE if self._dm else DBOW_RATE) * (1 - np.arange(epochs) / epochs)
         self._window, self._negative = trained.window, 0 if learned.output is None else trained.negative
         tree = learned.tree if trained.hs and learned.nodes is not None else None
-        self._dim = space.dim
+        self._dim = dim
         tile = tile_size(self._negative, tree is not None, 1 if self._dm else WORDS_TOGETHER)
-        self._shape = Shape(stride_of(space.dim), tile, pooled=True, frozen=True)
+        self._shape = Shape(stride_of(dim), tile, pooled=True, frozen=True)
 
-        ngrams = space.languages[lang].word_ngrams if trained.word_ngrams > 1 else None
+        ngrams = language.word_ngrams if trained.word_ngrams > 1 else None
         matrices = [
             learned.input if self._dm else None,
             learned.output,
@@ -49,12 +59,12 @@ class Inference:
             None if tree is None else learned.nodes,
         ]
         firsts = np.cumsum([0, *(0 if matrix is None else len(matrix) for matrix in matrices)]).tolist()
-        weights = padded_zeros(firsts[-1], space.dim)
+        weights = padded_zeros(firsts[-1], dim)
         for first, matrix in zip(firsts, matrices, strict=False):
             if matrix is not None:
-                weights[first : first + len(matrix), : space.dim] = matrix[:]
+                weights[first : first + len(matrix), :dim] = matrix[:]
         self._rows = PrivateRows(weights, np.zeros(max(len(weights), len(learned.input)), bool))
-        counts = space.languages[lang].vocabulary.frequencies
+        counts = language.vocabulary.frequencies
         self._keep, self._ngrams = keep_table(counts, trained.sample), None
         self._targets = Targets.of(counts, trained.noise_exponent, tree, firsts[1], firsts[3])
         if ngrams:

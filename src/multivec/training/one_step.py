@@ -9,6 +9,7 @@ import numpy as np
 from multivec.settings import Settings
 from multivec.text.lines import Lines
 from multivec.text.sequences import SequenceTable
+from multivec.text.tokenizers import is_punctuation
 from multivec.training.kernels.sampling import ALWAYS, keep_table, noise_weights
 from multivec.vectors.language import Language
 from multivec.vectors.pooling import pool
@@ -24,6 +25,7 @@ class OneStep:
     def __init__(self, language: Language, settings: Settings) -> None:
         ngrams, counts = language.word_ngrams, language.vocabulary.frequencies
         self._words, self._table = len(counts), SequenceTable(ngrams.members) if ngrams else None
+        self._telling = ~np.fromiter(map(is_punctuation, language.vocabulary.words), bool, len(counts))
         self._inputs = _centred(np.array(language.vectors[:]), counts) if settings.train_words else None
         counts = np.append(counts, ngrams.counts) if ngrams else counts
         outputs = np.vstack([language.weights.matrix("output"), *([ngrams.output[:]] if ngrams else [])])
@@ -40,7 +42,7 @@ class OneStep:
         vectors = unit(pool(self._outputs, self._kept, items.where(items.tokens >= 0)))
         if self._inputs is not None:
             vectors += _WORDS_WEIGHT * unit(pool(self._inputs, self._ones, words))
-        return LENGTH * unit(vectors)
+        return LENGTH * unit(vectors) * (words.where(self._telling[words.tokens]).lengths > 0)[:, None]
 
 
 def _centred(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

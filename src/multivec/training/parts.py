@@ -1,5 +1,7 @@
 """The parts of a model, from the trained matrix. They are views of it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from multivec.corpus.encoded import Corpus
@@ -10,7 +12,7 @@ from multivec.training.job import Job
 from multivec.training.kernels.bags import Bags, add_bags
 from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
-from multivec.vectors.documents import Documents
+from multivec.vectors.documents import Documents, Origin
 from multivec.vectors.language import Language
 from multivec.vectors.statistics import TextStatistics
 from multivec.vectors.storage import Storage
@@ -68,7 +70,9 @@ def documents(
 ) -> Documents | None:
     if start and start.documents:
         if job.settings.freeze and not job.settings.documents:
-            return start.documents
+            counts = {lang: language.vocabulary.frequencies for lang, language in start.languages.items()}
+            origin = Origin(start.settings, counts) if start.settings else None
+            return replace(start.documents, origin=start.documents.origin or origin)
         warn("the paragraph vectors of init are not kept; freeze keeps them, unless it is given new documents")
     if not job.settings.documents:
         return None

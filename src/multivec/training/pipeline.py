@@ -48,7 +48,7 @@ def train_space(
 def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
     settings = recipe.settings
     if settings.phrases:
-        corpus = add_phrases(corpus, recipe, threads)
+        corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
     with hire_crew(settings, corpus.size, len(vocabularies)) as crew:
         # All that can be refused is, before the long work.

@@ -34,6 +34,8 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
     fixed = _PRESETS.get(asked.get("preset", ""), {}) | (_inherited(asked, start) if start else {}) | {**asked}
     if asked.get("documents") == "dm":
         fixed["architecture"] = "cbow"
+    if asked.get("window") == "line":  # its tokens are ids
+        fixed.setdefault("tokenizer", "spaces")
     settings = Settings.of(fixed)
     if not settings.negative and not settings.hs:
         raise InputError("with negative=0 and without hs there is nothing to learn; set one of them")
@@ -41,8 +43,10 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
         raise InputError("train_words can be turned off only with documents='dbow'")
     if not settings.train_words and any(fixed.get(name) for name in _NEED_WORDS):
         raise InputError("subwords, phrases, contrast and init need word training; leave train_words on")
-    if (settings.word_ngrams > 1 or asked.get("one_step")) and (settings.documents != "dbow" or settings.hs):
+    if (settings.word_ngrams > 1 or settings.one_step) and (settings.documents != "dbow" or settings.hs):
         raise InputError("word_ngrams and one_step need documents='dbow', without hs; for collocations, set phrases")
+    if settings.freeze and settings.phrases:
+        raise InputError("new phrases would change the vectors of texts, which freeze keeps; leave one of them out")
     if (settings.freeze or settings.anchor) and not start:
         raise InputError("freeze and anchor keep the words of a model that training starts from; name it with init")
     if not parallel and (settings.contrast or settings.retrofit or settings.links != "diagonal"):
@@ -62,9 +66,7 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
         if asked.get("shortest_ngram", shortest) != shortest:
             raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
     has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
-    inherited["phrases"] = has_phrases and not asked.get("freeze")  # a new phrase would change a text's vector
-    if start.settings and start.settings.one_step and asked.get("freeze") and not asked.get("documents"):
-        inherited["one_step"] = True  # new texts must compare with the documents that are kept
+    inherited["phrases"] = has_phrases and not asked.get("freeze")
     return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)}
 
 

@@ -31,13 +31,16 @@ def choose_words(corpus: Corpus, recipe: Recipe, start: Space | None) -> tuple[C
     return _renumbered(corpus, counted, numbers), chosen
 
 
-def add_phrases(corpus: Corpus, recipe: Recipe, threads: int) -> Corpus:
+def add_phrases(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int) -> Corpus:
     """They join the vocabularies. The lines keep their single words, and workers find the phrases in them."""
     if any(vocabulary.integers for vocabulary in corpus.vocabularies.values()):
         raise InputError("phrases are made of words, but the tokens are integers; leave phrases out")
     vocabularies, numbers = {}, {}
     for lang, words in corpus.vocabularies.items():
-        vocabularies[lang], numbers[lang] = with_phrases(words, corpus.texts(lang), recipe.min_counts[lang], threads)
+        earlier = start.languages[lang].vocabulary.rows if start and lang in start.languages else ()
+        vocabularies[lang], numbers[lang] = with_phrases(
+            words, corpus.texts(lang), recipe.min_counts[lang], earlier, threads
+        )
     return _renumbered(corpus, vocabularies, numbers)
 
 

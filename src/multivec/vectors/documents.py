@@ -1,16 +1,28 @@
 """The paragraph vectors of a model's training texts."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 
 from multivec.errors import InputError
+from multivec.settings import Settings
 from multivec.vectors.storage import Storage
-from multivec.vectors.stored import Arrays, Name, Stored, pack_names
+from multivec.vectors.stored import Arrays, Name, Stored, pack_names, under
+
+
+class Origin(NamedTuple):
+    """The run that made some paragraph vectors, where the model was trained further since. Inference follows it."""
+
+    settings: Settings
+    counts: dict[str, np.ndarray]  # of the words that each language had, which are its first
 
 
 @dataclass(frozen=True, eq=False)
 class Documents:
     vectors: Storage  # a row for each input line or pair
     ids: list[Name] | None = None
+    origin: Origin | None = None
 
     def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
@@ -29,9 +41,18 @@ class Documents:
         return {
             **self.vectors.arrays("documents"),
             "document_ids": None if self.ids is None else pack_names(self.ids),
+            **under("document_counts/", self.origin.counts if self.origin else {}),
         }
 
     @classmethod
-    def restore(cls, stored: Stored, dim: int) -> "Documents":
+    def restore(cls, stored: Stored, dim: int, settings: Settings | None, sizes: dict[str, int]) -> "Documents":
+        """`settings` are those of the origin, and `sizes` the languages' numbers of words."""
         ids = stored.names("document_ids") if "document_ids" in stored else None
-        return cls(Storage.restore(stored, "documents", None if ids is None else len(ids), dim), ids)
+        vectors, old = (
+            Storage.restore(stored, "documents", None if ids is None else len(ids), dim),
+            stored.under("document_counts/"),
+        )
+        counts = {lang: old.take(lang, np.int64, None) for lang in sizes if lang in old}
+        if not all(0 < len(found) <= sizes[lang] for lang, found in counts.items()):
+            raise ValueError("the documents count words that are missing")
+        return cls(vectors, ids, Origin(settings, counts) if settings else None)

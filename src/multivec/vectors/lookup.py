@@ -54,6 +54,8 @@ class Lookup:
         if len(token) > _LONGEST_SPLIT or (is_plain and self.rules != "spaces"):
             return [token]
         before, key, after = self._within_signs(token)
+        if key is None and "_" in token and self.language.vocabulary.phrases is not None:
+            before, key, after = "", self._phrase(token), ""
         if key is not None:
             return [*before, key, *after]
         pieces = [token]

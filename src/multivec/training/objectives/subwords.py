@@ -76,8 +76,9 @@ def choose_ngrams(spellings: dict[str, list[str]], shortest: int, old: NgramInde
     """The n-grams that most words share. One that only a single word has could teach nothing to another."""
     if old and old.hashes is None:
         return old
-    # Whoever asks for subwords on a corpus of codes wants theirs.
-    kind = old or NgramIndex(0, shortest, LONGEST, han=True, codes=all(map(mostly_codes, spellings.values())))
+    # Only its spelling matches a code with itself in another language. On a corpus of codes, subwords were asked for.
+    codes = len(spellings) > 1 or all(map(mostly_codes, spellings.values()))
+    kind = old or NgramIndex(0, shortest, LONGEST, han=True, codes=codes)
     every = np.concatenate([kind.hashed(block)[1] for block in _blocks(spellings)])
     hashes, words = np.unique(every, return_counts=True)
     commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
