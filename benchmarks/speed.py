@@ -6,10 +6,10 @@ Word vectors are timed as whole commands, from text file to saved model, with co
 import argparse
 import dataclasses
 import os
-import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -50,13 +50,12 @@ def compare(title: str, peer: str, ours: Run, theirs: Run, options: argparse.Nam
 
 def words(name: str, options: argparse.Namespace, folder: Path, **changes: object) -> list[list[object]]:
     settings = multivec.Settings(**(chosen := WORDS | {"threads": options.threads} | changes))
-    corpus, out, training = str(prepared(options.data, "en-fr.en")), str(folder / name), []
+    corpus, out = str(prepared(options.data, "en-fr.en")), str(folder / name)
 
     def run(*command: str) -> tuple[float, float]:
-        done, seconds = timed(
+        _, seconds = timed(
             lambda: subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
         )
-        training.extend(map(float, re.findall(r"Training: done in ([\d.]+) s", done.stderr)))
         return seconds, evaluation.analogy(
             multivec.load(out), options.data / "analogy/en.questions-words.txt"
         ).total.accuracy
@@ -76,9 +75,11 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
     else:
         peer, program = "gensim", GENSIM.format(corpus=corpus, options=gensim_options(settings), out=out)
     command = ["-m", "multivec", "train", corpus, "-o", out, *(f"--{key}={value}" for key, value in chosen.items())]
-    warm_up = multivec.train(corpus, **chosen | {"epochs": 1})  # compiles
+    ends: list[float] = []  # this run compiles, and times the epochs after its first
+    warm_up = multivec.train(corpus, callback=lambda *_: ends.append(time.perf_counter()), **chosen | {"epochs": 3})
+    training = (ends[2] - ends[0]) / 2 * settings.epochs
     cells = compare(name, peer, partial(run, *command), partial(run, "-c", program), options)
-    return [[*cells, limits.shares(dataclasses.replace(warm_up.space, settings=settings), corpus, median(training))]]
+    return [[*cells, limits.shares(dataclasses.replace(warm_up.space, settings=settings), corpus, training)]]
 
 
 def documents(name: str, options: argparse.Namespace, folder: Path, **chosen: object) -> list[list[object]]:
