@@ -23,7 +23,8 @@ def with_phrases(
     frequent = words[: np.count_nonzero(vocabulary.counts >= least)]
     usable = np.array([word[:1].isalpha() and word.split() == [word] for word in frequent], bool)
     levels = count_sequences(texts, usable, longest=LONGEST, least=least, limit=MOST_CANDIDATES, threads=threads)
-    members, counts = stacked([_collocations(level, levels[0], vocabulary) for level in levels])
+    function_words = _function_words(vocabulary)
+    members, counts = stacked([_collocations(level, levels[0], vocabulary.counts, function_words) for level in levels])
     names = [" ".join(words[word] for word in row if word >= 0) for row in members.tolist()]
     # Exports write a phrase with underscores, and no word may stand twice.
     spellings = ((name, name.replace(" ", "_")) for name in names)
@@ -43,9 +44,8 @@ def with_phrases(
     return both.take(order), np.argsort(order)[: len(words)].astype(np.int32)
 
 
-def _collocations(level: Counted, pairs: Counted, vocabulary: Vocabulary) -> Counted:
+def _collocations(level: Counted, pairs: Counted, word_counts: np.ndarray, function_words: list[int]) -> Counted:
     """Those whose parts attract each other wherever they are cut in two."""
-    word_counts = vocabulary.frequencies
     members, total, together = level.members, word_counts.sum(), level.counts[:, 0]
     first, last = word_counts[members[:, 0]], word_counts[members[:, -1]]
     by_chance = first * (last / total)
@@ -55,7 +55,7 @@ def _collocations(level: Counted, pairs: Counted, vocabulary: Vocabulary) -> Cou
         by_chance = np.maximum(inner[:, 0] * (last / total), first * (inner[:, 1] / total))
     chosen = np.log(together / by_chance) >= _THRESHOLD * np.log(total / together)
     for end in (members[:, 0], members[:, -1]):  # "bank of america" is a phrase, but "according to" and "it is" are not
-        chosen &= ~np.isin(end, _function_words(vocabulary)) | (2 * together > word_counts[end])
+        chosen &= ~np.isin(end, function_words) | (2 * together > word_counts[end])
     return Counted(members[chosen], level.counts[chosen])
 
 

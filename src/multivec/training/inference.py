@@ -65,12 +65,14 @@ class Inference:
                 weights[first : first + len(matrix), :dim] = matrix[:]
         self._rows = PrivateRows(weights, np.zeros(max(len(weights), len(learned.input)), bool))
         counts = language.vocabulary.frequencies
-        self._keep, self._ngrams = keep_table(counts, trained.sample), None
-        self._targets = Targets.of(counts, trained.noise_exponent, tree, firsts[1], firsts[3])
+        self._ngrams: NgramTargets | None = None
         if ngrams:
             counts = np.append(counts, ngrams.counts)
             self._ngrams = NgramTargets.of(ngrams.members, counts, trained.sample, trained.noise_exponent, firsts[1])
             self._keep, self._targets = self._ngrams.keep, self._ngrams.targets
+        else:
+            self._keep = keep_table(counts, trained.sample)
+            self._targets = Targets.of(counts, trained.noise_exponent, tree, firsts[1], firsts[3])
 
     def vectors(self, lines: Lines) -> np.ndarray:
         """A row for each line. Tokens are rows of the vocabulary, or -1."""
