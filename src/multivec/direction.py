@@ -18,7 +18,6 @@ from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, languag
 from multivec.text.tokenizers import Block, tokenize
 from multivec.vectors.lookup import known_pairs
 
-_FREQUENT = 3000  # a vocabulary's rare words include many foreign ones
 _CHARACTERS, _WORDS = 20_000, 3000  # of a block that are looked at
 _LEAD, _LEAST_LEAD = 0.3, 3  # what "far better" is: a share of the words, and a number
 
@@ -91,6 +90,12 @@ def open_text(space: Space, texts: Any, lang: str | None) -> Opened:
         head, opened = opened.peek()
         _checked(space, [text.mark], head, [chosen])
     return replace(opened, langs=(chosen,))
+
+
+def choose_for_text(space: Space, text: str, lang: str | None) -> str:
+    """As `open_text` chooses for [text]."""
+    chosen = choose_language(space, lang)
+    return chosen if len(space.languages) == 1 else _checked(space, [], [text], [chosen])[0]
 
 
 def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None) -> Opened:
@@ -204,8 +209,7 @@ def better_language(space: Space, block: Block, lang: str) -> str:
         tokens = list(islice((token for line in block for token in line), _WORDS))
     words = [token for token in tokens if any(map(str.isalpha, token))]
     known = {
-        name: sum(map(set(language.vocabulary.frequent_words(_FREQUENT)).__contains__, words))
-        for name, language in space.languages.items()
+        name: sum(map(language.vocabulary.typical.__contains__, words)) for name, language in space.languages.items()
     }
     best = max(known, key=known.__getitem__)
     return best if known[best] - known[lang] >= max(_LEAST_LEAD, _LEAD * len(words)) else lang

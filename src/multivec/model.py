@@ -10,6 +10,7 @@ import numpy as np
 
 from multivec.direction import (
     choose_direction,
+    choose_for_text,
     choose_language,
     choose_languages,
     open_pairs,
@@ -171,6 +172,10 @@ class Model:
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
     ) -> np.ndarray:
         """A float32 row for each text of a list, or for each line of a file."""
+        from multivec.embedding.short import embed_short, is_one_short_text
+
+        if threads is None and is_one_short_text(texts):
+            return embed_short(self.space, texts[0], choose_for_text(self.space, texts[0], lang), method)
         from multivec.embedding.texts import embed
 
         text = open_text(self.space, texts, lang)

@@ -17,7 +17,7 @@ _spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
 def read_words(lookup: Lookup, block: Block) -> Scanned:
     """The model's tokens, with the words that it knows in place of those that it lacks. Token lists stay as given."""
     vocabulary, is_text = lookup.language.vocabulary, isinstance(block, str)
-    if isinstance(block, str) and lookup.rules == "spaces" and _has_spaced_keys(vocabulary):
+    if isinstance(block, str) and has_spaced_keys(lookup):
         # A text that is itself a key, as "New York" is in some vector files, stays whole.
         block = [[line] if line in vocabulary.rows else line.split() for line in block.split("\n")[:-1]]
     tokens, lines = scanned = scan(block, lookup.rules)
@@ -56,7 +56,10 @@ def have_words(scanned: Scanned, known: np.ndarray) -> np.ndarray:
     return np.diff(so_far[scanned.lines.starts]) > 0
 
 
-def _has_spaced_keys(vocabulary: Vocabulary) -> bool:
+def has_spaced_keys(lookup: Lookup) -> bool:
+    vocabulary = lookup.language.vocabulary
+    if lookup.rules != "spaces":
+        return False
     if vocabulary not in _spaced_keys:
         joined = "".join(vocabulary.words)
         _spaced_keys[vocabulary] = joined.split(maxsplit=1) != [joined]

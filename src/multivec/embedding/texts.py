@@ -13,7 +13,9 @@ from multivec.inputs.sources import Opened, Text
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system.threads import in_order
+from multivec.text.lines import Lines
 from multivec.text.tokenizers import Block
+from multivec.vectors.lookup import Found, Lookup
 from multivec.vectors.pooling import pool
 
 # A thread's share at a time: it bounds the memory beside the result, and the wait for Ctrl-C.
@@ -30,6 +32,12 @@ def embed(space: Space, texts: Any, lang: str, method: str | None = None, thread
     for vectors in embed_blocks(space, texts, lang, method, threads):
         result += vectors.data
     return np.frombuffer(result, np.float32).reshape(-1, space.dim)
+
+
+def means(lookup: Lookup, found: Found, lines: Lines, method: str) -> np.ndarray:
+    statistics = lookup.language.statistics
+    removed = statistics.common if method == "sif" else None
+    return pool(found.vectors, statistics.weights(found.rows, method) * found.known, lines, removed)
 
 
 def embed_blocks(
@@ -56,15 +64,14 @@ def embed_blocks(
 
 def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarray]:
     """A function, safe in any thread, from a block to its vectors."""
-    lookup, statistics = space.lookup(lang), space.languages[lang].statistics
+    lookup = space.lookup(lang)
 
     def pooled(block: Block) -> np.ndarray:
         scanned = join_phrases(lookup, read_words(lookup, block))
-        rows, vectors, known = lookup.find_tokens(scanned.words)
-        removed = statistics.common if method == "sif" else None
-        means = pool(vectors, statistics.weights(rows, method) * known, scanned.lines, removed)
-        means[~have_words(scanned, known)] = 0
-        return means
+        found = lookup.find_tokens(scanned.words)
+        vectors = means(lookup, found, scanned.lines, method)
+        vectors[~have_words(scanned, found.known)] = 0
+        return vectors
 
     if method != "infer":
         return pooled

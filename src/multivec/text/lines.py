@@ -73,7 +73,9 @@ class Lines(_Fields):
 
 def read_only(array: np.ndarray, dtype: type | None = None) -> np.ndarray:
     """A view. Mapped files are read-only, and a kernel would be compiled a second time for a writable array."""
-    view = np.asarray(array, dtype).view()
+    if not (array := np.asarray(array, dtype)).flags.writeable:
+        return array
+    view = array.view()
     view.flags.writeable = False
     return view
 

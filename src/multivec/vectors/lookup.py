@@ -37,9 +37,14 @@ class Lookup:
     def find_tokens(self, tokens: Sequence[str | None]) -> Found:
         rows = self.token_rows(tokens)
         vectors, known = np.ascontiguousarray(self.language.vectors[rows]), rows >= 0
-        if unseen := [tokens[index] or "" for index in np.flatnonzero(rows < 0).tolist()]:
-            composed = self.subwords.compose(unseen) if self.subwords else np.zeros((len(unseen), 1))
-            vectors[rows < 0], known[rows < 0] = composed, composed.any(axis=1)
+        if np.count_nonzero(known) == len(known):
+            return Found(rows, vectors, known)
+        if self.subwords:
+            [unseen] = (~known).nonzero()
+            composed = self.subwords.compose([tokens[index] or "" for index in unseen.tolist()])
+            vectors[unseen], known[unseen] = composed, composed.any(axis=1)
+        else:
+            vectors[~known] = 0
         return Found(rows, vectors, known)
 
     def rows(self, words: Sequence[str]) -> np.ndarray:

@@ -12,6 +12,7 @@ from multivec.vectors.storage import Storage
 from multivec.vectors.stored import Arrays, Stored
 
 _MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
+_FEW = 4  # words, which are faster one by one
 _CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")
 _FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
@@ -55,6 +56,18 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
     return np.repeat(owners, valid.sum(axis=1)), hashes[valid]
 
 
+def _hash_plain(word: str, shortest: int, longest: int) -> list[int]:
+    """`hash_ngrams` for one word of ASCII letters, which is too little work for arrays."""
+    marked, hashes, prime = f"<{word[:_MOST_CHARACTERS]}>".encode(), [], int(_FNV_PRIME)
+    for start in range(len(marked)):
+        state = int(_FNV_OFFSET)
+        for size, byte in enumerate(marked[start : start + longest], 1):
+            state = (state ^ byte) * prime & 0xFFFFFFFF
+            if size >= shortest and (size > 1 or 0 < start < len(marked) - 1):
+                hashes.append(state)
+    return hashes
+
+
 @dataclass(frozen=True, eq=False)
 class NgramIndex:
     """Which character n-grams there are, and their rows."""
@@ -74,14 +87,22 @@ class NgramIndex:
     def rows(self, words: Sequence[str]) -> Lines:
         """For each word, the rows of its known n-grams."""
         owners, hashes = self.hashed(words if self.size else [])
+        distinct, inverse = np.unique(hashes, return_inverse=True)  # searching in order is many times faster
+        rows, known = (found[inverse] for found in self._find(distinct))
+        return Lines(rows[known].astype(np.int32), np.searchsorted(owners[known], np.arange(len(words) + 1)))
+
+    def rows_of(self, word: str) -> np.ndarray:
+        if not (self.size and word.isascii() and word.isalpha()):
+            return self.rows([word]).tokens if self.codes or not is_code(word) else np.empty(0, np.int32)
+        rows, known = self._find(np.array(_hash_plain(word, self.shortest, self.longest), np.uint32))
+        return rows[known]
+
+    def _find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each one's row, and whether it has one."""
         if self.hashes is None:
-            rows = hashes % np.uint32(max(self.size, 1))
-        else:
-            distinct, inverse = np.unique(hashes, return_inverse=True)  # searching in order is many times faster
-            rows = np.searchsorted(self.hashes, distinct).clip(max=self.size - 1)[inverse]
-            known = self.hashes[rows] == hashes
-            owners, rows = owners[known], rows[known]
-        return Lines(rows.astype(np.int32), np.searchsorted(owners, np.arange(len(words) + 1)))
+            return hashes % np.uint32(max(self.size, 1)), np.ones(len(hashes), bool)
+        rows = self.hashes[:-1].searchsorted(hashes)
+        return rows, self.hashes[rows] == hashes
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +114,12 @@ class Subwords:
 
     def compose(self, words: Sequence[str]) -> np.ndarray:
         """Each word's mean n-gram vector; zeros for a word with no known n-gram. Not `pool`, which needs Numba."""
-        ngrams = self.index.rows(words)
         total = np.zeros((len(words), self.vectors.dim), np.float32)
+        if len(words) <= _FEW:
+            for mean, rows in zip(total, map(self.index.rows_of, words), strict=True):
+                mean[:] = np.add.reduce(self.vectors[rows]) / max(len(rows), 1)
+            return total
+        ngrams = self.index.rows(words)
         for size in np.unique(ngrams.lengths[ngrams.lengths > 0]):
             alike = np.flatnonzero(ngrams.lengths == size)
             for chosen in np.array_split(alike, min(len(alike), 1 + len(alike) * size // 16_384)):

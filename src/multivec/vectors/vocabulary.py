@@ -13,6 +13,8 @@ from multivec.vectors.stored import Arrays, Stored, pack_names
 _MOST_DOUBT, _TRUSTED_COUNT = 0.3, 20
 _RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
 
+_TYPICAL = 3000
+
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
@@ -77,6 +79,11 @@ class Vocabulary:
     def frequent(self, size: int | None) -> Rows:
         """The rows of that many words, the most frequent first."""
         return slice(size) if self._order is None else self._order[:size]
+
+    @cached_property
+    def typical(self) -> frozenset[str]:
+        """The words that show the language. The rare ones include many foreign words."""
+        return frozenset(self.frequent_words(_TYPICAL))
 
     def frequent_words(self, size: int | None) -> list[str]:
         return self.take(self.frequent(size)).words
