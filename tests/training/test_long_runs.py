@@ -158,3 +158,13 @@ def test_training_works_where_compiled_code_cannot_be_kept(tmp_path):
     )
     assert done.stdout == f"{package / '__init__.py'} ['a', 'b']\n", done.stderr
     assert done.stderr.count("Compiling") == 1
+
+
+def test_the_rehearsal_compiles_the_walk_that_training_needs(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "multivec.training.rehearsal"], env=environment, check=True)
+    program = """import multivec, multivec.training.kernels.walk as kernels
+multivec.train(multivec.Parallel(["a b"], ["c d"]), links="diagonal", architecture="cbow", dim=1, negative=1, beta=2)
+print(len(kernels.walk.stats.cache_hits), len(kernels.walk.stats.cache_misses))"""
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.stdout == "1 0\n", done.stderr

@@ -5,7 +5,6 @@ import pytest
 
 import multivec
 from multivec import Parallel, Text
-from multivec.training.objectives import contrast
 
 LOSSES = [{"negative": 5}, {"negative": 13}, {"negative": 0, "hs": True}, {"negative": 2, "hs": True}]
 WORDS = [f"w{word}" for word in range(60)]
@@ -78,20 +77,6 @@ def test_an_unseen_word_lies_with_those_that_share_its_spelling(corpora):
     model = multivec.train(corpora.topical(2000), subwords=True, dim=16, sample=0)
     assert corpora.topic_accuracy(model) > 0.95
     assert [model.nearest(f"t{topic}wing", k=1)[0][0][:2] for topic in range(8)] == [f"t{topic}" for topic in range(8)]
-
-
-def test_the_contrastive_gradient_matches_finite_differences():
-    def loss(sums):
-        units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
-        scores = contrast.SCALE * (units[0] @ units[1].T - contrast.MARGIN * np.eye(5))
-        return sum((np.log(np.exp(scores).sum(axis)) - np.diag(scores)).sum() for axis in (0, 1))
-
-    sums = np.random.default_rng(0).normal(size=(2, 5, 7)) * 3
-    expected = contrast.gradients(sums.astype(np.float32))
-    for place in np.ndindex(sums.shape):
-        moved = sums.copy()
-        moved[place] += 1e-6
-        assert (loss(sums) - loss(moved)) / 1e-6 == pytest.approx(expected[place], abs=1e-4)
 
 
 @pytest.mark.parametrize("threads", [2, 8])

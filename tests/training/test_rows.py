@@ -1,28 +1,32 @@
-"""Private copies, their merging and bags of rows, each against plain NumPy."""
+"""Private copies, their merging and sums of rows, each against plain NumPy."""
 
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from multivec.system.compiler import light_kernel
 from multivec.text.lines import Lines
+from multivec.training.kernels import changes, contrast
 from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.bags import Bags, add_bags
+from multivec.training.kernels.contrast import descend
 from multivec.training.kernels.copies import merge_unlocked
+from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.lockstep import Merger
+from multivec.training.objectives.subwords import compose
 from multivec.training.private import PrivateRows
 
 ROWS, DIM = 40, 20
 
 
-def adasum(changes):
-    while len(changes) > 1:
+def adasum(moves):
+    while len(moves) > 1:
         merged = [
             (1 - a @ b / (2 * a @ a)) * a + (1 - a @ b / (2 * b @ b)) * b
-            for a, b in zip(changes[::2], changes[1::2], strict=False)
+            for a, b in zip(moves[::2], moves[1::2], strict=False)
         ]
-        changes = merged + changes[2 * len(merged) :]
-    return changes[0]
+        moves = merged + moves[2 * len(merged) :]
+    return moves[0]
 
 
 def random_rows(rows, seed):
@@ -31,13 +35,17 @@ def random_rows(rows, seed):
     return values
 
 
-def bags(items, starts, weights, first_row):
-    return Bags(Lines(items, starts).for_kernels(), weights, first_row)
+def change(copies, rows, amounts):
+    inputs = Inputs.plain(0, np.ones(ROWS, np.float32))
+    sum_lines(inputs.additions(), copies, inputs, Lines(rows, np.arange(len(rows) + 1)).for_kernels(), amounts, True)
 
 
-def change(copies, rows, changes):
-    each = bags(rows.astype(np.int32), np.arange(len(rows) + 1), np.ones(ROWS, np.float32), 0)
-    add_bags(copies, each, np.arange(len(rows), dtype=np.int32), changes, True)
+def spelt(random):
+    """Five words with rows and three without. Their own rows are from 5, the composed from 10, n-grams from 15."""
+    lengths = np.array([3, 0, 700, 1, 4, 2, 0, 5])
+    ngrams = Lines.of_lengths(random.integers(15, ROWS, lengths.sum()), lengths).for_kernels()
+    weights, shares = random.random(8, np.float32), random.random(ROWS, np.float32) / 20
+    return Inputs(0, 5, weights, ngrams, shares, (lengths[:5] > 0).astype(np.uint32), 5, 10)
 
 
 @pytest.mark.parametrize("workers", [1, 2, 5])
@@ -46,9 +54,9 @@ def test_a_round_is_merged_by_pairwise_adasum(workers):
     before, merger = weights.copy(), Merger(SimpleNamespace(frozen=frozen, rows=ROWS), weights, workers)
     by_row = {}
     for worker, private in enumerate(merger.rows):
-        rows, changes = np.random.default_rng(worker).permutation(ROWS)[:20], random_rows(20, 10 + worker)
-        change(private.copies, rows, changes)
-        for row, values in zip(rows, changes, strict=True):
+        rows, moves = np.random.default_rng(worker).permutation(ROWS)[:20], random_rows(20, 10 + worker)
+        change(private.copies, rows, moves)
+        for row, values in zip(rows, moves, strict=True):
             by_row.setdefault(row, []).append(values.astype(np.float64))
     np.testing.assert_array_equal(weights, before)
     for worker in reversed(range(workers)):
@@ -72,16 +80,91 @@ def test_hot_rows_are_merged_with_what_others_did_and_the_rest_are_written_at_on
     np.testing.assert_allclose((weights - before)[5:], own[5:], atol=1e-5)
 
 
-def test_bags_are_a_sparse_product_and_its_transpose():
+def test_reserved_rows_are_all_copied_anew_after_a_merge():
+    weights, hot = random_rows(ROWS, 0), np.arange(ROWS) < 10
+    private = PrivateRows(weights, hot, originals=True)
+    private.reserve(np.arange(5))
+    for _ in range(2):
+        weights += 1
+        change(private.copies, np.array([7]), padded_zeros(1, DIM))
+        np.testing.assert_array_equal(private.held()[1], weights[[0, 1, 2, 3, 4, 7]])
+        private.release()
+
+
+def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():
     random, weights = np.random.default_rng(3), random_rows(ROWS, 0)
-    items, starts = random.integers(-1, 35, 60).astype(np.int32), np.array([0, 0, 9, 30, 31, 60])
-    shares, chosen = random.random(30).astype(np.float32), np.array([4, 0, 2, 1], np.int32)
-    matrix = np.zeros((len(chosen), ROWS))
-    for index, bag in enumerate(chosen):
-        for item in items[starts[bag] : starts[bag + 1]]:
-            matrix[index, 4 + item] += shares[item] if 0 <= item < 30 else 0
-    rows, sums, before = PrivateRows.none(weights), padded_zeros(len(chosen), DIM), weights.copy()
-    add_bags(rows.copies, bags(items, starts, shares, 4), chosen, sums, False)
-    np.testing.assert_allclose(sums, matrix @ before, atol=1e-5)
-    add_bags(rows.copies, bags(items, starts, shares, 4), chosen, sums, True)
-    np.testing.assert_allclose(weights, before + matrix.T @ sums, atol=1e-4)
+    inputs, lines = spelt(random), Lines(random.integers(-1, 10, 3000), np.array([0, 0, 9, 30, 31, 3000]))
+    forward, backward = np.zeros((2, 5, ROWS))
+    for line, word in zip(lines.owners, lines.tokens, strict=True):
+        if 0 <= word < 5:
+            forward[line, word] += inputs.weights[word]
+            backward[line, word] += inputs.weights[word]
+        for row in (rows := inputs.ngrams.take(np.array([word])).tokens if 5 <= word < 8 else []):
+            forward[line, row] += inputs.weights[word] / len(rows)
+            backward[line, row] += inputs.weights[word] * inputs.shares[row]
+    model, sums, before = PrivateRows.none(weights), padded_zeros(5, DIM), weights.copy()
+    sum_lines(inputs.additions(), model.copies, inputs, lines.for_kernels(), sums, False)
+    np.testing.assert_allclose(sums, forward @ before, atol=0.01)
+    sum_lines(inputs.additions(), model.copies, inputs, lines.for_kernels(), sums, True)
+    np.testing.assert_allclose(weights, before + backward.T @ sums, rtol=1e-3, atol=0.01)
+
+
+def test_renewing_hands_a_change_down_and_composes_the_word_again():
+    inputs, weights = spelt(np.random.default_rng(4)), random_rows(ROWS, 0)
+    expected = weights.astype(np.float64)
+    for word in (0, 2, 3, 4):
+        learned, seen = expected[word] - expected[10 + word], []
+        expected[5 + word] += inputs.shares[5 + word] * learned
+        for row in inputs.ngrams.take(np.array([word])).tokens:
+            expected[row] += inputs.shares[row] * learned
+            seen.append(expected[row].copy())
+        expected[word] = expected[10 + word] = expected[5 + word] + np.mean(seen, axis=0)
+    compose([inputs], weights)
+    np.testing.assert_allclose(weights, expected, atol=1e-4)
+
+
+@light_kernel
+def run_descend(batch, pairs, size, rate):
+    descend(batch, pairs, size, rate)
+
+
+def test_the_contrastive_gradient_matches_finite_differences():
+    def loss(sums):
+        units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
+        scores = contrast.SCALE * (units[0] @ units[1].T - contrast.MARGIN * np.eye(sums.shape[1]))
+        return sum((np.log(np.exp(scores).sum(axis)) - np.diag(scores)).sum() for axis in (0, 1))
+
+    random, (batch, memory) = np.random.default_rng(0), contrast.new_batch(DIM)
+    held, pulls = (array.reshape(2, contrast.ROOM, -1) for array in memory[:2])
+    for pairs in (contrast.BATCH, 5, 17, 1, 0):  # each finds what the one before left
+        held[:, :pairs, :DIM] = sums = random.normal(size=(pairs, DIM)) + random.normal(size=(2, pairs, DIM)) * 2
+        run_descend(batch, pairs, held.strides[1], 0.5)
+        assert not held.any() and not pulls[:, :pairs, DIM:].any()
+        for place in random.integers(sums.shape, size=(40, 3)) if pairs else ():
+            moved = sums.copy()
+            moved[tuple(place)] += 1e-6
+            assert (loss(sums) - loss(moved)) / 2e-6 == pytest.approx(pulls[tuple(place)], abs=1e-3)
+
+
+@pytest.mark.parametrize("hosts", [1, 2, 5])
+def test_changes_travel_as_bytes_and_are_merged_by_adasum(hosts):
+    before, sent, by_row = random_rows(ROWS, 0), [], {}
+    for host in range(hosts):
+        rows, after = np.random.default_rng(host).permutation(ROWS)[:20], before.copy()
+        after[rows] += random_rows(20, 10 + host) * 0.01
+        sent.append(changes.difference(after, before))
+        assert sent[-1].rows.tolist() == sorted(rows)
+        for row in rows:
+            by_row.setdefault(row, []).append((after[row] - before[row]).astype(np.float64))
+    weights, twin = before.copy(), before.copy()
+    changes.apply(changes.merged(sent), weights, twin)
+    np.testing.assert_array_equal(weights, twin)
+    for row in range(ROWS):
+        np.testing.assert_allclose(weights[row] - before[row], adasum(by_row.get(row, [0])), atol=6e-4)
+
+
+def test_a_diverged_row_stays_diverged_on_its_way():
+    before, after = random_rows(2, 0), random_rows(2, 0)
+    after[1, 3] = np.nan
+    changes.apply(changes.merged([changes.difference(after, before)]), before)
+    assert np.isnan(before).any(axis=1).tolist() == [False, True]

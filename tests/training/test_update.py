@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from multivec.training.kernels import update
-from multivec.training.kernels.arithmetic import padded_zeros, stride_of
+from multivec.training.kernels.arithmetic import padded_zeros, stride_of, width_of
 from multivec.training.kernels.lanes import WIDTH
 
 
@@ -56,7 +56,7 @@ def run_compiled(weights, steps, rate, shape):
         addresses(inputs),
         addresses(outputs),
         np.concatenate([*signs, np.ones(8)]).astype(np.float32),
-        np.zeros(update.ERRORS + 2 * shape.stride, np.float32),
+        np.zeros(update.ERRORS + 2 * stride_of(shape.width), np.float32),
     ]
     return update.compiled(shape).ctypes(len(steps), *(array.ctypes.data for array in arrays))
 
@@ -84,7 +84,7 @@ def test_the_reference_descends_the_loss():
 )
 @pytest.mark.parametrize("rate", [0.02, 0.15])
 def test_the_update_matches_the_reference(dim, tile, pooled, frozen, rate):
-    shape, random = update.Shape(stride_of(dim), tile, pooled, frozen), np.random.default_rng(dim)
+    shape, random = update.Shape(width_of(dim), tile, pooled, frozen), np.random.default_rng(dim)
     weights = padded_zeros(60, dim)
     weights[:, :dim] = random.normal(size=(60, dim)) / dim**0.25
     steps = []

@@ -16,7 +16,7 @@ from multivec.training.kernels.sampling import ALWAYS, noise_table
 from multivec.training.matrix import first_weights
 from multivec.training.private import PrivateRows
 from multivec.training.recipe import Recipe
-from multivec.training.schedule import Pieces, Turn
+from multivec.training.schedule import Pieces, Schedule, Turn, stretches
 from multivec.training.worker import Worker
 from multivec.vectors.tree import huffman, paths
 from multivec.vectors.vocabulary import Vocabulary
@@ -36,7 +36,7 @@ def record(corpus, **options):
     """Each step as (inputs, [(output, sign)], rate). Rows are a3, a>3 (output), a^3 (node), a+3 (n-gram) or doc0."""
     chosen = Settings(**{"dim": 4, "window": 1, "sample": 0, "rate": 1.0, "architecture": "cbow"} | options)
     recipe = Recipe(chosen, {}, dict.fromkeys(corpus.vocabularies, chosen.sample), (1,))
-    job = plan_job(corpus, corpus.vocabularies, recipe, None, 4096, 1)
+    job = plan_job(corpus, corpus.vocabularies, recipe, None, 1)
     weights, ranges, steps = first_weights(job, 0), {"doc": job.documents}, []
     for lang, words in job.languages.items():
         ranges |= {
@@ -81,8 +81,24 @@ def test_the_reach_is_uniform_and_noise_follows_the_counts():
     np.testing.assert_allclose(np.bincount([len(inputs) for inputs, _, _ in steps])[2::2] / 6000, 1 / 3, atol=0.02)
     assert all(outputs[0] == ("a>5", 1) and all(sign == -1 for _, sign in outputs[1:]) for _, outputs, _ in steps)
     drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=6)
-    np.testing.assert_allclose(drawn[:5] / 42_000, (counts**0.75 / (counts**0.75).sum())[:5], atol=0.008)
+    np.testing.assert_allclose(drawn[:5] / 42_000, (counts**0.75 / (counts**0.75).sum())[:5], atol=0.015)
     assert drawn[5] == 0  # the word itself is no noise
+
+
+@pytest.mark.parametrize("negative", [4, 5])
+def test_a_noise_word_serves_several_steps_that_lie_far_apart(negative):
+    steps = record(corpus_of(side("a", [[0] * 3000]), counts=(1,) * 200_000), negative=negative)
+    uses = {}
+    for number, (_, outputs, _) in enumerate(steps):
+        for name, _ in outputs[1:]:
+            uses.setdefault(name, []).append(number)
+    assert np.median(list(map(len, uses.values()))) == negative
+    assert np.percentile(np.concatenate(list(map(np.diff, uses.values()))), 2) > 100
+
+
+def test_a_document_gets_new_noise_words_at_every_step():
+    steps = record(corpus_of(side("a", [[0] * 600]), counts=(1,) * 200_000), documents="dm")
+    assert len({name for _, outputs, _ in steps for name, _ in outputs[1:]}) > 2950
 
 
 @pytest.mark.parametrize("exponent", [-0.5, 0, 1])
@@ -91,7 +107,7 @@ def test_the_noise_exponent(exponent):
     steps = record(corpus_of(side("a", [[4] * 6000]), counts=counts), negative=7, noise_exponent=exponent)
     drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=4)
     expected = np.append(counts[:3] ** float(exponent), 0)
-    np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.012)
+    np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.025)
 
 
 def test_the_whole_line_as_the_window():
@@ -198,6 +214,14 @@ def test_pieces_cover_every_token_once_under_its_own_line(lengths, workers, pair
         )
         seen += last.tokens.tolist()
     assert seen == whole.lines.tokens.tolist()
+
+
+def test_merges_are_closer_while_the_rate_is_high_and_fall_alike_after_a_resume():
+    rounds = Schedule(workers=2, rounds=200, words=0, epochs=1, seed=0).of_epoch(0)
+    found = stretches(rounds, 2)
+    lengths = list(map(len, found))
+    assert sum(lengths) == 200 and 90 < len(lengths) < 125 and lengths[0] == 1 and lengths[:-1] == sorted(lengths[:-1])
+    assert stretches(rounds[sum(lengths[:80]) :], 2) == found[80:]
 
 
 def test_tokens_past_two_to_the_31_are_found(tmp_path):

@@ -20,7 +20,7 @@ from multivec.text.lines import Lines
 _PASSES = (
     *((tokens, NO_ORDER) for tokens in (5e4, 5e4, 1e5)),
     (1e5, (NO_ORDER + USUAL_ORDER) / 2),
-    *((tokens, None) for tokens in (2e5, 4e5, 1e6, 4e6, math.inf)),
+    *((tokens, None) for tokens in (2e5, 4e5, 1e6, 2e6, math.inf)),
 )
 _SHORT = 80  # tokens of a piece in the passes with a fixed order: among more, no link would stand out
 _CONFIDENT, _LIKELY = 0.3, 0.1  # agreement on a link that training gets, and on one that shows the word order

@@ -1,13 +1,15 @@
 """Numba with this project's options, a disk cache that is never stale and never fatal, and a notice on first use."""
 
 import hashlib
+import os
 import pickle
 import signal
+import subprocess
 import sys
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -18,18 +20,22 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
 
 from multivec.system import progress
+from multivec.system.lean import Lean, Light
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without Numba's runtime, arrays carry no reference counts for threads to fight over; so kernels cannot allocate.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "pipeline_class": Lean}
+_WAIT_SECONDS = 20
 
 _njit: Any = numba.njit
 intrinsic: Any = numba.extending.intrinsic  # its stubs expect callers to pass the typing context
 # Casts for kernels. A routine is compiled anew for each constant that it is passed without one.
 integer: Callable[[Any], int] = cast(Any, np.int64)
+real: Callable[[Any], float] = cast(Any, np.float32)
 flag: Callable[[Any], bool] = cast(Any, np.bool_)
 
 
@@ -74,6 +80,21 @@ class _Cache(FunctionCache):
         with suppress(OSError):
             self._save_overload(signature, compiled)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._cache_file._load_index()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """While another process compiles the function, wait for its result."""
+        with global_compiler_lock, ExitStack() as held:
+            if self.is_empty:
+                from filelock import FileLock
+
+                with suppress(OSError):  # as a timeout is
+                    held.enter_context(FileLock(f"{self._cache_file._index_path}.lock", _WAIT_SECONDS))
+            yield
+
 
 @contextmanager
 def _signals_deferred() -> Iterator[None]:
@@ -97,6 +118,7 @@ def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     function.__qualname__ += "_" + _fingerprint(Path(str(sys.modules[function.__module__].__file__)).parent)
     with suppress(RuntimeError):  # no folder is writable: compile in every run
         compiled._cache = _Cache(function)
+        compiled.compile = compiled._cache.turn()(compiled.compile)
     compiled.compile = _signals_deferred()(compiled.compile)
     return compiled
 
@@ -104,6 +126,11 @@ def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It runs without the GIL."""
     return cast(Function, _cached(_njit(nogil=True, **_OPTIONS)(function), function))
+
+
+def light_kernel(function: Function) -> Function:
+    """A `kernel` that has no loop for LLVM to vectorise, and so compiles faster."""
+    return cast(Function, _cached(_njit(nogil=True, **_OPTIONS | {"pipeline_class": Light})(function), function))
 
 
 def routine(function: Function) -> Function:
@@ -123,9 +150,27 @@ def spliced(function: Function) -> Function:
 
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function that kernels call through its `address`."""
-    compiled = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False})
+    compiled = CFunc(
+        function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False}, Light
+    )
     _cached(compiled, function).compile()
     return compiled
+
+
+@contextmanager
+def compiled_aside(function: Any, program: str, cores: int) -> Iterator[None]:
+    """If the kernel has never been compiled, let a second process run the module `program`, which calls it."""
+    with ExitStack() as stack:
+        is_python = Path(sys.executable or "").name.lower().startswith("python")  # not a frozen or embedding program
+        if cores > 1 and is_python and isinstance(function._cache, _Cache) and function._cache.is_empty:
+            environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+            silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+            with suppress(OSError):
+                process = stack.enter_context(
+                    subprocess.Popen([sys.executable, "-P", "-m", program], env=environment, **silent)
+                )
+                stack.callback(process.kill)
+        yield
 
 
 class _CompileNotice(event.Listener):

@@ -20,7 +20,7 @@ from multivec.space import Space
 from multivec.system import progress
 
 SECONDS_BETWEEN_SAVES = 180
-_VERSION = 1
+_VERSION = 2
 
 
 @dataclass
@@ -42,12 +42,12 @@ def _checksum(*arrays: np.ndarray | None) -> int:
     return value
 
 
-def describe(corpus: Corpus, settings: Settings, start: Space | None, workers: int) -> dict[str, Any]:
+def describe(corpus: Corpus, settings: Settings, start: Space | None, hosts: list[int]) -> dict[str, Any]:
     """All that must be the same for a run to carry on, under the names that an error would give."""
     sides = [side for part in corpus.parts for side in part.sides]
     spellings = "\n".join(word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words)
     return settings.stored() | {
-        "threads": None if settings.seed is None else workers,
+        "threads": None if settings.seed is None else " + ".join(map(str, hosts)),
         "languages": ", ".join(side.lang for side in sides),
         "lines of the corpus": corpus.line_count,
         "words of the corpus": corpus.size,
@@ -70,8 +70,10 @@ class Checkpoint:
             self._arrays, self._metadata = read_arrays(path)
         except InputError as error:
             raise InputError(f"{path} is not a whole checkpoint ({error}); choose another path for it") from error
-        if self._metadata.get("checkpoint") != _VERSION:
+        if "checkpoint" not in self._metadata:
             raise InputError(f"{path} is not a checkpoint; choose another path, and to continue a model, use init")
+        if self._metadata["checkpoint"] != _VERSION:
+            raise InputError(f"{path} is a checkpoint of another release; finish the run with that one, or {remedy}")
         saved = self._metadata["run"]
         if changed := [
             f"{name} was {saved.get(name)}, is {now}" for name, now in run.items() if saved.get(name) != now

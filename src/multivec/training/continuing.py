@@ -66,7 +66,7 @@ def inherit(job: Job, start: Space) -> tuple[Job, list[Inherited]]:
     inherited, by_row = list(_inherited_rows(job, start)), job.plasticity.copy()
     for old in inherited:
         by_row[old.rows] = old.plasticity
-    return replace(job, plasticity=by_row), inherited
+    return job.with_plasticity(by_row), inherited
 
 
 def _inherited_rows(job: Job, start: Space) -> Iterator[Inherited]:
@@ -85,5 +85,5 @@ def _inherited_rows(job: Job, start: Space) -> Iterator[Inherited]:
         old_hashes, hashes = start.subwords.index.hashes, job.ngrams.index.hashes
         rows: Rows = job.ngrams.rows
         if hashes is not None and old_hashes is not None:
-            rows = job.ngrams.first_row + hashes.searchsorted(old_hashes)
+            rows = job.ngrams.rows.start + hashes.searchsorted(old_hashes)
         yield Inherited(rows, start.subwords.vectors, min(shared))

@@ -1,7 +1,8 @@
 """How many workers train, where, and how they share the model."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,46 +11,58 @@ import numpy as np
 from multivec.corpus.encoded import Corpus
 from multivec.settings import Settings
 from multivec.system import machine
-from multivec.system.threads import one_blas_thread
-from multivec.training.hogwild import Hogwild
 from multivec.training.job import Job
-from multivec.training.lockstep import Lockstep
-from multivec.training.objectives.subwords import sharing_for
+from multivec.training.local import local_team
+from multivec.training.lockstep import ROUNDS_PER_MERGE
 from multivec.training.schedule import Pieces, Schedule
 from multivec.training.team import Team
 
 WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
+_LEAST_PIECE, _FREE_PIECE, _MOST_PIECE = 2**11, 2**18, 2**20  # words; the second for threads that are not in step
+_MOST_APART = 2**26  # words that a worker trains on between two merges of hosts, on average
 
 
 @dataclass(frozen=True)
 class Crew:
-    workers: int
-    piece_words: int  # that a worker trains on between two merges
-    client: Any  # Dask's, or None for this machine's threads
+    hosts: list[int]  # each one's workers
+    client: Any  # Dask's, or None for this machine alone
 
-    @contextmanager
-    def team(self, job: Job, weights: np.ndarray, corpus: Corpus, repeats: Sequence[int], seed: int) -> Iterator[Team]:
-        settings, pieces = job.settings, Pieces(corpus, self.piece_words, self.workers, repeats)
-        plans = job, weights, pieces, Schedule(self.workers, len(pieces) // self.workers, settings.epochs, seed)
-        team: Team
-        if self.client:
-            from multivec.training.cluster import Cluster
+    @property
+    def workers(self) -> int:
+        return sum(self.hosts)
 
-            team = Cluster(*plans, self.client)
-        elif settings.seed is not None and (self.workers > 1 or settings.checkpoint):
-            team = Lockstep(*plans)  # only it can take back half a piece
-        else:
-            team = Hogwild(*plans)
-        with closing(team), one_blas_thread if settings.contrast else nullcontext():
-            yield team
+    def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
+        """Shorter pieces cost time. Longer ones cost accuracy, the more workers meet."""
+        words = sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
+        in_step = self.workers if settings.seed is not None else len(self.hosts)
+        size = min(_MOST_PIECE if settings.seed is not None else _FREE_PIECE, corpus.size // (8 * self.workers))
+        if in_step > 1:
+            size = min(size, words * settings.epochs // (self.workers * merges_for(in_step) * ROUNDS_PER_MERGE))
+        pieces = Pieces(corpus, max(size, _LEAST_PIECE), self.workers, repeats)
+        return pieces, Schedule(self.workers, len(pieces) // self.workers, words, settings.epochs, seed)
+
+    def team(self, job: Job, weights: np.ndarray, pieces: Pieces, schedule: Schedule) -> Team:
+        if not self.client:
+            return local_team(job, weights, pieces, self.workers, exact_stop=bool(job.settings.checkpoint))
+        from multivec.training.cluster import Cluster
+
+        together = schedule.rounds * schedule.epochs / merges_for(len(self.hosts))
+        most = _MOST_APART * len(pieces) / schedule.words
+        return Cluster(job, weights, pieces, self.client, self.hosts, min(together, most))
+
+
+def merges_for(workers: int) -> int:
+    """In a whole run. Accuracy depends on their number, not on the words between two."""
+    return round(30 * workers**0.75)
 
 
 @contextmanager
-def hire_crew(settings: Settings, words: int, languages: int) -> Iterator[Crew]:
-    def crew(offered: int, client: Any) -> Crew:
-        workers = min(settings.threads or offered, 1 + words // WORDS_PER_WORKER)
-        in_step = client is not None or (settings.seed is not None and workers > 1)
-        return Crew(workers, _piece_words(words, workers, languages, in_step, settings), client)
+def hire_crew(settings: Settings, words: int) -> Iterator[Crew]:
+    def crew(offered: list[int], client: Any) -> Crew:
+        """The workers are dealt out in proportion to the threads that each host offers."""
+        workers = min(settings.threads or sum(offered), 1 + words // WORDS_PER_WORKER)
+        seats = sorted((seat / threads, host) for host, threads in enumerate(offered) for seat in range(workers))
+        return Crew(list(Counter(host for _, host in seats[:workers]).values()), client)
 
     if settings.cluster:
         from multivec.training import cluster
@@ -57,14 +70,4 @@ def hire_crew(settings: Settings, words: int, languages: int) -> Iterator[Crew]:
         with cluster.connect(settings.cluster) as client:
             yield crew(cluster.threads_of(client), client)
     else:
-        yield crew(machine.usable_cores(), None)
-
-
-def _piece_words(words: int, workers: int, languages: int, in_step: bool, settings: Settings) -> int:
-    """Fewer cost time; more cost accuracy, the more workers meet."""
-    size = 2**20 // max(workers * (workers - 1), 2) if in_step else 2**17
-    if settings.subwords:
-        size = min(size, sharing_for(languages).piece)
-    if settings.contrast:
-        size = max(size, 2**14)  # a batch needs some hundred pairs
-    return max(min(size, words // (8 * workers)), 2**11)
+        yield crew([machine.usable_cores()], None)

@@ -14,6 +14,7 @@ from multivec.system import progress
 from multivec.system.threads import uninterrupted
 from multivec.training.checkpoint import Checkpoint, Position
 from multivec.training.objectives.anchor import Anchor
+from multivec.training.schedule import Schedule
 from multivec.training.team import Team
 from multivec.training.worker import Outcome
 
@@ -29,7 +30,8 @@ def first_position(settings: Settings, checkpoint: Checkpoint | None) -> Positio
 
 
 class Epochs:
-    def __init__(self, team: Team, position: Position, checkpoint: Checkpoint | None) -> None:
+    def __init__(self, team: Team, schedule: Schedule, position: Position, checkpoint: Checkpoint | None) -> None:
+        self._schedule = schedule
         self._team, self._position, self._checkpoint = team, position, checkpoint
         self._lock = threading.Lock()
         settings = team.job.settings
@@ -39,10 +41,10 @@ class Epochs:
             checkpoint.restore(team.weights)
 
     def run(self, callback: Callback | None) -> None:
-        team, position, schedule = self._team, self._position, self._team.schedule
+        team, position, schedule = self._team, self._position, self._schedule
         team.done = int(position.share * schedule.rounds + 1e-6)
         left = schedule.epochs - len(position.losses) - position.share
-        with progress.task("Training", team.pieces.words * left, "words") as self._task:
+        with progress.task("Training", schedule.words * left, "words") as self._task:
             try:
                 for epoch in range(len(position.losses), schedule.epochs):
                     self._finish(epoch)
@@ -62,9 +64,10 @@ class Epochs:
 
     def _finish(self, epoch: int) -> None:
         team, position = self._team, self._position
-        while team.done < team.schedule.rounds:
-            team.run(epoch, self._count, lambda: bool(self._checkpoint and self._checkpoint.due()))
-            if team.done < team.schedule.rounds:
+        rounds = self._schedule.of_epoch(epoch)
+        while team.done < self._schedule.rounds:
+            team.run(rounds[team.done :], self._count, lambda: bool(self._checkpoint and self._checkpoint.due()))
+            if team.done < self._schedule.rounds:
                 self._save()
         loss = position.loss / max(position.predictions, 1)
         if loss > 3 * self._guessing_loss:
@@ -75,7 +78,7 @@ class Epochs:
     def _close(self, epoch: int, loss: float) -> None:
         team, position = self._team, self._position
         if self._anchor:
-            self._anchor.pull(team.weights, 1 - (epoch + 0.5) / team.schedule.epochs)
+            self._anchor.pull(team.weights, 1 - (epoch + 0.5) / self._schedule.epochs)
             team.changed(self._anchor.rows)
         position.losses, position.loss, position.predictions, team.done = [*position.losses, loss], 0.0, 0, 0
 
@@ -91,7 +94,7 @@ class Epochs:
     def _save(self) -> None:
         if self._checkpoint:
             self._check_finite()
-            self._position.share = self._team.done / self._team.schedule.rounds
+            self._position.share = self._team.done / self._schedule.rounds
             self._checkpoint.save(self._team.weights, self._position)
 
     def _check_finite(self) -> None:

@@ -8,9 +8,10 @@ from multivec.errors import InputError
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import Lines
-from multivec.training.kernels.arithmetic import padded_zeros, stride_of
+from multivec.training.kernels.arithmetic import padded_zeros, width_of
+from multivec.training.kernels.inputs import Inputs
 from multivec.training.kernels.sampling import keep_table
-from multivec.training.kernels.steps import WORDS_TOGETHER, Targets, new_plan
+from multivec.training.kernels.steps import WORDS_TOGETHER, Targets, new_plan, recent_noise
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, infer
 from multivec.training.objectives.word_ngrams import NgramTargets
@@ -49,7 +50,7 @@ class Inference:
         tree = learned.tree if trained.hs and learned.nodes is not None else None
         self._dim = dim
         tile = tile_size(self._negative, tree is not None, 1 if self._dm else WORDS_TOGETHER)
-        self._shape = Shape(stride_of(dim), tile, pooled=True, frozen=True)
+        self._shape = Shape(width_of(dim), tile, pooled=True, frozen=True)
 
         ngrams = language.word_ngrams if trained.word_ngrams > 1 else None
         matrices = [
@@ -79,7 +80,8 @@ class Inference:
         never, lines = np.zeros(1, bool), self._ngrams.items(lines) if self._ngrams else lines
         plan, _memory = new_plan(self._shape, self._window, self._negative, self._targets.longest_path, never)
         sentence = Sentence.of_length(int(lines.lengths.max(initial=0)), plan.window)
-        route = Route(lines.for_kernels(), NO_LINKS, self._keep, 0, self._targets, sentence)
+        inputs, recent = Inputs.plain(0, np.empty(0, np.float32)), recent_noise(plan)
+        route = Route(lines.for_kernels(), NO_LINKS, self._keep, inputs, self._targets, recent, sentence)
         documents = padded_zeros(lines.line_count, self._dim)
         infer(plan, self._rows.copies, route, self._dm, self._rates, documents)
         return documents[:, : self._dim]

@@ -1,6 +1,6 @@
 """What is to be trained: the model's rows, and the tables that every worker reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,19 +9,22 @@ from multivec.corpus.encoded import Corpus
 from multivec.corpus.sequences import Counted
 from multivec.settings import Settings
 from multivec.space import Space
-from multivec.training.kernels.arithmetic import stride_of
+from multivec.training.kernels.arithmetic import width_of
+from multivec.training.kernels.inputs import Inputs
 from multivec.training.kernels.sampling import keep_table, noise_weights
 from multivec.training.kernels.steps import WORDS_TOGETHER, Targets
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Objectives
-from multivec.training.objectives import contrast
-from multivec.training.objectives.subwords import Ngrams, choose_ngrams, plan_ngrams
+from multivec.training.objectives.subwords import Ngrams, choose_ngrams, compose, ngram_uses, spelt_inputs
 from multivec.training.objectives.word_ngrams import NgramTargets, choose_word_ngrams
 from multivec.training.recipe import Recipe
 from multivec.vectors.language import Language
 from multivec.vectors.phrases import Phrases, phrases_of
+from multivec.vectors.statistics import smooth_inverse_frequency
 from multivec.vectors.tree import huffman
 from multivec.vectors.vocabulary import Vocabulary
+
+_SMOOTHING = 1e-3  # of the weights of a sentence's words
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class LanguageRows:
     nodes: slice
     tree: np.ndarray | None
     keep: np.ndarray
-    weights: np.ndarray  # of each word in its sentence
+    spelling: Inputs
     targets: Targets
     phrases: Phrases | None
     word_ngrams: Counted | None
@@ -44,6 +47,20 @@ class LanguageRows:
     @property
     def ngram_outputs(self) -> slice:
         return slice(self.outputs.stop, self.nodes.start)
+
+    @property
+    def own(self) -> slice:
+        """Like `composed`, it is only for models with subwords; see `Inputs`."""
+        return slice(self.spelling.first_own, self.spelling.first_composed)
+
+    @property
+    def composed(self) -> slice:
+        return slice(self.own.stop, 2 * self.own.stop - self.own.start)
+
+    @property
+    def kept(self) -> np.ndarray:
+        """How often an epoch uses each word."""
+        return self.counts[: self.size] * (self.keep / 2**32)
 
 
 @dataclass(frozen=True)
@@ -67,25 +84,38 @@ class Job:
     @property
     def objectives(self) -> Objectives:
         settings = self.settings
-        dm = settings.documents == "dm"
-        return Objectives(settings.train_words, dm, settings.beta * settings.train_words, settings.skip_linked)
+        dm, beta = settings.documents == "dm", settings.beta * settings.train_words
+        return Objectives(settings.train_words, dm, beta, settings.skip_linked, settings.contrast, settings.rate)
 
     @property
     def shape(self) -> Shape:
         settings = self.settings
         pooled = settings.architecture == "cbow" or not settings.train_words
         tile = tile_size(settings.negative, settings.hs, 1 if settings.train_words else WORDS_TOGETHER)
-        return Shape(stride_of(settings.dim), tile, pooled, frozen=False)
+        return Shape(width_of(settings.dim), tile, pooled, frozen=False)
 
     @property
     def longest_path(self) -> int:
         return max(words.targets.longest_path for words in self.languages.values())
 
+    def with_plasticity(self, plasticity: np.ndarray) -> "Job":
+        """A frozen n-gram takes no share of any change."""
+        languages = {}
+        for lang, words in self.languages.items():
+            shares = words.spelling.shares * (plasticity[: len(words.spelling.shares)] > 0)
+            languages[lang] = replace(words, spelling=words.spelling._replace(shares=shares))
+        return replace(self, languages=languages, plasticity=plasticity)
+
+    def compose(self, weights: np.ndarray) -> None:
+        """Renew all words that are made of n-grams."""
+        if self.ngrams:
+            compose((words.spelling for words in self.languages.values()), weights)
+
     def uses(self) -> np.ndarray:
         """About how often an epoch touches each row."""
         uses = np.zeros(self.rows, np.float32)
-        for lang, words in self.languages.items():
-            uses[words.inputs] = kept = words.counts[: words.size] * (words.keep / 2**32)
+        for words in self.languages.values():
+            uses[words.inputs] = kept = words.kept
             if self.settings.negative:
                 noise = noise_weights(words.counts[: words.size], self.settings.noise_exponent)
                 uses[words.outputs] = kept + noise * (self.settings.negative * kept.sum() / max(noise.sum(), 1))
@@ -95,7 +125,8 @@ class Job:
                 paths = words.targets.paths
                 uses[words.nodes] = np.bincount(paths.tokens >> 1, np.repeat(kept, paths.lengths), words.size - 1)
             if self.ngrams:
-                uses[self.ngrams.rows] += self.ngrams.uses(lang, kept)
+                uses[words.composed] = kept  # it must be copied when its input row is
+                uses[: self.ngrams.rows.stop] += ngram_uses(words.spelling, kept)
         return uses
 
 
@@ -104,7 +135,6 @@ def plan_job(
     vocabularies: dict[str, Vocabulary],
     recipe: Recipe,
     start: Space | None,
-    piece_words: int,
     threads: int,
 ) -> Job:
     settings, earlier, used = recipe.settings, start.languages if start else {}, 0
@@ -131,9 +161,11 @@ def plan_job(
         targets = Targets.of(noise, settings.noise_exponent, tree, outputs.start, nodes.start)
         keep = keep_table(counts[:size], sample)
         counts = counts[: size + recipe.rare_words]
-        weights = contrast.word_weights(counts)
+        spelling = Inputs.plain(inputs.start, smooth_inverse_frequency(counts, _SMOOTHING))._replace(size=size)
+        if settings.subwords:
+            spelling = spelling._replace(first_own=take(size).start, first_composed=take(size).start)
         sequences = phrases_of(vocabulary), word_ngrams, ngram_targets
-        languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, weights, targets, *sequences)
+        languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, spelling, targets, *sequences)
     ngrams = None
     if settings.subwords:
         spellings = {lang: corpus.vocabularies[lang].words[: len(words.counts)] for lang, words in languages.items()}
@@ -141,11 +173,16 @@ def plan_job(
         # One more n-gram would change the vector of every unseen word that has it.
         is_fixed = settings.freeze and languages.keys() == earlier.keys()
         index = old if old and is_fixed else choose_ngrams(spellings, settings.shortest_ngram, old)
-        counts = np.concatenate([words.counts for words in languages.values()])
-        inputs_by_language = {lang: words.inputs for lang, words in languages.items()}
-        whole = {lang: len(language.vocabulary) for lang, language in earlier.items()}
-        uses = counts * (piece_words / counts.sum())
-        ngrams = plan_ngrams(index, spellings, uses, inputs_by_language, whole, take(index.size).start)
+        ngrams = Ngrams(index, take(index.size))
+        spelt = spelt_inputs(
+            ngrams,
+            {lang: words.spelling for lang, words in languages.items()},
+            spellings,
+            {lang: words.counts for lang, words in languages.items()},
+            {lang: words.kept for lang, words in languages.items()},
+            {lang: len(language.vocabulary) for lang, language in earlier.items()},
+        )
+        languages = {lang: replace(words, spelling=spelt[lang]) for lang, words in languages.items()}
     documents = take(corpus.line_count if settings.documents else 0)
     return Job(settings, languages, ngrams, documents, np.ones(used, np.float32))
 

@@ -1,16 +1,20 @@
 """Threads that train in rounds, so that a seed gives the same bits."""
 
 import threading
+from collections import deque
 from collections.abc import Callable
+from itertools import chain
 
 import numpy as np
 
 from multivec.training.job import Job
 from multivec.training.kernels.copies import merge_in_order
 from multivec.training.private import PrivateRows
-from multivec.training.schedule import Pieces, Schedule
+from multivec.training.schedule import PieceStore, Round, stretches
 from multivec.training.team import ThreadTeam
 from multivec.training.worker import Outcome
+
+ROUNDS_PER_MERGE = 2  # on average
 
 
 class Merger:
@@ -28,28 +32,29 @@ class Merger:
 
 
 class Lockstep(ThreadTeam):
-    """In a round each worker trains on private copies, which are then merged. Timing cannot change the result."""
+    """Each worker trains on private copies, which are merged after a few rounds. Timing cannot change the result."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: Pieces, schedule: Schedule) -> None:
-        super().__init__(job, weights, pieces, schedule)
-        self._merger = Merger(job, weights, schedule.workers)
+    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore, workers: int) -> None:
+        super().__init__(job, weights, pieces)
+        self._merger = Merger(job, weights, workers)
         self._hire(self._merger.rows)
 
-    def run(self, epoch: int, report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        order = self.schedule.order(epoch).tolist()
-        outcomes = [Outcome()] * len(self.workers)
+    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
+        left = deque(stretches(rounds, ROUNDS_PER_MERGE))
+        outcomes: list[list[Outcome]] = [[] for _ in self.workers]
         whole = going = True
 
         def trained() -> None:
             nonlocal whole
-            whole = not self.stop[0]  # a round that was cut short is thrown away
+            whole = not self.stop[0]  # a stretch that was cut short is thrown away
 
         def merged() -> None:
             nonlocal going
-            self.done += whole
-            for outcome in outcomes if whole else ():
-                report(outcome)
-            going = whole and self.done < self.schedule.rounds and not pause()
+            if whole:
+                self.done += len(left.popleft())
+                for outcome in chain(*outcomes):
+                    report(outcome)
+            going = whole and bool(left) and not pause()
 
         barriers = [threading.Barrier(len(self.workers), action) for action in (trained, merged)]
 
@@ -57,8 +62,8 @@ class Lockstep(ThreadTeam):
             worker = self.workers[index]
             try:
                 while going:
-                    turn = self.schedule.turn(epoch, self.done, order[self.done][index])
-                    outcomes[index] = worker.train(self.pieces[turn.piece], turn)
+                    own = (turns[index] for turns in left[0])
+                    outcomes[index] = [worker.train(self.pieces[turn.piece], turn) for turn in own]
                     barriers[0].wait()
                     if whole:
                         self._merger.merge(index)

@@ -7,9 +7,9 @@ import numpy as np
 from multivec.corpus.encoded import Corpus
 from multivec.errors import warn
 from multivec.space import Space
-from multivec.text.lines import runs, slices
+from multivec.text.lines import Lines, runs, slices
 from multivec.training.job import Job
-from multivec.training.kernels.bags import Bags, add_bags
+from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
 from multivec.vectors.documents import Documents, Origin
@@ -33,11 +33,10 @@ def average_documents(job: Job, weights: np.ndarray, corpus: Corpus) -> None:
         for side in part.sides:
             words = job.languages[side.lang]
             shares = (1 / np.maximum(words.counts[: words.size], 1)).astype(np.float32)
-            texts = Bags(side.lines.for_kernels(), shares, words.inputs.start)
+            inputs = Inputs.plain(words.inputs.start, shares)
             for run in slices(part.line_count, _BLOCK):
-                add_bags(
-                    model.copies, texts, np.arange(run.start, run.stop, dtype=np.int32), documents[run] - centre, True
-                )
+                lines = Lines(side.lines.tokens, side.lines.starts[run.start :]).for_kernels()
+                sum_lines(inputs.additions(), model.copies, inputs, lines, documents[run] - centre, True)
         documents = documents[part.line_count :]
 
 

@@ -1,6 +1,7 @@
 """A whole training run, from the user's sources to a model."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from multivec.corpus.encode import encode
@@ -11,6 +12,7 @@ from multivec.inputs.sources import Parallel
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.system import machine
+from multivec.system.compiler import compiled_aside
 from multivec.system.scratch import scratch_folder
 from multivec.training import parts
 from multivec.training.checkpoint import Checkpoint, describe, exit_on_sigterm
@@ -18,6 +20,7 @@ from multivec.training.continuing import inherit, warn_of_other_languages, with_
 from multivec.training.crew import hire_crew
 from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
+from multivec.training.kernels.walk import walk
 from multivec.training.links import learn_links
 from multivec.training.matrix import check_memory, first_weights
 from multivec.training.objectives.retrofit import retrofit
@@ -35,27 +38,27 @@ def train_space(
     early = Settings.of(fixed)
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
     folder, links = scratch_folder(early.scratch), None if early.links in ("diagonal", "learned") else early.links
-    with exit_on_sigterm():
+    with exit_on_sigterm(), compiled_aside(walk, "multivec.training.rehearsal", threads):
         named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
         corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)
         if start:
             start = with_named_language(start, corpus, early.init or "")
             warn_of_other_languages(start, corpus)
         _warn_of_unconnected(corpus, start)
-        return _train(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)
+        return train_corpus(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)
 
 
-def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
+def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
     settings = recipe.settings
     if settings.phrases:
         corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
-    with hire_crew(settings, corpus.size, len(vocabularies)) as crew:
+    with hire_crew(settings, corpus.size) as crew:
         # All that can be refused is, before the long work.
         checkpoint = None
         if settings.checkpoint:
-            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, crew.workers))
-        job = plan_job(corpus, vocabularies, recipe, start, crew.piece_words, threads)
+            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, crew.hosts))
+        job = plan_job(corpus, vocabularies, recipe, start, threads)
         check_memory(job, crew.workers)
 
         pairs = start.pairs if start else {}
@@ -65,13 +68,14 @@ def _train(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, ca
         job, inherited = inherit(job, start) if start else (job, [])
         position = first_position(settings, checkpoint)
         weights = first_weights(job, position.seed, inherited)
-        with crew.team(job, weights, corpus, recipe.repeats, position.seed) as team:
-            Epochs(team, position, checkpoint).run(callback)
+        pieces, schedule = crew.plan(corpus, recipe.repeats, settings, position.seed)
+        with closing(crew.team(job, weights, pieces, schedule)) as team:
+            Epochs(team, schedule, position, checkpoint).run(callback)
 
     if not settings.train_words:
         parts.average_documents(job, weights, corpus)
-    if job.ngrams:
-        job.ngrams.add_to_words(weights)
+    for _ in range(2):  # the first hands down what is left, and the second composes every word of the result
+        job.compose(weights)
     if settings.retrofit and settings.beta:
         retrofit(job, weights, corpus)
     languages = {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()}

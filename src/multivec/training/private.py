@@ -15,7 +15,7 @@ class PrivateRows:
     ) -> None:
         """`private` marks the rows to copy. `originals` is for weights that others change in the meantime."""
         capacity, stride = int(np.count_nonzero(private)) + 1, weights.shape[1]
-        self._weights = weights
+        self._weights, self._reserved = weights, 0
         self._values = padded_zeros(capacity, stride)
         self._originals = padded_zeros(capacity * originals, stride)
         slots = np.empty(len(private), np.int32) if slots is None else slots
@@ -40,15 +40,14 @@ class PrivateRows:
         end = self.copies.last[USED] + 1
         return self.copies.rows[1:end], self._values[1:end]
 
-    def hold(self, rows: np.ndarray, values: np.ndarray) -> None:
-        """Take over what another process held."""
-        self.copies.last[:] = len(rows)
-        self.copies.slots[rows] = np.arange(1, len(rows) + 1)
-        self.copies.rows[1 : len(rows) + 1], self._values[1 : len(rows) + 1, : values.shape[1]] = rows, values
-
-    def mark_filled(self) -> None:
-        self.copies.last[FILLED] = self.copies.last[USED]
+    def reserve(self, rows: np.ndarray) -> None:
+        """Copy these rows all at once at the start of each piece, so that they are of one moment."""
+        self._reserved = len(rows)
+        self.copies.slots[rows], self.copies.rows[1 : len(rows) + 1] = np.arange(1, len(rows) + 1), rows
+        self.copies.last[USED] = len(rows)
 
     def release(self) -> None:
-        self.copies.slots[self.held()[0]] = UNCOPIED
-        self.copies.last[:] = 0
+        copies = self.copies
+        if copies.last[USED] > self._reserved:
+            copies.slots[self.held()[0][self._reserved :]] = UNCOPIED
+        copies.last[USED], copies.last[FILLED] = self._reserved, 0

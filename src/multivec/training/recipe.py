@@ -73,6 +73,7 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
 class _Kind(NamedTuple):
     """Bounds on the defaults that follow the size of the text."""
 
+    effort: int = 16_000  # epochs times the root of the tokens
     least_epochs: int = 5
     extra_epochs: int = 0  # like `least_epochs`, but it fades out on a huge text
     least_sample: float = 1e-4
@@ -149,13 +150,15 @@ def _kind_of_run(chosen: Mapping[str, Any], parallel: bool) -> _Kind:
     if chosen.get("documents"):  # one is met only once an epoch
         kind = _Kind(least_epochs=10 if chosen.get("one_step") else 20)
         return kind if chosen.get("train_words", True) else kind._replace(least_sample=1e-3, most_min_count=2)
+    if parallel:  # each word is predicted twice
+        return _Kind(effort=12_000)
     # With subwords, skipping more of the frequent words pays for more passes.
-    return _Kind(least_sample=2e-5, extra_epochs=10) if chosen.get("subwords") and not parallel else _Kind()
+    return _Kind(least_sample=2e-5, extra_epochs=10) if chosen.get("subwords") else _Kind()
 
 
 def _epochs(tokens: float, kind: _Kind) -> int:
     extra = min(40_000 / tokens**0.5, kind.extra_epochs)
-    return min(round(max(16_000 / tokens**0.5, extra, kind.least_epochs)), 50)
+    return min(round(max(kind.effort / tokens**0.5, extra, kind.least_epochs)), 50)
 
 
 def _for_size(tokens: int, kind: _Kind) -> dict[str, Any]:
@@ -180,5 +183,5 @@ def _for_task(
         if not fixed.get("train_words", needs_words):
             return defaults | {"rate": 0.035, "noise_exponent": 1, "negative": 13}  # and 3 words: two whole tiles
     if parallel:
-        defaults |= {"rate": 0.025, "beta": 2, "links": "learned", "contrast": 0.3, "retrofit": 0.5}
+        defaults |= {"rate": 0.03, "beta": 2, "links": "learned", "contrast": 0.4, "retrofit": 0.5}
     return defaults

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,6 +21,12 @@ class Piece(NamedTuple):
         return sum(side.size for side in self.sides)
 
 
+class PieceStore(Protocol):
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, index: int) -> Piece: ...
+
+
 class Turn(NamedTuple):
     """One worker's work in one round."""
 
@@ -30,22 +36,37 @@ class Turn(NamedTuple):
     last_share: float
 
 
+Round = list[Turn]  # one for each worker
+
+
+def stretches(rounds: list[Round], length: float) -> list[list[Round]]:
+    """The rounds from one merge to the next: `length` on average, and fewer while the rate is high."""
+    found, done = [], 0
+    while done < len(rounds):
+        found.append(rounds[done : done + max(round(length / (0.2 + 1.6 * rounds[done][0].first_share)), 1)])
+        done += len(found[-1])
+    return found
+
+
 @dataclass(frozen=True)
 class Schedule:
     workers: int
     rounds: int  # in an epoch
+    words: int  # in an epoch
     epochs: int
     seed: int
 
-    def order(self, epoch: int) -> np.ndarray:
-        """The piece for each round and worker. A worker keeps its pieces, and meets them in a new order each epoch."""
+    def of_epoch(self, epoch: int) -> list[Round]:
+        """A worker keeps its pieces, and meets them in a new order each epoch."""
         pieces = np.arange(self.rounds * self.workers).reshape(self.rounds, self.workers)
-        return np.random.default_rng([self.seed, epoch]).permuted(pieces, axis=0)
+        order = np.random.default_rng([self.seed, epoch]).permuted(pieces, axis=0).tolist()
+        return [
+            [Turn(piece, (self.seed, epoch, piece), self._share(done), self._share(done + 1)) for piece in row]
+            for done, row in enumerate(order, epoch * self.rounds)
+        ]
 
-    def turn(self, epoch: int, round_: int, piece: int) -> Turn:
-        done = epoch * self.rounds + round_
-        first, last = (max(1 - rounds / (self.epochs * self.rounds), 1e-4) for rounds in (done, done + 1))
-        return Turn(piece, (self.seed, epoch, piece), first, last)
+    def _share(self, done: int) -> float:
+        return max(1 - done / (self.epochs * self.rounds), 1e-4)
 
 
 class Pieces:
@@ -54,11 +75,10 @@ class Pieces:
     def __init__(self, corpus: Corpus, words: int, workers: int, repeats: Sequence[int]) -> None:
         """Each part stands in an epoch as often as `repeats` says."""
         self._cuts: list[tuple[Part, int, int, int, int, int]] = []
-        first_document = self.words = 0
+        first_document = 0
         for part, times in zip(corpus.parts, repeats, strict=True):
             count = workers * -(-part.size // (words * workers))
             self._cuts += [(part, first_document, *cut) for cut in _cut(part, count)] * times
-            self.words += part.size * times
             first_document += part.line_count
 
     def __len__(self) -> int:

@@ -9,20 +9,20 @@ import numpy as np
 
 from multivec.training.job import Job
 from multivec.training.private import PrivateRows
-from multivec.training.schedule import Pieces, Schedule
+from multivec.training.schedule import PieceStore, Round
 from multivec.training.worker import Outcome, Worker
 
 
 class Team(ABC):
     """`run` is stopped from outside by an exception in the calling thread. It leaves `done` and the weights in step."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: Pieces, schedule: Schedule) -> None:
-        self.job, self.weights, self.pieces, self.schedule = job, weights, pieces, schedule
-        self.done = 0  # rounds of the current epoch
+    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore) -> None:
+        self.job, self.weights, self.pieces = job, weights, pieces
+        self.done = 0  # rounds
 
     @abstractmethod
-    def run(self, epoch: int, report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        """Train on from round `done` until the epoch ends or `pause` says so."""
+    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
+        """Train, and count the rounds in `done`, until they end or `pause` says so."""
 
     def changed(self, rows: np.ndarray) -> None:  # noqa: B027
         """These rows of the weights were set between two runs."""

@@ -16,6 +16,11 @@ def stride_of(dim: int) -> int:
     return -(-dim // LINE) * LINE
 
 
+def width_of(dim: int) -> int:
+    """The floats of a row that need computing: whole registers."""
+    return -(-dim // WIDTH) * WIDTH
+
+
 def padded_zeros(rows: int, dim: int) -> np.ndarray:
     """Rows that start on cache lines. Memory is taken only as it is touched."""
     size = rows * stride_of(dim)

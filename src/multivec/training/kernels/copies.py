@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import inlined, kernel, routine
+from multivec.system.compiler import inlined, light_kernel, routine
 from multivec.training.kernels.arithmetic import blend, copy, prefetch, prefetch_to_write, products
 
 SHARED, UNCOPIED = -1, 0
@@ -56,7 +56,20 @@ def _adasum(target: int, first: int, second: int, origin: int, size: int) -> Non
     blend(target, first, 1 - ab / (2 * aa + 1e-30), second, 1 - ab / (2 * bb + 1e-30), origin, size)
 
 
-@kernel
+@inlined
+def adasum_all(versions: np.ndarray, count: int, target: int, origin: int, size: int) -> None:
+    """Merge the rows at the first `count` addresses, pairwise and in place."""
+    apart = 1
+    if count == 1:
+        copy(target, versions[0], size)
+    while apart < count:
+        for first in range(0, count - apart, 2 * apart):
+            merged = versions[first] if 2 * apart < count else target
+            _adasum(merged, versions[first], versions[first + apart], origin, size)
+        apart *= 2
+
+
+@light_kernel
 def merge_unlocked(copies: Copies, frozen: np.ndarray) -> None:
     """Merge this worker's changes with whatever the others have done to the same rows in the meantime."""
     size, used = copies.size, copies.last[USED]
@@ -67,7 +80,7 @@ def merge_unlocked(copies: Copies, frozen: np.ndarray) -> None:
             _adasum(shared, shared, copies.private + slot * size, copies.originals + slot * size, size)
 
 
-@kernel
+@light_kernel
 def merge_in_order(
     copies: Copies, worker: int, slots: np.ndarray, privates: np.ndarray, frozen: np.ndarray, versions: np.ndarray
 ) -> None:
@@ -93,11 +106,5 @@ def merge_in_order(
                 prefetch(privates[other] + slots[other, later] * size, size)
             versions[count] = privates[other] + slots[other, row] * size
             count += slots[other, row] > 0
-        shared, apart = copies.shared + row * size, 1
-        if count == 1:
-            copy(shared, versions[0], size)
-        while apart < count:
-            for first in range(0, count - apart, 2 * apart):
-                target = versions[first] if 2 * apart < count else shared
-                _adasum(target, versions[first], versions[first + apart], shared, size)
-            apart *= 2
+        shared = copies.shared + row * size
+        adasum_all(versions, count, shared, shared, size)

@@ -25,6 +25,7 @@ def _register_file() -> tuple[int, int]:
 
 WIDTH, REGISTERS = _register_file()
 VECTOR = ir.VectorType(FLOAT, WIDTH)
+_BYTES, _INTEGERS = ir.VectorType(ir.IntType(8), WIDTH), ir.VectorType(INT32, WIDTH)
 
 
 @dataclass(frozen=True)
@@ -63,8 +64,20 @@ class Lanes:
     def at_most(self, bound: "Lanes | float") -> "Lanes":
         return self._unless(">", bound)
 
+    def sqrt(self) -> "Lanes":
+        return Lanes(self.code, self.code.call(f"llvm.sqrt.v{WIDTH}f32", VECTOR, [self.value]))
+
+    def first(self) -> ir.Value:
+        return self.code.builder.extract_element(self.value, INT32(0))
+
+    def greatest(self) -> ir.Value:
+        result = self
+        for level in range(WIDTH.bit_length() - 1):
+            result = result.at_least(self.code.shuffle(result, None, [lane ^ 1 << level for lane in range(WIDTH)]))
+        return result.first()
+
     def total(self) -> ir.Value:
-        return self.code.builder.extract_element(self.code.totals([self]).value, INT32(0))
+        return self.code.totals([self]).first()
 
 
 class Variable:
@@ -96,20 +109,37 @@ class Code:
     def plus(self, first: Any, second: Any) -> ir.Value:
         return self.builder.add(_integer(first), _integer(second))
 
-    def _pointer(self, item: ir.Type, address: ir.Value, index: Any, kind: ir.Type) -> ir.Value:
+    def times(self, first: Any, second: Any) -> ir.Value:
+        return self.builder.mul(_integer(first), _integer(second))
+
+    def _pointer(self, item: ir.Type, address: Any, index: Any, kind: ir.Type) -> ir.Value:
         items = self.builder.inttoptr(address, item.as_pointer())
         return self.builder.bitcast(self.builder.gep(items, [_integer(index)]), kind.as_pointer())
 
-    def item(self, kind: ir.Type, address: ir.Value, index: Any) -> ir.Value:
+    def item(self, kind: ir.Type, address: Any, index: Any) -> ir.Value:
         return self.builder.load(self._pointer(kind, address, index, kind))
 
-    def load(self, address: ir.Value, index: Any, size: int = WIDTH) -> Lanes:
+    def set_item(self, address: Any, index: Any, value: ir.Value) -> None:
+        self.builder.store(value, self._pointer(value.type, address, index, value.type))
+
+    def load(self, address: Any, index: Any, size: int = WIDTH) -> Lanes:
         return Lanes(self, self.builder.load(self._pointer(FLOAT, address, index, ir.VectorType(FLOAT, size)), align=4))
 
-    def store(self, address: ir.Value, index: Any, lanes: Lanes) -> None:
+    def store(self, address: Any, index: Any, lanes: Lanes) -> None:
         self.builder.store(lanes.value, self._pointer(FLOAT, address, index, VECTOR), align=4)
 
-    def prefetch(self, address: ir.Value, index: Any, *, write: bool = True) -> None:
+    def load_bytes(self, address: Any, index: Any) -> Lanes:
+        numbers = self.builder.load(self._pointer(_BYTES.element, address, index, _BYTES), align=1)
+        return Lanes(self, self.builder.sitofp(numbers, VECTOR))
+
+    def store_bytes(self, address: Any, index: Any, lanes: Lanes) -> None:
+        """Rounded. They must lie within ±127."""
+        shifted = self.builder.bitcast((lanes + 1.5 * 2**23).value, _INTEGERS)  # the integer is now in the lowest bits
+        self.builder.store(
+            self.builder.trunc(shifted, _BYTES), self._pointer(_BYTES.element, address, index, _BYTES), align=1
+        )
+
+    def prefetch(self, address: Any, index: Any, *, write: bool = True) -> None:
         pointer = self._pointer(FLOAT, address, index, ir.IntType(8))
         self.call("llvm.prefetch.p0", ir.VoidType(), [pointer, INT32(int(write)), INT32(3), INT32(1)])
 
@@ -120,6 +150,10 @@ class Code:
             return Lanes(self, ir.Constant(VECTOR, [float(number)] * WIDTH))
         first = Lanes(self, self.builder.insert_element(ir.Constant(VECTOR, ir.Undefined), number, INT32(0)))
         return self.shuffle(first, first, [0] * WIDTH)
+
+    def counting(self) -> Lanes:
+        """Each lane's own number."""
+        return Lanes(self, ir.Constant(VECTOR, list(map(float, range(WIDTH)))))
 
     def shuffle(self, first: Lanes, second: Lanes | None, order: Sequence[int]) -> Lanes:
         """Pick lanes of the two, laid end to end. None stands for zeros."""

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.settings import MAX_WINDOW
-from multivec.system.compiler import inlined, integer, routine, spliced
+from multivec.system.compiler import inlined, integer, real, routine, spliced
 from multivec.text.lines import Lines
 from multivec.training.kernels import update
-from multivec.training.kernels.arithmetic import copy
+from multivec.training.kernels.arithmetic import copy, stride_of
 from multivec.training.kernels.copies import Copies, fill, locate
 from multivec.training.kernels.sampling import advance, draw, noise_table
 from multivec.training.kernels.update import call_update
@@ -16,12 +16,15 @@ from multivec.vectors.tree import paths
 
 STEPS, INPUTS, OUTPUTS, PREDICTIONS = range(4)
 WORDS_TOGETHER = 3  # the most that one step predicts
+_NOISE_USES = 5
+_RECENT = 512  # noise words; their rows should fit the second-level cache
 
 
 class Plan(NamedTuple):
     window: int
     shrinks: bool  # whether a window's reach is drawn from 1 to `window`
     negative: int
+    fresh: int  # of a step's noise words are newly drawn; it has the others from earlier steps
     tile: int
     pooled: bool
     update: int  # address of the compiled update
@@ -75,23 +78,28 @@ def unshared_zeros(size: int, dtype: type) -> np.ndarray:
 
 
 def new_plan(
-    shape: update.Shape, reach: int | str, negative: int, longest_path: int, stop: np.ndarray
+    shape: update.Shape, reach: int | str, negative: int, longest_path: int, stop: np.ndarray, *, reuse: bool = False
 ) -> tuple[Plan, object]:
-    """A plan, and the memory that its addresses point to, which the caller must keep."""
+    """A plan, and the memory that its addresses point to, which the caller must keep.
+
+    With `reuse`, a noise word serves several steps, about a hundred apart, while its row is still in the cache.
+    """
     window = reach if isinstance(reach, int) else MAX_WINDOW
     most_inputs, most_outputs = 2 * window + 2, negative + WORDS_TOGETHER * (1 + longest_path) + shape.tile
     steps = max(8, min(512, 32_768 // (most_inputs + most_outputs)))
     outputs = steps * most_outputs + (update.TILES_AHEAD + 1) * 8
-    memory = unshared_zeros(update.ERRORS + 3 * shape.stride + 16, np.float32)
+    stride = stride_of(shape.width)
+    memory = unshared_zeros(update.ERRORS + 3 * stride + 16, np.float32)
     blank = -(-memory.ctypes.data // 64) * 64
     plan = Plan(
         window=window,
         shrinks=isinstance(reach, int),
         negative=negative,
+        fresh=-(-negative // _NOISE_USES) if reuse and negative < _RECENT // 8 else negative,
         tile=shape.tile,
         pooled=shape.pooled,
         update=update.compiled(shape).address,
-        scratch=blank + 4 * shape.stride,
+        scratch=blank + 4 * stride,
         blank=blank,
         sizes=unshared_zeros(2 * steps, np.int64),
         rates=unshared_zeros(steps, np.float32),
@@ -105,6 +113,16 @@ def new_plan(
         stop=stop,
     )
     return plan, memory
+
+
+def recent_noise(plan: Plan) -> np.ndarray:
+    """A ring of the addresses of a language's noise words, as long as a power of two; and then the place in it."""
+    return unshared_zeros(max(_RECENT, 1 << plan.negative.bit_length()) + 1, np.int64)
+
+
+@inlined
+def draw_noise(copies: Copies, targets: Targets, state: np.uint64) -> int:
+    return locate(copies, targets.first_output + draw(targets.noise, state))
 
 
 @inlined
@@ -166,29 +184,44 @@ def _write_output(plan: Plan, at: int, address: int, sign: float) -> int:
 
 @spliced
 def write_step(
-    plan: Plan, at: Cursor, end: int, copies: Copies, targets: Targets, words: np.ndarray, rate: float, upcoming: int
+    plan: Plan,
+    at: Cursor,
+    end: int,
+    copies: Copies,
+    targets: Targets,
+    recent: np.ndarray,
+    words: np.ndarray,
+    rate: float,
+    upcoming: int,
 ) -> Cursor:
     """Finish a step in which the inputs up to `end` predict `words`, which share their noise words.
 
     `upcoming` is an input row worth prefetching. A plan that is full is run.
     """
-    state, output, tiles, paths = at.random, at.outputs, 1, targets.paths
+    state, output, tiles, paths, predicted = at.random, at.outputs, 1, targets.paths, 0
     for index in range(len(words)):
         word = words[np.uint64(index)]
         if plan.negative:
-            output = _write_output(plan, output, locate(copies, targets.first_output + word), 1)
+            predicted = locate(copies, targets.first_output + word)
+            output = _write_output(plan, output, predicted, real(1))
         if len(paths.tokens):
-            for entry in paths.tokens[paths.starts[word] : paths.starts[word + 1]]:
-                node = locate(copies, targets.first_node + (entry >> 1))
-                output = _write_output(plan, output, node, 2 * (entry & 1) - 1)
-    for _ in range(plan.negative):
-        state = advance(state)
-        noise = draw(targets.noise, state)
-        output = _write_output(plan, output, locate(copies, targets.first_output + noise), (noise == word) - len(words))
+            for entry in range(paths.starts[word], paths.starts[word + 1]):
+                turn = paths.tokens[np.uint64(entry)]
+                node = locate(copies, targets.first_node + (turn >> 1))
+                output = _write_output(plan, output, node, real(2 * (turn & 1) - 1))
+    mask = len(recent) - 2
+    place = recent[np.uint64(mask + 1)]
+    recent[np.uint64(mask + 1)] = place + (plan.negative | 1)  # an odd stride reaches every place
+    for index in range(plan.negative):
+        if index < plan.fresh:
+            state = advance(state)
+            recent[np.uint64(place + index & mask)] = draw_noise(copies, targets, state)
+        noise = recent[np.uint64(place + index & mask)]
+        output = _write_output(plan, output, noise, real((noise == predicted) - len(words)))
     if output - at.outputs != plan.tile:
         tiles = integer(np.uint32(output - at.outputs + plan.tile - 1) // np.uint32(plan.tile))
         for padding in range(plan.tile):  # as many turns every time, so that the processor predicts the last
-            _write_output(plan, output + padding, plan.blank, 0)
+            _write_output(plan, output + padding, plan.blank, real(0))
         output = at.outputs + tiles * plan.tile
     step, inputs = at.step, end - at.inputs
     plan.sizes[np.uint64(2 * step)], plan.sizes[np.uint64(2 * step + 1)] = inputs, tiles

@@ -5,7 +5,7 @@ It descends on the sum of |sign| * log(1 + exp(-sgn(sign) * input . output)) ove
 Outputs come in tiles, so that a step is a few small matrix products held in registers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from numba import types
 
 from multivec.system import compiler
 from multivec.system.compiler import intrinsic
+from multivec.training.kernels.arithmetic import stride_of
 from multivec.training.kernels.lanes import FLOAT, INT64, LINE, REGISTERS, WIDTH, Code, Lanes, Variable
 
 LARGEST_TILE = 8 if REGISTERS > 16 else 6  # a tile's rows and their changes take two registers each
@@ -27,7 +28,7 @@ SIGNATURE = types.float32(*[types.int64] * 8)
 
 
 class Shape(NamedTuple):
-    stride: int  # floats in a padded row
+    width: int  # floats of a row, in whole registers
     tile: int  # outputs in a tile
     pooled: bool  # the inputs predict as their mean, and each gets the mean's whole change
     frozen: bool  # only a step's first input changes; needs `pooled`
@@ -60,7 +61,7 @@ class _Writer:
             arguments
         )
         self.mean = code.plus(self.errors, 4 * ERRORS)
-        self.change = code.plus(self.mean, 4 * shape.stride)
+        self.change = code.plus(self.mean, 4 * stride_of(shape.width))
         self.loss = Variable(code, code.splat(0))
         self.input_at, self.output_at = Variable(code, INT64(0)), Variable(code, INT64(0))
 
@@ -77,7 +78,7 @@ class _Writer:
             count, tiles = (code.item(INT64, self.sizes, code.plus(code.plus(step, step), i)) for i in (0, 1))
             rate = code.item(FLOAT, self.rates, step)
             upcoming = code.item(INT64, self.upcoming, code.plus(step, STEPS_AHEAD))
-            with code.loop(shape.stride, LINE) as column:
+            with code.loop(shape.width, LINE) as column:
                 code.prefetch(upcoming, column, write=not shape.frozen)
             if shape.pooled:
                 self.pool(count)
@@ -97,7 +98,7 @@ class _Writer:
         """Code for every number of inputs: one mispredicted jump a step costs less than one for each short loop."""
         code, builder = self.code, self.code.builder
         allowed = (code.splat(MOST_RATE) / code.splat(rate)).at_least(1).at_most(MOST_INPUTS)
-        together = builder.fptosi(builder.extract_element(allowed.value, INT64(0)), INT64)
+        together = builder.fptosi(allowed.first(), INT64)
         with code.loop(count, together) as first:
             left = code.call("llvm.smin.i64", INT64, [builder.sub(count, first), together])
             for size in code.cases(left, MOST_INPUTS):
@@ -113,7 +114,7 @@ class _Writer:
         for first in range(0, len(rows), together):
             group = rows[first : first + together]
             sums = [Variable(code, code.splat(0)) for _ in range(len(group) * tile)]
-            with code.loop(self.shape.stride, WIDTH) as column:
+            with code.loop(self.shape.width, WIDTH) as column:
                 values = [code.load(row, column) for row in group]
                 for j, output in enumerate(outputs):
                     against = code.load(output, column)
@@ -132,24 +133,29 @@ class _Writer:
         """Move the tile's outputs, and add each input's change to its destination."""
         code, frozen = self.code, self.shape.frozen
         outputs, later = self.tile_rows(), self.tile_rows(TILES_AHEAD)
-        with code.loop(self.shape.stride, WIDTH) as column:
+
+        def errors(row: int) -> Iterator[Lanes]:
+            return (code.splat(code.item(FLOAT, self.errors, row * len(outputs) + j)) for j in range(len(outputs)))
+
+        held = list(errors(0)) if len(rows) == 1 else None  # one input leaves registers for them
+        with code.loop(self.shape.width, WIDTH) as column:
             old = [code.load(output, column) for output in outputs]
             changes = [code.splat(-0.0)] * len(outputs)
             for i, (row, destination) in enumerate(zip(rows, destinations, strict=True)):
                 value, moved = code.load(row, column), code.load(destination, column)
-                for j in range(len(outputs)):
-                    error = code.splat(code.item(FLOAT, self.errors, i * len(outputs) + j))
+                for j, error in enumerate(held or errors(i)):
                     changes[j] = error.fma(value, changes[j])
                     moved = error.fma(old[j], moved)
                 code.store(destination, column, moved)
-            for output, change, next_output in zip(outputs, changes, later, strict=True):
+            for j, (output, next_output) in enumerate(zip(outputs, later, strict=True)):
                 if not frozen:
-                    code.store(output, column, code.load(output, column) + change)  # read again: a row may repeat
+                    again = code.load(output, column)  # a row may repeat
+                    code.store(output, column, held[j].fma(value, again) if held else again + changes[j])
                 code.prefetch(next_output, column, write=not frozen)
 
     def column_groups(self) -> list[range]:
         """As many columns at a time as the registers hold."""
-        columns, size = range(0, self.shape.stride, WIDTH), REGISTERS - 4
+        columns, size = range(0, self.shape.width, WIDTH), REGISTERS - 4
         return [columns[start : start + size] for start in range(0, len(columns), size)]
 
     def pool(self, count: ir.Value) -> None:
@@ -176,26 +182,26 @@ class _Writer:
 
 
 @intrinsic
-def _run(_typing: Any, stride: Any, tile: Any, pooled: Any, frozen: Any, arguments: Any) -> Any:
-    if not isinstance(stride, types.Literal):
+def _run(_typing: Any, width: Any, tile: Any, pooled: Any, frozen: Any, arguments: Any) -> Any:
+    if not isinstance(width, types.Literal):
         return None  # Numba then asks again, with the constants' values
-    shape = Shape(*(constant.literal_value for constant in (stride, tile, pooled, frozen)))
+    shape = Shape(*(constant.literal_value for constant in (width, tile, pooled, frozen)))
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
         return _Writer(Code(builder), shape, [builder.extract_value(values[4], i) for i in range(8)]).write()
 
-    return types.float32(stride, tile, pooled, frozen, arguments), emit
+    return types.float32(width, tile, pooled, frozen, arguments), emit
 
 
 @cache
 def compiled(shape: Shape) -> Any:
     """The update as a C function of SIGNATURE, so that the walkers are compiled once for all shapes."""
-    stride, tile, pooled, frozen = map(int, shape)
+    width, tile, pooled, frozen = map(int, shape)
 
     def update(steps: int, a: int, b: int, c: int, d: int, e: int, f: int, g: int) -> float:
-        return _run(stride, tile, pooled, frozen, (steps, a, b, c, d, e, f, g))
+        return _run(width, tile, pooled, frozen, (steps, a, b, c, d, e, f, g))
 
-    update.__qualname__ = f"update_{WIDTH}_{stride}_{tile}_{pooled}_{frozen}"
+    update.__qualname__ = f"update_{WIDTH}_{width}_{tile}_{pooled}_{frozen}"
     return compiler.c_function(update, SIGNATURE)
 
 

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import flag, inlined, integer, kernel, routine
+from multivec.system.compiler import flag, inlined, integer, light_kernel, real, routine
 from multivec.text.lines import Lines, read_only
+from multivec.training.kernels.additions import Additions, add_up
+from multivec.training.kernels.contrast import BATCH, ROOM, Batch, descend
 from multivec.training.kernels.copies import Copies, locate
+from multivec.training.kernels.inputs import Inputs, renew, sum_line
 from multivec.training.kernels.sampling import advance, bits
 from multivec.training.kernels.steps import (
     WORDS_TOGETHER,
@@ -14,6 +17,7 @@ from multivec.training.kernels.steps import (
     Targets,
     begin_step,
     close_plan,
+    draw_noise,
     open_plan,
     run,
     write_input,
@@ -43,8 +47,9 @@ class Route(NamedTuple):
     lines: Lines
     links: np.ndarray  # empty for the diagonal
     keep: np.ndarray  # for each word of the model's vocabulary
-    first_input: int  # the first word's row
+    inputs: Inputs
     targets: Targets
+    recent: np.ndarray  # see `recent_noise`
     sentence: Sentence
 
 
@@ -53,10 +58,18 @@ class Objectives(NamedTuple):
     dm: bool  # and from its document with them
     beta: float  # a word is predicted from the words around its link
     skip_linked: bool  # which leaves out the linked word itself
+    contrast: float  # a line is drawn to its translation
+    rate: float
+
+
+class Scratch(NamedTuple):
+    additions: Additions
+    rows: int  # address of two
+    batch: Batch
 
 
 @inlined
-def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.ndarray) -> int:
+def _subsample(side: Route, line: int, insist: bool, copies: Copies, random: np.ndarray) -> int:
     """Fill the sentence, and count its words. With `insist`, a line that would lose all of them keeps them all."""
     tokens = side.lines.tokens[side.lines.starts[line] : side.lines.starts[line + 1]]
     keep, sentence = side.keep, side.sentence
@@ -72,7 +85,7 @@ def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.
             break
     sentence.ranks[len(tokens)] = size
     for index in range(size):
-        sentence.rows[index] = locate(inputs, side.first_input + sentence.words[index])
+        sentence.rows[index] = locate(copies, side.inputs.first + sentence.words[index])
         sentence.centres[index] = 2 * index + 1
     random[0] = state
     return size
@@ -82,9 +95,8 @@ def _subsample(side: Route, line: int, insist: bool, inputs: Copies, random: np.
 def predict_from_windows(
     plan: Plan,
     copies: Copies,
-    targets: Targets,
+    side: Route,
     words: np.ndarray,
-    centres: np.ndarray,
     context: np.ndarray,
     skip_centre: bool,
     beside: int,
@@ -94,7 +106,7 @@ def predict_from_windows(
 
     Centres count halves: 2i + 1 is on context row i, and 2i is in the gap before it.
     """
-    at = open_plan(plan)
+    at, centres = open_plan(plan), side.sentence.centres
     for index in range(len(words)):
         at = begin_step(at)
         reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window))) if plan.shrinks else plan.window
@@ -104,19 +116,21 @@ def predict_from_windows(
         end = write_inputs(plan, end, context, min(middle + (on_row & skip_centre), high), high)
         if end > at.inputs:
             upcoming = context[np.uint64(min(middle, len(context) - 1))]
-            at = write_step(plan, at, end, copies, targets, words[index : index + 1], rate, upcoming)
+            at = write_step(plan, at, end, copies, side.targets, side.recent, words[index : index + 1], rate, upcoming)
             if not at.step and plan.stop[0]:
                 break
     close_plan(plan, at)
 
 
 @routine
-def predict_from_row(plan: Plan, copies: Copies, targets: Targets, words: np.ndarray, row: int, rate: float) -> None:
+def predict_from_row(plan: Plan, copies: Copies, side: Route, words: np.ndarray, row: int, rate: float) -> None:
     at = open_plan(plan)
     for index in range(0, len(words), WORDS_TOGETHER):
         at = begin_step(at)
         end = write_input(plan, at.inputs, row)
-        at = write_step(plan, at, end, copies, targets, words[index : index + WORDS_TOGETHER], rate, row)
+        at = write_step(
+            plan, at, end, copies, side.targets, side.recent, words[index : index + WORDS_TOGETHER], rate, row
+        )
         if not at.step and plan.stop[0]:
             break
     close_plan(plan, at)
@@ -145,38 +159,70 @@ def linked_centres(links: np.ndarray, ranks: np.ndarray, other_ranks: np.ndarray
         centres[ranks[position]] = other_ranks[link] + other_ranks[link + 1]  # the next kept word overwrites a skipped
 
 
-@kernel
+@routine
+def pull_together(
+    scratch: Scratch, copies: Copies, sides: tuple[Route, Route], start: int, end: int, rate: float
+) -> None:
+    """A batch of the sentence-level objective: those lines that have both sides."""
+    batch, first, second = scratch.batch, sides[0].lines.starts, sides[1].lines.starts
+    for backward in range(2):
+        pairs = 0
+        for line in range(start, end):
+            if first[line] < first[line + 1] and second[line] < second[line + 1]:
+                for own in range(2):
+                    side, row = (
+                        sides[own],
+                        (batch.pulls if backward else batch.sums) + (own * ROOM + pairs) * copies.size,
+                    )
+                    sum_line(scratch.additions, copies, side.inputs, side.lines, line, row, flag(backward))
+                pairs += 1
+        add_up(scratch.additions, copies)
+        if not backward:
+            descend(batch, pairs, copies.size, real(rate))
+
+
+@light_kernel
 def walk(
     plan: Plan,
     copies: Copies,
-    inputs: Copies,
+    scratch: Scratch,
     objectives: Objectives,
     dbow: bool | None,
     paired: bool,
     sides: tuple[Route, Route],
     first_document: int,
-    rates: np.ndarray,
+    shares: tuple[float, float],
 ) -> None:
-    """Train on the first side's lines, or on pairs. `inputs` locates words' input rows, and `copies` all others.
+    """Train on the first side's lines, or on pairs, while the share of the rate falls from one to the other.
 
     With `dbow`, a word is also predicted from its document alone. None, unlike False, spares compiling that.
     """
-    documents = objectives.dm or dbow is not None
-    for line, rate in enumerate(rates):
+    documents, lines, random = objectives.dm or dbow is not None, len(sides[0].lines.starts) - 1, plan.random
+    for own in range(1 + paired if plan.fresh < plan.negative else 0):
+        side = sides[own]
+        for index in range(len(side.recent) - 1):
+            random[0] = advance(random[0])
+            side.recent[index] = draw_noise(copies, side.targets, random[0])
+        side.recent[-1] = 0
+    batches, batch, pulled = (lines + BATCH - 1) // BATCH, 1, 0
+    for line in range(lines):
         if plan.stop[0]:
             break
-        document = locate(copies, first_document + line) if documents else 0
+        share = shares[0] + (shares[1] - shares[0]) * line / lines
+        rate, document = objectives.rate * share, locate(copies, first_document + line) if documents else 0
         for own in range(1 + paired):
             side = sides[own]
-            size = _subsample(side, line, documents, inputs, plan.random)
+            size = _subsample(side, line, documents, copies, random)
             words, context = side.sentence.words[:size], side.sentence.rows[:size]
+            for index in range(size if len(side.inputs.renewals) else 0):
+                random[0] = advance(random[0])
+                if bits(random[0]) < side.inputs.renewals[words[index]]:
+                    renew(scratch.additions, copies, side.inputs, integer(words[index]), scratch.rows)
             if objectives.windows:
                 beside = document if objectives.dm else 0
-                predict_from_windows(
-                    plan, copies, side.targets, words, side.sentence.centres, context, flag(True), beside, rate
-                )
+                predict_from_windows(plan, copies, side, words, context, flag(True), beside, rate)
             if dbow is not None:
-                predict_from_row(plan, copies, side.targets, words, document, rate)
+                predict_from_row(plan, copies, side, words, document, rate)
         for own in range(2 if paired and objectives.beta > 0 else 0):
             side, other = sides[own], sides[1 - own]
             start, end = side.lines.starts[line], side.lines.starts[line + 1]
@@ -186,13 +232,15 @@ def walk(
                 linked_centres(side.links[start:end], ranks, other_ranks, side.sentence.centres)
                 words, context = side.sentence.words[: ranks[-1]], other.sentence.rows[: other_ranks[-1]]
                 skip, weighted = objectives.skip_linked, rate * objectives.beta
-                predict_from_windows(
-                    plan, copies, side.targets, words, side.sentence.centres, context, skip, integer(0), weighted
-                )
+                predict_from_windows(plan, copies, side, words, context, skip, integer(0), weighted)
+        if paired and objectives.contrast > 0 and line + 1 == batch * lines // batches:
+            pull_together(scratch, copies, sides, integer(pulled), line + 1, objectives.contrast * share)
+            batch, pulled = batch + 1, line + 1
     run(plan, copies)
+    add_up(scratch.additions, copies)
 
 
-@kernel
+@light_kernel
 def infer(plan: Plan, copies: Copies, side: Route, dm: bool, rates: np.ndarray, documents: np.ndarray) -> None:
     """Learn each line's row of `documents`, in a pass for each rate. Every line gets the same random numbers."""
     for line in range(len(documents)):
@@ -202,9 +250,7 @@ def infer(plan: Plan, copies: Copies, side: Route, dm: bool, rates: np.ndarray, 
             size = _subsample(side, line, flag(True), copies, plan.random)
             words, context = side.sentence.words[:size], side.sentence.rows[:size]
             if dm:
-                predict_from_windows(
-                    plan, copies, side.targets, words, side.sentence.centres, context, flag(True), document, rate
-                )
+                predict_from_windows(plan, copies, side, words, context, flag(True), document, rate)
             else:
-                predict_from_row(plan, copies, side.targets, words, document, rate)
+                predict_from_row(plan, copies, side, words, document, rate)
     run(plan, copies)
