@@ -5,11 +5,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from multivec.system.compiler import light_kernel
 from multivec.text.lines import Lines
 from multivec.training.kernels import changes, contrast
 from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.contrast import descend
 from multivec.training.kernels.copies import merge_unlocked
 from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.lockstep import Merger
@@ -123,11 +121,6 @@ def test_renewing_hands_a_change_down_and_composes_the_word_again():
     np.testing.assert_allclose(weights, expected, atol=1e-4)
 
 
-@light_kernel
-def run_descend(batch, pairs, size, rate):
-    descend(batch, pairs, size, rate)
-
-
 def test_the_contrastive_gradient_matches_finite_differences():
     def loss(sums):
         units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
@@ -138,12 +131,12 @@ def test_the_contrastive_gradient_matches_finite_differences():
     held, pulls = (array.reshape(2, contrast.ROOM, -1) for array in memory[:2])
     for pairs in (contrast.BATCH, 5, 17, 1, 0):  # each finds what the one before left
         held[:, :pairs, :DIM] = sums = random.normal(size=(pairs, DIM)) + random.normal(size=(2, pairs, DIM)) * 2
-        run_descend(batch, pairs, held.strides[1], 0.5)
+        contrast.descend().ctypes(pairs, held.strides[1], *batch[1:], 0, 0, 0)
         assert not held.any() and not pulls[:, :pairs, DIM:].any()
         for place in random.integers(sums.shape, size=(40, 3)) if pairs else ():
             moved = sums.copy()
             moved[tuple(place)] += 1e-6
-            assert (loss(sums) - loss(moved)) / 2e-6 == pytest.approx(pulls[tuple(place)], abs=1e-3)
+            assert (loss(sums) - loss(moved)) / 1e-6 == pytest.approx(pulls[tuple(place)], abs=2e-3)
 
 
 @pytest.mark.parametrize("hosts", [1, 2, 5])

@@ -45,7 +45,7 @@ def _improved(
     threads: int,
 ) -> TranslationTable:
     lexicon = TableLexicon(table if order is None else replace(table, jumps=order))
-    words = lexicon.words(0, keys[0]), lexicon.words(1, keys[1])
+    first_words, second_words = in_order(lambda side: lexicon.words(side, keys[side]), (0, 1), threads)
     # Pieces of a long pair match best at its start, so the first passes read no further than they need to.
     lines = sum(sides[0].lines.line_count for sides in bitext.parts)
     longest = None if order is None else max(_SHORT, int(tokens) // max(lines, 1))
@@ -53,7 +53,7 @@ def _improved(
     def expect(sample: Sample) -> Expected:
         sides = bitext.parts[sample.part]
         first, second = batch = read(sides, sample.lines, longest)
-        emissions = TableEmissions(lexicon, words, first, second)
+        emissions = TableEmissions(lexicon, (first_words, second_words), first, second)
         if order is None:
             found = decode(emissions, first, second)
             amounts = found.agreement

@@ -9,7 +9,7 @@ import numpy as np
 from multivec.corpus.encoded import Side
 from multivec.text.lines import Lines, runs
 
-BATCH = 1 << 17  # tokens
+BATCH = 1 << 16  # tokens
 
 
 class Sample(NamedTuple):

@@ -32,7 +32,10 @@ class _Reader:
 
         @lru_cache(_REMEMBERED)
         def words_of(piece: str) -> list[str]:
-            tokens = piece.split() if rules == "spaces" else split_prepared(piece, rules)
+            if rules == "spaces":
+                tokens = piece.split()
+            else:
+                tokens = [piece.lower()] if piece.isascii() and piece.isalpha() else split_prepared(piece, rules)
             return [word for token in tokens for word in ([token] if token in vocabulary.rows else lookup.parts(token))]
 
         self.words_of = words_of

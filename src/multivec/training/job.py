@@ -172,7 +172,7 @@ def plan_job(
         old = start.subwords.index if start and start.subwords else None
         # One more n-gram would change the vector of every unseen word that has it.
         is_fixed = settings.freeze and languages.keys() == earlier.keys()
-        index = old if old and is_fixed else choose_ngrams(spellings, settings.shortest_ngram, old)
+        index = old if old and is_fixed else choose_ngrams(spellings, settings.shortest_ngram, old, threads)
         ngrams = Ngrams(index, take(index.size))
         spelt = spelt_inputs(
             ngrams,
@@ -181,6 +181,7 @@ def plan_job(
             {lang: words.counts for lang, words in languages.items()},
             {lang: words.kept for lang, words in languages.items()},
             {lang: len(language.vocabulary) for lang, language in earlier.items()},
+            threads,
         )
         languages = {lang: replace(words, spelling=spelt[lang]) for lang, words in languages.items()}
     documents = take(corpus.line_count if settings.documents else 0)

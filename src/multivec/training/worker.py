@@ -9,7 +9,7 @@ from multivec.corpus.encoded import Side
 from multivec.text.lines import read_only
 from multivec.training.job import Job
 from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.contrast import new_batch
+from multivec.training.kernels.contrast import NO_BATCH, new_batch
 from multivec.training.kernels.inputs import Inputs
 from multivec.training.kernels.steps import PREDICTIONS, new_plan, recent_noise
 from multivec.training.kernels.walk import NO_LINKS, Objectives, Route, Scratch, Sentence, walk
@@ -30,7 +30,7 @@ class Worker:
         self._dbow = (settings.documents == "dbow" and settings.word_ngrams == 1) or None
         reuse = not settings.documents  # a document would meet the same noise words again
         self._plan, steps = new_plan(job.shape, settings.window, settings.negative, job.longest_path, stop, reuse=reuse)
-        batch, pairs = new_batch(settings.dim)
+        batch, pairs = new_batch(settings.dim) if settings.contrast else (NO_BATCH, [])
         additions = max((words.spelling.additions() for words in job.languages.values()), key=lambda it: len(it.rows))
         spare = padded_zeros(2, settings.dim)
         self._scratch, self._memory = Scratch(additions, spare.ctypes.data, batch), (steps, pairs, spare)

@@ -5,12 +5,14 @@ import numpy as np
 from multivec.system.compiler import kernel
 from multivec.text.lines import Lines
 
+_NO_DIRECTIONS = np.empty((0, 0))
+
 
 def pool(vectors: np.ndarray, weights: np.ndarray, lines: Lines, removed: np.ndarray | None = None) -> np.ndarray:
     """A row for each line, less its parts along the unit rows of `removed`. A line with no weight gets zeros."""
     dim = vectors.shape[1]
     means = np.empty((lines.line_count, dim), np.float32)
-    directions = np.empty((0, dim)) if removed is None else np.array(removed, np.float64, order="C")
+    directions = _NO_DIRECTIONS if removed is None else np.array(removed, np.float64, order="C")
     _means(np.ascontiguousarray(vectors), weights, lines.for_kernels(), directions, np.empty(dim), means)
     return means
 

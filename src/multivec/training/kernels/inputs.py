@@ -71,7 +71,14 @@ def renew_all(additions: Additions, copies: Copies, inputs: Inputs, scratch: int
 
 @routine
 def sum_line(
-    additions: Additions, copies: Copies, inputs: Inputs, lines: Lines, line: int, total: int, backward: bool
+    additions: Additions,
+    copies: Copies,
+    inputs: Inputs,
+    lines: Lines,
+    line: int,
+    total: int,
+    backward: bool,
+    scale: float,
 ) -> None:
     """Add the line's weighted words to the row at `total` or, backward, that row to each of them."""
     one = real(1)
@@ -82,7 +89,7 @@ def sum_line(
         is_rare = word >= inputs.size
         start, end = (inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]) if is_rare else (word, word + 1)
         for at in range(start, end):
-            row, weight = inputs.first + word, inputs.weights[np.uint64(word)]
+            row, weight = inputs.first + word, scale * inputs.weights[np.uint64(word)]
             if is_rare:
                 row = integer(inputs.ngrams.tokens[np.uint64(at)])
                 weight *= inputs.shares[np.uint64(row)] if backward else one / real(end - start)
@@ -99,5 +106,6 @@ def sum_lines(
 ) -> None:
     """`sum_line` for the first lines, each with its row of `totals`."""
     for line in range(len(totals)):
-        sum_line(additions, copies, inputs, lines, line, integer(totals.ctypes.data) + line * copies.size, backward)
+        total = integer(totals.ctypes.data) + line * copies.size
+        sum_line(additions, copies, inputs, lines, line, total, backward, real(1))
     add_up(additions, copies)

@@ -11,7 +11,7 @@ from multivec.training.kernels import update
 from multivec.training.kernels.arithmetic import copy, stride_of
 from multivec.training.kernels.copies import Copies, fill, locate
 from multivec.training.kernels.sampling import advance, draw, noise_table
-from multivec.training.kernels.update import call_update
+from multivec.training.kernels.update import call_function
 from multivec.vectors.tree import paths
 
 STEPS, INPUTS, OUTPUTS, PREDICTIONS = range(4)
@@ -136,7 +136,7 @@ def run(plan: Plan, copies: Copies) -> None:
     fill(copies)
     steps = (plan.counts[STEPS], _address(plan.sizes), _address(plan.rates), _address(plan.upcoming))
     rows = (_address(plan.inputs), _address(plan.outputs), _address(plan.signs), plan.scratch)
-    plan.loss[0] += call_update(plan.update, steps + rows)
+    plan.loss[0] += call_function(plan.update, steps + rows)
     plan.counts[STEPS] = plan.counts[INPUTS] = plan.counts[OUTPUTS] = 0
 
 

@@ -206,7 +206,7 @@ def compiled(shape: Shape) -> Any:
 
 
 @intrinsic
-def call_update(_typing: Any, address: Any, arguments: Any) -> Any:
+def call_function(_typing: Any, address: Any, arguments: Any) -> Any:
     """Call the C function at `address` with a tuple of SIGNATURE's arguments."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:

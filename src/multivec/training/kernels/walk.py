@@ -7,7 +7,7 @@ import numpy as np
 from multivec.system.compiler import flag, inlined, integer, light_kernel, real, routine
 from multivec.text.lines import Lines, read_only
 from multivec.training.kernels.additions import Additions, add_up
-from multivec.training.kernels.contrast import BATCH, ROOM, Batch, descend
+from multivec.training.kernels.contrast import BATCH, ROOM, Batch
 from multivec.training.kernels.copies import Copies, locate
 from multivec.training.kernels.inputs import Inputs, renew, sum_line
 from multivec.training.kernels.sampling import advance, bits
@@ -24,6 +24,7 @@ from multivec.training.kernels.steps import (
     write_inputs,
     write_step,
 )
+from multivec.training.kernels.update import call_function
 
 NO_LINKS = read_only(np.empty(0, np.int32))
 
@@ -166,7 +167,7 @@ def pull_together(
     """A batch of the sentence-level objective: those lines that have both sides."""
     batch, first, second = scratch.batch, sides[0].lines.starts, sides[1].lines.starts
     for backward in range(2):
-        pairs = 0
+        pairs, scale = 0, real(rate if backward else 1)
         for line in range(start, end):
             if first[line] < first[line + 1] and second[line] < second[line + 1]:
                 for own in range(2):
@@ -174,11 +175,11 @@ def pull_together(
                         sides[own],
                         (batch.pulls if backward else batch.sums) + (own * ROOM + pairs) * copies.size,
                     )
-                    sum_line(scratch.additions, copies, side.inputs, side.lines, line, row, flag(backward))
+                    sum_line(scratch.additions, copies, side.inputs, side.lines, line, row, flag(backward), scale)
                 pairs += 1
         add_up(scratch.additions, copies)
         if not backward:
-            descend(batch, pairs, copies.size, real(rate))
+            call_function(batch.descend, (pairs, copies.size, batch.sums, batch.pulls, batch.scratch, 0, 0, 0))
 
 
 @light_kernel

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.system.threads import in_order
 from multivec.text.lines import Lines, slices
 from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.inputs import Inputs, renew_all
@@ -17,7 +18,7 @@ from multivec.vectors.subwords import NgramIndex, mostly_codes
 LONGEST = 5
 MOST_NGRAMS = 1_000_000
 LONGEST_WORD = 100  # characters; anything longer is not a word, and its n-grams would be most of the work
-_BLOCK = 50_000
+_BLOCK = 20_000
 
 
 class Sharing(NamedTuple):
@@ -44,14 +45,14 @@ def _blocks(spellings: Iterable[str]) -> list[list[str]]:
     return [words[run] for run in slices(len(words), _BLOCK)]
 
 
-def choose_ngrams(spellings: dict[str, list[str]], shortest: int, old: NgramIndex | None) -> NgramIndex:
+def choose_ngrams(spellings: dict[str, list[str]], shortest: int, old: NgramIndex | None, threads: int) -> NgramIndex:
     """The n-grams that most words share. One that only a single word has could teach nothing to another."""
     if old and old.hashes is None:
         return old
     # Only its spelling matches a code with itself in another language. On a corpus of codes, subwords were asked for.
     codes = len(spellings) > 1 or all(map(mostly_codes, spellings.values()))
     kind = old or NgramIndex(0, shortest, LONGEST, han=True, codes=codes)
-    every = np.concatenate([kind.hashed(block)[1] for block in _blocks(chain(*spellings.values()))])
+    every = np.concatenate([found for _, found in in_order(kind.hashed, _blocks(chain(*spellings.values())), threads)])
     hashes, words = np.unique(every, return_counts=True)
     commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
     hashes = np.sort(hashes[commonest[words[commonest] > 1]])
@@ -67,6 +68,7 @@ def spelt_inputs(
     counts: dict[str, np.ndarray],
     uses: dict[str, np.ndarray],
     whole: dict[str, int],
+    threads: int,
 ) -> dict[str, Inputs]:
     """The inputs with their n-grams. `counts` are those of the spellings, and `uses` of the words that have rows.
 
@@ -76,7 +78,8 @@ def spelt_inputs(
     span = max(min(sharing.span, tokens // 16), 2**11)
     shares, sharers, spelt = np.full(ngrams.rows.stop, sharing.own, np.float32), np.zeros(ngrams.index.size), {}
     for lang, words in spellings.items():
-        parts = Lines.joined(map(ngrams.index.rows, _blocks([""] * whole.get(lang, 0) + words[whole.get(lang, 0) :])))
+        composed = [""] * whole.get(lang, 0) + words[whole.get(lang, 0) :]
+        parts = Lines.joined(in_order(ngrams.index.rows, _blocks(composed), threads))
         in_span = -np.expm1(-counts[lang] * (span / tokens))
         sharers += np.bincount(parts.tokens, np.repeat(in_span, parts.lengths), ngrams.index.size)
         chances = (sharing.renewals / np.sqrt(np.maximum(uses[lang], 1))).clip(1 / sharing.most_uses, 1)
