@@ -62,10 +62,14 @@ def scores(model: Model, lang: str, data: Path) -> list[object]:
 
 
 def gensim_and_map(data: Path, lang: str, settings: multivec.Settings) -> tuple[Model, float]:
-    """Skip-gram on each side, then one rotation from the training dictionary. Only training is timed."""
+    """Skip-gram on each side, then `map` from the training dictionary, with self-learning. Only training is timed."""
     from gensim.models import Word2Vec
 
-    options, languages, seconds = gensim_options(dataclasses.replace(settings, architecture="skipgram")), {}, 0.0
+    options, languages, seconds = (
+        gensim_options(dataclasses.replace(settings, architecture="skipgram", rate=0.025, epochs=10)),
+        {},
+        0.0,
+    )
     for side in ("en", lang):
         corpus = prepared(data, f"en-{lang}.{side}")
         peer, took = timed(lambda corpus=corpus: Word2Vec(corpus_file=str(corpus), **options).wv)
@@ -73,14 +77,9 @@ def gensim_and_map(data: Path, lang: str, settings: multivec.Settings) -> tuple[
         vocabulary = Vocabulary(
             peer.index_to_key, counts, counts, int(counts.sum())
         )  # counts stand in for lines in IDF
-        languages[side] = Language.of(vocabulary, unit(unit(peer.vectors) - unit(peer.vectors).mean(axis=0)))
-    first, second = languages.values()
-    pairs = (line.split("\t") for line in lines(data, f"dict-muse/en-{lang}.train.tsv"))
-    rows = [(first.vocabulary.rows.get(a), second.vocabulary.rows.get(b)) for a, b in pairs]
-    known = np.array([pair for pair in rows if None not in pair])
-    left, _, right = np.linalg.svd(first.vectors[known[:, 0]].T @ second.vectors[known[:, 1]])
-    turned = Language.of(first.vocabulary, first.vectors[:] @ left @ right)
-    return Model(Space(languages | {"en": turned}, "unicode")), seconds
+        languages[side] = Language.of(vocabulary, peer.vectors)
+    models = (Model(Space({side: language}, "unicode")) for side, language in languages.items())
+    return multivec.map(*models, dictionary=data / f"dict-muse/en-{lang}.train.tsv"), seconds
 
 
 def encoder_scores(data: Path, lang: str, classify: bool) -> list[object]:
@@ -123,7 +122,7 @@ def rows(options: argparse.Namespace, folder: Path) -> Iterator[list[object]]:
         elif row == "gensim":
             settings = settings or multivec.Settings(dim=128, threads=options.threads, **PAPER)
             model, seconds = gensim_and_map(data, lang, settings)
-            yield [f"gensim and a map, {settings.epochs} epochs", *scores(model, lang, data), seconds]
+            yield ["gensim and a map, 10 epochs", *scores(model, lang, data), seconds]
         elif row == "encoder":
             yield [ENCODER.split("/")[1], *encoder_scores(data, lang, options.encoder_classes)]
         else:

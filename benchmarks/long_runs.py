@@ -1,4 +1,4 @@
-"""What seeds, many workers, more text, continuing and clusters cost, mostly on the English side of en-fr."""
+"""What seeds, many workers, more text, continuing and clusters cost."""
 
 import argparse
 import subprocess
@@ -10,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-import numpy as np
 import psutil
 from common import lines, prepared, print_table, timed
 
@@ -30,21 +29,14 @@ def analogies(model: multivec.Model, data: Path) -> float:
 
 def workers(data: Path, _folder: Path, runs: int) -> None:
     """More workers than cores take turns. With a seed that changes no bit, so accuracy is a larger machine's."""
-
-    def measure(architecture: str, threads: int, seeded: bool) -> list[object]:
-        settings, results = SETTINGS | {"architecture": architecture, "threads": threads}, []
-        for run in range(runs if threads == 2 else 1):
-            seed = run if seeded else None
-            model, seconds = timed(lambda seed=seed: multivec.train(prepared(data, "en-fr.en"), seed=seed, **settings))
-            results.append((seconds, analogies(model, data)))
-        return [f"{median(seconds for seconds, _ in results):.2f}", median(accuracy for _, accuracy in results)]
-
-    rows = (
-        [architecture, threads, *measure(architecture, threads, False), *measure(architecture, threads, True)]
-        for architecture in ("skipgram", "cbow")
-        for threads in (1, 2, 8, 32)
-    )
-    print_table(["", "threads", "seconds", "analogies", "seconds with a seed", "analogies with a seed"], rows)
+    cases, corpus = {(2, False): [], (16, True): []}, prepared(data, "europarl.en")
+    for run in range(runs):
+        for (threads, seeded), results in cases.items():
+            before, seed = time.process_time(), run if seeded else None
+            model = multivec.train(corpus, architecture="skipgram", threads=threads, seed=seed, **SETTINGS)
+            results.append((time.process_time() - before, analogies(model, data)))
+    rows = ([*case, *map(median, zip(*results, strict=True))] for case, results in cases.items())
+    print_table(["threads", "seeded", "processor seconds", "analogies"], rows)
 
 
 def growth(data: Path, folder: Path, _runs: int) -> None:
@@ -116,31 +108,25 @@ def adapting(data: Path, _folder: Path, _runs: int) -> None:
 
 
 def cluster(data: Path, _folder: Path, _runs: int) -> None:
-    """Two worker processes on this machine, beside two threads."""
+    """One and two worker processes of one thread, which share this machine with the scheduler and the driver."""
     from distributed import LocalCluster
 
     from multivec.training.cluster import Cluster
 
-    teams, close, corpus = [], Cluster.close, prepared(data, "en-fr.en")
+    teams, close = [], Cluster.close
     Cluster.close = lambda team: teams.append(team) or close(team)
 
-    def measure(title: str, **settings: object) -> list[object]:
-        ends: list[float] = []
-        model = multivec.train(
-            corpus, callback=lambda *_: ends.append(time.perf_counter()), seed=1, **SETTINGS | settings
-        )
-        rounds = teams[0].schedule.rounds
-        megabytes = [
-            count / (rounds * len(ends) * 1e6) if "cluster" in settings else None
-            for count in (teams[0].bytes_received / 2, teams[0].bytes_sent)
-        ]
-        return [title, analogies(model, data), rounds, 1000 * float(np.median(np.diff(ends))) / rounds, *megabytes]
+    def measure(count: int) -> list[object]:
+        options = {"processes": True, "host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+        with LocalCluster(n_workers=count, **options) as hosts:
+            settings = SETTINGS | {"architecture": "skipgram", "cluster": hosts.scheduler_address}
+            multivec.train(["a b"] * 50_000, **settings)  # compiles
+            model, seconds = timed(lambda: multivec.train(prepared(data, "europarl.en"), **settings))
+        team = teams[-1]
+        megabytes = (total / team.merges / 1e6 for total in (team.bytes_received / count, team.bytes_sent))
+        return [count, seconds, analogies(model, data), team.merges, *megabytes]
 
-    options = {"processes": True, "host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, **options) as hosts:
-        rows = [measure("cluster", cluster=hosts.scheduler_address, architecture="skipgram")]
-    rows.append(measure("threads", threads=2, architecture="skipgram"))
-    print_table(["", "analogies", "rounds an epoch", "ms a round", "MB from a worker", "MB to a host"], rows)
+    print_table(["hosts", "seconds", "analogies", "merges", "MB from each", "MB to each"], map(measure, (1, 2)))
 
 
 PARTS = {part.__name__: part for part in (workers, growth, continuing, adapting, cluster)}
@@ -149,7 +135,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
-    parser.add_argument("--runs", type=int, default=3, help="at 2 threads")
+    parser.add_argument("--runs", type=int, default=3, help="for workers")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
         for architecture in ("skipgram", "cbow"):  # compiles

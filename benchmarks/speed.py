@@ -1,4 +1,4 @@
-"""Speed beside gensim, fastText and model2vec, as ratios within one run, with the accuracy of both tools.
+"""Speed beside gensim, fastText, model2vec and release 0.1.0, as ratios within one run, with both tools' accuracy.
 
 Word vectors are timed as whole commands, from text file to saved model, with compiled code already cached.
 """
@@ -6,29 +6,31 @@ Word vectors are timed as whole commands, from text file to saved model, with co
 import argparse
 import dataclasses
 import os
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+import warnings
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 
+import bilingual
+import earlier
 import limits
 import numpy as np
 import table2
 from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
-from multivec import evaluation
+from multivec import evaluation, sample
 from multivec.space import Space
 from multivec.system import progress
+from multivec.training.kernels.lanes import WIDTH
 from multivec.vectors.language import Language
 from multivec.vectors.vocabulary import Vocabulary
 
-WORDS = {"preset": "paper", "dim": 100, "epochs": 5, "window": 5, "negative": 5, "sample": 1e-4, "rate": 0.05}
+WORDS = {"preset": "paper", "dim": 100, "window": 5, "negative": 5, "sample": 1e-4, "rate": 0.05}
 GENSIM = """import gensim
 gensim.models.Word2Vec(corpus_file={corpus!r}, **{options}).wv.save_word2vec_format({out!r}, binary=True)"""
 FASTTEXT = "import fasttext; fasttext.train_unsupervised({corpus!r}, verbose=0, **{options}).save_model({out!r})"
@@ -48,18 +50,60 @@ def compare(title: str, peer: str, ours: Run, theirs: Run, options: argparse.Nam
     return [title, peer, f"{own:.2f}", f"{other:.2f}", f"{other / own:.1f}×", *accuracies]
 
 
+def analogies(model: multivec.Model, data: Path) -> float:
+    return evaluation.analogy(model, data / "analogy/en.questions-words.txt").total.accuracy
+
+
+def beside_release(
+    name: str, options: argparse.Namespace, folder: Path, commands: list[list], score: Callable, *, cold: bool = False
+) -> list[list[object]]:
+    """`commands` are ours and the release's. With `cold`, every run starts with no compiled kernels."""
+    sources, out = [None, earlier.checked_out(earlier.RELEASE, folder)], folder / name
+
+    def run(tool: int, command: list) -> tuple[float, float | None]:
+        cache = Path(tempfile.mkdtemp(dir=folder)) if cold else None
+        seconds = earlier.seconds_of("-m", "multivec", *command, "-o", out, source=sources[tool], cache=cache)
+        return seconds, score(multivec.load(out))
+
+    for tool, command in enumerate(() if cold else commands):
+        small = {".en": sample.ENGLISH, ".de": sample.GERMAN}
+        warming = [small[part.suffix] if isinstance(part, Path) else part for part in command]
+        earlier.seconds_of("-m", "multivec", *warming, "-o", out, source=sources[tool])
+    runs = (partial(run, tool, command) for tool, command in enumerate(commands))
+    return [[*compare(name, "0.1.0", *runs, options), None]]
+
+
+def no_flags(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
+    command = ["train", prepared(options.data, "en-fr.en"), f"--threads={options.threads}"]
+    commands = [command, [*command, "--subwords"]]
+    return beside_release(name, options, folder, commands, partial(analogies, data=options.data))
+
+
+def two_languages(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
+    def lexicon(model: multivec.Model) -> float:
+        words = bilingual.frequent_words(model)
+        return evaluation.lexicon(words, options.data / "dict-muse/en-de.test.tsv", "en", "de").precision_at_1
+
+    sides = [prepared(options.data, f"en-de.{lang}") for lang in ("en", "de")]
+    command = ["train", "--parallel", *sides, "--dim=128", f"--threads={options.threads}"]
+    return beside_release(name, options, folder, [command] * 2, lexicon)
+
+
+def first_demo(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
+    return beside_release(name, options, folder, [["demo"]] * 2, lambda _: None, cold=True)
+
+
 def words(name: str, options: argparse.Namespace, folder: Path, **changes: object) -> list[list[object]]:
-    settings = multivec.Settings(**(chosen := WORDS | {"threads": options.threads} | changes))
+    chosen = WORDS | {"threads": options.threads, "epochs": options.epochs} | changes
+    settings = multivec.Settings(**chosen)
     corpus, out = str(prepared(options.data, "en-fr.en")), str(folder / name)
 
     def run(*command: str) -> tuple[float, float]:
-        _, seconds = timed(
-            lambda: subprocess.run([sys.executable, *command], capture_output=True, text=True, check=True)
-        )
-        return seconds, evaluation.analogy(
-            multivec.load(out), options.data / "analogy/en.questions-words.txt"
-        ).total.accuracy
+        return earlier.seconds_of(*command), analogies(multivec.load(out), options.data)
 
+    ends: list[float] = []  # this run compiles, and times the epoch after its first
+    warm_up = multivec.train(corpus, callback=lambda *_: ends.append(time.perf_counter()), **chosen | {"epochs": 2})
+    training = (ends[1] - ends[0]) * settings.epochs
     if settings.subwords:
         from multivec.training.objectives.subwords import LONGEST
 
@@ -71,13 +115,11 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
             "t": settings.sample,
         }
         same |= {"lr": settings.rate, "thread": settings.threads, "minn": settings.shortest_ngram, "maxn": LONGEST}
+        same["bucket"] = 2 * warm_up.info()["subwords"]  # of its default 2 million, most would be saved unused
         peer, program = "fastText", FASTTEXT.format(corpus=corpus, options=same, out=out)
     else:
         peer, program = "gensim", GENSIM.format(corpus=corpus, options=gensim_options(settings), out=out)
     command = ["-m", "multivec", "train", corpus, "-o", out, *(f"--{key}={value}" for key, value in chosen.items())]
-    ends: list[float] = []  # this run compiles, and times the epochs after its first
-    warm_up = multivec.train(corpus, callback=lambda *_: ends.append(time.perf_counter()), **chosen | {"epochs": 3})
-    training = (ends[2] - ends[0]) / 2 * settings.epochs
     cells = compare(name, peer, partial(run, *command), partial(run, "-c", program), options)
     return [[*cells, limits.shares(dataclasses.replace(warm_up.space, settings=settings), corpus, training)]]
 
@@ -107,6 +149,51 @@ def documents(name: str, options: argparse.Namespace, folder: Path, **chosen: ob
         for title, work in (("training", train), ("inference", infer))
     ]
     return [[*rows[0], limits.shares(models["ours"].space, corpus, median(training))], [*rows[1], None]]
+
+
+def dbow(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
+    """Time to equal accuracy, since the tools' steps differ: ours gets as many epochs as it needs to reach gensim's."""
+    reviews, corpus = table2.Reviews(options.data, folder), prepared(options.data, "imdb.txt")
+    chosen = table2.DBOW | {"threads": options.threads}
+    settings = multivec.train(reviews.texts[:1000], **chosen, train_words=False).settings  # compiles
+    best = {"negative": 5, "sample": 1e-3, "min_count": 2, "epochs": options.document_epochs}
+    peer, other = table2.train_gensim(corpus, dataclasses.replace(settings, **best))
+    goal = reviews.accuracy(peer.dv.vectors[reviews.labelled])
+    for epochs in range(options.document_epochs, 4 * options.document_epochs):
+        model, own = timed(lambda epochs=epochs: multivec.train(corpus, epochs=epochs, **chosen))
+        if (accuracy := reviews.accuracy(model.documents[reviews.labelled])) >= goal:
+            break
+    title = f"{name}, {epochs} epochs against {options.document_epochs}"
+    return [[title, "gensim", f"{own:.2f}", f"{other:.2f}", f"{other / own:.1f}×", accuracy, goal, None]]
+
+
+def one_text(name: str, options: argparse.Namespace, _folder: Path) -> list[list[object]]:
+    """Microseconds a call, with a default model. gensim only splits at spaces, and skips the words that it lacks."""
+    from gensim.models import KeyedVectors
+
+    def run(tool: Callable, stream: Iterator[str]) -> tuple[float, None]:
+        return 1000 * timed(lambda: [tool(text) for text in islice(stream, 1000)])[1], None
+
+    model = multivec.train(prepared(options.data, "en-de.en"), epochs=1)
+    (peer := KeyedVectors(model.dim)).add_vectors(model.words(), model.matrix())
+    model.embed(["compiled"])
+    tools = (
+        lambda text: model.embed([text]),
+        lambda text: peer.get_mean_vector(text.lower().split(), pre_normalize=False),
+    )
+    streams = {
+        "the same text": ["The committee will meet again next week to discuss the new report."],
+        "ever new sentences": list(lines(options.data, "retrieval/newstest2013.en")),
+    }
+    return [
+        [
+            *compare(
+                f"{name}, {title}, in µs", "gensim", *(partial(run, tool, cycle(texts)) for tool in tools), options
+            ),
+            None,
+        ]
+        for title, texts in streams.items()
+    ]
 
 
 def embedders(data: Path, threads: int) -> tuple[list[str], Callable, Callable]:
@@ -140,6 +227,7 @@ def embedding(name: str, options: argparse.Namespace, _folder: Path) -> list[lis
 
 
 def neighbours(name: str, options: argparse.Namespace, _folder: Path) -> list[list[object]]:
+    from gensim import matutils
     from gensim.models import KeyedVectors
 
     matrix, keys = np.random.default_rng(0).standard_normal((200_000, 100), np.float32), list(map(str, range(200_000)))
@@ -151,7 +239,16 @@ def neighbours(name: str, options: argparse.Namespace, _folder: Path) -> list[li
         found[tool] = [answer[0][0] for answer in answers]
         return seconds, None
 
-    theirs = partial(run, "gensim", lambda words: list(map(peer.most_similar, words)))
+    def batched(words: list[str]) -> list:
+        """gensim answers one word at a time; this is what its users write to do better."""
+        units, answers = peer.get_normed_vectors(), []
+        for rows in np.array_split([peer.key_to_index[word] for word in words], len(words) // 250):
+            for row, cosines in zip(rows, units[rows] @ units.T, strict=True):
+                best = matutils.argsort(cosines, 11, reverse=True)
+                answers.append([(keys[found], cosines[found]) for found in best if found != row])
+        return answers
+
+    theirs = partial(run, "gensim", batched)
     cells = compare(name, "gensim", partial(run, "ours", model.nearest), theirs, options)
     assert np.mean(np.array(found["ours"]) == found["gensim"]) > 0.999
     return [[*cells, None]]
@@ -160,13 +257,17 @@ def neighbours(name: str, options: argparse.Namespace, _folder: Path) -> list[li
 ROWS = {
     "skipgram": partial(words, architecture="skipgram"),
     "cbow": partial(words, architecture="cbow"),
+    "no-flags": no_flags,
+    "en-de": two_languages,
+    "first-demo": first_demo,
+    "one-text": one_text,
     "skipgram-300": partial(words, architecture="skipgram", dim=300),
     "cbow-300": partial(words, architecture="cbow", dim=300),
     "skipgram-hs": partial(words, architecture="skipgram", hs=True, negative=0),
     "cbow-hs": partial(words, architecture="cbow", hs=True, negative=0),
     "subwords": partial(words, architecture="skipgram", subwords=True),
     "dm": partial(documents, **table2.PAPER),
-    "dbow": partial(documents, **table2.DBOW),
+    "dbow": dbow,
     "embed": embedding,
     "neighbours": neighbours,
 }
@@ -174,13 +275,15 @@ ROWS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS))
+    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS)[:6])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=5, help="for the rows beside gensim and fastText on words")
     parser.add_argument("--peer-runs", type=int, help="fewer runs for the peers, which take most of the time")
     parser.add_argument("--document-epochs", type=int, default=10)
     parser.add_argument("--inferred", type=int, default=10_000, help="reviews")
     arguments = parser.parse_args()
     header = ["work", "peer", "seconds", "peer's", "ratio", "accuracy", "peer's", "share of the limits"]
-    with tempfile.TemporaryDirectory() as scratch, progress.shown(False):
+    with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
+        print(f"Vector registers of {32 * WIDTH} bits\n")
         print_table(header, (cells for row in arguments.rows for cells in ROWS[row](row, arguments, Path(scratch))))

@@ -1,43 +1,62 @@
-"""What a run spends outside its threads: compiling, starting, and the serial share of a whole command."""
+"""What keeps a run from using more cores: starting, its serial stages, and Python's lock while it trains."""
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from common import prepared, print_table, timed
+from common import prepared, print_table
+from earlier import seconds_of
 
 from multivec import sample
 
-# The main thread does every serial stage, and only waits while the others read and train.
-SERIAL = """import sys, time, multivec.cli
+# The main thread does every serial stage, and only waits while the others read, align and train.
+TIMED = """import sys, time, multivec.cli
+from multivec.training.epochs import Epochs
+run = Epochs.run
+def timed(*arguments):
+    before = time.process_time()
+    run(*arguments)
+    print("seconds", time.process_time() - before)
+Epochs.run = timed
 multivec.cli.main(sys.argv[1:])
-print(time.thread_time(), time.process_time())"""
+print("seconds", time.thread_time(), time.process_time())"""
+SAMPLES_A_SECOND = 500
 
 
-def run(*arguments: object, cache: Path) -> tuple[str, float]:
-    command, environment = [sys.executable, *map(str, arguments)], os.environ | {"NUMBA_CACHE_DIR": str(cache)}
-    return timed(lambda: subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stdout)
+def shares(arguments: list[object], folder: Path) -> list[object]:
+    spy = [Path(sys.executable).with_name("py-spy"), "record", "--gil", "--nonblocking", "--format=raw"]
+    spy += [f"--rate={SAMPLES_A_SECOND}", f"--output={folder / 'stacks'}", "--"]
+    said = subprocess.run([*spy, sys.executable, "-c", TIMED, *arguments], capture_output=True, text=True).stdout
+    lines = [line.split()[1:] for line in said.splitlines() if line.startswith("seconds")]
+    training, serial, total = (float(number) for line in lines for number in line)
+    stacks = (folder / "stacks").read_text().splitlines()
+    locked = sum(
+        int(stack.rsplit(" ", 1)[1]) for stack in stacks if "_on_all_threads" in stack or "Epochs.run (" in stack
+    )
+    return [f"{serial:.2f}", total, f"{serial / total:.0%}", f"{locked / SAMPLES_A_SECOND / training:.2%}"]
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    corpus = prepared(parser.parse_args().data, "en-fr.en")
+    data = parser.parse_args().data
+    text, pairs = (
+        prepared(data, "en-fr.en"),
+        ["--parallel", *(prepared(data, f"en-de.{lang}") for lang in ("en", "de"))],
+    )
+    paths = {
+        "en-fr.en, `--preset paper`": ([text], [sample.ENGLISH], ["--preset=paper"]),
+        "en-fr.en, no flags": ([text], [sample.ENGLISH], []),
+        "en-de, `--dim 128`": (pairs, ["--parallel", sample.ENGLISH, sample.GERMAN], ["--dim=128"]),
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        folder, rows = Path(scratch), []
-        output = ["-o", folder / "model", "--threads=2"]
-        for title, source in [("text", [sample.ENGLISH]), ("pairs", ["--parallel", sample.ENGLISH, sample.GERMAN])]:
-            command = ["-m", "multivec", "train", *source, "--epochs=1", *output]
-            rows.append([title, *(f"{run(*command, cache=folder / title)[1]:.2f}" for _ in range(2))])
-        print_table(["one epoch on the sample", "seconds, first run", "seconds, later"], rows)
 
-        rows = []
-        for architecture in ("cbow", "skipgram"):
-            command = ["-c", SERIAL, "train", corpus, "--preset=paper", f"--architecture={architecture}", *output]
-            run(*command, "--epochs=1", cache=folder / "text")
-            serial, total = map(float, run(*command, cache=folder / "text")[0].split())
-            rows.append([architecture, f"{serial:.2f}", total, f"{serial / total:.0%}"])
-        print_table(["en-fr.en, 5 epochs", "serial processor seconds", "all", "share"], rows)
+        def measure(title: str, source: list, small: list, flags: list) -> list[object]:
+            flags = [*flags, "-o", Path(scratch) / "model", "--threads=2"]
+            start = min(seconds_of("-m", "multivec", "train", *small, *flags, "--epochs=1") for _ in range(2))
+            return [title, f"{start:.2f}", *shares(["train", *source, *flags], Path(scratch))]
+
+        header = ["path", "seconds for one epoch on the sample", "serial processor seconds", "all", "share"]
+        print_table([*header, "share of training that holds the GIL"], (measure(key, *paths[key]) for key in paths))
