@@ -27,4 +27,7 @@ def seconds_of(*arguments: object, source: Path | None = None, cache: Path | Non
     chosen = {"PYTHONPATH": source, "NUMBA_CACHE_DIR": cache}
     environment = os.environ | {name: str(value) for name, value in chosen.items() if value}
     command = [sys.executable, *map(str, arguments)]
-    return timed(lambda: subprocess.run(command, env=environment, capture_output=True, check=True))[1]
+    done, seconds = timed(lambda: subprocess.run(command, env=environment, capture_output=True, text=True))
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr}")
+    return seconds
