@@ -99,6 +99,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
     corpus, out = str(prepared(options.data, "en-fr.en")), str(folder / name)
 
     def run(*command: str) -> tuple[float, float]:
+        Path(out).unlink(missing_ok=True)
         return earlier.seconds_of(*command), analogies(multivec.load(out), options.data)
 
     ends: list[float] = []  # this run compiles, and times the epoch after its first
