@@ -71,22 +71,12 @@ def test_hot_rows_are_merged_with_what_others_did_and_the_rest_are_written_at_on
     change(private.copies, np.arange(ROWS), own)
     np.testing.assert_allclose(weights - before, own * ~hot[:, None], atol=1e-6)
     weights[:5] += others
-    merge_unlocked(private.copies, np.zeros(ROWS, bool))
+    merge_unlocked(private.copies, np.zeros(ROWS, bool), np.float32(np.arange(ROWS) != 4))
     np.testing.assert_allclose(
-        (weights - before)[:5], [adasum(list(two)) for two in zip(own, others, strict=False)], atol=1e-5
+        (weights - before)[:4], [adasum(list(two)) for two in zip(own, others[:4], strict=False)], atol=1e-5
     )
+    np.testing.assert_allclose((weights - before)[4], own[4] + others[4], atol=1e-5)
     np.testing.assert_allclose((weights - before)[5:], own[5:], atol=1e-5)
-
-
-def test_reserved_rows_are_all_copied_anew_after_a_merge():
-    weights, hot = random_rows(ROWS, 0), np.arange(ROWS) < 10
-    private = PrivateRows(weights, hot, originals=True)
-    private.reserve(np.arange(5))
-    for _ in range(2):
-        weights += 1
-        change(private.copies, np.array([7]), padded_zeros(1, DIM))
-        np.testing.assert_array_equal(private.held()[1], weights[[0, 1, 2, 3, 4, 7]])
-        private.release()
 
 
 def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():

@@ -19,6 +19,7 @@ from multivec.training.team import Team
 
 WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
 _LEAST_PIECE, _FREE_PIECE, _MOST_PIECE = 2**11, 2**18, 2**20  # words; the second for threads that are not in step
+_MERGES_FOR_SUBWORDS = 300  # an n-gram moves slowly, and Adasum halves what all workers agree on
 _MOST_APART = 2**26  # words that a worker trains on between two merges of hosts, on average
 
 
@@ -37,7 +38,8 @@ class Crew:
         in_step = self.workers if settings.seed is not None else len(self.hosts)
         size = min(_MOST_PIECE if settings.seed is not None else _FREE_PIECE, corpus.size // (8 * self.workers))
         if in_step > 1:
-            size = min(size, words * settings.epochs // (self.workers * merges_for(in_step) * ROUNDS_PER_MERGE))
+            merges = max(merges_for(in_step), _MERGES_FOR_SUBWORDS if settings.subwords and not self.client else 0)
+            size = min(size, words * settings.epochs // (self.workers * merges * ROUNDS_PER_MERGE))
         pieces = Pieces(corpus, max(size, _LEAST_PIECE), self.workers, repeats)
         return pieces, Schedule(self.workers, len(pieces) // self.workers, words, settings.epochs, seed)
 

@@ -125,7 +125,6 @@ class Job:
                 paths = words.targets.paths
                 uses[words.nodes] = np.bincount(paths.tokens >> 1, np.repeat(kept, paths.lengths), words.size - 1)
             if self.ngrams:
-                uses[words.composed] = kept  # it must be copied when its input row is
                 uses[: self.ngrams.rows.stop] += ngram_uses(words.spelling, kept)
         return uses
 

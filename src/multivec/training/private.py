@@ -3,7 +3,7 @@
 import numpy as np
 
 from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.copies import FILLED, SHARED, UNCOPIED, USED, Copies
+from multivec.training.kernels.copies import SHARED, UNCOPIED, USED, Copies
 from multivec.training.kernels.steps import unshared_zeros
 
 
@@ -15,7 +15,7 @@ class PrivateRows:
     ) -> None:
         """`private` marks the rows to copy. `originals` is for weights that others change in the meantime."""
         capacity, stride = int(np.count_nonzero(private)) + 1, weights.shape[1]
-        self._weights, self._reserved = weights, 0
+        self._weights = weights
         self._values = padded_zeros(capacity, stride)
         self._originals = padded_zeros(capacity * originals, stride)
         slots = np.empty(len(private), np.int32) if slots is None else slots
@@ -40,14 +40,6 @@ class PrivateRows:
         end = self.copies.last[USED] + 1
         return self.copies.rows[1:end], self._values[1:end]
 
-    def reserve(self, rows: np.ndarray) -> None:
-        """Copy these rows all at once at the start of each piece, so that they are of one moment."""
-        self._reserved = len(rows)
-        self.copies.slots[rows], self.copies.rows[1 : len(rows) + 1] = np.arange(1, len(rows) + 1), rows
-        self.copies.last[USED] = len(rows)
-
     def release(self) -> None:
-        copies = self.copies
-        if copies.last[USED] > self._reserved:
-            copies.slots[self.held()[0][self._reserved :]] = UNCOPIED
-        copies.last[USED], copies.last[FILLED] = self._reserved, 0
+        self.copies.slots[self.held()[0]] = UNCOPIED
+        self.copies.last[:] = 0

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.system.compiler import inlined, light_kernel, routine
+from multivec.system.compiler import inlined, light_kernel, real, routine
 from multivec.training.kernels.arithmetic import blend, copy, prefetch, prefetch_to_write, products
 
 SHARED, UNCOPIED = -1, 0
@@ -50,9 +50,10 @@ def fill(copies: Copies) -> None:
 
 
 @routine
-def _adasum(target: int, first: int, second: int, origin: int, size: int) -> None:
-    """Merge two changed versions of a row. Orthogonal changes add up; equal ones count once."""
+def _adasum(target: int, first: int, second: int, origin: int, size: int, caution: float) -> None:
+    """Merge two changed versions of a row. Orthogonal changes add up; equal ones count once, if `caution` is 1."""
     aa, ab, bb = products(first, second, origin, size)
+    ab *= caution
     blend(target, first, 1 - ab / (2 * aa + 1e-30), second, 1 - ab / (2 * bb + 1e-30), origin, size)
 
 
@@ -65,19 +66,24 @@ def adasum_all(versions: np.ndarray, count: int, target: int, origin: int, size:
     while apart < count:
         for first in range(0, count - apart, 2 * apart):
             merged = versions[first] if 2 * apart < count else target
-            _adasum(merged, versions[first], versions[first + apart], origin, size)
+            _adasum(merged, versions[first], versions[first + apart], origin, size, real(1))
         apart *= 2
 
 
 @light_kernel
-def merge_unlocked(copies: Copies, frozen: np.ndarray) -> None:
+def merge_unlocked(copies: Copies, frozen: np.ndarray, cautions: np.ndarray) -> None:
     """Merge this worker's changes with whatever the others have done to the same rows in the meantime."""
     size, used = copies.size, copies.last[USED]
     for slot in range(1, used + 1):
         prefetch_to_write(copies.shared + copies.rows[min(slot + _AHEAD, used)] * size, size)
-        if not frozen[copies.rows[slot]]:
-            shared = copies.shared + copies.rows[slot] * size
-            _adasum(shared, shared, copies.private + slot * size, copies.originals + slot * size, size)
+        row = copies.rows[slot]
+        if not frozen[row]:
+            shared, own, original = (
+                copies.shared + row * size,
+                copies.private + slot * size,
+                copies.originals + slot * size,
+            )
+            _adasum(shared, shared, own, original, size, cautions[row])
 
 
 @light_kernel
