@@ -76,6 +76,19 @@ def prepared(data: str | Path, name: str) -> Path:
     return path
 
 
+def general_model(data: str | Path, saved: Path | None) -> Any:
+    """Of all of parallel-en-de, as raw text and with no flags. It is kept at `saved`, if that is given."""
+    import multivec
+
+    if saved and saved.exists():
+        return multivec.load(saved)
+    sides = (lines(data, f"parallel-en-de/*.{lang}.xz") for lang in ("en", "de"))
+    model = multivec.train(multivec.Parallel(*sides, langs=("en", "de")), progress=False)
+    if saved:
+        model.save(saved)
+    return model
+
+
 def gensim_options(settings: Any) -> dict[str, Any]:
     """The keywords with which gensim's Word2Vec, or Doc2Vec, does the work that a model's settings describe."""
     from multivec.system.machine import usable_cores

@@ -30,20 +30,15 @@ def other_sentences(data: Path, lang: str) -> list[str]:
     return sentences
 
 
-def quality(model: multivec.Model, data: Path) -> Iterator[list[object]]:
-    pairs = list(zip(lines(data, "retrieval/newstest2013.en"), lines(data, "retrieval/newstest2013.de"), strict=True))
+def quality(model: multivec.Model, data: Path, pairs: list[tuple[str, str]]) -> Iterator[list[object]]:
     random.Random(1).shuffle(pairs)
     others = [other_sentences(data, lang) for lang in ("en", "de")]
     for size, share in CASES:
         gold, rest = set(pairs[: round(size * share)]), pairs[round(size * share) :]
         sides = [sorted(([pair[side] for pair in [*gold, *rest[side::2]]] + others[side])[:size]) for side in (0, 1)]
-        found, ranked = (
-            np.array([(match.first_text, match.second_text) in gold for match in matches], bool)
-            for matches in (model.mine(*sides, "en", "de", threshold=threshold) for threshold in (None, 0))
-        )
-        best = (2 * ranked.cumsum() / (len(gold) + np.arange(1, len(ranked) + 1))).max()
+        found = np.array([match[3:] in gold for match in model.mine(*sides, "en", "de")], bool)
         scores = found.sum() / max(len(found), 1), found.sum() / len(gold), 2 * found.sum() / (len(found) + len(gold))
-        yield [f"{len(sides[0]):,}", f"{share:.0%}", *(100 * float(score) for score in (*scores, best))]
+        yield [f"{len(sides[0]):,}", f"{share:.0%}", *(100 * float(score) for score in scores)]
 
 
 def cost(model: Path, data: Path, size: int, folder: Path) -> list[object]:
@@ -76,7 +71,8 @@ if __name__ == "__main__":
         if not arguments.model:
             corpus = multivec.Parallel(*(prepared(arguments.data, f"en-de.{lang}") for lang in ("en", "de")))
             multivec.train(corpus, dim=128, progress=False).save(path)
-        header = ["lines a side", "with a partner", "precision", "recall", "F1", "F1 at the best threshold"]
-        print_table(header, quality(multivec.load(path, progress=False), arguments.data))
+        news = (lines(arguments.data, f"retrieval/newstest2013.{lang}") for lang in ("en", "de"))
+        header = ["lines a side", "with a partner", "precision", "recall", "F1"]
+        print_table(header, quality(multivec.load(path, progress=False), arguments.data, list(zip(*news, strict=True))))
         costs = (cost(path, arguments.data, size, Path(scratch)) for size in arguments.lines)
         print_table(["lines a side", "seconds", "peak memory, MB"], costs)

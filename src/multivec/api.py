@@ -1,19 +1,26 @@
-"""The functions that make a Model."""
+"""The functions that make a Model, and the jobs that need none."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
 from multivec import formats
-from multivec.direction import choose_for_mapping
+from multivec.checks import check_count, check_threshold
+from multivec.direction import choose_for_mapping, open_pairs
 from multivec.errors import InputError
 from multivec.inputs.frames import is_frame
 from multivec.inputs.sources import Parallel, Text
 from multivec.model import Model
 from multivec.settings import Settings
+from multivec.space import Space
 from multivec.system import files
 from multivec.system import progress as reporting
 from multivec.system.outputs import check_output
+
+if TYPE_CHECKING:
+    from multivec.bitext.clean import Cleaned
+    from multivec.bitext.held import HeldPairs
+    from multivec.bitext.terms import Glossary
 
 
 def train(
@@ -63,8 +70,71 @@ def map(
     from multivec.bitext.mapping import map_spaces
     from multivec.inputs.datasets import read_dictionary
 
-    spaces = [(model if isinstance(model, Model) else load(model)).space for model in (first, second)]
+    spaces = [_space_of(first), _space_of(second)]
     lang, to = names = choose_for_mapping(spaces[0], spaces[1], langs)
     if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
         dictionary = read_dictionary(dictionary, (lang, to), encoding, header)
     return Model(map_spaces(spaces[0], spaces[1], names, dictionary))
+
+
+def terms(
+    pairs: Parallel | Iterable[tuple[str, str]],
+    model: Model | files.PathLike | None = None,
+    *,
+    words: Iterable[str] | None = None,
+    k: int = 3,
+    min_count: int = 2,
+    progress: bool = True,
+) -> "Glossary":
+    """The terms of the first side with up to `k` translations each, or the translations of `words`.
+
+    Without a model, the pairs are aligned by what is learned from them.
+    """
+    from multivec.bitext.terms import find_terms
+
+    check_count("k", k)
+    check_count("min_count", min_count)
+    with reporting.shown(progress):
+        _, held, space = _held(pairs, model)
+        asked = None if words is None else [words] if isinstance(words, str) else list(words)
+        return find_terms(held, space, asked, k, min_count)
+
+
+def clean(
+    pairs: Parallel | Iterable[tuple[str, str]],
+    model: Model | files.PathLike | None = None,
+    *,
+    threshold: float = 0.5,
+    noise: float | None = None,
+    keep: Collection[str] = (),
+    progress: bool = True,
+) -> "Cleaned":
+    """Find the bad units of a translation memory. `keep` names reasons that are not to count.
+
+    Without a model, the pairs are judged by what is learned from them.
+    """
+    from multivec.bitext import clean as cleaning
+    from multivec.bitext.score import check_noise
+
+    check_threshold(threshold)
+    check_noise(noise)
+    reasons = cleaning.checked_reasons(keep)
+    with reporting.shown(progress):
+        return cleaning.clean(*_held(pairs, model), threshold, noise, reasons)
+
+
+def _space_of(model: Model | files.PathLike) -> Space:
+    return (model if isinstance(model, Model) else load(model)).space
+
+
+def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, HeldPairs, Space | None]":
+    from multivec.bitext.held import HeldPairs
+
+    if isinstance(model, Iterable) and not isinstance(model, str):
+        raise InputError("give the pairs as one argument, Parallel(first, second); the next is a model")
+    corpus, space = (
+        pairs if isinstance(pairs, Parallel) else Parallel(pairs),
+        None if model is None else _space_of(model),
+    )
+    opened = open_pairs(space, corpus, None, None, True) if space else corpus.open("spaces", records=True)
+    return corpus, HeldPairs(opened), space

@@ -98,7 +98,7 @@ def choose_for_text(space: Space, text: str, lang: str | None) -> str:
     return chosen if len(space.languages) == 1 else _checked(space, [], [text], [chosen])[0]
 
 
-def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None) -> Opened:
+def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None, records: bool = False) -> Opened:
     """Pairs in two languages. Those that are given also pick and order the sides of a table or translation memory."""
     is_path = isinstance(pairs, str | os.PathLike)
     if not isinstance(lang, str | None) or (is_path and lang and not match_language(lang, space.languages)):
@@ -110,7 +110,7 @@ def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None) -> Op
     if (lang and to) or ((lang or to) and len(space.languages) <= 2):
         implied = choose_direction(space, lang, to)
         asked = lang or implied.lang, to or implied.to
-    head, opened = corpus.open("spaces", asked, tuple(space.languages)).peek()
+    head, opened = corpus.open("spaces", asked, tuple(space.languages), records).peek()
     return replace(opened, langs=_directed(space, lang, to, opened.langs, corpus.marks, head))
 
 

@@ -200,17 +200,27 @@ class Model:
         query = documents.row(document) if document is not None else self.embed([text], lang, "infer")[0]
         return nearest_documents(documents, query, k)
 
-    def align(self, pairs: Pairs, lang: str | None = None, to: str | None = None) -> Iterator[list[tuple[int, int]]]:
-        """For each pair, links (i, j) between its white-space-separated words, counted from 0."""
-        from multivec.bitext.align import align
+    def align(
+        self, pairs: Pairs, lang: str | None = None, to: str | None = None, *, spans: bool = False
+    ) -> Iterator[list[Any]]:
+        """For each pair, links (i, j) between its white-space-separated words, counted from 0.
 
-        return align(self.space, open_pairs(self.space, pairs, lang, to))
+        With `spans`, a link joins two tokens, and has their character offsets and its confidence.
+        """
+        from multivec.bitext.align import align, align_spans
 
-    def score(self, pairs: Pairs, lang: str | None = None, to: str | None = None) -> Iterator[float]:
-        """For each pair, the probability that it is a translation."""
+        return (align_spans if spans else align)(self.space, open_pairs(self.space, pairs, lang, to))
+
+    def score(
+        self, pairs: Pairs, lang: str | None = None, to: str | None = None, *, noise: float | None = None
+    ) -> Iterator[float]:
+        """For each pair, the probability that it is a translation, if the share `noise` of the pairs are not.
+
+        By default that is the share that training found in its own pairs.
+        """
         from multivec.bitext.score import score
 
-        return score(self.space, open_pairs(self.space, pairs, lang, to))
+        return score(self.space, open_pairs(self.space, pairs, lang, to), noise)
 
     def lexicon(
         self,

@@ -16,7 +16,7 @@ def random_table(size, seed):
     units = tuple(Units(side, *random.integers(1, 50, (2, size)).astype(np.float32)) for side in keys)
     first, second = np.nonzero(random.random((size, size)) < 0.3)
     counts, jumps = random.integers(1, 400, len(first)) / 4, random.dirichlet(np.ones(TAPS + 1), 2)
-    return TranslationTable.of(units, first, second, counts, jumps)
+    return TranslationTable.of(units, first, second, counts, jumps, 5)
 
 
 def links_of(table):

@@ -13,7 +13,7 @@ def test_lifts_match_the_reference():
     keys = [spell(words) for words in sides]
     linked = [random.integers(0, 4, 9) for _ in sides]
     amounts = random.uniform(0.5, 3, 9).astype(np.float32)
-    counts = Counts(keys)
+    counts = Counts(keys, 5)
     counts.add(Expected([np.tile(side, 4) for side in linked], linked, amounts, np.zeros(1)))
     lexicon = TableLexicon(counts.table())
     words = lexicon.words(0, keys[0]), lexicon.words(1, keys[1])

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import multivec
-from multivec.bitext.pairing import read_batch
-from multivec.text.tokenizers import tokenize
+from multivec.bitext.pairing import Read
+from multivec.text.tokenizers import locate, tokenize
 
 
 def test_unseen_pairs_in_both_directions(cipher, cipher_model):
@@ -66,9 +66,45 @@ def test_a_model_without_tables_aligns_by_its_vectors(cipher, paper_model):
     st.lists(st.text("aÉe\u0301 \t\u00a0\u2000.'中Σ1", max_size=150), max_size=6), st.sampled_from(["words", "spaces"])
 )
 def test_batches_hold_the_tokenizers_tokens_and_their_words(texts, tokenizer):
-    batch, words = read_batch("".join(f"{text}\n" for text in texts), tokenizer)
+    read = Read.of("".join(f"{text}\n" for text in texts), tokenizer)
+    batch, words = read.batch, read.word_positions()
     for number, text in enumerate(texts):
         chosen = np.flatnonzero(batch.lines.owners == number)
         tokens = [batch.wording.words[token] for token in batch.lines.tokens[chosen]]
         assert tokens == tokenize(text, tokenizer)
         assert words[chosen].tolist() == [i for i, word in enumerate(text.split()) for _ in tokenize(word, tokenizer)]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"aÉ \t\xa0.'-中の1ﬁİ", "e\u0301", "&amp;", "ＡＢ", "😀"]), max_size=90).map("".join),
+        max_size=4,
+    )
+)
+def test_tokens_know_their_places(texts):
+    block = "".join(f"{text}\n" for text in texts)
+    spans = zip(*Read.of(block, "unicode").spans(block), strict=True)
+    assert list(spans) == [(token.start, token.end) for token in locate(block)]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_spans_carry_a_word_across(cipher, cipher_model, step):
+    first, second = cipher.first, cipher.second
+    pair = f"  {first[0].upper()}, <{first[1]}> {first[2]}", f"{second[0]},  <{second[1]}> {second[2]}"
+    [_, links] = cipher_model.align([("", ""), pair[::step]], *("xx", "aa")[::step], spans=True)
+    one, other = pair[::step]
+    found = {
+        (one[link.first_start : link.first_end], other[link.second_start : link.second_end])[::step] for link in links
+    }
+    assert found >= {(first[0].upper(), second[0]), (first[1], second[1]), (first[2], second[2])}
+    assert all(0 < link.confidence <= 1 for link in links) and links == sorted(links)
+
+
+def test_an_article_that_the_other_language_lacks_leans_on_its_noun(cipher):
+    rows = [(first, second) for first, second, _ in cipher.pairs(3000)]
+    with_articles = [
+        (a, " ".join(f"ла {w}" if len(a + w) % 5 == n % 5 else w for n, w in enumerate(b.split()))) for a, b in rows
+    ]
+    pair = " ".join(cipher.first[:3]), f"{cipher.second[0]} ла {cipher.second[1]} {cipher.second[2]}"
+    assert next(cipher.train(with_articles).align([pair])) == [(0, 0), (1, 1), (1, 2), (2, 3)]

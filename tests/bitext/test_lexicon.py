@@ -54,3 +54,13 @@ def test_unseen_words_are_translated_through_subwords(space):
 def test_bad_arguments_are_refused_at_the_call(space, options):
     with pytest.raises(InputError):
         Model(space).lexicon(**options)
+
+
+def test_the_usual_translation_gains_by_its_links(cipher):
+    first, usual, rare = cipher.first[0], cipher.second[0], "редко"
+    rows = [(a, b.replace(usual, rare) if n % 9 == 0 else b) for n, (a, b, _) in enumerate(cipher.pairs(2000))]
+    model = cipher.train(rows, epochs=3)
+    listed = {word: score for _, word, score in model.lexicon("xx", "aa", [first], k=64)}
+    by_vectors = dict(model.nearest(first, "xx", "aa", k=64))
+    assert next(iter(listed)) == usual
+    assert listed[usual] - by_vectors[usual] > 0.5 > listed[rare] - by_vectors[rare] > 0.1

@@ -41,7 +41,24 @@ def test_texts_stand_beside_their_results(run, scores):
     assert json.loads(run("align m t.tmx --texts --json").out)[1]["second_text"] == DE[1]
     run("align m t.tmx -o out.csv")
     header, *rows = csv.reader(Path("out.csv").read_text("utf-8-sig").splitlines())
-    assert header == ["links", "first_text", "second_text"] and rows == run("align m t.tmx --texts").rows
+    assert header == ["links", "first_text", "second_text", "id"] and rows == run("align m t.tmx --texts --ids").rows
+
+
+def test_scores_come_with_their_units_ids(run, scores):
+    write("t.csv", ["en;ID;de", *(f"{en};u{n};{de}" for n, (en, de) in enumerate(zip(EN, DE, strict=True)))])
+    assert run("score m t.csv --ids").rows == [[*row, f"u{n}"] for n, row in enumerate(scores)]
+    write("t.tsv", ["en\tde", "", f"{EN[0]}\t{DE[0]}"])
+    assert run("score m t.tsv --ids").rows == [[*scores[0], "3"]]
+
+
+def test_align_by_spans(run, scores):
+    write("t.tsv", ["The dog.\tDer Hund."])
+    assert [link.partition("/")[0] for link in run("align m t.tsv --spans").out.split()] == [
+        "0:3-0:3",
+        "4:7-4:8",
+        "7:8-8:9",
+    ]
+    assert json.loads(run("align m t.tsv --spans --json").out)[0][1]["second_end"] == 8
 
 
 def test_the_model_picks_its_columns(run, scores):

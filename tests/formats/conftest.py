@@ -39,7 +39,7 @@ def full_space():
         return Language(vocabulary, weights, replace(TextStatistics.count(vocabulary), common=matrix(1)[:]))
 
     units = Units(np.array([3, 8], np.uint32), *random.random((2, 2), np.float32))
-    table = TranslationTable.of((units, units), np.array([0, 1]), np.array([1, 0]), np.ones(2), np.ones((2, 16)))
+    table = TranslationTable.of((units, units), np.array([0, 1]), np.array([1, 0]), np.ones(2), np.ones((2, 16)), 4)
     coefficients = {kind: random.random(size) for kind, size in zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True)}
     scorer = Scorer((Profile.of(Vocabulary(["a", "b"]), [7]),) * 2, 0.25, coefficients)
     return Space(

@@ -67,7 +67,7 @@ def test_the_safetensors_library_reads_it(full_space, saved, safetensors):
     assert np.array_equal(arrays["languages/en/input"], full_space.languages["en"].weights.input[:])
     assert json.loads(arrays["languages/de/CH/words"].tobytes()) == ["ä", "b c"]
     with safetensors.safe_open(saved, "numpy") as file:
-        assert json.loads(file.metadata()["multivec"])["format"] == 2
+        assert json.loads(file.metadata()["multivec"])["format"] == 3
 
 
 def test_saving_over_the_mapped_file(full_space, saved, make_space):
@@ -137,7 +137,7 @@ def test_newer_files(full_space, saved):
     arrays, metadata = native.pack(full_space)
     write_arrays(saved, arrays, metadata | {"settings": metadata["settings"] | {"added_later": 1}})
     assert formats.load(saved).settings == full_space.settings
-    write_arrays(saved, {}, {"format": 3})
+    write_arrays(saved, {}, {"format": 99})
     with pytest.raises(InputError, match="upgrade"):
         formats.load(saved)
 

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from multivec.alignment.keys import spell
+from multivec.alignment.keys import LONGEST_STEM, spell
 from multivec.text.lines import Lines
+from multivec.vectors.subwords import is_code
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +20,9 @@ class Wording:
     def keys(self) -> np.ndarray:
         return spell(self.words)
 
+    def keys_for(self, stem: int) -> np.ndarray:
+        return self.keys if stem == LONGEST_STEM else spell(self.words, stem)
+
     @cached_property
     def sizes(self) -> np.ndarray:
         return np.fromiter(map(len, self.words), np.int64, len(self.words))
@@ -26,6 +30,10 @@ class Wording:
     @cached_property
     def lettered(self) -> np.ndarray:
         return np.array([any(map(str.isalpha, word)) for word in self.words], bool)
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        return np.fromiter(map(is_code, self.words), bool, len(self.words))
 
     @cached_property
     def meaningful(self) -> np.ndarray:

@@ -57,10 +57,16 @@ def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[LexicalM
                 for kind in KINDS
             }
         scorer = replace(scorer, coefficients=fitted)
-        good, *kinds = scorer.chances(found, noise)
+        good, *kinds = scorer.chances(found, np.array([*noise.values()])[:, None])
         if number >= _ROUNDS // 2:
-            noise = {kind: chance.sum() / (len(good) + 1) for kind, chance in zip(KINDS, kinds, strict=True)}
-    return scorer
+            for kind, chance in zip(KINDS, kinds, strict=True):
+                # Free translations pass for noise and raise its share, but few look as bad as the worse half of noise.
+                real, made = np.split(rows[kind] @ fitted[kind], 2)
+                noise[kind] = min(chance.sum() / (len(good) + 1), 2 * np.mean(real >= np.median(made)))
+    # On the second way's pairs alone, whose lengths give nothing away.
+    right, wrong = (np.split(rows["shifted"], 4)[part] @ scorer.coefficients["shifted"] for part in (1, 3))
+    skill = np.average((right < wrong) + (right == wrong) / 2, weights=np.split(good, 2)[1] + 1e-9)
+    return replace(scorer, noise=tuple(map(float, noise.values())), skill=float(skill))
 
 
 def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
@@ -110,7 +116,7 @@ def _examples(
                 "shifted": content_features(lexicon, scorer, first, (following[1], _alike(first, second))[way]),
                 "cut_first": content_features(lexicon, scorer, cuts[0], second),
                 "cut_second": content_features(lexicon, scorer, first, cuts[1]),
-                "copied": copy_features(sample[way], sample[way]),
+                "copied": copy_features(scorer, sample[way], sample[way]),
                 "foreign_first": language_features(scorer, 0, (second, strangers[0])[way]),
                 "foreign_second": language_features(scorer, 1, (first, strangers[1])[way]),
             }
@@ -142,4 +148,4 @@ def _stranger(batch: Batch, random: np.random.Generator) -> Batch:
     # Up to a fifth stay, like the short words that related languages share; as many become any word at all.
     strangers = np.where(chance < 0.4, random.integers(len(words), size=len(chance)), len(words))
     tokens = np.where(batch.wording.lettered[lines.tokens] & (chance > 0.2), strangers, lines.tokens)
-    return Batch(Wording([*words, "no such word"]), Lines(tokens, lines.starts))
+    return Batch(Wording([*words, "n?ne"]), Lines(tokens, lines.starts))

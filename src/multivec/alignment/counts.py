@@ -23,9 +23,9 @@ class Expected(NamedTuple):
 
 
 class Counts:
-    def __init__(self, keys: list[np.ndarray]) -> None:
+    def __init__(self, keys: list[np.ndarray], stem: int) -> None:
         """`keys` are those that `spell` gives each side's vocabulary."""
-        self._keys = keys
+        self._keys, self._stem = keys, stem
         self._seen, self._linked = ([np.zeros(len(side)) for side in keys] for _ in range(2))
         self._links = Tally(_HELD)
         self._jumps = 100 * USUAL_ORDER.astype(np.float64)
@@ -49,7 +49,7 @@ class Counts:
         jumps = _LEARNED_ORDER * self._jumps / self._jumps.sum(axis=1, keepdims=True)
         (first_units, first), (second_units, second) = (self._units(side, keys[side]) for side in (0, 1))
         jumps += (1 - _LEARNED_ORDER) * USUAL_ORDER
-        return TranslationTable.of((first_units, second_units), first, second, counts, jumps)
+        return TranslationTable.of((first_units, second_units), first, second, counts, jumps, self._stem)
 
     def _units(self, side: int, linked_keys: np.ndarray) -> tuple[Units, np.ndarray]:
         """Those that have a link, and the place among them of each key."""

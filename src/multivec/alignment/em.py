@@ -7,7 +7,7 @@ import numpy as np
 
 from multivec.alignment.counts import Counts, Expected
 from multivec.alignment.hmm import NO_ORDER, USUAL_ORDER, Candidates, count_jumps, decode
-from multivec.alignment.keys import spell
+from multivec.alignment.keys import spell, stem_for
 from multivec.alignment.sampling import Sample, read, samples
 from multivec.alignment.table import TranslationTable
 from multivec.alignment.table_lexicon import TableEmissions, TableLexicon
@@ -28,9 +28,10 @@ _CONFIDENT, _LIKELY = 0.3, 0.1  # agreement on a link that training gets, and on
 
 def fit_table(bitext: Bitext, earlier: TranslationTable | None, threads: int) -> TranslationTable:
     """Every pass builds on the `earlier` counts. The last one fills in those links of the bitext that are writable."""
-    keys = [spell(words) for words in bitext.words]
-    table = earlier or Counts(keys).table()
-    for tokens, order in _PASSES:
+    stem = earlier.stem if earlier else stem_for(bitext.tokens)
+    keys = [spell(words, stem) for words in bitext.words]
+    table = earlier or Counts(keys, stem).table()
+    for tokens, order in _PASSES[:2] * (stem == 3) + _PASSES:  # a small text needs more, and they are quick
         table = _improved(table, order, bitext, keys, tokens, threads)
         table = earlier.continued(table) if earlier else table
     return table
@@ -66,7 +67,7 @@ def _improved(
         linked = [lines.tokens[places] for lines, places in zip(batch, found.places, strict=True)]
         return Expected([first.tokens, second.tokens], linked, amounts, np.array(jumps))
 
-    counts = Counts(keys)
+    counts = Counts(keys, table.stem)
     for expected in in_order(expect, samples(bitext.parts, tokens, longest), threads):
         counts.add(expected)
     return counts.table()

@@ -12,16 +12,19 @@ from multivec.text.lines import Lines
 
 _TELLING = 5.0  # the lift at which a link counts half as support
 _COMMON = 500  # the rank up to which a word is common
+_LONGEST_NAME = 4  # words
+_LONGEST_STRANGER = 7  # letters
 _LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
 
 
 def all_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Batch) -> ByKind:
     """The first column is 1."""
     content = content_features(lexicon, scorer, first, second)
+    shared = _shared(first, second)
     return dict.fromkeys(KINDS[:3], content) | {
-        "copied": copy_features(first, second),
-        "foreign_first": language_features(scorer, 0, first),
-        "foreign_second": language_features(scorer, 1, second),
+        "copied": copy_features(scorer, first, second),
+        "foreign_first": language_features(scorer, 0, first, shared[0]),
+        "foreign_second": language_features(scorer, 1, second, shared[1]),
     }
 
 
@@ -55,30 +58,44 @@ def length_ratios(first: Batch, second: Batch) -> np.ndarray:
     return np.log((other + 2) / (one + 2))
 
 
-def copy_features(first: Batch, second: Batch) -> np.ndarray:
-    """The share of the words that both sides have, cubed: a translation that is mostly names is no copy."""
-    marked = []
-    for batch in (first, second):
-        lettered = batch.wording.lettered[batch.lines.tokens]
-        marked.append(
-            np.unique(batch.lines.owners[lettered] << 32 | batch.wording.keys[batch.lines.tokens[lettered], 0])
-        )
-    one, other, shared = (
-        np.bincount(keys >> 32, minlength=first.lines.line_count)
-        for keys in (*marked, np.intersect1d(marked[0], marked[1], assume_unique=True))
-    )
-    return np.column_stack([np.ones(len(shared)), (2 * shared / np.maximum(one + other, 1)) ** 3])
+def _shared(first: Batch, second: Batch) -> list[np.ndarray]:
+    """For each token of each side, whether the other side has it too."""
+    one, other = (batch.lines.owners << 32 | batch.wording.keys[batch.lines.tokens, 0] for batch in (first, second))
+    return [np.isin(one, other), np.isin(other, one)]
 
 
-def language_features(scorer: Scorer, side: int, batch: Batch) -> np.ndarray:
-    """How many words are strange to the side's language or more usual in the other, and whether any is common."""
+def copy_features(scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
+    """The share of the words that both sides have, cubed, unless they are a few that belong to neither language."""
+    shared, lettered = _shared(first, second), [batch.wording.lettered[batch.lines.tokens] for batch in (first, second)]
+    both = first.lines.sums(shared[0] & lettered[0]) + second.lines.sums(shared[1] & lettered[1])
+    share = both / np.maximum(first.lines.sums(lettered[0]) + second.lines.sums(lettered[1]), 1)
+    ranks = [profile.rank(first.wording.words) for profile in scorer.profiles]
+    belongs = (_is_rarer(*ranks) | _is_rarer(*ranks[::-1]))[first.lines.tokens]
+    translatable = first.lines.sums(shared[0] & lettered[0] & belongs) + np.maximum(both / 2 - _LONGEST_NAME, 0) / 2
+    return np.column_stack([np.ones(len(share)), share**3 * np.minimum(translatable, 1)])
+
+
+def language_features(scorer: Scorer, side: int, batch: Batch, shared: np.ndarray | None = None) -> np.ndarray:
+    """How many words are strange to the side's language or more usual in the other, and whether any is common.
+
+    Codes, words that are `shared` with the other side, and long unknown words such as compounds tell nothing.
+    """
     words, tokens = batch.wording.words, batch.lines.tokens
     own, other = (scorer.profiles[s].rank(words) for s in (side, 1 - side))
+    is_jargon = np.isinf(own) & np.isinf(other) & (batch.wording.sizes > _LONGEST_STRANGER)
     own[np.isin(batch.wording.keys[:-1, 0], scorer.profiles[side].foreign)] = np.inf
-    elsewhere = own > 4 * other + 10
-    lettered = batch.wording.lettered[tokens]
+    elsewhere = _is_rarer(own, other)
+    telling = (
+        batch.wording.lettered[tokens]
+        & ~(batch.wording.codes | is_jargon)[tokens]
+        & (True if shared is None else ~shared)
+    )
     shares = (elsewhere | np.isinf(own), elsewhere, own < _COMMON)
-    return _growing([_mean(batch.lines, share[tokens], lettered) for share in shares], batch.lines.sums(lettered))
+    return _growing([_mean(batch.lines, share[tokens], telling) for share in shares], batch.lines.sums(telling))
+
+
+def _is_rarer(ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return ranks > 4 * others + 10
 
 
 def _mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -45,6 +45,7 @@ class Candidates:
     places: np.ndarray  # (2, links): the token on each side, counted through the batch
     agreement: np.ndarray  # the product of the two directions' posteriors
     lifts: np.ndarray
+    forward: np.ndarray  # the posterior that the first side's token chooses the second's
 
     def partners(self, side: int, tokens: int, least: float) -> np.ndarray:
         """For each token of a side, its likeliest partner among those agreed on above `least`, or -1."""
@@ -78,10 +79,10 @@ def decode(
     side = int(pieces[:, 1::2].max(initial=0)) + LANES
     grids, work = np.empty((4, side * side), np.float32), np.empty((5, side + 2 * REACH), np.float32)
     jumps = np.stack([emissions.jumps, emissions.jumps[:, [*range(TAPS - 1, -1, -1), TAPS]]], axis=1).copy()
-    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((2, 0), np.float32)]
+    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((3, 0), np.float32)]
     for run in runs(pieces[:, 1] * pieces[:, 3], _CELLS):
         lifts = emissions.lifts(pieces[run])
-        places, values = np.empty((2, len(lifts)), np.int64), np.empty((2, len(lifts)), np.float32)
+        places, values = np.empty((2, len(lifts)), np.int64), np.empty((3, len(lifts)), np.float32)
         found = kernels.agree(
             pieces[run], lifts, *emissions.nulls, jumps, np.float32(least), grids, work, places, values
         )

@@ -162,7 +162,10 @@ def agree(
     places: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    """List the cells whose two posteriors multiply to more than `least`: (i, j) and (that product, the lift)."""
+    """List the cells whose two posteriors multiply to more than `least`.
+
+    Each has its place (i, j) and its values: that product, the lift, and the first side's posterior.
+    """
     found, cell = 0, 0
     by_first, by_second, of_first, of_second = grids[0], grids[1], grids[2], grids[3]
     for piece in range(len(pieces)):
@@ -187,5 +190,6 @@ def agree(
                 if product > least:
                     places[0, found], places[1, found] = first + i, second + j
                     values[0, found], values[1, found] = product, by_first[np.uint64(at)]
+                    values[2, found] = of_first[np.uint64(at)]
                     found += 1
     return found

@@ -14,6 +14,11 @@ from multivec.vectors.vocabulary import Vocabulary
 KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
 ByKind = dict[str, np.ndarray]
 _WIDTHS = dict(zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True))  # of the features
+USUAL_NOISE = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # each kind's share, where none was estimated
+_LEAST_NOISE = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # in any corpus
+_FOREIGN_NOISE = (0.3, 0.04, 0.04, 0.02, 0.005, 0.005)  # in one that training did not see
+_LONGEST_LABEL = 3
+_BLIND = 0.7
 _FAMILIAR = 4  # the count from which a word shows its language; a rarer one may be known only from the line in question
 
 
@@ -48,13 +53,30 @@ class Scorer:
     profiles: tuple[Profile, ...]
     length_ratio: float | None  # the usual log of the second side's characters to the first's; None if any may be
     coefficients: ByKind
+    noise: tuple[float, ...] = USUAL_NOISE  # each kind's share of the pairs that it learned from
+    skill: float = 1.0  # how often it ranks one of those above the same with a wrong side
 
-    def chances(self, features: ByKind, noise: dict[str, float]) -> np.ndarray:
-        """A row for a translation, then one for each kind of noise. `noise` holds the kinds' prior probabilities."""
+    @property
+    def is_blind(self) -> bool:
+        return self.skill < _BLIND
+
+    def priors(self, is_new: np.ndarray, tokens: np.ndarray, share: float | None = None) -> np.ndarray:
+        """For each kind of noise, what is expected of each pair before it is read. `share` sets their total.
+
+        What training found says nothing of a pair that `is_new` to it, and nothing at all if the scorer is blind.
+        `tokens` are those of the longer side: a label of a few is seldom cut off.
+        """
+        least = np.where(is_new | self.is_blind, *np.array([_FOREIGN_NOISE, _LEAST_NOISE])[..., None])
+        shares = np.maximum(np.array(self.noise)[:, None] * (not self.is_blind), least)
+        shares *= (share or shares.sum(axis=0).clip(max=0.9)) / shares.sum(axis=0)
+        shares[1:3] *= (tokens / _LONGEST_LABEL - 1).clip(0.02, 1)
+        return shares
+
+    def chances(self, features: ByKind, noise: np.ndarray) -> np.ndarray:
+        """A row for a translation, then one for each kind of noise. `noise` is as `priors` gives it."""
         # Not a matrix product, whose rounding depends on the batch.
         logs = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in KINDS])
-        priors = np.array([noise[kind] for kind in KINDS])[:, None] / (1 - sum(noise.values()))
-        odds = np.exp(logs.clip(max=100)) * priors
+        odds = np.exp(logs.clip(max=100)) * noise / (1 - noise.sum(axis=0))
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
     def continued(self, new: "Scorer", share: float) -> "Scorer":
@@ -64,10 +86,13 @@ class Scorer:
             new.profiles,
             (1 - share) * self.length_ratio + share * new.length_ratio,
             {kind: (1 - share) * self.coefficients[kind] + share * new.coefficients[kind] for kind in KINDS},
+            tuple((1 - share) * old + share * now for old, now in zip(self.noise, new.noise, strict=True)),
+            (1 - share) * self.skill + share * new.skill,
         )
 
     def arrays(self) -> Arrays:
         arrays = under("against_", self.coefficients) | {"length_ratio": np.array([self.length_ratio], np.float64)}
+        arrays |= {"noise": np.array(self.noise), "skill": np.array([self.skill])}
         for side, profile in zip(SIDES, self.profiles, strict=True):
             arrays |= under(side, profile._asdict())
         return arrays
@@ -80,7 +105,10 @@ class Scorer:
             ranks = side.take("ranks", np.int32, len(familiar))
             profiles.append(Profile(familiar, ranks, side.take("foreign", np.uint32, None)))
         coefficients = {kind: stored.take(f"against_{kind}", np.float64, _WIDTHS[kind]) for kind in KINDS}
-        return cls(tuple(profiles), float(stored.take("length_ratio", np.float64, 1)[0]), coefficients)
+        [ratio], [skill] = (stored.take(name, np.float64, 1).tolist() for name in ("length_ratio", "skill"))
+        return cls(
+            tuple(profiles), ratio, coefficients, tuple(stored.take("noise", np.float64, len(KINDS)).tolist()), skill
+        )
 
 
 def _checksums(words: Sequence[str]) -> np.ndarray:

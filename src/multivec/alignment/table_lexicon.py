@@ -10,7 +10,8 @@ from multivec.alignment.table import TranslationTable
 from multivec.text.lines import Lines, ranges
 
 _WORD_SHARE = 0.6  # of the lift between frequent words; their stems give the rest
-_PRIOR = 3  # occurrences that a unit needs before its own counts weigh as much as what it backs off to
+# By the stems' letters: occurrences that a unit needs before its own counts weigh as much as what it backs off to.
+_PRIORS = {3: 1.5, 4: 2, 5: 3}
 _NULL_ODDS = 0.07  # for a word that is linked as often as most
 
 
@@ -28,6 +29,7 @@ class TableLexicon:
 
     def __init__(self, table: TranslationTable, discount: float = 0) -> None:
         self.jumps, self.keys = np.array(table.jumps), [units.keys for units in table.units]
+        self._stem = table.stem
         # One more unit, with no counts, stands for all that the table lacks.
         self._seen = [np.append(np.maximum(units.seen - discount, 0), 0) for units in table.units]
         self._linked = [np.append(np.maximum(units.linked - discount, 0), 0) for units in table.units]
@@ -39,13 +41,13 @@ class TableLexicon:
         )
 
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
-        words = self.words(0, first.wording.keys), self.words(1, second.wording.keys)
+        words = self.words(0, first.wording.keys_for(self._stem)), self.words(1, second.wording.keys_for(self._stem))
         return TableEmissions(self, words, first.lines, second.lines)
 
     def words(self, side: int, keys: np.ndarray) -> WordOdds:
         """`keys` come from `spell`."""
         distinct, inverse = np.unique(keys, return_inverse=True)  # a search is much faster in order
-        known = self.keys[side]
+        known, prior = self.keys[side], _PRIORS[self._stem]
         at = np.searchsorted(known, distinct)
         units = np.where(np.append(known, 0)[at] == distinct, at, len(known))[inverse].reshape(keys.shape)
         ids = np.column_stack([units, keys[:, 1]]).astype(np.uint32)
@@ -54,13 +56,13 @@ class TableLexicon:
         all_seen, all_linked = (counts[side].sum() / 2 + 1 for counts in (self._seen, self._linked))
         seen, (linked, stem_linked) = self._seen[side][units[:, 0]], self._linked[side][units].T
         weights = [
-            np.sqrt(_WORD_SHARE * all_linked) / (linked + _PRIOR),
-            np.sqrt(all_linked) / (stem_linked + _PRIOR),
-            np.sqrt(_WORD_SHARE) * linked / (linked + _PRIOR),
-            _PRIOR / (stem_linked + _PRIOR),
+            np.sqrt(_WORD_SHARE * all_linked) / (linked + prior),
+            np.sqrt(all_linked) / (stem_linked + prior),
+            np.sqrt(_WORD_SHARE) * linked / (linked + prior),
+            prior / (stem_linked + prior),
         ]
         usual = min(all_linked / all_seen, 0.95)
-        share = (np.minimum(linked, seen) + _PRIOR * usual) / (seen + _PRIOR)
+        share = (np.minimum(linked, seen) + prior * usual) / (seen + prior)
         nulls = _NULL_ODDS * (1 - share) / share * usual / (1 - usual)
         return WordOdds(ids, np.column_stack(weights).astype(np.float32), nulls.astype(np.float32))
 

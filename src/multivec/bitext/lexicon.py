@@ -1,4 +1,4 @@
-"""A bilingual dictionary from the vectors."""
+"""A bilingual dictionary from the vectors and the aligner's counts."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -6,14 +6,17 @@ from itertools import islice
 
 import numpy as np
 
+from multivec.alignment.keys import spell
+from multivec.bitext.pairing import Pairing
 from multivec.checks import check_count, check_limit, check_threshold
 from multivec.errors import UnknownWordError, warn
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.lines import slices
-from multivec.vectors.csls import by_csls
+from multivec.vectors.csls import SHORTLIST, by_csls
 
 _BLOCK_RESULTS = 1 << 17
+_LINKS = 0.6  # the weight of the root of that share
 
 
 def lexicon(
@@ -25,7 +28,7 @@ def lexicon(
     threshold: float | None = None,
     limit: int | None = None,
 ) -> Iterator[tuple[str, str, float]]:
-    """The k best translations of each word, ranked and scored by CSLS as `nearest` does it.
+    """The k best translations of each word, by CSLS and by the share of the word's links that go to each.
 
     The words are `words`, or else all that have a letter, the most frequent first; `limit` keeps the first so many.
     """
@@ -67,11 +70,19 @@ def _translations(
     space: Space, lang: str, to: str, words: list[str], k: int, threshold: float
 ) -> Iterator[tuple[str, str, float]]:
     source, target = space.languages[lang], space.languages[to]
+    pairing = Pairing.of(space, lang, to)
+    target_keys = spell(target.vocabulary.words if pairing.pair else [])[:, 0]
     size = max(1, _BLOCK_RESULTS // max(k, 64))
     with progress.task("Translating", len(words), "words") as task:
         for block in (words[run] for run in slices(len(words), size)):
-            vectors = space.lookup(lang).find(block).vectors
-            rows, scores = by_csls(vectors, source, target, k)
+            vectors = (found := space.lookup(lang).find(block)).vectors
+            rows, scores = by_csls(vectors, source, target, max(k, SHORTLIST) if pairing.pair else k)
+            if pairing.pair:
+                tokens = [source.vocabulary.words[row] if row >= 0 else "" for row in found.rows.tolist()]
+                shares = pairing.pair.table.link_shares(pairing.swapped, spell(tokens)[:-1, :1], target_keys[rows])
+                scores = scores + _LINKS * np.sqrt(shares)
+                order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+                rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
             for line, rank in zip(*np.nonzero((scores >= threshold) & vectors.any(axis=1, keepdims=True)), strict=True):
                 yield block[line], target.vocabulary.words[rows[line, rank]], float(scores[line, rank])
             task.advance(len(block))

@@ -1,43 +1,92 @@
-"""What align and score share: pairs as batches of tokens, and the lexicon of a language pair."""
+"""What the jobs on sentence pairs share: the aligner of two languages, and pairs as batches of its tokens."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from multivec.alignment.batch import Batch, Wording
-from multivec.inputs.sources import Opened
+from multivec.alignment.hmm import LexicalModel
+from multivec.alignment.pair import LanguagePair
+from multivec.alignment.table_lexicon import TableLexicon
+from multivec.alignment.vector_lexicon import VectorLexicon
 from multivec.space import Space
 from multivec.system.threads import in_order
 from multivec.text.lines import Lines
 from multivec.text.scan import scan
-from multivec.text.tokenizers import Block, Rules
+from multivec.text.tokenizers import Block, Rules, locate
+from multivec.vectors.lookup import Lookup
 
 Result = TypeVar("Result")
 
 
-def read_batch(block: Block, rules: Rules) -> tuple[Batch, np.ndarray]:
-    """The tokens of a block and, for each, the position in its line of the white-space-separated word around it."""
-    words, spaced = scan(block, "spaces")
-    if rules == "spaces":
-        return Batch(Wording(words), spaced), spaced.positions
-    tokens, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
-    split = pieces.take(spaced.tokens)
-    return Batch(Wording(tokens), Lines(split.tokens, split.starts[spaced.starts])), spaced.positions[split.owners]
+class Read(NamedTuple):
+    """A block as tokens, and as the white-space-separated words that they came from."""
+
+    batch: Batch
+    words: list[str]  # distinct
+    spaced: Lines  # the lines, as words
+    pieces: Lines  # each distinct word, as tokens
+    rules: Rules
+
+    @classmethod
+    def of(cls, block: Block, rules: Rules) -> "Read":
+        words, spaced = scan(block, "spaces")
+        if rules == "spaces":
+            tokens, pieces = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
+        else:
+            tokens, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
+        split = pieces.take(spaced.tokens)
+        return cls(
+            Batch(Wording(tokens), Lines(split.tokens, split.starts[spaced.starts])), words, spaced, pieces, rules
+        )
+
+    def word_positions(self) -> np.ndarray:
+        """For each token, the position in its line of the word around it."""
+        return np.repeat(self.spaced.positions, self.pieces.lengths[self.spaced.tokens])
+
+    def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
+        """Where each token starts and ends in the block's text."""
+        pieces, sizes = self.pieces, self.batch.wording.sizes[self.pieces.tokens]
+        ends = np.cumsum(sizes) - np.append(0, np.cumsum(sizes))[pieces.starts[pieces.owners]]
+        starts, lengths = ends - sizes, np.fromiter(map(len, self.words), np.int64, len(self.words))
+        for word in np.flatnonzero(pieces.sums(sizes) != lengths).tolist():  # the tokenizer respelt it
+            own, found = slice(*pieces.starts[word : word + 2]), locate(self.words[word], self.rules)
+            fits = len(found) == pieces.lengths[word]
+            starts[own], ends[own] = ([t.start for t in found], [t.end for t in found]) if fits else (0, lengths[word])
+        is_space = np.strings.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
+        begins = np.repeat(np.flatnonzero(is_space[:-1] & ~is_space[1:]), pieces.lengths[self.spaced.tokens])
+        starts, ends = (Lines(within, pieces.starts).take(self.spaced.tokens).tokens for within in (starts, ends))
+        return begins + starts, begins + ends
 
 
+@dataclass(frozen=True)
 class Pairing:
-    """Two languages of a model, in the order in which it stores them: `swapped` if that is not the order asked for."""
+    """Two languages in the order in which the aligner has them: `swapped` if that is not the order asked for."""
 
-    def __init__(self, space: Space, lang: str, to: str) -> None:
-        self.swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
-        langs = (to, lang) if self.swapped else (lang, to)
-        self.pair, self.lookups = space.pairs.get(langs), [space.lookup(name) for name in langs]
+    pair: LanguagePair | None
+    rules: Sequence[Rules]
+    swapped: bool = False
+    lookups: Sequence[Lookup] = ()  # if it comes from a model
 
-    def read(self, first: Block, second: Block) -> list[tuple[Batch, np.ndarray]]:
-        return [read_batch(first, self.lookups[0].rules), read_batch(second, self.lookups[1].rules)]
+    @classmethod
+    def of(cls, space: Space, lang: str, to: str) -> "Pairing":
+        swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
+        langs = (to, lang) if swapped else (lang, to)
+        lookups = [space.lookup(name) for name in langs]
+        return cls(space.pairs.get(langs), [lookup.rules for lookup in lookups], swapped, lookups)
 
-    def stream(self, pairs: Opened, work: Callable[[Block, Block], list[Result]]) -> Iterator[Result]:
-        """What `work` gives for each pair. It gets blocks in the stored order."""
-        results = in_order(lambda pair: work(pair[self.swapped], pair[not self.swapped]), pairs.blocks, None)
-        return (result for block in results for result in block)
+    def lexicon(self) -> LexicalModel:
+        return TableLexicon(self.pair.table) if self.pair else VectorLexicon(self.lookups)
+
+    def turned(self, sides: Sequence[Result]) -> tuple[Result, Result]:
+        """From the order asked for to the aligner's, or back."""
+        return sides[self.swapped], sides[not self.swapped]
+
+    def read(self, first: Block, second: Block) -> tuple[Read, Read]:
+        return Read.of(first, self.rules[0]), Read.of(second, self.rules[1])
+
+    def stream(self, blocks: Iterable[Sequence[Block]], work: Callable[..., Result]) -> Iterator[Result]:
+        """What `work` gives for each two blocks, on all cores. It gets them in the aligner's order."""
+        return in_order(lambda sides: work(*self.turned(sides)), blocks, None)

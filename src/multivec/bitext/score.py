@@ -1,41 +1,111 @@
 """The probability that a pair is a translation."""
 
 from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
 
+import numpy as np
+
+from multivec.alignment.batch import Batch
 from multivec.alignment.features import all_features
 from multivec.alignment.hmm import LexicalModel
-from multivec.alignment.scorer import KINDS
 from multivec.alignment.table_lexicon import TableLexicon
 from multivec.alignment.vector_lexicon import VectorLexicon
 from multivec.bitext.pairing import Pairing
-from multivec.errors import warn
+from multivec.errors import InputError, warn
+from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened
 from multivec.space import Space
+from multivec.text.inline import masked, placeholders
+from multivec.text.numbers import unmatched_numbers
 from multivec.text.tokenizers import Block
 
-# What is expected of a pair before it is read: one in four is noise.
-NOISE = dict(zip(KINDS, (0.1, 0.03, 0.03, 0.03, 0.03, 0.03), strict=True))
+CHANGED = 0.3  # of the probability is left if a number or a placeholder is changed: no words can make up for that
+_LONE_NUMBER = 0.8  # it may be spelt out
 
 
-def score(space: Space, pairs: Opened) -> Iterator[float]:
-    """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
-    lang, to = pairs.langs
-    pairing = Pairing(space, lang, to)
-    lexicon: LexicalModel
-    if pairing.pair and pairing.pair.scorer:
-        # A pair that was trained on must not vouch for itself.
-        lexicon, scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer
-    else:
-        warn(
-            f"the model has no word links learned between {lang} and {to}, so the scores come from its vectors and are "
-            "only roughly calibrated; for better ones, train on these pairs with links='learned', the default"
+class Findings(NamedTuple):
+    """A column for each pair."""
+
+    chances: np.ndarray  # by its words: a row for a translation, then one for each kind of noise
+    changed_numbers: np.ndarray
+    changed_placeholders: np.ndarray
+    lone_numbers: np.ndarray  # that only one side has in digits
+
+    @property
+    def scores(self) -> np.ndarray:
+        changes = self.changed_numbers.astype(int) + self.changed_placeholders
+        return self.chances[0] * CHANGED**changes * _LONE_NUMBER**self.lone_numbers
+
+
+def check_noise(noise: float | None) -> None:
+    if noise is not None and not (isinstance(noise, float | int) and 0 < noise < 1):
+        raise InputError(f"noise is the share of bad pairs, above 0 and below 1, not {noise!r}")
+
+
+class Judge:
+    """`noise` is the share of bad pairs to expect; by default, that of the pairs which the scorer learned from."""
+
+    def __init__(self, pairing: Pairing, noise: float | None = None) -> None:
+        check_noise(noise)
+        self.pairing, self.has_table = pairing, bool(pairing.pair and pairing.pair.scorer)
+        self._lexicon: LexicalModel
+        if pairing.pair and pairing.pair.scorer:
+            # A pair that was trained on must not vouch for itself.
+            self._lexicon, self.scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer
+        else:
+            self._lexicon = vectors = VectorLexicon(pairing.lookups)
+            self.scorer = vectors.scorer()
+        self._noise = noise
+
+    def warn_if_weak(self, langs: tuple[str, ...]) -> None:
+        if not self.has_table:
+            warn(
+                f"the model has no word links learned between {' and '.join(langs)}, so the scores come from its "
+                "vectors and are only roughly calibrated; for better ones, train on these pairs with links='learned', "
+                "the default"
+            )
+        elif self.scorer.is_blind:
+            warn(
+                "too few words recur in the pairs that were learned from, so most wrong translations go unnoticed; "
+                "use a model that was trained on more sentence pairs"
+            )
+
+    def findings(self, *blocks: Block) -> Findings:
+        """The blocks are in the aligner's order."""
+        bare = [masked(block) if isinstance(block, str) else block for block in blocks]
+        first, second = (side.batch for side in self.pairing.read(*bare))
+        tokens = np.maximum(first.lines.lengths, second.lines.lengths)
+        priors = self.scorer.priors(self._are_new(first, second), tokens, self._noise)
+        chances = self.scorer.chances(all_features(self._lexicon, self.scorer, first, second), priors)
+        lines = [_lines(block) for block in blocks]
+        has_words = [side.lines.sums(side.wording.lettered[side.lines.tokens]) > 0 for side in (first, second)]
+        is_empty = np.array([not (one.strip() and other.strip()) for one, other in zip(*lines, strict=True)], bool)
+        chances[:, ~has_words[0] & ~has_words[1]] = np.eye(len(chances))[:, :1]  # there is nothing to translate
+        chances[:, is_empty | ((first.lines.lengths == 0) & has_words[1])] = np.eye(len(chances))[:, 1:2]
+        chances[:, (second.lines.lengths == 0) & has_words[0]] = np.eye(len(chances))[:, 1:2]
+        numbers = np.array(list(map(unmatched_numbers, *map(_lines, bare))), bool).reshape(-1, 2)
+        changed = [placeholders(one) != placeholders(other) for one, other in zip(*lines, strict=True)]
+        return Findings(chances, numbers.sum(axis=1) == 2, np.array(changed, bool), numbers.sum(axis=1) == 1)
+
+    def _are_new(self, *sides: Batch) -> np.ndarray:
+        """Whether a pair has a word that the training pairs lack, and so is from another corpus."""
+        if not (pair := self.pairing.pair):
+            return np.ones(sides[0].lines.line_count, bool)
+        lacking = (
+            pair.table.lacks(n, side.wording.keys[:-1, 0]) & side.wording.lettered for n, side in enumerate(sides)
         )
-        lexicon = VectorLexicon(pairing.lookups)
-        scorer = lexicon.scorer()
+        return np.any(
+            [side.lines.sums(new[side.lines.tokens]) for side, new in zip(sides, lacking, strict=True)], axis=0
+        )
 
-    def work(*blocks: Block) -> list[float]:
-        (first, _), (second, _) = pairing.read(*blocks)
-        good = scorer.chances(all_features(lexicon, scorer, first, second), NOISE)[0]
-        return list(map(float, good * (first.lines.lengths * second.lines.lengths > 0)))
 
-    return pairing.stream(pairs, work)
+def _lines(block: Block) -> list[str]:
+    return list(raw_lines(str(block) if isinstance(block, str) else block))
+
+
+def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:
+    """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
+    judge = Judge(Pairing.of(space, *pairs.langs), noise)
+    judge.warn_if_weak(pairs.langs)
+    return chain.from_iterable(found.scores.tolist() for found in judge.pairing.stream(pairs.blocks, judge.findings))

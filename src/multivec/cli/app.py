@@ -23,6 +23,8 @@ _COMMANDS = {
     "analogy": "words:analogy",
     "similarity": "texts:similarity",
     "embed": "texts:embed",
+    "terms": "memories:terms",
+    "clean": "memories:clean",
     "align": "bitext:align",
     "lexicon": "bitext:lexicon",
     "score": "bitext:score",

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -42,6 +43,13 @@ SecondLang = Annotated[str | None, Parameter(metavar="LANG", help="The second si
 WithTexts = Annotated[
     bool, Parameter(show_default=False, help="Add each pair's two texts, as .csv and .xlsx always do.")
 ]
+WithIds = Annotated[
+    bool, Parameter(show_default=False, help="Add each pair's id, or else its line, as .csv and .xlsx always do.")
+]
+IdColumn = Annotated[str | None, Parameter(metavar="NAME", help="A table's column of ids, unless it is headed id.")]
+Noise = Annotated[
+    float | None, Parameter(metavar="SHARE", help="The share of bad pairs to expect; by default it is estimated.")
+]
 Threshold = Annotated[float | None, Parameter(metavar="SCORE", help="List only what scores at least this.")]
 
 
@@ -53,7 +61,12 @@ def align(
     *,
     lang: FirstLang = None,
     to: SecondLang = None,
+    spans: Annotated[
+        bool, Parameter(show_default=False, help="Link tokens, by character offsets and with confidences.")
+    ] = False,
     texts: WithTexts = False,
+    ids: WithIds = False,
+    id_column: IdColumn = None,
     encoding: Encoding = None,
     header: Header = None,
     results: Results = TO_THE_SCREEN,
@@ -61,20 +74,30 @@ def align(
     """Link the words of each sentence pair.
 
     A pair gets a line of i-j links, which count its white-space-separated words from 0.
+    With --spans a link is START:END-START:END/CONFIDENCE, in characters.
 
     Example:
       multivec align news.multivec news.en news.de > news.links
     """
     from multivec.bitext.align import align as align_pairs
+    from multivec.bitext.align import align_spans
 
     def linked(space: Space, pairs: Opened) -> Iterator[Any]:
+        if spans:
+            spelt = "{}:{}-{}:{}/{:.2f}".format
+            found = align_spans(space, pairs)
+            return (
+                [link._asdict() for link in line] if results.is_json else " ".join(starmap(spelt, line))
+                for line in found
+            )
         links = align_pairs(space, pairs)
         return links if results.is_json else (" ".join(f"{i}-{j}" for i, j in line) for line in links)
 
     with results.working_on(model, first, second):
         space = api.load(model).space
-        pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
-        _print_results("links", partial(linked, space), pairs, texts, results)
+        corpus = Parallel(first, second, encoding=encoding_pair(encoding), header=header, id_column=id_column)
+        pairs = open_pairs(space, corpus, lang, to, ids := ids or bool(id_column) or results.is_spreadsheet)
+        _print_results("links", partial(linked, space), pairs, texts, ids, results)
 
 
 def score(
@@ -86,8 +109,11 @@ def score(
     lang: FirstLang = None,
     to: SecondLang = None,
     texts: WithTexts = False,
+    ids: WithIds = False,
+    id_column: IdColumn = None,
     encoding: Encoding = None,
     header: Header = None,
+    noise: Noise = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
     """Give each pair its probability of being a translation.
@@ -101,8 +127,9 @@ def score(
 
     with results.working_on(model, first, second):
         space = api.load(model).space
-        pairs = open_pairs(space, Parallel(first, second, encoding=encoding_pair(encoding), header=header), lang, to)
-        _print_results("score", partial(score_pairs, space), pairs, texts, results)
+        corpus = Parallel(first, second, encoding=encoding_pair(encoding), header=header, id_column=id_column)
+        pairs = open_pairs(space, corpus, lang, to, ids := ids or bool(id_column) or results.is_spreadsheet)
+        _print_results("score", partial(score_pairs, space, noise=noise), pairs, texts, ids, results)
 
 
 def lexicon(
@@ -123,7 +150,7 @@ def lexicon(
     The columns are word, translation and score. The most frequent words come first.
 
     Example:
-      multivec lexicon news.multivec --lang en --to de --limit 5000 -o glossary.xlsx
+      multivec lexicon news.multivec --lang en --to de --limit 5000 -o words.xlsx
     """
     with results.working_on(model, words):
         chosen = word_list(words, encoding)
@@ -189,18 +216,18 @@ def map_models(
 
 
 def _print_results(
-    name: str, work: Callable[[Opened], Iterator[Any]], pairs: Opened, texts: bool, results: Results
+    name: str, work: Callable[[Opened], Iterator[Any]], pairs: Opened, texts: bool, ids: bool, results: Results
 ) -> None:
     """The texts are kept from the one reading, since a pipe allows no second."""
-    if not (texts or results.is_spreadsheet):
-        results.print([name], ([result] for result in work(pairs)))
-        return
-    waiting: deque[tuple[str, str]] = deque()
+    texts, waiting = texts or results.is_spreadsheet, deque[tuple[str, str]]()
 
     def remembered() -> Iterator[tuple[Block, Block]]:
         for first, second in pairs.blocks:
-            waiting.extend(zip(raw_lines(first), raw_lines(second), strict=True))
+            waiting.extend(zip(raw_lines(first), raw_lines(second), strict=True) if texts else ())
             yield first, second
 
-    rows = ([result, *waiting.popleft()] for result in work(replace(pairs, blocks=remembered())))
-    results.print([name, "first_text", "second_text"], rows)
+    rows = (
+        [result, *(waiting.popleft() if texts else ()), *([next(pairs.records).id] if ids else ())]
+        for result in work(replace(pairs, blocks=remembered()))
+    )
+    results.print([name, *["first_text", "second_text"] * texts, *["id"] * ids], rows)

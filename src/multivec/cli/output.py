@@ -11,12 +11,11 @@ from typing import Any
 from cyclopts import Parameter
 
 from multivec.cli.options import Force, Json, Output, Quiet
+from multivec.formats.table import tab_separated, write_table
 from multivec.system import progress
 from multivec.system.files import extension
 from multivec.system.outputs import FORMATS, check_output
 from multivec.system.writing import atomic_write
-
-_SEPARATORS = str.maketrans("\t\n\r", "   ")
 
 
 @Parameter(name="*")
@@ -56,11 +55,9 @@ class Results:
             values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
             write_lines(_json_array(values) if self.format == "json" else map(_json, values), self.output)
         elif self.output and self.is_spreadsheet:
-            from multivec.formats import write_table
-
             write_table(self.output, header, ([_rounded(cell, decimals) for cell in row] for row in rows))
         else:
-            write_lines(("\t".join(_cell(cell, decimals) for cell in row) for row in rows), self.output)
+            write_lines((tab_separated(row, decimals) for row in rows), self.output)
 
 
 TO_THE_SCREEN = Results()
@@ -77,10 +74,6 @@ def write_lines(lines: Iterable[str], output: str | None = None) -> None:
         with atomic_write(output) as stream:
             for line in lines:
                 stream.write(line.encode(errors="backslashreplace") + b"\n")
-
-
-def _cell(value: Any, decimals: int) -> str:
-    return f"{value:.{decimals}f}" if isinstance(value, float) else str(value).translate(_SEPARATORS)
 
 
 def _rounded(value: Any, decimals: int) -> Any:

@@ -4,14 +4,30 @@ from typing import Any
 
 import numpy as np
 
-from multivec.alignment.scorer import Profile
+from multivec.alignment.scorer import USUAL_NOISE, Profile
 from multivec.alignment.table import SIDES
 from multivec.vectors.statistics import TextStatistics
 from multivec.vectors.stored import Stored, under
 from multivec.vectors.vocabulary import Vocabulary
 
 
-def from_format_1(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
+def migrated(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
+    """As the current format has them."""
+    for step in (_from_format_1, _from_format_2)[max(metadata["format"], 1) - 1 :]:
+        arrays, metadata = step(arrays, metadata)
+    return dict(arrays), metadata
+
+
+def _from_format_2(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
+    """Every aligner had stems of five letters, and every scorer expected the same noise."""
+    for prefix in ("/".join(["pairs", *entry["languages"], ""]) for entry in metadata["pairs"]):
+        arrays = arrays | {f"{prefix}stem": np.array([5], np.int32)}
+        if f"{prefix}length_ratio" in arrays:
+            arrays |= {f"{prefix}noise": np.array(USUAL_NOISE), f"{prefix}skill": np.ones(1)}
+    return arrays, metadata
+
+
+def _from_format_1(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
     """It kept neither the words' weights in a text nor the scorer's familiar words; both followed from the counts."""
     arrays, vocabularies = dict(arrays), {}
     for entry in metadata["languages"]:

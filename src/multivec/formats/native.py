@@ -9,7 +9,7 @@ import numpy as np
 from multivec.alignment.pair import LanguagePair
 from multivec.errors import InputError
 from multivec.formats.arrays import read_arrays, reporting_damage, write_arrays
-from multivec.formats.migration import from_format_1
+from multivec.formats.migration import migrated
 from multivec.settings import MAX_DIM, Settings
 from multivec.space import Space
 from multivec.system.outputs import check_output
@@ -19,7 +19,7 @@ from multivec.vectors.language import Language
 from multivec.vectors.stored import Stored, under
 from multivec.vectors.subwords import Subwords
 
-VERSION = 2
+VERSION = 3
 
 
 def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -62,7 +62,7 @@ def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space:
                 f"{name} has model format {metadata['format']}, and this MultiVec reads up to {VERSION}; "
                 "upgrade it: pip install --upgrade multivec-toolkit"
             )
-        left, metadata = from_format_1(arrays, metadata) if metadata["format"] == 1 else (dict(arrays), metadata)
+        left, metadata = migrated(arrays, metadata)
         space = _restore(Stored(left), metadata)
         if left:
             raise ValueError(f"nothing accounts for {min(left)}")

@@ -1,4 +1,4 @@
-"""Results for spreadsheets, as CSV or XLSX, in which text never becomes a formula."""
+"""Tables of results: as TSV, or as CSV or XLSX in which text never becomes a formula."""
 
 import codecs
 import csv
@@ -17,17 +17,28 @@ from multivec.system import files
 from multivec.system.writing import atomic_write
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+_SEPARATORS = str.maketrans("\t\n\r", "   ")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
 
 
 def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """XLSX if the extension says so, and otherwise CSV."""
-    write = _write_xlsx if files.extension(path) == "xlsx" else _write_csv
+    """XLSX or CSV if the extension says so, and otherwise TSV with no header."""
+    write = {"xlsx": _write_xlsx, "csv": _write_csv}.get(files.extension(path), _write_tsv)
     try:
         with atomic_write(path) as stream:
             write(stream, header, rows)
     except UnicodeEncodeError as error:
         raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
+
+
+def _write_tsv(stream: IO[bytes], _header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    stream.writelines(f"{tab_separated(row)}\n".encode(errors="backslashreplace") for row in rows)
+
+
+def tab_separated(row: Sequence[Any], decimals: int = 4) -> str:
+    return "\t".join(
+        f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell).translate(_SEPARATORS) for cell in row
+    )
 
 
 def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -6,11 +6,13 @@ import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from multivec.errors import InputError, warn
 from multivec.inputs.layout import Request
+from multivec.inputs.records import Place, Record
 from multivec.system.files import PathLike, display_name, extension, find_codec, unpacked_name, whole_lines
 from multivec.text import languages
 from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, language_named, match_language
@@ -33,11 +35,29 @@ _MODIFIERS = {
     "valencia": "valencia",
 }
 
-_Message = tuple[str | None, list[tuple[str, str]]]  # its context, and each form with its translation
+_LAST_LINE = 2**62
+
+
+class _Message(NamedTuple):
+    context: str | None
+    forms: list[tuple[str, str]]  # each with its translation
+    place: Place
+    is_plural: bool
+
+    def records(self, side: int) -> Iterator[Record]:
+        """`side` is that of the translation. No two messages are duplicates: each has its use."""
+        for number, form in enumerate(self.forms):
+            yield Record(
+                form if side else form[::-1], "", self.place, f"{self.place.first}/{number}", is_plural=self.is_plural
+            )
+
+
+def is_compiled(head: bytes) -> bool:
+    return head[:4] in _MO_BYTE_ORDERS
 
 
 def is_catalogue(head: bytes) -> bool:
-    return head[:4] in _MO_BYTE_ORDERS or bool(_PO_START.match(head[:20_000].replace(b"\0", b"")))
+    return is_compiled(head) or bool(_PO_START.match(head[:20_000].replace(b"\0", b"")))
 
 
 def without_compiled(paths: list[str]) -> list[str]:
@@ -56,7 +76,7 @@ class Catalogue:
     @classmethod
     def of(cls, path: PathLike, chunks: Iterator[bytes]) -> "Catalogue":
         name, content = display_name(path), b"".join(chunks)
-        text = _mo_header(content, name) if content[:4] in _MO_BYTE_ORDERS else _po_header(content)
+        text = _mo_header(content, name) if is_compiled(content) else _po_header(content)
         header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
         tags = _locale(header.get("language", "")), _locale_in_name(path)
         # A catalogue in sr@latin often has the header of the one that it was transliterated from.
@@ -70,7 +90,7 @@ class Catalogue:
         encoding = encoding or (declared[1] if declared else "utf-8")
         try:
             find_codec(encoding)
-            if self.content[:4] in _MO_BYTE_ORDERS:
+            if is_compiled(self.content):
                 return polib.mofile(self.content, encoding=encoding)
         except (ValueError, OSError) as error:
             raise InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding") from None
@@ -92,7 +112,7 @@ class Catalogue:
         return InputError(f"{self.name}, line {line}: this is not gettext's PO syntax; `msgfmt --check` tells more")
 
 
-def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Any]]:
+def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
     """The languages, and the pairs with their ids. Catalogues in other languages are passed over."""
     name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
     source = _locale(catalogues[0].header.get("x-source-language", "")) or "en"
@@ -112,8 +132,8 @@ def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tupl
         warn(f"{name} has no translations into {langs[1 - side]}, so its messages (msgid) are read as that language")
     if request.langs or (request.among and tags[1:]):
         catalogues = _in_language(catalogues, langs[side], tags)
-    pairs = (pair for _, forms in _messages(catalogues, request.encoding, name) for pair in forms)
-    return langs, _numbered((pair if side else pair[::-1] for pair in pairs), name)
+    messages = _messages(catalogues, request.encoding, name)
+    return langs, _numbered((record for message in messages for record in message.records(side)), name)
 
 
 def _in_language(catalogues: list[Catalogue], lang: str, tags: list[str]) -> list[Catalogue]:
@@ -135,27 +155,31 @@ def _messages(catalogues: list[Catalogue], encoding: str | None, name: str) -> I
     messages = skipped = 0
     for catalogue in catalogues:
         singular = catalogue.singular_form()
-        for entry in catalogue.entries(encoding):
+        entries = catalogue.entries(encoding)
+        starts = [max(getattr(entry, "linenum", 0), 1) for entry in entries]
+        for entry, (start, following) in zip(entries, pairwise([*starts, _LAST_LINE]), strict=True):
             if entry.obsolete or not entry.msgid.strip() or entry.msgid in _CREDITS:
                 continue
             pairs = [] if "fuzzy" in entry.flags else [pair for pair in _forms(entry, singular) if pair[1].strip()]
             messages, skipped = messages + 1, skipped + (not pairs)
-            yield entry.msgctxt, list(dict.fromkeys(pairs))
+            yield _Message(
+                entry.msgctxt, list(dict.fromkeys(pairs)), Place(start, following - 1), bool(entry.msgstr_plural)
+            )
     if 0 < skipped < messages:
         warn(f"{name}: {skipped:,} of {messages:,} messages are fuzzy or untranslated and were left out")
 
 
-def _joined(firsts: Iterator[_Message], seconds: Iterator[_Message]) -> Iterator[tuple[str, str]]:
+def _joined(firsts: Iterator[_Message], seconds: Iterator[_Message]) -> Iterator[Record]:
     """Two translations of one message translate each other."""
-    known = {(context, message): text for context, forms in seconds for message, text in reversed(forms)}
-    for context, forms in firsts:
-        yield from ((text, known[context, message]) for message, text in forms if (context, message) in known)
+    known = {(context, message): text for context, forms, *_ in seconds for message, text in reversed(forms)}
+    for context, forms, *_ in firsts:
+        yield from (Record((text, known[context, form]), "") for form, text in forms if (context, form) in known)
 
 
-def _numbered(pairs: Iterator[tuple[str, str]], name: str) -> Iterator[Any]:
+def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
     count = 0
-    for count, pair in enumerate(pairs, 1):
-        yield pair, str(count)
+    for count, record in enumerate(records, 1):
+        yield record._replace(id=str(count))
     if not count:
         raise InputError(f"{name} has no translations, as a template (POT) has none; give a translated PO or MO file")
 

@@ -7,8 +7,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from multivec.inputs.markup import local_name
+from multivec.text.inline import placeholders
 
 _CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp", "ch"}
+_PAIRED_CODES = _CODES - {"cp", "ch"} | {"g", "pc"}  # that a translation must have too
 _BREAK = re.compile(
     r"(?i)\b(br|cr|[lpc]b|tab|li|td|(line|soft|page|column)[-_ ]?break)\b|\\(n|t|par|line)\b|</?p>|nbsp"
 )
@@ -41,6 +43,16 @@ def plain_text(element: Any, originals: Mapping[str, str]) -> str:
     if ("{" in text or "}" in text) and _PHRASE in element.nsmap.values():  # j joins two segments
         text = _PHRASE_CODE.sub(lambda code: " " if code[1] == "j" else _meaning(originals.get(code[1], "")), text)
     return text.replace("\n", " ").strip()
+
+
+def code_signature(element: Any) -> str:
+    """The kinds of its codes and, where they tell, their ids and what they stand for. Their order is free."""
+    codes = []
+    for code in element.iterdescendants(*(f"{{*}}{name}" for name in _PAIRED_CODES)) if len(element) else ():
+        codes.append(" ".join([local_name(code), code.get("id", ""), *placeholders(code.text or "")]))
+    if _PHRASE in element.nsmap.values():
+        codes += [code[0] for code in _PHRASE_CODE.finditer("".join(element.itertext())) if code[1] != "j"]
+    return "|".join(sorted(codes))
 
 
 def _inner_text(element: Any, originals: Mapping[str, str]) -> str:

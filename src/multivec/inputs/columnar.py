@@ -28,7 +28,7 @@ def _rows(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Iterator[Tabl
             file.writelines(chunks)
             file.seek(0)
         try:
-            schema, batches = _batches(arrow, file, head)
+            schema, batches = read_batches(arrow, file, head)
             yield TableRow(0, [name for name, _ in _columns(arrow, schema.empty_table())])
             for batch in batches:
                 batch.validate(full=True)
@@ -42,7 +42,7 @@ def _rows(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Iterator[Tabl
             ) from None
 
 
-def _batches(arrow: Any, file: IO[bytes], head: bytes) -> tuple[Any, Iterator[Any]]:
+def read_batches(arrow: Any, file: IO[bytes], head: bytes) -> tuple[Any, Iterator[Any]]:
     if head.startswith(b"PAR1"):
         reader = import_extra("pyarrow.parquet", "parquet").ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         return reader.schema_arrow, reader.iter_batches(_BATCH, use_threads=False)

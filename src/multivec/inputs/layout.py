@@ -49,7 +49,10 @@ class Layout:
     is_guess: bool = True  # whether the columns were found, not named by the user
 
     def lines(self) -> Iterator[list[str]]:
-        """A corpus's cells. An empty line keeps its place, except at the end or below a header of several columns."""
+        return (cells for _, cells in self.rows())
+
+    def rows(self) -> Iterator[tuple[TableRow, list[str]]]:
+        """A corpus's rows and their cells. An empty line keeps its place, except at the end or below a wide header."""
         table, blanks = self.table, 0
         companions = {column: _companions(table, column) for column in self.columns if table.separator == RECORDS}
         for row in table:
@@ -59,14 +62,19 @@ class Layout:
                 if len(row.cells) < table.width:
                     blanks += 1
                     continue
-            yield from [[""] * len(self.columns)] * blanks
+            yield from ((TableRow(line, []), [""] * len(self.columns)) for line in range(row.line - blanks, row.line))
             blanks, cells = 0, table.cells(row, self.columns)
             if row.record and not all(cells) and (problem := _renamed_key(table, row, companions)):
                 if self.is_guess:
                     raise table.error(row, f"{problem}; use one key throughout, or name the column to read")
                 warn(f"{table.name}, line {row.line}: {problem}; this and any such line is read as empty")
                 companions = {}
-            yield cells
+            yield row, cells
+
+
+def own_id_column(layout: Layout) -> int | None:
+    """One that is headed as such, and is not read."""
+    return next((index for index in _with_role(layout.table, "id") if index not in layout.columns), None)
 
 
 def _companions(table: Table, column: int) -> set[str]:

@@ -12,6 +12,8 @@ from multivec.system.files import whole_lines
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
+UNITS = ("tu", "trans-unit", "unit")
+
 _FEED = 1 << 16
 _MAX_TAGS = 1_000_000  # that are held in memory at once
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.-]+)""")
@@ -19,9 +21,21 @@ _CONTROL = re.compile(r"&#(?:x0*(?:[1-8bBcCeEfF]|1[\da-fA-F])|0*(?:[1-8]|1[124-9
 _WITHOUT_CONTROLS = bytes(32 if byte < 32 and byte not in b"\t\n\r" else byte for byte in range(256))
 
 
+class Segment(NamedTuple):
+    lang: str  # a tag, or empty
+    text: str
+    codes: str  # its inline codes, in a form that a right translation shares
+    part: int  # the number of its element within the unit, if the unit holds more than one pair; else 0
+
+
 class Unit(NamedTuple):
     id: str
-    texts: list[tuple[str, str]]  # a language tag, empty if there is none, and the text; the source comes first
+    texts: list[Segment]  # the source comes first
+    number: int  # in the file, from 1
+
+
+def element_numbers(unit: Any) -> dict[Any, int]:
+    return {element: number for number, element in enumerate(unit.iter("{*}*"))}
 
 
 def local_name(element: Any) -> str:

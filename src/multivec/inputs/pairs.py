@@ -10,7 +10,8 @@ from multivec.errors import InputError
 from multivec.inputs.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.inputs.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
 from multivec.inputs.frames import frame_columns
-from multivec.inputs.layout import Request, pair_layout
+from multivec.inputs.layout import Layout, Request, own_id_column, pair_layout
+from multivec.inputs.records import Place, Record
 from multivec.inputs.table_files import TABLE_EXTENSIONS, open_table
 from multivec.inputs.tables import RECORDS, SHEET
 from multivec.system.files import PathLike, display_name, extension, with_head
@@ -20,13 +21,15 @@ XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 
 _XML = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|tmx\b|(\w+:)?xliff\b)")
 
-PairsWithIds = Iterator[tuple[Any, Any]]
-
 
 class PairFile(NamedTuple):
     langs: tuple[str, str] | None  # as they were asked for, or else as the file names them
-    pairs: PairsWithIds
+    pairs: Iterator[Record]
     is_software: bool = False  # whether the format itself says so
+
+
+def is_xml(head: bytes) -> bool:
+    return bool(_XML.match(head[:1000].replace(b"\0", b"")))  # without its zeros, UTF-16 markup is ASCII
 
 
 def asking(request: Request, langs: tuple[str, str] | None) -> Request:
@@ -36,7 +39,8 @@ def asking(request: Request, langs: tuple[str, str] | None) -> Request:
 
 def read_frame_pairs(frame: Any, request: Request) -> PairFile:
     layout, columns = frame_columns(frame, pair_layout, request)
-    return PairFile(request.langs or layout.langs, ((row[:2], row[-1]) for row in zip(*columns, strict=True)))
+    rows = enumerate(zip(*columns, strict=True), 1)
+    return PairFile(request.langs or layout.langs, (Record(row[:2], row[2] if row[2:] else n) for n, row in rows))
 
 
 def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> PairFile:
@@ -58,7 +62,7 @@ def _read_pairs(path: PathLike, request: Request) -> PairFile:
         raise InputError(f"{name} is empty; export it again")
     if is_catalogue(head) or extension(path) in CATALOGUE_EXTENSIONS:
         return PairFile(*read_catalogues([Catalogue.of(path, chunks)], request), is_software=True)
-    if _XML.match(head[:1000].replace(b"\0", b"")):  # without its zeros, UTF-16 markup is ASCII
+    if is_xml(head):
         from multivec.inputs.translation_memory import read_memory
 
         return read_memory(chunks, name, request)
@@ -77,5 +81,12 @@ def _read_pairs(path: PathLike, request: Request) -> PairFile:
             f"{name}, line {line}: no tab or ||| between a text "
             "and its translation; give a file for each side, or TMX, XLIFF, or CSV under a name that ends in .csv"
         )
-    pairs = (((cells[0], cells[1]), cells[-1].strip()) for cells in layout.lines())
-    return PairFile(request.langs or layout.langs, pairs)
+    return PairFile(request.langs or layout.langs, _table_records(layout))
+
+
+def _table_records(layout: Layout) -> Iterator[Record]:
+    """Without a column of ids, a row goes by its line."""
+    column = layout.columns[2] if layout.columns[2:] else own_id_column(layout)
+    for row, cells in layout.rows():
+        name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
+        yield Record((cells[0], cells[1]), name, Place(row.line, row.line + row.more_lines, row.sheet))

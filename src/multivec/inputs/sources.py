@@ -2,9 +2,9 @@
 
 import itertools
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from multivec.inputs.frames import as_frame, frame_columns, is_frame, row_labels
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
 from multivec.inputs.pairs import PairFile, asking, read_frame_pairs, read_pair_files
+from multivec.inputs.records import Place, Record
 from multivec.inputs.shortcuts import without_shortcuts
 from multivec.inputs.texts import is_table, read_column, read_prose, refuse_translations
 from multivec.system.files import PathLike, display_name, with_head
@@ -33,6 +34,7 @@ class Opened:
     name: str
     langs: tuple[str, ...]  # one for each side
     blocks: Iterator[Sequence[Block]]  # a block for each side, of equal line counts
+    records: Iterator[Record] = field(default_factory=lambda: iter(()))  # if asked for: of the lines given so far
 
     def texts(self) -> Iterator[Any]:
         """For each line, a tuple of its sides as they were written."""
@@ -237,18 +239,47 @@ class Parallel:
     def blocks(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> Iterator[Sequence[Block]]:
         yield from self.open(tokenizer).blocks
 
-    def open(self, tokenizer: Tokenizer, langs: tuple[str, str] | None = None, among: Sequence[str] = ()) -> Opened:
+    def open(
+        self,
+        tokenizer: Tokenizer,
+        langs: tuple[str, str] | None = None,
+        among: Sequence[str] = (),
+        records: bool = False,
+    ) -> Opened:
         """If the corpus names no languages, `langs`, or else those `among` a model's, pick the sides of a file."""
         if self._sides:
-            return Opened(self.name, self.langs, _counted(without_shortcuts(self._zipped(tokenizer)), self))
+            numbered = (Record((), line, Place(line, line)) for line in itertools.count(1))
+            return Opened(
+                self.name, self.langs, _counted(without_shortcuts(self._zipped(tokenizer)), self), self._named(numbered)
+            )
         request = replace(self._request, langs=self._request.langs or langs, among=among)
         self._origins[0].start_pass()
-        found = self._begun or self._one_source(request)
+        found, waiting = self._begun or self._one_source(request), deque[Record](maxlen=None if records else 0)
         if request.id_column is not None:
             self.ids = []
-        blocks = pair_blocks(_keeping_ids(found.pairs, request, self.ids), tokenizer)
+
+        def noted() -> Iterator[tuple[Any, Any]]:
+            for record in found.pairs:
+                waiting.append(record)
+                yield record[:2]
+
+        blocks = pair_blocks(_keeping_ids(noted(), request, self.ids), tokenizer)
         counted = _counted(without_shortcuts(blocks, found.is_software), self)
-        return Opened(self.name, request.langs or _side_names(found.langs), counted)
+        return Opened(
+            self.name, request.langs or _side_names(found.langs), counted, self._named(iter(waiting.popleft, None))
+        )
+
+    def files(self) -> list[tuple[str, str | None]]:
+        """The one file, or each side's, with its encoding. Empty for any other source."""
+        if any(len(origin.paths) != 1 or origin.is_listing for origin in self._origins):
+            return []
+        requests = [side._request for side in self._sides] or [self._request]
+        return [(origin.paths[0], request.encoding) for origin, request in zip(self._origins, requests, strict=True)]
+
+    def _named(self, records: Iterator[Record]) -> Iterator[Record]:
+        """The user's ids win."""
+        for number, record in enumerate(records):
+            yield record._replace(id=self.ids[number]) if self.ids and number < len(self.ids) else record
 
     def _one_source(self, request: Request) -> PairFile:
         request = asking(request, request.langs)
@@ -256,7 +287,7 @@ class Parallel:
             return read_frame_pairs(self._frame, request)
         if self._paths[0]:
             return read_pair_files(self._paths[0], request, self._origins[0].is_listing)
-        return PairFile(None, zip(self._origins[0].items, itertools.repeat("")))
+        return PairFile(None, map(Record, self._origins[0].items, itertools.count(1)))
 
     def _zipped(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
         sides = list(zip(self._sides, self._paths, strict=True))

@@ -31,6 +31,7 @@ class TableRow(NamedTuple):
     cells: list[str]
     record: dict[str, str] | None = None  # a JSON object, with the keys that the header lacks too
     sheet: str = ""  # its name, in a workbook of several
+    more_lines: int = 0  # that its quoted cells take
 
     @property
     def filled(self) -> int:
@@ -155,11 +156,12 @@ def _rows(blocks: Iterator[str], separator: str, sample: list[str], first_line: 
 
 def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str) -> Iterator[TableRow]:
     lines = (line for block in blocks for line in io.StringIO(block, newline=""))
-    reader, line = _csv_reader(lines, separator), first_line
+    reader, line, read = _csv_reader(lines, separator), first_line, 0
     try:
         for cells in reader:
-            yield TableRow(line, cells)
-            line = first_line + reader.line_num
+            breaks = sum(cell.count("\n") for cell in cells) if reader.line_num > read + 1 else 0
+            yield TableRow(line, cells, more_lines=breaks)
+            line, read = line + 1 + breaks, reader.line_num
     except csv.Error as error:
         raise InputError(
             f"{name}, line {line}: a quoted cell does not end properly ({error}); "
@@ -235,7 +237,7 @@ def _tab_rows(lines: Iterator[tuple[int, str]], sample: list[str]) -> Iterator[T
                 _unquoted(cell) if _QUOTED.fullmatch(cell) and (always_quoted or '""' in cell) else cell
                 for cell in cells
             ]
-        yield TableRow(number, cells)
+        yield TableRow(number, cells, more_lines="".join(cells).count("\n"))
 
 
 def _quoted_row(line: str, ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, str]], width: int) -> list[str]:

@@ -2,19 +2,20 @@
 
 from typing import Any
 
-from multivec.inputs.codes import plain_text
-from multivec.inputs.markup import XML_LANG, Unit
+from multivec.inputs.codes import code_signature, plain_text
+from multivec.inputs.markup import XML_LANG, Segment, Unit, element_numbers
 from multivec.text.languages import matching_tags
 
 
-def unit(element: Any, header_source: str) -> Unit:
-    source = element.get("srclang", header_source)
+def unit(element: Any, number: int, header_source: str) -> Unit:
+    source, variants = element.get("srclang", header_source), list(element.iterchildren("{*}tuv"))
+    parts = element_numbers(element) if len(variants) > 2 else {}
     texts = [
-        (variant.get(XML_LANG) or variant.get("lang", ""), plain_text(segment, {}))
-        for variant in element.iterchildren("{*}tuv")
-        for segment in variant.iterchildren("{*}seg")
+        Segment(tuv.get(XML_LANG) or tuv.get("lang", ""), plain_text(seg, {}), code_signature(seg), parts.get(tuv, 0))
+        for tuv in variants
+        for seg in tuv.iterchildren("{*}seg")
     ]
-    if texts and texts[0][0] != source:
-        first = matching_tags(source, [tag for tag, _ in texts])[:1]
-        texts.sort(key=lambda text: text[0] not in first)
-    return Unit(element.get("tuid", ""), texts)
+    if texts and texts[0].lang != source:
+        first = matching_tags(source, [text.lang for text in texts])[:1]
+        texts.sort(key=lambda text: text.lang not in first)
+    return Unit(element.get("tuid", ""), texts, number)

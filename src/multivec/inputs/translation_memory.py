@@ -8,8 +8,9 @@ from multivec.errors import InputError, warn
 from multivec.inputs import tmx, xliff
 from multivec.inputs.codes import trados_codes
 from multivec.inputs.layout import Request
-from multivec.inputs.markup import Unit, elements, local_name
-from multivec.inputs.pairs import PairFile, PairsWithIds
+from multivec.inputs.markup import UNITS, Unit, elements, local_name
+from multivec.inputs.pairs import PairFile
+from multivec.inputs.records import Place, Record
 from multivec.text import languages
 from multivec.text.languages import CHOOSING_TWO, UNNAMED_PAIR, language_named, matching_tags, short_tag
 
@@ -29,18 +30,19 @@ def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> PairFil
             break
     if not sample:
         raise InputError(f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a target")
-    tags = list(dict.fromkeys(tag for unit in sample for tag, _ in unit.texts if tag))
+    tags = list(dict.fromkeys(text.lang for unit in sample for text in unit.texts if text.lang))
     langs = request.langs or _only_languages(tags, sample[0], name, request.among)
     return PairFile(langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated))
 
 
 def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[Unit]:
-    source, codes = "", {}
-    for element in elements(chunks, name, encoding, ("header", "tu", "trans-unit", "unit")):
+    source, codes, number = "", {}, 0
+    for element in elements(chunks, name, encoding, ("header", *UNITS)):
         if (kind := local_name(element)) == "header":
             source, codes = element.get("srclang", ""), trados_codes(element)
-        else:
-            yield from [tmx.unit(element, source)] if kind == "tu" else xliff.units(element, codes)
+        elif not any(local_name(outer) in UNITS for outer in element.iterancestors()):
+            number += 1
+            yield from [tmx.unit(element, number, source)] if kind == "tu" else xliff.units(element, number, codes)
 
 
 def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str]) -> tuple[str, str]:
@@ -55,13 +57,13 @@ def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str
         if len(known := list(dict.fromkeys(known))) == 2:
             return known[0], known[1]
         raise InputError(f"{name} has the languages {', '.join(spelt)}; choose two with {CHOOSING_TWO}")
-    source, target = first.texts[0][0], first.texts[1][0]
+    source, target = first.texts[0].lang, first.texts[1].lang
     if source and target:
         return UNNAMED_PAIR
     return short_tag(source) or UNNAMED_PAIR[0], short_tag(target) or UNNAMED_PAIR[1]
 
 
-def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> PairsWithIds:
+def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> Iterator[Record]:
     seen = dict.fromkeys(tags)
 
     @functools.lru_cache(1000)
@@ -77,9 +79,13 @@ def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name:
 
     pairs = 0
     for unit in units:
-        if place := places(tuple(tag for tag, _ in unit.texts[:200])):
+        if place := places(tuple(text.lang for text in unit.texts[:200])):
             pairs += 1
-            yield (unit.texts[place[0]][1], unit.texts[place[1]][1]), unit.id or str(pairs)
+            first, second = unit.texts[place[0]], unit.texts[place[1]]
+            where = Place(unit.number, unit.texts[max(place)].part)  # never the source's, which others translate
+            yield Record(
+                (first.text, second.text), unit.id or str(pairs), where, first.codes, first.codes != second.codes
+            )
         else:
             skipped += 1
     if not pairs:

@@ -3,30 +3,32 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from multivec.inputs.codes import plain_text, unit_codes
-from multivec.inputs.markup import XML_LANG, Unit, local_name
+from multivec.inputs.codes import code_signature, plain_text, unit_codes
+from multivec.inputs.markup import XML_LANG, Segment, Unit, element_numbers, local_name
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
 
 
-def units(element: Any, file_codes: Mapping[str, str]) -> Iterator[Unit]:
+def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[Unit]:
     # The nearest setting wins. Version 1.2 names the languages on `file`, version 2 on the root.
     settings = {key: value for node in reversed([element, *element.iterancestors()]) for key, value in node.items()}
     if settings.get("translate") == "no" or settings.get("restype") == "x-gettext-domain-header":
         return
     found = [segment for holder in element.findall("{*}segment") or [element] for segment in _segments(holder)]
     originals = unit_codes(element) or file_codes
+    parts = element_numbers(element) if len(found) > 1 else {}
     for number, (holder, source, target) in enumerate(found, 1):
         first = settings.get("source-language") or settings.get("srcLang") or source.get(XML_LANG, "")
         second = settings.get("target-language") or settings.get("trgLang") or ""
-        texts = [(first, plain_text(source, originals))]
+        texts = [Segment(first, plain_text(source, originals), code_signature(source), 0)]
         if target is not None and (translation := plain_text(target, originals)):
             marks = {**holder.attrib, **target.attrib}
             state = marks.get("state", "initial" if local_name(holder) == "segment" else None)
-            is_copy = translation == texts[0][1] and state in _UNTRANSLATED
+            is_copy = translation == texts[0].text and state in _UNTRANSLATED
             if not is_copy and marks.get("equiv-trans") != "no":  # which is a share of a merged translation
-                texts.append((marks.get(XML_LANG) or second, translation))
-        yield Unit(element.get("id", "") + (f"/{number}" if len(found) > 1 else ""), texts)
+                lang = marks.get(XML_LANG) or second
+                texts.append(Segment(lang, translation, code_signature(target), parts.get(target, 0)))
+        yield Unit(element.get("id", "") + (f"/{number}" if len(found) > 1 else ""), texts, place)
 
 
 def _segments(holder: Any) -> list[tuple[Any, Any, Any]]:

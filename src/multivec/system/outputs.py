@@ -36,14 +36,16 @@ FORMATS = {
     "csv": Format("CSV", ("csv",), _ANY_TEXT),
     "json": Format("JSON", ("json", "txt"), _ANY_TEXT),
     "jsonl": Format("JSON Lines", ("jsonl", "ndjson"), _ANY_TEXT),
+    "tbx": Format("a term base", ("tbx", "xml"), _ANY_TEXT),
     "xlsx": Format("a spreadsheet", ("xlsx",), (Kind.WORKBOOK,)),
 }
 _NEVER_WRITTEN = (
-    "xls xlsb xlsm ods tbx tmx xliff xlf sdlxliff xml xhtml po pot srt vtt yaml yml toml doc docx odt rtf pptx pdf "
+    "xls xlsb xlsm ods tmx xliff xlf sdlxliff xml xhtml po pot srt vtt yaml yml toml doc docx odt rtf pptx pdf "
     "png jpg jpeg svg parquet feather arrow avro sqlite db npz h5 hdf5 mat pkl pickle joblib pth onnx gguf ftz "
     "tar tgz tbz2 txz 7z rar lz4"
 )
 _NAMES_A_FORMAT = set(_NEVER_WRITTEN.split()).union(*(format.extensions for format in FORMATS.values()))
+_KINDRED = ({"xlf", "xliff", "xml"}, {"tmx", "xml"}, {"tsv", "txt"}, {"jsonl", "ndjson"})
 _RECEIPT = ".multivec-export"  # lists the files that an export put in a folder
 _REMEDY = "choose another name, or replace it with --force (in Python, force=True)"
 WORD_LIST = ".words.txt"
@@ -67,6 +69,18 @@ def check_output(path: PathLike | None, format: str, *inputs: PathLike | None, f
     words = side_file(path, WORD_LIST)
     if format == "matrix" and _lists_rows_of(words, path) and not any(_overwrites(words, name) for name in inputs):
         raise InputError(f"{path} holds the vectors of the words in {words.name}, which would be lost; {_REMEDY}")
+
+
+def check_copy(path: PathLike, source: PathLike, *inputs: PathLike | None, force: bool = False) -> None:
+    """Like `check_output`, for a file in the format of `source`."""
+    check_inputs_survive(path, *inputs)
+    named, own = extension(path), extension(source)
+    fits = any({named, own} <= kin for kin in _KINDRED) or (named in ("tsv", "txt") and own not in _NAMES_A_FORMAT)
+    if named != own and named in _NAMES_A_FORMAT and not fits:
+        raise InputError(f"cannot write {path}: it gets the format of {source}, so give it that file's extension")
+    check_writable(path)
+    if not force and Path(path).is_file() and (kind := kind_of(path)) not in (Kind.NOTHING, kind_of(source)):
+        raise InputError(f"{path} holds {kind}, which would be lost; {_REMEDY}")
 
 
 def check_inputs_survive(path: PathLike | None, *inputs: PathLike | None) -> None:

@@ -5,9 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from multivec.alignment.pair import LanguagePair
+from multivec.corpus.encode import encode
 from multivec.corpus.encoded import Corpus, Part
+from multivec.inputs.naming import NamedSource
+from multivec.inputs.sources import Parallel
+from multivec.settings import Settings
 from multivec.space import Space
-from multivec.system.scratch import derived_ids
+from multivec.system import progress
+from multivec.system.machine import usable_cores
+from multivec.system.scratch import derived_ids, scratch_folder
 from multivec.vectors.vocabulary import Vocabulary
 
 _ENOUGH_TOKENS = 100_000  # of a side, for a table to do better than vectors that were learned from more
@@ -24,6 +30,16 @@ def learn_links(
         if langs in pairs or bitext.tokens >= min(_tokens_behind_vectors(start, langs), _ENOUGH_TOKENS):
             pairs[langs] = pair
     return corpus, pairs
+
+
+def learn_pair(pairs: Parallel) -> LanguagePair:
+    """The aligner and the scorer alone, for a job that needs no vectors."""
+    threads, source = usable_cores(), NamedSource(pairs, pairs.langs)
+    with progress.shown(False):
+        corpus = encode([source], scratch_folder(None), tokenizer=None, threads=threads, max_words=Settings.max_words)
+    progress.note("Learning which words translate each other.")
+    [(langs, bitext)] = corpus.bitexts().items()
+    return LanguagePair.fit(bitext, [corpus.vocabularies[lang] for lang in langs], None, threads)
 
 
 def _with_room_for_links(part: Part) -> Part:

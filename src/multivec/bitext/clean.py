@@ -1,0 +1,169 @@
+"""Which units of a translation memory are bad, and why."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from ftfy import fix_encoding
+
+from multivec.alignment.scorer import KINDS
+from multivec.bitext.held import HeldBlock, HeldPairs
+from multivec.bitext.score import CHANGED, Judge
+from multivec.errors import InputError
+from multivec.formats.cutting import Cutter
+from multivec.inputs.records import Record
+from multivec.inputs.sources import Parallel
+from multivec.space import Space
+from multivec.system import progress
+from multivec.system.files import PathLike
+from multivec.system.threads import in_order
+
+REASONS = (
+    "not a translation",
+    "cut off",
+    "wrong language",
+    "untranslated",
+    "changed number",
+    "placeholder or tag",
+    "garbled encoding",
+    "duplicate",
+)
+_WRONG, _CUT, _LANGUAGE, _UNTRANSLATED, _NUMBER, _PLACEHOLDER, _GARBLED, _DUPLICATE = range(len(REASONS))
+_KEPT = -1
+_BY_KIND = {"shifted": _WRONG, "cut": _CUT, "copied": _UNTRANSLATED, "foreign": _LANGUAGE}
+_KIND_REASONS = np.array([_BY_KIND[kind.split("_")[0]] for kind in KINDS])
+
+
+class Reject(NamedTuple):
+    id: str | int
+    reason: str
+    score: float
+    first_text: str
+    second_text: str
+
+
+class Variant(NamedTuple):
+    """A kept unit whose source has another translation in another."""
+
+    group: int  # the same for one source
+    id: str | int
+    first_text: str
+    second_text: str
+
+
+class Cleaned:
+    """What `clean` found. Iterating gives the pairs that are kept."""
+
+    def __init__(self, corpus: Parallel, held: HeldPairs, scores: np.ndarray, reasons: np.ndarray, groups: np.ndarray):
+        self.scores, self.kept = scores, reasons == _KEPT
+        self._corpus, self._held, self._reasons, self._groups = corpus, held, reasons, groups
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Of the rejects, by reason."""
+        return {REASONS[reason]: n for reason, n in Counter(self._reasons[~self.kept].tolist()).most_common()}
+
+    @property
+    def sources_with_variants(self) -> int:
+        return int(self._groups.max())
+
+    def __iter__(self) -> Iterator[tuple[str, str]]:
+        return (record.texts for record in compress(self._held.records(), self.kept))
+
+    def __repr__(self) -> str:
+        return f"<multivec.Cleaned: {self.kept.sum():,} of {len(self.kept):,} kept>"
+
+    def rejects(self) -> Iterator[Reject]:
+        for number, record in compress(enumerate(self._held.records()), ~self.kept):
+            yield Reject(record.id, REASONS[self._reasons[number]], float(self.scores[number]), *record.texts)
+
+    def variants(self) -> list[Variant]:
+        found = compress(zip(self._groups.tolist(), self._held.records(), strict=True), self._groups)
+        return sorted((Variant(group, r.id, *r.texts) for group, r in found), key=lambda variant: variant.group)
+
+    def save(self, *paths: PathLike, force: bool = False) -> None:
+        """Write the file, or the two, that the pairs came from, without the rejects."""
+        cutter = Cutter(self._corpus, paths, force)
+        cutter.write({record.place for record in compress(self._held.records(), ~self.kept)})
+
+
+def checked_reasons(keep: Collection[str]) -> list[int]:
+    """A reason may be named by any word that only it has."""
+    found = []
+    for name in [keep] if isinstance(keep, str) else keep:
+        words = set(re.findall(r"\w+", str(name).lower()))
+        if len(fitting := [n for n, reason in enumerate(REASONS) if words and words <= {*reason.split()}]) != 1:
+            raise InputError(f"keep takes some of the reasons {', '.join(REASONS)}; not {name!r}")
+        found += fitting
+    return found
+
+
+def clean(
+    corpus: Parallel, held: HeldPairs, space: Space | None, threshold: float, noise: float | None, keep: list[int]
+) -> Cleaned:
+    judge = Judge(held.pairing(space), noise)
+    judge.warn_if_weak(held.langs)
+    judged = []
+    with progress.task("Checking", held.count, "pairs") as task:
+        for found in in_order(lambda block: _judged(block, judge, threshold, keep), held, None):
+            judged.append(found)
+            task.advance(len(found[0]))
+    scores, reasons, units, sources, targets, places = map(np.concatenate, zip(*judged, strict=True))
+    if _DUPLICATE not in keep:
+        left = np.flatnonzero((reasons == _KEPT) & (sources != 0))
+        reasons[np.delete(left, np.unique(units[left], return_index=True)[1])] = _DUPLICATE
+    # The forms of a plural message share their lines, so they stay or go together.
+    messages = np.cumsum((np.diff(places, prepend=0) != 0) | (places == 0))
+    worst = np.full(messages[-1] + 1, _KEPT, reasons.dtype)
+    np.maximum.at(worst, messages, reasons)
+    reasons = np.where(reasons == _KEPT, worst[messages], reasons)
+    return Cleaned(corpus, held, scores, reasons, _variant_groups(sources, targets, (reasons == _KEPT) & (places == 0)))
+
+
+def _judged(block: HeldBlock, judge: Judge, threshold: float, keep: list[int]) -> tuple[np.ndarray, ...]:
+    """Each pair's score and reason; hashes of the unit, its source and its target; and a plural message's line."""
+    found, records = judge.findings(*judge.pairing.turned(block.texts)), block.records
+    sources, targets = (_hashes(text.split("\n")[:-1]) for text in block.texts)
+    is_plural, codes_differ = (np.array([getattr(r, name) for r in records]) for name in ("is_plural", "codes_differ"))
+    is_blank = (sources == 0) & (targets == 0)
+    by_words = np.where(is_blank, 1, found.chances[0])
+    reason_by_words = np.where(
+        (sources == 0) | (targets == 0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)]
+    )
+    faults = {
+        _NUMBER: found.changed_numbers,
+        _PLACEHOLDER: (found.changed_placeholders & ~is_plural) | codes_differ,
+        _GARBLED: np.array(list(map(_is_garbled, records))),
+    }
+    reasons, scores = np.full(len(records), _KEPT, np.int8), by_words.copy()
+    for reason, has_it in faults.items():
+        scores[has_it] *= CHANGED
+        reasons[has_it & (reason not in keep)] = reason
+    doubted = (by_words < threshold) & ~np.isin(reason_by_words, keep) & (reasons != _GARBLED)
+    reasons[doubted] = reason_by_words[doubted]
+    units = _hashes(["\0".join([*(text.strip() for text in record.texts), record.context]) for record in records])
+    places = np.array([record.place.first for record in records]) * is_plural
+    return scores.astype(np.float32), reasons, units, sources, targets, places
+
+
+def _hashes(lines: list[str]) -> np.ndarray:
+    """0 for an empty line."""
+    return np.array([hash(" ".join(line.split())) for line in lines], np.int64)
+
+
+def _is_garbled(record: Record) -> bool:
+    return any(not text.isascii() and ("\ufffd" in text or fix_encoding(text) != text) for text in record.texts)
+
+
+def _variant_groups(sources: np.ndarray, targets: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """For each pair, a number from 1 if its source has several translations, and otherwise 0."""
+    rows, groups = np.flatnonzero(among), np.zeros(len(sources), np.int64)
+    _, firsts, kinds = np.unique(sources[rows], return_index=True, return_inverse=True)
+    rows, leaders = (
+        column[np.isin(kinds, kinds[targets[rows] != targets[rows[firsts[kinds]]]])] for column in (rows, firsts[kinds])
+    )
+    groups[rows] = np.unique(leaders, return_inverse=True)[1] + 1
+    return groups

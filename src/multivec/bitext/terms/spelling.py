@@ -1,0 +1,56 @@
+"""A term in the letter case that it has of itself, not from the start of a sentence or from a title."""
+
+from collections import Counter
+
+import numpy as np
+
+from multivec.bitext.terms.entries import ENDING, LEAST_STEM
+from multivec.bitext.terms.linked import LinkedSide
+from multivec.bitext.terms.word_classes import Classes
+
+_MOST_LOOKED_AT = 30
+_SELDOM, _OFTEN = 0.15, 0.3
+
+
+class Speller:
+    def __init__(self, side: LinkedSide, classes: Classes) -> None:
+        self._side = side
+        is_lower = np.array([spelling[:1].islower() for spelling in side.spellings], bool)[side.forms.tokens]
+        so_far = np.append(0, np.cumsum(is_lower & classes.content, dtype=np.int32))
+        in_running_text = np.repeat(np.diff(so_far[side.forms.starts]) > 0, side.forms.lengths)
+        self._telling = is_lower | (in_running_text & ~classes.begins_sentence)
+        # A spelling counts a thousand times more where it tells, and a word in capitals is seldom the usual one.
+        votes = np.bincount(side.forms.tokens, 1 + 999.0 * self._telling, len(side.spellings))
+        order = np.argsort(votes * [0.2 if text.isupper() else 1 for text in side.spellings], kind="stable")
+        self._usual = np.zeros(len(side.words), np.int64)
+        self._usual[side.form_words[order]] = order
+        at_a_break = side.opens[1:] | ~np.append(classes.usable[1:], False)[: len(side.tokens)]
+        self._closing = np.bincount(side.tokens, at_a_break, len(side.words)) / np.maximum(side.counts, 1)
+        self._numbers = {word: number for number, word in enumerate(side.words)}
+
+    def uninflected(self, starts: np.ndarray, length: int) -> str:
+        """Like `spelt`. But a word that needs another after it gives way to its stem, if that ends sentences: stabil."""
+        text, word = self.spelt(starts, length), self._side.tokens[starts[0]]
+        if length > 1 or not text.islower() or self._closing[word] > _SELDOM:
+            return text
+        stems = (self._numbers.get(text[:-cut]) for cut in range(ENDING, 0, -1) if len(text) - cut > LEAST_STEM)
+        forms = (self._side.spellings[self._usual[n]] for n in stems if n is not None and self._closing[n] > _OFTEN)
+        return next(filter(str.islower, forms), text)
+
+    def spelt(self, starts: np.ndarray, length: int) -> str:
+        """From the places where the term occurs."""
+        side, places = self._side, starts[:: -(-len(starts) // _MOST_LOOKED_AT), None] + np.arange(length)
+        spaces = 2 * side.spaced[places].sum(axis=0) > len(places)
+        return "".join(
+            " " * bool(space and at) + self._one(column)
+            for at, (space, column) in enumerate(zip(spaces, places.T, strict=True))
+        )
+
+    def _one(self, places: np.ndarray) -> str:
+        side = self._side
+        usual, seen = (
+            int(self._usual[side.tokens[places[0]]]),
+            side.forms.tokens[places[self._telling[places]]].tolist(),
+        )
+        votes = Counter([usual, usual, *seen])  # a name in a label or two must not outvote the whole corpus
+        return side.spellings[max(votes, key=lambda form: votes[form] * (0.5 if side.spellings[form].isupper() else 1))]

@@ -1,0 +1,110 @@
+"""Which tokens can be part of a term, and which can stand at its ends."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from multivec.bitext.terms.linked import LinkedSide
+from multivec.text.patterns import UNSPACED
+
+_ENGLISH = """
+a about above across after again against all almost along already also although always am among an and another any
+anything are aren around as at be because been before behind being below beside between both but by can cannot could
+couldn d did didn do does doesn doing don down during each either else enough etc even ever every few for from had
+hadn has hasn have haven having he her here hers herself him himself his how however i if in inside instead into is
+isn it its itself just least less ll m many may me might more most much must my myself near neither never no nor not
+nothing now of off often on once one only onto or other others otherwise our ours out outside over own per please
+quite rather re s same shall she should shouldn since so some someone something still such t than that the their
+theirs them themselves then there therefore these they this those though three through thus to too toward towards two
+under unless until up upon us ve very via was wasn we were weren what when where whereas whether which while who whom
+whose why will with within without won would wouldn yes yet you your yours yourself
+"""
+_ENGLISH_WORDS = frozenset(_ENGLISH.split())
+_ENGLISH_SHARE = 0.12  # of the words of an English text are those, even in software
+_COMMON, _SHORT, _AT_A_BREAK = 0.001, 4, 0.06
+_TOP, _LEAST_COUNT, _LINKED_TO_CONTENT = 500, 10, 0.4
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
+_IDENTIFIER = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
+_JOINING = ("-", "'")
+_CODE_SIGNS = ("-", "$", "@", "\\", "=", "%", "#", ".")
+_SENTENCE_SIGNS = (".", "!", "?", ":", "…", '"', "„", "“", "«", "»", "(", "[", "•", "-", "–", "—", ">", "¿", "¡", "'")
+
+
+class Classes(NamedTuple):
+    """For each token."""
+
+    wordy: np.ndarray  # it has letters or digits
+    usable: np.ndarray  # it may be part of a term
+    content: np.ndarray  # and may begin or end one
+    joined: np.ndarray  # it is one word with the token before it, by a hyphen; one more entry stands for the end
+    begins_sentence: np.ndarray
+    is_english: bool
+
+
+def classify(sides: list[LinkedSide]) -> list[Classes]:
+    words = [np.array([bool(_WORD.fullmatch(word)) for word in side.words], bool) for side in sides]
+    function = list(map(_listed_function_words, sides, words))
+    english = [bool(listed.any()) for listed in function]
+    seeds = [function[s] if english[s] else _likely_function_words(sides[s], words[s]) for s in (0, 1)]
+    for own, other in ((0, 1), (1, 0)):
+        if not english[own]:
+            linked = _linked_to_no_content(sides[own], sides[other], words[other] & ~seeds[other])
+            function[own] = linked if english[other] else linked | seeds[own]
+    return list(map(_classes, sides, words, function, english))
+
+
+def _listed_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
+    """If the side is English, whatever it is called."""
+    listed = np.array([word in _ENGLISH_WORDS for word in side.words], bool)
+    return listed & (side.counts[listed].sum() > _ENGLISH_SHARE * side.counts[is_word].sum())
+
+
+def _likely_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
+    """Common and short, and they hardly ever stand just before a break, or else just after one."""
+    breaks = side.opens | ~np.append(is_word[side.tokens], False) | ~np.append(False, is_word[side.tokens])
+    after, before = (np.bincount(side.tokens, at, len(side.words)) for at in (breaks[:-1], breaks[1:]))
+    short = np.array([len(word) <= (1 if re.match(UNSPACED, word) else _SHORT) for word in side.words], bool)
+    common = side.counts > max(_COMMON * len(side.tokens), _LEAST_COUNT)
+    leaning = np.where([bool(re.match(UNSPACED, word)) for word in side.words], np.minimum(after, before), before)
+    return is_word & short & common & (leaning < _AT_A_BREAK * side.counts)
+
+
+def _linked_to_no_content(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
+    """Common words that are mostly linked to a function word, or to nothing."""
+    linked = np.flatnonzero(side.partners >= 0)
+    partners = other.tokens[other.forms.starts[side.line_of(linked)] + side.partners[linked]]
+    to_content = np.bincount(side.tokens[linked], is_content[partners], len(side.words))
+    least = max(np.sort(side.counts)[-_TOP:][0], _LEAST_COUNT)
+    return (side.counts >= least) & (to_content < _LINKED_TO_CONTENT * side.counts)
+
+
+def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_english: bool) -> Classes:
+    def among(signs: tuple[str, ...]) -> np.ndarray:
+        return np.array([word in signs for word in side.words], bool)[side.tokens]
+
+    def before(marks: np.ndarray) -> np.ndarray:
+        return np.append(False, marks)[:-1] & ~side.opens[:-1]
+
+    def after(marks: np.ndarray) -> np.ndarray:
+        return np.append(marks, False)[1:] & ~side.opens[1:]
+
+    is_name = np.array([bool(_IDENTIFIER.search(spelling)) for spelling in side.spellings], bool)[side.forms.tokens]
+    alphanumeric = np.array([word[:1].isalnum() for word in side.words], bool)[side.tokens]
+    joins = among(_JOINING) & ~side.spaced & before(alphanumeric) & after(alphanumeric & ~side.spaced)
+    # --force, $HOME and file.name are code, and "Kopf-" in "Kopf- und Fußzeile" is half a word.
+    in_code = (before(among(_CODE_SIGNS) & ~joins) & ~side.spaced) | after(among(("-", "=")) & ~joins & ~side.spaced)
+    usable = is_word[side.tokens] & ~is_name & ~in_code
+    hyphens = joins & among(("-",))  # l'image and user's are two words
+    joined = np.append(hyphens | before(hyphens), False)
+    is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
+    content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
+    return Classes(
+        alphanumeric,
+        usable | joins,
+        content,
+        joined,
+        side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins),
+        is_english,
+    )

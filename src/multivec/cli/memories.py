@@ -1,0 +1,141 @@
+"""Commands that take a translation memory to a result in one go."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from multivec import api
+from multivec.cli.bitext import First, IdColumn, Noise, Second
+from multivec.cli.failures import UsageError
+from multivec.cli.options import (
+    OUTPUT_FILE,
+    WHOLE,
+    Count,
+    Encoding,
+    File,
+    Force,
+    Header,
+    Json,
+    Quiet,
+    encoding_pair,
+    word_list,
+)
+from multivec.cli.output import Results
+from multivec.inputs.sources import Parallel
+from multivec.system import progress
+
+Langs = Annotated[
+    str | None, Parameter(metavar="A,B", help="The two languages, in order; by default from the file or its name.")
+]
+OptionalModel = Annotated[
+    File | None, Parameter(metavar="FILE", help="A bilingual model to use; by default the pairs themselves teach it.")
+]
+
+
+def terms(
+    first: First,
+    second: Second = None,
+    /,
+    *,
+    output: Annotated[
+        File | None, OUTPUT_FILE, Parameter(help="Write to this file: .tbx, .xlsx, .csv, .tsv or .json.")
+    ] = None,
+    langs: Langs = None,
+    model: OptionalModel = None,
+    words: Annotated[File | None, Parameter(metavar="FILE", help="Look up only these terms, one a line.")] = None,
+    k: Annotated[Count, Parameter(help="The most translations for each term.")] = 3,
+    min_count: Annotated[int, WHOLE, Parameter(help="How often a translation must occur.")] = 2,
+    encoding: Encoding = None,
+    header: Header = None,
+    json: Json = False,
+    force: Force = False,
+    quiet: Quiet = False,
+) -> None:
+    """Make a glossary from a translation memory.
+
+    The columns are term, translation, count, score and an example pair. Frequent terms come first.
+
+    Examples:
+      multivec terms memory.tmx -o glossary.tbx
+      multivec terms news.en news.de --words wanted.txt -o glossary.xlsx
+    """
+    from multivec.bitext.terms import Term
+    from multivec.formats.glossary import is_tbx, language_tags
+
+    results, as_tbx = Results(output=output, json=json, force=force, quiet=quiet), is_tbx(output or "") and not json
+    with results.working_on(first, second, model, words, format="tbx" if as_tbx else None):
+        pairs = Parallel(first, second, langs, encoding_pair(encoding), header=header)
+        if as_tbx and not model:
+            language_tags(pairs.langs)
+        glossary = api.terms(pairs, model, words=word_list(words, encoding_pair(encoding)[0]), k=k, min_count=min_count)
+        if as_tbx and output:
+            glossary.save(output, force=force)
+        else:
+            results.print(Term._fields, glossary)
+        progress.note(f"Found {len({entry.term for entry in glossary}):,} terms, from {' to '.join(glossary.langs)}.")
+
+
+def clean(
+    first: First,
+    second: Second = None,
+    /,
+    *,
+    output: Annotated[list[File], OUTPUT_FILE, Parameter(help="The cleaned file. For two files, give it twice.")],
+    rejects: Annotated[
+        File | None, Parameter(metavar="FILE", help="List the dropped units here: .xlsx, .csv, .tsv or .json.")
+    ] = None,
+    variants: Annotated[
+        File | None, Parameter(metavar="FILE", help="List the sources that have several translations here.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Parameter(metavar="REASON", help="Do not drop for this reason, such as duplicate or number.")
+    ] = None,
+    threshold: Annotated[float, Parameter(metavar="SCORE", help="Drop a pair whose words score lower.")] = 0.5,
+    noise: Noise = None,
+    langs: Langs = None,
+    model: OptionalModel = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    force: Force = False,
+    quiet: Quiet = False,
+) -> None:
+    """Drop the bad units of a translation memory.
+
+    The file comes back in its own format, with all else untouched.
+
+    Examples:
+      multivec clean memory.tmx -o clean.tmx --rejects rejects.xlsx
+      multivec clean news.en news.de -o clean.en -o clean.de
+    """
+    from multivec.bitext.clean import Reject, Variant
+    from multivec.formats.cutting import Cutter
+    from multivec.system.outputs import check_inputs_survive, check_output
+
+    if "-" in output and "-" in (rejects, variants):
+        raise UsageError("only one output can go to the screen (-)")
+    pairs = Parallel(first, second, langs, encoding_pair(encoding), id_column=id_column, header=header)
+    Cutter(pairs, output, force)
+    lists = [Results(output=path, force=force) for path in (rejects, variants)]
+    for table, other in zip(lists, (variants, rejects), strict=True):
+        check_output(table.output, table.format, first, second, model, other, *output, force=force)
+    for path in output:
+        check_inputs_survive(path, model)
+    reasons = [reason for given in keep or () for reason in given.split(",")]
+    with progress.shown(not quiet):
+        cleaned = api.clean(pairs, model, threshold=threshold, noise=noise, keep=reasons)
+        if rejects:
+            lists[0].print(Reject._fields, cleaned.rejects())
+        if variants:
+            lists[1].print(Variant._fields, cleaned.variants())
+        cleaned.save(*output, force=force)
+        progress.note(
+            f"Kept {cleaned.kept.sum():,} of {len(cleaned.kept):,} pairs in {' and '.join(map(str, output))}."
+        )
+        for reason, count in cleaned.counts.items():
+            progress.note(f"{count:>9,}  {reason}")
+        if cleaned.counts and not rejects:
+            progress.note("--rejects FILE lists them.")
+        if count := cleaned.sources_with_variants:
+            where = f"they are listed in {variants}" if variants else "--variants FILE lists them"
+            progress.note(f"{count:,} sources have several translations, which are all kept; {where}.")

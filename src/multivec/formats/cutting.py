@@ -1,0 +1,152 @@
+"""A parallel corpus's own files, written again without some of their units. All else stays as it is."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+from multivec.errors import InputError
+from multivec.formats.cutting_tables import cut_columnar, cut_workbook
+from multivec.inputs import subtitles
+from multivec.inputs.catalogues import is_compiled
+from multivec.inputs.layout import Request
+from multivec.inputs.markup import UNITS
+from multivec.inputs.pairs import is_xml
+from multivec.inputs.records import Place
+from multivec.inputs.sources import Parallel
+from multivec.inputs.tables import JSON_EXTENSIONS
+from multivec.inputs.texts import is_table
+from multivec.system.files import (
+    BLOCK_SIZE,
+    COLUMNAR,
+    OFFICE_DOCUMENT,
+    PathLike,
+    extension,
+    find_codec,
+    is_pipe,
+    open_bytes,
+    with_head,
+)
+from multivec.system.outputs import check_copy
+from multivec.system.writing import atomic_write
+
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_MARKUP = re.compile(
+    r"""(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:]]>|\Z)|<\?.*?(?:\?>|\Z)"""
+    r"""|<(/?)(?:[^\s<>/:!?]+:)?([^\s<>/:!?]+)(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>"""
+)
+
+_Cut = Callable[[str, str | None, IO[bytes], Collection[Place]], None]
+
+
+class Cutter:
+    """Making one checks that the corpus can be written again, and to these paths."""
+
+    def __init__(self, corpus: Parallel, outputs: Sequence[PathLike], force: bool = False) -> None:
+        self._sources, self._outputs = corpus.files(), outputs
+        if not self._sources or any(is_pipe(path) for path, _ in self._sources):
+            raise InputError(
+                f"{corpus.name} cannot be written again; give one file that holds the pairs, or one for each side. "
+                "To clean many files alike, train a model on all of them and clean each with it"
+            )
+        if len(outputs) != len(self._sources):
+            wanted = (
+                "one output" if len(self._sources) == 1 else "an output for each side, as in -o clean.en -o clean.de"
+            )
+            raise InputError(f"cleaning {corpus.name} needs {wanted}")
+        self._cuts = [_cut_for(path, is_side=len(outputs) > 1) for path, _ in self._sources]
+        inputs = [path for path, _ in self._sources]
+        for number, (output, source) in enumerate(zip(outputs, inputs, strict=True)):
+            check_copy(output, source, *inputs, *outputs[:number], force=force)
+
+    def write(self, places: Collection[Place]) -> None:
+        """Neither of two files appears until both are written."""
+        with ExitStack() as stack:
+            for cut, source, output in zip(self._cuts, self._sources, self._outputs, strict=True):
+                cut(*source, stream := stack.enter_context(atomic_write(output)), places)
+                stream.flush()
+
+
+def _cut_for(path: str, is_side: bool) -> _Cut:
+    head = with_head(path)[0]
+    text = head[:10_000].decode(_codec(head, None), "replace").lstrip("\ufeffï»¿")
+    if is_side:
+        if is_table(path, head, Request()) or extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(text):
+            raise InputError(f"{path} is a table or subtitles, but of two files each must be plain lines to be cleaned")
+        return _cut_lines
+    if OFFICE_DOCUMENT.match(head):
+        if b"xl/" not in head or b"xl/workbook.bin" in head:
+            raise InputError(f"{path} is a spreadsheet of a kind that cannot be written; save it as .xlsx")
+        return lambda path, _, stream, places: cut_workbook(path, stream, places)
+    if COLUMNAR.match(head):
+        return lambda path, _, stream, places: cut_columnar(path, stream, places)
+    if is_compiled(head):
+        raise InputError(f"{path} is compiled; clean the PO file that it was made from")
+    if extension(path) in JSON_EXTENSIONS and re.match(r"\s*(\[\s*[\[{]|[\[{][^\n]*[^]}\s]\s*\n|[\[{]\s*\n)", text):
+        raise InputError(f"{path} is JSON whose values do not each have a line; write it as JSON Lines")
+    return _cut_markup if is_xml(head) else _cut_lines
+
+
+def _codec(head: bytes, encoding: str | None) -> str:
+    """One that gives the same bytes back. Line ends and markup are ASCII in all encodings but the wide ones."""
+    named = find_codec(encoding or "utf-8").name
+    marked = [name for name in _WIDE if head.startswith("\ufeff".encode(name))]
+    return next(iter(marked + [name for name in _WIDE if name.startswith(named)]), "latin-1")
+
+
+@contextmanager
+def _text_of(path: str, encoding: str | None, out: IO[bytes]) -> Iterator[tuple[IO[str], Callable[[str], object]]]:
+    """The file as text with its own line ends, after its byte order mark, and a function that writes such text."""
+    head = with_head(path)[0]
+    codec = _codec(head, encoding)
+    mark = codecs.BOM_UTF8 if codec == "latin-1" else "\ufeff".encode(codec)
+    with open_bytes(path) as stream:
+        out.write(stream.read(len(mark) * head.startswith(mark)))
+        newline = "\n" if "\n" in head.decode(codec, "replace") else "\r"
+        yield io.TextIOWrapper(stream, codec, newline=newline), lambda text: out.write(text.encode(codec))
+
+
+def _cut_lines(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
+    ends, end = {place.first: place.last for place in places}, 0
+    with _text_of(path, encoding, out) as (lines, write):
+        for number, line in enumerate(lines, 1):
+            if number > (end := ends.get(number, end)):
+                write(line)
+
+
+def _cut_markup(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
+    """A parser would not give the other units back byte for byte. The white space before an element goes with it."""
+    doomed = {place[:2] for place in places}
+    unit = element = depth = 0  # the last two within a unit
+    cut_depth = None
+    with _text_of(path, encoding, out) as (stream, write):
+        for before, tag in _tags(iter(lambda: stream.read(BLOCK_SIZE), "")):
+            if not tag or not tag[2] or not (depth or (tag[2] in UNITS and not tag[1])):
+                if cut_depth is None:
+                    write(before + (tag[0] if tag else ""))
+                continue
+            if not tag[1]:
+                unit, element = (unit, element + 1) if depth else (unit + 1, 0)
+                if cut_depth is None and (unit, element) in doomed:
+                    cut_depth = depth
+                    write(before if before.strip(" \t\r\n") or (element and "\n" not in before) else "")
+            if cut_depth is None:
+                write(before + tag[0])
+            depth += -1 if tag[1] else not tag[0].endswith("/>")
+            cut_depth = None if depth == cut_depth else cut_depth
+
+
+def _tags(chunks: Iterable[str]) -> Iterator[tuple[str, re.Match[str] | None]]:
+    """Each tag, comment or the like, with the text before it; and at last the text after all."""
+    text = ""
+    for chunk in chunks:
+        text, done = text + chunk, 0
+        for tag in _MARKUP.finditer(text):
+            if tag.end() == len(text):  # it may go on
+                break
+            yield text[done : tag.start()], tag
+            done = tag.end()
+        text = text[done:]
+    yield text, None

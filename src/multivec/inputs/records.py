@@ -1,0 +1,20 @@
+"""What a file says of a pair beside its texts."""
+
+from typing import Any, NamedTuple
+
+
+class Place(NamedTuple):
+    """The first and last line. In XML: the unit's number from 1, and 0 or the number of an element within it."""
+
+    first: int
+    last: int
+    sheet: str = ""
+
+
+class Record(NamedTuple):
+    texts: Any
+    id: str | int
+    place: Place = Place(0, 0)
+    context: str = ""  # what sets it apart from another unit with the same texts
+    codes_differ: bool = False  # the inline codes of the two sides, which are no part of the texts
+    is_plural: bool = False  # a form of a plural message, which may do without the number's placeholder

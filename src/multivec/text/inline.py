@@ -1,0 +1,59 @@
+"""What stands in a text without being language: tags, placeholders and addresses. A translation carries them over."""
+
+import re
+
+_HTML = (
+    "a|b|big|blockquote|br|code|div|em|font|h[1-6]|hr|i|img|kbd|li|ol|p|pre|s|small|span|strong|sub|sup|table|td|th|tr"
+    "|tt|u|ul"
+)
+# A bare <file> is a word to translate, as in a command's usage.
+_TAG = rf"<(?:/[A-Za-z][\w:.-]*|(?i:{_HTML})|[A-Za-z][\w:.-]*(?: ?/| +[\w:-]+ ?=[^<>\n]{{0,2000}}))>"
+_PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Ljzt])?[A-Za-z@]"
+_PLACEHOLDER = (
+    rf"%%|%[A-Za-z_]{{3,}}%|%[A-Z][A-Z_\d]{{2,}}|%\{{\w+\}}|%<\w+>|(?<!\d){_PRINTF}|(?<![\d%])%\d(?![\dA-F])"
+    r"|\$\([\w.]+\)|\$\{[\w.]+\}|\$[A-Za-z]\w*\$|\{\{ ?[\w.]+ ?\}\}|\{[\w.]*(?:![rs])?(?::[^\s{}]{1,20})?\}"
+)
+_ADDRESS = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
+_INLINE = re.compile(f"({_TAG})|{_ADDRESS}|({_PLACEHOLDER})")
+_SIGNS = re.compile(r"[<%${@]|://|www\.")
+_OPENED = re.compile(r"<([A-Za-z][\w:.-]*)>")
+
+
+def masked(text: str, filler: str = " ") -> str:
+    """With the filler in place of each. Lines stay in their places."""
+    if not _SIGNS.search(text):
+        return text
+    return "\n".join(_masked_line(line, filler) if _SIGNS.search(line) else line for line in text.split("\n"))
+
+
+def _masked_line(line: str, filler: str) -> str:
+    return _INLINE.sub(filler, _OPENED.sub(lambda tag: filler if f"</{tag[1]}>" in line else tag[0], line))
+
+
+def placeholders(line: str) -> list[str]:
+    """The placeholders and the tags' names, in a form that a right translation shares."""
+    if not _SIGNS.search(line):
+        return []
+    found = [f"<{name.lower()}" for name in _OPENED.findall(line) if f"</{name}>" in line and not _is_html(name)]
+    formats = []
+    for tag, placeholder in _INLINE.findall(line):
+        if tag:
+            found.append(re.split(r"(?<=\w)[ />]", tag)[0].lower())
+        elif re.fullmatch(_PRINTF, placeholder) and "(" not in placeholder:
+            formats.append(placeholder)
+        elif placeholder and placeholder != "%%":
+            found.append(placeholder.replace(" ", ""))
+    return sorted(found + _arguments(formats))
+
+
+def _arguments(formats: list[str]) -> list[str]:
+    """Each printf format's argument, precision and type. The parts of a date may come in any order."""
+    if any(format[-1] not in "cdefgiopsuxX@" for format in formats):
+        return [format[-1] for format in formats]
+    numbers = [found[1] if (found := re.match(r"%(\d+)\$", format)) else n for n, format in enumerate(formats, 1)]
+    kinds = ("".join(re.findall(r"\.\d+|.$", format)) for format in formats)
+    return list({f"%{number}${kind}" for number, kind in zip(numbers, kinds, strict=True)})
+
+
+def _is_html(name: str) -> bool:
+    return bool(re.fullmatch(_HTML, name.lower()))

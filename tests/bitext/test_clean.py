@@ -1,0 +1,134 @@
+import random
+
+import numpy as np
+import pytest
+
+import multivec
+from multivec import InputError, Parallel, sample
+
+PAIRS = list(zip(*(path.read_text("utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN)), strict=True))
+DOG = "The dog sleeps in the garden"
+BAD = {
+    (f"{DOG} today.", "Mein Vater kauft heute ein rotes Auto."): "not a translation",
+    (
+        "My mother drinks water in the garden and the old dog sleeps in the house.",
+        "Meine Mutter trinkt Wasser",
+    ): "cut off",
+    (f"{DOG} now.", f"{DOG} now."): "untranslated",
+    (f"{DOG} again.", ""): "untranslated",
+    ("My father buys 1,250.5 apples.", "Mein Vater kauft 1.250,6 Äpfel."): "changed number",
+    ("The cat drinks %s water.", "Die Katze trinkt Wasser."): "placeholder or tag",
+    (f"{DOG}!", "Der Hund schlÃ¤ft im Garten!"): "garbled encoding",
+    PAIRS[0]: "duplicate",
+}
+GOOD = [
+    ("My father buys 1,250.5 apples.", "Mein Vater kauft 1.250,5 Äpfel."),
+    ("Mozilla Firefox", "Mozilla Firefox"),
+    ("%s: %d", "%s: %d"),
+    ("", ""),
+    ("", ""),
+    (f"<b>{DOG}</b> https://example.org/en", "<b>Der Hund schläft im Garten</b> https://example.org/de"),
+]
+
+
+@pytest.fixture(scope="module")
+def cleaned():
+    return multivec.clean(Parallel([*PAIRS, *GOOD, *BAD], langs=("en", "de")), progress=False)
+
+
+def test_each_kind_of_error_gets_its_reason(cleaned):
+    rejects = [reject for reject in cleaned.rejects() if reject.id > len(PAIRS)]
+    assert {reject[3:]: reject.reason for reject in rejects} == BAD
+    assert all((reject.score < 0.5) == (reject.reason != "duplicate") for reject in rejects)
+    assert cleaned.kept[: len(PAIRS)].mean() > 0.97 and list(cleaned)[-len(GOOD) :] == GOOD
+
+
+def test_several_translations_are_reported_and_kept():
+    more = [(f"{DOG}!", "Der Hund schläft im Garten!"), (f"{DOG}!", "Im Garten schläft der Hund!")]
+    cleaned = multivec.clean([*more, *PAIRS], progress=False)
+    assert [variant[1:] for variant in cleaned.variants() if variant.group == 1] == [(1, *more[0]), (2, *more[1])]
+    assert cleaned.kept[:2].all()
+
+
+def test_reasons_can_be_left_out():
+    cleaned = multivec.clean([*PAIRS, *BAD], keep=["Duplicate", "number"], progress=False)
+    assert {"duplicate", "changed number"}.isdisjoint(cleaned.counts) and "placeholder or tag" in cleaned.counts
+    with pytest.raises(InputError, match="keep takes some of the reasons"):
+        multivec.clean(PAIRS, keep=["typo"])
+
+
+def test_inline_codes_must_agree(write):
+    unit = '<tu tuid="{}"><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'.format
+    coded = [
+        unit("same", f"<ph>%s</ph>{DOG}", "Der Hund schläft im Garten<ph>%s</ph>"),
+        unit("lost", f"<ph>%s</ph>{DOG}", "Der Hund schläft im Garten"),
+        unit("other", f"<ph>%s</ph>{DOG}", "<ph>%d</ph>Der Hund schläft im Garten"),
+        unit("plain", DOG, "Der Hund schläft im Garten"),
+    ]
+    path = write("a.tmx", f"<tmx>{''.join(coded + [unit('', *pair) for pair in PAIRS])}</tmx>")
+    rejects = multivec.clean(Parallel(path), progress=False).rejects()
+    assert [r[:2] for r in rejects if not r.id.isdigit()] == [
+        ("lost", "placeholder or tag"),
+        ("other", "placeholder or tag"),
+    ]
+
+
+def test_a_catalogue_keeps_a_message_in_each_context_and_loses_plural_forms_together(write):
+    message, plural = (
+        'msgctxt "{}"\nmsgid "{}"\nmsgstr "{}"\n\n'.format,
+        'msgid "{}"\nmsgid_plural "{}"\nmsgstr[0] "{}"\nmsgstr[1] "{}"\n\n'.format,
+    )
+    plurals = plural("%d cat", "%d cats", "Eine Katze", "%d Katzen") + plural("A dog", "3 dogs", "Ein Hund", "4 Hunde")
+    path = write("de.po", plurals + "".join(message(n, *pair) for n, pair in enumerate([PAIRS[0], *PAIRS])))
+    assert multivec.clean(Parallel(path), progress=False).kept[:6].tolist() == [True, True, False, False, True, True]
+
+
+@pytest.mark.parametrize("share", [0.02, 0.5])
+def test_training_finds_the_share_of_noise(cipher, share):
+    rows, chance = cipher.pairs(4000), random.Random(0)
+    noisy = [(row[0], rows[n - 1][1] if chance.random() < share else row[1]) for n, row in enumerate(rows)]
+    [pair] = cipher.train(noisy).space.pairs.values()
+    assert sum(pair.scorer.noise) == pytest.approx(share, rel=0.25, abs=0.01)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return multivec.train(Parallel(PAIRS, langs=("en", "de")), seed=1, progress=False)
+
+
+@pytest.mark.parametrize(
+    "wrap", ["{} https://www.example.org/shop/items/details.html", '<p class="note"><b>{}</b></p>']
+)
+def test_what_both_sides_share_does_not_vouch_for_them(model, wrap):
+    pairs = [(PAIRS[n][0], PAIRS[n + shift][1]) for n in range(10) for shift in (0, 200)]
+    assert list(model.score([map(wrap.format, pair) for pair in pairs])) == list(model.score(pairs))
+
+
+def test_more_expected_noise_lowers_a_score(model):
+    low, high = (next(model.score([("The dog.", "Der Mann.")], noise=noise)) for noise in (0.01, 0.9))
+    assert low > high
+
+
+def test_a_scorer_that_learned_nothing_says_so():
+    letters = random.Random(0)
+    sides = [["".join(letters.choices(abc, k=7)) for _ in range(3000)] for abc in ("abcdefghiklm", "nopqrstuvwxz")]
+    with pytest.warns(UserWarning, match="too few words recur"):
+        assert np.mean(multivec.clean(Parallel(*sides), progress=False).kept) > 0.9
+
+
+def test_mining_leaves_out_copies_symbols_and_other_languages(model):
+    both = [f"{DOG} again.", "* * *", "12 / 34"]
+    first, second = ([pair[side] for pair in PAIRS[:10]] for side in (0, 1))
+    found = model.mine(
+        [*first, *both, "Le chien dort dans la rue."], [*second, *both, "De hond ligt op straat."], "en", "de"
+    )
+    assert len(found) > 7 and all(match.first_line == match.second_line <= 10 for match in found)
+
+
+def test_mining_tells_lines_apart_by_their_numbers(model):
+    numbers = [4711, 5822, 6933, 7044]
+    first = [f"The train {number} is late." for number in numbers] + [pair[0] for pair in PAIRS[:60]]
+    second = [f"Der Zug {number} ist spät." for number in reversed(numbers)] + [pair[1] for pair in PAIRS[:60]]
+    assert {match[1:3] for match in model.mine(first, second) if match.first_line <= 4} == {
+        (n, 5 - n) for n in range(1, 5)
+    }

@@ -1,0 +1,140 @@
+import random
+
+import openpyxl
+import pytest
+from lxml import etree
+
+import multivec
+from multivec import InputError, Parallel
+
+NOUNS = {
+    "layer": "Ebene",
+    "table": "Tabelle",
+    "page": "Seite",
+    "file": "Datei",
+    "line": "Linie",
+    "print range": "Druckfläche",
+    "status bar": "Statuszeile",
+    "point of view": "Perspektive",
+    "e-mail address": "E-Mail-Adresse",
+    "PDF font": "PDF-Schrift",
+    "Option": "Option",
+    "fileName": "Dateikennung",
+}
+VERBS = {"delete": "löschen", "open": "öffnen", "save": "speichern", "check": "prüfen", "move": "verschieben"}
+
+
+def memory():
+    chance, pairs = random.Random(0), []
+    for _ in range(1500):
+        (noun, name), (other, second), (verb, action) = (
+            *chance.sample([*NOUNS.items()], 2),
+            chance.choice([*VERBS.items()]),
+        )
+        pairs.append(
+            chance.choice(
+                [
+                    (noun[0].upper() + noun[1:], name),
+                    (f"_{verb.title()} {noun[0].upper() + noun[1:]}", f"{name} _{action}"),
+                    (f"You can {verb} the {noun} in the {other}.", f"Sie können die {name} in der {second} {action}."),
+                    (f"Cannot {verb} the {noun} %s.", f"Kann die {name} %s nicht {action}."),
+                    (f"The {noun} is in the <b>{other}</b>.", f"Die {name} ist in der <b>{second}</b>."),
+                ]
+            )
+        )
+    return pairs + [("All layers", "Alle Ebenen"), ("Layers", "Ebenen")] * 5 + [("Table", "Tafel")] * 90
+
+
+@pytest.fixture(scope="module")
+def glossary():
+    return multivec.terms(Parallel(memory(), langs=("en", "de")), progress=False)
+
+
+def best(glossary):
+    return {entry.term: entry.translation for entry in reversed(glossary)}
+
+
+def test_terms_come_in_their_own_case_and_form(glossary):
+    expected = {term: name for term, name in NOUNS.items() if term not in ("Option", "fileName")} | VERBS
+    assert {term: best(glossary).get(term) for term in expected} == expected
+
+
+def test_function_words_fragments_identifiers_inflections_and_copies_are_left_out(glossary):
+    unwanted = {
+        "the",
+        "in",
+        "can",
+        "bar",
+        "print",
+        "mail address",
+        "filename",
+        "option",
+        "layers",
+        "open the file",
+        "s",
+    }
+    assert not unwanted & {entry.term.lower() for entry in glossary}
+
+
+def test_an_entry_has_its_evidence(glossary):
+    first, second = (entry for entry in glossary if entry.term == "table")
+    assert (first.translation, second.translation, second.count) == ("Tabelle", "Tafel", 90)
+    assert 1 > first.score + second.score > 0.95 and first[4:] in memory() and "Tabelle" in first.example_translation
+
+
+def test_the_other_direction_and_a_model():
+    model = multivec.train(Parallel(memory(), langs=("en", "de")), epochs=1, progress=False)
+    found = best(multivec.terms(Parallel([pair[::-1] for pair in memory()], langs=("de", "en")), model, progress=False))
+    assert (found["Druckfläche"], found["Ebene"]) == ("print range", "layer") and not {"die", "der"} & found.keys()
+
+
+def test_looking_terms_up():
+    with pytest.warns(UserWarning, match="1 of the terms have no translation.*unicorn"):
+        found = multivec.terms(memory(), words=["Status Bar", "unicorn", "option", "status bar"], progress=False)
+    assert [entry[:2] for entry in found] == [("status bar", "Statuszeile"), ("Option", "Option")]
+
+
+def test_a_script_without_spaces():
+    nouns = {
+        "file": "ファイル",
+        "image": "画像",
+        "toolbar": "ツールバー",
+        "line": "線",
+        "color": "色",
+        "page": "ページ",
+    }
+    verbs = {"delete": "削除", "print": "印刷", "edit": "編集", "save": "保存", "move": "移動"}
+    pairs = [(f"{v} the {n}.", f"{nouns[n]}を{verbs[v]}します。") for n in nouns for v in verbs]
+    pairs += [(word + sign, name + sign) for word, name in (nouns | verbs).items() for sign in ("", ":", "...", "?")]
+    pairs += [(f"the {noun} {n}", f"{name} {n}") for noun, name in nouns.items() for n in range(9)]
+    assert best(multivec.terms(Parallel(pairs, langs=("en", "ja")), progress=False)) == nouns | verbs
+
+
+def test_an_adjective_loses_the_ending_that_its_noun_gave_it():
+    more = [(f"A stable {noun} helps.", f"Eine stabile {name} hilft.") for noun, name in NOUNS.items()] * 3
+    assert (
+        best(multivec.terms([*memory(), *more, ("It is firm.", "Es ist stabil.")], progress=False))["stable"]
+        == "stabil"
+    )
+
+
+@pytest.mark.parametrize("pairs", [[("a", "b")], [("1", "2"), ("", "")], [("dog", "Hund")]])
+def test_next_to_nothing(pairs):
+    assert multivec.terms(pairs, progress=False) == []
+
+
+def test_files(glossary, tmp_path):
+    for kind in ("tbx", "xlsx", "tsv"):
+        glossary.save(tmp_path / f"terms.{kind}")
+    entries = etree.parse(tmp_path / "terms.tbx").findall("text/body/termEntry")
+    assert [entry.xpath("langSet[@xml:lang='en']/tig/term/text()") for entry in entries] == [
+        [t] for t in dict.fromkeys(e.term for e in glossary)
+    ]
+    assert [term for entry in entries for term in entry.xpath("langSet[@xml:lang='de']/tig/term/text()")] == [
+        e.translation for e in glossary
+    ]
+    header, first, *_ = openpyxl.load_workbook(tmp_path / "terms.xlsx").active.values
+    assert header[:4] == ("term", "translation", "count", "score") and first[:3] == glossary[0][:3]
+    assert (tmp_path / "terms.tsv").read_text("utf-8").split("\t")[:3] == list(map(str, glossary[0][:3]))
+    with pytest.raises(InputError, match="TBX must name its languages"):
+        type(glossary)(glossary, ("src", "tgt")).save(tmp_path / "other.tbx")

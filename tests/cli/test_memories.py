@@ -1,0 +1,36 @@
+import json
+from pathlib import Path
+
+import pytest
+
+
+def test_terms(run):
+    assert ["dog", "Hund"] in [row[:2] for row in run("terms sample.en sample.de").rows]
+    assert run("terms sample.en sample.de -o terms.tbx").status == 0 and "<term>Hund</term>" in Path(
+        "terms.tbx"
+    ).read_text("utf-8")
+    Path("wanted.txt").write_text("cat\n")
+    assert json.loads(run("terms sample.en sample.de --words wanted.txt --json").out)[0]["translation"] == "Katze"
+
+
+def test_clean(run, model):
+    Path("a.en").write_text("The dog sleeps.\nI have 2 cats.\n\nThe dog sleeps.\n", "utf-8")
+    Path("a.de").write_text("Der Hund schläft.\nIch habe 3 Katzen.\n\nDer Hund schläft.\n", "utf-8")
+    done = run("clean a.en a.de -o b.en -o b.de --model m --rejects rejects.json")
+    assert "Kept 2 of 4" in done.err and Path("b.de").read_text("utf-8") == "Der Hund schläft.\n\n"
+    rejects = json.loads(Path("rejects.json").read_text("utf-8"))
+    assert [(row["id"], row["reason"]) for row in rejects] == [(2, "changed number"), (4, "duplicate")]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("-o b.en", "an output for each side"),
+        ("-o b.en -o b.en", "would be overwritten"),
+        ("-o b.en -o sample.en", "would be overwritten"),
+        ("-o b.en -o b.de --rejects b.de", "would be overwritten"),
+        ("-o b.en -o b.de --noise 2", "share of bad pairs"),
+    ],
+)
+def test_clean_refuses_before_it_writes(run, flags, cause):
+    assert cause in run(f"clean sample.en sample.de {flags}").err and not Path("b.en").exists()
