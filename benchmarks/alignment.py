@@ -1,4 +1,4 @@
-"""Alignment error on Hansards, and time, beside eflomal.
+"""Alignment error on Hansards, and time, beside eflomal; and on XL-WA.
 
 Both learn from the first pairs of Europarl English-French followed by the 447 lower-cased test pairs. The first 37 of
 those were development data for MultiVec, so the error on the other 410 is given too.
@@ -95,6 +95,19 @@ def rows(options, folder):
         yield from (row(f"eflomal, {name}", found, seconds) for name, found in results.items())
 
 
+def xlwa(data, lang):
+    """Learned from the language's 1,350 pairs, without their links."""
+    splits = [
+        [line.split("\t") for line in lines(data, f"align-xlwa/{lang}.{name}.tsv")] for name in ("train", "dev", "test")
+    ]
+    model = multivec.train(
+        multivec.Parallel([row[:2] for rows in splits for row in rows], langs=("en", lang)), epochs=1, progress=False
+    )
+    found, gold = list(map(set, model.align([row[:2] for row in splits[2]]))), [parse(row[2]) for row in splits[2]]
+    right, made, wanted = (sum(map(len, sets)) for sets in (map(set.intersection, found, gold), found, gold))
+    return lang, 100 * (1 - 2 * right / (made + wanted)), 100 * made / wanted
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
@@ -104,6 +117,9 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print_table(["aligner", "error, 447 pairs", "error, last 410", "seconds"], rows(options, Path(folder)))
+    print_table(
+        ["XL-WA", "error", "links for 100 gold ones"], (xlwa(options.data, lang) for lang in ("es", "hu", "ru"))
+    )
 
 
 if __name__ == "__main__":

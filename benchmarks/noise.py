@@ -21,11 +21,11 @@ SHARES = {"shifted": 0.1, "cut off": 0.06, "copied": 0.03, "third language": 0.0
 HELD_OUT = 5000
 
 
-def spoil(pairs, french, seed):
+def spoil(pairs, french, seed, share):
     """(kind, first, second) for each pair. `french` holds true English-French pairs: right, but in a third language."""
     chance, rows = random.Random(seed), []
     for number, pair in enumerate(pairs):
-        kind = chance.choices(["good", *SHARES], [1 - sum(SHARES.values()), *SHARES.values()])[0]
+        kind = chance.choices(["good", *SHARES], [sum(SHARES.values()) * (1 / share - 1), *SHARES.values()])[0]
         sides, side = list(pair), chance.randrange(2)
         if kind == "shifted":
             sides[1] = pairs[number - 1][1]
@@ -42,7 +42,7 @@ def spoil(pairs, french, seed):
     return rows
 
 
-def test_sets(data, lang, size):
+def test_sets(data, lang, size, share):
     def pairs(pattern, other):
         return zip(lines(data, pattern.format("en")), lines(data, pattern.format(other)), strict=False)
 
@@ -52,9 +52,9 @@ def test_sets(data, lang, size):
     french = list(islice(pairs("europarl/part1.{}.xz", "fr"), HELD_OUT + size))
     news = [list(pairs("retrieval/newstest2013.{}", other)) for other in (lang, "fr")]
     return {
-        "trained on": spoil(corpus, french[HELD_OUT:], 1),
-        "held out": spoil(held, french, 2),
-        "newstest2013": spoil(*news, 3),  # in its own order, so a shifted line is on the same topic
+        "trained on": spoil(corpus, french[HELD_OUT:], 1, share),
+        "held out": spoil(held, french, 2, share),
+        "newstest2013": spoil(*news, 3, share),  # in its own order, so a shifted line is on the same topic
     }
 
 
@@ -95,6 +95,7 @@ def main():
     parser.add_argument("data")
     parser.add_argument("--lang", default="de", choices=["de", "ru"])
     parser.add_argument("--pairs", type=int, default=100_000, help="to train on")
+    parser.add_argument("--share", type=float, default=0.25, help="of the pairs that are spoilt")
     parser.add_argument("--epochs", type=int)
     parser.add_argument("--threads", type=int)
     parser.add_argument("--paper", action="store_true", help="train with preset=paper, which learns no word links")
@@ -102,7 +103,7 @@ def main():
         "--refit", action="store_true", help="like --paper, but first rewrite the package's " + COEFFICIENTS.name
     )
     options = parser.parse_args()
-    sets = test_sets(options.data, options.lang, options.pairs)
+    sets = test_sets(options.data, options.lang, options.pairs, options.share)
     corpus = multivec.Parallel([row[1:] for row in sets["trained on"]], langs=("en", options.lang))
     preset = "paper" if options.paper or options.refit else None
     model = multivec.train(
@@ -110,6 +111,8 @@ def main():
     )
     if options.refit:
         refit(model, sets["held out"])
+    if pair := model.space.pairs.get(("en", options.lang)):
+        print(f"Training estimates {sum(pair.scorer.noise):.1%} of noise.")
     print("Precision / recall of dropping the pairs that score below 0.5, in percent.\n")
     header = ["pairs", *SHARES, "all noise", "good kept", "calibration error", "pairs a second"]
     print_table(header, (measure(model, name, rows) for name, rows in sets.items()))

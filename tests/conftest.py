@@ -71,10 +71,8 @@ class Cipher:
     @staticmethod
     def error(found, rows):
         """The particle may lean on the word after it."""
-        found = [
-            {(i, j) for i, j in links if j in dict(map(reversed, row[2]))}
-            for links, row in zip(found, rows, strict=True)
-        ]
+        words = [{j for _, j in row[2]} for row in rows]
+        found = [{(i, j) for i, j in links if j in linked} for links, linked in zip(found, words, strict=True)]
         right = sum(len(links & row[2]) for links, row in zip(found, rows, strict=True))
         return 1 - 2 * right / (sum(map(len, found)) + sum(len(row[2]) for row in rows))
 

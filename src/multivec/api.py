@@ -117,6 +117,8 @@ def clean(
     from multivec.bitext.score import check_noise
 
     check_threshold(threshold)
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold is a probability, from 0 to 1, not {threshold:g}")
     check_noise(noise)
     reasons = cleaning.checked_reasons(keep)
     with reporting.shown(progress):

@@ -83,6 +83,34 @@ def test_a_catalogue_keeps_a_message_in_each_context_and_loses_plural_forms_toge
     assert multivec.clean(Parallel(path), progress=False).kept[:6].tolist() == [True, True, False, False, True, True]
 
 
+@pytest.mark.parametrize(
+    ("name", "unit", "frame", "keys", "kept"),
+    [
+        (
+            "a.xlf",
+            '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>',
+            "<xliff>{}</xliff>",
+            ("u1", "u2"),
+            1,
+        ),
+        (
+            "a.xlf",
+            '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>',
+            "<xliff>{}</xliff>",
+            ("menu.a", "bar.a"),
+            2,
+        ),
+        ("a.tsv", "{}\t{}\t{}\n", "id\ten\tde\n{}", "12", 1),
+        ("a.tsv", "{}\t{}\t{}\n", "Key\ten\tde\n{}", "ab", 2),
+        ("a.tsv", "{}\t{}\t{}\n", "note\ten\tde\n{}", "ab", 2),
+    ],
+)
+def test_a_unit_with_a_use_of_its_own_is_no_duplicate(write, name, unit, frame, keys, kept):
+    path = write(name, frame.format("".join(unit.format(key, *PAIRS[0]) for key in keys)))
+    with pytest.warns(UserWarning, match="2 pairs are too few"):
+        assert multivec.clean(Parallel(path), progress=False).kept.sum() == kept
+
+
 @pytest.mark.parametrize("share", [0.02, 0.5])
 def test_training_finds_the_share_of_noise(cipher, share):
     rows, chance = cipher.pairs(4000), random.Random(0)

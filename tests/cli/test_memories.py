@@ -26,6 +26,8 @@ def test_clean(run, model):
     ("flags", "cause"),
     [
         ("-o b.en", "an output for each side"),
+        ("-o b.de -o b.en", "another order"),
+        ("-o b.en -o b.de --threshold 50", "from 0 to 1"),
         ("-o b.en -o b.en", "would be overwritten"),
         ("-o b.en -o sample.en", "would be overwritten"),
         ("-o b.en -o b.de --rejects b.de", "would be overwritten"),

@@ -38,9 +38,11 @@ FILES = {
 <x:seg-source><x:mrk mtype="seg" mid="1">good</x:mrk> <x:mrk mtype="seg" mid="2">bad</x:mrk></x:seg-source>
 <x:target><x:mrk mtype="seg" mid="1">gut</x:mrk> ⟦<x:mrk mtype="seg" mid="2"><x:mrk>b</x:mrk><x:x/></x:mrk>⟧</x:target>
 </x:trans-unit></x:file></x:xliff>\n""",
-    "b.xlf": """<xliff srcLang="en" trgLang="de"><file><unit id="1">
-<segment><source>bad</source>⟦<target>a</target>⟧</segment><segment><source>good</source><target>gut</target></segment>
-</unit></file></xliff>\n""",
+    "b.xlf": """<xliff srcLang="en" trgLang="de"><file><unit id="1">⟦
+<segment><source>bad</source><target>a</target></segment>⟧<segment><source>good</source><target>gut</target></segment>
+</unit>⟦
+<unit id="2"><segment><source>bad</source><target>a</target></segment>
+<segment><source>bad</source><target>b</target></segment></unit>⟧</file></xliff>\n""",
     "de.po": """# A title\nmsgid ""\nmsgstr ""\n"Language: de\\n"\n
 ⟦#. note\n#: a.c:1\nmsgid "bad"\nmsgstr ""\n"a"\n\n⟧#, fuzzy\nmsgid "vague"\nmsgstr "vage"\n
 ⟦msgctxt "c"\nmsgid "bad one"\nmsgid_plural "%d"\nmsgstr[0] "a"\nmsgstr[1] "b"\n\n⟧msgid "good"\nmsgstr "schön"\n
@@ -104,11 +106,13 @@ def test_a_workbook_keeps_its_formats_and_other_sheets(write, tmp_path):
     ]:
         book.active.append(row)
     book.active["A5"].font, book.active["B5"].hyperlink = openpyxl.styles.Font(bold=True), "#A1"
+    book.active.row_dimensions[5].hidden = True
     book.create_sheet("notes")["A2"] = "stays"
     book.save(saved := io.BytesIO())
     cut(Parallel(write("a.xlsx", saved.getvalue())), tmp_path / "b.xlsx")
     book = openpyxl.load_workbook(tmp_path / "b.xlsx")
     assert list(book.active.values) == [("en", "de", "size"), ("good", "gut", "=LEN(A2)"), ("fine", "fein", 2)]
+    assert [row for row, shape in book.active.row_dimensions.items() if shape.hidden] == [3]
     assert book.active["A3"].font.bold and book.active["B3"].hyperlink and book["notes"]["A2"].value == "stays"
 
 

@@ -11,7 +11,7 @@ from multivec.alignment.scorer import KINDS, ByKind, Scorer
 from multivec.text.lines import Lines
 
 _TELLING = 5.0  # the lift at which a link counts half as support
-_COMMON = 500  # the rank up to which a word is common
+_VERY_COMMON, _COMMON = 50, 500  # the ranks up to which a word is so
 _LONGEST_NAME = 4  # words
 _LONGEST_STRANGER = 7  # letters
 _LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
@@ -70,8 +70,10 @@ def copy_features(scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
     both = first.lines.sums(shared[0] & lettered[0]) + second.lines.sums(shared[1] & lettered[1])
     share = both / np.maximum(first.lines.sums(lettered[0]) + second.lines.sums(lettered[1]), 1)
     ranks = [profile.rank(first.wording.words) for profile in scorer.profiles]
-    belongs = (_is_rarer(*ranks) | _is_rarer(*ranks[::-1]))[first.lines.tokens]
-    translatable = first.lines.sums(shared[0] & lettered[0] & belongs) + np.maximum(both / 2 - _LONGEST_NAME, 0) / 2
+    # One word, unless it is very common, may well be a loan word that the other side's text is too short to show.
+    belongs = (_is_rarer(*ranks) | _is_rarer(*ranks[::-1])) * np.where(np.minimum(*ranks) < _VERY_COMMON, 1, 0.5)
+    belongs = (belongs * (first.wording.sizes > 1))[first.lines.tokens]
+    translatable = first.lines.sums((shared[0] & lettered[0]) * belongs) + np.maximum(both / 2 - _LONGEST_NAME, 0) / 2
     return np.column_stack([np.ones(len(share)), share**3 * np.minimum(translatable, 1)])
 
 

@@ -12,7 +12,7 @@ from ftfy import fix_encoding
 from multivec.alignment.scorer import KINDS
 from multivec.bitext.held import HeldBlock, HeldPairs
 from multivec.bitext.score import CHANGED, Judge
-from multivec.errors import InputError
+from multivec.errors import InputError, warn
 from multivec.formats.cutting import Cutter
 from multivec.inputs.records import Record
 from multivec.inputs.sources import Parallel
@@ -33,6 +33,7 @@ REASONS = (
 )
 _WRONG, _CUT, _LANGUAGE, _UNTRANSLATED, _NUMBER, _PLACEHOLDER, _GARBLED, _DUPLICATE = range(len(REASONS))
 _KEPT = -1
+_ENOUGH = 500  # pairs
 _BY_KIND = {"shifted": _WRONG, "cut": _CUT, "copied": _UNTRANSLATED, "foreign": _LANGUAGE}
 _KIND_REASONS = np.array([_BY_KIND[kind.split("_")[0]] for kind in KINDS])
 
@@ -105,7 +106,10 @@ def clean(
     corpus: Parallel, held: HeldPairs, space: Space | None, threshold: float, noise: float | None, keep: list[int]
 ) -> Cleaned:
     judge = Judge(held.pairing(space), noise)
-    judge.warn_if_weak(held.langs)
+    if space is None and held.count < _ENOUGH:
+        warn(f"{held.count} pairs are too few to learn which are no translations; give a model of more (--model)")
+    else:
+        judge.warn_if_weak(held.langs)
     judged = []
     with progress.task("Checking", held.count, "pairs") as task:
         for found in in_order(lambda block: _judged(block, judge, threshold, keep), held, None):

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO
@@ -11,6 +12,7 @@ from multivec.errors import InputError
 from multivec.formats.cutting_tables import cut_columnar, cut_workbook
 from multivec.inputs import subtitles
 from multivec.inputs.catalogues import is_compiled
+from multivec.inputs.file_names import file_language
 from multivec.inputs.layout import Request
 from multivec.inputs.markup import UNITS
 from multivec.inputs.pairs import is_xml
@@ -58,6 +60,9 @@ class Cutter:
             raise InputError(f"cleaning {corpus.name} needs {wanted}")
         self._cuts = [_cut_for(path, is_side=len(outputs) > 1) for path, _ in self._sources]
         inputs = [path for path, _ in self._sources]
+        marks = [[file_language(path) for path in paths] for paths in (inputs, outputs)]
+        if marks[0] != marks[1] == marks[0][::-1]:
+            raise InputError("the outputs' languages are in another order than the inputs'; swap them")
         for number, (output, source) in enumerate(zip(outputs, inputs, strict=True)):
             check_copy(output, source, *inputs, *outputs[:number], force=force)
 
@@ -118,7 +123,8 @@ def _cut_lines(path: str, encoding: str | None, out: IO[bytes], places: Collecti
 
 def _cut_markup(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
     """A parser would not give the other units back byte for byte. The white space before an element goes with it."""
-    doomed = {place[:2] for place in places}
+    counts = Counter(place.first for place in places)
+    doomed = {(place.first, 0 if counts[place.first] == place.segments else place.last) for place in places}
     unit = element = depth = 0  # the last two within a unit
     cut_depth = None
     with _text_of(path, encoding, out) as (stream, write):

@@ -31,7 +31,10 @@ def _cut_sheet(sheet: Any, rows: list[int]) -> None:
         if row + 1 < following:
             sheet.move_range(CellRange(None, 1, row + 1, width, following - 1), rows=-gone, translate=True)
         for below in range(row + 1, following):
-            sheet.row_dimensions[below - gone].height = sheet.row_dimensions[below].height
+            new, old = sheet.row_dimensions[below - gone], sheet.row_dimensions[below]
+            new.height, new.hidden, new.outlineLevel = old.height, old.hidden, old.outlineLevel
+    for row in range(last - len(rows) + 1, last + 1):
+        sheet.row_dimensions.pop(row, None)
     sheet.delete_rows(last - len(rows) + 1, len(rows))
     for cell in (cell for cells in sheet.iter_rows(rows[0]) for cell in cells if cell.hyperlink):
         cell.hyperlink.ref = cell.coordinate

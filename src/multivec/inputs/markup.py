@@ -32,6 +32,8 @@ class Unit(NamedTuple):
     id: str
     texts: list[Segment]  # the source comes first
     number: int  # in the file, from 1
+    segments: int = 0  # in XLIFF, if there are several
+    context: str = ""  # where it is used, if that gives it a purpose of its own
 
 
 def element_numbers(unit: Any) -> dict[Any, int]:

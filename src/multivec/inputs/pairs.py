@@ -85,8 +85,12 @@ def _read_pairs(path: PathLike, request: Request) -> PairFile:
 
 
 def _table_records(layout: Layout) -> Iterator[Record]:
-    """Without a column of ids, a row goes by its line."""
+    """Without a column of ids, a row goes by its line. Its other cells, and a key, set it apart from a duplicate."""
     column = layout.columns[2] if layout.columns[2:] else own_id_column(layout)
+    header = layout.table.header
+    serial = [] if column is None or (header and "key" in header[column].lower()) else [column]
+    others = [index for index in range(layout.table.width) if index not in (*layout.columns[:2], *serial)]
     for row, cells in layout.rows():
         name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
-        yield Record((cells[0], cells[1]), name, Place(row.line, row.line + row.more_lines, row.sheet))
+        context = "\0".join(row.cells[index] for index in others if index < len(row.cells))
+        yield Record((cells[0], cells[1]), name, Place(row.line, row.line + row.more_lines, row.sheet), context)

@@ -9,6 +9,7 @@ class Place(NamedTuple):
     first: int
     last: int
     sheet: str = ""
+    segments: int = 0  # of an XLIFF unit that has several
 
 
 class Record(NamedTuple):

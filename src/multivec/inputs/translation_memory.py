@@ -82,9 +82,13 @@ def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name:
         if place := places(tuple(text.lang for text in unit.texts[:200])):
             pairs += 1
             first, second = unit.texts[place[0]], unit.texts[place[1]]
-            where = Place(unit.number, unit.texts[max(place)].part)  # never the source's, which others translate
+            where = Place(unit.number, unit.texts[max(place)].part, segments=unit.segments)  # never the source
             yield Record(
-                (first.text, second.text), unit.id or str(pairs), where, first.codes, first.codes != second.codes
+                (first.text, second.text),
+                unit.id or str(pairs),
+                where,
+                first.codes + unit.context,
+                first.codes != second.codes,
             )
         else:
             skipped += 1

@@ -1,5 +1,6 @@
 """XLIFF 1.2 (`trans-unit`) and 2.x (`unit`): a pair for each segment. Suggestions and notes are not read."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -7,6 +8,7 @@ from multivec.inputs.codes import code_signature, plain_text, unit_codes
 from multivec.inputs.markup import XML_LANG, Segment, Unit, element_numbers, local_name
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
+_SERIAL = re.compile(r"[A-Za-z]{0,4}[-_]?\d{0,7}")  # any other id is a key that a program asks for
 
 
 def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[Unit]:
@@ -27,8 +29,17 @@ def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[U
             is_copy = translation == texts[0].text and state in _UNTRANSLATED
             if not is_copy and marks.get("equiv-trans") != "no":  # which is a share of a merged translation
                 lang = marks.get(XML_LANG) or second
-                texts.append(Segment(lang, translation, code_signature(target), parts.get(target, 0)))
-        yield Unit(element.get("id", "") + (f"/{number}" if len(found) > 1 else ""), texts, place)
+                texts.append(
+                    Segment(
+                        lang,
+                        translation,
+                        code_signature(target),
+                        parts.get(holder if local_name(holder) == "segment" else target, 0),
+                    )
+                )
+        name = element.get("id", "") + (f"/{number}" if parts else "")
+        key = element.get("resname") or element.get("name") or ("" if _SERIAL.fullmatch(name) else name)
+        yield Unit(name, texts, place, len(found) if parts else 0, f"{settings.get('original', '')}\0{key}")
 
 
 def _segments(holder: Any) -> list[tuple[Any, Any, Any]]:

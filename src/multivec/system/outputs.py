@@ -87,7 +87,9 @@ def check_inputs_survive(path: PathLike | None, *inputs: PathLike | None) -> Non
     if inputs.count("-") > 1:
         raise InputError("standard input (-) can be read only once; give a file for the other")
     if path is not None and not is_pipe(path) and any(_overwrites(Path(path), name) for name in inputs):
-        raise InputError(f"{path} is also an input, and would be overwritten; choose another name for the output")
+        raise InputError(
+            f"{path} is also an input or another output, and would be overwritten; choose another name for the output"
+        )
 
 
 def side_file(path: PathLike, ending: str) -> Path:

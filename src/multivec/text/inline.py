@@ -8,14 +8,18 @@ _HTML = (
 )
 # A bare <file> is a word to translate, as in a command's usage.
 _TAG = rf"<(?:/[A-Za-z][\w:.-]*|(?i:{_HTML})|[A-Za-z][\w:.-]*(?: ?/| +[\w:-]+ ?=[^<>\n]{{0,2000}}))>"
-_PRINTF = r"%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Ljzt])?[A-Za-z@]"
+_PRINTF = (  # but %-encoding and %1custom are words
+    r"(?!%[-\d]+[a-z]{3})%(?:\d+\$|\(\w+\))?[-+#0']*(?:\d+|\*)?(?:\.(?:\d+|\*))?(?:hh?|ll?|[Ljzt])?[A-Za-z@]"
+)
 _PLACEHOLDER = (
     rf"%%|%[A-Za-z_]{{3,}}%|%[A-Z][A-Z_\d]{{2,}}|%\{{\w+\}}|%<\w+>|(?<!\d){_PRINTF}|(?<![\d%])%\d(?![\dA-F])"
     r"|\$\([\w.]+\)|\$\{[\w.]+\}|\$[A-Za-z]\w*\$|\{\{ ?[\w.]+ ?\}\}|\{[\w.]*(?:![rs])?(?::[^\s{}]{1,20})?\}"
 )
 _ADDRESS = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
 _INLINE = re.compile(f"({_TAG})|{_ADDRESS}|({_PLACEHOLDER})")
+_DATE_PARTS = set("AbBHIjklmMRTyYZ")
 _SIGNS = re.compile(r"[<%${@]|://|www\.")
+_CHOICE = re.compile(r"\{ ?(\w+) ?, ?(?:plural|select)")  # ICU's, in whose branches braces hold text
 _OPENED = re.compile(r"<([A-Za-z][\w:.-]*)>")
 
 
@@ -34,6 +38,8 @@ def placeholders(line: str) -> list[str]:
     """The placeholders and the tags' names, in a form that a right translation shares."""
     if not _SIGNS.search(line):
         return []
+    if choices := _CHOICE.findall(line):
+        return sorted(set(choices))
     found = [f"<{name.lower()}" for name in _OPENED.findall(line) if f"</{name}>" in line and not _is_html(name)]
     formats = []
     for tag, placeholder in _INLINE.findall(line):
@@ -47,9 +53,9 @@ def placeholders(line: str) -> list[str]:
 
 
 def _arguments(formats: list[str]) -> list[str]:
-    """Each printf format's argument, precision and type. The parts of a date may come in any order."""
-    if any(format[-1] not in "cdefgiopsuxX@" for format in formats):
-        return [format[-1] for format in formats]
+    """Each printf format's argument, precision and type. A date has the parts that its language uses."""
+    if len(formats) > 1 and any(format[-1] in _DATE_PARTS for format in formats):
+        return ["a date"]
     numbers = [found[1] if (found := re.match(r"%(\d+)\$", format)) else n for n, format in enumerate(formats, 1)]
     kinds = ("".join(re.findall(r"\.\d+|.$", format)) for format in formats)
     return list({f"%{number}${kind}" for number, kind in zip(numbers, kinds, strict=True)})

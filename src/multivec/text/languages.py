@@ -14,7 +14,7 @@ from multivec.errors import InputError
 UNNAMED = "und"  # BCP 47 for a language that nobody has named
 UNNAMED_PAIR = ("src", "tgt")  # the sides of a parallel corpus whose languages nobody has named
 PLACEHOLDERS = frozenset({UNNAMED, *UNNAMED_PAIR})
-CHOOSING_TWO = "--langs in train, or --lang and --to in other commands (in Python, langs=)"
+CHOOSING_TWO = "--langs in train, terms and clean, or --lang and --to in other commands (in Python, langs=)"
 
 # Codes of major languages that a file more often holds as words.
 _EVERYDAY = re.compile(

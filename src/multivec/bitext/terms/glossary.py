@@ -18,6 +18,7 @@ from multivec.system.files import PathLike
 from multivec.text.tokenizers import tokenize
 
 _OTHER, _LEAST_OTHER = 0.2, 3  # the score and the count of a further translation
+_LEAST_ASKED = 0.05
 _EXAMPLE_TOKENS = 10
 
 
@@ -50,7 +51,8 @@ def find_terms(held: HeldPairs, space: Space | None, asked: list[str] | None, k:
         entries = all_terms(sides, classes, min_count)
     else:
         wanted = {tuple(tokenize(text, pairing.turned(pairing.rules)[0])): text for text in asked}
-        known = {entry.words: entry for entry in looked_up(sides, classes, list(wanted))}
+        found = looked_up(sides, classes, list(wanted))
+        known = {entry.words: entry for entry in found if entry.choices[0].votes >= _LEAST_ASKED * len(entry.starts)}
         if missing := [text for words, text in wanted.items() if words not in known]:
             warn(f"{len(missing):,} of the terms have no translation in {held.name}, such as {missing[:3]!r:.200}")
         entries = [known[words] for words in wanted if words in known]

@@ -29,7 +29,7 @@ class Speller:
         self._numbers = {word: number for number, word in enumerate(side.words)}
 
     def uninflected(self, starts: np.ndarray, length: int) -> str:
-        """Like `spelt`. But a word that needs another after it gives way to its stem, if that ends sentences: stabil."""
+        """Like `spelt`, but a word that needs another after it gives way to a stem that does not: stabil."""
         text, word = self.spelt(starts, length), self._side.tokens[starts[0]]
         if length > 1 or not text.islower() or self._closing[word] > _SELDOM:
             return text

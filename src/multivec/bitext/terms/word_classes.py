@@ -23,8 +23,9 @@ whose why will with within without won would wouldn yes yet you your yours yours
 """
 _ENGLISH_WORDS = frozenset(_ENGLISH.split())
 _ENGLISH_SHARE = 0.12  # of the words of an English text are those, even in software
-_COMMON, _SHORT, _AT_A_BREAK = 0.001, 4, 0.06
+_COMMON, _SHORT, _AT_A_BREAK = 0.0005, 5, 0.06
 _TOP, _LEAST_COUNT, _LINKED_TO_CONTENT = 500, 10, 0.4
+_TIED, _LEAST_TIED = 0.95, 8
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
 _IDENTIFIER = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
 _JOINING = ("-", "'")
@@ -38,7 +39,7 @@ class Classes(NamedTuple):
     wordy: np.ndarray  # it has letters or digits
     usable: np.ndarray  # it may be part of a term
     content: np.ndarray  # and may begin or end one
-    joined: np.ndarray  # it is one word with the token before it, by a hyphen; one more entry stands for the end
+    joined: np.ndarray  # it is one word with the token before it, as by a hyphen; one more entry stands for the end
     begins_sentence: np.ndarray
     is_english: bool
 
@@ -97,7 +98,7 @@ def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_
     in_code = (before(among(_CODE_SIGNS) & ~joins) & ~side.spaced) | after(among(("-", "=")) & ~joins & ~side.spaced)
     usable = is_word[side.tokens] & ~is_name & ~in_code
     hyphens = joins & among(("-",))  # l'image and user's are two words
-    joined = np.append(hyphens | before(hyphens), False)
+    joined = np.append(hyphens | before(hyphens) | _cut_apart(side, usable & before(usable) & ~side.spaced), False)
     is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
     return Classes(
@@ -108,3 +109,13 @@ def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_
         side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins),
         is_english,
     )
+
+
+def _cut_apart(side: LinkedSide, touching: np.ndarray) -> np.ndarray:
+    """In a script without spaces: two tokens of which one hardly occurs without the other are one word, as 特 朗普."""
+    at = np.flatnonzero(touching)
+    first, second = side.tokens[at - 1], side.tokens[at]
+    _, pairs, counts = np.unique(first.astype(np.int64) << 32 | second, return_inverse=True, return_counts=True)
+    tied = np.zeros(len(touching), bool)
+    tied[at] = counts[pairs] >= np.maximum(_TIED * np.minimum(side.counts[first], side.counts[second]), _LEAST_TIED)
+    return tied
