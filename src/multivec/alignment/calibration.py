@@ -22,6 +22,7 @@ from multivec.vectors.vocabulary import Vocabulary
 _FIT_TOKENS, _SURVEY_TOKENS = 40_000, 400_000  # of a side: to fit on, and to look for foreign words in
 _LONGEST = 200  # tokens; of a longer pair only the start is used
 _CORE = 15  # the commonest words, which nearly every line of a language has some of
+_NEAR_MISSES = 0.2  # their share among wrong lines
 _ROUNDS, _RIDGE = 10, 0.3
 
 
@@ -45,7 +46,8 @@ def fit_scorer(
 
 def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> Scorer:
     """The sample is itself a mixture of translations and noise; expectation maximisation takes it apart."""
-    found, spoilt = _examples(scorer, lexicons, *(_sample(bitext, _FIT_TOKENS, shift) for shift in (0, 1)))
+    sample, following = (_sample(bitext, _FIT_TOKENS, shift) for shift in (0, 1))
+    found, spoilt = _examples(scorer, lexicons, sample, following)
     rows = {kind: np.vstack([found[kind], spoilt[kind]]) for kind in KINDS}
     good = np.ones(len(found[KINDS[0]]))
     # Too low a share of noise would confirm itself, so the estimate starts high and comes down.
@@ -66,7 +68,13 @@ def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[LexicalM
     # On the second way's pairs alone, whose lengths give nothing away.
     right, wrong = (np.split(rows["shifted"], 4)[part] @ scorer.coefficients["shifted"] for part in (1, 3))
     skill = np.average((right < wrong) + (right == wrong) / 2, weights=np.split(good, 2)[1] + 1e-9)
-    return replace(scorer, noise=tuple(map(float, noise.values())), skill=float(skill))
+    # Near misses come in last: they are too like translations to tell the mixture apart by.
+    near = [content_features(lexicon, scorer, sample[0], _near_misses(sample[1])) for lexicon in lexicons]
+    weights = np.concatenate([good, (1 - _NEAR_MISSES) * good, _NEAR_MISSES * good])
+    with one_blas_thread:
+        examples, labels = np.vstack([rows["shifted"], *near]), np.repeat([0, 1, 1], len(good))
+        fitted["shifted"] = fit_logistic(examples, labels, _RIDGE, weights, fitted["shifted"])[0]
+    return replace(scorer, coefficients=fitted, noise=tuple(map(float, noise.values())), skill=float(skill))
 
 
 def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
@@ -128,6 +136,17 @@ def _alike(first: Batch, second: Batch) -> Batch:
     """For each pair, the second side of another of about its length: a wrong line that only its words give away."""
     order = np.argsort(first.lines.lengths, kind="stable")
     return Batch(second.wording, second.lines.take(np.roll(order, 1)[np.argsort(order)]))
+
+
+def _near_misses(batch: Batch) -> Batch:
+    """Each line with a stretch of other words, as when a web page fills one template differently."""
+    lines, random = batch.lines, np.random.default_rng(0)
+    changed = np.ceil(lines.lengths * random.uniform(0.3, 0.7, lines.line_count))
+    offsets = lines.positions - (random.random(lines.line_count) * (lines.lengths - changed + 1) // 1)[lines.owners]
+    is_changed = (offsets >= 0) & (offsets < changed[lines.owners])
+    return Batch(
+        batch.wording, Lines(np.where(is_changed, random.permutation(lines.tokens), lines.tokens), lines.starts)
+    )
 
 
 def _cut(batch: Batch, random: np.random.Generator) -> Batch:

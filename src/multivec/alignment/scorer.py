@@ -16,7 +16,7 @@ ByKind = dict[str, np.ndarray]
 _WIDTHS = dict(zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True))  # of the features
 USUAL_NOISE = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # each kind's share, where none was estimated
 _LEAST_NOISE = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # in any corpus
-_FOREIGN_NOISE = (0.35, 0.04, 0.04, 0.02, 0.003, 0.003)  # in one that training did not see
+_FOREIGN_NOISE = (0.28, 0.04, 0.04, 0.02, 0.003, 0.003)  # in one that training did not see
 _LONGEST_LABEL = 3
 _BLIND = 0.7
 _FAMILIAR = 4  # the count from which a word shows its language; a rarer one may be known only from the line in question

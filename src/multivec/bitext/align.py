@@ -16,6 +16,7 @@ from multivec.text.tokenizers import Block
 
 LINKED = 0.1  # the product of a link's two posteriors
 _OFTEN_UNLINKED = 0.2  # a word's odds of having no link
+_FIRM = 0.85  # the confidence of a link that a word may lean on
 _LEANING = 0.5  # of a link's confidence goes to a word that only leans on it
 
 
@@ -77,15 +78,22 @@ def _links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np.ndarr
     chosen = found.agreement > LINKED
     places, confidences = found.places[:, chosen], np.sqrt(found.agreement[chosen]).clip(max=1)
     all_places, all_confidences = [places], [confidences]
-    for side, batch in enumerate((first, second)):
-        wording, tokens = batch.wording, batch.lines.tokens
-        leans = wording.lettered[tokens] & (emissions.nulls[side] * (1 - emissions.rarities[side]) > _OFTEN_UNLINKED)
-        leans[places[side]] = False
+    unlinked = [batch.wording.lettered[batch.lines.tokens] for batch in (first, second)]
+    unlinked[0][places[0]] = unlinked[1][places[1]] = False
+    for side, (batch, other) in enumerate(((first, second), (second, first))):
+        leans = unlinked[side] & (emissions.nulls[side] * (1 - emissions.rarities[side]) > _OFTEN_UNLINKED)
         heads, firsts = np.unique(places[side], return_index=True)
-        firsts = firsts[(batch.lines.positions[heads] > 0) & leans[heads - 1] & wording.meaningful[tokens[heads]]]
+        is_head = batch.wording.meaningful[batch.lines.tokens[heads]] & (confidences[firsts] > _FIRM)
+        is_matched = _follow(unlinked[1 - side], other)[places[1 - side, firsts]]  # by a word of the other language
+        firsts = firsts[is_head & _follow(leans, batch)[heads] & ~is_matched]
         all_places.append(places[:, firsts] - np.eye(2, dtype=int)[side, :, None])
         all_confidences.append(confidences[firsts] * _LEANING)
     return np.hstack(all_places), np.hstack(all_confidences)
+
+
+def _follow(marked: np.ndarray, batch: Batch) -> np.ndarray:
+    """Whether each token comes right after a marked one of its line."""
+    return np.roll(marked, 1) & (batch.lines.positions > 0)
 
 
 def _by_line(links: list[Any], lines: np.ndarray, side: Read) -> list[list[Any]]:

@@ -16,7 +16,7 @@ from multivec.text.lines import slices
 from multivec.vectors.csls import SHORTLIST, by_csls
 
 _BLOCK_RESULTS = 1 << 17
-_LINKS = 0.6  # the weight of the root of that share
+_LINKS = 1.0  # the weight of the root of the share of links
 
 
 def lexicon(
