@@ -3,6 +3,7 @@
 import lzma
 import os
 import random
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
+import psutil
 import regex
 
 Result = TypeVar("Result")
@@ -76,14 +78,14 @@ def prepared(data: str | Path, name: str) -> Path:
     return path
 
 
-def general_model(data: str | Path, saved: Path | None) -> Any:
-    """Of all of parallel-en-de, as raw text and with no flags. It is kept at `saved`, if that is given."""
+def general_model(data: str | Path, saved: Path | None, langs: tuple[str, str] = ("en", "de")) -> Any:
+    """Of all of parallel-en-de or its like, as raw text and with no flags. It is kept at `saved`, if that is given."""
     import multivec
 
     if saved and saved.exists():
         return multivec.load(saved)
-    sides = (lines(data, f"parallel-en-de/*.{lang}.xz") for lang in ("en", "de"))
-    model = multivec.train(multivec.Parallel(*sides, langs=("en", "de")), progress=False)
+    sides = (lines(data, f"parallel-{'-'.join(langs)}/*.{lang}.xz") for lang in langs)
+    model = multivec.train(multivec.Parallel(*sides, langs=langs), progress=False)
     if saved:
         model.save(saved)
     return model
@@ -110,6 +112,18 @@ def gensim_options(settings: Any) -> dict[str, Any]:
 def timed(function: Callable[[], Result]) -> tuple[Result, float]:
     start = time.perf_counter()
     return function(), time.perf_counter() - start
+
+
+def measured_command(*arguments: object) -> tuple[float, int]:
+    """The seconds and the peak megabytes of a `multivec` command, from start to exit."""
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen([sys.executable, "-m", "multivec", *map(str, arguments), "-q"], stdout=subprocess.DEVNULL)
+    while process.poll() is None:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        sys.exit(process.returncode)
+    return time.perf_counter() - start, round(peak / 1e6)
 
 
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

@@ -2,18 +2,14 @@
 
 import argparse
 import random
-import subprocess
-import sys
 import tempfile
-import time
 import warnings
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import psutil
-from common import lines, prepared, print_table
+from common import lines, measured_command, prepared, print_table
 
 import multivec
 from multivec.system import progress
@@ -46,17 +42,7 @@ def cost(model: Path, data: Path, size: int, folder: Path) -> list[object]:
     for lang in ("en", "de"):
         with prepared(data, f"en-de.{lang}").open("rb") as stream:
             (folder / f"lines.{lang}").write_bytes(b"".join(islice(dict.fromkeys(stream), size)))
-    program = [sys.executable, "-c", "import sys, multivec.cli; sys.exit(multivec.cli.main())"]
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [*program, "mine", model, *sorted(folder.glob("lines.*"))[::-1], "-q"], stdout=subprocess.DEVNULL
-    )
-    while process.poll() is None:
-        peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    if process.returncode:
-        sys.exit(process.returncode)
-    return [f"{size:,}", time.perf_counter() - start, round(peak / 1e6)]
+    return [f"{size:,}", *measured_command("mine", model, *sorted(folder.glob("lines.*"))[::-1])]
 
 
 if __name__ == "__main__":

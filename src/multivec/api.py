@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from multivec import formats
 from multivec.checks import check_count, check_threshold
-from multivec.direction import choose_for_mapping, open_pairs
+from multivec.direction import choose_for_documents, choose_for_mapping, open_pairs
 from multivec.errors import InputError
 from multivec.inputs.frames import is_frame
 from multivec.inputs.sources import Parallel, Text
@@ -20,6 +20,7 @@ from multivec.system.outputs import check_output
 if TYPE_CHECKING:
     from multivec.bitext.clean import Cleaned
     from multivec.bitext.held import HeldPairs
+    from multivec.bitext.pair import Paired
     from multivec.bitext.terms import Glossary
 
 
@@ -116,13 +117,45 @@ def clean(
     from multivec.bitext import clean as cleaning
     from multivec.bitext.score import check_noise
 
-    check_threshold(threshold)
-    if not 0 <= threshold <= 1:
-        raise InputError(f"threshold is a probability, from 0 to 1, not {threshold:g}")
+    _check_probability(threshold)
     check_noise(noise)
     reasons = cleaning.checked_reasons(keep)
     with reporting.shown(progress):
         return cleaning.clean(*_held(pairs, model), threshold, noise, reasons)
+
+
+def pair(
+    first: Any,
+    second: Any,
+    model: Model | files.PathLike | None = None,
+    *,
+    langs: Sequence[str] | None = None,
+    lines: bool = False,
+    threshold: float = 0.0,
+    encoding: str | Sequence[str | None] | None = None,
+    progress: bool = True,
+) -> "Paired":
+    """Link the sentences of two documents that translate each other, or of two folders of them.
+
+    A side is a path, a list of Paths, or a list of paragraphs. With `lines`, each line or string is one sentence.
+    Without a model, the words are learned from the documents.
+    """
+    from multivec.bitext.pair import pair_documents
+    from multivec.inputs.document_pairs import DocumentPairs
+
+    _check_probability(threshold)
+    with reporting.shown(progress):
+        given = first if isinstance(first, DocumentPairs) else DocumentPairs(first, second, langs)
+        space = None if model is None else _space_of(model)
+        documents = list(given.read(encoding, lines))
+        chosen = choose_for_documents(space, given, documents[0]) if space else given.langs
+        return pair_documents(given, documents, chosen, space, threshold)
+
+
+def _check_probability(threshold: float) -> None:
+    check_threshold(threshold)
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold is a probability, from 0 to 1, not {threshold:g}")
 
 
 def _space_of(model: Model | files.PathLike) -> Space:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from multivec.errors import InputError, warn
 from multivec.inputs.file_names import file_language, language_in_name, warn_of_other_marks
@@ -17,6 +17,10 @@ from multivec.system.files import display_name
 from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, language_named, match_language
 from multivec.text.tokenizers import Block, tokenize
 from multivec.vectors.lookup import known_pairs
+
+if TYPE_CHECKING:
+    from multivec.inputs.document_pairs import DocumentPairs
+    from multivec.inputs.documents import Document
 
 _CHARACTERS, _WORDS = 20_000, 3000  # of a block that are looked at
 _LEAD, _LEAST_LEAD = 0.3, 3  # what "far better" is: a share of the words, and a number
@@ -130,6 +134,12 @@ def open_unaligned(space: Space, first: Any, second: Any, lang: str | None, to: 
     (head, one), (other_head, other) = texts[0].open("spaces", lang).peek(), texts[1].open("spaces", to).peek()
     chosen = _directed(space, lang, to, labels, [text.mark for text in texts], [*head, *other_head] if head else [])
     return replace(one, langs=(chosen.lang,)), replace(other, langs=(chosen.to,))
+
+
+def choose_for_documents(space: Space, given: "DocumentPairs", first_two: Sequence["Document"]) -> Direction:
+    heads = [document.text(0, _WORDS) for document in first_two]
+    lang, to = given.langs if given.langs_given else (None, None)
+    return _directed(space, lang, to, given.langs, [], heads)
 
 
 def choose_for_files(

@@ -1,13 +1,18 @@
 """A translation table as the aligner's lexicon."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from multivec.alignment import kernels
 from multivec.alignment.batch import Batch
+from multivec.alignment.keys import spell
 from multivec.alignment.table import TranslationTable
 from multivec.text.lines import Lines, ranges
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 _WORD_SHARE = 0.6  # of the lift between frequent words; their stems give the rest
 # By the stems' letters: occurrences that a unit needs before its own counts weigh as much as what it backs off to.
@@ -43,6 +48,21 @@ class TableLexicon:
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
         words = self.words(0, first.wording.keys_for(self._stem)), self.words(1, second.wording.keys_for(self._stem))
         return TableEmissions(self, words, first.lines, second.lines)
+
+    def lifts_between(self, first: list[str], second: list[str]) -> "sparse.csr_array":
+        """Of each two words, as far as the counts give them: without what the kernel adds for spelling and rarity."""
+        from scipy import sparse
+
+        one, other = self.words(0, spell(first, self._stem)), self.words(1, spell(second, self._stem))
+        starts, partners, counts = self.links
+        shape = len(self.keys[0]) + 1, len(self.keys[1]) + 1
+        table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
+        table.eliminate_zeros()
+        words, stems = (table[one.ids[:-1, level]][:, other.ids[:-1, level]].tocoo() for level in (0, 1))
+        words.data *= one.weights[words.row, 0] * other.weights[words.col, 0]
+        stems.data *= one.weights[stems.row, 1] * other.weights[stems.col, 1]
+        stems.data *= 1 - one.weights[stems.row, 2] * other.weights[stems.col, 2]
+        return words.tocsr() + stems.tocsr()
 
     def words(self, side: int, keys: np.ndarray) -> WordOdds:
         """`keys` come from `spell`."""

@@ -32,6 +32,15 @@ class Placed(NamedTuple):
     stems: np.ndarray
 
 
+def centred_vectors(
+    lookup: Lookup, words: list[str], centre: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Unit vectors as seen from the middle of the language, and whether each word has one."""
+    _, vectors, known = lookup.find(words)
+    centre = unit(lookup.language.frequent_vectors(_FREQUENT)).mean(axis=0) if centre is None else centre
+    return unit(unit(vectors) - centre) * known[:, None], known
+
+
 class VectorLexicon:
     """Lifts grow exponentially with CSLS, in units of how near the model's nearest words are."""
 
@@ -51,8 +60,7 @@ class VectorLexicon:
         return Scorer(tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups), None, coefficients)
 
     def _placed(self, side: int, batch: Batch) -> Placed:
-        _, vectors, known = self._lookups[side].find(batch.wording.words)
-        vectors = unit(unit(vectors) - self._centres[side]) * known[:, None]
+        vectors, known = centred_vectors(self._lookups[side], batch.wording.words, self._centres[side])
         penalties = np.where(known, self._scale / 2 * hubness(vectors, self._heads[1 - side]), _SHARPNESS)
         return Placed(vectors * self._scale**0.5, penalties, (~known).astype(np.float32), batch.wording.keys[:-1, 1])
 

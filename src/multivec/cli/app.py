@@ -23,6 +23,7 @@ _COMMANDS = {
     "analogy": "words:analogy",
     "similarity": "texts:similarity",
     "embed": "texts:embed",
+    "pair": "memories:pair",
     "terms": "memories:terms",
     "clean": "memories:clean",
     "align": "bitext:align",

@@ -201,6 +201,26 @@ def alignment(
     _show(result, json, ["AER", "precision", "recall", "pairs", "tokens covered"], row)
 
 
+@app.command
+def pairing(
+    found: Annotated[File, Parameter(help="The JSON that `multivec pair --lines` wrote.")],
+    gold: Annotated[File, Parameter(help="Lines such as [0, 1]:[0], from 0; or a folder of NAME.gold files.")],
+    /,
+    *,
+    json: Json = False,
+    quiet: Quiet = False,
+) -> None:
+    """Strict F1, precision and recall of links between sentences.
+
+    Example:
+      multivec evaluate pairing book.json book.gold
+    """
+    with _reading(quiet, found, gold):
+        result = evaluation.pairing(found, gold)
+    row = [result.f1, result.precision, result.recall, f"{result.links:,}", f"{result.documents:,}"]
+    _show(result, json, ["F1", "precision", "recall", "gold links", "documents"], row)
+
+
 def _reading(quiet: bool, *inputs: str | None) -> AbstractContextManager[None]:
     check_inputs_survive(None, *inputs)
     return progress.shown(not quiet)

@@ -1,4 +1,4 @@
-"""Commands that take a translation memory to a result in one go."""
+"""Commands that take documents or a translation memory to a result in one go."""
 
 from typing import Annotated
 
@@ -60,13 +60,14 @@ def terms(
       multivec terms news.en news.de --words wanted.txt -o glossary.xlsx
     """
     from multivec.bitext.terms import Term
-    from multivec.formats.glossary import is_tbx, language_tags
+    from multivec.formats.glossary import is_tbx
+    from multivec.formats.markup import language_tags
 
     results, as_tbx = Results(output=output, json=json, force=force, quiet=quiet), is_tbx(output or "") and not json
     with results.working_on(first, second, model, words, format="tbx" if as_tbx else None):
         pairs = Parallel(first, second, langs, encoding_pair(encoding), header=header)
         if as_tbx and not model:
-            language_tags(pairs.langs)
+            language_tags(pairs.langs, "TBX")
         glossary = api.terms(pairs, model, words=word_list(words, encoding_pair(encoding)[0]), k=k, min_count=min_count)
         if as_tbx and output:
             glossary.save(output, force=force)
@@ -139,3 +140,44 @@ def clean(
         if count := cleaned.sources_with_variants:
             where = f"they are listed in {variants}" if variants else "--variants FILE lists them"
             progress.note(f"{count:,} sources have several translations, which are all kept; {where}.")
+
+
+def pair(
+    first: Annotated[File, Parameter(help="A document, or a folder of them: text, Markdown, HTML or subtitles.")],
+    second: Annotated[File, Parameter(help="Its translation, or a folder with files of the same names.")],
+    /,
+    *,
+    output: Annotated[
+        list[File] | None,
+        OUTPUT_FILE,
+        Parameter(help="Write to this file: .tmx, .xlsx, .csv, .tsv or .json. For a file a side, give it twice."),
+    ] = None,
+    lines: Annotated[bool, Parameter(show_default=False, help="Take each line as one sentence.")] = False,
+    threshold: Annotated[float, Parameter(metavar="SCORE", help="Leave out the pairs that are less probable.")] = 0.0,
+    langs: Langs = None,
+    model: OptionalModel = None,
+    encoding: Encoding = None,
+    json: Json = False,
+    force: Force = False,
+    quiet: Quiet = False,
+) -> None:
+    """Turn two translated documents into pairs of sentences.
+
+    The columns are the two texts, their probability and an id. JSON also lists the sentences without a partner.
+
+    Examples:
+      multivec pair book.de book.fr -o book.tmx
+      multivec pair manual/en manual/de -o pairs.en -o pairs.de
+    """
+    from multivec.formats.pairs import check_pair_outputs
+    from multivec.inputs.document_pairs import DocumentPairs
+
+    outputs = output or ["-"]
+    if json and outputs[1:]:
+        raise UsageError("--json writes one file, not one for each side")
+    with progress.shown(not quiet):
+        documents = DocumentPairs(first, second, langs)
+        inputs = [*documents.paths[0], *documents.paths[1], model]
+        check_pair_outputs(outputs, None if model else documents.langs, *inputs, json=json, force=force)
+        paired = api.pair(documents, None, model, lines=lines, threshold=threshold, encoding=encoding_pair(encoding))
+        paired.save(*outputs, json=json, force=force)

@@ -1,9 +1,7 @@
 """Results on their way out: tab-separated lines, JSON, or a spreadsheet."""
 
-import json
-import math
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +9,7 @@ from typing import Any
 from cyclopts import Parameter
 
 from multivec.cli.options import Force, Json, Output, Quiet
+from multivec.formats.json_text import json_lines, to_json
 from multivec.formats.table import tab_separated, write_table
 from multivec.system import progress
 from multivec.system.files import extension
@@ -53,7 +52,7 @@ class Results:
         """Stream rows as TSV with no header, or as one JSON array: of objects, or of bare values for one column."""
         if self.is_json:
             values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
-            write_lines(_json_array(values) if self.format == "json" else map(_json, values), self.output)
+            write_lines(json_lines(values, self.format), self.output)
         elif self.output and self.is_spreadsheet:
             write_table(self.output, header, ([_rounded(cell, decimals) for cell in row] for row in rows))
         else:
@@ -64,7 +63,7 @@ TO_THE_SCREEN = Results()
 
 
 def print_json(value: Any, output: str | None = None) -> None:
-    write_lines([_json(value, indent=None if Results(output=output).format == "jsonl" else 2)], output)
+    write_lines([to_json(value, indent=None if Results(output=output).format == "jsonl" else 2)], output)
 
 
 def write_lines(lines: Iterable[str], output: str | None = None) -> None:
@@ -78,26 +77,3 @@ def write_lines(lines: Iterable[str], output: str | None = None) -> None:
 
 def _rounded(value: Any, decimals: int) -> Any:
     return round(value, decimals) if isinstance(value, float) else value
-
-
-def _json(value: Any, indent: int | None = None) -> str:
-    return json.dumps(_plain(value), ensure_ascii=False, indent=indent)
-
-
-def _plain(value: Any) -> Any:
-    """JSON has no NaN, and knows nothing of NumPy."""
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if hasattr(value, "tolist"):
-        return _plain(value.tolist())
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _json_array(values: Iterable[Any]) -> Iterator[str]:
-    held = None
-    for value in values:
-        yield "[" if held is None else f"{held},"
-        held = _json(value)
-    yield "[]" if held is None else f"{held}\n]"

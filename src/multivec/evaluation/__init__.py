@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from multivec.evaluation.labels import classification
     from multivec.evaluation.links import alignment, alignment_error
+    from multivec.evaluation.sentences import pairing
     from multivec.evaluation.texts import retrieval, similarity
     from multivec.evaluation.words import analogy, lexicon
 
-__all__ = ["alignment", "alignment_error", "analogy", "classification", "lexicon", "retrieval", "similarity"]
-_MODULES = dict(zip(__all__, ["links", "links", "words", "labels", "words", "texts", "texts"], strict=True))
+__all__ = ["alignment", "alignment_error", "analogy", "classification", "lexicon", "pairing", "retrieval", "similarity"]
+_MODULES = dict(
+    zip(__all__, ["links", "links", "words", "labels", "words", "sentences", "texts", "texts"], strict=True)
+)
 
 
 def __getattr__(name: str) -> Any:

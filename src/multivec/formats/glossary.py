@@ -1,6 +1,5 @@
 """A glossary as a table, or as TBX-Basic in the form of ISO 30042:2008, which translation tools import."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import Any
@@ -9,26 +8,18 @@ from lxml import etree
 from lxml.builder import E
 
 from multivec.errors import InputError
+from multivec.formats.markup import language_tags, xml_text
 from multivec.formats.table import write_table
 from multivec.inputs.markup import XML_LANG
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import check_output
 from multivec.system.writing import atomic_write
-from multivec.text.languages import language_named
 
 _DOCTYPE = '<!DOCTYPE martif SYSTEM "TBXBasiccoreStructV02.dtd">'
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def is_tbx(path: PathLike) -> bool:
     return extension(path) in ("tbx", "xml")
-
-
-def language_tags(langs: Sequence[str]) -> list[str]:
-    tags = [tag for lang in langs if (tag := language_named(lang))]
-    if len(tags) < len(langs):
-        raise InputError("TBX must name its languages; give them with --langs en,de (in Python, Parallel(..., langs=))")
-    return tags
 
 
 def write_glossary(
@@ -39,7 +30,7 @@ def write_glossary(
     if not is_tbx(path):
         write_table(path, header, (row._replace(score=round(row.score, 4)) for row in rows))
         return
-    source, target = language_tags(langs)
+    source, target = language_tags(langs, "TBX")
     terms = [list(translations) for _, translations in groupby(rows, lambda row: row.term)]
     if not terms:
         raise InputError(f"no terms were found, and TBX cannot be empty, so {path} is not written")
@@ -53,7 +44,7 @@ def write_glossary(
 
 def _entry(number: int, rows: list[Any], source: str, target: str) -> Any:
     def term(text: str, example: str, *more: Any) -> Any:
-        return E.tig(E.term(_NOT_XML.sub(" ", text)), E.descrip(_NOT_XML.sub(" ", example), type="context"), *more)
+        return E.tig(E.term(xml_text(text)), E.descrip(xml_text(example), type="context"), *more)
 
     translations = (
         term(row.translation, row.example_translation, E.note(f"count {row.count}, score {row.score:.2f}"))

@@ -6,6 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import chain
 from pathlib import Path
 
 from multivec.errors import InputError, warn
@@ -14,6 +15,7 @@ from multivec.text.languages import is_unmistakable, language_named, match_langu
 
 _FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
 _FORMATS |= {"srt", "vtt", "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
+_FORMATS |= {"html", "htm", "xhtml", "markdown", "mdx", "rst"}
 
 
 def _language(part: str) -> str | None:
@@ -61,22 +63,32 @@ def warn_of_other_marks(
     return bool(clashes)
 
 
-def twins(firsts: list[str], seconds: list[str]) -> list[str]:
-    """For each first file, the second of the same name, but for the words that mark a whole side, as en and de do."""
+def matched_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, str], list[str]]:
+    """For each first file, the second of the same name, but for the words that mark a whole side, as en and de do.
+
+    Then the files that have no twin.
+    """
     words = [_words(paths) for paths in (firsts, seconds)]
     shared = [functools.reduce(operator.and_, map(Counter, side)) for side in words]
+    most = [Counter(word for word, n in Counter(chain(*map(set, side))).items() if 2 * n > len(side)) for side in words]
     readings = [
-        [_keys(side, Counter()) for side in words],
-        [_keys(words[0], shared[0] - shared[1]), _keys(words[1], shared[1] - shared[0])],
+        [_keys(words[0], marks[0] - marks[1]), _keys(words[1], marks[1] - marks[0])]
+        for marks in ([Counter[str]()] * 2, shared, most)
     ]
     keys = min(readings, key=lambda keys: len({*keys[0]} ^ {*keys[1]}))
     one, other = dict(zip(keys[0], firsts, strict=True)), dict(zip(keys[1], seconds, strict=True))
-    if alone := [path for key, path in (one | other).items() if key not in one or key not in other]:
+    alone = [path for key, path in (one | other).items() if key not in one or key not in other]
+    return {path: other[key] for key, path in one.items() if key in other}, alone
+
+
+def twins(firsts: list[str], seconds: list[str]) -> list[str]:
+    found, alone = matched_by_name(firsts, seconds)
+    if alone:
         raise InputError(
             f"the other side has no file named like {', '.join(alone[:5])}{', ...' if alone[5:] else ''}; "
             "give each file a twin of its name, or in Python two lists of Paths, which are paired in their order"
         )
-    return [other[key] for key in one]
+    return list(found.values())
 
 
 def check_order(firsts: list[str], seconds: list[str]) -> None:
@@ -103,7 +115,7 @@ def _keys(names: list[list[str]], marks: Counter[str]) -> list[tuple[tuple[str, 
     keys, seen = [], Counter[tuple[str, ...]]()
     for words in names:
         kept = words[::-1]
-        for mark in marks.elements():
+        for mark in (marks & Counter(words)).elements():
             kept.remove(mark)
         keys.append((tuple(kept), seen[tuple(kept)]))
         seen[tuple(kept)] += 1

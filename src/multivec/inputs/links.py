@@ -1,4 +1,4 @@
-"""Word alignments: a line of `i-j` links for each pair."""
+"""Word alignments, a line of `i-j` links for each pair; and sentence alignments, a line for each link."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ Link = tuple[int, int]
 _SURE = re.compile(r"(?:[\s,;]*+\d{1,9}+-\d{1,9}+(?![^\s,;]))*+[\s,;]*+", re.ASCII)
 _ANY = re.compile(r"(\d{1,9})([-sSpP?])(\d{1,9})(?:[-/]([sSpP]))?")
 _SHARED_TASK = re.compile(r"\s*(\d{1,6})\s+(\d{1,9})\s+(\d{1,9})(?:\s+([sSpP]))?(?:\s+[\d.]+)?\s*")
+_SENTENCES = re.compile(r"\s*\[([\d,\s]*)\]\s*[:\t]\s*\[([\d,\s]*)\]\s*(:.*)?")
 
 
 def read_links(path: PathLike, encoding: str | None = None) -> Iterator[list[Link]]:
@@ -68,3 +69,13 @@ def _by_pair(rows: list[re.Match[str]]) -> list[list[tuple[Link, bool]]]:
         if 0 not in (link := (int(row[2]), int(row[3]))):
             pairs[number - start].append((link, (row[4] or "S") in "sS"))
     return pairs
+
+
+def read_sentence_links(path: PathLike) -> Iterator[tuple[list[int], list[int]]]:
+    """Vecalign's `[0, 1]:[0]`, which counts from 0, as numbers from 1."""
+    for number, line in enumerate(read_lines(path), 1):
+        if found := _SENTENCES.fullmatch(line):
+            first, second = ([int(n) + 1 for n in re.findall(r"\d{1,9}", side)] for side in found.groups()[:2])
+            yield first, second
+        elif line.strip():
+            raise InputError(f"{display_name(path)}, line {number}: {line[:40]!r} is not a link such as [0, 1]:[0]")

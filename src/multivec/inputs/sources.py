@@ -172,9 +172,7 @@ class Parallel:
         ids: Iterable[Any] | None = None,
         header: bool | None = None,
     ) -> None:
-        encodings = [encoding] * 2 if encoding is None or isinstance(encoding, str) else list(encoding)
-        if len(encodings) != 2 or (target is None and encodings[0] != encodings[1]):
-            raise InputError(f"encoding must be one name, or a pair of names for two files, not {encoding!r}")
+        encodings = two_encodings(encoding, in_one_file=target is None)
         self._request = Request(encodings[0], header, id_column=id_column, langs=_two_languages(langs))
         self.links, self.ids = links, _ids(ids, id_column)
         source = as_frame(source) if target is None else source
@@ -300,6 +298,13 @@ class Parallel:
         for first, second, one, other in zip(*files, *names, strict=True):
             yield from in_step(first, second, (one, other) if one != other else ("the source", "the target"))
         _check_same_order(self._sides[0].ids, self._sides[1].ids)  # a column of ids is known only now
+
+
+def two_encodings(encoding: str | Sequence[str | None] | None, in_one_file: bool = False) -> list[str | None]:
+    encodings = [encoding] * 2 if encoding is None or isinstance(encoding, str) else list(encoding)
+    if len(encodings) != 2 or (in_one_file and encodings[0] != encodings[1]):
+        raise InputError(f"encoding must be one name, or a pair of names for two files, not {encoding!r}")
+    return encodings
 
 
 def _check_same_order(firsts: list[Any] | None, seconds: list[Any] | None) -> None:

@@ -37,10 +37,12 @@ FORMATS = {
     "json": Format("JSON", ("json", "txt"), _ANY_TEXT),
     "jsonl": Format("JSON Lines", ("jsonl", "ndjson"), _ANY_TEXT),
     "tbx": Format("a term base", ("tbx", "xml"), _ANY_TEXT),
+    "tmx": Format("a translation memory", ("tmx", "xml"), _ANY_TEXT),
+    "lines": Format("one side's lines", ("txt",), _ANY_TEXT),
     "xlsx": Format("a spreadsheet", ("xlsx",), (Kind.WORKBOOK,)),
 }
 _NEVER_WRITTEN = (
-    "xls xlsb xlsm ods tmx xliff xlf sdlxliff xml xhtml po pot srt vtt yaml yml toml doc docx odt rtf pptx pdf "
+    "xls xlsb xlsm ods xliff xlf sdlxliff xml xhtml po pot srt vtt yaml yml toml doc docx odt rtf pptx pdf "
     "png jpg jpeg svg parquet feather arrow avro sqlite db npz h5 hdf5 mat pkl pickle joblib pth onnx gguf ftz "
     "tar tgz tbz2 txz 7z rar lz4"
 )

@@ -1,0 +1,95 @@
+"""A new parallel corpus: as TMX, as a table, or as a file for each side."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
+from typing import Any, NamedTuple
+
+from lxml import etree
+from lxml.builder import E
+
+from multivec.errors import InputError
+from multivec.formats.json_text import json_lines
+from multivec.formats.markup import language_tags, xml_text
+from multivec.formats.table import write_table
+from multivec.inputs.file_names import file_language
+from multivec.inputs.markup import XML_LANG
+from multivec.system.files import PathLike, extension
+from multivec.system.outputs import FORMATS, check_output
+from multivec.system.writing import atomic_write
+from multivec.text.languages import PLACEHOLDERS, match_language
+
+_FORMATS = ("tmx", "csv", "xlsx", "json", "jsonl")
+
+
+class Row(NamedTuple):
+    first: str
+    second: str
+    score: float
+    id: str
+
+
+def check_pair_outputs(
+    paths: Sequence[PathLike], langs: Sequence[str] | None, *inputs: PathLike | None, json: bool, force: bool
+) -> str:
+    """Gives the format. `langs` is None while they are not known."""
+    if len(paths) not in (1, 2):
+        raise InputError("give one output, such as book.tmx, or one for each side, such as pairs.en and pairs.de")
+    named = extension(paths[0])
+    chosen = next((name for name in _FORMATS if named in FORMATS[name].extensions and named != "txt"), "tsv")
+    chosen = "lines" if paths[1:] else "json" if json and chosen != "jsonl" else chosen
+    marks = [match_language(file_language(path) or "", langs or ()) for path in paths]
+    if langs and marks == [*langs][::-1]:
+        raise InputError("the outputs' languages are in another order than the inputs'; swap them")
+    if chosen == "tsv" and marks[0] and named != "tsv":
+        raise InputError(f"{paths[0]} is named like one side; give an output for the other side too, or name it .tsv")
+    if langs and chosen == "tmx":
+        language_tags(langs, "TMX")
+    for number, path in enumerate(paths):
+        check_output(path, chosen, *inputs, *paths[:number], force=force)
+    return chosen
+
+
+def write_pairs(paths: Sequence[PathLike], format: str, links: Iterable[Any], langs: Sequence[str]) -> None:
+    """Only JSON has the links that lack a side."""
+    rows = rows_of(links)
+    if format == "tmx":
+        _write_tmx(paths[0], rows, language_tags(langs, "TMX"))
+    elif format in ("json", "jsonl"):
+        _write_lines(paths, zip(json_lines((link._asdict() for link in links), format)))
+    elif format == "lines":
+        _write_lines(paths, rows)
+    else:
+        header = [*(("source", "target") if {*langs} & PLACEHOLDERS else langs), "score", "id"]
+        write_table(paths[0], header, chain([header] * (format == "tsv"), rows))
+
+
+def rows_of(links: Iterable[Any]) -> Iterator[Row]:
+    return (
+        Row(link.first_text, link.second_text, link.score, f"{link.document}:{link.first[0]}")
+        for link in links
+        if link.first and link.second
+    )
+
+
+def _write_lines(paths: Sequence[PathLike], rows: Iterable[Sequence[Any]]) -> None:
+    with ExitStack() as stack:  # no file appears until all are written
+        streams = [stack.enter_context(atomic_write(path)) for path in paths]
+        for row in rows:
+            for stream, text in zip(streams, row, strict=False):
+                stream.write(f"{text}\n".encode(errors="backslashreplace"))
+
+
+def _write_tmx(path: PathLike, rows: Iterable[Row], tags: Sequence[str]) -> None:
+    from importlib.metadata import version
+
+    header = {"creationtool": "MultiVec", "creationtoolversion": version("multivec-toolkit"), "o-tmf": "MultiVec"}
+    header |= {"segtype": "sentence", "adminlang": "en", "srclang": tags[0], "datatype": "plaintext"}
+    with atomic_write(path) as stream:
+        stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
+        stream.write(etree.tostring(E.header(header)) + b"\n<body>\n")
+        for row in rows:
+            sides = (E.tuv({XML_LANG: tag}, E.seg(xml_text(text))) for tag, text in zip(tags, row[:2], strict=True))
+            unit = E.tu(E.prop(f"{row.score:.4f}", type="x-score"), *sides, tuid=xml_text("_".join(row.id.split())))
+            stream.write(etree.tostring(unit, encoding="UTF-8", pretty_print=True))
+        stream.write(b"</body>\n</tmx>\n")

@@ -1,0 +1,105 @@
+"""Which documents are to be paired, and their languages."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from multivec.errors import InputError, warn
+from multivec.inputs import pages, subtitles
+from multivec.inputs.documents import Document, of_lines, of_paragraphs, read_document
+from multivec.inputs.file_names import check_order, file_language, matched_by_name, pair_languages
+from multivec.inputs.origin import Origin
+from multivec.inputs.sources import two_encodings
+from multivec.system.files import display_name, extension
+from multivec.text.languages import UNNAMED_PAIR, checked_pair, is_unmistakable, language_named, match_language
+
+_EXTENSIONS = ("", "txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
+_NAMED_AT_MOST = 20
+
+
+class DocumentPairs:
+    """Each side is a file, a folder, a list of Paths, or the paragraphs of one document."""
+
+    def __init__(self, first: Any, second: Any, langs: Sequence[str] | None) -> None:
+        self._origins, self._sources = [Origin(first), Origin(second)], (first, second)
+        self.name = " and ".join(map(_name, self._sources, self._origins))
+        given = None if langs is None else checked_pair(langs)
+        if given and given[0].lower() == given[1].lower():
+            raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
+        paths = [origin.paths for origin in self._origins]
+        if all(origin.is_listing and origin.paths for origin in self._origins):
+            paths = self._twins(given)
+        elif len(paths[0] or [""]) != len(paths[1] or [""]):
+            raise InputError(f"{self.name} differ in their number of files; give two documents, or two folders")
+        else:
+            check_order(*paths)
+        if paths[0] and paths[0] == paths[1]:
+            raise InputError(
+                f"both sides are {self._origins[0].name}; give a document and its translation, or for files such as "
+                "a.en.html and a.de.html in one folder, choose with --langs en,de (in Python, langs=)"
+            )
+        self.paths, self.langs_given = paths, bool(given)
+        self.langs = given or self._named_languages() or UNNAMED_PAIR
+
+    def read(self, encoding: str | Sequence[str | None] | None, by_lines: bool) -> Iterator[tuple[Document, Document]]:
+        langs, encodings = self.langs, two_encodings(encoding)
+
+        def side(number: int) -> Iterator[Document]:
+            if not self.paths[number]:
+                texts, name = list(self._origins[number].items), f"the {('first', 'second')[number]} text"
+                if not all(isinstance(text, str) for text in texts):
+                    raise InputError(f"{name} must be a path, a list of Paths, or a list of strings")
+                yield of_lines(name, texts) if by_lines else of_paragraphs(name, texts, langs[number])
+            for path in self.paths[number]:
+                yield read_document(path, langs[number], encodings[number], by_lines)
+
+        return zip(side(0), side(1), strict=True)
+
+    def short_name(self, document: Document) -> str:
+        """Of a first side's document: its file's name, with the folders below the one that was given."""
+        source = self._sources[0]
+        if isinstance(source, str | os.PathLike) and self._origins[0].is_listing:
+            return Path(document.name).relative_to(source).as_posix()
+        return Path(document.name).name
+
+    def _twins(self, langs: tuple[str, str] | None) -> list[list[str]]:
+        """A manual's folder also holds pictures and style sheets, and may hold several languages."""
+        sides = []
+        for number, origin in enumerate(self._origins):
+            paths = [
+                path for path in origin.paths if extension(path) in _EXTENSIONS or file_language(f"a.{extension(path)}")
+            ]
+            marked = [path for path in paths if langs and match_language(file_language(path) or "", [langs[number]])]
+            is_mixed = len(set(map(file_language, paths)) - {None}) > 1
+            sides.append(marked if marked and is_mixed else paths)
+            if not sides[-1]:
+                raise InputError(
+                    f"{_name(self._sources[number], origin)} has no document; their names end in .txt, .md, .html, "
+                    ".srt, .vtt or a language, such as .de"
+                )
+        twins, alone = matched_by_name(*sides)
+        if not twins:
+            raise InputError(f"no file has a twin of its name in {self.name}, such as {alone[0]}; name them alike")
+        warn_of_left_out("the other side has no file of the name", alone)
+        return [list(twins), list(twins.values())]
+
+    def _named_languages(self) -> tuple[str, str] | None:
+        """By the files' names, or else by the folders' own, as in en/index.html and de/index.html."""
+        found = set(map(pair_languages, *self.paths))
+        if len(found) == 1 and None not in found:
+            return found.pop()
+        folders = [reversed(Path(paths[0]).parent.parts) if paths else () for paths in self.paths]
+        names = next(((a, b) for a, b in zip(*folders, strict=False) if a != b), ("", ""))
+        first, second = (language_named(name) if len(name) == 2 or is_unmistakable(name) else None for name in names)
+        return (first, second) if first and second and first != second else None
+
+
+def warn_of_left_out(reason: str, names: Sequence[str]) -> None:
+    if names:
+        more = f" and {len(names) - _NAMED_AT_MOST:,} more" if names[_NAMED_AT_MOST:] else ""
+        warn(f"left out, since {reason}: {', '.join(names[:_NAMED_AT_MOST])}{more}")
+
+
+def _name(source: Any, origin: Origin) -> str:
+    return display_name(source) if isinstance(source, str | os.PathLike) else origin.name
