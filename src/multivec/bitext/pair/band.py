@@ -11,7 +11,7 @@ from multivec.bitext.pair.kernels import GAPS, SHAPES, Rows
 from multivec.text.lines import ranges
 
 # A step is taken if it is likelier than this. A sentence without a partner matters less than a pair.
-_WORTH_TAKING, _GAP_WORTH = 0.4, 0.6
+_WORTH_TAKING, _GAP_WORTH = 0.3, 0.6
 
 
 class Steps(NamedTuple):

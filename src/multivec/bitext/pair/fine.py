@@ -15,7 +15,7 @@ from multivec.bitext.pair.rough import Rough, Task
 from multivec.bitext.pair.sides import ENDINGS, Part
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # written by benchmarks/pairing.py --refit
-_DECAY = 5.0  # the log odds that a word loses for standing at the other end from its partner
+_DECAY = 4.0  # the log odds that a word loses for standing at the other end from its partner
 _NEARBY = 15  # sentences
 
 Features = dict[str, np.ndarray]
