@@ -36,3 +36,21 @@ def test_clean(run, model):
 )
 def test_clean_refuses_before_it_writes(run, flags, cause):
     assert cause in run(f"clean sample.en sample.de {flags}").err and not Path("b.en").exists()
+
+
+def test_pair(run, model):
+    assert run("pair sample.en sample.de --lines").rows[0] == ["en", "de", "score", "id"]
+    first = json.loads(run("pair sample.de sample.en --lines --json --model m").out)[0]
+    assert list(first) == ["document", "first", "second", "score", "first_text", "second_text"]
+    assert (first["document"], first["first"], first["second"]) == ("sample.de", [1], [1])
+    assert run("pair sample.en sample.de -o a.tmx").status == 0
+    assert ["dog", "Hund"] in [row[:2] for row in run("terms a.tmx").rows]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [("-o a.en", "other side"), ("-o a.de -o a.en", "another order"), ("-o sample.en -o a.de", "also an input")],
+)
+def test_pair_checks_its_outputs(run, flags, cause):
+    done = run(f"pair sample.en sample.de {flags}")
+    assert done.status and cause in done.err and not list(Path().glob("a.*"))

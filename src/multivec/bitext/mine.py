@@ -27,6 +27,7 @@ _CLOSE = 0.9  # of a line's best margin, for a candidate to be checked
 _CHECKED_TOGETHER = 5000
 # Log odds: for each unit of margin above the threshold, at the threshold, and for a changed number or placeholder.
 _BY_MARGIN, _AT_THRESHOLD, _CHANGED = 1.0, -3.5, -10.0
+_IF_ALL_PAIRED = 8.0  # where every line has a partner, a doubtful pair is mostly a free translation
 _MOST_EVIDENCE = 12.0  # log odds from the scorer
 _BELOW = 2.5  # units below the threshold, from which it can still lift a pair
 
@@ -54,9 +55,9 @@ def mine(space: Space, first: Opened, second: Opened, threshold: float | None = 
         found = top_k_both_ways(one.vectors, other.vectors, _RUNNERS_UP + 2, task.advance)
     forward, backward = _without_copies(found[0], one, other), _without_copies(found[1], other, one)
     pairs, margins = _candidates(forward, backward, space.dim)
-    usual, unit = _usual_threshold(margins[_one_to_one(pairs, margins)], forward, backward, space.dim)
+    usual, unit, clear = _usual_threshold(margins[_one_to_one(pairs, margins)], forward, backward, space.dim)
     judge = Judge(Pairing.of(space, *first.langs, *second.langs), noise=0.5)
-    prior = _BY_MARGIN * (margins - usual) / unit + _AT_THRESHOLD * judge.has_table
+    prior = _BY_MARGIN * (margins - usual) / unit + (_AT_THRESHOLD + _IF_ALL_PAIRED * clear) * judge.has_table
     plausible = margins > usual - _BELOW * unit * judge.has_table if threshold is None else margins >= threshold
     pairs, margins = pairs[plausible], margins[plausible]
     odds = prior[plausible] + _evidence(judge, [(one.texts[i], other.texts[j]) for i, j in pairs.tolist()])
@@ -147,8 +148,8 @@ def _one_to_one(pairs: np.ndarray, merits: np.ndarray) -> list[int]:
     return kept
 
 
-def _usual_threshold(margins: np.ndarray, forward: Neighbours, backward: Neighbours, dim: int) -> tuple[float, float]:
-    """Strict where few lines have a partner, lenient where most do; and the unit in which it is measured.
+def _usual_threshold(margins: np.ndarray, forward: Neighbours, backward: Neighbours, dim: int) -> tuple[float, ...]:
+    """Strict where few lines have a partner, lenient where most do; the unit that it is in; and that share of lines.
 
     Margins shrink as texts grow and differ between models, but so does the margin of a line's second-best neighbour
     over those after it. In that unit, pairs that only happen to be each other's best are spread alike everywhere,
@@ -158,4 +159,8 @@ def _usual_threshold(margins: np.ndarray, forward: Neighbours, backward: Neighbo
     unit = np.mean([np.median(cosines[:, 0] / cosines.mean(axis=1) - 1) for cosines in runners_up])
     shorter, longer = sorted((len(forward.rows), len(backward.rows)))
     clear = (np.count_nonzero(margins > 1 + 2 * unit) + 0.1) / shorter
-    return float(1 + unit * (0.4 * math.log(longer / shorter) - 1.1 * math.log(clear))), max(float(unit), 1e-3)
+    return (
+        float(1 + unit * (0.4 * math.log(longer / shorter) - 1.1 * math.log(clear))),
+        max(float(unit), 1e-3),
+        float(clear),
+    )

@@ -77,6 +77,10 @@ def own_id_column(layout: Layout) -> int | None:
     return next((index for index in _with_role(layout.table, "id") if index not in layout.columns), None)
 
 
+def score_columns(layout: Layout) -> list[int]:
+    return _with_role(layout.table, "score")
+
+
 def _companions(table: Table, column: int) -> set[str]:
     """The keys that stand beside a column's in the first JSON objects."""
     return {key for row in table.sample if row.record and table.header[column] in row.record for key in row.record}
@@ -155,7 +159,9 @@ def pair_layout(table: Table, request: Request) -> Layout:
         columns.sort(key=lambda index: "target" in map(role, heading_words(table.header[index])))
         return Layout(table, columns + ids, short_tags(tags[columns[0]], tags[columns[1]]))
     sides = [_with_role(table, "source"), _with_role(table, "target")]
-    columns = _first_of(2, sides[0] + sides[1] if all(sides) else [], _with_role(table, "text"), others)
+    texts = _with_role(table, "text")
+    beside_a_name = [index for index in texts if table.header[index].lower() != "document"]
+    columns = _first_of(2, sides[0] + sides[1] if all(sides) else [], texts, beside_a_name, others)
     if sum(_holds_ids(table, index) for index in columns) == 1:
         raise InputError(
             f"{table.name} has only one column of text, beside numbers or ids, but pairs need two; {table.describe()}"

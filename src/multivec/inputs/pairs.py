@@ -10,7 +10,7 @@ from multivec.errors import InputError
 from multivec.inputs.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.inputs.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
 from multivec.inputs.frames import frame_columns
-from multivec.inputs.layout import Layout, Request, own_id_column, pair_layout
+from multivec.inputs.layout import Layout, Request, own_id_column, pair_layout, score_columns
 from multivec.inputs.records import Place, Record
 from multivec.inputs.table_files import TABLE_EXTENSIONS, open_table
 from multivec.inputs.tables import RECORDS, SHEET
@@ -85,11 +85,12 @@ def _read_pairs(path: PathLike, request: Request) -> PairFile:
 
 
 def _table_records(layout: Layout) -> Iterator[Record]:
-    """Without a column of ids, a row goes by its line. Its other cells, and a key, set it apart from a duplicate."""
+    """Without ids, a row goes by its line. A key, and other cells than a score, set it apart from a duplicate."""
     column = layout.columns[2] if layout.columns[2:] else own_id_column(layout)
     header = layout.table.header
     serial = [] if column is None or (header and "key" in header[column].lower()) else [column]
-    others = [index for index in range(layout.table.width) if index not in (*layout.columns[:2], *serial)]
+    taken = (*layout.columns[:2], *serial, *score_columns(layout))
+    others = [index for index in range(layout.table.width) if index not in taken]
     for row, cells in layout.rows():
         name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
         context = "\0".join(row.cells[index] for index in others if index < len(row.cells))

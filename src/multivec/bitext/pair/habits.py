@@ -19,7 +19,7 @@ _USUAL_SHAPES = 0.8 * np.where(_MORE, 0.45 * 0.2**_MORE, 1) * np.where(_FEWER > 
 _TILT = 2.5  # so that the links have about as many more sentences as the text
 _EXPERIENCE = 20  # links that the usual habits weigh as much as
 _MEDIAN_DEVIATION = 0.66  # of the lengths' distribution, less a margin for the links that were not found
-_ON_TIME, _PROMPTNESS, _SPEECH_RATE = 0.7, 0.6, 0.3  # a share of the links; seconds; sentences a second
+_ON_TIME, _PROMPTNESS = 0.8, 0.4  # the share of the links that begin together; within about so many seconds
 _MOST_DELAY, _DELAY_LINKS = 40, 25  # sentences that subtitles may be ahead by; links that show the delay at a place
 
 
@@ -67,10 +67,11 @@ class Habits:
         return other - one - self.ratio, self.spread * np.sqrt(0.01 + 1.5 / characters)
 
     def by_lengths(self, first: Part, second: Part, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        odds = _log_density(*self.deviations(first, second, starts, counts))
+        differences, widths = self.deviations(first, second, starts, counts)
+        odds = _log_density(differences, widths)
         for part, start, count in zip((first, second), starts, counts, strict=True):
             means, spreads = part.side.usual_lengths
-            odds -= _log_density(part.log_lengths[start, count] - means[count], spreads[count]) / 2
+            odds -= _log_density(part.log_lengths[start, count] - means[count], np.maximum(spreads[count], widths)) / 2
         return odds
 
     def by_shapes(self, counts: np.ndarray) -> np.ndarray:
@@ -100,15 +101,15 @@ def by_times(first: Part, second: Part, starts: np.ndarray, earlier: Steps) -> n
         delays = median_filter(other[earlier.starts[1]] - one[earlier.starts[0]], _DELAY_LINKS, mode="mirror")
         expected = one + np.interp(np.arange(len(one)), earlier.starts[0], delays)
     else:
-        near = (other.searchsorted(one)[:, None] + np.arange(-_MOST_DELAY, _MOST_DELAY + 1)).ravel()
-        delays = (other[near.clip(0, len(other) - 1)] - one.repeat(2 * _MOST_DELAY + 1))[
-            (near >= 0) & (near < len(other))
-        ]
-        delays, counts = np.unique(np.round(delays / _PROMPTNESS), return_counts=True)
-        expected = one + _PROMPTNESS * delays[(counts - 1e-3 * np.abs(delays)).argmax()]
+        near = other.searchsorted(one)[:, None] + np.arange(-_MOST_DELAY, _MOST_DELAY + 1)
+        delays = np.sort((other.take(near, mode="clip") - one[:, None])[(near >= 0) & (near < len(other))])
+        alike = delays.searchsorted(delays + _PROMPTNESS) - np.arange(len(delays))
+        best = (alike - 1e-3 * np.abs(delays)).argmax()
+        expected = one + delays[best + alike[best] // 2]
     late = np.abs(other.take(starts[1], mode="clip") - expected.take(starts[0], mode="clip"))
     density = np.exp(-late / _PROMPTNESS) / (2 * _PROMPTNESS)
-    return np.log(1 - _ON_TIME + _ON_TIME * density / _SPEECH_RATE, dtype=np.float32)
+    pause = np.clip(np.ptp(other) / len(other), 2, 6)  # from one sentence to the next
+    return np.log(1 - _ON_TIME + _ON_TIME * density * pause, dtype=np.float32)
 
 
 def _log_density(distances: np.ndarray, widths: np.ndarray) -> np.ndarray:

@@ -118,7 +118,7 @@ def _links(name: str, documents: Sequence[Document], path: Steps, threshold: flo
     ):
         spans = [range(start, start + count) for start, count in zip(starts, counts, strict=True)]
         steps, nothing = [spans], range(0)
-        if all(counts) and chance < threshold:
+        if all(counts) and round(chance, 4) < threshold:
             steps = [[range(n, n + 1), nothing] for n in spans[0]] + [[nothing, range(n, n + 1)] for n in spans[1]]
             chance = 0.0
         for step in steps:
