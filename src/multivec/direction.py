@@ -80,7 +80,9 @@ def _labelled(space: Space, label: str | None) -> str | None:
     found = label and match_language(label, space.languages)
     if label and not found and language_named(label) and all(map(language_named, space.languages)):
         names = ", ".join(space.languages)
-        raise InputError(f"an input is marked as {label!r}, but the model has {names}; to go on, set lang and to")
+        raise InputError(
+            f"an input is marked as {label!r}, but the model has {names}; to go on, set lang and to (in pair, langs)"
+        )
     return found
 
 

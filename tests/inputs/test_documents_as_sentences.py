@@ -88,3 +88,24 @@ def test_a_sentence_runs_through_cues(write):
 def test_other_files_are_refused(write, name, content):
     with pytest.raises(InputError, match="plain text"):
         read_document(str(write(name, content)), "en", None, False)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        (
+            "a.html",
+            "<a>Home</a><a>About</a><p hidden>No<p>10<sup>2</sup> <a>a</a> <a>b</a>",
+            ["Home", "About", "10² a b"],
+        ),
+        ("a.md", "!!! note\n    Mind this[^1].\n\n- [ ] Check\n\n[^1]: Why", ["Mind this.", "Check", "Why"]),
+        ("a.txt", "Flour\nsalt\ntwo eggs", ["Flour", "salt", "two eggs"]),
+        (
+            "a.txt",
+            "Der Bundesrat sprach vom Bundes-\nrat und von seinen eigenen Ein-\nund Ausgaben in unserer e-\nmail",
+            ["Der Bundesrat sprach vom Bundesrat und von seinen eigenen Ein- und Ausgaben in unserer e-mail"],
+        ),
+    ],
+)
+def test_words_are_neither_glued_nor_torn(write, name, content, expected):
+    assert list(map(str.strip, read_document(str(write(name, content)), "en", None, False).sentences)) == expected

@@ -52,6 +52,8 @@ def _key(sides: Sequence[Sequence[int]]) -> tuple[frozenset[int], ...]:
 
 
 def _read(path: PathLike) -> Iterator[Any]:
+    if extension(path) in ("tsv", "csv", "xlsx", "tmx"):
+        raise InputError(f"{display_name(path)} lacks the sentences' numbers; write the links with `pair --json`")
     for line, record in read_records(read_text(path), display_name(path)):
         try:
             yield record["document"], *(list(map(int, record[side].split())) for side in ("first", "second"))

@@ -89,6 +89,8 @@ def _cut_for(path: str, is_side: bool) -> _Cut:
         return lambda path, _, stream, places: cut_columnar(path, stream, places)
     if is_compiled(head):
         raise InputError(f"{path} is compiled; clean the PO file that it was made from")
+    if extension(path) in JSON_EXTENSIONS and re.match(r"\s*\[\s*\n\s*\{[^\n]*},?\s*\n", text):
+        return _cut_array
     if extension(path) in JSON_EXTENSIONS and re.match(r"\s*(\[\s*[\[{]|[\[{][^\n]*[^]}\s]\s*\n|[\[{]\s*\n)", text):
         raise InputError(f"{path} is JSON whose values do not each have a line; write it as JSON Lines")
     return _cut_markup if is_xml(head) else _cut_lines
@@ -119,6 +121,19 @@ def _cut_lines(path: str, encoding: str | None, out: IO[bytes], places: Collecti
         for number, line in enumerate(lines, 1):
             if number > (end := ends.get(number, end)):
                 write(line)
+
+
+def _cut_array(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
+    """JSON with a line for each value. The last one that stays loses its comma."""
+    doomed, held = {place.first for place in places}, ""
+    with _text_of(path, encoding, out) as (lines, write):
+        for number, line in enumerate(lines, 1):
+            if not re.fullmatch(r"\s*(\[|]|\{.*},?)?\s*", line):
+                raise InputError(f"{path}, line {number}: a JSON value lacks a line of its own; write it as JSON Lines")
+            if number not in doomed and line.strip():
+                write(re.sub(r",(?=\s*$)", "", held) if line.strip() == "]" else held)
+                held = line
+        write(held)
 
 
 def _cut_markup(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:

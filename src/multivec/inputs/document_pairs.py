@@ -8,7 +8,7 @@ from typing import Any
 from multivec.errors import InputError, warn
 from multivec.inputs import pages, subtitles
 from multivec.inputs.documents import Document, of_lines, of_paragraphs, read_document
-from multivec.inputs.file_names import check_order, file_language, matched_by_name, pair_languages
+from multivec.inputs.file_names import check_order, file_language, matched_by_name, pair_languages, warn_of_other_marks
 from multivec.inputs.origin import Origin
 from multivec.inputs.sources import two_encodings
 from multivec.system.files import display_name, extension
@@ -28,6 +28,7 @@ class DocumentPairs:
         if given and given[0].lower() == given[1].lower():
             raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
         paths = [origin.paths for origin in self._origins]
+        self._is_one_folder = paths[0] == paths[1]
         if all(origin.is_listing and origin.paths for origin in self._origins):
             paths = self._twins(given)
         elif len(paths[0] or [""]) != len(paths[1] or [""]):
@@ -40,6 +41,8 @@ class DocumentPairs:
                 "a.en.html and a.de.html in one folder, choose with --langs en,de (in Python, langs=)"
             )
         self.paths, self.langs_given = paths, bool(given)
+        if given and all(paths):
+            warn_of_other_marks([(side[0], file_language(side[0])) for side in paths], given, given)
         self.langs = given or self._named_languages() or UNNAMED_PAIR
 
     def read(self, encoding: str | Sequence[str | None] | None, by_lines: bool) -> Iterator[tuple[Document, Document]]:
@@ -70,9 +73,15 @@ class DocumentPairs:
             paths = [
                 path for path in origin.paths if extension(path) in _EXTENSIONS or file_language(f"a.{extension(path)}")
             ]
-            marked = [path for path in paths if langs and match_language(file_language(path) or "", [langs[number]])]
-            is_mixed = len(set(map(file_language, paths)) - {None}) > 1
-            sides.append(marked if marked and is_mixed else paths)
+            marks = [match_language(file_language(path) or "", langs or ()) for path in paths]
+            if langs and (len(set(map(file_language, paths)) - {None}) > 1 or self._is_one_folder):
+                own = langs[number] if langs[number] in marks else None  # the original is often not marked
+                paths = [
+                    path
+                    for path, mark in zip(paths, marks, strict=True)
+                    if (mark if own else file_language(path)) == own
+                ]
+            sides.append(paths)
             if not sides[-1]:
                 raise InputError(
                     f"{_name(self._sources[number], origin)} has no document; their names end in .txt, .md, .html, "

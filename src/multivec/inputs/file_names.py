@@ -70,10 +70,11 @@ def matched_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, st
     """
     words = [_words(paths) for paths in (firsts, seconds)]
     shared = [functools.reduce(operator.and_, map(Counter, side)) for side in words]
-    most = [Counter(word for word, n in Counter(chain(*map(set, side))).items() if 2 * n > len(side)) for side in words]
+    tags = [Counter(filter(_language, chain(*map(set, side)))) for side in words]
+    marks = [Counter(word for word, _ in (own - other).most_common(1)) for own, other in (tags, tags[::-1])]
     readings = [
-        [_keys(words[0], marks[0] - marks[1]), _keys(words[1], marks[1] - marks[0])]
-        for marks in ([Counter[str]()] * 2, shared, most)
+        [_keys(words[0], left[0] - left[1]), _keys(words[1], left[1] - left[0])]
+        for left in ([Counter[str]()] * 2, shared, marks)
     ]
     keys = min(readings, key=lambda keys: len({*keys[0]} ^ {*keys[1]}))
     one, other = dict(zip(keys[0], firsts, strict=True)), dict(zip(keys[1], seconds, strict=True))

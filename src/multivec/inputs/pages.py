@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from textwrap import dedent
+from typing import NamedTuple
 
 import webencodings
 from lxml import etree
@@ -15,6 +17,9 @@ _START = re.compile(rb"(?is)\W*?(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype htm
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?(?!utf|unicode)([\w-]+)""")
 _FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+)[ \t]*\n[\w-]+\s*[:=].*?\n\1[ \t]*\n")
 _LINE_END = re.compile(r"[ \t]*+\n\s*")
+_EXTENDED_MARKS = re.compile(r"(?m)\[\^[\w-]+]:?|(?<=[-*+] )\[[ xX]] |^:::.*$")  # footnotes, tasks and boxes
+_BOXED = re.compile(r"(?m)^(?:!!!|\?\?\?).*(\n(?: {4}.*\n|\n)*)")  # its text is indented, but is no code
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _UNSEEN = {"script", "style", "template", "noscript", "svg", "rt", "rp", "pre", "textarea"}
 _BLOCKS = {
     *("address", "article", "aside", "blockquote", "body", "br", "button", "caption", "center", "dd", "details"),
@@ -36,7 +41,8 @@ def declared_encoding(head: bytes) -> str | None:
 def markdown_paragraphs(text: str) -> Iterator[str]:
     from markdown_it import MarkdownIt
 
-    return html_paragraphs(MarkdownIt().enable(["table", "strikethrough"]).render(_FRONT_MATTER.sub("", text)))
+    plain = _EXTENDED_MARKS.sub("", _BOXED.sub(lambda box: dedent(box[1]), _FRONT_MATTER.sub("", text)))
+    return html_paragraphs(MarkdownIt().enable(["table", "strikethrough"]).render(plain))
 
 
 def html_paragraphs(text: str) -> Iterator[str]:
@@ -50,27 +56,38 @@ def _unwrapped(text: str) -> str:
     return "".join([lines[0], *(joint(before, line) + line for before, line in pairwise(lines))])
 
 
+class _Element(NamedTuple):
+    is_seen: bool
+    is_raised: bool
+
+
 class _Paragraphs:
     """Takes the parser's events. No tree is built, so tags that are never closed cannot make it too deep."""
 
     def __init__(self) -> None:
         self._found: list[list[str]] = [[]]
-        self._unseen = 0
+        self._open = [_Element(True, False)]
+        self._after_link = False
 
-    def start(self, tag: str, _attributes: object) -> None:
-        self._passed(tag, 1)
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        outer = self._open[-1]
+        is_seen = outer.is_seen and tag not in _UNSEEN and "hidden" not in attributes
+        self._open.append(_Element(is_seen, outer.is_raised or tag == "sup"))
+        self._break_if(tag in _BLOCKS or (tag == "a" and self._after_link))  # a menu's links touch each other
 
     def end(self, tag: str) -> None:
-        self._passed(tag, -1)
+        self._open.pop()
+        self._after_link |= tag == "a" and bool(self._found[-1]) and self._found[-1][-1][-1:].isalnum()
+        self._break_if(tag in _BLOCKS)
 
-    def _passed(self, tag: str, step: int) -> None:
-        self._unseen += step * (tag in _UNSEEN)
-        if tag in _BLOCKS and self._found[-1]:
+    def _break_if(self, is_break: bool) -> None:
+        if is_break and self._found[-1]:
             self._found.append([])
 
     def data(self, text: str) -> None:
-        if not self._unseen:
-            self._found[-1].append(text)
+        if self._open[-1].is_seen:
+            self._found[-1].append(text.translate(_RAISED) if self._open[-1].is_raised else text)
+            self._after_link = False
 
     def close(self) -> list[str]:
         return list(map("".join, self._found))

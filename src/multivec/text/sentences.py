@@ -12,9 +12,13 @@ import regex
 from multivec.text.languages import language_named
 from multivec.text.patterns import UNSPACED
 
-_WIDEST = 130  # columns; nobody wraps lines at more
+_SHORTEST_WRAPPED, _WIDEST = 25, 130  # columns; a shorter line is rather an item of a list
 _FULL = 0.85  # of the width
 _ENDED = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
+_WORD = re.compile(r"\w+")
+_BROKEN = re.compile(
+    r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)"
+)  # not as in "pre- and post-war"
 _ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
 _NUMBERED = re.compile(r"\s*\d{1,3}\.\s")
 _LABEL = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # 2.1. or Table 3., or no word at all
@@ -60,19 +64,25 @@ def is_ended(line: str) -> bool:
 
 
 def paragraphs(lines: Sequence[str]) -> Iterator[str]:
-    """A line is a paragraph, unless the text is wrapped at some width or the sentence goes on."""
+    """A line is a paragraph, unless the text is wrapped at some width or the sentence goes on.
+
+    A word that is broken at a hyphen loses it if the text has that word elsewhere.
+    """
     lines = [line.rstrip() for line in lines]
-    width, parts = _wrapping(lines), list[str]()
+    width, parts, words = _wrapping(lines), list[str](), cache(lambda: {*_WORD.findall("\n".join(lines).lower())})
     for line, following in pairwise([*lines, ""]):
         if not line:
             continue
         parts.append(line.lstrip())
         is_new = not following or _ITEM.match(following) or (is_ended(line) and _NUMBERED.match(following))
-        if not is_new and (goes_on(line, following) or (width and _is_full(line, following, width))):
-            parts.append(joint(line, following.lstrip()))
-        else:
+        runs_on = goes_on(line, following) and (len(line) >= _SHORTEST_WRAPPED or line.endswith(","))
+        if is_new or not (runs_on or (width and _is_full(line, following, width))):
             yield "".join(parts)
             parts = []
+        elif broken := _BROKEN.search(f"{line[-40:]}\n{following.lstrip()[:40]}"):
+            parts[-1] = parts[-1][:-1] if (broken[1] + broken[2]).lower() in words() else parts[-1]
+        else:
+            parts.append(joint(line, following.lstrip()))
 
 
 def _wrapping(lines: Sequence[str]) -> int:

@@ -151,6 +151,28 @@ def test_one_folder_with_several_languages(write, tmp_path):
         pair(tmp_path, tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("names", "folders"),
+    [("en/a_en.txt de/a_de.txt", "en de"), ("en/a.html de/a.de.html", "en de"), ("x/a.html x/a.de.html", "x x")],
+)
+def test_a_mark_on_some_names_only(write, tmp_path, names, folders):
+    for name, text in zip(names.split(), ("I have 25 dogs.", "Ich habe 25 Hunde."), strict=True):
+        write(name, text)
+    write(f"{folders.split()[0]}/README.txt", "Read me.")
+    with pytest.warns(UserWarning, match="README"):
+        assert len(pair(*(tmp_path / name for name in folders.split()), langs="en,de", lines=False)) == 1
+
+
+def test_clean_and_terms_take_the_json(tmp_path):
+    pairs = list(multivec.Parallel(sample.ENGLISH, sample.GERMAN).texts())
+    rows = [*pairs[:300], ("The dog is a dog.", ""), pairs[0]]
+    Paired([Link("a", [1], [1], 1.0, *row) for row in rows], ("en", "de")).save(tmp_path / "a.json")
+    corpus = multivec.Parallel(tmp_path / "a.json", langs=("en", "de"))
+    assert multivec.terms(corpus) == multivec.terms(multivec.Parallel([*pairs[:300], pairs[0]], langs=("en", "de")))
+    (cleaned := multivec.clean(corpus)).save(tmp_path / "b.json")
+    assert not cleaned.kept[-1] and len(json.loads((tmp_path / "b.json").read_bytes())) == cleaned.kept.sum()
+
+
 TEXTS = [
     '"Hello," she said.',
     "a < b & c",

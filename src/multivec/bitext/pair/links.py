@@ -72,7 +72,9 @@ def pair_documents(
                 links += _links(given.short_name(pair[0]), pair, path, threshold)
             else:
                 reasons[pair] = "do not seem to translate each other"
-    remedy = "check that they are the right files" + ("" if space else ". A short or free translation may need a model")
+    remedy = "check that they are the right files" + (
+        "" if space else ". A short or free translation may need a model, and a list --lines"
+    )
     for reason in filter(None, dict.fromkeys(reasons.values())):
         names = [f"{pair[0].name} and {pair[1].name}" for pair in documents if reasons[pair] == reason]
         if len(documents) == 1:

@@ -65,7 +65,7 @@ def link(held: HeldPairs, pairing: Pairing) -> list[LinkedSide]:
     lexicon = pairing.lexicon()
 
     def work(*blocks: str) -> tuple[_Tokens, _Tokens]:
-        texts = [masked(block, _IN_PLACE_OF_A_CODE) for block in blocks]
+        texts = [masked(block, _IN_PLACE_OF_A_CODE) for block in _translated(*blocks)]
         sides = pairing.read(*texts)
         first, second = (side.batch for side in sides)
         found = decode(lexicon.emissions(first, second), first.lines, second.lines, _LEAST)
@@ -87,6 +87,12 @@ def link(held: HeldPairs, pairing: Pairing) -> list[LinkedSide]:
                 kept.append(tokens._replace(forms=[], lines=tokens.lines.renumbered(renumbered)))
             task.advance(both[0].lines.line_count)
     return list(map(_joined, numbers, parts))
+
+
+def _translated(first: str, second: str) -> list[str]:
+    """A line without a translation becomes empty: it would count against the terms in it."""
+    pairs = zip(first.split("\n"), second.split("\n"), strict=True)
+    return list(map("\n".join, zip(*(pair if all(map(str.strip, pair)) else ("", "") for pair in pairs), strict=True)))
 
 
 def _tokens(own: Read, text: str, other: Read, links: np.ndarray, partners: np.ndarray) -> _Tokens:
