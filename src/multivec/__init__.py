@@ -4,9 +4,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from multivec.api import InputError, Model, Parallel, Settings, Text, clean, load, map, pair, terms, train
+    from multivec.api import (
+        InputError,
+        Model,
+        Parallel,
+        Settings,
+        Text,
+        classifier,
+        clean,
+        load,
+        map,
+        pair,
+        terms,
+        train,
+    )
 
-__all__ = ["InputError", "Model", "Parallel", "Settings", "Text", "clean", "load", "map", "pair", "terms", "train"]
+__all__ = [
+    "InputError",
+    "Model",
+    "Parallel",
+    "Settings",
+    "Text",
+    "classifier",
+    "clean",
+    "load",
+    "map",
+    "pair",
+    "terms",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

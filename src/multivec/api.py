@@ -1,15 +1,23 @@
 """The functions that make a Model, and the jobs that need none."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from multivec import formats
 from multivec.checks import check_count, check_threshold
-from multivec.direction import choose_for_documents, choose_for_mapping, open_pairs
+from multivec.direction import (
+    choose_for_documents,
+    choose_for_labelled,
+    choose_for_mapping,
+    choose_language,
+    open_pairs,
+)
 from multivec.errors import InputError
+from multivec.formats.loading import load_any
+from multivec.formats.native import PackedClassifier
 from multivec.inputs.frames import is_frame
-from multivec.inputs.sources import Parallel, Text
+from multivec.inputs.sources import Parallel, Text, as_text
 from multivec.model import Model
 from multivec.settings import Settings
 from multivec.space import Space
@@ -22,6 +30,7 @@ if TYPE_CHECKING:
     from multivec.bitext.held import HeldPairs
     from multivec.bitext.pair import Paired
     from multivec.bitext.terms import Glossary
+    from multivec.classify.trained import Trained
 
 
 def train(
@@ -51,11 +60,61 @@ def train(
 
 
 def load(
-    path: files.PathLike, *, limit: int | None = None, encoding: str | None = None, progress: bool = True
-) -> Model:
-    """Open a model or a vector file of any kind. `limit` reads only the first words of each language."""
+    path: files.PathLike,
+    *,
+    limit: int | None = None,
+    encoding: str | None = None,
+    vectors: bool = False,
+    progress: bool = True,
+) -> Model | Any:
+    """Open a model or a vector file of any kind as a `Model`, or our or fastText's classifier as a `Classifier`.
+
+    `limit` reads only the first words of each language. `vectors` takes the word vectors of fastText's classifier.
+    """
     with reporting.shown(progress):
-        return Model(formats.load(path, limit=limit, encoding=encoding))
+        found = formats.load(path, limit, encoding) if vectors else load_any(path, limit, encoding)
+    if isinstance(found, Space):
+        return Model(found)
+    from multivec.classify.fasttext import FastText
+    from multivec.classify.trained import Trained
+
+    return Trained.restore(found) if isinstance(found, PackedClassifier) else FastText(found)
+
+
+def load_model(path: files.PathLike, **options: Any) -> Model:
+    return load(path, vectors=True, **options)
+
+
+def classifier(
+    texts: Any,
+    labels: Iterable[Any] | None = None,
+    model: Model | files.PathLike | None = None,
+    *,
+    lang: str | None = None,
+    unlabelled: Mapping[str, Any] | None = None,
+    column: str | int | None = None,
+    label_column: str | int | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    progress: bool = True,
+) -> "Trained":
+    """Learn to label texts. Each of `labels` is a label or a list of them; without, `texts` is a file or frame of both.
+
+    A model's vectors help with few texts, and carry the classifier to all its languages. `unlabelled` has texts to
+    adapt to, by their language.
+    """
+    from multivec.classify.training import train_classifier
+    from multivec.inputs.labelled import Labelled
+    from multivec.inputs.layout import Request
+
+    if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
+        raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
+    with reporting.shown(progress):
+        given = Labelled(texts, labels, Request(encoding, header, column), label_column)
+        space = None if model is None else _space_of(model)
+        chosen = choose_for_labelled(space, lang, given.marked)
+        others = {choose_language(space, name): as_text(own, name) for name, own in (unlabelled or {}).items() if space}
+        return train_classifier(given, chosen, space, others)
 
 
 def map(
@@ -159,7 +218,7 @@ def _check_probability(threshold: float) -> None:
 
 
 def _space_of(model: Model | files.PathLike) -> Space:
-    return (model if isinstance(model, Model) else load(model)).space
+    return (model if isinstance(model, Model) else load_model(model)).space
 
 
 def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, HeldPairs, Space | None]":

@@ -4,7 +4,7 @@ What the user says wins. Then come the names of files and columns, then the mode
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,7 +14,7 @@ from multivec.inputs.file_names import file_language, language_in_name, warn_of_
 from multivec.inputs.sources import Opened, Parallel, Text, as_text
 from multivec.space import Space
 from multivec.system.files import display_name
-from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, language_named, match_language
+from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, checked_tag, language_named, match_language
 from multivec.text.tokenizers import Block, tokenize
 from multivec.vectors.lookup import known_pairs
 
@@ -34,16 +34,20 @@ class Direction(NamedTuple):
 
 
 def choose_language(space: Space, lang: str | None) -> str:
-    """The model's name for a language. A model whose only language has no name answers to any."""
-    names = list(space.languages)
+    return choose_among(space.languages, lang, "model")
+
+
+def choose_among(available: Collection[str], lang: str | None, owner: str) -> str:
+    """The owner's name for a language. One whose only language has no name answers to any."""
+    names = list(available)
     if not isinstance(lang, str | None):
         raise InputError(f'a language is a tag such as "en", not {lang!r:.80}; give other arguments by name, as k=5')
     if names == [UNNAMED] or (lang is None and len(names) == 1):
         return names[0]
     if lang is None:
-        raise InputError(f"the model has several languages; set lang to one of {', '.join(names)}")
+        raise InputError(f"the {owner} has several languages; set lang to one of {', '.join(names)}")
     if not (found := match_language(lang, names)):
-        raise InputError(f"the model has no language {lang!r}; it has {', '.join(names)}")
+        raise InputError(f"the {owner} has no language {lang!r}; it has {', '.join(names)}")
     return found
 
 
@@ -142,6 +146,13 @@ def choose_for_documents(space: Space, given: "DocumentPairs", first_two: Sequen
     heads = [document.text(0, _WORDS) for document in first_two]
     lang, to = given.langs if given.langs_given else (None, None)
     return _directed(space, lang, to, given.langs, [], heads)
+
+
+def choose_for_labelled(space: Space | None, lang: str | None, marked: str | None) -> str:
+    """Without a model, a classifier has no language unless the user names one: its texts may be in any."""
+    if not space:
+        return UNNAMED if lang is None else checked_tag(lang)
+    return choose_language(space, lang or (_labelled(space, marked) if len(space.languages) > 1 else None))
 
 
 def choose_for_files(

@@ -1,4 +1,4 @@
-"""A scikit-learn transformer from texts to their vectors."""
+"""For scikit-learn: a transformer from texts to their vectors, and a classifier of texts."""
 
 import dataclasses
 import inspect
@@ -59,7 +59,7 @@ class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[n
         elif unused := sorted(settings.keys() - {"threads"}):
             raise InputError(f"a given model is not trained, so {unused[0]} has no effect; to go on training, use init")
         else:
-            self.model_ = self.model if isinstance(self.model, Model) else api.load(self.model, progress=False)
+            self.model_ = self.model if isinstance(self.model, Model) else api.load_model(self.model, progress=False)
         choose_language(self.model_.space, self.lang)
         self.columns_ = _names(X, len(columns))
         return self
@@ -96,6 +96,54 @@ class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[n
         tags.transformer_tags.preserves_dtype = []
         tags.non_deterministic = self.model is None and self.seed is None
         return tags
+
+
+class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[name-defined]
+    """`multivec.classifier` as an estimator. Several columns of text are read as one.
+
+    `y` has a label for each text, or a column of 0 and 1 for each label. `to` is the language of the texts to label.
+    """
+
+    def __init__(
+        self, model: Model | str | os.PathLike[str] | None = None, *, lang: str | None = None, to: str | None = None
+    ) -> None:
+        self.model, self.lang, self.to = model, lang, to
+
+    def fit(self, X: Any, y: Any) -> Self:
+        y = y.toarray() if hasattr(y, "toarray") else np.asarray(y)
+        self.is_marked_ = y.ndim == 2 and y.shape[1] > 1
+        found = (np.arange(y.shape[1]), y) if self.is_marked_ else np.unique(y.ravel(), return_inverse=True)
+        self.classes_: np.ndarray = found[0]
+        self.classifier_ = api.classifier(_joined(X), found[1], self.model, lang=self.lang, progress=False)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        _validation.check_is_fitted(self)
+        found = self.classifier_.probabilities(_joined(X), self.to)
+        chances = np.zeros((len(found), len(self.classes_)))
+        chances[:, np.array(self.classifier_.labels)] = found
+        return chances if self.is_marked_ else chances / chances.sum(axis=1, keepdims=True)
+
+    def predict(self, X: Any) -> np.ndarray:
+        chances = self.predict_proba(X)
+        if self.is_marked_:
+            return ((chances >= 0.5) | (chances == chances.max(axis=1, keepdims=True))).astype(int)
+        return self.classes_[chances.argmax(axis=1)]
+
+    def __sklearn_clone__(self) -> Self:
+        """Clones share a given model."""
+        return type(self)(**self.get_params(deep=False))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+def _joined(table: Any) -> Iterator[str]:
+    rows = zip(*_columns(table), strict=True)
+    return (" ".join(cell if isinstance(cell, str) else " ".join(map(str, cell)) for cell in row) for row in rows)
 
 
 def _columns(table: Any) -> list[list[Any]]:

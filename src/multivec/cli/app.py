@@ -23,6 +23,8 @@ _COMMANDS = {
     "analogy": "words:analogy",
     "similarity": "texts:similarity",
     "embed": "texts:embed",
+    "classifier": "labels:classifier",
+    "classify": "labels:classify",
     "pair": "memories:pair",
     "terms": "memories:terms",
     "clean": "memories:clean",

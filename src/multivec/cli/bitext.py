@@ -94,7 +94,7 @@ def align(
         return links if results.is_json else (" ".join(f"{i}-{j}" for i, j in line) for line in links)
 
     with results.working_on(model, first, second):
-        space = api.load(model).space
+        space = api.load_model(model).space
         corpus = Parallel(first, second, encoding=encoding_pair(encoding), header=header, id_column=id_column)
         pairs = open_pairs(space, corpus, lang, to, ids := ids or bool(id_column) or results.is_spreadsheet)
         _print_results("links", partial(linked, space), pairs, texts, ids, results)
@@ -126,7 +126,7 @@ def score(
     from multivec.bitext.score import score as score_pairs
 
     with results.working_on(model, first, second):
-        space = api.load(model).space
+        space = api.load_model(model).space
         corpus = Parallel(first, second, encoding=encoding_pair(encoding), header=header, id_column=id_column)
         pairs = open_pairs(space, corpus, lang, to, ids := ids or bool(id_column) or results.is_spreadsheet)
         _print_results("score", partial(score_pairs, space, noise=noise), pairs, texts, ids, results)
@@ -154,7 +154,7 @@ def lexicon(
     """
     with results.working_on(model, words):
         chosen = word_list(words, encoding)
-        rows = api.load(model).lexicon(lang, to, chosen, k, threshold=threshold, limit=limit)
+        rows = api.load_model(model).lexicon(lang, to, chosen, k, threshold=threshold, limit=limit)
         results.print(["word", "translation", "score"], rows)
 
 
@@ -182,7 +182,7 @@ def mine(
     with results.working_on(model, first, second):
         paths = zip((first, second), encoding_pair(encoding), strict=True)
         one, other = (Text(path, None, code, column, header=header) for path, code in paths)
-        matches = api.load(model).mine(one, other, lang, to, threshold=threshold)
+        matches = api.load_model(model).mine(one, other, lang, to, threshold=threshold)
     results.print(["score", "first_line", "second_line", "first_text", "second_text"], matches)
 
 
@@ -209,7 +209,7 @@ def map_models(
     """
     check_output(output, "model", first, second, dictionary, force=force)
     with progress.shown(not quiet):
-        one, other = (api.load(path, limit=limit) for path in (first, second))
+        one, other = (api.load_model(path, limit=limit) for path in (first, second))
         mapped = api.map(one, other, langs=langs, dictionary=dictionary, encoding=encoding, header=header)
         mapped.save(output, force=force)
         progress.note(f"Saved {output}: {' and '.join(mapped.languages)} in one space.")

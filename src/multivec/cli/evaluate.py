@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from multivec import evaluation
-from multivec.api import load
+from multivec.api import load, load_model
 from multivec.cli.options import Encoding, File, Header, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
 from multivec.cli.output import print_json, write_lines
 from multivec.evaluation.inputs import Classifier, Features
@@ -49,7 +49,7 @@ def analogy(
       multivec evaluate analogy en.multivec questions-words.txt
     """
     with _reading(quiet, model, questions):
-        result = evaluation.analogy(load(model), questions, lang, limit=limit, encoding=encoding)
+        result = evaluation.analogy(load_model(model), questions, lang, limit=limit, encoding=encoding)
     sums = [("semantic", result.semantic), ("syntactic", result.syntactic), ("total", result.total)]
     rows = [
         (name, "-" if part.accuracy is None else part.accuracy, _share(part.covered, part.total))
@@ -79,7 +79,9 @@ def similarity(
       multivec evaluate similarity en.multivec simlex999.tsv
     """
     with _reading(quiet, model, pairs):
-        result = evaluation.similarity(load(model), pairs, lang, to, method=method, encoding=encoding, header=header)
+        result = evaluation.similarity(
+            load_model(model), pairs, lang, to, method=method, encoding=encoding, header=header
+        )
     cells = {"method": result.method, "Spearman": f"{result.spearman:.3f}", "Pearson": f"{result.pearson:.3f}"}
     cells["pairs covered"] = _share(result.covered, result.total)
     if result.token_coverage is not None:
@@ -89,9 +91,11 @@ def similarity(
 
 @app.command
 def classification(
-    model: ModelFile,
-    train: Annotated[File, Parameter(help="A label and a text on each line, in --lang.")],
-    test: Annotated[File, Parameter(help="The same, in --to; by default in the language of its name, or --lang.")],
+    model: Annotated[File, Parameter(help="A classifier; or a model or any vector file.")],
+    train: Annotated[File, Parameter(help="A label and a text on each line, in --lang. For a classifier, the test.")],
+    test: Annotated[
+        File | None, Parameter(help="The same, in --to; by default in the language of its name, or --lang.")
+    ] = None,
     /,
     *,
     lang: Lang = None,
@@ -105,16 +109,28 @@ def classification(
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:
-    """Accuracy of a classifier that learns from one file and is tested on another, perhaps in another language.
+    """Accuracy of a classifier, or of one that learns from a model's vectors, perhaps in another language.
 
-    Example:
+    Examples:
+      multivec evaluate classification tickets.multivec test.csv
       multivec evaluate classification news.multivec en.tsv de.tsv --lang en --to de
     """
     with _reading(quiet, model, train, test):
         options: dict[str, Any] = {"classifier": classifier, "method": method, "weights": weights, "raw": raw}
-        result = evaluation.classification(
-            load(model), train, test, lang, to, encoding=encoding_pair(encoding), header=header, **options
+        result: Any = evaluation.classification(
+            load(model, vectors=bool(test)),
+            train,
+            test,
+            lang,
+            to,
+            encoding=encoding_pair(encoding),
+            header=header,
+            **options,
         )
+    if test is None:
+        row = [result.accuracy, result.majority, result.calibration_error, f"{result.total:,}"]
+        _show(result, json, ["accuracy", "majority", "calibration error", "texts"], row)
+        return
     headings = ["accuracy", "majority", "trained on", "texts covered", "tokens covered"]
     coverage = _share(result.covered, result.total), _percents(result.token_coverage)
     _show(result, json, headings, [result.accuracy, result.majority, f"{result.trained_on:,}", *coverage])
@@ -139,7 +155,7 @@ def lexicon(
       multivec evaluate lexicon news.multivec en-de.tsv --lang en --to de
     """
     with _reading(quiet, model, dictionary):
-        result = evaluation.lexicon(load(model), dictionary, lang, to, encoding=encoding, header=header)
+        result = evaluation.lexicon(load_model(model), dictionary, lang, to, encoding=encoding, header=header)
     scores = result.precision_at_1, result.precision_at_5, result.precision_at_10
     row = [f"{result.lang}>{result.to}", *scores, _share(result.covered, result.total)]
     _show(result, json, ["direction", "P@1", "P@5", "P@10", "words covered"], row)
@@ -167,7 +183,7 @@ def retrieval(
     """
     with _reading(quiet, model, first, second):
         pairs = Parallel(first, second, encoding=encoding_pair(encoding), header=header)
-        result = evaluation.retrieval(load(model), pairs, lang, to, method=method)
+        result = evaluation.retrieval(load_model(model), pairs, lang, to, method=method)
     directions = f"{result.lang}>{result.to}", f"{result.to}>{result.lang}"
     coverage = _share(result.covered, result.total), _percents(result.token_coverage)
     row = [result.method, result.forward, result.backward, result.mean, *coverage]
@@ -196,7 +212,7 @@ def alignment(
     """
     with _reading(quiet, model, source, target, gold):
         pairs = Parallel(source, target, encoding=encoding_pair(encoding))
-        result = evaluation.alignment(load(model), pairs, gold, lang, to, first=first)
+        result = evaluation.alignment(load_model(model), pairs, gold, lang, to, first=first)
     row = [result.aer, result.precision, result.recall, f"{result.pairs:,}", _percents(result.token_coverage or ())]
     _show(result, json, ["AER", "precision", "recall", "pairs", "tokens covered"], row)
 

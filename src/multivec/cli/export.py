@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec.api import load
+from multivec.api import load_model
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Force, Limit, ModelFile, Quiet, VectorEncoding
 from multivec.formats.exporting import WRITERS, check_export
@@ -42,7 +42,7 @@ def export(
     check_inputs_survive(path, model)
     check_export(path, format, documents=documents, force=force)
     with progress.shown(not quiet):
-        load(model, limit=limit, encoding=encoding).export(
+        load_model(model, limit=limit, encoding=encoding).export(
             path, lang, weights, format=format, limit=limit, float16=float16, documents=documents, force=force
         )
 
@@ -66,5 +66,5 @@ def explore(
     """
     check_output(output, "page", model, force=force)
     with progress.shown(not quiet):
-        load(model, encoding=encoding).explore(output, words, force=force)
+        load_model(model, encoding=encoding).explore(output, words, force=force)
         progress.note(f"Saved {output}; open it in a browser.")

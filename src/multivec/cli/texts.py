@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec.api import load
+from multivec.api import load_model
 from multivec.cli.failures import UsageError
 from multivec.cli.options import WHOLE, Column, Encoding, File, Header, Lang, ModelFile, To
 from multivec.cli.output import TO_THE_SCREEN, Results, print_json
@@ -48,7 +48,7 @@ def similarity(
         raise UsageError("after the model, give either two texts, each in quotes, or --pairs FILE")
     name = "distance" if distance else "similarity"
     with results.working_on(model, pairs):
-        loaded = load(model)
+        loaded = load_model(model)
         compare = getattr(loaded, name)
         if pairs is not None:
             opened = open_compared(loaded.space, Parallel(pairs, encoding=encoding, header=header), lang, to)
@@ -87,7 +87,7 @@ def embed(
     if as_array and results.json:
         raise UsageError("--json cannot go into a .npy file; leave one of them out")
     with results.working_on(model, texts, format="matrix" if as_array else None):
-        loaded = load(model)
+        loaded = load_model(model)
         blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
         if output and as_array:
             progress.note(f"Saved {output}: {npy.write_blocks(output, blocks, loaded.dim):,} rows, dim {loaded.dim}.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec.api import load
+from multivec.api import load, load_model
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Count, File, Json, Lang, Limit, ModelFile, To, VectorEncoding, word_list
 from multivec.cli.output import TO_THE_SCREEN, Results, print_json, write_lines
@@ -13,7 +13,7 @@ from multivec.search.words import Ranking
 
 
 def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = False) -> None:
-    """Show a model's languages, sizes and settings.
+    """Show a model's languages, sizes and settings, or a classifier's labels.
 
     Example:
       multivec info news.multivec
@@ -21,6 +21,9 @@ def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = F
     facts = load(model, encoding=encoding).info()
     if json:
         print_json(facts)
+        return
+    if "labels" in facts:
+        write_lines(f"{name.replace('_', ' '):<17} {_listed(value)}" for name, value in facts.items())
         return
     rows: dict[str, Any] = {
         f"language {name}": ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
@@ -32,6 +35,10 @@ def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = F
     if losses := facts["losses"]:
         rows["loss"] = f"{losses[0]:.3f} in the first epoch, {losses[-1]:.3f} in the last"
     write_lines(f"{name:<17} {value}" for name, value in rows.items() if value is not None)
+
+
+def _listed(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else f"{value:g}"
 
 
 def nearest(
@@ -67,14 +74,16 @@ def nearest(
             if piped and not (words := tuple(word_list("-") or ())):
                 raise InputError("standard input has no words; give one on each line")
             allowed = word_list(among)
-            found = load(model, encoding=encoding).nearest(words, lang, to, k, among=allowed, limit=limit, rank=rank)
+            found = load_model(model, encoding=encoding).nearest(
+                words, lang, to, k, among=allowed, limit=limit, rank=rank
+            )
             header, rows = ["word", "score"], found[0]
             if piped or len(words) > 1:
                 header = ["query", *header]
                 rows = [(word, *near) for word, neighbours in zip(words, found, strict=True) for near in neighbours]
         else:
             header = ["document", "score"]
-            rows = [*load(model, encoding=encoding).nearest_documents(text, lang, k, document=document)]
+            rows = [*load_model(model, encoding=encoding).nearest_documents(text, lang, k, document=document)]
     results.print(header, rows)
 
 
@@ -98,5 +107,5 @@ def analogy(
       multivec analogy en.multivec man king woman
     """
     with results.working_on(model):
-        rows = load(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit)
+        rows = load_model(model, encoding=encoding).analogy(a, b, c, lang, to, k, limit=limit)
     results.print(["word", "score"], rows)

@@ -31,6 +31,7 @@ def encode(
     threads: int,
     max_words: int,
     links: str | None = None,
+    needs_contexts: bool = True,
 ) -> Corpus:
     """The result depends on neither `threads` nor the size of the blocks. It is valid while `folder` exists."""
     files = links_files([source.corpus for source in sources], links)
@@ -42,7 +43,8 @@ def encode(
             part = [Spill(folder, lang, linked=bool(file)) for lang in source.langs]
             _read(source, file, part, forms, tokenizer or DEFAULT_TOKENIZER, threads, task)
             parts.append(part)
-        _check_forms(forms, sources)
+        if needs_contexts:
+            _check_forms(forms, sources)
         spills = [spill for part in parts for spill in part]
         vocabularies = {
             lang: _number_words(

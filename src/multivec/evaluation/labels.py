@@ -3,17 +3,21 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 
+from multivec.classify.classifier import Classifier as Finished
 from multivec.direction import choose_for_files
 from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
+from multivec.evaluation.labelling import labelling
 from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_labelled
+from multivec.inputs.layout import Request
+from multivec.inputs.sources import two_encodings
 from multivec.model import Model
 from multivec.system.files import PathLike
 from multivec.text.lines import Lines
@@ -37,9 +41,9 @@ class Classification:
 
 
 def classification(
-    model: Model,
+    model: Model | Finished,
     train: Labelled,
-    test: Labelled,
+    test: Labelled | None = None,
     lang: str | None = None,
     to: str | None = None,
     *,
@@ -49,18 +53,24 @@ def classification(
     raw: bool = False,
     encoding: str | Sequence[str | None] | None = None,
     header: bool | None = None,
-) -> Classification:
+) -> Classification | Any:
     """Learn from the (label, text) rows of `train`, in `lang`, and predict the labels of `test`, in `to`.
 
     `tfidf` weights words by their rarity in the labelled texts; the other methods are those of `embed`.
     Unless `raw`, vectors are centred, each language on its own mean, and given length 1.
+
+    A finished classifier is given only the test rows.
     """
+    encodings = two_encodings(encoding)
+    if isinstance(model, Finished) and test is None:
+        return labelling(model, train, to or lang, Request(encodings[0], header))
+    if isinstance(model, Finished) or test is None:
+        raise InputError("give a classifier and test texts, or a model of words, training texts and test texts")
     for option, value, kind in (("classifier", classifier, Classifier), ("method", method, Features)):
         if value not in get_args(kind):
             raise InputError(f"{option} must be one of {', '.join(get_args(kind))}, not {value!r}")
     if weights != "input" and method != "tfidf":
         raise InputError(f"weights={weights!r} needs the method tfidf")
-    encodings = [encoding] * 2 if encoding is None or isinstance(encoding, str) else encoding
     (train_name, train_rows), (test_name, test_rows) = (
         rows_of(data, partial(read_labelled, encoding=code, header=header), "label", "text")
         for data, code in zip((train, test), encodings, strict=True)

@@ -41,7 +41,10 @@ _REFUSALS = {
 }
 
 
-def _read_packed_model(source: VectorFile) -> Space:
+Loaded = Space | native.PackedClassifier | fasttext.Supervised
+
+
+def _read_packed_model(source: VectorFile) -> Loaded:
     content = bytearray()
     while block := source.stream.read(files.BLOCK_SIZE):
         content += block
@@ -50,7 +53,7 @@ def _read_packed_model(source: VectorFile) -> Space:
     return native.unpack(*parse_arrays(content, str(source.path)), name=str(source.path))
 
 
-READERS: dict[Kind, Callable[[VectorFile], Space]] = {  # any other kind is read as text, which names its faults
+READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {  # any other kind is read as text, which names its faults
     **dict.fromkeys(SAFETENSORS_KINDS, _read_packed_model),
     Kind.FASTTEXT: fasttext.read,
     Kind.NPY: npy.read,
@@ -60,23 +63,35 @@ READERS: dict[Kind, Callable[[VectorFile], Space]] = {  # any other kind is read
 
 
 def load(path: files.PathLike, limit: int | None = None, encoding: str | None = None) -> Space:
+    if not isinstance(found := load_any(path, limit, encoding, as_vectors=True), Space):
+        raise InputError(f"{files.display_name(path)} is a classifier, not a model of words; use it with `classify`")
+    return found
+
+
+def load_any(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool = False) -> Loaded:
+    """`as_vectors` takes the word vectors of a fastText classifier."""
+    found = _load(path, limit, encoding, as_vectors)
+    return found.most_frequent(limit and int(limit)) if isinstance(found, Space) else found
+
+
+def _load(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool) -> Loaded:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a model is loaded from a path, not from {type(path).__name__}")
     check_limit(limit)
     limit = limit and int(limit)
     if os.fspath(path) != "-" and os.path.isfile(path):  # noqa: PTH113 (unlike Path's, it never raises)
-        return _load_file(path, limit, encoding)
+        return _load_file(path, limit, encoding, as_vectors)
     # The start of a file is read twice, which a pipe does not allow.
     with files.open_bytes(path) as stream, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with atomic_write(copy := Path(folder, "piped")) as written:
             shutil.copyfileobj(stream, written)
         try:
-            return _load_file(copy, limit, encoding)
+            return _load_file(copy, limit, encoding, as_vectors)
         except InputError as error:
             raise InputError(str(error).replace(str(copy), files.display_name(path))) from None
 
 
-def _load_file(path: files.PathLike, limit: int | None, encoding: str | None) -> Space:
+def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool) -> Loaded:
     with files.open_bytes(path) as stream:
         start = stream.read(HEAD_BYTES)
     kind = kind_of_head(start)
@@ -86,10 +101,12 @@ def _load_file(path: files.PathLike, limit: int | None, encoding: str | None) ->
     files.find_codec(encoding or "utf-8")
     size = files.known_size(path)
     if kind in SAFETENSORS_KINDS and size is not None:
-        return native.read(path).most_frequent(limit)
+        return native.read(path)
     read = READERS.get(kind, word2vec_text.read)
+    if kind == Kind.FASTTEXT and fasttext.is_classifier(start) and not as_vectors:
+        read = fasttext.read_classifier
     try:
         with files.open_bytes(path) as stream, progress.task("Loading", None if limit else size, "bytes") as task:
-            return read(VectorFile(path, stream, start, limit, encoding, task)).most_frequent(limit)
+            return read(VectorFile(path, stream, start, limit, encoding, task))
     except MemoryError:
         raise InputError(f"{path} does not fit within the memory limit; read only its first words with limit") from None

@@ -2,7 +2,7 @@
 
 import dataclasses
 import os
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -19,7 +19,16 @@ from multivec.vectors.language import Language
 from multivec.vectors.stored import Stored, under
 from multivec.vectors.subwords import Subwords
 
-VERSION = 3
+VERSION = 4  # it added classifiers
+_OF_VECTORS = 3  # the last that changed anything else
+
+
+class PackedClassifier(NamedTuple):
+    """What a classifier's file holds."""
+
+    name: str
+    arrays: dict[str, np.ndarray]
+    about: Any
 
 
 def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -27,7 +36,12 @@ def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) ->
     write_arrays(path, *pack(space))
 
 
-def read(path: str | os.PathLike[str]) -> Space:
+def write_classifier(path: str | os.PathLike[str], arrays: dict[str, np.ndarray], about: Any, *, force: bool) -> None:
+    check_output(path, "model", force=force)
+    write_arrays(path, arrays, {"format": VERSION, "classifier": about})
+
+
+def read(path: str | os.PathLike[str]) -> Space | PackedClassifier:
     return unpack(*read_arrays(path), name=str(path))
 
 
@@ -41,7 +55,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         arrays |= under(f"pairs/{source}/{target}/", pair.arrays())
     index = space.subwords and space.subwords.index
     metadata = {
-        "format": VERSION,
+        "format": _OF_VECTORS,
         "tokenizer": space.tokenizer,
         "settings": space.settings and space.settings.stored(),
         "document_settings": space.documents and space.documents.origin and space.documents.origin.settings.stored(),
@@ -53,7 +67,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     return arrays, metadata
 
 
-def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space:
+def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | PackedClassifier:
     with reporting_damage(name):
         if "format" not in metadata:
             raise InputError(f"{name} is not a model; if it is a checkpoint, repeat its training command to resume")
@@ -62,11 +76,17 @@ def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space:
                 f"{name} has model format {metadata['format']}, and this MultiVec reads up to {VERSION}; "
                 "upgrade it: pip install --upgrade multivec-toolkit"
             )
+        if "classifier" in metadata:
+            return PackedClassifier(name, arrays, metadata["classifier"])
         left, metadata = migrated(arrays, metadata)
         space = _restore(Stored(left), metadata)
-        if left:
-            raise ValueError(f"nothing accounts for {min(left)}")
+        check_all_taken(left)
         return space
+
+
+def check_all_taken(left: dict[str, np.ndarray]) -> None:
+    if left:
+        raise ValueError(f"nothing accounts for {min(left)}")
 
 
 def _restore(stored: Stored, metadata: Any) -> Space:

@@ -1,5 +1,6 @@
 """Dictionaries and evaluation files, with any separator, and with or without a header, titles and comments."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -10,10 +11,15 @@ from multivec.errors import InputError, warn
 from multivec.inputs.frames import frame_rows, frame_table, is_frame
 from multivec.inputs.headings import NUMBER, has_known_headings, role
 from multivec.inputs.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
+from multivec.inputs.records import Joined
 from multivec.inputs.table_files import open_table, table_lines
-from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow
+from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow, table_of
 from multivec.inputs.texts import refuse_translations
-from multivec.system.files import display_name, with_head
+from multivec.system.files import display_name, extension, whole_lines, with_head
+
+_MARK = "__label__"
+_MARKED = re.compile(rf"(?<!\S){_MARK}(\S+)\s*")
+_TELLING_ROWS = 2000
 
 
 def read_dictionary(
@@ -37,29 +43,54 @@ def read_scored_pairs(
 
 
 def read_labelled(source: Any, encoding: str | None = None, header: bool | None = None) -> list[tuple[str, str]]:
-    """A label and a text a row, in either order; or fastText's `__label__name text`."""
-    table = _open(source, encoding, 2)
+    """One label and a text a row."""
+    return [(labels[0], text) for labels, text in labelled_rows(source, Request(encoding, header), one_each=True)]
+
+
+def labelled_rows(
+    source: Any, request: Request, label_column: str | int | None = None, one_each: bool = False
+) -> Iterator[tuple[list[str], str]]:
+    """Labels and a text a row, in either order; or fastText's `__label__name text`."""
+    table = _open(source, request.encoding, 2)
     if table.separator == SPACE:
-        return _labelled_by_word(table, header)
-    rows = _records(labelled_layout(table, header), optional=1)
-    return [(cells[0].removeprefix("__label__"), cells[1]) for _, cells in rows]
+        rows = _labelled_by_word(table, request.header)
+    else:
+        rows = _labelled_by_column(labelled_layout(table, request, label_column))
+    for row, labels, text in rows:
+        if one_each and len(labels) != 1:
+            raise table.error(row, "each text needs exactly one label")
+        yield labels, text
 
 
-def _labelled_by_word(table: Table, header: bool | None) -> list[tuple[str, str]]:
-    rows = [row for row in table if row.cells and not row.commented]
-    if header or (header is None and rows and len(rows[0].cells) == 2 and has_known_headings(rows[0].cells)):
-        rows = rows[1:]
-    marked = [place for place in (0, -1) if any(row.cells[place].startswith("__label__") for row in rows)]
+def _labelled_by_column(layout: Layout) -> Iterator[tuple[TableRow, list[str], str]]:
+    for row, (label, text) in _records(layout, optional=1):
+        if isinstance(cell := row.cells[layout.columns[0]], Joined):
+            yield row, cell.items, text
+        else:
+            yield row, _MARKED.findall(label) if label.startswith(_MARK) else [label], text
+
+
+def _labelled_by_word(table: Table, header: bool | None) -> Iterator[tuple[TableRow, list[str], str]]:
+    rows: Iterator[TableRow] = (row for row in table if row.cells and not row.commented)
+    head = list(itertools.islice(rows, _TELLING_ROWS))
+    if header or (header is None and head and len(head[0].cells) == 2 and has_known_headings(head[0].cells)):
+        head = head[1:]
+    rows = itertools.chain(head, rows)
+    if any(word.startswith(_MARK) for row in head for word in row.cells):
+        lines = ((row, " ".join(row.cells)) for row in rows)
+        return ((row, _MARKED.findall(line), _MARKED.sub("", line).strip()) for row, line in lines)
     # A label is a word that comes again and again at one end of the lines.
-    places = marked or [place for place in (0, -1) if 2 * len({row.cells[place] for row in rows}) <= len(rows)]
-    if not places:
+    places = [place for place in (0, -1) if 2 * len({row.cells[place] for row in head}) <= len(head)]
+    if not places or _is_prose(head, places[0]):
         raise InputError(f"{table.name} has no labels; each line needs a label, a tab and a text")
-    pairs = []
-    for row in rows:
-        if marked and [word for word in row.cells if word.startswith("__label__")] != [row.cells[places[0]]]:
-            raise table.error(row, "each text needs exactly one __label__")
-        pairs.append((row.cells.pop(places[0]).removeprefix("__label__"), " ".join(row.cells)))
-    return pairs
+    return ((row, [row.cells.pop(places[0])], " ".join(row.cells)) for row in rows)
+
+
+def _is_prose(rows: list[TableRow], place: int) -> bool:
+    """The first words of sentences repeat too, but they are many, and the texts have them inside as well."""
+    labels = {row.cells[place].lower() for row in rows}
+    inside = sum(not labels.isdisjoint(map(str.lower, row.cells[1:-1])) for row in rows)
+    return len(labels) > 5 and 3 * inside > len(rows)
 
 
 def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, str, str, str, str]]:
@@ -99,6 +130,12 @@ def _open(source: Any, encoding: str | None, least: int) -> Table:
     else:
         head, chunks = with_head(source)
         refuse_translations(source, head)
+        if re.match(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ", head) and extension(source) != "csv":
+            lines = (
+                line for block in whole_lines(chunks, display_name(source), encoding) for line in block.split("\n")[:-1]
+            )
+            rows = (TableRow(number, line.split()) for number, line in enumerate(lines, 1))
+            return table_of(display_name(source), SPACE, [], rows)  # its texts' commas and tabs part no columns
         table = open_table(source, head, chunks, encoding, least, SPACE)
     if table.width < least and not any(len(row.cells) >= least for row in table.sample):
         raise InputError(f"{table.name} needs {least} columns, with tabs, commas, semicolons or spaces between them")

@@ -5,10 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from multivec.errors import InputError
 from multivec.inputs.blocks import is_missing
 from multivec.inputs.headings import has_known_headings
 from multivec.inputs.layout import Layout, Request
+from multivec.inputs.records import Joined
 from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow
 
 
@@ -74,9 +77,15 @@ def frame_rows(frame: Any) -> list[Any]:
 def frame_table(frame: Any) -> Table:
     frame = _flat(frame)
     values = zip(*frame.values(), strict=True)
-    rows = (TableRow(n, ["" if is_missing(cell) else str(cell) for cell in row]) for n, row in enumerate(values, 1))
+    rows = (TableRow(n, list(map(_cell, row))) for n, row in enumerate(values, 1))
     header = list(map(str, frame.columns))
     return Table("the data frame", RECORDS, len(header), header, list(itertools.islice(rows, SAMPLE)), rows)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list | tuple | set | np.ndarray):
+        return Joined.of(map(str, value))
+    return "" if is_missing(value) else str(value)
 
 
 def frame_columns(

@@ -9,7 +9,7 @@ _ROLES = {
     "target": "target|tgt|trg|msgstr|translation|translated|ziel|zieltext|übersetzung|traduction|output",
     "text": "texts?|texte|sentences?|sent|content|body|document|segment|review|tweet|words?|wort|term|[sw](?=[12])",
     "id": "id|uid|key|index|idx|nr|#",
-    "label": "labels?|class|category|topic|sentiment|tag|klasse|kategorie",
+    "label": "labels?|class|category|categories|topics?|sentiment|intent|tags?|klasse|kategorie",
     "score": "score|similarity|sim|simlex|relatedness|rating|gold|human|mean|average",
 }
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")

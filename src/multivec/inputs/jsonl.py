@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from multivec.errors import InputError
+from multivec.inputs.records import Joined
 
 _MAX_RECORD = 50_000_000  # characters in a value that spans lines
 
@@ -69,5 +70,5 @@ def _text(value: Any) -> str:
     if isinstance(value, str):  # an escape can spell half a surrogate pair, which no file could hold
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list | dict):
-        return " ".join(map(_text, value.values() if isinstance(value, dict) else value))
+        return Joined.of(map(_text, value.values() if isinstance(value, dict) else value))
     return "" if value is None else json.dumps(value)

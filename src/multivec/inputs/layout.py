@@ -200,19 +200,29 @@ def scored_layout(table: Table, header: bool | None) -> Layout:
     return Layout(table, texts + score)
 
 
-def labelled_layout(table: Table, header: bool | None) -> Layout:
+def labelled_layout(table: Table, request: Request, label_column: str | int | None = None) -> Layout:
     """A label and a text."""
-    table = with_header(table, header, heads_data)
+
+    def asked(cells: list[str]) -> bool:
+        return _is_heading(request.column, cells) or _is_heading(label_column, cells)
+
+    table = with_header(table, request.header, heads_data, asked)
+    said = [[] if name is None else [_find_column(table, name)] for name in (label_column, request.column)]
+    if all(said):
+        return Layout(table, said[0] + said[1], is_guess=False)
     columns = [index for index in _other_columns(table, _with_role(table, "id")) if table.column(index)]
     if len(columns) < 2:
         raise InputError(f"{table.name} needs rows with a label and a text; {table.describe()}")
-    unlabelled = [index for index in columns if index not in _with_role(table, "label")] or columns
-    texts = [index for index in _with_role(table, "text") if index in columns] or unlabelled
+    unlabelled = [index for index in columns if index not in (said[0] or _with_role(table, "label"))] or columns
+    texts = said[1] or [index for index in _with_role(table, "text") if index in unlabelled] or unlabelled
     text = max(texts, key=lambda index: sum(map(len, table.column(index))))
     others = [index for index in columns if index != text]
     repeating = [index for index in others if len(set(table.column(index))) < len(table.column(index))]
-    if not (label := _first_of(1, _with_role(table, "label")[:1], others, repeating)):
-        raise InputError(f"cannot tell the labels of {table.name}; head the columns label and text: {table.describe()}")
+    if not (label := _first_of(1, said[0], _with_role(table, "label")[:1], others, repeating)):
+        raise InputError(
+            f"cannot tell the labels of {table.name}; head the columns label and text, or for a classifier "
+            f"name them with --label-column and --column: {table.describe()}"
+        )
     return Layout(table, [*label, text])
 
 

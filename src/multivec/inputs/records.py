@@ -1,5 +1,6 @@
 """What a file says of a pair beside its texts."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 
@@ -19,3 +20,15 @@ class Record(NamedTuple):
     context: str = ""  # what sets it apart from another unit with the same texts
     codes_differ: bool = False  # the inline codes of the two sides, which are no part of the texts
     is_plural: bool = False  # a form of a plural message, which may do without the number's placeholder
+
+
+class Joined(str):
+    """A cell that was a list. As a text its items have spaces between them; as labels they stay apart."""
+
+    items: list[str]
+
+    @classmethod
+    def of(cls, items: Iterable[str]) -> "Joined":
+        cell = cls(" ".join(found := list(items)))
+        cell.items = found
+        return cell

@@ -184,7 +184,7 @@ class Parallel:
                 Text(source, None, encodings[0], id_column=id_column, header=header),
                 Text(target, None, encodings[1], header=header),
             ]
-            _check_same_order(
+            check_same_order(
                 *(row_labels(given) or side.ids for given, side in zip((source, target), self._sides, strict=True))
             )
         whole = source.items() if isinstance(source, Mapping) else source
@@ -297,7 +297,7 @@ class Parallel:
             files, names = [[itertools.chain(*side)] for side in files], [[side.name] for side in self._sides]
         for first, second, one, other in zip(*files, *names, strict=True):
             yield from in_step(first, second, (one, other) if one != other else ("the source", "the target"))
-        _check_same_order(self._sides[0].ids, self._sides[1].ids)  # a column of ids is known only now
+        check_same_order(self._sides[0].ids, self._sides[1].ids)  # a column of ids is known only now
 
 
 def two_encodings(encoding: str | Sequence[str | None] | None, in_one_file: bool = False) -> list[str | None]:
@@ -307,7 +307,7 @@ def two_encodings(encoding: str | Sequence[str | None] | None, in_one_file: bool
     return encodings
 
 
-def _check_same_order(firsts: list[Any] | None, seconds: list[Any] | None) -> None:
+def check_same_order(firsts: list[Any] | None, seconds: list[Any] | None) -> None:
     if firsts and seconds and firsts != seconds and Counter(firsts) == Counter(seconds):
         one, other = next(pair for pair in zip(firsts, seconds, strict=True) if pair[0] != pair[1])
         raise InputError(

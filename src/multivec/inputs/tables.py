@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from multivec.errors import InputError
 from multivec.inputs.jsonl import read_records
+from multivec.inputs.records import Joined
 from multivec.system.files import BLOCK_SIZE, PathLike, display_name, extension
 
 MAX_CELL = 50_000_000  # characters in a row or a cell
@@ -129,7 +130,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, float):
         return "" if value != value else f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
     if isinstance(value, list):
-        return " ".join(map(cell_text, value))
+        return Joined.of(map(cell_text, value))
     return "" if value is None else str(value).lower()
 
 

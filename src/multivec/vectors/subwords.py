@@ -56,6 +56,14 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
     return np.repeat(owners, valid.sum(axis=1)), hashes[valid]
 
 
+def hash_word(data: bytes) -> int:
+    """FNV-1a, with fastText's signed bytes."""
+    state, prime = int(_FNV_OFFSET), int(_FNV_PRIME)
+    for byte in memoryview(data).cast("b"):
+        state = (state ^ byte) * prime & 0xFFFFFFFF
+    return state
+
+
 def _hash_plain(word: str, shortest: int, longest: int) -> list[int]:
     """`hash_ngrams` for one word of ASCII letters, which is too little work for arrays."""
     marked, hashes, prime = f"<{word[:_MOST_CHARACTERS]}>".encode(), [], int(_FNV_PRIME)

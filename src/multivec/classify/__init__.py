@@ -1,0 +1,1 @@
+"""Text classifiers: ours, and fastText's."""

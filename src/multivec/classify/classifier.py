@@ -1,0 +1,122 @@
+"""The `Classifier` that users hold, whether it is ours or fastText's."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from multivec.checks import check_count
+from multivec.direction import choose_among
+from multivec.errors import InputError, warn
+from multivec.inputs.blocks import item_blocks
+from multivec.inputs.sources import as_text
+from multivec.system.files import PathLike
+from multivec.system.threads import in_order
+from multivec.text.languages import UNNAMED, match_language
+from multivec.text.lines import slices
+from multivec.text.tokenizers import Block, locate
+from multivec.vectors.stored import Name
+
+_CHARACTERS, _CELLS = 1 << 19, 1 << 21  # of the texts, and of their probabilities, at a time
+_MOST_EXPLAINED = 2000  # tokens
+
+
+class Classifier(ABC):
+    """`texts` are what `Text` takes. A text's result never depends on those that come with it."""
+
+    labels: list[Name]
+    shares: np.ndarray  # of the training texts that have each label
+    several: bool  # whether a text can have several labels, so that its probabilities need not add up to 1
+    languages: Sequence[str] = (UNNAMED,)
+
+    @abstractmethod
+    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        """A row for each line, and whether anything in it is known."""
+
+    @abstractmethod
+    def save(self, path: PathLike, *, force: bool = False) -> None: ...
+
+    def __repr__(self) -> str:
+        return f"<Classifier of {len(self.labels):,} labels>"
+
+    def info(self) -> dict[str, Any]:
+        return {"labels": self.labels, "languages": list(self.languages)}
+
+    def probabilities(self, texts: Any, lang: str | None = None) -> np.ndarray:
+        """A row for each text, and a column for each of `labels`."""
+        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self.probability_blocks(texts, lang)])
+
+    def predict(self, texts: Any, lang: str | None = None) -> list[Any]:
+        """Each text's label. With several labels, a list of them: the likeliest, and any others from 0.5."""
+        if not self.several:
+            return [
+                self.labels[n] for block in self.probability_blocks(texts, lang) for n in block.argmax(axis=1).tolist()
+            ]
+        blocks = self.probability_blocks(texts, lang)
+        ranked = (row for block in blocks for row in self._ranked(block, max((block >= 0.5).sum(axis=1).max(), 1)))
+        return [[label for place, (label, chance) in enumerate(row) if chance >= 0.5 or not place] for row in ranked]
+
+    def top(self, texts: Any, k: int = 1, lang: str | None = None) -> Iterator[list[tuple[Name, float]]]:
+        """For each text, as it is read, its k likeliest labels with their probabilities."""
+        check_count("k", k)
+        return (row for block in self.probability_blocks(texts, lang) for row in self._ranked(block, k))
+
+    def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[tuple[str, float]]:
+        """The words that speak most for a text's likeliest label: how far its log odds fall without each."""
+        check_count("k", k)
+        if not isinstance(text, str):
+            raise InputError(f"explain takes one text, as a string, not {text!r:.80}")
+        places: dict[str, list[Any]] = {}
+        for token in locate(text)[:_MOST_EXPLAINED]:
+            places.setdefault(token.word, []).append(token)
+        variants = (_without(text, tokens) for tokens in ([], *places.values()))
+        chosen = self.language(lang)
+        chances = np.vstack([self._known_or_shares(block, chosen)[0] for block in item_blocks(variants, "unicode")])
+        own = chances[:, label := chances[0].argmax()]
+        others = 1 - own if self.several else np.delete(chances, label, axis=1).sum(axis=1)
+        odds = np.log(own + 1e-30) - np.log(others + (1e-7 if self.several else 1e-30))
+        found = zip((tokens[0].spelling for tokens in places.values()), (odds[0] - odds[1:]).tolist(), strict=True)
+        return sorted((pair for pair in found if pair[1] > 0), key=lambda pair: -pair[1])[:k]
+
+    def language(self, lang: str | None, marked: str = UNNAMED) -> str:
+        """What the user says, else what a file's name says, else that of the training texts."""
+        return choose_among(
+            self.languages, lang or match_language(marked, self.languages) or self.languages[0], "classifier"
+        )
+
+    def probability_blocks(self, texts: Any, lang: str | None = None) -> Iterator[np.ndarray]:
+        text = as_text(texts, lang)
+        chosen, unknown, count = self.language(lang, text.lang), 0, 0
+        blocks = (part for (block,) in text.open("unicode", lang).blocks for part in self._parts(block))
+        for chances, known in in_order(lambda block: self._known_or_shares(block, chosen), blocks, None):
+            unknown, count = unknown + int((~known).sum()), count + len(known)
+            yield chances
+        if unknown:
+            warn(f"{unknown:,} of {count:,} texts had nothing that the classifier knows, and got the labels' shares")
+
+    def _known_or_shares(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        chances, known = self.block_probabilities(block, lang)
+        chances[~known] = self.shares
+        return chances, known
+
+    def _parts(self, block: Block) -> Iterator[Block]:
+        """Small enough for the cores to share a file, and for thousands of labels."""
+        lines: Any = block.split("\n")[:-1] if isinstance(block, str) else block
+        size = max(min(_CELLS // len(self.labels), len(lines) * _CHARACTERS // max(len(block), 1)), 1)
+        parts = (lines[run] for run in slices(len(lines), size))
+        return ("\n".join([*part, ""]) for part in parts) if isinstance(block, str) else parts
+
+    def _ranked(self, chances: np.ndarray, k: int) -> Iterator[list[tuple[Name, float]]]:
+        if k == 1:
+            best = chances.argmax(axis=1)[:, None]
+        else:
+            best = np.sort(np.argpartition(-chances, min(k, len(self.labels)) - 1)[:, :k])
+            best = np.take_along_axis(best, np.argsort(-np.take_along_axis(chances, best, 1), kind="stable"), 1)
+        for numbers, values in zip(best.tolist(), np.take_along_axis(chances, best, 1).tolist(), strict=True):
+            yield [(self.labels[number], value) for number, value in zip(numbers, values, strict=True)]
+
+
+def _without(text: str, tokens: Sequence[Any]) -> str:
+    edges = [0, *(edge for token in tokens for edge in (token.start, token.end)), len(text)]
+    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))

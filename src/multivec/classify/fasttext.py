@@ -1,0 +1,102 @@
+"""A classifier of fastText's, which gives fastText's probabilities."""
+
+from itertools import takewhile
+
+import numpy as np
+
+from multivec.classify.calibration import probabilities
+from multivec.classify.classifier import Classifier
+from multivec.errors import InputError
+from multivec.formats.fasttext import LINE_END, Loss, Supervised
+from multivec.inputs.blocks import raw_lines
+from multivec.system.files import PathLike
+from multivec.text.lines import Lines
+from multivec.text.tokenizers import Block
+from multivec.vectors.pooling import pool
+from multivec.vectors.subwords import hash_ngrams, hash_word
+from multivec.vectors.tree import huffman, paths
+
+_LABEL = "__label__"
+_MIX = np.uint64(116049371)
+_FLOOR = 1e-5  # that fastText adds before each logarithm
+_SIGMOID_REACH, _SIGMOID_STEPS = 8, 32  # of its table; for each unit
+
+
+class FastText(Classifier):
+    def __init__(self, stored: Supervised) -> None:
+        self._stored, self._rows = stored, {word: row for row, word in enumerate(stored.words)}
+        self.labels = [label.decode(errors="replace").removeprefix(_LABEL) for label in stored.labels]
+        self._not_words, self.several = set(stored.labels), stored.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
+        self.shares = (stored.label_counts / stored.label_counts.sum()).astype(np.float32)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        raise InputError("a classifier of fastText's is not saved again; copy its file")
+
+    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        """fastText knows the end of a line, so it answers for every text."""
+        numbers: dict[bytes, int] = {}
+        texts = [[numbers.setdefault(word, len(numbers)) for word in self._words(line)] for line in raw_lines(block)]
+        lines = Lines.of_lengths(np.array([n for text in texts for n in text], np.int64), list(map(len, texts)))
+        of_words = self._word_rows(list(numbers)).take(lines.tokens)
+        owners, rows = map(
+            np.concatenate,
+            zip((lines.owners[of_words.owners], of_words.tokens), *self._sequences(list(numbers), lines), strict=True),
+        )
+        distinct, places = np.unique(rows[np.argsort(owners, kind="stable")], return_inverse=True)
+        features = Lines.of_lengths(places, np.bincount(owners, minlength=len(texts)))
+        hidden = pool(self._stored.inputs[distinct], np.ones(len(distinct), np.float32), features)
+        return self._output(np.einsum("td,ld->tl", hidden, self._stored.outputs)), features.lengths > 0
+
+    def _words(self, line: str) -> list[bytes]:
+        words = takewhile(LINE_END.__ne__, line.replace("\0", " ").encode(errors="replace").split())
+        return [
+            *(word for word in words if not word.startswith(_LABEL.encode()) and word not in self._not_words),
+            LINE_END,
+        ]
+
+    def _word_rows(self, words: list[bytes]) -> Lines:
+        stored = self._stored
+        spelt = ["" if word == LINE_END else word.decode() for word in words]
+        owners, hashes = hash_ngrams(
+            spelt if stored.buckets and stored.longest else [], stored.shortest, stored.longest
+        )
+        rows = np.where(np.array(list(map(bool, spelt)), bool)[owners], self._bucket_rows(hashes), -1)
+        starts = owners.searchsorted(np.arange(len(words) + 1))
+        rows = np.insert(rows, starts[:-1], [self._rows.get(word, -1) for word in words])
+        return Lines(rows, starts + np.arange(len(starts))).where(rows >= 0)
+
+    def _sequences(self, words: list[bytes], lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each length of word n-grams, their lines and rows."""
+        if not self._stored.buckets or self._stored.word_ngrams < 2:
+            return []
+        own = np.array(list(map(hash_word, words)), np.uint32).view(np.int32).astype(np.uint64)[lines.tokens]
+        found, hashes = [], own
+        for more in range(1, min(self._stored.word_ngrams, lines.lengths.max())):
+            hashes = hashes * _MIX + np.roll(own, -more)
+            rows = self._bucket_rows(hashes)
+            kept = (lines.positions + more < lines.lengths[lines.owners]) & (rows >= 0)
+            found.append((lines.owners[kept], rows[kept]))
+        return found
+
+    def _bucket_rows(self, hashes: np.ndarray) -> np.ndarray:
+        buckets, kept = (hashes % np.uint64(max(self._stored.buckets, 1))).astype(np.int64), self._stored.kept_buckets
+        if kept is None:
+            return len(self._rows) + buckets
+        at = kept[:-1, 0].searchsorted(buckets)
+        return (
+            np.where(kept[at, 0] == buckets, len(self._rows) + kept[at, 1], -1) if len(kept) else np.full_like(at, -1)
+        )
+
+    def _output(self, scores: np.ndarray) -> np.ndarray:
+        if self._stored.loss == Loss.SOFTMAX:
+            return probabilities(scores, several=False)
+        if self.several:
+            steps = np.floor((scores + _SIGMOID_REACH) * _SIGMOID_STEPS) / _SIGMOID_STEPS - _SIGMOID_REACH
+            return np.where(np.abs(scores) > _SIGMOID_REACH, scores > 0, probabilities(steps, several=True))
+        # Of equal counts, fastText takes an inner node before a label, and the last label first.
+        counts = self._stored.label_counts[::-1] * 2 * len(self.labels) - 1
+        steps, right = paths(huffman(counts)), probabilities(scores, several=True)
+        logs = np.log(np.stack([1 - right, right], axis=2).reshape(len(scores), -1) + np.float32(_FLOOR))
+        if len(self.labels) == 1:
+            return np.ones_like(scores)
+        return np.exp(np.add.reduceat(logs[:, steps.tokens], steps.starts[:-1], axis=1))[:, ::-1].clip(max=1)

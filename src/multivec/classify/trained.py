@@ -1,0 +1,100 @@
+"""Our own classifier, and its place in a model file."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+import numpy as np
+
+from multivec.classify.bridges import Bridge
+from multivec.classify.calibration import Calibration, probabilities
+from multivec.classify.choosing import Report
+from multivec.classify.classifier import Classifier
+from multivec.classify.examples import with_constant
+from multivec.classify.linear import Linear
+from multivec.formats import native
+from multivec.formats.arrays import reporting_damage
+from multivec.system.files import PathLike
+from multivec.text.scan import Scanned, scan
+from multivec.text.tokenizers import Block, Tokenizer, rules_for
+from multivec.vectors.stored import Name, Stored, pack_names, under
+
+
+@dataclass(eq=False, repr=False)
+class Trained(Classifier):
+    labels: list[Name]
+    shares: np.ndarray
+    report: Report
+    tokenizer: Tokenizer
+    linear: Linear
+    calibrations: dict[str, Calibration]  # for each language; that of the labelled texts comes first
+    by_vectors: np.ndarray | None = None  # with a model: the weights of a text's vector and a constant
+    bridges: dict[str, Bridge] = field(default_factory=dict)
+    adaptations: dict[str, Linear] = field(default_factory=dict)  # what unlabelled texts add to the log odds
+
+    def __post_init__(self) -> None:
+        self.languages = list(self.calibrations)
+        self.several = self.calibrations[self.languages[0]].several
+
+    def info(self) -> dict[str, Any]:
+        return super().info() | asdict(self.report)
+
+    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        logits, known = self.logits(scan(block, rules_for(self.tokenizer, lang)), lang)
+        return probabilities(logits, self.several), known
+
+    def logits(self, texts: Scanned, lang: str) -> tuple[np.ndarray, np.ndarray]:
+        """And whether anything is known of each text."""
+        bridge = self.bridges.get(lang)
+        parts = [self.linear.scores(bridge.translated(texts) if bridge else texts)]
+        if bridge and self.by_vectors is not None:
+            vectors, known = bridge.embed(texts)
+            parts.append(
+                (np.einsum("td,dl->tl", with_constant(vectors), self.by_vectors), known)
+            )  # rounds alike in any batch
+        logits = self.calibrations[lang].logits([scores for scores, _ in parts])
+        if adaptation := self.adaptations.get(lang):
+            parts.append(adaptation.scores(texts))
+            logits += parts[-1][0]
+        return logits, np.any([known for _, known in parts], axis=0)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.by_vectors}
+        arrays |= under("features/", self.linear.arrays())
+        for lang, bridge in self.bridges.items():
+            arrays |= under(f"languages/{lang}/", bridge.arrays())
+        for lang, adaptation in self.adaptations.items():
+            arrays |= under(f"languages/{lang}/adapted/", adaptation.arrays())
+        about = {
+            "tokenizer": self.tokenizer,
+            "several": self.several,
+            "languages": [{"name": lang, "calibration": own.weights} for lang, own in self.calibrations.items()],
+            "report": asdict(self.report),
+        }
+        native.write_classifier(path, under("", arrays), about, force=force)
+
+    @classmethod
+    def restore(cls, packed: native.PackedClassifier) -> "Trained":
+        with reporting_damage(packed.name):
+            restored = cls._restore(Stored(packed.arrays), packed.about)
+            native.check_all_taken(packed.arrays)
+            return restored
+
+    @classmethod
+    def _restore(cls, stored: Stored, about: Any) -> "Trained":
+        count = len(labels := stored.names("labels"))
+        by_vectors, several = stored.optional("by_vectors", np.float32, None, count), bool(about["several"])
+        calibrations, bridges, adaptations = {}, {}, {}
+        for entry in about["languages"]:
+            lang, own = entry["name"], stored.under(f"languages/{entry['name']}/")
+            calibrations[lang] = Calibration(tuple(map(float, entry["calibration"])), several)
+            if len(entry["calibration"]) != 1 + (by_vectors is not None) + 2 * several:
+                raise ValueError("its calibration does not fit its parts")
+            if by_vectors is not None:
+                bridges[lang] = Bridge.restore(own, len(by_vectors) - 1)
+            if "keys" in (adapted := own.under("adapted/")):
+                adaptations[lang] = Linear.restore(adapted, count)
+        if about["tokenizer"] not in ("unicode", "words"):
+            raise ValueError("it has an unknown tokenizer")
+        report = Report(**about["report"] | {"confused": list(map(tuple, about["report"]["confused"]))})
+        shares, linear = stored.take("shares", np.float32, count), Linear.restore(stored.under("features/"), count)
+        return cls(labels, shares, report, about["tokenizer"], linear, calibrations, by_vectors, bridges, adaptations)

@@ -1,0 +1,70 @@
+"""From labelled texts to a classifier."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from multivec.classify.adapting import adapted
+from multivec.classify.bridges import Bridge
+from multivec.classify.calibration import Calibration, probabilities
+from multivec.classify.choosing import HeldOut, Report
+from multivec.classify.examples import Examples, Tokens
+from multivec.classify.fitting import Labels, fit
+from multivec.classify.trained import Trained
+from multivec.inputs.labelled import Labelled
+from multivec.inputs.sources import Text
+from multivec.space import Space
+from multivec.system import progress
+from multivec.text.tokenizers import Tokenizer
+
+_VECTOR_STEPS = ([{"cost": 5.0}, {"cost": 0.2}],)
+_CARRIED = 0.4  # of the log odds by translated words, and of those by vectors, count in another language
+
+
+def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled: Mapping[str, Text]) -> Trained:
+    tokenizer: Tokenizer = "words" if space and space.tokenizer == "words" else "unicode"
+    tokens = Tokens(given.texts(), lang, tokenizer)
+    names, of_texts = given.labels()
+    labels, examples = Labels(of_texts.take(tokens.order), len(names)), Examples.of(tokens)
+    held = HeldOut(examples, labels)
+    trials = [held.choose(examples)]
+    linear, _, epochs = fit(examples, labels, trials[0].recipe)
+    by_vectors, bridges = None, {}
+    if space:
+        bridges = {name: Bridge.of(space, name, lang) for name in space.languages}
+        vectors = Examples.of_vectors(np.vstack([bridges[lang].embed(block)[0] for block in tokens.blocks()]))
+        trials.append(held.choose(vectors, _VECTOR_STEPS))
+        constant, weights, _ = fit(vectors, labels, trials[1].recipe)
+        by_vectors = np.vstack([weights, constant.bias / vectors.dense[0, -1]])
+    scores = [trial.scores for trial in trials]
+    calibrations = {lang: Calibration.fit(scores, held.right, held.several)[0]}
+    calibrations |= {name: _carried(scores, held) for name in bridges if name != lang}
+    report = held.report(
+        probabilities(calibrations[lang].logits(scores), held.several), names, trials[0].recipe, epochs
+    )
+    shares = (np.bincount(of_texts.tokens) / of_texts.line_count).astype(np.float32)
+    trained = Trained(names, shares, report, tokenizer, linear, calibrations, by_vectors, bridges)
+    for name, texts in unlabelled.items():
+        trained = adapted(trained, Tokens(texts, name, tokenizer), name)
+    _tell(report, of_texts.line_count, len(names))
+    return trained
+
+
+def _carried(scores: list[np.ndarray], held: HeldOut) -> Calibration:
+    """Words lose more in translation than vectors do, so the held-out texts cannot say how to weigh the two."""
+    words, vectors = (np.array(Calibration.fit([own], held.right, held.several)[0].weights) for own in scores)
+    rest = (
+        (words[1] / 2, (words[2] + vectors[2] + vectors[1] * scores[1].max(axis=1).mean()) / 2) if held.several else ()
+    )
+    share = 0.5 if held.several else _CARRIED
+    return Calibration(tuple(map(float, (share * words[0], share * vectors[0], *rest))), held.several)
+
+
+def _tell(report: Report, texts: int, labels: int) -> None:
+    progress.note(f"Learned {labels:,} labels from {texts:,} texts, by their {', '.join(report.features)}.")
+    progress.note(
+        f"On {report.held_out:,} held-out texts: accuracy {report.accuracy:.1f}%, "
+        f"calibration error {report.calibration_error:.1f}%." + (" Most often confused:" if report.confused else "")
+    )
+    for label, guess, count in report.confused:
+        progress.note(f"{count:>9,}  {label} taken for {guess}")

@@ -1,0 +1,107 @@
+"""Commands that learn labels, and give them."""
+
+from collections.abc import Iterator
+from itertools import chain, tee
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from multivec import api
+from multivec.cli.failures import UsageError
+from multivec.cli.options import OUTPUT_FILE, Column, Count, Encoding, File, Force, Header, Lang, Quiet
+from multivec.cli.output import TO_THE_SCREEN, Results
+from multivec.errors import InputError
+from multivec.inputs.sources import Text
+from multivec.model import Model
+from multivec.system import progress
+from multivec.system.outputs import check_output
+
+if TYPE_CHECKING:
+    from multivec.classify.classifier import Classifier
+
+LabelColumn = Annotated[str | None, Parameter(metavar="NAME", help="The labels' column, if its heading does not tell.")]
+
+
+def classifier(
+    labelled: Annotated[File, Parameter(help="A table of texts and their labels, or fastText's __label__ lines.")],
+    /,
+    *,
+    output: Annotated[File, OUTPUT_FILE, Parameter(help="The classifier's file to write.")],
+    model: Annotated[
+        File | None, Parameter(metavar="FILE", help="Use this model's vectors, and label in all its languages.")
+    ] = None,
+    lang: Lang = None,
+    text: Annotated[
+        list[tuple[str, str]] | None,
+        Parameter(metavar="LANG FILE", help="With --model: unlabelled texts to adapt to. Once for each language."),
+    ] = None,
+    column: Column = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    force: Force = False,
+    quiet: Quiet = False,
+) -> None:
+    """Learn to label texts, with one label each or several.
+
+    Examples:
+      multivec classifier tickets.csv -o tickets.multivec
+      multivec classifier en.tsv --model both.multivec --lang en --text de unlabelled.txt -o any.multivec
+    """
+    unlabelled = {name: Text(path, name, encoding) for name, path in text or ()}
+    if len(unlabelled) < len(text or ()):
+        raise UsageError("give --text once for each language; it may name a folder")
+    check_output(output, "model", labelled, model, *(path for _, path in text or ()), force=force)
+    with progress.shown(not quiet):
+        options: dict[str, Any] = {
+            "column": column,
+            "label_column": label_column,
+            "encoding": encoding,
+            "header": header,
+        }
+        api.classifier(labelled, None, model, lang=lang, unlabelled=unlabelled, **options).save(output, force=force)
+        progress.note(f"Saved {output}.")
+
+
+def classify(
+    classifier: Annotated[File, Parameter(help="From `multivec classifier`, or fastText's .bin or .ftz.")],
+    texts: Annotated[File, Parameter(help="A text on each line, or a table; - is standard input.")],
+    /,
+    *,
+    k: Annotated[Count, Parameter(help="How many labels to give each text.")] = 1,
+    lang: Annotated[Lang, Parameter(help="The texts' language; by default that of the labelled ones.")] = None,
+    explain: Annotated[bool, Parameter(show_default=False, help="Add the words that decided.")] = False,
+    column: Column = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    results: Results = TO_THE_SCREEN,
+) -> None:
+    """Label texts: for each line, the likeliest labels and their probabilities.
+
+    A spreadsheet gets each text too.
+
+    Examples:
+      multivec classify tickets.multivec new.txt -k 3
+      multivec classify tickets.multivec new.csv --explain -o labelled.xlsx
+    """
+    with results.working_on(classifier, texts):
+        loaded, given = load_classifier(classifier), Text(texts, lang, encoding, column, header=header)
+        chosen = loaded.language(lang, given.lang)
+        lines, again = tee(given.texts()) if explain or results.is_spreadsheet else (None, None)
+        ranked = loaded.top(given if lines is None else lines, k, lang if lines is None else chosen)
+        places = [str(place) * (place > 1) for place in range(1, min(k, len(loaded.labels)) + 1)]
+        header_row = [name + place for place in places for name in ("label", "probability")]
+
+        def rows() -> Iterator[list[Any]]:
+            for labels in ranked:
+                line = next(again) if again else ""
+                words = [" ".join(word for word, _ in loaded.explain(line, lang=chosen))] if explain else []
+                yield [*chain(*labels), *words, *[line] * results.is_spreadsheet]
+
+        results.print([*header_row, *["words"] * explain, *["text"] * results.is_spreadsheet], rows())
+
+
+def load_classifier(path: str) -> "Classifier":
+    if isinstance(loaded := api.load(path), Model):
+        raise InputError(f"{path} is a model of words, not a classifier; make one with `multivec classifier`")
+    return loaded

@@ -1,0 +1,48 @@
+"""A finished classifier, on texts that it has not seen."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from multivec.classify.calibration import calibration_error
+from multivec.classify.classifier import Classifier
+from multivec.errors import InputError, warn
+from multivec.evaluation.inputs import percent
+from multivec.inputs.labelled import Labelled, label_key
+from multivec.inputs.layout import Request
+from multivec.text.languages import UNNAMED
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """In percent."""
+
+    accuracy: float  # with several labels, how often the first is one of them: precision at 1
+    majority: float  # what always naming the commonest training label would get
+    calibration_error: float
+    total: int
+
+
+def labelling(classifier: Classifier, test: Any, lang: str | None, request: Request) -> Labelling:
+    """`test` is a file, a data frame, or (label, text) rows."""
+    is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
+    texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
+    given = Labelled(texts, labels, request)
+    found = [row[0] for row in classifier.top(given.texts(), 1, classifier.language(lang, given.marked or UNNAMED))]
+    cells, of_texts = given.cells(several=classifier.several)
+    right, known = [set(map(label_key, cell)) for cell in cells], set(map(label_key, classifier.labels))
+    if (strange := np.array([not own & known for own in right])[of_texts]).any():
+        example = cells[of_texts[strange.argmax()]][0]
+        problem = f"{strange.sum():,} texts of {given.name} have a label that the classifier lacks, such as {example!r}"
+        if strange.all():
+            raise InputError(f"all {problem}; use the same labels in both")
+        warn(f"{problem}; they count as wrong")
+    hits = np.array(
+        [label_key(label) in right[cell] for (label, _), cell in zip(found, of_texts.tolist(), strict=True)]
+    )
+    commonest = label_key(classifier.labels[classifier.shares.argmax()])
+    error = calibration_error(np.array([chance for _, chance in found]), hits)
+    return Labelling(
+        percent(hits), percent(np.array([commonest in own for own in right])[of_texts]), 100 * error, len(hits)
+    )

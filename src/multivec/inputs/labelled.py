@@ -1,0 +1,148 @@
+"""Texts with one label or several: in fastText's format, in a table or data frame, or in two lists."""
+
+import itertools
+import os
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from typing import Any
+
+import numpy as np
+
+from multivec.checks import is_integer
+from multivec.errors import InputError, warn
+from multivec.inputs.blocks import is_missing
+from multivec.inputs.datasets import labelled_rows
+from multivec.inputs.file_names import file_language
+from multivec.inputs.frames import as_frame, frame_rows, is_frame, row_labels
+from multivec.inputs.layout import Request
+from multivec.inputs.sources import as_text, check_same_order
+from multivec.system import progress
+from multivec.system.files import display_name
+from multivec.text.lines import Lines
+from multivec.vectors.stored import Name
+
+_SEPARATORS = "|;,"
+_PRINTED_LIST = re.compile(r"""\[((['"]).*?\2,? ?)+]""")  # as pandas writes a list to CSV
+
+
+class Labelled:
+    """`source` holds texts and labels, or just the texts if there are `labels`. It is read once."""
+
+    def __init__(self, source: Any, labels: Any, request: Request, label_column: str | int | None = None) -> None:
+        is_path = isinstance(source, str | os.PathLike)
+        self.name = display_name(source) if is_path else "the data"
+        self.marked = file_language(source) if is_path else None
+        self._rows: Iterable[tuple[Any, Any]]
+        if labels is not None:
+            self._rows = _zipped(source, labels, request)
+        elif is_path or is_frame(source := as_frame(source)):
+            self._rows = labelled_rows(source, request, label_column)
+        else:
+            raise InputError("give the labels beside the texts, or one file or data frame that has both")
+        self._cells: dict[tuple[Name, ...], int] = {}
+        self._of_texts = array("i")
+
+    def texts(self) -> Iterator[Any]:
+        missing = 0
+        for given, text in self._rows:
+            if cell := _names(given):
+                self._of_texts.append(self._cells.setdefault(cell, len(self._cells)))
+                yield text
+            else:
+                missing += 1
+        if not self._of_texts:
+            raise InputError(f"{self.name} has no text with a label")
+        if missing:
+            warn(f"{self.name}: {missing:,} texts without a label were left out")
+
+    def cells(self, several: bool | None = None) -> tuple[list[tuple[Name, ...]], np.ndarray]:
+        """Once the texts are read: the distinct sets of labels, and which each text has.
+
+        `several` says whether a cell may hold several labels, if that is known.
+        """
+        return _split(list(self._cells), several), np.array(self._of_texts)
+
+    def labels(self) -> tuple[list[Name], Lines]:
+        """For training: the labels in order, and each text's. Labels that differ only in letter case are one."""
+        cells, of_texts = self.cells()
+        counts, spellings = Counter[Name](), dict[str, Name]()
+        for cell, count in zip(cells, np.bincount(of_texts).tolist(), strict=True):
+            counts.update(dict.fromkeys(cell, count))
+        for name, _ in counts.most_common():
+            spellings.setdefault(label_key(name), name)
+        names = sorted(spellings.values(), key=lambda name: (isinstance(name, str), name))
+        if len(names) < 2:
+            raise InputError(f"every text of {self.name} has the label {names[0]!r}; a classifier needs two or more")
+        if len(names) > 100 and sum(count == 1 for count in counts.values()) > 0.8 * counts.total():
+            raise InputError(
+                f"{self.name} has {len(names):,} labels for {len(of_texts):,} texts, such as {names[0]!r:.60}; "
+                "name the labels' column with --label-column (in Python, label_column=)"
+            )
+        numbers = {label_key(name): number for number, name in enumerate(names)}
+        sets = [sorted({numbers[label_key(name)] for name in cell}) for cell in cells]
+        return names, Lines.of_lengths(np.concatenate(sets, dtype=np.int32), list(map(len, sets))).take(of_texts)
+
+
+def label_key(name: Name) -> str:
+    """One letter keeps its case, since a and A may well be two classes."""
+    text = " ".join(str(name).split())
+    return text.casefold() if len(text) > 1 else text
+
+
+def _zipped(texts: Any, labels: Any, request: Request) -> Iterator[tuple[Any, Any]]:
+    if isinstance(labels, str | os.PathLike):
+        raise InputError("labels is a list with a label for each text; name a table's column with label_column=")
+    check_same_order(row_labels(texts), row_labels(labels))
+    if len(getattr(labels, "shape", ())) == 2:
+        labels = _marked(labels)
+    end, lines = object(), as_text(texts).texts()
+    if (
+        isinstance(texts, Sized)
+        and isinstance(labels, Sized)
+        and not isinstance(texts, str)
+        and len(texts) != len(labels)
+    ):
+        raise InputError(f"there are {len(texts):,} texts, but {len(labels):,} labels; give one entry for each text")
+    for label, text in itertools.zip_longest(labels, lines, fillvalue=end):
+        if label is end or text is end:
+            raise InputError(f"there are more {'texts than labels' if label is end else 'labels than texts'}")
+        yield label, text
+
+
+def _marked(table: Any) -> list[Any]:
+    """One column of labels, or a column of 0 and 1 for each label."""
+    rows = np.array(frame_rows(table), object) if is_frame(table) else np.asarray(table)
+    if rows.shape[1] == 1 or not np.isin(rows, (0, 1)).all():
+        return rows.tolist()
+    names = np.array(list(getattr(table, "columns", range(rows.shape[1]))), object)
+    return [names[row == 1].tolist() for row in rows]
+
+
+def _names(given: Any) -> tuple[Name, ...]:
+    if isinstance(given, str):
+        return (name,) if (name := given.strip()) else ()
+    if isinstance(given, Iterable):
+        return tuple(name for item in given for name in _names(item))
+    if is_missing(given):
+        return ()
+    is_whole = is_integer(given) or (isinstance(given, float) and given.is_integer())  # one gap makes pandas' floats
+    return (int(given) if is_whole else str(given),)
+
+
+def _split(cells: list[tuple[Name, ...]], is_expected: bool | None) -> list[tuple[Name, ...]]:
+    """A cell such as `a|b` holds several labels if its parts also come alone, or in other company."""
+    whole = [cell[0] for cell in cells if len(cell) == 1 and isinstance(cell[0], str)]
+    if len(whole) < len(cells):
+        return cells
+    if all(map(_PRINTED_LIST.fullmatch, whole)):
+        return [tuple(found[1] for found in re.findall(r"""(['"])(.*?)\1""", text)) for text in whole]
+    for separator in _SEPARATORS * (is_expected is not False):
+        parts: Sequence[Any] = [_names(text.split(separator)) or (text,) for text in whole]
+        distinct, joined = set(itertools.chain(*parts)), [own for own in parts if len(own) > 1]
+        is_free = len({own[0] for own in joined} & {name for own in parts for name in own[-1:]}) > 0
+        if joined and (is_expected or (is_free and len(distinct) < len(whole))):
+            progress.note(f"Labels such as {separator.join(joined[0])!r} are read as several.")
+            return list(parts)
+    return cells

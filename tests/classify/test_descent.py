@@ -1,0 +1,48 @@
+"""The classifier's compiled loops against slow references."""
+
+import numpy as np
+import pytest
+from sklearn.svm import LinearSVC
+
+from multivec.classify import fitting
+from multivec.classify.examples import Examples, Tokens, as_matrix
+from multivec.classify.features import FeatureIndex
+from multivec.classify.fitting import Labels, Problem, Recipe, Split
+from multivec.text.lines import Lines
+from multivec.text.scan import scan
+
+
+def test_features_are_the_distinct_words_sequences_and_n_grams():
+    texts = ["the cat the cat", "", "cat the", "a the cat", "été 猫"]
+
+    def reference(text):
+        words = ["^", *text.split()]
+        found = {("word", word) for word in words[1:]}
+        found |= {(n, *words[max(end - n, 0) : end]) for n in (2, 3) for end in range(2, len(words) + 1)}
+        found |= {f"<{w}>"[at : at + n] for w in words[1:] for n in range(2, 6) for at in range(len(w) + 3 - n)}
+        return found | {"猫"} & {*text}
+
+    index, scanned = FeatureIndex(1000), scan("".join(f"{text}\n" for text in texts), "unicode")
+    found = as_matrix(index.of_texts(*scanned)[0], index.size).toarray()
+    assert (found @ found.T).tolist() == [[len(reference(a) & reference(b)) for b in texts] for a in texts]
+    assert (as_matrix(FeatureIndex.of(index.keys()).of_texts(*scanned)[0], index.size).toarray() == found).all()
+
+
+@pytest.mark.parametrize("count", [3, 20, 40, 64, 70])
+@pytest.mark.parametrize("by_labels", [False, True])
+def test_it_solves_what_liblinear_solves(cipher, monkeypatch, count, by_labels):
+    for name, value in (("_SETTLED", 1e-10), ("_MOST_EPOCHS", 300), ("_LEAST_EFFECT", 0)):
+        monkeypatch.setattr(fitting, name, value)
+    texts = [row[0] for row in cipher.pairs(210)]
+    tokens, classes = Tokens(texts, "xx", "unicode"), np.arange(210) % count
+    examples, labels = Examples.of(tokens), Labels(Lines(classes, np.arange(211)), count)
+    recipe = Recipe(triples=0.7, by_labels=by_labels)
+    rows = (
+        as_matrix(examples.texts, len(examples.keys)).toarray()
+        * Problem(Split(examples, labels, 210), recipe).squares ** 0.5
+    )
+    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
+    expected = LinearSVC(dual=True, intercept_scaling=0.3, tol=1e-6).fit(rows, classes).decision_function(rows)
+    assert fitting.fit(examples, labels, recipe)[0].scores(next(tokens.blocks()))[0] == pytest.approx(
+        expected, abs=1e-3
+    )
