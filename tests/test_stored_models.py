@@ -10,6 +10,7 @@ import multivec
 from multivec.formats import native
 
 MODELS = sorted((Path(__file__).parent / "data/models").glob("format-*.multivec"))
+CLASSIFIER = MODELS[0].with_name("classifier-4.multivec")
 PAIRS = [("The dog sleeps in the garden.", "Der Hund schläft im Garten."), ("The cat drinks.", "Das Haus ist alt.")]
 
 
@@ -31,7 +32,14 @@ def answers(model):
 
 
 def test_there_is_a_model_of_the_format_that_is_written():
-    assert [path.stem for path in MODELS] == [f"format-{n + 1}" for n in range(native.VERSION)]
+    assert [int(path.stem.split("-")[1]) for path in (*MODELS, CLASSIFIER)] == list(range(1, native.VERSION + 1))
+
+
+def test_a_stored_classifier_opens_whole():
+    classifier, expected = multivec.load(CLASSIFIER), json.loads(CLASSIFIER.with_suffix(".json").read_bytes())
+    assert classifier.labels == expected["labels"] and classifier.adaptations
+    for lang, texts in zip(("en", "de"), zip(*PAIRS, strict=True), strict=True):
+        np.testing.assert_allclose(classifier.probabilities(texts, lang), expected[lang], atol=1e-4)
 
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: path.stem)

@@ -78,7 +78,7 @@ class HeldOut:
 
     def _trial(self, splits: Sequence[Split], recipe: Recipe) -> Trial:
         scores = held_out_scores(splits, recipe)
-        return Trial(recipe, scores, Calibration.fit([scores], self.right, self.several)[1])
+        return Trial(recipe, scores, Calibration.fit([scores], self.right)[1])
 
     def report(self, chances: np.ndarray, names: Sequence[Name], recipe: Recipe, epochs: int) -> Report:
         guesses = chances.argmax(axis=1)

@@ -12,13 +12,15 @@ from multivec.errors import InputError, warn
 from multivec.inputs.blocks import item_blocks
 from multivec.inputs.sources import as_text
 from multivec.system.files import PathLike
+from multivec.system.machine import usable_cores
 from multivec.system.threads import in_order
 from multivec.text.languages import UNNAMED, match_language
 from multivec.text.lines import slices
 from multivec.text.tokenizers import Block, locate
 from multivec.vectors.stored import Name
 
-_CHARACTERS, _CELLS = 1 << 19, 1 << 21  # of the texts, and of their probabilities, at a time
+_CELLS = 1 << 20  # probabilities at a time
+_SHARED = 50_000  # characters that are worth sharing among the cores
 _MOST_EXPLAINED = 2000  # tokens
 
 
@@ -103,7 +105,8 @@ class Classifier(ABC):
     def _parts(self, block: Block) -> Iterator[Block]:
         """Small enough for the cores to share a file, and for thousands of labels."""
         lines: Any = block.split("\n")[:-1] if isinstance(block, str) else block
-        size = max(min(_CELLS // len(self.labels), len(lines) * _CHARACTERS // max(len(block), 1)), 1)
+        cores = usable_cores() if len(block) > _SHARED else 1
+        size = max(min(_CELLS // len(self.labels), -(-len(lines) // cores)), 1)
         parts = (lines[run] for run in slices(len(lines), size))
         return ("\n".join([*part, ""]) for part in parts) if isinstance(block, str) else parts
 
@@ -113,8 +116,9 @@ class Classifier(ABC):
         else:
             best = np.sort(np.argpartition(-chances, min(k, len(self.labels)) - 1)[:, :k])
             best = np.take_along_axis(best, np.argsort(-np.take_along_axis(chances, best, 1), kind="stable"), 1)
-        for numbers, values in zip(best.tolist(), np.take_along_axis(chances, best, 1).tolist(), strict=True):
-            yield [(self.labels[number], value) for number, value in zip(numbers, values, strict=True)]
+        values = np.take_along_axis(chances, best, 1).ravel().tolist()
+        pairs = zip(map(self.labels.__getitem__, best.ravel().tolist()), values, strict=True)
+        return map(list, zip(*[pairs] * best.shape[1], strict=True))
 
 
 def _without(text: str, tokens: Sequence[Any]) -> str:

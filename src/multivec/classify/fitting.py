@@ -22,7 +22,7 @@ _MOST_EPOCHS = 30
 _SETTLED, _ROUGHLY = 0.003, 0.03  # an epoch's steps against the first one's: for the result; for a trial
 _NEARBY = 1 << 16  # texts that are read together, so that a corpus on disk is read in long stretches
 _SMOOTHING = 2.0  # texts that a feature is taken to have with the labels' usual shares
-_LEAST_EFFECT, _MOST_WEIGHTS = 4e-4, 12_000_000  # on a usual text's score, of a weight that is kept
+_LEAST_EFFECT, _MOST_WEIGHTS = 0.3, 8_000_000  # on a usual text's score, if all its weights were so small
 
 
 class Recipe(NamedTuple):
@@ -122,7 +122,7 @@ def held_out_scores(splits: Sequence[Split], recipe: Recipe) -> np.ndarray:
 def fit(examples: Examples, labels: Labels, recipe: Recipe) -> tuple[Linear, np.ndarray, int]:
     """On all examples. Gives the weights of their features, those of the dense ones, and the number of epochs."""
     problem = Problem(Split(examples, labels, examples.texts.line_count), recipe)
-    used, least = problem.squares > 0, _LEAST_EFFECT / max(float(np.median(problem.scales)), 1e-9)
+    used, least = problem.squares > 0, _LEAST_EFFECT / max(float(np.mean(problem.scales * examples.texts.lengths)), 1)
 
     def learn(block: slice) -> tuple[sparse.csr_array, np.ndarray, int]:
         """Most weights are next to nothing, which keeps a classifier of thousands of labels small."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.system.compiler import light_kernel
+from multivec.system.compiler import kernel, light_kernel
 from multivec.text.lines import Lines
 
 NUMBER_BITS = 24  # a slot holds a key above these, and its number plus one in them
@@ -57,11 +57,17 @@ def inverse_norms(texts: Lines, squares: np.ndarray, scales: np.ndarray) -> None
         scales[text] = total**-0.5 if total > 0 else 0
 
 
-@light_kernel
-def add_scores(texts: Lines, rows: Lines, weights: np.ndarray, scores: np.ndarray) -> None:
-    """`rows` lists the labels for which each feature has a weight."""
+@kernel
+def add_scores(texts: Lines, common: np.ndarray, rows: Lines, weights: np.ndarray, scores: np.ndarray) -> None:
+    """The first features have whole rows in `common`. For the others, `rows` lists the labels that have a weight."""
     for text in range(len(scores)):
+        own = scores[text]
         for at in range(texts.starts[text], texts.starts[text + 1]):
             feature = _u(texts.tokens[_u(at)])
-            for entry in range(rows.starts[feature], rows.starts[feature + _u(1)]):
-                scores[text, _u(rows.tokens[_u(entry)])] += weights[_u(entry)]
+            if feature < len(common):
+                row = common[feature]
+                for label in range(len(own)):
+                    own[label] += row[label]
+            else:
+                for entry in range(rows.starts[feature], rows.starts[feature + _u(1)]):
+                    own[_u(rows.tokens[_u(entry)])] += weights[_u(entry)]

@@ -12,6 +12,8 @@ from multivec.text.lines import Lines, read_only
 from multivec.text.scan import Scanned
 from multivec.vectors.stored import Arrays, Stored
 
+_MOST_DENSE, _SPEED_UP = 4_000_000, 6  # weights in whole rows; how many of them take the time of a scattered one
+
 
 @dataclass(frozen=True, eq=False)
 class Linear:
@@ -27,13 +29,23 @@ class Linear:
     def _index(self) -> FeatureIndex:
         return FeatureIndex.of(self.keys)
 
+    @cached_property
+    def _common(self) -> np.ndarray:
+        """The commonest features come first, and have weights for so many labels that whole rows add faster."""
+        labels, starts = len(self.bias), self.rows.starts[: _MOST_DENSE // len(self.bias) + 1]
+        count = int((starts - np.arange(len(starts)) * (labels / _SPEED_UP + 2)).argmax())
+        first = Lines(self.rows.tokens[: starts[count]], starts[: count + 1])
+        common = np.zeros((count, labels), np.float32)
+        common[first.owners, first.tokens] = self.weights[: starts[count]]
+        return common
+
     def scores(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """A row for each text, and whether it has a word that is known, or spelt like known ones."""
         features, familiar = self._index.of_texts(*texts)
         features, scales = features.for_kernels(), np.empty(features.line_count, np.float32)
         kernels.inverse_norms(features, read_only(self.squares), scales)
         scores = np.zeros((len(scales), len(self.bias)), np.float32)
-        kernels.add_scores(features, self.rows, read_only(self.weights), scores)
+        kernels.add_scores(features, self._common, self.rows, read_only(self.weights), scores)
         return scores * scales[:, None] + self.bias, have_words(texts, familiar)
 
     def arrays(self) -> Arrays:

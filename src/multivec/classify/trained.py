@@ -33,7 +33,7 @@ class Trained(Classifier):
 
     def __post_init__(self) -> None:
         self.languages = list(self.calibrations)
-        self.several = self.calibrations[self.languages[0]].several
+        self.several = bool(self.calibrations[self.languages[0]].further)
 
     def info(self) -> dict[str, Any]:
         return super().info() | asdict(self.report)
@@ -66,8 +66,7 @@ class Trained(Classifier):
             arrays |= under(f"languages/{lang}/adapted/", adaptation.arrays())
         about = {
             "tokenizer": self.tokenizer,
-            "several": self.several,
-            "languages": [{"name": lang, "calibration": own.weights} for lang, own in self.calibrations.items()],
+            "languages": [{"name": lang, **own._asdict()} for lang, own in self.calibrations.items()],
             "report": asdict(self.report),
         }
         native.write_classifier(path, under("", arrays), about, force=force)
@@ -82,12 +81,12 @@ class Trained(Classifier):
     @classmethod
     def _restore(cls, stored: Stored, about: Any) -> "Trained":
         count = len(labels := stored.names("labels"))
-        by_vectors, several = stored.optional("by_vectors", np.float32, None, count), bool(about["several"])
+        by_vectors = stored.optional("by_vectors", np.float32, None, count)
         calibrations, bridges, adaptations = {}, {}, {}
         for entry in about["languages"]:
             lang, own = entry["name"], stored.under(f"languages/{entry['name']}/")
-            calibrations[lang] = Calibration(tuple(map(float, entry["calibration"])), several)
-            if len(entry["calibration"]) != 1 + (by_vectors is not None) + 2 * several:
+            calibrations[lang] = Calibration(*(tuple(map(float, entry[name])) for name in Calibration._fields))
+            if len(entry["weights"]) != 1 + (by_vectors is not None) or len(entry["further"]) not in (0, 5):
                 raise ValueError("its calibration does not fit its parts")
             if by_vectors is not None:
                 bridges[lang] = Bridge.restore(own, len(by_vectors) - 1)

@@ -18,7 +18,7 @@ from multivec.system import progress
 from multivec.text.tokenizers import Tokenizer
 
 _VECTOR_STEPS = ([{"cost": 5.0}, {"cost": 0.2}],)
-_CARRIED = 0.4  # of the log odds by translated words, and of those by vectors, count in another language
+_CARRIED = 0.5  # of the log odds by translated words, and of those by vectors, count in another language
 
 
 def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled: Mapping[str, Text]) -> Trained:
@@ -37,8 +37,12 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
         constant, weights, _ = fit(vectors, labels, trials[1].recipe)
         by_vectors = np.vstack([weights, constant.bias / vectors.dense[0, -1]])
     scores = [trial.scores for trial in trials]
-    calibrations = {lang: Calibration.fit(scores, held.right, held.several)[0]}
-    calibrations |= {name: _carried(scores, held) for name in bridges if name != lang}
+    calibrations = {lang: Calibration.fit(scores, held.right)[0]}
+    # Words lose more in translation than vectors do, so the held-out texts cannot say how to weigh the two there.
+    carried = Calibration(tuple(_CARRIED * Calibration.fit([own], held.right)[0].weights[0] for own in scores))
+    calibrations |= {name: carried for name in bridges if name != lang}
+    if held.several:
+        calibrations = {name: own.for_several(scores, held.right) for name, own in calibrations.items()}
     report = held.report(
         probabilities(calibrations[lang].logits(scores), held.several), names, trials[0].recipe, epochs
     )
@@ -48,16 +52,6 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
         trained = adapted(trained, Tokens(texts, name, tokenizer), name)
     _tell(report, of_texts.line_count, len(names))
     return trained
-
-
-def _carried(scores: list[np.ndarray], held: HeldOut) -> Calibration:
-    """Words lose more in translation than vectors do, so the held-out texts cannot say how to weigh the two."""
-    words, vectors = (np.array(Calibration.fit([own], held.right, held.several)[0].weights) for own in scores)
-    rest = (
-        (words[1] / 2, (words[2] + vectors[2] + vectors[1] * scores[1].max(axis=1).mean()) / 2) if held.several else ()
-    )
-    share = 0.5 if held.several else _CARRIED
-    return Calibration(tuple(map(float, (share * words[0], share * vectors[0], *rest))), held.several)
 
 
 def _tell(report: Report, texts: int, labels: int) -> None:
