@@ -92,7 +92,7 @@ def classifier(
     *,
     lang: str | None = None,
     unlabelled: Mapping[str, Any] | None = None,
-    column: str | int | None = None,
+    column: str | int | Sequence[str | int] | None = None,
     label_column: str | int | None = None,
     encoding: str | None = None,
     header: bool | None = None,
@@ -104,13 +104,12 @@ def classifier(
     adapt to, by their language.
     """
     from multivec.classify.training import train_classifier
-    from multivec.inputs.labelled import Labelled
-    from multivec.inputs.layout import Request
+    from multivec.inputs.labelled import Labelled, Reading, listed
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
     with reporting.shown(progress):
-        given = Labelled(texts, labels, Request(encoding, header, column), label_column)
+        given = Labelled(texts, labels, Reading(encoding, header, label_column, listed(column)))
         space = None if model is None else _space_of(model)
         chosen = choose_for_labelled(space, lang, given.marked)
         others = {choose_language(space, name): as_text(own, name) for name, own in (unlabelled or {}).items() if space}

@@ -111,6 +111,8 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
 
     def fit(self, X: Any, y: Any) -> Self:
         y = y.toarray() if hasattr(y, "toarray") else np.asarray(y)
+        if any(map(is_missing, y.ravel())):
+            raise InputError("y has missing labels; leave those texts out")
         self.is_marked_ = y.ndim == 2 and y.shape[1] > 1
         found = (np.arange(y.shape[1]), y) if self.is_marked_ else np.unique(y.ravel(), return_inverse=True)
         self.classes_: np.ndarray = found[0]

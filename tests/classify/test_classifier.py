@@ -109,6 +109,14 @@ def test_labels_as_people_type_them():
     levels = [f"{a}|{b}" for a in ("in", "out", "up") for b in ("low", "mid", "high")]
     assert learn(levels, levels).labels == sorted(levels)
     assert learn(["a", "b"], pd.Series([1.0, 2.0])).labels == [1, 2]
+    assert learn(pd.DataFrame({"text": ["a b", "c d"], "label": [True, False]})).predict(np.array([["a b"]])) == [True]
+    assert learn(["a", "b"], ["1.0", "2.0"]).labels == ["1", "2"]
+
+
+def test_fasttexts_marks_are_no_evidence(classifier):
+    assert (
+        classifier.probabilities(["__label__dog milk", "a __label__x"]) == classifier.probabilities(["milk", "a"])
+    ).all()
 
 
 def test_columns_can_be_named(write):

@@ -28,6 +28,21 @@ def test_in_another_language(run, model):
     Path("new.de").write_text("Der Hund schläft.\nWasser und Brot\n", "utf-8")
     assert run("classifier tickets.csv --model m --lang en --text de sample.de -o a.multivec").status == 0
     assert [row[0] for row in run("classify a.multivec new.de").rows] == ["pets", "=food"]
+    Path("both.txt").write_text("Der Hund schläft.\nI drink water\n", "utf-8")
+    assert run("classify a.multivec both.txt").rows == [
+        run(f"classify a.multivec both.txt --lang {lang}").rows[line] for line, lang in enumerate(("de", "en"))
+    ]
+
+
+def test_columns_are_joined_remembered_and_passed_on(run):
+    rows = [f"{n},{word},Dear team and friends,{word}s\n" for n, word in enumerate(["dog", "bread"] * 6)]
+    Path("a.csv").write_text("".join(["id,subject,body,queue\n", *rows]))
+    done = run("classifier a.csv --column subject --column body --label-column queue -o a.multivec")
+    assert "from 'queue', and the texts from 'subject', 'body'" in done.err
+    assert run("classify a.multivec a.csv -o b.csv").status == 0
+    lines = [line.split(",") for line in Path("b.csv").read_text("utf-8-sig").splitlines()]
+    assert lines[0][2:] == ["id", "subject", "body", "queue"] and all(cells[0] == cells[-1] for cells in lines[1:])
+    assert "100.0" in run("evaluate classification a.multivec a.csv").out
 
 
 @pytest.mark.parametrize(
@@ -36,6 +51,7 @@ def test_in_another_language(run, model):
         ("classify m sample.en", "not a classifier"),
         ("classifier sample.en -o a", "label"),
         ("classifier sample.en --text de sample.de -o a", "need a model"),
+        ("classifier sample.en -o m", "holds a model"),
         ("classifier sample.en -o sample.en", "also an input"),
     ],
 )

@@ -9,7 +9,10 @@ import numpy as np
 from multivec.checks import check_count
 from multivec.direction import choose_among
 from multivec.errors import InputError, warn
-from multivec.inputs.blocks import item_blocks
+from multivec.inputs.blocks import is_missing, item_blocks
+from multivec.inputs.datasets import MARKED
+from multivec.inputs.frames import is_frame
+from multivec.inputs.labelled import one_column
 from multivec.inputs.sources import as_text
 from multivec.system.files import PathLike
 from multivec.system.machine import usable_cores
@@ -31,9 +34,10 @@ class Classifier(ABC):
     shares: np.ndarray  # of the training texts that have each label
     several: bool  # whether a text can have several labels, so that its probabilities need not add up to 1
     languages: Sequence[str] = (UNNAMED,)
+    columns: Sequence[str] = ()  # the headings of the labels and the text that it learned from
 
     @abstractmethod
-    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         """A row for each line, and whether anything in it is known."""
 
     @abstractmethod
@@ -43,7 +47,11 @@ class Classifier(ABC):
         return f"<Classifier of {len(self.labels):,} labels>"
 
     def info(self) -> dict[str, Any]:
-        return {"labels": self.labels, "languages": list(self.languages)}
+        return {
+            "labels": self.labels,
+            "languages": [lang for lang in self.languages if lang != UNNAMED],
+            "columns": [*self.columns],
+        }
 
     def probabilities(self, texts: Any, lang: str | None = None) -> np.ndarray:
         """A row for each text, and a column for each of `labels`."""
@@ -70,7 +78,7 @@ class Classifier(ABC):
         if not isinstance(text, str):
             raise InputError(f"explain takes one text, as a string, not {text!r:.80}")
         places: dict[str, list[Any]] = {}
-        for token in locate(text)[:_MOST_EXPLAINED]:
+        for token in locate(text := MARKED.sub("", text))[:_MOST_EXPLAINED]:
             places.setdefault(token.word, []).append(token)
         variants = (_without(text, tokens) for tokens in ([], *places.values()))
         chosen = self.language(lang)
@@ -81,14 +89,16 @@ class Classifier(ABC):
         found = zip((tokens[0].spelling for tokens in places.values()), (odds[0] - odds[1:]).tolist(), strict=True)
         return sorted((pair for pair in found if pair[1] > 0), key=lambda pair: -pair[1])[:k]
 
-    def language(self, lang: str | None, marked: str = UNNAMED) -> str:
-        """What the user says, else what a file's name says, else that of the training texts."""
-        return choose_among(
-            self.languages, lang or match_language(marked, self.languages) or self.languages[0], "classifier"
-        )
+    def language(self, lang: str | None, marked: str | None = None) -> str | None:
+        """What the user says, else what a file's name says, else None: each text's own words then decide."""
+        said = lang or match_language(marked or UNNAMED, self.languages)
+        return said and choose_among(self.languages, said, "classifier")
 
     def probability_blocks(self, texts: Any, lang: str | None = None) -> Iterator[np.ndarray]:
-        text = as_text(texts, lang)
+        if is_frame(texts) and self.columns and {*self.columns[1:]} <= {*texts.columns}:
+            cells = zip(*(texts[name] for name in self.columns[1:]), strict=True)
+            texts = (" ".join(str(cell) for cell in row if not is_missing(cell)) for row in cells)
+        text = as_text(one_column(texts), lang)
         chosen, unknown, count = self.language(lang, text.lang), 0, 0
         blocks = (part for (block,) in text.open("unicode", lang).blocks for part in self._parts(block))
         for chances, known in in_order(lambda block: self._known_or_shares(block, chosen), blocks, None):
@@ -97,7 +107,7 @@ class Classifier(ABC):
         if unknown:
             warn(f"{unknown:,} of {count:,} texts had nothing that the classifier knows, and got the labels' shares")
 
-    def _known_or_shares(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+    def _known_or_shares(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         chances, known = self.block_probabilities(block, lang)
         chances[~known] = self.shares
         return chances, known

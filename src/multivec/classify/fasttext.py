@@ -32,7 +32,7 @@ class FastText(Classifier):
     def save(self, path: PathLike, *, force: bool = False) -> None:
         raise InputError("a classifier of fastText's is not saved again; copy its file")
 
-    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
+    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         """fastText knows the end of a line, so it answers for every text."""
         numbers: dict[bytes, int] = {}
         texts = [[numbers.setdefault(word, len(numbers)) for word in self._words(line)] for line in raw_lines(block)]

@@ -1,5 +1,6 @@
 """Our own classifier, and its place in a model file."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ from multivec.classify.examples import with_constant
 from multivec.classify.linear import Linear
 from multivec.formats import native
 from multivec.formats.arrays import reporting_damage
+from multivec.inputs.datasets import MARKED
 from multivec.system.files import PathLike
 from multivec.text.scan import Scanned, scan
 from multivec.text.tokenizers import Block, Tokenizer, rules_for
@@ -30,6 +32,7 @@ class Trained(Classifier):
     by_vectors: np.ndarray | None = None  # with a model: the weights of a text's vector and a constant
     bridges: dict[str, Bridge] = field(default_factory=dict)
     adaptations: dict[str, Linear] = field(default_factory=dict)  # what unlabelled texts add to the log odds
+    columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.languages = list(self.calibrations)
@@ -38,8 +41,18 @@ class Trained(Classifier):
     def info(self) -> dict[str, Any]:
         return super().info() | asdict(self.report)
 
-    def block_probabilities(self, block: Block, lang: str) -> tuple[np.ndarray, np.ndarray]:
-        logits, known = self.logits(scan(block, rules_for(self.tokenizer, lang)), lang)
+    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        if isinstance(block, str) and "__label__" in block:  # a file of fastText's would give its answers away
+            block = MARKED.sub("", block)
+        texts = scan(block, rules_for(self.tokenizer, lang or self.languages[0]))
+        if lang or len(self.languages) == 1:
+            logits, known = self.logits(texts, lang or self.languages[0])
+            return probabilities(logits, self.several), known
+        likeliest = np.argmax([self.bridges[name].familiarity(texts) for name in self.languages], axis=0)
+        logits, known = np.empty((len(likeliest), len(self.labels)), np.float32), np.empty(len(likeliest), bool)
+        for number in np.unique(likeliest).tolist():
+            own = np.flatnonzero(likeliest == number)
+            logits[own], known[own] = self.logits(texts._replace(lines=texts.lines.take(own)), self.languages[number])
         return probabilities(logits, self.several), known
 
     def logits(self, texts: Scanned, lang: str) -> tuple[np.ndarray, np.ndarray]:
@@ -67,6 +80,7 @@ class Trained(Classifier):
         about = {
             "tokenizer": self.tokenizer,
             "languages": [{"name": lang, **own._asdict()} for lang, own in self.calibrations.items()],
+            "columns": self.columns,
             "report": asdict(self.report),
         }
         native.write_classifier(path, under("", arrays), about, force=force)
@@ -96,4 +110,5 @@ class Trained(Classifier):
             raise ValueError("it has an unknown tokenizer")
         report = Report(**about["report"] | {"confused": list(map(tuple, about["report"]["confused"]))})
         shares, linear = stored.take("shares", np.float32, count), Linear.restore(stored.under("features/"), count)
-        return cls(labels, shares, report, about["tokenizer"], linear, calibrations, by_vectors, bridges, adaptations)
+        parts = linear, calibrations, by_vectors, bridges, adaptations
+        return cls(labels, shares, report, about["tokenizer"], *parts, list(map(str, about["columns"])))

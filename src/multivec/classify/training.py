@@ -47,7 +47,9 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
         probabilities(calibrations[lang].logits(scores), held.several), names, trials[0].recipe, epochs
     )
     shares = (np.bincount(of_texts.tokens) / of_texts.line_count).astype(np.float32)
-    trained = Trained(names, shares, report, tokenizer, linear, calibrations, by_vectors, bridges)
+    trained = Trained(
+        names, shares, report, tokenizer, linear, calibrations, by_vectors, bridges, columns=given.headings
+    )
     for name, texts in unlabelled.items():
         trained = adapted(trained, Tokens(texts, name, tokenizer), name)
     _tell(report, of_texts.line_count, len(names))

@@ -9,7 +9,20 @@ from cyclopts import App, Parameter
 
 from multivec import evaluation
 from multivec.api import load, load_model
-from multivec.cli.options import Encoding, File, Header, Json, Lang, Limit, ModelFile, Quiet, To, encoding_pair
+from multivec.cli.options import (
+    Encoding,
+    File,
+    Header,
+    Json,
+    LabelColumn,
+    Lang,
+    Limit,
+    ModelFile,
+    Quiet,
+    TextColumns,
+    To,
+    encoding_pair,
+)
 from multivec.cli.output import print_json, write_lines
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
@@ -104,6 +117,8 @@ def classification(
     method: Annotated[Features, Parameter(help="tfidf weights words by their rarity in these files.")] = "tfidf",
     weights: Annotated[WeightKind, Parameter(help="Which word vectors tfidf sums.")] = "input",
     raw: Annotated[bool, Parameter(show_default=False, help="Neither centre the vectors nor scale them.")] = False,
+    column: TextColumns = None,
+    label_column: LabelColumn = None,
     encoding: Encoding = None,
     header: Header = None,
     json: Json = False,
@@ -117,6 +132,7 @@ def classification(
     """
     with _reading(quiet, model, train, test):
         options: dict[str, Any] = {"classifier": classifier, "method": method, "weights": weights, "raw": raw}
+        options |= {"column": column, "label_column": label_column}
         result: Any = evaluation.classification(
             load(model, vectors=bool(test)),
             train,

@@ -8,18 +8,30 @@ from cyclopts import Parameter
 
 from multivec import api
 from multivec.cli.failures import UsageError
-from multivec.cli.options import OUTPUT_FILE, Column, Count, Encoding, File, Force, Header, Lang, Quiet
+from multivec.cli.options import (
+    OUTPUT_FILE,
+    Count,
+    Encoding,
+    File,
+    Force,
+    Header,
+    LabelColumn,
+    Lang,
+    Quiet,
+    TextColumns,
+)
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.errors import InputError
+from multivec.inputs.file_names import file_language
+from multivec.inputs.labelled import Reading
 from multivec.inputs.sources import Text
+from multivec.inputs.unlabelled import rows_to_label
 from multivec.model import Model
 from multivec.system import progress
 from multivec.system.outputs import check_output
 
 if TYPE_CHECKING:
     from multivec.classify.classifier import Classifier
-
-LabelColumn = Annotated[str | None, Parameter(metavar="NAME", help="The labels' column, if its heading does not tell.")]
 
 
 def classifier(
@@ -35,7 +47,7 @@ def classifier(
         list[tuple[str, str]] | None,
         Parameter(metavar="LANG FILE", help="With --model: unlabelled texts to adapt to. Once for each language."),
     ] = None,
-    column: Column = None,
+    column: TextColumns = None,
     label_column: LabelColumn = None,
     encoding: Encoding = None,
     header: Header = None,
@@ -51,7 +63,7 @@ def classifier(
     unlabelled = {name: Text(path, name, encoding) for name, path in text or ()}
     if len(unlabelled) < len(text or ()):
         raise UsageError("give --text once for each language; it may name a folder")
-    check_output(output, "model", labelled, model, *(path for _, path in text or ()), force=force)
+    check_output(output, "classifier", labelled, model, *(path for _, path in text or ()), force=force)
     with progress.shown(not quiet):
         options: dict[str, Any] = {
             "column": column,
@@ -69,36 +81,39 @@ def classify(
     /,
     *,
     k: Annotated[Count, Parameter(help="How many labels to give each text.")] = 1,
-    lang: Annotated[Lang, Parameter(help="The texts' language; by default that of the labelled ones.")] = None,
+    lang: Annotated[
+        Lang, Parameter(help="The texts' language; by default from the file's name, or else from each text.")
+    ] = None,
     explain: Annotated[bool, Parameter(show_default=False, help="Add the words that decided.")] = False,
-    column: Column = None,
+    column: TextColumns = None,
     encoding: Encoding = None,
     header: Header = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
     """Label texts: for each line, the likeliest labels and their probabilities.
 
-    A spreadsheet gets each text too.
+    A spreadsheet gets the input's columns too.
 
     Examples:
       multivec classify tickets.multivec new.txt -k 3
       multivec classify tickets.multivec new.csv --explain -o labelled.xlsx
     """
     with results.working_on(classifier, texts):
-        loaded, given = load_classifier(classifier), Text(texts, lang, encoding, column, header=header)
-        chosen = loaded.language(lang, given.lang)
-        lines, again = tee(given.texts()) if explain or results.is_spreadsheet else (None, None)
-        ranked = loaded.top(given if lines is None else lines, k, lang if lines is None else chosen)
+        loaded = load_classifier(classifier)
+        chosen = loaded.language(lang, file_language(texts))
+        headings, found = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
+        ahead, behind = tee(found)
+        ranked = loaded.top((text for text, _ in ahead), k, chosen)
         places = [str(place) * (place > 1) for place in range(1, min(k, len(loaded.labels)) + 1)]
-        header_row = [name + place for place in places for name in ("label", "probability")]
+        added = [name + place for place in places for name in ("label", "probability")] + ["words"] * explain
+        kept = [f"{name} (input)" if name.lower() in added else name for name in headings] * results.is_spreadsheet
 
         def rows() -> Iterator[list[Any]]:
-            for labels in ranked:
-                line = next(again) if again else ""
-                words = [" ".join(word for word, _ in loaded.explain(line, lang=chosen))] if explain else []
-                yield [*chain(*labels), *words, *[line] * results.is_spreadsheet]
+            for labels, (text, cells) in zip(ranked, behind, strict=True):
+                words = [" ".join(word for word, _ in loaded.explain(text, lang=chosen))] if explain else []
+                yield [*chain(*labels), *words, *cells[: len(kept)]]
 
-        results.print([*header_row, *["words"] * explain, *["text"] * results.is_spreadsheet], rows())
+        results.print([*added, *kept], rows())
 
 
 def load_classifier(path: str) -> "Classifier":

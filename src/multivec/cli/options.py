@@ -39,6 +39,11 @@ VectorEncoding = Annotated[Encoding, Parameter(help="The encoding of a vector fi
 Column = Annotated[
     str | None, Parameter(metavar="NAME", help="The text's column, in CSV, TSV, JSON Lines, Excel or Parquet.")
 ]
+TextColumns = Annotated[
+    list[str] | None,
+    Parameter(metavar="NAME", help="The texts' column. Repeat it to join several, as a subject and a body."),
+]
+LabelColumn = Annotated[str | None, Parameter(metavar="NAME", help="The labels' column, if its heading does not tell.")]
 Header = Annotated[
     bool | None,
     Parameter(negative="--no-header", help="Whether a table's first row is a header; by default its content decides."),

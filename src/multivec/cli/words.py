@@ -23,7 +23,7 @@ def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = F
         print_json(facts)
         return
     if "labels" in facts:
-        write_lines(f"{name.replace('_', ' '):<17} {_listed(value)}" for name, value in facts.items())
+        write_lines(f"{name.replace('_', ' '):<17} {_listed(value)}" for name, value in facts.items() if value != [])
         return
     rows: dict[str, Any] = {
         f"language {name}": ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
@@ -38,7 +38,7 @@ def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = F
 
 
 def _listed(value: Any) -> str:
-    return ", ".join(map(str, value)) if isinstance(value, list) else f"{value:g}"
+    return ", ".join(map(str, value)) if isinstance(value, list) else f"{round(value, 1):g}"
 
 
 def nearest(

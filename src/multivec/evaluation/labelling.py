@@ -9,9 +9,7 @@ from multivec.classify.calibration import calibration_error
 from multivec.classify.classifier import Classifier
 from multivec.errors import InputError, warn
 from multivec.evaluation.inputs import percent
-from multivec.inputs.labelled import Labelled, label_key
-from multivec.inputs.layout import Request
-from multivec.text.languages import UNNAMED
+from multivec.inputs.labelled import Labelled, Reading, label_key
 
 
 @dataclass(frozen=True)
@@ -24,12 +22,12 @@ class Labelling:
     total: int
 
 
-def labelling(classifier: Classifier, test: Any, lang: str | None, request: Request) -> Labelling:
+def labelling(classifier: Classifier, test: Any, lang: str | None, reading: Reading) -> Labelling:
     """`test` is a file, a data frame, or (label, text) rows."""
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
-    given = Labelled(texts, labels, request)
-    found = [row[0] for row in classifier.top(given.texts(), 1, classifier.language(lang, given.marked or UNNAMED))]
+    given = Labelled(texts, labels, reading._replace(usual_columns=classifier.columns))
+    found = [row[0] for row in classifier.top(given.texts(), 1, classifier.language(lang, given.marked))]
     cells, of_texts = given.cells(several=classifier.several)
     right, known = [set(map(label_key, cell)) for cell in cells], set(map(label_key, classifier.labels))
     if (strange := np.array([not own & known for own in right])[of_texts]).any():

@@ -16,7 +16,7 @@ from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.labelling import labelling
 from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_labelled
-from multivec.inputs.layout import Request
+from multivec.inputs.labelled import Reading, listed
 from multivec.inputs.sources import two_encodings
 from multivec.model import Model
 from multivec.system.files import PathLike
@@ -53,17 +53,21 @@ def classification(
     raw: bool = False,
     encoding: str | Sequence[str | None] | None = None,
     header: bool | None = None,
+    column: str | Sequence[str] | None = None,
+    label_column: str | None = None,
 ) -> Classification | Any:
     """Learn from the (label, text) rows of `train`, in `lang`, and predict the labels of `test`, in `to`.
 
     `tfidf` weights words by their rarity in the labelled texts; the other methods are those of `embed`.
     Unless `raw`, vectors are centred, each language on its own mean, and given length 1.
 
-    A finished classifier is given only the test rows.
+    A finished classifier is given only the test rows, and perhaps their `column` and `label_column`.
     """
     encodings = two_encodings(encoding)
     if isinstance(model, Finished) and test is None:
-        return labelling(model, train, to or lang, Request(encodings[0], header))
+        return labelling(model, train, to or lang, Reading(encodings[0], header, label_column, listed(column)))
+    if column or label_column:
+        raise InputError("column and label_column are for testing a classifier; head the columns label and text")
     if isinstance(model, Finished) or test is None:
         raise InputError("give a classifier and test texts, or a model of words, training texts and test texts")
     for option, value, kind in (("classifier", classifier, Classifier), ("method", method, Features)):

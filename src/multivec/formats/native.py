@@ -37,8 +37,8 @@ def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) ->
 
 
 def write_classifier(path: str | os.PathLike[str], arrays: dict[str, np.ndarray], about: Any, *, force: bool) -> None:
-    check_output(path, "model", force=force)
-    write_arrays(path, arrays, {"format": VERSION, "classifier": about})
+    check_output(path, "classifier", force=force)
+    write_arrays(path, arrays, {"classifier": about, "format": VERSION})  # the first key tells the file's kind
 
 
 def read(path: str | os.PathLike[str]) -> Space | PackedClassifier:

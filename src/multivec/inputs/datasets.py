@@ -3,14 +3,23 @@
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from multivec.errors import InputError, warn
 from multivec.inputs.frames import frame_rows, frame_table, is_frame
 from multivec.inputs.headings import NUMBER, has_known_headings, role
-from multivec.inputs.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
+from multivec.inputs.layout import (
+    Column,
+    Layout,
+    Request,
+    has_headings,
+    labelled_layout,
+    number,
+    pair_layout,
+    scored_layout,
+)
 from multivec.inputs.records import Joined
 from multivec.inputs.table_files import open_table, table_lines
 from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow, table_of
@@ -18,7 +27,7 @@ from multivec.inputs.texts import refuse_translations
 from multivec.system.files import display_name, extension, whole_lines, with_head
 
 _MARK = "__label__"
-_MARKED = re.compile(rf"(?<!\S){_MARK}(\S+)\s*")
+MARKED = re.compile(rf"(?<!\S){_MARK}(\S+)[^\S\n]*")
 _TELLING_ROWS = 2000
 
 
@@ -44,30 +53,44 @@ def read_scored_pairs(
 
 def read_labelled(source: Any, encoding: str | None = None, header: bool | None = None) -> list[tuple[str, str]]:
     """One label and a text a row."""
-    return [(labels[0], text) for labels, text in labelled_rows(source, Request(encoding, header), one_each=True)]
-
-
-def labelled_rows(
-    source: Any, request: Request, label_column: str | int | None = None, one_each: bool = False
-) -> Iterator[tuple[list[str], str]]:
-    """Labels and a text a row, in either order; or fastText's `__label__name text`."""
-    table = _open(source, request.encoding, 2)
-    if table.separator == SPACE:
-        rows = _labelled_by_word(table, request.header)
-    else:
-        rows = _labelled_by_column(labelled_layout(table, request, label_column))
+    layout, rows = open_labelled(source, encoding, header)
+    found = []
     for row, labels, text in rows:
-        if one_each and len(labels) != 1:
-            raise table.error(row, "each text needs exactly one label")
-        yield labels, text
+        if len(labels) != 1:
+            raise layout.table.error(row, "each text needs exactly one label")
+        found.append((labels[0], text))
+    return found
+
+
+def open_labelled(
+    source: Any,
+    encoding: str | None,
+    header: bool | None,
+    label_column: Column | None = None,
+    text_columns: Sequence[Column] = (),
+    usual_columns: Sequence[str] = (),
+) -> tuple[Layout, Iterator[tuple[TableRow, list[str], str]]]:
+    """Labels and a text a row, in either order; or fastText's `__label__name text`, which has no columns.
+
+    `usual_columns` are the headings of a label and a text, which count if the table has them.
+    """
+    table = _open(source, encoding, 2)
+    if table.separator == SPACE:
+        return Layout(table, []), _labelled_by_word(table, header)
+    if label_column is None and usual_columns and has_headings(table, usual_columns[:1]):
+        label_column = usual_columns[0]
+    if not text_columns and has_headings(table, usual_columns[1:]):
+        text_columns = usual_columns[1:]
+    layout = labelled_layout(table, header, label_column, text_columns)
+    return layout, _labelled_by_column(layout)
 
 
 def _labelled_by_column(layout: Layout) -> Iterator[tuple[TableRow, list[str], str]]:
-    for row, (label, text) in _records(layout, optional=1):
+    for row, (label, *texts) in _records(layout, optional=len(layout.columns) - 1):
         if isinstance(cell := row.cells[layout.columns[0]], Joined):
-            yield row, cell.items, text
+            yield row, cell.items, " ".join(texts)
         else:
-            yield row, _MARKED.findall(label) if label.startswith(_MARK) else [label], text
+            yield row, MARKED.findall(label) if label.startswith(_MARK) else [label], " ".join(texts)
 
 
 def _labelled_by_word(table: Table, header: bool | None) -> Iterator[tuple[TableRow, list[str], str]]:
@@ -78,7 +101,7 @@ def _labelled_by_word(table: Table, header: bool | None) -> Iterator[tuple[Table
     rows = itertools.chain(head, rows)
     if any(word.startswith(_MARK) for row in head for word in row.cells):
         lines = ((row, " ".join(row.cells)) for row in rows)
-        return ((row, _MARKED.findall(line), _MARKED.sub("", line).strip()) for row, line in lines)
+        return ((row, MARKED.findall(line), MARKED.sub("", line).strip()) for row, line in lines)
     # A label is a word that comes again and again at one end of the lines.
     places = [place for place in (0, -1) if 2 * len({row.cells[place] for row in head}) <= len(head)]
     if not places or _is_prose(head, places[0]):

@@ -1,22 +1,22 @@
 """Texts with one label or several: in fastText's format, in a table or data frame, or in two lists."""
 
 import itertools
+import numbers
 import os
 import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Sized
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from multivec.checks import is_integer
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import is_missing
-from multivec.inputs.datasets import labelled_rows
+from multivec.inputs.datasets import open_labelled
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_rows, is_frame, row_labels
-from multivec.inputs.layout import Request
+from multivec.inputs.layout import Column
 from multivec.inputs.sources import as_text, check_same_order
 from multivec.system import progress
 from multivec.system.files import display_name
@@ -24,21 +24,46 @@ from multivec.text.lines import Lines
 from multivec.vectors.stored import Name
 
 _SEPARATORS = "|;,"
+_WITH_ZERO = re.compile(r"^(-?\d+)\.0$")  # one gap makes pandas write whole numbers so
 _PRINTED_LIST = re.compile(r"""\[((['"]).*?\2,? ?)+]""")  # as pandas writes a list to CSV
+
+
+class Reading(NamedTuple):
+    """What is known of a table, as `open_labelled` takes it."""
+
+    encoding: str | None = None
+    header: bool | None = None
+    label_column: Column | None = None
+    columns: Sequence[Column] = ()
+    usual_columns: Sequence[str] = ()
+
+
+def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
+    return () if columns is None else [columns] if isinstance(columns, str | int) else columns
 
 
 class Labelled:
     """`source` holds texts and labels, or just the texts if there are `labels`. It is read once."""
 
-    def __init__(self, source: Any, labels: Any, request: Request, label_column: str | int | None = None) -> None:
+    def __init__(self, source: Any, labels: Any, reading: Reading) -> None:
         is_path = isinstance(source, str | os.PathLike)
         self.name = display_name(source) if is_path else "the data"
         self.marked = file_language(source) if is_path else None
+        self.headings: list[str] = []  # of the labels' column, and of the text's
         self._rows: Iterable[tuple[Any, Any]]
         if labels is not None:
-            self._rows = _zipped(source, labels, request)
+            self._rows = _zipped(source, labels)
         elif is_path or is_frame(source := as_frame(source)):
-            self._rows = labelled_rows(source, request, label_column)
+            layout, rows = open_labelled(source, *reading)
+            self.headings = [layout.table.header[index] for index in layout.columns if layout.table.header]
+            if layout.table.width > 2 and self.headings:
+                label, *texts = map(repr, self.headings)
+                progress.note(f"The labels are read from {label}, and the texts from {', '.join(texts)}.")
+            typed = [] if is_path else [row[layout.columns[0]] for row in frame_rows(source)]  # numbers stay numbers
+            self._rows = (
+                (typed[row.line - 1] if typed and not isinstance(typed[row.line - 1], str) else own, text)
+                for row, own, text in rows
+            )
         else:
             raise InputError("give the labels beside the texts, or one file or data frame that has both")
         self._cells: dict[tuple[Name, ...], int] = {}
@@ -80,8 +105,8 @@ class Labelled:
                 f"{self.name} has {len(names):,} labels for {len(of_texts):,} texts, such as {names[0]!r:.60}; "
                 "name the labels' column with --label-column (in Python, label_column=)"
             )
-        numbers = {label_key(name): number for number, name in enumerate(names)}
-        sets = [sorted({numbers[label_key(name)] for name in cell}) for cell in cells]
+        places = {label_key(name): number for number, name in enumerate(names)}
+        sets = [sorted({places[label_key(name)] for name in cell}) for cell in cells]
         return names, Lines.of_lengths(np.concatenate(sets, dtype=np.int32), list(map(len, sets))).take(of_texts)
 
 
@@ -91,13 +116,13 @@ def label_key(name: Name) -> str:
     return text.casefold() if len(text) > 1 else text
 
 
-def _zipped(texts: Any, labels: Any, request: Request) -> Iterator[tuple[Any, Any]]:
+def _zipped(texts: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(labels, str | os.PathLike):
         raise InputError("labels is a list with a label for each text; name a table's column with label_column=")
     check_same_order(row_labels(texts), row_labels(labels))
     if len(getattr(labels, "shape", ())) == 2:
         labels = _marked(labels)
-    end, lines = object(), as_text(texts).texts()
+    end, lines = object(), as_text(one_column(texts)).texts()
     if (
         isinstance(texts, Sized)
         and isinstance(labels, Sized)
@@ -111,6 +136,11 @@ def _zipped(texts: Any, labels: Any, request: Request) -> Iterator[tuple[Any, An
         yield label, text
 
 
+def one_column(texts: Any) -> Any:
+    """An array of one column holds texts, not lists of one token."""
+    return texts[:, 0] if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) else texts
+
+
 def _marked(table: Any) -> list[Any]:
     """One column of labels, or a column of 0 and 1 for each label."""
     rows = np.array(frame_rows(table), object) if is_frame(table) else np.asarray(table)
@@ -122,12 +152,12 @@ def _marked(table: Any) -> list[Any]:
 
 def _names(given: Any) -> tuple[Name, ...]:
     if isinstance(given, str):
-        return (name,) if (name := given.strip()) else ()
+        return (name,) if (name := _WITH_ZERO.sub(r"\1", given.strip())) else ()
     if isinstance(given, Iterable):
         return tuple(name for item in given for name in _names(item))
     if is_missing(given):
         return ()
-    is_whole = is_integer(given) or (isinstance(given, float) and given.is_integer())  # one gap makes pandas' floats
+    is_whole = isinstance(given, numbers.Real | np.bool_) and float(given).is_integer()
     return (int(given) if is_whole else str(given),)
 
 

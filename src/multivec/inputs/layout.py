@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from multivec.errors import InputError, warn
 from multivec.inputs.header import SAYING_SO, heads_data, heads_numbers, opening_label, with_header
@@ -17,6 +17,8 @@ from multivec.inputs.headings import (
 )
 from multivec.inputs.tables import RECORDS, Table, TableRow
 from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED, match_language, short_tags
+
+Column = str | int  # a heading, or a number from 1
 
 _PHRASE = re.compile(r"\D+ \D+")
 _NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
@@ -200,30 +202,44 @@ def scored_layout(table: Table, header: bool | None) -> Layout:
     return Layout(table, texts + score)
 
 
-def labelled_layout(table: Table, request: Request, label_column: str | int | None = None) -> Layout:
-    """A label and a text."""
+def labelled_layout(
+    table: Table, header: bool | None, label_column: Column | None = None, text_columns: Sequence[Column] = ()
+) -> Layout:
+    """A label, then the columns of a text."""
 
     def asked(cells: list[str]) -> bool:
-        return _is_heading(request.column, cells) or _is_heading(label_column, cells)
+        return any(_is_heading(name, cells) for name in (label_column, *text_columns))
 
-    table = with_header(table, request.header, heads_data, asked)
-    said = [[] if name is None else [_find_column(table, name)] for name in (label_column, request.column)]
-    if all(said):
-        return Layout(table, said[0] + said[1], is_guess=False)
+    table = with_header(table, header, heads_data, asked)
+    label = [] if label_column is None else [_find_column(table, label_column)]
+    texts = [_find_column(table, name) for name in text_columns]
     columns = [index for index in _other_columns(table, _with_role(table, "id")) if table.column(index)]
-    if len(columns) < 2:
+    if len({*columns, *label, *texts}) < 2:
         raise InputError(f"{table.name} needs rows with a label and a text; {table.describe()}")
-    unlabelled = [index for index in columns if index not in (said[0] or _with_role(table, "label"))] or columns
-    texts = said[1] or [index for index in _with_role(table, "text") if index in unlabelled] or unlabelled
-    text = max(texts, key=lambda index: sum(map(len, table.column(index))))
-    others = [index for index in columns if index != text]
+    if not texts:
+        unlabelled = [index for index in columns if index not in (label or _with_role(table, "label"))] or columns
+        headed = [index for index in _with_role(table, "text") if index in unlabelled]
+        texts = [max(headed or unlabelled, key=lambda index: sum(map(len, table.column(index))))]
+    others = [index for index in columns if index not in texts]
     repeating = [index for index in others if len(set(table.column(index))) < len(table.column(index))]
-    if not (label := _first_of(1, said[0], _with_role(table, "label")[:1], others, repeating)):
+    if not (label := _first_of(1, label, _with_role(table, "label")[:1], others, repeating)):
         raise InputError(
-            f"cannot tell the labels of {table.name}; head the columns label and text, or for a classifier "
-            f"name them with --label-column and --column: {table.describe()}"
+            f"cannot tell the labels of {table.name}; head their column label, or for a classifier name it with "
+            f"--label-column (in Python, label_column=): {table.describe()}"
         )
-    return Layout(table, [*label, text])
+    return Layout(table, label + texts)
+
+
+def texts_layout(table: Table, request: Request, columns: Sequence[Column]) -> Layout:
+    """A text in these columns, or else in the one that `text_layout` finds."""
+    layout = text_layout(table, replace(request, column=next(iter(columns), None)))
+    return replace(layout, columns=layout.columns + [_find_column(layout.table, name) for name in columns[1:]])
+
+
+def has_headings(table: Table, names: Sequence[Column]) -> bool:
+    return any(
+        all(_is_heading(n, cells) for n in names) for cells in (table.header, *(r.stripped for r in table.sample[:8]))
+    )
 
 
 def number(cell: str) -> float:

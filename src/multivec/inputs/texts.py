@@ -9,7 +9,7 @@ from multivec.inputs import catalogues, subtitles
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import XML_EXTENSIONS
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
-from multivec.inputs.tables import JSON_LINE, WHOLE
+from multivec.inputs.tables import JSON_LINE, WHOLE, Table
 from multivec.system.files import display_name, extension, whole_lines
 
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
@@ -29,11 +29,16 @@ def is_table(path: str, head: bytes, request: Request) -> bool:
     return bool(is_said or is_json) or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
 
 
-def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str]]:
-    """Each row's text and id."""
+def open_texts(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Table | None:
+    """None if it is empty."""
     lone = ["text", "sentence", str(request.column).lower()]
     table = open_table(path, head, chunks, request.encoding, 2, WHOLE if extension(path) == "csv" else "\t", lone)
-    if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample):
+    return table if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample) else None
+
+
+def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str]]:
+    """Each row's text and id."""
+    if table := open_texts(path, head, chunks, request):
         yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
 
 

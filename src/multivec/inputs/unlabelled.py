@@ -1,0 +1,30 @@
+"""A file of texts to label, with whatever else its rows hold."""
+
+import itertools
+from collections.abc import Iterator
+
+from multivec.inputs.labelled import Reading
+from multivec.inputs.layout import Request, has_headings, texts_layout
+from multivec.inputs.texts import is_table, open_texts, read_prose, refuse_translations
+from multivec.system.files import with_head
+
+
+def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
+    """The headings, and each row's text and cells. A plain line is one cell."""
+    request = Request(reading.encoding, reading.header, next(iter(reading.columns), None))
+    head, chunks = with_head(path)
+    refuse_translations(path, head)
+    if not is_table(path, head, request):
+        lines = (line for block in read_prose(path, chunks, reading.encoding) for line in block.split("\n")[:-1])
+        return ["text"], ((line, [line]) for line in lines)
+    if not (table := open_texts(path, head, chunks, request)):
+        return ["text"], iter(())
+    usual = reading.usual_columns[1:]
+    layout = texts_layout(table, request, reading.columns or (usual if has_headings(table, usual) else ()))
+    width = layout.table.width
+    headings = layout.table.header or [f"column {number}" for number in range(1, width + 1)]
+    padding = itertools.repeat("")
+    return headings, (
+        (" ".join(cells), list(itertools.islice(itertools.chain(row.cells, padding), width)))
+        for row, cells in layout.rows()
+    )
