@@ -32,7 +32,14 @@ def answers(model):
 
 
 def test_there_is_a_model_of_the_format_that_is_written():
-    assert [int(path.stem.split("-")[1]) for path in (*MODELS, CLASSIFIER)] == list(range(1, native.VERSION + 1))
+    assert [path.stem for path in MODELS] == [f"format-{n + 1}" for n in range(native.VERSION)]
+
+
+def test_a_stored_index_opens_with_its_compact_model():
+    path = MODELS[0].with_name("index-4.multivec")
+    index, expected = multivec.load(path), json.loads(path.with_suffix(".json").read_bytes())
+    assert index.space.is_compact
+    assert dict(index.search(PAIRS[0][1], k=3, lang="de")) == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_stored_classifier_opens_whole():

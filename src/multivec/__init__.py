@@ -15,6 +15,7 @@ if TYPE_CHECKING:
         load,
         map,
         pair,
+        quiet,
         terms,
         train,
     )
@@ -30,6 +31,7 @@ __all__ = [
     "load",
     "map",
     "pair",
+    "quiet",
     "terms",
     "train",
 ]

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any, Unpack
 
 from multivec import formats
 from multivec.checks import check_count, check_threshold
@@ -15,11 +16,11 @@ from multivec.direction import (
 )
 from multivec.errors import InputError
 from multivec.formats.loading import load_any
-from multivec.formats.native import PackedClassifier
+from multivec.formats.native import Packed
 from multivec.inputs.frames import is_frame
 from multivec.inputs.sources import Parallel, Text, as_text
 from multivec.model import Model
-from multivec.settings import Settings
+from multivec.settings import Keywords, Settings, described
 from multivec.space import Space
 from multivec.system import files
 from multivec.system import progress as reporting
@@ -37,16 +38,17 @@ def train(
     *sources: Text | Parallel | files.PathLike | Iterable[Any],
     progress: bool = True,
     callback: Callable[[int, float], object] | None = None,
-    **settings: Any,
+    **settings: Unpack[Keywords],
 ) -> Model:
     """Train one model on any mix of texts and parallel corpora.
 
-    A source is a `Text`, a `Parallel`, a path, or an iterable of strings or of token lists. The keywords are the fields
-    of `Settings`; those left out are chosen to suit the corpus. `callback(epoch, loss)` is called after each epoch.
+    A source is a `Text`, a `Parallel`, a path, or an iterable of strings or of token lists. `callback(epoch, loss)` is
+    called after each epoch. The model's `settings` show what was chosen for those that are left out:
+
     """
     if not sources:
         raise InputError("there is nothing to train on; give a file, an iterable of texts, a Text or a Parallel")
-    given = {name: value for name, value in settings.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
     start = given["init"].space if isinstance(given.get("init"), Model) else None
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))
     check_output(checked.checkpoint or None, "checkpoint")
@@ -59,26 +61,44 @@ def train(
         return Model(train_space(sources, asked, start, callback))
 
 
+train.__doc__ = f"{(train.__doc__ or '').rstrip(' ')}{described()}"
+
+
+def quiet() -> AbstractContextManager[None]:
+    """Within `with multivec.quiet():`, no call shows progress or notes. Warnings are Python's own to filter."""
+    return reporting.shown(False)
+
+
 def load(
     path: files.PathLike,
     *,
     limit: int | None = None,
     encoding: str | None = None,
     vectors: bool = False,
+    verify: bool = True,
     progress: bool = True,
 ) -> Model | Any:
-    """Open a model or a vector file of any kind as a `Model`, or our or fastText's classifier as a `Classifier`.
+    """Open a model or a vector file of any kind as a `Model`, or else a classifier or a search index.
 
     `limit` reads only the first words of each language. `vectors` takes the word vectors of fastText's classifier.
+    Without `verify`, a large model opens without being read.
     """
     with reporting.shown(progress):
-        found = formats.load(path, limit, encoding) if vectors else load_any(path, limit, encoding)
+        found = (
+            formats.load(path, limit, encoding, verify) if vectors else load_any(path, limit, encoding, False, verify)
+        )
     if isinstance(found, Space):
         return Model(found)
+    if isinstance(found, Packed) and found.kind == "index":
+        from multivec.search.index import Index
+
+        return Index.restore(found)
     from multivec.classify.fasttext import FastText
     from multivec.classify.trained import Trained
 
-    return Trained.restore(found) if isinstance(found, PackedClassifier) else FastText(found)
+    if isinstance(found, Packed):
+        return FastText.restore(found) if "fasttext" in found.about else Trained.restore(found)
+    return FastText(found)
 
 
 def load_model(path: files.PathLike, **options: Any) -> Model:
@@ -125,7 +145,10 @@ def map(
     encoding: str | None = None,
     header: bool | None = None,
 ) -> Model:
-    """Rotate two separately trained spaces into one, from a small dictionary or from the words that they share."""
+    """Rotate a model into the space of another, from a small dictionary or from the words that they share.
+
+    The first keeps all its languages, so a third is mapped onto the result of two.
+    """
     from multivec.bitext.mapping import map_spaces
     from multivec.inputs.datasets import read_dictionary
 

@@ -181,6 +181,8 @@ def choose_for_dictionary(space: Space, pairs: Sequence[Any], name: str, lang: s
 def choose_for_mapping(first: Space, second: Space, langs: Sequence[str] | None) -> dict[str, str]:
     """Each language's name in the mapped model, with its name in its own. A model's only language takes any name."""
     own = [*first.languages, *second.languages]
+    if langs is None and len(own) > 2 and len(second.languages) == 1 and own[-1] not in (UNNAMED, *own[:-1]):
+        own = [own[0], own[-1]]
     if langs is None and (len(own) > 2 or UNNAMED in own or own[0] == own[1]):
         raise InputError("name the two models' languages with langs, such as en,de")
     names, chosen = checked_pair(own if langs is None else langs), {}

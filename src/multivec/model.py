@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 
+from multivec.checks import check_count
 from multivec.direction import (
     choose_direction,
     choose_for_text,
@@ -19,8 +20,9 @@ from multivec.direction import (
 )
 from multivec.errors import InputError
 from multivec.search import words as queries
-from multivec.search.documents import nearest_documents
-from multivec.search.words import Filter, Ranking, ScoredWords
+from multivec.search.documents import near_documents, near_texts, near_vectors
+from multivec.search.foreign_names import GENSIM
+from multivec.search.words import Among, Filter, Ranking, ScoredWords
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import read_only
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 
     from multivec.bitext.mine import Match
     from multivec.inputs.sources import Parallel, Text
+    from multivec.search.differences import Difference
+    from multivec.search.index import Index
     from multivec.system.files import PathLike
 
     Texts = Text | PathLike | Iterable[str | Sequence[Name]]
@@ -100,6 +104,14 @@ class Model:
         ).vectors
         return vectors[0] if _is_one(word) else vectors
 
+    @overload
+    def nearest(
+        self, word: Name, lang: str | None = ..., to: str | None = ..., k: int = ..., **among: Unpack[Among]
+    ) -> ScoredWords: ...
+    @overload
+    def nearest(
+        self, word: Iterable, lang: str | None = ..., to: str | None = ..., k: int = ..., **among: Unpack[Among]
+    ) -> list[Any]: ...
     def nearest(
         self,
         word: Name | Iterable[Name] | np.ndarray,
@@ -137,8 +149,51 @@ class Model:
         limit: int | None = None,
     ) -> ScoredWords:
         """a is to b as c is to what? The best answers, with their cosines."""
-        words = self._listed((a, b, c), lang)
-        return queries.analogy(self.space, words, *choose_languages(self.space, lang, to), k, among, limit)
+        return self.nearest_to((b, c), (a,), lang, to, k, among=among, limit=limit)
+
+    def nearest_to(
+        self,
+        positive: Name | Iterable[Name] = (),
+        negative: Name | Iterable[Name] = (),
+        lang: str | None = None,
+        to: str | None = None,
+        k: int = 10,
+        *,
+        among: Filter | None = None,
+        limit: int | None = None,
+    ) -> ScoredWords:
+        """The words nearest to the positive ones and farthest from the negative ones, with their cosines."""
+        sides = self._listed(positive, lang), self._listed(negative, lang)
+        return queries.nearest_to(self.space, *sides, *choose_languages(self.space, lang, to), k, among, limit)
+
+    def odd_one_out(self, words: Iterable[Name], lang: str | None = None) -> Name:
+        listed: list[Any] = [words] if isinstance(words, str) else list(words)
+        return listed[queries.odd_one_out(self.space, self._listed(listed, lang), choose_language(self.space, lang))]
+
+    def count(self, word: Name, lang: str | None = None) -> int:
+        """How often the training text has the word; 0 if the vocabulary lacks it."""
+        return queries.count(self.space, self._vocabulary(lang).spelt(word), choose_language(self.space, lang))
+
+    def differences(
+        self, first: Texts, second: Texts, lang: str | None = None, *, min_count: int = 20
+    ) -> list[Difference]:
+        """The words whose company differs between two corpora by more than chance, the clearest first."""
+        from multivec.search.differences import differences
+
+        check_count("min_count", min_count)
+        return differences(self.space, [open_text(self.space, texts, lang) for texts in (first, second)], min_count)
+
+    def index(self, texts: Texts, lang: str | None = None, ids: Iterable[Any] | None = None) -> Index:
+        """Any texts, ready to search. Without `ids`, a text goes by its row, from 0."""
+        from multivec.search.index import Index
+
+        return Index.of(self.space, texts, lang, ids)
+
+    def compacted(self) -> Model:
+        """Nearly the same, in a fraction of the bytes. It cannot be trained further."""
+        from multivec.compacting import compacted
+
+        return Model(compacted(self.space))
 
     @overload
     def similarity(
@@ -146,12 +201,17 @@ class Model:
     ) -> float: ...
     @overload
     def similarity(
-        self, first: list, second: list, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+        self,
+        first: Name | list,
+        second: list,
+        lang: str | None = ...,
+        to: str | None = ...,
+        method: Measure | None = ...,
     ) -> np.ndarray: ...
     def similarity(
         self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
     ) -> Any:
-        """Of two words or texts, or of two lists of them pair by pair. `first` is in `lang` and `second` in `to`."""
+        """Of two words or texts, two lists pair by pair, or one against a list. `second` is in `to`."""
         return self._compare(first, second, lang, to, method)
 
     @overload
@@ -160,7 +220,12 @@ class Model:
     ) -> float: ...
     @overload
     def distance(
-        self, first: list, second: list, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+        self,
+        first: Name | list,
+        second: list,
+        lang: str | None = ...,
+        to: str | None = ...,
+        method: Measure | None = ...,
     ) -> np.ndarray: ...
     def distance(
         self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
@@ -191,14 +256,26 @@ class Model:
         return embed_blocks(self.space, text, text.langs[0], method, threads)
 
     def nearest_documents(
-        self, text: Any = None, lang: str | None = None, k: int = 10, *, document: str | int | None = None
-    ) -> list[tuple[str | int, float]]:
-        """The training texts nearest to a new text or to one of them, as (id, cosine), or (row, cosine) without ids."""
+        self, text: Any = None, lang: str | None = None, k: int = 10, *, document: Any = None
+    ) -> list[Any]:
+        """The training texts nearest to a text, a vector or one of them, as (id, cosine), or (row, cosine) without ids.
+
+        A list of texts or documents, or a matrix, gives a list of such lists. Single words in a list are one text.
+        """
         if (text is None) == (document is None):
             raise InputError("give either a text or a document")
         documents = self.space.paragraph_vectors()
-        query = documents.row(document) if document is not None else self.embed([text], lang, "infer")[0]
-        return nearest_documents(documents, query, k)
+        if document is not None:
+            is_one = _is_one(document)
+            found = near_documents(documents, [document] if is_one else document, k)
+        elif isinstance(text, np.ndarray) and text.dtype.kind == "f":
+            is_one, found = text.ndim == 1, near_vectors(documents, np.atleast_2d(text), k)
+        else:
+            text = text if isinstance(text, str) else list(text)
+            is_one = isinstance(text, str) or all(_is_one(item) and len(str(item).split()) < 2 for item in text)
+            vectors = self.embed([text] if is_one else text, lang, None if documents.means else "infer")
+            found = near_texts(documents, vectors, k)
+        return found[0] if is_one else found
 
     def align(
         self, pairs: Pairs, lang: str | None = None, to: str | None = None, *, spans: bool = False
@@ -314,6 +391,17 @@ class Model:
         [links] = self.align([(first, second)], lang, to)
         return plot_alignment(first.split(), second.split(), links)
 
+    def __getitem__(self, word: Name | Iterable[Name]) -> np.ndarray:
+        return self.vector(word)
+
+    __iter__ = None  # or Python would iterate by model[0], model[1]
+
+    if not TYPE_CHECKING:  # which would take any name for valid
+
+        def __getattr__(self, name: str) -> Any:
+            hint = f"; that is gensim's name: use {GENSIM[name]}" if name in GENSIM else ""
+            raise AttributeError(f"'Model' object has no attribute {name!r}{hint}", name=name, obj=self)
+
     def __contains__(self, word: object) -> bool:
         """Whether any language has a row for the word."""
         keys = {lang: self._vocabulary(lang).spelt(word) for lang in self.languages}
@@ -333,6 +421,8 @@ class Model:
     ) -> float | np.ndarray:
         lang, to = choose_languages(self.space, lang, to)
         firsts, seconds, single = self._listed(first, lang), self._listed(second, to), _is_one(first)
+        if single and not _is_one(second):
+            firsts, single = firsts * len(seconds), False
         if single != _is_one(second) or len(firsts) != len(seconds):
             raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
         values = np.full(len(firsts), np.nan, np.float32)

@@ -7,7 +7,7 @@ import numbers
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypedDict, get_args, get_origin
 
 from multivec.errors import InputError
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
@@ -23,6 +23,27 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["minn", "min_n"], "shortest_ngram"),
     **{"dm": "documents", "dbow_words": "train_words", "ws": "window", "neg": "negative"},
     **{"ns_exponent": "noise_exponent", "wordNgrams": "word_ngrams"},
+}
+_USUALLY = {  # what the recipe chooses without a preset or init
+    "architecture": "'skipgram'; 'cbow' for dm",
+    "window": "5; 2 for dm",
+    "epochs": "5 to 50, more for less text",
+    "rate": "0.05; 0.03 for pairs",
+    "min_count": "1 to 5, higher for more text",
+    "sample": "2e-05 to 0.01, lower for more text",
+    "negative": "5; 13 for dbow alone",
+    "noise_exponent": "0.75; 1 for dbow alone",
+    "train_words": "True; False for dbow on many long texts",
+    "word_ngrams": "1; 3 for dbow",
+    "one_step": "False; True for dbow",
+    "beta": "2 for pairs",
+    "links": "'learned' for pairs",
+    "contrast": "0.4 for pairs",
+    "retrofit": "0.5 for pairs",
+    "subwords": "True; False for cbow and for ids",
+    "shortest_ngram": "3; 4 for pairs",
+    "discount_rare": "True from 100,000 tokens",
+    "anchor": "1 with init",
 }
 
 
@@ -113,7 +134,55 @@ class Settings:
         return values | {"links": self.links if self.links in ("diagonal", "learned") else "file"}
 
 
+class Keywords(TypedDict, total=False):
+    """The same fields, as editors and type checkers see them in `train`. None leaves one to its default."""
+
+    architecture: Literal["cbow", "skipgram"] | None
+    dim: int | None
+    window: int | Literal["line"] | None
+    epochs: int | None
+    rate: float | None
+    min_count: int | None
+    max_words: int | None
+    sample: float | None
+    negative: int | None
+    noise_exponent: float | None
+    hs: bool | None
+    documents: Literal["dm", "dbow"] | None
+    train_words: bool | None
+    word_ngrams: int | None
+    one_step: bool | None
+    beta: float | None
+    links: str | os.PathLike[str] | None
+    skip_linked: bool | None
+    contrast: float | None
+    retrofit: float | None
+    subwords: bool | None
+    shortest_ngram: int | None
+    discount_rare: bool | None
+    phrases: bool | None
+    preset: Literal["paper"] | None
+    tokenizer: Tokenizer | None
+    threads: int | None
+    seed: int | None
+    init: Any  # a path or a Model
+    anchor: float | None
+    freeze: bool | None
+    checkpoint: str | os.PathLike[str] | None
+    cluster: str | None
+    scratch: str | os.PathLike[str] | None
+
+
 CHOSEN = tuple(setting.name for setting in dataclasses.fields(Settings) if setting.metadata["chosen"])
+
+
+def described() -> str:
+    """Each setting with its default, for `help(train)`."""
+    lines = []
+    for setting in dataclasses.fields(Settings):
+        default = _USUALLY[setting.name] if setting.metadata["chosen"] else repr(setting.default)
+        lines.append(f"    {setting.name} (default: {default})\n        {setting.metadata['help']}\n")
+    return "".join(lines)
 
 
 def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:

@@ -12,7 +12,9 @@ from multivec.text.tokenizers import Tokenizer, rules_for
 from multivec.vectors.documents import Documents
 from multivec.vectors.language import Language
 from multivec.vectors.lookup import Lookup
+from multivec.vectors.storage import Quantised
 from multivec.vectors.subwords import Subwords
+from multivec.vectors.weights import WordWeights
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +32,22 @@ class Space:
         return next(iter(self.languages.values())).vectors.dim
 
     def lookup(self, lang: str) -> Lookup:
-        return Lookup(lang, self.languages[lang], rules_for(self.tokenizer, lang), self.subwords)
+        language = self.languages[lang]
+        return Lookup(lang, language, rules_for(self.tokenizer, lang), language.subwords or self.subwords)
+
+    @property
+    def is_compact(self) -> bool:
+        return any(isinstance(language.vectors, Quantised) for language in self.languages.values())
+
+    def without_training(self) -> "Space":
+        """Without the weights that only training needs. Inferring paragraph vectors is training too."""
+        if self.documents:
+            return self
+        bare = {
+            lang: replace(language, weights=WordWeights(language.vectors), word_ngrams=None)
+            for lang, language in self.languages.items()
+        }
+        return replace(self, languages=bare)
 
     def trust(self, lang: str) -> np.ndarray | None:
         """The factor on each word's cosine in a list of neighbours, if there is one."""
@@ -59,7 +76,7 @@ class Space:
             "dim": self.dim,
             "tokenizer": self.tokenizer,
             "documents": len(self.documents.vectors) if self.documents else 0,
-            "subwords": len(self.subwords.vectors) if self.subwords else 0,
+            "subwords": sum(len(own.vectors) for own in {self.lookup(lang).subwords for lang in self.languages} if own),
             "pairs": [list(pair) for pair in self.pairs],
             "losses": [float(loss) for loss in self.losses],
             "settings": self.settings and self.settings.stored(),

@@ -82,7 +82,7 @@ def test_what_no_longer_fits_is_dropped(sides):
     german = Language.of(sides[1].vocabulary, vectors[:], vectors[:])
     german = replace(german, statistics=replace(german.statistics, common=np.eye(1, 32, dtype=np.float32)))
     second = alone(german, subwords=Subwords(NgramIndex(1200, 3, 5), vectors), documents=Documents(vectors))
-    with pytest.warns(UserWarning, match="subwords, paragraph vectors"):
+    with pytest.warns(UserWarning, match="keep paragraph vectors"):
         space = map_spaces(alone(sides[0]), second, ("en", "de"), DICTIONARY)
     mapped = space.languages["de"]
     assert (space.subwords, space.documents, mapped.weights.output, mapped.statistics.common) == (None,) * 4

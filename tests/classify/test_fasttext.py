@@ -40,6 +40,10 @@ def test_the_probabilities_are_fasttexts(write, tmp_path, settings, quantising):
         for text, found in zip(TEXTS, ours.probabilities(TEXTS), strict=True):
             expected = {label[9:]: value for value, label in peer.f.predict(f"{text}\n", -1, 0.0, "strict")}
             assert found == pytest.approx(np.array([expected.get(label, 0) for label in ours.labels]), abs=1e-4)
+        ours.compacted().save(tmp_path / "small")
+        assert multivec.load(tmp_path / "small").probabilities(TEXTS) == pytest.approx(
+            ours.probabilities(TEXTS), abs=0.03
+        )
     for size in range(100, (tmp_path / "a.ftz").stat().st_size, 1500):
         with pytest.raises(InputError, match="truncated"):
             multivec.load(write("cut.ftz", (tmp_path / "a.ftz").read_bytes()[:size]))

@@ -67,7 +67,7 @@ def test_the_safetensors_library_reads_it(full_space, saved, safetensors):
     assert np.array_equal(arrays["languages/en/input"], full_space.languages["en"].weights.input[:])
     assert json.loads(arrays["languages/de/CH/words"].tobytes()) == ["ä", "b c"]
     with safetensors.safe_open(saved, "numpy") as file:
-        assert json.loads(file.metadata()["multivec"])["format"] == 3
+        assert json.loads(file.metadata()["multivec"])["format"] == native.VERSION
 
 
 def test_saving_over_the_mapped_file(full_space, saved, make_space):
@@ -123,7 +123,6 @@ def test_every_truncation_is_reported(saved):
         {"languages/en/statistics/idf": np.zeros(7, np.float32)},
         {"pairs/en/de/CH/link_partners": np.array([0, 2], np.int32)},
         {"pairs/en/de/CH/against_copied": np.zeros(3)},
-        {"languages/en/outptu": np.zeros(1)},
     ],
 )
 def test_parts_that_do_not_fit_are_refused(full_space, saved, change):

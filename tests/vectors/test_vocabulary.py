@@ -108,10 +108,9 @@ def test_the_analogy_test(ordered, shuffled):
 def test_map(ordered, shuffled, monkeypatch):
     monkeypatch.setattr(mapping, "_STAGES", ((50, 10), (100, 5)))
     dictionary = [(f"e{rank}", f"d{rank}") for rank in range(20)]
-    with pytest.warns(UserWarning, match="subwords"):
-        found, expected = [
-            multivec.map(model.select("en"), model.select("de"), dictionary=dictionary) for model in (shuffled, ordered)
-        ]
+    found, expected = [
+        multivec.map(model.select("en"), model.select("de"), dictionary=dictionary) for model in (shuffled, ordered)
+    ]
     np.testing.assert_allclose(found.vector(ordered.words("de"), "de"), expected.matrix("de"), atol=1e-4)
     assert all(word[1:] == translation[1:] for word, translation, _ in found.lexicon(limit=100))
 

@@ -1,17 +1,19 @@
 """What the aligner has learned of two languages. A unit is a word or a stem, and goes by its key."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from multivec.text.lines import Lines
 from multivec.vectors.stored import Arrays, Stored, under
 
 SIDES = ("first_", "second_")
 REACH = 7  # longer jumps all weigh the same, so a pair costs m * n steps and not m * n * n
 TAPS = 2 * REACH + 1
 MOST_LINKS = 2_000_000  # pairs of units
+_LEAST_COUNT = 0.3
 
 
 class Units(NamedTuple):
@@ -82,6 +84,11 @@ class TranslationTable:
         kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_LINKS]) if len(links) > MOST_LINKS else slice(None)
         jumps = self.jumps + (new.jumps - self.jumps) * new.tokens / max(self.tokens + new.tokens, 1)
         return TranslationTable.of(units, links[kept] >> 32, links[kept] & 0xFFFFFFFF, counts[kept], jumps, self.stem)
+
+    def pruned(self) -> "TranslationTable":
+        """Without the links that hardly count."""
+        rows = Lines(self.partners, self.starts).where(kept := self.counts >= _LEAST_COUNT)
+        return replace(self, starts=rows.starts.astype(np.int32), partners=rows.tokens, counts=self.counts[kept])
 
     def _links(self, units: tuple[Units, ...]) -> np.ndarray:
         """Each count's two units in one number, as their places among `units`."""

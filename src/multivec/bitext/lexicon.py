@@ -16,7 +16,8 @@ from multivec.text.lines import slices
 from multivec.vectors.csls import SHORTLIST, by_csls
 
 _BLOCK_RESULTS = 1 << 17
-_LINKS = 1.0  # the weight of the root of the share of links
+# The weight of the root of the share of links. In a continued model, the earlier text's links outnumber the new one's.
+_LINKS, _LINKS_IF_CONTINUED = 1.0, 0.2
 
 
 def lexicon(
@@ -72,6 +73,7 @@ def _translations(
     source, target = space.languages[lang], space.languages[to]
     pairing = Pairing.of(space, lang, to)
     target_keys = spell(target.vocabulary.words if pairing.pair else [])[:, 0]
+    weight = _LINKS_IF_CONTINUED if space.settings and space.settings.anchor else _LINKS
     size = max(1, _BLOCK_RESULTS // max(k, 64))
     with progress.task("Translating", len(words), "words") as task:
         for block in (words[run] for run in slices(len(words), size)):
@@ -80,7 +82,7 @@ def _translations(
             if pairing.pair:
                 tokens = [source.vocabulary.words[row] if row >= 0 else "" for row in found.rows.tolist()]
                 shares = pairing.pair.table.link_shares(pairing.swapped, spell(tokens)[:-1, :1], target_keys[rows])
-                scores = scores + _LINKS * np.sqrt(shares)
+                scores = scores + weight * np.sqrt(shares)
                 order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
                 rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
             for line, rank in zip(*np.nonzero((scores >= threshold) & vectors.any(axis=1, keepdims=True)), strict=True):

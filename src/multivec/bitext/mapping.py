@@ -26,34 +26,41 @@ _BLOCK = 1 << 14
 def map_spaces(
     first: Space, second: Space, names: dict[str, str], dictionary: Iterable[tuple[str, str]] | None
 ) -> Space:
-    """One language of each space, centred, the second turned onto the first.
+    """The first space, centred, and one language of the second turned onto it.
 
     The first guess comes from the dictionary, or else from the words that are spelt alike. Words keep their counts.
-    Output weights, trees, subwords, paragraph vectors and alignment tables do not fit centred vectors, and are dropped.
+    Output weights, trees and paragraph vectors do not fit centred vectors, and are dropped.
     """
     lang, to = names
     tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that does more
+    kept = [names[lang]] if to in first.languages else list(first.languages)
+    _warn_of_losses({first: kept, second: [names[to]]})
+    sources = {lang if own == names[lang] else own: (first, own) for own in kept} | {to: (second, names[to])}
     languages = {}
-    for name, space in ((lang, first), (to, second)):
-        language = _chosen(space, name, names[name])
-        languages[name] = language if space.tokenizer == tokenizer else _folded(language, name, tokenizer)
+    for name, (space, own) in sources.items():
+        language = (
+            space.languages[own] if space.tokenizer == tokenizer else _folded(space.languages[own], name, tokenizer)
+        )
+        languages[name] = replace(language, subwords=space.lookup(own).subwords)
     seeds = _seeds(Space(languages, tokenizer), lang, to, None if dictionary is None else list(dictionary))
-    dim, vocabularies = max(first.dim, second.dim), [language.vocabulary for language in languages.values()]
-    fixed, turned = (_centred(language.vectors, dim) for language in languages.values())
-    rotation = _learn(fixed, turned, vocabularies, seeds, keep_seeds=dictionary is not None)
-    for block in slices(len(turned), _BLOCK):
-        turned[block] = turned[block] @ rotation
-    source, target = map(Language.of, vocabularies, (fixed, turned))
-    _check_result(source, target, seeds)
-    return Space({lang: source, to: target}, tokenizer)
+    centred = {name: _centred(language, max(first.dim, second.dim)) for name, language in languages.items()}
+    vocabularies = [languages[name].vocabulary for name in names]
+    rotation = _learn(centred[lang][0], centred[to][0], vocabularies, seeds, keep_seeds=dictionary is not None)
+    for matrix in centred[to]:
+        for block in slices(len(matrix), _BLOCK):
+            matrix[block] = matrix[block] @ rotation
+    for name, (words, ngrams) in centred.items():
+        subwords = languages[name].subwords
+        mapped = Language.of(languages[name].vocabulary, words)
+        languages[name] = replace(mapped, subwords=subwords and replace(subwords, vectors=Storage(ngrams)))
+    _check_result(languages[lang], languages[to], seeds)
+    return Space(languages, tokenizer, pairs=first.pairs if kept[1:] and first.tokenizer == tokenizer else {})
 
 
-def _chosen(space: Space, name: str, own: str) -> Language:
-    lost = [f"language {other}" for other in space.languages if other != own]
-    lost += ["subwords"] * (space.subwords is not None) + ["paragraph vectors"] * (space.documents is not None)
-    if lost:
-        warn(f"the mapped model keeps the word vectors of {name}, but not that model's {', '.join(lost)}")
-    return space.languages[own]
+def _warn_of_losses(kept: dict[Space, list[str]]) -> None:
+    lost = [f"the language {other}" for space, own in kept.items() for other in space.languages if other not in own]
+    if lost := lost + ["paragraph vectors"] * any(space.documents for space in kept):
+        warn(f"the mapped model does not keep {', '.join(lost)}")
 
 
 def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
@@ -92,16 +99,26 @@ def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] |
     return seeds
 
 
-def _centred(matrix: Storage, dim: int) -> np.ndarray:
-    """Directions are centred. Lengths, which weight words in a text, are kept, in units of their mean."""
+def _centred(language: Language, dim: int) -> tuple[np.ndarray, np.ndarray]:
+    """Directions are centred. Lengths, which weight words in a text, are kept, in units of their mean.
+
+    The n-grams come second. They move so that a usual word that is made of them is centred too.
+    """
+    matrix = language.vectors
     centred = np.zeros((len(matrix), dim), np.float32)
     blocks = slices(len(matrix), _BLOCK)
     lengths = np.concatenate([np.linalg.norm(matrix[block], axis=1, keepdims=True) for block in blocks])
-    lengths /= lengths.mean() or 1
+    lengths /= (usual := lengths.mean() or 1)
     centre = sum(unit(matrix[block]).sum(axis=0) for block in blocks) / len(matrix)
     for block in blocks:
         centred[block, : matrix.dim] = unit(unit(matrix[block]) - centre) * lengths[block]
-    return centred
+    ngrams = np.zeros((len(language.subwords.vectors) if language.subwords else 0, dim), np.float32)
+    if subwords := language.subwords:
+        spelt = np.linalg.norm(subwords.compose(language.vocabulary.words[-_BLOCK:]), axis=1)
+        shift = centre * spelt.sum() / max(np.count_nonzero(spelt), 1)
+        for block in slices(len(ngrams), _BLOCK):
+            ngrams[block, : matrix.dim] = (subwords.vectors[block] - shift) / usual
+    return centred, ngrams
 
 
 def _products(fixed: np.ndarray, turned: np.ndarray, pairs: np.ndarray) -> np.ndarray:

@@ -43,6 +43,10 @@ class Classifier(ABC):
     @abstractmethod
     def save(self, path: PathLike, *, force: bool = False) -> None: ...
 
+    @abstractmethod
+    def compacted(self) -> "Classifier":
+        """Nearly the same, in fewer bytes."""
+
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.labels):,} labels>"
 

@@ -1,22 +1,29 @@
 """A classifier of fastText's, which gives fastText's probabilities."""
 
+from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 
 import numpy as np
 
 from multivec.classify.calibration import probabilities
 from multivec.classify.classifier import Classifier
-from multivec.errors import InputError
+from multivec.formats import native
+from multivec.formats.arrays import reporting_damage
 from multivec.formats.fasttext import LINE_END, Loss, Supervised
 from multivec.inputs.blocks import raw_lines
 from multivec.system.files import PathLike
-from multivec.text.lines import Lines
+from multivec.text.lines import Lines, slices
 from multivec.text.tokenizers import Block
 from multivec.vectors.pooling import pool
+from multivec.vectors.storage import Storage
+from multivec.vectors.stored import Stored, pack_names, under
 from multivec.vectors.subwords import hash_ngrams, hash_word
 from multivec.vectors.tree import huffman, paths
 
 _LABEL = "__label__"
+_SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
+_BLOCK, _UNTRAINED = 8192, 1.0001  # rows; over the dimension, the most that a number is at first
 _MIX = np.uint64(116049371)
 _FLOOR = 1e-5  # that fastText adds before each logarithm
 _SIGMOID_REACH, _SIGMOID_STEPS = 8, 32  # of its table; for each unit
@@ -29,8 +36,66 @@ class FastText(Classifier):
         self._not_words, self.several = set(stored.labels), stored.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
         self.shares = (stored.label_counts / stored.label_counts.sum()).astype(np.float32)
 
+    def compacted(self) -> "FastText":
+        """Most buckets were never trained. They share a row of zeros, since they still count in a text's mean."""
+        stored, words = self._stored, len(self._rows)
+        if stored.kept_buckets is not None:
+            return FastText(replace(stored, inputs=_rounded(stored.inputs, np.arange(len(stored.inputs)))))
+        dim = stored.outputs.shape[1]
+        sizes = (np.abs(stored.inputs[run]).max(axis=1) for run in slices(len(stored.inputs), _BLOCK))
+        buckets = np.flatnonzero(np.concatenate(list(sizes))[words:] > _UNTRAINED / dim)
+        rows = _rounded(stored.inputs, np.append(np.arange(words), words + buckets))
+        inputs = Storage.joined([rows, Storage(np.zeros((1, dim), np.float32)).quantised()])
+        return FastText(
+            replace(
+                stored,
+                inputs=inputs,
+                kept_buckets=np.column_stack([buckets, np.arange(len(buckets))]),
+                other_buckets=len(inputs) - 1,
+            )
+        )
+
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        raise InputError("a classifier of fastText's is not saved again; copy its file")
+        """In our own format, with 8 bits for each number."""
+        stored = self._stored
+        inputs = (
+            stored.inputs
+            if isinstance(stored.inputs, Storage)
+            else _rounded(stored.inputs, np.arange(len(stored.inputs)))
+        )
+        arrays = {
+            name: pack_names([key.decode("latin-1") for key in getattr(stored, name)]) for name in ("words", "labels")
+        }
+        kept = None if stored.kept_buckets is None else stored.kept_buckets.astype(np.int32)
+        arrays |= under(
+            "",
+            {
+                "label_counts": stored.label_counts,
+                "kept_buckets": kept,
+                "outputs": stored.outputs,
+                **inputs.arrays("inputs"),
+            },
+        )
+        about = {"fasttext": {name: int(getattr(stored, name)) for name in _SETTINGS}}
+        native.write_packed(path, "classifier", arrays, about, force=force)
+
+    @classmethod
+    def restore(cls, packed: native.Packed) -> "FastText":
+        with reporting_damage(packed.name):
+            stored = Stored(packed.arrays)
+            words, labels = ([key.encode("latin-1") for key in stored.names(name)] for name in ("words", "labels"))
+            outputs = stored.take("outputs", np.float32, len(labels), None)
+            found = Supervised(
+                words,
+                labels,
+                stored.take("label_counts", np.int64, len(labels)),
+                kept_buckets=stored.optional("kept_buckets", np.int32, None, 2),
+                inputs=Storage.restore(stored, "inputs", None, outputs.shape[1]),
+                outputs=outputs,
+                **packed.about["fasttext"],
+            )
+            native.check_all_taken(packed.arrays, packed.name)
+            return cls(found)
 
     def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         """fastText knows the end of a line, so it answers for every text."""
@@ -82,10 +147,10 @@ class FastText(Classifier):
         buckets, kept = (hashes % np.uint64(max(self._stored.buckets, 1))).astype(np.int64), self._stored.kept_buckets
         if kept is None:
             return len(self._rows) + buckets
+        if not len(kept):
+            return np.full_like(buckets, self._stored.other_buckets)
         at = kept[:-1, 0].searchsorted(buckets)
-        return (
-            np.where(kept[at, 0] == buckets, len(self._rows) + kept[at, 1], -1) if len(kept) else np.full_like(at, -1)
-        )
+        return np.where(kept[at, 0] == buckets, len(self._rows) + kept[at, 1], self._stored.other_buckets)
 
     def _output(self, scores: np.ndarray) -> np.ndarray:
         if self._stored.loss == Loss.SOFTMAX:
@@ -100,3 +165,7 @@ class FastText(Classifier):
         if len(self.labels) == 1:
             return np.ones_like(scores)
         return np.exp(np.add.reduceat(logs[:, steps.tokens], steps.starts[:-1], axis=1))[:, ::-1].clip(max=1)
+
+
+def _rounded(inputs: Any, rows: np.ndarray) -> Storage:
+    return Storage.joined([Storage(inputs[rows[run]]).quantised() for run in slices(len(rows), _BLOCK)])

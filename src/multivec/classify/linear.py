@@ -13,6 +13,7 @@ from multivec.text.scan import Scanned
 from multivec.vectors.stored import Arrays, Stored
 
 _MOST_DENSE, _SPEED_UP = 4_000_000, 6  # weights in whole rows; how many of them take the time of a scattered one
+_PRUNING, _FEW_WEIGHTS, _COMMONEST = 4, 20_000, 5000
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,22 @@ class Linear:
         scores = np.zeros((len(scales), len(self.bias)), np.float32)
         kernels.add_scores(features, self._common, self.rows, read_only(self.weights), scores)
         return scores * scales[:, None] + self.bias, have_words(texts, familiar)
+
+    def pruned(self) -> "Linear":
+        """Without the smallest weights, nor the rare features that are left with none. A small one stays whole."""
+        count = max(len(self.weights) // _PRUNING, _FEW_WEIGHTS)
+        if len(self.weights) <= count:
+            return self
+        effects = np.abs(self.weights) / np.sqrt(self.rows.owners + _COMMONEST)  # features go by frequency
+        rows = self.rows.where(kept := effects >= np.partition(effects, -count)[-count])
+        features = np.flatnonzero((rows.lengths > 0) | (np.arange(len(self.keys)) < _COMMONEST))
+        return Linear(
+            self.keys[features],
+            self.squares[features],
+            rows.take(features).for_kernels(),
+            self.weights[kept],
+            self.bias,
+        )
 
     def arrays(self) -> Arrays:
         labels = self.rows.tokens.astype(np.min_scalar_type(len(self.bias)))

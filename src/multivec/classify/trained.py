@@ -1,7 +1,7 @@
 """Our own classifier, and its place in a model file."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -70,6 +70,9 @@ class Trained(Classifier):
             logits += parts[-1][0]
         return logits, np.any([known for _, known in parts], axis=0)
 
+    def compacted(self) -> "Trained":
+        return replace(self, linear=self.linear.pruned())
+
     def save(self, path: PathLike, *, force: bool = False) -> None:
         arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.by_vectors}
         arrays |= under("features/", self.linear.arrays())
@@ -83,13 +86,13 @@ class Trained(Classifier):
             "columns": self.columns,
             "report": asdict(self.report),
         }
-        native.write_classifier(path, under("", arrays), about, force=force)
+        native.write_packed(path, "classifier", under("", arrays), about, force=force)
 
     @classmethod
-    def restore(cls, packed: native.PackedClassifier) -> "Trained":
+    def restore(cls, packed: native.Packed) -> "Trained":
         with reporting_damage(packed.name):
             restored = cls._restore(Stored(packed.arrays), packed.about)
-            native.check_all_taken(packed.arrays)
+            native.check_all_taken(packed.arrays, packed.name)
             return restored
 
     @classmethod

@@ -4,10 +4,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec.api import load_model
+from multivec.api import load, load_model
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Force, Limit, ModelFile, Quiet, VectorEncoding
+from multivec.errors import InputError
 from multivec.formats.exporting import WRITERS, check_export
+from multivec.model import Model
 from multivec.system import progress
 from multivec.system.outputs import check_inputs_survive, check_output
 from multivec.vectors.weights import WeightKind
@@ -68,3 +70,26 @@ def explore(
     with progress.shown(not quiet):
         load_model(model, encoding=encoding).explore(output, words, force=force)
         progress.note(f"Saved {output}; open it in a browser.")
+
+
+def compact(
+    model: Annotated[File, Parameter(help="A model, a classifier, or any vector file, such as fastText's .bin.")],
+    /,
+    *,
+    output: Annotated[File, OUTPUT_FILE, Parameter(help="The file to write.")],
+    limit: Limit = None,
+    force: Force = False,
+    quiet: Quiet = False,
+) -> None:
+    """Write a much smaller model that answers nearly the same, but cannot be trained further.
+
+    Example:
+      multivec compact news.multivec -o small.multivec
+    """
+    check_inputs_survive(output, model)
+    with progress.shown(not quiet):
+        if not hasattr(loaded := load(model, limit=limit), "compacted"):
+            raise InputError(f"{model} is a search index; compact its model, and index the texts with that")
+        check_output(output, "model" if isinstance(loaded, Model) else "classifier", force=force)
+        loaded.compacted().save(output, force=force)
+        progress.note(f"Saved {output}.")

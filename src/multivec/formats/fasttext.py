@@ -43,12 +43,15 @@ class _Header(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Quantised:
+class ByCentroids:
     """Each row is a centroid for each stretch of its numbers, times a length."""
 
     codes: np.ndarray
     centroids: list[np.ndarray]
     lengths: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.codes)
 
     def __getitem__(self, rows: Any) -> Any:
         parts = [own[codes] for own, codes in zip(self.centroids, self.codes[rows].T, strict=True)]
@@ -68,8 +71,9 @@ class Supervised:
     shortest: int
     longest: int
     kept_buckets: np.ndarray | None  # after pruning: each bucket, ascending, and its row after the words'
-    inputs: np.ndarray | Quantised
+    inputs: np.ndarray | ByCentroids | Storage
     outputs: np.ndarray
+    other_buckets: int = -1  # the row of those that are not kept, if they count
 
 
 def is_classifier(head: bytes) -> bool:
@@ -120,7 +124,7 @@ def _numbers(source: VectorFile, dtype: str, count: int) -> np.ndarray:
     return np.concatenate([np.empty(0, dtype), *source.records(count, np.dtype(dtype))])
 
 
-def _matrix(source: VectorFile, count: int, dim: int, is_quantised: bool) -> np.ndarray | Quantised:
+def _matrix(source: VectorFile, count: int, dim: int, is_quantised: bool) -> np.ndarray | ByCentroids:
     has_lengths = is_quantised and source.unpack("?")[0]
     if source.unpack("<2q") != (count, dim):
         raise source.damaged("its vectors do not fit its dictionary")
@@ -133,7 +137,7 @@ def _matrix(source: VectorFile, count: int, dim: int, is_quantised: bool) -> np.
     if has_lengths:
         length_codes = _numbers(source, "u1", count)
         lengths = _centroids(source, 1)[0][length_codes, 0]
-    return Quantised(codes.reshape(count, -1), centroids, lengths)
+    return ByCentroids(codes.reshape(count, -1), centroids, lengths)
 
 
 def _centroids(source: VectorFile, dim: int) -> list[np.ndarray]:

@@ -41,7 +41,7 @@ _REFUSALS = {
 }
 
 
-Loaded = Space | native.PackedClassifier | fasttext.Supervised
+Loaded = Space | native.Packed | fasttext.Supervised
 
 
 def _read_packed_model(source: VectorFile) -> Loaded:
@@ -62,36 +62,44 @@ READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {  # any other kind is rea
 }
 
 
-def load(path: files.PathLike, limit: int | None = None, encoding: str | None = None) -> Space:
-    if not isinstance(found := load_any(path, limit, encoding, as_vectors=True), Space):
-        raise InputError(f"{files.display_name(path)} is a classifier, not a model of words; use it with `classify`")
+def load(path: files.PathLike, limit: int | None = None, encoding: str | None = None, verify: bool = True) -> Space:
+    if not isinstance(found := load_any(path, limit, encoding, as_vectors=True, verify=verify), Space):
+        is_index = isinstance(found, native.Packed) and found.kind == "index"
+        what = (
+            "an index, not a model; use it with `search`"
+            if is_index
+            else "a classifier, not a model; use it with `classify`"
+        )
+        raise InputError(f"{files.display_name(path)} is {what}")
     return found
 
 
-def load_any(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool = False) -> Loaded:
+def load_any(
+    path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool = False, verify: bool = True
+) -> Loaded:
     """`as_vectors` takes the word vectors of a fastText classifier."""
-    found = _load(path, limit, encoding, as_vectors)
+    found = _load(path, limit, encoding, as_vectors, verify)
     return found.most_frequent(limit and int(limit)) if isinstance(found, Space) else found
 
 
-def _load(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool) -> Loaded:
+def _load(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool, verify: bool) -> Loaded:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a model is loaded from a path, not from {type(path).__name__}")
     check_limit(limit)
     limit = limit and int(limit)
     if os.fspath(path) != "-" and os.path.isfile(path):  # noqa: PTH113 (unlike Path's, it never raises)
-        return _load_file(path, limit, encoding, as_vectors)
+        return _load_file(path, limit, encoding, as_vectors, verify)
     # The start of a file is read twice, which a pipe does not allow.
     with files.open_bytes(path) as stream, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with atomic_write(copy := Path(folder, "piped")) as written:
             shutil.copyfileobj(stream, written)
         try:
-            return _load_file(copy, limit, encoding, as_vectors)
+            return _load_file(copy, limit, encoding, as_vectors, verify)
         except InputError as error:
             raise InputError(str(error).replace(str(copy), files.display_name(path))) from None
 
 
-def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool) -> Loaded:
+def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool, verify: bool) -> Loaded:
     with files.open_bytes(path) as stream:
         start = stream.read(HEAD_BYTES)
     kind = kind_of_head(start)
@@ -101,7 +109,7 @@ def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as
     files.find_codec(encoding or "utf-8")
     size = files.known_size(path)
     if kind in SAFETENSORS_KINDS and size is not None:
-        return native.read(path)
+        return native.read(path, verify)
     read = READERS.get(kind, word2vec_text.read)
     if kind == Kind.FASTTEXT and fasttext.is_classifier(start) and not as_vectors:
         read = fasttext.read_classifier

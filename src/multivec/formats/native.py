@@ -8,7 +8,7 @@ import numpy as np
 
 from multivec.alignment.pair import LanguagePair
 from multivec.errors import InputError
-from multivec.formats.arrays import read_arrays, reporting_damage, write_arrays
+from multivec.formats.arrays import newer, read_arrays, reporting_damage, write_arrays
 from multivec.formats.migration import migrated
 from multivec.settings import MAX_DIM, Settings
 from multivec.space import Space
@@ -19,13 +19,14 @@ from multivec.vectors.language import Language
 from multivec.vectors.stored import Stored, under
 from multivec.vectors.subwords import Subwords
 
-VERSION = 4  # it added classifiers
-_OF_VECTORS = 3  # the last that changed anything else
+VERSION = 4
+_PACKED = ("classifier", "index")
 
 
-class PackedClassifier(NamedTuple):
-    """What a classifier's file holds."""
+class Packed(NamedTuple):
+    """A file that holds something other than a model, for that thing to restore itself from."""
 
+    kind: str
     name: str
     arrays: dict[str, np.ndarray]
     about: Any
@@ -36,13 +37,15 @@ def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) ->
     write_arrays(path, *pack(space))
 
 
-def write_classifier(path: str | os.PathLike[str], arrays: dict[str, np.ndarray], about: Any, *, force: bool) -> None:
-    check_output(path, "classifier", force=force)
-    write_arrays(path, arrays, {"classifier": about, "format": VERSION})  # the first key tells the file's kind
+def write_packed(
+    path: str | os.PathLike[str], kind: str, arrays: dict[str, np.ndarray], about: Any, *, force: bool
+) -> None:
+    check_output(path, kind, force=force)
+    write_arrays(path, arrays, {kind: about, "format": VERSION})  # the first key tells the file's kind
 
 
-def read(path: str | os.PathLike[str]) -> Space | PackedClassifier:
-    return unpack(*read_arrays(path), name=str(path))
+def read(path: str | os.PathLike[str], verify: bool = True) -> Space | Packed:
+    return unpack(*read_arrays(path, verify), name=str(path))
 
 
 def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -53,49 +56,55 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         arrays |= under(f"languages/{lang}/", language.arrays())
     for (source, target), pair in space.pairs.items():
         arrays |= under(f"pairs/{source}/{target}/", pair.arrays())
-    index = space.subwords and space.subwords.index
     metadata = {
-        "format": _OF_VECTORS,
+        "format": VERSION,
         "tokenizer": space.tokenizer,
         "settings": space.settings and space.settings.stored(),
         "document_settings": space.documents and space.documents.origin and space.documents.origin.settings.stored(),
         "losses": [float(loss) for loss in space.losses],
-        "languages": [{"name": lang, "lines": int(part.vocabulary.lines)} for lang, part in space.languages.items()],
+        "languages": [
+            {"name": lang, "lines": int(part.vocabulary.lines), "subwords": part.subwords and part.subwords.facts()}
+            for lang, part in space.languages.items()
+        ],
         "pairs": [{"languages": langs} for langs in space.pairs],
-        "subwords": index and {name: getattr(index, name) for name in ("shortest", "longest", "han", "codes")},
+        "subwords": space.subwords and space.subwords.facts(),
     }
     return arrays, metadata
 
 
-def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | PackedClassifier:
+def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | Packed:
     with reporting_damage(name):
         if "format" not in metadata:
             raise InputError(f"{name} is not a model; if it is a checkpoint, repeat its training command to resume")
         if metadata["format"] > VERSION:
-            raise InputError(
-                f"{name} has model format {metadata['format']}, and this MultiVec reads up to {VERSION}; "
-                "upgrade it: pip install --upgrade multivec-toolkit"
-            )
-        if "classifier" in metadata:
-            return PackedClassifier(name, arrays, metadata["classifier"])
+            raise newer(name, f"model format {metadata['format']}")
+        if kind := next((kind for kind in _PACKED if kind in metadata), None):
+            return Packed(kind, name, arrays, metadata[kind])
+        if "languages" not in metadata and metadata["format"] == VERSION:
+            raise newer(name, f"a {next(iter(metadata))}")
+        if metadata["tokenizer"] not in get_args(Tokenizer):
+            raise newer(name, f"the tokenizer {metadata['tokenizer']}")
         left, metadata = migrated(arrays, metadata)
-        space = _restore(Stored(left), metadata)
-        check_all_taken(left)
+        space = restore(Stored(left), metadata)
+        check_all_taken(left, name)
         return space
 
 
-def check_all_taken(left: dict[str, np.ndarray]) -> None:
+def check_all_taken(left: dict[str, np.ndarray], name: str) -> None:
     if left:
-        raise ValueError(f"nothing accounts for {min(left)}")
+        raise newer(name, f"the part {min(left)}")
 
 
-def _restore(stored: Stored, metadata: Any) -> Space:
+def restore(stored: Stored, metadata: Any) -> Space:
     languages, dim = {}, None
     for entry in metadata["languages"]:
         language = Language.restore(stored.under(f"languages/{entry['name']}/"), int(entry["lines"]), dim)
+        if sizes := entry.get("subwords"):
+            own = Subwords.restore(stored.under(f"languages/{entry['name']}/subwords/"), language.vectors.dim, **sizes)
+            language = dataclasses.replace(language, subwords=own)
         languages[entry["name"]], dim = language, language.vectors.dim
-    if not dim or dim > MAX_DIM or metadata["tokenizer"] not in get_args(Tokenizer):
-        raise ValueError("it has no language, no dimension or an unknown tokenizer")
+    if not dim or dim > MAX_DIM:
+        raise ValueError("it has no language or no dimension")
     pairs = {}
     for source, target in (entry["languages"] for entry in metadata["pairs"]):
         if not {source, target} <= languages.keys():

@@ -44,5 +44,5 @@ def unknown_word(space: Space, lang: str, word: str) -> UnknownWordError:
         return UnknownWordError(f"{message}; did you mean {' or '.join(map(repr, close))}?")
     if len(tokens) == 1 and space.settings is not None:
         message += "; to cover rare words, train with a lower min_count"
-        message += " or with subwords" if space.subwords is None else ""
+        message += " or with subwords" if space.lookup(lang).subwords is None else ""
     return UnknownWordError(message)

@@ -1,7 +1,7 @@
 """Vectors, neighbours, analogies and cosines of words."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -19,6 +19,12 @@ from multivec.vectors.weights import WeightKind
 ScoredWords = list[tuple[Any, float]]
 Filter = Callable[[Any], object] | Iterable[str | int]
 Ranking = Literal["csls", "cosine"]
+
+
+class Among(TypedDict, total=False):
+    among: Filter | None
+    limit: int | None
+    rank: Ranking | None
 
 
 def find_all(space: Space, lang: str, words: Sequence[str], weights: WeightKind = "input") -> Found:
@@ -47,7 +53,7 @@ def nearest(
         raise InputError(f"rank must be csls or cosine, not {rank!r}")
     target, allowed = space.languages[to], _allowed_rows(space, to, among, limit)
     if isinstance(queries, np.ndarray):
-        own, vectors = np.full(len(queries), -1), _checked_vectors(queries, space.dim)
+        own, vectors = np.full(len(queries), -1), checked_vectors(queries, space.dim)
     else:
         own, vectors, _ = find_all(space, lang, queries)
     if rank == "csls" or (rank is None and lang != to):
@@ -59,15 +65,38 @@ def nearest(
     return [named(target.vocabulary.given, rows, scores, [row] * (lang == to), k) for rows, scores, row in lines]
 
 
-def analogy(
-    space: Space, words: Sequence[str], lang: str, to: str, k: int, among: Filter | None, limit: int | None
+def nearest_to(
+    space: Space,
+    positive: Sequence[str],
+    negative: Sequence[str],
+    lang: str,
+    to: str,
+    k: int,
+    among: Filter | None,
+    limit: int | None,
 ) -> ScoredWords:
-    """The words nearest to b - a + c, each of length 1, other than those three."""
+    """The words nearest to the sum of some, less the sum of others, each of length 1; other than those."""
     check_count("k", k)
+    if not (words := [*negative, *positive]):
+        raise InputError("give at least one positive or negative word")
     given, target = find_all(space, lang, words), space.languages[to]
-    a, b, c = unit(given.vectors)
-    rows, scores = by_cosine((b - a + c)[None], target.vectors, k + 3, _allowed_rows(space, to, among, limit))
+    total = np.repeat(np.array([-1, 1], np.float32), [len(negative), len(positive)]) @ unit(given.vectors)
+    rows, scores = by_cosine(total[None], target.vectors, k + len(words), _allowed_rows(space, to, among, limit))
     return named(target.vocabulary.given, rows[0], scores[0], given.rows.tolist() * (lang == to), k)
+
+
+def odd_one_out(space: Space, words: Sequence[str], lang: str) -> int:
+    """The place of the word that is farthest from their mean."""
+    if len(words) < 3:
+        raise InputError(f"the odd one out needs a list of three words or more, not {list(words)!r}")
+    vectors = unit(find_all(space, lang, words).vectors)
+    return int((vectors @ vectors.mean(axis=0)).argmin())
+
+
+def count(space: Space, word: str, lang: str) -> int:
+    if (counts := space.languages[lang].vocabulary.counts) is None:
+        raise InputError("a vector file has no counts; its words are mostly in the order of their frequency")
+    return int(counts[row]) if (row := space.lookup(lang).rows([word])[0]) >= 0 else 0
 
 
 def word_cosines(
@@ -97,7 +126,7 @@ def named(names: Sequence[Any], rows: np.ndarray, scores: np.ndarray, left_out: 
     return [(names[row], score) for row, score in found if row not in left_out][:k]
 
 
-def _checked_vectors(vectors: np.ndarray, dim: int) -> np.ndarray:
+def checked_vectors(vectors: np.ndarray, dim: int) -> np.ndarray:
     if vectors.ndim != 2 or vectors.shape[1] != dim:
         raise InputError(f"a query vector must have the model's {dim} numbers; these have the shape {vectors.shape}")
     if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):

@@ -19,6 +19,7 @@ class Kind(StrEnum):
     NOTHING = "nothing"
     MODEL = "a model"
     CLASSIFIER = "a classifier"
+    INDEX = "a search index"
     CHECKPOINT = "a checkpoint"
     OTHER_WEIGHTS = "another tool's weights"
     ORIGINAL = "a model of the original MultiVec"
@@ -34,11 +35,12 @@ class Kind(StrEnum):
     DATA = "binary data"
 
 
-SAFETENSORS_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.CHECKPOINT, Kind.OTHER_WEIGHTS)
+SAFETENSORS_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.INDEX, Kind.CHECKPOINT, Kind.OTHER_WEIGHTS)
 _SAFETENSORS = rb'(?s).{4}\0{4}\{"'
 _SIGNATURES = {
     Kind.CHECKPOINT: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"checkpoint\\"',
     Kind.CLASSIFIER: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"classifier\\"',
+    Kind.INDEX: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"index\\"',
     Kind.MODEL: _SAFETENSORS + rb'__metadata__":\{"multivec":',
     Kind.OTHER_WEIGHTS: _SAFETENSORS,
     Kind.FASTTEXT: rb"\xba\x16\x4f\x2f",
@@ -67,7 +69,13 @@ def kind_of(path: PathLike) -> Kind:
 def is_model_or_checkpoint(path: PathLike) -> bool:
     """Such a file may lie in a corpus's folder without being part of the corpus."""
     try:
-        return Path(path).is_file() and kind_of(path) in (Kind.MODEL, Kind.CLASSIFIER, Kind.CHECKPOINT, Kind.ORIGINAL)
+        return Path(path).is_file() and kind_of(path) in (
+            Kind.MODEL,
+            Kind.CLASSIFIER,
+            Kind.INDEX,
+            Kind.CHECKPOINT,
+            Kind.ORIGINAL,
+        )
     except OSError:  # whoever reads the file reports that
         return False
 

@@ -24,6 +24,7 @@ _ANY_TEXT = (Kind.TEXT, Kind.NUMBERS)
 FORMATS = {
     "model": Format("a model", ("multivec", "bin", "safetensors"), (Kind.MODEL,)),
     "classifier": Format("a classifier", ("multivec", "bin", "safetensors"), (Kind.CLASSIFIER,)),
+    "index": Format("a search index", ("multivec", "bin", "safetensors"), (Kind.INDEX,)),
     "checkpoint": Format("a checkpoint", ("checkpoint", "bin", "safetensors"), tuple(Kind)),  # resumed, not replaced
     "original": Format("a model in the original's format", ("bin",), (Kind.ORIGINAL,)),
     "text": Format("word2vec text", ("vec", "txt"), (Kind.TEXT_VECTORS,)),

@@ -83,7 +83,7 @@ class Checkpoint:
 
     def restore(self, weights: np.ndarray) -> None:
         saved = self._arrays.pop("weights")
-        if saved.shape != weights.shape or _checksum(saved) != self._metadata["checksum"]:
+        if saved.shape != weights.shape:
             raise InputError(f"the checkpoint {self.path} is damaged; delete it to start again")
         weights[:] = saved
 
@@ -92,7 +92,7 @@ class Checkpoint:
 
     def save(self, weights: np.ndarray, position: Position) -> None:
         metadata = {"checkpoint": _VERSION, "run": self._run, "position": asdict(position)}
-        write_arrays(self.path, {"weights": weights}, metadata | {"checksum": _checksum(weights)})
+        write_arrays(self.path, {"weights": weights}, metadata)
         self._saved_at = time.monotonic()
 
 

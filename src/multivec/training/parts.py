@@ -1,5 +1,6 @@
 """The parts of a model, from the trained matrix. They are views of it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,8 +15,9 @@ from multivec.training.one_step import OneStep
 from multivec.training.private import PrivateRows
 from multivec.vectors.documents import Documents, Origin
 from multivec.vectors.language import Language
+from multivec.vectors.pooling import pool
 from multivec.vectors.statistics import TextStatistics
-from multivec.vectors.storage import Storage
+from multivec.vectors.storage import Storage, unit
 from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WordWeights
@@ -81,9 +83,23 @@ def documents(
     empty = sum(np.count_nonzero(sum(side.lines.lengths for side in part.sides) == 0) for part in corpus.parts)
     if unknown := np.count_nonzero(~vectors.any(axis=1)) - empty:
         warn(f"{unknown:,} lines have no word of the vocabulary, so their vectors are zeros; lower min_count")
-    if not any(part.ids for part in corpus.parts):
-        return Documents(Storage(vectors))
-    return Documents(Storage(vectors), [name for part in corpus.parts for name in part.ids or [""] * part.line_count])
+    names = (name for part in corpus.parts for name in part.ids or [""] * part.line_count)
+    ids = list(names) if any(part.ids for part in corpus.parts) else None
+    return Documents(Storage(vectors), ids, means=Storage.joined(list(_means(corpus, languages))))
+
+
+def _means(corpus: Corpus, languages: dict[str, Language]) -> Iterator[Storage]:
+    """A pair gets the sum of its sides."""
+
+    def mean(lines: Lines, language: Language) -> np.ndarray:
+        rows, lines = lines.where((lines.tokens >= 0) & (lines.tokens < len(language.vocabulary))).compacted()
+        statistics = language.statistics
+        return unit(pool(language.vectors[rows], statistics.weights(rows, statistics.methods[0]), lines))
+
+    for part in corpus.parts:
+        for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
+            sides = [mean(side.lines.take(np.arange(run.start, run.stop)), languages[side.lang]) for side in part.sides]
+            yield Storage(np.sum(sides, axis=0)).quantised()
 
 
 def _step_once(documents: np.ndarray, corpus: Corpus, steppers: dict[str, OneStep]) -> None:

@@ -58,6 +58,8 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
 
 def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
     """The settings that an earlier model's weights depend on."""
+    if start.is_compact:
+        raise InputError("init is a compact model, whose rounded weights cannot be trained; start from the full model")
     if asked.get("dim", start.dim) != start.dim:
         raise InputError(f"dim is {asked['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
     inherited = {name: getattr(start.settings, name) for name in _INHERITED if start.settings}

@@ -23,6 +23,7 @@ class Documents:
     vectors: Storage  # a row for each input line or pair
     ids: list[Name] | None = None
     origin: Origin | None = None
+    means: Storage | None = None  # each text as `embed` gives it, which finds it better from a short query
 
     def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
@@ -40,6 +41,7 @@ class Documents:
     def arrays(self) -> Arrays:
         return {
             **self.vectors.arrays("documents"),
+            **(self.means.arrays("document_means") if self.means else {}),
             "document_ids": None if self.ids is None else pack_names(self.ids),
             **under("document_counts/", self.origin.counts if self.origin else {}),
         }
@@ -55,4 +57,5 @@ class Documents:
         counts = {lang: old.take(lang, np.int64, None) for lang in sizes if lang in old}
         if not all(0 < len(found) <= sizes[lang] for lang, found in counts.items()):
             raise ValueError("the documents count words that are missing")
-        return cls(vectors, ids, Origin(settings, counts) if settings else None)
+        means = Storage.restore(stored, "document_means", len(vectors), dim) if "document_means" in stored else None
+        return cls(vectors, ids, Origin(settings, counts) if settings else None, means)

@@ -7,6 +7,7 @@ import numpy as np
 from multivec.vectors.statistics import TextStatistics
 from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.stored import Arrays, Stored, under
+from multivec.vectors.subwords import Subwords
 from multivec.vectors.vocabulary import Vocabulary
 from multivec.vectors.weights import WordWeights
 from multivec.vectors.word_ngrams import WordNgrams
@@ -18,6 +19,7 @@ class Language:
     weights: WordWeights
     statistics: TextStatistics
     word_ngrams: WordNgrams | None = None
+    subwords: Subwords | None = None  # of a mapped language, which cannot share those of its model
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, vectors: np.ndarray, output: np.ndarray | None = None) -> "Language":
@@ -43,10 +45,13 @@ class Language:
 
     def take(self, rows: Rows) -> "Language":
         """Word n-grams need all words, so they go."""
-        return Language(self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows))
+        return Language(
+            self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows), None, self.subwords
+        )
 
     def arrays(self) -> Arrays:
         arrays = {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
+        arrays |= under("subwords/", self.subwords.arrays()) if self.subwords else {}
         return arrays | (under("word_ngrams/", self.word_ngrams.arrays()) if self.word_ngrams else {})
 
     @classmethod

@@ -96,16 +96,16 @@ class NgramIndex:
         """For each word, the rows of its known n-grams."""
         owners, hashes = self.hashed(words if self.size else [])
         distinct, inverse = np.unique(hashes, return_inverse=True)  # searching in order is many times faster
-        rows, known = (found[inverse] for found in self._find(distinct))
+        rows, known = (found[inverse] for found in self.find(distinct))
         return Lines(rows[known].astype(np.int32), np.searchsorted(owners[known], np.arange(len(words) + 1)))
 
     def rows_of(self, word: str) -> np.ndarray:
         if not (self.size and word.isascii() and word.isalpha()):
             return self.rows([word]).tokens if self.codes or not is_code(word) else np.empty(0, np.int32)
-        rows, known = self._find(np.array(_hash_plain(word, self.shortest, self.longest), np.uint32))
+        rows, known = self.find(np.array(_hash_plain(word, self.shortest, self.longest), np.uint32))
         return rows[known]
 
-    def _find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each one's row, and whether it has one."""
         if self.hashes is None:
             return hashes % np.uint32(max(self.size, 1)), np.ones(len(hashes), bool)
@@ -133,6 +133,10 @@ class Subwords:
             for chosen in np.array_split(alike, min(len(alike), 1 + len(alike) * size // 16_384)):
                 total[chosen] = self.vectors[ngrams.tokens[ngrams.starts[chosen, None] + np.arange(size)]].mean(axis=1)
         return total
+
+    def facts(self) -> dict[str, int | bool]:
+        """What `restore` needs beside the arrays."""
+        return {name: getattr(self.index, name) for name in ("shortest", "longest", "han", "codes")}
 
     def arrays(self) -> Arrays:
         return {**self.vectors.arrays("vectors"), "hashes": self.index.hashes}

@@ -50,6 +50,12 @@ def by_cosine(
     return Neighbours(rows if isinstance(among, slice) else among[rows], cosines.clip(-1, 1))
 
 
+def best_of(scores: np.ndarray, k: int) -> np.ndarray:
+    """The places of the k highest of some scores that are known already, best first."""
+    places = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
+    return places[np.argsort(-scores[places], kind="stable")[:k]]
+
+
 def _flipped(bits: np.ndarray) -> np.ndarray:
     """A float32's bits as an int32 that sorts as the float does, and back."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)

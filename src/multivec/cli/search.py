@@ -1,0 +1,127 @@
+"""Commands that look through a file of texts."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Parameter
+
+from multivec.api import load
+from multivec.cli.failures import UsageError
+from multivec.cli.options import Column, Count, Encoding, File, Header
+from multivec.cli.output import TO_THE_SCREEN, Results
+from multivec.errors import InputError
+from multivec.inputs.sources import Text
+from multivec.model import Model
+from multivec.system import progress
+from multivec.system.files import is_pipe
+from multivec.system.outputs import check_output
+from multivec.text.languages import match_language
+
+if TYPE_CHECKING:
+    from multivec.search.index import Index
+
+Source = Annotated[File, Parameter(help="A model or any vector file; or a saved index, which needs no texts.")]
+IdColumn = Annotated[
+    str | None, Parameter(metavar="NAME", help="The ids' column; else a text goes by its line, from 1.")
+]
+
+
+def search(
+    model: Source,
+    /,
+    *given: Annotated[str, Parameter(help="A file with a text on each line, or a table; then the queries.")],
+    queries: Annotated[File | None, Parameter(metavar="FILE", help="Read the queries from here, one a line.")] = None,
+    k: Count = 10,
+    lang: Annotated[str | None, Parameter(metavar="LANG", help="The queries' language.")] = None,
+    to: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language, if it is another.")] = None,
+    save: Annotated[File | None, Parameter(metavar="FILE", help="Keep the index, to search it again at once.")] = None,
+    column: Column = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    results: Results = TO_THE_SCREEN,
+) -> None:
+    """Find the texts that fit a query, by their words and by their meaning.
+
+    The columns are id, score and text. With several queries, the query comes first.
+
+    Examples:
+      multivec search news.multivec articles.txt "a query" --lang de --to en
+      multivec search news.multivec articles.csv --id-column id --save articles.index
+      multivec search articles.index "a query"
+    """
+    with results.working_on(model, queries, *given[:1]):
+        check_output(save, "index", model, queries, results.output, *given[:1], force=results.force)
+        loaded = load(model)
+        path, asked = (next(iter(given), None), given[1:]) if isinstance(loaded, Model) else (None, given)
+        asked += tuple(Text(queries, encoding=encoding).texts()) if queries else ()
+        if not (asked or save):
+            raise UsageError("after the model, give a file of texts and a query; or --queries FILE, or --save FILE")
+        text = Text(path, to, encoding, column, id_column, header=header) if path else None
+        marked = text is not None and match_language(text.lang, loaded.languages)
+        index = _index(loaded, model, text, to or (None if marked else lang))
+        if save:
+            index.save(save, force=results.force)
+            progress.note(f"Saved {save}: {len(index):,} texts.")
+        found = index.search(iter(asked), k, lang) if asked else []
+        if not all(found):
+            progress.note(f"Nothing was found for {sum(not own for own in found):,} of {len(found):,} queries.")
+        texts, several = (
+            _texts(index, text, {name for own in found for name, _ in own}),
+            len(asked) > 1 or bool(queries),
+        )
+        rows = (
+            [*[query] * several, name, score, *texts.get(name, ())]
+            for query, own in zip(asked, found, strict=True)
+            for name, score in own
+        )
+        if asked:
+            results.print([*["query"] * several, "id", "score", *["text"] * bool(texts)], rows)
+
+
+def duplicates(
+    model: Source,
+    texts: Annotated[File | None, Parameter(help="A text on each line, or a table.")] = None,
+    /,
+    *,
+    threshold: Annotated[
+        float, Parameter(metavar="SHARE", help="Of their words, that two texts have in common.")
+    ] = 0.7,
+    lang: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language.")] = None,
+    column: Column = None,
+    id_column: IdColumn = None,
+    encoding: Encoding = None,
+    header: Header = None,
+    results: Results = TO_THE_SCREEN,
+) -> None:
+    """Group the texts that are nearly the same. The columns are group, id and text.
+
+    Example:
+      multivec duplicates news.multivec articles.txt -o groups.xlsx
+    """
+    with results.working_on(model, texts):
+        text = Text(texts, lang, encoding, column, id_column, header=header) if texts else None
+        groups = (index := _index(load(model), model, text, lang)).duplicates(threshold)
+        found = _texts(index, text, {name for group in groups for name in group})
+        rows = ([number, name, *found.get(name, ())] for number, group in enumerate(groups, 1) for name in group)
+        results.print(["group", "id", *["text"] * bool(found)], rows)
+        progress.note(f"Found {len(groups):,} groups among {len(index):,} texts.")
+
+
+def _index(loaded: Any, name: str, text: Text | None, lang: str | None) -> "Index":
+    from multivec.search.index import Index
+
+    if isinstance(loaded, Index) and text is None:
+        return loaded
+    if not isinstance(loaded, Model) or text is None:
+        raise InputError(f"give a model and a file of texts, or a saved index alone; {name} is {loaded!r}")
+    index = loaded.index(text, lang)
+    return index if text.ids is not None else replace(index, ids=range(1, len(index) + 1))
+
+
+def _texts(index: "Index", text: Text | None, wanted: set[Any]) -> dict[Any, list[str]]:
+    """From a second reading, which a pipe does not allow. Texts that share an id cannot be told apart."""
+    if text is None or not wanted or any(map(is_pipe, text.origin.paths)) or len(set(index.ids)) < len(index):
+        return {}
+    lines = (line for (line,) in text.open("spaces", index.lang).texts())
+    return {name: [line] for name, line in zip(index.ids, lines, strict=True) if name in wanted}

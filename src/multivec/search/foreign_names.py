@@ -1,0 +1,26 @@
+"""What gensim's users look for on a model, and where it is here."""
+
+GENSIM = {
+    "wv": "the model itself, as in model[word] and model.nearest(word)",
+    "most_similar": "nearest(word, k=), or nearest_to(positive, negative)",
+    **dict.fromkeys(["similar_by_word", "similar_by_key", "similar_by_vector"], "nearest"),
+    "most_similar_cosmul": "nearest_to(positive, negative), which adds",
+    "most_similar_to_given": "nearest(word, among=words, k=1)",
+    "doesnt_match": "odd_one_out",
+    "n_similarity": "similarity(text, other_text)",
+    **dict.fromkeys(["distances", "cosine_similarities"], "distance or similarity, with a word and a list"),
+    "wmdistance": "distance(text, other_text, method='wer')",
+    **dict.fromkeys(["index_to_key", "index2word", "vocab"], "words()"),
+    **dict.fromkeys(["key_to_index", "get_index", "has_index_for"], "words(), or `word in model`"),
+    "get_vecattr": "count(word)",
+    **dict.fromkeys(["vectors", "get_normed_vectors", "syn1neg"], "matrix()"),
+    "get_vector": "vector",
+    "vector_size": "dim",
+    "get_mean_vector": "embed(texts)",
+    "infer_vector": "embed(texts, method='infer')",
+    **dict.fromkeys(["dv", "docvecs"], "documents and nearest_documents"),
+    "save_word2vec_format": "export",
+    **dict.fromkeys(["train", "build_vocab"], "multivec.train(texts, init=model)"),
+    "get_latest_training_loss": "losses",
+    **dict.fromkeys(["evaluate_word_pairs", "evaluate_word_analogies"], "multivec.evaluation.similarity or .analogy"),
+}

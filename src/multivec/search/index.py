@@ -1,0 +1,145 @@
+"""Search among any texts: BM25 over a query's words and the words near them, and the cosine of the whole texts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from multivec.checks import check_count
+from multivec.direction import open_text
+from multivec.embedding.methods import default_method
+from multivec.embedding.texts import embedder
+from multivec.errors import InputError
+from multivec.formats import native
+from multivec.formats.arrays import reporting_damage
+from multivec.inputs.sources import Text, as_text
+from multivec.search.duplicates import near_duplicates
+from multivec.search.postings import Postings
+from multivec.search.related import RelatedWords
+from multivec.search.words import named
+from multivec.space import Space
+from multivec.system import progress
+from multivec.system.files import PathLike
+from multivec.system.threads import in_order
+from multivec.text.scan import Scanned, scan
+from multivec.text.tokenizers import Block, Rules, rules_for
+from multivec.vectors.storage import Storage, unit
+from multivec.vectors.stored import Name, Stored, pack_names, under
+from multivec.vectors.top_k import best_of
+
+_COSINE, _COSINE_ACROSS = 0.5, 1.0  # its weight, beside the share of the query that is matched; from another language
+_COMPARED = 20_000  # of more texts, only so many get a cosine: those that match best, if any do
+
+Found = list[tuple[Any, float]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Index:
+    """Texts that can be searched. It never changes, so threads may share it."""
+
+    space: Space
+    lang: str
+    ids: Sequence[Name]
+    postings: Postings
+    vectors: Storage  # of length 1
+
+    @classmethod
+    def of(cls, space: Space, texts: Any, lang: str | None, ids: Iterable[Any] | None) -> "Index":
+        text = as_text(texts, lang) if ids is None else Text(as_text(texts, lang), ids=ids)
+        opened = open_text(space, text, lang)
+        read, vectors = _Reader(space, opened.langs[0]), list[Storage]()
+
+        def scanned() -> Iterator[Scanned]:
+            with progress.task("Indexing", None, "texts") as task:
+                for words, own in in_order(read, (sides[0] for sides in opened.blocks), None):
+                    vectors.append(Storage(own).quantised())
+                    task.advance(len(own))
+                    yield words
+
+        postings = Postings.of(scanned())
+        if not postings.words:
+            raise InputError(f"{text.name} has no words to search among")
+        names = range(len(postings.lengths)) if text.ids is None else text.ids
+        return cls(space, opened.langs[0], names, postings, Storage.joined(vectors))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<multivec.Index of {len(self):,} texts>"
+
+    @cached_property
+    def _related(self) -> RelatedWords:
+        return RelatedWords(self.space, self.lang, self.postings)
+
+    def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
+        """For each query, up to k (id, score), best first; for one string, just its list. `lang` is the queries'."""
+        check_count("k", k)
+        if isinstance(queries, str):
+            return self.search([queries], k, lang)[0]
+        opened = open_text(self.space, queries, lang or self.lang)
+        read, found = _Reader(self.space, opened.langs[0]), []
+        for (words, lines), vectors in map(read, (sides[0] for sides in opened.blocks)):
+            related = self._related.of(words, opened.langs[0])
+            for line, vector in enumerate(vectors):
+                own = np.unique(lines.tokens[lines.starts[line] : lines.starts[line + 1]]).tolist()
+                matches = self.postings.matches([related[word] for word in own])
+                found.append(
+                    self._best(matches, vector * (_COSINE if opened.langs[0] == self.lang else _COSINE_ACROSS), k)
+                )
+        return found
+
+    def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> Found:
+        rows = np.flatnonzero(matches > matches.max() / 4) if len(matches) > _COMPARED else np.empty(0, int)
+        if len(rows) >= k:
+            rows = rows[best_of(matches[rows], max(_COMPARED // 4, k))]
+            scores = matches[rows] + self.vectors[rows] @ vector
+        else:
+            rows, scores = np.arange(len(matches)), matches + self.vectors.products(vector)
+        best = best_of(scores, k)
+        best = best[scores[best] > 0]
+        return named(self.ids, rows[best], scores[best], (), k)
+
+    def duplicates(self, threshold: float = 0.7) -> list[list[Any]]:
+        """Groups of ids. Each text has that share of its words in common with another of its group."""
+        if not (isinstance(threshold, float | int) and 0.3 <= threshold <= 1):
+            raise InputError(
+                f"threshold is the share of their words that two texts have in common, from 0.3 to 1, not {threshold!r}"
+            )
+        return [[self.ids[row] for row in group] for group in near_duplicates(self.postings.by_text(), threshold)]
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """With as much of the model as queries need, but not the texts themselves."""
+        arrays, about = native.pack(replace(self.space, documents=None).without_training())
+        arrays = under("model/", arrays) | under("", {**self.postings.arrays(), **self.vectors.arrays("vectors")})
+        if not isinstance(self.ids, range):
+            arrays["ids"] = pack_names(self.ids)
+        first = self.ids.start if isinstance(self.ids, range) else None
+        native.write_packed(path, "index", arrays, {"lang": self.lang, "first_id": first, "model": about}, force=force)
+
+    @classmethod
+    def restore(cls, packed: native.Packed) -> "Index":
+        with reporting_damage(packed.name):
+            stored, about = Stored(packed.arrays), packed.about
+            space, postings = native.restore(stored.under("model/"), about["model"]), Postings.restore(stored)
+            count, first = len(postings.lengths), about["first_id"]
+            ids = stored.names("ids") if first is None else range(first, first + count)
+            if len(ids) != count or about["lang"] not in space.languages:
+                raise ValueError("its ids or its language do not fit it")
+            index = cls(space, about["lang"], ids, postings, Storage.restore(stored, "vectors", count, space.dim))
+            native.check_all_taken(packed.arrays, packed.name)
+            return index
+
+
+class _Reader:
+    def __init__(self, space: Space, lang: str) -> None:
+        self._embed = embedder(space, lang, default_method(space))
+        self._rules: Rules = rules_for("words" if space.tokenizer == "words" else "unicode", lang)
+
+    def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
+        """Its words, without punctuation, and its unit vectors."""
+        words, lines = scan(block, self._rules)
+        is_word = np.array([word.isalnum() or any(map(str.isalnum, word)) for word in words], bool)
+        return Scanned(words, lines.where(is_word[lines.tokens])), unit(self._embed(block))

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+
+def test_search(run, model):
+    Path("a.csv").write_text("id,text\nx,The dog sleeps.\ny,I drink water.\nz,the dog sleeps!\n")
+    assert run("search m a.csv Wasser --lang de --to en --id-column id --save a.index").rows[0][::2] == [
+        "y",
+        "I drink water.",
+    ]
+    assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
+    assert run("duplicates m a.csv --lang en").rows == [["1", "1", "The dog sleeps."], ["1", "3", "the dog sleeps!"]]
+    assert "search" in run("nearest a.index dog").err and "query" in run("search m a.csv").err
+
+
+def test_compact(run, model):
+    assert run("compact m -o small").status == 0
+    assert run("nearest small dog --lang en --to de").rows[0][0] == "hund"
+    assert "also an input" in run("compact m -o m").err
