@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Sequence
 from typing import Literal
 
-from cyclopts import App, CycloptsError, MissingArgumentError, Parameter, UnknownOptionError
+from cyclopts import App, CycloptsError, Group, MissingArgumentError, Parameter, UnknownOptionError
 
 from multivec.cli.failures import UsageError
 
@@ -15,31 +15,33 @@ Examples:
   multivec train --parallel news.en news.de -o news.multivec
   multivec nearest news.multivec dog --lang en --to de
 """
-_COMMANDS = {
-    "demo": "demo:demo",
-    "train": "train:train",
-    "info": "words:info",
-    "nearest": "words:nearest",
-    "analogy": "words:analogy",
-    "similarity": "texts:similarity",
-    "embed": "texts:embed",
-    "search": "search:search",
-    "duplicates": "search:duplicates",
-    "classifier": "labels:classifier",
-    "classify": "labels:classify",
-    "pair": "memories:pair",
-    "terms": "memories:terms",
-    "clean": "memories:clean",
-    "align": "bitext:align",
-    "lexicon": "bitext:lexicon",
-    "score": "bitext:score",
-    "mine": "bitext:mine",
-    "map": "bitext:map_models",
-    "evaluate": "evaluate:app",
-    "compact": "export:compact",
-    "export": "export:export",
-    "explore": "export:explore",
-    "completion": "app:completion",
+_JOBS = {
+    "Train": {"demo": "demo:demo", "train": "train:train", "map": "bitext:map_models"},
+    "Ask about words and texts": {
+        "nearest": "words:nearest",
+        "analogy": "words:analogy",
+        "similarity": "texts:similarity",
+        "embed": "texts:embed",
+        "explore": "export:explore",
+    },
+    "Search": {"search": "search:search", "duplicates": "search:duplicates"},
+    "Label": {"classifier": "labels:classifier", "classify": "labels:classify"},
+    "Work with translations": {
+        "pair": "memories:pair",
+        "clean": "memories:clean",
+        "terms": "memories:terms",
+        "lexicon": "bitext:lexicon",
+        "align": "bitext:align",
+        "score": "bitext:score",
+        "mine": "bitext:mine",
+    },
+    "Check and hand on a model": {
+        "info": "words:info",
+        "evaluate": "evaluate:app",
+        "compact": "export:compact",
+        "export": "export:export",
+    },
+    "Other": {"completion": "app:completion"},
 }
 
 
@@ -58,8 +60,11 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for _order, (_name, _place) in enumerate(_COMMANDS.items()):
-    app.command(f"multivec.cli.{_place}", name=_name, sort_key=_order)
+for _number, (_job, _commands) in enumerate(_JOBS.items()):
+    _group = Group(_job, sort_key=_number)
+    for _order, (_name, _place) in enumerate(_commands.items()):
+        app.command(f"multivec.cli.{_place}", name=_name, group=_group, sort_key=_order)
+app["--help"].group = app["--version"].group = _group
 
 
 def completion(shell: Literal["bash", "zsh", "fish", "powershell"], /) -> None:
@@ -84,7 +89,9 @@ def _prepare_help(command: App) -> None:
 
 def dispatch(arguments: Sequence[str]) -> None:
     if list(arguments) in ([], ["evaluate"]) or set(arguments) & set(app.help_flags):
-        _prepare_help(app[arguments[0]] if arguments and arguments[0] in _COMMANDS else app)
+        _prepare_help(
+            app[arguments[0]] if arguments and any(arguments[0] in names for names in _JOBS.values()) else app
+        )
     try:
         app(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

@@ -33,7 +33,9 @@ from multivec.vectors.weights import WeightKind
 
 app = App(
     name="evaluate",
-    help="""Measure a model on a test set. Every score comes with its coverage: how much of the set the model knows.
+    help="""Measure a model on a test set.
+
+Every score comes with its coverage: how much of the set the model knows.
 
 Example:
   multivec evaluate lexicon news.multivec en-de.tsv

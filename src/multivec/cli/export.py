@@ -81,7 +81,9 @@ def compact(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Write a much smaller model that answers nearly the same, but cannot be trained further.
+    """Write a much smaller model.
+
+    It answers nearly the same, but cannot be trained further.
 
     Example:
       multivec compact news.multivec -o small.multivec

@@ -94,7 +94,9 @@ def duplicates(
     header: Header = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
-    """Group the texts that are nearly the same. The columns are group, id and text.
+    """Group the texts that are nearly the same.
+
+    The columns are group, id and text.
 
     Example:
       multivec duplicates news.multivec articles.txt -o groups.xlsx
