@@ -50,7 +50,7 @@ def test_any_call_can_be_quiet(model, capsys):
 
 def test_nearest_documents_takes_batches_and_both_kinds_of_vector(model):
     texts = [PAIRS[row][0] for row in (20, 40)]
-    for query in (texts, model.embed(texts, "en"), model.documents[[20, 40]]):
+    for query in (texts, model.embed(texts, "en"), model.documents[[20, 40]], list(model.documents[[20, 40]])):
         assert [own[0][0] for own in model.nearest_documents(query, "en")] == [20, 40]
     assert model.nearest_documents(texts[0].split(), "en")[0][0] == 20
     assert [own[0][0] for own in model.nearest_documents(document=[3])] == [model.nearest_documents(document=3)[0][0]]

@@ -35,12 +35,19 @@ __all__ = [
     "terms",
     "train",
 ]
+_GENSIM = {
+    **dict.fromkeys(["Word2Vec", "FastText"], "train"),
+    "Doc2Vec": "train(texts, documents='dbow')",
+    "Phrases": "train(texts, phrases=True)",
+    "KeyedVectors": "load",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `multivec --help` does not wait for NumPy."""
     if name not in __all__:
-        raise AttributeError(f"module 'multivec' has no attribute {name!r}")
+        hint = f"; that is gensim's name: use {_GENSIM[name]}" if name in _GENSIM else ""
+        raise AttributeError(f"module 'multivec' has no attribute {name!r}{hint}")
     return getattr(import_module("multivec.api"), name)
 
 

@@ -47,7 +47,7 @@ def train(
 
     """
     if not sources:
-        raise InputError("there is nothing to train on; give a file, an iterable of texts, a Text or a Parallel")
+        raise InputError("there is nothing to train on; give a file, an iterable of texts, a Text or a Parallel first")
     given: dict[str, Any] = {name: value for name, value in settings.items() if value is not None}
     start = given["init"].space if isinstance(given.get("init"), Model) else None
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))

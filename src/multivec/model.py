@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 import numpy as np
 
-from multivec.checks import check_count
+from multivec.checks import check_count, is_integer
 from multivec.direction import (
     choose_direction,
     choose_for_text,
@@ -265,6 +265,10 @@ class Model:
         if (text is None) == (document is None):
             raise InputError("give either a text or a document")
         documents = self.space.paragraph_vectors()
+        if is_integer(text):
+            raise InputError(f"to start from a training text, write document={text}")
+        if isinstance(text, list) and text and isinstance(text[0], float | np.floating | np.ndarray):
+            text = np.array(text) if np.asarray(text[0]).dtype.kind == "f" else text
         if document is not None:
             is_one = _is_one(document)
             found = near_documents(documents, [document] if is_one else document, k)

@@ -75,6 +75,7 @@ class Space:
             "languages": {name: _sizes(language) for name, language in self.languages.items()},
             "dim": self.dim,
             "tokenizer": self.tokenizer,
+            "compact": self.is_compact,
             "documents": len(self.documents.vectors) if self.documents else 0,
             "subwords": sum(len(own.vectors) for own in {self.lookup(lang).subwords for lang in self.languages} if own),
             "pairs": [list(pair) for pair in self.pairs],

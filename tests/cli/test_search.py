@@ -9,6 +9,12 @@ def test_search(run, model):
     ]
     assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
     assert run("duplicates m a.csv --lang en").rows == [["1", "1", "The dog sleeps."], ["1", "3", "the dog sleeps!"]]
+    assert "texts             3" in run("info a.index").out and run("search a.index a.csv dog").status
+    Path("b.csv").write_text("id,text\n1,我喜欢喝茶\n1,I drink water.\n", "utf-8")
+    assert [run(f"search m b.csv {word} --to en --id-column id").rows[0][2] for word in ("茶", "Wasser")] == [
+        "我喜欢喝茶",
+        "I drink water.",
+    ]
     assert "search" in run("nearest a.index dog").err and "query" in run("search m a.csv").err
 
 

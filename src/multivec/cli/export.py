@@ -11,6 +11,7 @@ from multivec.errors import InputError
 from multivec.formats.exporting import WRITERS, check_export
 from multivec.model import Model
 from multivec.system import progress
+from multivec.system.files import known_size
 from multivec.system.outputs import check_inputs_survive, check_output
 from multivec.vectors.weights import WeightKind
 
@@ -94,4 +95,7 @@ def compact(
             raise InputError(f"{model} is a search index; compact its model, and index the texts with that")
         check_output(output, "model" if isinstance(loaded, Model) else "classifier", force=force)
         loaded.compacted().save(output, force=force)
-        progress.note(f"Saved {output}.")
+        before, after = (known_size(path) for path in (model, output))
+        progress.note(
+            f"Saved {output}" + (f": {after / 1e6:,.2f} MB, from {before / 1e6:,.2f}." if before and after else ".")
+        )

@@ -1,5 +1,6 @@
 """Commands that look through a file of texts."""
 
+import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,7 @@ from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Column, Count, Encoding, File, Header
 from multivec.cli.output import TO_THE_SCREEN, Results
+from multivec.direction import choose_direction
 from multivec.errors import InputError
 from multivec.inputs.sources import Text
 from multivec.model import Model
@@ -58,22 +60,23 @@ def search(
         if not (asked or save):
             raise UsageError("after the model, give a file of texts and a query; or --queries FILE, or --save FILE")
         text = Text(path, to, encoding, column, id_column, header=header) if path else None
+        if not path and (to or column or id_column or any(map(os.path.isfile, given))):
+            raise UsageError(f"{model} has its texts already; give only queries, and --lang for their language")
+        if isinstance(loaded, Model) and to and not lang and asked and len(loaded.languages) > 1:
+            lang = choose_direction(loaded.space, None, to).lang
         marked = text is not None and match_language(text.lang, loaded.languages)
         index = _index(loaded, model, text, to or (None if marked else lang))
         if save:
             index.save(save, force=results.force)
             progress.note(f"Saved {save}: {len(index):,} texts.")
-        found = index.search(iter(asked), k, lang) if asked else []
+        found = _by_rows(index).search(iter(asked), k, lang) if asked else []
         if not all(found):
             progress.note(f"Nothing was found for {sum(not own for own in found):,} of {len(found):,} queries.")
-        texts, several = (
-            _texts(index, text, {name for own in found for name, _ in own}),
-            len(asked) > 1 or bool(queries),
-        )
+        texts, several = _texts(index, text, {row for own in found for row, _ in own}), len(asked) > 1 or bool(queries)
         rows = (
-            [*[query] * several, name, score, *texts.get(name, ())]
+            [*[query] * several, index.ids[row], score, *texts.get(row, ())]
             for query, own in zip(asked, found, strict=True)
-            for name, score in own
+            for row, score in own
         )
         if asked:
             results.print([*["query"] * several, "id", "score", *["text"] * bool(texts)], rows)
@@ -103,11 +106,11 @@ def duplicates(
     """
     with results.working_on(model, texts):
         text = Text(texts, lang, encoding, column, id_column, header=header) if texts else None
-        groups = (index := _index(load(model), model, text, lang)).duplicates(threshold)
-        found = _texts(index, text, {name for group in groups for name in group})
-        rows = ([number, name, *found.get(name, ())] for number, group in enumerate(groups, 1) for name in group)
+        groups = _by_rows(index := _index(load(model), model, text, lang)).duplicates(threshold)
+        found = _texts(index, text, {row for group in groups for row in group})
+        rows = ([n, index.ids[row], *found.get(row, ())] for n, group in enumerate(groups, 1) for row in group)
         results.print(["group", "id", *["text"] * bool(found)], rows)
-        progress.note(f"Found {len(groups):,} groups among {len(index):,} texts.")
+        progress.note(f"Groups among {len(index):,} texts: {len(groups):,}.")
 
 
 def _index(loaded: Any, name: str, text: Text | None, lang: str | None) -> "Index":
@@ -121,9 +124,13 @@ def _index(loaded: Any, name: str, text: Text | None, lang: str | None) -> "Inde
     return index if text.ids is not None else replace(index, ids=range(1, len(index) + 1))
 
 
-def _texts(index: "Index", text: Text | None, wanted: set[Any]) -> dict[Any, list[str]]:
-    """From a second reading, which a pipe does not allow. Texts that share an id cannot be told apart."""
-    if text is None or not wanted or any(map(is_pipe, text.origin.paths)) or len(set(index.ids)) < len(index):
+def _by_rows(index: "Index") -> "Index":
+    """Two texts may have one id."""
+    return replace(index, ids=range(len(index)))
+
+
+def _texts(index: "Index", text: Text | None, rows: set[int]) -> dict[int, list[str]]:
+    """From a second reading, which a pipe does not allow."""
+    if text is None or not rows or any(map(is_pipe, text.origin.paths)):
         return {}
-    lines = (line for (line,) in text.open("spaces", index.lang).texts())
-    return {name: [line] for name, line in zip(index.ids, lines, strict=True) if name in wanted}
+    return {row: [line] for row, (line,) in enumerate(text.open("spaces", index.lang).texts()) if row in rows}

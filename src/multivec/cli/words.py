@@ -13,7 +13,7 @@ from multivec.search.words import Ranking
 
 
 def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = False) -> None:
-    """Show a model's languages, sizes and settings, or a classifier's labels.
+    """Show a model's languages, sizes and settings, or what a classifier or index holds.
 
     Example:
       multivec info news.multivec
@@ -22,14 +22,14 @@ def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = F
     if json:
         print_json(facts)
         return
-    if "labels" in facts:
+    if "dim" not in facts:
         write_lines(f"{name.replace('_', ' '):<17} {_listed(value)}" for name, value in facts.items() if value != [])
         return
     rows: dict[str, Any] = {
         f"language {name}": ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
         for name, sizes in facts["languages"].items()
     }
-    rows |= {"dim": facts["dim"], "tokenizer": facts["tokenizer"]}
+    rows |= {"dim": facts["dim"], "tokenizer": facts["tokenizer"], "compact": facts["compact"] or None}
     rows |= {"document vectors": facts["documents"] or None, "n-gram vectors": facts["subwords"] or None}
     rows |= facts["settings"] or {}
     if losses := facts["losses"]:

@@ -1,9 +1,10 @@
 """Search among any texts: BM25 over a query's words and the words near them, and the cosine of the whole texts."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -23,7 +24,9 @@ from multivec.space import Space
 from multivec.system import progress
 from multivec.system.files import PathLike
 from multivec.system.threads import in_order
-from multivec.text.scan import Scanned, scan
+from multivec.text.lines import Lines
+from multivec.text.patterns import HAN
+from multivec.text.scan import Scanned, expanded, scan
 from multivec.text.tokenizers import Block, Rules, rules_for
 from multivec.vectors.storage import Storage, unit
 from multivec.vectors.stored import Name, Stored, pack_names, under
@@ -31,6 +34,7 @@ from multivec.vectors.top_k import best_of
 
 _COSINE, _COSINE_ACROSS = 0.5, 1.0  # its weight, beside the share of the query that is matched; from another language
 _COMPARED = 20_000  # of more texts, only so many get a cosine: those that match best, if any do
+_HAN = re.compile(f"[{HAN}]")
 
 Found = list[tuple[Any, float]]
 
@@ -70,10 +74,17 @@ class Index:
     def __repr__(self) -> str:
         return f"<multivec.Index of {len(self):,} texts>"
 
+    def info(self) -> dict[str, Any]:
+        return {"texts": len(self), "words": len(self.postings.words), "languages": [*self.space.languages]}
+
     @cached_property
     def _related(self) -> RelatedWords:
         return RelatedWords(self.space, self.lang, self.postings)
 
+    @overload
+    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> Found: ...  # type: ignore[overload-overlap]
+    @overload
+    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[Found]: ...
     def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
         """For each query, up to k (id, score), best first; for one string, just its list. `lang` is the queries'."""
         check_count("k", k)
@@ -140,6 +151,17 @@ class _Reader:
 
     def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
         """Its words, without punctuation, and its unit vectors."""
-        words, lines = scan(block, self._rules)
+        words, lines = _with_characters(scan(block, self._rules))
         is_word = np.array([word.isalnum() or any(map(str.isalnum, word)) for word in words], bool)
         return Scanned(words, lines.where(is_word[lines.tokens])), unit(self._embed(block))
+
+
+def _with_characters(texts: Scanned) -> Scanned:
+    """A Han character is a word too: 茶 is to be found in 喝茶."""
+    parts = [_HAN.findall(word) if len(word) > 1 and not word.isascii() else [] for word in texts.words]
+    if not any(parts):
+        return texts
+    numbers = {word: number for number, word in enumerate(texts.words)}
+    found = [[n, *(numbers.setdefault(char, len(numbers)) for char in own)] for n, own in enumerate(parts)]
+    by_word = Lines.of_lengths(np.concatenate(found, dtype=np.int32), list(map(len, found)))
+    return Scanned(list(numbers), expanded(texts.lines, by_word.starts, by_word.lengths, by_word.tokens))

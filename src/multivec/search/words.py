@@ -81,6 +81,8 @@ def nearest_to(
         raise InputError("give at least one positive or negative word")
     given, target = find_all(space, lang, words), space.languages[to]
     total = np.repeat(np.array([-1, 1], np.float32), [len(negative), len(positive)]) @ unit(given.vectors)
+    if np.abs(total).max() < 1e-6:
+        raise InputError("the positive and the negative words cancel out")
     rows, scores = by_cosine(total[None], target.vectors, k + len(words), _allowed_rows(space, to, among, limit))
     return named(target.vocabulary.given, rows[0], scores[0], given.rows.tolist() * (lang == to), k)
 
