@@ -368,11 +368,17 @@ class Model:
         else:
             formats.export_documents(self.space, path, format, force=force)
 
-    def explore(self, path: PathLike, words: int = 20_000, *, force: bool = False) -> None:
-        """Write a web page, one file that works offline, on which to browse that many frequent words."""
-        from multivec.explore import write_page
+    def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> object:
+        """Write a web page, one file that works offline, on which to browse that many frequent words.
 
+        With no path, return the page for a notebook to show.
+        """
+        from multivec.explore import InlinePage, write_page
+
+        if path is None:
+            return InlinePage(self.space, words)
         write_page(self.space, path, words, force=force)
+        return None
 
     def plot(self, words: Any, lang: str | None = None) -> Figure:
         """Draw a list of words, or a mapping from languages to such lists."""

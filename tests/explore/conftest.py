@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from multivec.explore import write_page
+from multivec.model import Model
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.vectors.language import Language
@@ -70,12 +71,18 @@ def browser():
 
 @pytest.fixture
 def visit(browser, tmp_path):
-    """Opens a space's page. Any script error, policy violation or request for another file fails the test."""
+    """Opens a space's page. Any script error, policy violation or request for another file fails the test.
+
+    With `inline`, the file stands for a notebook, and holds what `model.explore()` gives a cell.
+    """
     faults, contexts, numbers = [], [], itertools.count()
 
-    def open_page(space, words=20_000, **options):
+    def open_page(space, words=20_000, inline=False, **options):
         path = tmp_path / f"{next(numbers)}.html"
-        write_page(space, path, words)
+        if inline:
+            path.write_text(f"<meta charset=utf-8>{Model(space).explore(words=words)._repr_html_()}", encoding="utf-8")
+        else:
+            write_page(space, path, words)
         options = {"viewport": {"width": 1000, "height": 640}, "reduced_motion": "reduce", "offline": True} | options
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
@@ -83,7 +90,7 @@ def visit(browser, tmp_path):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
         page.goto(path.as_uri())
-        page.wait_for_function("() => map.labels.placed.length > 0")
+        page.frames[-1].wait_for_function("() => map.labels.placed.length > 0")
         return page
 
     yield open_page

@@ -19,6 +19,11 @@ def search(page, text):
     page.keyboard.press("Enter")
 
 
+def fill(page, texts):
+    for field, text in texts.items():
+        page.fill(field, text)
+
+
 def columns(page, panel="#word"):
     """Each shown column's (word, score) pairs."""
     script = "lists => lists.map(ol => [...ol.children].map(li => li.innerText.split('\\n')))"
@@ -52,11 +57,11 @@ def test_neighbours_and_analogies_are_the_models(visit, translated):
             assert_ranked_alike(shown, queries.nearest(space, [word], lang, to, 20, limit=200)[0])
     page.click("#analogy-tab")
     page.focus("#analogy-a")
-    for typed in ["man", "kin", "Woman"]:
+    for typed in ["man", "king", "Woman"]:
         page.keyboard.type(typed)
         page.keyboard.press("Enter")
     for to, shown in zip(names, columns(page, "#analogy"), strict=True):
-        assert_ranked_alike(shown, queries.analogy(space, ["man", "king", "woman"], "en", to, 20, None, 200))
+        assert_ranked_alike(shown, queries.nearest_to(space, ["king", "woman"], ["man"], "en", to, 20, None, 200))
     page.click("#analogy button:has-text('queen')")
     assert page.inner_text("h2") == "queen"
 
@@ -106,8 +111,8 @@ def test_everything_works_by_keyboard(visit, translated):
     page.keyboard.type("/CAFE")
     assert page.locator("#search-options bdi").all_inner_texts() == ["café"]
     page.fill("#search", "корол")
-    page.keyboard.press("ArrowDown")
-    page.keyboard.press("Enter")
+    for key in ["ArrowDown", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
     assert page.inner_text("h2") == "королева"
     first = columns(page)[0][0][0]
     for key in ["Tab", "Tab", "Enter"]:
@@ -163,6 +168,9 @@ def test_a_phone_pans_and_pinches_in_the_dark(visit, translated):
     touch([140, 200], [110, 230])
     page.wait_for_function("() => Math.abs(map.camera.zoom - 2) < 0.01")
     assert page.is_visible("#welcome")  # neither gesture was taken for a tap
+    word, left, top, width = labels(page)[0]
+    page.tap("#map", position={"x": left + width / 2, "y": top + 7})
+    assert page.inner_text("h2") == word
 
     assert page.evaluate("() => map.context.getImageData(0, 0, 1, 1).data[0]") < 60
     page.emulate_media(color_scheme="light")
@@ -174,6 +182,128 @@ def test_a_phone_pans_and_pinches_in_the_dark(visit, translated):
     for tab in page.get_by_role("tab").all():
         tab.tap()
         assert page.evaluate("() => document.documentElement.scrollWidth") == 340
+
+
+def test_the_address_keeps_the_word_the_tab_and_the_typed_texts(visit, translated):
+    page = visit(translated(["en", "ru"]))
+    search(page, "dog")
+    page.click("#word li button:has-text('собака')")
+    page.reload()
+    assert page.inner_text("h2") == "собака"
+    page.click("#analogy-tab")
+    fill(page, {"#analogy-a": "man", "#analogy-b": "king", "#analogy-c": "wom"})
+    page.click("#analogy-c-options >> text=woman")
+    page.reload()
+    assert columns(page, "#analogy")[0][0][0] == "queen"
+    page.click("#sentences-tab")
+    page.select_option("#second-lang", "en")
+    fill(page, {"#first": "кафе & #1 + 5%", "#second": "dog"})
+    page.reload()
+    assert [page.input_value(field) for field in ("#first", "#second-lang")] == ["кафе & #1 + 5%", "en"]
+    assert page.locator("#heat thead th").all_inner_texts() == ["dog"]
+    for _ in range(3):  # typing adds no steps
+        page.go_back()
+    assert page.inner_text("h2:visible") == "dog"
+    page.go_back()
+    assert page.is_visible("#welcome")
+
+    page.goto(f"{page.url}#tab=constructor&lang=xx&analogy-lang=xx&word=<img/src=x>%")
+    assert page.inner_text("#word-result p:visible") == "“<img/src=x>%” is not in the model."
+    page.click("#analogy-tab")
+    assert page.locator("#analogy-lang option:checked").text_content() == "auto"
+
+
+def test_enter_takes_the_typed_word_however_it_is_spelt_and_no_other(visit, plain):
+    page = visit(plain({"und": ["slowly", "owlet", "straße", "łódź", "søster"]}))
+    for typed, word in [("strasse", "straße"), ("Lodz", "łódź"), ("soster", "søster")]:
+        search(page, typed)
+        assert page.inner_text("h2") == word
+    page.click("#analogy-tab")
+    for field, result in [("#analogy-a", "#analogy-result"), ("#search", "#word-result")]:
+        page.fill(field, "owl")
+        assert page.locator(f"{field}-options bdi").all_inner_texts() == ["owlet", "slowly"]
+        page.keyboard.press("Enter")
+        assert page.inner_text(result) == "“owl” is not in the model."
+
+
+def test_a_texts_language_is_found_or_named(visit, translated):
+    page = visit(translated(["en", "ru"]))
+    page.click("#analogy-tab")
+    fill(page, {"#analogy-a": "мужчина", "#analogy-b": "король", "#analogy-c": "женщина"})
+    assert columns(page, "#analogy")[0][0][0] == "королева"
+    page.select_option("#analogy-lang", "en")
+    assert "“король” is in ru, not in en." in page.inner_text("#analogy-result")
+    page.click("#sentences-tab")
+    fill(page, {"#first": "Это собака.", "#second": "The dog."})
+    assert page.locator("#heat th.tinted").all_text_contents() == ["the", "dog", ".", "это", "собака", "."]
+    assert page.locator("#sentences option:checked").all_text_contents() == ["auto: ru", "auto: en"]
+    page.select_option("#first-lang", "en")
+    assert "The first sentence looks like ru, but is read as en." in page.inner_text("#heat-note")
+
+
+def test_an_analogys_errors_and_answers_follow_its_fields(visit, translated):
+    page = visit(translated(["en"]))
+    page.click("#analogy-tab")
+    hint = page.inner_text("#analogy-result")
+    assert hint.startswith("Type three words") and page.locator("#analogy [placeholder]").count() == 0
+    fill(page, {"#analogy-a": "mann", "#analogy-b": "king"})
+    assert page.inner_text("#analogy-result") == "“mann” is not in the model."
+    page.fill("#analogy-a", "man")
+    assert page.inner_text("#analogy-result") == hint
+    page.fill("#analogy-c", "woman")
+    assert columns(page, "#analogy")[0][0][0] == "queen"
+    page.keyboard.press("Backspace")
+    assert page.inner_text("#analogy-result") == hint
+
+
+def test_a_double_click_picks_one_word_and_a_stray_click_keeps_it(visit, translated):
+    page = visit(translated(["en", "ru"]))
+    stage = page.locator("#map").bounding_box()
+    word, left, top, width = labels(page)[0]
+    page.mouse.move(stage["x"] + left + width / 2, stage["y"] + top + 7)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.evaluate("() => map.draw()")  # as happens between the two clicks of a hand
+    assert page.inner_text("h2") == word
+    neighbour = columns(page)[0][0][0]
+    page.dblclick("#word li button >> nth=0")
+    assert page.inner_text("h2") == neighbour
+    page.evaluate("() => (map.camera.flyTo(2, 2, 50), map.draw())")
+    page.click("#map")
+    assert page.inner_text("h2") == neighbour
+
+
+def test_headings_stay_long_words_are_whole_and_bars_are_the_scores(visit, plain):
+    forms = [f"правительственн{ending}" for ending in ("ый", "ая", "ое", "ые", "ого", "ому", "ыми")]
+    page = visit(plain({"en": ["government", *"abcdef"], "ru": forms}), viewport={"width": 360, "height": 640})
+    search(page, "government")
+    clipped = "all => all.map(word => word.scrollWidth > word.clientWidth || word.scrollHeight > word.clientHeight)"
+    assert page.eval_on_selector_all(".ranked bdi", clipped) == [False] * 13
+    scores = [float(score) for column in columns(page) for _, score in column]
+    bars = page.eval_on_selector_all(".ranked button", "all => all.map(row => row.style.getPropertyValue('--share'))")
+    assert min(scores) < 0 < max(scores)
+    assert [float(bar[:-1]) / 100 for bar in bars] == pytest.approx(np.maximum(scores, 0), abs=0.006)
+
+    page.click("#sentences-tab")
+    fill(page, {"#first": "government " * 30, "#second": " ".join(forms * 5)})
+    for width in (360, 1000):
+        page.set_viewport_size({"width": width, "height": 640})
+        page.locator("#heat td").last.evaluate("cell => cell.scrollIntoView({block: 'end', inline: 'end'})")
+        for heading in (page.locator("#heat thead th").last, page.locator("#heat tbody th").last):
+            box = heading.bounding_box()
+            shown = page.evaluate("b => document.elementFromPoint(b.x + b.width / 2, b.y + 9)?.textContent", box)
+            assert shown == heading.text_content()
+
+
+def test_a_notebook_shows_the_page_in_a_sandbox(visit, plain):
+    notebook = visit(plain({"en": ["dog", '"></iframe><img/src=x>', "&amp;"]}), inline=True)
+    page, steps = notebook.frames[1], notebook.evaluate("() => history.length")
+    page.fill("#search", "dog")
+    page.press("#search", "Enter")
+    assert sorted(word for word, _ in columns(page)[0]) == ['"></iframe><img/src=x>', "&amp;"]
+    assert page.evaluate("() => [origin, history.length]") == ["null", steps]
+    assert notebook.locator("body *").count() == 1
 
 
 def test_markup_stays_text(visit, plain):

@@ -18,15 +18,37 @@ from multivec.text.languages import UNNAMED
 
 MAX_WORDS = 100_000  # finding the neighbours takes time with the square of the words
 MAX_NUMBERS = 50_000_000  # a page of about 70 MB
-_SCRIPTS = "text space elements completion camera dots labels map neighbours sentences main"
+_SCRIPTS = "text space elements address choice completion camera dots labels map neighbours sentences main"
 
 
 def write_page(space: Space, path: files.PathLike, words: int = 20_000, *, force: bool = False) -> None:
     """Write a page that explores the most frequent `words`, which the languages share evenly."""
-    from multivec.explore.content import page_content  # imports Numba, which a notebook's summary can do without
-
     words = _checked_words(space, words)
     check_output(path, "page", force=force)
+    page = _page(space, words)
+    with atomic_write(path) as stream:
+        stream.write(page)
+
+
+class InlinePage:
+    """The same page as a notebook shows it: in a frame whose scripts cannot reach the notebook."""
+
+    def __init__(self, space: Space, words: int = 20_000) -> None:
+        self._html = _page(space, _checked_words(space, words)).decode()
+
+    def __repr__(self) -> str:
+        return "<multivec page: a notebook shows it; elsewhere, give explore() a path to write it to>"
+
+    def _repr_html_(self) -> str:
+        return (
+            '<iframe title="MultiVec" sandbox="allow-scripts" width="100%" height="640" style="border: 0" '
+            f'srcdoc="{html.escape(self._html)}"></iframe>'
+        )
+
+
+def _page(space: Space, words: int) -> bytes:
+    from multivec.explore.content import page_content  # imports Numba, which a notebook's summary can do without
+
     style, scripts = _source("style.css"), [_source(f"{name}.js") for name in _SCRIPTS.split()]
     names = [name for name in space.languages if name != UNNAMED]
     parts = {
@@ -40,8 +62,7 @@ def write_page(space: Space, path: files.PathLike, words: int = 20_000, *, force
         "scripts": "\n".join(f"<script>{script}</script>" for script in scripts),
     }
     page = re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _source("index.html"))  # one pass: words stay words
-    with atomic_write(path) as stream:
-        stream.write(page.encode(errors="xmlcharrefreplace"))
+    return page.encode(errors="xmlcharrefreplace")
 
 
 def _checked_words(space: Space, words: int) -> int:

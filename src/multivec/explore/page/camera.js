@@ -77,8 +77,11 @@ class Camera {
   }
 }
 
-/** `point(left, top)` hears where the mouse rests, and `pick(left, top)` of a click or tap. */
-function steer(canvas, camera, point, pick) {
+const CLICK_SLACK = 8; // pixels that a hand may slip before its click becomes a drag
+const [MOUSE_REACH, FINGER_REACH] = [8, 18]; // pixels from a dot
+
+/** `point(left, top)` hears where the mouse rests, `pick(left, top, reach)` of a click or tap, and `letGo()` of Esc. */
+function steer(canvas, camera, { point, pick, letGo }) {
   const pointers = new Map();
   let travelled = 0;
 
@@ -100,12 +103,17 @@ function steer(canvas, camera, point, pick) {
     pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
     const after = grip();
     travelled += Math.hypot(after.left - before.left, after.top - before.top);
+    if (travelled < CLICK_SLACK) return;
     camera.pan(after.left - before.left, after.top - before.top);
     if (before.span && after.span) camera.zoomAt(after.span / before.span, after.left, after.top);
   });
-  canvas.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && travelled < 8) pick(event.offsetX, event.offsetY);
-  });
+  canvas.addEventListener(
+    "click",
+    onFirstClick(({ offsetX, offsetY, pointerType }) => {
+      if (travelled < CLICK_SLACK) pick(offsetX, offsetY, pointerType === "mouse" ? MOUSE_REACH : FINGER_REACH);
+    }),
+  );
+  canvas.addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("pointerleave", () => point(NaN, NaN));
   canvas.addEventListener(
@@ -128,7 +136,7 @@ function steer(canvas, camera, point, pick) {
       "=": () => camera.zoomBy(2),
       "-": () => camera.zoomBy(0.5),
       0: () => camera.showAll(),
-      Escape: () => pick(NaN, NaN),
+      Escape: letGo,
       Enter: () => pick(camera.width / 2, camera.height / 2, Infinity),
     }[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -24,9 +24,5 @@ const note = (...children) => element("p", { class: "note" }, ...children);
 /** A language's colour, as an element's `--hue`. Past the chosen ones, the golden angle keeps them apart. */
 const hue = ({ index }) => [255, 48, 155, 325, 95, 205, 15, 290][index] ?? index * 137.5;
 
-/** Fills a select element, and returns a function that gives the chosen language. */
-function languageChoice(select, languages, chosen) {
-  select.append(...languages.map((language) => element("option", {}, language.name)));
-  select.selectedIndex = Math.min(chosen, languages.length - 1);
-  return () => languages[select.selectedIndex];
-}
+/** A click listener that skips a double click's second half: by then, another word lies under the pointer. */
+const onFirstClick = (listener) => (event) => event.detail > 1 || listener(event);

@@ -14,12 +14,14 @@ class WordMap {
 
   constructor(canvas, space, onPick) {
     Object.assign(this, { canvas, space, context: canvas.getContext("2d", { alpha: false }) });
-    steer(
-      canvas,
-      this.camera,
-      (x, y) => this.point(this.#wordAt(x, y, 8)),
-      (x, y, reach = 18) => onPick(this.#wordAt(x, y, reach)),
-    );
+    steer(canvas, this.camera, {
+      point: (x, y) => this.point(this.#wordAt(x, y, MOUSE_REACH)),
+      pick: (x, y, reach) => {
+        const word = this.#wordAt(x, y, reach);
+        if (word) onPick(word);
+      },
+      letGo: () => onPick(undefined),
+    });
     new ResizeObserver(() => this.#restyle()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#restyle());
   }

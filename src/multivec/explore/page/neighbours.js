@@ -5,16 +5,16 @@
 function rankedColumns(space, map, first, rank, measure, pick) {
   const languages = [first, ...space.languages.filter((language) => language !== first)];
   const ranked = languages.map(rank);
-  const row = ({ word, score, cosine }) => {
+  const row = ({ word, score }) => {
     const [enter, leave] = [() => map.point(word), () => map.point(undefined)];
     const events = {
-      onclick: () => pick(word),
+      onclick: onFirstClick(() => pick(word)),
       onmouseenter: enter,
       onmouseleave: leave,
       onfocus: enter,
       onblur: leave,
     };
-    const attributes = { "--share": `${Math.max(cosine, 0) * 100}%`, ...events };
+    const attributes = { "--share": `${Math.max(score, 0) * 100}%`, ...events };
     return element(
       "li",
       {},
@@ -35,10 +35,14 @@ function rankedColumns(space, map, first, rank, measure, pick) {
   return [element("div", { class: "columns" }, ...columns), words.map(({ word }) => word)];
 }
 
-function missing(space, text) {
+/** Why a text gives no word, in a `language` if one was asked for. */
+function missing(space, text, language) {
+  const quoted = ["“", element("bdi", {}, text), "”"];
+  const elsewhere = language && space.languages.find((other) => space.find(other, text));
+  if (elsewhere) return note(...quoted, " is in ", isolated(elsewhere.name), ", not in ", isolated(language.name), ".");
   const cut = space.languages.some((language) => language.total > language.words.length);
   const where = cut ? `among the ${formatted(space.words.length)} frequent words on this page` : "in the model";
-  return note("“", element("bdi", {}, text), `” is not ${where}.`);
+  return note(...quoted, ` is not ${where}.`);
 }
 
 /** Returns a function that shows a word's neighbours, or with no word the welcome. */
@@ -51,7 +55,7 @@ function neighboursTool(space, map, pick) {
     return (long.length ? long : words).slice(0, Math.ceil(6 / space.languages.length));
   });
   for (const word of examples) {
-    const attributes = { class: "tinted clipped", "--hue": hue(word.language), onclick: () => pick(word) };
+    const attributes = { class: "tinted clipped", "--hue": hue(word.language), onclick: onFirstClick(() => pick(word)) };
     byId("examples").append(element("button", attributes, isolated(word.text)));
   }
 
@@ -74,30 +78,35 @@ function neighboursTool(space, map, pick) {
       related.length ? columns : note("It has no neighbours: its vector is all zeros, or it is the only word."),
       note(
         space.languages.length > 1 ? across : "",
-        "Bars show the cosine of the full vectors, not distance on the map.",
+        "Scores and their bars come from the full vectors, not from distance on the map.",
       ),
     );
     map.show([word], related);
   };
 }
 
-/** Returns a function that works out the typed analogy. */
-function analogyTool(space, map, pick) {
+/** Returns a function that works out the typed analogy. `onComplete` hears when a field has been given a word. */
+function analogyTool(space, map, pick, onComplete) {
   const inputs = ["a", "b", "c"].map((name) => byId(`analogy-${name}`));
-  const chosen = languageChoice(byId("analogy-lang"), space.languages, 0);
+  const choice = new LanguageChoice(byId("analogy-lang"), space.languages, 0);
+  let language;
 
-  function solve() {
-    const typed = inputs.map((input) => input.value);
-    const given = typed.map((text) => space.find(chosen(), text));
+  /** A word in the field `unfinished` is still being typed, so it is not yet called missing. */
+  function solve(unfinished) {
+    const wordsIn = (language) => inputs.map(({ value }) => space.find(language, value));
+    language = choice.settle(wordsIn);
+    const given = wordsIn(language);
     if (!given.every(Boolean)) {
-      const unknown = typed.filter((text, place) => text.trim() && !given[place]);
-      byId("analogy-result").replaceChildren(...unknown.map((text) => missing(space, text)));
+      const unknown = inputs.filter((input, place) => input.value.trim() && !given[place] && input !== unfinished);
+      const notes = unknown.map(({ value }) => missing(space, value, language));
+      const hint = note("Type three words, such as man, king and woman, to find the fourth.");
+      byId("analogy-result").replaceChildren(...(notes.length ? notes : [hint]));
       return map.show();
     }
     const [columns, answers] = rankedColumns(
       space,
       map,
-      chosen(),
+      language,
       (to) => space.analogy(given, to),
       () => "cosine",
       pick,
@@ -106,13 +115,19 @@ function analogyTool(space, map, pick) {
     map.show([...given, ...answers.slice(0, 1)], answers.slice(1));
   }
 
+  const languages = () => (choice.picked ? [choice.picked] : space.languages);
   inputs.forEach((input, place) => {
-    const next = () => (inputs[place + 1]?.focus(), solve());
-    addCompletion(input, (text) => space.complete(text, [chosen()]), next);
-    // Not on "change": that comes with the mouse button's press, and would replace an answer as it is clicked.
-    input.addEventListener("input", () => inputs.every(({ value }) => space.find(chosen(), value)) && solve());
-    input.addEventListener("blur", () => space.find(chosen(), input.value) || solve());
+    addCompletion(input, space, languages, (word) => {
+      if (word) inputs[place + 1]?.focus();
+      solve();
+      onComplete();
+    });
+    input.addEventListener("input", () => solve(input));
+    // A known word needs nothing more, and solving again would replace an answer as it is clicked.
+    input.addEventListener("blur", () => {
+      if (!byId("analogy").hidden && !space.find(language, input.value)) solve();
+    });
   });
-  byId("analogy-lang").addEventListener("change", solve);
+  byId("analogy-lang").addEventListener("change", () => solve());
   return solve;
 }

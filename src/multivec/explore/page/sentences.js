@@ -6,18 +6,25 @@ const LONGEST_SENTENCE = 80;
 /** Returns a function that compares the typed sentences. */
 function sentencesTool(space, map) {
   const sides = ["first", "second"].map((name, place) => ({
+    name,
     input: byId(name),
-    chosen: languageChoice(byId(`${name}-lang`), space.languages, place),
+    choice: new LanguageChoice(byId(`${name}-lang`), space.languages, place),
   }));
 
-  function read({ input, chosen }) {
+  function tokensIn(language, sentence) {
     return space.tokenizer
-      .read(chosen(), input.value)
+      .read(language, sentence)
       .slice(0, LONGEST_SENTENCE + 1)
       .map((text) => {
-        const word = chosen().byText.get(text);
+        const word = language.byText.get(text);
         return { text, word, vector: word && space.vector(word) };
       });
+  }
+
+  function read({ name, input: { value: text }, choice }) {
+    const wordsIn = (language) => tokensIn(language, text).map(({ word }) => word);
+    const language = choice.settle(wordsIn);
+    return { name, text, language, likeliest: choice.likeliest(wordsIn), tokens: tokensIn(language, text) };
   }
 
   function heading({ text, word }, scope) {
@@ -43,18 +50,22 @@ function sentencesTool(space, map) {
 
   function compare() {
     const sentences = sides.map(read);
-    const [rows, columns] = sentences.map((tokens) => tokens.slice(0, LONGEST_SENTENCE));
+    const [rows, columns] = sentences.map(({ tokens }) => tokens.slice(0, LONGEST_SENTENCE));
     const notes = [];
     if (rows.length && columns.length) {
       const head = element("tr", {}, element("td", {}), ...columns.map((token) => heading(token, "col")));
       const body = rows.map((token) => line(token, columns));
       byId("heat").replaceChildren(element("table", {}, element("thead", {}, head), element("tbody", {}, ...body)));
       notes.push("Each cell is the cosine of two words; the best of each row is framed.");
-      if ([...rows, ...columns].some(({ word }) => !word)) notes.push("Words in grey are not on this page.");
-      if (sides.some(({ input, chosen }) => chosen().rules !== "words" && space.tokenizer.unspaced.test(input.value))) {
+      if ([...rows, ...columns].some(({ word }) => !word)) notes.push("Words in grey were not found.");
+      for (const { name, language, likeliest, tokens } of sentences) {
+        if (likeliest === language || tokens.every(({ word }) => word)) continue;
+        notes.push(`The ${name} sentence looks like ${likeliest.name}, but is read as ${language.name}.`);
+      }
+      if (sentences.some(({ text, language }) => language.rules !== "words" && space.tokenizer.unspaced.test(text))) {
         notes.push("Text without spaces is split by this browser's dictionary, which may differ from the model's.");
       }
-      if (sentences.some((tokens) => tokens.length > LONGEST_SENTENCE)) {
+      if (sentences.some(({ tokens }) => tokens.length > LONGEST_SENTENCE)) {
         notes.push(`Only the first ${LONGEST_SENTENCE} words are shown.`);
       }
     } else {

@@ -54,19 +54,24 @@ class Space {
     return language.byText.get(text) ?? this.tokenizer.withinSigns(language, text.trim())[1];
   }
 
+  /** The words that the text is: as typed first, then in another case or with other accents. */
+  named(text, languages = this.languages) {
+    const exact = languages.flatMap((language) => this.find(language, text) ?? []).sort((a, b) => a.row - b.row);
+    return [...new Set([...exact, ...this.#matching(text, languages, (folded, wanted) => folded === wanted)])];
+  }
+
   /** The word itself, then words that begin with the text, then words that hold it. */
   complete(text, languages = this.languages, count = 8) {
+    const beginning = this.#matching(text, languages, (folded, wanted) => folded.startsWith(wanted));
+    const holding = this.#matching(text, languages, (folded, wanted) => folded.includes(wanted));
+    return [...new Set([...this.named(text, languages), ...beginning, ...holding])].slice(0, count);
+  }
+
+  #matching(text, languages, matches) {
     const wanted = fold(text.trim());
     if (!wanted) return [];
-    const exact = languages.flatMap((language) => this.find(language, text) ?? []).sort((a, b) => a.row - b.row);
-    const [equal, beginning, holding] = [[], [], []];
     this.folded ??= this.words.map((word) => fold(word.text));
-    this.folded.forEach((folded, place) => {
-      const at = folded.indexOf(wanted);
-      if (at < 0 || !languages.includes(this.words[place].language)) return;
-      (folded === wanted ? equal : at === 0 ? beginning : holding).push(this.words[place]);
-    });
-    return [...new Set([...exact, ...equal, ...beginning, ...holding])].slice(0, count);
+    return this.words.filter((word, place) => matches(this.folded[place], wanted) && languages.includes(word.language));
   }
 
   /** By cosine within a language, and by CSLS across two, which marks down words that are close to everything. */
@@ -95,7 +100,7 @@ class Space {
       const cosine = square && product / Math.sqrt(square);
       const score = scoreOf(cosine, word.row);
       if ((best.length === count && score <= best[count - 1].score) || leftOut.includes(word)) continue;
-      best.push({ word, score, cosine });
+      best.push({ word, score });
       best.sort((a, b) => b.score - a.score).splice(count);
     }
     return best;

@@ -80,10 +80,14 @@ class Tokenizer {
   }
 }
 
+/** Letters that Unicode does not take apart into a plain letter and an accent. */
+const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", þ: "th", ð: "d", đ: "d", ħ: "h", ı: "i", ł: "l", ø: "o", ς: "σ" };
+
 /** Without case or accents, so that a search finds words that the keyboard at hand cannot type. */
 function fold(text) {
   return text
     .toLowerCase()
     .normalize("NFD")
-    .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, "");
+    .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]/g, "")
+    .replace(/[^a-z]/g, (letter) => PLAIN_LETTERS[letter] ?? letter);
 }
