@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from multivec.bitext.mine import Match
+    from multivec.explore import InlinePage
     from multivec.inputs.sources import Parallel, Text
     from multivec.search.differences import Difference
     from multivec.search.index import Index
@@ -372,7 +373,7 @@ class Model:
         else:
             formats.export_documents(self.space, path, format, force=force)
 
-    def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> object:
+    def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> InlinePage | None:
         """Write a web page, one file that works offline, on which to browse that many frequent words.
 
         With no path, return the page for a notebook to show.
