@@ -15,7 +15,7 @@ from multivec.inputs.sources import Opened, Parallel, Text, as_text
 from multivec.space import Space
 from multivec.system.files import display_name
 from multivec.text.languages import PLACEHOLDERS, UNNAMED, checked_pair, checked_tag, language_named, match_language
-from multivec.text.tokenizers import Block, tokenize
+from multivec.text.tokenizers import Block, has_letter, tokenize
 from multivec.vectors.lookup import known_pairs
 
 if TYPE_CHECKING:
@@ -232,7 +232,7 @@ def better_language(space: Space, block: Block, lang: str) -> str:
         tokens = tokenize(block[:_CHARACTERS], space.tokenizer)
     else:
         tokens = list(islice((token for line in block for token in line), _WORDS))
-    words = [token for token in tokens if any(map(str.isalpha, token))]
+    words = [token for token in tokens if has_letter(token)]
     known = {
         name: sum(map(language.vocabulary.typical.__contains__, words)) for name, language in space.languages.items()
     }

@@ -7,6 +7,7 @@ import numpy as np
 
 from multivec.alignment.keys import LONGEST_STEM, spell
 from multivec.text.lines import Lines
+from multivec.text.tokenizers import has_letter, has_letter_or_digit
 from multivec.vectors.subwords import is_code
 
 
@@ -29,7 +30,7 @@ class Wording:
 
     @cached_property
     def lettered(self) -> np.ndarray:
-        return np.array([any(map(str.isalpha, word)) for word in self.words], bool)
+        return np.array([has_letter(word) for word in self.words], bool)
 
     @cached_property
     def codes(self) -> np.ndarray:
@@ -38,7 +39,7 @@ class Wording:
     @cached_property
     def meaningful(self) -> np.ndarray:
         """All but punctuation and symbols."""
-        return np.array([any(map(str.isalnum, word)) for word in self.words], bool)
+        return np.array([has_letter_or_digit(word) for word in self.words], bool)
 
 
 @dataclass(frozen=True, eq=False)

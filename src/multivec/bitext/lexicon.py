@@ -13,6 +13,7 @@ from multivec.errors import UnknownWordError, warn
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.lines import slices
+from multivec.text.tokenizers import has_letter
 from multivec.vectors.csls import SHORTLIST, by_csls
 
 _BLOCK_RESULTS = 1 << 17
@@ -38,9 +39,7 @@ def lexicon(
     check_limit(limit)
     if words is None:
         vocabulary = space.languages[lang].vocabulary
-        lettered = (
-            word for word in vocabulary.frequent_words(None) if vocabulary.integers or any(map(str.isalpha, word))
-        )
+        lettered = (word for word in vocabulary.frequent_words(None) if vocabulary.integers or has_letter(word))
         sources = list(islice(lettered, limit))
     else:
         sources = _known(space, lang, ([words] if isinstance(words, str) else list(words))[:limit])

@@ -88,6 +88,14 @@ def locate(text: str, rules: Rules = DEFAULT_TOKENIZER) -> list[Token]:
     return tokens
 
 
+def has_letter(token: str) -> bool:
+    return token.isalpha() or any(map(str.isalpha, token))  # the first test is only faster
+
+
+def has_letter_or_digit(token: str) -> bool:
+    return token.isalnum() or any(map(str.isalnum, token))
+
+
 def is_punctuation(token: str) -> bool:
     """Signs such as + and $ count as punctuation too, but emoji do not."""
     return not token.isalnum() and all(unicodedata.category(char).startswith(_SIGNS) for char in token)
