@@ -5,7 +5,7 @@ import pytest
 from sklearn.svm import LinearSVC
 
 from multivec.classify import fitting
-from multivec.classify.examples import Examples, Tokens, as_matrix
+from multivec.classify.examples import Examples, Tokens
 from multivec.classify.features import FeatureIndex
 from multivec.classify.fitting import Labels, Problem, Recipe, Split
 from multivec.text.lines import Lines
@@ -23,9 +23,9 @@ def test_features_are_the_distinct_words_sequences_and_n_grams():
         return found | {"猫"} & {*text}
 
     index, scanned = FeatureIndex(1000), scan("".join(f"{text}\n" for text in texts), "unicode")
-    found = as_matrix(index.of_texts(*scanned)[0], index.size).toarray()
+    found = index.of_texts(*scanned)[0].matrix(index.size).toarray()
     assert (found @ found.T).tolist() == [[len(reference(a) & reference(b)) for b in texts] for a in texts]
-    assert (as_matrix(FeatureIndex.of(index.keys()).of_texts(*scanned)[0], index.size).toarray() == found).all()
+    assert (FeatureIndex.of(index.keys()).of_texts(*scanned)[0].matrix(index.size).toarray() == found).all()
 
 
 @pytest.mark.parametrize("count", [3, 20, 40, 64, 70])
@@ -38,7 +38,7 @@ def test_it_solves_what_liblinear_solves(cipher, monkeypatch, count, by_labels):
     examples, labels = Examples.of(tokens), Labels(Lines(classes, np.arange(211)), count)
     recipe = Recipe(triples=0.7, by_labels=by_labels)
     rows = (
-        as_matrix(examples.texts, len(examples.keys)).toarray()
+        examples.texts.matrix(len(examples.keys)).toarray()
         * Problem(Split(examples, labels, 210), recipe).squares ** 0.5
     )
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from multivec.classify.calibration import probabilities
-from multivec.classify.examples import Tokens, as_matrix
+from multivec.classify.examples import Tokens
 from multivec.classify.features import MOST_FEATURES, FeatureIndex, Kind
 from multivec.classify.linear import Linear
 from multivec.classify.trained import Trained
@@ -78,6 +78,6 @@ def _read(trained: Trained, tokens: Tokens, lang: str) -> tuple[np.ndarray, spar
             break
     return (
         index.keys(),
-        as_matrix(Lines.joined(texts), index.size),
+        Lines.joined(texts).matrix(index.size),
         np.vstack([np.empty((0, len(trained.labels))), *logits]),
     )

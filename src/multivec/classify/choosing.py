@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from multivec.classify.calibration import Calibration, calibration_error
-from multivec.classify.examples import Examples, as_matrix
+from multivec.classify.examples import Examples
 from multivec.classify.fitting import Labels, Recipe, Split, held_out_scores
 from multivec.system import progress
 from multivec.vectors.stored import Name
@@ -58,7 +58,7 @@ class HeldOut:
         folds = _FOLDS if work * 3 < _WORK and count < 2 * most else 1
         self._splits = [Split(examples, labels, sample, range(*ends)) for ends in pairwise(edges)][:folds]
         self._is_sample, self.several = sample < count, bool((labels.of_texts.lengths > 1).any())
-        self.right = as_matrix(labels.of_texts.take(np.arange(self._splits[-1].held.stop)), labels.size).toarray() > 0
+        self.right = labels.of_texts.take(np.arange(self._splits[-1].held.stop)).matrix(labels.size).toarray() > 0
 
     def choose(self, examples: Examples, steps: Sequence[Sequence[dict[str, Any]]] = STEPS) -> Trial:
         """The best recipe, and its scores after learning from all other texts. `examples` are of the same texts."""

@@ -90,15 +90,11 @@ class Examples:
 
     def matrices(self, rows: range) -> Iterator[sparse.csr_array]:
         """Some texts, one part after the other."""
-        return (as_matrix(part, len(self.keys)) for part in _parts(self.texts, rows.start, rows.stop))
+        return (part.matrix(len(self.keys)) for part in _parts(self.texts, rows.start, rows.stop))
 
 
 def with_constant(dense: np.ndarray) -> np.ndarray:
     return np.hstack([dense, np.full((len(dense), 1), 0.3)], dtype=np.float32)
-
-
-def as_matrix(lines: Lines, columns: int) -> sparse.csr_array:
-    return sparse.csr_array((np.ones(len(lines.tokens), np.float32), *lines), (lines.line_count, columns))
 
 
 def _parts(lines: Lines, first: int, last: int) -> Iterator[Lines]:

@@ -63,11 +63,10 @@ class FeatureIndex:
     def of_words(self, words: Sequence[str]) -> tuple[Lines, np.ndarray]:
         """For each word, its own feature and those of its n-grams; and whether it has that, or many of these."""
         owners, hashes = hash_ngrams(words if Kind.CHARACTERS in self._kinds else [], _SHORTEST, _LONGEST, han=True)
-        starts = owners.searchsorted(np.arange(len(words) + 1))
-        numbers = np.insert(self.numbers(_keys(Kind.CHARACTERS, hashes)), starts[:-1], self.numbers(word_keys(words)))
-        every = Lines(numbers, starts + np.arange(len(starts)))
-        known = every.where(numbers >= 0)
-        return known, (numbers[every.starts[:-1]] >= 0) | (known.lengths >= _FAMILIAR * every.lengths)
+        ngrams, own = self.numbers(_keys(Kind.CHARACTERS, hashes)), self.numbers(word_keys(words))
+        every = Lines.led_by(own, ngrams, owners)
+        known = every.where(every.tokens >= 0)
+        return known, (own >= 0) | (known.lengths >= _FAMILIAR * every.lengths)
 
     def of_places(self, words: Sequence[str], lines: Lines) -> np.ndarray:
         """For each token, the pair and the triple that end in it, or -1. A line's start counts as a word."""

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from multivec.classify import kernels
 from multivec.classify.descent import MOST_LINES, descend
-from multivec.classify.examples import Examples, as_matrix
+from multivec.classify.examples import Examples
 from multivec.classify.features import Kind, kinds_of
 from multivec.classify.linear import Linear
 from multivec.system.threads import in_order
@@ -66,7 +66,7 @@ class Split:
             done = rows.start
             for texts in self.examples.matrices(rows):
                 taught = self.labels.of_texts.take(np.arange(done, done := done + texts.shape[0]))
-                counts += as_matrix(taught, self.labels.size).T.tocsr() @ texts
+                counts += taught.matrix(self.labels.size).T.tocsr() @ texts
         found, totals = counts.tocoo(), counts.sum(axis=0)
         shares = ((counts.sum(axis=1) + 1) / (totals.sum() + self.labels.size))[found.row]
         odds = (found.data / shares + _SMOOTHING) / ((totals[found.col] - found.data) / (1 - shares) + _SMOOTHING)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from multivec.embedding.reading import read_words
 from multivec.errors import InputError
@@ -12,6 +11,7 @@ from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.lines import Lines
+from multivec.text.tokenizers import has_letter
 from multivec.vectors.storage import unit
 
 _MOST_WORDS, _STRETCH, _SPLITS = 20_000, 16, 8  # the most frequent; tokens that keep each other company
@@ -50,9 +50,7 @@ def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list
         means.append(_mean(sums[0]))
         noises.append(np.square(half - other).sum(axis=2) / 4)  # the whole's error is half the distance of its halves
         counts.append(seen)
-    shared = np.flatnonzero(
-        (np.minimum(*counts) >= min_count) & [any(map(str.isalpha, vocabulary.words[r])) for r in rows]
-    )
+    shared = np.flatnonzero((np.minimum(*counts) >= min_count) & [has_letter(vocabulary.words[r]) for r in rows])
     if not len(shared):
         raise InputError(f"no word of the model occurs {min_count} times in both texts; lower min_count")
     shifts = (means[0] - means[1])[shared]
@@ -74,11 +72,7 @@ def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list
 def _company(lines: Lines, vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """For each word, the sum of the other words in its stretches of text: in all lines, then in random halves."""
     begins = np.flatnonzero(lines.positions % _STRETCH == 0)
-    shape = len(begins), len(vectors)
-    stretches = sparse.csr_array(
-        (np.ones(len(lines.tokens), np.float32), lines.tokens, np.append(begins, len(lines.tokens))), shape, copy=True
-    )
-    stretches.sum_duplicates()
+    stretches = Lines(lines.tokens, np.append(begins, len(lines.tokens))).count_matrix(len(vectors))
     totals, halves = stretches @ vectors, random.integers(2, size=(_SPLITS, lines.line_count))[:, lines.owners[begins]]
     by_word, own = stretches.T.tocsr(), stretches.power(2).T.tocsr()
     chosen = np.vstack([np.ones(len(begins)), halves], dtype=np.float32)

@@ -36,10 +36,7 @@ class Postings:
         numbers: dict[str, int] = {}
         texts, counts, lengths = [], [np.empty(0, np.uint8)], [np.empty(0, np.int32)]
         for words, lines in blocks:
-            own = sparse.csr_array(
-                (np.ones(len(lines.tokens), np.int32), *lines), (lines.line_count, len(words)), copy=True
-            )
-            own.sum_duplicates()
+            own = lines.count_matrix(len(words), np.int32)
             renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
             texts.append(Lines(renumbered[own.indices], own.indptr))
             counts.append(own.data.clip(max=255).astype(np.uint8))

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class _Fields(NamedTuple):
@@ -18,6 +21,12 @@ class Lines(_Fields):
     @classmethod
     def of_lengths(cls, tokens: np.ndarray, lengths: np.ndarray | list[int]) -> "Lines":
         return cls(tokens, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
+
+    @classmethod
+    def led_by(cls, firsts: np.ndarray | list[int], others: np.ndarray, owners: np.ndarray) -> "Lines":
+        """A line for each of `firsts`: that token, then those of `others` that it owns. `owners` ascend."""
+        starts = owners.searchsorted(np.arange(len(firsts) + 1))
+        return cls(np.insert(others, starts[:-1], firsts), starts + np.arange(len(starts)))
 
     @classmethod
     def joined(cls, several: Iterable["Lines"]) -> "Lines":
@@ -66,6 +75,18 @@ class Lines(_Fields):
     def sums(self, values: np.ndarray) -> np.ndarray:
         """The total for each line of a value for each token."""
         return np.bincount(self.owners, values, self.line_count).astype(np.float64)
+
+    def matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
+        """A row for each line, with a 1 for each of its tokens. It may share the lines' arrays."""
+        from scipy import sparse  # slow to import, and loading a model does not need it
+
+        return sparse.csr_array((np.ones(len(self.tokens), dtype), *self), (self.line_count, columns))
+
+    def count_matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
+        """With one entry for a token that a line repeats."""
+        counts = Lines(self.tokens.copy(), self.starts.copy()).matrix(columns, dtype)  # summing sorts them in place
+        counts.sum_duplicates()
+        return counts
 
     def for_kernels(self) -> "Lines":
         return Lines(read_only(self.tokens, np.int32), read_only(self.starts, np.int64))

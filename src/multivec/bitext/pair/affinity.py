@@ -117,7 +117,7 @@ def _triples(word: str) -> list[str]:
 
 def _having(triples: list[list[int]], count: int) -> sparse.csr_array:
     lines = Lines.of_lengths(np.array([n for own in triples for n in own], np.int32), list(map(len, triples)))
-    return sparse.csr_array((np.ones(len(lines.tokens), np.float32), *lines), (len(triples), count))
+    return lines.matrix(count)
 
 
 def _without_below(matrix: sparse.csr_array, least: float) -> sparse.csr_array:

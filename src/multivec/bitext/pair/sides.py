@@ -75,8 +75,7 @@ class Part:
         """Its distinct words, and which sentences have each."""
         own = self.lines.cut(self.lines.starts[:-1], self.lines.starts[1:])
         words, lines = own.compacted()
-        found = sparse.csr_array((np.ones(len(lines.tokens)), (lines.owners, lines.tokens)), (self.count, len(words)))
-        return words, found.sign()
+        return words, lines.count_matrix(len(words), np.float64).sign()
 
 
 def _log_lengths(lengths: np.ndarray) -> np.ndarray:
