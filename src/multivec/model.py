@@ -22,7 +22,7 @@ from multivec.errors import InputError
 from multivec.search import words as queries
 from multivec.search.documents import near_documents, near_texts, near_vectors
 from multivec.search.foreign_names import GENSIM
-from multivec.search.words import Among, Filter, Ranking, ScoredWords
+from multivec.search.words import Among, Filter, Ranking, Scored
 from multivec.settings import Settings
 from multivec.space import Space
 from multivec.text.lines import read_only
@@ -108,7 +108,7 @@ class Model:
     @overload
     def nearest(
         self, word: Name, lang: str | None = ..., to: str | None = ..., k: int = ..., **among: Unpack[Among]
-    ) -> ScoredWords: ...
+    ) -> Scored: ...
     @overload
     def nearest(
         self, word: Iterable, lang: str | None = ..., to: str | None = ..., k: int = ..., **among: Unpack[Among]
@@ -148,7 +148,7 @@ class Model:
         *,
         among: Filter | None = None,
         limit: int | None = None,
-    ) -> ScoredWords:
+    ) -> Scored:
         """a is to b as c is to what? The best answers, with their cosines."""
         return self.nearest_to((b, c), (a,), lang, to, k, among=among, limit=limit)
 
@@ -162,7 +162,7 @@ class Model:
         *,
         among: Filter | None = None,
         limit: int | None = None,
-    ) -> ScoredWords:
+    ) -> Scored:
         """The words nearest to the positive ones and farthest from the negative ones, with their cosines."""
         sides = self._listed(positive, lang), self._listed(negative, lang)
         return queries.nearest_to(self.space, *sides, *choose_languages(self.space, lang, to), k, among, limit)

@@ -9,7 +9,6 @@ import numpy as np
 from multivec.classify.calibration import probabilities
 from multivec.classify.classifier import Classifier
 from multivec.formats import native
-from multivec.formats.arrays import reporting_damage
 from multivec.formats.fasttext import LINE_END, Loss, Supervised
 from multivec.inputs.blocks import raw_lines
 from multivec.system.files import PathLike
@@ -17,7 +16,7 @@ from multivec.text.lines import Lines, slices
 from multivec.text.tokenizers import Block
 from multivec.vectors.pooling import pool
 from multivec.vectors.storage import Storage
-from multivec.vectors.stored import Stored, pack_names, under
+from multivec.vectors.stored import pack_names, under
 from multivec.vectors.subwords import hash_ngrams, hash_word
 from multivec.vectors.tree import huffman, paths
 
@@ -81,8 +80,7 @@ class FastText(Classifier):
 
     @classmethod
     def restore(cls, packed: native.Packed) -> "FastText":
-        with reporting_damage(packed.name):
-            stored = Stored(packed.arrays)
+        with packed.restoring() as stored:
             words, labels = ([key.encode("latin-1") for key in stored.names(name)] for name in ("words", "labels"))
             outputs = stored.take("outputs", np.float32, len(labels), None)
             found = Supervised(
@@ -94,7 +92,6 @@ class FastText(Classifier):
                 outputs=outputs,
                 **packed.about["fasttext"],
             )
-            native.check_all_taken(packed.arrays, packed.name)
             return cls(found)
 
     def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
@@ -126,9 +123,8 @@ class FastText(Classifier):
             spelt if stored.buckets and stored.longest else [], stored.shortest, stored.longest
         )
         rows = np.where(np.array(list(map(bool, spelt)), bool)[owners], self._bucket_rows(hashes), -1)
-        starts = owners.searchsorted(np.arange(len(words) + 1))
-        rows = np.insert(rows, starts[:-1], [self._rows.get(word, -1) for word in words])
-        return Lines(rows, starts + np.arange(len(starts))).where(rows >= 0)
+        every = Lines.led_by([self._rows.get(word, -1) for word in words], rows, owners)
+        return every.where(every.tokens >= 0)
 
     def _sequences(self, words: list[bytes], lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each length of word n-grams, their lines and rows."""

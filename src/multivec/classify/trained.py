@@ -13,7 +13,6 @@ from multivec.classify.classifier import Classifier
 from multivec.classify.examples import with_constant
 from multivec.classify.linear import Linear
 from multivec.formats import native
-from multivec.formats.arrays import reporting_damage
 from multivec.inputs.datasets import MARKED
 from multivec.system.files import PathLike
 from multivec.text.scan import Scanned, scan
@@ -90,10 +89,8 @@ class Trained(Classifier):
 
     @classmethod
     def restore(cls, packed: native.Packed) -> "Trained":
-        with reporting_damage(packed.name):
-            restored = cls._restore(Stored(packed.arrays), packed.about)
-            native.check_all_taken(packed.arrays, packed.name)
-            return restored
+        with packed.restoring() as stored:
+            return cls._restore(stored, packed.about)
 
     @classmethod
     def _restore(cls, stored: Stored, about: Any) -> "Trained":

@@ -2,6 +2,8 @@
 
 import dataclasses
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
@@ -30,6 +32,13 @@ class Packed(NamedTuple):
     name: str
     arrays: dict[str, np.ndarray]
     about: Any
+
+    @contextmanager
+    def restoring(self) -> Iterator[Stored]:
+        """Its arrays, which must all be taken."""
+        with reporting_damage(self.name):
+            yield Stored(self.arrays)
+            _check_all_taken(self.arrays, self.name)
 
 
 def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) -> None:
@@ -86,11 +95,11 @@ def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | P
             raise newer(name, f"the tokenizer {metadata['tokenizer']}")
         left, metadata = migrated(arrays, metadata)
         space = restore(Stored(left), metadata)
-        check_all_taken(left, name)
+        _check_all_taken(left, name)
         return space
 
 
-def check_all_taken(left: dict[str, np.ndarray], name: str) -> None:
+def _check_all_taken(left: dict[str, np.ndarray], name: str) -> None:
     if left:
         raise newer(name, f"the part {min(left)}")
 

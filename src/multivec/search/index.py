@@ -14,12 +14,11 @@ from multivec.embedding.methods import default_method
 from multivec.embedding.texts import embedder
 from multivec.errors import InputError
 from multivec.formats import native
-from multivec.formats.arrays import reporting_damage
 from multivec.inputs.sources import Text, as_text
 from multivec.search.duplicates import near_duplicates
 from multivec.search.postings import Postings
 from multivec.search.related import RelatedWords
-from multivec.search.words import named
+from multivec.search.words import Scored, named
 from multivec.space import Space
 from multivec.system import progress
 from multivec.system.files import PathLike
@@ -27,16 +26,14 @@ from multivec.system.threads import in_order
 from multivec.text.lines import Lines
 from multivec.text.patterns import HAN
 from multivec.text.scan import Scanned, expanded, scan
-from multivec.text.tokenizers import Block, Rules, rules_for
+from multivec.text.tokenizers import Block, Rules, has_letter_or_digit, rules_for
 from multivec.vectors.storage import Storage, unit
-from multivec.vectors.stored import Name, Stored, pack_names, under
+from multivec.vectors.stored import Name, pack_names, under
 from multivec.vectors.top_k import best_of
 
 _COSINE, _COSINE_ACROSS = 0.5, 1.0  # its weight, beside the share of the query that is matched; from another language
 _COMPARED = 20_000  # of more texts, only so many get a cosine: those that match best, if any do
 _HAN = re.compile(f"[{HAN}]")
-
-Found = list[tuple[Any, float]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,9 +79,9 @@ class Index:
         return RelatedWords(self.space, self.lang, self.postings)
 
     @overload
-    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> Found: ...  # type: ignore[overload-overlap]
+    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> Scored: ...  # type: ignore[overload-overlap]
     @overload
-    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[Found]: ...
+    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[Scored]: ...
     def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
         """For each query, up to k (id, score), best first; for one string, just its list. `lang` is the queries'."""
         check_count("k", k)
@@ -102,7 +99,7 @@ class Index:
                 )
         return found
 
-    def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> Found:
+    def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> Scored:
         rows = np.flatnonzero(matches > matches.max() / 4) if len(matches) > _COMPARED else np.empty(0, int)
         if len(rows) >= k:
             rows = rows[best_of(matches[rows], max(_COMPARED // 4, k))]
@@ -132,16 +129,14 @@ class Index:
 
     @classmethod
     def restore(cls, packed: native.Packed) -> "Index":
-        with reporting_damage(packed.name):
-            stored, about = Stored(packed.arrays), packed.about
+        with packed.restoring() as stored:
+            about = packed.about
             space, postings = native.restore(stored.under("model/"), about["model"]), Postings.restore(stored)
             count, first = len(postings.lengths), about["first_id"]
             ids = stored.names("ids") if first is None else range(first, first + count)
             if len(ids) != count or about["lang"] not in space.languages:
                 raise ValueError("its ids or its language do not fit it")
-            index = cls(space, about["lang"], ids, postings, Storage.restore(stored, "vectors", count, space.dim))
-            native.check_all_taken(packed.arrays, packed.name)
-            return index
+            return cls(space, about["lang"], ids, postings, Storage.restore(stored, "vectors", count, space.dim))
 
 
 class _Reader:
@@ -152,7 +147,7 @@ class _Reader:
     def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
         """Its words, without punctuation, and its unit vectors."""
         words, lines = _with_characters(scan(block, self._rules))
-        is_word = np.array([word.isalnum() or any(map(str.isalnum, word)) for word in words], bool)
+        is_word = np.array([has_letter_or_digit(word) for word in words], bool)
         return Scanned(words, lines.where(is_word[lines.tokens])), unit(self._embed(block))
 
 

@@ -16,7 +16,7 @@ from multivec.vectors.storage import Rows, row_cosines, unit
 from multivec.vectors.top_k import by_cosine
 from multivec.vectors.weights import WeightKind
 
-ScoredWords = list[tuple[Any, float]]
+Scored = list[tuple[Any, float]]  # words or ids, best first
 Filter = Callable[[Any], object] | Iterable[str | int]
 Ranking = Literal["csls", "cosine"]
 
@@ -46,7 +46,7 @@ def nearest(
     among: Filter | None = None,
     limit: int | None = None,
     rank: Ranking | None = None,
-) -> list[ScoredWords]:
+) -> list[Scored]:
     """The neighbours of words, or of the rows of a matrix. A word is not its own neighbour."""
     check_count("k", k)
     if rank not in (None, "csls", "cosine"):
@@ -74,7 +74,7 @@ def nearest_to(
     k: int,
     among: Filter | None,
     limit: int | None,
-) -> ScoredWords:
+) -> Scored:
     """The words nearest to the sum of some, less the sum of others, each of length 1; other than those."""
     check_count("k", k)
     if not (words := [*negative, *positive]):
