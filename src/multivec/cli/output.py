@@ -14,7 +14,7 @@ from multivec.formats.table import tab_separated, write_table
 from multivec.system import progress
 from multivec.system.files import extension
 from multivec.system.outputs import FORMATS, check_output
-from multivec.system.writing import atomic_write
+from multivec.system.writing import save_lines
 
 
 @Parameter(name="*")
@@ -70,9 +70,7 @@ def write_lines(lines: Iterable[str], output: str | None = None) -> None:
     if output is None or output == "-":
         sys.stdout.writelines(line + "\n" for line in lines)
     else:
-        with atomic_write(output) as stream:
-            for line in lines:
-                stream.write(line.encode(errors="backslashreplace") + b"\n")
+        save_lines(output, lines)
 
 
 def _rounded(value: Any, decimals: int) -> Any:

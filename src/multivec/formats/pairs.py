@@ -16,7 +16,7 @@ from multivec.inputs.file_names import file_language
 from multivec.inputs.markup import XML_LANG
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import FORMATS, check_output
-from multivec.system.writing import atomic_write
+from multivec.system.writing import atomic_write, save_lines
 from multivec.text.languages import PLACEHOLDERS, match_language
 
 _FORMATS = ("tmx", "csv", "xlsx", "json", "jsonl")
@@ -56,9 +56,9 @@ def write_pairs(paths: Sequence[PathLike], format: str, links: Iterable[Any], la
     if format == "tmx":
         _write_tmx(paths[0], rows, language_tags(langs, "TMX"))
     elif format in ("json", "jsonl"):
-        _write_lines(paths, zip(json_lines((link._asdict() for link in links), format)))
+        save_lines(paths[0], json_lines((link._asdict() for link in links), format))
     elif format == "lines":
-        _write_lines(paths, rows)
+        _write_sides(paths, rows)
     else:
         header = [*(("source", "target") if {*langs} & PLACEHOLDERS else langs), "score", "id"]
         write_table(paths[0], header, chain([header] * (format == "tsv"), rows))
@@ -72,7 +72,7 @@ def rows_of(links: Iterable[Any]) -> Iterator[Row]:
     )
 
 
-def _write_lines(paths: Sequence[PathLike], rows: Iterable[Sequence[Any]]) -> None:
+def _write_sides(paths: Sequence[PathLike], rows: Iterable[Row]) -> None:
     with ExitStack() as stack:  # no file appears until all are written
         streams = [stack.enter_context(atomic_write(path)) for path in paths]
         for row in rows:

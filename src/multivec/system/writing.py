@@ -6,7 +6,7 @@ import shutil
 import socket
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -46,6 +46,11 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
 
             stream = stack.enter_context(xopen(stream, "wb", threads=0, format=compression))
         yield stream
+
+
+def save_lines(path: PathLike, lines: Iterable[str]) -> None:
+    with atomic_write(path) as stream:
+        stream.writelines(f"{line}\n".encode(errors="backslashreplace") for line in lines)
 
 
 @contextmanager
