@@ -1,3 +1,4 @@
+import json
 import random
 
 import openpyxl
@@ -124,7 +125,7 @@ def test_next_to_nothing(pairs):
 
 
 def test_files(glossary, tmp_path):
-    for kind in ("tbx", "xlsx", "tsv"):
+    for kind in ("tbx", "xlsx", "tsv", "json"):
         glossary.save(tmp_path / f"terms.{kind}")
     entries = etree.parse(tmp_path / "terms.tbx").findall("text/body/termEntry")
     assert [entry.xpath("langSet[@xml:lang='en']/tig/term/text()") for entry in entries] == [
@@ -136,5 +137,6 @@ def test_files(glossary, tmp_path):
     header, first, *_ = openpyxl.load_workbook(tmp_path / "terms.xlsx").active.values
     assert header[:4] == ("term", "translation", "count", "score") and first[:3] == glossary[0][:3]
     assert (tmp_path / "terms.tsv").read_text("utf-8").split("\t")[:3] == list(map(str, glossary[0][:3]))
+    assert json.loads((tmp_path / "terms.json").read_bytes()) == [entry._asdict() for entry in glossary]
     with pytest.raises(InputError, match="TBX must name its languages"):
         type(glossary)(glossary, ("src", "tgt")).save(tmp_path / "other.tbx")

@@ -8,12 +8,13 @@ from lxml import etree
 from lxml.builder import E
 
 from multivec.errors import InputError
+from multivec.formats.json_text import json_lines
 from multivec.formats.markup import language_tags, xml_text
 from multivec.formats.table import write_table
 from multivec.inputs.markup import XML_LANG
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import check_output
-from multivec.system.writing import atomic_write
+from multivec.system.writing import atomic_write, save_lines
 
 _DOCTYPE = '<!DOCTYPE martif SYSTEM "TBXBasiccoreStructV02.dtd">'
 
@@ -26,7 +27,10 @@ def write_glossary(
     path: PathLike, header: Sequence[str], rows: Iterable[Any], langs: Sequence[str], force: bool
 ) -> None:
     named = extension(path)
-    check_output(path, "tbx" if is_tbx(path) else named if named in ("csv", "xlsx") else "tsv", force=force)
+    check_output(path, "tbx" if is_tbx(path) else named if named in ("csv", "xlsx", "json") else "tsv", force=force)
+    if named == "json":
+        save_lines(path, json_lines((row._asdict() for row in rows), named))
+        return
     if not is_tbx(path):
         write_table(path, header, (row._replace(score=round(row.score, 4)) for row in rows))
         return

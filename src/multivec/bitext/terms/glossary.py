@@ -39,7 +39,7 @@ class Glossary(list[Term]):
         self.langs = tuple(langs)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """As TBX, xlsx, CSV or TSV, by the extension."""
+        """As TBX, xlsx, CSV, TSV or JSON, by the extension."""
         write_glossary(path, Term._fields, self, self.langs, force)
 
 
