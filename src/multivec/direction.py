@@ -102,6 +102,18 @@ def open_text(space: Space, texts: Any, lang: str | None) -> Opened:
     return replace(opened, langs=(chosen,))
 
 
+def open_any_text(space: Space, text: Text, lang: str | None, likely: str | None = None) -> Opened:
+    """As `open_text`, but if nothing names the language, the first words do. It is `likely` unless they deny that."""
+    if lang or len(space.languages) == 1 or match_language(text.lang, space.languages):
+        return open_text(space, text, lang)
+    head, opened = text.open(space.tokenizer).peek()
+    block = head[0] if head else ""
+    if likely:
+        return replace(opened, langs=(better_language(space, block, choose_language(space, likely)),))
+    known = _typical_words(space, block)[0]
+    return replace(opened, langs=(max(known, key=known.__getitem__),))
+
+
 def choose_for_text(space: Space, text: str, lang: str | None) -> str:
     """As `open_text` chooses for [text]."""
     chosen = choose_language(space, lang)
@@ -228,13 +240,17 @@ def _checked(
 
 def better_language(space: Space, block: Block, lang: str) -> str:
     """The language whose frequent words cover the block far better than those of `lang`, or else `lang`."""
+    known, words = _typical_words(space, block)
+    best = max(known, key=known.__getitem__)
+    return best if known[best] - known[lang] >= max(_LEAST_LEAD, _LEAD * words) else lang
+
+
+def _typical_words(space: Space, block: Block) -> tuple[dict[str, int], int]:
+    """How many of the block's first words are frequent in each language, and of how many."""
     if isinstance(block, str):
         tokens = tokenize(block[:_CHARACTERS], space.tokenizer)
     else:
         tokens = list(islice((token for line in block for token in line), _WORDS))
     words = [token for token in tokens if has_letter(token)]
-    known = {
-        name: sum(map(language.vocabulary.typical.__contains__, words)) for name, language in space.languages.items()
-    }
-    best = max(known, key=known.__getitem__)
-    return best if known[best] - known[lang] >= max(_LEAST_LEAD, _LEAD * len(words)) else lang
+    typical = {name: language.vocabulary.typical for name, language in space.languages.items()}
+    return {name: sum(map(own.__contains__, words)) for name, own in typical.items()}, len(words)

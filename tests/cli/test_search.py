@@ -18,6 +18,15 @@ def test_search(run, model):
     assert "search" in run("nearest a.index dog").err and "query" in run("search m a.csv").err
 
 
+def test_search_needs_no_languages(run, model):
+    Path("a.txt").write_text("The dog sleeps in the garden.\nI drink water with my sister.\n")
+    said = run("search m a.txt Wasser --lang de --to en").rows
+    assert said[0][0] == "2"
+    for flags in ("", "--lang de", "--to en"):
+        assert (found := run(f"search m a.txt Wasser {flags}")).rows == said and "seems" not in found.err
+    assert run("search m a.txt water --to en").rows == run("search m a.txt water --lang en").rows
+
+
 def test_compact(run, model):
     assert run("compact m -o small").status == 0
     assert run("nearest small dog --lang en --to de").rows[0][0] == "hund"

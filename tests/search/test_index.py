@@ -51,6 +51,16 @@ def test_a_text_is_found_from_a_part_in_either_language(model, rows, monkeypatch
     assert dict(index.search(queries[5], 3, lang)) == pytest.approx(dict(found[5]))
 
 
+@pytest.mark.parametrize("side", [0, 1])
+def test_languages_that_are_not_named_are_told_by_the_words(model, rows, side):
+    index, langs = model.index([row[side] for row in rows]), ("xx", "aa")
+    assert index.lang == langs[side]
+    queries = [" ".join(row[n % 2].split()[:3]) for n, row in enumerate(rows[:40])] + [""]
+    expected = [dict(index.search(query, 3, langs[n % 2])) for n, query in enumerate(queries)]
+    for given in (queries, [query.split() for query in queries]):
+        assert list(map(dict, index.search(given, 3))) == [pytest.approx(own, abs=1e-5) for own in expected]
+
+
 def test_a_code_is_found_as_it_is_and_nothing_for_nothing(model, rows):
     index = model.index([f"{row[0]} SKU-{n}" for n, row in enumerate(rows)], "xx")
     assert index.search("sku-17", lang="aa")[0][0] == 17 and index.search(["", "?"]) == [[], []]
@@ -71,6 +81,13 @@ def test_duplicates_are_those_of_all_pairs(model, rows, cipher, threshold):
         pair for group in model.index(texts, "xx").duplicates(threshold) for pair in itertools.combinations(group, 2)
     }
     assert found <= expected and len(expected - found) <= 1
+
+
+def test_small_steps_do_not_join_unlike_texts(model, cipher):
+    texts = [" ".join(cipher.first[start : start + 12]) for start in range(9)]
+    assert model.index(texts, "xx").duplicates(0.65) == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
+    assert model.index([*texts, "", texts[2], ""], "xx").duplicates(0.65)[0] == [0, 1, 2, 10]
+    assert model.index(texts[:1], "xx").duplicates() == []
 
 
 def test_a_word_in_other_company_stands_out(model, cipher):

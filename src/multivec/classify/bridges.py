@@ -45,19 +45,12 @@ class Bridge:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
-    def _find(self, texts: Scanned) -> np.ndarray:
+    def ranks(self, texts: Scanned) -> np.ndarray:
         return np.array([self._rows.get(word, -1) for word in texts.words], int)
-
-    def familiarity(self, texts: Scanned) -> np.ndarray:
-        """The log of how likely each text is in this language, by its words' ranks."""
-        ranks, is_word = self._find(texts), np.array([word.isalpha() for word in texts.words], bool)
-        return texts.lines.sums(
-            (-np.log(np.where(ranks < 0, 3 * _MOST_WORDS, ranks + 3)) * is_word)[texts.lines.tokens]
-        )
 
     def embed(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """A unit vector for each text, and whether it has a known word."""
-        rows = self._find(texts)
+        rows = self.ranks(texts)
         means = pool(self.vectors[rows].astype(np.float32), (rows >= 0).astype(np.float32), texts.lines)
         return unit(means), have_words(texts, rows >= 0)
 

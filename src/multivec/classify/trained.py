@@ -15,6 +15,7 @@ from multivec.classify.linear import Linear
 from multivec.formats import native
 from multivec.inputs.datasets import MARKED
 from multivec.system.files import PathLike
+from multivec.text.guessing import likeliest_languages
 from multivec.text.scan import Scanned, scan
 from multivec.text.tokenizers import Block, Tokenizer, rules_for
 from multivec.vectors.stored import Name, Stored, pack_names, under
@@ -47,7 +48,8 @@ class Trained(Classifier):
         if lang or len(self.languages) == 1:
             logits, known = self.logits(texts, lang or self.languages[0])
             return probabilities(logits, self.several), known
-        likeliest = np.argmax([self.bridges[name].familiarity(texts) for name in self.languages], axis=0)
+        ranks = [self.bridges[name].ranks(texts) for name in self.languages]
+        likeliest = likeliest_languages(texts.lines, ranks, np.array([word.isalpha() for word in texts.words], bool))
         logits, known = np.empty((len(likeliest), len(self.labels)), np.float32), np.empty(len(likeliest), bool)
         for number in np.unique(likeliest).tolist():
             own = np.flatnonzero(likeliest == number)

@@ -10,14 +10,12 @@ from multivec.api import load
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Column, Count, Encoding, File, Header
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.direction import choose_direction
 from multivec.errors import InputError
 from multivec.inputs.sources import Text
 from multivec.model import Model
 from multivec.system import progress
 from multivec.system.files import is_pipe
 from multivec.system.outputs import check_output
-from multivec.text.languages import match_language
 
 if TYPE_CHECKING:
     from multivec.search.index import Index
@@ -34,8 +32,8 @@ def search(
     *given: Annotated[str, Parameter(help="A file with a text on each line, or a table; then the queries.")],
     queries: Annotated[File | None, Parameter(metavar="FILE", help="Read the queries from here, one a line.")] = None,
     k: Count = 10,
-    lang: Annotated[str | None, Parameter(metavar="LANG", help="The queries' language.")] = None,
-    to: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language, if it is another.")] = None,
+    lang: Annotated[str | None, Parameter(metavar="LANG", help="The queries' language; else their words tell.")] = None,
+    to: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language; else their words tell.")] = None,
     save: Annotated[File | None, Parameter(metavar="FILE", help="Keep the index, to search it again at once.")] = None,
     column: Column = None,
     id_column: IdColumn = None,
@@ -62,10 +60,7 @@ def search(
         text = Text(path, to, encoding, column, id_column, header=header) if path else None
         if not path and (to or column or id_column or any(map(os.path.isfile, given))):
             raise UsageError(f"{model} has its texts already; give only queries, and --lang for their language")
-        if isinstance(loaded, Model) and to and not lang and asked and len(loaded.languages) > 1:
-            lang = choose_direction(loaded.space, None, to).lang
-        marked = text is not None and match_language(text.lang, loaded.languages)
-        index = _index(loaded, model, text, to or (None if marked else lang))
+        index = _index(loaded, model, text, to, lang)
         if save:
             index.save(save, force=results.force)
             progress.note(f"Saved {save}: {len(index):,} texts.")
@@ -113,14 +108,14 @@ def duplicates(
         progress.note(f"Groups among {len(index):,} texts: {len(groups):,}.")
 
 
-def _index(loaded: Any, name: str, text: Text | None, lang: str | None) -> "Index":
+def _index(loaded: Any, name: str, text: Text | None, lang: str | None, likely: str | None = None) -> "Index":
     from multivec.search.index import Index
 
     if isinstance(loaded, Index) and text is None:
         return loaded
     if not isinstance(loaded, Model) or text is None:
         raise InputError(f"give a model and a file of texts, or a saved index alone; {name} is {loaded!r}")
-    index = loaded.index(text, lang)
+    index = Index.of(loaded.space, text, lang, likely=likely)
     return index if text.ids is not None else replace(index, ids=range(1, len(index) + 1))
 
 

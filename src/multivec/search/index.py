@@ -9,7 +9,7 @@ from typing import Any, overload
 import numpy as np
 
 from multivec.checks import check_count
-from multivec.direction import open_text
+from multivec.direction import open_any_text, open_text
 from multivec.embedding.methods import default_method
 from multivec.embedding.texts import embedder
 from multivec.errors import InputError
@@ -47,9 +47,11 @@ class Index:
     vectors: Storage  # of length 1
 
     @classmethod
-    def of(cls, space: Space, texts: Any, lang: str | None, ids: Iterable[Any] | None) -> "Index":
+    def of(
+        cls, space: Space, texts: Any, lang: str | None, ids: Iterable[Any] | None = None, likely: str | None = None
+    ) -> "Index":
         text = as_text(texts, lang) if ids is None else Text(as_text(texts, lang), ids=ids)
-        opened = open_text(space, text, lang)
+        opened = open_any_text(space, text, lang, likely)
         read, vectors = _Reader(space, opened.langs[0]), list[Storage]()
 
         def scanned() -> Iterator[Scanned]:
@@ -83,21 +85,34 @@ class Index:
     @overload
     def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[Scored]: ...
     def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
-        """For each query, up to k (id, score), best first; for one string, just its list. `lang` is the queries'."""
+        """For each query, up to k (id, score), best first; for one string, just its list.
+
+        `lang` is the queries' language. Without it, each query's is told by its words.
+        """
         check_count("k", k)
         if isinstance(queries, str):
             return self.search([queries], k, lang)[0]
-        opened = open_text(self.space, queries, lang or self.lang)
-        read, found = _Reader(self.space, opened.langs[0]), []
-        for (words, lines), vectors in map(read, (sides[0] for sides in opened.blocks)):
-            related = self._related.of(words, opened.langs[0])
-            for line, vector in enumerate(vectors):
-                own = np.unique(lines.tokens[lines.starts[line] : lines.starts[line + 1]]).tolist()
-                matches = self.postings.matches([related[word] for word in own])
-                found.append(
-                    self._best(matches, vector * (_COSINE if opened.langs[0] == self.lang else _COSINE_ACROSS), k)
-                )
-        return found
+        if lang or len(self.space.languages) == 1:
+            opened = open_text(self.space, queries, lang)
+            return [own for (block,) in opened.blocks for own in self._search(block, k, opened.langs[0])]
+        blocks = as_text(queries).open(self.space.tokenizer).blocks
+        return [own for (block,) in blocks for own in self._search_in_any(block, k)]
+
+    def _search_in_any(self, block: Block, k: int) -> list[Scored]:
+        lines = block.split("\n")[:-1] if isinstance(block, str) else block
+        langs, found = self._related.languages(scan(block, _rules(self.space, self.lang))), {}
+        for lang in set(langs):
+            own: Any = [line for line, name in zip(lines, langs, strict=True) if name == lang]
+            found[lang] = self._search("\n".join([*own, ""]) if isinstance(block, str) else own, k, lang)
+        return [next(found[lang]) for lang in langs]
+
+    def _search(self, block: Block, k: int, lang: str) -> Iterator[Scored]:
+        (words, lines), vectors = _Reader(self.space, lang)(block)
+        related = self._related.of(words, lang)
+        for line, vector in enumerate(vectors):
+            own = np.unique(lines.tokens[lines.starts[line] : lines.starts[line + 1]]).tolist()
+            matches = self.postings.matches([related[word] for word in own])
+            yield self._best(matches, vector * (_COSINE if lang == self.lang else _COSINE_ACROSS), k)
 
     def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> Scored:
         rows = np.flatnonzero(matches > matches.max() / 4) if len(matches) > _COMPARED else np.empty(0, int)
@@ -111,7 +126,7 @@ class Index:
         return named(self.ids, rows[best], scores[best], (), k)
 
     def duplicates(self, threshold: float = 0.7) -> list[list[Any]]:
-        """Groups of ids. Each text has that share of its words in common with another of its group."""
+        """Groups of ids. Each text has that share of its words in common with the first of its group."""
         if not (isinstance(threshold, float | int) and 0.3 <= threshold <= 1):
             raise InputError(
                 f"threshold is the share of their words that two texts have in common, from 0.3 to 1, not {threshold!r}"
@@ -142,13 +157,17 @@ class Index:
 class _Reader:
     def __init__(self, space: Space, lang: str) -> None:
         self._embed = embedder(space, lang, default_method(space))
-        self._rules: Rules = rules_for("words" if space.tokenizer == "words" else "unicode", lang)
+        self._rules = _rules(space, lang)
 
     def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
         """Its words, without punctuation, and its unit vectors."""
         words, lines = _with_characters(scan(block, self._rules))
         is_word = np.array([has_letter_or_digit(word) for word in words], bool)
         return Scanned(words, lines.where(is_word[lines.tokens])), unit(self._embed(block))
+
+
+def _rules(space: Space, lang: str) -> Rules:
+    return rules_for("words" if space.tokenizer == "words" else "unicode", lang)
 
 
 def _with_characters(texts: Scanned) -> Scanned:

@@ -8,6 +8,8 @@ import numpy as np
 from multivec.alignment.keys import spell
 from multivec.search.postings import Postings, Term
 from multivec.space import Space
+from multivec.text.guessing import likeliest_languages
+from multivec.text.scan import Scanned
 from multivec.vectors.storage import unit
 from multivec.vectors.top_k import top_k
 
@@ -15,6 +17,7 @@ _MOST_WORDS, _NEAREST = 50_000, 12  # the commonest of the texts' words, and how
 _FORM, _FORM_COSINE, _STEM, _ENDING = 0.7, 0.5, 4, 4  # another form's weight, and least cosine; letters
 _NEAR, _NEAR_COSINE = 0.3, 0.55  # the most weight of any other word, and the cosine from which it has some
 _SHARPNESS, _LEAST, _FOREIGN_COSINE = 12, 0.05, 0.35  # for translations
+_LEAD = 1.5  # the log odds from which a query is in another language
 
 
 class RelatedWords:
@@ -30,6 +33,15 @@ class RelatedWords:
         return unit(
             (lookup.find if lookup.rules == "spaces" and (rows < 0).any() else lookup.find_tokens)(words).vectors
         )
+
+    def languages(self, queries: Scanned) -> list[str]:
+        """Each query's. It is the texts' own, unless the words that are not common there show another."""
+        names = list(dict.fromkeys([self._lang, *self._space.languages]))
+        lookups = map(self._space.lookup, names)
+        ranks = [lookup.language.vocabulary.ranks(lookup.rows(queries.words)) for lookup in lookups]
+        counted = np.array([word.isalpha() for word in queries.words], bool)
+        counted &= ~np.isin([self._numbers.get(word, -1) for word in queries.words], self._common)
+        return [names[number] for number in likeliest_languages(queries.lines, ranks, counted, _LEAD).tolist()]
 
     def of(self, words: Sequence[str], lang: str) -> list[Term]:
         nearest, cosines = top_k(self._placed(words, lang), self._vectors, _NEAREST)

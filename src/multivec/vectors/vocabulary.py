@@ -80,6 +80,10 @@ class Vocabulary:
         """The rows of that many words, the most frequent first."""
         return slice(size) if self._order is None else self._order[:size]
 
+    def ranks(self, rows: np.ndarray) -> np.ndarray:
+        """Each row's place by frequency; -1 stays."""
+        return rows if self._order is None else np.append(self._order.argsort(), -1)[rows]
+
     @cached_property
     def typical(self) -> frozenset[str]:
         """The words that show the language. The rare ones include many foreign words."""
