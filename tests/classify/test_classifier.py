@@ -58,6 +58,13 @@ def test_probabilities_come_true():
     assert result.accuracy == pytest.approx(70, abs=3) and result.calibration_error < 4
 
 
+@pytest.mark.parametrize("last", ["food", ["food", "pets"]])
+def test_a_handful_of_texts_makes_nothing_sure(last):
+    texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
+    classifier = multivec.classifier(texts, ["pets", "pets", "food", last])
+    assert classifier.probabilities(["The train is late.", "We drink water."]).max() < 0.92
+
+
 def test_a_large_corpus_sorted_by_label(monkeypatch):
     for module, name, value in ((choosing, "_WORK", 5000), (examples, "_TOKENS", 500), (examples, "_FEATURES", 3000)):
         monkeypatch.setattr(module, name, value)

@@ -10,6 +10,7 @@ from multivec.vectors.logistic import fit_logistic
 
 _USUAL = 4.0  # log odds for a score of 1, which a few held-out texts cannot move far
 _LIKELY, _THINNING = 0.6, 30  # below a text's best score by more, only one in so many wrong labels is fitted on
+_TRUSTED = 12  # fewer held-out texts can all be right by luck, and earn only their share of the log odds
 _BINS = 10
 
 
@@ -26,7 +27,7 @@ class Calibration(NamedTuple):
     def fit(cls, scores: Sequence[np.ndarray], right: np.ndarray) -> tuple["Calibration", float]:
         """As for one label, with the log loss that is left. `right` marks each text's labels."""
         weights, loss = _fit_softmax(scores, right / right.sum(axis=1, keepdims=True, dtype=np.float32))
-        return cls(weights), loss
+        return cls(weights).scaled(_trust(right)), loss
 
     def for_several(self, scores: Sequence[np.ndarray], right: np.ndarray) -> "Calibration":
         weights = tuple(weight / sum(self.weights) for weight in self.weights)
@@ -39,7 +40,7 @@ class Calibration(NamedTuple):
         )
         further = fit_logistic(terms, right[chosen].astype(int), 0.01, counts)[0]
         further[:3] = further[:3].clip(0.2)  # so that a higher score is never less likely
-        return Calibration(weights, tuple(further.tolist()))
+        return Calibration(weights, tuple((further * _trust(right)).tolist()))
 
     def scaled(self, factor: float) -> "Calibration":
         return self._replace(weights=tuple(factor * weight for weight in self.weights))
@@ -47,6 +48,10 @@ class Calibration(NamedTuple):
     def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
         logits = _weighed(self.weights, scores)
         return _weighed(self.further, _terms(logits)) if self.further else logits
+
+
+def _trust(right: np.ndarray) -> float:
+    return min(len(right) / _TRUSTED, 1)
 
 
 def _terms(scores: np.ndarray) -> list[np.ndarray]:
