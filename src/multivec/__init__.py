@@ -19,8 +19,12 @@ if TYPE_CHECKING:
         terms,
         train,
     )
+    from multivec.classify.classifier import Classifier
+    from multivec.search.index import Index
 
 __all__ = [
+    "Classifier",
+    "Index",
     "InputError",
     "Model",
     "Parallel",
@@ -35,6 +39,7 @@ __all__ = [
     "terms",
     "train",
 ]
+_MODULES = {"Classifier": "classify.classifier", "Index": "search.index"}
 _GENSIM = {
     **dict.fromkeys(["Word2Vec", "FastText"], "train"),
     "Doc2Vec": "train(texts, documents='dbow')",
@@ -48,7 +53,7 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         hint = f"; that is gensim's name: use {_GENSIM[name]}" if name in _GENSIM else ""
         raise AttributeError(f"module 'multivec' has no attribute {name!r}{hint}")
-    return getattr(import_module("multivec.api"), name)
+    return getattr(import_module(f"multivec.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

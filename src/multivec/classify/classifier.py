@@ -48,7 +48,7 @@ class Classifier(ABC):
         """Nearly the same, in fewer bytes."""
 
     def __repr__(self) -> str:
-        return f"<Classifier of {len(self.labels):,} labels>"
+        return f"<multivec.Classifier of {len(self.labels):,} labels>"
 
     def info(self) -> dict[str, Any]:
         return {

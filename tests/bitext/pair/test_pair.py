@@ -72,6 +72,20 @@ def test_unrelated_documents_are_refused(cipher, model, count, has_model):
         pair(*sides, model if has_model else None)
 
 
+def test_a_few_sentences_are_only_as_sure_as_that_they_are_a_translation(cipher):
+    def score(seed, other_seed):
+        sides = (
+            [row[n] for row in cipher.pairs(3, seed=own, lengths=(4, 30))] for n, own in enumerate((seed, other_seed))
+        )
+        try:
+            return np.mean([link.score for link in pair(*sides) if link.first and link.second])
+        except InputError:
+            return 0
+
+    assert np.mean([score(seed, seed) for seed in range(10)]) > 0.8
+    assert np.mean([score(seed, seed + 10) for seed in range(10)]) < 0.3
+
+
 def test_copies_and_empty_documents_are_refused():
     with pytest.raises(InputError, match="untranslated"):
         pair(["The dog sleeps."], ["The dog sleeps."])

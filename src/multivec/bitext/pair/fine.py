@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
+from scipy.special import expit
 
 from multivec.bitext.pair import kernels
 from multivec.bitext.pair.band import Band, Steps
@@ -27,13 +28,14 @@ class Choice(NamedTuple):
     links: Features  # of each candidate
     layout: np.ndarray  # its log odds by paragraphs and times, which need no weight
     gaps: list[Features]  # of each side's sentences
+    evidence: float  # the log odds that the documents translate each other at all
 
     @classmethod
     def of(cls, task: Task, found: Rough) -> "Choice":
         starts, counts, _ = found.candidates
         gaps = [_gap_features(task.first, task.habits.ratio), _gap_features(task.second, -task.habits.ratio)]
         layout = task.by_layout(starts, counts) + task.by_times(starts)
-        return cls(task.band, found.candidates, _link_features(task, starts, counts), layout, gaps)
+        return cls(task.band, found.candidates, _link_features(task, starts, counts), layout, gaps, found.evidence)
 
     @property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
@@ -53,7 +55,8 @@ class Choice(NamedTuple):
 
     def best(self) -> Steps:
         self.band.weigh(scores := self.scores(_weights()), _weights()["opening"])
-        return self.band.best(scores)
+        path = self.band.best(scores)
+        return path._replace(chances=path.chances * np.where(path.are_links, expit(self.evidence), 1))
 
 
 @cache

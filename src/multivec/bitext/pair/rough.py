@@ -17,7 +17,8 @@ from multivec.text.lines import slices
 _WORDS = 0.5  # the two directions tell the same story
 # For a sentence without a partner, and for a run of them. In unrelated text, gaps must beat chance links.
 _GAP, _OPENING = -0.55, -4.5
-_DOUBT = (1, 10, 40, 1e9), (-1, 8, 20, 1e8)  # by the sentences of the shorter side: log odds that chance stays below
+# By the sentences of the shorter side: log odds that chance stays below.
+_DOUBT = (1, 2, 4, 6, 10, 40, 1e9), (-1, 1, 2.7, 4, 8, 20, 1e8)
 _CANDIDATE = 1e-6
 _PASSAGE, _UNPAIRED = 8, 0.9  # so many sentences in a row, each so likely without a partner, get no candidates
 _CELLS = 1 << 15  # at a time
