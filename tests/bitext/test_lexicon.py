@@ -41,11 +41,11 @@ def test_unknown_words_are_left_out_with_a_warning(space):
         assert [entry[1] for entry in lexicon(space, "en", "de", words=["e1", "nope", "e2"])] == ["d1", "d2"]
 
 
-def test_unseen_words_are_translated_through_subwords(space):
+def test_unseen_words_are_not_guessed_from_their_spelling(space):
     subwords = Subwords(NgramIndex(8, 3, 5), Storage(np.tile(space.languages["en"].vectors[9], (8, 1))))
-    with pytest.warns(UserWarning, match="two words"), pytest.warns(UserWarning, match="1 of the words.*guessed"):
-        entries = list(lexicon(replace(space, subwords=subwords), "en", "de", words=["unseen", "two words"]))
-    assert [entry[:2] for entry in entries] == [("unseen", "d9")]
+    with pytest.warns(UserWarning, match="2 of the words.*left out.*'unseen', 'two words'"):
+        entries = list(lexicon(replace(space, subwords=subwords), "en", "de", ["unseen", "e1", "two words", "unseen"]))
+    assert [entry[:2] for entry in entries] == [("e1", "d1")]
 
 
 @pytest.mark.parametrize(

@@ -42,27 +42,19 @@ def lexicon(
         lettered = (word for word in vocabulary.frequent_words(None) if vocabulary.integers or has_letter(word))
         sources = list(islice(lettered, limit))
     else:
-        sources = _known(space, lang, ([words] if isinstance(words, str) else list(words))[:limit])
+        sources = _known(space, lang, list(words)[:limit])
     return _translations(space, lang, to, sources, k, -math.inf if threshold is None else threshold)
 
 
 def _known(space: Space, lang: str, words: list[str]) -> list[str]:
-    """Those words that have a vector, of their own or from their n-grams."""
-    distinct = list(dict.fromkeys(words))
-    found = space.lookup(lang).find(distinct)
-    if guessed := [distinct[index] for index in np.flatnonzero(found.known & (found.rows < 0))]:
-        warn(
-            f"{len(guessed):,} of the words, such as {', '.join(map(repr, guessed[:3]))}, were never learned; "
-            "their translations are guessed from their spelling, whatever the score"
-        )
-    unknown = [distinct[index] for index in np.flatnonzero(~found.known)]
-    left_out = set(unknown)
-    known = [word for word in words if word not in left_out]
-    if unknown:
+    """Those of the vocabulary. Character n-grams would give any other word a look-alike, and with a high score."""
+    rows = space.lookup(lang).rows(words).tolist()
+    known = [word for word, row in zip(words, rows, strict=True) if row >= 0]
+    if unknown := list(dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row < 0)):
         examples = ", ".join(map(repr, unknown[:3]))
         if not known:
             raise UnknownWordError(f"the model has none of the words in {lang}, such as {examples}; check lang")
-        warn(f"{len(unknown):,} of the words have no vector in {lang} and were left out, such as {examples}")
+        warn(f"{len(unknown):,} of the words are not in the model's {lang} and were left out, such as {examples}")
     return known
 
 
@@ -76,11 +68,11 @@ def _translations(
     size = max(1, _BLOCK_RESULTS // max(k, 64))
     with progress.task("Translating", len(words), "words") as task:
         for block in (words[run] for run in slices(len(words), size)):
-            vectors = (found := space.lookup(lang).find(block)).vectors
+            own, vectors, _ = space.lookup(lang).find(block)
             rows, scores = by_csls(vectors, source, target, max(k, SHORTLIST) if pairing.pair else k)
             if pairing.pair:
-                tokens = [source.vocabulary.words[row] if row >= 0 else "" for row in found.rows.tolist()]
-                shares = pairing.pair.table.link_shares(pairing.swapped, spell(tokens)[:-1, :1], target_keys[rows])
+                keys = spell([source.vocabulary.words[row] for row in own.tolist()])[:-1, :1]
+                shares = pairing.pair.table.link_shares(pairing.swapped, keys, target_keys[rows])
                 scores = scores + weight * np.sqrt(shares)
                 order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
                 rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
