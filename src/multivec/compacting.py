@@ -41,6 +41,8 @@ def _language(language: Language) -> Language:
 
 def _subwords(subwords: Subwords, languages: list[Language]) -> Subwords:
     """They only serve unseen words, so the n-grams that many words have and that weigh most stay, in four bits."""
+    if not subwords.index.size:
+        return subwords
     words = [word for language in languages for word in language.vocabulary.frequent_words(_SPELT)]
     every = np.concatenate([subwords.index.hashed(words[run])[1] for run in slices(len(words), _BLOCK)])
     hashes, counts = np.unique(every, return_counts=True)

@@ -21,7 +21,7 @@ def choose_method(space: Space, lang: str, method: str | None, others: tuple[str
         return name
     if name in BAG_METHODS:
         raise InputError(
-            f"the method {name!r} needs statistics of the training text, which this model lacks, as vector files do; "
+            f"the method {name!r} needs statistics of the training text, which vector files and mapped models lack; "
             f"use {able[0]!r}, or train a model on your own text"
         )
     raise InputError(f"method must be one of {', '.join([*BAG_METHODS, *others])}, not {method!r}")

@@ -33,8 +33,10 @@ def inference_for(space: Space, lang: str) -> "Inference | OneStep":
             language = replace(
                 first, vocabulary=replace(first.vocabulary, counts=counts), word_ngrams=language.word_ngrams
             )
-    if settings is None or (language.weights.output is None and language.weights.nodes is None):
-        raise InputError("method='infer' needs a trained model's output weights, and this has none; use 'mean'")
+    if language.weights.output is None and language.weights.nodes is None:
+        raise InputError(f"method='infer' needs output weights, but {language.weights.why_no_output}, or 'mean'")
+    if settings is None:
+        raise InputError("method='infer' needs the settings of training, which this model's file lacks; use 'mean'")
     return OneStep(language, settings) if settings.one_step else Inference(language, settings)
 
 

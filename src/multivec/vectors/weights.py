@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from multivec.errors import InputError
-from multivec.vectors.storage import Rows, Storage
+from multivec.vectors.storage import Quantised, Rows, Storage
 from multivec.vectors.stored import Arrays, Stored
 from multivec.vectors.tree import is_tree
 
@@ -27,11 +27,19 @@ class WordWeights:
         if kind == "input":
             return self.input[rows]
         if self.output is None:
-            raise InputError(f"weights={kind!r} needs a model trained with negative sampling; use 'input'")
+            raise InputError(f"weights={kind!r} needs output weights, but {self.why_no_output}, or 'input'")
         if kind == "output":
             return self.output[rows]
         both = self.input[rows], self.output[rows]
         return both[0] + both[1] if kind == "sum" else np.hstack(both)
+
+    @property
+    def why_no_output(self) -> str:
+        if self.nodes is not None:
+            return "only negative sampling makes them; use a model that was trained with it"
+        if isinstance(self.input, Quantised):
+            return "compact drops them; use the full model"
+        return "map drops them, and most vector files have none; use the model that was trained"
 
     def take(self, rows: Rows) -> "WordWeights":
         """The tree of hierarchical softmax needs all words, so it goes."""
