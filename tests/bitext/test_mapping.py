@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec import InputError, Model
+from multivec import InputError, Model, Parallel, sample
 from multivec.space import Space
 from multivec.vectors.documents import Documents
 from multivec.vectors.language import Language
@@ -107,3 +107,24 @@ def test_a_failed_mapping_is_reported(sides):
 def test_refusals(sides, names, langs, dictionary, message):
     with pytest.raises(InputError, match=message):
         map_spaces(*map(alone, sides, names), langs, dictionary)
+
+
+@pytest.fixture(scope="module")
+def both():
+    return multivec.train(Parallel(sample.ENGLISH, sample.GERMAN), seed=1)
+
+
+def test_the_aligner_follows_a_language_that_is_renamed(both, tmp_path):
+    multivec.map(both, both.select("en"), langs=("en-GB", "fr")).save(tmp_path / "three")
+    assert multivec.load(tmp_path / "three").info()["pairs"] == [["en-GB", "de"]]
+
+
+def test_compact_models_keep_their_weights_of_words(both):
+    english = both.select("en").compacted()
+    assert multivec.map(english, english, langs=("en", "fr")).embed(["a dog"], "en", "idf").any()
+
+
+@pytest.mark.filterwarnings("error")
+def test_two_languages_of_one_model_are_not_reported_as_lost(both):
+    dictionary = [(word, translation) for word, translation, _ in both.lexicon(limit=200)]
+    assert multivec.map(both, both, langs=("en", "de"), dictionary=dictionary).languages == ("en", "de")

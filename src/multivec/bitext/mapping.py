@@ -1,6 +1,6 @@
 """Two separately trained spaces into one, by orthogonal mapping with self-learning (Artetxe et al., 2017)."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import get_args
 
@@ -17,6 +17,7 @@ from multivec.vectors.lookup import known_pairs
 from multivec.vectors.storage import Storage, unit
 from multivec.vectors.top_k import by_cosine
 from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.weights import WordWeights
 
 _FEWEST_PAIRS = 5
 _STAGES = ((1_000, 40), (3_000, 20), (10_000, 5))  # frequent words that self-learning pairs up, and most rounds
@@ -34,8 +35,9 @@ def map_spaces(
     lang, to = names
     tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that does more
     kept = [names[lang]] if to in first.languages else list(first.languages)
-    _warn_of_losses({first: kept, second: [names[to]]})
-    sources = {lang if own == names[lang] else own: (first, own) for own in kept} | {to: (second, names[to])}
+    renamed = {own: lang if own == names[lang] else own for own in kept}
+    sources = {name: (first, own) for own, name in renamed.items()} | {to: (second, names[to])}
+    _warn_of_losses(dict.fromkeys([first, second]), list(sources.values()))
     languages = {}
     for name, (space, own) in sources.items():
         language = (
@@ -50,16 +52,18 @@ def map_spaces(
         for block in slices(len(matrix), _BLOCK):
             matrix[block] = matrix[block] @ rotation
     for name, (words, ngrams) in centred.items():
-        subwords = languages[name].subwords
-        mapped = Language.of(languages[name].vocabulary, words)
-        languages[name] = replace(mapped, subwords=subwords and replace(subwords, vectors=Storage(ngrams)))
+        old = languages[name]
+        subwords = old.subwords and replace(old.subwords, vectors=Storage(ngrams))
+        statistics = replace(old.statistics, common=None)
+        languages[name] = Language(old.vocabulary, WordWeights(Storage(words)), statistics, subwords=subwords)
     _check_result(languages[lang], languages[to], seeds)
-    return Space(languages, tokenizer, pairs=first.pairs if kept[1:] and first.tokenizer == tokenizer else {})
+    pairs = first.pairs if kept[1:] and first.tokenizer == tokenizer else {}
+    return Space(languages, tokenizer, pairs={(renamed[a], renamed[b]): pair for (a, b), pair in pairs.items()})
 
 
-def _warn_of_losses(kept: dict[Space, list[str]]) -> None:
-    lost = [f"the language {other}" for space, own in kept.items() for other in space.languages if other not in own]
-    if lost := lost + ["paragraph vectors"] * any(space.documents for space in kept):
+def _warn_of_losses(spaces: Collection[Space], kept: list[tuple[Space, str]]) -> None:
+    lost = [f"the language {lang}" for space in spaces for lang in space.languages if (space, lang) not in kept]
+    if lost := lost + ["paragraph vectors"] * any(space.documents for space in spaces):
         warn(f"the mapped model does not keep {', '.join(lost)}")
 
 
