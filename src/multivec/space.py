@@ -39,6 +39,11 @@ class Space:
     def is_compact(self) -> bool:
         return any(isinstance(language.vectors, Quantised) for language in self.languages.values())
 
+    @property
+    def has_subwords(self) -> bool:
+        """Shared ones, or those of a mapped language."""
+        return any(self.lookup(lang).subwords for lang in self.languages)
+
     def without_training(self) -> "Space":
         """Without the weights that only training needs. Inferring paragraph vectors is training too."""
         if self.documents:

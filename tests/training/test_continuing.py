@@ -223,3 +223,26 @@ def test_the_scorer_follows_many_sentences_but_not_a_glossary():
         return _share_of_new(Bitext([(side, side)], []), SimpleNamespace(tokens=10**7))
 
     assert share(2, 50_000) < 0.02 and share(10, 10) < 0.02 and share(10, 10_000) > 0.8
+
+
+@pytest.fixture(scope="module")
+def mapped(both, english):
+    dictionary = [(word, translation) for word, translation, _ in both.lexicon(limit=200)]
+    return multivec.map(english, both.select("de"), dictionary=dictionary)
+
+
+@pytest.mark.parametrize("freeze", [False, True])
+@pytest.mark.parametrize("to", ["de", "nl"])
+def test_a_mapped_model_keeps_each_languages_ngrams(mapped, tmp_path, to, freeze):
+    pairs = Parallel([*ENGLISH, "the gardeners"], [*GERMAN, "die Gärtnerinnen"], langs=("en", to))
+    train(pairs, init=mapped, freeze=freeze, rate=1e-9, contrast=0, retrofit=0, epochs=1).save(tmp_path / "new")
+    new = multivec.load(tmp_path / "new")
+    for word, lang in [("doggish", "en"), ("hundeartig", "de")]:
+        assert np.array_equal(new.vector(word, lang), mapped.vector(word, lang))
+    assert "gardeners" in new and "gardeners" not in mapped
+    np.testing.assert_allclose(new.vector("gardeners", "en"), mapped.vector("gardeners", "en"), atol=1e-5)
+    assert (new.space.subwords is not None) == (to == "nl")
+
+
+def test_a_mapped_models_ngrams_can_be_turned_off(mapped):
+    assert not train(english_german(ENGLISH, GERMAN), init=mapped, subwords=False, epochs=1).info()["subwords"]

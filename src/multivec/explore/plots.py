@@ -132,7 +132,7 @@ def _language_of(space: Space, word: str) -> str:
     for name, language in space.languages.items():
         if (row := space.lookup(name).rows([word])[0]) >= 0:
             shares[name] = language.vocabulary.frequencies[row] / language.vocabulary.frequencies.sum()
-    if not shares and space.subwords is not None and len(space.languages) > 1:
+    if not shares and space.has_subwords and len(space.languages) > 1:
         raise UnknownWordError(f"no language of the model has {word!r}; set lang, or map languages to their words")
     return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
 

@@ -16,6 +16,7 @@ from multivec.text.languages import UNNAMED
 from multivec.training.job import Job
 from multivec.training.objectives.anchor import plasticity
 from multivec.vectors.storage import Rows, Storage
+from multivec.vectors.vocabulary import Vocabulary
 
 _KNOWN_WORDS, _NEW_WORDS = 20_000, 2000  # the most frequent; a vocabulary's rare words include many foreign ones
 
@@ -61,15 +62,15 @@ class Inherited(NamedTuple):
     plasticity: np.ndarray | float
 
 
-def inherit(job: Job, start: Space) -> tuple[Job, list[Inherited]]:
+def inherit(job: Job, vocabularies: dict[str, Vocabulary], start: Space) -> tuple[Job, list[Inherited]]:
     """The earlier model's rows, and the job with their plasticity."""
-    inherited, by_row = list(_inherited_rows(job, start)), job.plasticity.copy()
+    inherited, by_row = list(_inherited_rows(job, vocabularies, start)), job.plasticity.copy()
     for old in inherited:
         by_row[old.rows] = old.plasticity
     return job.with_plasticity(by_row), inherited
 
 
-def _inherited_rows(job: Job, start: Space) -> Iterator[Inherited]:
+def _inherited_rows(job: Job, vocabularies: dict[str, Vocabulary], start: Space) -> Iterator[Inherited]:
     """Rows that many words share take the mean plasticity of the words."""
     shared = []
     for lang, old in start.languages.items():
@@ -81,6 +82,10 @@ def _inherited_rows(job: Job, start: Space) -> Iterator[Inherited]:
             yield Inherited(slice(words.outputs.start, words.outputs.start + size), weights.output, own)
         if weights.nodes and words.tree is weights.tree:
             yield Inherited(words.nodes, weights.nodes, shared[-1])
+        if old.subwords and job.settings.subwords:  # a new word starts from the vector that it had while unseen
+            spelt = old.subwords.compose(vocabularies[lang].words[size:])
+            known = np.flatnonzero(spelt.any(axis=1))
+            yield Inherited(words.inputs.start + size + known, Storage(spelt[known]), 1.0)
     if job.ngrams and start.subwords:
         old_hashes, hashes = start.subwords.index.hashes, job.ngrams.index.hashes
         rows: Rows = job.ngrams.rows

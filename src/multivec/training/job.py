@@ -15,7 +15,7 @@ from multivec.training.kernels.sampling import keep_table, noise_weights
 from multivec.training.kernels.steps import WORDS_TOGETHER, Targets
 from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import Objectives
-from multivec.training.objectives.subwords import Ngrams, choose_ngrams, compose, ngram_uses, spelt_inputs
+from multivec.training.objectives.subwords import RARE_WORDS, Ngrams, choose_ngrams, compose, ngram_uses, spelt_inputs
 from multivec.training.objectives.word_ngrams import NgramTargets, choose_word_ngrams
 from multivec.training.recipe import Recipe
 from multivec.vectors.language import Language
@@ -138,6 +138,11 @@ def plan_job(
 ) -> Job:
     settings, earlier, used = recipe.settings, start.languages if start else {}, 0
 
+    # Mapped languages bring their own n-grams, so shared ones could serve only a new language.
+    is_mapped = bool(start and start.has_subwords and not start.subwords)
+    has_new_language = vocabularies.keys() != earlier.keys()
+    has_ngrams = settings.subwords and (has_new_language or not is_mapped)
+
     def take(rows: int) -> slice:
         nonlocal used
         used += rows
@@ -159,18 +164,18 @@ def plan_job(
         tree = _tree(noise, earlier.get(lang)) if settings.hs else None
         targets = Targets.of(noise, settings.noise_exponent, tree, outputs.start, nodes.start)
         keep = keep_table(counts[:size], sample)
-        counts = counts[: size + recipe.rare_words]
+        counts = counts[: size + RARE_WORDS * has_ngrams]
         spelling = Inputs.plain(inputs.start, smooth_inverse_frequency(counts, _SMOOTHING))._replace(size=size)
-        if settings.subwords:
+        if has_ngrams:
             spelling = spelling._replace(first_own=take(size).start, first_composed=take(size).start)
         sequences = phrases_of(vocabulary), word_ngrams, ngram_targets
         languages[lang] = LanguageRows(size, counts, inputs, outputs, nodes, tree, keep, spelling, targets, *sequences)
     ngrams = None
-    if settings.subwords:
+    if has_ngrams:
         spellings = {lang: corpus.vocabularies[lang].words[: len(words.counts)] for lang, words in languages.items()}
         old = start.subwords.index if start and start.subwords else None
         # One more n-gram would change the vector of every unseen word that has it.
-        is_fixed = settings.freeze and languages.keys() == earlier.keys()
+        is_fixed = settings.freeze and not has_new_language
         index = old if old and is_fixed else choose_ngrams(spellings, settings.shortest_ngram, old, threads)
         ngrams = Ngrams(index, take(index.size))
         spelt = spelt_inputs(

@@ -33,10 +33,10 @@ def first_weights(job: Job, seed: int, inherited: Sequence[Inherited] = ()) -> n
             for run in slices(rows.stop - rows.start, _BLOCK):
                 block = weights[rows, :dim][run]
                 block[:] = (random.random(block.shape, np.float32) - 0.5) * (2 / dim)
-        if job.ngrams:
-            weights[words.own] = weights[words.composed] = weights[words.inputs]
     for old in inherited:
         weights[old.rows, :dim] = old.values[:]
+    for words in job.languages.values() if job.ngrams else ():
+        weights[words.own] = weights[words.composed] = weights[words.inputs]
     if inherited:
         job.compose(weights)
     return weights

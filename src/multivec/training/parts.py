@@ -55,11 +55,11 @@ def language(
             statistics = old.statistics.frozen(statistics)
         else:
             statistics = old.statistics.continued(statistics, size / (size + old.vocabulary.frequencies.sum()))
+    word_ngrams = old.word_ngrams if old and settings.freeze else None
     if rows.word_ngrams:
         members, counts = rows.word_ngrams
-        ngram_outputs = Storage(weights[rows.ngram_outputs, : settings.dim])
-        return Language(vocabulary, learned, statistics, WordNgrams(members, counts[:, 0].copy(), ngram_outputs))
-    return Language(vocabulary, learned, statistics, old.word_ngrams if old and settings.freeze else None)
+        word_ngrams = WordNgrams(members, counts[:, 0].copy(), Storage(weights[rows.ngram_outputs, : settings.dim]))
+    return Language(vocabulary, learned, statistics, word_ngrams, old.subwords if old and settings.subwords else None)
 
 
 def subwords(job: Job, weights: np.ndarray) -> Subwords | None:

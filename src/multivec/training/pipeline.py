@@ -65,7 +65,7 @@ def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: i
         if settings.links != "diagonal":
             corpus, pairs = learn_links(corpus, vocabularies, start, threads)
 
-        job, inherited = inherit(job, start) if start else (job, [])
+        job, inherited = inherit(job, vocabularies, start) if start else (job, [])
         position = first_position(settings, checkpoint)
         weights = first_weights(job, position.seed, inherited)
         pieces, schedule = crew.plan(corpus, recipe.repeats, settings, position.seed)

@@ -22,7 +22,6 @@ _PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"arch
 _INHERITED = ("architecture", "window", "negative", "noise_exponent", "hs")
 _NEED_WORDS = ("subwords", "phrases", "contrast", "init")
 _SHORT_LINE = 50  # tokens, on average
-_RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
 
 
 def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: bool, linked: bool) -> dict[str, Any]:
@@ -69,7 +68,7 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
             raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
     has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
     inherited["phrases"] = has_phrases and not asked.get("freeze")
-    return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": bool(start.subwords)}
+    return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": start.has_subwords}
 
 
 class _Kind(NamedTuple):
@@ -121,10 +120,6 @@ class Recipe:
             samples={lang: values["sample"] for lang, values in own.items()},
             repeats=tuple(max(round(epochs_of(part) / chosen["epochs"]), 1) for part in corpus.parts),
         )
-
-    @property
-    def rare_words(self) -> int:
-        return _RARE_WORDS * self.settings.subwords
 
 
 def _check_lines(corpus: Corpus) -> None:

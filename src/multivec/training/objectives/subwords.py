@@ -18,6 +18,7 @@ from multivec.vectors.subwords import NgramIndex, mostly_codes
 LONGEST = 5
 MOST_NGRAMS = 1_000_000
 LONGEST_WORD = 100  # characters; anything longer is not a word, and its n-grams would be most of the work
+RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
 _BLOCK = 20_000
 
 
