@@ -132,3 +132,16 @@ def test_alignment_error():
 def test_what_cannot_be_measured_is_an_error(model, test, arguments, message):
     with pytest.raises(InputError, match=message):
         getattr(evaluation, test)(model, *arguments)
+
+
+def test_labels_of_one_letter_keep_their_case_as_in_a_classifier(model):
+    rows = [("a" if label == LABELLED[0][0] else "A", text) for label, text in LABELLED]
+    assert evaluation.classification(model, rows, rows, "en").accuracy == 100
+
+
+def test_each_document_gets_its_own_gold_links_though_names_have_dots(tmp_path):
+    (tmp_path / "book.1.gold").write_text("[0]:[0]\n")
+    (tmp_path / "book.2.gold").write_text("[0]:[1]\n")
+    found = [("book.1.de", [1], [1]), ("book.2.de", [1], [2])]
+    assert evaluation.pairing(found, tmp_path).f1 == 100
+    assert astuple(evaluation.pairing(found[:1], tmp_path))[1:3] == (100, 50)

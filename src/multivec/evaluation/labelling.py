@@ -30,12 +30,8 @@ def labelling(classifier: Classifier, test: Any, lang: str | None, reading: Read
     found = [row[0] for row in classifier.top(given.texts(), 1, classifier.language(lang, given.marked))]
     cells, of_texts = given.cells(several=classifier.several)
     right, known = [set(map(label_key, cell)) for cell in cells], set(map(label_key, classifier.labels))
-    if (strange := np.array([not own & known for own in right])[of_texts]).any():
-        example = cells[of_texts[strange.argmax()]][0]
-        problem = f"{strange.sum():,} texts of {given.name} have a label that the classifier lacks, such as {example!r}"
-        if strange.all():
-            raise InputError(f"all {problem}; use the same labels in both")
-        warn(f"{problem}; they count as wrong")
+    strange = [cells[cell][0] for cell in of_texts.tolist() if known.isdisjoint(right[cell])]
+    report_strange(strange, len(of_texts), given.name, "the classifier")
     hits = np.array(
         [label_key(label) in right[cell] for (label, _), cell in zip(found, of_texts.tolist(), strict=True)]
     )
@@ -44,3 +40,12 @@ def labelling(classifier: Classifier, test: Any, lang: str | None, reading: Read
     return Labelling(
         percent(hits), percent(np.array([commonest in own for own in right])[of_texts]), 100 * error, len(hits)
     )
+
+
+def report_strange(labels: list[Any], total: int, test: str, teacher: str) -> None:
+    """`labels` has one for each of the `total` test texts whose label was never taught."""
+    if labels:
+        problem = f"{len(labels):,} texts of {test} have a label that {teacher} lacks, such as {labels[0]!r}"
+        if len(labels) == total:
+            raise InputError(f"all {problem}; use the same labels in both")
+        warn(f"{problem}; they count as wrong")

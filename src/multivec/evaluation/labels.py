@@ -10,13 +10,13 @@ import numpy as np
 from multivec.classify.classifier import Classifier as Finished
 from multivec.direction import choose_for_files
 from multivec.embedding.texts import embed
-from multivec.errors import InputError, warn
+from multivec.errors import InputError
 from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
-from multivec.evaluation.labelling import labelling
+from multivec.evaluation.labelling import labelling, report_strange
 from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_labelled
-from multivec.inputs.labelled import Reading, listed
+from multivec.inputs.labelled import Reading, label_key, listed
 from multivec.inputs.sources import two_encodings
 from multivec.model import Model
 from multivec.system.files import PathLike
@@ -109,18 +109,14 @@ def classification(
 def _classes(
     train: Sequence[tuple[str, str]], test: Sequence[tuple[str, str]], train_name: str, test_name: str
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Labels as numbers, whatever their letter case; -1 for one that was never taught."""
-    taught, wanted = ([str(label).strip().lower() for label, _ in rows] for rows in (train, test))
+    """Labels as numbers; -1 for one that was never taught."""
+    taught, wanted = ([label_key(label) for label, _ in rows] for rows in (train, test))
     numbers = {label: number for number, label in enumerate(sorted(set(taught)))}
     if len(numbers) < 2:
         raise InputError(f"every text of {train_name} has the label {taught[0]!r}; a classifier needs two or more")
     if len(numbers) > max(100, len(taught) // 2):
         raise InputError(f"{train_name} has {len(numbers):,} labels for {len(taught):,} texts; put the label first")
-    if strange := [label for label in wanted if label not in numbers]:
-        problem = f"{len(strange):,} texts of {test_name} have a label that {train_name} lacks, such as {strange[0]!r}"
-        if len(strange) == len(wanted):
-            raise InputError(f"all {problem}; use the same labels in both")
-        warn(f"{problem}; they count as wrong")
+    report_strange([label for label in wanted if label not in numbers], len(wanted), test_name, train_name)
     return np.array([numbers[label] for label in taught]), np.array([numbers.get(label, -1) for label in wanted])
 
 

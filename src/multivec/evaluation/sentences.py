@@ -68,8 +68,11 @@ def _by_document(gold: PathLike | Mapping[str, Links], names: list[str]) -> Mapp
             if len(names) != 1:
                 raise InputError(f"there are links of {len(names)} documents; give a folder with NAME.gold for each")
             return {names[0]: read_sentence_links(gold)}
-        by_stem = {name.split(".")[0]: name for name in names}
-        stems = {Path(p).relative_to(gold).as_posix().split(".")[0]: p for p in origin.paths if extension(p) == "gold"}
+        files = (path for path in origin.paths if extension(path) == "gold")
+        stems = {Path(path).relative_to(gold).as_posix().rsplit(".gold", 1)[0]: path for path in files}
+        by_stem = {
+            max((s for s in stems if f"{name}.".startswith(f"{s}.")), key=len, default=""): name for name in names
+        }
         gold = {by_stem.get(stem, stem): read_sentence_links(path) for stem, path in stems.items()}
     if missing := [name for name in names if name not in gold]:
         raise InputError(f"there are no gold links for {missing[0]}; in a folder, they are in its NAME.gold")
