@@ -131,7 +131,11 @@ class Settings:
     def stored(self) -> dict[str, Any]:
         """What a model file keeps: no path or address of the machine that trained it."""
         values = {s.name: getattr(self, s.name) for s in dataclasses.fields(self) if s.metadata["stored"]}
-        return values | {"links": self.links if self.links in ("diagonal", "learned") else "file"}
+        return values | {"links": "file" if self.links_file else self.links}
+
+    @property
+    def links_file(self) -> str | None:
+        return None if self.links in ("diagonal", "learned") else self.links
 
 
 class Keywords(TypedDict, total=False):

@@ -115,7 +115,9 @@ def both():
 
 
 def test_the_aligner_follows_a_language_that_is_renamed(both, tmp_path):
-    multivec.map(both, both.select("en"), langs=("en-GB", "fr")).save(tmp_path / "three")
+    multivec.map(both, multivec.train(sample.ENGLISH.read_text("utf-8").splitlines()), langs=("en-GB", "fr")).save(
+        tmp_path / "three"
+    )
     assert multivec.load(tmp_path / "three").info()["pairs"] == [["en-GB", "de"]]
 
 

@@ -238,7 +238,7 @@ def test_bad_links_name_their_line(run, block_size, tmp_path, content, message):
 def test_whose_links_they_are(run, tmp_path):
     (tmp_path / "own").write_text("0-0\n")
     own, bare = Parallel([("a", "b")], links=tmp_path / "own"), Parallel([("a", "b")])
-    corpus = run(own, bare, links="learned")
+    corpus = run(own, bare)
     assert [part.sides[0].links is None for part in corpus.parts] == [False, True]
     for sources, message in [([bare, bare], "there are 2"), ([Text(["a"])], "there are 0"), ([own], "two files")]:
         with pytest.raises(InputError, match=message):

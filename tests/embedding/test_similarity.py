@@ -84,8 +84,6 @@ def test_wer_across_languages_matches_a_plain_reference(counted, lines):
 @pytest.mark.parametrize(
     ("firsts", "seconds", "message"),
     [
-        (["a"], ["a", "b"], "1 and 2"),
-        ("ab", "cd", "lists of texts"),
         ([3], ["a"], "not 3"),
         ([["a", 1]], ["a"], "list of strings"),
     ],

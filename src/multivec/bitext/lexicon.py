@@ -69,13 +69,11 @@ def _translations(
     with progress.task("Translating", len(words), "words") as task:
         for block in (words[run] for run in slices(len(words), size)):
             own, vectors, _ = space.lookup(lang).find(block)
-            rows, scores = by_csls(vectors, source, target, max(k, SHORTLIST) if pairing.pair else k)
+            rows, scores = nearest = by_csls(vectors, source, target, max(k, SHORTLIST) if pairing.pair else k)
             if pairing.pair:
                 keys = spell([source.vocabulary.words[row] for row in own.tolist()])[:-1, :1]
                 shares = pairing.pair.table.link_shares(pairing.swapped, keys, target_keys[rows])
-                scores = scores + weight * np.sqrt(shares)
-                order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
-                rows, scores = np.take_along_axis(rows, order, 1), np.take_along_axis(scores, order, 1)
+                rows, scores = nearest.reranked(scores + weight * np.sqrt(shares), k)
             for line, rank in zip(*np.nonzero((scores >= threshold) & vectors.any(axis=1, keepdims=True)), strict=True):
                 yield block[line], target.vocabulary.words[rows[line, rank]], float(scores[line, rank])
             task.advance(len(block))

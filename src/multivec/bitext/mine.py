@@ -50,7 +50,7 @@ class _Distinct(NamedTuple):
 def mine(space: Space, first: Opened, second: Opened, threshold: float | None = None) -> list[Match]:
     """Best first, no line twice. Of a repeated line only the first is used. The default threshold suits the texts."""
     check_threshold(threshold)
-    one, other = (_distinct(space, text, text.langs[0]) for text in (first, second))
+    one, other = _distinct(space, first), _distinct(space, second)
     with progress.task("Mining", len(one.lines), "lines") as task:
         found = top_k_both_ways(one.vectors, other.vectors, _RUNNERS_UP + 2, task.advance)
     forward, backward = _without_copies(found[0], one, other), _without_copies(found[1], other, one)
@@ -93,13 +93,12 @@ def _evidence(judge: Judge, pairs: list[tuple[str, str]]) -> np.ndarray:
 def _without_copies(found: Neighbours, own: _Distinct, other: _Distinct) -> Neighbours:
     """A line's untranslated copy would be its nearest neighbour. It goes last, as if nothing were alike in it."""
     scores = np.where(other.wordings[found.rows] == own.wordings[:, None], np.float32(0), found.scores)
-    order = np.argsort(-scores, axis=1, kind="stable")[:, : _RUNNERS_UP + 1]
-    return Neighbours(np.take_along_axis(found.rows, order, 1), np.take_along_axis(scores, order, 1))
+    return found.reranked(scores, _RUNNERS_UP + 1)
 
 
-def _distinct(space: Space, text: Opened, lang: str) -> _Distinct:
+def _distinct(space: Space, text: Opened) -> _Distinct:
     """The distinct lines that have a known word. Copies would be each other's neighbours and leave no margin."""
-    distinct: dict[str, tuple[int, str]] = {}
+    lang, distinct = text.langs[0], dict[str, tuple[int, str]]()
     for number, (line,) in enumerate(text.texts(), 1):
         if _LETTER.search(masked(line)):
             distinct.setdefault(" ".join(line.lower().split()), (number, line))
@@ -159,8 +158,5 @@ def _usual_threshold(margins: np.ndarray, forward: Neighbours, backward: Neighbo
     unit = np.mean([np.median(cosines[:, 0] / cosines.mean(axis=1) - 1) for cosines in runners_up])
     shorter, longer = sorted((len(forward.rows), len(backward.rows)))
     clear = (np.count_nonzero(margins > 1 + 2 * unit) + 0.1) / shorter
-    return (
-        float(1 + unit * (0.4 * math.log(longer / shorter) - 1.1 * math.log(clear))),
-        max(float(unit), 1e-3),
-        float(clear),
-    )
+    threshold = 1 + unit * (0.4 * math.log(longer / shorter) - 1.1 * math.log(clear))
+    return float(threshold), max(float(unit), 1e-3), float(clear)

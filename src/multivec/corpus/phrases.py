@@ -7,7 +7,7 @@ import numpy as np
 from multivec.corpus.sequences import Counted, count_sequences, stacked
 from multivec.text.lines import Lines
 from multivec.text.sequences import SequenceTable
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.vectors.vocabulary import Vocabulary, underscored
 
 LONGEST, LEAST_COUNT, MOST_CANDIDATES = 3, 5, 1_000_000
 _THRESHOLD = 0.5  # 0 is chance, and 1 means that the parts only occur together
@@ -26,13 +26,9 @@ def with_phrases(
     function_words = _function_words(vocabulary)
     members, counts = stacked([_collocations(level, levels[0], vocabulary.counts, function_words) for level in levels])
     names = [" ".join(words[word] for word in row if word >= 0) for row in members.tolist()]
-    # Exports write a phrase with underscores, and no word may stand twice.
-    spellings = ((name, name.replace(" ", "_")) for name in names)
-    new = [
-        row
-        for row, forms in enumerate(spellings)
-        if vocabulary.rows.keys().isdisjoint(forms) and forms[1] not in earlier
-    ]
+    # No word may stand twice, in the model or in an export.
+    forms = enumerate(zip(names, map(underscored, names), strict=True))
+    new = [row for row, two in forms if vocabulary.rows.keys().isdisjoint(two) and two[1] not in earlier]
     both = Vocabulary(
         words + [names[row] for row in new],
         np.append(vocabulary.counts, counts[new, 0]),

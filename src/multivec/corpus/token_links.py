@@ -16,8 +16,6 @@ from multivec.system.files import display_name
 from multivec.text.scan import scan_packed
 from multivec.text.tokenizers import Block, Rules
 
-_NOT_FILES = (None, "diagonal", "learned")
-
 
 class WordLinks(NamedTuple):
     """The links of one block."""
@@ -29,19 +27,19 @@ class WordLinks(NamedTuple):
 
 
 def links_files(sources: Sequence[Text | Parallel], setting: str | None) -> list[str | None]:
-    """Each source's file of links, if it has one."""
-    own = [source.links if isinstance(source, Parallel) else None for source in sources]
-    if setting not in _NOT_FILES:
+    """Each source's file of links, if it has one. `setting` is a file that the settings name."""
+    own = [os.fspath(source.links) if isinstance(source, Parallel) and source.links else None for source in sources]
+    if setting:
         parallel = [index for index, source in enumerate(sources) if isinstance(source, Parallel)]
         if len(parallel) != 1:
             remedy = "give each its own, as Parallel(..., links=FILE)" if parallel else "add one, or leave links out"
             raise InputError(f"links={setting} is for one parallel corpus, but there are {len(parallel)}; {remedy}")
-        if (other := own[parallel[0]]) not in _NOT_FILES and os.fspath(other or "") != setting:
+        if (other := own[parallel[0]]) not in (None, setting):
             raise InputError(f"the parallel corpus has two files of links, {other} and {setting}; give only one")
-        if setting != "-" and not Path(str(setting)).exists():
+        if setting != "-" and not Path(setting).exists():
             raise InputError(f"links must be diagonal, learned or a file of i-j links, and there is no file {setting}")
         own[parallel[0]] = setting
-    return [None if file is None or file in _NOT_FILES else os.fspath(file) for file in own]
+    return own
 
 
 def with_links(

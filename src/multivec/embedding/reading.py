@@ -1,17 +1,12 @@
 """Texts as the words of a model."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from multivec.text.lines import Lines
 from multivec.text.scan import Scanned, expanded, scan
-from multivec.text.tokenizers import Block, is_punctuation
+from multivec.text.tokenizers import Block, not_punctuation
 from multivec.vectors.lookup import Lookup
 from multivec.vectors.phrases import phrases_of
-from multivec.vectors.vocabulary import Vocabulary
-
-_spaced_keys: WeakKeyDictionary[Vocabulary, bool] = WeakKeyDictionary()
 
 
 def read_words(lookup: Lookup, block: Block) -> Scanned:
@@ -49,18 +44,8 @@ def join_phrases(lookup: Lookup, scanned: Scanned) -> Scanned:
 
 def have_words(scanned: Scanned, known: np.ndarray) -> np.ndarray:
     """Whether each text has a known word. Punctuation alone would make any two texts alike."""
-    telling = known.copy()
-    signs = np.flatnonzero(known & ~np.fromiter(map(str.isalnum, scanned.words), bool, len(known)))
-    telling[signs] = [not is_punctuation(scanned.words[number]) for number in signs.tolist()]
-    so_far = np.append(0, np.cumsum(telling[scanned.lines.tokens], dtype=np.int32))
-    return np.diff(so_far[scanned.lines.starts]) > 0
+    return scanned.lines.any((known & not_punctuation(scanned.words))[scanned.lines.tokens])
 
 
 def has_spaced_keys(lookup: Lookup) -> bool:
-    vocabulary = lookup.language.vocabulary
-    if lookup.rules != "spaces":
-        return False
-    if vocabulary not in _spaced_keys:
-        joined = "".join(vocabulary.words)
-        _spaced_keys[vocabulary] = joined.split(maxsplit=1) != [joined]
-    return _spaced_keys[vocabulary]
+    return lookup.rules == "spaces" and lookup.language.vocabulary.has_spaces

@@ -25,10 +25,6 @@ def similarities(
 ) -> np.ndarray:
     """A float32 for each pair of texts. With `wer`, the first text is the reference."""
     method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
-    if isinstance(firsts, str) or isinstance(seconds, str):
-        raise InputError("give two lists of texts, not strings")
-    if len(firsts) != len(seconds):
-        raise InputError(f"texts are compared in pairs, but the lists hold {len(firsts):,} and {len(seconds):,}")
     measure = (_by_position if method in ("ngram", "wer") else _by_vector)(space, lang, to, method)
     size = _INFERRED_PAIRS if method == "infer" else _PAIRS
 

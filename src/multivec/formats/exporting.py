@@ -15,6 +15,7 @@ from multivec.space import Space
 from multivec.system import files
 from multivec.system.outputs import FORMATS, WORD_LIST, check_output, export_folder, with_side_file
 from multivec.text.languages import UNNAMED
+from multivec.vectors.vocabulary import underscored
 from multivec.vectors.weights import WeightKind
 
 
@@ -86,7 +87,7 @@ def export(
         language = language.by_frequency()
     words, matrix = list(language.vocabulary.words), language.weights.matrix(weights)
     for row in language.vocabulary.phrase_rows:
-        joined = words[row].replace(" ", "_")  # as word2phrase and gensim write them
+        joined = underscored(words[row])
         words[row] = words[row] if joined in language.vocabulary.rows else joined
     _check_words(words, writer.faults, name, "choose another format, such as npy, or leave such words out of the model")
     matrix = _as_finite(matrix, np.float16 if float16 else np.float32)

@@ -64,6 +64,14 @@ class Lines(_Fields):
         """The same lines with only some of their tokens."""
         return Lines(self.tokens[kept], np.append(0, np.cumsum(kept))[self.starts])
 
+    def below(self, size: int) -> "Lines":
+        """With only the tokens that are rows of a vocabulary of that size."""
+        return self.where((self.tokens >= 0) & (self.tokens < size))
+
+    def any(self, marks: np.ndarray) -> np.ndarray:
+        """Whether each line has a marked token."""
+        return np.diff(np.append(0, np.cumsum(marks, dtype=np.int32))[self.starts]) > 0
+
     def renumbered(self, numbers: np.ndarray) -> "Lines":
         return Lines(numbers[self.tokens], self.starts)
 

@@ -3,9 +3,11 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from multivec.text import patterns
 from multivec.text.segmenter import word_spans
@@ -99,6 +101,13 @@ def has_letter_or_digit(token: str) -> bool:
 def is_punctuation(token: str) -> bool:
     """Signs such as + and $ count as punctuation too, but emoji do not."""
     return not token.isalnum() and all(unicodedata.category(char).startswith(_SIGNS) for char in token)
+
+
+def not_punctuation(tokens: Sequence[str]) -> np.ndarray:
+    marks = np.fromiter(map(str.isalnum, tokens), bool, len(tokens))  # settles most without a Python call
+    others = np.flatnonzero(~marks)
+    marks[others] = [not is_punctuation(tokens[number]) for number in others.tolist()]
+    return marks
 
 
 def _unescaped(match: Any) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from multivec.settings import Settings
 from multivec.text.lines import Lines
 from multivec.text.sequences import SequenceTable
-from multivec.text.tokenizers import is_punctuation
+from multivec.text.tokenizers import not_punctuation
 from multivec.training.kernels.sampling import ALWAYS, keep_table, noise_weights
 from multivec.vectors.language import Language
 from multivec.vectors.pooling import pool
@@ -25,24 +25,22 @@ class OneStep:
     def __init__(self, language: Language, settings: Settings) -> None:
         ngrams, counts = language.word_ngrams, language.vocabulary.frequencies
         self._words, self._table = len(counts), SequenceTable(ngrams.members) if ngrams else None
-        self._telling = ~np.fromiter(map(is_punctuation, language.vocabulary.words), bool, len(counts))
+        self._telling = not_punctuation(language.vocabulary.words)
         self._inputs = _centred(np.array(language.vectors[:]), counts) if settings.train_words else None
         counts = np.append(counts, ngrams.counts) if ngrams else counts
         outputs = np.vstack([language.weights.matrix("output"), *([ngrams.output[:]] if ngrams else [])])
         self._outputs = _centred(outputs, noise_weights(counts, settings.noise_exponent))
-        self._kept, self._ones = (
-            (keep_table(counts, settings.sample) / ALWAYS).astype(np.float32),
-            np.ones(self._words, np.float32),
-        )
+        self._kept = (keep_table(counts, settings.sample) / ALWAYS).astype(np.float32)
+        self._ones = np.ones(self._words, np.float32)
 
     def vectors(self, lines: Lines) -> np.ndarray:
         """A row for each line. A token that is no row of the vocabulary is skipped."""
-        words = lines.where((lines.tokens >= 0) & (lines.tokens < self._words))
+        words = lines.below(self._words)
         items = self._table.added_to(lines, self._words) if self._table else words
         vectors = unit(pool(self._outputs, self._kept, items.where(items.tokens >= 0)))
         if self._inputs is not None:
             vectors += _WORDS_WEIGHT * unit(pool(self._inputs, self._ones, words))
-        return LENGTH * unit(vectors) * (words.where(self._telling[words.tokens]).lengths > 0)[:, None]
+        return LENGTH * unit(vectors) * words.any(self._telling[words.tokens])[:, None]
 
 
 def _centred(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

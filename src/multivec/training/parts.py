@@ -78,34 +78,30 @@ def documents(
     if not job.settings.documents:
         return None
     vectors = weights[job.documents, : job.settings.dim]
-    if job.settings.one_step:
-        _step_once(vectors, corpus, {lang: OneStep(language, job.settings) for lang, language in languages.items()})
+    if job.settings.one_step:  # a pair gets the mean of its sides
+        steppers = {lang: OneStep(language, job.settings) for lang, language in languages.items()}
+        for rows, sides in _blocks(corpus):
+            vectors[rows] = np.mean([steppers[lang].vectors(lines) for lang, lines in sides], axis=0)
     empty = sum(np.count_nonzero(sum(side.lines.lengths for side in part.sides) == 0) for part in corpus.parts)
     if unknown := np.count_nonzero(~vectors.any(axis=1)) - empty:
         warn(f"{unknown:,} lines have no word of the vocabulary, so their vectors are zeros; lower min_count")
     names = (name for part in corpus.parts for name in part.ids or [""] * part.line_count)
     ids = list(names) if any(part.ids for part in corpus.parts) else None
-    return Documents(Storage(vectors), ids, means=Storage.joined(list(_means(corpus, languages))))
+    sums = (np.sum([_mean(lines, languages[lang]) for lang, lines in sides], axis=0) for _, sides in _blocks(corpus))
+    return Documents(Storage(vectors), ids, means=Storage.joined([Storage(block).quantised() for block in sums]))
 
 
-def _means(corpus: Corpus, languages: dict[str, Language]) -> Iterator[Storage]:
-    """A pair gets the sum of its sides."""
-
-    def mean(lines: Lines, language: Language) -> np.ndarray:
-        rows, lines = lines.where((lines.tokens >= 0) & (lines.tokens < len(language.vocabulary))).compacted()
-        statistics = language.statistics
-        return unit(pool(language.vectors[rows], statistics.weights(rows, statistics.methods[0]), lines))
-
+def _blocks(corpus: Corpus) -> Iterator[tuple[slice, list[tuple[str, Lines]]]]:
+    """Some documents at a time: their rows, and each side's language and lines."""
+    first = 0
     for part in corpus.parts:
         for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
-            sides = [mean(side.lines.take(np.arange(run.start, run.stop)), languages[side.lang]) for side in part.sides]
-            yield Storage(np.sum(sides, axis=0)).quantised()
+            sides = [(side.lang, side.lines.take(np.arange(run.start, run.stop))) for side in part.sides]
+            yield slice(first + run.start, first + run.stop), sides
+        first += part.line_count
 
 
-def _step_once(documents: np.ndarray, corpus: Corpus, steppers: dict[str, OneStep]) -> None:
-    """A pair gets the mean of its sides."""
-    for part in corpus.parts:
-        for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
-            lines = np.arange(run.start, run.stop)
-            documents[run] = np.mean([steppers[side.lang].vectors(side.lines.take(lines)) for side in part.sides], 0)
-        documents = documents[part.line_count :]
+def _mean(lines: Lines, language: Language) -> np.ndarray:
+    rows, lines = lines.below(len(language.vocabulary)).compacted()
+    statistics = language.statistics
+    return unit(pool(language.vectors[rows], statistics.weights(rows, statistics.methods[0]), lines))

@@ -33,11 +33,11 @@ def train_space(
 ) -> Space:
     """`asked` holds the settings that the user gave, and `start` is the model to continue."""
     parallel = [source for source in sources if isinstance(source, Parallel)]
-    linked = any(source.links not in (None, "diagonal", "learned") for source in parallel)
+    linked = any(source.links is not None for source in parallel)
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
-    folder, links = scratch_folder(early.scratch), None if early.links in ("diagonal", "learned") else early.links
+    folder, links = scratch_folder(early.scratch), early.links_file
     with exit_on_sigterm(), compiled_aside(walk, "multivec.training.rehearsal", threads):
         named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
         corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)

@@ -24,11 +24,9 @@ def _hubness(nearest: Neighbours) -> np.ndarray:
     return cosines.sum(axis=1) / np.float32(max(cosines.shape[1], 1))
 
 
-def _reranked(nearest: Neighbours, own: np.ndarray, others: np.ndarray) -> Neighbours:
+def _reranked(nearest: Neighbours, own: np.ndarray, others: np.ndarray, k: int | None = None) -> Neighbours:
     """`own` is the hubness of each query, and `others` that of each of its neighbours."""
-    scores = 2 * nearest.scores - own[:, None] - others
-    order = np.argsort(-scores, axis=1, kind="stable")
-    return Neighbours(np.take_along_axis(nearest.rows, order, 1), np.take_along_axis(scores, order, 1))
+    return nearest.reranked(2 * nearest.scores - own[:, None] - others, k)
 
 
 def hubness(points: np.ndarray, others: Storage, among: Rows = slice(None)) -> np.ndarray:
@@ -52,8 +50,7 @@ def by_csls(queries: np.ndarray, source: Language, target: Language, k: int, amo
     nearest = by_cosine(queries, target.vectors, max(SHORTLIST, 2 * k), among)
     is_filtered = not isinstance(among, slice) or among != slice(None)  # a filter must not change the scores
     own = hubness(queries, target.vectors) if is_filtered else _hubness(nearest)
-    rows, scores = _reranked(nearest, own, word_hubness(target, nearest.rows, source))
-    return Neighbours(rows[:, :k], scores[:, :k])
+    return _reranked(nearest, own, word_hubness(target, nearest.rows, source), k)
 
 
 def by_csls_both_ways(first: np.ndarray, second: np.ndarray, k: int = SHORTLIST) -> tuple[np.ndarray, np.ndarray]:

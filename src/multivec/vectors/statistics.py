@@ -44,7 +44,7 @@ class TextStatistics:
         if counted.sif is None or not total:
             return counted
         sample = Lines.joined(_sample(text, len(text.tokens) / total) for text in texts if len(text.tokens))
-        rows, sample = sample.where((sample.tokens >= 0) & (sample.tokens < len(vocabulary))).compacted()
+        rows, sample = sample.below(len(vocabulary)).compacted()
         return replace(counted, common=_common_component(pool(vectors[rows], counted.sif[rows], sample)))
 
     def continued(self, new: "TextStatistics", share: float) -> "TextStatistics":

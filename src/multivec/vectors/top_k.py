@@ -28,6 +28,11 @@ class Neighbours(NamedTuple):
     rows: np.ndarray
     scores: np.ndarray
 
+    def reranked(self, scores: np.ndarray, k: int | None = None) -> "Neighbours":
+        """The k best by these scores instead."""
+        order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
+        return Neighbours(np.take_along_axis(self.rows, order, 1), np.take_along_axis(scores, order, 1))
+
 
 def top_k(queries: np.ndarray, targets: np.ndarray | Storage, k: int, scales: np.ndarray | None = None) -> Neighbours:
     """The k highest of `queries @ targets.T * scales` for each query. With fewer than k targets, all of them."""

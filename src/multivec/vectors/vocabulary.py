@@ -12,8 +12,12 @@ from multivec.vectors.stored import Arrays, Stored, pack_names
 
 _MOST_DOUBT, _TRUSTED_COUNT = 0.3, 20
 _RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
-
 _TYPICAL = 3000
+
+
+def underscored(phrase: str) -> str:
+    """As exports write it, after word2phrase and gensim."""
+    return phrase.replace(" ", "_")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,11 @@ class Vocabulary:
     def other_cases(self) -> dict[str, str]:
         """The words that have capitals, by their lower case. Of two, the commoner."""
         return {low: word for word in reversed(self.frequent_words(None)) if (low := word.lower()) != word}
+
+    @cached_property
+    def has_spaces(self) -> bool:
+        joined = "".join(self.words)
+        return joined.split(maxsplit=1) != [joined]
 
     @property
     def phrase_rows(self) -> np.ndarray:
@@ -104,13 +113,8 @@ class Vocabulary:
         return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers, new.phrases)
 
     def arrays(self) -> Arrays:
-        phrases = None if self.phrases is None else self.phrases.view(np.uint8)
-        return {
-            "words": pack_names(self.given),
-            "counts": self.counts,
-            "line_counts": self.line_counts,
-            "phrases": phrases,
-        }
+        words, phrases = pack_names(self.given), None if self.phrases is None else self.phrases.view(np.uint8)
+        return {"words": words, "counts": self.counts, "line_counts": self.line_counts, "phrases": phrases}
 
     @classmethod
     def restore(cls, stored: Stored, lines: int) -> "Vocabulary":

@@ -16,8 +16,7 @@ class Speller:
     def __init__(self, side: LinkedSide, classes: Classes) -> None:
         self._side = side
         is_lower = np.array([spelling[:1].islower() for spelling in side.spellings], bool)[side.forms.tokens]
-        so_far = np.append(0, np.cumsum(is_lower & classes.content, dtype=np.int32))
-        in_running_text = np.repeat(np.diff(so_far[side.forms.starts]) > 0, side.forms.lengths)
+        in_running_text = np.repeat(side.forms.any(is_lower & classes.content), side.forms.lengths)
         self._telling = is_lower | (in_running_text & ~classes.begins_sentence)
         # A spelling counts a thousand times more where it tells, and a word in capitals is seldom the usual one.
         votes = np.bincount(side.forms.tokens, 1 + 999.0 * self._telling, len(side.spellings))
@@ -48,9 +47,7 @@ class Speller:
 
     def _one(self, places: np.ndarray) -> str:
         side = self._side
-        usual, seen = (
-            int(self._usual[side.tokens[places[0]]]),
-            side.forms.tokens[places[self._telling[places]]].tolist(),
-        )
+        usual = int(self._usual[side.tokens[places[0]]])
+        seen = side.forms.tokens[places[self._telling[places]]].tolist()
         votes = Counter([usual, usual, *seen])  # a name in a label or two must not outvote the whole corpus
         return side.spellings[max(votes, key=lambda form: votes[form] * (0.5 if side.spellings[form].isupper() else 1))]
