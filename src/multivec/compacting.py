@@ -9,7 +9,7 @@ from multivec.text.lines import slices
 from multivec.vectors.language import Language
 from multivec.vectors.subwords import Subwords
 
-_NGRAMS_A_WORD, _FEW_NGRAMS = 1.0, 20_000  # that are kept
+_FEWEST_NGRAMS = 20_000  # that are kept; above that, as many as there are words
 _SPELT, _BLOCK = 500_000, 20_000  # frequent words whose n-grams are the candidates
 
 
@@ -27,14 +27,13 @@ def compacted(space: Space) -> Space:
 
 
 def _language(language: Language) -> Language:
-    weights = language.weights
+    weights, ngrams = language.weights, language.word_ngrams
     output, nodes = (own and own.quantised() for own in (weights.output, weights.nodes))
     return replace(
         language,
         vocabulary=replace(language.vocabulary, line_counts=None) if output is None else language.vocabulary,
         weights=replace(weights, input=weights.input.quantised(), output=output, nodes=nodes),
-        word_ngrams=language.word_ngrams
-        and replace(language.word_ngrams, output=language.word_ngrams.output.quantised()),
+        word_ngrams=ngrams and replace(ngrams, output=ngrams.output.quantised()),
         subwords=language.subwords and _subwords(language.subwords, [language]),
     )
 
@@ -48,9 +47,6 @@ def _subwords(subwords: Subwords, languages: list[Language]) -> Subwords:
     hashes, counts = np.unique(every, return_counts=True)
     rows, known = subwords.index.find(hashes)
     worth = known * counts / np.maximum(subwords.vectors.scales[rows], 1e-9) * (subwords.vectors.scales[rows] > 0)
-    kept = np.sort(
-        np.argsort(-worth, kind="stable")[: min(max(int(_NGRAMS_A_WORD * len(words)), _FEW_NGRAMS), known.sum())]
-    )
-    return Subwords(
-        replace(subwords.index, size=len(kept), hashes=hashes[kept]), subwords.vectors.take(rows[kept]).quantised(4)
-    )
+    kept = np.sort(np.argsort(-worth, kind="stable")[: min(max(len(words), _FEWEST_NGRAMS), known.sum())])
+    index = replace(subwords.index, size=len(kept), hashes=hashes[kept])
+    return Subwords(index, subwords.vectors.take(rows[kept]).quantised(4))

@@ -21,7 +21,21 @@ _validation = import_extra("sklearn.utils.validation", "sklearn")
 _SETTINGS = [setting.name for setting in dataclasses.fields(Settings)]
 
 
-class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[name-defined]
+class _OfTexts(_base.BaseEstimator):  # type: ignore[name-defined]
+    def __sklearn_clone__(self) -> Self:
+        """A given model never changes, so clones share it instead of copying its matrices."""
+        twin = type(self)(**self.get_params(deep=False))
+        if hasattr(self, "_sklearn_output_config"):
+            twin._sklearn_output_config = dict(self._sklearn_output_config)
+        return twin
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        return tags
+
+
+class Vectorizer(_base.TransformerMixin, _OfTexts):  # type: ignore[name-defined]
     """Turns texts into vectors, with a model that `fit` trains on them, or with a given `model` or its path.
 
     Every field of `Settings` is a parameter, and None leaves it to suit the corpus. Texts are strings or token lists,
@@ -83,22 +97,14 @@ class Vectorizer(_base.TransformerMixin, _base.BaseEstimator):  # type: ignore[n
         prefixes = [f"{name}_" for name in self.columns_] if len(self.columns_) > 1 else [""]
         return np.array([f"{prefix}multivec{d}" for prefix in prefixes for d in range(self.model_.dim)], object)
 
-    def __sklearn_clone__(self) -> Self:
-        """A given model never changes, so clones share it instead of copying its matrices."""
-        twin = type(self)(**self.get_params(deep=False))
-        if hasattr(self, "_sklearn_output_config"):
-            twin._sklearn_output_config = dict(self._sklearn_output_config)
-        return twin
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = []
         tags.non_deterministic = self.model is None and self.seed is None
         return tags
 
 
-class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignore[name-defined]
+class TextClassifier(_base.ClassifierMixin, _OfTexts):  # type: ignore[name-defined]
     """`multivec.classifier` as an estimator. Several columns of text are read as one.
 
     `y` has a label for each text, or a column of 0 and 1 for each label. `to` is the language of the texts to label.
@@ -132,13 +138,8 @@ class TextClassifier(_base.ClassifierMixin, _base.BaseEstimator):  # type: ignor
             return ((chances >= 0.5) | (chances == chances.max(axis=1, keepdims=True))).astype(int)
         return self.classes_[chances.argmax(axis=1)]
 
-    def __sklearn_clone__(self) -> Self:
-        """Clones share a given model."""
-        return type(self)(**self.get_params(deep=False))
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
         tags.classifier_tags.multi_label = True
         return tags
 

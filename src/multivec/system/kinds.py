@@ -35,7 +35,8 @@ class Kind(StrEnum):
     DATA = "binary data"
 
 
-SAFETENSORS_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.INDEX, Kind.CHECKPOINT, Kind.OTHER_WEIGHTS)
+_OUR_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.INDEX, Kind.CHECKPOINT)
+SAFETENSORS_KINDS = (*_OUR_KINDS, Kind.OTHER_WEIGHTS)
 _SAFETENSORS = rb'(?s).{4}\0{4}\{"'
 _SIGNATURES = {
     Kind.CHECKPOINT: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"checkpoint\\"',
@@ -69,13 +70,7 @@ def kind_of(path: PathLike) -> Kind:
 def is_model_or_checkpoint(path: PathLike) -> bool:
     """Such a file may lie in a corpus's folder without being part of the corpus."""
     try:
-        return Path(path).is_file() and kind_of(path) in (
-            Kind.MODEL,
-            Kind.CLASSIFIER,
-            Kind.INDEX,
-            Kind.CHECKPOINT,
-            Kind.ORIGINAL,
-        )
+        return Path(path).is_file() and kind_of(path) in (*_OUR_KINDS, Kind.ORIGINAL)
     except OSError:  # whoever reads the file reports that
         return False
 

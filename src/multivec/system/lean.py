@@ -8,11 +8,8 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-_UNNEEDED = (
-    "nopython_rewrites",
-    "inline_closure_likes",
-    "with_lifting",
-)  # kernels have no array expressions or closures
+# Kernels have no array expressions or closures.
+_UNNEEDED = ("nopython_rewrites", "inline_closure_likes", "with_lifting")
 
 
 class _Unoptimised(JITCodeLibrary):

@@ -16,9 +16,8 @@ _SHORTEST_WRAPPED, _WIDEST = 25, 130  # columns; a shorter line is rather an ite
 _FULL = 0.85  # of the width
 _ENDED = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
 _WORD = re.compile(r"\w+")
-_BROKEN = re.compile(
-    r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)"
-)  # not as in "pre- and post-war"
+# Not as in "pre- and post-war".
+_BROKEN = re.compile(r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)")
 _ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
 _NUMBERED = re.compile(r"\s*\d{1,3}\.\s")
 _LABEL = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # 2.1. or Table 3., or no word at all

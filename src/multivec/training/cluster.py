@@ -152,11 +152,9 @@ class Cluster(Team):
     ) -> None:
         self._news = changes.merged([own for _, own in results])
         changes.apply(self._news, self.weights)
-        self.done, self.merges, self.bytes_sent = (
-            self.done + rounds,
-            self.merges + 1,
-            self.bytes_sent + self._news.nbytes,
-        )
+        self.done += rounds
+        self.merges += 1
+        self.bytes_sent += self._news.nbytes
         for outcomes, own in results:
             self.bytes_received += own.nbytes
             for outcome in outcomes:

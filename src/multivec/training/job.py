@@ -130,11 +130,7 @@ class Job:
 
 
 def plan_job(
-    corpus: Corpus,
-    vocabularies: dict[str, Vocabulary],
-    recipe: Recipe,
-    start: Space | None,
-    threads: int,
+    corpus: Corpus, vocabularies: dict[str, Vocabulary], recipe: Recipe, start: Space | None, threads: int
 ) -> Job:
     settings, earlier, used = recipe.settings, start.languages if start else {}, 0
 

@@ -78,6 +78,5 @@ def _after(old: Vocabulary, new: Vocabulary) -> tuple[Vocabulary, np.ndarray]:
     assert new.counts is not None and new.line_counts is not None
     counts[numbers], line_counts[numbers] = new.counts, new.line_counts
     phrases = np.isin(np.arange(len(rows)), np.append(old.phrase_rows, numbers[new.phrase_rows]))
-    return Vocabulary(
-        list(rows), counts, line_counts, new.lines, new.integers, phrases if phrases.any() else None
-    ), numbers
+    counted = Vocabulary(list(rows), counts, line_counts, new.lines, new.integers, phrases if phrases.any() else None)
+    return counted, numbers

@@ -50,10 +50,8 @@ class Documents:
     def restore(cls, stored: Stored, dim: int, settings: Settings | None, sizes: dict[str, int]) -> "Documents":
         """`settings` are those of the origin, and `sizes` the languages' numbers of words."""
         ids = stored.names("document_ids") if "document_ids" in stored else None
-        vectors, old = (
-            Storage.restore(stored, "documents", None if ids is None else len(ids), dim),
-            stored.under("document_counts/"),
-        )
+        vectors = Storage.restore(stored, "documents", None if ids is None else len(ids), dim)
+        old = stored.under("document_counts/")
         counts = {lang: old.take(lang, np.int64, None) for lang in sizes if lang in old}
         if not all(0 < len(found) <= sizes[lang] for lang, found in counts.items()):
             raise ValueError("the documents count words that are missing")

@@ -101,14 +101,8 @@ def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_
     joined = np.append(hyphens | before(hyphens) | _cut_apart(side, usable & before(usable) & ~side.spaced), False)
     is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
-    return Classes(
-        alphanumeric,
-        usable | joins,
-        content,
-        joined,
-        side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins),
-        is_english,
-    )
+    begins_sentence = side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins)
+    return Classes(alphanumeric, usable | joins, content, joined, begins_sentence, is_english)
 
 
 def _cut_apart(side: LinkedSide, touching: np.ndarray) -> np.ndarray:

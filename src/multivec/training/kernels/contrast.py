@@ -51,14 +51,13 @@ def _exp(x: Lanes) -> Lanes:
 
 class _Writer:
     def __init__(self, code: Code, arguments: Sequence[ir.Value]) -> None:
-        self.code, (self.pairs, self.size, self.sums, self.pulls, scratch, *_) = code, arguments
-        pairs, size = self.pairs, self.size
+        self.code, (self.pairs, self.size, self.sums, self.pulls, scratch) = code, arguments
         # Rows of ROOM floats: the softmax's denominators, each side's inverse lengths, the odds of every pair of
         # sentences, and the second side's vectors by columns.
         rows = (code.plus(scratch, 4 * ROOM * row) for row in (0, 1, 2, 4, 4 + ROOM))
         self.by_row, self.by_column, self.inverse_lengths, self.odds, self.transposed = rows
-        self.stride = code.builder.lshr(size, INT64(2))
-        self.columns = code.builder.and_(code.plus(pairs, LINE - 1), INT64(-LINE))
+        self.stride = code.builder.lshr(self.size, INT64(2))
+        self.columns = code.builder.and_(code.plus(self.pairs, LINE - 1), INT64(-LINE))
 
     def row(self, matrix: Any, index: Any) -> ir.Value:
         return self.code.plus(matrix, self.code.times(index, self.size))

@@ -78,12 +78,8 @@ def merge_unlocked(copies: Copies, frozen: np.ndarray, cautions: np.ndarray) -> 
         prefetch_to_write(copies.shared + copies.rows[min(slot + _AHEAD, used)] * size, size)
         row = copies.rows[slot]
         if not frozen[row]:
-            shared, own, original = (
-                copies.shared + row * size,
-                copies.private + slot * size,
-                copies.originals + slot * size,
-            )
-            _adasum(shared, shared, own, original, size, cautions[row])
+            shared, own = copies.shared + row * size, copies.private + slot * size
+            _adasum(shared, shared, own, copies.originals + slot * size, size, cautions[row])
 
 
 @light_kernel

@@ -42,11 +42,8 @@ def renew(additions: Additions, copies: Copies, inputs: Inputs, word: int, scrat
     """`scratch` is the address of two rows."""
     change, total, zero, one, near = scratch, scratch + copies.size, real(0), real(1), integer(0)
     row, composed = locate(copies, inputs.first + word), locate(copies, inputs.first_composed + word)
-    own, start, end = (
-        locate(copies, inputs.first_own + word),
-        inputs.ngrams.starts[word],
-        inputs.ngrams.starts[word + 1],
-    )
+    own = locate(copies, inputs.first_own + word)
+    start, end = inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]
     write_addition(additions, change, zero, row, one, row)
     write_addition(additions, change, one, composed, -one, composed)
     write_addition(additions, own, one, change, inputs.shares[inputs.first_own + word], own)
@@ -94,9 +91,8 @@ def sum_line(
                 row = integer(inputs.ngrams.tokens[np.uint64(at)])
                 weight *= inputs.shares[np.uint64(row)] if backward else one / real(end - start)
             address = locate(copies, row)
-            write_addition(
-                additions, address if backward else total, one, total if backward else address, weight, address
-            )
+            target, source = address if backward else total, total if backward else address
+            write_addition(additions, target, one, source, weight, address)
         make_room(additions, copies)
 
 

@@ -57,9 +57,8 @@ def _loss(miss: Lanes, chance: Lanes) -> Lanes:
 class _Writer:
     def __init__(self, code: Code, shape: Shape, arguments: Sequence[ir.Value]) -> None:
         self.code, self.shape = code, shape
-        self.steps, self.sizes, self.rates, self.upcoming, self.inputs, self.outputs, self.signs, self.errors = (
-            arguments
-        )
+        self.steps, self.sizes, self.rates, self.upcoming = arguments[:4]
+        self.inputs, self.outputs, self.signs, self.errors = arguments[4:]
         self.mean = code.plus(self.errors, 4 * ERRORS)
         self.change = code.plus(self.mean, 4 * stride_of(shape.width))
         self.loss = Variable(code, code.splat(0))

@@ -171,10 +171,8 @@ def pull_together(
         for line in range(start, end):
             if first[line] < first[line + 1] and second[line] < second[line + 1]:
                 for own in range(2):
-                    side, row = (
-                        sides[own],
-                        (batch.pulls if backward else batch.sums) + (own * ROOM + pairs) * copies.size,
-                    )
+                    side = sides[own]
+                    row = (batch.pulls if backward else batch.sums) + (own * ROOM + pairs) * copies.size
                     sum_line(scratch.additions, copies, side.inputs, side.lines, line, row, flag(backward), scale)
                 pairs += 1
         add_up(scratch.additions, copies)
