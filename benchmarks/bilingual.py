@@ -12,7 +12,7 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import Model, Parallel, evaluation
-from multivec.evaluation.classifiers import logistic_regression, predict
+from multivec.evaluation.linear import logistic_regression, predict
 from multivec.space import Space
 from multivec.system import progress
 from multivec.vectors.csls import by_csls_both_ways

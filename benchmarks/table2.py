@@ -12,7 +12,7 @@ import numpy as np
 from common import gensim_options, prepared, print_table, timed
 
 import multivec
-from multivec.evaluation.classifiers import logistic_regression, predict
+from multivec.evaluation.linear import logistic_regression, predict
 
 PAPER = {"preset": "paper", "tokenizer": "spaces", "documents": "dm", "dim": 100, "epochs": 40, "negative": 15}
 PAPER |= {"window": 10, "rate": 0.05, "sample": 1e-4}

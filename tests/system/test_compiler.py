@@ -19,7 +19,7 @@ print(double(21), double(0.25), sum(double.stats.cache_misses.values()))
 SIGNAL_IN_A_FINALISER = """
 import signal
 from numba.core import event
-from multivec.training.checkpoint import exit_on_sigterm
+from multivec.system.signals import exit_on_sigterm
 
 class Finalised:
     def __del__(self):

@@ -12,7 +12,7 @@ from multivec.training.kernels.copies import merge_unlocked
 from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.lockstep import Merger
 from multivec.training.objectives.subwords import compose
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 
 ROWS, DIM = 40, 20
 

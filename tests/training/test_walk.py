@@ -14,7 +14,7 @@ from multivec.text.lines import Lines
 from multivec.training.job import plan_job
 from multivec.training.kernels.sampling import ALWAYS, noise_table
 from multivec.training.matrix import first_weights
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.training.recipe import Recipe
 from multivec.training.schedule import Pieces, Schedule, Turn, stretches
 from multivec.training.worker import Worker

@@ -7,8 +7,8 @@ import numpy as np
 
 from multivec.embedding.methods import choose_method
 from multivec.embedding.reading import read_words
-from multivec.embedding.sequences import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.embedding.texts import count_blank, embedder, warn_of_blank
+from multivec.embedding.word_order import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.errors import InputError
 from multivec.space import Space
 from multivec.system.threads import in_order

@@ -4,16 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from multivec.evaluation.labels import classification
-    from multivec.evaluation.links import alignment, alignment_error
-    from multivec.evaluation.sentences import pairing
+    from multivec.evaluation.sentence_links import pairing
+    from multivec.evaluation.text_classification import classification
     from multivec.evaluation.texts import retrieval, similarity
+    from multivec.evaluation.word_links import alignment, alignment_error
     from multivec.evaluation.words import analogy, lexicon
 
 __all__ = ["alignment", "alignment_error", "analogy", "classification", "lexicon", "pairing", "retrieval", "similarity"]
-_MODULES = dict(
-    zip(__all__, ["links", "links", "words", "labels", "words", "sentences", "texts", "texts"], strict=True)
-)
+_MODULES = {
+    **dict.fromkeys(["alignment", "alignment_error"], "word_links"),
+    **dict.fromkeys(["analogy", "lexicon"], "words"),
+    **dict.fromkeys(["retrieval", "similarity"], "texts"),
+    "classification": "text_classification",
+    "pairing": "sentence_links",
+}
 
 
 def __getattr__(name: str) -> Any:

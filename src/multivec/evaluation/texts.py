@@ -11,8 +11,8 @@ from multivec.embedding.methods import default_method
 from multivec.embedding.similarity import similarities
 from multivec.embedding.texts import embed
 from multivec.errors import InputError, warn
+from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.evaluation.tokens import coverage
 from multivec.inputs.datasets import read_scored_pairs
 from multivec.inputs.sources import Parallel
 from multivec.model import Measure, Method, Model

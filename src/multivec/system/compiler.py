@@ -3,10 +3,8 @@
 import hashlib
 import os
 import pickle
-import signal
 import subprocess
 import sys
-import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -24,6 +22,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from multivec.system import progress
 from multivec.system.lean import Lean, Light
+from multivec.system.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -96,30 +95,13 @@ class _Cache(FunctionCache):
             yield
 
 
-@contextmanager
-def _signals_deferred() -> Iterator[None]:
-    """Handle Ctrl-C and SIGTERM after the block: within llvmlite's callbacks and finalisers, exceptions are lost."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
-    arrived: dict[Any, Any] = {}
-    try:
-        for number in handlers:
-            signal.signal(number, arrived.__setitem__)
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for number, frame in arrived.items():
-            handlers[number](number, frame)
-
-
 def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     # Numba notices edits to a function's own file only, so its neighbours' contents go into the cache's name.
     function.__qualname__ += "_" + _fingerprint(Path(str(sys.modules[function.__module__].__file__)).parent)
     with suppress(RuntimeError):  # no folder is writable: compile in every run
         compiled._cache = _Cache(function)
         compiled.compile = compiled._cache.turn()(compiled.compile)
-    compiled.compile = _signals_deferred()(compiled.compile)
+    compiled.compile = signals_deferred()(compiled.compile)
     return compiled
 
 

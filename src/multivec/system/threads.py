@@ -36,12 +36,6 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
         pool.shutdown(cancel_futures=True)
 
 
-def uninterrupted(function: Callable[[], object]) -> None:
-    """Signals reach only the main thread, so on another they cannot leave the work half done."""
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(function).result()
-
-
 class _OneBlasThread:
     """Within the block BLAS has one thread, for work that brings its own. It gives the number that BLAS had.
 

@@ -20,7 +20,7 @@ _EMOJI = f"[\U0001f1e6-\U0001f1ff]{{2}}|[0-9#*]\u20e3|{_PICTURE}(?:\u200d{_PICTU
 # SKU-3, user/7, A12-XL: parts joined by signs, up to the last that has a digit. But 20-year-old is three words.
 _CODE = f"(?:{_LETTER}+[-/:#]){{0,15}}(?={_LETTER}*[0-9]){_LETTER}+(?:-[A-Za-z]{{1,2}}(?!{_LETTER}))?"
 _APOSTROPHE_SCRIPTS = "[\u0400-\u052f\u05d0-\u05ea]"  # in Cyrillic and Hebrew it is part of a word's spelling
-_OLD_LETTER = r"(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}_])"
+_WORDS_LETTER = r"(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}_])"
 
 
 def _unicode(apostrophe: str) -> str:
@@ -31,7 +31,7 @@ def _unicode(apostrophe: str) -> str:
 TOKEN = {
     "unicode": _unicode(f"(?<={_APOSTROPHE_SCRIPTS})'(?={_APOSTROPHE_SCRIPTS})"),
     "glottal": _unicode("'"),
-    "words": f"{_OLD_LETTER}+(?:[{_JOINERS}]+{_OLD_LETTER}+)*|[^{_SPACE}]",
+    "words": f"{_WORDS_LETTER}+(?:[{_JOINERS}]+{_WORDS_LETTER}+)*|[^{_SPACE}]",
     "spaces": f"[^{_SPACE}]+",
 }
 

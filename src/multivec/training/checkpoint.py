@@ -1,11 +1,7 @@
 """A run's progress on disk. The random numbers follow from the seed and the round, so little else is needed."""
 
-import signal
-import threading
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,7 +13,6 @@ from multivec.errors import InputError
 from multivec.formats.arrays import read_arrays, row_blocks, write_arrays
 from multivec.settings import Settings
 from multivec.space import Space
-from multivec.system import progress
 
 SECONDS_BETWEEN_SAVES = 180
 _VERSION = 2
@@ -94,21 +89,3 @@ class Checkpoint:
         metadata = {"checkpoint": _VERSION, "run": self._run, "position": asdict(position)}
         write_arrays(self.path, {"weights": weights}, metadata)
         self._saved_at = time.monotonic()
-
-
-@contextmanager
-def exit_on_sigterm() -> Iterator[None]:
-    """Let SIGTERM unwind as Ctrl-C does, so that progress is saved and drafts are removed."""
-
-    def leave(number: int, _frame: object) -> None:
-        progress.note("Terminated.")
-        raise SystemExit(128 + number)
-
-    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if ours:
-        signal.signal(signal.SIGTERM, leave)
-    try:
-        yield
-    finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)

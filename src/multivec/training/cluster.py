@@ -15,7 +15,7 @@ import numpy as np
 
 from multivec.errors import InputError, import_extra
 from multivec.system import progress
-from multivec.system.threads import uninterrupted
+from multivec.system.signals import uninterrupted
 from multivec.text.lines import runs, slices
 from multivec.training.host import Replica
 from multivec.training.job import Job

@@ -11,7 +11,7 @@ import numpy as np
 from multivec.errors import InputError, warn
 from multivec.settings import Settings
 from multivec.system import progress
-from multivec.system.threads import uninterrupted
+from multivec.system.signals import uninterrupted
 from multivec.training.checkpoint import Checkpoint, Position
 from multivec.training.objectives.anchor import Anchor
 from multivec.training.schedule import Schedule

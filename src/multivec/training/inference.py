@@ -16,7 +16,7 @@ from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, infer
 from multivec.training.objectives.word_ngrams import NgramTargets
 from multivec.training.one_step import OneStep
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.vectors.language import Language
 
 LEAST_EPOCHS, MOST_EPOCHS = 10, 50

@@ -9,7 +9,7 @@ import numpy as np
 
 from multivec.training.job import Job
 from multivec.training.kernels.copies import merge_in_order
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.training.schedule import PieceStore, Round, stretches
 from multivec.training.team import ThreadTeam
 from multivec.training.worker import Outcome

@@ -14,16 +14,17 @@ from multivec.space import Space
 from multivec.system import machine
 from multivec.system.compiler import compiled_aside
 from multivec.system.scratch import scratch_folder
-from multivec.training import parts
-from multivec.training.checkpoint import Checkpoint, describe, exit_on_sigterm
+from multivec.system.signals import exit_on_sigterm
+from multivec.training import model_parts
+from multivec.training.checkpoint import Checkpoint, describe
 from multivec.training.continuing import inherit, warn_of_other_languages, with_named_language
-from multivec.training.crew import hire_crew
 from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
 from multivec.training.kernels.walk import walk
 from multivec.training.links import learn_links
 from multivec.training.matrix import check_memory, first_weights
 from multivec.training.objectives.retrofit import retrofit
+from multivec.training.placement import place_workers
 from multivec.training.recipe import Recipe, fixed_settings
 from multivec.training.vocabularies import add_phrases, choose_words
 
@@ -53,13 +54,13 @@ def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: i
     if settings.phrases:
         corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
-    with hire_crew(settings, corpus.size) as crew:
+    with place_workers(settings, corpus.size) as placement:
         # All that can be refused is, before the long work.
         checkpoint = None
         if settings.checkpoint:
-            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, crew.hosts))
+            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, placement.hosts))
         job = plan_job(corpus, vocabularies, recipe, start, threads)
-        check_memory(job, crew.workers)
+        check_memory(job, placement.workers)
 
         pairs = start.pairs if start else {}
         if settings.links != "diagonal":
@@ -68,23 +69,25 @@ def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: i
         job, inherited = inherit(job, vocabularies, start) if start else (job, [])
         position = first_position(settings, checkpoint)
         weights = first_weights(job, position.seed, inherited)
-        pieces, schedule = crew.plan(corpus, recipe.repeats, settings, position.seed)
-        with closing(crew.team(job, weights, pieces, schedule)) as team:
+        pieces, schedule = placement.plan(corpus, recipe.repeats, settings, position.seed)
+        with closing(placement.team(job, weights, pieces, schedule)) as team:
             Epochs(team, schedule, position, checkpoint).run(callback)
 
     if not settings.train_words:
-        parts.average_documents(job, weights, corpus)
+        model_parts.average_documents(job, weights, corpus)
     for _ in range(2):  # the first hands down what is left, and the second composes every word of the result
         job.compose(weights)
     if settings.retrofit and settings.beta:
         retrofit(job, weights, corpus)
-    languages = {lang: parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()}
+    languages = {
+        lang: model_parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()
+    }
     return Space(
         languages,
         corpus.tokenizer,
         settings,
-        parts.subwords(job, weights),
-        parts.documents(job, weights, corpus, languages, start),
+        model_parts.subwords(job, weights),
+        model_parts.documents(job, weights, corpus, languages, start),
         tuple(position.losses),
         pairs,
     )

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 import numpy as np
 
 from multivec.training.job import Job
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.training.schedule import PieceStore, Round
 from multivec.training.worker import Outcome, Worker
 

@@ -13,7 +13,7 @@ from multivec.training.kernels.contrast import NO_BATCH, new_batch
 from multivec.training.kernels.inputs import Inputs
 from multivec.training.kernels.steps import PREDICTIONS, new_plan, recent_noise
 from multivec.training.kernels.walk import NO_LINKS, Objectives, Route, Scratch, Sentence, walk
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.training.schedule import Piece, Turn
 
 

@@ -11,7 +11,7 @@ from multivec.vectors.storage import Storage
 from multivec.vectors.stored import Arrays, Name, Stored, pack_names, under
 
 
-class Origin(NamedTuple):
+class EarlierRun(NamedTuple):
     """The run that made some paragraph vectors, where the model was trained further since. Inference follows it."""
 
     settings: Settings
@@ -22,7 +22,7 @@ class Origin(NamedTuple):
 class Documents:
     vectors: Storage  # a row for each input line or pair
     ids: list[Name] | None = None
-    origin: Origin | None = None
+    origin: EarlierRun | None = None
     means: Storage | None = None  # each text as `embed` gives it, which finds it better from a short query
 
     def row(self, document: Name) -> int:
@@ -56,4 +56,4 @@ class Documents:
         if not all(0 < len(found) <= sizes[lang] for lang, found in counts.items()):
             raise ValueError("the documents count words that are missing")
         means = Storage.restore(stored, "document_means", len(vectors), dim) if "document_means" in stored else None
-        return cls(vectors, ids, Origin(settings, counts) if settings else None, means)
+        return cls(vectors, ids, EarlierRun(settings, counts) if settings else None, means)

@@ -12,7 +12,7 @@ from multivec.text.lines import Lines, slices
 from multivec.training.kernels.arithmetic import padded_zeros
 from multivec.training.kernels.inputs import Inputs, renew_all
 from multivec.training.kernels.sampling import ALWAYS
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.vectors.subwords import NgramIndex, mostly_codes
 
 LONGEST = 5

@@ -11,10 +11,10 @@ from multivec.classify.classifier import Classifier as Finished
 from multivec.direction import choose_for_files
 from multivec.embedding.texts import embed
 from multivec.errors import InputError
-from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
+from multivec.evaluation.coverage import coverage
+from multivec.evaluation.finished_classifier import labelling, report_strange
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
-from multivec.evaluation.labelling import labelling, report_strange
-from multivec.evaluation.tokens import coverage
+from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
 from multivec.inputs.datasets import read_labelled
 from multivec.inputs.labelled import Reading, label_key, listed
 from multivec.inputs.sources import two_encodings

@@ -12,8 +12,8 @@ from multivec.text.lines import Lines, runs, slices
 from multivec.training.job import Job
 from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.one_step import OneStep
-from multivec.training.private import PrivateRows
-from multivec.vectors.documents import Documents, Origin
+from multivec.training.private_rows import PrivateRows
+from multivec.vectors.documents import Documents, EarlierRun
 from multivec.vectors.language import Language
 from multivec.vectors.pooling import pool
 from multivec.vectors.statistics import TextStatistics
@@ -72,7 +72,7 @@ def documents(
     if start and start.documents:
         if job.settings.freeze and not job.settings.documents:
             counts = {lang: language.vocabulary.frequencies for lang, language in start.languages.items()}
-            origin = Origin(start.settings, counts) if start.settings else None
+            origin = EarlierRun(start.settings, counts) if start.settings else None
             return replace(start.documents, origin=start.documents.origin or origin)
         warn("the paragraph vectors of init are not kept; freeze keeps them, unless it is given new documents")
     if not job.settings.documents:

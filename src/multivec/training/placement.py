@@ -24,7 +24,7 @@ _MOST_APART = 2**26  # words that a worker trains on between two merges of hosts
 
 
 @dataclass(frozen=True)
-class Crew:
+class Placement:
     hosts: list[int]  # each one's workers
     client: Any  # Dask's, or None for this machine alone
 
@@ -59,17 +59,17 @@ def merges_for(workers: int) -> int:
 
 
 @contextmanager
-def hire_crew(settings: Settings, words: int) -> Iterator[Crew]:
-    def crew(offered: list[int], client: Any) -> Crew:
+def place_workers(settings: Settings, words: int) -> Iterator[Placement]:
+    def deal(offered: list[int], client: Any) -> Placement:
         """The workers are dealt out in proportion to the threads that each host offers."""
         workers = min(settings.threads or sum(offered), 1 + words // WORDS_PER_WORKER)
         seats = sorted((seat / threads, host) for host, threads in enumerate(offered) for seat in range(workers))
-        return Crew(list(Counter(host for _, host in seats[:workers]).values()), client)
+        return Placement(list(Counter(host for _, host in seats[:workers]).values()), client)
 
     if settings.cluster:
         from multivec.training import cluster
 
         with cluster.connect(settings.cluster) as client:
-            yield crew(cluster.threads_of(client), client)
+            yield deal(cluster.threads_of(client), client)
     else:
-        yield crew([machine.usable_cores()], None)
+        yield deal([machine.usable_cores()], None)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from multivec.evaluation.classifiers import averaged_perceptron, logistic_regression, predict
+from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
 
 
 def blobs(count):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from multivec.bitext.align import align
 from multivec.direction import open_pairs
 from multivec.errors import InputError
+from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import rows_of
-from multivec.evaluation.tokens import coverage
 from multivec.inputs.links import read_gold_links
 from multivec.inputs.sources import Parallel
 from multivec.model import Model
