@@ -123,7 +123,7 @@ def test_the_aligner_follows_a_language_that_is_renamed(both, tmp_path):
 
 def test_compact_models_keep_their_weights_of_words(both):
     english = both.select("en").compacted()
-    assert multivec.map(english, english, langs=("en", "fr")).embed(["a dog"], "en", "idf").any()
+    assert multivec.map(english, english, langs=("old", "new")).embed(["a dog"], "old", "idf").any()
 
 
 @pytest.mark.filterwarnings("error")

@@ -34,7 +34,7 @@ def train_space(
 ) -> Space:
     """`asked` holds the settings that the user gave, and `start` is the model to continue."""
     parallel = [source for source in sources if isinstance(source, Parallel)]
-    linked = any(source.links is not None for source in parallel)
+    linked = any(source.links for source in parallel)
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
