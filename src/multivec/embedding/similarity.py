@@ -7,8 +7,8 @@ import numpy as np
 
 from multivec.embedding.methods import choose_method
 from multivec.embedding.reading import read_words
-from multivec.embedding.sequences import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.embedding.texts import count_blank, embedder, warn_of_blank
+from multivec.embedding.word_order import WordSequence, positional_similarity, soft_word_error_rate
 from multivec.errors import InputError
 from multivec.space import Space
 from multivec.system.threads import in_order
@@ -25,10 +25,6 @@ def similarities(
 ) -> np.ndarray:
     """A float32 for each pair of texts. With `wer`, the first text is the reference."""
     method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
-    if isinstance(firsts, str) or isinstance(seconds, str):
-        raise InputError("give two lists of texts, not strings")
-    if len(firsts) != len(seconds):
-        raise InputError(f"texts are compared in pairs, but the lists hold {len(firsts):,} and {len(seconds):,}")
     measure = (_by_position if method in ("ngram", "wer") else _by_vector)(space, lang, to, method)
     size = _INFERRED_PAIRS if method == "infer" else _PAIRS
 

@@ -16,7 +16,7 @@ from multivec.training.kernels.update import Shape, tile_size
 from multivec.training.kernels.walk import NO_LINKS, Route, Sentence, infer
 from multivec.training.objectives.word_ngrams import NgramTargets
 from multivec.training.one_step import OneStep
-from multivec.training.private import PrivateRows
+from multivec.training.private_rows import PrivateRows
 from multivec.vectors.language import Language
 
 LEAST_EPOCHS, MOST_EPOCHS = 10, 50
@@ -33,8 +33,10 @@ def inference_for(space: Space, lang: str) -> "Inference | OneStep":
             language = replace(
                 first, vocabulary=replace(first.vocabulary, counts=counts), word_ngrams=language.word_ngrams
             )
-    if settings is None or (language.weights.output is None and language.weights.nodes is None):
-        raise InputError("method='infer' needs a trained model's output weights, and this has none; use 'mean'")
+    if language.weights.output is None and language.weights.nodes is None:
+        raise InputError(f"method='infer' needs output weights, but {language.weights.why_no_output}, or 'mean'")
+    if settings is None:
+        raise InputError("method='infer' needs the settings of training, which this model's file lacks; use 'mean'")
     return OneStep(language, settings) if settings.one_step else Inference(language, settings)
 
 

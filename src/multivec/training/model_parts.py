@@ -12,8 +12,8 @@ from multivec.text.lines import Lines, runs, slices
 from multivec.training.job import Job
 from multivec.training.kernels.inputs import Inputs, sum_lines
 from multivec.training.one_step import OneStep
-from multivec.training.private import PrivateRows
-from multivec.vectors.documents import Documents, Origin
+from multivec.training.private_rows import PrivateRows
+from multivec.vectors.documents import Documents, EarlierRun
 from multivec.vectors.language import Language
 from multivec.vectors.pooling import pool
 from multivec.vectors.statistics import TextStatistics
@@ -55,11 +55,11 @@ def language(
             statistics = old.statistics.frozen(statistics)
         else:
             statistics = old.statistics.continued(statistics, size / (size + old.vocabulary.frequencies.sum()))
+    word_ngrams = old.word_ngrams if old and settings.freeze else None
     if rows.word_ngrams:
         members, counts = rows.word_ngrams
-        ngram_outputs = Storage(weights[rows.ngram_outputs, : settings.dim])
-        return Language(vocabulary, learned, statistics, WordNgrams(members, counts[:, 0].copy(), ngram_outputs))
-    return Language(vocabulary, learned, statistics, old.word_ngrams if old and settings.freeze else None)
+        word_ngrams = WordNgrams(members, counts[:, 0].copy(), Storage(weights[rows.ngram_outputs, : settings.dim]))
+    return Language(vocabulary, learned, statistics, word_ngrams, old.subwords if old and settings.subwords else None)
 
 
 def subwords(job: Job, weights: np.ndarray) -> Subwords | None:
@@ -72,40 +72,36 @@ def documents(
     if start and start.documents:
         if job.settings.freeze and not job.settings.documents:
             counts = {lang: language.vocabulary.frequencies for lang, language in start.languages.items()}
-            origin = Origin(start.settings, counts) if start.settings else None
+            origin = EarlierRun(start.settings, counts) if start.settings else None
             return replace(start.documents, origin=start.documents.origin or origin)
         warn("the paragraph vectors of init are not kept; freeze keeps them, unless it is given new documents")
     if not job.settings.documents:
         return None
     vectors = weights[job.documents, : job.settings.dim]
-    if job.settings.one_step:
-        _step_once(vectors, corpus, {lang: OneStep(language, job.settings) for lang, language in languages.items()})
+    if job.settings.one_step:  # a pair gets the mean of its sides
+        steppers = {lang: OneStep(language, job.settings) for lang, language in languages.items()}
+        for rows, sides in _blocks(corpus):
+            vectors[rows] = np.mean([steppers[lang].vectors(lines) for lang, lines in sides], axis=0)
     empty = sum(np.count_nonzero(sum(side.lines.lengths for side in part.sides) == 0) for part in corpus.parts)
     if unknown := np.count_nonzero(~vectors.any(axis=1)) - empty:
         warn(f"{unknown:,} lines have no word of the vocabulary, so their vectors are zeros; lower min_count")
     names = (name for part in corpus.parts for name in part.ids or [""] * part.line_count)
     ids = list(names) if any(part.ids for part in corpus.parts) else None
-    return Documents(Storage(vectors), ids, means=Storage.joined(list(_means(corpus, languages))))
+    sums = (np.sum([_mean(lines, languages[lang]) for lang, lines in sides], axis=0) for _, sides in _blocks(corpus))
+    return Documents(Storage(vectors), ids, means=Storage.joined([Storage(block).quantised() for block in sums]))
 
 
-def _means(corpus: Corpus, languages: dict[str, Language]) -> Iterator[Storage]:
-    """A pair gets the sum of its sides."""
-
-    def mean(lines: Lines, language: Language) -> np.ndarray:
-        rows, lines = lines.where((lines.tokens >= 0) & (lines.tokens < len(language.vocabulary))).compacted()
-        statistics = language.statistics
-        return unit(pool(language.vectors[rows], statistics.weights(rows, statistics.methods[0]), lines))
-
+def _blocks(corpus: Corpus) -> Iterator[tuple[slice, list[tuple[str, Lines]]]]:
+    """Some documents at a time: their rows, and each side's language and lines."""
+    first = 0
     for part in corpus.parts:
         for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
-            sides = [mean(side.lines.take(np.arange(run.start, run.stop)), languages[side.lang]) for side in part.sides]
-            yield Storage(np.sum(sides, axis=0)).quantised()
+            sides = [(side.lang, side.lines.take(np.arange(run.start, run.stop))) for side in part.sides]
+            yield slice(first + run.start, first + run.stop), sides
+        first += part.line_count
 
 
-def _step_once(documents: np.ndarray, corpus: Corpus, steppers: dict[str, OneStep]) -> None:
-    """A pair gets the mean of its sides."""
-    for part in corpus.parts:
-        for run in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
-            lines = np.arange(run.start, run.stop)
-            documents[run] = np.mean([steppers[side.lang].vectors(side.lines.take(lines)) for side in part.sides], 0)
-        documents = documents[part.line_count :]
+def _mean(lines: Lines, language: Language) -> np.ndarray:
+    rows, lines = lines.below(len(language.vocabulary)).compacted()
+    statistics = language.statistics
+    return unit(pool(language.vectors[rows], statistics.weights(rows, statistics.methods[0]), lines))
