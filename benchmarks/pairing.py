@@ -98,6 +98,18 @@ def book(data: Path, size: int, missing: bool, model: Path | None, folder: Path)
     return [f"{size:,}", "yes" if model else "no", "yes" if missing else "no", f1, *cost]
 
 
+def shuffled(data: Path, size: int, share: float) -> list[object]:
+    """English and Russian news with no model, cut into sections of which a share have changed places."""
+    first, second = (list(islice(lines(data, f"retrieval/newstest2013.{lang}"), 1500, None)) for lang in ("en", "ru"))
+    chance, starts = random.Random(0), list(range(0, len(first), size))
+    moved = chance.sample(starts, int(share * len(starts)))
+    places = dict(zip(moved, chance.sample(moved, len(moved)), strict=True))
+    order = [places.get(start, start) + n for start in starts for n in range(size)]
+    links = multivec.pair(first, [second[n] for n in order], lines=True)
+    gold = {links[0].document: [([n + 1], [place]) for place, n in enumerate(order, 1)]}
+    return [size, f"{share:.0%}", evaluation.pairing(links, gold).f1]
+
+
 def examples(data: Path, models: dict) -> Iterator[tuple[fine.Choice, list, float]]:
     """The development files, then edited news and interface strings for cleaner text and lost passages."""
     groups = []
@@ -123,11 +135,11 @@ def contradictions(choice: fine.Choice, gold: list) -> np.ndarray:
     known = {(*one, 0, *other) for one, other in gold}
     spans = zip(*(starts + 1).tolist(), *(starts + counts + 1).tolist(), strict=True)
     is_right = np.array([(*range(i, p), 0, *range(j, q)) in known for i, j, p, q in spans])
-    wrong = np.zeros((choice.band.size, len(fine.SHAPES)), bool)
+    wrong = np.zeros((choice.task.band.size, len(fine.SHAPES)), bool)
     for side in (0, 1):
         taken = np.zeros(len(choice.gaps[side]["gap"]), bool)
         taken[ranges(starts[side, is_right], counts[side, is_right])] = True
-        wrong[:, side] = taken[choice.band.cuts[side]]
+        wrong[:, side] = taken[choice.task.band.cuts[side]]
         taken[[link[side][0] - 1 for link in gold if not link[1 - side]]] = True
         totals = np.append(0, np.cumsum(taken))
         wrong[choice.places] |= ~is_right & (totals[starts[side] + counts[side]] > totals[starts[side]])
@@ -141,9 +153,11 @@ def refit(data: Path, models: dict) -> None:
 
     def expected(choice: fine.Choice, scores: np.ndarray, opening: float) -> np.ndarray:
         """The log of the sum over all paths, then its gradient."""
-        further = choice.band.weigh(scores.copy(), opening + 1e-3)
-        total = choice.band.weigh(scores, opening)
-        gaps = [np.array([*choice.gaps[n].values()]) @ np.bincount(choice.band.cuts[n], scores[:, n]) for n in (0, 1)]
+        further = choice.task.band.weigh(scores.copy(), opening + 1e-3)
+        total = choice.task.band.weigh(scores, opening)
+        gaps = [
+            np.array([*choice.gaps[n].values()]) @ np.bincount(choice.task.band.cuts[n], scores[:, n]) for n in (0, 1)
+        ]
         links = np.array([*choice.links.values()]) @ scores[choice.places]
         return np.hstack([total, links, sum(gaps), (further - total) / 1e-3])
 
@@ -178,6 +192,8 @@ if __name__ == "__main__":
         split = "dev" if options.dev else "test"
         rows = (accuracy(data, name, split, model) for name in SETS for model in (models[name], None))
         print_table(["set", "model", "F1", "each document alone", "right, of the pairs from 0.9"], rows)
+        rows = (shuffled(data, size, share) for size, share in ((30, 0.2), (30, 1), (10, 1)))
+        print_table(["sentences in a section", "moved", "F1"], rows)
         if options.books and not (french := kept / "en-fr.multivec").exists():
             later = (islice(lines(data, f"europarl/part1.{lang}.xz"), 400_000, 500_000) for lang in ("en", "fr"))
             multivec.train(multivec.Parallel(*later, langs=("en", "fr"))).save(french)

@@ -59,6 +59,18 @@ def test_a_missing_chapter_is_far_from_the_diagonal(cipher, model, monkeypatch, 
     assert len({*pair(*sides, model).pairs().texts()} ^ {*right}) < 5
 
 
+@pytest.mark.parametrize(("size", "has_model"), [(200, False), (25, False), (10, True)])
+def test_passages_in_another_order(cipher, model, size, has_model):
+    rows = cipher.pairs(400, lengths=(8, 30))
+    starts = random.Random(1).sample(range(0, 400, size), 400 // size)[::-1]
+    order = [n for start in starts for n in range(start, start + size)]
+    assert order != sorted(order)
+    links = pair([row[0] for row in rows], [rows[n][1] for n in order], model if has_model else None)
+    assert sum(link.first == [order[n - 1] + 1 for n in link.second] for link in links) > 385
+    assert [n for link in links for n in link.first] == list(range(1, 401))
+    assert sorted(n for link in links for n in link.second) == list(range(1, 401))
+
+
 def test_unlike_passages_get_no_pairs(cipher):
     rows, others = cipher.pairs(600, lengths=(4, 30)), cipher.pairs(40, seed=9, lengths=(4, 30))
     links = pair([row[0] for row in rows], [row[1] for row in rows[:300] + others + rows[350:]])

@@ -10,7 +10,7 @@ from multivec.bitext.pair.sides import Part
 _SMALL = 100  # sentences; all cuts of so short a document are considered
 _POINTS = 15  # for each sentence, at most
 _SLACK = 3  # anchors in a row that may be wrong
-_BEYOND_CHANCE = 2  # times the weight of the chain through one side read backwards
+_BEYOND_CHANCE = 1.5  # times the weight of the chain through one side read backwards
 _WIDEST = 100  # sentences from the straight line between two anchors
 
 
@@ -19,7 +19,7 @@ def band_for(first: Part, second: Part, partners: sparse.csr_array, margin: int)
     n, m = first.count, second.count
     if min(n, m) <= _SMALL:
         return Band.of(np.zeros(n + 1), np.full(n + 1, m + 1))
-    points = _points(first, second, partners)
+    points = shared_words(first, second, partners)
     chain, weight = _chain(points.row, points.col, points.data)
     if weight <= _BEYOND_CHANCE * _chain(points.row, m - points.col, points.data)[1]:
         chain = chain[:0]
@@ -38,7 +38,7 @@ def band_for(first: Part, second: Part, partners: sparse.csr_array, margin: int)
     return Band.of(lows, highs)
 
 
-def _points(first: Part, second: Part, partners: sparse.csr_array) -> sparse.coo_array:
+def shared_words(first: Part, second: Part, partners: sparse.csr_array) -> sparse.coo_array:
     """A weight for each two sentences that have a word and its translation. The rarest words come first."""
     (words, one), (other_words, other) = first.occurrences, second.occurrences
     pairs = partners[words][:, other_words].tocoo()

@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 from scipy.special import expit
 
 from multivec.bitext.pair import kernels
-from multivec.bitext.pair.band import Band, Steps
+from multivec.bitext.pair.band import Steps
 from multivec.bitext.pair.kernels import GAPS, LONGEST, SHAPES
 from multivec.bitext.pair.rough import Rough, Task
 from multivec.bitext.pair.sides import ENDINGS, Part
@@ -23,7 +23,7 @@ Features = dict[str, np.ndarray]
 
 
 class Choice(NamedTuple):
-    band: Band
+    task: Task
     candidates: Steps
     links: Features  # of each candidate
     layout: np.ndarray  # its log odds by paragraphs and times, which need no weight
@@ -35,27 +35,27 @@ class Choice(NamedTuple):
         starts, counts, _ = found.candidates
         gaps = [_gap_features(task.first, task.habits.ratio), _gap_features(task.second, -task.habits.ratio)]
         layout = task.by_layout(starts, counts) + task.by_times(starts)
-        return cls(task.band, found.candidates, _link_features(task, starts, counts), layout, gaps, found.evidence)
+        return cls(task, found.candidates, _link_features(task, starts, counts), layout, gaps, found.evidence)
 
     @property
     def places(self) -> tuple[np.ndarray, np.ndarray]:
         """Of the candidates among the scores."""
-        (first, second), cells = self.candidates.counts - 1, self.band.cells(*self.candidates.starts)
+        (first, second), cells = self.candidates.counts - 1, self.task.band.cells(*self.candidates.starts)
         return cells, GAPS + LONGEST * first + second
 
     def scores(self, weights: dict[str, float]) -> np.ndarray:
         def weighed(features: Features) -> np.ndarray:
             return np.sum([weights[name] * values for name, values in features.items()], axis=0)
 
-        scores = np.full((self.band.size, len(SHAPES)), -np.inf, np.float32)
+        scores = np.full((self.task.band.size, len(SHAPES)), -np.inf, np.float32)
         scores[self.places] = weighed(self.links) + self.layout
         for side, features in enumerate(self.gaps):
-            scores[:, side] = weighed(features)[self.band.cuts[side]]
+            scores[:, side] = weighed(features)[self.task.band.cuts[side]]
         return scores
 
     def best(self) -> Steps:
-        self.band.weigh(scores := self.scores(_weights()), _weights()["opening"])
-        path = self.band.best(scores)
+        self.task.band.weigh(scores := self.scores(_weights()), _weights()["opening"])
+        path = self.task.band.best(scores)
         return path._replace(chances=path.chances * np.where(path.are_links, expit(self.evidence), 1))
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.bitext.pair.band import Steps
+from multivec.bitext.pair.moved import with_moved
 from multivec.bitext.pair.passes import choices
 from multivec.bitext.pair.sides import Side
 from multivec.bitext.pairing import Pairing
@@ -36,7 +37,7 @@ class Link(NamedTuple):
 
 
 class Paired(list[Link]):
-    """In the documents' order. Each sentence is in one link."""
+    """In the first side's order. Each sentence is in one link."""
 
     def __init__(self, links: Sequence[Link], langs: Sequence[str]) -> None:
         super().__init__(links)
@@ -67,7 +68,7 @@ def pair_documents(
         sides = [Side([pair[n] for pair in fit], rules[n]) for n in (0, 1)]
         judge = Judge(pairing, noise=0.5) if pairing else None
         for pair, choice in zip(fit, choices(sides, pairing), strict=True):
-            path = choice.best() if choice else Steps.none()
+            path = with_moved(choice.task, choice.best()) if choice else Steps.none()
             if path.are_links.any() and not (judge and _are_doubted(judge, pair, path.where(path.are_links))):
                 links += _links(given.short_name(pair[0]), pair, path, threshold)
             else:

@@ -10,6 +10,7 @@ from multivec.bitext.pair.anchors import band_for
 from multivec.bitext.pair.band import Band, Steps
 from multivec.bitext.pair.fine import Choice
 from multivec.bitext.pair.habits import Habits
+from multivec.bitext.pair.moved import with_moved
 from multivec.bitext.pair.rough import Rough, Task, rough
 from multivec.bitext.pair.sides import Part, Side
 from multivec.bitext.pairing import Pairing
@@ -27,15 +28,17 @@ def choices(sides: Sequence[Side], pairing: Pairing | None) -> Iterator[Choice |
     documents = list(zip(sides[0].parts, sides[1].parts, strict=True))
     margin = int(np.clip(_SPARE_CELLS / len(sides[0].lengths), _LEAST_MARGIN, _MOST_MARGIN))
     lifts = known = known_lifts(sides, pairing)
-    guesses, sure = Habits.guesses(sides), [Steps.none()] * len(documents)
+    guesses = Habits.guesses(sides)
+    sure = ordered = [Steps.none()] * len(documents)  # the first has the links of moved passages too
     for number in count(1):
         odds = WordOdds.of(lifts, sides)
         bands = [band_for(*parts, odds.partners, margin) for parts in documents]
         tasks, found = max(
-            (_search(documents, bands, odds, habits, sure, number) for habits in guesses),
+            (_search(documents, bands, odds, habits, ordered, number) for habits in guesses),
             key=lambda result: sum(one.evidence for one in result[1]),
         )
-        before, sure = sure, [one.links.where(one.links.chances > _SURE) for one in found]
+        before, ordered = sure, [_sure(one.links) for one in found]
+        sure = [_sure(with_moved(task, one.links)) for task, one in zip(tasks, found, strict=True)]
         links = [(a, b, steps) for (a, b), steps in zip(documents, sure, strict=True) if len(steps.chances)]
         if not links or number == _MOST_PASSES or _share_kept(before, sure) >= _SETTLED:
             break
@@ -43,6 +46,10 @@ def choices(sides: Sequence[Side], pairing: Pairing | None) -> Iterator[Choice |
         texts = [Lines.joined(_texts((a, b)[side], steps, side) for a, b, steps in links) for side in (0, 1)]
         lifts = known + learned_lifts(sides, texts)
     return (Choice.of(task, one) if one.evidence > 0 else None for task, one in zip(tasks, found, strict=True))
+
+
+def _sure(links: Steps) -> Steps:
+    return links.where(links.chances > _SURE)
 
 
 def _search(

@@ -48,9 +48,14 @@ class Part:
     """One document. Arrays have a row for each sentence, and one more for the end."""
 
     def __init__(self, side: Side, document: Document, start: int, end: int) -> None:
-        self.side, self.document, self.count = side, document, end - start
+        self.side, self.document, self.count, self._start = side, document, end - start, start
         self.lines = Lines(side.lines.tokens, side.lines.starts[start : end + 1])
         self.lengths = np.array([len("".join(text.split())) for text in document.sentences])
+
+    def cut(self, start: int, end: int) -> "Part":
+        whole, run = self.document, slice(start, end)
+        passage = Document(whole.name, whole.sentences[run], whole.numbers[run], whole.opens[run], whole.times[run])
+        return Part(self.side, passage, self._start + start, self._start + end)
 
     @cached_property
     def log_lengths(self) -> np.ndarray:
