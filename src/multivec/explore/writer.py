@@ -40,9 +40,11 @@ class InlinePage:
         return "<multivec page: a notebook shows it; elsewhere, give explore() a path to write it to>"
 
     def _repr_html_(self) -> str:
+        # Jupyter removes the frame from a notebook that it does not trust, and shows the text inside it instead.
         return (
             '<iframe title="MultiVec" sandbox="allow-scripts" width="100%" height="640" style="border: 0" '
-            f'srcdoc="{html.escape(self._html)}"></iframe>'
+            f'srcdoc="{html.escape(self._html)}">To see this MultiVec page, trust the notebook or run the cell again.'
+            "</iframe>"
         )
 
 
