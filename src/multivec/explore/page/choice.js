@@ -17,15 +17,18 @@ class LanguageChoice {
     return this.#languages[this.#select.selectedIndex - 1];
   }
 
-  /** The language to read a text in. `wordsIn(language)` gives its words there, undefined for those that it lacks. */
+  /**
+   * The language to read a text in, and the one that it looks like.
+   * `wordsIn(language)` gives its words there, undefined for those that the language lacks.
+   */
   settle(wordsIn) {
-    const likeliest = this.likeliest(wordsIn);
+    const likeliest = this.#likeliest(wordsIn);
     this.#select.options[0].text = wordsIn(likeliest).some(Boolean) ? `auto: ${likeliest.name}` : "auto";
-    return this.picked ?? likeliest;
+    return { language: this.picked ?? likeliest, likeliest };
   }
 
   /** The language that lacks the fewest of the words, and then the one in which they are the most frequent. */
-  likeliest(wordsIn) {
+  #likeliest(wordsIn) {
     const lacking = 100; // far above the logarithm of any rank
     const strangeness = (language) =>
       wordsIn(language).reduce((sum, word, _, all) => sum + (word ? Math.log1p(word.row) : lacking) / all.length, 0);

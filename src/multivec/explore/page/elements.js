@@ -3,6 +3,7 @@
 
 const byId = (id) => document.getElementById(id);
 const formatted = (number) => number.toLocaleString("en");
+const twoPlaces = (score) => score.toFixed(2).replace("-0.00", "0.00");
 
 /** An attribute named `--name` is a CSS variable, and one named `onname` is a listener. */
 function element(tag, attributes, ...children) {

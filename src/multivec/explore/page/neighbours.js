@@ -18,7 +18,7 @@ function rankedColumns(space, map, first, rank, measure, pick) {
     return element(
       "li",
       {},
-      element("button", attributes, isolated(word.text), element("small", {}, score.toFixed(2))),
+      element("button", attributes, isolated(word.text), element("small", {}, twoPlaces(score))),
     );
   };
   const columns = languages.map((language, place) =>
@@ -94,7 +94,7 @@ function analogyTool(space, map, pick, onComplete) {
   /** A word in the field `unfinished` is still being typed, so it is not yet called missing. */
   function solve(unfinished) {
     const wordsIn = (language) => inputs.map(({ value }) => space.find(language, value));
-    language = choice.settle(wordsIn);
+    language = choice.settle(wordsIn).language;
     const given = wordsIn(language);
     if (!given.every(Boolean)) {
       const unknown = inputs.filter((input, place) => input.value.trim() && !given[place] && input !== unfinished);
@@ -115,17 +115,23 @@ function analogyTool(space, map, pick, onComplete) {
     map.show([...given, ...answers.slice(0, 1)], answers.slice(1));
   }
 
+  function finish() {
+    solve();
+    onComplete();
+  }
+
   const languages = () => (choice.picked ? [choice.picked] : space.languages);
   inputs.forEach((input, place) => {
     addCompletion(input, space, languages, (word) => {
       if (word) inputs[place + 1]?.focus();
-      solve();
-      onComplete();
+      finish();
     });
     input.addEventListener("input", () => solve(input));
-    // A known word needs nothing more, and solving again would replace an answer as it is clicked.
     input.addEventListener("blur", () => {
-      if (!byId("analogy").hidden && !space.find(language, input.value)) solve();
+      // A known word needs nothing more, and solving again would replace an answer as it is clicked.
+      if (byId("analogy").hidden || space.find(language, input.value)) return;
+      input.value = space.named(input.value)[0]?.text ?? input.value; // "strasse" is "straße", as it is for Enter
+      finish();
     });
   });
   byId("analogy-lang").addEventListener("change", () => solve());

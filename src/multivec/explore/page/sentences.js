@@ -22,9 +22,8 @@ function sentencesTool(space, map) {
   }
 
   function read({ name, input: { value: text }, choice }) {
-    const wordsIn = (language) => tokensIn(language, text).map(({ word }) => word);
-    const language = choice.settle(wordsIn);
-    return { name, text, language, likeliest: choice.likeliest(wordsIn), tokens: tokensIn(language, text) };
+    const { language, likeliest } = choice.settle((language) => tokensIn(language, text).map(({ word }) => word));
+    return { name, text, language, likeliest, tokens: tokensIn(language, text) };
   }
 
   function heading({ text, word }, scope) {
@@ -43,7 +42,7 @@ function sentencesTool(space, map) {
         class: cosine === best ? "best" : "",
         "--share": `${Math.min(Math.max(cosine, 0) ** 2, 1) * 100}%`,
       };
-      return element("td", attributes, cosine.toFixed(2).replace("0.", "."));
+      return element("td", attributes, twoPlaces(cosine).replace("0.", "."));
     });
     return element("tr", {}, heading(token, "row"), ...cells);
   }
