@@ -20,6 +20,28 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
+FIREFOX_PREFERENCES = {  # added to Playwright's own, which turn off updates, health reports and safe browsing
+    "app.normandy.enabled": False,
+    "browser.region.network.url": "",
+    "dom.push.connection.enabled": False,
+    "extensions.systemAddon.update.enabled": False,
+    "network.captive-portal-service.enabled": False,
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "toolkit.telemetry.enabled": False,
+    "toolkit.telemetry.unified": False,
+    "ui.prefersReducedMotion": 1,  # the driver cannot set this for each page
+}
+FIREFOX_OPTIONS = {
+    "channel": "moz-firefox",  # an ordinary build, not Playwright's patched one
+    "firefox_user_prefs": FIREFOX_PREFERENCES,
+    "env": os.environ | {"MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"},  # or it ignores services.settings.server
+}
+BROWSERS = {  # each one's programs, and how to launch it
+    "chromium": (["chromium", "chromium-browser"], {"args": CHROMIUM_FLAGS}),
+    "firefox": (["firefox-esr"], FIREFOX_OPTIONS),
+}
 FIRST_WORDS = {
     "en": ["the", "dog", "cat", "house", "man", "king", "woman", "queen", ".", "café"],
     "ru": ["это", "собака", "кошка", "дом", "мужчина", "король", "женщина", "королева", ".", "кафе"],
@@ -58,15 +80,22 @@ def plain():
     return make
 
 
-@pytest.fixture(scope="session")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+@pytest.fixture(scope="session", params=BROWSERS)
+def browser(request):
+    programs, options = BROWSERS[request.param]
+    do_without = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+    path = next(filter(None, map(shutil.which, programs)), None)
     if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("the page's tests need chromium on the PATH")
-    from playwright.sync_api import sync_playwright
+        do_without(f"{programs[0]} is not on the PATH")
+    from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+        launched = playwright[request.param].launch(executable_path=path, **options)
+        try:
+            launched.new_context().close()
+        except Error as error:  # Firefox lacks the commands that a later Playwright sends
+            do_without(f"this Playwright cannot drive {path}: {error}")
+        yield launched
 
 
 @pytest.fixture
@@ -86,7 +115,7 @@ def visit(browser, tmp_path):
         options = {"viewport": {"width": 1000, "height": 640}, "reduced_motion": "reduce", "offline": True} | options
         contexts.append(browser.new_context(**options))
         page = contexts[-1].new_page()
-        page.on("pageerror", faults.append)
+        page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
         page.goto(path.as_uri())

@@ -1,4 +1,4 @@
-"""The page in a real browser."""
+"""The page in real browsers."""
 
 import dataclasses
 import itertools
@@ -6,12 +6,19 @@ import random
 
 import numpy as np
 import pytest
+import regex
 
 from multivec.embedding.reading import read_words
 from multivec.search import words as queries
+from multivec.text import patterns
 from multivec.text.tokenizers import tokenize
 
 MARKUP = ["</script><img/src=x>", "<!--<script>", "__proto__", "constructor", "{{x}}", "{{data}}", "&amp;", "\\1\"'"]
+
+
+def only_in_chromium(reason):
+    skipped = pytest.param("firefox", marks=pytest.mark.skip(reason))
+    return pytest.mark.parametrize("browser", ["chromium", skipped], indirect=True)
 
 
 def search(page, text):
@@ -22,6 +29,11 @@ def search(page, text):
 def fill(page, texts):
     for field, text in texts.items():
         page.fill(field, text)
+
+
+def go_back(page):
+    """Playwright's own waits in Firefox for a load, which a step within one page does not bring."""
+    page.evaluate("() => new Promise(done => (addEventListener('popstate', () => done()), history.back()))")
 
 
 def columns(page, panel="#word"):
@@ -66,7 +78,7 @@ def test_neighbours_and_analogies_are_the_models(visit, translated):
     assert page.inner_text("h2") == "queen"
 
 
-def test_sentences_are_tokenised_and_compared_as_the_model_does(visit, translated):
+def test_sentences_are_tokenised_and_compared_as_the_model_does(browser, visit, translated):
     space = translated(["en", "ru"])
     page = visit(space)
     page.click("#sentences-tab")
@@ -87,6 +99,8 @@ def test_sentences_are_tokenised_and_compared_as_the_model_does(visit, translate
     chance = random.Random(0)
     texts = ["".join(chance.choices(letters, k=12)) for _ in range(1000)]
     texts.append("レイヤーをインポート、ファイルシステムのダイアログ")
+    if browser.browser_type.name == "firefox":  # its dictionaries are not ICU's, as the page's note allows for
+        texts = [regex.sub(patterns.UNSPACED, "", text) for text in texts]
     for tokenizer in ("unicode", "turkic", "glottal", "words", "spaces"):
         found = page.evaluate(
             "([texts, name]) => texts.map(text => space.tokenizer.tokenize(text, name))", [texts, tokenizer]
@@ -107,7 +121,8 @@ def test_the_page_finds_a_vector_files_words_as_embed_does(visit, plain):
 
 
 def test_everything_works_by_keyboard(visit, translated):
-    page = visit(translated(["en", "ru"]))
+    tall = {"width": 1000, "height": 900}  # in Firefox, Tab also stops at a panel that scrolls
+    page = visit(translated(["en", "ru"]), viewport=tall)
     page.keyboard.type("/CAFE")
     assert page.locator("#search-options bdi").all_inner_texts() == ["café"]
     page.fill("#search", "корол")
@@ -153,6 +168,7 @@ def test_the_map_zooms_and_its_labels_never_overlap(visit, translated):
     assert page.evaluate("() => (map.draw(), [...new Set(map.labels.placed.map(l => l.word.language.name))])") == ["ru"]
 
 
+@only_in_chromium("Firefox's driver has no fingers and no dark mode")
 def test_a_phone_pans_and_pinches_in_the_dark(visit, translated):
     phone = {"viewport": {"width": 340, "height": 680}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
     page = visit(translated(["en", "ar", "zh"]), **phone)
@@ -202,9 +218,9 @@ def test_the_address_keeps_the_word_the_tab_and_the_typed_texts(visit, translate
     assert [page.input_value(field) for field in ("#first", "#second-lang")] == ["кафе & #1 + 5%", "en"]
     assert page.locator("#heat thead th").all_inner_texts() == ["dog"]
     for _ in range(3):  # typing adds no steps
-        page.go_back()
+        go_back(page)
     assert page.inner_text("h2:visible") == "dog"
-    page.go_back()
+    go_back(page)
     assert page.is_visible("#welcome")
 
     page.goto(f"{page.url}#tab=constructor&lang=xx&analogy-lang=xx&word=<img/src=x>%")
@@ -219,6 +235,8 @@ def test_enter_takes_the_typed_word_however_it_is_spelt_and_no_other(visit, plai
         search(page, typed)
         assert page.inner_text("h2") == word
     page.click("#analogy-tab")
+    fill(page, {"#analogy-a": "Strasse", "#analogy-b": "lodz", "#analogy-c": "søster"})  # leaving a field is enough
+    assert len(columns(page, "#analogy")[0]) == 2 and "analogy-a=stra%C3%9Fe" in page.evaluate("() => location.hash")
     for field, result in [("#analogy-a", "#analogy-result"), ("#search", "#word-result")]:
         page.fill(field, "owl")
         assert page.locator(f"{field}-options bdi").all_inner_texts() == ["owlet", "slowly"]
@@ -256,7 +274,8 @@ def test_an_analogys_errors_and_answers_follow_its_fields(visit, translated):
     assert page.inner_text("#analogy-result") == hint
 
 
-def test_a_double_click_picks_one_word_and_a_stray_click_keeps_it(visit, translated):
+@only_in_chromium("Firefox's driver makes two single clicks of a double one")
+def test_a_double_click_picks_one_word(visit, translated):
     page = visit(translated(["en", "ru"]))
     stage = page.locator("#map").bounding_box()
     word, left, top, width = labels(page)[0]
@@ -269,9 +288,14 @@ def test_a_double_click_picks_one_word_and_a_stray_click_keeps_it(visit, transla
     neighbour = columns(page)[0][0][0]
     page.dblclick("#word li button >> nth=0")
     assert page.inner_text("h2") == neighbour
+
+
+def test_a_stray_click_keeps_the_word(visit, translated):
+    page = visit(translated(["en"]))
+    search(page, "dog")
     page.evaluate("() => (map.camera.flyTo(2, 2, 50), map.draw())")
     page.click("#map")
-    assert page.inner_text("h2") == neighbour
+    assert page.inner_text("h2") == "dog"
 
 
 def test_headings_stay_long_words_are_whole_and_bars_are_the_scores(visit, plain):
@@ -304,6 +328,7 @@ def test_a_notebook_shows_the_page_in_a_sandbox(visit, plain):
     assert sorted(word for word, _ in columns(page)[0]) == ['"></iframe><img/src=x>', "&amp;"]
     assert page.evaluate("() => [origin, history.length]") == ["null", steps]
     assert notebook.locator("body *").count() == 1
+    assert "trust the notebook" in notebook.text_content("iframe")
 
 
 def test_markup_stays_text(visit, plain):
@@ -329,3 +354,9 @@ def test_the_smallest_vector_files(visit, plain, vectors):
     page.fill("#second", "a")
     assert page.locator("#heat tbody td").first.inner_text() == ("1.00" if len(vectors) == 1 else ".00")
     assert not page.is_visible("#legend")
+
+
+def test_a_score_of_zero_has_no_sign(visit, plain):
+    page = visit(plain({"und": ["a", "b"]}, [[127, *[0] * 5], [-1, *[127] * 5]]))
+    search(page, "a")
+    assert columns(page) == [[["b", "0.00"]]]
