@@ -59,7 +59,7 @@ def test_a_missing_chapter_is_far_from_the_diagonal(cipher, model, monkeypatch, 
     assert len({*pair(*sides, model).pairs().texts()} ^ {*right}) < 5
 
 
-@pytest.mark.parametrize(("size", "has_model"), [(200, False), (25, False), (10, True)])
+@pytest.mark.parametrize(("size", "has_model"), [(200, True), (25, False), (10, True)])
 def test_passages_in_another_order(cipher, model, size, has_model):
     rows = cipher.pairs(400, lengths=(8, 30))
     starts = random.Random(1).sample(range(0, 400, size), 400 // size)[::-1]
