@@ -17,7 +17,8 @@ from multivec.inputs.datasets import open_labelled
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_rows, is_frame, row_labels
 from multivec.inputs.layout import Column
-from multivec.inputs.sources import as_text, check_same_order
+from multivec.inputs.sources import as_text
+from multivec.inputs.sources.ids import check_same_order
 from multivec.system import progress
 from multivec.system.files import display_name
 from multivec.text.lines import Lines

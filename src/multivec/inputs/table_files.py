@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from multivec.inputs.columnar import read_columnar
-from multivec.inputs.tables import JSON_EXTENSIONS, Table, read_table
+from multivec.inputs.delimited import read_table
+from multivec.inputs.tables import JSON_EXTENSIONS, Table
 from multivec.inputs.workbooks import read_workbook
 from multivec.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, whole_lines, with_head
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from multivec.errors import InputError
 from multivec.inputs import catalogues, subtitles
+from multivec.inputs.delimited import JSON_LINE
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import XML_EXTENSIONS
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
-from multivec.inputs.tables import JSON_LINE, WHOLE, Table
+from multivec.inputs.tables import WHOLE, Table
 from multivec.system.files import display_name, extension, whole_lines
 
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
