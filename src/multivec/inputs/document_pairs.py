@@ -85,7 +85,7 @@ class DocumentPairs:
             if not sides[-1]:
                 raise InputError(
                     f"{_name(self._sources[number], origin)} has no document; their names end in .txt, .md, .html, "
-                    ".srt, .vtt or a language, such as .de"
+                    ".srt, .vtt, .ass, .sbv or a language, such as .de"
                 )
         twins, alone = matched_by_name(*sides)
         if not twins:

@@ -10,11 +10,12 @@ from itertools import chain
 from pathlib import Path
 
 from multivec.errors import InputError, warn
+from multivec.inputs import subtitles
 from multivec.system.files import PathLike, extension, unpacked_name
 from multivec.text.languages import is_unmistakable, language_named, match_language
 
 _FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
-_FORMATS |= {"srt", "vtt", "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
+_FORMATS |= {*subtitles.EXTENSIONS, "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
 _FORMATS |= {"html", "htm", "xhtml", "markdown", "mdx", "rst"}
 
 
