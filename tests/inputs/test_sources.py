@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import multivec
 from multivec.errors import InputError
 from multivec.inputs.blocks import count_lines
 from multivec.inputs.sources import Parallel, Text
@@ -172,3 +173,15 @@ def test_sides_with_the_same_ids_in_another_order(write):
     for sides in ((first, second), [Text(path, id_column="id") for path in tables], columns):
         with pytest.raises(InputError, match="'a' would be paired with 'b'"):
             list(Parallel(*sides))
+
+
+def test_a_repeated_id_is_reported_and_never_looked_up(corpora):
+    ids = [*range(97), 7, None, None]
+    with pytest.warns(UserWarning, match=r"texts 8 and 98 have the id 7 \(repeated ids: 1\)"):
+        model = multivec.train(Text(corpora.topical(100), ids=ids), documents="dbow", dim=16)
+    assert model.nearest_documents(document=6)
+    for name in (7, "7"):
+        with pytest.raises(InputError, match="2 documents have the id"):
+            model.nearest_documents(document=name)
+    with pytest.warns(UserWarning, match="texts 1 and 2 have the id 'a'"):
+        assert len(model.index(corpora.topical(2), ids=["a", "a"])) == 2

@@ -28,11 +28,15 @@ class Documents:
     def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
         if self.ids is not None:
-            if document in self.ids:
-                return self.ids.index(document)
-            if str(document) not in (ids := list(map(str, self.ids))):  # a command has only strings
+            # A command has only strings.
+            ids, name = (self.ids, document) if document in self.ids else ([*map(str, self.ids)], str(document))
+            if not (count := ids.count(name)):
                 raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
-            return ids.index(str(document))
+            if count > 1:
+                raise InputError(
+                    f"{count:,} documents have the id {document!r}; ask by text, or train with distinct ids"
+                )
+            return ids.index(name)
         if not (str(document).isdecimal() and int(document) < len(self.vectors)):
             last = len(self.vectors) - 1
             raise InputError(f"the documents have no ids, so give a row from 0 to {last}, not {document!r}")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from multivec.checks import is_integer
-from multivec.errors import InputError
-from multivec.inputs.blocks import count_lines
+from multivec.errors import InputError, warn
+from multivec.inputs.blocks import count_lines, is_missing
 from multivec.inputs.layout import Request
 from multivec.text.tokenizers import Block
 from multivec.vectors.stored import Name
@@ -24,7 +24,7 @@ def listed_ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[N
 
 
 def as_id(name: Any) -> Name:
-    return int(name) if is_integer(name) else str(name)
+    return int(name) if is_integer(name) else "" if is_missing(name) else str(name)
 
 
 def keeping_ids(rows: Iterable[tuple[Any, Any]], request: Request, ids: list[Name] | None) -> Iterator[Any]:
@@ -43,6 +43,18 @@ def counted(blocks: Iterable[Sequence[Block]], corpus: "Text | Parallel") -> Ite
     if corpus.ids is not None and len(corpus.ids) != lines:
         raise InputError(
             f"{corpus.name} has {lines} lines, but there are {len(corpus.ids)} ids; give one for each line"
+        )
+
+
+def warn_of_repeats(name: str, ids: list[Name]) -> None:
+    """Passages may share their document's id, so it is the lookup of such an id that is refused."""
+    if len(set(ids)) < len(ids) and (
+        repeated := [own for own, count in Counter(ids).items() if count > 1 and own != ""]
+    ):
+        first = ids.index(repeated[0])
+        warn(
+            f"{name}: texts {first + 1:,} and {ids.index(repeated[0], first + 1) + 1:,} have the id {repeated[0]!r:.60} "
+            f"(repeated ids: {len(repeated):,}); they stay separate texts, so a result may list an id twice"
         )
 
 

@@ -13,7 +13,7 @@ from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_columns, is_frame
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
-from multivec.inputs.sources.ids import as_id, counted, keeping_ids, listed_ids
+from multivec.inputs.sources.ids import as_id, counted, keeping_ids, listed_ids, warn_of_repeats
 from multivec.inputs.sources.opened import Opened
 from multivec.inputs.texts import is_table, read_column, read_prose, refuse_translations
 from multivec.system.files import PathLike, with_head
@@ -103,6 +103,7 @@ class Text:
             yield item_blocks(self._untagged(self.origin.items), tokenizer)
         for path in paths:
             yield self._file(path, request, tokenizer)
+        warn_of_repeats(self.name, self.ids or [])
 
     def _file(self, path: str, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
         head, chunks = with_head(path)
