@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from multivec.errors import InputError
+from multivec.formats import write_table
 from multivec.inputs.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
 from multivec.inputs.links import read_gold_links, read_links
 from multivec.inputs.sources import Parallel, Text
@@ -200,3 +201,17 @@ def test_a_label_above_a_lone_column_of_sentences_is_its_header(write, heading, 
 def test_a_label_in_a_lone_column_of_labels_is_text(write):
     with pytest.warns(UserWarning, match="line 1 is read as text"):
         assert list(Text(write("a.csv", "dog\ncat\nred car\n")).texts()) == ["dog", "cat", "red car"]
+
+
+@seeded
+@given(st.lists(st.tuples(*[st.text("'=+-@ a,\"", max_size=4).map("{}b".format)] * 2), min_size=1, max_size=5))
+def test_our_csv_gives_its_texts_back(tmp_path, rows):
+    rows = [(first.lstrip(), second.lstrip()) for first, second in [("=1+1", "'-x' is unknown"), *rows]]
+    write_table(path := tmp_path / "a.csv", ["en", "de"], rows)
+    assert list(Parallel(path).texts()) == rows
+    write_table(path, ["text"], [row[:1] for row in rows])
+    assert list(Text(path).texts()) == [row[0] for row in rows]
+
+
+def test_an_apostrophe_in_plain_csv_is_text(write):
+    assert list(Text(write("a.csv", "id,text\n1,'--force' needs a file\n")).texts()) == ["'--force' needs a file"]

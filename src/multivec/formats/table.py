@@ -5,7 +5,6 @@ import csv
 import itertools
 import math
 import numbers
-import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -13,10 +12,10 @@ from shutil import copyfileobj
 from typing import IO, Any
 
 from multivec.errors import InputError
+from multivec.inputs.tables import FORMULA
 from multivec.system import files
 from multivec.system.writing import atomic_write
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
 
@@ -44,7 +43,7 @@ def tab_separated(row: Sequence[Any], decimals: int = 4) -> str:
 def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel assumes a legacy encoding
     for row in itertools.chain([header], rows):
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row)
 
 
 def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -1,10 +1,12 @@
 """A file as a table, whether it is text, a spreadsheet, Parquet or Arrow. Its content decides."""
 
+import codecs
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from multivec.inputs.columnar import read_columnar
 from multivec.inputs.delimited import read_table
-from multivec.inputs.tables import JSON_EXTENSIONS, Table
+from multivec.inputs.tables import FORMULA, JSON_EXTENSIONS, WHOLE, Table, TableRow
 from multivec.inputs.workbooks import read_workbook
 from multivec.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, whole_lines, with_head
 
@@ -27,7 +29,16 @@ def open_table(
     """The arguments after `encoding` are `read_table`'s, for text."""
     if is_binary_table(head):
         return _binary_table(path, head, chunks)
-    return read_table(path, whole_lines(chunks, display_name(path), encoding), least, fallback, lone)
+    table = read_table(path, whole_lines(chunks, display_name(path), encoding), least, fallback, lone)
+    if head.startswith(codecs.BOM_UTF8) and table.separator in (",", ";", WHOLE):  # CSV that is meant for spreadsheets
+        return replace(table, sample=list(map(_unguarded, table.sample)), rest=map(_unguarded, table.rest))
+    return table
+
+
+def _unguarded(row: TableRow) -> TableRow:
+    if "'" not in "".join(row.cells):
+        return row
+    return row._replace(cells=[cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in row.cells])
 
 
 def table_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:

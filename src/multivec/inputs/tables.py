@@ -1,6 +1,7 @@
 """Rows of cells, whatever file or object they come from."""
 
 import itertools
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ BARS, SPACE, WHOLE = "|||", " ", "\x1f"  # separators beside tab, comma, semicol
 RECORDS = "records"  # in place of a separator, for JSON, data frames, Parquet and Arrow
 SHEET = "sheet"  # and for spreadsheets
 SAMPLE = 200  # rows that decide a table's layout
+
+# What a spreadsheet would run. In CSV it gets an apostrophe, one more if it has some, so that reading can undo it.
+FORMULA = re.compile(r"'*+(\s*[=+\-@＝＋－＠]|[\t\r\n])")
 
 
 class TableRow(NamedTuple):
