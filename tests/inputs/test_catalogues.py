@@ -150,3 +150,17 @@ def test_two_translations_are_joined_by_message(write, tmp_path):
 def test_serbians_scripts_stay_apart(write):
     paths = [write(f"{folder}/LC_MESSAGES/a.po", po(lang="sr")) for folder in ("sr", "sr@latin")]
     assert [Parallel(path).langs[1] for path in paths] == ["sr-Cyrl", "sr-Latn"]
+
+
+@pytest.mark.parametrize(
+    ("charset", "written", "text"),
+    [
+        ("UTF-8", r"\303\226ffnen \xc3\xa4", "Öffnen ä"),
+        ("UTF-8", '\\303"\n"\\226ffnen', "Öffnen"),
+        ("ISO-8859-1", r"\326ffnen", "Öffnen"),
+        ("UTF-8", r"\42a\12b\x5cn C:\\303\\\101", r'"a b\n C:\303\A'),
+    ],
+)
+def test_escapes_are_bytes_in_the_charset(write, charset, written, text):
+    path = write("de.po", po(f'#: src\\377\\12.c\nmsgid "Open"\nmsgstr "{written}"\n', charset=charset))
+    assert pairs(path) == [("Open", text)]

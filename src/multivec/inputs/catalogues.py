@@ -23,6 +23,8 @@ _MO_BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _PO_START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".*"\s++(?:".*"\s++)*+msg(str|id_plural)')
 _PO_HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
 _UNCLOSED = re.compile(r'(?m)^[ \t]*(?:msg\S*[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$')
+_BYTE = r"\\(?:[0-3]?[0-7]{1,2}|x[\da-fA-F]{2}|a)"  # the escapes that polib leaves as they are
+_ESCAPES = re.compile(rf'\\\\|{_BYTE}(?:(?:"\s+")?{_BYTE})*')
 _NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
 _CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}  # their translations are names
 _MODIFIERS = {
@@ -94,7 +96,8 @@ class Catalogue:
                 return polib.mofile(self.content, encoding=encoding)
         except (ValueError, OSError) as error:
             raise InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding") from None
-        text = _NOT_LINE_ENDS.sub(" ", "".join(whole_lines(iter([self.content]), self.name, encoding)))
+        text = "".join(whole_lines(iter([self.content]), self.name, encoding))
+        text = _NOT_LINE_ENDS.sub(" ", _ESCAPES.sub(lambda run: _spelt_out(run[0], encoding), text))
         if unclosed := _UNCLOSED.search(text):
             raise self._broken(text.count("\n", 0, unclosed.start()) + 1)
         try:
@@ -189,6 +192,14 @@ def _forms(entry: Any, singular: int) -> list[tuple[str, str]]:
         return [(entry.msgid, entry.msgstr)]
     plurals = [text for form, text in forms.items() if form != singular or len(forms) == 1]
     return [(entry.msgid, forms.get(singular, "")), *((entry.msgid_plural, text) for text in plurals)]
+
+
+def _spelt_out(run: str, encoding: str) -> str:
+    """Octal and hex escapes are bytes in the file's charset. A character may go on in the next line's string."""
+    import polib
+
+    spelt = re.sub(r'["\s]', "", run).encode().decode("unicode_escape").encode("latin-1")
+    return polib.escape(spelt.decode(encoding, "replace")) + "".join(re.findall(r'"\s+"', run))
 
 
 def _po_header(content: bytes) -> str:
