@@ -175,13 +175,13 @@ def test_sides_with_the_same_ids_in_another_order(write):
             list(Parallel(*sides))
 
 
-def test_a_repeated_id_is_reported_and_never_looked_up(corpora):
-    ids = [*range(97), 7, None, None]
+def test_a_repeated_id_is_reported_and_never_looked_up():
+    texts, ids = [f"a b w{number % 9}" for number in range(100)], [*range(97), 7, None, None]
     with pytest.warns(UserWarning, match=r"texts 8 and 98 have the id 7 \(repeated ids: 1\)"):
-        model = multivec.train(Text(corpora.topical(100), ids=ids), documents="dbow", dim=16)
+        model = multivec.train(Text(texts, ids=ids), documents="dbow", dim=16)
     assert model.nearest_documents(document=6)
     for name in (7, "7"):
         with pytest.raises(InputError, match="2 documents have the id"):
             model.nearest_documents(document=name)
     with pytest.warns(UserWarning, match="texts 1 and 2 have the id 'a'"):
-        assert len(model.index(corpora.topical(2), ids=["a", "a"])) == 2
+        assert len(model.index(texts[:2], ids=["a", "a"])) == 2

@@ -24,7 +24,7 @@ _PO_START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".
 _PO_HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
 _UNCLOSED = re.compile(r'(?m)^[ \t]*(?:msg\S*[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$')
 _BYTE = r"\\(?:[0-3]?[0-7]{1,2}|x[\da-fA-F]{2}|a)"  # the escapes that polib leaves as they are
-_ESCAPES = re.compile(rf'\\\\|{_BYTE}(?:(?:"\s+")?{_BYTE})*')
+_ESCAPES = re.compile(rf'(\\\\)|{_BYTE}(?:(?:"\s+")?{_BYTE})*')
 _NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
 _CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}  # their translations are names
 _MODIFIERS = {
@@ -97,7 +97,7 @@ class Catalogue:
         except (ValueError, OSError) as error:
             raise InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding") from None
         text = "".join(whole_lines(iter([self.content]), self.name, encoding))
-        text = _NOT_LINE_ENDS.sub(" ", _ESCAPES.sub(lambda run: _spelt_out(run[0], encoding), text))
+        text = _NOT_LINE_ENDS.sub(" ", _ESCAPES.sub(lambda run: run[1] or _spelt_out(run[0], encoding), text))
         if unclosed := _UNCLOSED.search(text):
             raise self._broken(text.count("\n", 0, unclosed.start()) + 1)
         try:

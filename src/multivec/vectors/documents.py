@@ -33,9 +33,7 @@ class Documents:
             if not (count := ids.count(name)):
                 raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
             if count > 1:
-                raise InputError(
-                    f"{count:,} documents have the id {document!r}; ask by text, or train with distinct ids"
-                )
+                raise InputError(f"{count:,} documents have the id {document!r}; give each its own, or ask by text")
             return ids.index(name)
         if not (str(document).isdecimal() and int(document) < len(self.vectors)):
             last = len(self.vectors) - 1

@@ -48,13 +48,11 @@ def counted(blocks: Iterable[Sequence[Block]], corpus: "Text | Parallel") -> Ite
 
 def warn_of_repeats(name: str, ids: list[Name]) -> None:
     """Passages may share their document's id, so it is the lookup of such an id that is refused."""
-    if len(set(ids)) < len(ids) and (
-        repeated := [own for own, count in Counter(ids).items() if count > 1 and own != ""]
-    ):
-        first = ids.index(repeated[0])
+    if repeated := [own for own, count in Counter(ids).items() if count > 1 and own != ""]:
+        second = ids.index(repeated[0], (first := ids.index(repeated[0])) + 1)
         warn(
-            f"{name}: texts {first + 1:,} and {ids.index(repeated[0], first + 1) + 1:,} have the id {repeated[0]!r:.60} "
-            f"(repeated ids: {len(repeated):,}); they stay separate texts, so a result may list an id twice"
+            f"{name}: texts {first + 1:,} and {second + 1:,} have the id {repeated[0]!r:.60} (repeated ids: "
+            f"{len(repeated):,}); they stay separate texts, so a result may list an id twice"
         )
 
 
