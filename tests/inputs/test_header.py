@@ -136,3 +136,29 @@ def test_any_language_heads_a_column(write, header, langs):
     path = write("a.csv", f"{header}\na b,c d\n")
     assert (Parallel(path).langs, filled(Parallel(path))) == (langs, [("a b", "c d")])
     assert filled(Parallel(path, langs=langs[::-1])) == [("c d", "a b")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "word",
+        "Terms",
+        "title",
+        "query",
+        "search_query",
+        "Keyword",
+        "Product name",
+        "Source",
+        "English",
+        "Begriff",
+        "术语",
+    ],
+)
+def test_a_usual_heading_above_words_is_known(write, heading):
+    assert list(Text(write("a.csv", f"{heading}\ndog\nred car\ncat\n")).texts()) == ["dog", "red car", "cat"]
+
+
+@pytest.mark.parametrize("words", [["English", "German", "French"], ["question", "answer"], ["dog", "name", "cat"]])
+def test_a_heading_among_its_like_is_data(write, words):
+    assert list(Text(write("a.csv", "\n".join(words))).texts()) == words

@@ -189,7 +189,7 @@ def test_quote_that_never_closes(write):
         list(Text(write("a.csv", 'id,text\n1,"' + "more words\n" * 500)))
 
 
-@pytest.mark.parametrize("heading", ["Comment", "English", "en", "Q1", "0", "Customer feedback"])
+@pytest.mark.parametrize("heading", ["Remark", "en", "Q1", "0", "Your opinion"])
 @pytest.mark.parametrize("options", [{}, {"lang": "en"}, {"column": 1}])
 def test_a_label_above_a_lone_column_of_sentences_is_its_header(write, heading, options):
     lines = ["Well, the dog sleeps.", "", "we all like the red car", "Thanks!"]

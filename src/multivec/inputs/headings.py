@@ -12,6 +12,16 @@ _ROLES = {
     "label": "labels?|class|category|categories|topics?|sentiment|intent|tags?|klasse|kategorie",
     "score": "score|similarity|sim|simlex|relatedness|rating|gold|human|mean|average",
 }
+# Above a table's only column, these are headings too. Among several columns they would not tell which is the text.
+_LONE = re.compile(
+    "((search|key|product|item|user|customer|page|job) )?(quer(y|ies)|key ?words?|words?|terms?|titles?|headlines?"
+    "|subjects?|names?|phrases?|expressions?|lemmas?|tokens?|entry|entries|items?|strings?|values?|lines?|questions?"
+    "|answers?|responses?|prompts?|comments?|reviews|tweets|feedback|messages?|descriptions?|summary|abstract"
+    "|captions?|utterances?|paragraphs?|passages?|documents|segments|vocab|vocabulary|terminology|word ?list"
+    "|begriffe?|suchbegriffe?|benennung|bezeichnung|stichwort|wörter|satz|titel|fragen?|kommentare?|beschreibung"
+    "|mots?|termes?|titres?|requêtes?|palabras?|términos?|textos?|títulos?|frases?|parol[ae]|testo"
+    "|слово|термин|текст|запрос|词语|术语|文本|标题|単語|用語|テキスト)"
+)
 NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
 
 
@@ -58,6 +68,21 @@ def has_known_headings(cells: list[str]) -> bool:
     kinds = [(heading_language(cell) or role(cell), re.sub(r"\D", "", cell)) for cell in cells[:100] if len(cell) <= 60]
     is_sure = any(role(cell) or surely_names_language(cell) for cell in cells[:100] if cell != "#")
     return is_sure and len({kind for kind in kinds if kind[0]}) >= 2 and not any(map(NUMBER.fullmatch, cells))
+
+
+def heads_list(cell: str, column: list[str]) -> bool:
+    """Whether a cell is a usual heading of a table's only column. English heads a list of words, not of languages."""
+    return _is_lone_heading(cell) and 2 * sum(map(_is_lone_heading, column[1:11])) < len(column[1:11])
+
+
+def _is_lone_heading(cell: str) -> bool:
+    """Of a language only the name counts, since most codes are words somewhere."""
+    is_named = len(cell) > 3 and surely_names_language(cell)
+    return (
+        is_named
+        or role(cell) in ("text", "source", "target", "label")
+        or bool(_LONE.fullmatch(" ".join(heading_words(cell))))
+    )
 
 
 def mostly(pattern: re.Pattern[str], cells: list[str], share: float = 0.8) -> bool:

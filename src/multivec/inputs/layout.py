@@ -11,6 +11,7 @@ from multivec.inputs.headings import (
     has_known_headings,
     heading_language,
     heading_words,
+    heads_list,
     mostly,
     role,
     surely_names_language,
@@ -104,7 +105,10 @@ def text_layout(table: Table, request: Request) -> Layout:
 
     def known(cells: list[str]) -> bool:
         full = len(cells) == table.width and not any(len(cell) > 60 or cell.endswith((".", "!", "?")) for cell in cells)
-        return has_known_headings(cells) or (not by_heading and full and "text" in map(role, cells[:100]))
+        is_text = "text" in map(role, cells[:100]) or (
+            full and table.width == 1 and heads_list(cells[0], table.column(0))
+        )
+        return has_known_headings(cells) or (not by_heading and full and is_text)
 
     def asked(cells: list[str]) -> bool:
         return _is_heading(column if by_heading else request.id_column, cells)
