@@ -185,3 +185,14 @@ def test_a_repeated_id_is_reported_and_never_looked_up():
             model.nearest_documents(document=name)
     with pytest.warns(UserWarning, match="texts 1 and 2 have the id 'a'"):
         assert len(model.index(texts[:2], ids=["a", "a"])) == 2
+
+
+def test_a_generator_of_dicts_is_a_table():
+    def rows():
+        row = {}
+        for row["id"], row["en"], row["de"] in [("a", "dog", "Hund"), ("b", "cat", "Katze")]:
+            yield row
+
+    text = Text(rows(), "de", id_column="id")
+    assert (list(text.texts()), text.ids) == (["Hund", "Katze"], ["a", "b"])
+    assert list(Parallel(rows()).texts()) == [("dog", "Hund"), ("cat", "Katze")]

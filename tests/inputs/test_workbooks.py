@@ -56,7 +56,8 @@ def test_several_sheets(book):
     with pytest.warns(UserWarning, match="Sheet1 is left out"):
         path = book([["Read me"]], ROWS, [], [["More"], *ROWS[:2]], ROWS, hidden=4)
         assert list(Parallel(path).texts()) == [*PAIRS, PAIRS[0]]
-    assert list(Parallel(book(ROWS[1:2], ROWS[2:])).texts()) == PAIRS
+    with pytest.warns(UserWarning, match="Sheet2 is read as one table with Sheet1"):
+        assert list(Parallel(book(ROWS[1:2], ROWS[2:])).texts()) == PAIRS
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,7 +1,8 @@
 """A data frame, pandas' or another's, as a table whose header is known."""
 
+import copy
 import itertools
-from collections.abc import Callable, Iterable, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -27,10 +28,15 @@ class _Columns(dict[Any, Any]):
 
 
 def as_frame(source: Any) -> Any:
-    """Arrow's table, a dict of headed columns or a list of records, as a data frame. Other things stay as they are."""
+    """Arrow's table, a dict of headed columns or records, as a data frame. Other things keep their items."""
     if hasattr(source, "column_names"):
         return _Columns({name: _cells(source[name]) for name in source.column_names})
-    if isinstance(source, list) and source and all(isinstance(item, Mapping) for item in source):
+    if isinstance(source, Iterator):
+        head = list(itertools.islice(source, 1))
+        if not (head and isinstance(head[0], Mapping)):
+            return itertools.chain(head, source)
+        source = [copy.copy(item) for item in itertools.chain(head, source)]  # a generator may reuse its dict
+    if isinstance(source, list | tuple) and source and all(isinstance(item, Mapping) for item in source):
         return _Columns({key: [item.get(key) for item in source] for key in _keys(source)})
     if not isinstance(source, Mapping) or len(source) > SAMPLE or not has_known_headings(list(map(str, source))):
         return _cells(source)

@@ -77,12 +77,8 @@ def heads_list(cell: str, column: list[str]) -> bool:
 
 def _is_lone_heading(cell: str) -> bool:
     """Of a language only the name counts, since most codes are words somewhere."""
-    is_named = len(cell) > 3 and surely_names_language(cell)
-    return (
-        is_named
-        or role(cell) in ("text", "source", "target", "label")
-        or bool(_LONE.fullmatch(" ".join(heading_words(cell))))
-    )
+    is_usual = role(cell) in ("text", "source", "target", "label") or _LONE.fullmatch(" ".join(heading_words(cell)))
+    return bool(is_usual) or (len(cell) > 3 and surely_names_language(cell))
 
 
 def mostly(pattern: re.Pattern[str], cells: list[str], share: float = 0.8) -> bool:

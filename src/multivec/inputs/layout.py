@@ -105,17 +105,19 @@ def text_layout(table: Table, request: Request) -> Layout:
 
     def known(cells: list[str]) -> bool:
         full = len(cells) == table.width and not any(len(cell) > 60 or cell.endswith((".", "!", "?")) for cell in cells)
-        is_text = "text" in map(role, cells[:100]) or (
-            full and table.width == 1 and heads_list(cells[0], table.column(0))
-        )
-        return has_known_headings(cells) or (not by_heading and full and is_text)
+        if full and table.width == 1 and not by_heading and heads_list(cells[0], table.column(0)):
+            return True
+        return has_known_headings(cells) or (not by_heading and full and "text" in map(role, cells[:100]))
 
     def asked(cells: list[str]) -> bool:
         return _is_heading(column if by_heading else request.id_column, cells)
 
     table = with_header(table, request.header, heads_data, asked, known)
     if request.header is None and not by_heading and (label := opening_label(table)):
-        warn(f"{table.name}, line {label.line} is read as text: {label.stripped[0]}; see {SAYING_SO}")
+        warn(
+            f"{table.name}, line {label.line} is read as text: {label.stripped[0]}; if it is a header, "
+            f"write text in its place, or see {SAYING_SO}"
+        )
     ids = _id_columns(table, request)
     if column is not None:
         return Layout(table, [_find_column(table, column), *ids], is_guess=False)
@@ -132,7 +134,10 @@ def text_layout(table: Table, request: Request) -> Layout:
         [index for index in free if lengths[index] >= 0.75 * sum(lengths.values())],
     )
     if not found:
-        raise InputError(f"name the text column of {table.name} with --column (in Python, column=); {table.describe()}")
+        raise InputError(
+            f"name the text column of {table.name} with --column (in Python, column=), or head it text; "
+            + table.describe()
+        )
     return Layout(table, found + ids)
 
 

@@ -32,6 +32,11 @@ def is_xml(head: bytes) -> bool:
     return bool(_XML.match(head[:1000].replace(b"\0", b"")))  # without its zeros, UTF-16 markup is ASCII
 
 
+def holds_translations(path: PathLike, head: bytes) -> bool:
+    is_memory = is_xml(head) and re.search(rb"<(tmx|(\w+:)?xliff)\b", head[:4000].replace(b"\0", b""))
+    return bool(is_memory) or extension(path) in XML_EXTENSIONS + CATALOGUE_EXTENSIONS or is_catalogue(head)
+
+
 def asking(request: Request, langs: tuple[str, str] | None) -> Request:
     """No file is searched for src and tgt."""
     return replace(request, langs=None if langs is None or {*langs} <= PLACEHOLDERS or langs[0] == langs[1] else langs)
@@ -51,13 +56,14 @@ def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> Pai
     ):
         catalogues = [Catalogue.of(path, with_head(path)[1]) for path in without_compiled(paths)]
         return PairFile(*read_catalogues(catalogues, request), is_software=True)
-    first = _read_pairs(paths[0], request)
-    later = (pair for path in paths[1:] for pair in _read_pairs(path, asking(request, first.langs)).pairs)
+    first = read_pairs(paths[0], *with_head(paths[0]), request)
+    request = asking(request, first.langs)
+    later = (pair for path in paths[1:] for pair in read_pairs(path, *with_head(path), request).pairs)
     return first._replace(pairs=itertools.chain(first.pairs, later))
 
 
-def _read_pairs(path: PathLike, request: Request) -> PairFile:
-    name, (head, chunks) = display_name(path), with_head(path)
+def read_pairs(path: PathLike, head: bytes, chunks: Iterator[bytes], request: Request) -> PairFile:
+    name = display_name(path)
     if not head.strip() and extension(path) in XML_EXTENSIONS:
         raise InputError(f"{name} is empty; export it again")
     if is_catalogue(head) or extension(path) in CATALOGUE_EXTENSIONS:

@@ -5,22 +5,23 @@ import re
 from collections.abc import Iterator
 
 from multivec.errors import InputError
-from multivec.inputs import catalogues, subtitles
+from multivec.inputs import subtitles
 from multivec.inputs.delimited import JSON_LINE
 from multivec.inputs.layout import Request, text_layout
-from multivec.inputs.pairs import XML_EXTENSIONS
+from multivec.inputs.pairs import holds_translations
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.inputs.tables import WHOLE, Table
 from multivec.system.files import display_name, extension, whole_lines
 
+_MARKUP = re.compile(r"(?i)\s*<(\?xml\s|!doctype html|html\b[^<>]*>\s*(<|$))")
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
 
 
-def refuse_translations(path: str, head: bytes) -> None:
-    if extension(path) in XML_EXTENSIONS + catalogues.EXTENSIONS or catalogues.is_catalogue(head):
+def refuse_translations(path: str, head: bytes, otherwise: str = "") -> None:
+    if holds_translations(path, head):
         raise InputError(
             f"{display_name(path)} holds translations; read it with `train --pairs`, `score` or `align` "
-            "(in Python, Parallel)"
+            f"(in Python, Parallel){otherwise}"
         )
 
 
@@ -46,6 +47,8 @@ def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Reques
 def read_prose(path: str, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     blocks = whole_lines(chunks, display_name(path), encoding)
     first = next(blocks, "")
+    if _MARKUP.match(first):
+        raise InputError(f"{display_name(path)} is XML or HTML, whose tags are no words; save it as plain text")
     if extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(first):
         yield from filter(None, [subtitles.read_subtitles("".join([first, *blocks]), display_name(path))])
     else:

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from multivec.errors import InputError, warn
 from multivec.inputs import tmx, xliff
@@ -12,7 +12,15 @@ from multivec.inputs.markup import UNITS, Unit, elements, local_name
 from multivec.inputs.pairs import PairFile
 from multivec.inputs.records import Place, Record
 from multivec.text import languages
-from multivec.text.languages import CHOOSING_TWO, UNNAMED_PAIR, language_named, matching_tags, short_tag
+from multivec.text.languages import (
+    CHOOSING_TWO,
+    UNNAMED,
+    UNNAMED_PAIR,
+    language_named,
+    match_language,
+    matching_tags,
+    short_tag,
+)
 
 _SAMPLE = 1000  # translated units that tell the languages
 
@@ -31,7 +39,7 @@ def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> PairFil
     if not sample:
         raise InputError(f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a target")
     tags = list(dict.fromkeys(text.lang for unit in sample for text in unit.texts if text.lang))
-    langs = request.langs or _only_languages(tags, sample[0], name, request.among)
+    langs = request.langs or _only_languages(tags, sample[0], name, request)
     return PairFile(langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated))
 
 
@@ -45,7 +53,7 @@ def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator
             yield from [tmx.unit(element, number, source)] if kind == "tu" else xliff.units(element, number, codes)
 
 
-def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str]) -> tuple[str, str]:
+def _only_languages(tags: list[str], first: Unit, name: str, request: Request) -> tuple[str, str]:
     spelt = list(dict.fromkeys(language_named(tag) or tag for tag in tags))
     short = list(dict.fromkeys(languages.common_names(map(short_tag, tags)).values()))
     if len(short) == 2:
@@ -53,7 +61,9 @@ def _only_languages(tags: list[str], first: Unit, name: str, among: Sequence[str
     if len(spelt) == 2:
         return languages.short_tags(*spelt)
     if len(spelt) > 2:
-        known = [lang for tag in spelt for lang in among if tag in matching_tags(lang, spelt)]
+        if request.lang != UNNAMED:  # only that side is read, so any other will do, and the source is in most units
+            return request.lang, next(tag for tag in spelt if tag != match_language(request.lang, spelt))
+        known = [lang for tag in spelt for lang in request.among if tag in matching_tags(lang, spelt)]
         if len(known := list(dict.fromkeys(known))) == 2:
             return known[0], known[1]
         raise InputError(f"{name} has the languages {', '.join(spelt)}; choose two with {CHOOSING_TWO}")

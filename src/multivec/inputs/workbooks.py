@@ -10,6 +10,7 @@ from multivec.inputs.headings import has_known_headings, heading_language, surel
 from multivec.inputs.tables import SHEET, Table, TableRow, cell_text, table_of
 
 _MAX_CELLS = 50_000_000
+_ONE_SHEET = "to read one sheet alone, save it as a file of its own"
 
 
 class _Sheet(NamedTuple):
@@ -41,9 +42,10 @@ def read_workbook(content: bytes, name: str) -> Table:
         if sheet.top.stripped == main.top.stripped:
             rows += sheet.rows[sheet.rows.index(sheet.top) + 1 :] if rows else sheet.rows
         elif sheet.width == main.width > 1 and not any(has_known_headings(one.top.stripped) for one in (sheet, main)):
+            warn(f"{name}: the sheet {sheet.name} is read as one table with {main.name}; {_ONE_SHEET}")
             rows += sheet.rows
         else:
-            warn(f"{name}: the sheet {sheet.name} is left out, since its columns are not those of {main.name}")
+            warn(f"{name}: the sheet {sheet.name} is left out, for other columns than in {main.name}; {_ONE_SHEET}")
     return table_of(name, SHEET, [], iter(rows))
 
 

@@ -28,8 +28,8 @@ class Documents:
     def row(self, document: Name) -> int:
         """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
         if self.ids is not None:
-            # A command has only strings.
-            ids, name = (self.ids, document) if document in self.ids else ([*map(str, self.ids)], str(document))
+            name = document if document in self.ids else str(document)  # a command has only strings
+            ids: list[Name] = self.ids if document in self.ids else [*map(str, self.ids)]
             if not (count := ids.count(name)):
                 raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
             if count > 1:

@@ -160,7 +160,7 @@ class Parallel:
 
     def _zipped(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
         sides = list(zip(self._sides, self._paths, strict=True))
-        files = [list(side._files(paths, tokenizer, side.lang)) for side, paths in sides]
+        files = [list(side._files(paths, tokenizer, side.lang if side.lang_given else None)) for side, paths in sides]
         names = [list(map(display_name, paths)) or [side.name] for side, paths in sides]
         if self._request.id_column is not None:
             self.ids = self._sides[0].ids

@@ -8,16 +8,18 @@ from typing import Any
 
 from multivec.checks import is_integer
 from multivec.errors import InputError
-from multivec.inputs.blocks import item_blocks, raw_lines, token_lists
+from multivec.inputs.blocks import item_blocks, pair_blocks, raw_lines, token_lists
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_columns, is_frame
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
+from multivec.inputs.pairs import PairFile, holds_translations, read_pairs
+from multivec.inputs.shortcuts import without_shortcuts
 from multivec.inputs.sources.ids import as_id, counted, keeping_ids, listed_ids, warn_of_repeats
 from multivec.inputs.sources.opened import Opened
 from multivec.inputs.texts import is_table, read_column, read_prose, refuse_translations
-from multivec.system.files import PathLike, with_head
-from multivec.text.languages import UNNAMED, checked_tag
+from multivec.system.files import PathLike, display_name, with_head
+from multivec.text.languages import UNNAMED, checked_tag, match_language
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
 from multivec.vectors.stored import Name
 
@@ -47,7 +49,8 @@ class Text:
         lang = None if lang is None else checked_tag(lang)
         if isinstance(source, Text):  # read its source, not its tokens, so that the tokenizer still has a say
             said = source._request
-            lang, encoding, column = lang or source.lang, encoding or said.encoding, column or said.column
+            lang = lang or (source.lang if source.lang_given else None)
+            encoding, column = encoding or said.encoding, column or said.column
             header = said.header if header is None else header
             if ids is None and id_column is None:
                 ids, id_column = (None, said.id_column) if said.id_column else (source.ids, None)
@@ -88,30 +91,40 @@ class Text:
         return (sides[0] for sides in self.open(tokenizer).blocks)
 
     def open(self, tokenizer: Tokenizer, lang: str | None = None) -> Opened:
-        """The tokenizer is for strings among token lists. `lang` picks a table's column if the text has no language."""
-        lang = self.lang if self.lang_given or lang is None else lang
+        """The tokenizer is for strings among token lists. `lang` picks a column or side, unless the text has one."""
+        lang = self.lang if self.lang_given else lang
         blocks = zip(itertools.chain.from_iterable(self._files(self.origin.paths, tokenizer, lang)))
-        return Opened(self.name, (lang,), counted(blocks, self))
+        return Opened(self.name, (lang or self.lang,), counted(blocks, self))
 
-    def _files(self, paths: list[str], tokenizer: Tokenizer, lang: str) -> Iterator[Iterator[Block]]:
-        """Each file's blocks."""
+    def _files(self, paths: list[str], tokenizer: Tokenizer, lang: str | None) -> Iterator[Iterator[Block]]:
+        """Each file's blocks. `lang` is one that the user named: app.de.po alone does not ask for one side."""
         self.origin.start_pass()
-        request = replace(self._request, lang=lang)
+        request = replace(self._request, lang=lang or self.lang)
         if request.id_column is not None:
             self.ids = []
         if not paths:
             yield item_blocks(self._untagged(self.origin.items), tokenizer)
         for path in paths:
-            yield self._file(path, request, tokenizer)
+            yield self._file(path, request, tokenizer, lang not in (None, UNNAMED))
         warn_of_repeats(self.name, self.ids or [])
 
-    def _file(self, path: str, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
+    def _file(self, path: str, request: Request, tokenizer: Tokenizer, is_named: bool) -> Iterator[Block]:
         head, chunks = with_head(path)
-        refuse_translations(path, head)
+        if is_named and holds_translations(path, head):
+            yield from self._side(path, read_pairs(path, head, chunks, request), request, tokenizer)
+            return
+        refuse_translations(path, head, ", or name the side to read with --lang (in Python, lang=)")
         if is_table(path, head, request):
             yield from item_blocks(keeping_ids(read_column(path, head, chunks, request), request, self.ids), tokenizer)
         else:
             yield from read_prose(path, chunks, request.encoding)
+
+    def _side(self, path: str, found: PairFile, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
+        langs = found.langs or ()
+        if not (lang := match_language(request.lang, langs)):
+            raise InputError(f"{display_name(path)} has no side in {request.lang}, but in {' and '.join(langs)}")
+        pairs = pair_blocks(keeping_ids((record[:2] for record in found.pairs), request, self.ids), tokenizer)
+        return (sides[langs.index(lang)] for sides in without_shortcuts(pairs, found.is_software))
 
     def _untagged(self, items: Iterable[Any]) -> Iterator[Any]:
         """A tagged document's words are a line, and its first tag is the id."""
