@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from multivec.cli.options import word_list
+
 
 def test_terms(run):
     assert ["dog", "Hund"] in [row[:2] for row in run("terms sample.en sample.de").rows]
@@ -54,3 +56,8 @@ def test_pair(run, model):
 def test_pair_checks_its_outputs(run, flags, cause):
     done = run(f"pair sample.en sample.de {flags}")
     assert done.status and cause in done.err and not list(Path().glob("a.*"))
+
+
+def test_a_list_of_words_may_be_a_table(write):
+    path = write("glossary.csv", '\ufeffterm,translation,count\n"red, dark",dunkelrot,3\n\'-ing,-end,2\n')
+    assert word_list(str(path)) == ["red, dark", "-ing"]

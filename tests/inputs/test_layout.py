@@ -103,3 +103,9 @@ def test_one_portuguese_is_not_read_for_the_other(write):
     assert multivec.train(brazil, portugal, dim=8, epochs=1).languages == ("en", "pt-BR", "pt-PT")
     with pytest.raises(InputError, match="lacks one column each for en and pt-PT"):
         list(Parallel(write("a.csv", "en,pt-BR\nscreen,tela\n"), langs="en,pt-PT"))
+
+
+def test_a_gap_in_the_first_record_does_not_turn_the_sides_round(write):
+    records = [{"de": "Hund"}, {"en": "cat", "de": "Katze"}]
+    for source in (records, write("a.jsonl", "\n".join(map(json.dumps, records)))):
+        assert (Parallel(source).langs, list(Parallel(source).texts())[1]) == (("en", "de"), ("cat", "Katze"))

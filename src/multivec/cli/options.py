@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from multivec.inputs.table_files import table_lines
+from multivec.inputs.sources import Text
 
 if TYPE_CHECKING:
     File = str
@@ -56,7 +56,7 @@ OUTPUT_FILE = Parameter(name=["--output", "-o"], metavar="FILE")
 
 
 def word_list(path: str | None, encoding: str | None = None) -> list[str] | None:
-    return None if path is None else [word for line in table_lines(path, encoding) if (word := line.strip())]
+    return None if path is None else list(filter(None, map(str.strip, Text(path, encoding=encoding).texts())))
 
 
 def encoding_pair(value: str | None) -> tuple[str | None, str | None]:

@@ -20,6 +20,7 @@ from multivec.inputs.tables import (
     SPACE,
     Table,
     TableRow,
+    keys_of,
     table_of,
     usual_width,
 )
@@ -89,7 +90,7 @@ def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str)
 def _json_rows(blocks: Iterator[str], name: str) -> tuple[list[str], Iterator[TableRow]]:
     records = read_records(blocks, name)
     sample = list(itertools.islice(records, SAMPLE))
-    keys = list(dict.fromkeys(key for _, record in sample if isinstance(record, dict) for key in record))
+    keys = keys_of(record for _, record in sample)
 
     def row(line: int, record: Any) -> TableRow:
         if isinstance(record, dict) != bool(keys):

@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from multivec.inputs.blocks import is_missing
 from multivec.inputs.headings import has_known_headings
 from multivec.inputs.layout import Layout, Request
 from multivec.inputs.records import Joined
-from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow
+from multivec.inputs.tables import RECORDS, SAMPLE, Table, TableRow, keys_of, table_of
 
 
 def is_frame(source: Any) -> bool:
@@ -37,7 +37,7 @@ def as_frame(source: Any) -> Any:
             return itertools.chain(head, source)
         source = [copy.copy(item) for item in itertools.chain(head, source)]  # a generator may reuse its dict
     if isinstance(source, list | tuple) and source and all(isinstance(item, Mapping) for item in source):
-        return _Columns({key: [item.get(key) for item in source] for key in _keys(source)})
+        return _Columns({key: [item.get(key) for item in source] for key in keys_of(source[:SAMPLE])})
     if not isinstance(source, Mapping) or len(source) > SAMPLE or not has_known_headings(list(map(str, source))):
         return _cells(source)
     if not all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values()):
@@ -53,11 +53,6 @@ def _cells(column: Any) -> Any:
     return column.to_pylist() if hasattr(column, "to_pylist") else column
 
 
-def _keys(records: Iterable[Any]) -> list[Any]:
-    head = itertools.islice(records, SAMPLE)
-    return list(dict.fromkeys(key for record in head if isinstance(record, Mapping) for key in record))
-
-
 def _flat(frame: Any) -> _Columns:
     """A column of dicts becomes a column for each key, with a dotted name as in JSON."""
     frame, columns = as_frame(frame), _Columns()
@@ -65,7 +60,7 @@ def _flat(frame: Any) -> _Columns:
         cells = frame[heading]
         inner = {
             f"{heading}.{key}": [cell.get(key) if isinstance(cell, Mapping) else None for cell in cells]
-            for key in _keys(cells)
+            for key in keys_of(itertools.islice(cells, SAMPLE))
         }
         columns |= inner or {heading: cells}
     return columns
@@ -84,8 +79,7 @@ def frame_table(frame: Any) -> Table:
     frame = _flat(frame)
     values = zip(*frame.values(), strict=True)
     rows = (TableRow(n, list(map(_cell, row))) for n, row in enumerate(values, 1))
-    header = list(map(str, frame.columns))
-    return Table("the data frame", RECORDS, len(header), header, list(itertools.islice(rows, SAMPLE)), rows)
+    return table_of("the data frame", RECORDS, list(map(str, frame.columns)), rows)
 
 
 def _cell(value: Any) -> str:

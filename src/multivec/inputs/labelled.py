@@ -4,6 +4,7 @@ import itertools
 import numbers
 import os
 import re
+import unicodedata
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Sized
@@ -91,7 +92,7 @@ class Labelled:
         return _split(list(self._cells), several), np.array(self._of_texts)
 
     def labels(self) -> tuple[list[Name], Lines]:
-        """For training: the labels in order, and each text's. Labels that differ only in letter case are one."""
+        """For training: the labels in order, and each text's. Spellings of one label count as one."""
         cells, of_texts = self.cells()
         counts, spellings = Counter[Name](), dict[str, Name]()
         for cell, count in zip(cells, np.bincount(of_texts).tolist(), strict=True):
@@ -112,9 +113,9 @@ class Labelled:
 
 
 def label_key(name: Name) -> str:
-    """One letter keeps its case, since a and A may well be two classes."""
-    text = " ".join(str(name).split())
-    return text.casefold() if len(text) > 1 else text
+    """Without case, Unicode's variants and a final stop. One letter keeps its case, since a and A may be two."""
+    text = " ".join(unicodedata.normalize("NFKC", str(name)).split())
+    return re.sub(r"(?<=\w\w)\.$", "", text.casefold()) if len(text) > 1 else text
 
 
 def _zipped(texts: Any, labels: Any) -> Iterator[tuple[Any, Any]]:

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -112,3 +112,9 @@ def usual_width(widths: Iterable[int]) -> int:
     """The commonest width; of two, the one met first, unless that is a title's."""
     counts = Counter(widths)
     return max(counts, key=lambda width: (counts[width], width > 1), default=0)
+
+
+def keys_of(records: Iterable[Any]) -> list[Any]:
+    """In the order of the fullest record: a gap in the first must not turn two languages round."""
+    mappings = sorted((record for record in records if isinstance(record, Mapping)), key=len, reverse=True)
+    return list(dict.fromkeys(itertools.chain(*mappings)))
