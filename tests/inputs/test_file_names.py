@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multivec import InputError, Parallel
-from multivec.inputs.file_names import file_language, twins
+from multivec.inputs.file_names import file_language
+from multivec.inputs.twins import twins
 
 STYLES = [
     ("en/doc{}.txt", "de/doc{}.txt.gz"),

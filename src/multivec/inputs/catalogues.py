@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from multivec.errors import InputError, warn
+from multivec.inputs.file_names import catalogue_language, locale_tag
 from multivec.inputs.layout import Request
 from multivec.inputs.records import Place, Record
-from multivec.system.files import PathLike, display_name, extension, find_codec, unpacked_name, whole_lines
+from multivec.system.files import PathLike, display_name, extension, find_codec, whole_lines
 from multivec.text import languages
-from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, language_named, match_language
+from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, match_language
 
 EXTENSIONS = ("po", "pot", "mo")
 
@@ -27,16 +28,6 @@ _BYTE = r"\\(?:[0-3]?[0-7]{1,2}|x[\da-fA-F]{2}|a)"  # the escapes that polib lea
 _ESCAPES = re.compile(rf'(\\\\)|{_BYTE}(?:(?:"\s+")?{_BYTE})*')
 _NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
 _CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}  # their translations are names
-_MODIFIERS = {
-    "latin": "Latn",
-    "latn": "Latn",
-    "cyrillic": "Cyrl",
-    "devanagari": "Deva",
-    "iqtelif": "Latn",
-    "shaw": "Shaw",
-    "valencia": "valencia",
-}
-
 _LAST_LINE = 2**62
 
 
@@ -80,7 +71,7 @@ class Catalogue:
         name, content = display_name(path), b"".join(chunks)
         text = _mo_header(content, name) if is_compiled(content) else _po_header(content)
         header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
-        tags = _locale(header.get("language", "")), _locale_in_name(path)
+        tags = locale_tag(header.get("language", "")), catalogue_language(path)
         # A catalogue in sr@latin often has the header of the one that it was transliterated from.
         lang = next(filter(None, tags[::-1] if "@" in str(path) else tags), None)
         return cls(name, content, header, "sr-Cyrl" if lang == "sr" else lang)
@@ -118,7 +109,7 @@ class Catalogue:
 def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
     """The languages, and the pairs with their ids. Catalogues in other languages are passed over."""
     name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
-    source = _locale(catalogues[0].header.get("x-source-language", "")) or "en"
+    source = locale_tag(catalogues[0].header.get("x-source-language", "")) or "en"
     tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))
     langs = request.langs or _own_languages(source, tags, request.among, name)
     translated = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
@@ -216,22 +207,3 @@ def _mo_header(content: bytes, name: str) -> str:
         if max([sum(size for size, _ in spans), *map(sum, spans)]) < len(content):
             return content[spans[1][1] : sum(spans[1])].decode("latin-1") if spans and not spans[0][0] else ""
     raise InputError(f"{name} is a truncated or damaged MO file; compile or copy it again")
-
-
-def _locale(name: str) -> str | None:
-    """The tag of de_DE.UTF-8 or sr_RS@latin."""
-    base, _, modifier = name.partition("@")
-    code, *details = re.split("[-_]", base.partition(".")[0])
-    added = _MODIFIERS.get(modifier.lower(), "")
-    parts = [code, added, *details] if len(added) == 4 else [code, *details, added]
-    return language_named("-".join(filter(None, parts))) if code else None
-
-
-def _locale_in_name(path: PathLike) -> str | None:
-    """de/LC_MESSAGES/app.mo, de.po, app.de.po, app-pt_BR.po or de/app.po."""
-    folder, stem = Path(path).absolute().parent, Path(unpacked_name(path)).stem
-    if folder.name == "LC_MESSAGES":
-        return _locale(folder.parent.name)
-    names = [stem[start.end() :] for start in re.finditer(r"^|[-_.]", stem)] + [folder.name]
-    sure = (name for name in names if re.match(r"..(?![^-_@])", name) or languages.is_unmistakable(name or "-"))
-    return next(filter(None, (_locale(name) for name in sure if "." not in name)), None)

@@ -8,11 +8,12 @@ from typing import Any
 from multivec.errors import InputError, warn
 from multivec.inputs import pages, subtitles
 from multivec.inputs.documents import Document, of_lines, of_paragraphs, read_document
-from multivec.inputs.file_names import check_order, file_language, matched_by_name, pair_languages, warn_of_other_marks
+from multivec.inputs.file_names import file_language, folder_languages, pair_languages, warn_of_other_marks
 from multivec.inputs.origin import Origin
 from multivec.inputs.sources import two_encodings
+from multivec.inputs.twins import check_order, matched_by_name
 from multivec.system.files import display_name, extension
-from multivec.text.languages import UNNAMED_PAIR, checked_pair, is_unmistakable, language_named, match_language
+from multivec.text.languages import UNNAMED_PAIR, checked_pair, match_language
 
 _EXTENSIONS = ("", "txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
 _NAMED_AT_MOST = 20
@@ -43,7 +44,7 @@ class DocumentPairs:
         self.paths, self.langs_given = paths, bool(given)
         if given and all(paths):
             warn_of_other_marks([(side[0], file_language(side[0])) for side in paths], given, given)
-        self.langs = given or self._named_languages() or UNNAMED_PAIR
+        self.langs = given or pair_languages(*paths) or folder_languages(*paths) or UNNAMED_PAIR
 
     def read(self, encoding: str | Sequence[str | None] | None, by_lines: bool) -> Iterator[tuple[Document, Document]]:
         langs, encodings = self.langs, two_encodings(encoding)
@@ -92,16 +93,6 @@ class DocumentPairs:
             raise InputError(f"no file has a twin of its name in {self.name}, such as {alone[0]}; name them alike")
         warn_of_left_out("the other side has no file of the name", alone)
         return [list(twins), list(twins.values())]
-
-    def _named_languages(self) -> tuple[str, str] | None:
-        """By the files' names, or else by the folders' own, as in en/index.html and de/index.html."""
-        found = set(map(pair_languages, *self.paths))
-        if len(found) == 1 and None not in found:
-            return found.pop()
-        folders = [reversed(Path(paths[0]).parent.parts) if paths else () for paths in self.paths]
-        names = next(((a, b) for a, b in zip(*folders, strict=False) if a != b), ("", ""))
-        first, second = (language_named(name) if len(name) == 2 or is_unmistakable(name) else None for name in names)
-        return (first, second) if first and second and first != second else None
 
 
 def warn_of_left_out(reason: str, names: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import in_step, pair_blocks, token_lists
-from multivec.inputs.file_names import check_order, pair_languages, twins
+from multivec.inputs.file_names import pair_languages
 from multivec.inputs.frames import as_frame, is_frame, row_labels
 from multivec.inputs.layout import Request
 from multivec.inputs.origin import Origin
@@ -19,6 +19,7 @@ from multivec.inputs.shortcuts import without_shortcuts
 from multivec.inputs.sources.ids import check_same_order, counted, keeping_ids, listed_ids
 from multivec.inputs.sources.opened import Opened
 from multivec.inputs.sources.text import CorpusLike, Text
+from multivec.inputs.twins import check_order, twins
 from multivec.system.files import PathLike, display_name
 from multivec.text.languages import UNNAMED, UNNAMED_PAIR, checked_pair
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
@@ -84,8 +85,7 @@ class Parallel:
             self._begun = first if self._origins[0].once else None
             return _side_names(first.langs)
         one, other = (side.lang for side in self._sides)
-        found = {(one, other)} if UNNAMED != one != other != UNNAMED else set(map(pair_languages, *self._paths))
-        return _side_names(found.pop() if len(found) == 1 else None)
+        return _side_names((one, other) if UNNAMED != one != other != UNNAMED else pair_languages(*self._paths))
 
     @property
     def size(self) -> int | None:
