@@ -10,10 +10,9 @@ from cyclopts import Parameter
 
 from multivec.cli.options import Force, Json, Output, Quiet
 from multivec.formats.json_text import json_lines, to_json
-from multivec.formats.table import tab_separated, write_table
+from multivec.formats.table import results_format, tab_separated, write_table
 from multivec.system import progress
-from multivec.system.files import extension
-from multivec.system.outputs import FORMATS, check_output
+from multivec.system.outputs import check_output
 from multivec.system.writing import save_lines
 
 
@@ -29,11 +28,7 @@ class Results:
 
     @property
     def format(self) -> str:
-        """The one that the output's name asks for, unless --json contradicts it."""
-        named = extension(self.output or "")
-        if named in FORMATS["jsonl"].extensions:
-            return "jsonl"
-        return "json" if self.json else named if named in ("json", "csv", "xlsx") else "tsv"
+        return results_format(self.output, self.json)
 
     @property
     def is_json(self) -> bool:
@@ -63,7 +58,7 @@ TO_THE_SCREEN = Results()
 
 
 def print_json(value: Any, output: str | None = None) -> None:
-    write_lines([to_json(value, indent=None if Results(output=output).format == "jsonl" else 2)], output)
+    write_lines([to_json(value, indent=None if results_format(output) == "jsonl" else 2)], output)
 
 
 def write_lines(lines: Iterable[str], output: str | None = None) -> None:

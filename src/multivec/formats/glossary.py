@@ -10,7 +10,7 @@ from lxml.builder import E
 from multivec.errors import InputError
 from multivec.formats.json_text import json_lines
 from multivec.formats.markup import language_tags, xml_text
-from multivec.formats.table import write_table
+from multivec.formats.table import results_format, write_table
 from multivec.inputs.markup import XML_LANG
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import check_output
@@ -26,15 +26,17 @@ def is_tbx(path: PathLike) -> bool:
 def write_glossary(
     path: PathLike, header: Sequence[str], rows: Iterable[Any], langs: Sequence[str], force: bool
 ) -> None:
-    named = extension(path)
-    check_output(path, "tbx" if is_tbx(path) else named if named in ("csv", "xlsx", "json") else "tsv", force=force)
-    if named == "json":
-        save_lines(path, json_lines((row._asdict() for row in rows), named))
-        return
-    if not is_tbx(path):
+    format = "tbx" if is_tbx(path) else results_format(path)
+    check_output(path, format, force=force)
+    if format == "tbx":
+        _write_tbx(path, rows, *language_tags(langs, "TBX"))
+    elif format in ("json", "jsonl"):
+        save_lines(path, json_lines((row._asdict() for row in rows), format))
+    else:
         write_table(path, header, (row._replace(score=round(row.score, 4)) for row in rows))
-        return
-    source, target = language_tags(langs, "TBX")
+
+
+def _write_tbx(path: PathLike, rows: Iterable[Any], source: str, target: str) -> None:
     terms = [list(translations) for _, translations in groupby(rows, lambda row: row.term)]
     if not terms:
         raise InputError(f"no terms were found, and TBX cannot be empty, so {path} is not written")

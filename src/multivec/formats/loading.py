@@ -4,7 +4,8 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from multivec.checks import check_limit
@@ -78,23 +79,26 @@ def load_any(
     path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool = False, verify: bool = True
 ) -> Loaded:
     """`as_vectors` takes the word vectors of a fastText classifier."""
-    found = _load(path, limit, encoding, as_vectors, verify)
-    return found.most_frequent(limit and int(limit)) if isinstance(found, Space) else found
-
-
-def _load(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool, verify: bool) -> Loaded:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a model is loaded from a path, not from {type(path).__name__}")
     check_limit(limit)
     limit = limit and int(limit)
+    with _as_file(path) as file:
+        found = _load_file(file, limit, encoding, as_vectors, verify)
+    return found.most_frequent(limit) if isinstance(found, Space) else found
+
+
+@contextmanager
+def _as_file(path: files.PathLike) -> Iterator[files.PathLike]:
+    """The start of a file is read twice, which a pipe does not allow."""
     if os.fspath(path) != "-" and os.path.isfile(path):  # noqa: PTH113 (unlike Path's, it never raises)
-        return _load_file(path, limit, encoding, as_vectors, verify)
-    # The start of a file is read twice, which a pipe does not allow.
+        yield path
+        return
     with files.open_bytes(path) as stream, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         with atomic_write(copy := Path(folder, "piped")) as written:
             shutil.copyfileobj(stream, written)
         try:
-            return _load_file(copy, limit, encoding, as_vectors, verify)
+            yield copy
         except InputError as error:
             raise InputError(str(error).replace(str(copy), files.display_name(path))) from None
 

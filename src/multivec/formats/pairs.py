@@ -11,15 +11,13 @@ from lxml.builder import E
 from multivec.errors import InputError
 from multivec.formats.json_text import json_lines
 from multivec.formats.markup import language_tags, xml_text
-from multivec.formats.table import write_table
+from multivec.formats.table import results_format, write_table
 from multivec.inputs.file_names import file_language
 from multivec.inputs.markup import XML_LANG
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import FORMATS, check_output
 from multivec.system.writing import atomic_write, save_lines
 from multivec.text.languages import PLACEHOLDERS, match_language
-
-_FORMATS = ("tmx", "csv", "xlsx", "json", "jsonl")
 
 
 class Row(NamedTuple):
@@ -36,8 +34,8 @@ def check_pair_outputs(
     if len(paths) not in (1, 2):
         raise InputError("give one output, such as book.tmx, or one for each side, such as pairs.en and pairs.de")
     named = extension(paths[0])
-    chosen = next((name for name in _FORMATS if named in FORMATS[name].extensions and named != "txt"), "tsv")
-    chosen = "lines" if paths[1:] else "json" if json and chosen != "jsonl" else chosen
+    is_tmx = named in FORMATS["tmx"].extensions and not json
+    chosen = "lines" if paths[1:] else "tmx" if is_tmx else results_format(paths[0], json)
     marks = [match_language(file_language(path) or "", langs or ()) for path in paths]
     if langs and marks == [*langs][::-1]:
         raise InputError("the outputs' languages are in another order than the inputs'; swap them")

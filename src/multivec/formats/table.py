@@ -14,10 +14,19 @@ from typing import IO, Any
 from multivec.errors import InputError
 from multivec.inputs.tables import FORMULA
 from multivec.system import files
+from multivec.system.outputs import FORMATS
 from multivec.system.writing import atomic_write
 
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+
+
+def results_format(path: files.PathLike | None, json: bool = False) -> str:
+    """The one that the output's name asks for, unless `json` contradicts it."""
+    named = files.extension(path or "")
+    if named in FORMATS["jsonl"].extensions:
+        return "jsonl"
+    return "json" if json else named if named in ("json", "csv", "xlsx") else "tsv"
 
 
 def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -130,6 +130,10 @@ def raw_lines(block: Block) -> Iterable[str]:
     return block.split("\n")[:-1] if isinstance(block, str) else map(" ".join, block)
 
 
+def lines_of(blocks: Iterable[Block]) -> Iterator[str]:
+    return itertools.chain.from_iterable(map(raw_lines, blocks))
+
+
 def count_lines(block: Block) -> int:
     return block.count("\n") if isinstance(block, str) else len(block)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from multivec.errors import InputError, warn
+from multivec.inputs.blocks import lines_of
 from multivec.inputs.frames import frame_rows, frame_table, is_frame
 from multivec.inputs.headings import NUMBER, has_known_headings, role
 from multivec.inputs.layout import (
@@ -154,9 +155,7 @@ def _open(source: Any, encoding: str | None, least: int) -> Table:
         head, chunks = with_head(source)
         refuse_translations(source, head)
         if re.match(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ", head) and extension(source) != "csv":
-            lines = (
-                line for block in whole_lines(chunks, display_name(source), encoding) for line in block.split("\n")[:-1]
-            )
+            lines = lines_of(whole_lines(chunks, display_name(source), encoding))
             rows = (TableRow(number, line.split()) for number, line in enumerate(lines, 1))
             return table_of(display_name(source), SPACE, [], rows)  # its texts' commas and tabs part no columns
         table = open_table(source, head, chunks, encoding, least, SPACE)

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from multivec.errors import InputError
+from multivec.inputs.blocks import lines_of
 from multivec.inputs.jsonl import read_records
 from multivec.inputs.tables import (
     BARS,
@@ -62,7 +63,7 @@ def _bounded(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:
 
 
 def _rows(blocks: Iterator[str], separator: str, sample: list[str], first_line: int, name: str) -> Iterator[TableRow]:
-    lines = enumerate((line for block in blocks for line in block.split("\n")[:-1]), first_line)
+    lines = enumerate(lines_of(blocks), first_line)
     if separator == "\t":
         return _tab_rows(lines, sample)
     if separator == SPACE:

@@ -4,6 +4,7 @@ import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from multivec.inputs.blocks import lines_of
 from multivec.inputs.columnar import read_columnar
 from multivec.inputs.delimited import read_table
 from multivec.inputs.tables import FORMULA, JSON_EXTENSIONS, WHOLE, Table, TableRow
@@ -46,7 +47,7 @@ def table_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     head, chunks = with_head(path)
     if is_binary_table(head):
         return ("\t".join(row.cells) for row in _binary_table(path, head, chunks))
-    return (line for block in whole_lines(chunks, display_name(path), encoding) for line in block.split("\n")[:-1])
+    return lines_of(whole_lines(chunks, display_name(path), encoding))
 
 
 def _binary_table(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Table:

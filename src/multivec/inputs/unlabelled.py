@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 
+from multivec.inputs.blocks import lines_of
 from multivec.inputs.labelled import Reading
 from multivec.inputs.layout import Request, has_headings, texts_layout
 from multivec.inputs.texts import is_table, open_texts, read_prose, refuse_translations
@@ -15,8 +16,7 @@ def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tupl
     head, chunks = with_head(path)
     refuse_translations(path, head)
     if not is_table(path, head, request):
-        lines = (line for block in read_prose(path, chunks, reading.encoding) for line in block.split("\n")[:-1])
-        return ["text"], ((line, [line]) for line in lines)
+        return ["text"], ((line, [line]) for line in lines_of(read_prose(path, chunks, reading.encoding)))
     if not (table := open_texts(path, head, chunks, request)):
         return ["text"], iter(())
     usual = reading.usual_columns[1:]

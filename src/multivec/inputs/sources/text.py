@@ -8,7 +8,7 @@ from typing import Any
 
 from multivec.checks import is_integer
 from multivec.errors import InputError
-from multivec.inputs.blocks import item_blocks, pair_blocks, raw_lines, token_lists
+from multivec.inputs.blocks import item_blocks, lines_of, pair_blocks, token_lists
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_columns, is_frame
 from multivec.inputs.layout import Request, text_layout
@@ -85,7 +85,7 @@ class Text:
 
     def texts(self) -> Iterator[str]:
         """Each line as it was written."""
-        return (line for block in self.blocks("spaces") for line in raw_lines(block))
+        return lines_of(self.blocks("spaces"))
 
     def blocks(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> Iterator[Block]:
         return (sides[0] for sides in self.open(tokenizer).blocks)
