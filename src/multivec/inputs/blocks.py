@@ -2,7 +2,7 @@
 
 import itertools
 import numbers
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,18 +27,21 @@ class IntegerTokens(list[str]):
 
 def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
     """Each item, a string or a list of tokens, is one line."""
-    lines: list[_Item] = []
-    size, rest = 0, map(_line, items, itertools.count(1))
-    head = list(itertools.islice(rest, _SAMPLE))
-    _check_tokens(head)
-    for line in itertools.chain(head, rest):
-        lines.append(line)
-        size += _size(line)
-        if size >= BLOCK_SIZE or len(lines) == _MAX_LINES:
-            yield _block(lines, tokenizer)
-            lines, size = [], 0
-    if lines:
+    rest = map(_line, items, itertools.count(1))
+    _check_tokens(head := list(itertools.islice(rest, _SAMPLE)))
+    for lines in _batches(itertools.chain(head, rest), _size):
         yield _block(lines, tokenizer)
+
+
+def _batches(items: Iterable[Any], size: Callable[[Any], float]) -> Iterator[list[Any]]:
+    batch, total = [], 0.0
+    for item in items:
+        batch.append(item)
+        if (total := total + size(item)) >= BLOCK_SIZE or len(batch) == _MAX_LINES:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
 def _check_tokens(lines: list[_Item]) -> None:
@@ -55,22 +58,16 @@ def _check_tokens(lines: list[_Item]) -> None:
 
 
 def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
-    firsts: list[_Item] = []
-    seconds: list[_Item] = []
-    size = 0
-    for number, pair in enumerate(pairs, 1):
-        if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
-            pair = tuple(pair)
-        if not isinstance(pair, tuple) or len(pair) != 2:
-            raise InputError(f"item {number} is not a pair of a text and its translation: {pair!r:.80}")
-        firsts.append(_line(pair[0], number))
-        seconds.append(_line(pair[1], number))
-        size += _size(firsts[-1]) + _size(seconds[-1])
-        if size >= 2 * BLOCK_SIZE or len(firsts) == _MAX_LINES:
-            yield _block(firsts, tokenizer), _block(seconds, tokenizer)
-            firsts, seconds, size = [], [], 0
-    if firsts:
-        yield _block(firsts, tokenizer), _block(seconds, tokenizer)
+    for batch in _batches(map(_pair, pairs, itertools.count(1)), lambda pair: (_size(pair[0]) + _size(pair[1])) / 2):
+        yield _block([pair[0] for pair in batch], tokenizer), _block([pair[1] for pair in batch], tokenizer)
+
+
+def _pair(pair: Any, number: int) -> tuple[_Item, _Item]:
+    if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
+        pair = tuple(pair)
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        raise InputError(f"item {number} is not a pair of a text and its translation: {pair!r:.80}")
+    return _line(pair[0], number), _line(pair[1], number)
 
 
 def _line(item: Any, number: int) -> _Item:

@@ -22,9 +22,8 @@ class Origin:
 
     def __init__(self, source: Any) -> None:
         self.is_listing = False  # whether the order of the files is the system's, not the user's
-        if isinstance(source, str | os.PathLike):
+        if is_path := isinstance(source, str | os.PathLike):
             self.is_listing = os.path.isdir(source)  # noqa: PTH112 (Path's fails on a long text)
-            source = [_Named(os.fspath(source))]
         elif isinstance(source, bytes) or not (isinstance(source, Iterable) or hasattr(source, "__getitem__")):
             raise InputError(f"a corpus is a path or an iterable of lines, not {source!r:.80}")
         elif isinstance(source, Iterator):
@@ -32,7 +31,7 @@ class Origin:
             source = itertools.chain(head, source)
             if head and isinstance(head[0], os.PathLike):  # Path.glob gives its files in any order
                 source, self.is_listing = sorted(source), True
-        self.paths = _files(source) if isinstance(source, list | tuple) else []
+        self.paths = _files([source]) if is_path else _files(source) if _lists_paths(source) else []
         self.items: Iterable[Any] = () if self.paths else source
         self.once = isinstance(source, Iterator) or any(map(is_pipe, self.paths))
         self._used = False
@@ -54,29 +53,21 @@ class Origin:
         self._used = True
 
 
-class _Named(os.PathLike[str]):
-    """A string that is a path. Unlike Path, it keeps the user's spelling: ./- is not standard input."""
+def _lists_paths(items: Any) -> bool:
+    if not (isinstance(items, list | tuple) and items and all(isinstance(item, str | os.PathLike) for item in items)):
+        return False
+    if (are_strings := all(isinstance(item, str) for item in items)) and all(map(os.path.isfile, items)):
+        spelt = ", ".join(f"Path({item!r})" for item in items[:2]) + (", ..." if items[2:] else "")
+        raise InputError(
+            f"the strings in a list are text, but these are all names of files; to read the files write [{spelt}], "
+            f"or give each one alone, as in train({', '.join(map(repr, items[:2]))}) or Parallel(first, second)"
+        )
+    return not are_strings
 
-    def __init__(self, path: str) -> None:
-        self._path = path
 
-    def __fspath__(self) -> str:
-        return self._path
-
-
-def _files(items: list[Any] | tuple[Any, ...]) -> list[str]:
-    if not items or not all(isinstance(item, str | os.PathLike) for item in items):
-        return []
-    if all(isinstance(item, str) for item in items):
-        if all(map(os.path.isfile, items)):
-            spelt = ", ".join(f"Path({item!r})" for item in items[:2]) + (", ..." if items[2:] else "")
-            raise InputError(
-                f"the strings in a list are text, but these are all names of files; to read the files write [{spelt}], "
-                f"or give each one alone, as in train({', '.join(map(repr, items[:2]))}) or Parallel(first, second)"
-            )
-        return []
+def _files(items: Iterable[Any]) -> list[str]:
     files = []
-    for path in map(os.fspath, items):
+    for path in map(os.fspath, items):  # as the user spelt them: ./- is not standard input
         if not path:
             raise InputError("the path of a corpus is empty")
         found = list(_walk(Path(path))) if path != "-" and os.path.isdir(path) else [path]  # noqa: PTH112
