@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+import multivec
 from multivec.errors import InputError
 from multivec.inputs.blocks import count_lines
 from multivec.inputs.sources import Parallel, Text
@@ -172,3 +173,26 @@ def test_sides_with_the_same_ids_in_another_order(write):
     for sides in ((first, second), [Text(path, id_column="id") for path in tables], columns):
         with pytest.raises(InputError, match="'a' would be paired with 'b'"):
             list(Parallel(*sides))
+
+
+def test_a_repeated_id_is_reported_and_never_looked_up():
+    texts, ids = [f"a b w{number % 9}" for number in range(100)], [*range(97), 7, None, None]
+    with pytest.warns(UserWarning, match=r"texts 8 and 98 have the id 7 \(repeated ids: 1\)"):
+        model = multivec.train(Text(texts, ids=ids), documents="dbow", dim=16)
+    assert model.nearest_documents(document=6)
+    for name in (7, "7"):
+        with pytest.raises(InputError, match="2 documents have the id"):
+            model.nearest_documents(document=name)
+    with pytest.warns(UserWarning, match="texts 1 and 2 have the id 'a'"):
+        assert len(model.index(texts[:2], ids=["a", "a"])) == 2
+
+
+def test_a_generator_of_dicts_is_a_table():
+    def rows():
+        row = {}
+        for row["id"], row["en"], row["de"] in [("a", "dog", "Hund"), ("b", "cat", "Katze")]:
+            yield row
+
+    text = Text(rows(), "de", id_column="id")
+    assert (list(text.texts()), text.ids) == (["Hund", "Katze"], ["a", "b"])
+    assert list(Parallel(rows()).texts()) == [("dog", "Hund"), ("cat", "Katze")]
