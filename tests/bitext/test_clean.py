@@ -111,6 +111,14 @@ def test_a_unit_with_a_use_of_its_own_is_no_duplicate(write, name, unit, frame, 
         assert multivec.clean(Parallel(path), progress=False).kept.sum() == kept
 
 
+def test_a_row_keeps_its_other_languages_unless_it_is_a_duplicate(write, tmp_path):
+    rows = ["en\tde\tfr\n", "3 dogs\t4 Hunde\t3 chiens\n", *["{}\t{}\tbon\n".format(*PAIRS[0])] * 2]
+    with pytest.warns(UserWarning, match="too few"):
+        cleaned = multivec.clean(Parallel(write("a.tsv", "".join(rows)), langs=("en", "de")), progress=False)
+    cleaned.save(tmp_path / "b.tsv")
+    assert (tmp_path / "b.tsv").read_text("utf-8") == "".join(rows[:3]).replace("4 Hunde", "")
+
+
 @pytest.mark.parametrize("share", [0.02, 0.5])
 def test_training_finds_the_share_of_noise(cipher, share):
     rows, chance = cipher.pairs(4000), random.Random(0)

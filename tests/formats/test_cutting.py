@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import zipfile
 from itertools import islice
 
 import openpyxl
@@ -9,6 +10,7 @@ import pyarrow
 import pyarrow.feather
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -50,6 +52,12 @@ FILES = {
     "a.csv": 'sep=;\nMy memory\nen;de;note\n"go\nod";schön;1\n;;\n⟦"bad\n""one""";a;2\n⟧good;gut;3\n⟦bad;b;4⟧',
     "a.tsv": '⟦bad\ta\n⟧good\t"schön\nso"\n\n⟦"bad\nagain"\tb\n⟧good\tgut\n',
     "a.jsonl": '{"en": "good", "de": "schön"}\n\n⟦{"en": "bad", "de": "a"}\n⟧{"de":"gut","en":"good"}\n',
+    # With a further language only the translation goes, and none that has no source.
+    "b.csv": 'No,en,de,fr\n1,bad,⟦schön⟧,é\n2,"bad, ""a""",⟦"b,\nc"⟧,"d,"\n⟦3,bad,b,\n⟧4,good,gut,bon\n5,,bad,bon',
+    "b.tsv": 'de\ten\tfr\n⟦"a" b⟧\tbad\t"c" d\n⟦"a\tb"⟧\tbad\tc\n',
+    "b.txt": "fr ||| en ||| de\nbon ||| bad ||| ⟦a⟧\n",
+    "b.jsonl": '{"n": 1.10, "note": {"by": "a\\": "}, "text": {"en": "bad", "fr": "é",  "de": "⟦\\"ö⟧"}}\n',
+    "b.json": '[\n{"en": ["bad"], "de": [⟦"a", "b"⟧], "fr": ["c"]},\n{"en": "bad", "de": "⟦a⟧", "fr": "c"}\n]\n',
 }
 
 
@@ -57,12 +65,12 @@ def places(corpus, is_bad):
     opened = corpus.open("spaces", records=True)
     texts = list(opened.texts())
     return {
-        record.place for text, record in zip(texts, islice(opened.records, len(texts)), strict=True) if is_bad(text[0])
+        record.place for text, record in zip(texts, islice(opened.records, len(texts)), strict=True) if is_bad(text)
     }
 
 
 def cut(corpus, *outputs):
-    cutting.Cutter(corpus, outputs).write(places(corpus, lambda text: "bad" in text))
+    cutting.Cutter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -88,32 +96,133 @@ def test_two_files_stay_in_step(write, tmp_path, lines, end):
     first = write("a.en.gz", gzip.compress("".join(line + end for line in lines).encode()))
     second = write("a.de", "".join(f"{number}\n" for number in range(len(lines))))
     outputs = tmp_path / "b.en", tmp_path / "b.de.gz"
-    cutting.Cutter(corpus := Parallel(first, second), outputs, force=True).write(places(corpus, "bad".__eq__))
+    cutting.Cutter(corpus := Parallel(first, second), outputs, force=True).write(
+        places(corpus, lambda t: t[0] == "bad")
+    )
     assert outputs[0].read_bytes().decode() == "".join(line + end for line in lines if line != "bad")
     assert gzip.decompress(outputs[1].read_bytes()).split() == [
         b"%d" % n for n, line in enumerate(lines) if line != "bad"
     ]
 
 
-def test_a_workbook_keeps_its_formats_and_other_sheets(write, tmp_path):
-    book = openpyxl.Workbook()
-    for row in [
-        ["en", "de", "size"],
-        ["bad", "a", 1],
-        ["good", "gut", "=LEN(A3)"],
-        ["bad", "b", 1],
-        ["fine", "fein", 2],
-    ]:
-        book.active.append(row)
-    book.active["A5"].font, book.active["B5"].hyperlink = openpyxl.styles.Font(bold=True), "#A1"
-    book.active.row_dimensions[5].hidden = True
-    book.create_sheet("notes")["A2"] = "stays"
-    book.save(saved := io.BytesIO())
-    cut(Parallel(write("a.xlsx", saved.getvalue())), tmp_path / "b.xlsx")
-    book = openpyxl.load_workbook(tmp_path / "b.xlsx")
-    assert list(book.active.values) == [("en", "de", "size"), ("good", "gut", "=LEN(A2)"), ("fine", "fein", 2)]
-    assert [row for row, shape in book.active.row_dimensions.items() if shape.hidden] == [3]
-    assert book.active["A3"].font.bold and book.active["B3"].hyperlink and book["notes"]["A2"].value == "stays"
+@pytest.mark.parametrize(
+    ("header", "langs", "left"),
+    [
+        ("en,de,fr", ("de", "en"), "bad,,bad"),
+        ("de,en,fr", ("en", "de"), ",bad,bad"),
+        ("de,en,fr", ("de", "en"), "bad,,bad"),
+        ("de,source_fr,en", ("de", "fr"), ",bad,bad"),
+    ],
+)
+def test_a_table_of_several_languages_keeps_its_source(write, tmp_path, header, langs, left):
+    cut(Parallel(write("a.csv", f"{header}\nbad,bad,bad\n"), langs=langs), tmp_path / "b.csv")
+    assert (tmp_path / "b.csv").read_text() == f"{header}\n{left}\n"
+
+
+def test_an_xliff_2_file_is_never_left_empty(write, tmp_path):
+    unit = '<x:unit id="1"><x:segment><x:source>{}</x:source><x:target>a</x:target></x:segment></x:unit>'.format
+
+    def xliff(*files):
+        body = "".join(f"<x:file><x:notes/>{content}</x:file>" for content in files)
+        return f'<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" srcLang="en" trgLang="de">{body}</x:xliff>'
+
+    bad, good, empty = unit("bad"), unit("good"), '<x:group id="empty"/>'
+    cut(Parallel(write("a.xlf", xliff(bad * 2, good + bad, f"<x:group>{bad}</x:group>{bad}", bad))), tmp_path / "b.xlf")
+    assert (tmp_path / "b.xlf").read_text() == xliff(empty, good, "<x:group></x:group>", empty)
+
+
+ROWS = [("en", "de", "size"), ("bad", "a", 1), ("good", "gut", 2), ("bad", "b", 3), ("fine", "fein", 4)]
+
+
+def cut_workbook(tmp_path, add, rows=ROWS):
+    """The table begins at B1. Charts and other sheets must stay byte for byte."""
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet("pairs")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 1, row, book.add_format({"bold": number == 4}))
+        add(book, sheet)
+    cut(Parallel(tmp_path / "a.xlsx", langs=("en", "de")), tmp_path / "b.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b.xlsx") as new:
+        changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
+    assert {name for name in changed if name.count("/") > 1} <= {
+        "xl/worksheets/sheet1.xml",
+        "xl/_rels/workbook.xml.rels",
+    }
+    return openpyxl.load_workbook(tmp_path / "b.xlsx")["pairs"]
+
+
+def values(sheet):
+    return list(sheet.iter_rows(min_col=2, max_col=4, values_only=True))
+
+
+def test_the_rows_of_a_plain_workbook_close_up_with_their_formats(tmp_path):
+    sheet = cut_workbook(tmp_path, lambda book, sheet: (sheet.set_row(4, 33), book.add_worksheet().write("A2", "x")))
+    assert values(sheet) == ROWS[::2] and sheet["B3"].font.bold and sheet.row_dimensions[3].height == 33
+    assert sheet.parent.worksheets[1]["A2"].value == "x"
+
+
+def add_chart(book, _sheet):
+    (chart := book.add_chart({"type": "line"})).add_series({"values": "=pairs!$D$2:$D$5"})
+    book.add_worksheet().insert_chart("A1", chart)
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda _, sheet: sheet.write("E2", "=D5"),
+        lambda book, _: book.add_worksheet().write("A1", "=pairs!D5"),
+        lambda book, _: book.define_name("last", "=pairs!$D$5"),
+        lambda _, sheet: sheet.merge_range("E2:E3", "both"),
+        lambda _, sheet: sheet.write_url("B5", "internal:pairs!B3", string="fine"),
+        lambda _, sheet: sheet.write_comment("B5", "checked"),
+        lambda _, sheet: sheet.data_validation("D5", {"validate": "list", "source": [4]}),
+        lambda _, sheet: sheet.conditional_format("D5", {"type": "data_bar"}),
+        lambda _, sheet: sheet.autofilter("B1:D5"),
+        lambda _, sheet: sheet.add_table("B1:D5", {"columns": [{"header": name} for name in ROWS[0]]}),
+        add_chart,
+    ],
+)
+def test_no_row_moves_in_a_workbook_that_goes_by_rows(tmp_path, add):
+    assert values(cut_workbook(tmp_path, add)) == [(None, None, row[2]) if "bad" in row else row for row in ROWS]
+
+
+def test_a_workbook_of_several_languages_loses_only_the_translation(tmp_path):
+    rows = [("en", "de", "fr"), ("bad", "a", None), ("bad", "b", "bon")]
+    assert values(cut_workbook(tmp_path, lambda *_: None, rows)) == [rows[0], ("bad", None, "bon")]
+
+
+def test_a_formula_that_was_filled_down_survives_its_first_cell(tmp_path):
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ROWS[:3]):
+            sheet.write(number, 0, row[0])
+            sheet.write_formula(number, 1, f"=F{number}", None, row[1])
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b"<f>F1", b'<f t="shared" ref="B2:B3" si="0">UPPER(A2)')
+            new.writestr(name, part.replace(b"<f>F2", b'<f t="shared" si="0">'))
+        new.writestr("xl/calcChain.xml", '<calcChain><c r="B2" i="1"/></calcChain>')
+    cut(Parallel(tmp_path / "a.xlsx"), tmp_path / "b.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values)[1:] == [(None, None), ("good", "=UPPER(A3)")]
+    with zipfile.ZipFile(tmp_path / "b.xlsx") as new:
+        assert "xl/calcChain.xml" not in new.namelist()
+
+
+def test_one_formula_for_many_texts_is_refused(tmp_path):
+    with pytest.raises(InputError, match="texts in C2:C5; paste them as values"):
+        cut_workbook(tmp_path, lambda _, sheet: sheet.write_array_formula("C2:C5", "{=UPPER(B2:B5)}", None, "a"))
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_columnar_file_of_several_languages_loses_only_the_translation(tmp_path, is_nested):
+    rows = [{"en": "bad", "de": "a", "fr": "b"}, {"en": "bad", "de": "c", "fr": ""}, {"en": "d", "de": "e", "fr": "f"}]
+    nest = (lambda row: {"translation": row}) if is_nested else dict
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(map(nest, rows))), tmp_path / "a.parquet")
+    cut(Parallel(tmp_path / "a.parquet", langs=("en", "de")), tmp_path / "b.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "b.parquet").to_pylist() == [
+        nest(rows[0] | {"de": None}),
+        nest(rows[2]),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["parquet", "feather"])

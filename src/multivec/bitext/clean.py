@@ -88,7 +88,9 @@ class Cleaned:
     def save(self, *paths: PathLike, force: bool = False) -> None:
         """Write the file, or the two, that the pairs came from, without the rejects."""
         cutter = Cutter(self._corpus, paths, force)
-        cutter.write({record.place for record in compress(self._held.records(), ~self.kept)})
+        rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
+        # A duplicate row is one in its other languages too.
+        cutter.write({r.place._replace(row_stays=False) if why == _DUPLICATE else r.place for r, why in rejected})
 
 
 def checked_reasons(keep: Collection[str]) -> list[int]:

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,6 +23,11 @@ from multivec.training.links import learn_pair
 class HeldBlock(NamedTuple):
     texts: Sequence[str]  # each side's lines, without the marks of shortcuts
     records: list[Record]  # with their texts as they were written
+
+
+def _record(texts: list[str], name: str | int, place: list[Any], *rest: Any) -> Record:
+    """JSON has no tuples."""
+    return Record(tuple(texts), name, Place._make([*place[:-1], tuple(place[-1])]), *rest)
 
 
 class HeldPairs:
@@ -49,7 +54,7 @@ class HeldPairs:
     def __iter__(self) -> Iterator[HeldBlock]:
         for place in self._places:
             texts, records = json.loads(self._file.read(*place, np.uint8).tobytes())
-            yield HeldBlock(texts, [Record(tuple(r[0]), r[1], Place(*r[2]), *r[3:]) for r in records])
+            yield HeldBlock(texts, list(starmap(_record, records)))
 
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)

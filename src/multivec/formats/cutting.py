@@ -6,10 +6,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import IO
 
 from multivec.errors import InputError
-from multivec.formats.cutting_tables import cut_columnar, cut_workbook
+from multivec.formats.cutting_tables import cut_columnar, row_edits
+from multivec.formats.cutting_workbooks import cut_workbook
 from multivec.inputs import subtitles
 from multivec.inputs.catalogues import is_compiled
 from multivec.inputs.file_names import file_language
@@ -84,9 +86,9 @@ def _cut_for(path: str, is_side: bool) -> _Cut:
     if OFFICE_DOCUMENT.match(head):
         if b"xl/" not in head or b"xl/workbook.bin" in head:
             raise InputError(f"{path} is a spreadsheet of a kind that cannot be written; save it as .xlsx")
-        return lambda path, _, stream, places: cut_workbook(path, stream, places)
+        return cut_workbook
     if COLUMNAR.match(head):
-        return lambda path, _, stream, places: cut_columnar(path, stream, places)
+        return cut_columnar
     if is_compiled(head):
         raise InputError(f"{path} is compiled; clean the PO file that it was made from")
     if extension(path) in JSON_EXTENSIONS and re.match(r"\s*\[\s*\n\s*\{[^\n]*},?\s*\n", text):
@@ -104,7 +106,9 @@ def _codec(head: bytes, encoding: str | None) -> str:
 
 
 @contextmanager
-def _text_of(path: str, encoding: str | None, out: IO[bytes]) -> Iterator[tuple[IO[str], Callable[[str], object]]]:
+def _text_of(
+    path: str, encoding: str | None, out: IO[bytes]
+) -> Iterator[tuple[io.TextIOWrapper, Callable[[str], object]]]:
     """The file as text with its own line ends, after its byte order mark, and a function that writes such text."""
     head = with_head(path)[0]
     codec = _codec(head, encoding)
@@ -115,22 +119,37 @@ def _text_of(path: str, encoding: str | None, out: IO[bytes]) -> Iterator[tuple[
         yield io.TextIOWrapper(stream, codec, newline=newline), lambda text: out.write(text.encode(codec))
 
 
+def _rows_left(
+    path: str, encoding: str | None, stream: io.TextIOWrapper, places: Collection[Place]
+) -> Iterator[tuple[int, str]]:
+    """Each line with its number. A row that loses a cell comes in one piece, and one that goes is empty."""
+    starting, edits, lines = {p.first: p for p in places}, row_edits(path, encoding, places), enumerate(stream, 1)
+    held_as = stream.encoding  # for most, a character a byte; but a byte of a wider one can look like a separator
+    real = held_as if held_as in _WIDE else find_codec(encoding or "utf-8").name.removesuffix("-sig")
+    for number, text in lines:
+        if place := starting.get(number):
+            text += "".join(line for _, line in islice(lines, place.last - number))
+            if number in edits:
+                edited = edits[number](text.encode(held_as).decode(real, "surrogateescape"))
+                text = edited.encode(real, "surrogateescape").decode(held_as)
+            text *= place.row_stays
+        yield number, text
+
+
 def _cut_lines(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
-    ends, end = {place.first: place.last for place in places}, 0
-    with _text_of(path, encoding, out) as (lines, write):
-        for number, line in enumerate(lines, 1):
-            if number > (end := ends.get(number, end)):
-                write(line)
+    with _text_of(path, encoding, out) as (stream, write):
+        for _, text in _rows_left(path, encoding, stream, places):
+            write(text)
 
 
 def _cut_array(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
     """JSON with a line for each value. The last one that stays loses its comma."""
-    doomed, held = {place.first for place in places}, ""
-    with _text_of(path, encoding, out) as (lines, write):
-        for number, line in enumerate(lines, 1):
+    held = ""
+    with _text_of(path, encoding, out) as (stream, write):
+        for number, line in _rows_left(path, encoding, stream, places):
             if not re.fullmatch(r"\s*(\[|]|\{.*},?)?\s*", line):
                 raise InputError(f"{path}, line {number}: a JSON value lacks a line of its own; write it as JSON Lines")
-            if number not in doomed and line.strip():
+            if line.strip():
                 write(re.sub(r",(?=\s*$)", "", held) if line.strip() == "]" else held)
                 held = line
         write(held)
@@ -142,17 +161,24 @@ def _cut_markup(path: str, encoding: str | None, out: IO[bytes], places: Collect
     doomed = {(place.first, 0 if counts[place.first] == place.segments else place.last) for place in places}
     unit = element = depth = 0  # the last two within a unit
     cut_depth = None
+    lost, kept = set[str](), set[str]()  # the kinds of element in the present file
     with _text_of(path, encoding, out) as (stream, write):
         for before, tag in _tags(iter(lambda: stream.read(BLOCK_SIZE), "")):
+            if tag and tag[2] == "file" and not depth:
+                if "unit" in lost and kept.isdisjoint(("unit", "group")):  # XLIFF 2 wants one, and a group may be empty
+                    write(f'<{tag[0][2:].rpartition("file")[0]}group id="empty"/>')
+                lost, kept = set(), set()
             if not tag or not tag[2] or not (depth or (tag[2] in UNITS and not tag[1])):
                 if cut_depth is None:
                     write(before + (tag[0] if tag else ""))
+                    kept.add(tag[2] if tag else "")
                 continue
             if not tag[1]:
                 unit, element = (unit, element + 1) if depth else (unit + 1, 0)
                 if cut_depth is None and (unit, element) in doomed:
                     cut_depth = depth
                     write(before if before.strip(" \t\r\n") or (element and "\n" not in before) else "")
+                (kept if cut_depth is None else lost).add(tag[2])
             if cut_depth is None:
                 write(before + tag[0])
             depth += -1 if tag[1] else not tag[0].endswith("/>")

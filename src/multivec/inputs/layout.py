@@ -83,6 +83,20 @@ def score_columns(layout: Layout) -> list[int]:
     return _with_role(layout.table, "score")
 
 
+def further_languages(layout: Layout) -> list[int]:
+    """The columns of other languages than those that are read."""
+    tags = _column_languages(layout.table, range(layout.table.width))
+    read = [tags.get(index) for index in layout.columns]
+    return [index for index in tags if tags[index] not in read and not mostly(_NOT_PROSE, layout.table.column(index))]
+
+
+def translation_column(layout: Layout) -> int:
+    """The second of a pair's, unless that is the table's source: headed so, or English and before the other."""
+    (first, second), header = layout.columns[:2], layout.table.header
+    is_english = second < first and _language_columns(_column_languages(layout.table, [second]), "en")
+    return first if is_english or (header and "source" in map(role, heading_words(header[second]))) else second
+
+
 def _companions(table: Table, column: int) -> set[str]:
     """The keys that stand beside a column's in the first JSON objects."""
     return {key for row in table.sample if row.record and table.header[column] in row.record for key in row.record}

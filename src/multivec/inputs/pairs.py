@@ -10,7 +10,15 @@ from multivec.errors import InputError
 from multivec.inputs.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.inputs.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
 from multivec.inputs.frames import frame_columns
-from multivec.inputs.layout import Layout, Request, own_id_column, pair_layout, score_columns
+from multivec.inputs.layout import (
+    Layout,
+    Request,
+    further_languages,
+    own_id_column,
+    pair_layout,
+    score_columns,
+    translation_column,
+)
 from multivec.inputs.records import Place, Record
 from multivec.inputs.table_files import TABLE_EXTENSIONS, open_table
 from multivec.inputs.tables import RECORDS, SHEET
@@ -91,7 +99,11 @@ def _table_records(layout: Layout) -> Iterator[Record]:
     serial = [] if column is None or (header and "key" in header[column].lower()) else [column]
     taken = (*layout.columns[:2], *serial, *score_columns(layout))
     others = [index for index in range(layout.table.width) if index not in taken]
+    further, translation = further_languages(layout), translation_column(layout)
     for row, cells in layout.rows():
         name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
         context = "\0".join(row.cells[index] for index in others if index < len(row.cells))
-        yield Record((cells[0], cells[1]), name, Place(row.line, row.line + row.more_lines, row.sheet), context)
+        stays = any(row.cells[index].strip() for index in further if index < len(row.cells))
+        own = (translation,) * all(map(str.strip, cells[:2])) if stays else tuple(layout.columns[:2])
+        place = Place(row.line, row.line + row.more_lines, row.sheet, row_stays=stays, cells=own)
+        yield Record((cells[0], cells[1]), name, place, context)

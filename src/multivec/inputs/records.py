@@ -11,6 +11,8 @@ class Place(NamedTuple):
     last: int
     sheet: str = ""
     segments: int = 0  # of an XLIFF unit that has several
+    row_stays: bool = False  # of a table, since it has text in a further language
+    cells: tuple[int, ...] = ()  # the columns that the pair leaves empty if its row does not go
 
 
 class Record(NamedTuple):
