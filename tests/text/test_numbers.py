@@ -19,6 +19,22 @@ from multivec.text.numbers import unmatched_numbers
         ("pages 1,2,3", "Seiten 1, 2, 3"),
         ("12 and 7", "٧ و １２"),
         ("the 1990s", "die 90er"),
+        ("-1.5 °C", "−1,5 °C"),
+        ("-5 °C", "minus 5 Grad"),
+        ("-$5", "- 5 $"),
+        ("5 -10 days", "5 bis 10 Tage"),
+        ("from 2019 to 2022", "2019年-2022年"),
+        ("COVID-19", "Covid 19"),
+        ("$2.10", "2.1ドル"),
+        ("2.10 m", "2.1米"),
+        ("it weighs 2.10", "es wiegt 2,1"),
+        ("version 2.0", "Version 2"),
+        ("5 miles", "8 km"),
+        ("5 to 10 miles", "8 bis 16 Kilometer"),
+        ("a 3-foot pole", "1 m"),
+        ("70 °F", "21 °C"),
+        ("14°F", "-10 °C"),
+        ("2,000 lbs", "900公斤"),
     ],
 )
 def test_the_same_numbers(first, second):
@@ -35,10 +51,18 @@ def test_the_same_numbers(first, second):
         ("1 of 1", "1 von 9"),
         ("X200", "X300"),
         ("5", "17"),
+        ("-5", "5"),
+        ("from -5 to 10", "von 5 bis -10"),
+        ("1.5度", "温度为-1.5度"),
+        ("GIMP 2.10", "GIMP 2.1"),
+        ("5 miles", "9 km"),
+        ("5 miles", "8 Meilen"),
+        ("6 feet", "1,5 m"),
+        ("70 °F", "31 °C"),
     ],
 )
 def test_a_changed_number(first, second):
-    assert all(unmatched_numbers(first, second))
+    assert all(unmatched_numbers(first, second)) and all(unmatched_numbers(second, first))
 
 
 def test_a_number_that_may_be_spelt_out_or_be_part_of_a_word():
