@@ -48,6 +48,13 @@ def test_a_very_long_pair(cipher, cipher_model):
     assert cipher.error(cipher_model.align([rows[0][:2]]), rows) < 0.05
 
 
+def test_a_long_pair_may_drift_from_its_diagonal(cipher, cipher_model):
+    [(first, second, links)] = cipher.pairs(1, seed=3, lengths=(3000, 3000))
+    [(preface, _, _)] = cipher.pairs(1, seed=4, lengths=(300, 300))
+    row = f"{preface} {first}", second, {(i + 300, j) for i, j in links}
+    assert cipher.error(cipher_model.align([row[:2]]), [row]) < 0.05
+
+
 def test_a_script_without_spaces_is_linked_character_by_character(cipher):
     signs = {word: chr(0x4E00 + 2 * n) + chr(0x4E01 + 2 * n) for n, word in enumerate(cipher.second)}
     rows = [(a, " ".join(map(signs.get, b.split())), links) for a, b, links in cipher.pairs(1500)]

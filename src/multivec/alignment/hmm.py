@@ -1,5 +1,6 @@
 """From emission odds and a batch of pairs to the probabilities of their links."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -11,9 +12,10 @@ from multivec.alignment.kernels import LANES
 from multivec.alignment.table import REACH, TAPS
 from multivec.text.lines import Lines, ranges, runs
 
-_LONGEST = 512  # a longer pair is cut along its diagonal, so that time grows with its length and not the square
+_LONGEST = 512  # a longer pair is cut into pieces, so that time grows with its length and not the square
 _CELLS = 1 << 21  # in one call of the kernels
 _LEAST = 0.003
+_FIRM, _NEARBY, _ENOUGH_NEARBY = 0.5, 15, 6  # a cut needs so many firm links within so many tokens
 
 NO_ORDER = np.tile(np.array([0] * TAPS + [1], np.float32), (2, 1))
 _NEAR = 0.24 * 0.45 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0)  # falling away from the next word
@@ -75,7 +77,33 @@ def decode(
     emissions: Emissions, first: Lines, second: Lines, least: float = _LEAST, longest: int = _LONGEST
 ) -> Candidates:
     """The links whose posteriors in the two directions multiply to more than `least`."""
-    pieces = _pieces(first, second, longest)
+    return _decode_pieces(emissions, _pieces(first, second, longest), least)
+
+
+def decode_drifting(emissions: Emissions, first: Lines, second: Lines) -> Candidates:
+    """A long pair is cut where its links lead, not along its diagonal. That reads it about three times."""
+    whole = np.column_stack([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths]).astype(np.int64)
+    is_long = whole[:, 1::2].max(axis=1) > _LONGEST
+    cut = [piece for pair in whole[is_long] for piece in _followed(emissions, pair[::2], pair[1::2])]
+    pieces = np.vstack([whole[~is_long], *cut])
+    return _decode_pieces(emissions, pieces[pieces[:, 1] * pieces[:, 3] > 0], _LEAST)
+
+
+def _followed(emissions: Emissions, starts: np.ndarray, left: np.ndarray) -> Iterator[np.ndarray]:
+    """Each piece ends where links are densest in the far half of the next tokens; failing that, on the diagonal."""
+    while left.max() > _LONGEST and left.min():
+        window = np.column_stack([starts, left.clip(max=_LONGEST)]).reshape(1, 4)
+        links = _decode_pieces(emissions, window, _FIRM).places.T - starts
+        far = links[links.max(axis=1) >= _LONGEST // 2]
+        nearby = (np.abs(far[:, None] - links).max(axis=2) <= _NEARBY).sum(axis=1)
+        step = far[nearby.argmax()] if nearby.max(initial=0) >= _ENOUGH_NEARBY else left * (_LONGEST // 2) // left.max()
+        yield np.column_stack([starts, step]).ravel()
+        starts, left = starts + step, left - step
+    yield np.column_stack([starts, left]).ravel()
+
+
+def _decode_pieces(emissions: Emissions, pieces: np.ndarray, least: float) -> Candidates:
+    """A piece is a row of its start and length on one side, then on the other."""
     side = int(pieces[:, 1::2].max(initial=0)) + LANES
     grids, work = np.empty((4, side * side), np.float32), np.empty((5, side + 2 * REACH), np.float32)
     jumps = np.stack([emissions.jumps, emissions.jumps[:, [*range(TAPS - 1, -1, -1), TAPS]]], axis=1).copy()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from multivec.alignment.batch import Batch
-from multivec.alignment.hmm import LexicalModel, decode
+from multivec.alignment.hmm import LexicalModel, decode_drifting
 from multivec.bitext.pairing import Pairing, Read
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened
@@ -74,7 +74,7 @@ def _links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np.ndarr
     An article or preposition that the other language does without leans on the word after it, and shares its link.
     """
     emissions = lexicon.emissions(first, second)
-    found = decode(emissions, first.lines, second.lines)
+    found = decode_drifting(emissions, first.lines, second.lines)
     chosen = found.agreement > LINKED
     places, confidences = found.places[:, chosen], np.sqrt(found.agreement[chosen]).clip(max=1)
     all_places, all_confidences = [places], [confidences]
