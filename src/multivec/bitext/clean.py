@@ -134,11 +134,9 @@ def _judged(block: HeldBlock, judge: Judge, threshold: float, keep: list[int]) -
     found, records = judge.findings(*judge.pairing.turned(block.texts)), block.records
     sources, targets = (_hashes(text.split("\n")[:-1]) for text in block.texts)
     is_plural, codes_differ = (np.array([getattr(r, name) for r in records]) for name in ("is_plural", "codes_differ"))
-    is_blank = (sources == 0) & (targets == 0)
-    by_words = np.where(is_blank, 1, found.chances[0])
-    reason_by_words = np.where(
-        (sources == 0) | (targets == 0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)]
-    )
+    is_blank = np.array([sources, targets]) == 0
+    by_words = np.where(is_blank.all(axis=0), 1, found.chances[0])
+    reason_by_words = np.where(is_blank.any(axis=0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)])
     faults = {
         _NUMBER: found.changed_numbers,
         _PLACEHOLDER: (found.changed_placeholders & ~is_plural) | codes_differ,

@@ -80,10 +80,10 @@ class Judge:
         chances = self.scorer.chances(all_features(self._lexicon, self.scorer, first, second), priors)
         lines = [_lines(block) for block in blocks]
         has_words = [side.lines.sums(side.wording.lettered[side.lines.tokens]) > 0 for side in (first, second)]
+        is_one_sided = ((first.lines.lengths == 0) & has_words[1]) | ((second.lines.lengths == 0) & has_words[0])
         is_empty = np.array([not (one.strip() and other.strip()) for one, other in zip(*lines, strict=True)], bool)
         chances[:, ~has_words[0] & ~has_words[1]] = np.eye(len(chances))[:, :1]  # there is nothing to translate
-        chances[:, is_empty | ((first.lines.lengths == 0) & has_words[1])] = np.eye(len(chances))[:, 1:2]
-        chances[:, (second.lines.lengths == 0) & has_words[0]] = np.eye(len(chances))[:, 1:2]
+        chances[:, is_empty | is_one_sided] = np.eye(len(chances))[:, 1:2]
         numbers = np.array(list(map(unmatched_numbers, *map(_lines, bare))), bool).reshape(-1, 2)
         changed = [placeholders(one) != placeholders(other) for one, other in zip(*lines, strict=True)]
         return Findings(chances, numbers.sum(axis=1) == 2, np.array(changed, bool), numbers.sum(axis=1) == 1)
