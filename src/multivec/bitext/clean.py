@@ -88,7 +88,9 @@ class Cleaned:
     def save(self, *paths: PathLike, force: bool = False) -> None:
         """Write the file, or the two, that the pairs came from, without the rejects."""
         cutter = Cutter(self._corpus, paths, force)
-        cutter.write({record.place for record in compress(self._held.records(), ~self.kept)})
+        rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
+        # A duplicate row is one in its other languages too.
+        cutter.write({r.place._replace(row_stays=False) if why == _DUPLICATE else r.place for r, why in rejected})
 
 
 def checked_reasons(keep: Collection[str]) -> list[int]:
@@ -132,11 +134,9 @@ def _judged(block: HeldBlock, judge: Judge, threshold: float, keep: list[int]) -
     found, records = judge.findings(*judge.pairing.turned(block.texts)), block.records
     sources, targets = (_hashes(text.split("\n")[:-1]) for text in block.texts)
     is_plural, codes_differ = (np.array([getattr(r, name) for r in records]) for name in ("is_plural", "codes_differ"))
-    is_blank = (sources == 0) & (targets == 0)
-    by_words = np.where(is_blank, 1, found.chances[0])
-    reason_by_words = np.where(
-        (sources == 0) | (targets == 0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)]
-    )
+    is_blank = np.array([sources, targets]) == 0
+    by_words = np.where(is_blank.all(axis=0), 1, found.chances[0])
+    reason_by_words = np.where(is_blank.any(axis=0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)])
     faults = {
         _NUMBER: found.changed_numbers,
         _PLACEHOLDER: (found.changed_placeholders & ~is_plural) | codes_differ,
