@@ -13,7 +13,8 @@ from multivec.direction import choose_language
 from multivec.errors import InputError, import_extra
 from multivec.inputs.blocks import is_missing
 from multivec.inputs.sources import Text
-from multivec.model import Method, Model
+from multivec.model import Model
+from multivec.model.texts import Method
 from multivec.settings import Settings
 
 _base = import_extra("sklearn.base", "sklearn")

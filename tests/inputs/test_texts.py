@@ -42,3 +42,8 @@ def test_lang_picks_a_side_of_a_catalogue_but_its_name_does_not(write):
 def test_other_markup_is_no_prose(write, content):
     with pytest.raises(InputError, match="XML or HTML"):
         list(Text(write("a", content), "en"))
+
+
+def test_a_web_page_is_its_paragraphs(write):
+    page = '<meta charset="latin1"><script>a()</script><h1>Café</h1><p>One <b>bold</b>\nword.'.encode("latin-1")
+    assert list(Text(write("a.html", page)).texts()) == ["Café", "One bold word."]

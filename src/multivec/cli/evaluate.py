@@ -26,7 +26,7 @@ from multivec.cli.options import (
 from multivec.cli.output import print_json, write_lines
 from multivec.evaluation.inputs import Classifier, Features
 from multivec.inputs.sources import Parallel
-from multivec.model import Measure, Method
+from multivec.model.texts import Measure, Method
 from multivec.system import progress
 from multivec.system.outputs import check_inputs_survive
 from multivec.vectors.weights import WeightKind

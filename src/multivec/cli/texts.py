@@ -13,7 +13,7 @@ from multivec.cli.output import TO_THE_SCREEN, Results, print_json
 from multivec.direction import open_compared
 from multivec.formats import npy
 from multivec.inputs.sources import Parallel, Text
-from multivec.model import Measure, Method
+from multivec.model.texts import Measure, Method
 from multivec.system import progress
 from multivec.system.files import extension
 

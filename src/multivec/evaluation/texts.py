@@ -15,7 +15,8 @@ from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_scored_pairs
 from multivec.inputs.sources import Parallel
-from multivec.model import Measure, Method, Model
+from multivec.model import Model
+from multivec.model.texts import Measure, Method
 from multivec.system.files import PathLike
 from multivec.text.lines import Lines
 from multivec.text.tokenizers import tokenize

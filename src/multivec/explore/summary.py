@@ -30,8 +30,8 @@ def _facts(space: Space) -> Iterator[tuple[str, str]]:
         yield "Vocabulary" if name == UNNAMED else name, size
     yield "Dimensions", f"{space.dim:,}"
     yield "Tokenizer", space.tokenizer
-    if space.subwords is not None:
-        yield "Subwords", f"{len(space.subwords.vectors):,} n-grams"
+    if ngrams := space.facts()["subwords"]:
+        yield "Subwords", f"{ngrams:,} n-grams"
     if space.documents is not None:
         yield "Documents", f"{len(space.documents.vectors):,}"
     if space.settings is not None:

@@ -7,7 +7,6 @@ from textwrap import dedent
 from typing import NamedTuple
 
 import webencodings
-from lxml import etree
 
 from multivec.text.sentences import joint
 
@@ -46,6 +45,8 @@ def markdown_paragraphs(text: str) -> Iterator[str]:
 
 
 def html_paragraphs(text: str) -> Iterator[str]:
+    from lxml import etree
+
     parser = etree.HTMLParser(target=_Paragraphs(), encoding="utf-8", no_network=True, huge_tree=True)
     parser.feed(text.encode() or b" ")
     return filter(None, map(_unwrapped, parser.close()))

@@ -1,11 +1,11 @@
-"""One file of text in one language: plain lines, subtitles, or a table's column."""
+"""One file of text in one language: plain lines, subtitles, a web page, or a table's column."""
 
 import itertools
 import re
 from collections.abc import Iterator
 
 from multivec.errors import InputError
-from multivec.inputs import subtitles
+from multivec.inputs import pages, subtitles
 from multivec.inputs.delimited import JSON_LINE
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import holds_translations
@@ -44,11 +44,17 @@ def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Reques
         yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
 
 
-def read_prose(path: str, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+    if extension(path) in pages.HTML_EXTENSIONS:
+        page = "".join(whole_lines(chunks, display_name(path), encoding or pages.declared_encoding(head)))
+        yield from filter(None, ["".join(f"{text}\n" for text in pages.html_paragraphs(page))])
+        return
     blocks = whole_lines(chunks, display_name(path), encoding)
     first = next(blocks, "")
     if _MARKUP.match(first):
-        raise InputError(f"{display_name(path)} is XML or HTML, whose tags are no words; save it as plain text")
+        raise InputError(
+            f"{display_name(path)} is XML or HTML, whose tags are no words; save it as plain text, or name a page .html"
+        )
     if extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(first):
         yield from filter(None, [subtitles.read_subtitles("".join([first, *blocks]), display_name(path))])
     else:

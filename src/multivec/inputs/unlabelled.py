@@ -16,7 +16,7 @@ def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tupl
     head, chunks = with_head(path)
     refuse_translations(path, head)
     if not is_table(path, head, request):
-        return ["text"], ((line, [line]) for line in lines_of(read_prose(path, chunks, reading.encoding)))
+        return ["text"], ((line, [line]) for line in lines_of(read_prose(path, head, chunks, reading.encoding)))
     if not (table := open_texts(path, head, chunks, request)):
         return ["text"], iter(())
     usual = reading.usual_columns[1:]

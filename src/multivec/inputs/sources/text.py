@@ -117,7 +117,7 @@ class Text:
         if is_table(path, head, request):
             yield from item_blocks(keeping_ids(read_column(path, head, chunks, request), request, self.ids), tokenizer)
         else:
-            yield from read_prose(path, chunks, request.encoding)
+            yield from read_prose(path, head, chunks, request.encoding)
 
     def _side(self, path: str, found: PairFile, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
         langs = found.langs or ()

@@ -1,0 +1,110 @@
+"""The model that users hold. It only delegates, and imports a layer when a method needs it."""
+
+from __future__ import annotations
+
+import dataclasses
+from typing import TYPE_CHECKING, Any
+
+from multivec.direction import choose_language
+from multivec.errors import InputError
+from multivec.model.texts import TextMethods
+from multivec.model.translations import TranslationMethods
+from multivec.model.words import WordMethods
+from multivec.search.foreign_names import GENSIM
+from multivec.vectors.weights import WeightKind
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from multivec.explore import InlinePage
+    from multivec.system.files import PathLike
+
+
+class Model(WordMethods, TextMethods, TranslationMethods):
+    """Vectors of words, and perhaps of documents, in one space. It never changes, so threads may share it."""
+
+    def select(self, lang: str) -> Model:
+        """A model of that language alone."""
+        name = choose_language(self.space, lang)
+        return Model(dataclasses.replace(self.space, languages={name: self.space.languages[name]}, pairs={}))
+
+    def compacted(self) -> Model:
+        """Nearly the same, in a fraction of the bytes. It cannot be trained further."""
+        from multivec.compacting import compacted
+
+        return Model(compacted(self.space))
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the whole model. Only with `force` does it replace a file that is not a model."""
+        from multivec.formats import native
+
+        native.write(self.space, path, force=force)
+
+    def export(
+        self,
+        path: PathLike,
+        lang: str | None = None,
+        weights: WeightKind = "input",
+        *,
+        format: str | None = None,
+        limit: int | None = None,
+        float16: bool = False,
+        documents: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Write one language's vectors, or the paragraph vectors, for another tool. The extension sets the format."""
+        from multivec import formats
+
+        if not documents:
+            lang = choose_language(self.space, lang)
+            formats.export(
+                self.space, path, lang=lang, weights=weights, format=format, limit=limit, float16=float16, force=force
+            )
+        elif weights != "input" or limit is not None or float16:
+            raise InputError("weights, limit and float16 are for words' vectors; leave them out with documents")
+        else:
+            formats.export_documents(self.space, path, format, force=force)
+
+    def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> InlinePage | None:
+        """Write a web page, one file that works offline, on which to browse that many frequent words.
+
+        With no path, return the page for a notebook to show.
+        """
+        from multivec.explore import InlinePage, write_page
+
+        if path is None:
+            return InlinePage(self.space, words)
+        write_page(self.space, path, words, force=force)
+        return None
+
+    def plot(self, words: Any, lang: str | None = None) -> Figure:
+        """Draw a list of words, or a mapping from languages to such lists."""
+        from multivec.explore.plots import plot_words
+
+        return plot_words(self.space, words, lang)
+
+    def plot_loss(self) -> Figure:
+        from multivec.explore.plots import plot_loss
+
+        return plot_loss(self.space)
+
+    def plot_alignment(self, first: str, second: str, lang: str | None = None, to: str | None = None) -> Figure:
+        from multivec.explore.plots import plot_alignment
+
+        [links] = self.align([(first, second)], lang, to)
+        return plot_alignment(first.split(), second.split(), links)
+
+    if not TYPE_CHECKING:  # which would take any name for valid
+
+        def __getattr__(self, name: str) -> Any:
+            hint = f"; that is gensim's name: use {GENSIM[name]}" if name in GENSIM else ""
+            raise AttributeError(f"'Model' object has no attribute {name!r}{hint}", name=name, obj=self)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join(f"{name}: {len(lang.vocabulary):,} words" for name, lang in self.space.languages.items())
+        return f"<multivec.Model dim {self.dim}, {sizes}>"
+
+    def _repr_html_(self) -> str:
+        from multivec.explore import summary_html
+
+        return summary_html(self.space)

@@ -1,0 +1,136 @@
+"""A model's methods for whole texts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+import numpy as np
+
+from multivec.checks import is_integer
+from multivec.direction import choose_for_text, choose_languages, open_text
+from multivec.errors import InputError
+from multivec.model.facts import Facts, is_single
+from multivec.search import words as queries
+from multivec.search.documents import near_documents, near_texts, near_vectors
+from multivec.vectors.stored import Name
+
+if TYPE_CHECKING:
+    from multivec.model.facts import Texts
+    from multivec.search.index import Index
+
+Method = Literal["mean", "idf", "sif", "infer"]
+Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]
+
+
+class TextMethods(Facts):
+    def embed(
+        self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
+    ) -> np.ndarray:
+        """A float32 row for each text of a list, or for each line of a file."""
+        from multivec.embedding.short import embed_short, is_one_short_text
+
+        if threads is None and is_one_short_text(texts):
+            return embed_short(self.space, texts[0], choose_for_text(self.space, texts[0], lang), method)
+        from multivec.embedding.texts import embed
+
+        text = open_text(self.space, texts, lang)
+        return embed(self.space, text, text.langs[0], method, threads)
+
+    def embed_blocks(
+        self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
+    ) -> Iterator[np.ndarray]:
+        """The rows of `embed`, a block at a time."""
+        from multivec.embedding.texts import embed_blocks
+
+        text = open_text(self.space, texts, lang)
+        return embed_blocks(self.space, text, text.langs[0], method, threads)
+
+    @overload
+    def similarity(
+        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+    ) -> float: ...
+    @overload
+    def similarity(
+        self,
+        first: Name | list,
+        second: list,
+        lang: str | None = ...,
+        to: str | None = ...,
+        method: Measure | None = ...,
+    ) -> np.ndarray: ...
+    def similarity(
+        self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
+    ) -> Any:
+        """Of two words or texts, two lists pair by pair, or one against a list. `second` is in `to`."""
+        return self._compare(first, second, lang, to, method)
+
+    @overload
+    def distance(
+        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
+    ) -> float: ...
+    @overload
+    def distance(
+        self,
+        first: Name | list,
+        second: list,
+        lang: str | None = ...,
+        to: str | None = ...,
+        method: Measure | None = ...,
+    ) -> np.ndarray: ...
+    def distance(
+        self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
+    ) -> Any:
+        """Like `similarity`, but 0 for the same text."""
+        return 1 - self._compare(first, second, lang, to, method)
+
+    def index(self, texts: Texts, lang: str | None = None, ids: Iterable[Any] | None = None) -> Index:
+        """Any texts, ready to search. Without `ids`, a text goes by its row, from 0."""
+        from multivec.search.index import Index
+
+        return Index.of(self.space, texts, lang, ids)
+
+    def nearest_documents(
+        self, text: Any = None, lang: str | None = None, k: int = 10, *, document: Any = None
+    ) -> list[Any]:
+        """The training texts nearest to a text, a vector or one of them, as (id, cosine), or (row, cosine) without ids.
+
+        A list of texts or documents, or a matrix, gives a list of such lists. Single words in a list are one text.
+        """
+        if (text is None) == (document is None):
+            raise InputError("give either a text or a document")
+        documents = self.space.paragraph_vectors()
+        if is_integer(text):
+            raise InputError(f"to start from a training text, write document={text}")
+        if isinstance(text, list) and text and isinstance(text[0], float | np.floating | np.ndarray):
+            text = np.array(text) if np.asarray(text[0]).dtype.kind == "f" else text
+        if document is not None:
+            is_one = is_single(document)
+            found = near_documents(documents, [document] if is_one else document, k)
+        elif isinstance(text, np.ndarray) and text.dtype.kind == "f":
+            is_one, found = text.ndim == 1, near_vectors(documents, np.atleast_2d(text), k)
+        else:
+            text = text if isinstance(text, str) else list(text)
+            is_one = isinstance(text, str) or all(is_single(item) and len(str(item).split()) < 2 for item in text)
+            vectors = self.embed([text] if is_one else text, lang, None if documents.means else "infer")
+            found = near_texts(documents, vectors, k)
+        return found[0] if is_one else found
+
+    def _compare(
+        self, first: Any, second: Any, lang: str | None, to: str | None, method: Measure | None
+    ) -> float | np.ndarray:
+        lang, to = choose_languages(self.space, lang, to)
+        firsts, seconds, single = self._listed(first, lang), self._listed(second, to), is_single(first)
+        if single and not is_single(second):
+            firsts, single = firsts * len(seconds), False
+        if single != is_single(second) or len(firsts) != len(seconds):
+            raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
+        values = np.full(len(firsts), np.nan, np.float32)
+        if method is None or (single and method == "mean"):
+            values = queries.word_cosines(self.space, firsts, seconds, lang, to, strict=single)
+        if len(texts := np.flatnonzero(np.isnan(values))):
+            from multivec.embedding.similarity import similarities
+
+            sides = [firsts[index] for index in texts], [seconds[index] for index in texts]
+            values[texts] = similarities(self.space, *sides, lang, to, method)
+        return float(values[0]) if single else values
