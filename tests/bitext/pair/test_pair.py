@@ -66,7 +66,7 @@ def test_passages_in_another_order(cipher, model, size, has_model):
     order = [n for start in starts for n in range(start, start + size)]
     assert order != sorted(order)
     links = pair([row[0] for row in rows], [rows[n][1] for n in order], model if has_model else None)
-    assert sum(link.first == [order[n - 1] + 1 for n in link.second] for link in links) > 385
+    assert sum(link.first == [order[n - 1] + 1 for n in link.second] for link in links) > 394
     assert [n for link in links for n in link.first] == list(range(1, 401))
     assert sorted(n for link in links for n in link.second) == list(range(1, 401))
 

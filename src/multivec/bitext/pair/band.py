@@ -25,6 +25,10 @@ class Steps(NamedTuple):
     def none(cls) -> "Steps":
         return cls(np.empty((2, 0), int), np.empty((2, 0), int), np.empty(0))
 
+    @classmethod
+    def joined(cls, several: list["Steps"]) -> "Steps":
+        return cls(*map(np.hstack, zip(*several, strict=True)))
+
     @property
     def are_links(self) -> np.ndarray:
         return self.counts.min(axis=0) > 0

@@ -92,6 +92,14 @@ def _link_features(task: Task, starts: np.ndarray, counts: np.ndarray) -> Featur
     }
 
 
+def support(task: Task, links: Steps) -> np.ndarray:
+    """The log odds of each link by itself, whatever stands around it."""
+    by_lengths = task.habits.by_lengths(task.first, task.second, links.starts, links.counts)
+    return (
+        _by_ordered_words(task, links.starts, links.counts)[:, 0] / 2 + by_lengths + task.habits.by_shapes(links.counts)
+    )
+
+
 def _by_ordered_words(task: Task, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     found, parts = np.zeros((starts.shape[1], 3)), (task.first, task.second)
     for side, odds in enumerate(task.odds.by_own):

@@ -8,11 +8,12 @@ from scipy import sparse
 
 from multivec.bitext.pair.anchors import band_for, shared_words
 from multivec.bitext.pair.band import Steps
-from multivec.bitext.pair.fine import Choice
+from multivec.bitext.pair.fine import Choice, support
 from multivec.bitext.pair.rough import Task, rough
 from multivec.text.lines import ranges
 
 _SHORTEST = 3  # sentences
+_OVERLAP = 4  # sentences beside a passage, which links may have taken only because they were in reach
 _MOST_ROUNDS, _MARGIN = 12, 12
 _DOUBT = 3.0  # log odds more than for two documents, which the user has put side by side
 
@@ -20,43 +21,86 @@ Span = tuple[int, int]
 
 
 def with_moved(task: Task, path: Steps) -> Steps:
-    """The path with their links in place of their gaps, in the first side's order."""
-    linked = [np.zeros(part.count + 1, bool) for part in (task.first, task.second)]
-    _mark(linked, path.where(path.are_links))
-    if not (found := list(_moved(task, linked))):
-        return path
-    is_filled = ~path.are_links & np.where(path.counts[0], linked[0][path.starts[0]], linked[1][path.starts[1]])
-    steps = Steps(*map(np.hstack, zip(path.where(~is_filled), *found, strict=True)))
-    return steps.where(np.lexsort([steps.starts[1], steps.counts[0] > 0, steps.starts[0]]))
+    """Passages that the path left out are paired as documents of their own, and so on with what they leave.
 
-
-def _moved(task: Task, linked: list[np.ndarray]) -> Iterator[Steps]:
-    """Passages that are not `linked` are paired as documents of their own, and so on with what they leave."""
-    tried, points = set[tuple[Span, Span]](), None
+    The result is in the first side's order.
+    """
+    claims, tried, points = _Claims(task, path), set[tuple[Span, Span]](), None
     for _ in range(_MOST_ROUNDS):
-        passages, is_stuck = [_unlinked(side[:-1]) for side in linked], True
-        if not all(map(len, passages)):
-            return
+        if not all(map(len, passages := claims.passages())):
+            break
         points = shared_words(task.first, task.second, task.odds.partners).tocsr() if points is None else points
-        for spans in list(_likeliest(points, passages, tried)):
-            tried.add(spans)
-            if len((links := _links(task, spans, _DOUBT + np.log(max(map(len, passages))))).chances):
-                _mark(linked, links)
-                is_stuck = False
-                yield links
-        if is_stuck:
-            return
+        likeliest, doubt = list(_likeliest(points, passages, tried)), _DOUBT + np.log(max(map(len, passages)))
+        tried.update(likeliest)
+        if not sum(claims.add(_links(task, claims.widened(spans), doubt)) for spans in likeliest):
+            break
+    return claims.steps()
 
 
-def _mark(linked: list[np.ndarray], links: Steps) -> None:
-    for side, starts, counts in zip(linked, links.starts, links.counts, strict=True):
-        side[ranges(starts, counts)] = True
+class _Claims:
+    """Which link has each sentence. Of two that want one, that wins whose own words and lengths speak more for it."""
+
+    def __init__(self, task: Task, path: Steps) -> None:
+        self._task, self._path, self._found = task, path, [path.where(path.are_links)]
+        self._owners = [np.full(part.count, -1) for part in (task.first, task.second)]
+        self._spans = _slices(first := self._found[0])
+        self._support: list[float] = []
+        for owners, starts, counts in zip(self._owners, first.starts, first.counts, strict=True):
+            owners[ranges(starts, counts)] = np.repeat(np.arange(len(counts)), counts)
+
+    def passages(self) -> list[np.ndarray]:
+        """For each side, the start and end of each that has no links."""
+        edges = (np.flatnonzero(np.diff(side >= 0, prepend=True, append=True)).reshape(-1, 2) for side in self._owners)
+        return [spans[spans[:, 1] - spans[:, 0] >= _SHORTEST] for spans in edges]
+
+    def widened(self, spans: tuple[Span, Span]) -> np.ndarray:
+        """Unless they follow the same link: the edges of passages that stand in their place are well judged."""
+        before = {side[start - 1] if start else -1 for side, (start, _) in zip(self._owners, spans, strict=True)}
+        reach = _OVERLAP * (len(before) > 1)
+        return np.clip(np.add(spans, [-reach, reach]), 0, [[len(side)] for side in self._owners])
+
+    def add(self, links: Steps) -> int:
+        """How many of them won."""
+        if not len(links.chances):
+            return 0
+        self._support = self._support or support(self._task, self._found[0]).tolist()
+        self._found.append(links)
+        won = 0
+        for spans, own in zip(_slices(links), support(self._task, links).tolist(), strict=True):
+            rivals = {*self._owners[0][spans[0]].tolist(), *self._owners[1][spans[1]].tolist()} - {-1}
+            if all(self._support[rival] < own for rival in rivals):
+                won += 1
+                for rival in rivals:
+                    self._give(self._spans[rival], -1)
+                self._give(spans, len(self._spans))
+            self._spans.append(spans)
+            self._support.append(own)
+        return won
+
+    def _give(self, spans: tuple[slice, ...], owner: int) -> None:
+        self._owners[0][spans[0]] = self._owners[1][spans[1]] = owner
+
+    def steps(self) -> Steps:
+        if len(self._found) == 1:
+            return self._path
+        links, path = Steps.joined(self._found), self._path
+        parts = [links.where(np.unique(self._owners[0][self._owners[0] >= 0]))]
+        for side, owners in enumerate(self._owners):
+            alone, chances = np.flatnonzero(owners < 0), np.zeros(len(owners))
+            gaps = path.where(path.counts[1 - side] == 0)
+            chances[gaps.starts[side]] = gaps.chances
+            # A gap stands on the other side where the link before it ends.
+            before = owners[np.maximum.accumulate(np.arange(len(owners)) * (owners >= 0))[alone]]
+            ends = np.append(links.starts[1 - side] + links.counts[1 - side], 0)[before]
+            counts = np.outer([1 - side, side], np.ones(len(alone), int))
+            parts.append(Steps(np.where(counts, alone, ends), counts, chances[alone]))
+        steps = Steps.joined(parts)
+        return steps.where(np.lexsort([steps.starts[1], steps.counts[0] > 0, steps.starts[0]]))
 
 
-def _unlinked(linked: np.ndarray) -> np.ndarray:
-    """A row for each passage: its start and end."""
-    spans = np.flatnonzero(np.diff(linked, prepend=True, append=True)).reshape(-1, 2)
-    return spans[spans[:, 1] - spans[:, 0] >= _SHORTEST]
+def _slices(links: Steps) -> list[tuple[slice, ...]]:
+    edges = zip(links.starts.T.tolist(), (links.starts + links.counts).T.tolist(), strict=True)
+    return [tuple(map(slice, starts, ends)) for starts, ends in edges]
 
 
 def _likeliest(
@@ -77,11 +121,11 @@ def _likeliest(
             yield spans
 
 
-def _links(task: Task, spans: tuple[Span, Span], doubt: float) -> Steps:
+def _links(task: Task, spans: np.ndarray, doubt: float) -> Steps:
     first, second = task.first.cut(*spans[0]), task.second.cut(*spans[1])
     band = band_for(first, second, task.odds.partners, _MARGIN)
     found = rough(task := replace(task, first=first, second=second, band=band, earlier=Steps.none()))
     if found.evidence <= doubt:
         return Steps.none()
     path = Choice.of(task, found._replace(evidence=found.evidence - doubt)).best()
-    return path._replace(starts=path.starts + np.array(spans)[:, :1]).where(path.are_links)
+    return path._replace(starts=path.starts + spans[:, :1]).where(path.are_links)
