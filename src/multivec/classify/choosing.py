@@ -48,10 +48,10 @@ class Trial(NamedTuple):
 
 
 class HeldOut:
-    """Few texts are each held out once. Of many, only a part takes part in the trials."""
+    """Few texts are each held out once. Of many, only a part takes part in the trials: of the first `count`."""
 
-    def __init__(self, examples: Examples, labels: Labels) -> None:
-        count, work = examples.texts.line_count, len(examples.texts.tokens) * len(labels.blocks())
+    def __init__(self, examples: Examples, labels: Labels, count: int) -> None:
+        self._count, work = count, int(examples.texts.starts[count]) * len(labels.blocks())
         sample = min(count, max(count * _WORK // max(work, 1), 5 * labels.size))
         most = max(min(_MOST_HELD, _MOST_SCORES // labels.size), 500)
         edges = sorted({min(sample * fold // _FOLDS, most * fold) for fold in range(_FOLDS + 1)})
@@ -73,7 +73,7 @@ class HeldOut:
                         best = trial
                         break
         if self._is_sample:
-            return self._trial([replace(split, count=examples.texts.line_count) for split in splits], best.recipe)
+            return self._trial([replace(split, count=self._count) for split in splits], best.recipe)
         return best
 
     def _trial(self, splits: Sequence[Split], recipe: Recipe) -> Trial:
