@@ -1,5 +1,7 @@
+import datetime
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 TICKETS = "text;Category\n" + "My dog sleeps;pets\nThe cat eats;pets\nBread and milk;=food\nI drink water;=food\n" * 3
@@ -57,3 +59,23 @@ def test_columns_are_joined_remembered_and_passed_on(run):
 )
 def test_refusals(run, model, line, cause):
     assert (done := run(line)).status and cause in done.err
+
+
+def test_a_spreadsheet_keeps_numbers_and_dates_and_gets_all_labels(run):
+    Path("a.txt").write_text("__label__pets dog\n__label__food milk\n__label__pets __label__food dog milk\n" * 9)
+    run("classifier a.txt -o a.multivec")
+    cells = [-1.23456789, datetime.datetime(2024, 5, 6), datetime.datetime(2024, 5, 6, 7, 8), "007", True]
+    book = openpyxl.Workbook()
+    book.active.append(["text", "amount", "day", "moment", "code", "open"])
+    book.active.append(["dog milk", *cells])
+    book.active.append(["dog", *cells])
+    book.save("new.xlsx")
+    assert run("classify a.multivec new.xlsx -o b.xlsx").status == run("classify a.multivec new.xlsx -o b.csv").status
+    _, both, one = openpyxl.load_workbook("b.xlsx").active.values
+    assert (sorted(both[2].split("|")), one[2], list(both[4:])) == (["food", "pets"], "pets", cells)
+    assert ",-1.23456789,2024-05-06," in Path("b.csv").read_text("utf-8-sig")
+    Path("new.csv").write_text("text,amount\n-dog,-5.20\n")
+    assert run("classify a.multivec new.csv -o c.csv").status == 0 and ",'-dog,-5.20" in Path("c.csv").read_text(
+        "utf-8"
+    )
+    assert "is a classifier" in run("search a.multivec a.txt dog").err

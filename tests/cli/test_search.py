@@ -8,7 +8,7 @@ def test_search(run, model):
         "I drink water.",
     ]
     assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
-    assert run("duplicates m a.csv --lang en").rows == [["1", "1", "The dog sleeps."], ["1", "3", "the dog sleeps!"]]
+    assert run("duplicates m a.csv --lang en").rows == [["1", "2", "The dog sleeps."], ["1", "4", "the dog sleeps!"]]
     assert "texts             3" in run("info a.index").out and run("search a.index a.csv dog").status
     Path("b.csv").write_text("id,text\n1,我喜欢喝茶\n1,I drink water.\n", "utf-8")
     assert [run(f"search m b.csv {word} --to en --id-column id").rows[0][2] for word in ("茶", "Wasser")] == [
@@ -25,6 +25,21 @@ def test_search_needs_no_languages(run, model):
     for flags in ("", "--lang de", "--to en"):
         assert (found := run(f"search m a.txt Wasser {flags}")).rows == said and "seems" not in found.err
     assert run("search m a.txt water --to en").rows == run("search m a.txt water --lang en").rows
+
+
+def test_a_tables_rows_go_by_their_lines_and_columns_are_joined(run, model):
+    Path("a.csv").write_text('Title,Body\nDog,"It sleeps\nin the garden."\n\nWater,I drink it.\n')
+    assert run("search m a.csv water --to en --column title --column body --save a.index").rows[0][::2] == [
+        "5",
+        "Water I drink it.",
+    ]
+    assert run("search a.index garden").rows[0][0] == "2"
+
+
+def test_a_quoted_word_does_not_decide_a_querys_language(run, model):
+    Path("a.de").write_text(Path("sample.de").read_text("utf-8") + "Das Lied heißt Water.\n", "utf-8")
+    done = run("search m a.de water -k 1")
+    assert "Wasser" in done.rows[0][2] and "read as en" in done.err
 
 
 def test_compact(run, model):

@@ -9,9 +9,9 @@ import numpy as np
 from multivec.checks import check_count
 from multivec.direction import choose_among
 from multivec.errors import InputError, warn
-from multivec.inputs.blocks import is_missing, item_blocks
+from multivec.inputs.blocks import item_blocks
 from multivec.inputs.datasets import MARKED
-from multivec.inputs.frames import is_frame
+from multivec.inputs.frames import is_frame, joined_cells
 from multivec.inputs.labelled import one_column
 from multivec.inputs.sources import as_text
 from multivec.system.files import PathLike
@@ -22,6 +22,7 @@ from multivec.text.lines import slices
 from multivec.text.tokenizers import Block, locate
 from multivec.vectors.stored import Name
 
+LIKELY = 0.5  # from this probability, a text has a label beside its likeliest
 _CELLS = 1 << 20  # probabilities at a time
 _SHARED = 50_000  # characters that are worth sharing among the cores
 _MOST_EXPLAINED = 2000  # tokens
@@ -67,14 +68,18 @@ class Classifier(ABC):
             return [
                 self.labels[n] for block in self.probability_blocks(texts, lang) for n in block.argmax(axis=1).tolist()
             ]
-        blocks = self.probability_blocks(texts, lang)
-        ranked = (row for block in blocks for row in self._ranked(block, max((block >= 0.5).sum(axis=1).max(), 1)))
-        return [[label for place, (label, chance) in enumerate(row) if chance >= 0.5 or not place] for row in ranked]
+        return [[label for label, _ in row] for row in self.top(texts, 1, lang, down_to=LIKELY)]
 
-    def top(self, texts: Any, k: int = 1, lang: str | None = None) -> Iterator[list[tuple[Name, float]]]:
-        """For each text, as it is read, its k likeliest labels with their probabilities."""
+    def top(
+        self, texts: Any, k: int = 1, lang: str | None = None, *, down_to: float | None = None
+    ) -> Iterator[list[tuple[Name, float]]]:
+        """For each text, as it is read, its k likeliest labels with their probabilities, and more `down_to` one."""
         check_count("k", k)
-        return (row for block in self.probability_blocks(texts, lang) for row in self._ranked(block, k))
+        blocks = self.probability_blocks(texts, lang)
+        if down_to is None:
+            return (row for block in blocks for row in self._ranked(block, k))
+        rows = (row for block in blocks for row in self._ranked(block, max((block >= down_to).sum(axis=1).max(), k)))
+        return (row[:k] + [pair for pair in row[k:] if pair[1] >= down_to] for row in rows)
 
     def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[tuple[str, float]]:
         """The words that speak most for a text's likeliest label: how far its log odds fall without each."""
@@ -100,8 +105,7 @@ class Classifier(ABC):
 
     def probability_blocks(self, texts: Any, lang: str | None = None) -> Iterator[np.ndarray]:
         if is_frame(texts) and self.columns and {*self.columns[1:]} <= {*texts.columns}:
-            cells = zip(*(texts[name] for name in self.columns[1:]), strict=True)
-            texts = (" ".join(str(cell) for cell in row if not is_missing(cell)) for row in cells)
+            texts = joined_cells([texts[name] for name in self.columns[1:]])
         text = as_text(one_column(texts), lang)
         chosen, unknown, count = self.language(lang, text.lang), 0, 0
         blocks = (part for (block,) in text.open("unicode", lang).blocks for part in self._parts(block))

@@ -11,7 +11,7 @@ from multivec.errors import InputError
 from multivec.formats.exporting import WRITERS, check_export
 from multivec.model import Model
 from multivec.system import progress
-from multivec.system.files import known_size
+from multivec.system.files import extension, known_size
 from multivec.system.outputs import check_inputs_survive, check_output
 from multivec.vectors.weights import WeightKind
 
@@ -90,6 +90,8 @@ def compact(
       multivec compact news.multivec -o small.multivec
     """
     check_inputs_survive(output, model)
+    if extension(model) == "ftz" and not limit:
+        raise InputError(f"{model} is quantised already, and would only grow; use it as it is")
     with progress.shown(not quiet):
         if not hasattr(loaded := load(model, limit=limit), "compacted"):
             raise InputError(f"{model} is a search index; compact its model, and index the texts with that")

@@ -92,26 +92,31 @@ def classify(
 ) -> None:
     """Label texts: for each line, the likeliest labels and their probabilities.
 
-    A spreadsheet gets the input's columns too.
+    A spreadsheet gets the input's columns too, and if texts can have several labels, a column with all of them.
 
     Examples:
       multivec classify tickets.multivec new.txt -k 3
       multivec classify tickets.multivec new.csv --explain -o labelled.xlsx
     """
+    from multivec.classify.classifier import LIKELY
+
     with results.working_on(classifier, texts):
         loaded = load_classifier(classifier)
         chosen = loaded.language(lang, file_language(texts))
         headings, found = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
         ahead, behind = tee(found)
-        ranked = loaded.top((text for text, _ in ahead), k, chosen)
+        lists_all = loaded.several and results.is_spreadsheet
+        ranked = loaded.top((text for text, _ in ahead), k, chosen, down_to=LIKELY if lists_all else None)
         places = [str(place) * (place > 1) for place in range(1, min(k, len(loaded.labels)) + 1)]
-        added = [name + place for place in places for name in ("label", "probability")] + ["words"] * explain
+        added = [name + place for place in places for name in ("label", "probability")]
+        added += ["labels"] * lists_all + ["words"] * explain
         kept = [f"{name} (input)" if name.lower() in added else name for name in headings] * results.is_spreadsheet
 
         def rows() -> Iterator[list[Any]]:
             for labels, (text, cells) in zip(ranked, behind, strict=True):
                 words = [" ".join(word for word, _ in loaded.explain(text, lang=chosen))] if explain else []
-                yield [*chain(*labels), *words, *cells[: len(kept)]]
+                likely = (str(name) for place, (name, chance) in enumerate(labels) if chance >= LIKELY or not place)
+                yield [*chain(*labels[:k]), *["|".join(likely)] * lists_all, *words, *cells[: len(kept)]]
 
         results.print([*added, *kept], rows())
 

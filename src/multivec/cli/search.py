@@ -2,13 +2,13 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
 from multivec.api import load
 from multivec.cli.failures import UsageError
-from multivec.cli.options import Column, Count, Encoding, File, Header
+from multivec.cli.options import Count, Encoding, File, Header, TextColumns
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.errors import InputError
 from multivec.inputs.sources import Text
@@ -35,7 +35,7 @@ def search(
     lang: Annotated[str | None, Parameter(metavar="LANG", help="The queries' language; else their words tell.")] = None,
     to: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language; else their words tell.")] = None,
     save: Annotated[File | None, Parameter(metavar="FILE", help="Keep the index, to search it again at once.")] = None,
-    column: Column = None,
+    column: TextColumns = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
     header: Header = None,
@@ -52,7 +52,7 @@ def search(
     """
     with results.working_on(model, queries, *given[:1]):
         check_output(save, "index", model, queries, results.output, *given[:1], force=results.force)
-        loaded = load(model)
+        loaded = _searchable(model)
         path, asked = (next(iter(given), None), given[1:]) if isinstance(loaded, Model) else (None, given)
         asked += tuple(Text(queries, encoding=encoding).texts()) if queries else ()
         if not (asked or save):
@@ -86,7 +86,7 @@ def duplicates(
         float, Parameter(metavar="SHARE", help="Of their words, that two texts have in common.")
     ] = 0.7,
     lang: Annotated[str | None, Parameter(metavar="LANG", help="The texts' language.")] = None,
-    column: Column = None,
+    column: TextColumns = None,
     id_column: IdColumn = None,
     encoding: Encoding = None,
     header: Header = None,
@@ -101,20 +101,31 @@ def duplicates(
     """
     with results.working_on(model, texts):
         text = Text(texts, lang, encoding, column, id_column, header=header) if texts else None
-        groups = _by_rows(index := _index(load(model), model, text, lang)).duplicates(threshold)
+        groups = _by_rows(index := _index(_searchable(model), model, text, lang)).duplicates(threshold)
         found = _texts(index, text, {row for group in groups for row in group})
         rows = ([n, index.ids[row], *found.get(row, ())] for n, group in enumerate(groups, 1) for row in group)
         results.print(["group", "id", *["text"] * bool(found)], rows)
         progress.note(f"Groups among {len(index):,} texts: {len(groups):,}.")
 
 
-def _index(loaded: Any, name: str, text: Text | None, lang: str | None, likely: str | None = None) -> "Index":
+def _searchable(path: str) -> "Model | Index":
+    from multivec.search.index import Index
+
+    if not isinstance(loaded := load(path), Model | Index):
+        raise InputError(f"{path} is a classifier, which has no word vectors; give a model, or use `multivec classify`")
+    return loaded
+
+
+def _index(
+    loaded: "Model | Index", name: str, text: Text | None, lang: str | None, likely: str | None = None
+) -> "Index":
     from multivec.search.index import Index
 
     if isinstance(loaded, Index) and text is None:
         return loaded
     if not isinstance(loaded, Model) or text is None:
         raise InputError(f"give a model and a file of texts, or a saved index alone; {name} is {loaded!r}")
+    text.name_rows_by_line()
     index = Index.of(loaded.space, text, lang, likely=likely)
     return index if text.ids is not None else replace(index, ids=range(1, len(index) + 1))
 

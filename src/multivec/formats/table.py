@@ -2,8 +2,8 @@
 
 import codecs
 import csv
+import datetime
 import itertools
-import math
 import numbers
 import tempfile
 from collections.abc import Iterable, Sequence
@@ -12,6 +12,7 @@ from shutil import copyfileobj
 from typing import IO, Any
 
 from multivec.errors import InputError
+from multivec.inputs.records import Typed
 from multivec.inputs.tables import FORMULA
 from multivec.system import files
 from multivec.system.outputs import FORMATS
@@ -19,6 +20,8 @@ from multivec.system.writing import atomic_write
 
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+_EXACT = 1e15  # a spreadsheet would round a longer number, such as an id
+_MOMENTS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
 
 
 def results_format(path: files.PathLike | None, json: bool = False) -> str:
@@ -52,7 +55,11 @@ def tab_separated(row: Sequence[Any], decimals: int = 4) -> str:
 def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel assumes a legacy encoding
     for row in itertools.chain([header], rows):
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell for cell in row)
+        writer.writerow(f"'{cell}" if _is_formula(cell) else cell for cell in row)
+
+
+def _is_formula(cell: Any) -> bool:
+    return isinstance(cell, str) and not isinstance(cell, Typed) and bool(FORMULA.match(cell))
 
 
 def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -62,13 +69,16 @@ def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequenc
         draft = Path(scratch, "table.xlsx")
         try:
             with xlsxwriter.Workbook(draft, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}) as book:
-                line = _SHEET_ROWS
+                line, styles = (
+                    _SHEET_ROWS,
+                    {kind: book.add_format({"num_format": own}) for kind, own in _MOMENTS.items()},
+                )
                 for row in itertools.chain([None], rows):
                     if line == _SHEET_ROWS:  # a full sheet continues on the next
                         sheet, line = book.add_worksheet(), 1
-                        _write_cells(sheet, 0, header)
+                        _write_cells(sheet, 0, header, styles)
                     if row is not None:
-                        _write_cells(sheet, line, row)
+                        _write_cells(sheet, line, row, styles)
                         line += 1
         except xlsxwriter.exceptions.FileCreateError as error:
             raise error.args[0] from None
@@ -76,11 +86,16 @@ def _write_xlsx(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequenc
             copyfileobj(written, stream)
 
 
-def _write_cells(sheet: Any, line: int, row: Sequence[Any]) -> None:
+def _write_cells(sheet: Any, line: int, row: Sequence[Any], styles: dict[type, Any]) -> None:
     for column, cell in enumerate(row):
-        text = "" if cell is None else str(cell)
-        if isinstance(cell, numbers.Real) and not isinstance(cell, bool) and math.isfinite(cell):
+        text, value = "" if cell is None else str(cell), cell.value if isinstance(cell, Typed) else cell
+        if isinstance(value, bool):
+            sheet.write_boolean(line, column, value)
+        elif isinstance(value, numbers.Real) and abs(float(value)) < _EXACT:
             sheet.write_number(line, column, float(text))
+        elif type(value) in styles and getattr(value, "tzinfo", None) is None and getattr(value, "year", 1901) > 1900:
+            sheet.write_datetime(line, column, value, styles[type(value)])
+            sheet.set_column(column, column, len(text) + 1)  # a date that does not fit shows as ####
         elif len(text) > _CELL_CHARACTERS:
             raise InputError(f"a cell holds {_CELL_CHARACTERS:,} characters, too few for {text[:40]!r}...; write .tsv")
         elif text.startswith("<r>") and text.endswith("</r>"):  # the library would take this for its own markup

@@ -2,7 +2,7 @@
 
 import copy
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -96,3 +96,10 @@ def frame_columns(
     column, id_column = (str(name) if name in headings else name for name in (request.column, request.id_column))
     layout = lay_out(frame_table(frame), replace(request, column=column, id_column=id_column))
     return layout, [frame[headings[index]] for index in layout.columns]
+
+
+def joined_cells(columns: Sequence[Any]) -> Any:
+    """The texts that stand in one column of a frame, or in several."""
+    if len(columns) == 1:
+        return columns[0]
+    return [" ".join(map(_cell, row)) for row in zip(*columns, strict=True)]

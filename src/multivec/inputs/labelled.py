@@ -40,10 +40,6 @@ class Reading(NamedTuple):
     usual_columns: Sequence[str] = ()
 
 
-def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
-    return () if columns is None else [columns] if isinstance(columns, str | int) else columns
-
-
 class Labelled:
     """`source` holds texts and labels, or just the texts if there are `labels`. It is read once."""
 

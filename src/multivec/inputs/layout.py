@@ -25,6 +25,10 @@ _PHRASE = re.compile(r"\D+ \D+")
 _NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
 
 
+def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
+    return () if columns is None else [columns] if isinstance(columns, str | int) else columns
+
+
 @dataclass(frozen=True)
 class Request:
     """What the user has said about a file. The rest is found from its first rows."""
@@ -36,6 +40,15 @@ class Request:
     lang: str = UNNAMED
     langs: tuple[str, str] | None = None
     among: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
+    more_columns: Sequence[Column] = ()  # of a text, after `column`
+    names_by_line: bool = False  # whether a table's texts get their lines as ids, if there is no `id_column`
+
+    @property
+    def has_ids(self) -> bool:
+        return self.id_column is not None or self.names_by_line
+
+    def with_columns(self, columns: Sequence[Column]) -> "Request":
+        return replace(self, column=next(iter(columns), None), more_columns=columns[1:])
 
     def __post_init__(self) -> None:
         if not isinstance(self.header, bool | None):
@@ -134,7 +147,8 @@ def text_layout(table: Table, request: Request) -> Layout:
         )
     ids = _id_columns(table, request)
     if column is not None:
-        return Layout(table, [_find_column(table, column), *ids], is_guess=False)
+        named = [_find_column(table, name) for name in (column, *request.more_columns)]
+        return Layout(table, named + ids, is_guess=False)
     others = _other_columns(table, ids)
     free = _free_text_columns(table, others)
     lengths = {index: sum(map(len, table.column(index))) for index in free}
@@ -251,12 +265,6 @@ def labelled_layout(
             f"--label-column (in Python, label_column=): {table.describe()}"
         )
     return Layout(table, label + texts)
-
-
-def texts_layout(table: Table, request: Request, columns: Sequence[Column]) -> Layout:
-    """A text in these columns, or else in the one that `text_layout` finds."""
-    layout = text_layout(table, replace(request, column=next(iter(columns), None)))
-    return replace(layout, columns=layout.columns + [_find_column(layout.table, name) for name in columns[1:]])
 
 
 def has_headings(table: Table, names: Sequence[Column]) -> bool:

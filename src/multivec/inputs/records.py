@@ -34,3 +34,16 @@ class Joined(str):
         cell = cls(" ".join(found := list(items)))
         cell.items = found
         return cell
+
+
+class Typed(str):
+    """A cell that was a number, a date or a truth value, and is one again in a spreadsheet that we write."""
+
+    __slots__ = ("value",)
+    value: Any
+
+    @classmethod
+    def of(cls, text: str, value: Any) -> "Typed":
+        cell = cls(text)
+        cell.value = value
+        return cell

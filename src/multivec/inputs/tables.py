@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from multivec.errors import InputError
-from multivec.inputs.records import Joined
+from multivec.inputs.records import Joined, Typed
 
 MAX_COLUMNS = 10_000
 JSON_EXTENSIONS = ("jsonl", "ndjson", "json")
@@ -101,11 +101,13 @@ def cell_text(value: Any) -> str:
     """A typed cell as a spreadsheet shows it: 7, not 7.0."""
     if isinstance(value, str):
         return value
-    if isinstance(value, float):
-        return "" if value != value else f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
     if isinstance(value, list):
         return Joined.of(map(cell_text, value))
-    return "" if value is None else str(value).lower()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float):
+        return Typed.of(f"{value:.0f}" if value.is_integer() else f"{value:.15g}", value)
+    return Typed.of(str(value).lower(), value)
 
 
 def usual_width(widths: Iterable[int]) -> int:

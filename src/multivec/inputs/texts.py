@@ -38,10 +38,12 @@ def open_texts(path: str, head: bytes, chunks: Iterator[bytes], request: Request
     return table if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample) else None
 
 
-def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str]]:
-    """Each row's text and id."""
+def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str | int]]:
+    """Each row's text, and its id or else its line."""
     if table := open_texts(path, head, chunks, request):
-        yield from ((cells[0], cells[-1].strip()) for cells in text_layout(table, request).lines())
+        for row, cells in text_layout(table, request).rows():
+            name = row.line if request.id_column is None else cells.pop().strip()
+            yield " ".join(cells), name
 
 
 def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:

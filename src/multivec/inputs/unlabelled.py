@@ -1,13 +1,17 @@
 """A file of texts to label, with whatever else its rows hold."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from multivec.inputs.blocks import lines_of
 from multivec.inputs.labelled import Reading
-from multivec.inputs.layout import Request, has_headings, texts_layout
+from multivec.inputs.layout import Request, has_headings, text_layout
+from multivec.inputs.records import Typed
 from multivec.inputs.texts import is_table, open_texts, read_prose, refuse_translations
 from multivec.system.files import with_head
+
+_NEGATIVE = re.compile(r"-\d+([.,]\d+)?")
 
 
 def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
@@ -20,11 +24,16 @@ def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tupl
     if not (table := open_texts(path, head, chunks, request)):
         return ["text"], iter(())
     usual = reading.usual_columns[1:]
-    layout = texts_layout(table, request, reading.columns or (usual if has_headings(table, usual) else ()))
+    layout = text_layout(table, request.with_columns(reading.columns or (usual if has_headings(table, usual) else ())))
     width = layout.table.width
     headings = layout.table.header or [f"column {number}" for number in range(1, width + 1)]
     padding = itertools.repeat("")
     return headings, (
-        (" ".join(cells), list(itertools.islice(itertools.chain(row.cells, padding), width)))
+        (" ".join(cells), list(itertools.islice(itertools.chain(map(_passed_on, row.cells), padding), width)))
         for row, cells in layout.rows()
     )
+
+
+def _passed_on(cell: str) -> str:
+    """CSV does not say what is a number, and a negative amount must not be guarded like a formula."""
+    return Typed.of(cell, cell) if type(cell) is str and _NEGATIVE.fullmatch(cell) else cell

@@ -101,7 +101,9 @@ class Index:
     def _search_in_any(self, block: Block, k: int) -> list[Scored]:
         lines = block.split("\n")[:-1] if isinstance(block, str) else block
         langs, found = self._related.languages(scan(block, _rules(self.space, self.lang))), {}
-        for lang in set(langs):
+        for lang in dict.fromkeys(langs):
+            if lang != self.lang:
+                progress.note(f"Queries read as {lang}, among texts in {self.lang}: {langs.count(lang):,}.")
             own: Any = [line for line, name in zip(lines, langs, strict=True) if name == lang]
             found[lang] = self._search("\n".join([*own, ""]) if isinstance(block, str) else own, k, lang)
         return [next(found[lang]) for lang in langs]

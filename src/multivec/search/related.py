@@ -17,6 +17,7 @@ _MOST_WORDS, _NEAREST = 50_000, 12  # the commonest of the texts' words, and how
 _FORM, _FORM_COSINE, _STEM, _ENDING = 0.7, 0.5, 4, 4  # another form's weight, and least cosine; letters
 _NEAR, _NEAR_COSINE = 0.3, 0.55  # the most weight of any other word, and the cosine from which it has some
 _SHARPNESS, _LEAST, _FOREIGN_COSINE = 12, 0.05, 0.35  # for translations
+_ZIPF = 0.1  # a word's rank times its share of a text
 _LEAD = 1.5  # the log odds from which a query is in another language
 
 
@@ -24,7 +25,8 @@ class RelatedWords:
     def __init__(self, space: Space, lang: str, postings: Postings) -> None:
         self._space, self._lang, self._words = space, lang, postings.words
         self._numbers = {word: number for number, word in enumerate(postings.words)}
-        self._common = np.argsort(-postings.texts.lengths, kind="stable")[:_MOST_WORDS]
+        self._holders = postings.texts.lengths
+        self._common = np.argsort(-self._holders, kind="stable")[:_MOST_WORDS]
         self._vectors = self._placed([postings.words[number] for number in self._common.tolist()], lang)
 
     def _placed(self, words: Sequence[str], lang: str) -> np.ndarray:
@@ -35,12 +37,18 @@ class RelatedWords:
         )
 
     def languages(self, queries: Scanned) -> list[str]:
-        """Each query's. It is the texts' own, unless the words that are not common there show another."""
+        """Each query's. It is the texts' own, unless its words are more frequent in another than there."""
         names = list(dict.fromkeys([self._lang, *self._space.languages]))
         lookups = map(self._space.lookup, names)
         ranks = [lookup.language.vocabulary.ranks(lookup.rows(queries.words)) for lookup in lookups]
-        counted = np.array([word.isalpha() for word in queries.words], bool)
-        counted &= ~np.isin([self._numbers.get(word, -1) for word in queries.words], self._common)
+        # The texts' jargon shows no language. A word that they have once may be a quotation.
+        numbers = np.array([self._numbers.get(word, -1) for word in queries.words], int)
+        repeats = np.where(numbers < 0, 0, self._holders[numbers] - 1)
+        ranks_there = _ZIPF * self._holders.sum() / repeats.clip(1)
+        is_jargon = repeats > 0
+        is_jargon &= np.all([(own < 0) | (ranks_there < own) for own in ranks[1:]], axis=0)
+        is_jargon &= np.any([(own >= 0) & ((ranks[0] < 0) | (own < ranks[0])) for own in ranks[1:]], axis=0)
+        counted = np.array([word.isalpha() for word in queries.words], bool) & ~is_jargon
         return [names[number] for number in likeliest_languages(queries.lines, ranks, counted, _LEAD).tolist()]
 
     def of(self, words: Sequence[str], lang: str) -> list[Term]:

@@ -29,7 +29,7 @@ def as_id(name: Any) -> Name:
 
 def keeping_ids(rows: Iterable[tuple[Any, Any]], request: Request, ids: list[Name] | None) -> Iterator[Any]:
     for content, name in rows:
-        if ids is not None and request.id_column is not None:
+        if ids is not None and request.has_ids:
             ids.append(as_id(name))
         yield content
 

@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,8 +10,8 @@ from multivec.checks import is_integer
 from multivec.errors import InputError
 from multivec.inputs.blocks import item_blocks, lines_of, pair_blocks, token_lists
 from multivec.inputs.file_names import file_language
-from multivec.inputs.frames import as_frame, frame_columns, is_frame
-from multivec.inputs.layout import Request, text_layout
+from multivec.inputs.frames import as_frame, frame_columns, is_frame, joined_cells
+from multivec.inputs.layout import Request, listed, text_layout
 from multivec.inputs.origin import Origin
 from multivec.inputs.pairs import PairFile, holds_translations, read_pairs
 from multivec.inputs.shortcuts import without_shortcuts
@@ -31,7 +31,8 @@ class Text:
 
     `source` is a path (a file, a folder, or `-` for standard input), a list of `Path` objects, or an iterable of
     strings, token lists or gensim's tagged documents. `column` and `id_column` are headings of a table, or numbers
-    from 1. `ids` names the lines. `header` says whether a table's first row is one; by default its content decides.
+    from 1; the cells of a list of columns are joined. `ids` names the lines. `header` says whether a table's first row
+    is one; by default its content decides.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class Text:
         source: CorpusLike,
         lang: str | None = None,
         encoding: str | None = None,
-        column: str | int | None = None,
+        column: str | int | Sequence[str | int] | None = None,
         id_column: str | int | None = None,
         ids: Iterable[Any] | None = None,
         header: bool | None = None,
@@ -50,14 +51,16 @@ class Text:
         if isinstance(source, Text):  # read its source, not its tokens, so that the tokenizer still has a say
             said = source._request
             lang = lang or (source.lang if source.lang_given else None)
-            encoding, column = encoding or said.encoding, column or said.column
+            encoding = encoding or said.encoding
+            column = column or [*listed(said.column), *said.more_columns] or None
             header = said.header if header is None else header
             if ids is None and id_column is None:
                 ids, id_column = (None, said.id_column) if said.id_column else (source.ids, None)
         elif is_frame(source := as_frame(source)):
-            request = Request(column=column, id_column=id_column, lang=lang or UNNAMED)
-            source, *named = frame_columns(source, text_layout, request)[1]
-            ids, column, id_column = named[0] if named else ids, None, None
+            request = Request(id_column=id_column, lang=lang or UNNAMED).with_columns(listed(column))
+            columns = frame_columns(source, text_layout, request)[1]
+            ids = ids if id_column is None else columns.pop()
+            source, column, id_column = joined_cells(columns), None, None
         elif isinstance(source, Mapping):
             ids, source = list(source) if ids is None else ids, list(source.values())
         self.origin: Origin = source.origin if isinstance(source, Text) else Origin(source)
@@ -70,7 +73,12 @@ class Text:
         self.lang_given: bool = lang is not None
         self.ids: list[Name] | None = listed_ids(ids, id_column)
         self._ids_given = ids is not None
-        self._request: Request = Request(encoding, header, column, id_column, self.lang)
+        self._request: Request = Request(encoding, header, None, id_column, self.lang).with_columns(listed(column))
+
+    def name_rows_by_line(self) -> None:
+        """If it is one table with no ids, whose header and empty rows would make a text's number another."""
+        if self.ids is None and len(self.origin.paths) == 1:
+            self._request = replace(self._request, names_by_line=True)
 
     @property
     def size(self) -> int | None:
@@ -115,6 +123,7 @@ class Text:
             return
         refuse_translations(path, head, ", or name the side to read with --lang (in Python, lang=)")
         if is_table(path, head, request):
+            self.ids = [] if request.names_by_line else self.ids
             yield from item_blocks(keeping_ids(read_column(path, head, chunks, request), request, self.ids), tokenizer)
         else:
             yield from read_prose(path, head, chunks, request.encoding)
