@@ -55,11 +55,7 @@ def test_an_unknown_text_gets_the_shares(classifier):
 
 
 def test_probabilities_come_true():
-    def different(count, seed):
-        chance = random.Random(seed)
-        return [(own, f"{text} {chance.sample(range(9), 4)}") for own, text in rows(count, seed, noise=0.45)]
-
-    result = evaluation.classification(of_rows(different(1500, 0)), different(3000, 1))
+    result = evaluation.classification(of_rows(rows(1500, noise=0.45)), rows(3000, seed=1, noise=0.45))
     assert result.accuracy == pytest.approx(70, abs=3) and result.calibration_error < 4
 
 

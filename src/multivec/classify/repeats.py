@@ -9,7 +9,8 @@ from multivec.text.tokenizers import has_letter_or_digit
 _RAREST = 10  # words that stand for a text, so that a shared signature or form does not make two texts one
 _SHARED = 0.8
 _TOKENS = 1 << 20  # at a time
-_FEWEST = 5  # different texts for a label; with fewer, the same ones are to be expected again
+# The same texts are to be expected again if a label has fewer different ones, or if most of them come so often.
+_FEWEST, _OFTEN = 5, 5
 
 
 def are_repeats(texts: Lines, words: list[str], order: np.ndarray, labels: int) -> np.ndarray:
@@ -17,10 +18,10 @@ def are_repeats(texts: Lines, words: list[str], order: np.ndarray, labels: int) 
     is_word = np.array([*map(has_letter_or_digit, words), False])
     parts = (texts.take(order[run]) for run in runs(texts.lengths[order] + 1, _TOKENS))
     rarest = Lines.joined(_rarest(part.where(is_word[part.tokens]), len(words)) for part in parts)
-    repeats = np.zeros(len(order), bool)
-    for group in near_duplicates(rarest, _SHARED) if len(rarest.tokens) else ():
-        repeats[group[1:]] = True
-    return repeats & ((~repeats).sum() >= _FEWEST * labels)
+    repeats, counts = np.zeros(len(order), bool), np.ones(len(order), int)
+    for first, *others in near_duplicates(rarest, _SHARED) if len(rarest.tokens) else ():
+        repeats[others], counts[first] = True, len(others) + 1
+    return repeats & ((~repeats).sum() >= _FEWEST * labels and np.median(counts[~repeats]) < _OFTEN)
 
 
 def _rarest(texts: Lines, size: int) -> Lines:
