@@ -164,3 +164,34 @@ def test_serbians_scripts_stay_apart(write):
 def test_escapes_are_bytes_in_the_charset(write, charset, written, text):
     path = write("de.po", po(f'#: src\\377\\12.c\nmsgid "Open"\nmsgstr "{written}"\n', charset=charset))
     assert pairs(path) == [("Open", text)]
+
+
+@pytest.mark.parametrize(
+    ("name", "lang", "more"),
+    [
+        ("ang/LC_MESSAGES/a.po", "ang", ""),
+        ("gez/LC_MESSAGES/a.po", "", ""),
+        ("ta/LC_MESSAGES/a.po", "de", ""),
+        ("po/nah.po", "nah", ""),
+        ("po/de.po", "de", "X-Source-Language: es\\n"),
+    ],
+)
+def test_a_catalogue_in_another_language_never_gets_in(write, tmp_path, name, lang, more):
+    write("de/LC_MESSAGES/a.po", po()), write("fr/LC_MESSAGES/a.po", po(OPEN.replace("Öffnen", "Ouvrir"), "fr"))
+    write(name, po('msgid "Abrir"\nmsgstr "Other"\n', lang, more=more))
+    assert pairs(tmp_path, langs=("en", "de")) == [("Open", "Öffnen")]
+    assert pairs(tmp_path, langs=("fr", "de")) == [("Ouvrir", "Öffnen")]
+
+
+def test_a_rare_language_is_one_like_any_other(write):
+    path = write("ang/LC_MESSAGES/a.po", po(lang="ang"))
+    assert Parallel(path).langs == ("en", "ang")
+    with pytest.raises(InputError, match="but in en and ang"):
+        pairs(path, langs=("en", "de"))
+
+
+@pytest.mark.parametrize("langs", [None, ("en", "de")])
+def test_a_catalogue_of_no_language_does_not_join_the_others(write, tmp_path, langs):
+    write("de.po", po()), write("gez.po", po(OPEN.replace("Öffnen", "Other"), ""))
+    with pytest.warns(UserWarning, match=r"left out: .*gez\.po"):
+        assert pairs(tmp_path, langs=langs) == [("Open", "Öffnen")]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from multivec.errors import InputError, warn
-from multivec.inputs.file_names import catalogue_language, locale_tag
+from multivec.inputs.file_names import catalogue_language, stated_locale
 from multivec.inputs.layout import Request
 from multivec.inputs.records import Place, Record
 from multivec.system.files import PathLike, display_name, extension, find_codec, whole_lines
@@ -65,16 +65,16 @@ class Catalogue:
     content: bytes
     header: dict[str, str]
     lang: str | None  # of the translations
+    source: str | None  # of the messages, if the header says
 
     @classmethod
     def of(cls, path: PathLike, chunks: Iterator[bytes]) -> "Catalogue":
         name, content = display_name(path), b"".join(chunks)
         text = _mo_header(content, name) if is_compiled(content) else _po_header(content)
         header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
-        tags = locale_tag(header.get("language", "")), catalogue_language(path)
-        # A catalogue in sr@latin often has the header of the one that it was transliterated from.
-        lang = next(filter(None, tags[::-1] if "@" in str(path) else tags), None)
-        return cls(name, content, header, "sr-Cyrl" if lang == "sr" else lang)
+        lang = catalogue_language(path, header.get("language", ""))
+        source = stated_locale(header.get("x-source-language", ""))
+        return cls(name, content, header, "sr-Cyrl" if lang == "sr" else lang, source)
 
     def entries(self, encoding: str | None) -> Any:
         import polib
@@ -109,8 +109,13 @@ class Catalogue:
 def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
     """The languages, and the pairs with their ids. Catalogues in other languages are passed over."""
     name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
-    source = locale_tag(catalogues[0].header.get("x-source-language", "")) or "en"
+    source = catalogues[0].source or "en"
     tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))
+    if tags and (unnamed := [catalogue.name for catalogue in catalogues if not catalogue.lang]):
+        warn(
+            f"catalogues that name no language were left out: {', '.join(unnamed):.300}; fill in their Language header"
+        )
+        catalogues = [catalogue for catalogue in catalogues if catalogue.lang]
     langs = request.langs or _own_languages(source, tags, request.among, name)
     translated = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
     if len(translated) == 2 and not (match_language(source, langs) or PLACEHOLDERS & {*langs}):
@@ -126,6 +131,7 @@ def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tupl
         warn(f"{name} has no translations into {langs[1 - side]}, so its messages (msgid) are read as that language")
     if request.langs or (request.among and tags[1:]):
         catalogues = _in_language(catalogues, langs[side], tags)
+    catalogues = [one for one in catalogues if match_language(one.source or source, [source])]
     messages = _messages(catalogues, request.encoding, name)
     return langs, _numbered((record for message in messages for record in message.records(side)), name)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from multivec.errors import warn
 from multivec.inputs import subtitles
 from multivec.system.files import PathLike, extension, unpacked_name
-from multivec.text.languages import is_unmistakable, language_named, match_language
+from multivec.text.languages import PLACEHOLDERS, is_unmistakable, language_named, match_language
 
 _FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
 _FORMATS |= {*subtitles.EXTENSIONS, "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
@@ -25,6 +25,12 @@ def locale_tag(name: str) -> str | None:
     return language_named("-".join(filter(None, parts))) if code else None
 
 
+def stated_locale(name: str) -> str | None:
+    """Where only a locale can stand, any code is one: ang and gez too, which elsewhere would pass for words."""
+    code = re.fullmatch(r"([a-z]{2,3})([-_.@].+)?", name)
+    return locale_tag(name) or (code[1] if code and code[1] not in PLACEHOLDERS else None)
+
+
 def part_language(part: str) -> str | None:
     """Of any part of a path. Of three letters only the unmistakable count, since bak, bin and new are languages too."""
     return locale_tag(part) if "." not in part and (re.match(r"..(?![^-_@])", part) or is_unmistakable(part)) else None
@@ -36,13 +42,15 @@ def file_language(path: PathLike) -> str | None:
     return part_language(extensions[-1]) if extensions else None
 
 
-def catalogue_language(path: PathLike) -> str | None:
-    """de/LC_MESSAGES/app.mo, de.po, app.de.po, app-pt_BR.po or de/app.po."""
+def catalogue_language(path: PathLike, header: str) -> str | None:
+    """From de/LC_MESSAGES/app.mo, else from the header, else from de.po, app.de.po, app-pt_BR.po or de/app.po."""
     folder, stem = Path(path).absolute().parent, Path(unpacked_name(path)).stem
-    if folder.name == "LC_MESSAGES":
-        return locale_tag(folder.parent.name)
+    if folder.name == "LC_MESSAGES":  # gettext goes by the folder, so a wrong header there is never noticed
+        return stated_locale(folder.parent.name) or stated_locale(header)
     endings = [stem[start.end() :] for start in re.finditer(r"^|[-_.]", stem)]
-    return next(filter(None, map(part_language, [*endings, folder.name])), None)
+    named = next(filter(None, map(part_language, [*endings, folder.name])), None)
+    # A catalogue in sr@latin often has the header of the one that it was transliterated from.
+    return named if named and "@" in folder.name + stem else stated_locale(header) or named
 
 
 def language_in_name(path: PathLike, available: Collection[str]) -> str | None:
