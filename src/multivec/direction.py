@@ -177,16 +177,18 @@ def choose_for_files(
     return Direction(*_checked(space, [(display_name(path), file_language(path)) for path in paths], heads, chosen))
 
 
-def choose_for_dictionary(space: Space, pairs: Sequence[Any], name: str, lang: str | None, to: str | None) -> Direction:
-    """The direction in which the model knows more of the word pairs, unless one is given."""
-    chosen = choose_direction(space, lang, to)
+def choose_for_dictionary(space: Space, pairs: Sequence[Any], name: str, chosen: Direction, is_said: bool) -> Direction:
+    """`chosen`, or its reverse if the model knows more of the word pairs that way and the caller has not said which."""
     known, swapped = (
         len(known_pairs(space.lookup(one), space.lookup(other), pairs)) for one, other in (chosen, chosen[::-1])
     )
-    if lang is None and to is None and swapped > known:
+    if not is_said and swapped > known:
         return Direction(chosen.to, chosen.lang)
     if swapped > 1.5 * known:
-        raise InputError(f"{name} seems to translate {chosen.to} to {chosen.lang}, not the reverse; swap lang and to")
+        raise InputError(
+            f"{name} seems to translate {chosen.to} to {chosen.lang}, not the reverse; swap lang and to, "
+            "or the languages in its name or header"
+        )
     return chosen
 
 

@@ -145,3 +145,13 @@ def test_each_document_gets_its_own_gold_links_though_names_have_dots(tmp_path):
     found = [("book.1.de", [1], [1]), ("book.2.de", [1], [2])]
     assert evaluation.pairing(found, tmp_path).f1 == 100
     assert astuple(evaluation.pairing(found[:1], tmp_path))[1:3] == (100, 50)
+
+
+def test_a_dictionarys_name_gives_its_languages(model, write):
+    path = write("de-en.test.tsv", "hund\tdog\n")
+    assert astuple(evaluation.lexicon(model, path))[:3] == ("de", "en", 100)
+    with pytest.warns(UserWarning, match="read as de and en"):
+        assert astuple(evaluation.lexicon(model, path, "en", "de"))[:3] == ("en", "de", 100)
+    assert evaluation.lexicon(model, write("en-de.tsv", "hund\tdog\n")).lang == "de"
+    with pytest.raises(InputError, match="marked as 'nl'"):
+        evaluation.lexicon(model, write("en-nl.tsv", "dog\thund\n"))

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multivec import InputError, Parallel
-from multivec.inputs.file_names import file_language
+from multivec.inputs.file_names import file_language, table_languages
 from multivec.inputs.twins import twins
 
 STYLES = [
@@ -54,3 +54,40 @@ def test_lists_in_an_order_that_their_names_contradict(write):
     assert list(Parallel([b_en, a_en], [b_de, a_de]).texts()) == [("b.en", "b.de"), ("a.en", "a.de")]
     with pytest.raises(InputError, match="sort both lists"):
         Parallel([a_en, b_en], [b_de, a_de])
+
+
+@pytest.mark.parametrize(
+    ("name", "langs"),
+    [
+        ("news-commentary-v16.de-en.tsv.gz", "de en"),
+        ("fr-it/en-de.test.tsv", "en de"),
+        ("Glossary EN_FR (2).xlsx", "en fr"),
+        ("eng-deu.txt", "eng deu"),
+        ("en-US_de-DE.csv", "en de"),
+        ("tm_en_zh-TW.csv", "en zh-TW"),
+        ("en-pt-br.tsv", "en pt-BR"),
+        ("English to German.xlsx", "en de"),
+        ("en-my.tsv", "en my"),
+        *[(name, "") for name in ("de_DE.tsv", "de-de.tsv", "pt-br.tsv", "es_AR.csv", "en-de-fr.tsv", "a.en.de.tsv")],
+        *[(name, "") for name in ("to-do.csv", "my-ml.tsv", "new-bin.tsv", "standard input")],
+    ],
+)
+def test_the_languages_in_a_tables_name(name, langs):
+    assert " ".join(table_languages(name) or ()) == langs
+
+
+def test_a_tables_name_stands_in_for_headings(write):
+    path = write("news.de-en.tsv", "Der Hund schläft.\tThe dog sleeps.\n")
+    assert (Parallel(path).langs, file_language("news.en-de.tsv")) == (("de", "en"), None)
+    for langs, first in [(("en", "de"), "The"), (("en", "gsw"), "The"), (("fr", "en"), "Der")]:
+        with pytest.warns(UserWarning, match="is named for de and en"):
+            assert next(Parallel(path, langs=langs).texts())[0].startswith(first)
+    assert Parallel(write("a.de-en.tsv", "en\tde\ndog\tHund\n")).langs == ("en", "de")
+    turned = Parallel(write("b.de-en.tsv", "target\tsource\ndog\tHund\n"))
+    assert (turned.langs, next(turned.texts())) == (("de", "en"), ("Hund", "dog"))
+
+
+def test_a_folder_of_tables_in_both_directions(write, tmp_path):
+    write("a.de-en.tsv", "Hund\tdog\n"), write("b.en-de.tsv", "cat\tKatze\n")
+    with pytest.warns(UserWarning, match="b.en-de.tsv is named"):
+        assert list(Parallel(tmp_path).texts()) == [("Hund", "dog"), ("Katze", "cat")]

@@ -1,5 +1,6 @@
 """Tests of word vectors: analogies and translations."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,6 +14,7 @@ from multivec.direction import choose_direction, choose_for_dictionary, choose_l
 from multivec.errors import InputError
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_analogies, read_dictionary
+from multivec.inputs.file_names import table_languages
 from multivec.model import Model
 from multivec.system.files import PathLike
 from multivec.vectors.csls import by_csls
@@ -100,9 +102,12 @@ def lexicon(
 ) -> Lexicon:
     """Translations ranked by CSLS. A source word is covered if the model has it and one of its translations."""
     space = model.space
-    read = partial(read_dictionary, langs=choose_direction(space, lang, to), encoding=encoding, header=header)
+    is_said = bool(lang or to)
+    labels = table_languages(dictionary) if isinstance(dictionary, str | os.PathLike) and not is_said else None
+    chosen = choose_direction(space, lang, to, labels)
+    read = partial(read_dictionary, langs=chosen, encoding=encoding, header=header)
     name, pairs = rows_of(dictionary, read, "word", "translation")
-    lang, to = choose_for_dictionary(space, pairs, name, lang, to)
+    lang, to = choose_for_dictionary(space, pairs, name, chosen, is_said)
     known = known_pairs(space.lookup(lang), space.lookup(to), pairs).tolist()
     if not known:
         raise InputError(f"the model knows both words of no pair in {name}; check that it translates {lang} to {to}")

@@ -2,18 +2,25 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from multivec.errors import warn
 from multivec.inputs import subtitles
 from multivec.system.files import PathLike, extension, unpacked_name
-from multivec.text.languages import PLACEHOLDERS, is_unmistakable, language_named, match_language
+from multivec.text.languages import PLACEHOLDERS, is_unmistakable, language_named, match_language, short_tags
 
 _FORMATS = {"txt", "text", "tok", "raw", "csv", "tsv", "json", "jsonl", "dat", "out", "dev", "val", "md", "lc", "bpe"}
 _FORMATS |= {*subtitles.EXTENSIONS, "po", "mo", "xls", "xlsx", "ods", "parquet", "arrow", "feather"}
 _FORMATS |= {"html", "htm", "xhtml", "markdown", "mdx", "rst"}
 _MODIFIERS = {"latin": "Latn", "latn": "Latn", "iqtelif": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 _MODIFIERS |= {"shaw": "Shaw", "valencia": "valencia"}
+# The words of a name. A tag stays whole, as do those in lower case whose regions are spelt like languages.
+_NAME_PART = re.compile(
+    r"(?:[a-z]{2,3}[-_](?:[A-Z]{2}|Latn|Cyrl|Han[st]|Arab|Deva)"
+    r"|(?i:pt[-_]br|zh[-_](?:cn|tw)|en[-_](?:us|gb|ca)|fr[-_](?:ca|be|ch)|nl[-_]be|de[-_]ch|es[-_]ar))(?![^\W_])"
+    r"|[^\W_]+|\."
+)
 
 
 def locale_tag(name: str) -> str | None:
@@ -39,7 +46,15 @@ def part_language(part: str) -> str | None:
 def file_language(path: PathLike) -> str | None:
     """news.de, news.de.gz and news.de.txt are German."""
     extensions = [part for part in unpacked_name(path).split(".")[1:] if part not in _FORMATS]
-    return part_language(extensions[-1]) if extensions else None
+    return part_language(extensions[-1]) if extensions and not table_languages(extensions[-1]) else None
+
+
+def table_languages(path: PathLike) -> tuple[str, str] | None:
+    """The two in a row, as in news.de-en.tsv, en_pt-BR.csv and English to German.xlsx."""
+    parts = [part for part in _NAME_PART.findall(Path(path).name) if part.lower() != "to"]
+    neighbours = [two for two in pairwise(parts) if all(map(part_language, two)) and any(map(is_unmistakable, two))]
+    found = _two_languages(neighbours)
+    return short_tags(*found) if found and not match_language(found[0], found[1:]) else None
 
 
 def catalogue_language(path: PathLike, header: str) -> str | None:

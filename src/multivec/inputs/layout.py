@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from multivec.errors import InputError, warn
+from multivec.inputs.file_names import table_languages
 from multivec.inputs.header import SAYING_SO, heads_data, heads_numbers, opening_label, with_header
 from multivec.inputs.headings import (
     NUMBER,
@@ -48,7 +49,7 @@ class Layout:
 
     table: Table
     columns: list[int]
-    langs: tuple[str, str] | None = None  # if the header names them
+    langs: tuple[str, str] | None = None  # if the header or the file's name gives them
     is_guess: bool = True  # whether the columns were found, not named by the user
 
     def lines(self) -> Iterator[list[str]]:
@@ -199,7 +200,25 @@ def pair_layout(table: Table, request: Request) -> Layout:
     # One heading is enough to turn the sides round.
     if columns[0] in (named[1] if named else []) + sides[1] or columns[1] in (named[0] if named else []):
         columns.reverse()
+    if not (sure or any(named)) and (langs := table_languages(table.name)):
+        return _as_named(table, columns, ids, langs, wanted)
     return Layout(table, columns + ids)
+
+
+def _as_named(
+    table: Table, columns: list[int], ids: list[int], langs: tuple[str, str], wanted: Sequence[str]
+) -> Layout:
+    """A file's name stands in for headings. It is less sure than they are, so what follows from it is reported."""
+    found = [match_language(lang, wanted) for lang in langs] if wanted else []
+    if found == [*wanted]:
+        return Layout(table, columns + ids, langs)
+    is_turned = found[0] == wanted[1] or found[1] == wanted[0]
+    first, second = wanted[::-1] if is_turned else wanted
+    warn(
+        f"{table.name} is named for {' and '.join(langs)}, and its columns are read as {first} and {second}; "
+        "if that is wrong, head each with its language"
+    )
+    return Layout(table, (columns[::-1] if is_turned else columns) + ids)
 
 
 def scored_layout(table: Table, header: bool | None) -> Layout:
