@@ -2,11 +2,13 @@ import dataclasses
 import itertools
 import subprocess
 import sys
+import warnings
 
 import lxml.html
 import numpy as np
 import pytest
 
+from multivec import Model
 from multivec.errors import InputError, MissingExtraError, UnknownWordError
 from multivec.explore import summary_html
 from multivec.explore.plots import plot_alignment, plot_loss, plot_words
@@ -87,3 +89,24 @@ def test_a_missing_extra_names_the_install_command(plain, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
     with pytest.raises(MissingExtraError, match=r"multivec-toolkit\[plot\]"):
         plot_words(plain({"en": ["dog"]}), ["dog"])
+
+
+@pytest.mark.filterwarnings("ignore:Matplotlib knows no font")
+@pytest.mark.parametrize("tokenizer", ["unicode", "spaces"])
+@pytest.mark.parametrize("first", ["president visited China", ["president", "visited", "China"]])
+@pytest.mark.parametrize("second", ["总统访问中国", "总统 访问 中国", ("总统", "访问", "中国")])
+def test_an_alignment_has_a_cell_for_each_word(plain, tokenizer, first, second):
+    space = plain({"en": ["president", "visited", "china"], "zh": ["总统", "访问", "中国"]}, np.eye(3))
+    axes = Model(dataclasses.replace(space, tokenizer=tokenizer)).plot_alignment(first, second).axes[0]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["总统", "访问", "中国"]
+    assert axes.images[0].get_array().tolist() == np.eye(3).tolist()
+
+
+def test_letters_come_from_a_font_that_has_them(plain, monkeypatch):
+    from matplotlib.font_manager import fontManager
+
+    monkeypatch.setattr(fontManager, "ttflist", [font for font in fontManager.ttflist if "mpl-data" in font.fname])
+    with warnings.catch_warnings(action="error"):  # of Matplotlib's fonts, only STIX has の
+        assert plot_alignment("of", "の", [])._repr_png_() and plot_words(plain({"ja": ["の"]}), "の")._repr_png_()
+    with pytest.warns(UserWarning, match="no font with 狗"):
+        plot_alignment("dog", "狗", [])

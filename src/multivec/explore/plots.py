@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,9 +11,12 @@ import numpy as np
 
 from multivec.direction import choose_language
 from multivec.errors import InputError, UnknownWordError, import_extra
+from multivec.explore.fonts import text_style
 from multivec.explore.projection import centred, principal_plane
 from multivec.search.words import find_all
 from multivec.space import Space
+from multivec.text.patterns import UNSPACED
+from multivec.text.tokenizers import locate
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,7 +24,6 @@ if TYPE_CHECKING:
 
 MAX_LABELS = 2000
 _CENTRING_WORDS = 10_000
-_AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # "$x$" is a word, not mathematics
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
 
 WordList = str | Iterable[str]
@@ -47,15 +50,31 @@ def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")  # a stretched axis would pull near words apart
+    labels = [word for group in groups.values() for word in group]
+    style = text_style([*labels, *groups])
     if len(space.languages) > 1:
         # Names are set afterwards: a legend reads some, such as "_a", as orders.
         legend = figure.legend(
             dots, ["-"] * len(dots), loc="outside upper right", ncols=6, frameon=False, handletextpad=0
         )
         for text, name in zip(legend.get_texts(), groups, strict=True):
-            text.set(text=name, **_AS_TEXT)
-    _label(figure, axes, points, [word for group in groups.values() for word in group])
+            text.set(text=name, **style)
+    _label(figure, axes, points, labels, style)
     return figure
+
+
+def spaced(space: Space, sentence: WordList) -> Any:
+    """With spaces between its words in scripts that have none, as links count what lies between spaces."""
+    if not isinstance(sentence, str):
+        return list(sentence)
+
+    def parts(word: str) -> list[str]:
+        is_key = any(word in language.vocabulary.rows for language in space.languages.values())
+        if is_key or not re.search(UNSPACED, word):
+            return [word]
+        return [token.spelling for token in locate(word, "words" if space.tokenizer == "words" else "unicode")]
+
+    return " ".join(part for word in sentence.split() for part in parts(word))
 
 
 def plot_alignment(first_words: WordList, second_words: WordList, links: Iterable[tuple[int, int]]) -> "Figure":
@@ -74,8 +93,9 @@ def plot_alignment(first_words: WordList, second_words: WordList, links: Iterabl
     figure, axes = _figure(2 + 0.3 * len(columns), 1.6 + 0.3 * len(rows))
     axes.imshow(grid, cmap="Blues", vmin=0, vmax=1.3)
     axes.xaxis.tick_top()
-    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="left", rotation_mode="anchor", **_AS_TEXT)
-    axes.set_yticks(range(len(rows)), rows, **_AS_TEXT)
+    style = text_style([*rows, *columns])
+    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="left", rotation_mode="anchor", **style)
+    axes.set_yticks(range(len(rows)), rows, **style)
     axes.hlines(np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, color="0.85", linewidth=0.8)
     axes.vlines(np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, color="0.85", linewidth=0.8)
     axes.tick_params(length=0)
@@ -137,14 +157,14 @@ def _language_of(space: Space, word: str) -> str:
     return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
 
 
-def _label(figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str]) -> None:
+def _label(figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str], style: dict[str, Any]) -> None:
     """Write each word on the side of its dot where it covers least."""
     figure.draw_without_rendering()
     dots = axes.transData.transform(points)
     taken = np.hstack([dots - 3, dots + 3])
     for word, point, dot in zip(words, points, dots, strict=True):
         label = axes.annotate(
-            word, point, (0, 0), textcoords="offset points", ha="center", va="center", in_layout=False, **_AS_TEXT
+            word, point, (0, 0), textcoords="offset points", ha="center", va="center", in_layout=False, **style
         )
         half = np.array(label.get_window_extent().size) / 2
         shifts = np.array(_SIDES) * (half + np.array([5, 3]))

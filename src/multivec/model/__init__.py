@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from multivec.explore import InlinePage
+    from multivec.explore.plots import WordList
     from multivec.system.files import PathLike
 
 
@@ -88,11 +89,15 @@ class Model(WordMethods, TextMethods, TranslationMethods):
 
         return plot_loss(self.space)
 
-    def plot_alignment(self, first: str, second: str, lang: str | None = None, to: str | None = None) -> Figure:
-        from multivec.explore.plots import plot_alignment
+    def plot_alignment(
+        self, first: WordList, second: WordList, lang: str | None = None, to: str | None = None
+    ) -> Figure:
+        """Draw the links between the words of two sentences, or between two lists of tokens."""
+        from multivec.explore.plots import plot_alignment, spaced
 
-        [links] = self.align([(first, second)], lang, to)
-        return plot_alignment(first.split(), second.split(), links)
+        sides = spaced(self.space, first), spaced(self.space, second)
+        [links] = self.align([sides], lang, to)
+        return plot_alignment(*sides, links)
 
     if not TYPE_CHECKING:  # which would take any name for valid
 
