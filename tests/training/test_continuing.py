@@ -246,3 +246,25 @@ def test_a_mapped_model_keeps_each_languages_ngrams(mapped, tmp_path, to, freeze
 
 def test_a_mapped_models_ngrams_can_be_turned_off(mapped):
     assert not train(english_german(ENGLISH, GERMAN), init=mapped, subwords=False, epochs=1).info()["subwords"]
+
+
+def test_a_vector_file_is_continued_on_raw_text(english, tmp_path):
+    english.export(tmp_path / "old.vec")
+    new = train(ENGLISH, init=tmp_path / "old.vec", epochs=1)
+    assert (new.info()["tokenizer"], new.words()) == ("unicode", english.words())
+
+
+def test_a_vector_files_capitals_follow_the_tokenizer(write):
+    path, text = write("old.vec", "Haus 1 0\nim 1 1\nhaus 0 1\nGarten 2 1\n"), ["Im Haus, im Garten."] * 5
+    with pytest.warns(UserWarning, match="lower-cased.*4 became 3"):
+        new = train(text, init=path, freeze=True)
+    assert (new.words()[:3], sorted(new.words()[3:])) == (["haus", "im", "garten"], [",", "."])
+    assert new.vector(["Haus", "Garten"]).tolist() == [[1, 0], [2, 1]]
+    tokens = [["Haus", "im", "Garten"]] * 5
+    for kept in (train(tokens, init=path), train(list(map(" ".join, tokens)), init=path, tokenizer="spaces")):
+        assert (kept.info()["tokenizer"], kept.words()) == ("spaces", ["Haus", "im", "haus", "Garten"])
+
+
+def test_a_vector_files_ids_stay_whole(write):
+    keys = ["/m/A.b", "/m/c.d"]
+    assert train([" ".join(keys)] * 5, init=write("old.vec", f"{keys[0]} 1 0\n{keys[1]} 0 1\n")).words() == keys

@@ -107,6 +107,6 @@ def test_a_function_word_ends_no_phrase_but_a_frequent_noun_may():
 
 def test_continuing_an_export_doubles_no_phrase(model, lines, tmp_path):
     model.export(tmp_path / "a.vec")
-    assert not phrases(train(lines, init=tmp_path / "a.vec", tokenizer="unicode", epochs=1))
+    assert not phrases(train(lines, init=tmp_path / "a.vec", epochs=1))
     with pytest.raises(InputError, match="freeze keeps"):
         train(lines, init=model, freeze=True)

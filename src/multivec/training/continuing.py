@@ -13,8 +13,10 @@ from multivec.inputs.file_names import language_in_name
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.languages import UNNAMED
+from multivec.text.tokenizers import Tokenizer, rules_for
 from multivec.training.job import Job
 from multivec.training.objectives.anchor import plasticity
+from multivec.training.recipe import leaves_tokenizer_open
 from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.vocabulary import Vocabulary
 
@@ -32,9 +34,9 @@ def with_named_language(start: Space, corpus: Corpus, path: str) -> Space:
 
 
 def _best_known(start: Space, corpus: Corpus) -> str:
-    known = set(start.languages[UNNAMED].vocabulary.frequent_words(_KNOWN_WORDS))
+    known = set(map(str.lower, start.languages[UNNAMED].vocabulary.frequent_words(_KNOWN_WORDS)))
     words = {
-        lang: [word for word in new.words[:_NEW_WORDS] if word[:1].isalpha()]
+        lang: [word.lower() for word in new.words[:_NEW_WORDS] if word[:1].isalpha()]
         for lang, new in corpus.vocabularies.items()
     }
     fit = {lang: sum(map(known.__contains__, new)) / max(len(new), 1) for lang, new in words.items()}
@@ -45,6 +47,20 @@ def _best_known(start: Space, corpus: Corpus) -> str:
             f"put its language in the file's name, as in vectors.{best}.vec"
         )
     return best
+
+
+def with_tokenizer(start: Space, tokenizer: Tokenizer) -> Space:
+    """A vector file's words, as the text will have them. Or Haus would never occur, and haus start from nothing."""
+    if tokenizer == start.tokenizer or not leaves_tokenizer_open(start):
+        return start
+    languages = {lang: old.folded(rules_for(tokenizer, lang)) for lang, old in start.languages.items()}
+    if languages != start.languages:
+        before, after = (sum(len(one.vocabulary) for one in both.values()) for both in (start.languages, languages))
+        warn(
+            f"the words of init were lower-cased, as the text is: {before:,} became {after:,}; "
+            "to keep them as they are, tokenise the text and set tokenizer to spaces"
+        )
+    return replace(start, languages=languages, tokenizer=tokenizer)
 
 
 def warn_of_other_languages(start: Space, corpus: Corpus) -> None:

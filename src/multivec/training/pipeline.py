@@ -17,7 +17,7 @@ from multivec.system.scratch import scratch_folder
 from multivec.system.signals import exit_on_sigterm
 from multivec.training import model_parts
 from multivec.training.checkpoint import Checkpoint, describe
-from multivec.training.continuing import inherit, warn_of_other_languages, with_named_language
+from multivec.training.continuing import inherit, warn_of_other_languages, with_named_language, with_tokenizer
 from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
 from multivec.training.kernels.walk import walk
@@ -43,7 +43,7 @@ def train_space(
         named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
         corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)
         if start:
-            start = with_named_language(start, corpus, early.init or "")
+            start = with_tokenizer(with_named_language(start, corpus, early.init or ""), corpus.tokenizer)
             warn_of_other_languages(start, corpus)
         _warn_of_unconnected(corpus, start)
         return train_corpus(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)

@@ -15,6 +15,7 @@ from multivec.errors import InputError
 from multivec.settings import CHOSEN, MAX_WINDOW, Settings
 from multivec.space import Space
 from multivec.text.patterns import HAN
+from multivec.text.tokenizers import tokenize
 from multivec.vectors.subwords import mostly_codes
 
 # The dataclass's own defaults are word2vec's.
@@ -68,7 +69,17 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
             raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
     has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
     inherited["phrases"] = has_phrases and not asked.get("freeze")
-    return inherited | {"dim": start.dim, "tokenizer": start.tokenizer, "subwords": start.has_subwords}
+    if not leaves_tokenizer_open(start):
+        inherited["tokenizer"] = start.tokenizer
+    return inherited | {"dim": start.dim, "subwords": start.has_subwords}
+
+
+def leaves_tokenizer_open(start: Space) -> bool:
+    """A vector file does not say how its text was split. But keys that are no words, such as URLs, must stay whole."""
+    if start.settings or start.pairs or start.tokenizer != "spaces":
+        return False
+    keys = [key for language in start.languages.values() for key in language.vocabulary.frequent_words(1000)]
+    return 2 * sum(len(tokenize(key)) == 1 for key in keys) > len(keys)
 
 
 class _Kind(NamedTuple):

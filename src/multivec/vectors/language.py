@@ -1,9 +1,10 @@
 """One language of a model."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from multivec.text.tokenizers import Rules, tokenize
 from multivec.vectors.statistics import TextStatistics
 from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.stored import Arrays, Stored, under
@@ -48,6 +49,23 @@ class Language:
         return Language(
             self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows), None, self.subwords
         )
+
+    def folded(self, rules: Rules) -> "Language":
+        """With its words spelt as those rules will ask for them. Of those that fall together, the commonest stays."""
+        language = self.by_frequency()
+        old = language.vocabulary
+        spellings = (tokens[0] if len(tokens := tokenize(word, rules)) == 1 else word for word in old.words)
+        new_rows: dict[str, int] = {}
+        rows = np.array([new_rows.setdefault(word, len(new_rows)) for word in spellings])
+        if list(new_rows) == old.words:
+            return self
+        counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
+        lines = (
+            None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
+        )
+        kept = language.take(np.unique(rows, return_index=True)[1])
+        vocabulary = replace(kept.vocabulary, words=list(new_rows), counts=counts, line_counts=lines)
+        return replace(kept, vocabulary=vocabulary, statistics=TextStatistics.count(vocabulary))
 
     def arrays(self) -> Arrays:
         arrays = {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
