@@ -38,7 +38,7 @@ def run(capsys, command):
             "total",
             {"accuracy": 100, "covered": 1, "total": 2},
         ),
-        ("similarity m.multivec pairs.tsv --lang en", "cosine 1.000 0.996 3 of 3 (100%)", "spearman", 1),
+        ("similarity m.multivec pairs.tsv --lang en", "cosine 1.000 0.996 3 of 3 (100%) 3 of 3 (100%)", "spearman", 1),
         ("lexicon m.multivec words.tsv", "en>de 100.0 100.0 100.0 1 of 2 (50%)", "precision_at_1", 100),
         ("retrieval m.multivec test.en test.de", "mean 100.0 100.0 100.0 2 of 2 (100%) 50.0% / 50.0%", "mean", 100),
         (

@@ -5,6 +5,8 @@ import pytest
 
 from multivec import InputError, Model, Parallel, evaluation
 from multivec.evaluation.texts import spearman
+from multivec.vectors.storage import Storage
+from multivec.vectors.subwords import NgramIndex, Subwords
 
 QUESTIONS = [
     ("family", "Man", "King", "Woman", "Queen"),
@@ -119,6 +121,7 @@ def test_alignment_error():
         ("analogy", [[("man", "king", "woman", "queen")], "en"], r"must be \(section, a"),
         ("similarity", [[("cat", "cow", 1), ("cat", "pig", 2)], "en"], "knows 0 of the 2"),
         ("similarity", [[("dog", "man", 1), ("dog", "dogs", 1)], "en"], "the same score"),
+        ("similarity", [[("dog", None, 1), ("dog", "dogs", 2)], "en"], "must be a string or a list"),
         ("lexicon", [[("cat", "katze")]], "no pair"),
         ("retrieval", [[("cat", "Katze"), ("cow", "Kuh")]], "knows no word"),
         ("retrieval", [[("dog", "Hund")]], "at least two"),
@@ -150,8 +153,27 @@ def test_each_document_gets_its_own_gold_links_though_names_have_dots(tmp_path):
 def test_a_dictionarys_name_gives_its_languages(model, write):
     path = write("de-en.test.tsv", "hund\tdog\n")
     assert astuple(evaluation.lexicon(model, path))[:3] == ("de", "en", 100)
-    with pytest.warns(UserWarning, match="read as de and en"):
+    with pytest.warns(UserWarning, match="first column is read as de"):
         assert astuple(evaluation.lexicon(model, path, "en", "de"))[:3] == ("en", "de", 100)
     assert evaluation.lexicon(model, write("en-de.tsv", "hund\tdog\n")).lang == "de"
     with pytest.raises(InputError, match="marked as 'nl'"):
         evaluation.lexicon(model, write("en-nl.tsv", "dog\thund\n"))
+
+
+def test_words_that_are_guessed_from_ngrams_are_not_known(model):
+    subwords = Subwords(NgramIndex(7, 3, 4), Storage(np.random.default_rng(0).random((7, 5), np.float32)))
+    model = Model(replace(model.space, subwords=subwords))
+    result = evaluation.similarity(model, [("dog", "dogs", 9), ("dog", "puppy", 8), ("cow", "tiger", 1)], "en")
+    assert (result.known, result.covered, result.total) == (1, 3, 3)
+    assert evaluation.retrieval(model, [("dog", "Hund"), ("cow", "Kuh")], "en", "de").covered == 1
+
+
+def test_texts_may_be_lists_of_tokens(model):
+    pairs = [("a dog", "the dog", 0), ("a king", "the queen", 1), ("a man", "the dog", 2), ("a cat", "the dog", 3)]
+    for second in (str, str.split):
+        listed = [(a.split(), second(b), score) for a, b, score in pairs]
+        assert evaluation.similarity(model, listed, "en") == evaluation.similarity(model, pairs, "en")
+    rows = [(label, [token.word for token in model.tokenize(text, "en")]) for label, text in LABELLED]
+    assert evaluation.classification(model, rows, rows, "en") == evaluation.classification(
+        model, LABELLED, LABELLED, "en"
+    )

@@ -99,7 +99,9 @@ def similarity(
         )
     cells = {"method": result.method, "Spearman": f"{result.spearman:.3f}", "Pearson": f"{result.pearson:.3f}"}
     cells["pairs covered"] = _share(result.covered, result.total)
-    if result.token_coverage is not None:
+    if result.token_coverage is None:
+        cells["both words known"] = _share(result.known, result.total)
+    else:
         cells["tokens covered"] = _percents([result.token_coverage])
     _show(result, json, list(cells), list(cells.values()))
 

@@ -30,14 +30,15 @@ def similarities(
 
     def work(first: int) -> tuple[np.ndarray, int]:
         chosen = slice(first, first + size)
-        return measure(_block(space, lang, firsts[chosen]), _block(space, to, seconds[chosen]), first)
+        return measure(as_block(space, lang, firsts[chosen]), as_block(space, to, seconds[chosen]), first)
 
     results = list(in_order(work, range(0, len(firsts), size), None))
     warn_of_blank(sum(blank for _, blank in results), 2 * len(firsts))
     return np.concatenate([[], *(values for values, _ in results)], dtype=np.float32)
 
 
-def _block(space: Space, lang: str, texts: Texts) -> Block:
+def as_block(space: Space, lang: str, texts: Texts) -> Block:
+    """Strings among token lists are tokenised."""
     if len(lines := [text.replace("\n", " ") for text in texts if isinstance(text, str)]) == len(texts):
         return "\n".join([*lines, ""])
     for text in texts:

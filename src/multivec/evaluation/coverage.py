@@ -1,15 +1,17 @@
 """Test texts as the model sees them, and how much of them it knows."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.embedding.reading import have_words, join_phrases, read_words
+from multivec.embedding.similarity import Texts, as_block
 from multivec.errors import InputError
+from multivec.evaluation.foreign import check_texts
 from multivec.evaluation.inputs import percent
 from multivec.space import Space
 from multivec.text.lines import Lines
+from multivec.text.tokenizers import has_letter
 
 
 class Coverage(NamedTuple):
@@ -22,13 +24,11 @@ class Coverage(NamedTuple):
         return percent(self.rows.tokens >= 0)
 
 
-def coverage(space: Space, name: str, lang: str, texts: Sequence[str]) -> Coverage:
-    for text in texts:
-        if not isinstance(text, str):
-            raise InputError(f"a text must be a string, not {text!r:.80}")
-    block = "".join(text.replace("\n", " ") + "\n" for text in texts)
-    scanned = join_phrases(space.lookup(lang), read_words(space.lookup(lang), block))
+def coverage(space: Space, name: str, lang: str, texts: Texts) -> Coverage:
+    scanned = join_phrases(space.lookup(lang), read_words(space.lookup(lang), as_block(space, lang, texts)))
     rows = space.lookup(lang).token_rows(scanned.words)
     if not (covered := have_words(scanned, rows >= 0)).any():
         raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")
+    lettered = np.fromiter(map(has_letter, scanned.words), bool)
+    check_texts(space, name, lang, scanned.lines.where(lettered[scanned.lines.tokens]).renumbered(rows))
     return Coverage(scanned.lines.renumbered(rows), covered)

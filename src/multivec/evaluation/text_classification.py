@@ -9,6 +9,7 @@ import numpy as np
 
 from multivec.classify.classifier import Classifier as Finished
 from multivec.direction import choose_for_files
+from multivec.embedding.similarity import as_block
 from multivec.embedding.texts import embed
 from multivec.errors import InputError
 from multivec.evaluation.coverage import coverage
@@ -80,7 +81,9 @@ def classification(
         for data, code in zip((train, test), encodings, strict=True)
     )
     taught, wanted = _classes(train_rows, test_rows, train_name, test_name)
-    heads = ["\n".join(str(text) for _, text in rows[:200]) for rows in (train_rows, test_rows)]
+    heads = [
+        as_block(model.space, model.languages[0], [text for _, text in rows[:200]]) for rows in (train_rows, test_rows)
+    ]
     lang, to = choose_for_files(model.space, (train, test), heads, lang, to)
     sides = [(lang, [text for _, text in train_rows]), (to, [text for _, text in test_rows])]
     space = model.space

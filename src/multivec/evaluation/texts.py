@@ -1,8 +1,9 @@
 """Tests that compare two words or texts: agreement with people's scores, and finding translations."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -31,9 +32,10 @@ class Similarity:
     method: str  # "cosine" for pairs of words
     spearman: float
     pearson: float
-    covered: int
+    covered: int  # pairs that have vectors; a word's may be guessed from its n-grams
     total: int
     token_coverage: float | None  # percent; None for pairs of words
+    known: int  # covered pairs with a word of the vocabulary on each side
 
 
 @dataclass(frozen=True)
@@ -46,14 +48,14 @@ class Retrieval:
     forward: float
     backward: float
     mean: float
-    covered: int  # pairs with a known word on each side; the others count as wrong
+    covered: int  # pairs with a known word on each side
     total: int
     token_coverage: tuple[float, float]
 
 
 def similarity(
     model: Model,
-    pairs: PathLike | Iterable[tuple[str, str, float]],
+    pairs: PathLike | Iterable[tuple[str | Sequence[str], str | Sequence[str], float]],
     lang: str | None = None,
     to: str | None = None,
     *,
@@ -61,25 +63,26 @@ def similarity(
     encoding: str | None = None,
     header: bool | None = None,
 ) -> Similarity:
-    """Pairs are (first, second, score). A pair is covered if the model has a vector for a word on each side."""
+    """Pairs are (first, second, score): words, texts or lists of tokens. Those without vectors are left out."""
     space = model.space
     lang, to = choose_languages(space, lang, to)
     name, rows = rows_of(
         pairs, partial(read_scored_pairs, encoding=encoding, header=header), "first", "second", "score"
     )
     firsts, seconds, scores = zip(*rows, strict=True)
-    if method is None and np.mean([len(tokenize(text)) == 1 for text in firsts + seconds]) > 0.5:
+    if method is None and _are_words(firsts + seconds):
         one, other = space.lookup(lang).find(firsts), space.lookup(to).find(seconds)
-        known = one.vectors.any(axis=1) & other.vectors.any(axis=1)
-        used, values, token_coverage = "cosine", row_cosines(one.vectors, other.vectors)[known], None
+        covered = one.vectors.any(axis=1) & other.vectors.any(axis=1)
+        known = covered & (one.rows >= 0) & (other.rows >= 0)
+        used, values, token_coverage = "cosine", row_cosines(one.vectors, other.vectors)[covered], None
     else:
         tokens = coverage(space, name, lang, firsts), coverage(space, name, to, seconds)
-        known = tokens[0].texts & tokens[1].texts
-        sides = ([texts[row] for row in np.flatnonzero(known)] for texts in (firsts, seconds))
+        covered = known = tokens[0].texts & tokens[1].texts
+        sides = ([texts[row] for row in np.flatnonzero(covered)] for texts in (firsts, seconds))
         used = method or default_method(space)
         values = similarities(space, next(sides), next(sides), lang, to, used)
         token_coverage = percent(Lines.joined(side.rows for side in tokens).tokens >= 0)
-    gold = np.array(scores, np.float64)[known]
+    gold = np.array(scores, np.float64)[covered]
     if not np.isfinite(gold).all():
         raise InputError(f"every score in {name} must be a finite number")
     if len(gold) < 2:
@@ -88,7 +91,12 @@ def similarity(
         raise InputError(f"there is no correlation to measure: all covered pairs in {name} have the same score")
     values = values.round(6)  # pairs that are equal but for rounding are a tie
     pearson = float(np.corrcoef(gold, values)[0, 1])
-    return Similarity(used, spearman(gold, values), pearson, len(gold), len(rows), token_coverage)
+    return Similarity(used, spearman(gold, values), pearson, len(gold), len(rows), token_coverage, int(known.sum()))
+
+
+def _are_words(texts: Sequence[Any]) -> bool:
+    is_word = [len(tokenize(text)) == 1 for text in texts if isinstance(text, str)]
+    return len(is_word) == len(texts) and 2 * sum(is_word) > len(texts)
 
 
 def spearman(first: np.ndarray, second: np.ndarray) -> float:
@@ -121,9 +129,9 @@ def retrieval(
     space = model.space
     tokens = coverage(space, parallel.name, lang, firsts), coverage(space, parallel.name, to, seconds)
     one, other = embed(space, iter(firsts), lang, method), embed(space, iter(seconds), to, method)
-    known = one.any(axis=1) & other.any(axis=1)
+    has_vectors = one.any(axis=1) & other.any(axis=1)
     forward, backward = (
-        percent(known & (found[:, 0] == np.arange(len(rows)))) for found in by_csls_both_ways(one, other)
+        percent(has_vectors & (found[:, 0] == np.arange(len(rows)))) for found in by_csls_both_ways(one, other)
     )
     return Retrieval(
         lang=lang,
@@ -132,7 +140,7 @@ def retrieval(
         forward=forward,
         backward=backward,
         mean=(forward + backward) / 2,
-        covered=int(known.sum()),
+        covered=int((tokens[0].texts & tokens[1].texts).sum()),
         total=len(rows),
         token_coverage=(tokens[0].tokens, tokens[1].tokens),
     )

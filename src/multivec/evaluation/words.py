@@ -12,6 +12,7 @@ import numpy as np
 from multivec.checks import check_limit
 from multivec.direction import choose_direction, choose_for_dictionary, choose_language
 from multivec.errors import InputError
+from multivec.evaluation.foreign import check_dictionary
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_analogies, read_dictionary
 from multivec.inputs.file_names import table_languages
@@ -107,6 +108,7 @@ def lexicon(
     chosen = choose_direction(space, lang, to, labels)
     read = partial(read_dictionary, langs=chosen, encoding=encoding, header=header)
     name, pairs = rows_of(dictionary, read, "word", "translation")
+    check_dictionary(space, name, chosen, pairs)
     lang, to = choose_for_dictionary(space, pairs, name, chosen, is_said)
     known = known_pairs(space.lookup(lang), space.lookup(to), pairs).tolist()
     if not known:

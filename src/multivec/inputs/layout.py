@@ -215,8 +215,8 @@ def _as_named(
     is_turned = found[0] == wanted[1] or found[1] == wanted[0]
     first, second = wanted[::-1] if is_turned else wanted
     warn(
-        f"{table.name} is named for {' and '.join(langs)}, and its columns are read as {first} and {second}; "
-        "if that is wrong, head each with its language"
+        f"{table.name} is named for {' and '.join(langs)}: its first column is read as {first}, and its second as "
+        f"{second}; if that is wrong, head each with its language"
     )
     return Layout(table, (columns[::-1] if is_turned else columns) + ids)
 

@@ -1,4 +1,4 @@
-"""Which language each single text is in, by how frequent its words are in each."""
+"""Which language words are in, by how frequent they are in each."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,8 @@ import numpy as np
 from multivec.text.lines import Lines
 
 _UNKNOWN_RANK = 300_000
+_FUNCTION_WORDS, _LEAST_WORDS, _LEAST_PAIRS = 100, 100, 20
+USUAL_WORDS = 50_000  # a large vocabulary's other words include those of many languages
 
 
 def likeliest_languages(lines: Lines, ranks: Sequence[np.ndarray], counted: np.ndarray, lead: float = 0) -> np.ndarray:
@@ -19,3 +21,21 @@ def likeliest_languages(lines: Lines, ranks: Sequence[np.ndarray], counted: np.n
     )
     surprises[0] -= lead
     return surprises.argmin(axis=0)
+
+
+def is_foreign_text(ranks: np.ndarray) -> bool:
+    """Whether running text, as its words' ranks in a language or -1, is in another.
+
+    A small model lacks many words of its own language too, but then it finds its function words. None of those
+    counts for more than 1% of the text, since related languages share a few: de, la, en.
+    """
+    if len(ranks) < _LEAST_WORDS:
+        return False
+    shares = np.bincount(ranks[(ranks >= 0) & (ranks < _FUNCTION_WORDS)]) / len(ranks)
+    return bool(shares.clip(max=0.01).sum() < 0.1 and np.mean(ranks >= 0) < 2 / 3)
+
+
+def is_foreign_dictionary(known: np.ndarray) -> bool:
+    """`known` says for each pair whether its two languages have its words. Known words have known translations."""
+    most = known.sum(axis=0).max()
+    return bool(most >= _LEAST_PAIRS and known.all(axis=1).sum() < 0.1 * most)
