@@ -257,9 +257,10 @@ def test_a_vector_file_is_continued_on_raw_text(english, tmp_path):
 def test_a_vector_files_capitals_follow_the_tokenizer(write):
     path, text = write("old.vec", "Haus 1 0\nim 1 1\nhaus 0 1\nGarten 2 1\n"), ["Im Haus, im Garten."] * 5
     with pytest.warns(UserWarning, match="lower-cased.*4 became 3"):
-        new = train(text, init=path, freeze=True)
+        new = train(text, init=path)
     assert (new.words()[:3], sorted(new.words()[3:])) == (["haus", "im", "garten"], [",", "."])
-    assert new.vector(["Haus", "Garten"]).tolist() == [[1, 0], [2, 1]]
+    frozen = train(text, init=path, freeze=True)
+    assert frozen.vector(["Haus", "haus", "Garten"]).tolist() == [[1, 0], [0, 1], [2, 1]]
     tokens = [["Haus", "im", "Garten"]] * 5
     for kept in (train(tokens, init=path), train(list(map(" ".join, tokens)), init=path, tokenizer="spaces")):
         assert (kept.info()["tokenizer"], kept.words()) == ("spaces", ["Haus", "im", "haus", "Garten"])

@@ -10,7 +10,7 @@ from multivec.errors import InputError, warn
 from multivec.space import Space
 from multivec.system import progress
 from multivec.text.lines import slices
-from multivec.text.tokenizers import Tokenizer, rules_for, tokenize
+from multivec.text.tokenizers import Tokenizer, rules_for
 from multivec.vectors.csls import NEIGHBOURHOOD, by_csls_both_ways, mutual_best
 from multivec.vectors.language import Language
 from multivec.vectors.lookup import known_pairs
@@ -68,21 +68,11 @@ def _warn_of_losses(spaces: Collection[Space], kept: list[tuple[Space, str]]) ->
 
 
 def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
-    """Respell words as the tokenizer will ask for them. Of those that fall together, the commonest stays."""
-    language = language.by_frequency()
-    old = language.vocabulary
-    rules = rules_for(tokenizer, name)
-    spellings = (tokens[0] if len(tokens := tokenize(word, rules)) == 1 else word for word in old.words)
-    new_rows: dict[str, int] = {}
-    rows = np.array([new_rows.setdefault(word, len(new_rows)) for word in spellings])
-    if list(new_rows) == old.words:
-        return language
-    warn(f"the words of {name} were lower-cased to suit the other model: {len(old):,} became {len(new_rows):,}")
-    counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
-    lines = None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
-    kept = np.unique(rows, return_index=True)[1]
-    folded = replace(old.take(kept), words=list(new_rows), counts=counts, line_counts=lines)
-    return Language.of(folded, language.vectors[kept])
+    folded = language.folded(rules_for(tokenizer, name))
+    if folded is not language:
+        before, after = len(language.vocabulary), len(folded.vocabulary)
+        warn(f"the words of {name} were lower-cased to suit the other model: {before:,} became {after:,}")
+    return folded
 
 
 def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] | None) -> np.ndarray:

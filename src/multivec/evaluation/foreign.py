@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from multivec.errors import InputError
+from multivec.errors import InputError, warn
 from multivec.inputs.file_names import part_language
 from multivec.space import Space
 from multivec.text.guessing import USUAL_WORDS, is_foreign_dictionary, is_foreign_text
@@ -56,8 +56,9 @@ def _refuse(space: Space, name: str, lang: str, evidence: str) -> None:
     parts = re.split(r"[\W_]", " ".join(Path(path).name for path in name.split(" and ")))
     if any(match_language(part, [lang]) for part in parts if part_language(part)):
         return
-    if lang in PLACEHOLDERS:
-        raise InputError(f"{name} does not seem to be in the model's language: only {evidence}")
+    if lang in PLACEHOLDERS:  # which no file's name can mention
+        warn(f"{name} does not seem to be in the model's language: only {evidence}")
+        return
     raise InputError(
         f"{name} does not seem to be in {lang}: only {evidence}. The model has {', '.join(space.languages)}; "
         f"check lang and to, or if it is in {lang}, put {lang} in the file's name"

@@ -69,9 +69,15 @@ def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
             raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
     has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
     inherited["phrases"] = has_phrases and not asked.get("freeze")
-    if not leaves_tokenizer_open(start):
+    if not leaves_tokenizer_open(start) or (asked.get("freeze") and _has_capitals(start)):
         inherited["tokenizer"] = start.tokenizer
     return inherited | {"dim": start.dim, "subwords": start.has_subwords}
+
+
+def _has_capitals(start: Space) -> bool:
+    """Marks such as <UNK> aside. Lower-casing would merge words, and frozen ones must all stay."""
+    words = (word for language in start.languages.values() for word in language.vocabulary.words)
+    return any(word.isalpha() and word != word.lower() for word in words)
 
 
 def leaves_tokenizer_open(start: Space) -> bool:
