@@ -108,6 +108,18 @@ def test_mine(run):
     assert ["1", "30", english[0], german[0]] in [row[1:] for row in run("mine m a.en b.de --threshold 1").rows]
 
 
+@pytest.mark.parametrize("outputs", ["f.tmx", "f.xlsx", "f.csv", "f.tsv", "f.en f.de"])
+def test_mine_writes_what_pair_writes_and_it_reads_as_a_corpus(run, outputs):
+    expected = [tuple(row[3:]) for row in run("mine m sample.en sample.de").rows]
+    assert run("mine m sample.en sample.de", *(f"--output={name}" for name in outputs.split())).status == 0
+    assert expected and list(map(tuple, multivec.Parallel(*outputs.split()).open("spaces").texts())) == expected
+
+
+@pytest.mark.parametrize("flags", ["-o f.de -o f.en", "-o f.en", "-o f.en -o f.de --json", "-o f.en -o sample.de"])
+def test_mine_refuses_wrong_outputs(run, flags):
+    assert run(f"mine m sample.en sample.de {flags}").status and not list(Path().glob("f.*"))
+
+
 def test_map(run, model):
     for lang in model.languages:
         model.export(f"{lang}.bin", lang)

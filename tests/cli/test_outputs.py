@@ -36,7 +36,7 @@ def test_only_force_replaces_an_archive_and_a_command_replaces_its_own_output(ru
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_no_command_writes_under_the_name_of_another_format(run, command):
-    assert run(f"{command} -o out.tmx --force").status == 1 and not Path("out.tmx").exists()
+    assert run(f"{command} -o out.docx --force").status == 1 and not Path("out.docx").exists()
 
 
 @pytest.mark.parametrize("command", COMMANDS[1:9])

@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from multivec.bitext.score import Judge
 from multivec.checks import check_threshold
 from multivec.embedding.texts import embed
 from multivec.errors import InputError
+from multivec.formats.pairs import FoundPairs, Row
 from multivec.inputs.sources import Opened
 from multivec.space import Space
 from multivec.system import progress
@@ -40,6 +42,16 @@ class Match(NamedTuple):
     second_text: str
 
 
+class Mined(FoundPairs[Match]):
+    """Best first, and no line twice."""
+
+    def _rows(self) -> Iterator[Row]:
+        return (Row(one.first_text, one.second_text, one.score, f"{one.first_line}:{one.second_line}") for one in self)
+
+    def _table(self, format: str) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        return Match._fields, (match._replace(score=round(match.score, 4)) for match in self)
+
+
 class _Distinct(NamedTuple):
     lines: list[int]
     texts: list[str]
@@ -47,8 +59,8 @@ class _Distinct(NamedTuple):
     wordings: np.ndarray  # a hash of the letters and digits
 
 
-def mine(space: Space, first: Opened, second: Opened, threshold: float | None = None) -> list[Match]:
-    """Best first, no line twice. Of a repeated line only the first is used. The default threshold suits the texts."""
+def mine(space: Space, first: Opened, second: Opened, threshold: float | None = None) -> Mined:
+    """Of a repeated line only the first is used. The default threshold suits the texts."""
     check_threshold(threshold)
     one, other = _distinct(space, first), _distinct(space, second)
     with progress.task("Mining", len(one.lines), "lines") as task:
@@ -67,10 +79,11 @@ def mine(space: Space, first: Opened, second: Opened, threshold: float | None = 
     progress.note(
         f"Found {len(kept):,} pairs" + (f", with margins down to {margins[kept[-1]]:.3f}." if len(kept) else ".")
     )
-    return [
+    matches = [
         Match(margin, one.lines[i], other.lines[j], one.texts[i], other.texts[j])
         for margin, (i, j) in zip(margins[kept].tolist(), pairs[kept].tolist(), strict=True)
     ]
+    return Mined(matches, [*first.langs, *second.langs])
 
 
 def _evidence(judge: Judge, pairs: list[tuple[str, str]]) -> np.ndarray:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from multivec import api
+from multivec.cli.failures import UsageError
 from multivec.cli.options import (
     OUTPUT_FILE,
     Column,
@@ -18,6 +19,7 @@ from multivec.cli.options import (
     File,
     Force,
     Header,
+    Json,
     Limit,
     ModelFile,
     Quiet,
@@ -25,7 +27,7 @@ from multivec.cli.options import (
     word_list,
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.direction import open_pairs
+from multivec.direction import open_pairs, open_unaligned
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened, Parallel, Text
 from multivec.space import Space
@@ -51,6 +53,11 @@ Noise = Annotated[
     float | None, Parameter(metavar="SHARE", help="The share of bad pairs to expect; by default it is estimated.")
 ]
 Threshold = Annotated[float | None, Parameter(metavar="SCORE", help="List only what scores at least this.")]
+PairOutputs = Annotated[
+    list[File] | None,
+    OUTPUT_FILE,
+    Parameter(help="Write to this file: .tmx, .xlsx, .csv, .tsv or .json. For a file a side, give it twice."),
+]
 
 
 def align(
@@ -164,26 +171,36 @@ def mine(
     second: Annotated[File, Parameter(help="Lines in another, in any order.")],
     /,
     *,
+    output: PairOutputs = None,
     lang: FirstLang = None,
     to: SecondLang = None,
     threshold: Threshold = None,
     column: Column = None,
     encoding: Encoding = None,
     header: Header = None,
-    results: Results = TO_THE_SCREEN,
+    json: Json = False,
+    force: Force = False,
+    quiet: Quiet = False,
 ) -> None:
     """Find the translations between two unaligned files.
 
     The columns are the score, the two line numbers from 1, and the two texts.
 
-    Example:
-      multivec mine news.multivec a.en b.de -o found.tsv
+    Examples:
+      multivec mine news.multivec a.en b.de -o found.tmx
+      multivec mine news.multivec a.en b.de -o pairs.en -o pairs.de
     """
-    with results.working_on(model, first, second):
-        paths = zip((first, second), encoding_pair(encoding), strict=True)
-        one, other = (Text(path, None, code, column, header=header) for path, code in paths)
-        matches = api.load_model(model).mine(one, other, lang, to, threshold=threshold)
-    results.print(["score", "first_line", "second_line", "first_text", "second_text"], matches)
+    from multivec.bitext.mine import mine as mine_pairs
+    from multivec.formats.pairs import check_pair_outputs
+
+    outputs = pair_outputs(output, json)
+    check_pair_outputs(outputs, None, model, first, second, json=json, force=force)
+    with progress.shown(not quiet):
+        space, paths = api.load_model(model).space, zip((first, second), encoding_pair(encoding), strict=True)
+        texts = [Text(path, None, code, column, header=header) for path, code in paths]
+        one, other = open_unaligned(space, texts[0], texts[1], lang, to)
+        check_pair_outputs(outputs, one.langs + other.langs, json=json, force=force)  # not only after the search
+        mine_pairs(space, one, other, threshold).save(*outputs, json=json, force=force)
 
 
 def map_models(
@@ -213,6 +230,12 @@ def map_models(
         mapped = api.map(one, other, langs=langs, dictionary=dictionary, encoding=encoding, header=header)
         mapped.save(output, force=force)
         progress.note(f"Saved {output}: {' and '.join(mapped.languages)} in one space.")
+
+
+def pair_outputs(output: list[str] | None, json: bool) -> list[str]:
+    if json and output and output[1:]:
+        raise UsageError("--json writes one file, not one for each side")
+    return output or ["-"]
 
 
 def _print_results(

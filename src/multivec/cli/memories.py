@@ -5,7 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec import api
-from multivec.cli.bitext import First, IdColumn, Noise, Second
+from multivec.cli.bitext import First, IdColumn, Noise, PairOutputs, Second, pair_outputs
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
     OUTPUT_FILE,
@@ -147,11 +147,7 @@ def pair(
     second: Annotated[File, Parameter(help="Its translation, or a folder with files of the same names.")],
     /,
     *,
-    output: Annotated[
-        list[File] | None,
-        OUTPUT_FILE,
-        Parameter(help="Write to this file: .tmx, .xlsx, .csv, .tsv or .json. For a file a side, give it twice."),
-    ] = None,
+    output: PairOutputs = None,
     lines: Annotated[bool, Parameter(show_default=False, help="Take each line as one sentence.")] = False,
     threshold: Annotated[float, Parameter(metavar="SCORE", help="Leave out the pairs that are less probable.")] = 0.0,
     langs: Langs = None,
@@ -172,9 +168,7 @@ def pair(
     from multivec.formats.pairs import check_pair_outputs
     from multivec.inputs.document_pairs import DocumentPairs
 
-    outputs = output or ["-"]
-    if json and outputs[1:]:
-        raise UsageError("--json writes one file, not one for each side")
+    outputs = pair_outputs(output, json)
     with progress.shown(not quiet):
         documents = DocumentPairs(first, second, langs)
         inputs = [*documents.paths[0], *documents.paths[1], model]

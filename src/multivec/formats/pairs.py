@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from lxml import etree
 from lxml.builder import E
@@ -14,10 +14,13 @@ from multivec.formats.markup import language_tags, xml_text
 from multivec.formats.table import results_format, write_table
 from multivec.inputs.file_names import file_language
 from multivec.inputs.markup import XML_LANG
+from multivec.inputs.sources import Parallel
 from multivec.system.files import PathLike, extension
 from multivec.system.outputs import FORMATS, check_output
 from multivec.system.writing import atomic_write, save_lines
 from multivec.text.languages import PLACEHOLDERS, match_language
+
+Found = TypeVar("Found", bound=NamedTuple)
 
 
 class Row(NamedTuple):
@@ -25,6 +28,39 @@ class Row(NamedTuple):
     second: str
     score: float
     id: str
+
+
+class FoundPairs(list[Found]):
+    """What a job found, in two languages."""
+
+    def __init__(self, found: Iterable[Found], langs: Sequence[str]) -> None:
+        super().__init__(found)
+        self.langs = tuple(langs)
+
+    def pairs(self) -> Parallel:
+        """The pairs of texts, for `train`, `terms` and `clean`."""
+        rows = list(self._rows())
+        return Parallel([row[:2] for row in rows], langs=self.langs, ids=[row.id for row in rows])
+
+    def save(self, *paths: PathLike, json: bool = False, force: bool = False) -> None:
+        """To TMX, xlsx, CSV, TSV or JSON, by the extension; or to a text file for each side."""
+        format = check_pair_outputs(paths, self.langs, json=json, force=force)
+        if format == "tmx":
+            _write_tmx(paths[0], self._rows(), language_tags(self.langs, "TMX"))
+        elif format in ("json", "jsonl"):
+            save_lines(paths[0], json_lines((found._asdict() for found in self), format))
+        elif format == "lines":
+            _write_sides(paths, self._rows())
+        else:
+            write_table(paths[0], *self._table(format))
+
+    def _rows(self) -> Iterator[Row]:
+        raise NotImplementedError
+
+    def _table(self, format: str) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
+        """The header and the rows."""
+        header = [*(("source", "target") if {*self.langs} & PLACEHOLDERS else self.langs), "score", "id"]
+        return header, chain([header] * (format == "tsv"), self._rows())
 
 
 def check_pair_outputs(
@@ -46,28 +82,6 @@ def check_pair_outputs(
     for number, path in enumerate(paths):
         check_output(path, chosen, *inputs, *paths[:number], force=force)
     return chosen
-
-
-def write_pairs(paths: Sequence[PathLike], format: str, links: Iterable[Any], langs: Sequence[str]) -> None:
-    """Only JSON has the links that lack a side."""
-    rows = rows_of(links)
-    if format == "tmx":
-        _write_tmx(paths[0], rows, language_tags(langs, "TMX"))
-    elif format in ("json", "jsonl"):
-        save_lines(paths[0], json_lines((link._asdict() for link in links), format))
-    elif format == "lines":
-        _write_sides(paths, rows)
-    else:
-        header = [*(("source", "target") if {*langs} & PLACEHOLDERS else langs), "score", "id"]
-        write_table(paths[0], header, chain([header] * (format == "tsv"), rows))
-
-
-def rows_of(links: Iterable[Any]) -> Iterator[Row]:
-    return (
-        Row(link.first_text, link.second_text, link.score, f"{link.document}:{link.first[0]}")
-        for link in links
-        if link.first and link.second
-    )
 
 
 def _write_sides(paths: Sequence[PathLike], rows: Iterable[Row]) -> None:

@@ -10,7 +10,7 @@ from multivec.model.facts import Facts
 from multivec.vectors.stored import Name
 
 if TYPE_CHECKING:
-    from multivec.bitext.mine import Match
+    from multivec.bitext.mine import Mined
     from multivec.inputs.sources import Parallel
     from multivec.model.facts import Texts
 
@@ -66,7 +66,7 @@ class TranslationMethods(Facts):
         to: str | None = None,
         *,
         threshold: float | None = None,
-    ) -> list[Match]:
+    ) -> Mined:
         """The lines of two unaligned texts that translate each other."""
         from multivec.bitext.mine import mine
 

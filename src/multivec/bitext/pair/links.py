@@ -12,13 +12,11 @@ from multivec.bitext.pair.sides import Side
 from multivec.bitext.pairing import Pairing
 from multivec.bitext.score import Judge
 from multivec.errors import InputError
-from multivec.formats.pairs import check_pair_outputs, rows_of, write_pairs
+from multivec.formats.pairs import FoundPairs, Row
 from multivec.inputs.document_pairs import DocumentPairs, warn_of_left_out
 from multivec.inputs.documents import Document
-from multivec.inputs.sources import Parallel
 from multivec.space import Space
 from multivec.system import progress
-from multivec.system.files import PathLike
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, rules_for
 
 _FEW_LINKS, _PLAUSIBLE = 20, 0.05  # so few may fit by chance; the scorer's chance for the better ones
@@ -36,21 +34,15 @@ class Link(NamedTuple):
     second_text: str
 
 
-class Paired(list[Link]):
-    """In the first side's order. Each sentence is in one link."""
+class Paired(FoundPairs[Link]):
+    """In the first side's order. Each sentence is in one link. Only JSON has the links that lack a side."""
 
-    def __init__(self, links: Sequence[Link], langs: Sequence[str]) -> None:
-        super().__init__(links)
-        self.langs = tuple(langs)
-
-    def pairs(self) -> Parallel:
-        """The links with two sides, for `train`, `terms` and `clean`."""
-        rows = list(rows_of(self))
-        return Parallel([row[:2] for row in rows], langs=self.langs, ids=[row.id for row in rows])
-
-    def save(self, *paths: PathLike, json: bool = False, force: bool = False) -> None:
-        """To TMX, xlsx, CSV, TSV or JSON, by the extension; or to a text file for each side."""
-        write_pairs(paths, check_pair_outputs(paths, self.langs, json=json, force=force), self, self.langs)
+    def _rows(self) -> Iterator[Row]:
+        return (
+            Row(link.first_text, link.second_text, link.score, f"{link.document}:{link.first[0]}")
+            for link in self
+            if link.first and link.second
+        )
 
 
 def pair_documents(
