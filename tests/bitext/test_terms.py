@@ -1,12 +1,18 @@
 import json
 import random
+from itertools import permutations
 
+import numpy as np
 import openpyxl
 import pytest
 from lxml import etree
 
 import multivec
 from multivec import InputError, Parallel
+from multivec.bitext.terms.japanese import inside_a_word
+from multivec.bitext.terms.linked import LinkedSide
+from multivec.text.lines import Lines
+from multivec.text.tokenizers import tokenize
 
 NOUNS = {
     "layer": "Ebene",
@@ -111,12 +117,80 @@ def test_a_script_without_spaces():
     assert best(multivec.terms(Parallel(pairs, langs=("en", "ja")), progress=False)) == nouns | verbs
 
 
+def test_a_term_is_spelt_as_the_texts_write_it():
+    more = [(f"Type ip or id in the {noun}.", f"Tippen Sie ip oder id in der {name}.") for noun, name in NOUNS.items()]
+    more = more * 3 + [("IP address", "IP-Adresse"), ("Group ID", "Gruppen-ID"), ("Page Table", "Seitentabelle")] * 9
+    found = multivec.terms([*memory(), *more], progress=False)
+    assert set(more[-3:]) <= best(found).items()
+    assert all(entry[side] in str([*memory(), *more]) for entry in found for side in (0, 1))
+
+
+JAPANESE = {
+    "hexadecimal": "16 進",
+    "binary": "2進数",
+    "encryption": "暗号化",
+    "Arabic": "アラビア語",
+    "height": "高さ",
+    "broken": "壊れた",
+    "notable": "特記すべき",
+    "tips": "ティップス",
+    "GUI": "GUI 環境",
+    "line": "行",
+    "image": "画像",
+}
+
+
+def japanese_memory():
+    """No term is a unit by itself, so that links must find it."""
+    verbs = {"delete": "削除", "print": "印刷", "edit": "編集", "save": "保存", "move": "移動", "show": "表示"}
+    pairs = [(f"{v} the {n}.", f"{name}を{verbs[v]}します。") for n, name in JAPANESE.items() for v in verbs] * 2
+    pairs += [(f"{v}.", f"{name}。") for v, name in verbs.items()] * 3
+    pairs += [(f"the {a} and the {b}", f"{JAPANESE[a]}と{JAPANESE[b]}") for a, b in permutations(JAPANESE, 2)]
+    pairs += [(f"{v} {n} line.", f"{n} 行を{verbs[v]}します。") for n in range(3, 9) for v in verbs]
+    pairs += [(f"{v} the gui.", f"gui を{verbs[v]}します。") for v in [*verbs][:2]]
+    return pairs + [(f"{v} it.", f"{name}化します。") for v, name in verbs.items()] * 3
+
+
+def test_japanese_words_are_whole():
+    found = multivec.terms(Parallel(japanese_memory(), langs=("en", "ja")), words=[*JAPANESE], progress=False)
+    assert [entry.translation for entry in found] == [*JAPANESE.values()]
+
+
+def test_japanese_terms_are_whole():
+    found = best(multivec.terms(Parallel([pair[::-1] for pair in japanese_memory()], langs=("ja", "en"))))
+    assert found["16 進"] == "hexadecimal" and not found.keys() & {"進", "進数", "暗号", "アラビア", "高", "壊"}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "暗号化 を 初期化 する",
+        "アラビア語 の 高さ が 壊れた",
+        "特記すべき ファイル は 見つかり ま せん",
+        "注意 深く 定義 さ れ た 行 ごと に",
+        "我们 的 数据",
+    ],
+)
+def test_pieces_of_japanese_words(words):
+    tokens = tokenize(words.replace(" ", ""))
+    numbers, none = np.arange(len(tokens)), np.zeros(len(tokens), bool)
+    side = LinkedSide(tokens, tokens, numbers, Lines.of_lengths(numbers, [len(tokens)]), none, none, none)
+    inside = inside_a_word(side, numbers > 0, ~side.matching("[をのがはにされた]"))
+    assert "".join(" " * (not at) + token for token, at in zip(tokens, inside.tolist(), strict=True)).strip() == words
+
+
 def test_an_adjective_loses_the_ending_that_its_noun_gave_it():
     more = [(f"A stable {noun} helps.", f"Eine stabile {name} hilft.") for noun, name in NOUNS.items()] * 3
     assert (
         best(multivec.terms([*memory(), *more, ("It is firm.", "Es ist stabil.")], progress=False))["stable"]
         == "stabil"
     )
+
+
+def test_an_english_adjective_has_no_ending_to_lose():
+    more = [(f"A digital {noun} helps.", f"Eine numerische {name} hilft.") for noun, name in NOUNS.items()] * 3
+    pairs = [pair[::-1] for pair in [*memory(), *more, ("It is the digit.", "Es ist die Ziffer.")]]
+    assert best(multivec.terms(pairs, progress=False))["numerische"] == "digital"
 
 
 @pytest.mark.parametrize("pairs", [[("a", "b")], [("1", "2"), ("", "")], [("dog", "Hund")]])

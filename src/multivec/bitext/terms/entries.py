@@ -1,6 +1,7 @@
 """Spans with the same words as one entry, with its translations in the forms that a dictionary would list."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ class Choice(NamedTuple):
     """One translation of a term, in all its forms."""
 
     words: tuple[str, ...]  # of the form to list
+    stems: tuple[str, ...]  # those, without the endings that are tokens of their own
     votes: int
     starts: np.ndarray  # of that form
     stands_alone: bool  # some pair is just the term and it
@@ -73,7 +75,9 @@ def entries_of(
     forms: dict[int, list[Choice]] = {}
     for group, first, size, start, end, is_alone, is_bare in zip(*columns, strict=True):
         starts = found.starts[first : first + size]
-        forms.setdefault(group, []).append(Choice(_words(target, start, end), size, starts, is_alone, is_bare))
+        words = _words(target, start, end)
+        stems = tuple(compress(words, ~classes[1].endings[start:end]))
+        forms.setdefault(group, []).append(Choice(words, stems, size, starts, is_alone, is_bare))
     edges = np.searchsorted(groups, np.arange(len(most) + 1)).tolist()
     for group, choices in forms.items():
         first, last = edges[group : group + 2]
@@ -89,7 +93,7 @@ def _merged(forms: list[Choice]) -> list[Choice]:
     """Forms that differ in their endings are one translation. The best comes first."""
     families: list[list[Choice]] = []
     for form in sorted(forms, key=lambda form: (-form.votes, form.words))[:_MOST_FORMS]:
-        family = next((family for family in families if are_forms(family[0].words, form.words)), None)
+        family = next((family for family in families if are_forms(family[0].stems, form.stems)), None)
         if family is None:
             families.append(family := [])
         family.append(form)
@@ -112,7 +116,7 @@ def _base_form(family: list[Choice]) -> Choice:
     usual = [form for form in family if form.votes >= _SHORTER_OTHER_WORD * family[0].votes]
     if alone := [form for form in usual if form.stands_alone]:
         return alone[0]
-    usual = [form for form in usual if form.is_bare and len(form.words) > 1] or usual  # no article has bent it
+    usual = [form for form in usual if form.is_bare and len(form.stems) > 1] or usual  # no article has bent it
     last, least = usual[0].words[-1], _SHORTER_LAST_WORD * usual[0].votes
     fitting = (form for form in usual if form.words[-1] == last or form.votes >= least)
     return min(fitting, key=lambda form: sum(map(len, form.words)))

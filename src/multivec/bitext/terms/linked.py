@@ -1,5 +1,6 @@
 """A corpus as linked tokens that know how they were written."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -55,6 +56,10 @@ class LinkedSide:
         opens = np.zeros(len(self.tokens) + 1, bool)
         opens[self.forms.starts] = True
         return opens
+
+    def matching(self, pattern: str) -> np.ndarray:
+        """Whether a token's word is just that."""
+        return np.array(list(map(re.compile(pattern).fullmatch, self.words)), bool)[self.tokens]
 
     def line_of(self, tokens: np.ndarray) -> np.ndarray:
         return np.searchsorted(self.forms.starts, tokens, "right") - 1

@@ -65,7 +65,7 @@ def _translates_a_part(choice: Choice, entry: Entry, found: dict[tuple[str, ...]
     )
     is_sure = choice.stands_alone or choice.votes >= max(_LEAST_SURE, _VERY_SURE * len(entry.starts))
     return not is_sure and any(
-        one.votes > _MOSTLY_ELSEWHERE * choice.votes and are_forms(one.words, choice.words)
+        one.votes > _MOSTLY_ELSEWHERE * choice.votes and are_forms(one.stems, choice.stems)
         for part in filter(None, parts)
         for one in part.choices[:3]
     )
@@ -84,7 +84,7 @@ def _is_term(entry: Entry, classes: Classes, is_free: bool, min_count: int) -> b
     linking = set(compress(entry.words, ~(classes.content[inside] | classes.joined[inside])))
     if classes.is_english and not linking <= {"of", "and"}:  # "open the file" is a phrase
         return False
-    if len(best.words) == 1:  # what one language has a word for is a term
+    if len(best.stems) == 1:  # what one language has a word for is a term
         return count > min_count and (is_free or best.votes >= _VERY_SURE * count)
     # Otherwise it may be anything that happens to recur, and in any grammatical case.
     is_plain = best.is_bare or "-" in best.words or (bool(linking) and best.votes >= _VERY_SURE * count)
@@ -101,9 +101,9 @@ def _without_inflections(terms: list[Entry], english: set[str]) -> list[Entry]:
         bases = [(stem + letter, end) for stem, end in stems for letter in ("", "e", "y") if len(letter) < len(end)]
         is_verb = not best.stands_alone and any(base in english and end in _ENGLISH_ENDINGS for base, end in bases)
         if len(entry.words) > 1:
-            return is_verb and len(best.words) > 1
+            return is_verb and len(best.stems) > 1
         others = [one for base, _ in bases if base in singles for one in singles[base].choices[:2]]
-        if any(are_forms(best.words, one.words, ENDING + 1) for one in others):
+        if any(are_forms(best.stems, one.stems, ENDING + 1) for one in others):
             return True
         is_noun = word.endswith("ing") and best.votes >= max(_VERY_SURE * len(entry.starts), 2 * _LEAST_SURE)
         return is_verb and not is_noun

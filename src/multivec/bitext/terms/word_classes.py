@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from multivec.bitext.terms.japanese import inside_a_word
 from multivec.bitext.terms.linked import LinkedSide
-from multivec.text.patterns import UNSPACED
+from multivec.text.patterns import HAN, UNSPACED
 
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any
@@ -40,6 +41,7 @@ class Classes(NamedTuple):
     usable: np.ndarray  # it may be part of a term
     content: np.ndarray  # and may begin or end one
     joined: np.ndarray  # it is one word with the token before it, as by a hyphen; one more entry stands for the end
+    endings: np.ndarray  # it ends the word before it, as 化 does 暗号
     begins_sentence: np.ndarray
     is_english: bool
 
@@ -53,7 +55,8 @@ def classify(sides: list[LinkedSide]) -> list[Classes]:
         if not english[own]:
             linked = _linked_to_no_content(sides[own], sides[other], words[other] & ~seeds[other])
             function[own] = linked if english[other] else linked | seeds[own]
-    return list(map(_classes, sides, words, function, english))
+    numerals = [_numerals_in_words(sides[s], sides[1 - s], words[1 - s] & ~function[1 - s]) for s in (0, 1)]
+    return list(map(_classes, sides, words, function, numerals, english))
 
 
 def _listed_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
@@ -74,14 +77,29 @@ def _likely_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
 
 def _linked_to_no_content(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
     """Common words that are mostly linked to a function word, or to nothing."""
-    linked = np.flatnonzero(side.partners >= 0)
-    partners = other.tokens[other.forms.starts[side.line_of(linked)] + side.partners[linked]]
+    linked, partners = _links(side, other)
     to_content = np.bincount(side.tokens[linked], is_content[partners], len(side.words))
     least = max(np.sort(side.counts)[-_TOP:][0], _LEAST_COUNT)
     return (side.counts >= least) & (to_content < _LINKED_TO_CONTENT * side.counts)
 
 
-def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_english: bool) -> Classes:
+def _numerals_in_words(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
+    """Digits before a Chinese character that count nothing on the other side, as in 16 進 for hexadecimal."""
+    numerals = side.matching(r"\d+") & np.roll(side.matching(f"[{HAN}].*"), -1) & ~side.opens[1:]
+    linked, partners = _links(side, other)
+    numerals[linked] &= is_content[partners]
+    return numerals
+
+
+def _links(side: LinkedSide, other: LinkedSide) -> tuple[np.ndarray, np.ndarray]:
+    """The tokens that have a partner, and its word."""
+    linked = np.flatnonzero(side.partners >= 0)
+    return linked, other.tokens[other.forms.starts[side.line_of(linked)] + side.partners[linked]]
+
+
+def _classes(
+    side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, numerals: np.ndarray, is_english: bool
+) -> Classes:
     def among(signs: tuple[str, ...]) -> np.ndarray:
         return np.array([word in signs for word in side.words], bool)[side.tokens]
 
@@ -96,13 +114,17 @@ def _classes(side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, is_
     joins = among(_JOINING) & ~side.spaced & before(alphanumeric) & after(alphanumeric & ~side.spaced)
     # --force, $HOME and file.name are code, and "Kopf-" in "Kopf- und Fußzeile" is half a word.
     in_code = (before(among(_CODE_SIGNS) & ~joins) & ~side.spaced) | after(among(("-", "=")) & ~joins & ~side.spaced)
-    usable = is_word[side.tokens] & ~is_name & ~in_code
+    usable = (is_word[side.tokens] | numerals) & ~is_name & ~in_code
     hyphens = joins & among(("-",))  # l'image and user's are two words
-    joined = np.append(hyphens | before(hyphens) | _cut_apart(side, usable & before(usable) & ~side.spaced), False)
+    touching = usable & before(usable) & ~side.spaced
+    endings = inside_a_word(side, touching, ~is_function[side.tokens])
+    cut = _cut_apart(side, touching) | endings
+    ordinals = side.matching(r"\d+") & before(among(("第",)))
+    joined = np.append(hyphens | before(hyphens) | cut | before(numerals & usable) | ordinals, False)
     is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
     begins_sentence = side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins)
-    return Classes(alphanumeric, usable | joins, content, joined, begins_sentence, is_english)
+    return Classes(alphanumeric, usable | joins, content, joined, endings, begins_sentence, is_english)
 
 
 def _cut_apart(side: LinkedSide, touching: np.ndarray) -> np.ndarray:
