@@ -5,6 +5,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from multivec import InputError
+from multivec.bitext.mine import _by_names, _Distinct
+from multivec.bitext.pairing import Pairing
 from multivec.embedding.texts import embed
 from multivec.model import Model
 from multivec.vectors.storage import unit
@@ -43,6 +45,15 @@ def test_the_default_threshold_suits_few_partners_and_many(space, height, width,
     matches = Model(space).mine(*texts(height, width, shared))
     right = sum(match.first_line == match.second_line <= shared for match in matches)
     assert 2 * right / (len(matches) + shared) > 0.75
+
+
+@pytest.mark.parametrize("langs", [("en", "de"), ("de", "en")])
+def test_a_name_counts_for_a_pair_that_shares_it_and_against_one_that_loses_it(space, langs):
+    first = ["e1 Elinks", "e2 w3m", "e3 d4 only 7", "e4 <b>"]
+    second = ["d1 elinks", "d2 w3m-d5", "d3 nur", "d4 Elinkses 7 b"]
+    odds = {(0, 0): 1, (1, 1): 1, (0, 1): -6, (0, 2): -3, (2, 1): -3, (2, 2): 0, (0, 3): 0, (3, 2): 0}
+    sides = (_Distinct([], lines, None, None) for lines in (first, second))
+    assert _by_names(Pairing.of(space, *langs), *sides, np.array([*odds])).tolist() == [*odds.values()]
 
 
 def test_unrelated_texts_give_next_to_nothing(space):

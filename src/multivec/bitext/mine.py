@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ from multivec.space import Space
 from multivec.system import progress
 from multivec.text.inline import masked
 from multivec.text.lines import slices
+from multivec.text.scan import scan
+from multivec.text.tokenizers import has_letter
 from multivec.vectors.storage import inverse_lengths
 from multivec.vectors.top_k import Neighbours, top_k_both_ways
 
@@ -29,6 +32,7 @@ _CLOSE = 0.9  # of a line's best margin, for a candidate to be checked
 _CHECKED_TOGETHER = 5000
 # Log odds: for each unit of margin above the threshold, at the threshold, and for a changed number or placeholder.
 _BY_MARGIN, _AT_THRESHOLD, _CHANGED = 1.0, -3.5, -10.0
+_SHARED_NAME, _LOST_NAME = 1.0, -3.0  # the second for each side that has a name which the other lacks
 _IF_ALL_PAIRED = 8.0  # where every line has a partner, a doubtful pair is mostly a free translation
 _MOST_EVIDENCE = 12.0  # log odds from the scorer
 _BELOW = 2.5  # units below the threshold, from which it can still lift a pair
@@ -73,6 +77,7 @@ def mine(space: Space, first: Opened, second: Opened, threshold: float | None = 
     plausible = margins > usual - _BELOW * unit * judge.has_table if threshold is None else margins >= threshold
     pairs, margins = pairs[plausible], margins[plausible]
     odds = prior[plausible] + _evidence(judge, [(one.texts[i], other.texts[j]) for i, j in pairs.tolist()])
+    odds += _by_names(judge.pairing, one, other, pairs)
     kept = np.flatnonzero(odds > (0 if threshold is None else -np.inf))
     kept = kept[_one_to_one(pairs[kept], odds[kept])]
     kept = kept[np.argsort(-margins[kept], kind="stable")]
@@ -101,6 +106,27 @@ def _evidence(judge: Judge, pairs: list[tuple[str, str]]) -> np.ndarray:
             evidence.append(np.where(copied + foreign_first + foreign_second > good, -np.inf, by_words))
             task.advance(len(good))
     return np.concatenate(evidence)
+
+
+def _by_names(pairing: Pairing, one: _Distinct, other: _Distinct, pairs: np.ndarray) -> np.ndarray:
+    """More log odds. A word that both texts have and the model lacks is a name, which a translation carries over."""
+    blocks = ("".join(f"{masked(line)}\n" for line in side.texts) for side in (one, other))
+    sides = list(map(scan, blocks, pairing.turned(pairing.rules)))
+    names = set(filter(has_letter, {*sides[0].words} & {*sides[1].words}))
+    names = {name for name in names if not any(name in lookup.language.vocabulary.rows for lookup in pairing.lookups)}
+    held = [defaultdict[int, set[str]](set) for _ in sides]
+    for (words, lines), of_line in zip(sides, held, strict=True):
+        named = lines.where(np.array([word in names for word in words], bool)[lines.tokens])
+        for line, token in zip(named.owners.tolist(), named.tokens.tolist(), strict=True):
+            of_line[line].add(words[token].lower())
+
+    def odds(i: int, j: int) -> float:
+        first, second = held[0][i], held[1][j]
+        lone = ((first - second, other.texts[j]), (second - first, one.texts[i]))
+        lost = sum(any(name not in text.lower() for name in own) for own, text in lone)  # it may have an ending there
+        return _SHARED_NAME * bool(first & second) + _LOST_NAME * lost
+
+    return np.array([odds(i, j) for i, j in pairs.tolist()])
 
 
 def _without_copies(found: Neighbours, own: _Distinct, other: _Distinct) -> Neighbours:
