@@ -89,7 +89,7 @@ class Cleaned:
         """Write the file, or the two, that the pairs came from, without the rejects."""
         cutter = Cutter(self._corpus, paths, force)
         rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
-        # A duplicate row is one in its other languages too.
+        # A duplicate row or unit is one in its other languages too.
         cutter.write({r.place._replace(row_stays=False) if why == _DUPLICATE else r.place for r, why in rejected})
 
 

@@ -158,7 +158,7 @@ def _cut_array(path: str, encoding: str | None, out: IO[bytes], places: Collecti
 def _cut_markup(path: str, encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
     """A parser would not give the other units back byte for byte. The white space before an element goes with it."""
     counts = Counter(place.first for place in places)
-    doomed = {(place.first, 0 if counts[place.first] == place.segments else place.last) for place in places}
+    doomed = {(p.first, p.last if p.row_stays and counts[p.first] != p.segments else 0) for p in places}
     unit = element = depth = 0  # the last two within a unit
     cut_depth = None
     lost, kept = set[str](), set[str]()  # the kinds of element in the present file

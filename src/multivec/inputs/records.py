@@ -11,7 +11,7 @@ class Place(NamedTuple):
     last: int
     sheet: str = ""
     segments: int = 0  # of an XLIFF unit that has several
-    row_stays: bool = False  # of a table, since it has text in a further language
+    row_stays: bool = False  # or the unit, since it has a further language or segment
     cells: tuple[int, ...] = ()  # the columns that the pair leaves empty if its row does not go
 
 

@@ -92,12 +92,13 @@ def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name:
         if place := places(tuple(text.lang for text in unit.texts[:200])):
             pairs += 1
             first, second = unit.texts[place[0]], unit.texts[place[1]]
-            where = Place(unit.number, unit.texts[max(place)].part, segments=unit.segments)  # never the source
+            part = unit.texts[max(place)].part  # never the source
+            further = sorted(text[:3] for n, text in enumerate(unit.texts) if n not in place) if part else ""
             yield Record(
                 (first.text, second.text),
                 unit.id or str(pairs),
-                where,
-                first.codes + unit.context,
+                Place(unit.number, part, segments=unit.segments, row_stays=bool(part)),
+                f"{first.codes}{unit.context}{further}",
                 first.codes != second.codes,
             )
         else:
@@ -105,4 +106,7 @@ def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name:
     if not pairs:
         raise InputError(f"{name} has no unit in both {' and '.join(langs)}; its languages are {', '.join(seen):.300}")
     if skipped:
-        warn(f"{name}: {skipped:,} of {pairs + skipped:,} units lack {' or '.join(langs)} and were left out")
+        warn(
+            f"{name}: {skipped:,} of {pairs + skipped:,} units lack {' or '.join(langs)}, or are marked as not "
+            "translated, and were not read"
+        )

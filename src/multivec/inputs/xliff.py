@@ -1,6 +1,5 @@
 """XLIFF 1.2 (`trans-unit`) and 2.x (`unit`): a pair for each segment. Suggestions and notes are not read."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +7,6 @@ from multivec.inputs.codes import code_signature, plain_text, unit_codes
 from multivec.inputs.markup import XML_LANG, Segment, Unit, element_numbers, local_name
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
-_SERIAL = re.compile(r"[A-Za-z]{0,4}[-_]?\d{0,7}")  # any other id is a key that a program asks for
 
 
 def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[Unit]:
@@ -25,8 +23,8 @@ def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[U
         texts = [Segment(first, plain_text(source, originals), code_signature(source), 0)]
         if target is not None and (translation := plain_text(target, originals)):
             marks = {**holder.attrib, **target.attrib}
-            state = marks.get("state", "initial" if local_name(holder) == "segment" else None)
-            is_copy = translation == texts[0].text and state in _UNTRANSLATED
+            # Version 2 defaults to "initial", but many tools write no state even when they are done.
+            is_copy = translation == texts[0].text and marks.get("state") in _UNTRANSLATED
             if not is_copy and marks.get("equiv-trans") != "no":  # which is a share of a merged translation
                 lang = marks.get(XML_LANG) or second
                 texts.append(
@@ -38,8 +36,8 @@ def units(element: Any, place: int, file_codes: Mapping[str, str]) -> Iterator[U
                     )
                 )
         name = element.get("id", "") + (f"/{number}" if parts else "")
-        key = element.get("resname") or element.get("name") or ("" if _SERIAL.fullmatch(name) else name)
-        yield Unit(name, texts, place, len(found) if parts else 0, f"{settings.get('original', '')}\0{key}")
+        # Each segment is merged back into its own place in a document, so none can stand in for another.
+        yield Unit(name, texts, place, len(found) if parts else 0, f"{place}/{number}")
 
 
 def _segments(holder: Any) -> list[tuple[Any, Any, Any]]:
