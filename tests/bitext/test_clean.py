@@ -1,4 +1,5 @@
 import random
+import warnings
 
 import numpy as np
 import pytest
@@ -16,6 +17,10 @@ BAD = {
     ): "cut off",
     (f"{DOG} now.", f"{DOG} now."): "untranslated",
     (f"{DOG} again.", ""): "untranslated",
+    ("The Old House", "The Old House"): "untranslated",
+    ("Der Hund schläft heute.", "Der Hund schläft heute."): "untranslated",
+    ("%s", "Mein Vater kauft heute %s und ein rotes Auto."): "not a translation",
+    ("dogs:3", "cats:4"): "changed number",
     ("My father buys 1,250.5 apples.", "Mein Vater kauft 1.250,6 Äpfel."): "changed number",
     ("The cat drinks %s water.", "Die Katze trinkt Wasser."): "placeholder or tag",
     (f"{DOG}!", "Der Hund schlÃ¤ft im Garten!"): "garbled encoding",
@@ -25,6 +30,13 @@ GOOD = [
     ("My father buys 1,250.5 apples.", "Mein Vater kauft 1.250,5 Äpfel."),
     ("Mozilla Firefox", "Mozilla Firefox"),
     ("%s: %d", "%s: %d"),
+    ("%-e %b %Y", "%Y年%-m月%-d日"),
+    ("%1$s on %2$s", "%1$s, %2$s"),
+    ("calendar:week_start:0", "calendar:week_start:1"),
+    ("default:LTR", "default:RTL"),
+    ("Garden", "Garden"),
+    ("The Garden of Eden Company", "The Garden of Eden Company"),
+    ("git add [--dry-run] [--edit] <file> /the/house", "git add [--dry-run] [--edit] <File> /the/house"),
     ("", ""),
     ("", ""),
     (f"<b>{DOG}</b> https://example.org/en", "<b>Der Hund schläft im Garten</b> https://example.org/de"),
@@ -41,6 +53,64 @@ def test_each_kind_of_error_gets_its_reason(cleaned):
     assert {reject[3:]: reject.reason for reject in rejects} == BAD
     assert all((reject.score < 0.5) == (reject.reason != "duplicate") for reject in rejects)
     assert cleaned.kept[: len(PAIRS)].mean() > 0.97 and list(cleaned)[-len(GOOD) :] == GOOD
+
+
+COMMANDS = [f"tool{n} --mode={n} /var/run/part{n}" for n in range(300)]
+
+
+@pytest.mark.parametrize("step", [1, 2, 60])
+def test_untranslated_text_is_found_however_much_there_is_and_commands_stay(step):
+    copies = [(first, first) for first, _ in PAIRS[::step]]
+    translated = [pair for n, pair in enumerate(PAIRS) if n % step]
+    pairs = Parallel([*copies, *zip(COMMANDS, COMMANDS, strict=True), *translated], langs=("en", "de"))
+    with warnings.catch_warnings(action="ignore"):
+        cleaned = multivec.clean(pairs, progress=False)
+    assert cleaned.counts["untranslated"] > 0.85 * len(copies) and cleaned.kept[len(copies) :].mean() > 0.98
+    assert cleaned.kept[len(copies) :][: len(COMMANDS)].all()
+
+
+def test_a_copy_is_right_between_two_forms_of_a_language():
+    pairs = Parallel([(first, first.replace("car", "motor")) for first, _ in PAIRS], langs=("en-US", "en-GB"))
+    assert multivec.clean(pairs, keep=["duplicate"], progress=False).kept.all()
+
+
+@pytest.mark.parametrize(("times", "others", "kept"), [(1, 0, False), (5, 0, True), (5, 20, False)])
+def test_a_label_stays_if_the_file_keeps_translating_it_so(times, others, kept):
+    pairs = [("house", "Wasser")] * times + [("house", "Haus")] * others
+    assert multivec.clean([*pairs, *PAIRS], progress=False).kept[0] == kept
+
+
+def test_a_file_that_holds_everything_thrice_vouches_for_nothing():
+    assert not multivec.clean([("house", "Wasser"), *PAIRS] * 3, progress=False).kept[0]
+
+
+@pytest.mark.parametrize("with_model", [False, True])
+def test_labels_of_unfamiliar_words_stay_but_a_wrong_sentence_goes(model, with_model):
+    letters = random.Random(0)
+    labels = [tuple("".join(letters.choices("abdeghiklmnorstu", k=6)) for _ in "12") for _ in range(600)]
+    pairs = Parallel([next(iter(BAD)), ("house", "Gebäude"), *labels, *PAIRS], langs=("en", "de"))
+    kept = multivec.clean(pairs, model if with_model else None, progress=False).kept
+    assert not kept[0] and kept[1 : len(labels) + 2].all()
+
+
+def test_a_unit_of_more_languages_is_a_duplicate_whole_or_not_at_all(write, tmp_path):
+    def unit(*texts):
+        variants = zip(("en", "de", "fr"), texts, strict=True)
+        return "<tu>" + "".join(f'<tuv xml:lang="{lang}"><seg>{text}</seg></tuv>' for lang, text in variants) + "</tu>"
+
+    units = [unit(*PAIRS[0], french) for french in ("un", "deux", "un")]
+    with pytest.warns(UserWarning, match="too few"):
+        pairs = Parallel(write("a.tmx", f"<tmx>{''.join(units)}</tmx>"), langs=("en", "de"))
+        multivec.clean(pairs, progress=False).save(tmp_path / "b.tmx")
+    assert (tmp_path / "b.tmx").read_text("utf-8") == f"<tmx>{''.join(units[:2])}</tmx>"
+
+
+def test_a_copy_without_a_state_is_untranslated_in_xliff_2(write):
+    unit = "<unit><segment><source>{}</source><target>{}</target></segment></unit>".format
+    units = "".join(unit(*pair) for pair in [(DOG, DOG), ("OK", "OK"), *PAIRS])
+    path = write("a.xlf", f'<xliff version="2.0" srcLang="en" trgLang="de"><file>{units}</file></xliff>')
+    with warnings.catch_warnings(action="error"):
+        assert multivec.clean(Parallel(path), progress=False).kept[:2].tolist() == [False, True]
 
 
 def test_several_translations_are_reported_and_kept():
@@ -90,14 +160,7 @@ def test_a_catalogue_keeps_a_message_in_each_context_and_loses_plural_forms_toge
             "a.xlf",
             '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>',
             "<xliff>{}</xliff>",
-            ("u1", "u2"),
-            1,
-        ),
-        (
-            "a.xlf",
-            '<trans-unit id="{}"><source>{}</source><target>{}</target></trans-unit>',
-            "<xliff>{}</xliff>",
-            ("menu.a", "bar.a"),
+            "12",
             2,
         ),
         ("a.tsv", "{}\t{}\t{}\n", "id\ten\tde\n{}", "12", 1),

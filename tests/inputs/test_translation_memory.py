@@ -94,13 +94,13 @@ def test_a_code_for_a_break_keeps_words_apart(write, code, text):
     "unit",
     [
         '<trans-unit><source>red</source><target equiv-trans="no">voiture</target></trans-unit>',
-        "<unit><segment><source>Copy</source><target>Copy</target></segment></unit>",
+        '<unit><segment state="initial"><source>Copy</source><target>Copy</target></segment></unit>',
     ],
-    ids=["not equivalent", "initial by default"],
+    ids=["not equivalent", "initial"],
 )
 def test_a_target_that_is_no_translation_is_left_out(write, unit):
     same = "<trans-unit><source>OK</source><target>OK</target></trans-unit>"
-    with pytest.warns(UserWarning, match="1 of 2 units"):
+    with pytest.warns(UserWarning, match="1 of 2 units .* marked as not translated"):
         assert list(Parallel(write("a.xlf", f"<xliff><file>{unit}{same}</file></xliff>")).texts()) == [("OK", "OK")]
 
 

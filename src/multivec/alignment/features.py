@@ -71,7 +71,7 @@ def copy_features(scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
     share = both / np.maximum(first.lines.sums(lettered[0]) + second.lines.sums(lettered[1]), 1)
     ranks = [profile.rank(first.wording.words) for profile in scorer.profiles]
     # One word, unless it is very common, may well be a loan word that the other side's text is too short to show.
-    belongs = (_is_rarer(*ranks) | _is_rarer(*ranks[::-1])) * np.where(np.minimum(*ranks) < _VERY_COMMON, 1, 0.5)
+    belongs = (is_rarer(*ranks) | is_rarer(*ranks[::-1])) * np.where(np.minimum(*ranks) < _VERY_COMMON, 1, 0.5)
     belongs = (belongs * (first.wording.sizes > 1))[first.lines.tokens]
     translatable = first.lines.sums((shared[0] & lettered[0]) * belongs) + np.maximum(both / 2 - _LONGEST_NAME, 0) / 2
     return np.column_stack([np.ones(len(share)), share**3 * np.minimum(translatable, 1)])
@@ -86,7 +86,7 @@ def language_features(scorer: Scorer, side: int, batch: Batch, shared: np.ndarra
     own, other = (scorer.profiles[s].rank(words) for s in (side, 1 - side))
     is_jargon = np.isinf(own) & np.isinf(other) & (batch.wording.sizes > _LONGEST_STRANGER)
     own[np.isin(batch.wording.keys[:-1, 0], scorer.profiles[side].foreign)] = np.inf
-    elsewhere = _is_rarer(own, other)
+    elsewhere = is_rarer(own, other)
     telling = (
         batch.wording.lettered[tokens]
         & ~(batch.wording.codes | is_jargon)[tokens]
@@ -96,7 +96,7 @@ def language_features(scorer: Scorer, side: int, batch: Batch, shared: np.ndarra
     return _growing([_mean(batch.lines, share[tokens], telling) for share in shares], batch.lines.sums(telling))
 
 
-def _is_rarer(ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
+def is_rarer(ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
     return ranks > 4 * others + 10
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ftfy import fix_encoding
 
 from multivec.alignment.scorer import KINDS
+from multivec.bitext.copies import Usage, is_copy
 from multivec.bitext.held import HeldBlock, HeldPairs
 from multivec.bitext.score import CHANGED, Judge
 from multivec.errors import InputError, warn
@@ -20,6 +21,7 @@ from multivec.space import Space
 from multivec.system import progress
 from multivec.system.files import PathLike
 from multivec.system.threads import in_order
+from multivec.text.inline import masked
 
 REASONS = (
     "not a translation",
@@ -34,6 +36,8 @@ REASONS = (
 _WRONG, _CUT, _LANGUAGE, _UNTRANSLATED, _NUMBER, _PLACEHOLDER, _GARBLED, _DUPLICATE = range(len(REASONS))
 _KEPT = -1
 _ENOUGH = 500  # pairs
+_FEW_UNFAMILIAR = 0.11  # of a file's words; up to there, even single words are judged
+_HABIT, _LONGEST_LABEL = 3, 3  # times; words
 _BY_KIND = {"shifted": _WRONG, "cut": _CUT, "copied": _UNTRANSLATED, "foreign": _LANGUAGE}
 _KIND_REASONS = np.array([_BY_KIND[kind.split("_")[0]] for kind in KINDS])
 
@@ -53,6 +57,22 @@ class Variant(NamedTuple):
     id: str | int
     first_text: str
     second_text: str
+
+
+class _Evidence(NamedTuple):
+    """A value for each pair."""
+
+    odds: np.ndarray  # by its words, of each kind of noise
+    words: np.ndarray
+    unfamiliar: np.ndarray
+    untranslated: np.ndarray
+    changed_numbers: np.ndarray
+    changed_placeholders: np.ndarray
+    garbled: np.ndarray
+    units: np.ndarray  # hashes, like the next two
+    sources: np.ndarray
+    targets: np.ndarray
+    places: np.ndarray  # a plural message's line, or 0
 
 
 class Cleaned:
@@ -107,17 +127,19 @@ def checked_reasons(keep: Collection[str]) -> list[int]:
 def clean(
     corpus: Parallel, held: HeldPairs, space: Space | None, threshold: float, noise: float | None, keep: list[int]
 ) -> Cleaned:
-    judge = Judge(held.pairing(space), noise)
+    judge = Judge(held.pairing(space), noise, wary=False)
     if space is None and held.count < _ENOUGH:
         warn(f"{held.count} pairs are too few to learn which are no translations; give a model of more (--model)")
     else:
         judge.warn_if_weak(held.langs)
-    judged = []
+    judged, usage = [], Usage(held, judge)
     with progress.task("Checking", held.count, "pairs") as task:
-        for found in in_order(lambda block: _judged(block, judge, threshold, keep), held, None):
-            judged.append(found)
-            task.advance(len(found[0]))
-    scores, reasons, units, sources, targets, places = map(np.concatenate, zip(*judged, strict=True))
+        for block in in_order(lambda block: _evidence(block, judge, usage), held, None):
+            judged.append(block)
+            task.advance(len(block.words))
+    found = _Evidence._make(map(np.concatenate, zip(*judged, strict=True)))
+    scores, reasons = _verdicts(found, threshold, keep)
+    units, sources, targets, places = found.units, found.sources, found.targets, found.places
     if _DUPLICATE not in keep:
         left = np.flatnonzero((reasons == _KEPT) & (sources != 0))
         reasons[np.delete(left, np.unique(units[left], return_index=True)[1])] = _DUPLICATE
@@ -129,28 +151,63 @@ def clean(
     return Cleaned(corpus, held, scores, reasons, _variant_groups(sources, targets, (reasons == _KEPT) & (places == 0)))
 
 
-def _judged(block: HeldBlock, judge: Judge, threshold: float, keep: list[int]) -> tuple[np.ndarray, ...]:
-    """Each pair's score and reason; hashes of the unit, its source and its target; and a plural message's line."""
-    found, records = judge.findings(*judge.pairing.turned(block.texts)), block.records
+def _evidence(block: HeldBlock, judge: Judge, usage: Usage) -> _Evidence:
+    texts, records = judge.pairing.turned(block.texts), block.records
+    found, lines = judge.findings(*texts), [masked(text).split("\n")[:-1] for text in texts]
+    odds, untranslated = found.chances[1:] / found.chances[0].clip(min=1e-30), np.zeros(len(records), bool)
+    if (copies := np.array(list(map(is_copy, *lines)))).any():
+        untranslated[copies] = usage.are_untranslated(*(list(compress(side, copies)) for side in lines))
+    odds[:, copies] = odds[_KIND_REASONS == _UNTRANSLATED] = 0  # the scorer takes a command for a copy
     sources, targets = (_hashes(text.split("\n")[:-1]) for text in block.texts)
+    odds[:, (sources == 0) | (targets == 0)] = 0
     is_plural, codes_differ = (np.array([getattr(r, name) for r in records]) for name in ("is_plural", "codes_differ"))
-    is_blank = np.array([sources, targets]) == 0
-    by_words = np.where(is_blank.all(axis=0), 1, found.chances[0])
-    reason_by_words = np.where(is_blank.any(axis=0), _UNTRANSLATED, _KIND_REASONS[found.chances[1:].argmax(0)])
-    faults = {
-        _NUMBER: found.changed_numbers,
-        _PLACEHOLDER: (found.changed_placeholders & ~is_plural) | codes_differ,
-        _GARBLED: np.array(list(map(_is_garbled, records))),
-    }
-    reasons, scores = np.full(len(records), _KEPT, np.int8), by_words.copy()
+    return _Evidence(
+        odds.T.astype(np.float32),
+        found.words,
+        found.unfamiliar,
+        untranslated | ((sources == 0) != (targets == 0)),
+        found.changed_numbers,
+        (found.changed_placeholders & ~is_plural) | codes_differ,
+        np.array(list(map(_is_garbled, records))),
+        _hashes(["\0".join([*(text.strip() for text in record.texts), record.context]) for record in records]),
+        sources,
+        targets,
+        np.array([record.place.first for record in records]) * is_plural,
+    )
+
+
+def _verdicts(found: _Evidence, threshold: float, keep: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's score and reason."""
+    odds = _trusted_odds(found)
+    by_words = np.where(found.untranslated, 0, 1 / (1 + odds.sum(axis=1)))
+    reason_by_words = np.where(found.untranslated, _UNTRANSLATED, _KIND_REASONS[odds.argmax(axis=1)])
+    faults = {_NUMBER: found.changed_numbers, _PLACEHOLDER: found.changed_placeholders, _GARBLED: found.garbled}
+    reasons, scores = np.full(len(by_words), _KEPT, np.int8), by_words.astype(np.float32)
     for reason, has_it in faults.items():
         scores[has_it] *= CHANGED
         reasons[has_it & (reason not in keep)] = reason
     doubted = (by_words < threshold) & ~np.isin(reason_by_words, keep) & (reasons != _GARBLED)
     reasons[doubted] = reason_by_words[doubted]
-    units = _hashes(["\0".join([*(text.strip() for text in record.texts), record.context]) for record in records])
-    places = np.array([record.place.first for record in records]) * is_plural
-    return scores.astype(np.float32), reasons, units, sources, targets, places
+    return scores, reasons
+
+
+def _trusted_odds(found: _Evidence) -> np.ndarray:
+    """The scorer's doubts count only as far as it knows the file's words.
+
+    Where many are unfamiliar, a strange word shows no other language, and a few words without a known translation
+    show no mistake. Nor is a label wrong that the file translates in that way again and again.
+    """
+    ignorance = max(found.unfamiliar.mean() / _FEW_UNFAMILIAR, 1)
+    repeats, uses = _occurrences(found.sources * 31 + found.targets), _occurrences(found.sources)
+    # In a file that holds everything twice, twice is no habit.
+    is_habit = (repeats >= _HABIT * np.quantile(repeats, 0.25)) & (2 * repeats > uses) & (found.words <= _LONGEST_LABEL)
+    trust = np.where(is_habit, 0, (found.words / ignorance**2).clip(max=1) ** 2)
+    return found.odds * trust[:, None] / np.where(_KIND_REASONS == _LANGUAGE, ignorance, 1)
+
+
+def _occurrences(hashes: np.ndarray) -> np.ndarray:
+    _, kinds, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return counts[kinds]
 
 
 def _hashes(lines: list[str]) -> np.ndarray:

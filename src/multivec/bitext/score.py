@@ -16,12 +16,13 @@ from multivec.errors import InputError, warn
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened
 from multivec.space import Space
-from multivec.text.inline import masked, placeholders
+from multivec.text.inline import are_one_setting, masked, placeholders
 from multivec.text.numbers import unmatched_numbers
 from multivec.text.tokenizers import Block
 
 CHANGED = 0.3  # of the probability is left if a number or a placeholder is changed: no words can make up for that
 _LONE_NUMBER = 0.8  # it may be spelt out
+_LONGEST_PATTERN = 6  # words; a date and time in Japanese has as many
 
 
 class Findings(NamedTuple):
@@ -31,6 +32,8 @@ class Findings(NamedTuple):
     changed_numbers: np.ndarray
     changed_placeholders: np.ndarray
     lone_numbers: np.ndarray  # that only one side has in digits
+    words: np.ndarray  # of the longer side
+    unfamiliar: np.ndarray  # the share of the words that the scorer has hardly seen
 
     @property
     def scores(self) -> np.ndarray:
@@ -44,9 +47,12 @@ def check_noise(noise: float | None) -> None:
 
 
 class Judge:
-    """`noise` is the share of bad pairs to expect; by default, that of the pairs which the scorer learned from."""
+    """`noise` is the share of bad pairs to expect; by default, that of the pairs which the scorer learned from.
 
-    def __init__(self, pairing: Pairing, noise: float | None = None) -> None:
+    Unless `wary` is off, a pair with a word that they lack is taken to come from a crawl.
+    """
+
+    def __init__(self, pairing: Pairing, noise: float | None = None, wary: bool = True) -> None:
         check_noise(noise)
         self.pairing, self.has_table = pairing, bool(pairing.pair and pairing.pair.scorer)
         self._lexicon: LexicalModel
@@ -56,7 +62,7 @@ class Judge:
         else:
             self._lexicon = vectors = VectorLexicon(pairing.lookups)
             self.scorer = vectors.scorer()
-        self._noise = noise
+        self._noise, self._wary = noise, wary
 
     def warn_if_weak(self, langs: tuple[str, ...]) -> None:
         if not self.has_table:
@@ -76,17 +82,31 @@ class Judge:
         bare = [masked(block) if isinstance(block, str) else block for block in blocks]
         first, second = (side.batch for side in self.pairing.read(*bare))
         tokens = np.maximum(first.lines.lengths, second.lines.lengths)
-        priors = self.scorer.priors(self._are_new(first, second), tokens, self._noise)
+        priors = self.scorer.priors(self._are_new(first, second) & self._wary, tokens, self._noise)
         chances = self.scorer.chances(all_features(self._lexicon, self.scorer, first, second), priors)
         lines = [_lines(block) for block in blocks]
-        has_words = [side.lines.sums(side.wording.lettered[side.lines.tokens]) > 0 for side in (first, second)]
-        is_one_sided = ((first.lines.lengths == 0) & has_words[1]) | ((second.lines.lengths == 0) & has_words[0])
+        words = np.array([side.lines.sums(side.wording.lettered[side.lines.tokens]) for side in (first, second)])
+        codes = [list(map(placeholders, side)) for side in lines]
+        changed = np.array([one != other for one, other in zip(*codes, strict=True)], bool)
+        # Placeholders that one language strings together, as in a date, may need words between them in another.
+        has_slots = np.array([any(not code.startswith("<") for code in found) for found in codes[0]], bool)
+        is_pattern = has_slots & ~changed & ~words.all(axis=0) & (words.max(axis=0) <= _LONGEST_PATTERN)
+        is_setting = np.array(list(map(are_one_setting, *lines)), bool)
+        is_one_sided = ((first.lines.lengths == 0) | (second.lines.lengths == 0)) & words.any(axis=0) & ~is_pattern
         is_empty = np.array([not (one.strip() and other.strip()) for one, other in zip(*lines, strict=True)], bool)
-        chances[:, ~has_words[0] & ~has_words[1]] = np.eye(len(chances))[:, :1]  # there is nothing to translate
+        chances[:, ~words.any(axis=0) | is_pattern | is_setting] = np.eye(len(chances))[:, :1]  # nothing to translate
         chances[:, is_empty | is_one_sided] = np.eye(len(chances))[:, 1:2]
         numbers = np.array(list(map(unmatched_numbers, *map(_lines, bare))), bool).reshape(-1, 2)
-        changed = [placeholders(one) != placeholders(other) for one, other in zip(*lines, strict=True)]
-        return Findings(chances, numbers.sum(axis=1) == 2, np.array(changed, bool), numbers.sum(axis=1) == 1)
+        unmatched = numbers.sum(axis=1) * ~is_setting
+        unfamiliar = self._unfamiliar_words(first, second) / words.sum(axis=0).clip(min=1)
+        return Findings(chances, unmatched == 2, changed, unmatched == 1, words.max(axis=0), unfamiliar)
+
+    def _unfamiliar_words(self, *sides: Batch) -> np.ndarray:
+        counts = []
+        for side, profile in zip(sides, self.scorer.profiles, strict=True):
+            is_unfamiliar = np.isinf(profile.rank(side.wording.words)) & side.wording.lettered
+            counts.append(side.lines.sums(is_unfamiliar[side.lines.tokens]))
+        return np.sum(counts, axis=0)
 
     def _are_new(self, *sides: Batch) -> np.ndarray:
         """Whether a pair has a word that the training pairs lack, and so is from another corpus."""

@@ -18,8 +18,10 @@ _PLACEHOLDER = (
 _ADDRESS = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
 _INLINE = re.compile(f"({_TAG})|{_ADDRESS}|({_PLACEHOLDER})")
 _DATE_PARTS = set("AbBHIjklmMRTyYZ")
+_SAME_TYPES = str.maketrans("iX", "dx")
 _SIGNS = re.compile(r"[<%${@]|://|www\.")
 _CHOICE = re.compile(r"\{ ?(\w+) ?, ?(?:plural|select)")  # ICU's, in whose branches braces hold text
+_SETTING = re.compile(r"([a-z][a-z_:]*):[A-Za-z\d]+")
 _OPENED = re.compile(r"<([A-Za-z][\w:.-]*)>")
 
 
@@ -52,12 +54,18 @@ def placeholders(line: str) -> list[str]:
     return sorted(found + _arguments(formats))
 
 
+def are_one_setting(first: str, second: str) -> bool:
+    """As calendar:week_start:0 and calendar:week_start:1 are: the translator chooses the value."""
+    one, other = _SETTING.fullmatch(first), _SETTING.fullmatch(second)
+    return bool(one and other and one[1] == other[1])
+
+
 def _arguments(formats: list[str]) -> list[str]:
-    """Each printf format's argument, precision and type. A date has the parts that its language uses."""
-    if len(formats) > 1 and any(format[-1] in _DATE_PARTS for format in formats):
+    """Each printf format's argument and type, and a number's precision. A date has the parts that its language uses."""
+    if any(format[-1] in _DATE_PARTS for format in formats):
         return ["a date"]
     numbers = [found[1] if (found := re.match(r"%(\d+)\$", format)) else n for n, format in enumerate(formats, 1)]
-    kinds = ("".join(re.findall(r"\.\d+|.$", format)) for format in formats)
+    kinds = ("".join(re.findall(r"\.\d+(?!\d*s)|.$", format)).translate(_SAME_TYPES) for format in formats)
     return list({f"%{number}${kind}" for number, kind in zip(numbers, kinds, strict=True)})
 
 

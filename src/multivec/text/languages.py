@@ -167,9 +167,14 @@ def short_tag(tag: str) -> str:
     return usual.split("-")[0] if Language.get(meaning.language).assume_script().script == meaning.script else usual
 
 
+def are_one_language(first: str, second: str) -> bool:
+    """As en-US and en-GB are."""
+    return _meaning(first).language == _meaning(second).language
+
+
 def short_tags(first: str, second: str) -> tuple[str, str]:
     """en-US and de-DE are en and de; en-US and en-GB need their regions."""
-    if _meaning(first).language != _meaning(second).language:
+    if not are_one_language(first, second):
         return short_tag(first), short_tag(second)
     return language_named(first) or first, language_named(second) or second
 
