@@ -1,3 +1,4 @@
+import itertools
 import random
 import warnings
 
@@ -91,6 +92,16 @@ def test_labels_of_unfamiliar_words_stay_but_a_wrong_sentence_goes(model, with_m
     pairs = Parallel([next(iter(BAD)), ("house", "Gebäude"), *labels, *PAIRS], langs=("en", "de"))
     kept = multivec.clean(pairs, model if with_model else None, progress=False).kept
     assert not kept[0] and kept[1 : len(labels) + 2].all()
+
+
+def test_labels_are_doubted_where_many_sentences_are_wrong(model):
+    codes = [(f"qx{word}", f"zy{word}") for word in map("".join, itertools.product("abcdefghi", repeat=3))]
+    shifted = [(first, PAIRS[n - 200][1]) for n, (first, _) in enumerate(PAIRS)]
+    scores = [
+        multivec.clean(Parallel([("house", "Wasser"), *codes, *rest], langs=("en", "de")), model, progress=False).scores
+        for rest in (PAIRS, shifted)
+    ]
+    assert scores[0][0] > 100 * scores[1][0]
 
 
 def test_a_unit_of_more_languages_is_a_duplicate_whole_or_not_at_all(write, tmp_path):

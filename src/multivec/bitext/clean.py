@@ -38,6 +38,7 @@ _KEPT = -1
 _ENOUGH = 500  # pairs
 _FEW_UNFAMILIAR = 0.11  # of a file's words; up to there, even single words are judged
 _HABIT, _LONGEST_LABEL = 3, 3  # times; words
+_SURE = 10  # odds
 _BY_KIND = {"shifted": _WRONG, "cut": _CUT, "copied": _UNTRANSLATED, "foreign": _LANGUAGE}
 _KIND_REASONS = np.array([_BY_KIND[kind.split("_")[0]] for kind in KINDS])
 
@@ -201,7 +202,10 @@ def _trusted_odds(found: _Evidence) -> np.ndarray:
     repeats, uses = _occurrences(found.sources * 31 + found.targets), _occurrences(found.sources)
     # In a file that holds everything twice, twice is no habit.
     is_habit = (repeats >= _HABIT * np.quantile(repeats, 0.25)) & (2 * repeats > uses) & (found.words <= _LONGEST_LABEL)
-    trust = np.where(is_habit, 0, (found.words / ignorance**2).clip(max=1) ** 2)
+    # But if many of the sentences are wrong, so are many of the labels.
+    is_sentence = found.words > 2 * _LONGEST_LABEL
+    spoilt = np.sum(is_sentence & (found.odds[:, 0] > _SURE)) / max(is_sentence.sum(), 1)
+    trust = np.where(is_habit, 0, np.maximum(found.words / ignorance**2, 2 * spoilt).clip(max=1) ** 2)
     return found.odds * trust[:, None] / np.where(_KIND_REASONS == _LANGUAGE, ignorance, 1)
 
 
