@@ -124,8 +124,8 @@ def classifier(
     adapt to, by their language.
     """
     from multivec.classify.training import train_classifier
+    from multivec.inputs.columns import listed
     from multivec.inputs.labelled import Labelled, Reading
-    from multivec.inputs.layout import listed
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from multivec.errors import InputError
-from multivec.system import files
-from multivec.system.files import read_lines
+from multivec.system import decoding
+from multivec.system.decoding import read_lines
 from multivec.system.writing import atomic_write
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
@@ -94,7 +94,7 @@ def test_what_is_not_text_is_named(write, content, cause):
 
 
 def test_line_limit(write, tiny_blocks, monkeypatch):
-    monkeypatch.setattr(files, "MAX_LINE", 30)
+    monkeypatch.setattr(decoding, "MAX_LINE", 30)
     assert list(read_lines(write("a", "a\n" + "b" * 30 + "\n"))) == ["a", "b" * 30]
     with pytest.raises(InputError, match="line 2: longer than the limit of 30"):
         list(read_lines(write("a", "a\n" + "b" * 31 + "\n")))

@@ -11,7 +11,8 @@ from multivec.errors import InputError
 from multivec.inputs.jsonl import read_records
 from multivec.inputs.links import read_sentence_links
 from multivec.inputs.origin import Origin
-from multivec.system.files import PathLike, display_name, extension, read_text
+from multivec.system.decoding import read_text
+from multivec.system.files import PathLike, display_name, extension
 
 Links = Iterable[tuple[Sequence[int], Sequence[int]]]
 

@@ -16,9 +16,9 @@ from multivec.evaluation.coverage import coverage
 from multivec.evaluation.finished_classifier import labelling, report_strange
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
+from multivec.inputs.columns import listed
 from multivec.inputs.datasets import read_labelled
 from multivec.inputs.labelled import Reading, label_key
-from multivec.inputs.layout import listed
 from multivec.inputs.sources import two_encodings
 from multivec.model import Model
 from multivec.system.files import PathLike

@@ -22,13 +22,13 @@ from multivec.inputs.records import Place
 from multivec.inputs.sources import Parallel
 from multivec.inputs.tables import JSON_EXTENSIONS
 from multivec.inputs.texts import is_table
+from multivec.system.decoding import find_codec
 from multivec.system.files import (
     BLOCK_SIZE,
     COLUMNAR,
     OFFICE_DOCUMENT,
     PathLike,
     extension,
-    find_codec,
     is_pipe,
     open_bytes,
     with_head,

@@ -14,7 +14,7 @@ from multivec.formats import fasttext, native, npy, original, word2vec_binary, w
 from multivec.formats.arrays import parse_arrays
 from multivec.formats.vector_file import VectorFile
 from multivec.space import Space
-from multivec.system import files, progress
+from multivec.system import decoding, files, progress
 from multivec.system.kinds import HEAD_BYTES, SAFETENSORS_KINDS, Kind, kind_of_head
 from multivec.system.writing import atomic_write
 
@@ -110,7 +110,7 @@ def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as
     for pattern, refusal in _REFUSALS.items():
         if re.match(pattern, start) and kind not in SAFETENSORS_KINDS:
             raise InputError(f"{path} is {refusal}")
-    files.find_codec(encoding or "utf-8")
+    decoding.find_codec(encoding or "utf-8")
     size = files.known_size(path)
     if kind in SAFETENSORS_KINDS and size is not None:
         return native.read(path, verify)

@@ -11,7 +11,7 @@ from multivec.formats.arrays import write_values
 from multivec.formats.vector_file import GrowingMatrix, VectorFile
 from multivec.formats.word_vectors import WordVectors
 from multivec.space import Space
-from multivec.system import files
+from multivec.system import decoding
 from multivec.system.outputs import WORD_LIST, side_file
 from multivec.system.writing import atomic_write
 
@@ -29,7 +29,7 @@ def read(source: VectorFile) -> Space:
     source.check_shape(count if by_columns else source.wanted(count), dim)
     if not listing.is_file():
         raise source.fail(f"holds numbers but no words; put its words in {listing}, one on each line")
-    words = list(itertools.islice(files.read_lines(listing, source.encoding), source.limit))
+    words = list(itertools.islice(decoding.read_lines(listing, source.encoding), source.limit))
     while len(words) > count and not words[-1]:
         words.pop()
     if len(words) != source.wanted(count):

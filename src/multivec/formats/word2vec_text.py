@@ -14,7 +14,7 @@ from multivec.formats.vector_file import MAX_KEY_BYTES, GrowingMatrix, VectorFil
 from multivec.formats.word_vectors import WordVectors, write_numbers
 from multivec.settings import MAX_DIM
 from multivec.space import Space
-from multivec.system import files, machine
+from multivec.system import decoding, files, machine
 from multivec.system.threads import in_order
 
 _MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM
@@ -71,7 +71,7 @@ def _raw_texts(source: VectorFile) -> Iterator[bytes]:
 
 
 def _decoded_texts(source: VectorFile) -> Iterator[bytes]:
-    for text in files.read_text(source.path, source.encoding):
+    for text in decoding.read_text(source.path, source.encoding):
         source.task.advance(len(text))
         yield text.encode(errors="surrogatepass")
 

@@ -14,7 +14,8 @@ from multivec.errors import InputError, warn
 from multivec.inputs.file_names import catalogue_language, stated_locale
 from multivec.inputs.layout import Request
 from multivec.inputs.records import Place, Record
-from multivec.system.files import PathLike, display_name, extension, find_codec, whole_lines
+from multivec.system.decoding import find_codec, whole_lines
+from multivec.system.files import PathLike, display_name, extension
 from multivec.text import languages
 from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, match_language
 

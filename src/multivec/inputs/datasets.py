@@ -9,23 +9,16 @@ from typing import Any
 
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import lines_of
+from multivec.inputs.columns import Column, has_headings
 from multivec.inputs.frames import frame_rows, frame_table, is_frame
 from multivec.inputs.headings import NUMBER, has_known_headings, role
-from multivec.inputs.layout import (
-    Column,
-    Layout,
-    Request,
-    has_headings,
-    labelled_layout,
-    number,
-    pair_layout,
-    scored_layout,
-)
+from multivec.inputs.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
 from multivec.inputs.records import Joined
 from multivec.inputs.table_files import open_table, table_lines
 from multivec.inputs.tables import RECORDS, SPACE, Table, TableRow, table_of
 from multivec.inputs.texts import refuse_translations
-from multivec.system.files import display_name, extension, whole_lines, with_head
+from multivec.system.decoding import whole_lines
+from multivec.system.files import display_name, extension, with_head
 
 _MARK = "__label__"
 MARKED = re.compile(rf"(?<!\S){_MARK}(\S+)[^\S\n]*")

@@ -11,7 +11,8 @@ from multivec.inputs import pages, subtitles
 from multivec.inputs.pairs import is_xml
 from multivec.inputs.table_files import TABLE_EXTENSIONS
 from multivec.inputs.texts import refuse_translations
-from multivec.system.files import display_name, extension, whole_lines, with_head
+from multivec.system.decoding import whole_lines
+from multivec.system.files import display_name, extension, with_head
 from multivec.text.sentences import goes_on, joint, paragraphs, sentences
 
 _LONGEST_PAUSE = 3  # seconds between two cues of one sentence

@@ -14,10 +14,10 @@ import numpy as np
 
 from multivec.errors import InputError, warn
 from multivec.inputs.blocks import is_missing
+from multivec.inputs.columns import Column
 from multivec.inputs.datasets import open_labelled
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_rows, is_frame, row_labels
-from multivec.inputs.layout import Column
 from multivec.inputs.sources import as_text
 from multivec.inputs.sources.ids import check_same_order
 from multivec.system import progress

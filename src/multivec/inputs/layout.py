@@ -1,16 +1,28 @@
 """The one place that decides a table's header, columns and languages, for files and data frames alike."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from multivec.errors import InputError, warn
+from multivec.inputs.columns import (
+    NOT_PROSE,
+    Column,
+    column_languages,
+    find_column,
+    free_text_columns,
+    holds_ids,
+    is_heading,
+    language_columns,
+    other_columns,
+    positions,
+    with_role,
+)
 from multivec.inputs.file_names import table_languages
 from multivec.inputs.header import SAYING_SO, heads_data, heads_numbers, opening_label, with_header
 from multivec.inputs.headings import (
     NUMBER,
     has_known_headings,
-    heading_language,
     heading_words,
     heads_list,
     mostly,
@@ -19,15 +31,6 @@ from multivec.inputs.headings import (
 )
 from multivec.inputs.tables import RECORDS, Table, TableRow
 from multivec.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED, match_language, short_tags
-
-Column = str | int  # a heading, or a number from 1
-
-_PHRASE = re.compile(r"\D+ \D+")
-_NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
-
-
-def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
-    return () if columns is None else [columns] if isinstance(columns, str | int) else columns
 
 
 @dataclass(frozen=True)
@@ -91,24 +94,24 @@ class Layout:
 
 def own_id_column(layout: Layout) -> int | None:
     """One that is headed as such, and is not read."""
-    return next((index for index in _with_role(layout.table, "id") if index not in layout.columns), None)
+    return next((index for index in with_role(layout.table, "id") if index not in layout.columns), None)
 
 
 def score_columns(layout: Layout) -> list[int]:
-    return _with_role(layout.table, "score")
+    return with_role(layout.table, "score")
 
 
 def further_languages(layout: Layout) -> list[int]:
     """The columns of other languages than those that are read."""
-    tags = _column_languages(layout.table, range(layout.table.width))
+    tags = column_languages(layout.table, range(layout.table.width))
     read = [tags.get(index) for index in layout.columns]
-    return [index for index in tags if tags[index] not in read and not mostly(_NOT_PROSE, layout.table.column(index))]
+    return [index for index in tags if tags[index] not in read and not mostly(NOT_PROSE, layout.table.column(index))]
 
 
 def translation_column(layout: Layout) -> int:
     """The second of a pair's, unless that is the table's source: headed so, or English and before the other."""
     (first, second), header = layout.columns[:2], layout.table.header
-    is_english = second < first and _language_columns(_column_languages(layout.table, [second]), "en")
+    is_english = second < first and language_columns(column_languages(layout.table, [second]), "en")
     return first if is_english or (header and "source" in map(role, heading_words(header[second]))) else second
 
 
@@ -138,7 +141,7 @@ def text_layout(table: Table, request: Request) -> Layout:
         return has_known_headings(cells) or (not by_heading and full and "text" in map(role, cells[:100]))
 
     def asked(cells: list[str]) -> bool:
-        return _is_heading(column if by_heading else request.id_column, cells)
+        return is_heading(column if by_heading else request.id_column, cells)
 
     table = with_header(table, request.header, heads_data, asked, known)
     if request.header is None and not by_heading and (label := opening_label(table)):
@@ -148,17 +151,17 @@ def text_layout(table: Table, request: Request) -> Layout:
         )
     ids = _id_columns(table, request)
     if column is not None:
-        named = [_find_column(table, name) for name in (column, *request.more_columns)]
+        named = [find_column(table, name) for name in (column, *request.more_columns)]
         return Layout(table, named + ids, is_guess=False)
-    others = _other_columns(table, ids)
-    free = _free_text_columns(table, others)
+    others = other_columns(table, ids)
+    free = free_text_columns(table, others)
     lengths = {index: sum(map(len, table.column(index))) for index in free}
     found = _first_of(
         1,
         others if table.width == 1 or not any(mostly(NUMBER, table.column(index)) for index in others) else [],
-        _language_columns(_column_languages(table, others), request.lang),
+        language_columns(column_languages(table, others), request.lang),
         [index for index in others if table.header and table.header[index].lower() == "text"],
-        [index for index in _with_role(table, "text") if index in others],
+        [index for index in with_role(table, "text") if index in others],
         free,
         [index for index in free if lengths[index] >= 0.75 * sum(lengths.values())],
     )
@@ -175,17 +178,17 @@ def pair_layout(table: Table, request: Request) -> Layout:
     wanted = () if request.langs is None or {*request.langs} & PLACEHOLDERS else request.langs
 
     def asked(cells: list[str]) -> bool:
-        has_both = bool(wanted) and all(_is_heading(lang, cells) for lang in wanted)
-        return has_both or _is_heading(request.id_column, cells)
+        has_both = bool(wanted) and all(is_heading(lang, cells) for lang in wanted)
+        return has_both or is_heading(request.id_column, cells)
 
     def known(cells: list[str]) -> bool:
         return has_known_headings(cells) or sum(lang in cells for lang in request.among) > 1
 
     table = with_header(table, request.header, heads_numbers, asked, known)
     ids = _id_columns(table, request)
-    others = _other_columns(table, ids)
-    tags = _column_languages(table, others)
-    named = [_first_of(1, _language_columns(tags, lang), _positions(lang, table.header)[:1]) for lang in wanted]
+    others = other_columns(table, ids)
+    tags = column_languages(table, others)
+    named = [_first_of(1, language_columns(tags, lang), positions(lang, table.header)[:1]) for lang in wanted]
     if named and all(named) and named[0] != named[1]:
         return Layout(table, named[0] + named[1] + ids, is_guess=False)
     sure = [index for index in tags if len(table.header[index]) == 2 or surely_names_language(table.header[index])]
@@ -194,19 +197,19 @@ def pair_layout(table: Table, request: Request) -> Layout:
             f"{table.name} lacks one column each for {' and '.join(wanted)}; {table.describe()}; "
             f"if those are not headings, see {SAYING_SO}"
         )
-    of_model = [index for lang in request.among for index in _language_columns(tags, lang)]
+    of_model = [index for lang in request.among for index in language_columns(tags, lang)]
     if not wanted and (columns := _first_of(2, sorted({*of_model}), list(tags), sure)):
         columns.sort(key=lambda index: "target" in map(role, heading_words(table.header[index])))
         return Layout(table, columns + ids, short_tags(tags[columns[0]], tags[columns[1]]))
-    sides = [_with_role(table, "source"), _with_role(table, "target")]
-    texts = _with_role(table, "text")
+    sides = [with_role(table, "source"), with_role(table, "target")]
+    texts = with_role(table, "text")
     beside_a_name = [index for index in texts if table.header[index].lower() != "document"]
     columns = _first_of(2, sides[0] + sides[1] if all(sides) else [], texts, beside_a_name, others)
-    if sum(_holds_ids(table, index) for index in columns) == 1:
+    if sum(holds_ids(table, index) for index in columns) == 1:
         raise InputError(
             f"{table.name} has only one column of text, beside numbers or ids, but pairs need two; {table.describe()}"
         )
-    if not (columns := _first_of(2, columns, _free_text_columns(table, others) if len(sure) < 2 else [])):
+    if not (columns := _first_of(2, columns, free_text_columns(table, others) if len(sure) < 2 else [])):
         raise InputError(
             f"cannot tell which two columns of {table.name} translate each other; {table.describe()}. "
             f"Give two headings with {CHOOSING_TWO}" + ("" if table.header else ", after adding a header row")
@@ -242,7 +245,7 @@ def scored_layout(table: Table, header: bool | None) -> Layout:
     values = {index: [number(cell) for cell in table.column(index) if NUMBER.fullmatch(cell)] for index in numeric}
     score = _first_of(
         1,
-        [index for name in ("score", "label") for index in _with_role(table, name) if index in numeric][:1],
+        [index for name in ("score", "label") for index in with_role(table, name) if index in numeric][:1],
         numeric,
         [index for index, found in values.items() if found != [found[0] + n for n in range(len(found))]],
         [index for index, found in values.items() if not all(value.is_integer() for value in found)],
@@ -250,10 +253,10 @@ def scored_layout(table: Table, header: bool | None) -> Layout:
     if not score:
         remedy = "head it score, and in CSV write 7.5, not 7,5" if numeric else "each row needs two texts and a number"
         raise InputError(f"cannot tell which column of {table.name} is the score ({remedy}); {table.describe()}")
-    others = _other_columns(table, score)
-    if not (texts := _first_of(2, others, _with_role(table, "text"), _free_text_columns(table, others))):
+    others = other_columns(table, score)
+    if not (texts := _first_of(2, others, with_role(table, "text"), free_text_columns(table, others))):
         raise InputError(f"cannot tell the two texts of {table.name}; head them text1 and text2: {table.describe()}")
-    if len(texts) == len(_with_role(table, "text")):
+    if len(texts) == len(with_role(table, "text")):
         texts.sort(key=lambda index: re.sub(r"\D", "", table.header[index]))  # word1 before word2
     return Layout(table, texts + score)
 
@@ -264,32 +267,26 @@ def labelled_layout(
     """A label, then the columns of a text."""
 
     def asked(cells: list[str]) -> bool:
-        return any(_is_heading(name, cells) for name in (label_column, *text_columns))
+        return any(is_heading(name, cells) for name in (label_column, *text_columns))
 
     table = with_header(table, header, heads_data, asked)
-    label = [] if label_column is None else [_find_column(table, label_column)]
-    texts = [_find_column(table, name) for name in text_columns]
-    columns = [index for index in _other_columns(table, _with_role(table, "id")) if table.column(index)]
+    label = [] if label_column is None else [find_column(table, label_column)]
+    texts = [find_column(table, name) for name in text_columns]
+    columns = [index for index in other_columns(table, with_role(table, "id")) if table.column(index)]
     if len({*columns, *label, *texts}) < 2:
         raise InputError(f"{table.name} needs rows with a label and a text; {table.describe()}")
     if not texts:
-        unlabelled = [index for index in columns if index not in (label or _with_role(table, "label"))] or columns
-        headed = [index for index in _with_role(table, "text") if index in unlabelled]
+        unlabelled = [index for index in columns if index not in (label or with_role(table, "label"))] or columns
+        headed = [index for index in with_role(table, "text") if index in unlabelled]
         texts = [max(headed or unlabelled, key=lambda index: sum(map(len, table.column(index))))]
     others = [index for index in columns if index not in texts]
     repeating = [index for index in others if len(set(table.column(index))) < len(table.column(index))]
-    if not (label := _first_of(1, label, _with_role(table, "label")[:1], others, repeating)):
+    if not (label := _first_of(1, label, with_role(table, "label")[:1], others, repeating)):
         raise InputError(
             f"cannot tell the labels of {table.name}; head their column label, or for a classifier name it with "
             f"--label-column (in Python, label_column=): {table.describe()}"
         )
     return Layout(table, label + texts)
-
-
-def has_headings(table: Table, names: Sequence[Column]) -> bool:
-    return any(
-        all(_is_heading(n, cells) for n in names) for cells in (table.header, *(r.stripped for r in table.sample[:8]))
-    )
 
 
 def number(cell: str) -> float:
@@ -301,69 +298,5 @@ def _first_of(count: int, *choices: list[int]) -> list[int]:
     return next((list(columns) for columns in choices if len(columns) == count), [])
 
 
-def _other_columns(table: Table, taken: list[int]) -> list[int]:
-    return [index for index in range(table.width) if index not in taken]
-
-
-def _with_role(table: Table, name: str) -> list[int]:
-    return [index for index, heading in enumerate(table.header) if role(heading) == name]
-
-
-def _column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
-    def language(index: int) -> str | None:
-        is_indonesian = table.header[index].lower() == "id" and mostly(_PHRASE, table.column(index), 0.5)
-        return "id" if is_indonesian else heading_language(table.header[index])
-
-    return {index: tag for index in columns if table.header and (tag := language(index))}
-
-
-def _language_columns(tags: dict[int, str], lang: str) -> list[int]:
-    tag = match_language(lang, tags.values()) if tags else None
-    return [index for index in tags if tags[index] == tag]
-
-
-def _free_text_columns(table: Table, among: Sequence[int]) -> list[int]:
-    """Not numbers, codes, dates or addresses, nor a few values over and over."""
-    columns = []
-    for index in among:
-        cells = table.column(index)
-        repeats = len(cells) > 2 and len(set(cells)) <= max(1, len(cells) // 10)
-        is_named = table.header and role(table.header[index]) in ("id", "label", "score")
-        if cells and not (repeats or is_named or mostly(_NOT_PROSE, cells)):
-            columns.append(index)
-    return columns
-
-
-def _holds_ids(table: Table, index: int) -> bool:
-    """Under the heading id, phrases are Indonesian."""
-    cells = table.column(index)
-    if table.header and role(table.header[index]) == "id":
-        return not any(" " in cell for cell in cells)
-    return len(cells) > (0 if table.header else 2) and mostly(NUMBER, cells, 1)
-
-
 def _id_columns(table: Table, request: Request) -> list[int]:
-    return [] if request.id_column is None else [_find_column(table, request.id_column)]
-
-
-def _positions(name: str | int | None, headings: list[str]) -> list[int]:
-    """Of the headings that are spelt like a name: exactly, or else but for letter case and spaces."""
-    for spelling in (str, lambda heading: re.sub(r"[\s_-]+", "", heading).casefold()) if isinstance(name, str) else ():
-        if found := [index for index, heading in enumerate(headings) if spelling(heading) == spelling(name)]:
-            return found
-    return []
-
-
-def _is_heading(name: str | int | None, cells: list[str]) -> bool:
-    return not str(name).isdecimal() and bool(_positions(name, cells))
-
-
-def _find_column(table: Table, name: str | int) -> int:
-    """By heading, or by number from 1."""
-    if found := _positions(name, table.header):
-        if table.header.count(table.header[found[0]]) > 1:
-            raise InputError(f"{table.name} has several columns {name!r}; give the number of one, counted from 1")
-        return found[0]
-    if str(name).isdecimal() and 1 <= int(name) <= table.width:
-        return int(name) - 1
-    raise InputError(f"{table.name} has no column {name!r} (give a heading, or a number from 1); {table.describe()}")
+    return [] if request.id_column is None else [find_column(table, request.id_column)]

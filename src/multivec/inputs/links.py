@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from multivec.errors import InputError
 from multivec.inputs.frames import frame_rows, is_frame
-from multivec.system.files import PathLike, display_name, read_lines
+from multivec.system.decoding import read_lines
+from multivec.system.files import PathLike, display_name
 
 Link = tuple[int, int]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from lxml import etree
 
 from multivec.errors import InputError
-from multivec.system.files import whole_lines
+from multivec.system.decoding import whole_lines
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 

@@ -9,7 +9,8 @@ from multivec.inputs.columnar import read_columnar
 from multivec.inputs.delimited import read_table
 from multivec.inputs.tables import FORMULA, JSON_EXTENSIONS, WHOLE, Table, TableRow
 from multivec.inputs.workbooks import read_workbook
-from multivec.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, whole_lines, with_head
+from multivec.system.decoding import whole_lines
+from multivec.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, with_head
 
 TABLE_EXTENSIONS = ("csv", "tsv", *JSON_EXTENSIONS, "xlsx", "xls", "ods", "parquet", "arrow", "feather")
 

@@ -11,7 +11,8 @@ from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import holds_translations
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.inputs.tables import WHOLE, Table
-from multivec.system.files import display_name, extension, whole_lines
+from multivec.system.decoding import whole_lines
+from multivec.system.files import display_name, extension
 
 _MARKUP = re.compile(r"(?i)\s*<(\?xml\s|!doctype html|html\b[^<>]*>\s*(<|$))")
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')

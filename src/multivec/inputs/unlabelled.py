@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 
 from multivec.inputs.blocks import lines_of
+from multivec.inputs.columns import has_headings
 from multivec.inputs.labelled import Reading
-from multivec.inputs.layout import Request, has_headings, text_layout
+from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.records import Typed
 from multivec.inputs.texts import is_table, open_texts, read_prose, refuse_translations
 from multivec.system.files import with_head

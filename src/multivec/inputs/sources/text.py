@@ -9,9 +9,10 @@ from typing import Any
 from multivec.checks import is_integer
 from multivec.errors import InputError
 from multivec.inputs.blocks import item_blocks, lines_of, pair_blocks, token_lists
+from multivec.inputs.columns import listed
 from multivec.inputs.file_names import file_language
 from multivec.inputs.frames import as_frame, frame_columns, is_frame, joined_cells
-from multivec.inputs.layout import Request, listed, text_layout
+from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.origin import Origin
 from multivec.inputs.pairs import PairFile, holds_translations, read_pairs
 from multivec.inputs.shortcuts import without_shortcuts
