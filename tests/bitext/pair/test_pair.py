@@ -71,6 +71,16 @@ def test_passages_in_another_order(cipher, model, size, has_model):
     assert sorted(n for link in links for n in link.second) == list(range(1, 401))
 
 
+def test_reversed_sections_that_look_alike(cipher, model):
+    table, rows = cipher.pairs(8, seed=3, lengths=(6, 10)), cipher.pairs(240, lengths=(8, 14))
+    for start in range(0, 240, 24):
+        for n, frame in enumerate(table, start):
+            rows[n] = [f"{frame[side]} {rows[n][side]}" for side in (0, 1)]
+    order = [n for start in range(216, -1, -24) for n in range(start, start + 24)]
+    links = pair([row[0] for row in rows], [rows[n][1] for n in order], model)
+    assert sum(link.first == [order[n - 1] + 1 for n in link.second] for link in links) > 235
+
+
 def test_unlike_passages_get_no_pairs(cipher):
     rows, others = cipher.pairs(600, lengths=(4, 30)), cipher.pairs(40, seed=9, lengths=(4, 30))
     links = pair([row[0] for row in rows], [row[1] for row in rows[:300] + others + rows[350:]])

@@ -14,6 +14,7 @@ from multivec.text.lines import ranges
 
 _SHORTEST = 3  # sentences
 _OVERLAP = 4  # sentences beside a passage, which links may have taken only because they were in reach
+_OUTWEIGHED = 2  # times the weight of the rare words that a sentence shares with its partner
 _MOST_ROUNDS, _MARGIN = 12, 12
 _DOUBT = 3.0  # log odds more than for two documents, which the user has put side by side
 
@@ -25,14 +26,20 @@ def with_moved(task: Task, path: Steps) -> Steps:
 
     The result is in the first side's order.
     """
-    claims, tried, points = _Claims(task, path), set[tuple[Span, Span]](), None
-    for _ in range(_MOST_ROUNDS):
-        if not all(map(len, passages := claims.passages())):
-            break
-        points = shared_words(task.first, task.second, task.odds.partners).tocsr() if points is None else points
-        likeliest, doubt = list(_likeliest(points, passages, tried)), _DOUBT + np.log(max(map(len, passages)))
-        tried.update(likeliest)
-        if not sum(claims.add(_links(task, claims.widened(spans), doubt)) for spans in likeliest):
+    claims, tried = _Claims(task, path), set[tuple[Span, Span]]()
+    if not all(map(len, claims.passages(None))):
+        return path
+    points = shared_words(task.first, task.second, task.odds.partners)
+    # Once the order is known to differ, a link may also join two passages that only look alike, as tables do.
+    for doubting in (None, points):
+        for _ in range(_MOST_ROUNDS):
+            if not all(map(len, passages := claims.passages(doubting))):
+                break
+            likeliest, doubt = list(_likeliest(points, passages, tried)), _DOUBT + np.log(max(map(len, passages)))
+            tried.update(likeliest)
+            if not sum(claims.add(_links(task, claims.widened(spans), doubt)) for spans in likeliest):
+                break
+        if not claims.have_moved:
             break
     return claims.steps()
 
@@ -48,16 +55,32 @@ class _Claims:
         for owners, starts, counts in zip(self._owners, first.starts, first.counts, strict=True):
             owners[ranges(starts, counts)] = np.repeat(np.arange(len(counts)), counts)
 
-    def passages(self) -> list[np.ndarray]:
-        """For each side, the start and end of each that has no links."""
-        edges = (np.flatnonzero(np.diff(side >= 0, prepend=True, append=True)).reshape(-1, 2) for side in self._owners)
-        return [spans[spans[:, 1] - spans[:, 0] >= _SHORTEST] for spans in edges]
+    def passages(self, points: sparse.coo_array | None) -> list[np.ndarray]:
+        """For each side, the start and end of each that has no links, or whose `points` lie mostly outside them."""
+        found = []
+        for side, owners in enumerate(self._owners):
+            is_open = is_doubted = owners < 0
+            if points is not None:
+                is_inside = self._owners[0][points.row] == self._owners[1][points.col]
+                best = np.zeros((2, len(owners)))
+                np.maximum.at(best, (is_inside.astype(int), points.coords[side]), points.data)
+                is_doubted = is_doubted | (best[0] > _OUTWEIGHED * best[1])
+                is_open = is_doubted | (best[1] == 0)
+            spans = np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
+            doubted = np.diff(np.append(0, is_doubted.cumsum())[spans])[:, 0]
+            found.append(spans[doubted >= _SHORTEST])
+        return found
 
     def widened(self, spans: tuple[Span, Span]) -> np.ndarray:
         """Unless they follow the same link: the edges of passages that stand in their place are well judged."""
         before = {side[start - 1] if start else -1 for side, (start, _) in zip(self._owners, spans, strict=True)}
         reach = _OVERLAP * (len(before) > 1)
         return np.clip(np.add(spans, [-reach, reach]), 0, [[len(side)] for side in self._owners])
+
+    @property
+    def have_moved(self) -> bool:
+        owners = [side[side >= 0] for side in self._owners]
+        return not np.array_equal(*(side[np.diff(side, prepend=-1) != 0] for side in owners))
 
     def add(self, links: Steps) -> int:
         """How many of them won."""
@@ -104,7 +127,7 @@ def _slices(links: Steps) -> list[tuple[slice, ...]]:
 
 
 def _likeliest(
-    points: sparse.csr_array, passages: list[np.ndarray], tried: set[tuple[Span, Span]]
+    points: sparse.coo_array, passages: list[np.ndarray], tried: set[tuple[Span, Span]]
 ) -> Iterator[tuple[Span, Span]]:
     """Each passage at most once, with the one that shares most rare words with it."""
     members = []
