@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from multivec.classify.features import MOST_FEATURES, FeatureIndex
-from multivec.classify.repeats import are_repeats
+from multivec.classify.repeats import grouped
 from multivec.corpus.encode import encode
 from multivec.inputs.naming import NamedSource
 from multivec.inputs.sources import Text
@@ -41,11 +41,10 @@ class Tokens:
         self._words, self._lines = corpus.vocabularies[lang].words, corpus.parts[0].sides[0].lines
         self.order, self.size = np.random.default_rng(0).permutation(self._lines.line_count), corpus.size
 
-    def put_repeats_last(self, labels: int) -> int:
-        """How many texts come before them."""
-        repeats = are_repeats(self._lines, self._words, self.order, labels)
-        self.order = self.order[np.argsort(repeats, kind="stable")]
-        return int((~repeats).sum())
+    def group_repeats(self, labels: int) -> int:
+        """How many texts may then be held out, from the first."""
+        self.order, count = grouped(self._lines, self._words, self.order, labels)
+        return count
 
     def blocks(self) -> Iterator[Scanned]:
         for run in runs(self._lines.lengths[self.order] + 1, _TOKENS):

@@ -25,9 +25,9 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
     tokenizer: Tokenizer = "words" if space and space.tokenizer == "words" else "unicode"
     tokens = Tokens(given.texts(), lang, tokenizer)
     names, of_texts = given.labels()
-    different = tokens.put_repeats_last(len(names))
+    count = tokens.group_repeats(len(names))
     labels, examples = Labels(of_texts.take(tokens.order), len(names)), Examples.of(tokens)
-    held = HeldOut(examples, labels, different)
+    held = HeldOut(examples, labels, count)
     trials = [held.choose(examples)]
     linear, _, epochs = fit(examples, labels, trials[0].recipe)
     by_vectors, bridges = None, {}
@@ -53,14 +53,12 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
     )
     for name, texts in unlabelled.items():
         trained = adapted(trained, Tokens(texts, name, tokenizer), name)
-    _tell(report, of_texts.line_count, different, len(names))
+    _tell(report, of_texts.line_count, len(names))
     return trained
 
 
-def _tell(report: Report, texts: int, different: int, labels: int) -> None:
+def _tell(report: Report, texts: int, labels: int) -> None:
     progress.note(f"Learned {labels:,} labels from {texts:,} texts, by their {', '.join(report.features)}.")
-    if different < texts:
-        progress.note(f"Texts that nearly repeat another, and so were not held out: {texts - different:,}.")
     progress.note(
         f"On {report.held_out:,} held-out texts: accuracy {report.accuracy:.1f}%, "
         f"calibration error {report.calibration_error:.1f}%." + (" Most often confused:" if report.confused else "")
