@@ -269,3 +269,13 @@ def test_a_vector_files_capitals_follow_the_tokenizer(write):
 def test_a_vector_files_ids_stay_whole(write):
     keys = ["/m/A.b", "/m/c.d"]
     assert train([" ".join(keys)] * 5, init=write("old.vec", f"{keys[0]} 1 0\n{keys[1]} 0 1\n")).words() == keys
+
+
+def test_a_small_vector_file_gives_way_sooner_than_the_head_of_a_large_one(write):
+    def kept(size):
+        vectors = np.random.default_rng(0).normal(size=(size, 8))
+        path = write(f"{size}.vec", "".join(f"w{n} {' '.join(map(str, row))}\n" for n, row in enumerate(vectors)))
+        words = [f"w{n}" for n in range(900, 910)]
+        return row_cosines(train([words] * 100, init=path, sample=0).vector(words), vectors[900:910].astype("f")).mean()
+
+    assert kept(1001) < kept(1000) - 0.02

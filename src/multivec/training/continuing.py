@@ -21,6 +21,7 @@ from multivec.vectors.storage import Rows, Storage
 from multivec.vectors.vocabulary import Vocabulary
 
 _KNOWN_WORDS, _NEW_WORDS = 20_000, 2000  # the most frequent; a vocabulary's rare words include many foreign ones
+_PUBLISHED_WORDS, _LEAST_EVIDENCE = 400_000, 0.05  # the share that gives the last word the usual min_count of 5
 
 
 def with_named_language(start: Space, corpus: Corpus, path: str) -> Space:
@@ -86,12 +87,18 @@ def inherit(job: Job, vocabularies: dict[str, Vocabulary], start: Space) -> tupl
     return job.with_plasticity(by_row), inherited
 
 
+def _evidence(old: Vocabulary) -> np.ndarray:
+    """Each word's count. A small vector file is from a small text, unless it was cut off at a round number."""
+    is_whole_file = old.counts is None and len(old) % 1000
+    return old.frequencies * (np.clip(len(old) / _PUBLISHED_WORDS, _LEAST_EVIDENCE, 1) if is_whole_file else 1)
+
+
 def _inherited_rows(job: Job, vocabularies: dict[str, Vocabulary], start: Space) -> Iterator[Inherited]:
     """Rows that many words share take the mean plasticity of the words."""
     shared = []
     for lang, old in start.languages.items():
         words, weights, size = job.languages[lang], old.weights, len(old.vocabulary)
-        own = plasticity(words.counts, old.vocabulary.frequencies, job.settings.anchor) * (not job.settings.freeze)
+        own = plasticity(words.counts, _evidence(old.vocabulary), job.settings.anchor) * (not job.settings.freeze)
         shared.append(float(own.mean()))
         yield Inherited(slice(words.inputs.start, words.inputs.start + size), weights.input, own)
         if job.settings.negative and weights.output:
