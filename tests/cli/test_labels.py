@@ -1,4 +1,5 @@
 import datetime
+import json
 from pathlib import Path
 
 import openpyxl
@@ -74,6 +75,9 @@ def test_a_spreadsheet_keeps_numbers_and_dates_and_gets_all_labels(run):
     _, both, one = openpyxl.load_workbook("b.xlsx").active.values
     assert (sorted(both[2].split("|")), one[2], list(both[4:])) == (["food", "pets"], "pets", cells)
     assert ",-1.23456789,2024-05-06," in Path("b.csv").read_text("utf-8-sig")
+    Path("new.jsonl").write_text('{"text": "dog milk", "tags": ["a b", "c"]}\n')
+    assert sorted(json.loads(run("classify a.multivec new.jsonl --json").out)[0]["labels"]) == ["food", "pets"]
+    assert run("classify a.multivec new.jsonl -o d.csv").status == 0 and "a b|c" in Path("d.csv").read_text("utf-8")
     Path("new.csv").write_text("text,amount\n-dog,-5.20\n")
     assert run("classify a.multivec new.csv -o c.csv").status == 0 and ",'-dog,-5.20" in Path("c.csv").read_text(
         "utf-8"

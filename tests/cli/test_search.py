@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 
@@ -40,6 +41,16 @@ def test_a_quoted_word_does_not_decide_a_querys_language(run, model):
     Path("a.de").write_text(Path("sample.de").read_text("utf-8") + "Das Lied heißt Water.\n", "utf-8")
     done = run("search m a.de water -k 1")
     assert "Wasser" in done.rows[0][2] and "read as en" in done.err
+
+
+def test_headings_show_a_table_in_a_pipe(run, model, monkeypatch):
+    piped = io.BufferedReader(io.BytesIO(b'id,text\n7,"The dog\nsleeps."\n8,I drink water.\n9,the dog sleeps\n'))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
+    assert run("duplicates m - --lang en").rows == [["1", "2"], ["1", "5"]]
+
+
+def test_an_unknown_word_shows_its_language_by_its_spelling(run, model):
+    assert "read as de" in run("search m sample.en Schwesternzeitung").err
 
 
 def test_compact(run, model):

@@ -68,6 +68,8 @@ def test_lists_in_an_order_that_their_names_contradict(write):
         ("en-pt-br.tsv", "en pt-BR"),
         ("English to German.xlsx", "en de"),
         ("en-my.tsv", "en my"),
+        ("de-it.tsv", "de it"),
+        *[(name, "") for name in ("strings_no_id.tsv", "IT_HR.tsv", "manual_de_mt.tsv")],
         *[(name, "") for name in ("de_DE.tsv", "de-de.tsv", "pt-br.tsv", "es_AR.csv", "en-de-fr.tsv", "a.en.de.tsv")],
         *[(name, "") for name in ("to-do.csv", "my-ml.tsv", "new-bin.tsv", "standard input")],
     ],

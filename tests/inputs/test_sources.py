@@ -48,6 +48,7 @@ def test_pandas():
     frame = pandas.DataFrame({"key": ["07", "x"], "en": pandas.array(["A b", None], "string"), "de": ["c", "d"]})
     assert list(Text(frame["en"])) == [["a", "b"], []]
     assert Text(frame, column="en", id_column="key").ids == ["07", "x"]
+    assert list(Text(frame.set_axis([0, 1, 2], axis=1), column=[1, 2])) == [["a", "b", "c"], ["d"]]
     assert list(Parallel(frame, langs=("de", "en")).texts()) == [("c", "A b"), ("d", "")]
     with pytest.raises(InputError, match="'key', 'en', 'de'"):
         Text(frame)

@@ -105,7 +105,7 @@ def classify(
         chosen = loaded.language(lang, file_language(texts))
         headings, found = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
         ahead, behind = tee(found)
-        lists_all = loaded.several and results.is_spreadsheet
+        lists_all = loaded.several and (results.is_spreadsheet or results.is_json)
         ranked = loaded.top((text for text, _ in ahead), k, chosen, down_to=LIKELY if lists_all else None)
         places = [str(place) * (place > 1) for place in range(1, min(k, len(loaded.labels)) + 1)]
         added = [name + place for place in places for name in ("label", "probability")]
@@ -115,8 +115,9 @@ def classify(
         def rows() -> Iterator[list[Any]]:
             for labels, (text, cells) in zip(ranked, behind, strict=True):
                 words = [" ".join(word for word, _ in loaded.explain(text, lang=chosen))] if explain else []
-                likely = (str(name) for place, (name, chance) in enumerate(labels) if chance >= LIKELY or not place)
-                yield [*chain(*labels[:k]), *["|".join(likely)] * lists_all, *words, *cells[: len(kept)]]
+                likely = [name for place, (name, chance) in enumerate(labels) if chance >= LIKELY or not place]
+                listed = likely if results.is_json else "|".join(map(str, likely))
+                yield [*chain(*labels[:k]), *[listed] * lists_all, *words, *cells[: len(kept)]]
 
         results.print([*added, *kept], rows())
 

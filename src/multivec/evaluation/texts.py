@@ -1,5 +1,6 @@
 """Tests that compare two words or texts: agreement with people's scores, and finding translations."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +16,7 @@ from multivec.errors import InputError, warn
 from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.inputs.datasets import read_scored_pairs
+from multivec.inputs.file_names import language_in_name
 from multivec.inputs.sources import Parallel
 from multivec.model import Model
 from multivec.model.texts import Measure, Method
@@ -65,6 +67,8 @@ def similarity(
 ) -> Similarity:
     """Pairs are (first, second, score): words, texts or lists of tokens. Those without vectors are left out."""
     space = model.space
+    if isinstance(pairs, str | os.PathLike) and not (lang or to):
+        lang = language_in_name(pairs, space.languages)
     lang, to = choose_languages(space, lang, to)
     name, rows = rows_of(
         pairs, partial(read_scored_pairs, encoding=encoding, header=header), "first", "second", "score"

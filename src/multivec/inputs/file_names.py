@@ -15,6 +15,7 @@ _FORMATS |= {*subtitles.EXTENSIONS, "po", "mo", "xls", "xlsx", "ods", "parquet",
 _FORMATS |= {"html", "htm", "xhtml", "markdown", "mdx", "rst"}
 _MODIFIERS = {"latin": "Latn", "latn": "Latn", "iqtelif": "Latn", "cyrillic": "Cyrl", "devanagari": "Deva"}
 _MODIFIERS |= {"shaw": "Shaw", "valencia": "valencia"}
+_TERM = re.compile("(?i)id|no|it|hr|mt|ml|pl|uk")  # as in strings_no_id or de_mt; they are languages only as in de-it
 # The words of a name. A tag stays whole, as do those in lower case whose regions are spelt like languages.
 _NAME_PART = re.compile(
     r"(?:[a-z]{2,3}[-_](?:[A-Z]{2}|Latn|Cyrl|Han[st]|Arab|Deva)"
@@ -53,6 +54,7 @@ def table_languages(path: PathLike) -> tuple[str, str] | None:
     """The two in a row, as in news.de-en.tsv, en_pt-BR.csv and English to German.xlsx."""
     parts = [part for part in _NAME_PART.findall(Path(path).name) if part.lower() != "to"]
     neighbours = [two for two in pairwise(parts) if all(map(part_language, two)) and any(map(is_unmistakable, two))]
+    neighbours = [two for two in neighbours if "-".join(two) in Path(path).name or not any(map(_TERM.fullmatch, two))]
     found = _two_languages(neighbours)
     return short_tags(*found) if found and not match_language(found[0], found[1:]) else None
 

@@ -93,8 +93,11 @@ def frame_columns(
 ) -> tuple[Layout, list[Any]]:
     """The layout, and its columns as the frame holds them, so that token lists stay lists."""
     headings = list(frame := _flat(frame))
-    column, id_column = (str(name) if name in headings else name for name in (request.column, request.id_column))
-    layout = lay_out(frame_table(frame), replace(request, column=column, id_column=id_column))
+    names = request.column, request.id_column, *request.more_columns
+    column, id_column, *more = (str(name) if name in headings else name for name in names)
+    layout = lay_out(
+        frame_table(frame), replace(request, column=column, id_column=id_column, more_columns=[*filter(None, more)])
+    )
     return layout, [frame[headings[index]] for index in layout.columns]
 
 

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from multivec.errors import InputError
 from multivec.inputs import pages, subtitles
 from multivec.inputs.delimited import JSON_LINE
+from multivec.inputs.headings import has_known_headings, role
 from multivec.inputs.layout import Request, text_layout
 from multivec.inputs.pairs import holds_translations
 from multivec.inputs.table_files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.inputs.tables import WHOLE, Table
 from multivec.system.decoding import whole_lines
-from multivec.system.files import display_name, extension
+from multivec.system.files import display_name, extension, is_pipe
 
 _MARKUP = re.compile(r"(?i)\s*<(\?xml\s|!doctype html|html\b[^<>]*>\s*(<|$))")
 _WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
@@ -29,7 +30,15 @@ def refuse_translations(path: str, head: bytes, otherwise: str = "") -> None:
 def is_table(path: str, head: bytes, request: Request) -> bool:
     is_said = request.header or (request.column, request.id_column) != (None, None)
     is_json = head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace"))
-    return bool(is_said or is_json) or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
+    is_headed = request.header is None and is_pipe(path) and _begins_with_headings(head)
+    return bool(is_said or is_json or is_headed) or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
+
+
+def _begins_with_headings(head: bytes) -> bool:
+    """As id,text does; a pipe has no extension to go by. In prose, a space follows a comma."""
+    line = head[:2000].decode("utf-8-sig", "replace").partition("\n")[0]
+    cells = [cell.strip('"\r') for cell in re.split(r"\t|[,;](?! )", line)]
+    return has_known_headings(cells) and "text" in map(role, cells)
 
 
 def open_texts(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Table | None:

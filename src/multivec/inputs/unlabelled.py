@@ -8,7 +8,7 @@ from multivec.inputs.blocks import lines_of
 from multivec.inputs.columns import has_headings
 from multivec.inputs.labelled import Reading
 from multivec.inputs.layout import Request, text_layout
-from multivec.inputs.records import Typed
+from multivec.inputs.records import Joined, Typed
 from multivec.inputs.texts import is_table, open_texts, read_prose, refuse_translations
 from multivec.system.files import with_head
 
@@ -37,4 +37,6 @@ def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tupl
 
 def _passed_on(cell: str) -> str:
     """CSV does not say what is a number, and a negative amount must not be guarded like a formula."""
+    if isinstance(cell, Joined):
+        return "|".join(cell.items)
     return Typed.of(cell, cell) if type(cell) is str and _NEGATIVE.fullmatch(cell) else cell

@@ -1,6 +1,7 @@
 """The words of some texts that a query's word stands for: itself and its other forms, or its translations."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from os.path import commonprefix
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from multivec.alignment.keys import spell
 from multivec.search.postings import Postings, Term
 from multivec.space import Space
-from multivec.text.guessing import likeliest_languages
+from multivec.text.guessing import Spelling, likeliest_languages
 from multivec.text.scan import Scanned
 from multivec.vectors.storage import unit
 from multivec.vectors.top_k import top_k
@@ -18,6 +19,8 @@ _FORM, _FORM_COSINE, _STEM, _ENDING = 0.7, 0.5, 4, 4  # another form's weight, a
 _NEAR, _NEAR_COSINE = 0.3, 0.55  # the most weight of any other word, and the cosine from which it has some
 _SHARPNESS, _LEAST, _FOREIGN_COSINE = 12, 0.05, 0.35  # for translations
 _ZIPF = 0.1  # a word's rank times its share of a text
+_SPELT, _SPELT_LEAD = 10_000, 4  # words that show a spelling; the log odds from which an unknown word is in it
+_RARE = 30_000  # the rank that it then gets
 _LEAD = 1.5  # the log odds from which a query is in another language
 
 
@@ -36,6 +39,10 @@ class RelatedWords:
             (lookup.find if lookup.rules == "spaces" and (rows < 0).any() else lookup.find_tokens)(words).vectors
         )
 
+    @cached_property
+    def _spellings(self) -> dict[str, Spelling]:
+        return {name: Spelling(own.vocabulary.frequent_words(_SPELT)) for name, own in self._space.languages.items()}
+
     def languages(self, queries: Scanned) -> list[str]:
         """Each query's. It is the texts' own, unless its words are more frequent in another than there."""
         names = list(dict.fromkeys([self._lang, *self._space.languages]))
@@ -48,6 +55,10 @@ class RelatedWords:
         is_jargon = repeats > 0
         is_jargon &= np.all([(own < 0) | (ranks_there < own) for own in ranks[1:]], axis=0)
         is_jargon &= np.any([(own >= 0) & ((ranks[0] < 0) | (own < ranks[0])) for own in ranks[1:]], axis=0)
+        is_new = (numbers < 0) & (np.max(ranks, axis=0) < 0)
+        for number in np.flatnonzero(is_new).tolist():
+            fits = [self._spellings[name].fit(queries.words[number]) for name in names]
+            ranks[int(np.argmax(fits))][number] = _RARE if max(fits) - sorted(fits)[-2] > _SPELT_LEAD else -1
         counted = np.array([word.isalpha() for word in queries.words], bool) & ~is_jargon
         return [names[number] for number in likeliest_languages(queries.lines, ranks, counted, _LEAD).tolist()]
 

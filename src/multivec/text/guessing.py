@@ -1,6 +1,8 @@
 """Which language words are in, by how frequent they are in each."""
 
-from collections.abc import Sequence
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -21,6 +23,21 @@ def likeliest_languages(lines: Lines, ranks: Sequence[np.ndarray], counted: np.n
     )
     surprises[0] -= lead
     return surprises.argmin(axis=0)
+
+
+class Spelling:
+    """A language's sequences of three letters, which tell of words that no vocabulary has."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._counts = Counter(triple for word in words for triple in _triples(word))
+        self._total = self._counts.total() + 1
+
+    def fit(self, word: str) -> float:
+        return sum(math.log((self._counts[triple] + 0.5) / self._total) for triple in _triples(word))
+
+
+def _triples(word: str) -> Iterable[str]:
+    return (f" {word} "[start : start + 3] for start in range(len(word)))
 
 
 def is_foreign_text(ranks: np.ndarray) -> bool:
