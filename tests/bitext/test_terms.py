@@ -11,6 +11,9 @@ import multivec
 from multivec import InputError, Parallel
 from multivec.bitext.terms.japanese import inside_a_word
 from multivec.bitext.terms.linked import LinkedSide
+from multivec.bitext.terms.neighbours import Occurrences
+from multivec.bitext.terms.spans import Spans
+from multivec.bitext.terms.word_classes import classify
 from multivec.text.lines import Lines
 from multivec.text.tokenizers import tokenize
 
@@ -125,6 +128,59 @@ def test_a_term_is_spelt_as_the_texts_write_it():
     assert all(entry[side] in str([*memory(), *more]) for entry in found for side in (0, 1))
 
 
+def with_each_noun(*patterns):
+    """Each pair of patterns, filled with each noun, in a memory that shows which words negate."""
+    patterns = [*patterns, *[("The {} is not here.", "Die {} ist nicht hier.")] * 9]
+    return memory() + [(a.format(noun), b.format(name)) for a, b in patterns for noun, name in NOUNS.items()]
+
+
+def test_a_translation_keeps_its_negation():
+    pairs = with_each_noun(("{} unreachable", "{} nicht erreichbar"), ("Unsupported {}", "Nicht unterstützte {}"))
+    found = {term.lower(): name.lower() for term, name in best(multivec.terms(pairs, progress=False)).items()}
+    assert (found["unreachable"], found["unsupported"]) == ("nicht erreichbar", "nicht unterstützte")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_no_entry_says_the_opposite(step):
+    pairs = with_each_noun(("{} not found", "{} verschollen"), ("{} unreachable", "{} nicht erreichbar"))
+    found = multivec.terms([pair[::step] for pair in pairs], progress=False)
+    assert not {("found", "verschollen"), ("unreachable", "erreichbar")} & {entry[:2][::step] for entry in found}
+
+
+def test_a_negation_that_the_terms_frame_explains_is_not_taken_in():
+    pairs = with_each_noun(("Failed to load the {}.", "Die {} wurde nicht geladen."))
+    assert "nicht" not in best(multivec.terms(pairs, progress=False)).get("load", "")
+
+
+def occurrences_of(term, lines):
+    """`lines` has the term's line, its translation's, and for each word of that the position that it is linked to."""
+    sides = []
+    for texts, links in (([a for a, _, _ in lines], None), ([b for _, b, _ in lines], [c for _, _, c in lines])):
+        words, tokens = np.unique(" ".join(texts).split(), return_inverse=True)
+        partners = np.concatenate(links) if links else np.full(len(tokens), -1)
+        forms, spaced = Lines.of_lengths(tokens, [len(text.split()) for text in texts]), np.ones(len(tokens), bool)
+        sides.append(LinkedSide([*words], [*words], np.arange(len(words)), forms, spaced, partners, partners))
+    starts = np.flatnonzero(sides[0].matching(term))
+    classes = [
+        kinds._replace(leaning=side.matching("beim")) for side, kinds in zip(sides, classify(sides), strict=True)
+    ]
+    return Occurrences(Spans(starts, starts + 1), np.zeros_like(starts), sides, classes), sides[1].forms.starts[:-1]
+
+
+def test_a_neighbour_is_taken_in_unless_it_translates_another_word():
+    lines = [(f"touchscreen {word}", f"écran tactile {word}", [-1, 0, 1]) for word in ("one", "two", "three")]
+    occurrences, starts = occurrences_of("touchscreen", lines)
+    assert np.array_equal(occurrences.completed(Spans(starts + 1, starts + 2)), [starts, starts + 2])
+    occurrences, starts = occurrences_of("touch", [("touch screen", "écran tactile", [1, 0])] * 3)
+    assert np.array_equal(occurrences.completed(Spans(starts + 1, starts + 2)), [starts + 1, starts + 2])
+
+
+def test_a_word_that_leads_on_is_dropped_if_the_term_does_without():
+    lines = [("error saving", "fehler beim speichern", [0, 0, 1])] * 2 + [("error", "fehler", [0])]
+    occurrences, starts = occurrences_of("error", lines)
+    assert np.array_equal(occurrences.trimmed(Spans(starts, starts + np.array([2, 2, 1]))), [starts, starts + 1])
+
+
 JAPANESE = {
     "hexadecimal": "16 進",
     "binary": "2進数",
@@ -167,6 +223,7 @@ def test_japanese_terms_are_whole():
         "暗号化 を 初期化 する",
         "アラビア語 の 高さ が 壊れた",
         "特記すべき ファイル は 見つかり ま せん",
+        "大きさ が 発生 しました",
         "注意 深く 定義 さ れ た 行 ごと に",
         "我们 的 数据",
     ],

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.bitext.terms.linked import LinkedSide
+from multivec.bitext.terms.neighbours import Occurrences
 from multivec.bitext.terms.spans import Spans, spans_of_length, stand_alone, translations
 from multivec.bitext.terms.word_classes import Classes
 
@@ -57,6 +58,10 @@ def entries_of(
     """For each of the `grouped` spans' groups that is translated so often: its number and its entry."""
     source, target = sides
     chosen, found = translations(spans, sides, classes)
+    occurrences = Occurrences(spans.take(chosen), groups[chosen], sides, classes)
+    found = occurrences.completed(occurrences.trimmed(found))
+    agreeing = ~occurrences.are_opposites(found)
+    chosen, found = chosen[agreeing], found.take(agreeing)
     keys = found.keys(target.tokens)
     order = np.lexsort([keys, groups[chosen]])
     chosen, found, keys = chosen[order], found.take(order), keys[order]
@@ -119,4 +124,4 @@ def _base_form(family: list[Choice]) -> Choice:
     usual = [form for form in usual if form.is_bare and len(form.stems) > 1] or usual  # no article has bent it
     last, least = usual[0].words[-1], _SHORTER_LAST_WORD * usual[0].votes
     fitting = (form for form in usual if form.words[-1] == last or form.votes >= least)
-    return min(fitting, key=lambda form: sum(map(len, form.words)))
+    return min(fitting, key=lambda form: sum(map(len, form.stems)))

@@ -25,11 +25,12 @@ def inside_a_word(side: LinkedSide, touching: np.ndarray, content: np.ndarray) -
 
     suffixes = side.matching(_SUFFIX) & follow(side.matching(f".*([{HAN}]|{KATAKANA})"))  # 暗号 化
     pieces = side.matching(f"{KATAKANA}|[ァィゥェォッャュョンー].*") & follow(side.matching(f"{KATAKANA}+"))
-    pieces |= follow(side.matching(".*[ッっ]"))
+    pieces |= follow(side.matching(".*[ッっ]|しま"))
     kana = side.matching(f"{_HIRAGANA}+") & ~side.matching(_PARTICLE)
     endings = kana & follow(side.matching(f"[{HAN}]") & content & ~suffixes)  # 高 さ
     further, open_ended = kana & side.matching("[^さしす]"), content & side.matching(f".*{_HIRAGANA}")
     further |= side.matching("か") & np.roll(further, -1)  # no particle in 見 つ か り
+    further |= side.matching("さ") & ~np.roll(side.matching("[れせ].*"), -1)  # 大 き さ, but not the passive
     for _ in range(_LONGEST_ENDING):  # 壊 れ た
         endings |= further & follow(endings | open_ended)
     return suffixes | pieces | endings

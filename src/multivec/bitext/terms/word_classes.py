@@ -23,9 +23,11 @@ under unless until up upon us ve very via was wasn we were weren what when where
 whose why will with within without won would wouldn yes yet you your yours yourself
 """
 _ENGLISH_WORDS = frozenset(_ENGLISH.split())
+_NEGATIONS = "not|no|non|cannot|never|t"  # as in can't
 _ENGLISH_SHARE = 0.12  # of the words of an English text are those, even in software
 _COMMON, _SHORT, _AT_A_BREAK = 0.0005, 5, 0.06
 _TOP, _LEAST_COUNT, _LINKED_TO_CONTENT = 500, 10, 0.4
+_LINKED_TO_NEGATION, _LEAST_LINKS, _IN_NEGATED_PAIRS = 0.2, 3, 0.6
 _TIED, _LEAST_TIED = 0.95, 8
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
 _IDENTIFIER = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
@@ -42,6 +44,8 @@ class Classes(NamedTuple):
     content: np.ndarray  # and may begin or end one
     joined: np.ndarray  # it is one word with the token before it, as by a hyphen; one more entry stands for the end
     endings: np.ndarray  # it ends the word before it, as 化 does 暗号
+    negations: np.ndarray
+    leaning: np.ndarray  # it hardly ever ends a phrase, like a preposition
     begins_sentence: np.ndarray
     is_english: bool
 
@@ -56,7 +60,8 @@ def classify(sides: list[LinkedSide]) -> list[Classes]:
             linked = _linked_to_no_content(sides[own], sides[other], words[other] & ~seeds[other])
             function[own] = linked if english[other] else linked | seeds[own]
     numerals = [_numerals_in_words(sides[s], sides[1 - s], words[1 - s] & ~function[1 - s]) for s in (0, 1)]
-    return list(map(_classes, sides, words, function, numerals, english))
+    negations = [_negations(sides[s], sides[1 - s], english[s], english[1 - s]) for s in (0, 1)]
+    return list(map(_classes, sides, words, function, seeds, numerals, negations, english))
 
 
 def _listed_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
@@ -83,6 +88,18 @@ def _linked_to_no_content(side: LinkedSide, other: LinkedSide, is_content: np.nd
     return (side.counts >= least) & (to_content < _LINKED_TO_CONTENT * side.counts)
 
 
+def _negations(side: LinkedSide, other: LinkedSide, is_english: bool, is_other_english: bool) -> np.ndarray:
+    """The English ones, or words that are often linked to those and mostly occur with one."""
+    if is_english or not is_other_english:
+        return side.matching(_NEGATIONS) & is_english
+    linked, partners = _links(side, other)
+    english = other.matching(_NEGATIONS)
+    links = np.bincount(side.tokens[linked], np.isin(partners, other.tokens[english]), len(side.words))
+    beside = np.bincount(side.tokens, np.repeat(other.forms.any(english), side.forms.lengths), len(side.words))
+    is_linked = links >= np.maximum(_LINKED_TO_NEGATION * side.counts, _LEAST_LINKS)
+    return (is_linked & (beside > _IN_NEGATED_PAIRS * side.counts))[side.tokens]
+
+
 def _numerals_in_words(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
     """Digits before a Chinese character that count nothing on the other side, as in 16 進 for hexadecimal."""
     numerals = side.matching(r"\d+") & np.roll(side.matching(f"[{HAN}].*"), -1) & ~side.opens[1:]
@@ -98,7 +115,13 @@ def _links(side: LinkedSide, other: LinkedSide) -> tuple[np.ndarray, np.ndarray]
 
 
 def _classes(
-    side: LinkedSide, is_word: np.ndarray, is_function: np.ndarray, numerals: np.ndarray, is_english: bool
+    side: LinkedSide,
+    is_word: np.ndarray,
+    is_function: np.ndarray,
+    is_leaning: np.ndarray,
+    numerals: np.ndarray,
+    negations: np.ndarray,
+    is_english: bool,
 ) -> Classes:
     def among(signs: tuple[str, ...]) -> np.ndarray:
         return np.array([word in signs for word in side.words], bool)[side.tokens]
@@ -124,7 +147,10 @@ def _classes(
     is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
     begins_sentence = side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins)
-    return Classes(alphanumeric, usable | joins, content, joined, endings, begins_sentence, is_english)
+    leaning = is_leaning[side.tokens] & side.spaced & ~joined[:-1] & ~side.matching(f"{UNSPACED}.*")
+    return Classes(
+        alphanumeric, usable | joins, content, joined, endings, negations, leaning, begins_sentence, is_english
+    )
 
 
 def _cut_apart(side: LinkedSide, touching: np.ndarray) -> np.ndarray:
