@@ -1,6 +1,6 @@
 import pytest
 
-from multivec.text.inline import masked, placeholders
+from multivec.text.inline import masked, placeholders_differ
 
 
 @pytest.mark.parametrize(
@@ -27,10 +27,36 @@ from multivec.text.inline import masked, placeholders
         ("<b>go</b>", "<b>los", False),
         ("<cmd>go</cmd>", "los</cmd>", False),
         ("git add <file>", "git add <Datei>", True),
+        ("git cherry <upstream>", "git cherry <font>", True),
+        ("%d of %u, %.1f, %02d", "%Id از %Iu، %I.1f، %I02d", True),
+        ("%d", "%Is", False),
+        ("%s: %d", "%Id: %s", False),
+        ("%I64u %zu", "%llu %Zu", True),
+        ("%l:%M %p", "%OI:%OM %p", True),
+        ("%Y", "%Ey", True),
+        ("%e", "%_Oe", True),
+        ("%H:%M:%S", "%X", True),
+        ("%H:%M:%S", "%s", False),
+        ("%s", "%X", False),
+        ("%<PRIuMAX> in %s", "%2$s 的 %1$<PRIuMAX>", True),
+        ("%<PRIuMAX> in %s", "%s 的 %<PRIuMAX>", False),
+        ("%08<PRIx32>", "%<PRIu32>", False),
+        ("%<name>s", "%<Name>s", False),
+        ("'%.*s' in '%s'", "'%3$s' 中 '%2$.*1$s'", True),
+        ("%.*s", "%s", False),
+        ("%lu by %lu", "%lux%lu", True),
+        ("%sTotal count%s", "%sGesamtzahl%s", True),
+        ("%count% files", "%cuenta% ficheros", False),
+        ("%2lus, %03d ms, file%s", "%2luс, %03dms, o32%s", True),
+        (r"\x{...} and \N{name} or {...}", r"\x{…} y \N{nombre} o {…}", True),
+        ("$NAME or ${NAME}", "$ИМЕ или ${ИМЕ}", True),
+        ("in ${HOME}", "in ${HEIM}", False),
+        ("The URL is {URL}", "Die Adresse ist {URL}", True),
+        ("The URL is {URL}", "Die URL ist", False),
     ],
 )
 def test_placeholders(first, second, agree):
-    assert (placeholders(first) == placeholders(second)) == agree
+    assert placeholders_differ(first, second) != agree
 
 
 def test_only_language_is_left():

@@ -16,7 +16,7 @@ from multivec.errors import InputError, warn
 from multivec.inputs.blocks import raw_lines
 from multivec.inputs.sources import Opened
 from multivec.space import Space
-from multivec.text.inline import are_one_setting, masked, placeholders
+from multivec.text.inline import are_one_setting, masked, placeholders, placeholders_differ
 from multivec.text.numbers import unmatched_numbers
 from multivec.text.tokenizers import Block
 
@@ -86,10 +86,9 @@ class Judge:
         chances = self.scorer.chances(all_features(self._lexicon, self.scorer, first, second), priors)
         lines = [_lines(block) for block in blocks]
         words = np.array([side.lines.sums(side.wording.lettered[side.lines.tokens]) for side in (first, second)])
-        codes = [list(map(placeholders, side)) for side in lines]
-        changed = np.array([one != other for one, other in zip(*codes, strict=True)], bool)
+        changed = np.array(list(map(placeholders_differ, *lines)), bool)
         # Placeholders that one language strings together, as in a date, may need words between them in another.
-        has_slots = np.array([any(not code.startswith("<") for code in found) for found in codes[0]], bool)
+        has_slots = np.array([any(not code.startswith("<") for code in placeholders(line)) for line in lines[0]], bool)
         is_pattern = has_slots & ~changed & ~words.all(axis=0) & (words.max(axis=0) <= _LONGEST_PATTERN)
         is_setting = np.array(list(map(are_one_setting, *lines)), bool)
         is_one_sided = ((first.lines.lengths == 0) | (second.lines.lengths == 0)) & words.any(axis=0) & ~is_pattern
