@@ -116,6 +116,62 @@ def test_a_unit_of_more_languages_is_a_duplicate_whole_or_not_at_all(write, tmp_
     assert (tmp_path / "b.tmx").read_text("utf-8") == f"<tmx>{''.join(units[:2])}</tmx>"
 
 
+def tmx_unit(texts, attributes="", props="", own_props=""):
+    variants = (f'<tuv xml:lang="{lang}">{own_props}<seg>{text}</seg></tuv>' for lang, text in texts.items())
+    return f"<tu {attributes}>{props}{''.join(variants)}</tu>"
+
+
+THREE = {"en": "3 dogs", "fr": "4 chiens", "de": "3 Hunde"}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "content", "source"),
+    [
+        ("a.tmx", f'<tmx><header srclang="en-US"/>{tmx_unit(dict(reversed(THREE.items())))}</tmx>', "en"),
+        ("a.tmx", f'<tmx><header srclang="*all*"/>{tmx_unit(THREE)}</tmx>', "en"),
+        ("a.csv", "en,fr,de\n3 dogs,4 chiens,3 Hunde\n", "en"),
+        ("a.csv", "source,fr,de\n3 dogs,4 chiens,3 Hunde\n", "source"),
+        ("a.csv", "en,fr,de,source_it\n3 dogs,4 chiens,3 Hunde,3 cani\n", "it"),
+    ],
+)
+def test_two_translations_are_each_cleaned_against_their_source(write, tmp_path, name, content, source):
+    path, cleaned = write(name, content), tmp_path / f"clean.{name}"
+    with pytest.raises(InputError, match=f"--langs {source},fr, and then the result with --langs {source},de"):
+        multivec.clean(Parallel(path, langs=("fr", "de")), progress=False).save(cleaned)
+    assert not cleaned.exists()
+    multivec.clean(Parallel(path, langs=(source, "fr")), progress=False).save(cleaned)
+    assert [text in cleaned.read_text("utf-8") for text in THREE.values()] == [True, False, True]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("header", ["source,fr,en", "source_fr,de,en", "fr,de,source", "fr,de,it"])
+def test_a_further_column_need_not_be_the_source(write, header):
+    langs = ("fr", "en" if header == "source,fr,en" else "de")
+    path = write("a.csv", f"{header}\nsome text,other text,more text\n")
+    multivec.clean(Parallel(path, langs=langs), progress=False).save(path.with_name("b.csv"))
+
+
+@pytest.mark.filterwarnings("ignore:.*too few")
+def test_units_from_a_third_language_stay_among_others(write):
+    units = [tmx_unit(THREE, f'srclang="{source}"') for source in ("en", "de")]
+    with pytest.warns(UserWarning, match="1 units were kept unchecked.*--langs en,fr"):
+        cleaned = multivec.clean(Parallel(write("a.tmx", f"<tmx>{''.join(units)}</tmx>"), langs=("fr", "de")))
+    assert cleaned.kept.tolist() == [True, False]
+
+
+@pytest.mark.filterwarnings("ignore:.*too few")
+@pytest.mark.parametrize("place", ["props", "own_props"])
+@pytest.mark.parametrize(
+    "kind", ["x-context", "x-ContextContent", "x-context-pre", "context_prev", "next", "file", "x-LastUsedBy"]
+)
+def test_a_unit_in_another_context_is_no_duplicate(write, place, kind):
+    texts = {"en": PAIRS[0][0], "de": PAIRS[0][1]}
+    units = "".join(tmx_unit(texts, **{place: f'<prop type="{kind}">{value}</prop>'}) for value in "aba")
+    kept = multivec.clean(Parallel(write("a.tmx", f"<tmx>{units}</tmx>")), progress=False).kept
+    assert kept.tolist() == [True, kind != "x-LastUsedBy", False]
+
+
 def test_a_copy_without_a_state_is_untranslated_in_xliff_2(write):
     unit = "<unit><segment><source>{}</source><target>{}</target></segment></unit>".format
     units = "".join(unit(*pair) for pair in [(DOG, DOG), ("OK", "OK"), *PAIRS])

@@ -74,6 +74,7 @@ class _Evidence(NamedTuple):
     sources: np.ndarray
     targets: np.ndarray
     places: np.ndarray  # a plural message's line, or 0
+    have_third_source: np.ndarray
 
 
 class Cleaned:
@@ -109,6 +110,8 @@ class Cleaned:
     def save(self, *paths: PathLike, force: bool = False) -> None:
         """Write the file, or the two, that the pairs came from, without the rejects."""
         cutter = Cutter(self._corpus, paths, force)
+        if all(record.third_source for record in self._held.records()):
+            raise InputError(f"{self._held.name}: {_needing_the_source(self._held)}")
         rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
         # A duplicate row or unit is one in its other languages too.
         cutter.write({r.place._replace(row_stays=False) if why == _DUPLICATE else r.place for r, why in rejected})
@@ -144,12 +147,23 @@ def clean(
     if _DUPLICATE not in keep:
         left = np.flatnonzero((reasons == _KEPT) & (sources != 0))
         reasons[np.delete(left, np.unique(units[left], return_index=True)[1])] = _DUPLICATE
+    if 0 < (unjudged := found.have_third_source.sum()) < held.count:
+        reasons[found.have_third_source] = _KEPT
+        warn(f"{held.name}: {unjudged:,} units were kept unchecked. In them, {_needing_the_source(held)}")
     # The forms of a plural message share their lines, so they stay or go together.
     messages = np.cumsum((np.diff(places, prepend=0) != 0) | (places == 0))
     worst = np.full(messages[-1] + 1, _KEPT, reasons.dtype)
     np.maximum.at(worst, messages, reasons)
     reasons = np.where(reasons == _KEPT, worst[messages], reasons)
     return Cleaned(corpus, held, scores, reasons, _variant_groups(sources, targets, (reasons == _KEPT) & (places == 0)))
+
+
+def _needing_the_source(held: HeldPairs) -> str:
+    source, (first, second) = next(r.third_source for r in held.records() if r.third_source), held.langs
+    return (
+        f"{first} and {second} both translate {source}, so a bad pair does not show which of them to remove; clean "
+        f"with --langs {source},{first}, and then the result with --langs {source},{second} (in Python, langs=)"
+    )
 
 
 def _evidence(block: HeldBlock, judge: Judge, usage: Usage) -> _Evidence:
@@ -174,6 +188,7 @@ def _evidence(block: HeldBlock, judge: Judge, usage: Usage) -> _Evidence:
         sources,
         targets,
         np.array([record.place.first for record in records]) * is_plural,
+        np.array([bool(record.third_source) for record in records]),
     )
 
 

@@ -125,11 +125,11 @@ def clean(
     reasons = [reason for given in keep or () for reason in given.split(",")]
     with progress.shown(not quiet):
         cleaned = api.clean(pairs, model, threshold=threshold, noise=noise, keep=reasons)
+        cleaned.save(*output, force=force)
         if rejects:
             lists[0].print(Reject._fields, cleaned.rejects())
         if variants:
             lists[1].print(Variant._fields, cleaned.variants())
-        cleaned.save(*output, force=force)
         progress.note(
             f"Kept {cleaned.kept.sum():,} of {len(cleaned.kept):,} pairs in {' and '.join(map(str, output))}."
         )

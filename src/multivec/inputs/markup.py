@@ -34,6 +34,7 @@ class Unit(NamedTuple):
     number: int  # in the file, from 1
     segments: int = 0  # in XLIFF, if there are several
     context: str = ""  # where it is used, if that gives it a purpose of its own
+    has_source: bool = True  # or else the first text only happens to come first
 
 
 def element_numbers(unit: Any) -> dict[Any, int]:

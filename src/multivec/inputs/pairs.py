@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from multivec.errors import InputError
 from multivec.inputs.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.inputs.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
+from multivec.inputs.columns import column_languages, free_text_columns, language_columns, with_role
 from multivec.inputs.frames import frame_columns
+from multivec.inputs.headings import heading_words, role
 from multivec.inputs.layout import (
     Layout,
     Request,
@@ -106,10 +108,24 @@ def _table_records(layout: Layout) -> Iterator[Record]:
     taken = (*layout.columns[:2], *serial, *score_columns(layout))
     others = [index for index in range(layout.table.width) if index not in taken]
     further, translation = further_languages(layout), translation_column(layout)
+    source = _third_source(layout)
     for row, cells in layout.rows():
         name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
         context = "\0".join(row.cells[index] for index in others if index < len(row.cells))
         stays = any(row.cells[index].strip() for index in further if index < len(row.cells))
         own = (translation,) * all(map(str.strip, cells[:2])) if stays else tuple(layout.columns[:2])
         place = Place(row.line, row.line + row.more_lines, row.sheet, row_stays=stays, cells=own)
-        yield Record((cells[0], cells[1]), name, place, context)
+        yield Record((cells[0], cells[1]), name, place, context, third_source=source)
+
+
+def _third_source(layout: Layout) -> str:
+    """What to ask for to read the table's source, if the pair lacks it: a column headed so, or English before both."""
+    table, pair = layout.table, layout.columns[:2]
+    tags = column_languages(table, range(table.width))
+    headed = [index for index, heading in enumerate(table.header) if "source" in map(role, heading_words(heading))]
+    english = language_columns(tags, "en")
+    # Without a language, such a column may as well say where the row was found.
+    bare = [] if english else free_text_columns(table, [n for n in with_role(table, "source") if n < min(pair)])
+    found = [n for n in further_languages(layout) if n in headed or (n in english and n < min(pair))] + bare
+    source = next((n for n in [*pair, *found] if n in headed), next(iter(found), pair[0]))
+    return "" if source in pair else tags.get(source, table.header[source])

@@ -22,6 +22,7 @@ class Record(NamedTuple):
     context: str = ""  # what sets it apart from another unit with the same texts
     codes_differ: bool = False  # the inline codes of the two sides, which are no part of the texts
     is_plural: bool = False  # a form of a plural message, which may do without the number's placeholder
+    third_source: str = ""  # the language or heading of a further text that both sides were translated from
 
 
 class Joined(str):

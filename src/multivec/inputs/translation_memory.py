@@ -100,6 +100,7 @@ def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name:
                 Place(unit.number, part, segments=unit.segments, row_stays=bool(part)),
                 f"{first.codes}{unit.context}{further}",
                 first.codes != second.codes,
+                third_source=unit.texts[0].lang if unit.has_source and 0 not in place else "",
             )
         else:
             skipped += 1
