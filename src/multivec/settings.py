@@ -12,7 +12,7 @@ from typing import Any, Literal, TypedDict, get_args, get_origin
 from multivec.errors import InputError
 from multivec.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
 
-MAX_DIM, MAX_WINDOW = 65_536, 10_000
+MAX_DIM, MAX_GPU_DIM, MAX_WINDOW = 65_536, 1024, 10_000
 FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["size", "vector_size", "dimension"], "dim"),
     **dict.fromkeys(["sg", "cbow", "model"], "architecture"),
@@ -104,6 +104,9 @@ class Settings:
         DEFAULT_TOKENIZER, "unicode: lower-case words in any script. spaces: only split. words: simpler rules."
     )
     threads: int | None = _setting(None, "Threads; by default every core that the process may use.", 1, 4096)
+    device: Literal["cpu", "cuda"] = _setting(
+        "cpu", "cuda trains on an NVIDIA GPU; it needs the cuda extra.", stored=False
+    )
     seed: int | None = _setting(None, "Makes a run repeatable, bit for bit, at the same thread count.", 0, 2**63 - 1)
     init: str | None = _setting(None, "A model or vector file to start from.", stored=False)
     anchor: float = _setting(
@@ -168,6 +171,7 @@ class Keywords(TypedDict, total=False):
     preset: Literal["paper"] | None
     tokenizer: Tokenizer | None
     threads: int | None
+    device: Literal["cpu", "cuda"] | None
     seed: int | None
     init: Any  # a path or a Model
     anchor: float | None

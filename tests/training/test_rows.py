@@ -79,10 +79,9 @@ def test_hot_rows_are_merged_with_what_others_did_and_the_rest_are_written_at_on
     np.testing.assert_allclose((weights - before)[5:], own[5:], atol=1e-5)
 
 
-def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():
-    random, weights = np.random.default_rng(3), random_rows(ROWS, 0)
-    inputs, lines = spelt(random), Lines(random.integers(-1, 10, 3000), np.array([0, 0, 9, 30, 31, 3000]))
-    forward, backward = np.zeros((2, 5, ROWS))
+def summing(inputs, lines):
+    """The matrices from rows to the lines' sums, and from the sums' changes to those of the rows."""
+    forward, backward = np.zeros((2, lines.line_count, ROWS))
     for line, word in zip(lines.owners, lines.tokens, strict=True):
         if 0 <= word < 5:
             forward[line, word] += inputs.weights[word]
@@ -90,6 +89,31 @@ def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():
         for row in (rows := inputs.ngrams.take(np.array([word])).tokens if 5 <= word < 8 else []):
             forward[line, row] += inputs.weights[word] / len(rows)
             backward[line, row] += inputs.weights[word] * inputs.shares[row]
+    return forward, backward
+
+
+def renewed(inputs, weights):
+    expected = weights.astype(np.float64)
+    for word in np.flatnonzero(inputs.renewals):
+        learned, seen = expected[word] - expected[10 + word], []
+        expected[5 + word] += inputs.shares[5 + word] * learned
+        for row in inputs.ngrams.take(np.array([word])).tokens:
+            expected[row] += inputs.shares[row] * learned
+            seen.append(expected[row].copy())
+        expected[word] = expected[10 + word] = expected[5 + word] + np.mean(seen, axis=0)
+    return expected
+
+
+def contrastive_loss(sums):
+    units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
+    scores = contrast.SCALE * (units[0] @ units[1].T - contrast.MARGIN * np.eye(sums.shape[1]))
+    return sum((np.log(np.exp(scores).sum(axis)) - np.diag(scores)).sum() for axis in (0, 1))
+
+
+def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():
+    random, weights = np.random.default_rng(3), random_rows(ROWS, 0)
+    inputs, lines = spelt(random), Lines(random.integers(-1, 10, 3000), np.array([0, 0, 9, 30, 31, 3000]))
+    forward, backward = summing(inputs, lines)
     model, sums, before = PrivateRows.none(weights), padded_zeros(5, DIM), weights.copy()
     sum_lines(inputs.additions(), model.copies, inputs, lines.for_kernels(), sums, False)
     np.testing.assert_allclose(sums, forward @ before, atol=0.01)
@@ -99,24 +123,12 @@ def test_a_line_sums_its_words_and_the_ngrams_of_rare_ones():
 
 def test_renewing_hands_a_change_down_and_composes_the_word_again():
     inputs, weights = spelt(np.random.default_rng(4)), random_rows(ROWS, 0)
-    expected = weights.astype(np.float64)
-    for word in (0, 2, 3, 4):
-        learned, seen = expected[word] - expected[10 + word], []
-        expected[5 + word] += inputs.shares[5 + word] * learned
-        for row in inputs.ngrams.take(np.array([word])).tokens:
-            expected[row] += inputs.shares[row] * learned
-            seen.append(expected[row].copy())
-        expected[word] = expected[10 + word] = expected[5 + word] + np.mean(seen, axis=0)
+    expected = renewed(inputs, weights)
     compose([inputs], weights)
     np.testing.assert_allclose(weights, expected, atol=1e-4)
 
 
 def test_the_contrastive_gradient_matches_finite_differences():
-    def loss(sums):
-        units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
-        scores = contrast.SCALE * (units[0] @ units[1].T - contrast.MARGIN * np.eye(sums.shape[1]))
-        return sum((np.log(np.exp(scores).sum(axis)) - np.diag(scores)).sum() for axis in (0, 1))
-
     random, (batch, memory) = np.random.default_rng(0), contrast.new_batch(DIM)
     held, pulls = (array.reshape(2, contrast.ROOM, -1) for array in memory[:2])
     for pairs in (contrast.BATCH, 5, 17, 1, 0):  # each finds what the one before left
@@ -126,7 +138,8 @@ def test_the_contrastive_gradient_matches_finite_differences():
         for place in random.integers(sums.shape, size=(40, 3)) if pairs else ():
             moved = sums.copy()
             moved[tuple(place)] += 1e-6
-            assert (loss(sums) - loss(moved)) / 1e-6 == pytest.approx(pulls[tuple(place)], abs=2e-3)
+            slope = (contrastive_loss(sums) - contrastive_loss(moved)) / 1e-6
+            assert slope == pytest.approx(pulls[tuple(place)], abs=2e-3)
 
 
 @pytest.mark.parametrize("hosts", [1, 2, 5])

@@ -44,6 +44,18 @@ def reference(weights, inputs, outputs, signs, rate, shape):
     return total
 
 
+def random_steps(dim, tile, random):
+    weights = padded_zeros(90, dim)
+    weights[:, :dim] = random.normal(size=(90, dim)) / dim**0.25
+    steps = []
+    for count in [*range(1, 13), 25, 40]:
+        outputs = tile * random.integers(1, 4)  # drawn with repeats, as noise words are
+        steps.append(
+            (random.permutation(60)[:count], random.integers(60, 90, outputs), random.integers(-2, 2, outputs))
+        )
+    return weights, steps
+
+
 def run_compiled(weights, steps, rate, shape):
     def addresses(rows):
         return np.append(weights.ctypes.data + np.concatenate(rows) * weights.strides[0], np.zeros(64, np.int64))
@@ -85,14 +97,7 @@ def test_the_reference_descends_the_loss():
 @pytest.mark.parametrize("rate", [0.02, 0.15])
 def test_the_update_matches_the_reference(dim, tile, pooled, frozen, rate):
     shape, random = update.Shape(width_of(dim), tile, pooled, frozen), np.random.default_rng(dim)
-    weights = padded_zeros(60, dim)
-    weights[:, :dim] = random.normal(size=(60, dim)) / dim**0.25
-    steps = []
-    for count in [*range(1, 13), 25]:
-        outputs = tile * random.integers(1, 4)  # drawn with repeats, as noise words are
-        steps.append(
-            (random.permutation(30)[:count], random.integers(30, 60, outputs), random.integers(-2, 2, outputs))
-        )
+    weights, steps = random_steps(dim, tile, random)
     before, expected = weights.copy(), weights.astype(np.float64)
     expected_loss = sum(reference(expected, *step, rate, shape) for step in steps)
 

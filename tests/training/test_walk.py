@@ -32,12 +32,15 @@ def corpus_of(*sides, counts=(5,) * 6):
     return Corpus([Part(sides)], {side.lang: vocabulary for side in sides}, "spaces")
 
 
-def record(corpus, **options):
-    """Each step as (inputs, [(output, sign)], rate). Rows are a3, a>3 (output), a^3 (node), a+3 (n-gram) or doc0."""
+def job_for(corpus, options):
     chosen = Settings(**{"dim": 4, "window": 1, "sample": 0, "rate": 1.0, "architecture": "cbow"} | options)
     recipe = Recipe(chosen, {}, dict.fromkeys(corpus.vocabularies, chosen.sample), (1,))
-    job = plan_job(corpus, corpus.vocabularies, recipe, None, 1)
-    weights, ranges, steps = first_weights(job, 0), {"doc": job.documents}, []
+    return plan_job(corpus, corpus.vocabularies, recipe, None, 1)
+
+
+def row_names(job):
+    """Rows are a3, a>3 (output), a^3 (node), a+3 (n-gram) or doc0."""
+    ranges = {"doc": job.documents}
     for lang, words in job.languages.items():
         ranges |= {
             lang: words.inputs,
@@ -45,11 +48,21 @@ def record(corpus, **options):
             lang + "^": words.nodes,
             lang + "+": words.ngram_outputs,
         }
-    names = {
-        weights.ctypes.data + row * weights.strides[0]: f"{prefix}{row - rows.start}"
-        for prefix, rows in ranges.items()
-        for row in range(rows.start, rows.stop)
+    return {
+        row: f"{prefix}{row - rows.start}" for prefix, rows in ranges.items() for row in range(rows.start, rows.stop)
     }
+
+
+@pytest.fixture
+def record():
+    return steps_of
+
+
+def steps_of(corpus, **options):
+    """Each step as (inputs, [(output, sign)], rate)."""
+    job = job_for(corpus, options)
+    weights, steps = first_weights(job, 0), []
+    names = {weights.ctypes.data + row * weights.strides[0]: name for row, name in row_names(job).items()}
     worker = Worker(job, PrivateRows.none(weights), np.zeros(1, bool))
     plan = worker._plan
 
@@ -70,12 +83,12 @@ def predictions(steps):
     return [(" ".join(inputs), outputs[0][0]) for inputs, outputs, _ in steps]
 
 
-def test_a_word_is_predicted_from_its_neighbours_in_its_own_line():
+def test_a_word_is_predicted_from_its_neighbours_in_its_own_line(record):
     steps = record(corpus_of(side("a", [[0, 1, -1, 2], [], [3], [4, 5]])))
     assert predictions(steps) == [("a1", "a>0"), ("a0 a2", "a>1"), ("a1", "a>2"), ("a5", "a>4"), ("a4", "a>5")]
 
 
-def test_the_reach_is_uniform_and_noise_follows_the_counts():
+def test_the_reach_is_uniform_and_noise_follows_the_counts(record):
     counts = np.array([1000, 300, 100, 30, 10, 1])
     steps = record(corpus_of(side("a", [[5] * 6000]), counts=counts), window=3, negative=7)
     np.testing.assert_allclose(np.bincount([len(inputs) for inputs, _, _ in steps])[2::2] / 6000, 1 / 3, atol=0.02)
@@ -86,7 +99,7 @@ def test_the_reach_is_uniform_and_noise_follows_the_counts():
 
 
 @pytest.mark.parametrize("negative", [4, 5])
-def test_a_noise_word_serves_several_steps_that_lie_far_apart(negative):
+def test_a_noise_word_serves_several_steps_that_lie_far_apart(record, negative):
     steps = record(corpus_of(side("a", [[0] * 3000]), counts=(1,) * 200_000), negative=negative)
     uses = {}
     for number, (_, outputs, _) in enumerate(steps):
@@ -96,13 +109,13 @@ def test_a_noise_word_serves_several_steps_that_lie_far_apart(negative):
     assert np.percentile(np.concatenate(list(map(np.diff, uses.values()))), 2) > 100
 
 
-def test_a_document_gets_new_noise_words_at_every_step():
+def test_a_document_gets_new_noise_words_at_every_step(record):
     steps = record(corpus_of(side("a", [[0] * 600]), counts=(1,) * 200_000), documents="dm")
     assert len({name for _, outputs, _ in steps for name, _ in outputs[1:]}) > 2950
 
 
 @pytest.mark.parametrize("exponent", [-0.5, 0, 1])
-def test_the_noise_exponent(exponent):
+def test_the_noise_exponent(record, exponent):
     counts = np.array([100, 25, 4, 0, 1])
     steps = record(corpus_of(side("a", [[4] * 6000]), counts=counts), negative=7, noise_exponent=exponent)
     drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=4)
@@ -110,12 +123,12 @@ def test_the_noise_exponent(exponent):
     np.testing.assert_allclose(drawn / drawn.sum(), expected / expected.sum(), atol=0.025)
 
 
-def test_the_whole_line_as_the_window():
+def test_the_whole_line_as_the_window(record):
     steps = record(corpus_of(side("a", [[0, 1, 2, 3], [4, 5]])), window="line")
     assert [inputs for inputs, _ in predictions(steps)] == ["a1 a2 a3", "a0 a2 a3", "a0 a1 a3", "a0 a1 a2", "a5", "a4"]
 
 
-def test_a_document_predicts_the_word_ngrams_that_it_shares_with_another():
+def test_a_document_predicts_the_word_ngrams_that_it_shares_with_another(record):
     corpus = corpus_of(side("a", [[0, 1, 2], [0, 1, 3, 3, 3]]))
     steps = record(corpus, documents="dbow", train_words=False, word_ngrams=3)
     predicted = [(inputs, name) for inputs, outputs, _ in steps for name, sign in outputs if sign > 0]
@@ -123,13 +136,13 @@ def test_a_document_predicts_the_word_ngrams_that_it_shares_with_another():
     assert [name for inputs, name in predicted if inputs == ["doc1"]] == ["a>0", "a+0", "a>1", *["a>3"] * 3]
 
 
-def test_frequent_words_are_skipped_as_in_word2vec():
+def test_frequent_words_are_skipped_as_in_word2vec(record):
     steps = record(corpus_of(side("a", [[0, 1] * 5000]), counts=(9990, 10)), sample=0.01)
     kept = np.bincount([int(word[2:]) for _, word in predictions(steps)]) / 5000
     assert kept == pytest.approx([0.1 + 0.01, 1], abs=0.015)
 
 
-def test_hierarchical_softmax_follows_the_huffman_path_beside_the_negatives():
+def test_hierarchical_softmax_follows_the_huffman_path_beside_the_negatives(record):
     corpus = corpus_of(side("a", [[0, 3]]), counts=(8, 4, 2, 1))
     assert [outputs for _, outputs, _ in record(corpus, hs=True, negative=0)] == [
         [("a^2", -1)],
@@ -139,7 +152,7 @@ def test_hierarchical_softmax_follows_the_huffman_path_beside_the_negatives():
     assert (both[0], both[1:4]) == (("a>3", 1), [("a^2", 1), ("a^1", 1), ("a^0", -1)])
 
 
-def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out():
+def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out(record):
     steps = record(corpus_of(side("a", [[0, 1]]), side("b", [[0, 1, 2, 3]])), skip_linked=True, beta=4)
     across = [step for step in steps if step[2] == 4]
     assert len(steps) - len(across) == 6
@@ -149,14 +162,14 @@ def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out():
     assert all(len({name[0] for name, _ in outputs}) == 1 for _, outputs, _ in steps)  # noise is of the word's language
 
 
-def test_links_follow_their_words_past_dropped_ones_and_unlinked_words_take_their_neighbours_mean():
+def test_links_follow_their_words_past_dropped_ones_and_unlinked_words_take_their_neighbours_mean(record):
     first = side("a", [[0, -1, 1, 2]], links=[5, 0, -1, 4])
     second = side("b", [[0, 1, -1, 2, 3, 4]], links=[-1] * 6)
     across = [step for step in record(corpus_of(first, second), skip_linked=True, beta=2) if step[2] == 2]
     assert predictions(across)[:3] == [("b3", "a>0"), ("b1 b2", "a>1"), ("b2 b4", "a>2")]
 
 
-def test_documents_join_the_window_or_predict_alone():
+def test_documents_join_the_window_or_predict_alone(record):
     corpus = corpus_of(side("a", [[], [0, 1], [2]]))
     assert predictions(record(corpus, documents="dm")) == [("doc1 a1", "a>0"), ("doc1 a0", "a>1"), ("doc2", "a>2")]
     alone = [("doc1", "a>0"), ("doc2", "a>2")]
@@ -164,7 +177,7 @@ def test_documents_join_the_window_or_predict_alone():
     assert predictions(record(corpus, documents="dbow")) == [("a1", "a>0"), ("a0", "a>1"), *alone]
 
 
-def test_a_document_predicts_three_words_a_step_against_noise_that_counts_for_each():
+def test_a_document_predicts_three_words_a_step_against_noise_that_counts_for_each(record):
     corpus = corpus_of(side("a", [[1, 2, 3, 4, 5]]), counts=(9, 0, 0, 0, 0, 0))
     assert [outputs for _, outputs, _ in record(corpus, documents="dbow", train_words=False, negative=2)] == [
         [("a>1", 1), ("a>2", 1), ("a>3", 1), ("a>0", -3), ("a>0", -3)],

@@ -2,6 +2,7 @@
 
 import time
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def _checksum(*arrays: np.ndarray | None) -> int:
     return value
 
 
-def describe(corpus: Corpus, settings: Settings, start: Space | None, hosts: list[int]) -> dict[str, Any]:
+def describe(corpus: Corpus, settings: Settings, start: Space | None, hosts: Sequence[int]) -> dict[str, Any]:
     """All that must be the same for a run to carry on, under the names that an error would give."""
     sides = [side for part in corpus.parts for side in part.sides]
     spellings = "\n".join(word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words)

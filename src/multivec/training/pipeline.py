@@ -18,11 +18,12 @@ from multivec.system.signals import exit_on_sigterm
 from multivec.training import model_parts
 from multivec.training.checkpoint import Checkpoint, describe
 from multivec.training.continuing import inherit, warn_of_other_languages, with_named_language, with_tokenizer
+from multivec.training.cuda.device import Device
 from multivec.training.epochs import Callback, Epochs, first_position
 from multivec.training.job import plan_job
 from multivec.training.kernels.walk import walk
 from multivec.training.links import learn_links
-from multivec.training.matrix import check_memory, first_weights
+from multivec.training.matrix import first_weights
 from multivec.training.objectives.retrofit import retrofit
 from multivec.training.placement import place_workers
 from multivec.training.recipe import Recipe, fixed_settings
@@ -37,6 +38,8 @@ def train_space(
     linked = any(source.links for source in parallel)
     fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
     early = Settings.of(fixed)
+    if early.device == "cuda":
+        Device()  # refuses, before any reading, if there is none
     threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
     folder, links = scratch_folder(early.scratch), early.links_file
     with exit_on_sigterm(), compiled_aside(walk, "multivec.training.rehearsal", threads):
@@ -54,13 +57,13 @@ def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: i
     if settings.phrases:
         corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
-    with place_workers(settings, corpus.size) as placement:
+    with place_workers(settings, corpus.size, threads) as placement:
         # All that can be refused is, before the long work.
         checkpoint = None
         if settings.checkpoint:
             checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, placement.hosts))
         job = plan_job(corpus, vocabularies, recipe, start, threads)
-        check_memory(job, placement.workers)
+        placement.check_memory(job)
 
         pairs = start.pairs if start else {}
         if settings.links != "diagonal":
@@ -72,6 +75,7 @@ def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: i
         pieces, schedule = placement.plan(corpus, recipe.repeats, settings, position.seed)
         with closing(placement.team(job, weights, pieces, schedule)) as team:
             Epochs(team, schedule, position, checkpoint).run(callback)
+            weights = team.weights
 
     if not settings.train_words:
         model_parts.average_documents(job, weights, corpus)

@@ -11,9 +11,12 @@ import numpy as np
 from multivec.corpus.encoded import Corpus
 from multivec.settings import Settings
 from multivec.system import machine
+from multivec.training.cuda.device import Device
+from multivec.training.cuda.team import OnDevice
 from multivec.training.job import Job
 from multivec.training.local import local_team
 from multivec.training.lockstep import ROUNDS_PER_MERGE
+from multivec.training.matrix import check_memory
 from multivec.training.schedule import Pieces, Schedule
 from multivec.training.team import Team
 
@@ -31,6 +34,9 @@ class Placement:
     @property
     def workers(self) -> int:
         return sum(self.hosts)
+
+    def check_memory(self, job: Job) -> None:
+        check_memory(job, self.workers)
 
     def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
         """Shorter pieces cost time. Longer ones cost accuracy, the more workers meet."""
@@ -59,14 +65,16 @@ def merges_for(workers: int) -> int:
 
 
 @contextmanager
-def place_workers(settings: Settings, words: int) -> Iterator[Placement]:
+def place_workers(settings: Settings, words: int, threads: int) -> Iterator[Placement | OnDevice]:
     def deal(offered: list[int], client: Any) -> Placement:
         """The workers are dealt out in proportion to the threads that each host offers."""
         workers = min(settings.threads or sum(offered), 1 + words // WORDS_PER_WORKER)
-        seats = sorted((seat / threads, host) for host, threads in enumerate(offered) for seat in range(workers))
+        seats = sorted((seat / cores, host) for host, cores in enumerate(offered) for seat in range(workers))
         return Placement(list(Counter(host for _, host in seats[:workers]).values()), client)
 
-    if settings.cluster:
+    if settings.device == "cuda":
+        yield OnDevice.of(Device(), words, threads)
+    elif settings.cluster:
         from multivec.training import cluster
 
         with cluster.connect(settings.cluster) as client:

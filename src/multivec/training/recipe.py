@@ -12,7 +12,7 @@ import numpy as np
 
 from multivec.corpus.encoded import Corpus, Part
 from multivec.errors import InputError
-from multivec.settings import CHOSEN, MAX_WINDOW, Settings
+from multivec.settings import CHOSEN, MAX_GPU_DIM, MAX_WINDOW, Settings
 from multivec.space import Space
 from multivec.text.patterns import HAN
 from multivec.text.tokenizers import tokenize
@@ -53,7 +53,20 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
         raise InputError(
             "links, contrast and retrofit need a parallel corpus; give one with Parallel(...) or --parallel"
         )
+    if settings.device == "cuda":
+        _check_for_gpu(settings, by_init="hs" not in asked)
     return fixed
+
+
+def _check_for_gpu(settings: Settings, *, by_init: bool) -> None:
+    uncovered = {
+        f"hs{', which init has' * by_init}; set hs=False and negative=5": settings.hs,
+        "seed, since a GPU adds changes in no fixed order; leave seed out": settings.seed is not None,
+        "cluster; leave cluster out": settings.cluster,
+        f"dim above {MAX_GPU_DIM:,}; lower dim": settings.dim > MAX_GPU_DIM,
+    }
+    for what in filter(uncovered.get, uncovered):
+        raise InputError(f"device='cuda' does not cover {what}, or leave device out to train on the processor")
 
 
 def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:

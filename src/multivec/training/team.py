@@ -17,8 +17,13 @@ class Team(ABC):
     """`run` is stopped from outside by an exception in the calling thread. It leaves `done` and the weights in step."""
 
     def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore) -> None:
-        self.job, self.weights, self.pieces = job, weights, pieces
+        self.job, self._weights, self.pieces = job, weights, pieces
         self.done = 0  # rounds
+
+    @property
+    def weights(self) -> np.ndarray:
+        """As trained so far."""
+        return self._weights
 
     @abstractmethod
     def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:

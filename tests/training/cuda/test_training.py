@@ -1,0 +1,112 @@
+"""Whole runs with device="cuda"."""
+
+import sys
+import types
+
+import numpy as np
+import pytest
+
+import multivec
+from multivec import InputError, Parallel, Text
+from multivec.errors import MissingExtraError
+from multivec.training.cuda import team
+
+
+def train(*sources, **settings):
+    return multivec.train(*sources, **{"dim": 16, "sample": 0, "device": "cuda", "progress": False} | settings)
+
+
+def unread():
+    raise AssertionError("the corpus was read")
+    yield
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"architecture": "cbow", "epochs": 4},
+        {"subwords": False, "window": "line", "negative": 9},
+        {"phrases": True},
+    ],
+)
+def test_words_find_their_topics(device, corpora, settings):
+    model = train(corpora.topical(500), **{"epochs": 2} | settings)
+    assert corpora.topic_accuracy(model) > 0.95 and model.losses[-1] < model.losses[0]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"documents": "dm"}, {"documents": "dbow"}, {"documents": "dbow", "train_words": False, "word_ngrams": 1}],
+)
+def test_documents_find_their_topics_and_an_empty_one_keeps_its_place(device, corpora, settings):
+    model = train([*corpora.topical(80, length=20), []], epochs=12, rate=0.1, **settings)
+    assert corpora.document_accuracy(model.documents[:80]) > 0.9 and not model.documents[80].any()
+
+
+@pytest.mark.parametrize("settings", [{}, {"preset": "paper", "beta": 4, "skip_linked": False}])
+def test_words_find_their_translations(device, corpora, settings):
+    lines, words = [*corpora.chained(300), []], [f"w{word}" for word in range(60)]
+    pairs = Parallel(lines, corpora.encipher(lines, corpora.GREEK), langs=("en", "el"))
+    model = train(pairs, epochs=3, window=2, **settings)
+    assert corpora.translation_accuracy(model, words, corpora.encipher([words], corpora.GREEK)[0], "en", "el") > 0.9
+
+
+def test_a_line_repeated_on_every_warp_does_no_harm(device, corpora, monkeypatch):
+    monkeypatch.setattr(team, "WORDS_PER_WARP", 1)
+    model = train([["copy", "right", "notice"]] * 3000 + corpora.topical(200), epochs=1, subwords=False, rate=0.2)
+    assert np.linalg.norm(model.matrix(), axis=1).max() < 10
+
+
+def test_a_model_is_continued_and_its_file_names_no_device(device, corpora, tmp_path):
+    first = train(Text(corpora.topical(300), lang="en"), epochs=2, device="cpu")
+    more = Text([[*line, "new"] for line in corpora.topical(100, seed=1)], lang="en")
+    frozen, loose, held = (
+        train(more, init=first, epochs=2, **settings) for settings in ({"freeze": True}, {"anchor": 0}, {"anchor": 100})
+    )
+    moved = [np.abs(model.matrix()[: len(first.words())] - first.matrix()).mean() for model in (frozen, held, loose)]
+    assert moved[0] == 0 < moved[1] < moved[2] / 2 and np.linalg.norm(frozen["new"]) > 0.3
+    loose.save(tmp_path / "model")
+    assert multivec.load(tmp_path / "model").settings.device == "cpu"
+
+
+@pytest.mark.parametrize("then", ["cuda", "cpu"])
+def test_a_checkpoint_resumes_on_either_device(device, corpora, tmp_path, then):
+    def stop(epoch, _loss):
+        if epoch == 2:
+            raise KeyboardInterrupt
+
+    lines, settings, epochs = corpora.topical(400), {"epochs": 3, "checkpoint": tmp_path / "run"}, []
+    with pytest.raises(KeyboardInterrupt):
+        train(lines, callback=stop, **settings)
+    model = train(lines, callback=lambda epoch, _: epochs.append(epoch), device=then, **settings)
+    assert epochs == [3] and model.losses[2] < model.losses[0] and corpora.topic_accuracy(model) > 0.95
+
+
+def test_divergence_is_an_error(device, corpora):
+    with pytest.raises(InputError, match="diverged"):
+        train(corpora.topical(100), rate=100)
+
+
+def test_a_model_that_the_card_cannot_hold_is_refused(device, corpora, monkeypatch):
+    monkeypatch.setattr(device, "free_memory", lambda: 2**20)
+    with pytest.raises(InputError, match=r"GiB of the GPU's memory .* lower dim"):
+        train(corpora.topical(10))
+
+
+@pytest.mark.parametrize("settings", [{"hs": True}, {"seed": 0}, {"cluster": "tcp://127.0.0.1:1"}, {"dim": 1025}])
+def test_a_setting_that_it_does_not_cover_is_refused_before_any_reading(settings):
+    with pytest.raises(InputError, match=f"does not cover {next(iter(settings))}.*leave device out"):
+        train(unread(), **settings)
+
+
+def test_without_cupy_or_a_gpu_nothing_is_read(monkeypatch):
+    def no_device():
+        raise RuntimeError("cudaErrorNoDevice")
+
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    with pytest.raises(MissingExtraError, match=r"\[cuda\]"):
+        train(unread())
+    monkeypatch.setitem(sys.modules, "cupy", types.SimpleNamespace(cuda=types.SimpleNamespace(Device=no_device)))
+    with pytest.raises(InputError, match=r"needs an NVIDIA GPU.*cudaErrorNoDevice"):
+        train(unread())

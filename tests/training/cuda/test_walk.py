@@ -1,0 +1,83 @@
+"""The GPU's walkers pass the tests of the processor's. Here too, the update is replaced by a recorder."""
+
+from itertools import islice
+
+import numpy as np
+import pytest
+from training import test_walk as shared
+from training.test_walk import corpus_of, job_for, predictions, row_names, side
+
+from multivec.training.cuda import program, worker
+from multivec.training.passes import passes
+from multivec.training.schedule import Pieces, Turn
+
+_ONLY_ON_THE_PROCESSOR = ("noise_word_serves", "hierarchical")
+globals().update(
+    (name, test)
+    for name, test in vars(shared).items()
+    if name.startswith("test_")
+    and test.__code__.co_varnames[:1] == ("record",)
+    and not any(part in name for part in _ONLY_ON_THE_PROCESSOR)
+)
+
+RECORDER = """
+struct Output { int row; float sign; };
+template <class Inputs, class Outputs>
+__device__ float descend(const Model& model, const Inputs& inputs, const Outputs& outputs, float rate) {
+    if (lane()) return 0;
+    float* log = model.weights;
+    auto write = [&](float value) { log[(int)++*log] = value; };
+    write(rate), write(inputs.count), write(outputs.count);
+    for (int i = 0; i < inputs.count; i++) write(inputs[i]);
+    for (int j = 0; j < outputs.count; j++) write(outputs[j].row), write(outputs[j].sign);
+    return 0;
+}
+"""
+
+
+@pytest.fixture
+def record(device, monkeypatch):
+    source = program.code(["rows"]) + RECORDER + program.code(["inputs", "walk", "contrast"])
+    monkeypatch.setattr(program, "code", lambda: source)
+
+    def record(corpus, *, scattered=False, shares=(1.0, 1.0), **options):
+        job, log, turn = job_for(corpus, options), np.zeros(400_000, np.float32), Turn(0, (0,), *shares)
+        with monkeypatch.context() as patch:
+            if not scattered:
+                patch.setattr(worker, "_scattering_stride", lambda _lines: 1)
+            one_warp = worker.DeviceWorker(device, job, log, 1)
+            for one in passes(job, Pieces(corpus, 10**9, 1, [1])[0], turn):
+                one_warp.train(one, 0, turn)
+        device.download(one_warp.weights, log)
+        names, values, steps = row_names(job), iter(log[1 : int(log[0]) + 1].tolist()), []
+        for rate in values:
+            input_count, output_count = map(int, islice(values, 2))
+            inputs = [names[row] for row in islice(values, input_count)]
+            outputs = [(names[next(values)], next(values)) for _ in range(output_count)]
+            documents_first = sorted(inputs, key=lambda name: not name.startswith("doc"))
+            steps.append((documents_first, [output for output in outputs if output[1]], rate))
+        return steps
+
+    return record
+
+
+@pytest.mark.parametrize("lines", [1, 2, 12, 210])
+def test_every_line_is_met_once_while_the_rate_falls(record, lines):
+    corpus = corpus_of(side("a", [[0]] * lines))
+    steps = record(corpus, scattered=True, shares=(1.0, 0.5), documents="dbow", train_words=False)
+    assert sorted(int(inputs[3:]) for inputs, _ in predictions(steps)) == list(range(lines))
+    assert [rate for *_, rate in steps] == pytest.approx(np.linspace(1, 0.5, lines, endpoint=False))
+
+
+def test_a_long_line_is_cut_but_stays_its_document(record):
+    lines = [[1], [], [2] * (2 * worker.LONGEST_LINE + 1), [3]]
+    met = [
+        (inputs.split()[0], word) for inputs, word in predictions(record(corpus_of(side("a", lines)), documents="dm"))
+    ]
+    assert met == [(f"doc{number}", f"a>{word}") for number, line in enumerate(lines) for word in line]
+
+
+def test_a_document_that_would_lose_all_its_words_keeps_them(record):
+    corpus = corpus_of(side("a", [[0, 0]] * 50), counts=(10**9, 1))
+    assert len(record(corpus, sample=1e-9, documents="dm")) == 100
+    assert not record(corpus, sample=1e-9)
