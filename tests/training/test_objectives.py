@@ -98,3 +98,14 @@ def test_a_corpus_on_one_line_is_trained_to_its_end(corpora):
 def test_the_smallest_corpus(settings):
     model = multivec.train([["word"]], min_count=1, **settings)
     assert model.words() == ["word"] and np.isfinite(model.matrix()).all()
+
+
+def test_a_text_in_one_line_is_learned_as_well_as_in_many():
+    random = np.random.default_rng(0)
+    words = np.array(["".join(letters) for letters in random.choice(list("abcde"), (3000, 7))])
+    text = words[random.zipf(1.2, 400_000) % 3000].tolist()
+    whole, cut = (
+        multivec.train(lines, sample=0, epochs=2, threads=1, dim=16).losses
+        for lines in ([text], [text[start : start + 100] for start in range(0, len(text), 100)])
+    )
+    assert whole == pytest.approx(cut, abs=0.02)

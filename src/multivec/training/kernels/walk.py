@@ -27,6 +27,8 @@ from multivec.training.kernels.steps import (
 from multivec.training.kernels.update import call_function
 
 NO_LINKS = read_only(np.empty(0, np.int32))
+# Words of a long line, between renewals. With none for long, many words learn one change, and their n-grams add it up.
+STRETCH = 256
 
 
 class Sentence(NamedTuple):
@@ -98,17 +100,18 @@ def predict_from_windows(
     copies: Copies,
     side: Route,
     words: np.ndarray,
+    first: int,
     context: np.ndarray,
     skip_centre: bool,
     beside: int,
     rate: float,
 ) -> None:
-    """Each word, from the rows of `context` around its centre, and from the row `beside` if not 0.
+    """Each word from `first` on, from the rows of `context` around its centre, and from the row `beside` if not 0.
 
     Centres count halves: 2i + 1 is on context row i, and 2i is in the gap before it.
     """
     at, centres = open_plan(plan), side.sentence.centres
-    for index in range(len(words)):
+    for index in range(first, len(words)):
         at = begin_step(at)
         reach = 1 + integer(bits(bits(at.random) * np.uint64(plan.window))) if plan.shrinks else plan.window
         middle, on_row = min(centres[np.uint64(index)] >> 1, len(context)), centres[np.uint64(index)] & 1
@@ -213,13 +216,13 @@ def walk(
             side = sides[own]
             size = _subsample(side, line, documents, copies, random)
             words, context = side.sentence.words[:size], side.sentence.rows[:size]
-            for index in range(size if len(side.inputs.renewals) else 0):
-                random[0] = advance(random[0])
-                if bits(random[0]) < side.inputs.renewals[words[index]]:
-                    renew(scratch.additions, copies, side.inputs, integer(words[index]), scratch.rows)
-            if objectives.windows:
-                beside = document if objectives.dm else 0
-                predict_from_windows(plan, copies, side, words, context, flag(True), beside, rate)
+            for first in range(0, size if objectives.windows else 0, STRETCH):
+                last, beside = min(first + STRETCH, size), document if objectives.dm else 0
+                for index in range(first, last if len(side.inputs.renewals) else 0):
+                    random[0] = advance(random[0])
+                    if bits(random[0]) < side.inputs.renewals[words[index]]:
+                        renew(scratch.additions, copies, side.inputs, integer(words[index]), scratch.rows)
+                predict_from_windows(plan, copies, side, words[:last], first, context, flag(True), beside, rate)
             if dbow is not None:
                 predict_from_row(plan, copies, side, words, document, rate)
         for own in range(2 if paired and objectives.beta > 0 else 0):
@@ -231,7 +234,7 @@ def walk(
                 linked_centres(side.links[start:end], ranks, other_ranks, side.sentence.centres)
                 words, context = side.sentence.words[: ranks[-1]], other.sentence.rows[: other_ranks[-1]]
                 skip, weighted = objectives.skip_linked, rate * objectives.beta
-                predict_from_windows(plan, copies, side, words, context, skip, integer(0), weighted)
+                predict_from_windows(plan, copies, side, words, integer(0), context, skip, integer(0), weighted)
         if paired and objectives.contrast > 0 and line + 1 == batch * lines // batches:
             pull_together(scratch, copies, sides, integer(pulled), line + 1, objectives.contrast * share)
             batch, pulled = batch + 1, line + 1
@@ -249,7 +252,7 @@ def infer(plan: Plan, copies: Copies, side: Route, dm: bool, rates: np.ndarray, 
             size = _subsample(side, line, flag(True), copies, plan.random)
             words, context = side.sentence.words[:size], side.sentence.rows[:size]
             if dm:
-                predict_from_windows(plan, copies, side, words, context, flag(True), document, rate)
+                predict_from_windows(plan, copies, side, words, integer(0), context, flag(True), document, rate)
             else:
                 predict_from_row(plan, copies, side, words, document, rate)
     run(plan, copies)
