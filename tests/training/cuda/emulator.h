@@ -20,7 +20,6 @@
 #define __ffs __builtin_ffs
 using std::isinf, std::max, std::min;
 
-struct float4 { float x, y, z, w; };
 struct Lane { jmp_buf resume; bool has_begun, has_ended; int turn; };
 struct Warp { Lane lanes[32]; long long offers[2][32]; };
 
@@ -46,7 +45,9 @@ static Value __shfl_sync(unsigned, Value value, int source) {
 }
 
 template <class Value>
-static Value __shfl_xor_sync(unsigned mask, Value value, int apart) { return __shfl_sync(mask, value, threadIdx.x ^ apart); }
+static Value __shfl_xor_sync(unsigned mask, Value value, int apart) {
+    return __shfl_sync(mask, value, threadIdx.x ^ apart);
+}
 
 static unsigned __ballot_sync(unsigned, bool vote) {
     const long long* votes = exchange(vote);
@@ -58,7 +59,7 @@ static unsigned __ballot_sync(unsigned, bool vote) {
 static void __syncwarp() { exchange(0); }
 static void __threadfence() {}
 static float __fdividef(float a, float b) { return a / b; }
-static float4 __ldcg(const float4* place) { return *place; }
+static float __ldcg(const float* place) { return *place; }
 static float atomicExch(float* place, float value) { return std::swap(*place, value), value; }
 
 template <class Value>

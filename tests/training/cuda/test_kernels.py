@@ -40,9 +40,9 @@ extern "C" __global__ void renew_all(const Renewal __grid_constant__ all) {
 """
 
 
-def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=False, frozen=(), crowd=1e9, header=""):
+def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=False, frozen=(), crowd=1e9):
     """The weights after that kernel, or those kernels."""
-    kernels = device.compile(header + program.constants(dim, tile, pooled) + program.code() + DRIVERS)
+    kernels = device.compile(program.constants(dim, tile, pooled) + program.code() + DRIVERS)
     model = model_of(device, device.upload(weights), np.isin(np.arange(len(weights)), frozen)) | {"crowd_rate": crowd}
     for kernel in name.split():
         kernels(kernel)(warps, {"model": model} | fields)
@@ -63,21 +63,14 @@ def take_steps(device, weights, steps, rate, **options):
 
 
 @pytest.mark.parametrize(
-    ("dim", "tile", "pooled", "header"),
-    [
-        (128, 6, False, ""),
-        (1, 1, False, ""),
-        (300, 8, False, "#define NARROW_ATOMICS\n"),  # as before Hopper
-        (100, 6, True, ""),
-        (1024, 3, True, ""),
-    ],
+    ("dim", "tile", "pooled"), [(128, 6, False), (1, 1, False), (300, 8, False), (100, 6, True), (1024, 3, True)]
 )
 @pytest.mark.parametrize("rate", [0.02, 0.15])
-def test_the_update_matches_the_reference(device, dim, tile, pooled, header, rate):
+def test_the_update_matches_the_reference(device, dim, tile, pooled, rate):
     weights, steps = random_steps(dim, tile, np.random.default_rng(dim))
     expected = weights.astype(np.float64)
     expected_loss = sum(reference(expected, *step, rate, Shape(dim, tile, pooled, False)) for step in steps)
-    after, loss = take_steps(device, weights, steps, rate, dim=dim, tile=tile, pooled=pooled, header=header)
+    after, loss = take_steps(device, weights, steps, rate, dim=dim, tile=tile, pooled=pooled)
     assert loss == pytest.approx(expected_loss, rel=1e-4)
     np.testing.assert_allclose(after, expected, atol=2e-5)
     assert not after[:, dim:].any()

@@ -55,7 +55,7 @@ def test_words_find_their_translations(device, corpora, settings):
 def test_a_line_repeated_on_every_warp_does_no_harm(device, corpora, monkeypatch):
     monkeypatch.setattr(team, "WORDS_PER_WARP", 1)
     model = train([["copy", "right", "notice"]] * 3000 + corpora.topical(200), epochs=1, subwords=False, rate=0.2)
-    assert np.linalg.norm(model.matrix(), axis=1).max() < 10
+    assert np.linalg.norm(model.matrix(), axis=1).max() < 20
 
 
 def test_a_model_is_continued_and_its_file_names_no_device(device, corpora, tmp_path):

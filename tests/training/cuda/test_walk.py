@@ -22,22 +22,23 @@ globals().update(
 
 RECORDER = """
 struct Output { int row; float sign; };
+__device__ void write(const Model& model, float value) { if (!lane()) model.weights[(int)++*model.weights] = value; }
 template <class Inputs, class Outputs>
-__device__ float descend(const Model& model, const Inputs& inputs, const Outputs& outputs, float rate) {
-    if (lane()) return 0;
-    float* log = model.weights;
-    auto write = [&](float value) { log[(int)++*log] = value; };
-    write(rate), write(inputs.count), write(outputs.count);
-    for (int i = 0; i < inputs.count; i++) write(inputs[i]);
-    for (int j = 0; j < outputs.count; j++) write(outputs[j].row), write(outputs[j].sign);
+__device__ float descend(const Model& log, const Inputs& inputs, const Outputs& outputs, float rate) {
+    write(log, rate), write(log, inputs.count), write(log, outputs.count);
+    for (int i = 0; i < inputs.count; i++) write(log, inputs[i]);
+    for (int j = 0; j < outputs.count; j++) write(log, outputs[j].row), write(log, outputs[j].sign);
     return 0;
 }
+// A renewal shows as a step of that word without outputs.
+#define renew(log, spelling, word) \\
+    { int row = spelling.first + word; write(log, 0), write(log, 1), write(log, 0), write(log, row); }
 """
 
 
 @pytest.fixture
 def record(device, monkeypatch):
-    source = program.code(["rows"]) + RECORDER + program.code(["inputs", "walk", "contrast"])
+    source = program.code(["rows", "inputs"]) + RECORDER + program.code(["walk", "contrast"])
     monkeypatch.setattr(program, "code", lambda: source)
 
     def record(corpus, *, scattered=False, shares=(1.0, 1.0), **options):
@@ -81,3 +82,12 @@ def test_a_document_that_would_lose_all_its_words_keeps_them(record):
     corpus = corpus_of(side("a", [[0, 0]] * 50), counts=(10**9, 1))
     assert len(record(corpus, sample=1e-9, documents="dm")) == 100
     assert not record(corpus, sample=1e-9)
+
+
+def test_the_words_of_a_long_line_are_renewed_shortly_before_their_use(record):
+    corpus = corpus_of(side("a", [list(range(300))]), counts=(1,) * 300)
+    renewed, first_used = {}, {}
+    for number, (inputs, outputs, _) in enumerate(record(corpus, window=5, subwords=True, shortest_ngram=1)):
+        for name in inputs:
+            (first_used if outputs else renewed).setdefault(name, number)
+    assert len(renewed) == 300 and all(0 < first_used[name] - renewed[name] < 40 for name in renewed)

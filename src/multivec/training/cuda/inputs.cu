@@ -15,13 +15,16 @@ struct Spelling {
 
 __device__ inline Row mean_of_ngrams(const Model& model, const Lines& ngrams, int word) {
     long long start = ngrams.starts[word], end = ngrams.starts[word + 1];
+    float weight = 1.f / (int)(end - start);
     Row mean = {};
 #pragma unroll 8
-    for (long long at = start; at < end; at++) mean.add(1.f / (int)(end - start), load(model.weights, ngrams.tokens[at]));
+    for (long long at = start; at < end; at++) mean.add(weight, load(model.weights, ngrams.tokens[at]));
     return mean;
 }
 
-__device__ inline void hand_down(const Model& model, const Spelling& spelling, int word, float factor, const Row& change) {
+__device__ inline void hand_down(
+    const Model& model, const Spelling& spelling, int word, float factor, const Row& change
+) {
     long long end = spelling.ngrams.starts[word + 1];
     for (long long first = spelling.ngrams.starts[word]; first < end; first += LANES) {
         int count = min(end - first, (long long)LANES), row = spelling.ngrams.tokens[first + min(lane(), count - 1)];

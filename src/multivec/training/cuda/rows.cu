@@ -1,10 +1,10 @@
-// Rows of the model, as a warp shares them. A block is one warp, and each lane has four of every 128 numbers.
+// Rows of the model, as a warp shares them. A block is one warp, and each lane has every 32nd number.
 //
 // Changes are added atomically, so none is lost. But warps that hold a row at once all compute their changes from the
 // same old value, and together would overshoot. So each row counts its holders, and a crowd shares one step.
 
 constexpr unsigned WARP = 0xffffffff;
-constexpr int LANES = 32, PARTS = (STRIDE + 127) / 128;
+constexpr int LANES = 32, PARTS = (STRIDE + LANES - 1) / LANES;
 
 struct Model {
     float* weights;
@@ -13,17 +13,17 @@ struct Model {
 };
 
 struct Row {
-    float values[4 * PARTS];
+    float values[PARTS];
 
     __device__ void add(float factor, const Row& other) {
 #pragma unroll
-        for (int i = 0; i < 4 * PARTS; i++) values[i] += factor * other.values[i];
+        for (int i = 0; i < PARTS; i++) values[i] += factor * other.values[i];
     }
 
     __device__ float lane_dot(const Row& other) const {
         float sum = 0;
 #pragma unroll
-        for (int i = 0; i < 4 * PARTS; i++) sum += values[i] * other.values[i];
+        for (int i = 0; i < PARTS; i++) sum += values[i] * other.values[i];
         return sum;
     }
 };
@@ -42,46 +42,30 @@ __device__ inline Value warp_sum(Value value) {
 
 __device__ inline float dot(const Row& first, const Row& second) { return warp_sum(first.lane_dot(second)); }
 
-__device__ inline bool has_part(int part) { return 128 * (part + 1) <= STRIDE || 128 * part + 4 * lane() < STRIDE; }
+__device__ inline bool has_part(int part) { return LANES * (part + 1) <= STRIDE || LANES * part + lane() < STRIDE; }
 
-__device__ inline float4* place_of(float* matrix, int row, int part) {
-    return (float4*)(matrix + (long long)row * STRIDE) + LANES * part + lane();
-}
+__device__ inline float* place_of(float* matrix, int row) { return matrix + (long long)row * STRIDE + lane(); }
 
 // Past the first-level cache, which does not see what other multiprocessors write.
 __device__ inline Row load(float* matrix, int row) {
-    Row loaded = {};
+    Row loaded;
 #pragma unroll
-    for (int part = 0; part < PARTS; part++) {
-        if (!has_part(part)) continue;
-        float4 four = __ldcg(place_of(matrix, row, part));
-        float* values = loaded.values + 4 * part;
-        values[0] = four.x, values[1] = four.y, values[2] = four.z, values[3] = four.w;
-    }
+    for (int i = 0; i < PARTS; i++) loaded.values[i] = has_part(i) ? __ldcg(place_of(matrix, row) + LANES * i) : 0;
     return loaded;
 }
 
 __device__ inline void store(float* matrix, int row, const Row& stored) {
 #pragma unroll
-    for (int part = 0; part < PARTS; part++) {
-        const float* values = stored.values + 4 * part;
-        if (has_part(part)) *place_of(matrix, row, part) = {values[0], values[1], values[2], values[3]};
+    for (int i = 0; i < PARTS; i++) {
+        if (has_part(i)) place_of(matrix, row)[LANES * i] = stored.values[i];
     }
 }
 
 __device__ inline void add(float* matrix, int row, float factor, const Row& change) {
+    if (factor == 0) return;
 #pragma unroll
-    for (int part = 0; part < PARTS; part++) {
-        if (!has_part(part) || factor == 0) continue;
-        const float* values = change.values + 4 * part;
-        float4 four = {factor * values[0], factor * values[1], factor * values[2], factor * values[3]};
-        float4* place = place_of(matrix, row, part);
-#if __CUDA_ARCH__ >= 900 && !defined(NARROW_ATOMICS)
-        atomicAdd(place, four);
-#else
-        atomicAdd(&place->x, four.x), atomicAdd(&place->y, four.y);
-        atomicAdd(&place->z, four.z), atomicAdd(&place->w, four.w);
-#endif
+    for (int i = 0; i < PARTS; i++) {
+        if (has_part(i)) atomicAdd(place_of(matrix, row) + LANES * i, factor * change.values[i]);
     }
 }
 

@@ -9,7 +9,7 @@ from multivec.training.cuda.device import Device
 from multivec.training.cuda.program import HOLDERS_APART
 from multivec.training.kernels.inputs import Inputs
 
-CROWD_RATE = 0.5  # see rows.cu
+CROWD_RATE = 0.25  # see rows.cu
 
 Fields = dict[str, Any]  # of a struct in the `.cu` files, in its order
 

@@ -20,9 +20,9 @@ from multivec.training.schedule import Piece, Pieces, PieceStore, Round, Schedul
 from multivec.training.team import Team
 from multivec.training.worker import Outcome
 
-WARPS_PER_MULTIPROCESSOR = 16
-WORDS_PER_WARP = 4000  # of the corpus; with less, one more warp costs accuracy
-_LEAST_PIECES, _LEAST_PIECE, _MOST_PIECE = 16, 2**11, 2**22  # the last two in words
+WARPS_PER_MULTIPROCESSOR = 16  # the cache's atomic additions are busy from about 12
+WORDS_PER_WARP = 1000  # of the corpus, so that an epoch stays hundreds of steps deep
+_LEAST_TURNS, _LEAST_PIECE, _MOST_PIECE = 16, 2**11, 2**22  # the last two in words
 _QUEUED = 8  # pieces, from one look at the loss to the next
 _SPARE_MEMORY = 2**29  # for the pieces
 
@@ -54,7 +54,10 @@ class OnDevice:
             )
 
     def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
-        pieces = Pieces(corpus, min(max(corpus.size // _LEAST_PIECES, _LEAST_PIECE), _MOST_PIECE), 1, repeats)
+        """All warps wait for a piece's last line, so pieces are long, unless sources or objectives must take turns."""
+        takes_turns = len(corpus.parts) > 1 or settings.contrast or settings.word_ngrams > 1
+        size = corpus.size // _LEAST_TURNS if takes_turns else corpus.size
+        pieces = Pieces(corpus, min(max(size, _LEAST_PIECE), _MOST_PIECE), 1, repeats)
         words = sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
         return pieces, Schedule(1, len(pieces), words, settings.epochs, seed)
 

@@ -2,6 +2,9 @@
 
 using Random = unsigned long long;
 
+// Words: how early, and how many at a time, they are renewed. It is far less than STRETCH, since all warps' add up.
+constexpr int AHEAD = 8;
+
 struct Side {
     Lines lines;
     Spelling spelling;
@@ -83,7 +86,8 @@ struct Walker {
         for (int everything = 0; everything <= (walk.documents != nullptr) && !size; everything++) {
             for (int first = 0; first < length; first += LANES) {
                 int position = first + lane(), word = position < length ? side.lines.tokens[start + position] : -1;
-                bool is_kept = word >= 0 && word < side.size && (everything || nth_random(seed, position) <= side.keep[word]);
+                bool is_known = word >= 0 && word < side.size;
+                bool is_kept = is_known && (everything || nth_random(seed, position) <= side.keep[word]);
                 unsigned kept = __ballot_sync(WARP, is_kept);
                 int rank = size + __popc(kept & ((1u << lane()) - 1));
                 if (position < length) ranks[position] = rank;
@@ -95,14 +99,14 @@ struct Walker {
         __syncwarp();
     }
 
-    __device__ void renew_some(const Spelling& spelling, const Sentence& sentence) {
+    // Of so many words from `first` on.
+    __device__ void renew_some(const Spelling& spelling, const Sentence& sentence, int first, int count) {
+        if (!spelling.renewals) return;
         Random seed = next_seed();
-        for (int first = 0; first < sentence.size; first += LANES) {
-            int index = first + lane(), word = index < sentence.size ? sentence.words[index] : -1;
-            bool is_due = word >= 0 && nth_random(seed, index) < spelling.renewals[word];
-            for (unsigned due = __ballot_sync(WARP, is_due); due; due &= due - 1) {
-                renew(walk.model, spelling, of_lane(__ffs(due) - 1, word));
-            }
+        int word = lane() < min(count, sentence.size - first) ? sentence.words[first + lane()] : -1;
+        bool is_due = word >= 0 && nth_random(seed, lane()) < spelling.renewals[word];
+        for (unsigned due = __ballot_sync(WARP, is_due); due; due &= due - 1) {
+            renew(walk.model, spelling, of_lane(__ffs(due) - 1, word));
         }
     }
 
@@ -119,7 +123,8 @@ struct Walker {
         Random seed = next_seed();
         int reach = walk.window ? 1 + (int)((seed >> 32) * walk.window >> 32) : context.size;
         int middle = centre >> 1, on_word = centre & 1, skips = on_word & skip_centre;
-        int low = max(middle - reach, 0), high = min(middle + on_word + reach, context.size), words = high - low - skips;
+        int low = max(middle - reach, 0), high = min(middle + on_word + reach, context.size);
+        int words = high - low - skips;
         Window inputs = {context.words, first_row, low, skips ? middle : high, words, beside, words + (beside >= 0)};
         if (inputs.count) step(inputs, side, word, 1, seed, rate);
     }
@@ -127,9 +132,9 @@ struct Walker {
     __device__ void walk_along(const Side& side, int line, float rate) {
         subsample(side, line);
         Sentence sentence = sentence_of(side, line);
-        if (side.spelling.renewals) renew_some(side.spelling, sentence);
         int document = walk.documents ? walk.documents[line] : -1, beside = walk.dm ? document : -1;
         for (int i = 0; walk.windows && i < sentence.size; i++) {
+            if (i % AHEAD == 0) renew_some(side.spelling, sentence, i ? i + AHEAD : 0, i ? AHEAD : 2 * AHEAD);
             predict_from_window(side, sentence.words + i, side.spelling.first, sentence, 2 * i + 1, true, beside, rate);
         }
         for (int i = 0; walk.dbow && i < sentence.size; i += WORDS_TOGETHER) {
@@ -142,7 +147,7 @@ struct Walker {
     __device__ void walk_across(const Side& side, const Side& other, int line, float rate) {
         Sentence own = sentence_of(side, line), context = sentence_of(other, line);
         const int* links = side.links ? side.links + side.lines.starts[line] : nullptr;
-        int before = -1, following = links ? -1 : own.length;
+        int first_row = other.spelling.first, before = -1, following = links ? -1 : own.length;
         for (int position = 0; context.size && position < own.length; position++) {
             if (following < position) {
                 for (following = position; following < own.length && links[following] < 0;) following++;
@@ -153,13 +158,14 @@ struct Walker {
             int link = min(before, after) >= 0 ? (before + after) / 2 : max(before, after);
             if (link < 0) link = (long long)position * context.length / own.length;
             int centre = context.ranks[link] + context.ranks[link + 1];
-            predict_from_window(side, own.words + rank, other.spelling.first, context, centre, walk.skip_linked, -1, rate);
+            predict_from_window(side, own.words + rank, first_row, context, centre, walk.skip_linked, -1, rate);
         }
     }
 };
 
 // Neighbouring lines share their words, so the warps take lines that lie far apart.
-extern "C" __global__ void __launch_bounds__(LANES, PARTS == 1 ? 16 : 1) walk_lines(const Walk __grid_constant__ walk) {
+extern "C" __global__ void __launch_bounds__(LANES, STRIDE <= 128 ? 16 : 1)
+walk_lines(const Walk __grid_constant__ walk) {
     Walker walker = {walk};
     for (int ticket; (ticket = of_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.lines;) {
         int line = (long long)ticket * walk.stride % walk.lines;

@@ -1,0 +1,118 @@
+"""Training on a GPU beside training on all of the same machine's cores, and how threads scale beside gensim's."""
+
+import argparse
+import subprocess
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import bilingual
+import defaults
+import numpy as np
+import speed
+from common import gensim_options, prepared, print_table, timed
+from table2 import Reviews
+
+import multivec
+from multivec import evaluation, sample
+from multivec.system.machine import usable_cores
+
+SKIPGRAM = speed.WORDS | {"architecture": "skipgram", "dim": 128, "epochs": 5}
+Work = tuple[list[Path], dict[str, Any], Callable[[multivec.Model], list[float]]]  # files, settings and scores
+
+
+def europarl(data: Path, _folder: Path, **settings: Any) -> Work:
+    return [prepared(data, "europarl.en")], settings, lambda model: [speed.analogies(model, data)]
+
+
+def small(data: Path, folder: Path) -> Work:
+    corpus, lang = defaults.word_corpus(data, folder, "small")
+    return [corpus], {}, lambda model: defaults.word_scores(model, data, lang)[:2]
+
+
+def two_languages(data: Path, _folder: Path) -> Work:
+    def scores(model: multivec.Model) -> list[float]:
+        words, ways = bilingual.frequent_words(model), (("en", "de"), ("de", "en"))
+        return [evaluation.lexicon(words, data / f"dict-muse/{a}-{b}.test.tsv", a, b).precision_at_1 for a, b in ways]
+
+    return [prepared(data, f"en-de.{lang}") for lang in ("en", "de")], {"dim": 128}, scores
+
+
+def documents(data: Path, folder: Path, **settings: Any) -> Work:
+    reviews = Reviews(data, folder)
+    return [reviews.corpus("all")], settings, lambda model: [reviews.accuracy(model.documents[reviews.labelled])]
+
+
+ROWS = {
+    "skipgram": partial(europarl, **SKIPGRAM),
+    "cbow": partial(europarl, **SKIPGRAM | {"architecture": "cbow"}),
+    "no-flags": europarl,
+    "small": small,
+    "en-de": two_languages,
+    "dm": partial(documents, documents="dm"),
+    "dbow": partial(documents, documents="dbow"),
+}
+
+
+def train(paths: list[Path], **settings: Any) -> tuple[multivec.Model, float, float]:
+    """The model, millions of corpus words a second in the epochs after the first, and the whole call's seconds."""
+    source, ends = multivec.Parallel(*paths) if len(paths) == 2 else paths[0], []
+    model, seconds = timed(
+        lambda: multivec.train(source, callback=lambda *_: ends.append(time.perf_counter()), **settings)
+    )
+    words = sum(count_words(path) for path in paths)
+    return model, words / np.diff(ends).mean() / 1e6, seconds
+
+
+def count_words(path: Path) -> int:
+    text = path.read_bytes()
+    return text.count(b" ") + text.count(b"\n")
+
+
+def beside_processor(name: str, work: Work, runs: int) -> list[object]:
+    """The devices take turns, and each figure is the mean of their runs."""
+    paths, settings, score = work
+    found: dict[str, list[list[float]]] = {"cuda": [], "cpu": []}
+    for device in found:  # compiles
+        train([sample.ENGLISH, sample.GERMAN][: len(paths)], **settings | {"device": device, "epochs": 2})
+    for device in list(found) * runs:
+        model, *times = train(paths, device=device, **settings)
+        found[device].append([*times, *score(model)])
+    gpu, cpu = (np.mean(rows, axis=0).tolist() for rows in found.values())
+    accuracies = (" / ".join(f"{value:.1f}" for value in values[2:]) for values in (gpu, cpu))
+    return [name, round(gpu[0]), round(cpu[0]), f"{gpu[0] / cpu[0]:.1f}×", gpu[1], cpu[1], *accuracies]
+
+
+def scaling(data: Path) -> Iterator[list[object]]:
+    from gensim.models import Word2Vec
+
+    corpus, settings = prepared(data, "en-fr.en"), SKIPGRAM | {"epochs": 3}
+    peer = Word2Vec(**gensim_options(multivec.Settings(**settings)))
+    peer.build_vocab(corpus_file=str(corpus))
+    for threads in (2**power for power in range(usable_cores().bit_length())):
+        peer.workers, words = threads, peer.corpus_total_words
+        epoch = timed(partial(peer.train, corpus_file=str(corpus), total_words=words, epochs=1))[1]
+        ours, theirs = train([corpus], threads=threads, **settings)[1], words / epoch / 1e6
+        yield [threads, ours, f"{theirs:.2f}", f"{ours / theirs:.1f}×"]
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", nargs="*", choices=list(ROWS), default=list(ROWS))
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--no-scaling", dest="scaling", action="store_false", help="the table that needs no GPU")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch, multivec.quiet(), warnings.catch_warnings(action="ignore"):
+        if options.rows:
+            subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
+            header = ["work", "million words a second", f"on {usable_cores()} cores", "ratio"]
+            header += ["seconds in all", "on the cores", "accuracy", "on the cores"]
+            works = ((name, ROWS[name](options.data, Path(scratch))) for name in options.rows)
+            print_table(header, (beside_processor(*work, options.runs) for work in works))
+        if options.scaling:
+            print_table(["threads", "million words a second", "gensim's", "ratio"], scaling(options.data))
