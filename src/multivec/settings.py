@@ -17,6 +17,7 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **dict.fromkeys(["size", "vector_size", "dimension"], "dim"),
     **dict.fromkeys(["sg", "cbow", "model"], "architecture"),
     **dict.fromkeys(["workers", "thread"], "threads"),
+    **dict.fromkeys(["gpu", "cuda"], "device"),
     **dict.fromkeys(["iter", "epoch"], "epochs"),
     **dict.fromkeys(["alpha", "lr"], "rate"),
     **dict.fromkeys(["maxn", "max_n"], "subwords"),
@@ -105,7 +106,7 @@ class Settings:
     )
     threads: int | None = _setting(None, "Threads; by default every core that the process may use.", 1, 4096)
     device: Literal["cpu", "cuda"] = _setting(
-        "cpu", "cuda trains on an NVIDIA GPU; it needs the cuda extra.", stored=False
+        "cpu", "cuda trains on an NVIDIA GPU: the first, or that of CUDA_VISIBLE_DEVICES.", stored=False
     )
     seed: int | None = _setting(None, "Makes a run repeatable, bit for bit, at the same thread count.", 0, 2**63 - 1)
     init: str | None = _setting(None, "A model or vector file to start from.", stored=False)
@@ -205,7 +206,7 @@ def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
     if get_origin(kind) is Literal:
         if isinstance(value, str) and value.lower() in get_args(kind):
             return value.lower()
-        allowed = " or ".join(get_args(kind))
+        allowed = " or ".join(get_args(kind)) + " (CUDA_VISIBLE_DEVICES picks the card)" * (setting.name == "device")
     elif kind is str:
         if isinstance(value, str | os.PathLike) and os.fspath(value):
             return os.fspath(value)

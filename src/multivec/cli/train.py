@@ -114,6 +114,8 @@ def _flag(setting: dataclasses.Field[Any]) -> inspect.Parameter:
     if setting.name == "window":
         options.append(Parameter(converter=_window, metavar="N|line"))
     kind = File | None if setting.name in ("init", "checkpoint", "scratch") else setting.type
+    if setting.name == "device":  # or Cyclopts would suggest cpu for gpu
+        kind, options = str, [*options, Parameter(metavar="cpu|cuda")]
     annotation = Annotated[(kind, *options)]  # type: ignore[valid-type]
     return inspect.Parameter(
         setting.name, inspect.Parameter.KEYWORD_ONLY, default=setting.default, annotation=annotation

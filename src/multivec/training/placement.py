@@ -73,7 +73,7 @@ def place_workers(settings: Settings, words: int, threads: int) -> Iterator[Plac
         return Placement(list(Counter(host for _, host in seats[:workers]).values()), client)
 
     if settings.device == "cuda":
-        yield OnDevice.of(Device(), words, threads)
+        yield OnDevice(Device(), threads)
     elif settings.cluster:
         from multivec.training import cluster
 

@@ -60,13 +60,13 @@ def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: b
 
 def _check_for_gpu(settings: Settings, *, by_init: bool) -> None:
     uncovered = {
-        f"hs{', which init has' * by_init}; set hs=False and negative=5": settings.hs,
+        "hs, which init has; turn hs off and set negative" if by_init else "hs; leave hs out": settings.hs,
         "seed, since a GPU adds changes in no fixed order; leave seed out": settings.seed is not None,
         "cluster; leave cluster out": settings.cluster,
         f"dim above {MAX_GPU_DIM:,}; lower dim": settings.dim > MAX_GPU_DIM,
     }
     for what in filter(uncovered.get, uncovered):
-        raise InputError(f"device='cuda' does not cover {what}, or leave device out to train on the processor")
+        raise InputError(f"device cuda does not cover {what}, or leave device out to train on the processor")
 
 
 def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:

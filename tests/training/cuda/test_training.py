@@ -108,5 +108,5 @@ def test_without_cupy_or_a_gpu_nothing_is_read(monkeypatch):
     with pytest.raises(MissingExtraError, match=r"\[cuda\]"):
         train(unread())
     monkeypatch.setitem(sys.modules, "cupy", types.SimpleNamespace(cuda=types.SimpleNamespace(Device=no_device)))
-    with pytest.raises(InputError, match=r"needs an NVIDIA GPU.*cudaErrorNoDevice"):
+    with pytest.raises(InputError, match=r"no usable NVIDIA GPU.*cudaErrorNoDevice"):
         train(unread())

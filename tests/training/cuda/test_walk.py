@@ -46,10 +46,10 @@ def record(device, monkeypatch):
         with monkeypatch.context() as patch:
             if not scattered:
                 patch.setattr(worker, "_scattering_stride", lambda _lines: 1)
-            one_warp = worker.DeviceWorker(device, job, log, 1)
+            recorder = worker.DeviceWorker(device, job, log)
             for one in passes(job, Pieces(corpus, 10**9, 1, [1])[0], turn):
-                one_warp.train(one, 0, turn)
-        device.download(one_warp.weights, log)
+                recorder.train(one, 0, turn, warps=1)
+        device.download(recorder.weights, log)
         names, values, steps = row_names(job), iter(log[1 : int(log[0]) + 1].tolist()), []
         for rate in values:
             input_count, output_count = map(int, islice(values, 2))

@@ -23,8 +23,9 @@ class Device:
             self.compile('extern "C" __global__ void nothing() {}')("nothing")
         except Exception as error:  # the driver, the runtime, the compiler and their loader share no narrower kind
             raise InputError(
-                f"device='cuda' needs an NVIDIA GPU with a driver that suits CuPy, and none answers ({error}); "
-                "check nvidia-smi and CUDA_VISIBLE_DEVICES, or leave device out to train on the processor"
+                f"device cuda found no usable NVIDIA GPU ({error}). If nvidia-smi shows one, check "
+                "CUDA_VISIBLE_DEVICES, and for a driver before 580, install cupy-cuda12x[ctk] in place of "
+                "cupy-cuda13x; or leave device out to train on the processor"
             ) from error
 
     def free_memory(self) -> int:

@@ -40,7 +40,7 @@ class Tables:
         return self._sent[id(array)][1]
 
     def spelling(self, inputs: Inputs) -> Fields:
-        tokens, starts = map(self.of, inputs.ngrams) if len(inputs.renewals) else (None, None)
+        tokens, starts = map(self.of, inputs.ngrams) if len(inputs.shares) else (None, None)
         return {
             "weights": self.of(inputs.weights),
             "ngrams": {"tokens": tokens, "starts": starts},

@@ -21,7 +21,7 @@ from multivec.training.team import Team
 from multivec.training.worker import Outcome
 
 WARPS_PER_MULTIPROCESSOR = 16  # the cache's atomic additions are busy from about 12
-WORDS_PER_WARP = 1000  # of the corpus, so that an epoch stays hundreds of steps deep
+WORDS_PER_WARP = 1000  # of a language, so that an epoch stays hundreds of steps deep
 _LEAST_TURNS, _LEAST_PIECE, _MOST_PIECE = 16, 2**11, 2**22  # the last two in words
 _QUEUED = 8  # pieces, from one look at the loss to the next
 _SPARE_MEMORY = 2**29  # for the pieces
@@ -32,14 +32,9 @@ class OnDevice:
     """Like `Placement`."""
 
     device: Device
-    warps: int
     threads: int  # which prepare the pieces
 
     hosts = (1,)
-
-    @classmethod
-    def of(cls, device: Device, words: int, threads: int) -> "OnDevice":
-        return cls(device, min(WARPS_PER_MULTIPROCESSOR * device.multiprocessors, 1 + words // WORDS_PER_WARP), threads)
 
     def check_memory(self, job: Job) -> None:
         check_memory(job, 0)
@@ -71,6 +66,7 @@ class DeviceTeam(Team):
     def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore, place: OnDevice) -> None:
         super().__init__(job, weights, pieces)
         self._place, self._is_behind = place, False
+        self._sizes = {lang: int(words.counts.sum()) for lang, words in job.languages.items()}
         self._worker: DeviceWorker | None = None  # until the first run, before which a checkpoint may be restored
 
     @property
@@ -86,17 +82,22 @@ class DeviceTeam(Team):
             return turns[0], piece, list(passes(self.job, piece, turns[0]))
 
         place, words = self._place, 0
-        worker = self._worker = self._worker or DeviceWorker(place.device, self.job, self._weights, place.warps)
+        worker = self._worker = self._worker or DeviceWorker(place.device, self.job, self._weights)
         self._is_behind = True
         for number, (turn, piece, prepared) in enumerate(in_order(prepare, rounds, min(place.threads, _QUEUED)), 1):
             for one in prepared:
-                worker.train(one, piece.first_document, turn)
+                worker.train(one, piece.first_document, turn, self._warps_for(piece))
             self.done, words = self.done + 1, words + piece.words
             if number % _QUEUED == 0 or number == len(rounds):
                 report(Outcome(words, *worker.totals()))
                 words = 0
                 if pause():
                     break
+
+    def _warps_for(self, piece: Piece) -> int:
+        """A small language beside a large one is trained as gently as it would be alone."""
+        words = len(piece.sides) * min(self._sizes[side.lang] for side in piece.sides)
+        return min(WARPS_PER_MULTIPROCESSOR * self._place.device.multiprocessors, 1 + words // WORDS_PER_WARP)
 
     def changed(self, rows: np.ndarray) -> None:
         if self._worker:

@@ -19,8 +19,8 @@ WARPS_PER_BATCH = 256  # of the sentence-level objective, whose batches run side
 
 
 class DeviceWorker:
-    def __init__(self, device: Device, job: Job, weights: np.ndarray, warps: int) -> None:
-        self._device, self._job, self._warps = device, job, warps
+    def __init__(self, device: Device, job: Job, weights: np.ndarray) -> None:
+        self._device, self._job = device, job
         settings = job.settings
         kernels = device.compile(
             program.constants(settings.dim, program.tile_size(settings), job.shape.pooled) + program.code()
@@ -36,7 +36,7 @@ class DeviceWorker:
         totals, self._totals = self._totals, self._device.zeros(2, np.float64)
         return self._device.download(totals, np.empty(2))
 
-    def train(self, one: Pass, first_document: int, turn: Turn) -> None:
+    def train(self, one: Pass, first_document: int, turn: Turn, warps: int) -> None:
         """It only queues the work."""
         settings, objectives, tracks = self._job.settings, one.objectives, one.tracks
         owners = np.arange(tracks[0].lines.line_count)
@@ -68,16 +68,17 @@ class DeviceWorker:
             "first_share": turn.first_share,
             "last_share": turn.last_share,
         }
-        self._walk_lines(min(self._warps, len(owners)), walk)
+        self._walk_lines(min(warps, len(owners)), walk)
         if len(sides) == 2 and objectives.contrast:
             paired = np.flatnonzero((tracks[0].lines.lengths > 0) & (tracks[1].lines.lengths > 0))
-            self._pull_together(sides, paired, objectives.contrast * (turn.first_share + turn.last_share) / 2)
+            share = (turn.first_share + turn.last_share) / 2
+            self._pull_together(sides, paired, objectives.contrast * share, warps)
 
-    def _pull_together(self, sides: list[Fields], paired: np.ndarray, rate: float) -> None:
+    def _pull_together(self, sides: list[Fields], paired: np.ndarray, rate: float, warps: int) -> None:
         if not len(paired):
             return
-        device, most = self._device, BATCH * -(-self._warps // WARPS_PER_BATCH)
-        size = -(-len(paired) // -(-len(paired) // most))
+        device, most = self._device, BATCH * -(-warps // WARPS_PER_BATCH)
+        size = -(-len(paired) // -(-len(paired) // most))  # of even runs
         contrast = {
             "model": self._model,
             "lines": [side["lines"] for side in sides],
