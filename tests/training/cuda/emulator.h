@@ -23,7 +23,7 @@ using std::isinf, std::max, std::min;
 struct Lane { jmp_buf resume; bool has_begun, has_ended; int turn; };
 struct Warp { Lane lanes[32]; long long offers[2][32]; };
 
-static struct { int x; } threadIdx, blockIdx;
+static struct { int x; } threadIdx, blockIdx, gridDim;
 static Warp* running;
 static jmp_buf scheduler;
 
@@ -59,7 +59,7 @@ static unsigned __ballot_sync(unsigned, bool vote) {
 static void __syncwarp() { exchange(0); }
 static void __threadfence() {}
 static float __fdividef(float a, float b) { return a / b; }
-static float __ldcg(const float* place) { return *place; }
+static auto __ldcg(const auto* place) { return *place; }
 static float atomicExch(float* place, float value) { return std::swap(*place, value), value; }
 
 template <class Value>
@@ -91,7 +91,7 @@ __attribute__((noinline)) static void give_way_to(Lane& lane, char* stack, int s
 extern "C" void launch(void (*kernel)(const void*), int count, const void* fields) {
     constexpr int RESIDENT = 64, STACK = 16384 + 320;
     static std::unique_ptr<char[]> stacks(new char[RESIDENT * 32 * STACK]);
-    launched = kernel, argument = fields;
+    launched = kernel, argument = fields, gridDim.x = count;
     for (int first = 0; first < count; first += RESIDENT) {
         std::vector<Warp> warps(min(RESIDENT, count - first));
         for (bool is_busy = true; std::exchange(is_busy, false);) {

@@ -58,6 +58,14 @@ def test_a_line_repeated_on_every_warp_does_no_harm(device, corpora, monkeypatch
     assert np.linalg.norm(model.matrix(), axis=1).max() < 20
 
 
+def test_a_line_that_outlasts_all_others_ends_at_their_rate(device, monkeypatch):
+    monkeypatch.setattr(team, "WORDS_PER_WARP", 100)
+    long, short = [f"long{number}" for number in range(1000)], [["a", "b"]] * 200
+    model = train([long, *short], epochs=1, subwords=False, min_count=1, noise_exponent=2)
+    learned = np.linalg.norm(model.vector(long, weights="output"), axis=1)
+    assert learned[800:].mean() < learned[:50].mean() / 10
+
+
 def test_a_model_is_continued_and_its_file_names_no_device(device, corpora, tmp_path):
     first = train(Text(corpora.topical(300), lang="en"), epochs=2, device="cpu")
     more = Text([[*line, "new"] for line in corpora.topical(100, seed=1)], lang="en")

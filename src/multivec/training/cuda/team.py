@@ -104,5 +104,7 @@ class DeviceTeam(Team):
             self._place.device.overwrite(self._worker.weights, self._weights)
 
     def close(self) -> None:
+        if self._worker:
+            self._worker.close()
         self._worker = None
         self._place.device.release()

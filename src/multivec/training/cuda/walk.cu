@@ -69,6 +69,17 @@ struct Walker {
     Random state;
     double loss;
     long long predictions;
+    int ticket;
+    float rate;
+
+    __device__ void set_rate(int done) {
+        rate = walk.rate * (walk.first_share + (walk.last_share - walk.first_share) * done / walk.lines);
+    }
+
+    // A long line is still being learned when later ones are done, so its rate falls with theirs.
+    __device__ void keep_up(int words_done) {
+        if (words_done % 64 == 63) set_rate(max(ticket, of_lane(0, __ldcg(walk.ticket)) - (int)gridDim.x));
+    }
 
     __device__ Random next_seed() { return state = state * 6364136223846793005 + 1442695040888963407; }
 
@@ -129,11 +140,12 @@ struct Walker {
         if (inputs.count) step(inputs, side, word, 1, seed, rate);
     }
 
-    __device__ void walk_along(const Side& side, int line, float rate) {
+    __device__ void walk_along(const Side& side, int line) {
         subsample(side, line);
         Sentence sentence = sentence_of(side, line);
         int document = walk.documents ? walk.documents[line] : -1, beside = walk.dm ? document : -1;
         for (int i = 0; walk.windows && i < sentence.size; i++) {
+            keep_up(i);
             if (i % AHEAD == 0) renew_some(side.spelling, sentence, i ? i + AHEAD : 0, i ? AHEAD : 2 * AHEAD);
             predict_from_window(side, sentence.words + i, side.spelling.first, sentence, 2 * i + 1, true, beside, rate);
         }
@@ -144,7 +156,7 @@ struct Walker {
     }
 
     // An unlinked word takes the mean of its nearest neighbours' links; with no link in the line, the diagonal.
-    __device__ void walk_across(const Side& side, const Side& other, int line, float rate) {
+    __device__ void walk_across(const Side& side, const Side& other, int line) {
         Sentence own = sentence_of(side, line), context = sentence_of(other, line);
         const int* links = side.links ? side.links + side.lines.starts[line] : nullptr;
         int first_row = other.spelling.first, before = -1, following = links ? -1 : own.length;
@@ -155,10 +167,12 @@ struct Walker {
             int after = following < own.length ? links[following] : -1, rank = own.ranks[position];
             if (following == position) before = after;
             if (own.ranks[position + 1] == rank) continue;
+            keep_up(rank);
             int link = min(before, after) >= 0 ? (before + after) / 2 : max(before, after);
             if (link < 0) link = (long long)position * context.length / own.length;
+            const int* word = own.words + rank;
             int centre = context.ranks[link] + context.ranks[link + 1];
-            predict_from_window(side, own.words + rank, first_row, context, centre, walk.skip_linked, -1, rate);
+            predict_from_window(side, word, first_row, context, centre, walk.skip_linked, -1, rate * walk.beta);
         }
     }
 };
@@ -167,13 +181,13 @@ struct Walker {
 extern "C" __global__ void __launch_bounds__(LANES, STRIDE <= 128 ? 16 : 1)
 walk_lines(const Walk __grid_constant__ walk) {
     Walker walker = {walk};
-    for (int ticket; (ticket = of_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.lines;) {
-        int line = (long long)ticket * walk.stride % walk.lines;
-        float rate = walk.rate * (walk.first_share + (walk.last_share - walk.first_share) * ticket / walk.lines);
+    while ((walker.ticket = of_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.lines) {
+        int line = (long long)walker.ticket * walk.stride % walk.lines;
+        walker.set_rate(walker.ticket);
         walker.state = (Random)nth_random(walk.seed, 2 * line) << 32 | nth_random(walk.seed, 2 * line + 1);
-        for (int own = 0; own < walk.side_count; own++) walker.walk_along(walk.sides[own], line, rate);
+        for (int own = 0; own < walk.side_count; own++) walker.walk_along(walk.sides[own], line);
         for (int own = 0; own < 2 && walk.side_count == 2 && walk.beta > 0; own++) {
-            walker.walk_across(walk.sides[own], walk.sides[1 - own], line, rate * walk.beta);
+            walker.walk_across(walk.sides[own], walk.sides[1 - own], line);
         }
     }
     double loss = warp_sum(walker.loss);

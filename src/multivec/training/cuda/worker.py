@@ -31,6 +31,10 @@ class DeviceWorker:
         device.overwrite(self.weights, weights)
         self._model, self._tables = model_of(device, self.weights, job.frozen), Tables(device)
 
+    def close(self) -> None:
+        """The traceback of an interrupted run may hold on to the worker, but not to the card's memory."""
+        del self.weights, self._model, self._tables
+
     def totals(self) -> np.ndarray:
         """The loss and the predictions since the last call. It waits for the work."""
         totals, self._totals = self._totals, self._device.zeros(2, np.float64)
