@@ -47,18 +47,25 @@ def newstest(data: Path, *langs: str) -> list[list[str]]:
     return [list(lines(data, f"retrieval/newstest2013.{lang}")) for lang in langs]
 
 
+def lexicons(words: Model, lang: str, data: Path) -> list[float]:
+    """From English and to it, for a model's `frequent_words`."""
+    ways = ("en", lang), (lang, "en")
+    return [evaluation.lexicon(words, data / f"dict-muse/{a}-{b}.test.tsv", a, b).precision_at_1 for a, b in ways]
+
+
 def scores(model: Model, lang: str, data: Path) -> list[object]:
     words, sides = frequent_words(model), newstest(data, "en", lang)
-    lexicons = [
-        evaluation.lexicon(words, data / f"dict-muse/{a}-{b}.test.tsv", a, b).precision_at_1
-        for a, b in (("en", lang), (lang, "en"))
-    ]
     classes = [
         task and evaluation.classification(words, data / task[0], data / task[1], *task[2:]).accuracy
         for task in classification_tasks(lang)
     ]
     retrieval = evaluation.retrieval(model, zip(*sides, strict=True), "en", lang).mean
-    return [*lexicons, retrieval, *classes, f"{3000 / timed(lambda: model.embed(sides[0], 'en'))[1]:,.0f}"]
+    return [
+        *lexicons(words, lang, data),
+        retrieval,
+        *classes,
+        f"{3000 / timed(lambda: model.embed(sides[0], 'en'))[1]:,.0f}",
+    ]
 
 
 def gensim_and_map(data: Path, lang: str, settings: multivec.Settings) -> tuple[Model, float]:

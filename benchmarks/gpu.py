@@ -18,7 +18,7 @@ from common import gensim_options, prepared, print_table, timed
 from table2 import Reviews
 
 import multivec
-from multivec import evaluation, sample
+from multivec import sample
 from multivec.system.machine import usable_cores
 
 SKIPGRAM = speed.WORDS | {"architecture": "skipgram", "dim": 128, "epochs": 5}
@@ -36,8 +36,7 @@ def small(data: Path, folder: Path) -> Work:
 
 def two_languages(data: Path, _folder: Path) -> Work:
     def scores(model: multivec.Model) -> list[float]:
-        words, ways = bilingual.frequent_words(model), (("en", "de"), ("de", "en"))
-        return [evaluation.lexicon(words, data / f"dict-muse/{a}-{b}.test.tsv", a, b).precision_at_1 for a, b in ways]
+        return bilingual.lexicons(bilingual.frequent_words(model), "de", data)
 
     return [prepared(data, f"en-de.{lang}") for lang in ("en", "de")], {"dim": 128}, scores
 

@@ -88,10 +88,15 @@ class Job:
         return Objectives(settings.train_words, dm, beta, settings.skip_linked, settings.contrast, settings.rate)
 
     @property
+    def words_per_step(self) -> int:
+        """That a tile is sized for."""
+        return 1 if self.settings.train_words else WORDS_TOGETHER
+
+    @property
     def shape(self) -> Shape:
         settings = self.settings
         pooled = settings.architecture == "cbow" or not settings.train_words
-        tile = tile_size(settings.negative, settings.hs, 1 if settings.train_words else WORDS_TOGETHER)
+        tile = tile_size(settings.negative, settings.hs, self.words_per_step)
         return Shape(width_of(settings.dim), tile, pooled, frozen=False)
 
     @property

@@ -17,7 +17,7 @@ from multivec.training.job import Job
 from multivec.training.local import local_team
 from multivec.training.lockstep import ROUNDS_PER_MERGE
 from multivec.training.matrix import check_memory
-from multivec.training.schedule import Pieces, Schedule
+from multivec.training.schedule import Pieces, Schedule, words_in_epoch
 from multivec.training.team import Team
 
 WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
@@ -40,7 +40,7 @@ class Placement:
 
     def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
         """Shorter pieces cost time. Longer ones cost accuracy, the more workers meet."""
-        words = sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
+        words = words_in_epoch(corpus, repeats)
         in_step = self.workers if settings.seed is not None else len(self.hosts)
         size = min(_MOST_PIECE if settings.seed is not None else _FREE_PIECE, corpus.size // (8 * self.workers))
         if in_step > 1:

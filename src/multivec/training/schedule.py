@@ -69,6 +69,10 @@ class Schedule:
         return max(1 - done / (self.epochs * self.rounds), 1e-4)
 
 
+def words_in_epoch(corpus: Corpus, repeats: Sequence[int]) -> int:
+    return sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
+
+
 class Pieces:
     """The corpus, cut into pieces of about `words` words. Their number is a multiple of `workers`."""
 

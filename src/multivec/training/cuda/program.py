@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from importlib.resources import files
 
-from multivec.settings import Settings
 from multivec.training.kernels import contrast, update
 from multivec.training.kernels.arithmetic import stride_of
 from multivec.training.kernels.steps import WORDS_TOGETHER
@@ -13,8 +12,7 @@ _LARGEST_TILE = 8
 _FILES = ("rows", "update", "inputs", "walk", "contrast")
 
 
-def tile_size(settings: Settings) -> int:
-    outputs = settings.negative + (1 if settings.train_words else WORDS_TOGETHER)
+def tile_size(outputs: int) -> int:
     tiles = -(-outputs // _LARGEST_TILE)
     return -(-outputs // tiles)
 

@@ -16,7 +16,7 @@ from multivec.training.job import Job
 from multivec.training.kernels.arithmetic import stride_of
 from multivec.training.matrix import check_memory
 from multivec.training.passes import Pass, passes
-from multivec.training.schedule import Piece, Pieces, PieceStore, Round, Schedule, Turn
+from multivec.training.schedule import Piece, Pieces, PieceStore, Round, Schedule, Turn, words_in_epoch
 from multivec.training.team import Team
 from multivec.training.worker import Outcome
 
@@ -53,8 +53,7 @@ class OnDevice:
         takes_turns = len(corpus.parts) > 1 or settings.contrast or settings.word_ngrams > 1
         size = corpus.size // _LEAST_TURNS if takes_turns else corpus.size
         pieces = Pieces(corpus, min(max(size, _LEAST_PIECE), _MOST_PIECE), 1, repeats)
-        words = sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
-        return pieces, Schedule(1, len(pieces), words, settings.epochs, seed)
+        return pieces, Schedule(1, len(pieces), words_in_epoch(corpus, repeats), settings.epochs, seed)
 
     def team(self, job: Job, weights: np.ndarray, pieces: Pieces, _schedule: Schedule) -> Team:
         return DeviceTeam(job, weights, pieces, self)

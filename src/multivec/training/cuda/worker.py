@@ -21,10 +21,8 @@ WARPS_PER_BATCH = 256  # of the sentence-level objective, whose batches run side
 class DeviceWorker:
     def __init__(self, device: Device, job: Job, weights: np.ndarray) -> None:
         self._device, self._job = device, job
-        settings = job.settings
-        kernels = device.compile(
-            program.constants(settings.dim, program.tile_size(settings), job.shape.pooled) + program.code()
-        )
+        tile = program.tile_size(job.settings.negative + job.words_per_step)
+        kernels = device.compile(program.constants(job.settings.dim, tile, job.shape.pooled) + program.code())
         self._walk_lines = kernels("walk_lines")
         self._contrast_kernels = [kernels(name) for name in ("sum_sentences", "add_up_odds", "pull_sentences")]
         self.weights, self._totals = device.zeros(weights.size, np.float32), device.zeros(2, np.float64)
@@ -50,11 +48,13 @@ class DeviceWorker:
         if not len(owners):
             return
         sides = [self._side(track) for track in tracks]
-        documents = (owners + self._job.documents.start + first_document).astype(np.int32)
+        documents = None
+        if objectives.dm or one.dbow:
+            documents = self._device.upload((owners + self._job.documents.start + first_document).astype(np.int32))
         walk = {
             "model": self._model,
             "sides": [sides[0], sides[-1]],
-            "documents": self._device.upload(documents) if objectives.dm or one.dbow else None,
+            "documents": documents,
             "ticket": self._device.zeros(1, np.int32),
             "totals": self._totals,
             "seed": np.uint64(hash((*turn.seed, one.dbow)) % 2**64),
