@@ -15,15 +15,15 @@ import numpy as np
 from common import lines, prepared, print_table, timed
 
 import multivec
-from multivec.alignment.em import fit_table
-from multivec.alignment.pair import LanguagePair
-from multivec.bitext.align import align
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
-from multivec.space import Space
-from multivec.system.machine import usable_cores
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.system.machine import usable_cores
+from multivec.data.io.naming import name_languages
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.language_pair import LanguagePair
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.alignment.em import fit_table
+from multivec.engines.bitext.align import align
+from multivec.engines.corpus.encode import encode
 
 DEVELOPMENT = 37
 

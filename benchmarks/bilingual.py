@@ -12,13 +12,13 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import Model, Parallel, evaluation
+from multivec.base.system import progress
+from multivec.data.space import Space
+from multivec.data.vectors.csls import by_csls_both_ways
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import unit
+from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.evaluation.linear import logistic_regression, predict
-from multivec.space import Space
-from multivec.system import progress
-from multivec.vectors.csls import by_csls_both_ways
-from multivec.vectors.language import Language
-from multivec.vectors.storage import unit
-from multivec.vectors.vocabulary import Vocabulary
 
 PAPER = {"preset": "paper", "architecture": "skipgram", "epochs": 10, "rate": 0.025, "beta": 4}
 OURS = {"default": {}, "no-subwords": {"subwords": False}, "paper": PAPER}

@@ -12,7 +12,7 @@ from common import general_model, lines, measured_command, print_table, timed, t
 
 import multivec
 from multivec import evaluation
-from multivec.system import progress
+from multivec.base.system import progress
 
 SETS = {
     "banking77": "classify/banking77.{}.tsv",

@@ -11,7 +11,7 @@ from common import general_model, lines, print_table, timed
 from sklearn.metrics import roc_auc_score
 
 import multivec
-from multivec.system import progress
+from multivec.base.system import progress
 
 # Not the product's own patterns, so that what it does not recognise counts against it.
 PLACEHOLDER = re.compile(r"%\d*\$?[sdu]\b|%\d|%[A-Z]{3,}|\$\(\w+\)|\$\w+\$|\{\w+\}")

@@ -93,7 +93,7 @@ def general_model(data: str | Path, saved: Path | None, langs: tuple[str, str] =
 
 def gensim_options(settings: Any) -> dict[str, Any]:
     """The keywords with which gensim's Word2Vec, or Doc2Vec, does the work that a model's settings describe."""
-    from multivec.system.machine import usable_cores
+    from multivec.base.system.machine import usable_cores
 
     shared = {name: getattr(settings, name) for name in ("window", "epochs", "min_count", "sample", "negative", "hs")}
     shared |= {

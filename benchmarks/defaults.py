@@ -15,10 +15,10 @@ from table2 import Reviews
 
 import multivec
 from multivec import evaluation
-from multivec.space import Space
-from multivec.system import progress
-from multivec.vectors.language import Language
-from multivec.vectors.storage import unit
+from multivec.base.system import progress
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import unit
 
 THREADS = 2
 

@@ -11,7 +11,7 @@ import numpy as np
 from common import general_model, lines, print_table, timed
 
 import multivec
-from multivec.system import progress
+from multivec.base.system import progress
 
 
 def plain(text: str) -> str:

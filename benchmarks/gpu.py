@@ -19,7 +19,7 @@ from table2 import Reviews
 
 import multivec
 from multivec import sample
-from multivec.system.machine import usable_cores
+from multivec.base.system.machine import usable_cores
 
 SKIPGRAM = speed.WORDS | {"architecture": "skipgram", "dim": 128, "epochs": 5}
 Work = tuple[list[Path], dict[str, Any], Callable[[multivec.Model], list[float]]]  # files, settings and scores

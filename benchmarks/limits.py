@@ -10,11 +10,11 @@ from common import timed
 from threadpoolctl import threadpool_limits
 
 import multivec
-from multivec.space import Space
-from multivec.training.kernels.arithmetic import stride_of
-from multivec.training.kernels.sampling import keep_table
-from multivec.training.kernels.steps import WORDS_TOGETHER
-from multivec.vectors.tree import paths
+from multivec.base.simd.arithmetic import stride_of
+from multivec.data.space import Space
+from multivec.data.vectors.tree import paths
+from multivec.engines.training.kernels.sampling import keep_table
+from multivec.engines.training.kernels.steps import WORDS_TOGETHER
 
 
 def _best_seconds(work, arguments: list) -> float:

@@ -15,10 +15,10 @@ from common import lines, prepared, print_table, timed
 
 import multivec
 from multivec import Parallel, evaluation
-from multivec.space import Space
-from multivec.system import progress
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.system import progress
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.vocabulary import Vocabulary
 
 SETTINGS = {"preset": "paper", "dim": 100, "epochs": 5}
 
@@ -111,7 +111,7 @@ def cluster(data: Path, _folder: Path, _runs: int) -> None:
     """One and two worker processes of one thread, which share this machine with the scheduler and the driver."""
     from distributed import LocalCluster
 
-    from multivec.training.cluster import Cluster
+    from multivec.engines.training.cluster import Cluster
 
     teams, close = [], Cluster.close
     Cluster.close = lambda team: teams.append(team) or close(team)

@@ -12,7 +12,7 @@ import numpy as np
 from common import lines, measured_command, prepared, print_table
 
 import multivec
-from multivec.system import progress
+from multivec.base.system import progress
 
 # Lines a side, and the share of them with a partner. Up to 1,500, all lines come from newstest2013; beyond that,
 # the rest are sentences of unrelated English and German news and reviews.

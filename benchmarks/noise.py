@@ -12,10 +12,10 @@ import numpy as np
 from common import lines, print_table, timed
 
 import multivec
-from multivec.alignment.calibration import fit_coefficients
-from multivec.alignment.vector_lexicon import COEFFICIENTS, VectorLexicon
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
+from multivec.data.io.naming import name_languages
+from multivec.engines.alignment.calibration import fit_coefficients
+from multivec.engines.alignment.vector_lexicon import COEFFICIENTS, VectorLexicon
+from multivec.engines.corpus.encode import encode
 
 SHARES = {"shifted": 0.1, "cut off": 0.06, "copied": 0.03, "third language": 0.03, "swapped": 0.03}
 HELD_OUT = 5000

@@ -14,13 +14,14 @@ from scipy.optimize import minimize
 
 import multivec
 from multivec import evaluation
-from multivec.bitext.pair import fine, passes, sides
-from multivec.bitext.pairing import Pairing
-from multivec.inputs.documents import of_lines
-from multivec.inputs.links import read_sentence_links
-from multivec.system import progress
-from multivec.system.threads import in_order
-from multivec.text.lines import ranges
+from multivec.base.system import progress
+from multivec.base.system.threads import in_order
+from multivec.base.text.lines import ranges
+from multivec.data.io.documents import of_lines
+from multivec.data.io.formats.links import read_sentence_links
+from multivec.engines.bitext.aligner import Pairing
+from multivec.jobs.pair import crf as fine
+from multivec.jobs.pair import passes, sides
 
 SETS = {"Text+Berg": ("sentalign-textberg", ("de", "fr")), "MAC": ("sentalign-mac", ("zh", "en"))}
 START = {"shapes": 0.5, "lengths": 0.5, "words": 1.0, "gap": -1.0, "opening": -3.0}  # and what the fit is drawn to

@@ -13,10 +13,10 @@ import psutil
 from common import lines, print_table, timed
 
 import multivec
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
-from multivec.settings import Settings
-from multivec.system import progress
+from multivec.base.system import progress
+from multivec.data.io.naming import name_languages
+from multivec.data.settings import Settings
+from multivec.engines.corpus.encode import encode
 
 
 def median_time(function: Callable[[], object], runs: int = 3) -> float:

@@ -24,11 +24,11 @@ from common import gensim_options, lines, prepared, print_table, timed
 
 import multivec
 from multivec import evaluation, sample
-from multivec.space import Space
-from multivec.system import progress
-from multivec.training.kernels.lanes import WIDTH
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.simd.lanes import WIDTH
+from multivec.base.system import progress
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.vocabulary import Vocabulary
 
 WORDS = {"preset": "paper", "dim": 100, "window": 5, "negative": 5, "sample": 1e-4, "rate": 0.05}
 GENSIM = """import gensim
@@ -106,7 +106,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
     warm_up = multivec.train(corpus, callback=lambda *_: ends.append(time.perf_counter()), **chosen | {"epochs": 2})
     training = (ends[1] - ends[0]) * settings.epochs
     if settings.subwords:
-        from multivec.training.objectives.subwords import LONGEST
+        from multivec.engines.training.objectives.subwords import LONGEST
 
         same = {
             "dim": settings.dim,

@@ -13,7 +13,7 @@ from multivec import sample
 
 # The main thread does every serial stage, and only waits while the others read, align and train.
 TIMED = """import sys, time, multivec.cli
-from multivec.training.epochs import Epochs
+from multivec.engines.training.epochs import Epochs
 run = Epochs.run
 def timed(*arguments):
     before = time.process_time()

@@ -71,7 +71,7 @@ def train_gensim(corpus: Path, settings: multivec.Settings) -> tuple[object, flo
 
 
 def gensim_vectors(model, method: str, reviews: Reviews) -> tuple[np.ndarray, float | None]:
-    from multivec.training.inference import LEAST_EPOCHS, MOST_EPOCHS
+    from multivec.engines.training.inference import LEAST_EPOCHS, MOST_EPOCHS
 
     def vector(text: str) -> np.ndarray:
         if method == "infer":  # as many passes as ours makes

@@ -14,7 +14,7 @@ from common import prepared, print_table, timed
 
 import multivec
 from multivec import evaluation
-from multivec.inputs.datasets import read_labelled
+from multivec.data.io.datasets import read_labelled
 
 SETTINGS = {"preset": "paper", "architecture": "skipgram", "negative": 30, "beta": 4, "rate": 0.025}
 METHODS = {"bag of words": {"method": "tfidf", "weights": "sum"}, "inferred": {"method": "infer"}}

@@ -11,8 +11,8 @@ from common import lines, prepared, print_table, tokens
 
 import multivec
 from multivec import Parallel, evaluation
-from multivec.system import progress
-from multivec.text.tokenizers import locate
+from multivec.base.system import progress
+from multivec.base.text.tokenizers import locate
 
 TOKENIZERS = ("unicode", "words")
 

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.inputs import blocks
-from multivec.settings import Settings
-from multivec.space import Space
-from multivec.system import files
-from multivec.vectors.documents import Documents
-from multivec.vectors.language import Language
-from multivec.vectors.storage import Storage
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.system import files
+from multivec.data.io import blocks
+from multivec.data.settings import Settings
+from multivec.data.space import Space
+from multivec.data.vectors.documents import Documents
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.vocabulary import Vocabulary
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -9,9 +9,9 @@ import pytest
 
 import multivec
 from multivec import InputError, sample
-from multivec.formats.arrays import read_arrays, write_arrays
-from multivec.settings import CHOSEN, Keywords, Settings
-from multivec.vectors.storage import Storage, row_cosines
+from multivec.data.model_files.arrays import read_arrays, write_arrays
+from multivec.data.settings import CHOSEN, Keywords, Settings
+from multivec.data.vectors.storage import Storage, row_cosines
 
 PAIRS = list(multivec.Parallel(sample.ENGLISH, sample.GERMAN).texts())
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from multivec import InputError, Text
-from multivec.direction import choose_direction
+from multivec.engines.language_choice import choose_direction
 
 
 @pytest.fixture

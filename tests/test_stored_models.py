@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.formats import native
+from multivec.data.model_files import native
 
 MODELS = sorted((Path(__file__).parent / "data/models").glob("format-*.multivec"))
 CLASSIFIER = MODELS[0].with_name("classifier-4.multivec")

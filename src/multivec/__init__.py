@@ -19,8 +19,8 @@ if TYPE_CHECKING:
         terms,
         train,
     )
-    from multivec.classify.classifier import Classifier
-    from multivec.search.index import Index
+    from multivec.jobs.classify.classifier import Classifier
+    from multivec.jobs.search.index import Index
 
 __all__ = [
     "Classifier",
@@ -39,7 +39,7 @@ __all__ = [
     "terms",
     "train",
 ]
-_MODULES = {"Classifier": "classify.classifier", "Index": "search.index"}
+_MODULES = {"Classifier": "jobs.classify.classifier", "Index": "jobs.search.index"}
 _GENSIM = {
     **dict.fromkeys(["Word2Vec", "FastText"], "train"),
     "Doc2Vec": "train(texts, documents='dbow')",

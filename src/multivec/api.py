@@ -5,33 +5,33 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any, Unpack
 
-from multivec import formats
-from multivec.checks import check_count, check_threshold
-from multivec.direction import (
+from multivec.base.checks import check_count, check_threshold
+from multivec.base.errors import InputError
+from multivec.base.system import files
+from multivec.base.system import progress as reporting
+from multivec.base.system.outputs import check_output
+from multivec.data import model_files
+from multivec.data.io.sources import Parallel, Text, as_text
+from multivec.data.io.tables.frames import is_frame
+from multivec.data.model_files.loading import load_any
+from multivec.data.model_files.native import Packed
+from multivec.data.settings import Keywords, Settings, described
+from multivec.data.space import Space
+from multivec.engines.language_choice import (
     choose_for_documents,
     choose_for_labelled,
     choose_for_mapping,
     choose_language,
     open_pairs,
 )
-from multivec.errors import InputError
-from multivec.formats.loading import load_any
-from multivec.formats.native import Packed
-from multivec.inputs.frames import is_frame
-from multivec.inputs.sources import Parallel, Text, as_text
 from multivec.model import Model
-from multivec.settings import Keywords, Settings, described
-from multivec.space import Space
-from multivec.system import files
-from multivec.system import progress as reporting
-from multivec.system.outputs import check_output
 
 if TYPE_CHECKING:
-    from multivec.bitext.clean import Cleaned
-    from multivec.bitext.held import HeldPairs
-    from multivec.bitext.pair import Paired
-    from multivec.bitext.terms import Glossary
-    from multivec.classify.trained import Trained
+    from multivec.engines.bitext.spool import HeldPairs
+    from multivec.jobs.classify.linear_classifier import Trained
+    from multivec.jobs.clean.cleaning import Cleaned
+    from multivec.jobs.pair import Paired
+    from multivec.jobs.terms import Glossary
 
 
 def train(
@@ -53,10 +53,10 @@ def train(
     checked = Settings.of(given | ({"init": "a model in memory"} if start else {}))
     check_output(checked.checkpoint or None, "checkpoint")
 
-    from multivec.training.pipeline import train_space
+    from multivec.engines.training.pipeline import train_space
 
     with reporting.shown(progress):
-        start = start or (formats.load(checked.init) if checked.init else None)
+        start = start or (model_files.load(checked.init) if checked.init else None)
         asked = {name: getattr(checked, name) for name in given}
         return Model(train_space(sources, asked, start, callback))
 
@@ -85,16 +85,18 @@ def load(
     """
     with reporting.shown(progress):
         found = (
-            formats.load(path, limit, encoding, verify) if vectors else load_any(path, limit, encoding, False, verify)
+            model_files.load(path, limit, encoding, verify)
+            if vectors
+            else load_any(path, limit, encoding, False, verify)
         )
     if isinstance(found, Space):
         return Model(found)
     if isinstance(found, Packed) and found.kind == "index":
-        from multivec.search.index import Index
+        from multivec.jobs.search.index import Index
 
         return Index.restore(found)
-    from multivec.classify.fasttext import FastText
-    from multivec.classify.trained import Trained
+    from multivec.jobs.classify.fasttext import FastText
+    from multivec.jobs.classify.linear_classifier import Trained
 
     if isinstance(found, Packed):
         return FastText.restore(found) if "fasttext" in found.about else Trained.restore(found)
@@ -123,9 +125,9 @@ def classifier(
     A model's vectors help with few texts, and carry the classifier to all its languages. `unlabelled` has texts to
     adapt to, by their language.
     """
-    from multivec.classify.training import train_classifier
-    from multivec.inputs.columns import listed
-    from multivec.inputs.labelled import Labelled, Reading
+    from multivec.data.io.labelled import Labelled, Reading
+    from multivec.data.io.tables.columns import listed
+    from multivec.jobs.classify.training import train_classifier
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
@@ -150,8 +152,8 @@ def map(
 
     The first keeps all its languages, so a third is mapped onto the result of two.
     """
-    from multivec.bitext.mapping import map_spaces
-    from multivec.inputs.datasets import read_dictionary
+    from multivec.data.io.datasets import read_dictionary
+    from multivec.jobs.map import map_spaces
 
     spaces = [_space_of(first), _space_of(second)]
     lang, to = names = choose_for_mapping(spaces[0], spaces[1], langs)
@@ -173,7 +175,7 @@ def terms(
 
     Without a model, the pairs are aligned by what is learned from them.
     """
-    from multivec.bitext.terms import find_terms
+    from multivec.jobs.terms import find_terms
 
     check_count("k", k)
     check_count("min_count", min_count)
@@ -196,8 +198,8 @@ def clean(
 
     Without a model, the pairs are judged by what is learned from them.
     """
-    from multivec.bitext import clean as cleaning
-    from multivec.bitext.score import check_noise
+    from multivec.engines.bitext.score import check_noise
+    from multivec.jobs.clean import cleaning
 
     _check_probability(threshold)
     check_noise(noise)
@@ -222,8 +224,8 @@ def pair(
     A side is a path, a list of Paths, or a list of paragraphs. With `lines`, each line or string is one sentence.
     Without a model, the words are learned from the documents.
     """
-    from multivec.bitext.pair import pair_documents
-    from multivec.inputs.document_pairs import DocumentPairs
+    from multivec.data.io.parallel_documents import DocumentPairs
+    from multivec.jobs.pair import pair_documents
 
     _check_probability(threshold)
     with reporting.shown(progress):
@@ -245,7 +247,7 @@ def _space_of(model: Model | files.PathLike) -> Space:
 
 
 def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, HeldPairs, Space | None]":
-    from multivec.bitext.held import HeldPairs
+    from multivec.engines.bitext.spool import HeldPairs
 
     if isinstance(model, Iterable) and not isinstance(model, str):
         raise InputError("give the pairs as one argument, Parallel(first, second); the next is a model")

@@ -9,13 +9,13 @@ from typing import Any, Self
 import numpy as np
 
 from multivec import api
-from multivec.direction import choose_language
-from multivec.errors import InputError, import_extra
-from multivec.inputs.blocks import is_missing
-from multivec.inputs.sources import Text
+from multivec.base.errors import InputError, import_extra
+from multivec.data.io.blocks import is_missing
+from multivec.data.io.sources import Text
+from multivec.data.settings import Settings
+from multivec.engines.language_choice import choose_language
 from multivec.model import Model
 from multivec.model.texts import Method
-from multivec.settings import Settings
 
 _base = import_extra("sklearn.base", "sklearn")
 _validation = import_extra("sklearn.utils.validation", "sklearn")

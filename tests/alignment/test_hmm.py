@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from multivec.alignment.hmm import NO_ORDER, decode
-from multivec.alignment.table import REACH
-from multivec.text.lines import Lines
+from multivec.base.text.lines import Lines
+from multivec.data.vectors.translation_table import REACH
+from multivec.engines.alignment.hmm import NO_ORDER, decode
 
 
 def slow_posteriors(lifts, nulls, jumps):

@@ -1,4 +1,4 @@
-from multivec.alignment.keys import spell
+from multivec.engines.alignment.keys import spell
 
 
 def test_stored_keys_never_change():

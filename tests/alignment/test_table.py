@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.alignment import table as module
-from multivec.alignment.table import TAPS, TranslationTable, Units
-from multivec.formats import native
-from multivec.formats.arrays import write_arrays
+from multivec.data.model_files import native
+from multivec.data.model_files.arrays import write_arrays
+from multivec.data.vectors import translation_table as module
+from multivec.data.vectors.translation_table import TAPS, TranslationTable, Units
 
 
 def random_table(size, seed):

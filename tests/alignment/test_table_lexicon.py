@@ -1,10 +1,10 @@
 import numpy as np
 
-from multivec.alignment.counts import Counts, Expected
-from multivec.alignment.hmm import decode
-from multivec.alignment.keys import spell
-from multivec.alignment.table_lexicon import TableEmissions, TableLexicon
-from multivec.text.lines import Lines
+from multivec.base.text.lines import Lines
+from multivec.engines.alignment.counts import Counts, Expected
+from multivec.engines.alignment.hmm import decode
+from multivec.engines.alignment.keys import spell
+from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 
 
 def test_lifts_match_the_reference():

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 
-from multivec.alignment.tally import Tally
+from multivec.engines.alignment.tally import Tally
 
 
 def test_tally_sums_exactly_while_it_grows():

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.vocabulary import Vocabulary
 
 WORDS, DIM = 1200, 32
 

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import multivec
-from multivec.bitext.pairing import Read
-from multivec.text.tokenizers import locate, tokenize
+from multivec.base.text.tokenizers import locate, tokenize
+from multivec.engines.bitext.aligner import Read
 
 
 def test_unseen_pairs_in_both_directions(cipher, cipher_model):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from multivec import InputError, Model
-from multivec.bitext import lexicon as module
-from multivec.bitext.lexicon import lexicon
-from multivec.vectors.storage import Storage, unit
-from multivec.vectors.subwords import NgramIndex, Subwords
+from multivec.data.vectors.storage import Storage, unit
+from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.engines.bitext import lexicon as module
+from multivec.engines.bitext.lexicon import lexicon
 
 
 def test_every_word_gets_its_translation_across_blocks(space, monkeypatch):

@@ -5,10 +5,10 @@ import pytest
 
 import multivec
 from multivec import InputError, Model, Parallel, sample
-from multivec.space import Space
-from multivec.vectors.documents import Documents
-from multivec.vectors.language import Language
-from multivec.vectors.subwords import NgramIndex, Subwords
+from multivec.data.space import Space
+from multivec.data.vectors.documents import Documents
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.subwords import NgramIndex, Subwords
 
 DICTIONARY = [(f"e{row}", f"d{row}") for row in range(20)]  # fewer pairs than dimensions
 

@@ -5,11 +5,11 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from multivec import InputError
-from multivec.bitext.mine import _by_names, _Distinct
-from multivec.bitext.pairing import Pairing
-from multivec.embedding.texts import embed
+from multivec.data.vectors.storage import unit
+from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.embedding.texts import embed
+from multivec.jobs.mine import _by_names, _Distinct
 from multivec.model import Model
-from multivec.vectors.storage import unit
 
 
 def texts(first_size, second_size, shared):
@@ -88,7 +88,7 @@ def test_a_side_with_nothing_to_compare_is_an_error(space, first):
 def test_overlapping_calls_leave_blas_its_threads(space, monkeypatch):
     model, sides = Model(space), texts(300, 300, 100)
     expected = [match[1:3] for match in model.mine(*sides)]
-    monkeypatch.setattr("multivec.vectors.top_k._THREADED_SCORES", 1)
+    monkeypatch.setattr("multivec.data.vectors.top_k._THREADED_SCORES", 1)
     with threadpool_limits(2), ThreadPoolExecutor(4) as pool:
         before = threadpool_info()
         for matches in pool.map(lambda _: model.mine(*sides), range(12)):

@@ -9,13 +9,13 @@ from lxml import etree
 
 import multivec
 from multivec import InputError, Parallel
-from multivec.bitext.terms.japanese import inside_a_word
-from multivec.bitext.terms.linked import LinkedSide
-from multivec.bitext.terms.neighbours import Occurrences
-from multivec.bitext.terms.spans import Spans
-from multivec.bitext.terms.word_classes import classify
-from multivec.text.lines import Lines
-from multivec.text.tokenizers import tokenize
+from multivec.base.text.lines import Lines
+from multivec.base.text.tokenizers import tokenize
+from multivec.jobs.terms.japanese import inside_a_word
+from multivec.jobs.terms.linked import LinkedSide
+from multivec.jobs.terms.neighbours import Occurrences
+from multivec.jobs.terms.spans import Spans
+from multivec.jobs.terms.word_classes import classify
 
 NOUNS = {
     "layer": "Ebene",

@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 import multivec
 from multivec import InputError, evaluation
-from multivec.classify import choosing, examples
+from multivec.jobs.classify import choosing, examples
 from multivec.sklearn import TextClassifier
 
 TOPICS = {"pets": "dog cat bird fish", "food": "bread milk rice soup", "car parts": "wheel door brake engine"}
@@ -184,7 +184,7 @@ def test_a_text_gets_the_same_alone_in_a_batch_and_after_saving(task, carried, t
 
 
 def test_a_damaged_file_never_reaches_compiled_code(classifier, tmp_path):
-    from multivec.formats.arrays import read_arrays, write_arrays
+    from multivec.data.model_files.arrays import read_arrays, write_arrays
 
     classifier.save(tmp_path / "a")
     arrays, metadata = read_arrays(tmp_path / "a")

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
-from multivec.classify import fitting
-from multivec.classify.examples import Examples, Tokens
-from multivec.classify.features import FeatureIndex
-from multivec.classify.fitting import Labels, Problem, Recipe, Split
-from multivec.text.lines import Lines
-from multivec.text.scan import scan
+from multivec.base.text.lines import Lines
+from multivec.base.text.scan import scan
+from multivec.jobs.classify import fitting
+from multivec.jobs.classify.examples import Examples, Tokens
+from multivec.jobs.classify.features import FeatureIndex
+from multivec.jobs.classify.fitting import Labels, Problem, Recipe, Split
 
 
 def test_features_are_the_distinct_words_sequences_and_n_grams():

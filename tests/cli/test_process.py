@@ -9,9 +9,9 @@ import sys
 import pytest
 
 import multivec
+from multivec.base.errors import MissingExtraError
 from multivec.cli.app import app
 from multivec.cli.failures import guarded
-from multivec.errors import MissingExtraError
 
 MULTIVEC = [sys.executable, "-m", "multivec"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

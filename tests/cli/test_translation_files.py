@@ -11,9 +11,9 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel, Text
-from multivec.system import progress
-from multivec.text.scan import scan
-from multivec.text.tokenizers import tokenize
+from multivec.base.system import progress
+from multivec.base.text.scan import scan
+from multivec.base.text.tokenizers import tokenize
 
 pytestmark = [pytest.mark.usefixtures("model"), pytest.mark.filterwarnings("always")]
 

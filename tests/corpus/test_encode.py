@@ -8,17 +8,17 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from multivec.corpus import counting
-from multivec.corpus.encode import encode
-from multivec.corpus.spill import Spill
-from multivec.errors import InputError
-from multivec.inputs import blocks
-from multivec.inputs.naming import name_languages
-from multivec.inputs.sources import Parallel, Text
-from multivec.system import files
-from multivec.system.threads import in_order
-from multivec.text.scan import scan_packed
-from multivec.text.tokenizers import tokenize
+from multivec.base.errors import InputError
+from multivec.base.system import files
+from multivec.base.system.threads import in_order
+from multivec.base.text.scan import scan_packed
+from multivec.base.text.tokenizers import tokenize
+from multivec.data.io import blocks
+from multivec.data.io.naming import name_languages
+from multivec.data.io.sources import Parallel, Text
+from multivec.engines.corpus import counting
+from multivec.engines.corpus.encode import encode
+from multivec.engines.corpus.spill import Spill
 
 
 @pytest.fixture
@@ -172,8 +172,8 @@ def test_a_full_disk_names_the_scratch_setting(run, tmp_path):
     run(Text(["a b"]))  # so that the child has nothing to compile
     program = f"""
 import pathlib, resource
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
+from multivec.engines.corpus.encode import encode
+from multivec.data.io.naming import name_languages
 resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 encode(name_languages([["a b"] * 200_000]), pathlib.Path({str(tmp_path)!r}), tokenizer=None, threads=2, max_words=9)
 """

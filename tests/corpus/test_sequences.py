@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from multivec.corpus import counting, sequences
-from multivec.text.lines import Lines
-from multivec.text.sequences import SequenceTable
+from multivec.base.text.lines import Lines
+from multivec.base.text.sequences import SequenceTable
+from multivec.engines.corpus import counting, sequences
 
 LINES = st.lists(st.lists(st.sampled_from([-1, 0, 0, 1, 1, 2, 10, 300]), max_size=9), max_size=12)
 MEMBERS = [(0, 1), (1, 1), (0, 1, 2), (1, 10, 0), (10, 0)]  # 10 is the byte of a line feed

@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
-from multivec.inputs.sources import Parallel
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.statistics import TextStatistics
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.data.io.naming import name_languages
+from multivec.data.io.sources import Parallel
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.statistics import TextStatistics
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.corpus.encode import encode
 
 
 @pytest.fixture(scope="session")

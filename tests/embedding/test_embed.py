@@ -5,17 +5,17 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.embedding import texts
-from multivec.embedding.methods import default_method
-from multivec.embedding.similarity import similarities
-from multivec.embedding.texts import embed
-from multivec.errors import InputError
-from multivec.inputs.sources import Text
+from multivec.base.errors import InputError
+from multivec.data.io.sources import Text
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.engines.embedding import texts
+from multivec.engines.embedding.methods import default_method
+from multivec.engines.embedding.similarity import similarities
+from multivec.engines.embedding.texts import embed
 from multivec.model import Model
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.storage import Storage
-from multivec.vectors.subwords import NgramIndex, Subwords
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")
 

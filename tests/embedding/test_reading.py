@@ -5,7 +5,7 @@ import pytest
 
 import multivec
 from multivec import Model, evaluation, sample
-from multivec.embedding.reading import read_words
+from multivec.engines.embedding.reading import read_words
 
 KEYS = [
     "dog",

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.embedding import similarity
-from multivec.embedding.similarity import similarities
-from multivec.embedding.texts import embed
-from multivec.errors import InputError
+from multivec.base.errors import InputError
+from multivec.engines.embedding import similarity
+from multivec.engines.embedding.similarity import similarities
+from multivec.engines.embedding.texts import embed
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no known word")
 

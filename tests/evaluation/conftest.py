@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.vocabulary import Vocabulary
 
 # The axes are: male, female, royal, plural, animal.
 VECTORS = [

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from multivec import InputError, Model, Parallel, evaluation
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.subwords import NgramIndex, Subwords
 from multivec.evaluation.texts import spearman
-from multivec.vectors.storage import Storage
-from multivec.vectors.subwords import NgramIndex, Subwords
 
 QUESTIONS = [
     ("family", "Man", "King", "Woman", "Queen"),

@@ -8,7 +8,7 @@ import pytest
 
 import multivec
 from multivec import Parallel, evaluation
-from multivec.inputs.links import read_gold_links
+from multivec.data.io.formats.links import read_gold_links
 
 SHARED = Path(__file__).parents[3] / "shared"
 DATA = SHARED / "data"

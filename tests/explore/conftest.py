@@ -5,12 +5,12 @@ import shutil
 import numpy as np
 import pytest
 
-from multivec.explore import write_page
+from multivec.data.settings import Settings
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.jobs.explore import write_page
 from multivec.model import Model
-from multivec.settings import Settings
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.vocabulary import Vocabulary
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",

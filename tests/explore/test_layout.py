@@ -3,11 +3,11 @@ import base64
 import numpy as np
 import pytest
 
-from multivec.errors import InputError
-from multivec.explore import write_page, writer
-from multivec.explore.content import page_content, shares
-from multivec.explore.layout import _relax
-from multivec.explore.projection import principal_plane
+from multivec.base.errors import InputError
+from multivec.jobs.explore import write_page, writer
+from multivec.jobs.explore.content import page_content, shares
+from multivec.jobs.explore.layout import _relax
+from multivec.jobs.explore.projection import principal_plane
 
 
 def places(space):

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from multivec import Model
-from multivec.errors import InputError, MissingExtraError, UnknownWordError
-from multivec.explore import summary_html
-from multivec.explore.plots import plot_alignment, plot_loss, plot_words
-from multivec.vectors.storage import Storage
-from multivec.vectors.subwords import NgramIndex, Subwords
+from multivec.base.errors import InputError, MissingExtraError, UnknownWordError
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.jobs.explore import summary_html
+from multivec.jobs.explore.plots import plot_alignment, plot_loss, plot_words
 
 AWKWARD = ["$x$", "_a", r"$\broken{$", "a^b"]
 
@@ -35,7 +35,7 @@ def test_summary_escapes_names_and_leaves_out_what_a_vector_file_lacks(plain):
 
 
 def test_summary_and_figures_need_no_numba():
-    code = "import sys, multivec.explore.plots; sys.exit('numba' in sys.modules or 'matplotlib' in sys.modules)"
+    code = "import sys, multivec.jobs.explore.plots; sys.exit('numba' in sys.modules or 'matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 

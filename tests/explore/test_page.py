@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import regex
 
-from multivec.embedding.reading import read_words
-from multivec.search import words as queries
-from multivec.text import patterns
-from multivec.text.tokenizers import tokenize
+from multivec.base.text import patterns
+from multivec.base.text.tokenizers import tokenize
+from multivec.engines.embedding.reading import read_words
+from multivec.engines.neighbours import words as queries
 
 MARKUP = ["</script><img/src=x>", "<!--<script>", "__proto__", "constructor", "{{x}}", "{{data}}", "&amp;", "\\1\"'"]
 

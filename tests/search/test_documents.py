@@ -3,7 +3,7 @@ import dataclasses
 import pytest
 
 from multivec import InputError, Model
-from multivec.vectors.documents import Documents
+from multivec.data.vectors.documents import Documents
 
 
 def words_of(neighbours):

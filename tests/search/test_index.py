@@ -7,8 +7,8 @@ import pytest
 
 import multivec
 from multivec import InputError
-from multivec.search import index as indexing
-from multivec.search.postings import Term
+from multivec.jobs.search import index as indexing
+from multivec.jobs.search.postings import Term
 
 
 @pytest.fixture(scope="module")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from multivec import InputError, Model
-from multivec.errors import UnknownWordError
-from multivec.vectors.storage import Storage, unit
-from multivec.vectors.subwords import NgramIndex, Subwords
+from multivec.base.errors import UnknownWordError
+from multivec.data.vectors.storage import Storage, unit
+from multivec.data.vectors.subwords import NgramIndex, Subwords
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 PROGRAM = """
-from multivec.system.compiler import kernel
+from multivec.base.system.compiler import kernel
 
 @kernel
 def double(number):
@@ -19,7 +19,7 @@ print(double(21), double(0.25), sum(double.stats.cache_misses.values()))
 SIGNAL_IN_A_FINALISER = """
 import signal
 from numba.core import event
-from multivec.system.signals import exit_on_sigterm
+from multivec.base.system.signals import exit_on_sigterm
 
 class Finalised:
     def __del__(self):

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from multivec.errors import InputError
-from multivec.system import decoding
-from multivec.system.decoding import read_lines
-from multivec.system.writing import atomic_write
+from multivec.base.errors import InputError
+from multivec.base.system import decoding
+from multivec.base.system.decoding import read_lines
+from multivec.base.system.writing import atomic_write
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 LINES = st.lists(

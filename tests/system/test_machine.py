@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from multivec.system import machine
+from multivec.base.system import machine
 
 JOB = "slurm/uid_1000/job_42"
 UNLIMITED = "9223372036854771712"

@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from multivec import formats
-from multivec.errors import InputError
-from multivec.formats import native
-from multivec.formats.arrays import write_arrays
-from multivec.system.kinds import is_model_or_checkpoint
-from multivec.system.outputs import check_output
-from multivec.vectors.documents import Documents
-from multivec.vectors.storage import Storage
+from multivec.base.errors import InputError
+from multivec.base.system.outputs import check_output
+from multivec.base.system.signatures import is_model_or_checkpoint
+from multivec.data import model_files
+from multivec.data.model_files import native
+from multivec.data.model_files.arrays import write_arrays
+from multivec.data.vectors.documents import Documents
+from multivec.data.vectors.storage import Storage
 
 ORIGINAL = Path(__file__).parents[1] / "data/original/mono-ns.bin"
 
@@ -54,7 +54,7 @@ def makers(space):
         return lambda path: Path(path).write_bytes(content)
 
     def exported(format):
-        return lambda path: formats.export(space, path, lang="en", format=format)
+        return lambda path: model_files.export(space, path, lang="en", format=format)
 
     return {
         "model": (lambda path: native.write(space, path), {"model"}),
@@ -74,7 +74,7 @@ def makers(space):
         "tar": (tar, set()),
         "zip": (zip_of("a", "b"), set()),
         "xlsx": (
-            lambda path: (formats.write_table("t.xlsx", ["a"], [[1]]), shutil.move("t.xlsx", path)),
+            lambda path: (model_files.write_table("t.xlsx", ["a"], [[1]]), shutil.move("t.xlsx", path)),
             {"xlsx"},
         ),
     }
@@ -123,7 +123,7 @@ def test_even_force_writes_nothing_under_another_formats_name(name, format):
 def test_a_model_is_compressed_if_its_name_says_so(space, name):
     for _ in range(2):
         native.write(space, name)
-    assert b"__metadata__" not in Path(name).read_bytes()[:22] and formats.load(name).documents.ids == ["a", "b"]
+    assert b"__metadata__" not in Path(name).read_bytes()[:22] and model_files.load(name).documents.ids == ["a", "b"]
 
 
 @pytest.mark.parametrize(
@@ -131,49 +131,51 @@ def test_a_model_is_compressed_if_its_name_says_so(space, name):
 )
 def test_a_format_that_contradicts_the_extension(space, name, format):
     with pytest.raises(InputError, match="name"):
-        formats.export(space, name, lang="en", format=format)
+        model_files.export(space, name, lang="en", format=format)
     assert not list(Path().iterdir())
 
 
 @pytest.mark.parametrize("name", ["v.vec", "v.txt.xz", "v.bin", "v.vec.zip", "v.npy", "v.npy.gz", "v.tsv", "v.tsv.bz2"])
 def test_an_export_replaces_an_earlier_one(space, name):
     for limit in (None, 2, 1, None):
-        formats.export(space, name, lang="en", limit=limit)
+        model_files.export(space, name, lang="en", limit=limit)
 
 
 @pytest.mark.parametrize("name", ["d.npy", "d.txt", "d.tsv"])
 def test_an_export_of_documents_replaces_an_earlier_one(space, name):
     for ids in (["a", "b"], ["c", "d"]):
-        formats.export_documents(dataclasses.replace(space, documents=Documents(space.documents.vectors, ids)), name)
+        model_files.export_documents(
+            dataclasses.replace(space, documents=Documents(space.documents.vectors, ids)), name
+        )
 
 
 @pytest.mark.parametrize(("name", "side"), [("v.npy", "v.words.txt"), ("v.tsv.gz", "v.metadata.tsv")])
 def test_a_side_file_of_the_users_stays(space, name, side):
     Path(side).write_text("my\nown\nlist\n")
     with pytest.raises(InputError, match=side):
-        formats.export(space, name, lang="en")
+        model_files.export(space, name, lang="en")
     assert [path.read_text() for path in Path().iterdir()] == ["my\nown\nlist\n"]
-    formats.export(space, name, lang="en", force=True)
+    model_files.export(space, name, lang="en", force=True)
     assert Path(side).read_text() == "one\n2\ndrei\n"
 
 
 def test_a_side_file_that_another_file_needs_stays(space):
-    formats.export(space, "v.npy.xz", lang="en")
+    model_files.export(space, "v.npy.xz", lang="en")
     for _ in range(2):
         with pytest.raises(InputError, match=r"v\.words\.txt"):
-            formats.export(space, "v.npy", lang="en", limit=2)
-        formats.export(space, "v.npy", lang="en")  # with the same list
-    assert formats.load("v.npy.xz").dim == 4
+            model_files.export(space, "v.npy", lang="en", limit=2)
+        model_files.export(space, "v.npy", lang="en")  # with the same list
+    assert model_files.load("v.npy.xz").dim == 4
 
 
 def test_a_matrix_may_replace_the_vectors_of_its_own_input(space):
-    formats.export(space, "v.npy", lang="en")
+    model_files.export(space, "v.npy", lang="en")
     assert is_allowed("v.npy", "matrix", "v.words.txt") and not is_allowed("v.npy", "matrix", "other.txt")
 
 
 def test_force_replaces_the_files_of_a_folder(space, write):
     config = write("static/config.json", "mine")
-    formats.export(space, "static", lang="en", format="model2vec", force=True)
+    model_files.export(space, "static", lang="en", format="model2vec", force=True)
     assert "hidden_dim" in config.read_text()
 
 

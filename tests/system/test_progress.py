@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from multivec.system import progress
+from multivec.base.system import progress
 
 
 class Terminal(io.StringIO):

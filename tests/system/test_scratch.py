@@ -2,7 +2,7 @@ import gc
 
 import numpy as np
 
-from multivec.system.scratch import ScratchFile, derived_ids, scratch_folder
+from multivec.base.system.scratch import ScratchFile, derived_ids, scratch_folder
 
 
 def test_maps_outlive_the_run_and_leave_nothing(tmp_path):

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from multivec.errors import InputError
-from multivec.system.writing import atomic_folder, atomic_write, check_writable
+from multivec.base.errors import InputError
+from multivec.base.system.writing import atomic_folder, atomic_write, check_writable
 
 
 def test_failed_write_keeps_the_old_file(write, tmp_path):
@@ -31,7 +31,7 @@ def test_write_follows_links_and_keeps_a_private_file_private(write, tmp_path):
 def die_while_writing(path, host):
     program = f"""
 import os, socket, sys
-from multivec.system.writing import atomic_write
+from multivec.base.system.writing import atomic_write
 socket.gethostname = lambda: {host!r}
 with atomic_write(sys.argv[1]):
     os._exit(0)

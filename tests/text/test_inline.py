@@ -1,6 +1,6 @@
 import pytest
 
-from multivec.text.inline import masked, placeholders_differ
+from multivec.base.text.inline import masked, placeholders_differ
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from multivec.text.languages import common_names, language_named, match_language, short_tags
+from multivec.base.text.languages import common_names, language_named, match_language, short_tags
 
 
 @pytest.mark.parametrize(

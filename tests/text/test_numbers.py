@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from multivec.text.numbers import unmatched_numbers
+from multivec.base.text.numbers import unmatched_numbers
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from multivec.text import scan as scanning
-from multivec.text.interning import Words, WordTable
-from multivec.text.lines import Lines
-from multivec.text.scan import Scanned, scan, scan_packed
-from multivec.text.tokenizers import tokenize
+from multivec.base.text import scan as scanning
+from multivec.base.text.interning import Words, WordTable
+from multivec.base.text.lines import Lines
+from multivec.base.text.scan import Scanned, scan, scan_packed
+from multivec.base.text.tokenizers import tokenize
 
 TOKENIZERS = pytest.mark.parametrize("tokenizer", ["unicode", "turkic", "glottal", "words", "spaces"])
 AWKWARD = (

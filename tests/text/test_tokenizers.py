@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 import multivec
 from multivec import Parallel, Text
-from multivec.text import segmenter
-from multivec.text.tokenizers import locate, tokenize
+from multivec.base.text import segmenter
+from multivec.base.text.tokenizers import locate, tokenize
 
 AWKWARD = "aIl1_ -.,:'&#;\xa0éİΣЖʼ\u0301\u0307\u0338\xad\u200b\u200c\u200d\ufe0f\u20e3"
 AWKWARD += "’Ａ１－ﬁﻻ学校かー\u3099ｶﾞกัม🇩👍🏽𠮷\u1100\u1161"

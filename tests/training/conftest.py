@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from multivec.formats.native import pack
+from multivec.data.model_files.native import pack
 
 TOPICS, WORDS_PER_TOPIC = 8, 12
 

@@ -9,7 +9,7 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel
-from multivec.training import cluster as rounds
+from multivec.engines.training import cluster as rounds
 
 distributed = pytest.importorskip("distributed")
 SETTINGS = {"dim": 16, "epochs": 4, "sample": 0, "seed": 1}

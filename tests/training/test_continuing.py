@@ -5,10 +5,10 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel, Text, sample
-from multivec.alignment.pair import _share_of_new
-from multivec.corpus.encoded import Bitext, Side
-from multivec.text.lines import Lines
-from multivec.vectors.storage import row_cosines
+from multivec.base.text.lines import Lines
+from multivec.data.vectors.language_pair import _share_of_new
+from multivec.data.vectors.storage import row_cosines
+from multivec.engines.corpus.encoded import Bitext, Side
 
 ENGLISH, GERMAN = (path.read_text(encoding="utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN))
 GLOSSARY = [("quarterly revenue forecast", "Quartalsumsatzprognose"), ("patent claim seven", "Patentanspruch sieben")]

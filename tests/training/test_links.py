@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from multivec import Parallel, Text
-from multivec.corpus.encode import encode
-from multivec.inputs.naming import name_languages
-from multivec.training.links import learn_links
+from multivec.data.io.naming import name_languages
+from multivec.engines.corpus.encode import encode
+from multivec.engines.training.links import learn_links
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_both_sides_get_the_true_links_in_scratch_files(cipher, encoded):
 
 
 def test_any_number_of_threads_gives_the_same_bits(cipher, encoded, monkeypatch):
-    monkeypatch.setattr("multivec.alignment.sampling.BATCH", 2000)
+    monkeypatch.setattr("multivec.engines.alignment.sampling.BATCH", 2000)
     corpus = encoded(parallel(cipher.pairs(600)))
     (one, pairs), (other, again) = learn(corpus, 1), learn(corpus, 3)
     np.testing.assert_equal(pairs["xx", "aa"].arrays(), again["xx", "aa"].arrays())

@@ -15,7 +15,7 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel
-from multivec.training import checkpoint
+from multivec.engines.training import checkpoint
 
 SETTINGS = {"dim": 16, "epochs": 30, "sample": 0, "threads": 2, "seed": 3}
 posix = pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
@@ -162,8 +162,8 @@ def test_training_works_where_compiled_code_cannot_be_kept(tmp_path):
 
 def test_the_rehearsal_compiles_the_walk_that_training_needs(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-    subprocess.run([sys.executable, "-m", "multivec.training.rehearsal"], env=environment, check=True)
-    program = """import multivec, multivec.training.kernels.walk as kernels
+    subprocess.run([sys.executable, "-m", "multivec.engines.training.warm_up"], env=environment, check=True)
+    program = """import multivec, multivec.engines.training.kernels.walk as kernels
 multivec.train(multivec.Parallel(["a b"], ["c d"]), links="diagonal", architecture="cbow", dim=1, negative=1, beta=2)
 print(len(kernels.walk.stats.cache_hits), len(kernels.walk.stats.cache_misses))"""
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)

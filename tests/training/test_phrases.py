@@ -5,7 +5,7 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel
-from multivec.vectors.storage import row_cosines
+from multivec.data.vectors.storage import row_cosines
 
 PHRASES = {0: "New York", 1: "bank of America"}
 

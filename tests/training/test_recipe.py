@@ -5,11 +5,11 @@ import pytest
 
 import multivec
 from multivec import Parallel, Text, sample
-from multivec.corpus.encoded import Corpus, Part, Side
-from multivec.settings import Settings
-from multivec.text.lines import Lines
-from multivec.training.recipe import Recipe, fixed_settings
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.text.lines import Lines
+from multivec.data.settings import Settings
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.corpus.encoded import Corpus, Part, Side
+from multivec.engines.training.recipe import Recipe, fixed_settings
 
 
 def corpus_of(**sizes):

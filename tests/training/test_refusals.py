@@ -57,7 +57,7 @@ def test_divergence_is_an_error_and_leaves_no_checkpoint(corpora, tmp_path, sett
 
 
 def test_a_model_too_large_for_memory(monkeypatch):
-    monkeypatch.setattr("multivec.system.machine.usable_memory", lambda: 2**30)
+    monkeypatch.setattr("multivec.base.system.machine.usable_memory", lambda: 2**30)
     with pytest.raises(InputError, match=r"needs 4\.9 GiB.*may use 1\.0 GiB"):
         multivec.train([" ".join(map(str, range(10_000)))], dim=65_536, min_count=1)
 

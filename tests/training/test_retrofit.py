@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec.vectors.storage import unit
+from multivec.data.vectors.storage import unit
 
 # "bank" is linked 6 times to "ufer" and twice to "kasse".
 PAIRS = [("river bank", "fluss ufer")] * 6 + [("money bank", "geld kasse")] * 2

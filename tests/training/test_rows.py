@@ -5,14 +5,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from multivec.text.lines import Lines
-from multivec.training.kernels import changes, contrast
-from multivec.training.kernels.arithmetic import padded_zeros
-from multivec.training.kernels.copies import merge_unlocked
-from multivec.training.kernels.inputs import Inputs, sum_lines
-from multivec.training.lockstep import Merger
-from multivec.training.objectives.subwords import compose
-from multivec.training.private_rows import PrivateRows
+from multivec.base.simd.arithmetic import padded_zeros
+from multivec.base.text.lines import Lines
+from multivec.engines.training.kernels import changes, contrast
+from multivec.engines.training.kernels.copies import merge_unlocked
+from multivec.engines.training.kernels.inputs import Inputs, sum_lines
+from multivec.engines.training.lockstep import Merger
+from multivec.engines.training.objectives.subwords import compose
+from multivec.engines.training.private_rows import PrivateRows
 
 ROWS, DIM = 40, 20
 

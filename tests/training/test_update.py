@@ -9,9 +9,9 @@ import sys
 import numpy as np
 import pytest
 
-from multivec.training.kernels import update
-from multivec.training.kernels.arithmetic import padded_zeros, stride_of, width_of
-from multivec.training.kernels.lanes import WIDTH
+from multivec.base.simd.arithmetic import padded_zeros, stride_of, width_of
+from multivec.base.simd.lanes import WIDTH
+from multivec.engines.training.kernels import update
 
 
 def loss(inputs, outputs, signs):

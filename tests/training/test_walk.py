@@ -8,18 +8,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from multivec.corpus.encoded import Corpus, Part, Side
-from multivec.settings import Settings
-from multivec.text.lines import Lines
-from multivec.training.job import plan_job
-from multivec.training.kernels.sampling import ALWAYS, noise_table
-from multivec.training.matrix import first_weights
-from multivec.training.private_rows import PrivateRows
-from multivec.training.recipe import Recipe
-from multivec.training.schedule import Pieces, Schedule, Turn, stretches
-from multivec.training.worker import Worker
-from multivec.vectors.tree import huffman, paths
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.text.lines import Lines
+from multivec.data.settings import Settings
+from multivec.data.vectors.tree import huffman, paths
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.corpus.encoded import Corpus, Part, Side
+from multivec.engines.training.job import plan_job
+from multivec.engines.training.kernels.sampling import ALWAYS, noise_table
+from multivec.engines.training.matrix import first_weights
+from multivec.engines.training.private_rows import PrivateRows
+from multivec.engines.training.recipe import Recipe
+from multivec.engines.training.schedule import Pieces, Schedule, Turn, stretches
+from multivec.engines.training.worker import Worker
 
 
 def side(lang, lines, links=None):

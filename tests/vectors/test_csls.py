@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from multivec.vectors.csls import by_csls_both_ways, hubness
-from multivec.vectors.storage import Storage, unit
+from multivec.data.vectors.csls import by_csls_both_ways, hubness
+from multivec.data.vectors.storage import Storage, unit
 
 
 def test_hubness_is_the_mean_of_the_nearest_cosines(monkeypatch):
-    monkeypatch.setattr("multivec.vectors.csls.NEIGHBOURHOOD", 2)
+    monkeypatch.setattr("multivec.data.vectors.csls.NEIGHBOURHOOD", 2)
     others = unit(np.array([[1, 0], [1, 1], [-1, 0]]))
     assert hubness(others[:1], Storage(others)) == pytest.approx([(1 + 0.5**0.5) / 2])
 

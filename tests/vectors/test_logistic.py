@@ -1,6 +1,6 @@
 import numpy as np
 
-from multivec.vectors.logistic import fit_logistic
+from multivec.data.vectors.logistic import fit_logistic
 
 
 def test_a_weight_counts_as_so_many_copies_from_any_start():

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 
 from multivec import Model
-from multivec.space import Space
-from multivec.text.lines import Lines
-from multivec.vectors.language import Language
-from multivec.vectors.statistics import TextStatistics
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.text.lines import Lines
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.statistics import TextStatistics
+from multivec.data.vectors.vocabulary import Vocabulary
 
 
 def test_a_corpus_of_one_line_keeps_its_vector():

@@ -1,6 +1,6 @@
 import numpy as np
 
-from multivec.vectors.storage import unit
+from multivec.data.vectors.storage import unit
 
 
 def test_unit_keeps_zeros_and_survives_huge_numbers():

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from multivec.vectors.storage import Storage
-from multivec.vectors.subwords import NgramIndex, Subwords, hash_ngrams
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.subwords import NgramIndex, Subwords, hash_ngrams
 
 
 @given(

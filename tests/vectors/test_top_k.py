@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from multivec.system.threads import one_blas_thread
-from multivec.vectors import top_k as module
-from multivec.vectors.storage import Storage, unit
-from multivec.vectors.top_k import top_k, top_k_both_ways
+from multivec.base.system.threads import one_blas_thread
+from multivec.data.vectors import top_k as module
+from multivec.data.vectors.storage import Storage, unit
+from multivec.data.vectors.top_k import top_k, top_k_both_ways
 
 KINDS = ["mixed", "negative", "zeros", "rising"]
 

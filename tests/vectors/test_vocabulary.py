@@ -5,13 +5,13 @@ import pytest
 
 import multivec
 from multivec import Model, evaluation
-from multivec.bitext import mapping
-from multivec.explore.content import page_content
-from multivec.space import Space
-from multivec.vectors.language import Language
-from multivec.vectors.storage import Storage
-from multivec.vectors.subwords import NgramIndex, Subwords
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.data.space import Space
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.jobs import map as mapping
+from multivec.jobs.explore.content import page_content
 
 SIZE, DIM, LIMIT = 300, 16, 40
 FREQUENT = [f"e{rank}" for rank in range(LIMIT)]

@@ -100,7 +100,7 @@ def dispatch(arguments: Sequence[str]) -> None:
 
 
 def _explained(error: CycloptsError) -> str:
-    from multivec.settings import FOREIGN_NAMES
+    from multivec.data.settings import FOREIGN_NAMES
 
     if isinstance(error, MissingArgumentError) and error.argument and not (error.keyword or error.argument.tokens):
         return f"{' or '.join(error.argument.names)} is required."

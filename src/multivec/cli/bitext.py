@@ -10,6 +10,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from multivec import api
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_output
+from multivec.base.text.tokenizers import Block
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
     OUTPUT_FILE,
@@ -27,13 +30,10 @@ from multivec.cli.options import (
     word_list,
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.direction import open_pairs, open_unaligned
-from multivec.inputs.blocks import raw_lines
-from multivec.inputs.sources import Opened, Parallel, Text
-from multivec.space import Space
-from multivec.system import progress
-from multivec.system.outputs import check_output
-from multivec.text.tokenizers import Block
+from multivec.data.io.blocks import raw_lines
+from multivec.data.io.sources import Opened, Parallel, Text
+from multivec.data.space import Space
+from multivec.engines.language_choice import open_pairs, open_unaligned
 
 First = Annotated[File, Parameter(help="The first side, or one file with both (TMX, XLIFF, PO, a table, a ||| b).")]
 Second = Annotated[File | None, Parameter(help="The second side, line by line.")]
@@ -86,8 +86,8 @@ def align(
     Example:
       multivec align news.multivec news.en news.de > news.links
     """
-    from multivec.bitext.align import align as align_pairs
-    from multivec.bitext.align import align_spans
+    from multivec.engines.bitext.align import align as align_pairs
+    from multivec.engines.bitext.align import align_spans
 
     def linked(space: Space, pairs: Opened) -> Iterator[Any]:
         if spans:
@@ -130,7 +130,7 @@ def score(
     Example:
       multivec score news.multivec news.en news.de > news.scores
     """
-    from multivec.bitext.score import score as score_pairs
+    from multivec.engines.bitext.score import score as score_pairs
 
     with results.working_on(model, first, second):
         space = api.load_model(model).space
@@ -190,8 +190,8 @@ def mine(
       multivec mine news.multivec a.en b.de -o found.tmx
       multivec mine news.multivec a.en b.de -o pairs.en -o pairs.de
     """
-    from multivec.bitext.mine import mine as mine_pairs
-    from multivec.formats.pairs import check_pair_outputs
+    from multivec.data.io.parallel_output import check_pair_outputs
+    from multivec.jobs.mine import mine as mine_pairs
 
     outputs = pair_outputs(output, json)
     check_pair_outputs(outputs, None, model, first, second, json=json, force=force)

@@ -7,13 +7,13 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec import api, sample
+from multivec.base.errors import InputError
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_output
+from multivec.base.system.writing import atomic_write
 from multivec.cli.options import OUTPUT_FILE, File, Force, Json
 from multivec.cli.output import print_json, write_lines
-from multivec.errors import InputError
-from multivec.inputs.sources import Parallel
-from multivec.system import progress
-from multivec.system.outputs import check_output
-from multivec.system.writing import atomic_write
+from multivec.data.io.sources import Parallel
 
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
 _SENTENCE = "The cat drinks water in the garden."

@@ -9,6 +9,8 @@ from cyclopts import App, Parameter
 
 from multivec import evaluation
 from multivec.api import load, load_model
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_inputs_survive
 from multivec.cli.options import (
     Encoding,
     File,
@@ -24,12 +26,10 @@ from multivec.cli.options import (
     encoding_pair,
 )
 from multivec.cli.output import print_json, write_lines
+from multivec.data.io.sources import Parallel
+from multivec.data.vectors.weights import WeightKind
 from multivec.evaluation.inputs import Classifier, Features
-from multivec.inputs.sources import Parallel
 from multivec.model.texts import Measure, Method
-from multivec.system import progress
-from multivec.system.outputs import check_inputs_survive
-from multivec.vectors.weights import WeightKind
 
 app = App(
     name="evaluate",

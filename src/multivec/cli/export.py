@@ -5,15 +5,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec.api import load, load_model
+from multivec.base.errors import InputError
+from multivec.base.system import progress
+from multivec.base.system.files import extension, known_size
+from multivec.base.system.outputs import check_inputs_survive, check_output
 from multivec.cli.failures import UsageError
 from multivec.cli.options import OUTPUT_FILE, WHOLE, File, Force, Limit, ModelFile, Quiet, VectorEncoding
-from multivec.errors import InputError
-from multivec.formats.exporting import WRITERS, check_export
+from multivec.data.model_files.exporting import WRITERS, check_export
+from multivec.data.vectors.weights import WeightKind
 from multivec.model import Model
-from multivec.system import progress
-from multivec.system.files import extension, known_size
-from multivec.system.outputs import check_inputs_survive, check_output
-from multivec.vectors.weights import WeightKind
 
 
 def export(

@@ -6,8 +6,8 @@ import sys
 import warnings
 from collections.abc import Callable
 
-from multivec.errors import InputError, MissingExtraError
-from multivec.system import progress
+from multivec.base.errors import InputError, MissingExtraError
+from multivec.base.system import progress
 
 
 class UsageError(InputError):

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Parameter
 
 from multivec import api
+from multivec.base.errors import InputError
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_output
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
     OUTPUT_FILE,
@@ -21,17 +24,14 @@ from multivec.cli.options import (
     TextColumns,
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.errors import InputError
-from multivec.inputs.file_names import file_language
-from multivec.inputs.labelled import Reading
-from multivec.inputs.sources import Text
-from multivec.inputs.unlabelled import rows_to_label
+from multivec.data.io.file_names import file_language
+from multivec.data.io.labelled import Reading
+from multivec.data.io.sources import Text
+from multivec.data.io.unlabelled import rows_to_label
 from multivec.model import Model
-from multivec.system import progress
-from multivec.system.outputs import check_output
 
 if TYPE_CHECKING:
-    from multivec.classify.classifier import Classifier
+    from multivec.jobs.classify.classifier import Classifier
 
 
 def classifier(
@@ -98,7 +98,7 @@ def classify(
       multivec classify tickets.multivec new.txt -k 3
       multivec classify tickets.multivec new.csv --explain -o labelled.xlsx
     """
-    from multivec.classify.classifier import LIKELY
+    from multivec.jobs.classify.classifier import LIKELY
 
     with results.working_on(classifier, texts):
         loaded = load_classifier(classifier)

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec import api
+from multivec.base.system import progress
 from multivec.cli.bitext import First, IdColumn, Noise, PairOutputs, Second, pair_outputs
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
@@ -21,8 +22,7 @@ from multivec.cli.options import (
     word_list,
 )
 from multivec.cli.output import Results
-from multivec.inputs.sources import Parallel
-from multivec.system import progress
+from multivec.data.io.sources import Parallel
 
 Langs = Annotated[
     str | None, Parameter(metavar="A,B", help="The two languages, in order; by default from the file or its name.")
@@ -59,9 +59,9 @@ def terms(
       multivec terms memory.tmx -o glossary.tbx
       multivec terms news.en news.de --words wanted.txt -o glossary.xlsx
     """
-    from multivec.bitext.terms import Term
-    from multivec.formats.glossary import is_tbx
-    from multivec.formats.markup import language_tags
+    from multivec.data.io.formats.tbx import is_tbx
+    from multivec.data.io.formats.xml_text import language_tags
+    from multivec.jobs.terms import Term
 
     results, as_tbx = Results(output=output, json=json, force=force, quiet=quiet), is_tbx(output or "") and not json
     with results.working_on(first, second, model, words, format="tbx" if as_tbx else None):
@@ -109,9 +109,9 @@ def clean(
       multivec clean memory.tmx -o clean.tmx --rejects rejects.xlsx
       multivec clean news.en news.de -o clean.en -o clean.de
     """
-    from multivec.bitext.clean import Reject, Variant
-    from multivec.formats.cutting import Cutter
-    from multivec.system.outputs import check_inputs_survive, check_output
+    from multivec.base.system.outputs import check_inputs_survive, check_output
+    from multivec.data.io.rewrite.files import Cutter
+    from multivec.jobs.clean.cleaning import Reject, Variant
 
     if "-" in output and "-" in (rejects, variants):
         raise UsageError("only one output can go to the screen (-)")
@@ -165,8 +165,8 @@ def pair(
       multivec pair book.de book.fr -o book.tmx
       multivec pair manual/en manual/de -o pairs.en -o pairs.de
     """
-    from multivec.formats.pairs import check_pair_outputs
-    from multivec.inputs.document_pairs import DocumentPairs
+    from multivec.data.io.parallel_documents import DocumentPairs
+    from multivec.data.io.parallel_output import check_pair_outputs
 
     outputs = pair_outputs(output, json)
     with progress.shown(not quiet):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from multivec.inputs.sources import Text
+from multivec.data.io.sources import Text
 
 if TYPE_CHECKING:
     File = str

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from multivec import api
+from multivec.base.errors import InputError, warn
+from multivec.base.system import progress
+from multivec.base.system.files import is_pipe
+from multivec.base.system.outputs import check_output
 from multivec.cli.failures import guarded
-from multivec.errors import InputError, warn
-from multivec.formats import export, export_documents, original
-from multivec.formats.word_vectors import write_numbers
-from multivec.inputs.sources import Parallel, Text
+from multivec.data.io.sources import Parallel, Text
+from multivec.data.model_files import export, export_documents, original
+from multivec.data.model_files.word_vectors import write_numbers
+from multivec.data.settings import Settings
+from multivec.data.vectors.weights import WeightKind
 from multivec.model import Model
-from multivec.settings import Settings
-from multivec.system import progress
-from multivec.system.files import is_pipe
-from multivec.system.outputs import check_output
-from multivec.vectors.weights import WeightKind
 
 # Each flag's setting, the original's default, and its help.
 _NUMBERS = {

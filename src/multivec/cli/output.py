@@ -8,12 +8,12 @@ from typing import Any
 
 from cyclopts import Parameter
 
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_output
+from multivec.base.system.writing import save_lines
 from multivec.cli.options import Force, Json, Output, Quiet
-from multivec.formats.json_text import json_lines, to_json
-from multivec.formats.table import results_format, tab_separated, write_table
-from multivec.system import progress
-from multivec.system.outputs import check_output
-from multivec.system.writing import save_lines
+from multivec.data.io.formats.json_text import json_lines, to_json
+from multivec.data.io.results import results_format, tab_separated, write_table
 
 
 @Parameter(name="*")

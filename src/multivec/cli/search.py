@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 from cyclopts import Parameter
 
 from multivec.api import load
+from multivec.base.errors import InputError
+from multivec.base.system import progress
+from multivec.base.system.files import is_pipe
+from multivec.base.system.outputs import check_output
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Count, Encoding, File, Header, TextColumns
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.errors import InputError
-from multivec.inputs.sources import Text
+from multivec.data.io.sources import Text
 from multivec.model import Model
-from multivec.system import progress
-from multivec.system.files import is_pipe
-from multivec.system.outputs import check_output
 
 if TYPE_CHECKING:
-    from multivec.search.index import Index
+    from multivec.jobs.search.index import Index
 
 Source = Annotated[File, Parameter(help="A model or any vector file; or a saved index, which needs no texts.")]
 IdColumn = Annotated[
@@ -109,7 +109,7 @@ def duplicates(
 
 
 def _searchable(path: str) -> "Model | Index":
-    from multivec.search.index import Index
+    from multivec.jobs.search.index import Index
 
     if not isinstance(loaded := load(path), Model | Index):
         raise InputError(f"{path} is a classifier, which has no word vectors; give a model, or use `multivec classify`")
@@ -119,7 +119,7 @@ def _searchable(path: str) -> "Model | Index":
 def _index(
     loaded: "Model | Index", name: str, text: Text | None, lang: str | None, likely: str | None = None
 ) -> "Index":
-    from multivec.search.index import Index
+    from multivec.jobs.search.index import Index
 
     if isinstance(loaded, Index) and text is None:
         return loaded

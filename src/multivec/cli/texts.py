@@ -7,15 +7,15 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from multivec.api import load_model
+from multivec.base.system import progress
+from multivec.base.system.files import extension
 from multivec.cli.failures import UsageError
 from multivec.cli.options import WHOLE, Column, Encoding, File, Header, Lang, ModelFile, To
 from multivec.cli.output import TO_THE_SCREEN, Results, print_json
-from multivec.direction import open_compared
-from multivec.formats import npy
-from multivec.inputs.sources import Parallel, Text
+from multivec.data.io.sources import Parallel, Text
+from multivec.data.model_files import npy
+from multivec.engines.language_choice import open_compared
 from multivec.model.texts import Measure, Method
-from multivec.system import progress
-from multivec.system.files import extension
 
 _BATCH = 1 << 16
 _METHOD = Parameter(help="By default the best bag of words that the model has the statistics for.")

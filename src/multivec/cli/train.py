@@ -9,6 +9,8 @@ from typing import Annotated, Any
 from cyclopts import Group, Parameter, Token
 
 from multivec import api
+from multivec.base.system import progress
+from multivec.base.system.outputs import check_output
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
     OUTPUT_FILE,
@@ -22,10 +24,8 @@ from multivec.cli.options import (
     encoding_pair,
     whole_number,
 )
-from multivec.inputs.sources import Parallel, Text
-from multivec.settings import Settings
-from multivec.system import progress
-from multivec.system.outputs import check_output
+from multivec.data.io.sources import Parallel, Text
+from multivec.data.settings import Settings
 
 _SETTINGS = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
 

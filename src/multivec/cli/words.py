@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from multivec.api import load, load_model
+from multivec.base.errors import InputError
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Count, File, Json, Lang, Limit, ModelFile, To, VectorEncoding, word_list
 from multivec.cli.output import TO_THE_SCREEN, Results, print_json, write_lines
-from multivec.errors import InputError
-from multivec.search.words import Ranking
+from multivec.engines.neighbours.words import Ranking
 
 
 def info(model: ModelFile, /, *, encoding: VectorEncoding = None, json: Json = False) -> None:

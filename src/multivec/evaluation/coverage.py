@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.embedding.reading import have_words, join_phrases, read_words
-from multivec.embedding.similarity import Texts, as_block
-from multivec.errors import InputError
+from multivec.base.errors import InputError
+from multivec.base.text.lines import Lines
+from multivec.base.text.tokenizers import has_letter
+from multivec.data.space import Space
+from multivec.engines.embedding.reading import have_words, join_phrases, read_words
+from multivec.engines.embedding.similarity import Texts, as_block
 from multivec.evaluation.foreign import check_texts
 from multivec.evaluation.inputs import percent
-from multivec.space import Space
-from multivec.text.lines import Lines
-from multivec.text.tokenizers import has_letter
 
 
 class Coverage(NamedTuple):

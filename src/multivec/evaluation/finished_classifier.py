@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from multivec.classify.calibration import calibration_error
-from multivec.classify.classifier import Classifier
-from multivec.errors import InputError, warn
+from multivec.base.errors import InputError, warn
+from multivec.data.io.labelled import Labelled, Reading, label_key
 from multivec.evaluation.inputs import percent
-from multivec.inputs.labelled import Labelled, Reading, label_key
+from multivec.jobs.classify.calibration import calibration_error
+from multivec.jobs.classify.classifier import Classifier
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from multivec.errors import InputError, warn
-from multivec.inputs.file_names import part_language
-from multivec.space import Space
-from multivec.text.guessing import USUAL_WORDS, is_foreign_dictionary, is_foreign_text
-from multivec.text.languages import PLACEHOLDERS, match_language
-from multivec.text.lines import Lines
-from multivec.vectors.vocabulary import Vocabulary
+from multivec.base.errors import InputError, warn
+from multivec.base.text.guessing import USUAL_WORDS, is_foreign_dictionary, is_foreign_text
+from multivec.base.text.languages import PLACEHOLDERS, match_language
+from multivec.base.text.lines import Lines
+from multivec.data.io.file_names import part_language
+from multivec.data.space import Space
+from multivec.data.vectors.vocabulary import Vocabulary
 
 _RUNNING_TEXT = 4  # words a line; keywords have no function words to go by
 

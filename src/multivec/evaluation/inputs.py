@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from multivec.errors import InputError
-from multivec.inputs.frames import is_frame
-from multivec.system.files import PathLike, display_name
+from multivec.base.errors import InputError
+from multivec.base.system.files import PathLike, display_name
+from multivec.data.io.tables.frames import is_frame
 
 Classifier = Literal["logistic", "perceptron"]
 Features = Literal["tfidf", "mean", "idf", "sif", "infer"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.vectors.logistic import fit_logistic
+from multivec.data.vectors.logistic import fit_logistic
 
 
 def predict(weights: np.ndarray, features: np.ndarray) -> np.ndarray:

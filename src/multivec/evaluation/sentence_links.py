@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from multivec.errors import InputError
-from multivec.inputs.jsonl import read_records
-from multivec.inputs.links import read_sentence_links
-from multivec.inputs.origin import Origin
-from multivec.system.decoding import read_text
-from multivec.system.files import PathLike, display_name, extension
+from multivec.base.errors import InputError
+from multivec.base.system.decoding import read_text
+from multivec.base.system.files import PathLike, display_name, extension
+from multivec.data.io.formats.jsonl import read_records
+from multivec.data.io.formats.links import read_sentence_links
+from multivec.data.io.origin import Origin
 
 Links = Iterable[tuple[Sequence[int], Sequence[int]]]
 

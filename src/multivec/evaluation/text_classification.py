@@ -7,25 +7,25 @@ from typing import Any, get_args
 
 import numpy as np
 
-from multivec.classify.classifier import Classifier as Finished
-from multivec.direction import choose_for_files
-from multivec.embedding.similarity import as_block
-from multivec.embedding.texts import embed
-from multivec.errors import InputError
+from multivec.base.errors import InputError
+from multivec.base.system.files import PathLike
+from multivec.base.text.lines import Lines
+from multivec.data.io.datasets import read_labelled
+from multivec.data.io.labelled import Reading, label_key
+from multivec.data.io.sources import two_encodings
+from multivec.data.io.tables.columns import listed
+from multivec.data.vectors.pooling import pool
+from multivec.data.vectors.storage import unit
+from multivec.data.vectors.weights import WeightKind
+from multivec.engines.embedding.similarity import as_block
+from multivec.engines.embedding.texts import embed
+from multivec.engines.language_choice import choose_for_files
 from multivec.evaluation.coverage import coverage
 from multivec.evaluation.finished_classifier import labelling, report_strange
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
-from multivec.inputs.columns import listed
-from multivec.inputs.datasets import read_labelled
-from multivec.inputs.labelled import Reading, label_key
-from multivec.inputs.sources import two_encodings
+from multivec.jobs.classify.classifier import Classifier as Finished
 from multivec.model import Model
-from multivec.system.files import PathLike
-from multivec.text.lines import Lines
-from multivec.vectors.pooling import pool
-from multivec.vectors.storage import unit
-from multivec.vectors.weights import WeightKind
 
 Labelled = PathLike | Iterable[tuple[str, str]]
 

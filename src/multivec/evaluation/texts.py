@@ -8,23 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from multivec.direction import choose_languages, open_pairs
-from multivec.embedding.methods import default_method
-from multivec.embedding.similarity import similarities
-from multivec.embedding.texts import embed
-from multivec.errors import InputError, warn
+from multivec.base.errors import InputError, warn
+from multivec.base.system.files import PathLike
+from multivec.base.text.lines import Lines
+from multivec.base.text.tokenizers import tokenize
+from multivec.data.io.datasets import read_scored_pairs
+from multivec.data.io.file_names import language_in_name
+from multivec.data.io.sources import Parallel
+from multivec.data.vectors.csls import by_csls_both_ways
+from multivec.data.vectors.storage import row_cosines
+from multivec.engines.embedding.methods import default_method
+from multivec.engines.embedding.similarity import similarities
+from multivec.engines.embedding.texts import embed
+from multivec.engines.language_choice import choose_languages, open_pairs
 from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.inputs.datasets import read_scored_pairs
-from multivec.inputs.file_names import language_in_name
-from multivec.inputs.sources import Parallel
 from multivec.model import Model
 from multivec.model.texts import Measure, Method
-from multivec.system.files import PathLike
-from multivec.text.lines import Lines
-from multivec.text.tokenizers import tokenize
-from multivec.vectors.csls import by_csls_both_ways
-from multivec.vectors.storage import row_cosines
 
 
 @dataclass(frozen=True)

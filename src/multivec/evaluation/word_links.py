@@ -3,15 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from multivec.bitext.align import align
-from multivec.direction import open_pairs
-from multivec.errors import InputError
+from multivec.base.errors import InputError
+from multivec.base.system.files import PathLike
+from multivec.data.io.formats.links import read_gold_links
+from multivec.data.io.sources import Parallel
+from multivec.engines.bitext.align import align
+from multivec.engines.language_choice import open_pairs
 from multivec.evaluation.coverage import coverage
 from multivec.evaluation.inputs import rows_of
-from multivec.inputs.links import read_gold_links
-from multivec.inputs.sources import Parallel
 from multivec.model import Model
-from multivec.system.files import PathLike
 
 Links = Collection[tuple[int, int]]
 

@@ -9,19 +9,19 @@ from functools import partial
 
 import numpy as np
 
-from multivec.checks import check_limit
-from multivec.direction import choose_direction, choose_for_dictionary, choose_language
-from multivec.errors import InputError
+from multivec.base.checks import check_limit
+from multivec.base.errors import InputError
+from multivec.base.system.files import PathLike
+from multivec.data.io.datasets import read_analogies, read_dictionary
+from multivec.data.io.file_names import table_languages
+from multivec.data.vectors.csls import by_csls
+from multivec.data.vectors.lookup import known_pairs
+from multivec.data.vectors.storage import unit
+from multivec.data.vectors.top_k import by_cosine
+from multivec.engines.language_choice import choose_direction, choose_for_dictionary, choose_language
 from multivec.evaluation.foreign import check_dictionary
 from multivec.evaluation.inputs import percent, rows_of
-from multivec.inputs.datasets import read_analogies, read_dictionary
-from multivec.inputs.file_names import table_languages
 from multivec.model import Model
-from multivec.system.files import PathLike
-from multivec.vectors.csls import by_csls
-from multivec.vectors.lookup import known_pairs
-from multivec.vectors.storage import unit
-from multivec.vectors.top_k import by_cosine
 
 _SYNTACTIC_SECTION = re.compile("gram|syn|noun|verb|adjective", re.IGNORECASE)
 

@@ -5,20 +5,20 @@ from __future__ import annotations
 import dataclasses
 from typing import TYPE_CHECKING, Any
 
-from multivec.direction import choose_language
-from multivec.errors import InputError
+from multivec.base.errors import InputError
+from multivec.data.vectors.weights import WeightKind
+from multivec.engines.language_choice import choose_language
+from multivec.model.gensim_hints import GENSIM
 from multivec.model.texts import TextMethods
 from multivec.model.translations import TranslationMethods
 from multivec.model.words import WordMethods
-from multivec.search.foreign_names import GENSIM
-from multivec.vectors.weights import WeightKind
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from multivec.explore import InlinePage
-    from multivec.explore.plots import WordList
-    from multivec.system.files import PathLike
+    from multivec.base.system.files import PathLike
+    from multivec.jobs.explore import InlinePage
+    from multivec.jobs.explore.plots import WordList
 
 
 class Model(WordMethods, TextMethods, TranslationMethods):
@@ -31,13 +31,13 @@ class Model(WordMethods, TextMethods, TranslationMethods):
 
     def compacted(self) -> Model:
         """Nearly the same, in a fraction of the bytes. It cannot be trained further."""
-        from multivec.compacting import compacted
+        from multivec.jobs.compact import compacted
 
         return Model(compacted(self.space))
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the whole model. Only with `force` does it replace a file that is not a model."""
-        from multivec.formats import native
+        from multivec.data.model_files import native
 
         native.write(self.space, path, force=force)
 
@@ -54,24 +54,24 @@ class Model(WordMethods, TextMethods, TranslationMethods):
         force: bool = False,
     ) -> None:
         """Write one language's vectors, or the paragraph vectors, for another tool. The extension sets the format."""
-        from multivec import formats
+        from multivec.data import model_files
 
         if not documents:
             lang = choose_language(self.space, lang)
-            formats.export(
+            model_files.export(
                 self.space, path, lang=lang, weights=weights, format=format, limit=limit, float16=float16, force=force
             )
         elif weights != "input" or limit is not None or float16:
             raise InputError("weights, limit and float16 are for words' vectors; leave them out with documents")
         else:
-            formats.export_documents(self.space, path, format, force=force)
+            model_files.export_documents(self.space, path, format, force=force)
 
     def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> InlinePage | None:
         """Write a web page, one file that works offline, on which to browse that many frequent words.
 
         With no path, return the page for a notebook to show.
         """
-        from multivec.explore import InlinePage, write_page
+        from multivec.jobs.explore import InlinePage, write_page
 
         if path is None:
             return InlinePage(self.space, words)
@@ -80,12 +80,12 @@ class Model(WordMethods, TextMethods, TranslationMethods):
 
     def plot(self, words: Any, lang: str | None = None) -> Figure:
         """Draw a list of words, or a mapping from languages to such lists."""
-        from multivec.explore.plots import plot_words
+        from multivec.jobs.explore.plots import plot_words
 
         return plot_words(self.space, words, lang)
 
     def plot_loss(self) -> Figure:
-        from multivec.explore.plots import plot_loss
+        from multivec.jobs.explore.plots import plot_loss
 
         return plot_loss(self.space)
 
@@ -93,7 +93,7 @@ class Model(WordMethods, TextMethods, TranslationMethods):
         self, first: WordList, second: WordList, lang: str | None = None, to: str | None = None
     ) -> Figure:
         """Draw the links between the words of two sentences, or between two lists of tokens."""
-        from multivec.explore.plots import plot_alignment, spaced
+        from multivec.jobs.explore.plots import plot_alignment, spaced
 
         sides = spaced(self.space, first), spaced(self.space, second)
         [links] = self.align([sides], lang, to)
@@ -110,6 +110,6 @@ class Model(WordMethods, TextMethods, TranslationMethods):
         return f"<multivec.Model dim {self.dim}, {sizes}>"
 
     def _repr_html_(self) -> str:
-        from multivec.explore import summary_html
+        from multivec.jobs.explore import summary_html
 
         return summary_html(self.space)

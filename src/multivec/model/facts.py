@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from multivec.direction import choose_language
-from multivec.settings import Settings
-from multivec.space import Space
-from multivec.text.lines import read_only
-from multivec.text.tokenizers import Token, locate
-from multivec.vectors.stored import Name
-from multivec.vectors.vocabulary import Vocabulary
-from multivec.vectors.weights import WeightKind
+from multivec.base.text.lines import read_only
+from multivec.base.text.tokenizers import Token, locate
+from multivec.data.settings import Settings
+from multivec.data.space import Space
+from multivec.data.vectors.stored import Name
+from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.data.vectors.weights import WeightKind
+from multivec.engines.language_choice import choose_language
 
 if TYPE_CHECKING:
-    from multivec.inputs.sources import Text
-    from multivec.system.files import PathLike
+    from multivec.base.system.files import PathLike
+    from multivec.data.io.sources import Text
 
     Texts = Text | PathLike | Iterable[str | Sequence[Name]]
 

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
-from multivec.checks import is_integer
-from multivec.direction import choose_for_text, choose_languages, open_text
-from multivec.errors import InputError
+from multivec.base.checks import is_integer
+from multivec.base.errors import InputError
+from multivec.data.vectors.stored import Name
+from multivec.engines.language_choice import choose_for_text, choose_languages, open_text
+from multivec.engines.neighbours import words as queries
+from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
 from multivec.model.facts import Facts, is_single
-from multivec.search import words as queries
-from multivec.search.documents import near_documents, near_texts, near_vectors
-from multivec.vectors.stored import Name
 
 if TYPE_CHECKING:
+    from multivec.jobs.search.index import Index
     from multivec.model.facts import Texts
-    from multivec.search.index import Index
 
 Method = Literal["mean", "idf", "sif", "infer"]
 Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]
@@ -28,11 +28,11 @@ class TextMethods(Facts):
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
     ) -> np.ndarray:
         """A float32 row for each text of a list, or for each line of a file."""
-        from multivec.embedding.short import embed_short, is_one_short_text
+        from multivec.engines.embedding.short import embed_short, is_one_short_text
 
         if threads is None and is_one_short_text(texts):
             return embed_short(self.space, texts[0], choose_for_text(self.space, texts[0], lang), method)
-        from multivec.embedding.texts import embed
+        from multivec.engines.embedding.texts import embed
 
         text = open_text(self.space, texts, lang)
         return embed(self.space, text, text.langs[0], method, threads)
@@ -41,7 +41,7 @@ class TextMethods(Facts):
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
     ) -> Iterator[np.ndarray]:
         """The rows of `embed`, a block at a time."""
-        from multivec.embedding.texts import embed_blocks
+        from multivec.engines.embedding.texts import embed_blocks
 
         text = open_text(self.space, texts, lang)
         return embed_blocks(self.space, text, text.langs[0], method, threads)
@@ -86,7 +86,7 @@ class TextMethods(Facts):
 
     def index(self, texts: Texts, lang: str | None = None, ids: Iterable[Any] | None = None) -> Index:
         """Any texts, ready to search. Without `ids`, a text goes by its row, from 0."""
-        from multivec.search.index import Index
+        from multivec.jobs.search.index import Index
 
         return Index.of(self.space, texts, lang, ids)
 
@@ -129,7 +129,7 @@ class TextMethods(Facts):
         if method is None or (single and method == "mean"):
             values = queries.word_cosines(self.space, firsts, seconds, lang, to, strict=single)
         if len(texts := np.flatnonzero(np.isnan(values))):
-            from multivec.embedding.similarity import similarities
+            from multivec.engines.embedding.similarity import similarities
 
             sides = [firsts[index] for index in texts], [seconds[index] for index in texts]
             values[texts] = similarities(self.space, *sides, lang, to, method)

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
-from multivec.direction import choose_direction, open_pairs, open_unaligned
+from multivec.data.vectors.stored import Name
+from multivec.engines.language_choice import choose_direction, open_pairs, open_unaligned
 from multivec.model.facts import Facts
-from multivec.vectors.stored import Name
 
 if TYPE_CHECKING:
-    from multivec.bitext.mine import Mined
-    from multivec.inputs.sources import Parallel
+    from multivec.data.io.sources import Parallel
+    from multivec.jobs.mine import Mined
     from multivec.model.facts import Texts
 
     Pairs = Parallel | Iterable[tuple[str, str]]
@@ -25,7 +25,7 @@ class TranslationMethods(Facts):
 
         With `spans`, a link joins two tokens, and has their character offsets and its confidence.
         """
-        from multivec.bitext.align import align, align_spans
+        from multivec.engines.bitext.align import align, align_spans
 
         return (align_spans if spans else align)(self.space, open_pairs(self.space, pairs, lang, to))
 
@@ -36,7 +36,7 @@ class TranslationMethods(Facts):
 
         By default that is the share that training found in its own pairs.
         """
-        from multivec.bitext.score import score
+        from multivec.engines.bitext.score import score
 
         return score(self.space, open_pairs(self.space, pairs, lang, to), noise)
 
@@ -51,7 +51,7 @@ class TranslationMethods(Facts):
         limit: int | None = None,
     ) -> Iterator[tuple[Any, Any, float]]:
         """(word, translation, score) for the k best translations of `words`, or of the `limit` most frequent."""
-        from multivec.bitext.lexicon import lexicon
+        from multivec.engines.bitext.lexicon import lexicon
 
         lang, to = choose_direction(self.space, lang, to)
         rows = lexicon(self.space, lang, to, None if words is None else self._listed(words, lang), k, threshold, limit)
@@ -68,7 +68,7 @@ class TranslationMethods(Facts):
         threshold: float | None = None,
     ) -> Mined:
         """The lines of two unaligned texts that translate each other."""
-        from multivec.bitext.mine import mine
+        from multivec.jobs.mine import mine
 
         one, other = open_unaligned(self.space, first, second, lang, to)
         return mine(self.space, one, other, threshold)

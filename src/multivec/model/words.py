@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import numpy as np
 
-from multivec.checks import check_count
-from multivec.direction import choose_language, choose_languages, open_text
+from multivec.base.checks import check_count
+from multivec.data.vectors.stored import Name
+from multivec.data.vectors.weights import WeightKind
+from multivec.engines.language_choice import choose_language, choose_languages, open_text
+from multivec.engines.neighbours import words as queries
+from multivec.engines.neighbours.words import Among, Filter, Ranking, Scored
 from multivec.model.facts import Facts, is_single
-from multivec.search import words as queries
-from multivec.search.words import Among, Filter, Ranking, Scored
-from multivec.vectors.stored import Name
-from multivec.vectors.weights import WeightKind
 
 if TYPE_CHECKING:
+    from multivec.jobs.differences import Difference
     from multivec.model.facts import Texts
-    from multivec.search.differences import Difference
 
 
 class WordMethods(Facts):
@@ -107,7 +107,7 @@ class WordMethods(Facts):
         self, first: Texts, second: Texts, lang: str | None = None, *, min_count: int = 20
     ) -> list[Difference]:
         """The words whose company differs between two corpora by more than chance, the clearest first."""
-        from multivec.search.differences import differences
+        from multivec.jobs.differences import differences
 
         check_count("min_count", min_count)
         return differences(self.space, [open_text(self.space, texts, lang) for texts in (first, second)], min_count)

@@ -6,7 +6,7 @@ import pytest
 
 import multivec
 from multivec import InputError, evaluation, sample
-from multivec.bitext.pair import Link, Paired, passes
+from multivec.jobs.pair import Link, Paired, passes
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from multivec.bitext.pair import anchors, fine, rough
-from multivec.bitext.pair.affinity import WordOdds
-from multivec.bitext.pair.band import Band, Steps
-from multivec.bitext.pair.habits import Habits
-from multivec.bitext.pair.kernels import END_REACH, GAPS, SHAPES
-from multivec.bitext.pair.sides import Side
-from multivec.inputs.documents import of_lines
+from multivec.data.io.documents import of_lines
+from multivec.jobs.pair import anchors
+from multivec.jobs.pair import crf as fine
+from multivec.jobs.pair import first_pass as rough
+from multivec.jobs.pair.affinity import WordOdds
+from multivec.jobs.pair.band import Band, Steps
+from multivec.jobs.pair.kernels import END_REACH, GAPS, SHAPES
+from multivec.jobs.pair.length_model import Habits
+from multivec.jobs.pair.sides import Side
 
 BAND = Band.of(np.array([0, 0, 0, 1, 2, 2]), np.array([3, 4, 4, 5, 6, 6]))
 CELLS = {cut: cell for cell, cut in enumerate(zip(*BAND.cuts.tolist(), strict=True))}

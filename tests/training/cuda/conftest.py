@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from multivec.errors import InputError, MissingExtraError
-from multivec.training import pipeline, placement
-from multivec.training.cuda.device import Device, packed
+from multivec.base.errors import InputError, MissingExtraError
+from multivec.engines.training import pipeline, placement
+from multivec.engines.training.cuda.device import Device, packed
 
 
 class Emulator:

@@ -5,10 +5,10 @@ import pytest
 from training.test_rows import DIM, ROWS, contrastive_loss, random_rows, renewed, spelt, summing
 from training.test_update import random_steps, reference
 
-from multivec.text.lines import Lines
-from multivec.training.cuda import program
-from multivec.training.cuda.tables import Tables, lines_of, model_of
-from multivec.training.kernels.update import Shape
+from multivec.base.text.lines import Lines
+from multivec.engines.training.cuda import program
+from multivec.engines.training.cuda.tables import Tables, lines_of, model_of
+from multivec.engines.training.kernels.update import Shape
 
 DRIVERS = """
 struct Steps { Model model; Lines inputs, outputs; const float* signs; float* loss; int count; float rate; };

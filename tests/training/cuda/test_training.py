@@ -8,8 +8,8 @@ import pytest
 
 import multivec
 from multivec import InputError, Parallel, Text
-from multivec.errors import MissingExtraError
-from multivec.training.cuda import team
+from multivec.base.errors import MissingExtraError
+from multivec.engines.training.cuda import team
 
 
 def train(*sources, **settings):

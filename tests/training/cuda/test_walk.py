@@ -7,9 +7,9 @@ import pytest
 from training import test_walk as shared
 from training.test_walk import corpus_of, job_for, predictions, row_names, side
 
-from multivec.training.cuda import program, worker
-from multivec.training.passes import passes
-from multivec.training.schedule import Pieces, Turn
+from multivec.engines.training.cuda import program, worker
+from multivec.engines.training.passes import passes
+from multivec.engines.training.schedule import Pieces, Turn
 
 _ONLY_ON_THE_PROCESSOR = ("noise_word_serves", "hierarchical")
 globals().update(

@@ -1,0 +1,1 @@
+"""Tier 1: text, files, threads and the compiler. Nothing here knows about models."""

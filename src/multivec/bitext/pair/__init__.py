@@ -1,5 +1,0 @@
-"""From two translated documents to pairs of sentences."""
-
-from multivec.bitext.pair.links import Link, Paired, pair_documents
-
-__all__ = ["Link", "Paired", "pair_documents"]

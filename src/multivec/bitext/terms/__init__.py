@@ -1,5 +1,0 @@
-"""A glossary from a translation memory: the spans of words that the aligner links with each other again and again."""
-
-from multivec.bitext.terms.glossary import Glossary, Term, find_terms
-
-__all__ = ["Glossary", "Term", "find_terms"]

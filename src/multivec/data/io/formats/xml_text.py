@@ -1,0 +1,20 @@
+"""What writing TBX and TMX share."""
+
+import re
+from collections.abc import Sequence
+
+from multivec.base.errors import InputError
+from multivec.base.text.languages import language_named
+
+_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def xml_text(text: str) -> str:
+    return _NOT_XML.sub(" ", text)
+
+
+def language_tags(langs: Sequence[str], format: str) -> list[str]:
+    tags = [tag for lang in langs if (tag := language_named(lang))]
+    if len(tags) < len(langs):
+        raise InputError(f"{format} must name its languages; give them with --langs en,de (in Python, langs=)")
+    return tags

@@ -1,0 +1,1 @@
+"""Writing a user's parallel corpus again, with some units removed or marked."""

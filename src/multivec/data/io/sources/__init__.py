@@ -1,0 +1,7 @@
+"""`Text` and `Parallel`: a corpus as the user has it, read as blocks of lines."""
+
+from multivec.data.io.sources.opened import Opened
+from multivec.data.io.sources.parallel import Parallel, two_encodings
+from multivec.data.io.sources.text import Text, as_text
+
+__all__ = ["Opened", "Parallel", "Text", "as_text", "two_encodings"]

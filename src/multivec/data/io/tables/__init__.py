@@ -1,0 +1,1 @@
+"""Tables: their rows, and how their header and columns are found."""

@@ -1,0 +1,1 @@
+"""The nearest words and documents of a model."""

@@ -1,6 +1,0 @@
-"""Pictures of a model: a page that works offline, a notebook summary, and figures."""
-
-from multivec.explore.summary import summary_html
-from multivec.explore.writer import InlinePage, write_page
-
-__all__ = ["InlinePage", "summary_html", "write_page"]

@@ -1,0 +1,1 @@
+"""Finding the faulty units of a translation memory."""

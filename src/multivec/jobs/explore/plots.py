@@ -1,0 +1,175 @@
+"""Figures of words, alignments and loss. They need the `plot` extra."""
+
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from multivec.base.errors import InputError, UnknownWordError, import_extra
+from multivec.base.text.patterns import UNSPACED
+from multivec.base.text.tokenizers import locate
+from multivec.data.space import Space
+from multivec.engines.language_choice import choose_language
+from multivec.engines.neighbours.words import find_all
+from multivec.jobs.explore.fonts import text_style
+from multivec.jobs.explore.projection import centred, principal_plane
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MAX_LABELS = 2000
+_CENTRING_WORDS = 10_000
+_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+
+WordList = str | Iterable[str]
+
+
+def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str | None = None) -> "Figure":
+    """Words on their two principal components, coloured by language.
+
+    `words` may map languages to their words. Without `lang`, a listed word is drawn in the language that uses it most.
+    """
+    groups = _by_language(space, words, lang)
+    count = sum(map(len, groups.values()))
+    if not 0 < count <= MAX_LABELS:
+        raise InputError(f"a figure holds 1 to {MAX_LABELS:,} words, not {count:,}; the explore page holds more")
+    vectors = [
+        centred(find_all(space, name, group).vectors, space.languages[name].frequent_vectors(_CENTRING_WORDS))
+        for name, group in groups.items()
+    ]
+    points = principal_plane(np.concatenate(vectors))
+    side = min(16, max(5, 0.6 * math.sqrt(count)))
+    figure, axes = _figure(1.4 * side, side)
+    parts = np.split(points, np.cumsum(list(map(len, vectors)))[:-1])
+    dots = [axes.scatter(part[:, 0], part[:, 1], s=18) for part in parts]
+    axes.set(xticks=[], yticks=[])
+    axes.margins(0.12)
+    axes.set_aspect("equal", adjustable="datalim")  # a stretched axis would pull near words apart
+    labels = [word for group in groups.values() for word in group]
+    style = text_style([*labels, *groups])
+    if len(space.languages) > 1:
+        # Names are set afterwards: a legend reads some, such as "_a", as orders.
+        legend = figure.legend(
+            dots, ["-"] * len(dots), loc="outside upper right", ncols=6, frameon=False, handletextpad=0
+        )
+        for text, name in zip(legend.get_texts(), groups, strict=True):
+            text.set(text=name, **style)
+    _label(figure, axes, points, labels, style)
+    return figure
+
+
+def spaced(space: Space, sentence: WordList) -> Any:
+    """With spaces between its words in scripts that have none, as links count what lies between spaces."""
+    if not isinstance(sentence, str):
+        return list(sentence)
+
+    def parts(word: str) -> list[str]:
+        is_key = any(word in language.vocabulary.rows for language in space.languages.values())
+        if is_key or not re.search(UNSPACED, word):
+            return [word]
+        return [token.spelling for token in locate(word, "words" if space.tokenizer == "words" else "unicode")]
+
+    return " ".join(part for word in sentence.split() for part in parts(word))
+
+
+def plot_alignment(first_words: WordList, second_words: WordList, links: Iterable[tuple[int, int]]) -> "Figure":
+    """A grid with a row for each word of the first sentence, a column for each of the second, and the links filled."""
+    rows, columns = _listed(first_words), _listed(second_words)
+    if not (0 < len(rows) <= 250 and 0 < len(columns) <= 250):
+        raise InputError(f"each sentence needs 1 to 250 words; these have {len(rows)} and {len(columns)}")
+    grid = np.zeros((len(rows), len(columns)))
+    for row, column in links:
+        if not (0 <= row < len(rows) and 0 <= column < len(columns)):
+            raise InputError(
+                f"the link {row}-{column} is outside sentences of {len(rows)} and {len(columns)} words; "
+                "links count from 0, the first sentence first"
+            )
+        grid[row, column] = 1
+    figure, axes = _figure(2 + 0.3 * len(columns), 1.6 + 0.3 * len(rows))
+    axes.imshow(grid, cmap="Blues", vmin=0, vmax=1.3)
+    axes.xaxis.tick_top()
+    style = text_style([*rows, *columns])
+    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="left", rotation_mode="anchor", **style)
+    axes.set_yticks(range(len(rows)), rows, **style)
+    axes.hlines(np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, color="0.85", linewidth=0.8)
+    axes.vlines(np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, color="0.85", linewidth=0.8)
+    axes.tick_params(length=0)
+    return figure
+
+
+def plot_loss(space: Space) -> "Figure":
+    """The mean loss of each epoch."""
+    if not space.losses:
+        raise InputError("the model has no loss to plot; only a model trained by MultiVec and saved whole keeps it")
+    figure, axes = _figure(5.5, 3.4)
+    axes.plot(range(1, len(space.losses) + 1), space.losses, marker="o" if len(space.losses) <= 50 else "")
+    axes.locator_params("x", integer=True, min_n_ticks=1)
+    axes.set(xlabel="epoch", ylabel="loss")
+    return figure
+
+
+def _figure(width: float, height: float) -> tuple["Figure", "Axes"]:
+    """Made without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
+    figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
+    import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
+    figure._repr_png_ = partial(_png, figure)  # a notebook knows figures by itself only once pyplot has drawn one
+    axes = figure.subplots()
+    axes.spines[:].set_color("0.75")
+    return figure, axes
+
+
+def _png(figure: "Figure") -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
+
+
+def _listed(words: WordList) -> list[str]:
+    return words.split() if isinstance(words, str) else list(words)
+
+
+def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: str | None) -> dict[str, list[str]]:
+    if isinstance(words, Mapping):
+        tagged = [(choose_language(space, name), word) for name, group in words.items() for word in _listed(group)]
+    elif lang is not None:
+        tagged = [(choose_language(space, lang), word) for word in _listed(words)]
+    else:
+        tagged = [(_language_of(space, word), word) for word in _listed(words)]
+    groups: dict[str, list[str]] = {name: [] for name in space.languages}
+    for name, word in dict.fromkeys(tagged):
+        groups[name].append(word)
+    return {name: group for name, group in groups.items() if group}
+
+
+def _language_of(space: Space, word: str) -> str:
+    """Where the word has the largest share of the text."""
+    shares = {}
+    for name, language in space.languages.items():
+        if (row := space.lookup(name).rows([word])[0]) >= 0:
+            shares[name] = language.vocabulary.frequencies[row] / language.vocabulary.frequencies.sum()
+    if not shares and space.has_subwords and len(space.languages) > 1:
+        raise UnknownWordError(f"no language of the model has {word!r}; set lang, or map languages to their words")
+    return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
+
+
+def _label(figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str], style: dict[str, Any]) -> None:
+    """Write each word on the side of its dot where it covers least."""
+    figure.draw_without_rendering()
+    dots = axes.transData.transform(points)
+    taken = np.hstack([dots - 3, dots + 3])
+    for word, point, dot in zip(words, points, dots, strict=True):
+        label = axes.annotate(
+            word, point, (0, 0), textcoords="offset points", ha="center", va="center", in_layout=False, **style
+        )
+        half = np.array(label.get_window_extent().size) / 2
+        shifts = np.array(_SIDES) * (half + np.array([5, 3]))
+        boxes = np.hstack([dot + shifts - half, dot + shifts + half])[:, None]
+        overlaps = (np.minimum(boxes[..., 2:], taken[:, 2:]) - np.maximum(boxes[..., :2], taken[:, :2])).clip(0)
+        best = overlaps.prod(axis=2).sum(axis=1).argmin()
+        label.set_position(shifts[best] * 72 / figure.dpi)
+        taken = np.vstack([taken, boxes[best]])

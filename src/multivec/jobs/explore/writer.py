@@ -1,0 +1,87 @@
+"""The page's files and a model's content, joined into one HTML file that loads nothing."""
+
+import base64
+import hashlib
+import html
+import json
+import re
+from importlib.resources import files as package_files
+
+from multivec.base.checks import check_count
+from multivec.base.errors import InputError, warn
+from multivec.base.system import files
+from multivec.base.system.outputs import check_output
+from multivec.base.system.writing import atomic_write
+from multivec.base.text.languages import UNNAMED
+from multivec.data.space import Space
+from multivec.jobs.explore.summary import summary_html
+
+MAX_WORDS = 100_000  # finding the neighbours takes time with the square of the words
+MAX_NUMBERS = 50_000_000  # a page of about 70 MB
+_SCRIPTS = "text space elements address choice completion camera dots labels map neighbours sentences main"
+
+
+def write_page(space: Space, path: files.PathLike, words: int = 20_000, *, force: bool = False) -> None:
+    """Write a page that explores the most frequent `words`, which the languages share evenly."""
+    words = _checked_words(space, words)
+    check_output(path, "page", force=force)
+    page = _page(space, words)
+    with atomic_write(path) as stream:
+        stream.write(page)
+
+
+class InlinePage:
+    """The same page as a notebook shows it: in a frame whose scripts cannot reach the notebook."""
+
+    def __init__(self, space: Space, words: int = 20_000) -> None:
+        self._html = _page(space, _checked_words(space, words)).decode()
+
+    def __repr__(self) -> str:
+        return "<multivec page: a notebook shows it; elsewhere, give explore() a path to write it to>"
+
+    def _repr_html_(self) -> str:
+        # Jupyter removes the frame from a notebook that it does not trust, and shows the text inside it instead.
+        return (
+            '<iframe title="MultiVec" sandbox="allow-scripts" width="100%" height="640" style="border: 0" '
+            f'srcdoc="{html.escape(self._html)}">To see this MultiVec page, trust the notebook or run the cell again.'
+            "</iframe>"
+        )
+
+
+def _page(space: Space, words: int) -> bytes:
+    from multivec.jobs.explore.content import page_content  # imports Numba, which a notebook's summary can do without
+
+    style, scripts = _source("style.css"), [_source(f"{name}.js") for name in _SCRIPTS.split()]
+    names = [name for name in space.languages if name != UNNAMED]
+    parts = {
+        "policy": f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
+        f"style-src {_digest(style)}; script-src {' '.join(map(_digest, scripts))}",
+        "title": html.escape(" · ".join(["MultiVec", *names])),
+        "style": style,
+        "summary": summary_html(space),
+        # With no "<" in it, nothing can close the script element or open a comment.
+        "data": json.dumps(page_content(space, words), separators=(",", ":")).replace("<", "\\u003c"),
+        "scripts": "\n".join(f"<script>{script}</script>" for script in scripts),
+    }
+    page = re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _source("index.html"))  # one pass: words stay words
+    return page.encode(errors="xmlcharrefreplace")
+
+
+def _checked_words(space: Space, words: int) -> int:
+    check_count("words", words)
+    words = min(int(words), sum(len(language.vocabulary) for language in space.languages.values()))
+    if not words:
+        raise InputError("the model has no words to show")
+    if words > MAX_WORDS:
+        raise InputError(f"a page holds at most {MAX_WORDS:,} words, not {words:,}; ask for fewer")
+    if words > (fitting := MAX_NUMBERS // space.dim):
+        warn(f"the page shows {fitting:,} words: more vectors of {space.dim:,} numbers would be too much for a browser")
+    return min(words, fitting)
+
+
+def _source(name: str) -> str:
+    return (package_files("multivec.jobs.explore") / "page" / name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

@@ -1,0 +1,252 @@
+"""A file comes back without some of its units, and otherwise as it was."""
+
+import gzip
+import io
+import zipfile
+from itertools import islice
+
+import openpyxl
+import pyarrow
+import pyarrow.feather
+import pyarrow.parquet
+import pytest
+import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from multivec import InputError, Parallel
+from multivec.data.io.rewrite import files as cutting
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+# What goes is between ⟦ and ⟧. Its pair has the word "bad".
+FILES = {
+    "a.tmx": """<?xml version="1.0"?>\n<!DOCTYPE tmx SYSTEM "tmx14.dtd">
+<tmx version='1.4'><header srclang="en"/><body>
+  <!-- <tu>no unit</tu> -->
+  <tu tuid="1>"><tuv xml:lang="en"><seg>Good &#38; <ph>&lt;br/></ph></seg></tuv>
+    <tuv xml:lang="de"><seg>Schön</seg></tuv></tu>
+  <tu/>⟦
+  <tu><prop type="x"><![CDATA[</tu>]]></prop><tuv xml:lang="en"><seg>bad</seg></tuv>
+     <tuv xml:lang="de"><seg>x</seg></tuv></tu>⟧
+  <tu><tuv xml:lang="en"><seg>Alone</seg></tuv></tu>
+  <tu><tuv xml:lang="en"><seg>bad</seg></tuv>⟦<tuv xml:lang="de"><seg>y</seg></tuv>⟧
+    <tuv xml:lang="fr"><seg>z</seg></tuv></tu>
+</body></tmx>""",
+    "a.xlf": """<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:1.2">
+<x:file source-language="en" target-language="de">⟦
+<x:trans-unit id="1"><x:source>bad</x:source><x:target>a</x:target></x:trans-unit>⟧
+<x:trans-unit id="2"><x:source>-</x:source>
+<x:seg-source><x:mrk mtype="seg" mid="1">good</x:mrk> <x:mrk mtype="seg" mid="2">bad</x:mrk></x:seg-source>
+<x:target><x:mrk mtype="seg" mid="1">gut</x:mrk> ⟦<x:mrk mtype="seg" mid="2"><x:mrk>b</x:mrk><x:x/></x:mrk>⟧</x:target>
+</x:trans-unit></x:file></x:xliff>\n""",
+    "b.xlf": """<xliff srcLang="en" trgLang="de"><file><unit id="1">⟦
+<segment><source>bad</source><target>a</target></segment>⟧<segment><source>good</source><target>gut</target></segment>
+</unit>⟦
+<unit id="2"><segment><source>bad</source><target>a</target></segment>
+<segment><source>bad</source><target>b</target></segment></unit>⟧</file></xliff>\n""",
+    "de.po": """# A title\nmsgid ""\nmsgstr ""\n"Language: de\\n"\n
+⟦#. note\n#: a.c:1\nmsgid "bad"\nmsgstr ""\n"a"\n\n⟧#, fuzzy\nmsgid "vague"\nmsgstr "vage"\n
+⟦msgctxt "c"\nmsgid "bad one"\nmsgid_plural "%d"\nmsgstr[0] "a"\nmsgstr[1] "b"\n\n⟧msgid "good"\nmsgstr "schön"\n
+⟦msgid "bad too"\nmsgstr "b"\n\n⟧#~ msgid "old"\n#~ msgstr "alt"\n""",
+    "a.csv": 'sep=;\nMy memory\nen;de;note\n"go\nod";schön;1\n;;\n⟦"bad\n""one""";a;2\n⟧good;gut;3\n⟦bad;b;4⟧',
+    "a.tsv": '⟦bad\ta\n⟧good\t"schön\nso"\n\n⟦"bad\nagain"\tb\n⟧good\tgut\n',
+    "a.jsonl": '{"en": "good", "de": "schön"}\n\n⟦{"en": "bad", "de": "a"}\n⟧{"de":"gut","en":"good"}\n',
+    # With a further language only the translation goes, and none that has no source.
+    "b.csv": 'No,en,de,fr\n1,bad,⟦schön⟧,é\n2,"bad, ""a""",⟦"b,\nc"⟧,"d,"\n⟦3,bad,b,\n⟧4,good,gut,bon\n5,,bad,bon',
+    "b.tsv": 'de\ten\tfr\n⟦"a" b⟧\tbad\t"c" d\n⟦"a\tb"⟧\tbad\tc\n',
+    "b.txt": "fr ||| en ||| de\nbon ||| bad ||| ⟦a⟧\n",
+    "b.jsonl": '{"n": 1.10, "note": {"by": "a\\": "}, "text": {"en": "bad", "fr": "é",  "de": "⟦\\"ö⟧"}}\n',
+    "b.json": '[\n{"en": ["bad"], "de": [⟦"a", "b"⟧], "fr": ["c"]},\n{"en": "bad", "de": "⟦a⟧", "fr": "c"}\n]\n',
+}
+
+
+def places(corpus, is_bad):
+    opened = corpus.open("spaces", records=True)
+    texts = list(opened.texts())
+    return {
+        record.place for text, record in zip(texts, islice(opened.records, len(texts)), strict=True) if is_bad(text)
+    }
+
+
+def cut(corpus, *outputs):
+    cutting.Cutter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(
+    ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
+)
+def test_all_else_stays_byte_for_byte(write, tmp_path, monkeypatch, name, encoding, end):
+    monkeypatch.setattr(cutting, "BLOCK_SIZE", 5)
+    parts = FILES[name].replace("\n", end).replace("⟧", "⟦").split("⟦")
+    path = write(name, "".join(parts).encode(encoding))
+    cut(
+        Parallel(path, langs=("en", "de"), encoding=encoding if encoding == "cp1252" else None),
+        tmp_path / f"out.{name}",
+    )
+    assert (tmp_path / f"out.{name}").read_bytes() == "".join(parts[::2]).encode(encoding)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.sampled_from(["", "bad", "good", "a\x0c\u2028b"]), min_size=1), st.sampled_from(["\n", "\r\n", "\r"])
+)
+def test_two_files_stay_in_step(write, tmp_path, lines, end):
+    first = write("a.en.gz", gzip.compress("".join(line + end for line in lines).encode()))
+    second = write("a.de", "".join(f"{number}\n" for number in range(len(lines))))
+    outputs = tmp_path / "b.en", tmp_path / "b.de.gz"
+    cutting.Cutter(corpus := Parallel(first, second), outputs, force=True).write(
+        places(corpus, lambda t: t[0] == "bad")
+    )
+    assert outputs[0].read_bytes().decode() == "".join(line + end for line in lines if line != "bad")
+    assert gzip.decompress(outputs[1].read_bytes()).split() == [
+        b"%d" % n for n, line in enumerate(lines) if line != "bad"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "langs", "left"),
+    [
+        ("en,de,fr", ("de", "en"), "bad,,bad"),
+        ("de,en,fr", ("en", "de"), ",bad,bad"),
+        ("de,en,fr", ("de", "en"), "bad,,bad"),
+        ("de,source_fr,en", ("de", "fr"), ",bad,bad"),
+    ],
+)
+def test_a_table_of_several_languages_keeps_its_source(write, tmp_path, header, langs, left):
+    cut(Parallel(write("a.csv", f"{header}\nbad,bad,bad\n"), langs=langs), tmp_path / "b.csv")
+    assert (tmp_path / "b.csv").read_text() == f"{header}\n{left}\n"
+
+
+def test_an_xliff_2_file_is_never_left_empty(write, tmp_path):
+    unit = '<x:unit id="1"><x:segment><x:source>{}</x:source><x:target>a</x:target></x:segment></x:unit>'.format
+
+    def xliff(*files):
+        body = "".join(f"<x:file><x:notes/>{content}</x:file>" for content in files)
+        return f'<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" srcLang="en" trgLang="de">{body}</x:xliff>'
+
+    bad, good, empty = unit("bad"), unit("good"), '<x:group id="empty"/>'
+    cut(Parallel(write("a.xlf", xliff(bad * 2, good + bad, f"<x:group>{bad}</x:group>{bad}", bad))), tmp_path / "b.xlf")
+    assert (tmp_path / "b.xlf").read_text() == xliff(empty, good, "<x:group></x:group>", empty)
+
+
+ROWS = [("en", "de", "size"), ("bad", "a", 1), ("good", "gut", 2), ("bad", "b", 3), ("fine", "fein", 4)]
+
+
+def cut_workbook(tmp_path, add, rows=ROWS):
+    """The table begins at B1. Charts and other sheets must stay byte for byte."""
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet("pairs")
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 1, row, book.add_format({"bold": number == 4}))
+        add(book, sheet)
+    cut(Parallel(tmp_path / "a.xlsx", langs=("en", "de")), tmp_path / "b.xlsx")
+    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b.xlsx") as new:
+        changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
+    assert {name for name in changed if name.count("/") > 1} <= {
+        "xl/worksheets/sheet1.xml",
+        "xl/_rels/workbook.xml.rels",
+    }
+    return openpyxl.load_workbook(tmp_path / "b.xlsx")["pairs"]
+
+
+def values(sheet):
+    return list(sheet.iter_rows(min_col=2, max_col=4, values_only=True))
+
+
+def test_the_rows_of_a_plain_workbook_close_up_with_their_formats(tmp_path):
+    sheet = cut_workbook(tmp_path, lambda book, sheet: (sheet.set_row(4, 33), book.add_worksheet().write("A2", "x")))
+    assert values(sheet) == ROWS[::2] and sheet["B3"].font.bold and sheet.row_dimensions[3].height == 33
+    assert sheet.parent.worksheets[1]["A2"].value == "x"
+
+
+def add_chart(book, _sheet):
+    (chart := book.add_chart({"type": "line"})).add_series({"values": "=pairs!$D$2:$D$5"})
+    book.add_worksheet().insert_chart("A1", chart)
+
+
+@pytest.mark.parametrize(
+    "add",
+    [
+        lambda _, sheet: sheet.write("E2", "=D5"),
+        lambda book, _: book.add_worksheet().write("A1", "=pairs!D5"),
+        lambda book, _: book.define_name("last", "=pairs!$D$5"),
+        lambda _, sheet: sheet.merge_range("E2:E3", "both"),
+        lambda _, sheet: sheet.write_url("B5", "internal:pairs!B3", string="fine"),
+        lambda _, sheet: sheet.write_comment("B5", "checked"),
+        lambda _, sheet: sheet.data_validation("D5", {"validate": "list", "source": [4]}),
+        lambda _, sheet: sheet.conditional_format("D5", {"type": "data_bar"}),
+        lambda _, sheet: sheet.autofilter("B1:D5"),
+        lambda _, sheet: sheet.add_table("B1:D5", {"columns": [{"header": name} for name in ROWS[0]]}),
+        add_chart,
+    ],
+)
+def test_no_row_moves_in_a_workbook_that_goes_by_rows(tmp_path, add):
+    assert values(cut_workbook(tmp_path, add)) == [(None, None, row[2]) if "bad" in row else row for row in ROWS]
+
+
+def test_a_workbook_of_several_languages_loses_only_the_translation(tmp_path):
+    rows = [("en", "de", "fr"), ("bad", "a", None), ("bad", "b", "bon")]
+    assert values(cut_workbook(tmp_path, lambda *_: None, rows)) == [rows[0], ("bad", None, "bon")]
+
+
+def test_a_formula_that_was_filled_down_survives_its_first_cell(tmp_path):
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(ROWS[:3]):
+            sheet.write(number, 0, row[0])
+            sheet.write_formula(number, 1, f"=F{number}", None, row[1])
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as new:
+        for name in old.namelist():
+            part = old.read(name).replace(b"<f>F1", b'<f t="shared" ref="B2:B3" si="0">UPPER(A2)')
+            new.writestr(name, part.replace(b"<f>F2", b'<f t="shared" si="0">'))
+        new.writestr("xl/calcChain.xml", '<calcChain><c r="B2" i="1"/></calcChain>')
+    cut(Parallel(tmp_path / "a.xlsx"), tmp_path / "b.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values)[1:] == [(None, None), ("good", "=UPPER(A3)")]
+    with zipfile.ZipFile(tmp_path / "b.xlsx") as new:
+        assert "xl/calcChain.xml" not in new.namelist()
+
+
+def test_one_formula_for_many_texts_is_refused(tmp_path):
+    with pytest.raises(InputError, match="texts in C2:C5; paste them as values"):
+        cut_workbook(tmp_path, lambda _, sheet: sheet.write_array_formula("C2:C5", "{=UPPER(B2:B5)}", None, "a"))
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_columnar_file_of_several_languages_loses_only_the_translation(tmp_path, is_nested):
+    rows = [{"en": "bad", "de": "a", "fr": "b"}, {"en": "bad", "de": "c", "fr": ""}, {"en": "d", "de": "e", "fr": "f"}]
+    nest = (lambda row: {"translation": row}) if is_nested else dict
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(list(map(nest, rows))), tmp_path / "a.parquet")
+    cut(Parallel(tmp_path / "a.parquet", langs=("en", "de")), tmp_path / "b.parquet")
+    assert pyarrow.parquet.read_table(tmp_path / "b.parquet").to_pylist() == [
+        nest(rows[0] | {"de": None}),
+        nest(rows[2]),
+    ]
+
+
+@pytest.mark.parametrize("kind", ["parquet", "feather"])
+def test_columnar_files_keep_their_types(tmp_path, kind):
+    table, module = (
+        pyarrow.table({"en": ["good", "bad", "fine"], "de": ["a", "b", "c"], "v": [[1.0]] * 3}),
+        getattr(pyarrow, kind),
+    )
+    (module.write_table if kind == "parquet" else module.write_feather)(table, tmp_path / f"a.{kind}")
+    cut(Parallel(tmp_path / f"a.{kind}"), tmp_path / f"b.{kind}")
+    assert module.read_table(tmp_path / f"b.{kind}").to_pylist() == table.take([0, 2]).to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "outputs", "cause"),
+    [
+        ("a.tmx", "<tmx/>", ["a.tmx"], "also an input"),
+        ("a.tmx", "<tmx/>", ["b.xlsx"], "gets the format of"),
+        ("a.tmx", "<tmx/>", ["b.tmx", "c.tmx"], "needs one output"),
+        ("a.json", '[{"en": "a", "de": "b"}]', ["b.json"], "JSON Lines"),
+        ("a.jsonl", '{\n"en": "a", "de": "b"}', ["b.jsonl"], "JSON Lines"),
+        ("a.mo", b"\xde\x12\x04\x95", ["b.mo"], "clean the PO file"),
+    ],
+)
+def test_refusals(write, tmp_path, name, content, outputs, cause):
+    with pytest.raises(InputError, match=cause):
+        cutting.Cutter(Parallel(write(name, content)), [tmp_path / output for output in outputs])
