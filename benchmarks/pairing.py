@@ -19,7 +19,7 @@ from multivec.base.system.threads import in_order
 from multivec.base.text.lines import ranges
 from multivec.data.io.documents import of_lines
 from multivec.data.io.formats.links import read_sentence_links
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.jobs.pair import crf as fine
 from multivec.jobs.pair import passes, sides
 
@@ -125,7 +125,7 @@ def examples(data: Path, models: dict) -> Iterator[tuple[fine.Choice, list, floa
     groups.append(([edited(labels, 0, 0.02, 0.002)], None, ("en", "de")))
     for number, (found, model, langs) in enumerate(groups):
         both = [sides.Side([of_lines("", one[n]) for one in found], "unicode") for n in (0, 1)]
-        chosen = passes.choices(both, Pairing.of(model.space, *langs) if model else None)
+        chosen = passes.choices(both, WordAligner.of(model.space, *langs) if model else None)
         weight = (1, 1, 0.5, 0.1, 0.2, 0.2, 0.3)[number]
         yield from ((choice, one[2], weight) for choice, one in zip(chosen, found, strict=True) if choice)
 

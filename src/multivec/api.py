@@ -27,8 +27,8 @@ from multivec.engines.language_choice import (
 from multivec.model import Model
 
 if TYPE_CHECKING:
-    from multivec.engines.bitext.spool import HeldPairs
-    from multivec.jobs.classify.linear_classifier import Trained
+    from multivec.engines.bitext.spool import SpooledPairs
+    from multivec.jobs.classify.linear_classifier import LinearClassifier
     from multivec.jobs.clean.cleaning import Cleaned
     from multivec.jobs.pair import Paired
     from multivec.jobs.terms import Glossary
@@ -96,10 +96,10 @@ def load(
 
         return Index.restore(found)
     from multivec.jobs.classify.fasttext import FastText
-    from multivec.jobs.classify.linear_classifier import Trained
+    from multivec.jobs.classify.linear_classifier import LinearClassifier
 
     if isinstance(found, Packed):
-        return FastText.restore(found) if "fasttext" in found.about else Trained.restore(found)
+        return FastText.restore(found) if "fasttext" in found.about else LinearClassifier.restore(found)
     return FastText(found)
 
 
@@ -119,7 +119,7 @@ def classifier(
     encoding: str | None = None,
     header: bool | None = None,
     progress: bool = True,
-) -> "Trained":
+) -> "LinearClassifier":
     """Learn to label texts. Each of `labels` is a label or a list of them; without, `texts` is a file or frame of both.
 
     A model's vectors help with few texts, and carry the classifier to all its languages. `unlabelled` has texts to
@@ -246,8 +246,8 @@ def _space_of(model: Model | files.PathLike) -> Space:
     return (model if isinstance(model, Model) else load_model(model)).space
 
 
-def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, HeldPairs, Space | None]":
-    from multivec.engines.bitext.spool import HeldPairs
+def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, SpooledPairs, Space | None]":
+    from multivec.engines.bitext.spool import SpooledPairs
 
     if isinstance(model, Iterable) and not isinstance(model, str):
         raise InputError("give the pairs as one argument, Parallel(first, second); the next is a model")
@@ -256,4 +256,4 @@ def _held(pairs: Any, model: Model | files.PathLike | None) -> "tuple[Parallel, 
         None if model is None else _space_of(model),
     )
     opened = open_pairs(space, corpus, None, None, True) if space else corpus.open("spaces", records=True)
-    return corpus, HeldPairs(opened), space
+    return corpus, SpooledPairs(opened), space

@@ -6,7 +6,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from multivec import InputError
 from multivec.data.vectors.storage import unit
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.embedding.texts import embed
 from multivec.jobs.mine import _by_names, _Distinct
 from multivec.model import Model
@@ -53,7 +53,7 @@ def test_a_name_counts_for_a_pair_that_shares_it_and_against_one_that_loses_it(s
     second = ["d1 elinks", "d2 w3m-d5", "d3 nur", "d4 Elinkses 7 b"]
     odds = {(0, 0): 1, (1, 1): 1, (0, 1): -6, (0, 2): -3, (2, 1): -3, (2, 2): 0, (0, 3): 0, (3, 2): 0}
     sides = (_Distinct([], lines, None, None) for lines in (first, second))
-    assert _by_names(Pairing.of(space, *langs), *sides, np.array([*odds])).tolist() == [*odds.values()]
+    assert _by_names(WordAligner.of(space, *langs), *sides, np.array([*odds])).tolist() == [*odds.values()]
 
 
 def test_unrelated_texts_give_next_to_nothing(space):

@@ -70,7 +70,7 @@ def places(corpus, is_bad):
 
 
 def cut(corpus, *outputs):
-    cutting.Cutter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
+    cutting.Rewriter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -96,7 +96,7 @@ def test_two_files_stay_in_step(write, tmp_path, lines, end):
     first = write("a.en.gz", gzip.compress("".join(line + end for line in lines).encode()))
     second = write("a.de", "".join(f"{number}\n" for number in range(len(lines))))
     outputs = tmp_path / "b.en", tmp_path / "b.de.gz"
-    cutting.Cutter(corpus := Parallel(first, second), outputs, force=True).write(
+    cutting.Rewriter(corpus := Parallel(first, second), outputs, force=True).write(
         places(corpus, lambda t: t[0] == "bad")
     )
     assert outputs[0].read_bytes().decode() == "".join(line + end for line in lines if line != "bad")
@@ -249,4 +249,4 @@ def test_columnar_files_keep_their_types(tmp_path, kind):
 )
 def test_refusals(write, tmp_path, name, content, outputs, cause):
     with pytest.raises(InputError, match=cause):
-        cutting.Cutter(Parallel(write(name, content)), [tmp_path / output for output in outputs])
+        cutting.Rewriter(Parallel(write(name, content)), [tmp_path / output for output in outputs])

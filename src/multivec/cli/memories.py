@@ -110,13 +110,13 @@ def clean(
       multivec clean news.en news.de -o clean.en -o clean.de
     """
     from multivec.base.system.outputs import check_inputs_survive, check_output
-    from multivec.data.io.rewrite.files import Cutter
+    from multivec.data.io.rewrite.files import Rewriter
     from multivec.jobs.clean.cleaning import Reject, Variant
 
     if "-" in output and "-" in (rejects, variants):
         raise UsageError("only one output can go to the screen (-)")
     pairs = Parallel(first, second, langs, encoding_pair(encoding), id_column=id_column, header=header)
-    Cutter(pairs, output, force)
+    Rewriter(pairs, output, force)
     lists = [Results(output=path, force=force) for path in (rejects, variants)]
     for table, other in zip(lists, (variants, rejects), strict=True):
         check_output(table.output, table.format, first, second, model, other, *output, force=force)

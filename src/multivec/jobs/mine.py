@@ -20,8 +20,8 @@ from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.data.vectors.storage import inverse_lengths
 from multivec.data.vectors.top_k import Neighbours, top_k_both_ways
-from multivec.engines.bitext.aligner import Pairing
-from multivec.engines.bitext.score import Judge
+from multivec.engines.bitext.aligner import WordAligner
+from multivec.engines.bitext.score import PairScorer
 from multivec.engines.embedding.texts import embed
 
 _LETTER, _NO_WORD = re.compile(r"[^\W\d_]"), re.compile(r"\W+")
@@ -72,7 +72,7 @@ def mine(space: Space, first: Opened, second: Opened, threshold: float | None = 
     forward, backward = _without_copies(found[0], one, other), _without_copies(found[1], other, one)
     pairs, margins = _candidates(forward, backward, space.dim)
     usual, unit, clear = _usual_threshold(margins[_one_to_one(pairs, margins)], forward, backward, space.dim)
-    judge = Judge(Pairing.of(space, *first.langs, *second.langs), noise=0.5)
+    judge = PairScorer(WordAligner.of(space, *first.langs, *second.langs), noise=0.5)
     prior = _BY_MARGIN * (margins - usual) / unit + (_AT_THRESHOLD + _IF_ALL_PAIRED * clear) * judge.has_table
     plausible = margins > usual - _BELOW * unit * judge.has_table if threshold is None else margins >= threshold
     pairs, margins = pairs[plausible], margins[plausible]
@@ -91,7 +91,7 @@ def mine(space: Space, first: Opened, second: Opened, threshold: float | None = 
     return Mined(matches, [*first.langs, *second.langs])
 
 
-def _evidence(judge: Judge, pairs: list[tuple[str, str]]) -> np.ndarray:
+def _evidence(judge: PairScorer, pairs: list[tuple[str, str]]) -> np.ndarray:
     """What each pair's words add to its log odds. A copy, or a side in another language, rules it out."""
     blocks = (
         ["".join(f"{pair[side]}\n" for pair in pairs[run]) for side in (0, 1)]
@@ -108,7 +108,7 @@ def _evidence(judge: Judge, pairs: list[tuple[str, str]]) -> np.ndarray:
     return np.concatenate(evidence)
 
 
-def _by_names(pairing: Pairing, one: _Distinct, other: _Distinct, pairs: np.ndarray) -> np.ndarray:
+def _by_names(pairing: WordAligner, one: _Distinct, other: _Distinct, pairs: np.ndarray) -> np.ndarray:
     """More log odds. A word that both texts have and the model lacks is a name, which a translation carries over."""
     blocks = ("".join(f"{masked(line)}\n" for line in side.texts) for side in (one, other))
     sides = list(map(scan, blocks, pairing.turned(pairing.rules)))

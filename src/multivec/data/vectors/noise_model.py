@@ -49,7 +49,7 @@ class Profile(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
+class NoiseModel:
     profiles: tuple[Profile, ...]
     length_ratio: float | None  # the usual log of the second side's characters to the first's; None if any may be
     coefficients: ByKind
@@ -79,10 +79,10 @@ class Scorer:
         odds = np.exp(logs.clip(max=100)) * noise / (1 - noise.sum(axis=0))
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
-    def continued(self, new: "Scorer", share: float) -> "Scorer":
+    def continued(self, new: "NoiseModel", share: float) -> "NoiseModel":
         """The new fit counts only by its share, so that a few new pairs cannot undo what many taught."""
         assert self.length_ratio is not None and new.length_ratio is not None
-        return Scorer(
+        return NoiseModel(
             new.profiles,
             (1 - share) * self.length_ratio + share * new.length_ratio,
             {kind: (1 - share) * self.coefficients[kind] + share * new.coefficients[kind] for kind in KINDS},
@@ -98,7 +98,7 @@ class Scorer:
         return arrays
 
     @classmethod
-    def restore(cls, stored: Stored) -> "Scorer":
+    def restore(cls, stored: Stored) -> "NoiseModel":
         profiles = []
         for side in map(stored.under, SIDES):
             familiar = side.take("familiar", np.uint32, None)

@@ -8,7 +8,7 @@ import numpy as np
 from multivec.base.system.threads import one_blas_thread
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.logistic import fit_logistic
-from multivec.data.vectors.noise_model import KINDS, ByKind, Profile, Scorer
+from multivec.data.vectors.noise_model import KINDS, ByKind, NoiseModel, Profile
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.alignment.batch import Batch, Wording
@@ -33,8 +33,8 @@ _ROUNDS, _RIDGE = 10, 0.3
 
 
 def fit_scorer(
-    bitext: Bitext, table: TranslationTable, vocabularies: Sequence[Vocabulary], earlier: Scorer | None
-) -> Scorer | None:
+    bitext: Bitext, table: TranslationTable, vocabularies: Sequence[Vocabulary], earlier: NoiseModel | None
+) -> NoiseModel | None:
     """The coefficients are those of this bitext alone; the profiles take in the `earlier` ones."""
     survey = _sample(bitext, _SURVEY_TOKENS)
     if not survey[0].lines.line_count:
@@ -45,12 +45,12 @@ def fit_scorer(
         keys = spell(foreign)[:-1, 0]
         profile = Profile.of(vocabularies[side], keys[np.isinf(old.rank(foreign))] if old else keys)
         profiles.append(old.continued(profile) if old else profile)
-    scorer = Scorer(tuple(profiles), float(np.median(length_ratios(*survey))), {})
+    scorer = NoiseModel(tuple(profiles), float(np.median(length_ratios(*survey))), {})
     # With one more count taken off, a training pair looks like one that the table never saw.
     return fit_coefficients(scorer, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
 
 
-def fit_coefficients(scorer: Scorer, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> Scorer:
+def fit_coefficients(scorer: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
     """The sample is itself a mixture of translations and noise; expectation maximisation takes it apart."""
     sample, following = (_sample(bitext, _FIT_TOKENS, shift) for shift in (0, 1))
     found, spoilt = _examples(scorer, lexicons, sample, following)
@@ -113,7 +113,7 @@ def _foreign_words(first: Batch, second: Batch) -> list[list[str]]:
 
 
 def _examples(
-    scorer: Scorer, lexicons: Sequence[LexicalModel], sample: list[Batch], following: list[Batch]
+    scorer: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], following: list[Batch]
 ) -> tuple[ByKind, ByKind]:
     """The features of the sample, and for each kind of noise those of the same pairs spoilt in that way.
 

@@ -6,7 +6,7 @@ The cosine of the sentence vectors is left out: training pulls wrong pairs toget
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.data.vectors.noise_model import KINDS, ByKind, Scorer
+from multivec.data.vectors.noise_model import KINDS, ByKind, NoiseModel
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import LexicalModel, decode
 
@@ -17,7 +17,7 @@ _LONGEST_STRANGER = 7  # letters
 _LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
 
 
-def all_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Batch) -> ByKind:
+def all_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> ByKind:
     """The first column is 1."""
     content = content_features(lexicon, scorer, first, second)
     shared = _shared(first, second)
@@ -28,7 +28,7 @@ def all_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Ba
     }
 
 
-def content_features(lexicon: LexicalModel, scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
+def content_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
     """How much of each side, and of each of its ends, the other side accounts for."""
     emissions = lexicon.emissions(first, second)
     found = decode(emissions, first.lines, second.lines)
@@ -64,7 +64,7 @@ def _shared(first: Batch, second: Batch) -> list[np.ndarray]:
     return [np.isin(one, other), np.isin(other, one)]
 
 
-def copy_features(scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
+def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
     """The share of the words that both sides have, cubed, unless they are a few that belong to neither language."""
     shared, lettered = _shared(first, second), [batch.wording.lettered[batch.lines.tokens] for batch in (first, second)]
     both = first.lines.sums(shared[0] & lettered[0]) + second.lines.sums(shared[1] & lettered[1])
@@ -77,7 +77,7 @@ def copy_features(scorer: Scorer, first: Batch, second: Batch) -> np.ndarray:
     return np.column_stack([np.ones(len(share)), share**3 * np.minimum(translatable, 1)])
 
 
-def language_features(scorer: Scorer, side: int, batch: Batch, shared: np.ndarray | None = None) -> np.ndarray:
+def language_features(scorer: NoiseModel, side: int, batch: Batch, shared: np.ndarray | None = None) -> np.ndarray:
     """How many words are strange to the side's language or more usual in the other, and whether any is common.
 
     Codes, words that are `shared` with the other side, and long unknown words such as compounds tell nothing.

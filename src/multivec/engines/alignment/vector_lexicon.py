@@ -10,7 +10,7 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.csls import hubness
 from multivec.data.vectors.lookup import Lookup
-from multivec.data.vectors.noise_model import Profile, Scorer
+from multivec.data.vectors.noise_model import NoiseModel, Profile
 from multivec.data.vectors.storage import Storage, unit
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import USUAL_ORDER
@@ -54,10 +54,10 @@ class VectorLexicon:
     def emissions(self, first: Batch, second: Batch) -> "VectorEmissions":
         return VectorEmissions(self._placed(0, first), self._placed(1, second), first.lines, second.lines)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> NoiseModel:
         """There is no corpus to fit one on, so all models share the coefficients."""
         coefficients = {kind: np.array(row) for kind, row in json.loads(COEFFICIENTS.read_bytes()).items()}
-        return Scorer(tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups), None, coefficients)
+        return NoiseModel(tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups), None, coefficients)
 
     def _placed(self, side: int, batch: Batch) -> Placed:
         vectors, known = centred_vectors(self._lookups[side], batch.wording.words, self._centres[side])

@@ -12,7 +12,7 @@ from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import LexicalModel, decode_drifting
-from multivec.engines.bitext.aligner import Pairing, Read
+from multivec.engines.bitext.aligner import Read, WordAligner
 
 LINKED = 0.1  # the product of a link's two posteriors
 _OFTEN_UNLINKED = 0.2  # a word's odds of having no link
@@ -32,7 +32,7 @@ class Link(NamedTuple):
 
 def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
     """For each pair, the sorted links (i, j) between its white-space-separated words, counted from 0."""
-    pairing = Pairing.of(space, *pairs.langs)
+    pairing = WordAligner.of(space, *pairs.langs)
     lexicon = pairing.lexicon()
 
     def work(*blocks: Block) -> list[list[Any]]:
@@ -50,7 +50,7 @@ def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
 
 def align_spans(space: Space, pairs: Opened) -> Iterator[list[Link]]:
     """For each pair, the sorted links between its tokens, with their places in the texts as they were written."""
-    pairing = Pairing.of(space, *pairs.langs)
+    pairing = WordAligner.of(space, *pairs.langs)
     lexicon = pairing.lexicon()
 
     def work(*blocks: Block) -> list[list[Any]]:

@@ -62,7 +62,7 @@ class Read(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Pairing:
+class WordAligner:
     """Two languages in the order in which the aligner has them: `swapped` if that is not the order asked for."""
 
     pair: LanguagePair | None
@@ -71,7 +71,7 @@ class Pairing:
     lookups: Sequence[Lookup] = ()  # if it comes from a model
 
     @classmethod
-    def of(cls, space: Space, lang: str, to: str) -> "Pairing":
+    def of(cls, space: Space, lang: str, to: str) -> "WordAligner":
         swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
         langs = (to, lang) if swapped else (lang, to)
         lookups = [space.lookup(name) for name in langs]

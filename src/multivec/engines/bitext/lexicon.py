@@ -14,7 +14,7 @@ from multivec.base.text.tokenizers import has_letter
 from multivec.data.space import Space
 from multivec.data.vectors.csls import SHORTLIST, by_csls
 from multivec.engines.alignment.keys import spell
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 
 _BLOCK_RESULTS = 1 << 17
 # The weight of the root of the share of links. In a continued model, the earlier text's links outnumber the new one's.
@@ -62,7 +62,7 @@ def _translations(
     space: Space, lang: str, to: str, words: list[str], k: int, threshold: float
 ) -> Iterator[tuple[str, str, float]]:
     source, target = space.languages[lang], space.languages[to]
-    pairing = Pairing.of(space, lang, to)
+    pairing = WordAligner.of(space, lang, to)
     target_keys = spell(target.vocabulary.words if pairing.pair else [])[:, 0]
     weight = _LINKS_IF_CONTINUED if space.settings and space.settings.anchor else _LINKS
     size = max(1, _BLOCK_RESULTS // max(k, 64))

@@ -18,7 +18,7 @@ from multivec.engines.alignment.features import all_features
 from multivec.engines.alignment.hmm import LexicalModel
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.alignment.vector_lexicon import VectorLexicon
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 
 CHANGED = 0.3  # of the probability is left if a number or a placeholder is changed: no words can make up for that
 _LONE_NUMBER = 0.8  # it may be spelt out
@@ -46,13 +46,13 @@ def check_noise(noise: float | None) -> None:
         raise InputError(f"noise is the share of bad pairs, above 0 and below 1, not {noise!r}")
 
 
-class Judge:
+class PairScorer:
     """`noise` is the share of bad pairs to expect; by default, that of the pairs which the scorer learned from.
 
     Unless `wary` is off, a pair with a word that they lack is taken to come from a crawl.
     """
 
-    def __init__(self, pairing: Pairing, noise: float | None = None, wary: bool = True) -> None:
+    def __init__(self, pairing: WordAligner, noise: float | None = None, wary: bool = True) -> None:
         check_noise(noise)
         self.pairing, self.has_table = pairing, bool(pairing.pair and pairing.pair.scorer)
         self._lexicon: LexicalModel
@@ -125,6 +125,6 @@ def _lines(block: Block) -> list[str]:
 
 def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:
     """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
-    judge = Judge(Pairing.of(space, *pairs.langs), noise)
+    judge = PairScorer(WordAligner.of(space, *pairs.langs), noise)
     judge.warn_if_weak(pairs.langs)
     return chain.from_iterable(found.scores.tolist() for found in judge.pairing.stream(pairs.blocks, judge.findings))

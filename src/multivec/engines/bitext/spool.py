@@ -16,11 +16,11 @@ from multivec.data.io.blocks import raw_lines
 from multivec.data.io.records import Place, Record
 from multivec.data.io.sources import Opened, Parallel
 from multivec.data.space import Space
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.training.links import learn_pair
 
 
-class HeldBlock(NamedTuple):
+class SpooledBlock(NamedTuple):
     texts: Sequence[str]  # each side's lines, without the marks of shortcuts
     records: list[Record]  # with their texts as they were written
 
@@ -30,7 +30,7 @@ def _record(texts: list[str], name: str | int, place: list[Any], *rest: Any) -> 
     return Record(tuple(texts), name, Place._make([*place[:-1], tuple(place[-1])]), *rest)
 
 
-class HeldPairs:
+class SpooledPairs:
     def __init__(self, pairs: Opened) -> None:
         """`pairs` must be opened with their records."""
         self.name, self.langs, self.count = pairs.name, pairs.langs, 0
@@ -51,22 +51,22 @@ class HeldPairs:
         if not self.count:
             raise InputError(f"{self.name} has no pairs")
 
-    def __iter__(self) -> Iterator[HeldBlock]:
+    def __iter__(self) -> Iterator[SpooledBlock]:
         for place in self._places:
             texts, records = json.loads(self._file.read(*place, np.uint8).tobytes())
-            yield HeldBlock(texts, list(starmap(_record, records)))
+            yield SpooledBlock(texts, list(starmap(_record, records)))
 
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)
 
-    def pairing(self, space: Space | None) -> Pairing:
+    def pairing(self, space: Space | None) -> WordAligner:
         """The model's aligner, or else one that is learned from these pairs."""
         if space:
-            return Pairing.of(space, *self.langs)
+            return WordAligner.of(space, *self.langs)
         pair = learn_pair(Parallel(self._distinct(), langs=self.langs))
         if not pair.scorer:
             raise InputError(f"{self.name} has no pair with words on both sides")
-        return Pairing(pair, [rules_for(DEFAULT_TOKENIZER, lang) for lang in self.langs])
+        return WordAligner(pair, [rules_for(DEFAULT_TOKENIZER, lang) for lang in self.langs])
 
     def _distinct(self) -> Iterator[tuple[str, str]]:
         """A pair that came twice would vouch for itself."""

@@ -13,6 +13,7 @@ from multivec.data.settings import Settings
 from multivec.data.space import Space
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.alignment.fitting import fit_language_pair
 from multivec.engines.corpus.encode import encode
 from multivec.engines.corpus.encoded import Corpus, Part
 
@@ -26,7 +27,7 @@ def learn_links(
     corpus = replace(corpus, parts=list(map(_with_room_for_links, corpus.parts)))
     pairs = dict(start.pairs) if start else {}
     for langs, bitext in corpus.bitexts(pairs).items():
-        pair = LanguagePair.fit(bitext, [vocabularies[lang] for lang in langs], pairs.get(langs), threads)
+        pair = fit_language_pair(bitext, [vocabularies[lang] for lang in langs], pairs.get(langs), threads)
         if langs in pairs or bitext.tokens >= min(_tokens_behind_vectors(start, langs), _ENOUGH_TOKENS):
             pairs[langs] = pair
     return corpus, pairs
@@ -39,7 +40,7 @@ def learn_pair(pairs: Parallel) -> LanguagePair:
         corpus = encode([source], scratch_folder(None), tokenizer=None, threads=threads, max_words=Settings.max_words)
     progress.note("Learning which words translate each other.")
     [(langs, bitext)] = corpus.bitexts().items()
-    return LanguagePair.fit(bitext, [corpus.vocabularies[lang] for lang in langs], None, threads)
+    return fit_language_pair(bitext, [corpus.vocabularies[lang] for lang in langs], None, threads)
 
 
 def _with_room_for_links(part: Part) -> Part:

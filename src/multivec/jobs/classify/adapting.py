@@ -14,7 +14,7 @@ from multivec.jobs.classify.calibration import probabilities
 from multivec.jobs.classify.examples import Tokens
 from multivec.jobs.classify.features import MOST_FEATURES, FeatureIndex, Kind
 from multivec.jobs.classify.linear import Linear
-from multivec.jobs.classify.linear_classifier import Trained
+from multivec.jobs.classify.linear_classifier import LinearClassifier
 
 _ROUNDS, _SHARPNESS, _LEAST_SHARE = 8, 2, 0.01
 _PULL, _FEW = 0.25, 20  # of the scores' own spread; texts of a label that earn it half of that
@@ -23,7 +23,7 @@ _SAME_MIX, _MORE_PULL, _LEVELLING = 0.15, 0.7, 0.25
 _MOST_TEXTS, _MOST_SCORES = 100_000, 10_000_000
 
 
-def adapted(trained: Trained, tokens: Tokens, lang: str) -> Trained:
+def adapted(trained: LinearClassifier, tokens: Tokens, lang: str) -> LinearClassifier:
     keys, words, before = _read(trained, tokens, lang)
     holders = words.sum(axis=0)
     rarities = np.log((len(before) + 1) / (holders + 1)) * (holders > 1)
@@ -65,7 +65,7 @@ def adapted(trained: Trained, tokens: Tokens, lang: str) -> Trained:
     )
 
 
-def _read(trained: Trained, tokens: Tokens, lang: str) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
+def _read(trained: LinearClassifier, tokens: Tokens, lang: str) -> tuple[np.ndarray, sparse.csr_array, np.ndarray]:
     """The words' keys, which words each text has, and its log odds so far."""
     index, texts, logits = FeatureIndex(min(tokens.size + 1, MOST_FEATURES), [Kind.WORDS]), [], []
     left = min(_MOST_TEXTS, _MOST_SCORES // len(trained.labels))

@@ -19,13 +19,13 @@ _MOST_WORDS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Bridge:
+class CrossLingualFeatures:
     words: list[str]
     vectors: np.ndarray  # float16, each as long as its word is rare
     translations: list[str]  # into the language of the labelled texts; none in that language itself
 
     @classmethod
-    def of(cls, space: Space, lang: str, home: str) -> "Bridge":
+    def of(cls, space: Space, lang: str, home: str) -> "CrossLingualFeatures":
         lookup = space.lookup(lang)
         if lookup.language.vocabulary.integers:
             raise InputError("the model's words are integers, so it knows nothing of texts")
@@ -64,7 +64,7 @@ class Bridge:
         return {"words": pack_names(self.words), "vectors": self.vectors, "translations": pack_names(self.translations)}
 
     @classmethod
-    def restore(cls, stored: Stored, dim: int) -> "Bridge":
+    def restore(cls, stored: Stored, dim: int) -> "CrossLingualFeatures":
         words, translations = (list(map(str, stored.names(name))) for name in ("words", "translations"))
         if not words or len(translations) not in (0, len(words)):
             raise ValueError("its translations do not fit its words")

@@ -16,13 +16,13 @@ from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import Calibration, probabilities
 from multivec.jobs.classify.choosing import Report
 from multivec.jobs.classify.classifier import Classifier
-from multivec.jobs.classify.cross_lingual import Bridge
+from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
 from multivec.jobs.classify.examples import with_constant
 from multivec.jobs.classify.linear import Linear
 
 
 @dataclass(eq=False, repr=False)
-class Trained(Classifier):
+class LinearClassifier(Classifier):
     labels: list[Name]
     shares: np.ndarray
     report: Report
@@ -30,7 +30,7 @@ class Trained(Classifier):
     linear: Linear
     calibrations: dict[str, Calibration]  # for each language; that of the labelled texts comes first
     by_vectors: np.ndarray | None = None  # with a model: the weights of a text's vector and a constant
-    bridges: dict[str, Bridge] = field(default_factory=dict)
+    bridges: dict[str, CrossLingualFeatures] = field(default_factory=dict)
     adaptations: dict[str, Linear] = field(default_factory=dict)  # what unlabelled texts add to the log odds
     columns: Sequence[str] = ()
 
@@ -71,7 +71,7 @@ class Trained(Classifier):
             logits += parts[-1][0]
         return logits, np.any([known for _, known in parts], axis=0)
 
-    def compacted(self) -> "Trained":
+    def compacted(self) -> "LinearClassifier":
         return replace(self, linear=self.linear.pruned())
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
@@ -90,12 +90,12 @@ class Trained(Classifier):
         native.write_packed(path, "classifier", under("", arrays), about, force=force)
 
     @classmethod
-    def restore(cls, packed: native.Packed) -> "Trained":
+    def restore(cls, packed: native.Packed) -> "LinearClassifier":
         with packed.restoring() as stored:
             return cls._restore(stored, packed.about)
 
     @classmethod
-    def _restore(cls, stored: Stored, about: Any) -> "Trained":
+    def _restore(cls, stored: Stored, about: Any) -> "LinearClassifier":
         count = len(labels := stored.names("labels"))
         by_vectors = stored.optional("by_vectors", np.float32, None, count)
         calibrations, bridges, adaptations = {}, {}, {}
@@ -105,7 +105,7 @@ class Trained(Classifier):
             if len(entry["weights"]) != 1 + (by_vectors is not None) or len(entry["further"]) not in (0, 5):
                 raise ValueError("its calibration does not fit its parts")
             if by_vectors is not None:
-                bridges[lang] = Bridge.restore(own, len(by_vectors) - 1)
+                bridges[lang] = CrossLingualFeatures.restore(own, len(by_vectors) - 1)
             if "keys" in (adapted := own.under("adapted/")):
                 adaptations[lang] = Linear.restore(adapted, count)
         if about["tokenizer"] not in ("unicode", "words"):

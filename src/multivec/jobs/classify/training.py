@@ -12,16 +12,18 @@ from multivec.data.space import Space
 from multivec.jobs.classify.adapting import adapted
 from multivec.jobs.classify.calibration import Calibration, probabilities
 from multivec.jobs.classify.choosing import HeldOut, Report
-from multivec.jobs.classify.cross_lingual import Bridge
+from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
 from multivec.jobs.classify.examples import Examples, Tokens
 from multivec.jobs.classify.fitting import Labels, fit
-from multivec.jobs.classify.linear_classifier import Trained
+from multivec.jobs.classify.linear_classifier import LinearClassifier
 
 _VECTOR_STEPS = ([{"cost": 5.0}, {"cost": 0.2}],)
 _CARRIED = 0.5  # of the log odds by translated words, and of those by vectors, count in another language
 
 
-def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled: Mapping[str, Text]) -> Trained:
+def train_classifier(
+    given: Labelled, lang: str, space: Space | None, unlabelled: Mapping[str, Text]
+) -> LinearClassifier:
     tokenizer: Tokenizer = "words" if space and space.tokenizer == "words" else "unicode"
     tokens = Tokens(given.texts(), lang, tokenizer)
     names, of_texts = given.labels()
@@ -32,7 +34,7 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
     linear, _, epochs = fit(examples, labels, trials[0].recipe)
     by_vectors, bridges = None, {}
     if space:
-        bridges = {name: Bridge.of(space, name, lang) for name in space.languages}
+        bridges = {name: CrossLingualFeatures.of(space, name, lang) for name in space.languages}
         vectors = Examples.of_vectors(np.vstack([bridges[lang].embed(block)[0] for block in tokens.blocks()]))
         trials.append(held.choose(vectors, _VECTOR_STEPS))
         constant, weights, _ = fit(vectors, labels, trials[1].recipe)
@@ -48,7 +50,7 @@ def train_classifier(given: Labelled, lang: str, space: Space | None, unlabelled
         probabilities(calibrations[lang].logits(scores), held.several), names, trials[0].recipe, epochs
     )
     shares = (np.bincount(of_texts.tokens) / of_texts.line_count).astype(np.float32)
-    trained = Trained(
+    trained = LinearClassifier(
         names, shares, report, tokenizer, linear, calibrations, by_vectors, bridges, columns=given.headings
     )
     for name, texts in unlabelled.items():

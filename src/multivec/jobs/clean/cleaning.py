@@ -15,12 +15,12 @@ from multivec.base.system.files import PathLike
 from multivec.base.system.threads import in_order
 from multivec.base.text.inline import masked
 from multivec.data.io.records import Record
-from multivec.data.io.rewrite.files import Cutter
+from multivec.data.io.rewrite.files import Rewriter
 from multivec.data.io.sources import Parallel
 from multivec.data.space import Space
 from multivec.data.vectors.noise_model import KINDS
-from multivec.engines.bitext.score import CHANGED, Judge
-from multivec.engines.bitext.spool import HeldBlock, HeldPairs
+from multivec.engines.bitext.score import CHANGED, PairScorer
+from multivec.engines.bitext.spool import SpooledBlock, SpooledPairs
 from multivec.jobs.clean.copies import Usage, is_copy
 
 REASONS = (
@@ -80,7 +80,9 @@ class _Evidence(NamedTuple):
 class Cleaned:
     """What `clean` found. Iterating gives the pairs that are kept."""
 
-    def __init__(self, corpus: Parallel, held: HeldPairs, scores: np.ndarray, reasons: np.ndarray, groups: np.ndarray):
+    def __init__(
+        self, corpus: Parallel, held: SpooledPairs, scores: np.ndarray, reasons: np.ndarray, groups: np.ndarray
+    ):
         self.scores, self.kept = scores, reasons == _KEPT
         self._corpus, self._held, self._reasons, self._groups = corpus, held, reasons, groups
 
@@ -109,7 +111,7 @@ class Cleaned:
 
     def save(self, *paths: PathLike, force: bool = False) -> None:
         """Write the file, or the two, that the pairs came from, without the rejects."""
-        cutter = Cutter(self._corpus, paths, force)
+        cutter = Rewriter(self._corpus, paths, force)
         if all(record.third_source for record in self._held.records()):
             raise InputError(f"{self._held.name}: {_needing_the_source(self._held)}")
         rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
@@ -129,9 +131,9 @@ def checked_reasons(keep: Collection[str]) -> list[int]:
 
 
 def clean(
-    corpus: Parallel, held: HeldPairs, space: Space | None, threshold: float, noise: float | None, keep: list[int]
+    corpus: Parallel, held: SpooledPairs, space: Space | None, threshold: float, noise: float | None, keep: list[int]
 ) -> Cleaned:
-    judge = Judge(held.pairing(space), noise, wary=False)
+    judge = PairScorer(held.pairing(space), noise, wary=False)
     if space is None and held.count < _ENOUGH:
         warn(f"{held.count} pairs are too few to learn which are no translations; give a model of more (--model)")
     else:
@@ -158,7 +160,7 @@ def clean(
     return Cleaned(corpus, held, scores, reasons, _variant_groups(sources, targets, (reasons == _KEPT) & (places == 0)))
 
 
-def _needing_the_source(held: HeldPairs) -> str:
+def _needing_the_source(held: SpooledPairs) -> str:
     source, (first, second) = next(r.third_source for r in held.records() if r.third_source), held.langs
     return (
         f"{first} and {second} both translate {source}, so a bad pair does not show which of them to remove; clean "
@@ -166,7 +168,7 @@ def _needing_the_source(held: HeldPairs) -> str:
     )
 
 
-def _evidence(block: HeldBlock, judge: Judge, usage: Usage) -> _Evidence:
+def _evidence(block: SpooledBlock, judge: PairScorer, usage: Usage) -> _Evidence:
     texts, records = judge.pairing.turned(block.texts), block.records
     found, lines = judge.findings(*texts), [masked(text).split("\n")[:-1] for text in texts]
     odds, untranslated = found.chances[1:] / found.chances[0].clip(min=1e-30), np.zeros(len(records), bool)

@@ -10,8 +10,8 @@ from multivec.base.text.languages import are_one_language
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.features import is_rarer
 from multivec.engines.bitext.aligner import Read
-from multivec.engines.bitext.score import Judge
-from multivec.engines.bitext.spool import HeldPairs
+from multivec.engines.bitext.score import PairScorer
+from multivec.engines.bitext.spool import SpooledPairs
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CODE = re.compile(  # an option, a path, an identifier
@@ -30,7 +30,7 @@ def is_copy(first: str, second: str) -> bool:
 class Usage:
     """Which words each language uses, by the pairs that are translated. Sides are in the aligner's order."""
 
-    def __init__(self, held: HeldPairs, judge: Judge) -> None:
+    def __init__(self, held: SpooledPairs, judge: PairScorer) -> None:
         self._rules, self._profiles = judge.pairing.rules, judge.scorer.profiles
         self._counts, self._is_one_language = (Counter[str](), Counter[str]()), are_one_language(*held.langs)
         for block in held:

@@ -14,7 +14,7 @@ from multivec.data.vectors.top_k import top_k_both_ways
 from multivec.engines.alignment.em import fit_table
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.alignment.vector_lexicon import centred_vectors
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.corpus import encoded
 from multivec.jobs.pair.kernels import Odds
 from multivec.jobs.pair.sides import Side
@@ -48,7 +48,7 @@ class WordOdds(NamedTuple):
         return cls(by_own, by_given, _without_below(scaled[0] @ sparse.diags_array(sides[1].shares), _LIKELY))
 
 
-def known_lifts(sides: Sequence[Side], pairing: Pairing | None) -> sparse.csr_array:
+def known_lifts(sides: Sequence[Side], pairing: WordAligner | None) -> sparse.csr_array:
     """From spelling, and from a model's table and vectors."""
     lifts = _by_spelling(*sides)
     if not pairing:
@@ -67,7 +67,7 @@ def learned_lifts(sides: Sequence[Side], texts: Sequence[Lines]) -> sparse.csr_a
     return TableLexicon(fit_table(bitext, None, usable_cores()), discount=1).lifts_between(*words)
 
 
-def _by_vectors(pairing: Pairing, *sides: Side) -> sparse.csr_array:
+def _by_vectors(pairing: WordAligner, *sides: Side) -> sparse.csr_array:
     chosen, vectors = [], []
     for side, lookup in zip(sides, pairing.lookups, strict=True):
         rows = np.argsort(-side.shares, kind="stable")[:_MOST_VECTORS]

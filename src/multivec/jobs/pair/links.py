@@ -12,8 +12,8 @@ from multivec.data.io.documents import Document
 from multivec.data.io.parallel_documents import DocumentPairs, warn_of_left_out
 from multivec.data.io.parallel_output import FoundPairs, Row
 from multivec.data.space import Space
-from multivec.engines.bitext.aligner import Pairing
-from multivec.engines.bitext.score import Judge
+from multivec.engines.bitext.aligner import WordAligner
+from multivec.engines.bitext.score import PairScorer
 from multivec.jobs.pair.band import Steps
 from multivec.jobs.pair.moved import with_moved
 from multivec.jobs.pair.passes import choices
@@ -55,10 +55,10 @@ def pair_documents(
     reasons = {pair: _unfit(*pair) for pair in documents}
     links: list[Link] = []
     if fit := [pair for pair in documents if not reasons[pair]]:
-        pairing = Pairing.of(space, *langs) if space else None
+        pairing = WordAligner.of(space, *langs) if space else None
         rules = pairing.turned(pairing.rules) if pairing else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
         sides = [Side([pair[n] for pair in fit], rules[n]) for n in (0, 1)]
-        judge = Judge(pairing, noise=0.5) if pairing else None
+        judge = PairScorer(pairing, noise=0.5) if pairing else None
         for pair, choice in zip(fit, choices(sides, pairing), strict=True):
             path = with_moved(choice.task, choice.best()) if choice else Steps.none()
             if path.are_links.any() and not (judge and _are_doubted(judge, pair, path.where(path.are_links))):
@@ -94,7 +94,7 @@ def _unfit(first: Document, second: Document) -> str:
     return "have the same text, untranslated" if is_all or is_copy else ""
 
 
-def _are_doubted(judge: Judge, documents: Sequence[Document], links: Steps) -> bool:
+def _are_doubted(judge: PairScorer, documents: Sequence[Document], links: Steps) -> bool:
     """The search weighs only the words that both documents have. A model also knows which ones are missing."""
     if len(links.chances) > _FEW_LINKS:
         return False

@@ -8,7 +8,7 @@ import numpy as np
 from multivec.base.system import progress
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines
-from multivec.engines.bitext.aligner import Pairing
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.jobs.pair.affinity import WordOdds, known_lifts, learned_lifts
 from multivec.jobs.pair.anchors import band_for
 from multivec.jobs.pair.band import Band, Steps
@@ -23,7 +23,7 @@ _SETTLED, _MOST_PASSES = 0.95, 6  # the share of the sure links that the pass be
 _SPARE_CELLS, _LEAST_MARGIN, _MOST_MARGIN = 300_000, 8, 60  # a short text can afford to trust its anchors less
 
 
-def choices(sides: Sequence[Side], pairing: Pairing | None) -> Iterator[Choice | None]:
+def choices(sides: Sequence[Side], pairing: WordAligner | None) -> Iterator[Choice | None]:
     """For each two documents, or None if they do not translate each other."""
     documents = list(zip(sides[0].parts, sides[1].parts, strict=True))
     margin = int(np.clip(_SPARE_CELLS / len(sides[0].lengths), _LEAST_MARGIN, _MOST_MARGIN))
@@ -62,7 +62,7 @@ def _search(
 ) -> tuple[list[Task], list[Rough]]:
     tasks = [Task(*parts, band, odds, habits, steps) for parts, band, steps in zip(documents, bands, sure, strict=True)]
     found = []
-    with progress.task(f"Pairing, pass {number}", sum(task.first.count for task in tasks), "sentences") as shown:
+    with progress.task(f"WordAligner, pass {number}", sum(task.first.count for task in tasks), "sentences") as shown:
         for task, one in zip(tasks, in_order(rough, tasks, None), strict=True):
             found.append(one)
             shown.advance(task.first.count)

@@ -10,7 +10,7 @@ from multivec.base.system.files import PathLike
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.io.formats.tbx import write_glossary
 from multivec.data.space import Space
-from multivec.engines.bitext.spool import HeldPairs
+from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.terms.entries import Entry, looked_up
 from multivec.jobs.terms.linked import LinkedSide, link
 from multivec.jobs.terms.selection import all_terms
@@ -43,7 +43,7 @@ class Glossary(list[Term]):
         write_glossary(path, Term._fields, self, self.langs, force)
 
 
-def find_terms(held: HeldPairs, space: Space | None, asked: list[str] | None, k: int, min_count: int) -> Glossary:
+def find_terms(held: SpooledPairs, space: Space | None, asked: list[str] | None, k: int, min_count: int) -> Glossary:
     pairing = held.pairing(space)
     sides = link(held, pairing)
     classes = classify(sides)

@@ -12,8 +12,8 @@ from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.hmm import decode
 from multivec.engines.bitext.align import LINKED
-from multivec.engines.bitext.aligner import Pairing, Read
-from multivec.engines.bitext.spool import HeldPairs
+from multivec.engines.bitext.aligner import Read, WordAligner
+from multivec.engines.bitext.spool import SpooledPairs
 
 _IN_PLACE_OF_A_CODE = " \ufffc "  # a sign, so that no term spans it
 _ONE_WAY = 0.5  # the posterior at which a word without a link joins another's, as the parts of a compound do
@@ -65,7 +65,7 @@ class LinkedSide:
         return np.searchsorted(self.forms.starts, tokens, "right") - 1
 
 
-def link(held: HeldPairs, pairing: Pairing) -> list[LinkedSide]:
+def link(held: SpooledPairs, pairing: WordAligner) -> list[LinkedSide]:
     """The first side and the second."""
     lexicon = pairing.lexicon()
 

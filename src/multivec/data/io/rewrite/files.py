@@ -45,7 +45,7 @@ _MARKUP = re.compile(
 _Cut = Callable[[str, str | None, IO[bytes], Collection[Place]], None]
 
 
-class Cutter:
+class Rewriter:
     """Making one checks that the corpus can be written again, and to these paths."""
 
     def __init__(self, corpus: Parallel, outputs: Sequence[PathLike], force: bool = False) -> None:
