@@ -28,7 +28,7 @@ _JOBS = {
     "Label": {"classifier": "labels:classifier", "classify": "labels:classify"},
     "Work with translations": {
         "pair": "memories:pair",
-        "clean": "memories:clean",
+        "clean": "clean:clean",
         "terms": "memories:terms",
         "lexicon": "bitext:lexicon",
         "align": "bitext:align",
