@@ -95,7 +95,7 @@ def load(
         from multivec.jobs.search.index import Index
 
         return Index.restore(found)
-    from multivec.jobs.classify.fasttext import FastText
+    from multivec.jobs.classify.fasttext_classifier import FastText
     from multivec.jobs.classify.linear_classifier import LinearClassifier
 
     if isinstance(found, Packed):
@@ -127,7 +127,7 @@ def classifier(
     """
     from multivec.data.io.labelled import Labelled, Reading
     from multivec.data.io.tables.columns import listed
-    from multivec.jobs.classify.training import train_classifier
+    from multivec.jobs.classify.pipeline import train_classifier
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')

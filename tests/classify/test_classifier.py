@@ -10,7 +10,7 @@ from sklearn.model_selection import cross_val_score
 
 import multivec
 from multivec import InputError, evaluation
-from multivec.jobs.classify import choosing, examples
+from multivec.jobs.classify import model_selection, training_set
 from multivec.sklearn import TextClassifier
 
 TOPICS = {"pets": "dog cat bird fish", "food": "bread milk rice soup", "car parts": "wheel door brake engine"}
@@ -67,7 +67,11 @@ def test_a_handful_of_texts_makes_nothing_sure(last):
 
 
 def test_a_large_corpus_sorted_by_label(monkeypatch):
-    for module, name, value in ((choosing, "_WORK", 5000), (examples, "_TOKENS", 500), (examples, "_FEATURES", 3000)):
+    for module, name, value in (
+        (model_selection, "_WORK", 5000),
+        (training_set, "_TOKENS", 500),
+        (training_set, "_FEATURES", 3000),
+    ):
         monkeypatch.setattr(module, name, value)
     assert evaluation.classification(of_rows(sorted(rows(900))), rows(100, seed=1)).accuracy == 100
 
@@ -214,6 +218,6 @@ def test_repeated_texts_do_not_flatter_the_report(again):
 def test_a_shared_signature_makes_no_repeats():
     signature = " ".join(f"word{n}" for n in range(100))
     texts = [f"{n}a {n}b {n}c {'dog' if n % 2 else 'rice'} {signature}" for n in range(100)]
-    tokens = examples.Tokens(texts, "en", "unicode")
+    tokens = training_set.Tokens(texts, "en", "unicode")
     order = tokens.order
     assert tokens.group_repeats(2) == 100 and (tokens.order == order).all()

@@ -6,10 +6,10 @@ from sklearn.svm import LinearSVC
 
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
-from multivec.jobs.classify import fitting
-from multivec.jobs.classify.examples import Examples, Tokens
+from multivec.jobs.classify import one_vs_rest
 from multivec.jobs.classify.features import FeatureIndex
-from multivec.jobs.classify.fitting import Labels, Problem, Recipe, Split
+from multivec.jobs.classify.one_vs_rest import Labels, Problem, Recipe, Split
+from multivec.jobs.classify.training_set import Examples, Tokens
 
 
 def test_features_are_the_distinct_words_sequences_and_n_grams():
@@ -32,7 +32,7 @@ def test_features_are_the_distinct_words_sequences_and_n_grams():
 @pytest.mark.parametrize("by_labels", [False, True])
 def test_it_solves_what_liblinear_solves(cipher, monkeypatch, count, by_labels):
     for name, value in (("_SETTLED", 1e-10), ("_MOST_EPOCHS", 300), ("_LEAST_EFFECT", 0)):
-        monkeypatch.setattr(fitting, name, value)
+        monkeypatch.setattr(one_vs_rest, name, value)
     texts = [row[0] for row in cipher.pairs(210)]
     tokens, classes = Tokens(texts, "xx", "unicode"), np.arange(210) % count
     examples, labels = Examples.of(tokens), Labels(Lines(classes, np.arange(211)), count)
@@ -43,6 +43,6 @@ def test_it_solves_what_liblinear_solves(cipher, monkeypatch, count, by_labels):
     )
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     expected = LinearSVC(dual=True, intercept_scaling=0.3, tol=1e-6).fit(rows, classes).decision_function(rows)
-    assert fitting.fit(examples, labels, recipe)[0].scores(next(tokens.blocks()))[0] == pytest.approx(
+    assert one_vs_rest.fit(examples, labels, recipe)[0].scores(next(tokens.blocks()))[0] == pytest.approx(
         expected, abs=1e-3
     )

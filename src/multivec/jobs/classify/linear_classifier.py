@@ -14,11 +14,11 @@ from multivec.data.io.datasets import MARKED
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import Calibration, probabilities
-from multivec.jobs.classify.choosing import Report
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
-from multivec.jobs.classify.examples import with_constant
-from multivec.jobs.classify.linear import Linear
+from multivec.jobs.classify.feature_weights import Linear
+from multivec.jobs.classify.model_selection import Report
+from multivec.jobs.classify.training_set import with_constant
 
 
 @dataclass(eq=False, repr=False)

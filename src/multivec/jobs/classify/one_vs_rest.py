@@ -13,10 +13,10 @@ from multivec.base.simd.lanes import LINE
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, read_only, slices
 from multivec.jobs.classify import kernels
-from multivec.jobs.classify.examples import Examples
+from multivec.jobs.classify.feature_weights import Linear
 from multivec.jobs.classify.features import Kind, kinds_of
-from multivec.jobs.classify.linear import Linear
 from multivec.jobs.classify.svm import MOST_LINES, descend
+from multivec.jobs.classify.training_set import Examples
 
 _MOST_EPOCHS = 30
 _SETTLED, _ROUGHLY = 0.003, 0.03  # an epoch's steps against the first one's: for the result; for a trial

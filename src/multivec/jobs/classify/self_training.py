@@ -11,10 +11,10 @@ from scipy import sparse
 from multivec.base.errors import warn
 from multivec.base.text.lines import Lines
 from multivec.jobs.classify.calibration import probabilities
-from multivec.jobs.classify.examples import Tokens
+from multivec.jobs.classify.feature_weights import Linear
 from multivec.jobs.classify.features import MOST_FEATURES, FeatureIndex, Kind
-from multivec.jobs.classify.linear import Linear
 from multivec.jobs.classify.linear_classifier import LinearClassifier
+from multivec.jobs.classify.training_set import Tokens
 
 _ROUNDS, _SHARPNESS, _LEAST_SHARE = 8, 2, 0.01
 _PULL, _FEW = 0.25, 20  # of the scores' own spread; texts of a label that earn it half of that

@@ -9,13 +9,13 @@ from multivec.base.text.tokenizers import Tokenizer
 from multivec.data.io.labelled import Labelled
 from multivec.data.io.sources import Text
 from multivec.data.space import Space
-from multivec.jobs.classify.adapting import adapted
 from multivec.jobs.classify.calibration import Calibration, probabilities
-from multivec.jobs.classify.choosing import HeldOut, Report
 from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
-from multivec.jobs.classify.examples import Examples, Tokens
-from multivec.jobs.classify.fitting import Labels, fit
 from multivec.jobs.classify.linear_classifier import LinearClassifier
+from multivec.jobs.classify.model_selection import HeldOut, Report
+from multivec.jobs.classify.one_vs_rest import Labels, fit
+from multivec.jobs.classify.self_training import adapted
+from multivec.jobs.classify.training_set import Examples, Tokens
 
 _VECTOR_STEPS = ([{"cost": 5.0}, {"cost": 0.2}],)
 _CARRIED = 0.5  # of the log odds by translated words, and of those by vectors, count in another language

@@ -11,8 +11,8 @@ import numpy as np
 from multivec.base.system import progress
 from multivec.data.vectors.stored import Name
 from multivec.jobs.classify.calibration import Calibration, calibration_error
-from multivec.jobs.classify.examples import Examples
-from multivec.jobs.classify.fitting import Labels, Recipe, Split, held_out_scores
+from multivec.jobs.classify.one_vs_rest import Labels, Recipe, Split, held_out_scores
+from multivec.jobs.classify.training_set import Examples
 
 _FOLDS = 5
 _WORK = 20_000_000  # features of texts, times blocks of labels, that one trial learns from
