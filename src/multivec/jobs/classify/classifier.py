@@ -19,8 +19,12 @@ from multivec.data.io.datasets import MARKED
 from multivec.data.io.labelled import one_column
 from multivec.data.io.sources import as_text
 from multivec.data.io.tables.frames import is_frame, joined_cells
+from multivec.data.model_files.fasttext import Supervised
+from multivec.data.model_files.job_files import read_classifier_file
+from multivec.data.model_files.native import Packed
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_among
+from multivec.jobs.classify.report import ClassifierReport
 
 LIKELY = 0.5  # from this probability, a text has a label beside its likeliest
 _CELLS = 1 << 20  # probabilities at a time
@@ -36,6 +40,26 @@ class Classifier(ABC):
     several: bool  # whether a text can have several labels, so that its probabilities need not add up to 1
     languages: Sequence[str] = (UNNAMED,)
     columns: Sequence[str] = ()  # the headings of the labels and the text that it learned from
+
+    @staticmethod
+    def load(path: PathLike, *, verify: bool = True) -> "Classifier":
+        """Open a saved classifier of ours, or a supervised model of fastText's (`.bin` or `.ftz`)."""
+        return Classifier.from_stored(read_classifier_file(path, verify))
+
+    @staticmethod
+    def from_stored(stored: Packed | Supervised) -> "Classifier":
+        """Build the right subclass from a file that has been read already. Users call `load`."""
+        from multivec.jobs.classify.fasttext_classifier import FastText
+        from multivec.jobs.classify.linear_classifier import LinearClassifier
+
+        if isinstance(stored, Supervised):
+            return FastText(stored)
+        return FastText.restore(stored) if "fasttext" in stored.about else LinearClassifier.restore(stored)
+
+    @property
+    @abstractmethod
+    def report(self) -> ClassifierReport:
+        """What training chose, and the accuracy on held-out texts. A fastText classifier raises `InputError`."""
 
     @abstractmethod
     def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:

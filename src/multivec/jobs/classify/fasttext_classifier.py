@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike
 from multivec.base.text.lines import Lines, slices
 from multivec.base.text.tokenizers import Block
@@ -19,6 +20,7 @@ from multivec.data.vectors.subwords import hash_ngrams, hash_word
 from multivec.data.vectors.tree import huffman, paths
 from multivec.jobs.classify.calibration import probabilities
 from multivec.jobs.classify.classifier import Classifier
+from multivec.jobs.classify.report import ClassifierReport
 
 _LABEL = "__label__"
 _SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
@@ -34,6 +36,13 @@ class FastText(Classifier):
         self.labels = [label.decode(errors="replace").removeprefix(_LABEL) for label in stored.labels]
         self._not_words, self.several = set(stored.labels), stored.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
         self.shares = (stored.label_counts / stored.label_counts.sum()).astype(np.float32)
+
+    @property
+    def report(self) -> ClassifierReport:
+        raise InputError(
+            "a fastText classifier stores no report; measure it on labelled texts with "
+            "multivec.evaluation.classification(classifier, test)"
+        )
 
     def compacted(self) -> "FastText":
         """Most buckets were never trained. They share a row of zeros, since they still count in a text's mean."""

@@ -1,7 +1,7 @@
 """Our own classifier, and its place in a model file."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from multivec.jobs.classify.calibration import Calibration, probabilities
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
 from multivec.jobs.classify.feature_weights import Linear
-from multivec.jobs.classify.model_selection import Report
+from multivec.jobs.classify.report import ClassifierReport, report_as_dict, report_from_dict
 from multivec.jobs.classify.training_set import with_constant
 
 
@@ -25,7 +25,7 @@ from multivec.jobs.classify.training_set import with_constant
 class LinearClassifier(Classifier):
     labels: list[Name]
     shares: np.ndarray
-    report: Report
+    training_report: ClassifierReport
     tokenizer: Tokenizer
     linear: Linear
     calibrations: dict[str, Calibration]  # for each language; that of the labelled texts comes first
@@ -38,8 +38,12 @@ class LinearClassifier(Classifier):
         self.languages = list(self.calibrations)
         self.several = bool(self.calibrations[self.languages[0]].further)
 
+    @property
+    def report(self) -> ClassifierReport:
+        return self.training_report
+
     def info(self) -> dict[str, Any]:
-        return super().info() | asdict(self.report)
+        return super().info() | report_as_dict(self.report)
 
     def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         if isinstance(block, str) and "__label__" in block:  # a file of fastText's would give its answers away
@@ -85,7 +89,7 @@ class LinearClassifier(Classifier):
             "tokenizer": self.tokenizer,
             "languages": [{"name": lang, **own._asdict()} for lang, own in self.calibrations.items()],
             "columns": self.columns,
-            "report": asdict(self.report),
+            "report": report_as_dict(self.report),
         }
         native.write_packed(path, "classifier", under("", arrays), about, force=force)
 
@@ -110,7 +114,7 @@ class LinearClassifier(Classifier):
                 adaptations[lang] = Linear.restore(adapted, count)
         if about["tokenizer"] not in ("unicode", "words"):
             raise ValueError("it has an unknown tokenizer")
-        report = Report(**about["report"] | {"confused": list(map(tuple, about["report"]["confused"]))})
+        report = report_from_dict(about["report"])
         shares, linear = stored.take("shares", np.float32, count), Linear.restore(stored.under("features/"), count)
         parts = linear, calibrations, by_vectors, bridges, adaptations
         return cls(labels, shares, report, about["tokenizer"], *parts, list(map(str, about["columns"])))

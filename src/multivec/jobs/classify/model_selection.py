@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from multivec.base.system import progress
 from multivec.data.vectors.stored import Name
 from multivec.jobs.classify.calibration import Calibration, calibration_error
 from multivec.jobs.classify.one_vs_rest import Labels, Recipe, Split, held_out_scores
+from multivec.jobs.classify.report import ClassifierReport, Confusion
 from multivec.jobs.classify.training_set import Examples
 
 _FOLDS = 5
@@ -26,19 +27,6 @@ STEPS: Sequence[Sequence[dict[str, Any]]] = (
     [{"cost": 3.0}, {"cost": 0.3}],
 )
 _CONFUSIONS = 5
-
-
-@dataclass(frozen=True)
-class Report:
-    """What training chose, and how it did on held-out texts, in percent."""
-
-    accuracy: float  # with several labels, how often the first is one of them
-    calibration_error: float
-    held_out: int
-    confused: list[tuple[Name, Name, int]]  # a label, what it was taken for, and how often
-    features: list[str]
-    cost: float
-    epochs: int
 
 
 class Trial(NamedTuple):
@@ -80,17 +68,17 @@ class HeldOut:
         scores = held_out_scores(splits, recipe)
         return Trial(recipe, scores, Calibration.fit([scores], self.right)[1])
 
-    def report(self, chances: np.ndarray, names: Sequence[Name], recipe: Recipe, epochs: int) -> Report:
+    def report(self, chances: np.ndarray, names: Sequence[Name], recipe: Recipe, epochs: int) -> ClassifierReport:
         guesses = chances.argmax(axis=1)
         hits = self.right[np.arange(len(guesses)), guesses]
         missed, labels = np.nonzero(self.right & ~hits[:, None])
         confused = Counter(zip(labels.tolist(), guesses[missed].tolist(), strict=True)).most_common(_CONFUSIONS)
         kinds = zip(("words", "word pairs", "word triples", "character n-grams"), recipe, strict=False)
-        return Report(
+        return ClassifierReport(
             100 * float(hits.mean()),
             100 * calibration_error(chances.max(axis=1), hits),
             len(hits),
-            [(names[label], names[guess], count) for (label, guess), count in confused],
+            [Confusion(names[label], names[guess], count) for (label, guess), count in confused],
             [name for name, weight in kinds if weight],
             recipe.cost,
             epochs,

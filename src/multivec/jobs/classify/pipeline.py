@@ -12,8 +12,9 @@ from multivec.data.space import Space
 from multivec.jobs.classify.calibration import Calibration, probabilities
 from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
 from multivec.jobs.classify.linear_classifier import LinearClassifier
-from multivec.jobs.classify.model_selection import HeldOut, Report
+from multivec.jobs.classify.model_selection import HeldOut
 from multivec.jobs.classify.one_vs_rest import Labels, fit
+from multivec.jobs.classify.report import ClassifierReport
 from multivec.jobs.classify.self_training import adapted
 from multivec.jobs.classify.training_set import Examples, Tokens
 
@@ -59,7 +60,7 @@ def train_classifier(
     return trained
 
 
-def _tell(report: Report, texts: int, labels: int) -> None:
+def _tell(report: ClassifierReport, texts: int, labels: int) -> None:
     progress.note(f"Learned {labels:,} labels from {texts:,} texts, by their {', '.join(report.features)}.")
     progress.note(
         f"On {report.held_out:,} held-out texts: accuracy {report.accuracy:.1f}%, "

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from multivec.base.text.scan import Scanned, expanded, scan
 from multivec.base.text.tokenizers import Block, Rules, has_letter_or_digit, rules_for
 from multivec.data.io.sources import Text, as_text
 from multivec.data.model_files import native
+from multivec.data.model_files.job_files import read_index_file
 from multivec.data.space import Space
 from multivec.data.vectors.storage import Storage, unit
 from multivec.data.vectors.stored import Name, pack_names, under
@@ -27,13 +28,19 @@ from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.texts import embedder
 from multivec.engines.language_choice import open_any_text, open_text
 from multivec.engines.minhash import near_duplicates
-from multivec.engines.neighbours.words import Scored, named
 from multivec.jobs.search.postings import Postings
 from multivec.jobs.search.related import RelatedWords
 
 _COSINE, _COSINE_ACROSS = 0.5, 1.0  # its weight, beside the share of the query that is matched; from another language
 _COMPARED = 20_000  # of more texts, only so many get a cosine: those that match best, if any do
 _HAN = re.compile(f"[{HAN}]")
+
+
+class Hit(NamedTuple):
+    """A text that matches a query. It unpacks as `(id, score)`."""
+
+    id: Name
+    score: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,9 +88,9 @@ class Index:
         return RelatedWords(self.space, self.lang, self.postings)
 
     @overload
-    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> Scored: ...  # type: ignore[overload-overlap]
+    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> list[Hit]: ...  # type: ignore[overload-overlap]
     @overload
-    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[Scored]: ...
+    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[list[Hit]]: ...
     def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
         """For each query, up to k (id, score), best first; for one string, just its list.
 
@@ -98,7 +105,7 @@ class Index:
         blocks = as_text(queries).open(self.space.tokenizer).blocks
         return [own for (block,) in blocks for own in self._search_in_any(block, k)]
 
-    def _search_in_any(self, block: Block, k: int) -> list[Scored]:
+    def _search_in_any(self, block: Block, k: int) -> list[list[Hit]]:
         lines = block.split("\n")[:-1] if isinstance(block, str) else block
         langs, found = self._related.languages(scan(block, _rules(self.space, self.lang))), {}
         for lang in dict.fromkeys(langs):
@@ -108,7 +115,7 @@ class Index:
             found[lang] = self._search("\n".join([*own, ""]) if isinstance(block, str) else own, k, lang)
         return [next(found[lang]) for lang in langs]
 
-    def _search(self, block: Block, k: int, lang: str) -> Iterator[Scored]:
+    def _search(self, block: Block, k: int, lang: str) -> Iterator[list[Hit]]:
         (words, lines), vectors = _Reader(self.space, lang)(block)
         related = self._related.of(words, lang)
         for line, vector in enumerate(vectors):
@@ -116,7 +123,7 @@ class Index:
             matches = self.postings.matches([related[word] for word in own])
             yield self._best(matches, vector * (_COSINE if lang == self.lang else _COSINE_ACROSS), k)
 
-    def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> Scored:
+    def _best(self, matches: np.ndarray, vector: np.ndarray, k: int) -> list[Hit]:
         rows = np.flatnonzero(matches > matches.max() / 4) if len(matches) > _COMPARED else np.empty(0, int)
         if len(rows) >= k:
             rows = rows[best_of(matches[rows], max(_COMPARED // 4, k))]
@@ -125,7 +132,9 @@ class Index:
             rows, scores = np.arange(len(matches)), matches + self.vectors.products(vector)
         best = best_of(scores, k)
         best = best[scores[best] > 0]
-        return named(self.ids, rows[best], scores[best], (), k)
+        return [
+            Hit(self.ids[row], score) for row, score in zip(rows[best].tolist(), scores[best].tolist(), strict=True)
+        ]
 
     def duplicates(self, threshold: float = 0.7) -> list[list[Any]]:
         """Groups of ids. Each text has that share of its words in common with the first of its group."""
@@ -143,6 +152,11 @@ class Index:
             arrays["ids"] = pack_names(self.ids)
         first = self.ids.start if isinstance(self.ids, range) else None
         native.write_packed(path, "index", arrays, {"lang": self.lang, "first_id": first, "model": about}, force=force)
+
+    @classmethod
+    def load(cls, path: PathLike, *, verify: bool = True) -> "Index":
+        """Open an index that `save` wrote."""
+        return cls.restore(read_index_file(path, verify))
 
     @classmethod
     def restore(cls, packed: native.Packed) -> "Index":
