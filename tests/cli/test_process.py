@@ -11,7 +11,7 @@ import pytest
 import multivec
 from multivec.base.errors import MissingExtraError
 from multivec.cli.app import app
-from multivec.cli.failures import guarded
+from multivec.cli.failures import ExitStatus, guarded
 
 MULTIVEC = [sys.executable, "-m", "multivec"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -38,6 +38,14 @@ def test_expected_failures_are_one_line(error, capsys):
     assert guarded(fail) == 1
     [line] = capsys.readouterr().err.splitlines()
     assert line.startswith("error: ") and str(error) in line
+
+
+def test_a_command_can_choose_its_exit_status_without_a_message(capsys):
+    def check():
+        print("a finding")
+        raise ExitStatus(3)
+
+    assert guarded(check) == 3 and capsys.readouterr() == ("a finding\n", "")
 
 
 def test_output_is_utf8_in_any_locale(model):

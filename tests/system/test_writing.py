@@ -1,4 +1,5 @@
 import errno
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from multivec.base.errors import InputError
-from multivec.base.system.writing import atomic_folder, atomic_write, check_writable
+from multivec.base.system.writing import atomic_folder, atomic_write, check_writable, replaced_together, save_lines
 
 
 def test_failed_write_keeps_the_old_file(write, tmp_path):
@@ -72,3 +73,66 @@ def test_writing_a_folder_keeps_the_users_other_files(write, tmp_path):
     with atomic_folder(tmp_path / "out") as folder:
         (folder / "model").write_text("new")
     assert {path.name: path.read_text() for path in tmp_path.glob("*/*")} == {"notes": "mine", "model": "new"}
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_text() for path in folder.rglob("*") if path.is_file()}
+
+
+def write_three_outputs(folder):
+    save_lines(folder / "old", ["new"])
+    with replaced_together():
+        save_lines(folder / "fresh", ["new"])
+    with atomic_folder(folder / "export") as draft:
+        (draft / "part").write_text("new\n")
+
+
+@pytest.fixture
+def before(write, tmp_path):
+    write("old", "old")
+    write("export/part", "old")
+    return contents(tmp_path)
+
+
+def test_outputs_are_replaced_at_the_end_of_the_outermost_block(before, tmp_path):
+    with replaced_together():
+        write_three_outputs(tmp_path)
+        assert (tmp_path / "old").read_text() == "old" and not (tmp_path / "fresh").exists()
+    assert contents(tmp_path) == dict.fromkeys(["old", "fresh", "export/part"], "new\n")
+
+
+def test_no_output_is_replaced_if_the_block_raises(before, tmp_path):
+    with pytest.raises(KeyboardInterrupt), replaced_together():
+        write_three_outputs(tmp_path)
+        raise KeyboardInterrupt
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("has_hard_links", [True, False])
+def test_earlier_outputs_are_restored_if_the_last_cannot_be_replaced(before, tmp_path, monkeypatch, has_hard_links):
+    def refuse(*_paths):
+        raise OSError(errno.EPERM, "Operation not permitted")
+
+    if not has_hard_links:
+        monkeypatch.setattr(os, "link", refuse)
+    with pytest.raises(InputError, match=r"cannot write .*last"), replaced_together():
+        write_three_outputs(tmp_path)
+        save_lines(tmp_path / "last", ["new"])
+        (tmp_path / "last").mkdir()
+    assert contents(tmp_path) == before
+
+
+def test_an_inner_block_that_raises_loses_only_its_own_outputs(tmp_path):
+    with replaced_together():
+        save_lines(tmp_path / "outer", ["new"])
+        with pytest.raises(ValueError), replaced_together():
+            save_lines(tmp_path / "inner", ["new"])
+            raise ValueError
+    assert contents(tmp_path) == {"outer": "new\n"}
+
+
+def test_one_path_cannot_be_two_outputs_of_a_block(before, tmp_path):
+    with pytest.raises(InputError, match="two outputs"), replaced_together():
+        save_lines(tmp_path / "old", ["one"])
+        save_lines(tmp_path / "old", ["two"])
+    assert contents(tmp_path) == before

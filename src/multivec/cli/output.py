@@ -10,10 +10,11 @@ from cyclopts import Parameter
 
 from multivec.base.system import progress
 from multivec.base.system.outputs import check_output
+from multivec.base.system.terminal import escape_controls
 from multivec.base.system.writing import save_lines
 from multivec.cli.options import Force, Json, Output, Quiet
-from multivec.data.io.formats.json_text import json_lines, to_json
-from multivec.data.io.results import results_format, tab_separated, write_table
+from multivec.data.io.formats.json_text import to_json
+from multivec.data.io.results import results_format, write_results
 
 
 @Parameter(name="*")
@@ -45,28 +46,16 @@ class Results:
 
     def print(self, header: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> None:
         """Stream rows as TSV with no header, or as one JSON array: of objects, or of bare values for one column."""
-        if self.is_json:
-            values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
-            write_lines(json_lines(values, self.format), self.output)
-        elif self.output and self.is_spreadsheet:
-            write_table(self.output, header, ([_rounded(cell, decimals) for cell in row] for row in rows))
-        else:
-            write_lines((tab_separated(row, decimals) for row in rows), self.output)
+        write_results(self.output, header, rows, json=self.json, decimals=decimals)
 
 
 TO_THE_SCREEN = Results()
 
 
 def print_json(value: Any, output: str | None = None) -> None:
-    write_lines([to_json(value, indent=None if results_format(output) == "jsonl" else 2)], output)
+    save_lines(output or "-", [to_json(value, indent=None if results_format(output) == "jsonl" else 2)])
 
 
-def write_lines(lines: Iterable[str], output: str | None = None) -> None:
-    if output is None or output == "-":
-        sys.stdout.writelines(line + "\n" for line in lines)
-    else:
-        save_lines(output, lines)
-
-
-def _rounded(value: Any, decimals: int) -> Any:
-    return round(value, decimals) if isinstance(value, float) else value
+def write_lines(lines: Iterable[str]) -> None:
+    """Print a report that is meant for people. Control characters are escaped even in a pipe, as to a pager."""
+    save_lines("-", map(escape_controls, lines))

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, compression_named, display_name, extension, is_pipe, read_chunks
 from multivec.base.system.signatures import Kind, is_model_or_checkpoint, kind_of
-from multivec.base.system.writing import atomic_folder, atomic_write, check_writable
+from multivec.base.system.writing import atomic_folder, atomic_write, check_writable, replaced_together
 
 
 class Format(NamedTuple):
@@ -117,10 +117,11 @@ def with_side_file(path: PathLike, ending: str, lines: Sequence[str], force: boo
         sharers = [file for file in others if file.is_file() and side_file(file, ending).name == side.name]
         if not _lists_rows_of(side, path) or any(_lists_rows_of(side, file) for file in sharers):
             raise InputError(f"{side} does not belong to {path} alone, and would be lost; {_REMEDY}")
-    with atomic_write(side) as listing, atomic_write(path) as stream:
-        listing.write(content)
-        listing.flush()
-        yield stream
+    with replaced_together():
+        with atomic_write(side) as listing:
+            listing.write(content)
+        with atomic_write(path) as stream:
+            yield stream
 
 
 @contextmanager

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
+from multivec.base.system.terminal import escape_controls
+
 DELAY = 0.5  # seconds of work before anything is shown
 BAR_INTERVAL, LINE_INTERVAL = 0.2, 5.0
 
@@ -100,7 +102,7 @@ def write(message: str) -> None:
         for bar in _bars.values():
             bar.clear()
         if sys.stderr is not None:
-            print(message, file=sys.stderr, flush=True)
+            print(escape_controls(message), file=sys.stderr, flush=True)
 
 
 class _Log:
@@ -113,7 +115,9 @@ class _Log:
 
 def _new_bar(title: str, total: float | None, unit: str, in_place: bool) -> Any:
     place = {"file": sys.stderr, "dynamic_ncols": True} if in_place else {"file": _Log(), "position": 0}
-    return _tqdm()(desc=title, total=total or None, unit=f" {unit}", unit_scale=True, delay=DELAY, **place)
+    return _tqdm()(
+        desc=escape_controls(title), total=total or None, unit=f" {unit}", unit_scale=True, delay=DELAY, **place
+    )
 
 
 @cache

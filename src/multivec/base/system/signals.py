@@ -1,4 +1,4 @@
-"""When Ctrl-C and SIGTERM take effect."""
+"""Control when Ctrl-C and the signals that ask a process to end take effect."""
 
 import signal
 import threading
@@ -9,43 +9,62 @@ from typing import Any
 
 from multivec.base.system import progress
 
+# `kill` and job schedulers send SIGTERM. A terminal that closes sends SIGHUP, which Windows does not have.
+_TERMINATING = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+
 
 @contextmanager
 def exit_on_sigterm() -> Iterator[None]:
-    """Let SIGTERM unwind as Ctrl-C does, so that progress is saved and drafts are removed."""
+    """Make SIGTERM and SIGHUP raise `SystemExit` within the block, so that they unwind the stack as Ctrl-C does.
 
-    def leave(number: int, _frame: object) -> None:
+    By default they end the process at once, which leaves drafts and temporary files behind and saves no checkpoint.
+    A signal that the program already handles or ignores, as under `nohup`, is left alone.
+    """
+    unhandled = [
+        number for number in _TERMINATING if _can_set_handlers() and signal.getsignal(number) == signal.SIG_DFL
+    ]
+
+    def terminate(received: int, _frame: object) -> None:
+        if received != signal.SIGTERM:
+            # The terminal and the shell each send SIGHUP, and the second must not cut the cleaning up short.
+            signal.signal(received, signal.SIG_IGN)
         progress.note("Terminated.")
-        raise SystemExit(128 + number)
+        raise SystemExit(128 + received)
 
-    ours = threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    if ours:
-        signal.signal(signal.SIGTERM, leave)
     try:
+        for number in unhandled:
+            signal.signal(number, terminate)
         yield
     finally:
-        if ours:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager
 def signals_deferred() -> Iterator[None]:
-    """Handle Ctrl-C and SIGTERM after the block: within llvmlite's callbacks and finalisers, exceptions are lost."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    """Run the handlers of Ctrl-C, SIGTERM and SIGHUP after the block instead of within it.
+
+    Use it for steps that must not be left half done, and around llvmlite, whose callbacks swallow exceptions.
+    """
+    numbers = [signal.SIGINT, *_TERMINATING] if _can_set_handlers() else []
     handlers = {number: handler for number in numbers if callable(handler := signal.getsignal(number))}
-    arrived: dict[Any, Any] = {}
+    frames_by_signal: dict[Any, Any] = {}
     try:
         for number in handlers:
-            signal.signal(number, arrived.__setitem__)
+            signal.signal(number, frames_by_signal.__setitem__)
         yield
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-        for number, frame in arrived.items():
+        for number, frame in frames_by_signal.items():
             handlers[number](number, frame)
 
 
 def uninterrupted(function: Callable[[], object]) -> None:
-    """Signals reach only the main thread, so on another they cannot leave the work half done."""
+    """Run a function to its end even if a signal arrives. It runs on another thread, where Python raises no signal."""
     with ThreadPoolExecutor(1) as pool:
         pool.submit(function).result()
+
+
+def _can_set_handlers() -> bool:
+    return threading.current_thread() is threading.main_thread()

@@ -11,13 +11,12 @@ from lxml.builder import E
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, extension
 from multivec.base.system.outputs import FORMATS, check_output
-from multivec.base.system.writing import atomic_write, save_lines
+from multivec.base.system.writing import atomic_write, replaced_together
 from multivec.base.text.languages import PLACEHOLDERS, match_language
 from multivec.data.io.file_names import file_language
-from multivec.data.io.formats.json_text import json_lines
 from multivec.data.io.formats.markup import XML_LANG
 from multivec.data.io.formats.xml_text import language_tags, xml_text
-from multivec.data.io.results import results_format, write_table
+from multivec.data.io.results import results_format, write_results
 from multivec.data.io.sources import Parallel
 
 Found = TypeVar("Found", bound=NamedTuple)
@@ -48,11 +47,11 @@ class FoundPairs(list[Found]):
         if format == "tmx":
             _write_tmx(paths[0], self._rows(), language_tags(self.langs, "TMX"))
         elif format in ("json", "jsonl"):
-            save_lines(paths[0], json_lines((found._asdict() for found in self), format))
+            write_results(paths[0], self[0]._fields if self else (), self, json=True)
         elif format == "lines":
             _write_sides(paths, self._rows())
         else:
-            write_table(paths[0], *self._table(format))
+            write_results(paths[0], *self._table(format), decimals=None)
 
     def _rows(self) -> Iterator[Row]:
         raise NotImplementedError
@@ -85,7 +84,7 @@ def check_pair_outputs(
 
 
 def _write_sides(paths: Sequence[PathLike], rows: Iterable[Row]) -> None:
-    with ExitStack() as stack:  # no file appears until all are written
+    with replaced_together(), ExitStack() as stack:
         streams = [stack.enter_context(atomic_write(path)) for path in paths]
         for row in rows:
             for stream, text in zip(streams, row, strict=False):

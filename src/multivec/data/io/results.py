@@ -1,4 +1,4 @@
-"""Tables of results: as TSV, or as CSV or XLSX in which text never becomes a formula."""
+"""Write any table of results as TSV, CSV, XLSX, JSON or JSON Lines. A user's text never becomes a formula."""
 
 import codecs
 import csv
@@ -14,10 +14,12 @@ from typing import IO, Any
 from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.base.system.outputs import FORMATS
-from multivec.base.system.writing import atomic_write
+from multivec.base.system.writing import atomic_write, save_lines
+from multivec.data.io.formats.json_text import json_lines
 from multivec.data.io.records import Typed
 from multivec.data.io.tables.table import FORMULA
 
+# TSV has no quoting, so a tab or a line break within a cell becomes a space.
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
 _EXACT = 1e15  # a spreadsheet would round a longer number, such as an id
@@ -25,40 +27,78 @@ _MOMENTS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd
 
 
 def results_format(path: files.PathLike | None, json: bool = False) -> str:
-    """The one that the output's name asks for, unless `json` contradicts it."""
-    named = files.extension(path or "")
-    if named in FORMATS["jsonl"].extensions:
+    """Choose `tsv`, `csv`, `xlsx`, `json` or `jsonl` by the output's extension. The default is `tsv`.
+
+    `json=True` asks for JSON whatever the extension is, except that a .jsonl file still gets JSON Lines.
+    """
+    extension = files.extension(path or "")
+    if extension in FORMATS["jsonl"].extensions:
         return "jsonl"
-    return "json" if json else named if named in ("json", "csv", "xlsx") else "tsv"
+    if json:
+        return "json"
+    return extension if extension in ("json", "csv", "xlsx") else "tsv"
+
+
+def write_results(
+    path: files.PathLike | None,
+    header: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    json: bool = False,
+    decimals: int | None = 4,
+    tsv_header: bool = False,
+) -> None:
+    """Write a table atomically, in the format that `results_format` chooses.
+
+    The caller checks beforehand that the output may be replaced, with `check_output`.
+
+    Args:
+        path: The file to write. None and `-` mean standard output.
+        header: The columns' names.
+        rows: The rows, which are read only once and one at a time.
+        json: Whether to write JSON whatever the extension is. A row becomes an object, or a bare value if the table
+            has one column.
+        decimals: The number of decimal places for floats. JSON keeps them all. With None, CSV and XLSX keep them all
+            too, and TSV has 4.
+        tsv_header: Whether TSV starts with the header, as CSV and XLSX always do.
+    """
+    path = path or "-"
+    format = results_format(path, json)
+    if format in ("json", "jsonl"):
+        values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
+        save_lines(path, json_lines(values, format))
+    elif format == "tsv":
+        lines = itertools.chain([header], rows) if tsv_header else rows
+        save_lines(path, (_tab_separated(row, 4 if decimals is None else decimals) for row in lines))
+    else:
+        if decimals is not None:
+            rows = ([round(cell, decimals) if isinstance(cell, float) else cell for cell in row] for row in rows)
+        write = _write_xlsx if format == "xlsx" else _write_csv
+        try:
+            with atomic_write(path) as stream:
+                write(stream, header, rows)
+        except UnicodeEncodeError as error:
+            raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
 
 
 def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """XLSX or CSV if the extension says so, and otherwise TSV with no header."""
-    write = {"xlsx": _write_xlsx, "csv": _write_csv}.get(files.extension(path), _write_tsv)
-    try:
-        with atomic_write(path) as stream:
-            write(stream, header, rows)
-    except UnicodeEncodeError as error:
-        raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
+    write_results(path, header, rows, decimals=None)
 
 
-def _write_tsv(stream: IO[bytes], _header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    stream.writelines(f"{tab_separated(row)}\n".encode(errors="backslashreplace") for row in rows)
-
-
-def tab_separated(row: Sequence[Any], decimals: int = 4) -> str:
-    return "\t".join(
-        f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell).translate(_SEPARATORS) for cell in row
-    )
+def _tab_separated(row: Sequence[Any], decimals: int) -> str:
+    cells = (f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell).translate(_SEPARATORS) for cell in row)
+    return "\t".join(cells)
 
 
 def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel assumes a legacy encoding
+    # Without the byte order mark, Excel would read the file in a legacy encoding.
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))
     for row in itertools.chain([header], rows):
         writer.writerow(f"'{cell}" if _is_formula(cell) else cell for cell in row)
 
 
 def _is_formula(cell: Any) -> bool:
+    """Tell whether a spreadsheet program would run this text as a formula, unless an apostrophe goes before it."""
     return isinstance(cell, str) and not isinstance(cell, Typed) and bool(FORMULA.match(cell))
 
 
