@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from multivec import InputError, Text
+from multivec import InputError, Model, Text
 from multivec.engines.language_choice import choose_direction
 
 
@@ -120,3 +120,23 @@ def test_a_number_is_not_taken_for_a_language(random_model, names, number):
             getattr(model, method)(*given, number)
     with pytest.raises(InputError, match="k=5"):
         model.nearest(word, names[0], number)
+
+
+def test_load_gives_a_model_or_refuses(model, tmp_path):
+    model.save(tmp_path / "model")
+    assert Model.load(tmp_path / "model").words("en") == model.words("en")
+    model.index(["the dog"], "en").save(tmp_path / "index")
+    with pytest.raises(InputError, match="an index, not a model"):
+        Model.load(tmp_path / "index")
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_index_takes_a_tables_columns_and_advises_so(model, tmp_path, in_file):
+    table = {"id": ["a", "b"], "title": ["dog", "man"], "body": ["cat", "king"]}
+    if in_file:
+        table = tmp_path / "table.csv"
+        table.write_text("id,title,body\na,dog,cat\nb,man,king\n")
+    with pytest.raises(InputError, match="id_column"):
+        model.index(table, "en", ids="id", column="body")
+    index = model.index(table, "en", column=["title", "body"], id_column="id", progress=False)
+    assert [hits[0][0] for hits in index.search(["king", "dog"], lang="en")] == ["b", "a"]

@@ -4,23 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from multivec.api import (
-        InputError,
-        Model,
-        Parallel,
-        Settings,
-        Text,
-        classifier,
-        clean,
-        load,
-        map,
-        pair,
-        quiet,
-        terms,
-        train,
-    )
+    from multivec.api import classifier, clean, load, map, pair, quiet, terms, train
+    from multivec.base.errors import InputError
+    from multivec.data.io.sources import Parallel, Text
+    from multivec.data.settings import Settings
     from multivec.jobs.classify.classifier import Classifier
     from multivec.jobs.search.index import Index
+    from multivec.model import Model
 
 __all__ = [
     "Classifier",
@@ -39,7 +29,15 @@ __all__ = [
     "terms",
     "train",
 ]
-_MODULES = {"Classifier": "jobs.classify.classifier", "Index": "jobs.search.index"}
+_MODULES = {
+    "Classifier": "jobs.classify.classifier",
+    "Index": "jobs.search.index",
+    "InputError": "base.errors",
+    "Model": "model",
+    "Parallel": "data.io.sources",
+    "Settings": "data.settings",
+    "Text": "data.io.sources",
+}
 _GENSIM = {
     **dict.fromkeys(["Word2Vec", "FastText"], "train"),
     "Doc2Vec": "train(texts, documents='dbow')",

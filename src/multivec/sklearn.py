@@ -74,7 +74,7 @@ class Vectorizer(_base.TransformerMixin, _OfTexts):  # type: ignore[name-defined
         elif unused := sorted(settings.keys() - {"threads"}):
             raise InputError(f"a given model is not trained, so {unused[0]} has no effect; to go on training, use init")
         else:
-            self.model_ = self.model if isinstance(self.model, Model) else api.load_model(self.model, progress=False)
+            self.model_ = self.model if isinstance(self.model, Model) else Model.load(self.model, progress=False)
         choose_language(self.model_.space, self.lang)
         self.columns_ = _names(X, len(columns))
         return self

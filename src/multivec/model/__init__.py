@@ -6,6 +6,7 @@ import dataclasses
 from typing import TYPE_CHECKING, Any
 
 from multivec.base.errors import InputError
+from multivec.base.system import progress as reporting
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.language_choice import choose_language
 from multivec.model.gensim_hints import GENSIM
@@ -23,6 +24,44 @@ if TYPE_CHECKING:
 
 class Model(WordMethods, TextMethods, TranslationMethods):
     """Vectors of words, and perhaps of documents, in one space. It never changes, so threads may share it."""
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        *,
+        limit: int | None = None,
+        encoding: str | None = None,
+        verify: bool = True,
+        progress: bool = True,
+    ) -> Model:
+        """Open a MultiVec model, or a vector file of word2vec, GloVe, fastText or NumPy.
+
+        The file's content decides how it is read. A fastText classifier gives its word vectors.
+
+        Args:
+            path: The file, or `-` for standard input.
+            limit: Read only this many of the most frequent words of each language.
+            encoding: The encoding of the words in a vector file. The default is UTF-8.
+            verify: Whether to compare a MultiVec file with its checksum. Without that, a large model opens at once.
+            progress: Whether to show a progress bar on standard error.
+
+        Returns:
+            The model.
+
+        Raises:
+            InputError: The file is damaged, or holds something else, such as a search index.
+
+        Example:
+            >>> from multivec import sample
+            >>> multivec.train(sample.ENGLISH, dim=16, seed=1, threads=1, progress=False).save("sample.multivec")
+            >>> multivec.Model.load("sample.multivec", limit=100)
+            <multivec.Model dim 16, en: 100 words>
+        """
+        from multivec.data import model_files
+
+        with reporting.shown(progress):
+            return cls(model_files.load(path, limit, encoding, verify))
 
     def select(self, lang: str) -> Model:
         """A model of that language alone."""

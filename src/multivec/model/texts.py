@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
 from multivec.base.checks import is_integer
 from multivec.base.errors import InputError
+from multivec.base.system import progress as reporting
+from multivec.data.io.sources import Text, as_text
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_for_text, choose_languages, open_text
 from multivec.engines.neighbours import words as queries
@@ -17,7 +19,7 @@ from multivec.model.facts import Facts, is_single
 
 if TYPE_CHECKING:
     from multivec.jobs.search.index import Index
-    from multivec.model.facts import Texts
+    from multivec.model.types import Column, Texts
 
 Method = Literal["mean", "idf", "sif", "infer"]
 Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]
@@ -84,11 +86,50 @@ class TextMethods(Facts):
         """Like `similarity`, but 0 for the same text."""
         return 1 - self._compare(first, second, lang, to, method)
 
-    def index(self, texts: Texts, lang: str | None = None, ids: Iterable[Any] | None = None) -> Index:
-        """Any texts, ready to search. Without `ids`, a text goes by its row, from 0."""
+    def index(
+        self,
+        texts: Texts,
+        lang: str | None = None,
+        ids: Iterable[object] | None = None,
+        *,
+        column: Column | Sequence[Column] | None = None,
+        id_column: Column | None = None,
+        encoding: str | None = None,
+        header: bool | None = None,
+        progress: bool = True,
+    ) -> Index:
+        """Build a search index over texts.
+
+        Args:
+            texts: The texts: a list, a file with a text on each line, a table, or a `Text`.
+            lang: The language of the texts. By default it is taken from the file's name or from the first words.
+            ids: A list with an id for each text. A text that has no id goes by its row, from 0.
+            column: The table's column of texts, by its heading or its number from 1. The cells of a list of columns
+                are joined. By default the headings decide.
+            id_column: The table's column of ids. Give either this or `ids`.
+            encoding: The encoding of the file. The default is UTF-8.
+            header: Whether the table's first row is a header. By default its content decides.
+            progress: Whether to show a progress bar on standard error.
+
+        Returns:
+            An `Index`, which can be searched and saved.
+
+        Example:
+            >>> from multivec import sample
+            >>> model = multivec.train(sample.ENGLISH, dim=16, seed=1, threads=1, progress=False)
+            >>> table = {"key": ["a", "b"], "text": ["The dog sleeps.", "I drink water."]}
+            >>> index = model.index(table, column="text", id_column="key")
+            >>> [id for id, score in index.search("water", k=1)]
+            ['b']
+        """
         from multivec.jobs.search.index import Index
 
-        return Index.of(self.space, texts, lang, ids)
+        if isinstance(texts, str):
+            texts = as_text(texts, lang)  # refuses a single text that was meant as a list
+        if any(option is not None for option in (ids, column, id_column, encoding, header)):
+            texts = Text(texts, lang, encoding, column, id_column, ids, header)
+        with reporting.shown(progress):
+            return Index.of(self.space, texts, lang)
 
     def nearest_documents(
         self, text: Any = None, lang: str | None = None, k: int = 10, *, document: Any = None

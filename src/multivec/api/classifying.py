@@ -1,0 +1,74 @@
+"""`multivec.classifier`: training a text classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from multivec.api.arguments import space_of
+from multivec.base.errors import InputError
+from multivec.base.system import progress as reporting
+from multivec.base.system.files import PathLike
+from multivec.data.io.sources import Text, as_text
+from multivec.engines.language_choice import choose_for_labelled, choose_language
+from multivec.model import Model
+
+if TYPE_CHECKING:
+    from multivec.jobs.classify.classifier import Classifier
+    from multivec.model.types import Column, Texts
+
+
+def classifier(
+    texts: Texts,
+    labels: Iterable[object] | None = None,
+    model: Model | PathLike | None = None,
+    *,
+    lang: str | None = None,
+    unlabelled: Mapping[str, Texts] | None = None,
+    column: Column | Sequence[Column] | None = None,
+    label_column: Column | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+    progress: bool = True,
+) -> Classifier:
+    """Train a classifier on labelled texts.
+
+    Args:
+        texts: The texts, as `Text` takes them. Without `labels`, a file or a data frame of texts and labels.
+        labels: A label for each text, or a list of labels for each, or a matrix of 0 and 1 with a column for each
+            label.
+        model: A model, or its path. Its vectors help if there are few labelled texts, and they let the classifier
+            label texts in all the model's languages.
+        lang: The language of the labelled texts. It is needed if the model has several languages and the file's
+            name does not say which.
+        unlabelled: Unlabelled texts to adapt to, by their language, such as `{"de": texts}`. This needs a model.
+        column: The table's column of texts, by its heading or its number from 1. The cells of a list of columns
+            are joined. By default the headings decide.
+        label_column: The table's column of labels. By default the headings decide.
+        encoding: The encoding of the file. The default is UTF-8.
+        header: Whether the table's first row is a header. By default its content decides.
+        progress: Whether to show progress bars and notes on standard error.
+
+    Returns:
+        A `Classifier`. Its `report` has the accuracy on held-out texts.
+
+    Example:
+        >>> texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
+        >>> classifier = multivec.classifier(texts, ["pets", "pets", "food", "food"], progress=False)
+        >>> classifier.predict(["My dog", "Some water"])
+        ['pets', 'food']
+    """
+    from multivec.data.io.labelled import Labelled, Reading
+    from multivec.data.io.tables.columns import listed
+    from multivec.jobs.classify.pipeline import train_classifier
+
+    if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
+        raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
+    with reporting.shown(progress):
+        labelled = Labelled(texts, labels, Reading(encoding, header, label_column, listed(column)))
+        space = None if model is None else space_of(model)
+        language = choose_for_labelled(space, lang, labelled.marked)
+        adapt_to: dict[str, Text] = {}
+        if space and unlabelled:
+            adapt_to = {choose_language(space, name): as_text(source, name) for name, source in unlabelled.items()}
+        return train_classifier(labelled, language, space, adapt_to)

@@ -1,0 +1,86 @@
+"""`multivec.load`: opening a stored model, classifier or search index, whichever the file holds."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from multivec.base.system import progress as reporting
+from multivec.base.system.files import PathLike
+from multivec.data.model_files.loading import load_any
+from multivec.data.model_files.native import Packed
+from multivec.data.space import Space
+from multivec.model import Model
+
+if TYPE_CHECKING:
+    from multivec.jobs.classify.classifier import Classifier
+    from multivec.jobs.search.index import Index
+
+
+@overload
+def load(
+    path: PathLike,
+    *,
+    limit: int | None = ...,
+    encoding: str | None = ...,
+    vectors: Literal[True],
+    verify: bool = ...,
+    progress: bool = ...,
+) -> Model: ...
+@overload
+def load(
+    path: PathLike,
+    *,
+    limit: int | None = ...,
+    encoding: str | None = ...,
+    vectors: bool = ...,
+    verify: bool = ...,
+    progress: bool = ...,
+) -> Model | Classifier | Index: ...
+def load(
+    path: PathLike,
+    *,
+    limit: int | None = None,
+    encoding: str | None = None,
+    vectors: bool = False,
+    verify: bool = True,
+    progress: bool = True,
+) -> Model | Classifier | Index:
+    """Open a model, a vector file, a classifier or a search index. The file's content decides which it is.
+
+    If you know what the file holds, use `Model.load`, `Classifier.load` or `Index.load`. Each returns one type.
+
+    Args:
+        path: The file, or `-` for standard input.
+        limit: Read only this many of the most frequent words of each language of a model.
+        encoding: The encoding of the words in a vector file. The default is UTF-8.
+        vectors: Whether to insist on a `Model`, as `Model.load` does. A fastText classifier then gives its word
+            vectors.
+        verify: Whether to compare a MultiVec file with its checksum. Without that, a large model opens at once.
+        progress: Whether to show a progress bar on standard error.
+
+    Returns:
+        A `Model`, a `Classifier` or an `Index`.
+
+    Example:
+        >>> texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
+        >>> multivec.classifier(texts, ["pets", "pets", "food", "food"], progress=False).save("topics.multivec")
+        >>> isinstance(multivec.load("topics.multivec"), multivec.Classifier)
+        True
+    """
+    if vectors:
+        return Model.load(path, limit=limit, encoding=encoding, verify=verify, progress=progress)
+    with reporting.shown(progress):
+        content = load_any(path, limit, encoding, verify=verify)
+    if isinstance(content, Space):
+        return Model(content)
+    if isinstance(content, Packed) and content.kind == "index":
+        from multivec.jobs.search.index import Index
+
+        return Index.restore(content)
+    from multivec.jobs.classify.classifier import Classifier
+
+    return Classifier.from_stored(content)
+
+
+def load_model(path: PathLike, **options: Any) -> Model:
+    return Model.load(path, **options)

@@ -1,0 +1,54 @@
+"""`multivec.map`: bringing two separately trained models into one vector space."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from multivec.api.arguments import space_of
+from multivec.base.system.files import PathLike
+from multivec.data.io.tables.frames import is_frame
+from multivec.engines.language_choice import choose_for_mapping
+from multivec.model import Model
+
+if TYPE_CHECKING:
+    from multivec.model.types import DataFrame
+
+
+def map(
+    first: Model | PathLike,
+    second: Model | PathLike,
+    *,
+    langs: Sequence[str] | None = None,
+    dictionary: PathLike | Iterable[tuple[str, str]] | DataFrame | None = None,
+    encoding: str | None = None,
+    header: bool | None = None,
+) -> Model:
+    """Rotate the vectors of one model into the space of another, so that translations are close to each other.
+
+    Args:
+        first: The model whose space is kept, or its path. It keeps all its languages, so a third language can be
+            mapped onto the result of two.
+        second: The model to rotate, or its path.
+        langs: The languages of the two models, such as `("en", "de")`. They may be left out if each model names
+            its language.
+        dictionary: Pairs of a word of `first` and its translation in `second`, to which the rotation is fitted: a
+            file, a data frame or an iterable. A few hundred pairs are enough. By default the words that are spelt
+            alike in both models are used.
+        encoding: The encoding of the dictionary's file. The default is UTF-8.
+        header: Whether the first row of the dictionary's file is a header. By default its content decides.
+
+    Returns:
+        A `Model` with the languages of both.
+    """
+    from multivec.data.io.datasets import read_dictionary
+    from multivec.jobs.map import map_spaces
+
+    first_space, second_space = space_of(first), space_of(second)
+    names = choose_for_mapping(first_space, second_space, langs)
+    word_pairs: Any = dictionary
+    if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
+        lang, to = names
+        word_pairs = read_dictionary(dictionary, (lang, to), encoding, header)
+    return Model(map_spaces(first_space, second_space, names, word_pairs))
