@@ -9,7 +9,7 @@ def test_search(run, model):
         "I drink water.",
     ]
     assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
-    assert run("duplicates m a.csv --lang en").rows == [["1", "2", "The dog sleeps."], ["1", "4", "the dog sleeps!"]]
+    assert run("duplicates m a.csv --lang en").rows == [["1", "x", "The dog sleeps."], ["1", "z", "the dog sleeps!"]]
     assert "texts             3" in run("info a.index").out and run("search a.index a.csv dog").status
     Path("b.csv").write_text("id,text\n1,我喜欢喝茶\n1,I drink water.\n", "utf-8")
     assert [run(f"search m b.csv {word} --to en --id-column id").rows[0][2] for word in ("茶", "Wasser")] == [
@@ -46,7 +46,7 @@ def test_a_quoted_word_does_not_decide_a_querys_language(run, model):
 def test_headings_show_a_table_in_a_pipe(run, model, monkeypatch):
     piped = io.BufferedReader(io.BytesIO(b'id,text\n7,"The dog\nsleeps."\n8,I drink water.\n9,the dog sleeps\n'))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
-    assert run("duplicates m - --lang en").rows == [["1", "2"], ["1", "5"]]
+    assert run("duplicates m - --lang en").rows == [["1", "7"], ["1", "9"]]
 
 
 def test_an_unknown_word_shows_its_language_by_its_spelling(run, model):

@@ -62,12 +62,20 @@ def test_folder_is_read_in_order_without_hidden_files(write, tmp_path):
     assert list(Text(tmp_path.glob("?.de")).texts()) == ["a.de", "b.de"]
 
 
-def test_file_names_as_strings_are_refused_with_the_right_spelling(write):
+def test_a_string_in_a_list_is_a_text_even_if_a_file_has_that_name(write):
     paths = [write("a", "x"), write("b", "y")]
     assert list(Text(paths)) == [["x"], ["y"]]
-    with pytest.raises(InputError, match=r"\[Path\("):
-        Text(list(map(str, paths)))
-    assert len(list(Text([str(paths[0]), "a sentence\0" * 1000]))) == 2
+    assert list(Text(list(map(str, paths))).texts()) == list(map(str, paths))
+
+
+def test_queries_and_texts_to_label_may_be_names_of_files(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = ["The dog sleeps.", "I drink water.", "The cat eats.", "Edit config.yaml and restart."]
+    index = multivec.train(texts * 20, dim=16, threads=1, progress=False).index(texts)
+    classifier = multivec.classifier(texts, ["pets", "other"] * 2, progress=False)
+    before = index.search("config.yaml"), classifier.predict(["dog.jpg"])
+    write("config.yaml", "a: 1\n"), write("dog.jpg", "x")
+    assert (index.search("config.yaml"), classifier.predict(["dog.jpg"])) == before
 
 
 @pytest.mark.parametrize("path", ["missing.txt", "https://example.invalid/a.txt", "a sentence " * 100, "a\0", ""])

@@ -22,6 +22,8 @@ def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list
     An extension is only a hint (`split` makes x.aa and x.ab), so hints alone never make a second language.
     """
     corpora = [source if isinstance(source, Text | Parallel) else Text(source) for source in sources]
+    # Documents go by their row, unless the user asked for ids.
+    corpora = [corpus.without_table_ids() if isinstance(corpus, Text) else corpus for corpus in corpora]
     labels = [corpus.langs if isinstance(corpus, Parallel) else (corpus.lang,) for corpus in corpora]
     names = common_names([*existing, *(lang for langs in labels for lang in langs)], apart=[existing, *labels])
     known = sorted({names[lang] for langs in labels for lang in langs} - {UNNAMED})

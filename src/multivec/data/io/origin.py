@@ -56,13 +56,7 @@ class Origin:
 def _lists_paths(items: Any) -> bool:
     if not (isinstance(items, list | tuple) and items and all(isinstance(item, str | os.PathLike) for item in items)):
         return False
-    if (are_strings := all(isinstance(item, str) for item in items)) and all(map(os.path.isfile, items)):
-        spelt = ", ".join(f"Path({item!r})" for item in items[:2]) + (", ..." if items[2:] else "")
-        raise InputError(
-            f"the strings in a list are text, but these are all names of files; to read the files write [{spelt}], "
-            f"or give each one alone, as in train({', '.join(map(repr, items[:2]))}) or Parallel(first, second)"
-        )
-    return not are_strings
+    return not all(isinstance(item, str) for item in items)
 
 
 def _files(items: Iterable[Any]) -> list[str]:

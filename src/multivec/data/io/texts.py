@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
@@ -12,7 +13,7 @@ from multivec.data.io.formats.delimited import JSON_LINE
 from multivec.data.io.parallel_files import holds_translations
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.data.io.tables.headings import has_known_headings, role
-from multivec.data.io.tables.layout import Request, text_layout
+from multivec.data.io.tables.layout import Request, own_id_column, text_layout
 from multivec.data.io.tables.table import WHOLE, Table
 
 _MARKUP = re.compile(r"(?i)\s*<(\?xml\s|!doctype html|html\b[^<>]*>\s*(<|$))")
@@ -48,12 +49,26 @@ def open_texts(path: str, head: bytes, chunks: Iterator[bytes], request: Request
     return table if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample) else None
 
 
-def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Iterator[tuple[str, str | int]]:
-    """Each row's text, and its id or else its line."""
-    if table := open_texts(path, head, chunks, request):
-        for row, cells in text_layout(table, request).rows():
-            name = row.line if request.id_column is None else cells.pop().strip()
-            yield " ".join(cells), name
+class TextColumn(NamedTuple):
+    """The texts of a table. Each row is a text and its id, or its line if the table has no ids."""
+
+    rows: Iterator[tuple[str, str | int]]
+    has_ids: bool
+
+
+def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> TextColumn | None:
+    """Read the texts of a table, or return None if it is empty."""
+    if not (table := open_texts(path, head, chunks, request)):
+        return None
+    layout = text_layout(table, request)
+    id_column = own_id_column(layout) if request.id_column is None else layout.columns[-1]
+
+    def rows() -> Iterator[tuple[str, str | int]]:
+        for row, cells in layout.rows():
+            text = " ".join(cells if request.id_column is None else cells[:-1])
+            yield text, row.line if id_column is None else row.cell(id_column).strip()
+
+    return TextColumn(rows(), has_ids=id_column is not None)
 
 
 def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:

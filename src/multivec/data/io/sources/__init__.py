@@ -2,6 +2,6 @@
 
 from multivec.data.io.sources.opened import Opened
 from multivec.data.io.sources.parallel import Parallel, two_encodings
-from multivec.data.io.sources.text import Text, as_text
+from multivec.data.io.sources.text import Text, as_text, secondary_text
 
-__all__ = ["Opened", "Parallel", "Text", "as_text", "two_encodings"]
+__all__ = ["Opened", "Parallel", "Text", "as_text", "secondary_text", "two_encodings"]

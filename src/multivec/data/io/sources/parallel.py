@@ -18,14 +18,14 @@ from multivec.data.io.origin import Origin
 from multivec.data.io.parallel_files import PairFile, asking, read_frame_pairs, read_pair_files
 from multivec.data.io.records import Place, Record
 from multivec.data.io.shortcuts import without_shortcuts
-from multivec.data.io.sources.ids import check_same_order, counted, keeping_ids, listed_ids
+from multivec.data.io.sources.ids import check_id_count, check_same_order, collect_ids, initial_ids
 from multivec.data.io.sources.opened import Opened
-from multivec.data.io.sources.text import CorpusLike, Text
+from multivec.data.io.sources.text import Bilingual, CorpusLike, Text
 from multivec.data.io.tables.frames import as_frame, is_frame, row_labels
 from multivec.data.io.tables.layout import Request
 
 
-class Parallel:
+class Parallel(Bilingual):
     """Lines and their translations; iterating gives each pair's two token lists.
 
     `source` and `target` are each what `Text` takes. Without `target`, `source` holds both sides: a table, `a ||| b`,
@@ -46,16 +46,18 @@ class Parallel:
     ) -> None:
         encodings = two_encodings(encoding, in_one_file=target is None)
         self._request = Request(encodings[0], header, id_column=id_column, langs=_two_languages(langs))
-        self.links, self.ids = links, listed_ids(ids, id_column)
+        self.links, self.ids = links, initial_ids(ids, id_column)
         source = as_frame(source) if target is None else source
         self._frame = source if target is None and is_frame(source) else None
         self._sides: list[Text] = []
         self._begun: PairFile | None = None  # a pipe whose head has been read for its languages
         if target is not None:
             self._sides = [
-                Text(source, None, encodings[0], id_column=id_column, header=header),
-                Text(target, None, encodings[1], header=header),
+                Text(source, None, encodings[0], id_column=id_column, header=header).without_table_ids(),
+                Text(target, None, encodings[1], header=header).without_table_ids(),
             ]
+            for side in self._sides:
+                side.offer_options(["header"])
             check_same_order(
                 *(row_labels(given) or side.ids for given, side in zip((source, target), self._sides, strict=True))
             )
@@ -119,7 +121,10 @@ class Parallel:
         if self._sides:
             numbered = (Record((), line, Place(line, line)) for line in itertools.count(1))
             return Opened(
-                self.name, self.langs, counted(without_shortcuts(self._zipped(tokenizer)), self), self._named(numbered)
+                self.name,
+                self.langs,
+                check_id_count(without_shortcuts(self._zipped(tokenizer)), self),
+                self._named(numbered),
             )
         request = replace(self._request, langs=self._request.langs or langs, among=among)
         self._origins[0].start_pass()
@@ -132,8 +137,8 @@ class Parallel:
                 waiting.append(record)
                 yield record[:2]
 
-        pairs = pair_blocks(keeping_ids(noted(), request, self.ids), tokenizer)
-        blocks = counted(without_shortcuts(pairs, found.is_software), self)
+        pairs = pair_blocks(collect_ids(noted(), None if request.id_column is None else self.ids), tokenizer)
+        blocks = check_id_count(without_shortcuts(pairs, found.is_software), self)
         return Opened(
             self.name, request.langs or _side_names(found.langs), blocks, self._named(iter(waiting.popleft, None))
         )
@@ -160,7 +165,9 @@ class Parallel:
 
     def _zipped(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
         sides = list(zip(self._sides, self._paths, strict=True))
-        files = [list(side._files(paths, tokenizer, side.lang if side.lang_given else None)) for side, paths in sides]
+        files = [
+            list(side.blocks_by_file(paths, tokenizer, side.lang if side.lang_given else None)) for side, paths in sides
+        ]
         names = [list(map(display_name, paths)) or [side.name] for side, paths in sides]
         if self._request.id_column is not None:
             self.ids = self._sides[0].ids

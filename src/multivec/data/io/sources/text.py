@@ -1,5 +1,6 @@
-"""`Text`: a corpus in one language."""
+"""`Text`: a corpus in one language, from files or from Python objects."""
 
+import copy
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,11 +17,11 @@ from multivec.data.io.file_names import file_language
 from multivec.data.io.origin import Origin
 from multivec.data.io.parallel_files import PairFile, holds_translations, read_pairs
 from multivec.data.io.shortcuts import without_shortcuts
-from multivec.data.io.sources.ids import as_id, counted, keeping_ids, listed_ids, warn_of_repeats
+from multivec.data.io.sources import ids as text_ids
 from multivec.data.io.sources.opened import Opened
 from multivec.data.io.tables.columns import listed
-from multivec.data.io.tables.frames import as_frame, frame_columns, is_frame, joined_cells
-from multivec.data.io.tables.layout import Request, text_layout
+from multivec.data.io.tables.frames import as_frame, frame_texts, is_frame
+from multivec.data.io.tables.layout import Request
 from multivec.data.io.texts import is_table, read_column, read_prose, refuse_translations
 from multivec.data.vectors.stored import Name
 
@@ -28,12 +29,35 @@ CorpusLike = PathLike | Iterable[Any]
 
 
 class Text:
-    """Lines in one language; iterating gives each line's tokens.
+    """A corpus in one language. Iterating over it gives the tokens of each text.
 
-    `source` is a path (a file, a folder, or `-` for standard input), a list of `Path` objects, or an iterable of
-    strings, token lists or gensim's tagged documents. `column` and `id_column` are headings of a table, or numbers
-    from 1; the cells of a list of columns are joined. `ids` names the lines. `header` says whether a table's first row
-    is one; by default its content decides.
+    Files are read as they are needed, so a corpus may be larger than memory. A generator or standard input can be
+    read only once.
+
+    Args:
+        source: A path (a file, a folder, or `-` for standard input), a list of `Path` objects, a data frame, a dict
+            from ids to texts, or an iterable of strings, of token lists or of gensim's `TaggedDocument`. A string
+            inside a list is always a text, never a path.
+        lang: The language of the texts, such as "en". It also picks that language's column of a table, or its side
+            of a translation memory. By default it comes from a file name such as `news.en`.
+        encoding: The encoding of the files, if it is not UTF-8.
+        column: The column of a table that holds the texts, as a heading or as a number counted from 1. The cells of
+            a list of columns are joined with a space. By default the column is detected.
+        id_column: The column of a table that holds the ids. By default it is the column headed `id`, if there is one.
+        ids: An id for each text, in place of `id_column`.
+        header: Whether a table has a header. By default it is detected.
+
+    Attributes:
+        name: What messages call the corpus.
+        lang: The language of the texts.
+        ids: The id of each text, or None if the texts have none. Ids from a file are known once it has been read.
+
+    Example:
+        >>> text = multivec.Text({"id": ["a", "b"], "text": ["The dog sleeps.", "Good day!"]}, lang="en")
+        >>> list(text)
+        [['the', 'dog', 'sleeps', '.'], ['good', 'day', '!']]
+        >>> text.ids
+        ['a', 'b']
     """
 
     def __init__(
@@ -46,45 +70,70 @@ class Text:
         ids: Iterable[Any] | None = None,
         header: bool | None = None,
     ) -> None:
-        if hasattr(type(source), "langs"):  # Parallel is built on this class
+        if isinstance(source, Bilingual):
             raise InputError("this needs text in one language, not a parallel corpus")
         lang = None if lang is None else checked_tag(lang)
-        if isinstance(source, Text):  # read its source, not its tokens, so that the tokenizer still has a say
-            said = source._request
+        request = Request(encoding, header, id_column=id_column, lang=lang or UNNAMED).with_columns(listed(column))
+        self.ids: list[Name] | None = text_ids.initial_ids(ids, id_column)
+        self._ids_given = ids is not None  # whether the ids came from the user, and so reading leaves them alone
+        self._uses_table_ids = True
+        self._names_rows_by_line = False
+        self._ids_are_lines = False
+        self._ids_are_from_frame = False
+        if isinstance(source, Text):  # Its source is read, not its tokens, so that the tokenizer still has a say.
             lang = lang or (source.lang if source.lang_given else None)
-            encoding = encoding or said.encoding
-            column = column or [*listed(said.column), *said.more_columns] or None
-            header = said.header if header is None else header
-            if ids is None and id_column is None:
-                ids, id_column = (None, said.id_column) if said.id_column else (source.ids, None)
-        elif is_frame(source := as_frame(source)):
-            request = Request(id_column=id_column, lang=lang or UNNAMED).with_columns(listed(column))
-            columns = frame_columns(source, text_layout, request)[1]
-            ids = ids if id_column is None else columns.pop()
-            source, column, id_column = joined_cells(columns), None, None
-        elif isinstance(source, Mapping):
-            ids, source = list(source) if ids is None else ids, list(source.values())
-        self.origin: Origin = source.origin if isinstance(source, Text) else Origin(source)
-        if not self.origin.paths and (column, id_column) != (None, None):
+            request = self._inherit(source, request)
+            self.origin: Origin = source.origin
+        else:
+            request = self._load(as_frame(source), request)
+        if not self.origin.paths and (request.column, request.id_column) != (None, None):
             raise InputError("column and id_column are for tables; name the lines of an iterable with ids")
-        marked = set(map(file_language, self.origin.paths))
+        file_langs = set(map(file_language, self.origin.paths))
+        file_lang = file_langs.pop() if len(file_langs) == 1 else None
         self.name: str = self.origin.name
-        self.mark: tuple[str, str | None] = self.name, marked.pop() if len(marked) == 1 else None  # whatever lang says
-        self.lang: str = lang or self.mark[1] or UNNAMED
+        self.lang: str = lang or file_lang or UNNAMED
         self.lang_given: bool = lang is not None
-        self.ids: list[Name] | None = listed_ids(ids, id_column)
-        self._ids_given = ids is not None
-        self._request: Request = Request(encoding, header, None, id_column, self.lang).with_columns(listed(column))
+        # The language that the file names claim, whatever `lang` says. app.de.po has an English side too.
+        is_bilingual = any(holds_translations(path, b"") for path in self.origin.paths)
+        self.mark: tuple[str, str | None] = self.name, None if is_bilingual else file_lang
+        self._request: Request = replace(request, lang=self.lang)
 
-    def name_rows_by_line(self) -> None:
-        """If it is one table with no ids, whose header and empty rows would make a text's number another."""
-        if self.ids is None and len(self.origin.paths) == 1:
-            self._request = replace(self._request, names_by_line=True)
+    def _inherit(self, other: "Text", request: Request) -> Request:
+        """Take from another `Text` every option that this one was not given."""
+        earlier = other._request
+        if request.column is None:
+            request = replace(request, column=earlier.column, more_columns=earlier.more_columns)
+        self._uses_table_ids, self._ids_are_from_frame = other._uses_table_ids, other._ids_are_from_frame
+        if self.ids is None and (earlier.id_column is not None or other._ids_given or not other.origin.paths):
+            self.ids, self._ids_given = copy.copy(other.ids), other._ids_given
+            request = replace(request, id_column=earlier.id_column)
+        header = earlier.header if request.header is None else request.header
+        return replace(request, encoding=request.encoding or earlier.encoding, header=header, options=earlier.options)
+
+    def _load(self, source: Any, request: Request) -> Request:
+        """Set `origin`. A data frame or dict is resolved to its texts and ids at once."""
+        if is_frame(source):
+            source, frame_ids = frame_texts(source, request)
+            if frame_ids is not None and not self._ids_given:
+                self.ids, self._ids_given = list(map(text_ids.as_id, frame_ids)), request.id_column is not None
+                self._ids_are_from_frame = True
+            request = replace(request, id_column=None).with_columns(())
+        elif isinstance(source, Mapping):
+            if not self._ids_given:
+                self.ids, self._ids_given = list(map(text_ids.as_id, source)), True
+            source = list(source.values())
+        self.origin = Origin(source)
+        return request
 
     @property
     def size(self) -> int | None:
-        """Bytes to read, if known."""
+        """The number of bytes to read, or None if that is unknown, as for a pipe or a compressed file."""
         return self.origin.size
+
+    @property
+    def has_own_ids(self) -> bool:
+        """Whether `ids` came from the user or from the table, as opposed to being line numbers or None."""
+        return self.ids is not None and not self._ids_are_lines
 
     def __repr__(self) -> str:
         return f"<Text {self.lang}: {self.name}>"
@@ -93,63 +142,130 @@ class Text:
         return (tokens for block in self.blocks() for tokens in token_lists(block, self.lang))
 
     def texts(self) -> Iterator[str]:
-        """Each line as it was written."""
+        """Read the texts without tokenising them.
+
+        Returns:
+            An iterator over the texts as they were written, with a space in place of each line break.
+        """
         return lines_of(self.blocks("spaces"))
 
     def blocks(self, tokenizer: Tokenizer = DEFAULT_TOKENIZER) -> Iterator[Block]:
+        """Read the texts in blocks of many lines."""
         return (sides[0] for sides in self.open(tokenizer).blocks)
 
     def open(self, tokenizer: Tokenizer, lang: str | None = None) -> Opened:
-        """The tokenizer is for strings among token lists. `lang` picks a column or side, unless the text has one."""
-        lang = self.lang if self.lang_given else lang
-        blocks = zip(itertools.chain.from_iterable(self._files(self.origin.paths, tokenizer, lang)))
-        return Opened(self.name, (lang or self.lang,), counted(blocks, self))
+        """Start a pass over the texts.
 
-    def _files(self, paths: list[str], tokenizer: Tokenizer, lang: str | None) -> Iterator[Iterator[Block]]:
-        """Each file's blocks. `lang` is one that the user named: app.de.po alone does not ask for one side."""
+        Args:
+            tokenizer: How to split the strings that are mixed in among token lists.
+            lang: The language whose column or side to read, unless this `Text` was given a language.
+        """
+        lang = self.lang if self.lang_given else lang
+        blocks = itertools.chain.from_iterable(self.blocks_by_file(self.origin.paths, tokenizer, lang))
+        return Opened(self.name, (lang or self.lang,), text_ids.check_id_count(zip(blocks), self))
+
+    def name_rows_by_line(self) -> None:
+        """Let `ids` hold line numbers if the source is one table without ids.
+
+        A table's header and empty rows put its nth text on another line than the nth.
+        """
+        self._names_rows_by_line = len(self.origin.paths) == 1
+
+    def offer_options(self, options: Sequence[str]) -> None:
+        """Say which of "column" and "header" the user can set for this corpus, so that messages advise no other."""
+        self._request = replace(self._request, options=options)
+
+    def without_table_ids(self) -> "Text":
+        """Return this corpus with only the ids that the user asked for, so that a table's `id` column is ignored.
+
+        A job that reports no ids uses this, since collecting them takes memory for every row.
+        """
+        has_table = bool(self.origin.paths) or self._ids_are_from_frame
+        if self._ids_given or self._request.id_column is not None or not has_table:
+            return self
+        text = copy.copy(self)
+        text.ids, text._uses_table_ids = None, False
+        return text
+
+    def blocks_by_file(self, paths: list[str], tokenizer: Tokenizer, lang: str | None) -> Iterator[Iterator[Block]]:
+        """Yield an iterator of blocks for each file, or a single one if the texts are in memory.
+
+        `lang` must be a language that the user named, because the name app.de.po alone does not ask for one side.
+        """
         self.origin.start_pass()
         request = replace(self._request, lang=lang or self.lang)
-        if request.id_column is not None:
-            self.ids = []
         if not paths:
-            yield item_blocks(self._untagged(self.origin.items), tokenizer)
+            yield item_blocks(self._without_tags(self.origin.items), tokenizer)
+        elif not self._ids_given:
+            self.ids = [] if self._uses_table_ids or request.id_column is not None else None
         for path in paths:
-            yield self._file(path, request, tokenizer, lang not in (None, UNNAMED))
-        warn_of_repeats(self.name, self.ids or [])
+            yield self._read_file(path, request, tokenizer, picks_side=lang not in (None, UNNAMED))
+        if self.ids and self.has_own_ids:
+            text_ids.warn_of_repeated_ids(self.name, self.ids)
+            if not self._ids_given:
+                text_ids.warn_of_empty_ids(self.name, self.ids)
 
-    def _file(self, path: str, request: Request, tokenizer: Tokenizer, is_named: bool) -> Iterator[Block]:
+    def _read_file(self, path: str, request: Request, tokenizer: Tokenizer, picks_side: bool) -> Iterator[Block]:
         head, chunks = with_head(path)
-        if is_named and holds_translations(path, head):
-            yield from self._side(path, read_pairs(path, head, chunks, request), request, tokenizer)
+        if picks_side and holds_translations(path, head):
+            yield from self._read_side(path, read_pairs(path, head, chunks, request), request, tokenizer)
             return
-        refuse_translations(path, head, ", or name the side to read with --lang (in Python, lang=)")
-        if is_table(path, head, request):
-            self.ids = [] if request.names_by_line else self.ids
-            yield from item_blocks(keeping_ids(read_column(path, head, chunks, request), request, self.ids), tokenizer)
-        else:
+        refuse_translations(path, head, ", or name the side to read by its language")
+        if not is_table(path, head, request):
+            self._ids_to_fill(file_has_ids=False)
             yield from read_prose(path, head, chunks, request.encoding)
+        elif column := read_column(path, head, chunks, request):
+            self._ids_are_lines = self._names_rows_by_line and not (column.has_ids or self._ids_given)
+            ids = self._ids_to_fill(column.has_ids or self._ids_are_lines)
+            yield from item_blocks(text_ids.collect_ids(column.rows, ids), tokenizer)
 
-    def _side(self, path: str, found: PairFile, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
-        langs = found.langs or ()
+    def _read_side(self, path: str, pair_file: PairFile, request: Request, tokenizer: Tokenizer) -> Iterator[Block]:
+        """Read one language of a translation memory or catalogue."""
+        langs = pair_file.langs or ()
         if not (lang := match_language(request.lang, langs)):
             raise InputError(f"{display_name(path)} has no side in {request.lang}, but in {' and '.join(langs)}")
-        pairs = pair_blocks(keeping_ids((record[:2] for record in found.pairs), request, self.ids), tokenizer)
-        return (sides[langs.index(lang)] for sides in without_shortcuts(pairs, found.is_software))
+        ids = self._ids_to_fill(file_has_ids=request.id_column is not None)
+        pairs = text_ids.collect_ids(((record.texts, record.id) for record in pair_file.pairs), ids)
+        blocks = without_shortcuts(pair_blocks(pairs, tokenizer), pair_file.is_software)
+        return (sides[langs.index(lang)] for sides in blocks)
 
-    def _untagged(self, items: Iterable[Any]) -> Iterator[Any]:
-        """A tagged document's words are a line, and its first tag is the id."""
-        tags: list[Name] = []
+    def _ids_to_fill(self, file_has_ids: bool) -> list[Name] | None:
+        """Return the list that a file's ids go into, if any. A corpus has ids only if each of its files has."""
+        if self._ids_given:
+            return None
+        if not file_has_ids:
+            self.ids = None
+        return self.ids
+
+    def _without_tags(self, items: Iterable[Any]) -> Iterator[Any]:
+        """Replace each of gensim's tagged documents by its words, and keep its first tag as the id."""
+        first_tags: list[Name] = []
         for item in items:
             if isinstance(item, tuple) and getattr(item, "_fields", ())[:2] == ("words", "tags"):
-                item, names = item[:2]
-                tags += map(as_id, [names] if isinstance(names, str) or is_integer(names) else names[:1])
-                self.ids = self.ids if self._ids_given else tags
+                item, tags = item[:2]
+                first_tags += map(text_ids.as_id, [tags] if isinstance(tags, str) or is_integer(tags) else tags[:1])
+                if not self._ids_given:
+                    self.ids = first_tags
             yield item
 
 
+class Bilingual:
+    """The base class of `Parallel`. It lets `Text`, which `Parallel` is built on, recognise and refuse one."""
+
+
 def as_text(texts: Any, lang: str | None = None) -> Text:
-    """For an argument that is easily taken for a single text."""
+    """Convert an argument to `Text`, with a clear error if the caller passed one text where a corpus is expected."""
     if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path's fails on a long text)
         shown = texts if len(texts) <= 60 else texts[:57] + "..."
         raise InputError(f"there is no file {shown!r}; a string is a path, so put a single text in a list: [text]")
     return texts if isinstance(texts, Text) else Text(texts, lang)
+
+
+def secondary_text(source: CorpusLike, lang: str | None = None, encoding: str | None = None) -> Text:
+    """Make a `Text` of an input that a command's table options do not apply to, such as a list of words or queries.
+
+    Its messages advise changing the file, and name no flag. It collects no ids from a table unless it was asked to.
+    """
+    text = Text(source, lang, encoding).without_table_ids()
+    text.offer_options(())
+    return text

@@ -12,7 +12,7 @@ from multivec.base.errors import InputError
 from multivec.data.io.blocks import is_missing
 from multivec.data.io.records import Joined
 from multivec.data.io.tables.headings import has_known_headings
-from multivec.data.io.tables.layout import Layout, Request
+from multivec.data.io.tables.layout import Layout, Request, own_id_column, text_layout
 from multivec.data.io.tables.table import RECORDS, SAMPLE, Table, TableRow, keys_of, table_of
 
 
@@ -99,6 +99,15 @@ def frame_columns(
         frame_table(frame), replace(request, column=column, id_column=id_column, more_columns=[*filter(None, more)])
     )
     return layout, [frame[headings[index]] for index in layout.columns]
+
+
+def frame_texts(frame: Any, request: Request) -> tuple[Any, Any]:
+    """Return a frame's texts, and its ids or None."""
+    layout, columns = frame_columns(frame, text_layout, request)
+    if request.id_column is not None:
+        return joined_cells(columns[:-1]), columns[-1]
+    id_column = own_id_column(layout)
+    return joined_cells(columns), None if id_column is None else list(_flat(frame).values())[id_column]
 
 
 def joined_cells(columns: Sequence[Any]) -> Any:

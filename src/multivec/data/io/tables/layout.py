@@ -45,11 +45,7 @@ class Request:
     langs: tuple[str, str] | None = None
     among: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
     more_columns: Sequence[Column] = ()  # of a text, after `column`
-    names_by_line: bool = False  # whether a table's texts get their lines as ids, if there is no `id_column`
-
-    @property
-    def has_ids(self) -> bool:
-        return self.id_column is not None or self.names_by_line
+    options: Sequence[str] = ("column", "header")  # those that the user can set, and so that a message may advise
 
     def with_columns(self, columns: Sequence[Column]) -> "Request":
         return replace(self, column=next(iter(columns), None), more_columns=columns[1:])
@@ -94,7 +90,11 @@ class Layout:
 
 def own_id_column(layout: Layout) -> int | None:
     """One that is headed as such, and is not read."""
-    return next((index for index in with_role(layout.table, "id") if index not in layout.columns), None)
+    table = layout.table
+    unread = [index for index in with_role(table, "id") if index not in layout.columns and table.column(index)]
+    candidates = [index for index in unread if index not in column_languages(table, unread)]
+    plain = [index for index in candidates if table.header[index].lower() == "id"]
+    return next(iter(plain + candidates), None)
 
 
 def score_columns(layout: Layout) -> list[int]:
@@ -166,9 +166,10 @@ def text_layout(table: Table, request: Request) -> Layout:
         [index for index in free if lengths[index] >= 0.75 * sum(lengths.values())],
     )
     if not found:
+        option = ", or name it with --column (in Python, Text(..., column=))" if "column" in request.options else ""
         raise InputError(
-            f"name the text column of {table.name} with --column (in Python, column=), or head it text; "
-            + table.describe()
+            f"cannot tell which column of {table.name} holds the text; {table.describe()}. "
+            f'Give that column the heading "text"{option}'
         )
     return Layout(table, found + ids)
 

@@ -28,6 +28,9 @@ class TableRow(NamedTuple):
     sheet: str = ""  # its name, in a workbook of several
     more_lines: int = 0  # that its quoted cells take
 
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
     @property
     def filled(self) -> int:
         return sum(bool(cell.strip()) for cell in self.cells)
