@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name, extension, with_head
 from multivec.base.text.languages import PLACEHOLDERS
-from multivec.data.io.formats.gettext import EXTENSIONS as CATALOGUE_EXTENSIONS
-from multivec.data.io.formats.gettext import Catalogue, is_catalogue, read_catalogues, without_compiled
+from multivec.data.io.formats.gettext.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
+from multivec.data.io.formats.gettext.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.columns import column_languages, free_text_columns, language_columns, with_role
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, open_table

@@ -14,7 +14,7 @@ from multivec.base.system.outputs import FORMATS, check_output
 from multivec.base.system.writing import atomic_write, replaced_together
 from multivec.base.text.languages import PLACEHOLDERS, match_language
 from multivec.data.io.file_names import file_language
-from multivec.data.io.formats.markup import XML_LANG
+from multivec.data.io.formats.xml_parsing import XML_LANG
 from multivec.data.io.formats.xml_text import language_tags, xml_text
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.sources import Parallel

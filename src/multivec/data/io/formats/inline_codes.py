@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from multivec.base.text.inline import placeholders
-from multivec.data.io.formats.markup import local_name
+from multivec.data.io.formats.xml_parsing import local_name
 
 _CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp", "ch"}
 _PAIRED_CODES = _CODES - {"cp", "ch"} | {"g", "pc"}  # that a translation must have too

@@ -12,7 +12,7 @@ from multivec.base.system.files import PathLike, extension
 from multivec.base.system.outputs import check_output
 from multivec.base.system.writing import atomic_write, save_lines
 from multivec.data.io.formats.json_text import json_lines
-from multivec.data.io.formats.markup import XML_LANG
+from multivec.data.io.formats.xml_parsing import XML_LANG
 from multivec.data.io.formats.xml_text import language_tags, xml_text
 from multivec.data.io.results import results_format, write_table
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from multivec.base.text.languages import matching_tags
 from multivec.data.io.formats.inline_codes import code_signature, plain_text
-from multivec.data.io.formats.markup import XML_LANG, Segment, Unit, element_numbers
+from multivec.data.io.formats.xml_parsing import XML_LANG, Segment, Unit, element_numbers
 
 # Trados, memoQ and Phrase say context, prev or next; OmegaT also has file, id and path.
 _CONTEXT = re.compile(r"(?i).*context.*|(x-)?(prev|next|(.*[-_])?key)|file|id|path")

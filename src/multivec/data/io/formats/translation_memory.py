@@ -17,7 +17,7 @@ from multivec.base.text.languages import (
 )
 from multivec.data.io.formats import tmx, xliff
 from multivec.data.io.formats.inline_codes import trados_codes
-from multivec.data.io.formats.markup import UNITS, Unit, elements, local_name
+from multivec.data.io.formats.xml_parsing import UNITS, Unit, elements, local_name
 from multivec.data.io.parallel_files import PairFile
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.layout import Request

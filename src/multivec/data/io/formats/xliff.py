@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from multivec.data.io.formats.inline_codes import code_signature, plain_text, unit_codes
-from multivec.data.io.formats.markup import XML_LANG, Segment, Unit, element_numbers, local_name
+from multivec.data.io.formats.xml_parsing import XML_LANG, Segment, Unit, element_numbers, local_name
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
 

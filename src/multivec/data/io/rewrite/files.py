@@ -25,8 +25,8 @@ from multivec.base.system.outputs import check_copy
 from multivec.base.system.writing import atomic_write
 from multivec.data.io.file_names import file_language
 from multivec.data.io.formats import subtitles
-from multivec.data.io.formats.gettext import is_compiled
-from multivec.data.io.formats.markup import UNITS
+from multivec.data.io.formats.gettext.catalogues import is_compiled
+from multivec.data.io.formats.xml_parsing import UNITS
 from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.records import Place
 from multivec.data.io.rewrite.tables import cut_columnar, row_edits

@@ -14,7 +14,7 @@ from lxml import etree
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import read_chunks
-from multivec.data.io.formats.markup import local_name
+from multivec.data.io.formats.xml_parsing import local_name
 from multivec.data.io.records import Place
 
 _BOOK, _PARTS, _TYPES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "[Content_Types].xml"
