@@ -131,3 +131,52 @@ def test_scripts_and_sbv_are_paired_as_subrip_is(write, tmp_path):
     assert (corpus.langs, list(corpus.texts())) == (("en", "de"), [(line, line) for line in LINES if line])
     [(first, second)] = DocumentPairs(tmp_path / "en", tmp_path / "de", None).read(None, by_lines=False)
     assert first.sentences == second.sentences and first.times.tolist() == second.times.tolist() != []
+
+
+ONE_CUE = {
+    "srt": "1\n00:00:01,000 --> 00:00:02,000\n{}\n",
+    "vtt": "WEBVTT\n\n00:01.000 --> 00:02.000\n{}\n",
+    "sbv": "0:00:01.000,0:00:02.000\n{}\n",
+    "ass": "[Script Info]\n\n[Events]\nFormat: Start, End, Text\nDialogue: 0:00:01.00,0:00:02.00,{}\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("text", "formats"),
+    [
+        (r"Open C:\home\New now", "srt vtt sbv"),
+        ("<Where did he go?> <I think so>", "srt sbv ass"),
+        ("Type <b> or <br>", "sbv ass"),
+        ("Type &amp; there", "ass"),
+        ("Type [br] there", "srt vtt ass"),
+        (r"Type {\bf x} there", "vtt sbv"),
+    ],
+)
+def test_the_markup_of_another_format_is_text(write, text, formats):
+    for extension in formats.split():
+        assert list(Text(write(f"a.{extension}", ONE_CUE[extension].format(text))).texts()) == [text]
+
+
+@pytest.mark.parametrize("extension", ["srt", "vtt", "sbv"])
+@pytest.mark.parametrize("line", ["1:59:40.2", "10:30 -> lunch"])
+def test_a_time_within_a_cue_is_text(write, extension, line):
+    path = write(f"a.{extension}", ONE_CUE[extension].format(f"Hello\n{line}"))
+    assert list(Text(path).texts()) == [f"Hello {line}"]
+
+
+def test_a_time_within_a_note_is_no_cue(write):
+    content = "WEBVTT\n\nNOTE the second part is at\n00:10:00.000\n\n00:01.000 --> 00:02.000\nHello\n"
+    assert list(Text(write("a.vtt", content)).texts()) == ["Hello"]
+
+
+@pytest.mark.parametrize(
+    ("extension", "rest", "example"),
+    [
+        ("srt", "2\n00:00:04,000 --", "00:00:01,000 --> 00:00:03,000"),
+        ("vtt", "00:04.000 -> 00:05.000", "00:00:01.000 --> 00:00:03.000"),
+        ("sbv", "0:00:04.000", "0:00:01.000,0:00:03.000"),
+    ],
+)
+def test_broken_times_are_shown_in_the_files_own_format(write, extension, rest, example):
+    with pytest.raises(InputError, match=f"write them as {example}"):
+        list(Text(write(f"a.{extension}", ONE_CUE[extension].format(f"Hello\n\n{rest}"))).texts())

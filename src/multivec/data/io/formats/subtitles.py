@@ -1,71 +1,130 @@
-"""SubRip, WebVTT, SubStation Alpha and YouTube's SBV: a cue is a line, without its number, times and tags."""
+"""Read subtitles: SubRip (.srt), WebVTT (.vtt), SubStation Alpha (.ass, .ssa) and YouTube's SBV.
+
+Each cue becomes one line of text, without its number, times and markup. Every format loses only its own markup, so a
+backslash is text in WebVTT, and angle brackets are text in SubStation Alpha.
+"""
 
 import html
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from multivec.base.errors import InputError
 
 EXTENSIONS = ("srt", "vtt", "ass", "ssa", "sbv")
 
-_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3}))?"
-_TIMES = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?!\S)")
-_BROKEN_TIMES = re.compile(r"\d+:\d\d\S*\s*-+>|\d+:\d\d:\d\d[,.]\d+[\s-]*$")
-_SBV_TIMES = re.compile(rf"(?m)\s*(?=\d+:\d\d:\d\d\.){_TIME},{_TIME}\s*$")
-_SCRIPT = re.compile(r"(?i)\s*\[Script Info]")
-_START = re.compile(rf"\s*(WEBVTT(?!\S)|\d+\s+{_TIMES.pattern})")
-_BREAK = re.compile(r"(?i)<br ?/?>|\[br]|\\[Nh]")
-_OVERRIDE = re.compile(r"\{[^{}]*\\p[1-9][^{}]*\}.*?(?=\{[^{}]*\\p0|$)|\{[^{}]*\}")  # \p1 to \p0 is a drawing
-_TAG = re.compile(r"<rt\b[^<>]*>[^<]*|</?[a-zA-Z][^<>]*>|<\d[\d:.]+>|\{(\\|[yY]:)[^{}]*\}")  # rt spells out a reading
+_TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3}))?"  # the groups are hours, minutes, seconds and fraction
+_ARROW_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?!\S)")
+_SBV_TIMING = re.compile(rf"(?m)\s*(?=\d+:\d\d:\d\d\.){_TIME},{_TIME}\s*$")
+# A time and an arrow were meant as a timing line, unless they are as short as "10:30 -> lunch".
+_BROKEN_TIMING = re.compile(r"\d+:\d\d(\S*\s*--+>|[:,.]\d\S*\s*->)")
+_LONE_TIME = re.compile(r"\d+:\d\d:\d\d[,.]\d+[\s-]*$")
+
+_SUBRIP_OR_WEBVTT_START = re.compile(rf"\s*(WEBVTT(?!\S)|\d+\s+{_ARROW_TIMING.pattern})")
+_SCRIPT_START = re.compile(r"(?i)\s*\[Script Info]")
+_SCRIPT_EVENTS = re.compile(r"(?m)^\[Events]\s*Format:")
+
+_HTML_BREAK = re.compile(r"(?i)<br ?/?>")
+_RUBY_TEXT = r"<rt\b[^<>]*>[^<]*"  # spells out the reading of the characters before it
+_WEBVTT_TAG = re.compile(rf"{_RUBY_TEXT}|</?[a-zA-Z][^<>]*>|<\d[\d:.]+>")
+# SubRip cannot escape "<", so only HTML's formatting tags count as markup. Players also obey {\an8} and {y:i}.
+_SUBRIP_TAG = re.compile(
+    rf"(?i){_RUBY_TEXT}|</?(?:[bius]|font|span|em|strong|su[bp]|ruby|rt|c(?:\.[\w.-]+)?)(?:\s+[\w-]+\s*=[^<>]*)?\s*>"
+    r"|\{(?:\\|y:)[^{}]*\}"
+)
+_SBV_BREAK = re.compile(r"(?i)\[br]")
+_SCRIPT_BREAK = re.compile(r"\\[Nnh]")
+_SCRIPT_DRAWING = r"\{[^{}]*\\p[1-9][^{}]*\}.*?(?=\{[^{}]*\\p0|$)"  # the text from \p1 to \p0 is drawing commands
+_SCRIPT_OVERRIDE = re.compile(rf"{_SCRIPT_DRAWING}|\{{[^{{}}]*\}}")
+
+_INSTANT = 0.02  # seconds; only rolling captions have cues this short
 
 
 class Cue(NamedTuple):
-    line: int
-    start: float
+    """When one line of text is shown."""
+
+    line: int  # where its times stand in the file, from 1
+    start: float  # in seconds
     end: float
 
 
 class Subtitles(str):
-    """A whole file as one block, which knows when each line is shown."""
+    """The text of a whole file, with a line for each cue. It also knows when each line is shown."""
 
     name: str
     cues: list[Cue]
 
 
+class _CueFormat(NamedTuple):
+    """A format in which each cue is a timing line followed by lines of text."""
+
+    timing: re.Pattern[str]
+    example: str  # a timing line, for error messages
+    expects_timing: Callable[[list[str]], bool]  # whether a timing line must follow these lines
+    text: Callable[[list[str], bool], str]  # takes the lines up to the next timing line, and whether the cue is last
+
+
 def are_subtitles(head: str) -> bool:
-    return any(start.match(head[:1000]) for start in (_START, _SCRIPT, _SBV_TIMES))
+    """Tell whether a text begins as a subtitle file does."""
+    return any(start.match(head[:1000]) for start in (_SUBRIP_OR_WEBVTT_START, _SCRIPT_START, _SBV_TIMING))
 
 
 def read_subtitles(content: str, name: str) -> Subtitles:
-    is_script = _SCRIPT.match(content) or re.search(r"(?m)^\[Events]\s*Format:", content)
-    cues, texts = _events(content, name) if is_script else _cues(content, name)
+    """Parse a whole file. Its content decides the format, and `name` is used in messages."""
+    if _SCRIPT_START.match(content) or _SCRIPT_EVENTS.search(content):
+        cues, texts = _read_script(content, name)
+    elif content.lstrip().startswith("WEBVTT"):
+        cues, texts = _read_cues(content, name, _WEBVTT)
+    else:
+        cues, texts = _read_cues(content, name, _SBV if _SBV_TIMING.match(content) else _SUBRIP)
+        if not cues and content.strip():
+            raise InputError(
+                f"{name}, line 1: these are not subtitles, since no line has a cue's two times; "
+                "if the file is plain text, give it a name that ends in .txt"
+            )
     subtitles = Subtitles("".join(f"{text}\n" for text in texts))
     subtitles.name, subtitles.cues = name, cues
     return subtitles
 
 
-def _cues(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
-    """Of the formats that give the times a line of their own."""
-    lines, cues = content.split("\n"), []
-    is_webvtt, is_sbv = content.lstrip().startswith("WEBVTT"), bool(_SBV_TIMES.match(content))
+def check_same_cues(first: Subtitles, second: Subtitles) -> None:
+    """Refuse two files whose cues cannot be paired in order.
+
+    Translators cut a film's speech differently, so equal numbers of cues prove nothing. Two paired cues must overlap
+    for more than half of the shorter one's time.
+    """
+    for one, other in zip(first.cues, second.cues, strict=False):
+        if (one.start, one.end) == (other.start, other.end):
+            continue
+        overlap = min(one.end, other.end) - max(one.start, other.start)
+        shorter = min(one.end - one.start, other.end - other.start)
+        if overlap <= shorter / 2:
+            raise InputError(
+                f"{first.name}, line {one.line} and {second.name}, line {other.line} are not shown at the same time, "
+                "so their cues cannot be paired in order; first match their sentences with `multivec pair`"
+            )
+
+
+def _read_cues(content: str, name: str, cue_format: _CueFormat) -> tuple[list[Cue], Iterable[str]]:
+    lines = content.split("\n")
+    cues: list[Cue] = []
     for number, line in enumerate(map(str.strip, lines), 1):
-        if times := (_SBV_TIMES if is_sbv else _TIMES).match(line):
-            cues.append(_cue(number, times))
-        elif _BROKEN_TIMES.match(line):
-            right = "0:00:01.000,0:00:03.000" if is_sbv else "00:00:01,000 --> 00:00:03,000"
-            raise InputError(f"{name}, line {number}: a cue's times are written {right}")
-    if not cues and not is_webvtt and content.strip():
-        raise InputError(f"{name}, line 1: these are not subtitles, since no line has a cue's two times")
+        if timing := cue_format.timing.match(line):
+            cues.append(_cue(number, timing))
+        elif _BROKEN_TIMING.match(line) or (
+            _LONE_TIME.match(line) and cue_format.expects_timing(lines[cues[-1].line if cues else 0 : number - 1])
+        ):
+            raise InputError(f"{name}, line {number}: cannot read the cue's times; write them as {cue_format.example}")
     bounds = itertools.pairwise([*(cue.line for cue in cues), len(lines) + 1])
-    texts = (_text(lines[start : end - 1], is_webvtt, not is_sbv and end <= len(lines)) for start, end in bounds)
-    return cues, _unrolled(texts) if 4 * sum(0 < cue.end - cue.start < 0.02 for cue in cues) > len(cues) else texts
+    texts = (cue_format.text(lines[start : end - 1], end > len(lines)) for start, end in bounds)
+    instants = sum(0 < cue.end - cue.start < _INSTANT for cue in cues)
+    return cues, _without_rolling_repeats(texts) if instants > len(cues) / 4 else texts
 
 
-def _events(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
-    """A script lists its dialogue in any order, and repeats a line for each layer of an effect."""
-    found: dict[tuple[float, float, str], Cue] = {}
+def _read_script(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
+    """Read SubStation Alpha, which lists its dialogue in any order and repeats a line for each layer of an effect."""
+    distinct: dict[tuple[float, float, str], Cue] = {}
     fields: list[str] = []
     for number, line in enumerate(content.split("\n"), 1):
         kind, _, values = line.strip().partition(":")
@@ -73,15 +132,21 @@ def _events(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
             fields = [field.strip().lower() for field in values.split(",")]
         elif kind == "Dialogue":
             event = dict(zip(fields, values.split(",", len(fields) - 1), strict=False))
-            if "text" not in event or not (times := _TIMES.match(f"{event.get('start')}-->{event.get('end')}".strip())):
-                raise InputError(f"{name}, line {number}: a Dialogue needs the Start, End and Text of its Format line")
-            cue = _cue(number, times)
-            found.setdefault((cue.start, cue.end, _plain(_OVERRIDE.sub("", event["text"]))), cue)
-    shown = sorted((key for key in found if key[2]), key=lambda key: key[0])
-    return [found[key] for key in shown], [text for *_, text in shown]
+            timing = _ARROW_TIMING.match(f"{event.get('start')}-->{event.get('end')}".strip())
+            if "text" not in event or not timing:
+                raise InputError(
+                    f"{name}, line {number}: this Dialogue lacks a Start, End or Text; give it the fields of the "
+                    "Format line above it, with times such as 0:00:01.00"
+                )
+            cue = _cue(number, timing)
+            text = _single_spaced(_SCRIPT_BREAK.sub(" ", _SCRIPT_OVERRIDE.sub("", event["text"])))
+            if text:
+                distinct.setdefault((cue.start, cue.end, text), cue)
+    in_order = sorted(distinct, key=lambda key: distinct[key].start)
+    return [distinct[key] for key in in_order], [text for _, _, text in in_order]
 
 
-def _unrolled(texts: Iterator[str]) -> Iterator[str]:
+def _without_rolling_repeats(texts: Iterator[str]) -> Iterator[str]:
     """YouTube's automatic captions show each line three times: as it is spoken, for an instant, and above the next."""
     shown = ""
     for text in texts:
@@ -90,34 +155,50 @@ def _unrolled(texts: Iterator[str]) -> Iterator[str]:
         yield new
 
 
-def _cue(line: int, times: re.Match[str]) -> Cue:
-    return Cue(line, _seconds(*times.groups("0")[:4]), _seconds(*times.groups("0")[4:]))
+def _cue(line: int, timing: re.Match[str]) -> Cue:
+    parts = timing.groups(default="0")
+    return Cue(line, _seconds(*parts[:4]), _seconds(*parts[4:]))
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:
     return 3600 * int(hours) + 60 * int(minutes) + float(f"{seconds}.{fraction}")
 
 
-def _text(lines: list[str], is_webvtt: bool, before_number: bool) -> str:
-    """Of the lines between a cue's times and the next one's."""
-    if is_webvtt:  # notes, styles and the next cue's name follow an empty line
-        first = [line for line in lines[:1] if line.strip("\r")]  # YouTube begins a cue with a line of one space
-        lines = first and first + list(itertools.takewhile(str.strip, lines[1:]))
-    elif (lines := list(filter(None, map(str.strip, lines)))) and before_number and lines[-1].isdecimal():
+def _subrip_text(lines: list[str], is_last: bool) -> str:
+    lines = [line for line in lines if line.strip()]
+    if not is_last and _ends_with_number(lines):  # that is the next cue's number
         lines.pop()
-    return _plain(" ".join(lines))
+    return _without_tags(" ".join(lines), _SUBRIP_TAG)
 
 
-def _plain(text: str) -> str:
-    return " ".join(html.unescape(_TAG.sub("", _BREAK.sub(" ", text))).split())
+def _webvtt_text(lines: list[str], _is_last: bool) -> str:
+    """A cue ends at an empty line. Notes, styles and the next cue's name may follow that."""
+    if not lines or not lines[0].strip("\r"):  # a first line of one space, as YouTube writes, is not empty
+        return ""
+    return _without_tags(" ".join([lines[0], *itertools.takewhile(str.strip, lines[1:])]), _WEBVTT_TAG)
 
 
-def check_same_cues(first: Subtitles, second: Subtitles) -> None:
-    """Translators cut a film's speech differently, so equal counts prove nothing: cues must share half their time."""
-    for one, other in zip(first.cues, second.cues, strict=False):
-        shared = min(one.end, other.end) - max(one.start, other.start)
-        if one[1:] != other[1:] and 2 * shared <= min(one.end - one.start, other.end - other.start):
-            raise InputError(
-                f"{first.name}, line {one.line} and {second.name}, line {other.line} are not shown at the same time, "
-                "so their cues cannot be paired in order; give both files the same cues, or find pairs with `mine`"
-            )
+def _sbv_text(lines: list[str], _is_last: bool) -> str:
+    return _single_spaced(html.unescape(_SBV_BREAK.sub(" ", " ".join(lines))))
+
+
+def _without_tags(text: str, tag: re.Pattern[str]) -> str:
+    return _single_spaced(html.unescape(tag.sub("", _HTML_BREAK.sub(" ", text))))
+
+
+def _single_spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _ends_with_number(lines: list[str]) -> bool:
+    return next(filter(None, map(str.strip, reversed(lines))), "").isdecimal()
+
+
+def _ends_with_empty_line(lines: list[str]) -> bool:
+    return bool(lines) and not lines[-1].strip()
+
+
+_SUBRIP = _CueFormat(_ARROW_TIMING, "00:00:01,000 --> 00:00:03,000", _ends_with_number, _subrip_text)
+_SBV = _CueFormat(_SBV_TIMING, "0:00:01.000,0:00:03.000", _ends_with_empty_line, _sbv_text)
+# In WebVTT, any line without an arrow is text, a note or a cue's name.
+_WEBVTT = _CueFormat(_ARROW_TIMING, "00:00:01.000 --> 00:00:03.000", lambda _: False, _webvtt_text)
