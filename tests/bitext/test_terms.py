@@ -255,6 +255,14 @@ def test_next_to_nothing(pairs):
     assert multivec.terms(pairs, progress=False) == []
 
 
+@pytest.mark.parametrize("words", [None, ["dog"]])
+@pytest.mark.parametrize("pairs", [[("", "Hund")] * 3, [("dog", " ")] * 3, [("dog", ""), ("", "Hund")]])
+def test_a_memory_with_an_empty_side_is_refused(cipher_model, pairs, words):
+    for model in (None, cipher_model):
+        with pytest.raises(InputError, match="no pair with words on both sides"):
+            multivec.terms(pairs, model, words=words, progress=False)
+
+
 def test_files(glossary, tmp_path):
     for kind in ("tbx", "xlsx", "tsv", "json"):
         glossary.save(tmp_path / f"terms.{kind}")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.base.errors import warn
+from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.io.formats.tbx import write_glossary
@@ -46,6 +46,8 @@ class Glossary(list[Term]):
 def find_terms(held: SpooledPairs, space: Space | None, asked: list[str] | None, k: int, min_count: int) -> Glossary:
     pairing = held.pairing(space)
     sides = link(held, pairing)
+    if not all(len(side.tokens) for side in sides):
+        raise InputError(f"{held.name} has no pair with words on both sides; check that neither side is empty")
     classes = classify(sides)
     if asked is None:
         entries = all_terms(sides, classes, min_count)
