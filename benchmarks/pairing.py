@@ -17,7 +17,7 @@ from multivec import evaluation
 from multivec.base.system import progress
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import ranges
-from multivec.data.io.documents import of_lines
+from multivec.data.io.documents import Document
 from multivec.data.io.formats.links import read_sentence_links
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.jobs.pair import crf as fine
@@ -124,7 +124,7 @@ def examples(data: Path, models: dict) -> Iterator[tuple[fine.Choice, list, floa
     labels = [tuple(line.split("\t")) for line in islice(lines(data, "software/en-de.tsv.xz"), 0, 20_000, 20)]
     groups.append(([edited(labels, 0, 0.02, 0.002)], None, ("en", "de")))
     for number, (found, model, langs) in enumerate(groups):
-        both = [sides.Side([of_lines("", one[n]) for one in found], "unicode") for n in (0, 1)]
+        both = [sides.Side([Document.from_lines("", one[n]) for one in found], "unicode") for n in (0, 1)]
         chosen = passes.choices(both, WordAligner.of(model.space, *langs) if model else None)
         weight = (1, 1, 0.5, 0.1, 0.2, 0.2, 0.3)[number]
         yield from ((choice, one[2], weight) for choice, one in zip(chosen, found, strict=True) if choice)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multivec import InputError
-from multivec.data.io.documents import of_paragraphs, read_document
+from multivec.data.io.documents import Document, read_document
 
 PARAGRAPHS = [
     ["2.1. The First Heading"],
@@ -35,7 +35,7 @@ FORMS = {
 
 def paragraphs_of(document):
     found = []
-    for text, opens in zip(document.sentences, document.opens, strict=True):
+    for text, opens in zip(document.sentences, document.starts_paragraph, strict=True):
         found += [[]] * int(opens)
         found[-1].append(text.strip())
     return found
@@ -55,7 +55,7 @@ def test_every_form_gives_the_same_sentences(write, name):
     ],
 )
 def test_other_languages(lang, sentences):
-    assert of_paragraphs("", ["".join(sentences)], lang).sentences == sentences
+    assert Document.from_paragraphs("", ["".join(sentences)], lang).sentences == sentences
 
 
 def test_lines_without_spaces_are_joined_without(write):
@@ -68,7 +68,7 @@ def test_lines_without_spaces_are_joined_without(write):
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.text('aB3.!?。「」"( \t\n\u2028😀好', max_size=30), max_size=4))
 def test_no_character_is_lost_and_no_sentence_is_blank(texts):
-    document = of_paragraphs("", texts, "en")
+    document = Document.from_paragraphs("", texts, "en")
     assert "".join("".join(document.sentences).split()) == "".join("".join(texts).split())
     assert all(text.strip() and "\n" not in text for text in document.sentences)
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from multivec.data.io.documents import of_lines
+from multivec.data.io.documents import Document
 from multivec.jobs.pair import anchors
 from multivec.jobs.pair import crf as fine
 from multivec.jobs.pair import first_pass as rough
@@ -57,7 +57,7 @@ def test_words_weigh_as_in_models_one_and_two():
     texts = [
         [" ".join(random.choice(list(own), random.integers(1, 9))) for _ in range(5)] for own in ("abcdef", "uvwxyz")
     ]
-    sides = [Side([of_lines("", lines)], "unicode") for lines in texts]
+    sides = [Side([Document.from_lines("", lines)], "unicode") for lines in texts]
     odds = WordOdds.of(sparse.csr_array(30 * random.random((6, 6)) * (random.random((6, 6)) < 0.3)), sides)
     task = rough.Task(sides[0].parts[0], sides[1].parts[0], BAND, odds, Habits(0), Steps.none())
     unordered = rough._by_words(task)

@@ -1,4 +1,8 @@
-"""Sentences, by ICU's rules, and paragraphs, from lines that may be wrapped."""
+"""Split paragraphs into sentences, and join lines that may be wrapped into paragraphs.
+
+Sentence boundaries are those of Unicode's UAX #29, as ICU finds them. The ones after an initial, an ordinal number or
+a heading's number are taken back.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -12,18 +16,22 @@ import regex
 from multivec.base.text.languages import language_named
 from multivec.base.text.patterns import UNSPACED
 
-_SHORTEST_WRAPPED, _WIDEST = 25, 130  # columns; a shorter line is rather an item of a list
-_FULL = 0.85  # of the width
-_ENDED = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
+_MIN_CONTINUED_LINE = 25  # characters; a shorter line is more likely an item of a list than the start of a sentence
+_MIN_WRAP_WIDTH = 30  # columns
+_MAX_WRAP_WIDTH = 130
+_FULL_LINE = 0.85  # a line that fills this share of the width was probably wrapped
+_MAX_HEADING_NUMBER = 40  # characters
+
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
 _WORD = re.compile(r"\w+")
-# Not as in "pre- and post-war".
-_BROKEN = re.compile(r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)")
-_ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
-_NUMBERED = re.compile(r"\s*\d{1,3}\.\s")
-_LABEL = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # 2.1. or Table 3., or no word at all
-_SHORTENED = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
-_OPENED = regex.compile(r"(?<=[。！？])\p{Ps}+$")  # ICU leaves these with the sentence before
-_WITHOUT_SPACE = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")
+# A word that is hyphenated across two lines. The conjunctions rule out "pre- and post-war".
+_HYPHENATED = re.compile(r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)")
+_LIST_ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
+_NUMBERED_ITEM = re.compile(r"\s*\d{1,3}\.\s")
+_HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only signs
+_ABBREVIATION_END = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
+_TRAILING_OPENERS = regex.compile(r"(?<=[。！？])\p{Ps}+$")  # ICU leaves these brackets with the sentence before
+_TWO_UNSPACED = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")
 
 
 @cache
@@ -36,68 +44,90 @@ def _breaker(lang: str) -> Callable[[str], Any]:
 
 
 def sentences(paragraph: str, lang: str) -> Iterator[str]:
-    """Each with the spaces after it, so that they add up to the paragraph. A heading keeps its number."""
-    held = ""
+    """Yield the sentences, each with the spaces after it, so that they add up to the paragraph."""
+    pending = ""
     for piece in _breaker(lang)(paragraph):
-        held += piece
-        if not (_SHORTENED.search(held, max(len(held) - 6, 0)) or (len(held) < 40 and _LABEL.fullmatch(held))):
-            end = opened.start() if (opened := _OPENED.search(held)) else len(held)
-            yield held[:end]
-            held = held[end:]
-    if held:
-        yield held
+        pending += piece
+        ends_in_abbreviation = _ABBREVIATION_END.search(pending, max(len(pending) - 6, 0))
+        is_heading_number = len(pending) < _MAX_HEADING_NUMBER and _HEADING_NUMBER.fullmatch(pending)
+        if ends_in_abbreviation or is_heading_number:
+            continue
+        openers = _TRAILING_OPENERS.search(pending)
+        end = openers.start() if openers else len(pending)
+        yield pending[:end]
+        pending = pending[end:]
+    if pending:
+        yield pending
 
 
-def joint(before: str, after: str) -> str:
-    """What stands for the line end between two parts of a paragraph."""
-    return "" if _WITHOUT_SPACE.match(before[-1:] + after[:1]) else " "
+def separator(before: str, after: str) -> str:
+    """Return what replaces a line break within a paragraph: a space, or nothing in a script without spaces."""
+    return "" if _TWO_UNSPACED.match(before[-1:] + after[:1]) else " "
 
 
-def goes_on(line: str, following: str) -> bool:
-    """Whether a sentence plainly runs on into the following line."""
-    return not is_ended(line) and (following.lstrip()[:1].islower() or line.endswith((",", "，", "、")))
-
-
-def is_ended(line: str) -> bool:
-    return bool(_ENDED.search(line[-10:]))
+def sentence_continues(line: str, following: str) -> bool:
+    """Tell whether a sentence plainly runs on into the following line."""
+    return not _ends_sentence(line) and (following.lstrip()[:1].islower() or line.endswith((",", "，", "、")))
 
 
 def paragraphs(lines: Sequence[str]) -> Iterator[str]:
-    """A line is a paragraph, unless the text is wrapped at some width or the sentence goes on.
+    """Yield the paragraphs. Each line is one, unless the text is wrapped at some width or the sentence continues.
 
-    A word that is broken at a hyphen loses it if the text has that word elsewhere.
+    A word that is hyphenated across two lines loses the hyphen if the text has the whole word elsewhere.
     """
     lines = [line.rstrip() for line in lines]
-    width, parts, words = _wrapping(lines), list[str](), cache(lambda: {*_WORD.findall("\n".join(lines).lower())})
+    width = _wrap_width(lines)
+    vocabulary = cache(lambda: set(_WORD.findall("\n".join(lines).lower())))  # most texts never need it
+    parts: list[str] = []
     for line, following in pairwise([*lines, ""]):
         if not line:
             continue
         parts.append(line.lstrip())
-        is_new = not following or _ITEM.match(following) or (is_ended(line) and _NUMBERED.match(following))
-        runs_on = goes_on(line, following) and (len(line) >= _SHORTEST_WRAPPED or line.endswith(","))
-        if is_new or not (runs_on or (width and _is_full(line, following, width))):
+        if _ends_paragraph(line, following, width):
             yield "".join(parts)
             parts = []
-        elif broken := _BROKEN.search(f"{line[-40:]}\n{following.lstrip()[:40]}"):
-            parts[-1] = parts[-1][:-1] if (broken[1] + broken[2]).lower() in words() else parts[-1]
+        elif halves := _HYPHENATED.search(f"{line[-40:]}\n{following.lstrip()[:40]}"):
+            if (halves[1] + halves[2]).lower() in vocabulary():
+                parts[-1] = parts[-1].removesuffix("-")
         else:
-            parts.append(joint(line, following.lstrip()))
+            parts.append(separator(line, following.lstrip()))
 
 
-def _wrapping(lines: Sequence[str]) -> int:
-    """The width at which the lines are wrapped, or 0. Then many stop near it, and mostly within a sentence."""
-    inner = sorted((_columns(line), is_ended(line)) for line, following in pairwise(lines) if line and following)
-    width = inner[len(inner) * 9 // 10][0] if inner else 0
-    ended = [is_end for columns, is_end in inner if columns >= _FULL * width]
-    return width if 30 <= width <= _WIDEST and 3 * len(ended) > len(inner) and 2 * sum(ended) < len(ended) else 0
+def _ends_sentence(line: str) -> bool:
+    return bool(_SENTENCE_END.search(line[-10:]))
 
 
-def _is_full(line: str, following: str, width: int) -> bool:
-    word = following.split(maxsplit=1)[0]
-    return _columns(line) + (_columns(word) if joint(word, word) else 0) >= _FULL * width
+def _ends_paragraph(line: str, following: str, wrap_width: int | None) -> bool:
+    if not following or _LIST_ITEM.match(following) or (_ends_sentence(line) and _NUMBERED_ITEM.match(following)):
+        return True
+    if sentence_continues(line, following) and (len(line) >= _MIN_CONTINUED_LINE or line.endswith(",")):
+        return False
+    return wrap_width is None or not _was_wrapped(line, following, wrap_width)
+
+
+def _wrap_width(lines: Sequence[str]) -> int | None:
+    """Find the width at which the lines are wrapped, if they are.
+
+    In wrapped text, over a third of the lines stop near one width, and most of those stop within a sentence.
+    """
+    inner = sorted((_columns(line), _ends_sentence(line)) for line, following in pairwise(lines) if line and following)
+    if not inner:
+        return None
+    width, _ = inner[len(inner) * 9 // 10]  # the 90th percentile, since a long address may stick out
+    full_lines = [ends_sentence for columns, ends_sentence in inner if columns >= _FULL_LINE * width]
+    many_are_full = len(full_lines) > len(inner) / 3
+    most_stop_midway = sum(full_lines) < len(full_lines) / 2
+    return width if _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and many_are_full and most_stop_midway else None
+
+
+def _was_wrapped(line: str, following: str, width: int) -> bool:
+    """Tell whether the line would be nearly full with the next word. A script without spaces wraps anywhere."""
+    next_word = following.split(maxsplit=1)[0]
+    needed = _columns(next_word) if separator(next_word, next_word) else 0
+    return _columns(line) + needed >= _FULL_LINE * width
 
 
 def _columns(line: str) -> int:
-    if line.isascii() or len(line) > _WIDEST:
+    if line.isascii() or len(line) > _MAX_WRAP_WIDTH:
         return len(line)
-    return len(line) + sum(east_asian_width(char) in "WF" for char in line)
+    return len(line) + sum(east_asian_width(char) in "WF" for char in line)  # wide characters take two columns

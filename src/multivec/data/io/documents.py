@@ -1,4 +1,4 @@
-"""A document as its sentences: from running text, Markdown, HTML, subtitles, or a sentence on each line."""
+"""Read a document as sentences: from running text, Markdown, HTML, subtitles, or a file with one on each line."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,83 +9,117 @@ import numpy as np
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
 from multivec.base.system.files import display_name, extension, with_head
-from multivec.base.text.sentences import goes_on, joint, paragraphs, sentences
+from multivec.base.text.sentences import paragraphs, sentence_continues, sentences, separator
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.tables.files import TABLE_EXTENSIONS
 from multivec.data.io.texts import refuse_translations
 
-_LONGEST_PAUSE = 3  # seconds between two cues of one sentence
+_MAX_PAUSE = 3  # seconds between two cues of one sentence
 
 
 @dataclass(frozen=True, eq=False)
 class Document:
+    """A document's sentences, and what its layout says about them."""
+
     name: str
-    sentences: list[str]  # none is blank; each has what parted it from the next, or a space
-    numbers: list[int]  # from 1; those of the lines, if the sentences were given as such
-    opens: np.ndarray  # whether each begins a paragraph
-    times: np.ndarray = field(default_factory=lambda: np.empty(0))  # of subtitles: when each begins, in seconds
+    sentences: list[str]  # none is blank, and each keeps the white space that follows it
+    numbers: list[int]  # from 1; they are line numbers if each line was read as a sentence
+    starts_paragraph: np.ndarray  # a boolean for each sentence
+    times: np.ndarray = field(default_factory=lambda: np.empty(0))  # in subtitles, the second at which each begins
+
+    @classmethod
+    def from_lines(cls, name: str, lines: Iterable[str]) -> "Document":
+        """Take each line as a sentence. An empty line keeps its number, and separates two paragraphs."""
+        numbered = {number: text for number, line in enumerate(lines, 1) if (text := _one_line(line))}
+        numbers = list(numbered)
+        follows_empty_line = np.diff(numbers, prepend=-1) > 1
+        return cls(name, list(_with_separators(numbered.values())), numbers, follows_empty_line)
+
+    @classmethod
+    def from_paragraphs(cls, name: str, texts: Iterable[str], lang: str) -> "Document":
+        """Split each text into sentences, by the rules of the language."""
+        all_sentences: list[str] = []
+        starts_paragraph: list[bool] = []
+        for paragraph in _with_separators(filter(None, map(_one_line, texts))):
+            for position, sentence in enumerate(sentences(paragraph, lang)):
+                all_sentences.append(sentence)
+                starts_paragraph.append(position == 0)
+        return cls(name, all_sentences, list(range(1, len(all_sentences) + 1)), np.array(starts_paragraph, bool))
 
     def text(self, start: int, end: int) -> str:
+        """Join the sentences from index `start` up to `end`."""
         return "".join(self.sentences[start:end]).strip()
+
+    def passage(self, start: int, end: int) -> "Document":
+        """Make a document of the sentences from index `start` up to `end`."""
+        span = slice(start, end)
+        return Document(
+            self.name, self.sentences[span], self.numbers[span], self.starts_paragraph[span], self.times[span]
+        )
 
 
 def read_document(path: str, lang: str, encoding: str | None, by_lines: bool) -> Document:
-    name, named, (head, chunks) = display_name(path), extension(path), with_head(path)
+    """Read a file of any supported format. With `by_lines`, each line or cue is one sentence."""
+    name, suffix = display_name(path), extension(path)
+    head, chunks = with_head(path)
     refuse_translations(path, head)
-    is_html = not by_lines and (named in pages.HTML_EXTENSIONS or pages.is_html(head))
-    text = "".join(whole_lines(chunks, name, encoding or (pages.declared_encoding(head) if is_html else None)))
-    if named in subtitles.EXTENSIONS or subtitles.are_subtitles(text):
-        return _of_subtitles(subtitles.read_subtitles(text, name), lang, by_lines)
+    is_html = not by_lines and (suffix in pages.HTML_EXTENSIONS or pages.is_html(head))
+    if is_html and not encoding:
+        encoding = pages.declared_encoding(head)
+    text = "".join(whole_lines(chunks, name, encoding))
+    if suffix in subtitles.EXTENSIONS or subtitles.are_subtitles(text):
+        return _from_subtitles(subtitles.read_subtitles(text, name), lang, by_lines)
     if by_lines:
-        return of_lines(name, text.split("\n"))
+        return Document.from_lines(name, text.split("\n"))
     if is_html:
-        return of_paragraphs(name, pages.html_paragraphs(text), lang)
-    if named in pages.MARKDOWN_EXTENSIONS:
-        return of_paragraphs(name, pages.markdown_paragraphs(text), lang)
-    if named in TABLE_EXTENSIONS or (is_xml(head) and not text.lstrip().startswith("<!--")):
+        return Document.from_paragraphs(name, pages.html_paragraphs(text), lang)
+    if suffix in pages.MARKDOWN_EXTENSIONS:
+        return Document.from_paragraphs(name, pages.markdown_paragraphs(text), lang)
+    if suffix in TABLE_EXTENSIONS or (is_xml(head) and not text.lstrip().startswith("<!--")):
         raise InputError(f"{name} is a table or XML, not a document; give plain text, Markdown, HTML or subtitles")
-    return of_paragraphs(name, paragraphs(text.splitlines()), lang)
-
-
-def of_lines(name: str, lines: Iterable[str]) -> Document:
-    """An empty line keeps its number, and parts two paragraphs."""
-    numbered = [(number, text) for number, line in enumerate(lines, 1) if (text := _one_line(line))]
-    numbers, texts = [number for number, _ in numbered], [text for _, text in numbered]
-    return Document(name, list(_spaced(texts)), numbers, np.diff(numbers, prepend=-1) > 1)
-
-
-def of_paragraphs(name: str, texts: Iterable[str], lang: str) -> Document:
-    found = [list(sentences(text, lang)) for text in _spaced(filter(None, map(_one_line, texts)))]
-    opens = np.array([not place for paragraph in found for place in range(len(paragraph))], bool)
-    return Document(name, [text for paragraph in found for text in paragraph], list(range(1, len(opens) + 1)), opens)
+    return Document.from_paragraphs(name, paragraphs(text.splitlines()), lang)
 
 
 def _one_line(text: str) -> str:
     return " ".join(text.splitlines()).replace("\t", " ").strip()
 
 
-def _spaced(texts: Iterable[str]) -> Iterator[str]:
-    return (text + joint(text, following) for text, following in pairwise([*texts, ""]))
+def _with_separators(texts: Iterable[str]) -> Iterator[str]:
+    return (text + separator(text, following) for text, following in pairwise([*texts, ""]))
 
 
-def _of_subtitles(shown: subtitles.Subtitles, lang: str, by_lines: bool) -> Document:
-    """A sentence may run through several cues. One that begins within a cue gets a time by its place there."""
-    lines = shown.split("\n")[:-1]
-    cues, texts = [cue for cue, line in zip(shown.cues, lines, strict=True) if line], list(filter(None, lines))
-    if by_lines or not texts:
-        document = of_lines(shown.name, lines)
-    else:
-        speeches = [[texts[0]]]
-        for (before, cue), (text, following) in zip(pairwise(cues), pairwise(texts), strict=True):
-            if cue.start - before.end < _LONGEST_PAUSE and goes_on(text, following):
-                speeches[-1] += [joint(text, following), following]
-            else:
-                speeches.append([following])
-        document = of_paragraphs(shown.name, map("".join, speeches), lang)
+def _from_subtitles(film: subtitles.Subtitles, lang: str, by_lines: bool) -> Document:
+    lines = film.split("\n")[:-1]
+    cues = [cue for cue, line in zip(film.cues, lines, strict=True) if line]
+    texts = [line for line in lines if line]
     if not texts:
-        return document
-    edges, starts = (np.array([0, *accumulate(map(len, side))]) for side in (_spaced(texts), document.sentences))
-    places = np.column_stack([edges[:-1], edges[1:] - 0.5]).ravel()
-    times = np.interp(starts[:-1], places, np.array([cue[1:] for cue in cues]).ravel())
-    return replace(document, times=times, opens=np.zeros(len(times), bool))  # cues are cut too freely for paragraphs
+        return Document.from_lines(film.name, [])
+    if by_lines:
+        document = Document.from_lines(film.name, lines)
+    else:
+        document = Document.from_paragraphs(film.name, _utterances(cues, texts), lang)
+    times = _start_times(document.sentences, cues, texts)
+    # Translators cut cues too freely for them to count as paragraphs.
+    return replace(document, times=times, starts_paragraph=np.zeros(len(times), bool))
+
+
+def _utterances(cues: list[subtitles.Cue], texts: list[str]) -> list[str]:
+    """Join the texts of cues through which one sentence runs."""
+    utterances = [[texts[0]]]
+    for (previous, cue), (text, following) in zip(pairwise(cues), pairwise(texts), strict=True):
+        if cue.start - previous.end < _MAX_PAUSE and sentence_continues(text, following):
+            utterances[-1] += [separator(text, following), following]
+        else:
+            utterances.append([following])
+    return ["".join(parts) for parts in utterances]
+
+
+def _start_times(sentence_texts: list[str], cues: list[subtitles.Cue], cue_texts: list[str]) -> np.ndarray:
+    """Estimate when each sentence begins. Within a cue, time is taken to pass evenly over the characters."""
+    cue_offsets = np.array([0, *accumulate(map(len, _with_separators(cue_texts)))])
+    sentence_offsets = np.array([0, *accumulate(map(len, sentence_texts))])[:-1]
+    # A cue ends half a character before the next begins, so that the offsets rise strictly.
+    known_offsets = np.column_stack([cue_offsets[:-1], cue_offsets[1:] - 0.5]).ravel()
+    known_times = np.array([(cue.start, cue.end) for cue in cues]).ravel()
+    return np.interp(sentence_offsets, known_offsets, known_times)

@@ -1,73 +1,97 @@
-"""Which files of two sides belong together, by their names."""
+"""Match the files of two sides by name, as en/ch01.en.html with de/ch1.de.html.
+
+A name is read as a list of words and numbers. The words that mark a whole side, such as "en" and "de", are removed,
+and two files match if the rest is equal.
+"""
 
 import functools
 import operator
 import os
 import re
 from collections import Counter
-from itertools import chain
 from pathlib import Path
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import unpacked_name
 from multivec.data.io.file_names import part_language
 
+_NameKey = tuple[tuple[str, ...], int]  # a name's remaining words, and how many earlier names have the same ones
+_MAX_NAMES_IN_ERROR = 5
 
-def matched_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, str], list[str]]:
-    """For each first file, the second of the same name, but for the words that mark a whole side, as en and de do.
 
-    Then the files that have no twin.
-    """
-    words = [_words(paths) for paths in (firsts, seconds)]
-    shared = [functools.reduce(operator.and_, map(Counter, side)) for side in words]
-    tags = [Counter(filter(part_language, chain(*map(set, side)))) for side in words]
-    marks = [Counter(word for word, _ in (own - other).most_common(1)) for own, other in (tags, tags[::-1])]
-    readings = [
-        [_keys(words[0], left[0] - left[1]), _keys(words[1], left[1] - left[0])]
-        for left in ([Counter[str]()] * 2, shared, marks)
+def match_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, str], list[str]]:
+    """Return a mapping from first files to second files, and the files of either side that have no match."""
+    first_names, second_names = _name_words(firsts), _name_words(seconds)
+    # There are three guesses at the words that mark each side. The one that leaves the fewest files unmatched wins.
+    guesses = [
+        (Counter[str](), Counter[str]()),
+        (_words_in_every_name(first_names), _words_in_every_name(second_names)),
+        (_language_mark(first_names, second_names), _language_mark(second_names, first_names)),
     ]
-    keys = min(readings, key=lambda keys: len({*keys[0]} ^ {*keys[1]}))
-    one, other = dict(zip(keys[0], firsts, strict=True)), dict(zip(keys[1], seconds, strict=True))
-    alone = [path for key, path in (one | other).items() if key not in one or key not in other]
-    return {path: other[key] for key, path in one.items() if key in other}, alone
+    readings = [
+        (_keys(first_names, first_marks - second_marks), _keys(second_names, second_marks - first_marks))
+        for first_marks, second_marks in guesses
+    ]
+    first_keys, second_keys = min(readings, key=lambda keys: len(set(keys[0]) ^ set(keys[1])))
+    first_paths = dict(zip(first_keys, firsts, strict=True))
+    second_paths = dict(zip(second_keys, seconds, strict=True))
+    matched = {path: second_paths[key] for key, path in first_paths.items() if key in second_paths}
+    unmatched = [path for key, path in first_paths.items() if key not in second_paths]
+    unmatched += [path for key, path in second_paths.items() if key not in first_paths]
+    return matched, unmatched
 
 
 def twins(firsts: list[str], seconds: list[str]) -> list[str]:
-    found, alone = matched_by_name(firsts, seconds)
-    if alone:
+    """Put `seconds` in the order of the files in `firsts` that they match. Every file must have a match."""
+    matched, unmatched = match_by_name(firsts, seconds)
+    if unmatched:
+        names = ", ".join(unmatched[:_MAX_NAMES_IN_ERROR]) + (", ..." if len(unmatched) > _MAX_NAMES_IN_ERROR else "")
         raise InputError(
-            f"the other side has no file named like {', '.join(alone[:5])}{', ...' if alone[5:] else ''}; "
-            "give each file a twin of its name, or in Python two lists of Paths, which are paired in their order"
+            f"the other side has no file named like {names}; give each file and its translation the same name, "
+            "or in Python pass two lists of Paths, which are paired in their order"
         )
-    return list(found.values())
+    return list(matched.values())
 
 
 def check_order(firsts: list[str], seconds: list[str]) -> None:
-    """Two lists are paired in order. But `glob` and `listdir` give any order, which shows if each file has a twin."""
-    if not len(firsts) == len(seconds) > 1:
+    """Refuse two lists whose names all match, but in another order, as lists from `glob` or `listdir` may."""
+    if len(firsts) != len(seconds) or len(firsts) < 2:
         return
-    try:
-        by_name = twins(firsts, seconds)
-    except InputError:
+    matched, unmatched = match_by_name(firsts, seconds)
+    if unmatched:
         return
-    for first, second, twin in zip(firsts, seconds, by_name, strict=True):
-        if second != twin:
-            raise InputError(f"{first} would be paired with {second}, but is named like {twin}; sort both lists")
+    for first, second, match in zip(firsts, seconds, matched.values(), strict=True):
+        if second != match:
+            raise InputError(f"{first} would be paired with {second}, but is named like {match}; sort both lists")
 
 
-def _words(paths: list[str]) -> list[list[str]]:
+def _name_words(paths: list[str]) -> list[list[str]]:
+    """Split each path below the common folder into lower-case words, and numbers without leading zeros."""
     folder = os.path.commonpath([Path(path).absolute().parent for path in paths])
     names = (f"{Path(path).absolute().parent.relative_to(folder)}/{unpacked_name(path)}".lower() for path in paths)
     return [[word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", name)] for name in names]
 
 
-def _keys(names: list[list[str]], marks: Counter[str]) -> list[tuple[tuple[str, ...], int]]:
-    """Each name without the marks. Names that fall together, as a-1 and a_1 do, are numbered."""
-    keys, seen = [], Counter[tuple[str, ...]]()
+def _words_in_every_name(names: list[list[str]]) -> Counter[str]:
+    return functools.reduce(operator.and_, map(Counter, names))
+
+
+def _language_mark(names: list[list[str]], other_names: list[list[str]]) -> Counter[str]:
+    """Find the one language code by which `names` most outnumber `other_names`."""
+    here, there = (
+        Counter(word for name in side for word in set(name) if part_language(word)) for side in (names, other_names)
+    )
+    return Counter(word for word, _ in (here - there).most_common(1))
+
+
+def _keys(names: list[list[str]], marks: Counter[str]) -> list[_NameKey]:
+    """Remove the marks from each name. Names that then coincide, as a-1 and a_1 do, are numbered."""
+    keys = []
+    seen = Counter[tuple[str, ...]]()
     for words in names:
-        kept = words[::-1]
+        remaining = words[::-1]  # reversed, so that a mark's last occurrence is the one to go
         for mark in (marks & Counter(words)).elements():
-            kept.remove(mark)
-        keys.append((tuple(kept), seen[tuple(kept)]))
-        seen[tuple(kept)] += 1
+            remaining.remove(mark)
+        keys.append((tuple(remaining), seen[tuple(remaining)]))
+        seen[tuple(remaining)] += 1
     return keys

@@ -1,4 +1,4 @@
-"""Which documents are to be paired, and their languages."""
+"""Decide which documents `pair` reads as translations of each other, and in which languages."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -8,98 +8,116 @@ from typing import Any
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import display_name, extension
 from multivec.base.text.languages import UNNAMED_PAIR, checked_pair, match_language
-from multivec.data.io.documents import Document, of_lines, of_paragraphs, read_document
-from multivec.data.io.file_matching import check_order, matched_by_name
+from multivec.data.io.documents import Document, read_document
+from multivec.data.io.file_matching import check_order, match_by_name
 from multivec.data.io.file_names import file_language, folder_languages, pair_languages, warn_of_other_marks
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.origin import Origin
 from multivec.data.io.sources import two_encodings
 
 _EXTENSIONS = ("", "txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
-_NAMED_AT_MOST = 20
+_MAX_NAMES_IN_WARNING = 20
 
 
 class DocumentPairs:
-    """Each side is a file, a folder, a list of Paths, or the paragraphs of one document."""
+    """Documents and their translations. Each side is a file, a folder, a list of Paths, or one document's paragraphs.
+
+    Attributes:
+        name: What messages call the two sides.
+        paths: Each side's files, in matching order. A side that was given as paragraphs has none.
+        langs: The two languages, from the caller or else from the names of the files or folders.
+        langs_given: Whether the caller named the languages.
+    """
 
     def __init__(self, first: Any, second: Any, langs: Sequence[str] | None) -> None:
-        self._origins, self._sources = [Origin(first), Origin(second)], (first, second)
-        self.name = " and ".join(map(_name, self._sources, self._origins))
-        given = None if langs is None else checked_pair(langs)
-        if given and given[0].lower() == given[1].lower():
+        self._sources = first, second
+        self._origins = Origin(first), Origin(second)
+        self.name = f"{self._side_name(0)} and {self._side_name(1)}"
+        chosen = None if langs is None else checked_pair(langs)
+        if chosen and chosen[0].lower() == chosen[1].lower():
             raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
-        paths = [origin.paths for origin in self._origins]
-        self._is_one_folder = paths[0] == paths[1]
-        if all(origin.is_listing and origin.paths for origin in self._origins):
-            paths = self._twins(given)
-        elif len(paths[0] or [""]) != len(paths[1] or [""]):
-            raise InputError(f"{self.name} differ in their number of files; give two documents, or two folders")
-        else:
-            check_order(*paths)
-        if paths[0] and paths[0] == paths[1]:
-            raise InputError(
-                f"both sides are {self._origins[0].name}; give a document and its translation, or for files such as "
-                "a.en.html and a.de.html in one folder, choose with --langs en,de (in Python, langs=)"
-            )
-        self.paths, self.langs_given = paths, bool(given)
-        if given and all(paths):
-            warn_of_other_marks([(side[0], file_language(side[0])) for side in paths], given, given)
-        self.langs = given or pair_languages(*paths) or folder_languages(*paths) or UNNAMED_PAIR
+        self.paths = self._matched_paths(chosen)
+        if chosen and all(self.paths):
+            warn_of_other_marks([(side[0], file_language(side[0])) for side in self.paths], chosen, chosen)
+        self.langs = chosen or pair_languages(*self.paths) or folder_languages(*self.paths) or UNNAMED_PAIR
+        self.langs_given = bool(chosen)
 
     def read(self, encoding: str | Sequence[str | None] | None, by_lines: bool) -> Iterator[tuple[Document, Document]]:
-        langs, encodings = self.langs, two_encodings(encoding)
-
-        def side(number: int) -> Iterator[Document]:
-            if not self.paths[number]:
-                texts, name = list(self._origins[number].items), f"the {('first', 'second')[number]} text"
-                if not all(isinstance(text, str) for text in texts):
-                    raise InputError(f"{name} must be a path, a list of Paths, or a list of strings")
-                yield of_lines(name, texts) if by_lines else of_paragraphs(name, texts, langs[number])
-            for path in self.paths[number]:
-                yield read_document(path, langs[number], encodings[number], by_lines)
-
-        return zip(side(0), side(1), strict=True)
+        """Yield each document with its translation. With `by_lines`, each line or string is one sentence."""
+        first, second = two_encodings(encoding)
+        return zip(self._read_side(0, first, by_lines), self._read_side(1, second, by_lines), strict=True)
 
     def short_name(self, document: Document) -> str:
-        """Of a first side's document: its file's name, with the folders below the one that was given."""
+        """Name a document of the first side by its path within the folder that was given, or by its file's name."""
         source = self._sources[0]
         if isinstance(source, str | os.PathLike) and self._origins[0].is_listing:
             return Path(document.name).relative_to(source).as_posix()
         return Path(document.name).name
 
-    def _twins(self, langs: tuple[str, str] | None) -> list[list[str]]:
-        """A manual's folder also holds pictures and style sheets, and may hold several languages."""
-        sides = []
-        for number, origin in enumerate(self._origins):
-            paths = [
-                path for path in origin.paths if extension(path) in _EXTENSIONS or file_language(f"a.{extension(path)}")
-            ]
-            marks = [match_language(file_language(path) or "", langs or ()) for path in paths]
-            if langs and (len(set(map(file_language, paths)) - {None}) > 1 or self._is_one_folder):
-                own = langs[number] if langs[number] in marks else None  # the original is often not marked
-                paths = [
-                    path
-                    for path, mark in zip(paths, marks, strict=True)
-                    if (mark if own else file_language(path)) == own
-                ]
-            sides.append(paths)
-            if not sides[-1]:
+    def _side_name(self, side: int) -> str:
+        source = self._sources[side]
+        return display_name(source) if isinstance(source, str | os.PathLike) else self._origins[side].name
+
+    def _read_side(self, side: int, encoding: str | None, by_lines: bool) -> Iterator[Document]:
+        lang = self.langs[side]
+        if self.paths[side]:
+            yield from (read_document(path, lang, encoding, by_lines) for path in self.paths[side])
+            return
+        name = ("the first text", "the second text")[side]
+        texts = list(self._origins[side].items)
+        if not all(isinstance(text, str) for text in texts):
+            raise InputError(f"{name} must be a path, a list of Paths, or a list of strings")
+        yield Document.from_lines(name, texts) if by_lines else Document.from_paragraphs(name, texts, lang)
+
+    def _matched_paths(self, langs: tuple[str, str] | None) -> list[list[str]]:
+        """The files of two folders are matched by name, and those of two lists by position."""
+        firsts, seconds = (origin.paths for origin in self._origins)
+        if all(origin.is_listing and origin.paths for origin in self._origins):
+            matched, unmatched = match_by_name(self._documents_in_folder(0, langs), self._documents_in_folder(1, langs))
+            if not matched:
                 raise InputError(
-                    f"{_name(self._sources[number], origin)} has no document; their names end in .txt, .md, .html, "
-                    ".srt, .vtt, .ass, .sbv or a language, such as .de"
+                    f"no file in {self.name} has a counterpart of its name on the other side, such as {unmatched[0]}; "
+                    "give each document and its translation the same name"
                 )
-        twins, alone = matched_by_name(*sides)
-        if not twins:
-            raise InputError(f"no file has a twin of its name in {self.name}, such as {alone[0]}; name them alike")
-        warn_of_left_out("the other side has no file of the name", alone)
-        return [list(twins), list(twins.values())]
+            warn_of_left_out("the other side has no file of the name", unmatched)
+            firsts, seconds = list(matched), list(matched.values())
+        elif max(len(firsts), 1) != max(len(seconds), 1):  # a side without paths is one document
+            raise InputError(f"{self.name} differ in their number of files; give two documents, or two folders")
+        else:
+            check_order(firsts, seconds)
+        if firsts and firsts == seconds:
+            raise InputError(
+                f"both sides are {self._origins[0].name}; give a document and its translation, or for files such as "
+                "a.en.html and a.de.html in one folder, choose with --langs en,de (in Python, langs=)"
+            )
+        return [firsts, seconds]
+
+    def _documents_in_folder(self, side: int, langs: tuple[str, str] | None) -> list[str]:
+        """A manual's folder also holds pictures and style sheets, and may hold several languages."""
+        paths = [path for path in self._origins[side].paths if _is_document(path)]
+        is_one_folder = self._origins[0].paths == self._origins[1].paths
+        marked_languages = set(map(file_language, paths)) - {None}
+        if langs and (is_one_folder or len(marked_languages) > 1):
+            marked = [path for path in paths if match_language(file_language(path) or "", langs) == langs[side]]
+            paths = marked or [path for path in paths if file_language(path) is None]  # originals are often unmarked
+        if not paths:
+            raise InputError(
+                f"{self._side_name(side)} has no document; give its documents names that end in .txt, .md, .html, "
+                ".srt, .vtt, .ass, .sbv or a language, such as .de"
+            )
+        return paths
 
 
 def warn_of_left_out(reason: str, names: Sequence[str]) -> None:
-    if names:
-        more = f" and {len(names) - _NAMED_AT_MOST:,} more" if names[_NAMED_AT_MOST:] else ""
-        warn(f"left out, since {reason}: {', '.join(names[:_NAMED_AT_MOST])}{more}")
+    """Name the documents that are not paired, if there are any."""
+    if not names:
+        return
+    listed = ", ".join(names[:_MAX_NAMES_IN_WARNING])
+    if len(names) > _MAX_NAMES_IN_WARNING:
+        listed += f" and {len(names) - _MAX_NAMES_IN_WARNING:,} more"
+    warn(f"left out, since {reason}: {listed}")
 
 
-def _name(source: Any, origin: Origin) -> str:
-    return display_name(source) if isinstance(source, str | os.PathLike) else origin.name
+def _is_document(path: str) -> bool:
+    ends_in_language = file_language(f"a.{extension(path)}")  # as book.de does
+    return extension(path) in _EXTENSIONS or bool(ends_in_language)

@@ -34,7 +34,7 @@ class Side:
         edges = pairwise([0, *accumulate(len(one.sentences) for one in documents)])
         self.parts = [Part(self, one, *span) for one, span in zip(documents, edges, strict=True)]
         self.lengths = np.concatenate([part.lengths for part in self.parts])
-        self.opening_share = (sum(one.opens[1:].sum() for one in documents) + 0.5) / (len(self.lengths) + 1)
+        self.opening_share = (sum(one.starts_paragraph[1:].sum() for one in documents) + 0.5) / (len(self.lengths) + 1)
 
     @cached_property
     def usual_lengths(self) -> tuple[np.ndarray, np.ndarray]:
@@ -53,8 +53,7 @@ class Part:
         self.lengths = np.array([len("".join(text.split())) for text in document.sentences])
 
     def cut(self, start: int, end: int) -> "Part":
-        whole, run = self.document, slice(start, end)
-        passage = Document(whole.name, whole.sentences[run], whole.numbers[run], whole.opens[run], whole.times[run])
+        passage = self.document.passage(start, end)
         return Part(self.side, passage, self._start + start, self._start + end)
 
     @cached_property
@@ -73,7 +72,7 @@ class Part:
 
     @cached_property
     def opens(self) -> np.ndarray:
-        return np.append(self.document.opens, True).astype(np.int8)
+        return np.append(self.document.starts_paragraph, True).astype(np.int8)
 
     @cached_property
     def occurrences(self) -> tuple[np.ndarray, sparse.csr_array]:

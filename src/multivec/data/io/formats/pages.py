@@ -1,4 +1,4 @@
-"""The paragraphs of HTML and Markdown, as a reader sees them. Blocks of code are left out."""
+"""Read the paragraphs of HTML and Markdown as a reader sees them. Scripts and blocks of code are left out."""
 
 import re
 from collections.abc import Iterator
@@ -8,19 +8,23 @@ from typing import NamedTuple
 
 import webencodings
 
-from multivec.base.text.sentences import joint
+from multivec.base.text.sentences import separator
 
-HTML_EXTENSIONS, MARKDOWN_EXTENSIONS = ("html", "htm", "xhtml"), ("md", "markdown", "mdx")
+HTML_EXTENSIONS = ("html", "htm", "xhtml")
+MARKDOWN_EXTENSIONS = ("md", "markdown", "mdx")
 
-_START = re.compile(rb"(?is)\W*?(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)\b")
+_HTML_START = re.compile(rb"(?is)\W*?(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)\b")
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?(?!utf|unicode)([\w-]+)""")
+_LINE_BREAK = re.compile(r"[ \t]*+\n\s*")
+
+# Extensions of Markdown that the parser does not know.
 _FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+)[ \t]*\n[\w-]+\s*[:=].*?\n\1[ \t]*\n")
-_LINE_END = re.compile(r"[ \t]*+\n\s*")
-_EXTENDED_MARKS = re.compile(r"(?m)\[\^[\w-]+]:?|(?<=[-*+] )\[[ xX]] |^:::.*$")  # footnotes, tasks and boxes
-_BOXED = re.compile(r"(?m)^(?:!!!|\?\?\?).*(\n(?: {4}.*\n|\n)*)")  # its text is indented, but is no code
-_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
-_UNSEEN = {"script", "style", "template", "noscript", "svg", "rt", "rp", "pre", "textarea"}
-_BLOCKS = {
+_EXTENSION_MARKS = re.compile(r"(?m)\[\^[\w-]+]:?|(?<=[-*+] )\[[ xX]] |^:::.*$")  # footnotes, task lists, containers
+_ADMONITION = re.compile(r"(?m)^(?:!!!|\?\?\?).*(\n(?: {4}.*\n|\n)*)")  # its text is indented, but is not code
+
+_SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+_SKIPPED_TAGS = {"script", "style", "template", "noscript", "svg", "rt", "rp", "pre", "textarea"}
+_BLOCK_TAGS = {
     *("address", "article", "aside", "blockquote", "body", "br", "button", "caption", "center", "dd", "details"),
     *("div", "dl", "dt", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr"),
     *("legend", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary", "table", "td", "th", "title"),
@@ -29,66 +33,79 @@ _BLOCKS = {
 
 
 def is_html(head: bytes) -> bool:
-    return bool(_START.match(head[:2000]))
+    """Tell whether a file's first bytes open an HTML page."""
+    return bool(_HTML_START.match(head[:2000]))
 
 
 def declared_encoding(head: bytes) -> str | None:
-    known = (found := _CHARSET.search(head[:2000])) and webencodings.lookup(found[1].decode())
-    return known.codec_info.name if known else None
+    """Return the codec that a page declares, as browsers read its name. Unicode encodings are left to detection."""
+    declaration = _CHARSET.search(head[:2000])
+    encoding = webencodings.lookup(declaration[1].decode()) if declaration else None
+    return encoding.codec_info.name if encoding else None
 
 
 def markdown_paragraphs(text: str) -> Iterator[str]:
+    """Yield the visible text of each block, by way of HTML."""
     from markdown_it import MarkdownIt
 
-    plain = _EXTENDED_MARKS.sub("", _BOXED.sub(lambda box: dedent(box[1]), _FRONT_MATTER.sub("", text)))
-    return html_paragraphs(MarkdownIt().enable(["table", "strikethrough"]).render(plain))
+    text = _FRONT_MATTER.sub("", text)
+    text = _ADMONITION.sub(lambda admonition: dedent(admonition[1]), text)
+    text = _EXTENSION_MARKS.sub("", text)
+    return html_paragraphs(MarkdownIt().enable(["table", "strikethrough"]).render(text))
 
 
 def html_paragraphs(text: str) -> Iterator[str]:
+    """Yield the visible text of each block, on one line."""
     from lxml import etree
 
-    parser = etree.HTMLParser(target=_Paragraphs(), encoding="utf-8", no_network=True, huge_tree=True)
-    parser.feed(text.encode() or b" ")
+    parser = etree.HTMLParser(target=_ParagraphCollector(), encoding="utf-8", no_network=True, huge_tree=True)
+    parser.feed(text.encode() or b" ")  # lxml refuses an empty document
     return filter(None, map(_unwrapped, parser.close()))
 
 
 def _unwrapped(text: str) -> str:
-    lines = _LINE_END.split(re.sub(r"[ \t]+", " ", text).strip())
-    return "".join([lines[0], *(joint(before, line) + line for before, line in pairwise(lines))])
+    lines = _LINE_BREAK.split(re.sub(r"[ \t]+", " ", text).strip())
+    return "".join([lines[0], *(separator(before, line) + line for before, line in pairwise(lines))])
 
 
-class _Element(NamedTuple):
-    is_seen: bool
-    is_raised: bool
+class _OpenElement(NamedTuple):
+    is_visible: bool
+    is_superscript: bool
 
 
-class _Paragraphs:
-    """Takes the parser's events. No tree is built, so tags that are never closed cannot make it too deep."""
+class _ParagraphCollector:
+    """A parser target for lxml. It builds no tree, so tags that are never closed cannot make one too deep."""
 
     def __init__(self) -> None:
-        self._found: list[list[str]] = [[]]
-        self._open = [_Element(True, False)]
-        self._after_link = False
+        self._paragraphs: list[list[str]] = [[]]  # each is a list of pieces of text
+        self._open_elements = [_OpenElement(is_visible=True, is_superscript=False)]
+        self._follows_link = False  # whether the last piece was a word that ended a link
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        outer = self._open[-1]
-        is_seen = outer.is_seen and tag not in _UNSEEN and "hidden" not in attributes
-        self._open.append(_Element(is_seen, outer.is_raised or tag == "sup"))
-        self._break_if(tag in _BLOCKS or (tag == "a" and self._after_link))  # a menu's links touch each other
+        parent = self._open_elements[-1]
+        is_visible = parent.is_visible and tag not in _SKIPPED_TAGS and "hidden" not in attributes
+        self._open_elements.append(_OpenElement(is_visible, parent.is_superscript or tag == "sup"))
+        # The links of a menu touch each other, and would be read as one word.
+        if tag in _BLOCK_TAGS or (tag == "a" and self._follows_link):
+            self._end_paragraph()
 
     def end(self, tag: str) -> None:
-        self._open.pop()
-        self._after_link |= tag == "a" and bool(self._found[-1]) and self._found[-1][-1][-1:].isalnum()
-        self._break_if(tag in _BLOCKS)
-
-    def _break_if(self, is_break: bool) -> None:
-        if is_break and self._found[-1]:
-            self._found.append([])
+        self._open_elements.pop()
+        pieces = self._paragraphs[-1]
+        if tag == "a" and pieces and pieces[-1][-1:].isalnum():
+            self._follows_link = True
+        if tag in _BLOCK_TAGS:
+            self._end_paragraph()
 
     def data(self, text: str) -> None:
-        if self._open[-1].is_seen:
-            self._found[-1].append(text.translate(_RAISED) if self._open[-1].is_raised else text)
-            self._after_link = False
+        element = self._open_elements[-1]
+        if element.is_visible:
+            self._paragraphs[-1].append(text.translate(_SUPERSCRIPTS) if element.is_superscript else text)
+            self._follows_link = False
 
     def close(self) -> list[str]:
-        return list(map("".join, self._found))
+        return ["".join(pieces) for pieces in self._paragraphs]
+
+    def _end_paragraph(self) -> None:
+        if self._paragraphs[-1]:
+            self._paragraphs.append([])
