@@ -16,7 +16,7 @@ Examples:
   multivec nearest news.multivec dog --lang en --to de
 """
 _JOBS = {
-    "Train": {"demo": "demo:demo", "train": "train:train", "map": "bitext:map_models"},
+    "Train": {"demo": "demo:demo", "train": "train:train", "map": "dictionary:map_models"},
     "Ask about words and texts": {
         "nearest": "words:nearest",
         "analogy": "words:analogy",
@@ -27,16 +27,16 @@ _JOBS = {
     "Search": {"search": "search:search", "duplicates": "search:duplicates"},
     "Label": {"classifier": "labels:classifier", "classify": "labels:classify"},
     "Work with translations": {
-        "pair": "memories:pair",
+        "pair": "pairing:pair",
         "clean": "clean:clean",
-        "terms": "memories:terms",
-        "lexicon": "bitext:lexicon",
-        "align": "bitext:align",
-        "score": "bitext:score",
-        "mine": "bitext:mine",
+        "terms": "dictionary:terms",
+        "lexicon": "dictionary:lexicon",
+        "align": "alignment:align",
+        "score": "alignment:score",
+        "mine": "pairing:mine",
     },
     "Check and hand on a model": {
-        "info": "words:info",
+        "info": "info:info",
         "evaluate": "evaluate:app",
         "compact": "export:compact",
         "export": "export:export",

@@ -1,13 +1,12 @@
-"""Commands that learn labels, and give them."""
+"""`multivec classifier` and `multivec classify`: learn to label texts, and label new ones."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, tee
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from multivec import api
-from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.outputs import check_output
 from multivec.cli.failures import UsageError
@@ -19,8 +18,10 @@ from multivec.cli.options import (
     Force,
     Header,
     LabelColumn,
-    Lang,
+    LanguageCode,
+    OptionalFile,
     Quiet,
+    Switch,
     TextColumns,
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
@@ -28,24 +29,27 @@ from multivec.data.io.file_names import file_language
 from multivec.data.io.labelled import Reading
 from multivec.data.io.sources import Text
 from multivec.data.io.unlabelled import rows_to_label
-from multivec.model import Model
-
-if TYPE_CHECKING:
-    from multivec.jobs.classify.classifier import Classifier
 
 
 def classifier(
-    labelled: Annotated[File, Parameter(help="A table of texts and their labels, or fastText's __label__ lines.")],
+    labelled: Annotated[
+        File, Parameter(help="A table of texts and their labels, or a file of fastText's __label__ lines.")
+    ],
     /,
     *,
-    output: Annotated[File, OUTPUT_FILE, Parameter(help="The classifier's file to write.")],
+    output: Annotated[File, OUTPUT_FILE, Parameter(help="The classifier file to write.")],
     model: Annotated[
-        File | None, Parameter(metavar="FILE", help="Use this model's vectors, and label in all its languages.")
+        OptionalFile,
+        Parameter(help="Also use this model's vectors. The classifier can then label texts in all of its languages."),
     ] = None,
-    lang: Lang = None,
+    lang: Annotated[LanguageCode, Parameter(help="The language of the labelled texts.")] = None,
     text: Annotated[
         list[tuple[str, str]] | None,
-        Parameter(metavar="LANG FILE", help="With --model: unlabelled texts to adapt to. Once for each language."),
+        Parameter(
+            metavar="LANG FILE",
+            help="Adapt the classifier to the unlabelled texts in this file. It needs --model, and can be given once "
+            "for each language.",
+        ),
     ] = None,
     column: TextColumns = None,
     label_column: LabelColumn = None,
@@ -54,75 +58,103 @@ def classifier(
     force: Force = False,
     quiet: Quiet = False,
 ) -> None:
-    """Learn to label texts, with one label each or several.
+    """Train a classifier on labelled texts.
+
+    A text can have one label or several. The accuracy on held-out texts is shown at the end.
 
     Examples:
       multivec classifier tickets.csv -o tickets.multivec
-      multivec classifier en.tsv --model both.multivec --lang en --text de unlabelled.txt -o any.multivec
+      multivec classifier en.tsv --model both.multivec --text de new.txt -o c.multivec
     """
-    unlabelled = {name: Text(path, name, encoding) for name, path in text or ()}
-    if len(unlabelled) < len(text or ()):
-        raise UsageError("give --text once for each language; it may name a folder")
-    check_output(output, "classifier", labelled, model, *(path for _, path in text or ()), force=force)
+    unlabelled_paths = dict(text or ())
+    if len(unlabelled_paths) < len(text or ()):
+        raise UsageError("--text names a language twice; put that language's files in one folder, and give the folder")
+    unlabelled = {code: Text(path, code, encoding) for code, path in unlabelled_paths.items()}
+    check_output(output, "classifier", labelled, model, *unlabelled_paths.values(), force=force)
     with progress.shown(not quiet):
-        options: dict[str, Any] = {
-            "column": column,
-            "label_column": label_column,
-            "encoding": encoding,
-            "header": header,
-        }
-        api.classifier(labelled, None, model, lang=lang, unlabelled=unlabelled, **options).save(output, force=force)
+        trained = api.classifier(
+            labelled,
+            model=model,
+            lang=lang,
+            unlabelled=unlabelled,
+            column=column,
+            label_column=label_column,
+            encoding=encoding,
+            header=header,
+        )
+        trained.save(output, force=force)
         progress.note(f"Saved {output}.")
 
 
 def classify(
-    classifier: Annotated[File, Parameter(help="From `multivec classifier`, or fastText's .bin or .ftz.")],
-    texts: Annotated[File, Parameter(help="A text on each line, or a table; - is standard input.")],
+    classifier: Annotated[
+        File, Parameter(help="A file that `multivec classifier` wrote, or a fastText classifier (.bin or .ftz).")
+    ],
+    texts: Annotated[File, Parameter(help="The texts, one on each line or in a table. Use - for standard input.")],
     /,
     *,
-    k: Annotated[Count, Parameter(help="How many labels to give each text.")] = 1,
+    k: Annotated[Count, Parameter(help="The number of labels to list for each text.")] = 1,
     lang: Annotated[
-        Lang, Parameter(help="The texts' language; by default from the file's name, or else from each text.")
+        LanguageCode,
+        Parameter(help="The language of the texts. By default it is taken from the file's name, or from each text."),
     ] = None,
-    explain: Annotated[bool, Parameter(show_default=False, help="Add the words that decided.")] = False,
+    explain: Annotated[Switch, Parameter(help="Add the words that counted most for the first label.")] = False,
     column: TextColumns = None,
     encoding: Encoding = None,
     header: Header = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
-    """Label texts: for each line, the likeliest labels and their probabilities.
+    """Label texts with a classifier.
 
-    A spreadsheet gets the input's columns too, and if texts can have several labels, a column with all of them.
+    Each text gets one row with its most likely label and that label's probability. CSV and XLSX output also has the
+    input's columns. If texts can have several labels, CSV, XLSX and JSON output has a column with all that apply.
 
     Examples:
       multivec classify tickets.multivec new.txt -k 3
       multivec classify tickets.multivec new.csv --explain -o labelled.xlsx
     """
-    from multivec.jobs.classify.classifier import LIKELY
+    from multivec.jobs.classify.classifier import LIKELY, Classifier
 
     with results.working_on(classifier, texts):
-        loaded = load_classifier(classifier)
-        chosen = loaded.language(lang, file_language(texts))
-        headings, found = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
-        ahead, behind = tee(found)
-        lists_all = loaded.several and (results.is_spreadsheet or results.is_json)
-        ranked = loaded.top((text for text, _ in ahead), k, chosen, down_to=LIKELY if lists_all else None)
-        places = [str(place) * (place > 1) for place in range(1, min(k, len(loaded.labels)) + 1)]
-        added = [name + place for place in places for name in ("label", "probability")]
-        added += ["labels"] * lists_all + ["words"] * explain
-        kept = [f"{name} (input)" if name.lower() in added else name for name in headings] * results.is_spreadsheet
+        loaded = Classifier.load(classifier)
+        language = loaded.language(lang, file_language(texts))
+        input_header, input_rows = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
+        lists_all_labels = loaded.several and (results.is_spreadsheet or results.is_json)
+
+        result_header = _ranking_header(min(k, len(loaded.labels)))
+        if lists_all_labels:
+            result_header.append("labels")
+        if explain:
+            result_header.append("words")
+        if results.is_spreadsheet:
+            result_header += [f"{name} (input)" if name.lower() in result_header else name for name in input_header]
+
+        # The classifier reads ahead in batches, so it gets its own copy of the input.
+        rows_to_rank, rows_to_print = tee(input_rows)
+        down_to = LIKELY if lists_all_labels else None
+        rankings = loaded.top((text for text, _ in rows_to_rank), k, language, down_to=down_to)
 
         def rows() -> Iterator[list[Any]]:
-            for labels, (text, cells) in zip(ranked, behind, strict=True):
-                words = [" ".join(word for word, _ in loaded.explain(text, lang=chosen))] if explain else []
-                likely = [name for place, (name, chance) in enumerate(labels) if chance >= LIKELY or not place]
-                listed = likely if results.is_json else "|".join(map(str, likely))
-                yield [*chain(*labels[:k]), *[listed] * lists_all, *words, *cells[: len(kept)]]
+            for ranking, (text, input_cells) in zip(rankings, rows_to_print, strict=True):
+                row: list[Any] = list(chain.from_iterable(ranking[:k]))
+                if lists_all_labels:
+                    labels = _labels_that_apply(ranking, LIKELY)
+                    row.append(labels if results.is_json else "|".join(map(str, labels)))
+                if explain:
+                    row.append(" ".join(word for word, _ in loaded.explain(text, lang=language)))
+                if results.is_spreadsheet:
+                    row += input_cells
+                yield row
 
-        results.print([*added, *kept], rows())
+        results.print(result_header, rows())
 
 
-def load_classifier(path: str) -> "Classifier":
-    if isinstance(loaded := api.load(path), Model):
-        raise InputError(f"{path} is a model of words, not a classifier; make one with `multivec classifier`")
-    return loaded
+def _ranking_header(count: int) -> list[str]:
+    """Name the columns of the best labels: label, probability, label2, probability2, and so on."""
+    suffixes = [str(rank) if rank > 1 else "" for rank in range(1, count + 1)]
+    return [name + suffix for suffix in suffixes for name in ("label", "probability")]
+
+
+def _labels_that_apply(ranking: Sequence[tuple[Any, float]], min_probability: float) -> list[Any]:
+    """Take the best label, and every other one that is likely enough."""
+    return [label for rank, (label, probability) in enumerate(ranking) if rank == 0 or probability >= min_probability]

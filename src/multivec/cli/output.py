@@ -1,4 +1,4 @@
-"""Results on their way out: tab-separated lines, JSON, or a spreadsheet."""
+"""Print a command's results, or write them to the file that `--output` names."""
 
 import sys
 from collections.abc import Iterable, Sequence
@@ -17,10 +17,10 @@ from multivec.data.io.formats.json_text import to_json
 from multivec.data.io.results import results_format, write_results
 
 
-@Parameter(name="*")
+@Parameter(name="*")  # each field becomes a flag of the command that takes this class
 @dataclass(frozen=True, kw_only=True)
 class Results:
-    """The flags of a command that lists results."""
+    """The flags of a command that gives a table of results."""
 
     output: Output = None
     json: Json = False
@@ -40,12 +40,16 @@ class Results:
         return self.format in ("csv", "xlsx")
 
     def working_on(self, *inputs: str | None, format: str | None = None) -> AbstractContextManager[None]:
-        """Check the output, and show progress, unless it would garble results that stream to the same terminal."""
+        """Check that the output can be written and is none of the inputs, and return the block to work in.
+
+        Progress is hidden within the block if results stream to the terminal, where a bar would garble them.
+        """
         check_output(self.output, format or self.format, *inputs, force=self.force)
-        return progress.shown(not self.quiet and not (self.output in (None, "-") and sys.stdout.isatty()))
+        streams_to_terminal = self.output in (None, "-") and sys.stdout.isatty()
+        return progress.shown(not self.quiet and not streams_to_terminal)
 
     def print(self, header: Sequence[str], rows: Iterable[Sequence[Any]], decimals: int = 4) -> None:
-        """Stream rows as TSV with no header, or as one JSON array: of objects, or of bare values for one column."""
+        """Write each row as it arrives, in the format that the flags ask for."""
         write_results(self.output, header, rows, json=self.json, decimals=decimals)
 
 
@@ -53,7 +57,9 @@ TO_THE_SCREEN = Results()
 
 
 def print_json(value: Any, output: str | None = None) -> None:
-    save_lines(output or "-", [to_json(value, indent=None if results_format(output) == "jsonl" else 2)])
+    """Write a single JSON value. It is indented, unless the output is JSON Lines."""
+    indent = None if results_format(output) == "jsonl" else 2
+    save_lines(output or "-", [to_json(value, indent)])
 
 
 def write_lines(lines: Iterable[str]) -> None:

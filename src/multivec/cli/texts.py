@@ -1,98 +1,125 @@
-"""Commands on whole texts."""
+"""`multivec similarity` and `multivec embed`: compare whole texts, and turn them into vectors."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec.api import load_model
+from multivec import api
 from multivec.base.system import progress
 from multivec.base.system.files import extension
 from multivec.cli.failures import UsageError
-from multivec.cli.options import WHOLE, Column, Encoding, File, Header, Lang, ModelFile, To
+from multivec.cli.options import (
+    WHOLE,
+    Encoding,
+    File,
+    Header,
+    Lang,
+    LanguageCode,
+    ModelFile,
+    OptionalFile,
+    Switch,
+    TextColumns,
+)
 from multivec.cli.output import TO_THE_SCREEN, Results, print_json
-from multivec.data.io.sources import Parallel, Text
+from multivec.data.io.sources import Opened, Parallel, Text
 from multivec.data.model_files import npy
 from multivec.engines.language_choice import open_compared
 from multivec.model.texts import Measure, Method
 
+# The number of pairs that are compared in one call, which bounds the memory that a large file takes.
 _BATCH = 1 << 16
-_METHOD = Parameter(help="By default the best bag of words that the model has the statistics for.")
+# Seven decimal places keep about all the precision that float32 has in a number near 1.
+_VECTOR_DECIMALS = 7
+_DEFAULT_METHOD = "By default it is the best weighted mean of word vectors that the model has the statistics for."
 
 
 def similarity(
     model: ModelFile,
-    first: Annotated[str | None, Parameter(help="A word or text in --lang.")] = None,
-    second: Annotated[str | None, Parameter(help="A word or text in --to, which defaults to --lang.")] = None,
+    first: Annotated[str | None, Parameter(help="A word, or a text in quotes.")] = None,
+    second: Annotated[str | None, Parameter(help="The word or text to compare it with.")] = None,
     /,
     *,
     pairs: Annotated[
-        File | None, Parameter(metavar="FILE", help="Compare each pair of a table or an a ||| b file instead.")
+        OptionalFile,
+        Parameter(help="Compare every pair in this file: a table of two columns, or lines of the form `a ||| b`."),
     ] = None,
-    lang: Lang = None,
-    to: To = None,
-    method: Annotated[Measure | None, _METHOD] = None,
-    distance: Annotated[bool, Parameter(show_default=False, help="Print the distance instead.")] = False,
+    lang: Annotated[Lang, Parameter(help="The language of the first text, if the model has several.")] = None,
+    to: Annotated[
+        LanguageCode, Parameter(help="The language of the second text. By default it is that of --lang.")
+    ] = None,
+    method: Annotated[Measure | None, Parameter(help=f"How to compare two texts. {_DEFAULT_METHOD}")] = None,
+    distance: Annotated[Switch, Parameter(help="Give the distance, which is 1 minus the similarity.")] = False,
     encoding: Encoding = None,
     header: Header = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
-    """Compare two words or texts, or a file of pairs.
+    """Measure how similar two words or texts are.
 
     Examples:
-      multivec similarity news.multivec "a red car" "ein rotes Auto" --lang en --to de
+      multivec similarity news.multivec "a car" "ein Auto" --lang en --to de
       multivec similarity en.multivec --pairs pairs.tsv --method wer --distance
     """
-    if (first is None, second is None) != (pairs is not None,) * 2:
+    text_count = len([text for text in (first, second) if text is not None])
+    if text_count != (2 if pairs is None else 0):
         raise UsageError("after the model, give either two texts, each in quotes, or --pairs FILE")
-    name = "distance" if distance else "similarity"
+    column = "distance" if distance else "similarity"
     with results.working_on(model, pairs):
-        loaded = load_model(model)
-        compare = getattr(loaded, name)
+        loaded = api.load_model(model)
+        compare: Callable[..., Any] = loaded.distance if distance else loaded.similarity
         if pairs is not None:
             opened = open_compared(loaded.space, Parallel(pairs, encoding=encoding, header=header), lang, to)
-            texts = opened.texts()
-            batches = iter(lambda: list(islice(texts, _BATCH)), [])
-            values = (compare(*zip(*batch, strict=True), *opened.langs, method).tolist() for batch in batches)
-            results.print([name], ([value] for batch in values for value in batch))
+            results.print([column], _compared_rows(compare, opened, method))
         elif results.is_json:
             print_json(compare(first, second, lang, to, method), results.output)
         else:
-            results.print([name], [[compare(first, second, lang, to, method)]])
+            results.print([column], [[compare(first, second, lang, to, method)]])
+
+
+def _compared_rows(compare: Callable[..., Any], pairs: Opened, method: Measure | None) -> Iterator[list[float]]:
+    texts = pairs.texts()
+    while batch := list(islice(texts, _BATCH)):
+        firsts, seconds = zip(*batch, strict=True)
+        for value in compare(firsts, seconds, *pairs.langs, method).tolist():
+            yield [value]
 
 
 def embed(
     model: ModelFile,
-    texts: Annotated[File, Parameter(help="A text on each line; - is standard input.")],
+    texts: Annotated[File, Parameter(help="The texts, one on each line or in a table. Use - for standard input.")],
     /,
     *,
     lang: Lang = None,
-    method: Annotated[Method | None, _METHOD] = None,
-    column: Column = None,
+    method: Annotated[Method | None, Parameter(help=f"How to make a text's vector. {_DEFAULT_METHOD}")] = None,
+    column: TextColumns = None,
     encoding: Encoding = None,
     header: Header = None,
-    threads: Annotated[int | None, WHOLE, Parameter(help="By default every core.")] = None,
+    threads: Annotated[int | None, WHOLE, Parameter(help="The number of threads. By default every core is used.")] = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
-    """Write a vector for each line of a file, empty lines included.
+    """Turn each text of a file into a vector.
 
-    The output is a .npy file, or a table of numbers: .tsv, .json, .csv or .xlsx.
+    There is one row for each line, including empty lines, so that the rows match the input. An output that ends in
+    .npy is written as a NumPy array.
 
     Example:
       multivec embed news.multivec texts.txt -o texts.npy --lang en
     """
-    output = results.output
-    as_array = output is not None and extension(output) == "npy"
+    output = results.output or "-"
+    as_array = extension(output) == "npy"
     if as_array and results.json:
-        raise UsageError("--json cannot go into a .npy file; leave one of them out")
+        raise UsageError("a .npy file cannot hold JSON; leave out --json, or give the output another name")
     with results.working_on(model, texts, format="matrix" if as_array else None):
-        loaded = load_model(model)
+        loaded = api.load_model(model)
         blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
-        if output and as_array:
-            progress.note(f"Saved {output}: {npy.write_blocks(output, blocks, loaded.dim):,} rows, dim {loaded.dim}.")
-        elif results.is_json:
-            results.print(["vector"], ([row] for block in blocks for row in block))
+        if as_array:
+            row_count = npy.write_blocks(output, blocks, loaded.dim)
+            progress.note(f"Saved {output}: {row_count:,} rows, dim {loaded.dim}.")
+            return
+        vectors = (vector for block in blocks for vector in block)
+        if results.is_json:
+            results.print(["vector"], ([vector] for vector in vectors))
         else:
-            digits: Iterator[list[float]] = (row.tolist() for block in blocks for row in block)
-            results.print([f"d{index}" for index in range(loaded.dim)], digits, decimals=7)
+            columns = [f"d{index}" for index in range(loaded.dim)]
+            results.print(columns, (vector.tolist() for vector in vectors), decimals=_VECTOR_DECIMALS)
