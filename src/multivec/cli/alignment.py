@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec import api
 from multivec.base.text.tokenizers import Block
 from multivec.cli.options import (
     First,
@@ -27,6 +26,7 @@ from multivec.data.io.blocks import raw_lines
 from multivec.data.io.sources import Opened, Parallel
 from multivec.data.space import Space
 from multivec.engines.language_choice import open_pairs
+from multivec.model import Model
 
 
 @Parameter(name="*")
@@ -148,7 +148,7 @@ def _print_for_each_pair(
             yield row
 
     with results.working_on(model, first, second):
-        space = api.load_model(model).space
+        space = Model.load(model).space
         encodings = encoding_pair(flags.encoding)
         corpus = Parallel(first, second, encoding=encodings, header=flags.header, id_column=flags.id_column)
         results.print(header, rows(space, open_pairs(space, corpus, flags.lang, flags.to, with_ids)))

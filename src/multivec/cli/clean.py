@@ -6,16 +6,20 @@ from cyclopts import Parameter
 
 from multivec import api
 from multivec.base.system import progress
-from multivec.cli.bitext import First, IdColumn, Noise, Second
 from multivec.cli.failures import UsageError
-from multivec.cli.memories import Langs, OptionalModel
 from multivec.cli.options import (
     OUTPUT_FILE,
     Encoding,
     File,
+    First,
     Force,
     Header,
+    IdColumn,
+    Langs,
+    Noise,
+    OptionalModel,
     Quiet,
+    Second,
     encoding_pair,
 )
 from multivec.cli.output import Results

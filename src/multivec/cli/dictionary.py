@@ -33,6 +33,7 @@ from multivec.cli.options import (
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.data.io.sources import Parallel
+from multivec.model import Model
 
 
 def terms(
@@ -44,7 +45,9 @@ def terms(
     model: OptionalModel = None,
     words: Annotated[OptionalFile, Parameter(help="Look up only the terms in this file, one on each line.")] = None,
     k: Annotated[Count, Parameter(help="List at most this many translations of each term.")] = 3,
-    min_count: Annotated[int, WHOLE, Parameter(help="Leave out the translations that occur fewer times than this.")] = 2,
+    min_count: Annotated[
+        int, WHOLE, Parameter(help="Leave out the translations that occur fewer times than this.")
+    ] = 2,
     encoding: PairEncoding = None,
     header: Header = None,
     output: Annotated[
@@ -109,7 +112,7 @@ def lexicon(
     """
     with results.working_on(model, words):
         wanted = word_list(words, encoding)
-        rows = api.load_model(model).lexicon(lang, to, wanted, k, threshold=threshold, limit=limit)
+        rows = Model.load(model).lexicon(lang, to, wanted, k, threshold=threshold, limit=limit)
         results.print(["word", "translation", "score"], rows)
 
 
@@ -139,8 +142,8 @@ def map_models(
     """
     check_output(output, "model", first, second, dictionary, force=force)
     with progress.shown(not quiet):
-        fixed = api.load_model(first, limit=limit)
-        rotated = api.load_model(second, limit=limit)
+        fixed = Model.load(first, limit=limit)
+        rotated = Model.load(second, limit=limit)
         mapped = api.map(fixed, rotated, langs=langs, dictionary=dictionary, encoding=encoding, header=header)
         mapped.save(output, force=force)
         progress.note(f"Saved {output}: {' and '.join(mapped.languages)} in one space.")

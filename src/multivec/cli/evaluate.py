@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from multivec import evaluation
-from multivec.api import load, load_model
+from multivec.api import load
 from multivec.base.system import progress
 from multivec.base.system.outputs import check_inputs_survive
 from multivec.cli.options import (
@@ -21,14 +21,15 @@ from multivec.cli.options import (
     Limit,
     ModelFile,
     Quiet,
-    TextColumns,
     SecondLang,
+    TextColumns,
     encoding_pair,
 )
 from multivec.cli.output import print_json, write_lines
 from multivec.data.io.sources import Parallel
 from multivec.data.vectors.weights import WeightKind
 from multivec.evaluation.inputs import Classifier, Features
+from multivec.model import Model
 from multivec.model.texts import Measure, Method
 
 app = App(
@@ -64,7 +65,7 @@ def analogy(
       multivec evaluate analogy en.multivec questions-words.txt
     """
     with _reading(quiet, model, questions):
-        result = evaluation.analogy(load_model(model), questions, lang, limit=limit, encoding=encoding)
+        result = evaluation.analogy(Model.load(model), questions, lang, limit=limit, encoding=encoding)
     sums = [("semantic", result.semantic), ("syntactic", result.syntactic), ("total", result.total)]
     rows = [
         (name, "-" if part.accuracy is None else part.accuracy, _share(part.covered, part.total))
@@ -95,7 +96,7 @@ def similarity(
     """
     with _reading(quiet, model, pairs):
         result = evaluation.similarity(
-            load_model(model), pairs, lang, to, method=method, encoding=encoding, header=header
+            Model.load(model), pairs, lang, to, method=method, encoding=encoding, header=header
         )
     cells = {"method": result.method, "Spearman": f"{result.spearman:.3f}", "Pearson": f"{result.pearson:.3f}"}
     cells["pairs covered"] = _share(result.covered, result.total)
@@ -175,7 +176,7 @@ def lexicon(
       multivec evaluate lexicon news.multivec en-de.tsv --lang en --to de
     """
     with _reading(quiet, model, dictionary):
-        result = evaluation.lexicon(load_model(model), dictionary, lang, to, encoding=encoding, header=header)
+        result = evaluation.lexicon(Model.load(model), dictionary, lang, to, encoding=encoding, header=header)
     scores = result.precision_at_1, result.precision_at_5, result.precision_at_10
     row = [f"{result.lang}>{result.to}", *scores, _share(result.covered, result.total)]
     _show(result, json, ["direction", "P@1", "P@5", "P@10", "words covered"], row)
@@ -203,7 +204,7 @@ def retrieval(
     """
     with _reading(quiet, model, first, second):
         pairs = Parallel(first, second, encoding=encoding_pair(encoding), header=header)
-        result = evaluation.retrieval(load_model(model), pairs, lang, to, method=method)
+        result = evaluation.retrieval(Model.load(model), pairs, lang, to, method=method)
     directions = f"{result.lang}>{result.to}", f"{result.to}>{result.lang}"
     coverage = _share(result.covered, result.total), _percents(result.token_coverage)
     row = [result.method, result.forward, result.backward, result.mean, *coverage]
@@ -232,7 +233,7 @@ def alignment(
     """
     with _reading(quiet, model, source, target, gold):
         pairs = Parallel(source, target, encoding=encoding_pair(encoding))
-        result = evaluation.alignment(load_model(model), pairs, gold, lang, to, first=first)
+        result = evaluation.alignment(Model.load(model), pairs, gold, lang, to, first=first)
     row = [result.aer, result.precision, result.recall, f"{result.pairs:,}", _percents(result.token_coverage or ())]
     _show(result, json, ["AER", "precision", "recall", "pairs", "tokens covered"], row)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from multivec.api import load, load_model
+from multivec.api import load
 from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.files import extension, known_size
@@ -45,7 +45,7 @@ def export(
     check_inputs_survive(path, model)
     check_export(path, format, documents=documents, force=force)
     with progress.shown(not quiet):
-        load_model(model, limit=limit, encoding=encoding).export(
+        Model.load(model, limit=limit, encoding=encoding).export(
             path, lang, weights, format=format, limit=limit, float16=float16, documents=documents, force=force
         )
 
@@ -69,7 +69,7 @@ def explore(
     """
     check_output(output, "page", model, force=force)
     with progress.shown(not quiet):
-        load_model(model, encoding=encoding).explore(output, words, force=force)
+        Model.load(model, encoding=encoding).explore(output, words, force=force)
         progress.note(f"Saved {output}; open it in a browser.")
 
 

@@ -39,7 +39,8 @@ Name = Annotated[str | None, Parameter(metavar="NAME")]
 # Models
 ModelFile = Annotated[File, Parameter(help="The model to use. Vector files of word2vec, GloVe and fastText work too.")]
 OptionalModel = Annotated[
-    OptionalFile, Parameter(help="Use this bilingual model. By default, translations are learned from the input itself.")
+    OptionalFile,
+    Parameter(help="Use this bilingual model. By default, translations are learned from the input itself."),
 ]
 Limit = Annotated[int | None, WHOLE, Parameter(help="Use only the N most frequent words of the model.")]
 
@@ -96,9 +97,7 @@ LabelColumn = Annotated[
 ]
 Header = Annotated[
     bool | None,
-    Parameter(
-        negative="--no-header", help="Say whether a table's first row is a header. By default this is detected."
-    ),
+    Parameter(negative="--no-header", help="Say whether a table's first row is a header. By default this is detected."),
 ]
 
 # Results

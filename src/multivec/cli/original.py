@@ -139,7 +139,7 @@ def _check_outputs(flags: argparse.Namespace, formats: dict[str, str], *texts: s
 
 
 def _loaded(path: str | None, languages: int) -> Model | None:
-    model = api.load_model(path, progress=False) if path else None
+    model = Model.load(path, progress=False) if path else None
     if model and len(model.languages) != languages:
         other = (
             "multivec-bi, and write its halves with --save-src and --save-trg" if languages == 1 else "multivec-mono"

@@ -30,6 +30,7 @@ from multivec.cli.options import (
 from multivec.data.io.parallel_output import FoundPairs, check_pair_outputs
 from multivec.data.io.sources import Text
 from multivec.engines.language_choice import open_unaligned
+from multivec.model import Model
 
 
 @Parameter(name="*")
@@ -126,7 +127,7 @@ def mine(
 
     corpus.check(None, model, first, second)
     with progress.shown(not corpus.quiet):
-        space = api.load_model(model).space
+        space = Model.load(model).space
         first_encoding, second_encoding = encoding_pair(encoding)
         first_texts = Text(first, None, first_encoding, column, header=header)
         second_texts = Text(second, None, second_encoding, column, header=header)

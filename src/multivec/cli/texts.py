@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec import api
 from multivec.base.system import progress
 from multivec.base.system.files import extension
 from multivec.cli.failures import UsageError
@@ -26,6 +25,7 @@ from multivec.cli.output import TO_THE_SCREEN, Results, print_json
 from multivec.data.io.sources import Opened, Parallel, Text
 from multivec.data.model_files import npy
 from multivec.engines.language_choice import open_compared
+from multivec.model import Model
 from multivec.model.texts import Measure, Method
 
 # The number of pairs that are compared in one call, which bounds the memory that a large file takes.
@@ -66,7 +66,7 @@ def similarity(
         raise UsageError("after the model, give either two texts, each in quotes, or --pairs FILE")
     column = "distance" if distance else "similarity"
     with results.working_on(model, pairs):
-        loaded = api.load_model(model)
+        loaded = Model.load(model)
         compare: Callable[..., Any] = loaded.distance if distance else loaded.similarity
         if pairs is not None:
             opened = open_compared(loaded.space, Parallel(pairs, encoding=encoding, header=header), lang, to)
@@ -95,7 +95,9 @@ def embed(
     column: TextColumns = None,
     encoding: Encoding = None,
     header: Header = None,
-    threads: Annotated[int | None, WHOLE, Parameter(help="The number of threads. By default every core is used.")] = None,
+    threads: Annotated[
+        int | None, WHOLE, Parameter(help="The number of threads. By default every core is used.")
+    ] = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
     """Turn each text of a file into a vector.
@@ -111,7 +113,7 @@ def embed(
     if as_array and results.json:
         raise UsageError("a .npy file cannot hold JSON; leave out --json, or give the output another name")
     with results.working_on(model, texts, format="matrix" if as_array else None):
-        loaded = api.load_model(model)
+        loaded = Model.load(model)
         blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
         if as_array:
             row_count = npy.write_blocks(output, blocks, loaded.dim)

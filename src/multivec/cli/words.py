@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec import api
 from multivec.base.errors import InputError
 from multivec.cli.failures import UsageError
 from multivec.cli.options import Count, Lang, LanguageCode, Limit, ModelFile, OptionalFile, VectorEncoding, word_list
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.engines.neighbours.words import Ranking
+from multivec.model import Model
 
 ResultLang = Annotated[LanguageCode, Parameter(help="The language of the results. By default it is that of --lang.")]
 
@@ -52,14 +52,14 @@ def nearest(
       multivec nearest reviews.multivec --text "a dull film"
     """
     if [bool(words), text is not None, document is not None].count(True) != 1:
-        raise UsageError("after the model, give exactly one of these: some words, --text TEXT or --document ID")
+        raise UsageError("after the model, give one of these: some words, --text TEXT or --document ID")
     from_stdin = words == ("-",)
     with results.working_on(model, among, "-" if from_stdin else None):
         queries = word_list("-") if from_stdin else words
         if from_stdin and not queries:
             raise InputError("standard input has no words; give one on each line")
         allowed = word_list(among) if queries else None
-        loaded = api.load_model(model, encoding=encoding)
+        loaded = Model.load(model, encoding=encoding)
         if not queries:
             results.print(["document", "score"], loaded.nearest_documents(text, lang, k, document=document))
             return
@@ -98,5 +98,5 @@ def analogy(
       multivec analogy en.multivec man king woman
     """
     with results.working_on(model):
-        loaded = api.load_model(model, encoding=encoding)
+        loaded = Model.load(model, encoding=encoding)
         results.print(["word", "score"], loaded.analogy(a, b, c, lang, to, k, limit=limit))
