@@ -12,7 +12,7 @@ import pytest
 
 from multivec.base.errors import InputError, MissingExtraError
 from multivec.engines.training import pipeline, placement
-from multivec.engines.training.cuda.device import Device, packed
+from multivec.engines.training.cuda.device import Device, pack_struct
 
 
 class Emulator:
@@ -43,7 +43,9 @@ class Emulator:
             subprocess.run(["g++", *flags, "-", "-o", path], input=source, text=True, check=True)
         library = ctypes.CDLL(str(path))
         return lambda name: (
-            lambda warps, fields: library.launch(library[name], warps, packed(fields, lambda array: array.ctypes.data))
+            lambda warps, fields: library.launch(
+                library[name], warps, pack_struct(fields, lambda array: array.ctypes.data)
+            )
         )
 
 

@@ -2,6 +2,7 @@
 
 import sys
 import types
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
@@ -117,4 +118,35 @@ def test_without_cupy_or_a_gpu_nothing_is_read(monkeypatch):
         train(unread())
     monkeypatch.setitem(sys.modules, "cupy", types.SimpleNamespace(cuda=types.SimpleNamespace(Device=no_device)))
     with pytest.raises(InputError, match=r"no usable NVIDIA GPU.*cudaErrorNoDevice"):
+        train(unread())
+
+
+def mock_cupy(compute_capability, has_grid_constant):
+    """A CuPy whose compiler accepts any kernel, except perhaps one that uses `__grid_constant__`."""
+
+    def module(code, **_options):
+        compiled = MagicMock()
+        if "__grid_constant__" in code and not has_grid_constant:
+            compiled.get_function.side_effect = RuntimeError("__grid_constant__ is not supported")
+        return compiled
+
+    cupy = MagicMock(RawModule=module)
+    cupy.cuda.Device.return_value.compute_capability = compute_capability
+    return cupy
+
+
+@pytest.mark.parametrize(
+    ("capability", "message"),
+    [("61", r"too old.* 6\.1.* 7\.0 or later.*leave device out"), ("90", r"no usable NVIDIA GPU.*__grid_constant__")],
+)
+def test_an_old_card_or_compiler_is_refused_before_any_reading(monkeypatch, capability, message):
+    monkeypatch.setitem(sys.modules, "cupy", mock_cupy(capability, has_grid_constant=False))
+    with pytest.raises(InputError, match=message):
+        train(unread())
+
+
+@pytest.mark.parametrize("capability", ["70", "120"])
+def test_a_recent_card_is_accepted(monkeypatch, capability):
+    monkeypatch.setitem(sys.modules, "cupy", mock_cupy(capability, has_grid_constant=True))
+    with pytest.raises(AssertionError, match="the corpus was read"):
         train(unread())
