@@ -7,7 +7,8 @@ import pytest
 
 from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.text.lines import Lines
-from multivec.engines.training.kernels import changes, contrast
+from multivec.engines.training.kernels import contrast
+from multivec.engines.training.kernels import deltas as changes
 from multivec.engines.training.kernels.copies import merge_unlocked
 from multivec.engines.training.kernels.inputs import Inputs, sum_lines
 from multivec.engines.training.lockstep import Merger

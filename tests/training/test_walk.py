@@ -13,8 +13,8 @@ from multivec.data.settings import Settings
 from multivec.data.vectors.tree import huffman, paths
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.corpus.encoded import Corpus, Part, Side
-from multivec.engines.training.job import plan_job
 from multivec.engines.training.kernels.sampling import ALWAYS, noise_table
+from multivec.engines.training.layout import plan_job
 from multivec.engines.training.matrix import first_weights
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.recipe import Recipe

@@ -10,7 +10,7 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.base.errors import MissingExtraError
-from multivec.engines.training.cuda import team
+from multivec.engines.training.cuda import trainer as team
 
 
 def train(*sources, **settings):

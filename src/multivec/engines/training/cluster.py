@@ -18,11 +18,11 @@ from multivec.base.system import progress
 from multivec.base.system.signals import uninterrupted
 from multivec.base.text.lines import runs, slices
 from multivec.engines.training.host import Replica
-from multivec.engines.training.job import Job
-from multivec.engines.training.kernels import changes
-from multivec.engines.training.kernels.changes import Changes
+from multivec.engines.training.kernels import deltas as changes
+from multivec.engines.training.kernels.deltas import Changes
+from multivec.engines.training.layout import Job
 from multivec.engines.training.schedule import Pieces, Round, stretches
-from multivec.engines.training.team import Team
+from multivec.engines.training.trainer import Team
 from multivec.engines.training.worker import Outcome
 
 CONNECT_SECONDS = 10

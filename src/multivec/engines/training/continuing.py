@@ -16,7 +16,7 @@ from multivec.data.vectors.storage import Rows, Storage
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.language_choice import better_language
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 from multivec.engines.training.objectives.anchor import plasticity
 from multivec.engines.training.recipe import leaves_tokenizer_open
 

@@ -15,7 +15,7 @@ from multivec.data.settings import Settings
 from multivec.engines.training.checkpoint import Checkpoint, Position
 from multivec.engines.training.objectives.anchor import Anchor
 from multivec.engines.training.schedule import Schedule
-from multivec.engines.training.team import Team
+from multivec.engines.training.trainer import Team
 from multivec.engines.training.worker import Outcome
 
 Callback = Callable[[int, float], object]

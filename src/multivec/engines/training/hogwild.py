@@ -5,11 +5,11 @@ from itertools import count
 
 import numpy as np
 
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.copies import merge_unlocked
+from multivec.engines.training.layout import Job
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import PieceStore, Round
-from multivec.engines.training.team import ThreadTeam
+from multivec.engines.training.trainer import ThreadTeam
 from multivec.engines.training.worker import Outcome
 
 HOT_USES = 16  # a row that a piece touches this often is worth a private copy

@@ -9,9 +9,9 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.system.scratch import ScratchFile
 from multivec.base.text.lines import Lines
 from multivec.engines.corpus.encoded import Side
-from multivec.engines.training.job import Job
-from multivec.engines.training.kernels import changes
-from multivec.engines.training.kernels.changes import Changes
+from multivec.engines.training.kernels import deltas as changes
+from multivec.engines.training.kernels.deltas import Changes
+from multivec.engines.training.layout import Job
 from multivec.engines.training.local import local_team
 from multivec.engines.training.schedule import Piece, Round
 from multivec.engines.training.worker import Outcome

@@ -3,10 +3,10 @@
 import numpy as np
 
 from multivec.engines.training.hogwild import Hogwild
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 from multivec.engines.training.lockstep import Lockstep
 from multivec.engines.training.schedule import PieceStore
-from multivec.engines.training.team import Team
+from multivec.engines.training.trainer import Team
 
 
 def local_team(job: Job, weights: np.ndarray, pieces: PieceStore, workers: int, *, exact_stop: bool = False) -> Team:

@@ -7,11 +7,11 @@ from itertools import chain
 
 import numpy as np
 
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.copies import merge_in_order
+from multivec.engines.training.layout import Job
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import PieceStore, Round, stretches
-from multivec.engines.training.team import ThreadTeam
+from multivec.engines.training.trainer import ThreadTeam
 from multivec.engines.training.worker import Outcome
 
 ROUNDS_PER_MERGE = 2  # on average

@@ -9,7 +9,7 @@ from multivec.base.simd.arithmetic import padded_zeros, stride_of
 from multivec.base.system import machine
 from multivec.base.text.lines import slices
 from multivec.engines.training.continuing import Inherited
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 
 _BLOCK = 8192  # rows
 

@@ -18,8 +18,8 @@ from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 from multivec.data.vectors.word_ngrams import WordNgrams
 from multivec.engines.corpus.encoded import Corpus
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.inputs import Inputs, sum_lines
+from multivec.engines.training.layout import Job
 from multivec.engines.training.one_step import OneStep
 from multivec.engines.training.private_rows import PrivateRows
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from multivec.base.text.lines import Lines, read_only
 from multivec.engines.corpus.encoded import Side
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.inputs import Inputs
 from multivec.engines.training.kernels.steps import Targets
 from multivec.engines.training.kernels.walk import NO_LINKS, Objectives
+from multivec.engines.training.layout import Job
 from multivec.engines.training.schedule import Piece, Turn
 
 

@@ -20,8 +20,8 @@ from multivec.engines.training.checkpoint import Checkpoint, describe
 from multivec.engines.training.continuing import inherit, warn_of_other_languages, with_named_language, with_tokenizer
 from multivec.engines.training.cuda.device import Device
 from multivec.engines.training.epochs import Callback, Epochs, first_position
-from multivec.engines.training.job import plan_job
 from multivec.engines.training.kernels.walk import walk
+from multivec.engines.training.layout import plan_job
 from multivec.engines.training.links import learn_links
 from multivec.engines.training.matrix import first_weights
 from multivec.engines.training.objectives.retrofit import retrofit

@@ -12,13 +12,13 @@ from multivec.base.system import machine
 from multivec.data.settings import Settings
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
-from multivec.engines.training.cuda.team import OnDevice
-from multivec.engines.training.job import Job
+from multivec.engines.training.cuda.trainer import OnDevice
+from multivec.engines.training.layout import Job
 from multivec.engines.training.local import local_team
 from multivec.engines.training.lockstep import ROUNDS_PER_MERGE
 from multivec.engines.training.matrix import check_memory
 from multivec.engines.training.schedule import Pieces, Schedule, words_in_epoch
-from multivec.engines.training.team import Team
+from multivec.engines.training.trainer import Team
 
 WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
 _LEAST_PIECE, _FREE_PIECE, _MOST_PIECE = 2**11, 2**18, 2**20  # words; the second for threads that are not in step

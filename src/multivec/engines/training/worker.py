@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import padded_zeros
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.contrast import NO_BATCH, new_batch
 from multivec.engines.training.kernels.steps import PREDICTIONS, new_plan, recent_noise
 from multivec.engines.training.kernels.walk import Route, Scratch, Sentence, walk
+from multivec.engines.training.layout import Job
 from multivec.engines.training.passes import passes
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import Piece, Turn

@@ -9,8 +9,8 @@ from multivec.base.text.lines import Lines, ranges, slices
 from multivec.engines.training.cuda import program
 from multivec.engines.training.cuda.device import Device
 from multivec.engines.training.cuda.tables import Fields, Tables, lines_of, model_of
-from multivec.engines.training.job import Job
 from multivec.engines.training.kernels.contrast import BATCH
+from multivec.engines.training.layout import Job
 from multivec.engines.training.passes import Pass, Track
 from multivec.engines.training.schedule import Turn
 

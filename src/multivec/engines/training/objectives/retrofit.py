@@ -11,7 +11,7 @@ from multivec.base.text.lines import slices
 from multivec.data.vectors.storage import unit
 from multivec.engines.alignment.tally import Tally
 from multivec.engines.corpus.encoded import Bitext, Corpus, Side
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 
 _DOUBT = 2.0  # a pair linked this often gets half of the pull
 _LEAST = 0.02

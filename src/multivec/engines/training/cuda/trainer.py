@@ -13,11 +13,11 @@ from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
 from multivec.engines.training.cuda.program import HOLDERS_APART
 from multivec.engines.training.cuda.worker import DeviceWorker
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 from multivec.engines.training.matrix import check_memory
 from multivec.engines.training.passes import Pass, passes
 from multivec.engines.training.schedule import Piece, Pieces, PieceStore, Round, Schedule, Turn, words_in_epoch
-from multivec.engines.training.team import Team
+from multivec.engines.training.trainer import Team
 from multivec.engines.training.worker import Outcome
 
 WARPS_PER_MULTIPROCESSOR = 16  # the cache's atomic additions are busy from about 12

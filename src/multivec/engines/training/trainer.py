@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
-from multivec.engines.training.job import Job
+from multivec.engines.training.layout import Job
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import PieceStore, Round
 from multivec.engines.training.worker import Outcome, Worker
