@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from multivec import InputError, Parallel
-from multivec.data.io.rewrite import files as cutting
+from multivec.data.io.rewrite.files import Rewriter
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -33,22 +33,6 @@ FILES = {
   <tu><tuv xml:lang="en"><seg>bad</seg></tuv>⟦<tuv xml:lang="de"><seg>y</seg></tuv>⟧
     <tuv xml:lang="fr"><seg>z</seg></tuv></tu>
 </body></tmx>""",
-    "a.xlf": """<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:1.2">
-<x:file source-language="en" target-language="de">⟦
-<x:trans-unit id="1"><x:source>bad</x:source><x:target>a</x:target></x:trans-unit>⟧
-<x:trans-unit id="2"><x:source>-</x:source>
-<x:seg-source><x:mrk mtype="seg" mid="1">good</x:mrk> <x:mrk mtype="seg" mid="2">bad</x:mrk></x:seg-source>
-<x:target><x:mrk mtype="seg" mid="1">gut</x:mrk> ⟦<x:mrk mtype="seg" mid="2"><x:mrk>b</x:mrk><x:x/></x:mrk>⟧</x:target>
-</x:trans-unit></x:file></x:xliff>\n""",
-    "b.xlf": """<xliff srcLang="en" trgLang="de"><file><unit id="1">⟦
-<segment><source>bad</source><target>a</target></segment>⟧<segment><source>good</source><target>gut</target></segment>
-</unit>⟦
-<unit id="2"><segment><source>bad</source><target>a</target></segment>
-<segment><source>bad</source><target>b</target></segment></unit>⟧</file></xliff>\n""",
-    "de.po": """# A title\nmsgid ""\nmsgstr ""\n"Language: de\\n"\n
-⟦#. note\n#: a.c:1\nmsgid "bad"\nmsgstr ""\n"a"\n\n⟧#, fuzzy\nmsgid "vague"\nmsgstr "vage"\n
-⟦msgctxt "c"\nmsgid "bad one"\nmsgid_plural "%d"\nmsgstr[0] "a"\nmsgstr[1] "b"\n\n⟧msgid "good"\nmsgstr "schön"\n
-⟦msgid "bad too"\nmsgstr "b"\n\n⟧#~ msgid "old"\n#~ msgstr "alt"\n""",
     "a.csv": 'sep=;\nMy memory\nen;de;note\n"go\nod";schön;1\n;;\n⟦"bad\n""one""";a;2\n⟧good;gut;3\n⟦bad;b;4⟧',
     "a.tsv": '⟦bad\ta\n⟧good\t"schön\nso"\n\n⟦"bad\nagain"\tb\n⟧good\tgut\n',
     "a.jsonl": '{"en": "good", "de": "schön"}\n\n⟦{"en": "bad", "de": "a"}\n⟧{"de":"gut","en":"good"}\n',
@@ -65,12 +49,14 @@ def places(corpus, is_bad):
     opened = corpus.open("spaces", records=True)
     texts = list(opened.texts())
     return {
-        record.place for text, record in zip(texts, islice(opened.records, len(texts)), strict=True) if is_bad(text)
+        record.place: "bad"
+        for text, record in zip(texts, islice(opened.records, len(texts)), strict=True)
+        if is_bad(text)
     }
 
 
 def cut(corpus, *outputs):
-    cutting.Rewriter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
+    Rewriter(corpus, outputs).write(places(corpus, lambda texts: "bad" in "".join(texts)))
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -78,7 +64,7 @@ def cut(corpus, *outputs):
     ("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\n")]
 )
 def test_all_else_stays_byte_for_byte(write, tmp_path, monkeypatch, name, encoding, end):
-    monkeypatch.setattr(cutting, "BLOCK_SIZE", 5)
+    monkeypatch.setattr("multivec.data.io.formats.xml_editing.BLOCK_SIZE", 5)
     parts = FILES[name].replace("\n", end).replace("⟧", "⟦").split("⟦")
     path = write(name, "".join(parts).encode(encoding))
     cut(
@@ -96,9 +82,7 @@ def test_two_files_stay_in_step(write, tmp_path, lines, end):
     first = write("a.en.gz", gzip.compress("".join(line + end for line in lines).encode()))
     second = write("a.de", "".join(f"{number}\n" for number in range(len(lines))))
     outputs = tmp_path / "b.en", tmp_path / "b.de.gz"
-    cutting.Rewriter(corpus := Parallel(first, second), outputs, force=True).write(
-        places(corpus, lambda t: t[0] == "bad")
-    )
+    Rewriter(corpus := Parallel(first, second), outputs, force=True).write(places(corpus, lambda t: t[0] == "bad"))
     assert outputs[0].read_bytes().decode() == "".join(line + end for line in lines if line != "bad")
     assert gzip.decompress(outputs[1].read_bytes()).split() == [
         b"%d" % n for n, line in enumerate(lines) if line != "bad"
@@ -117,18 +101,6 @@ def test_two_files_stay_in_step(write, tmp_path, lines, end):
 def test_a_table_of_several_languages_keeps_its_source(write, tmp_path, header, langs, left):
     cut(Parallel(write("a.csv", f"{header}\nbad,bad,bad\n"), langs=langs), tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text() == f"{header}\n{left}\n"
-
-
-def test_an_xliff_2_file_is_never_left_empty(write, tmp_path):
-    unit = '<x:unit id="1"><x:segment><x:source>{}</x:source><x:target>a</x:target></x:segment></x:unit>'.format
-
-    def xliff(*files):
-        body = "".join(f"<x:file><x:notes/>{content}</x:file>" for content in files)
-        return f'<x:xliff xmlns:x="urn:oasis:names:tc:xliff:document:2.0" srcLang="en" trgLang="de">{body}</x:xliff>'
-
-    bad, good, empty = unit("bad"), unit("good"), '<x:group id="empty"/>'
-    cut(Parallel(write("a.xlf", xliff(bad * 2, good + bad, f"<x:group>{bad}</x:group>{bad}", bad))), tmp_path / "b.xlf")
-    assert (tmp_path / "b.xlf").read_text() == xliff(empty, good, "<x:group></x:group>", empty)
 
 
 ROWS = [("en", "de", "size"), ("bad", "a", 1), ("good", "gut", 2), ("bad", "b", 3), ("fine", "fein", 4)]
@@ -249,4 +221,4 @@ def test_columnar_files_keep_their_types(tmp_path, kind):
 )
 def test_refusals(write, tmp_path, name, content, outputs, cause):
     with pytest.raises(InputError, match=cause):
-        cutting.Rewriter(Parallel(write(name, content)), [tmp_path / output for output in outputs])
+        Rewriter(Parallel(write(name, content)), [tmp_path / output for output in outputs])

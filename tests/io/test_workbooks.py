@@ -5,8 +5,8 @@ import pytest
 import xlsxwriter
 
 from multivec import InputError, Parallel, Text
-from multivec.data import model_files
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
+from multivec.data.io.results import write_results
 
 ROWS = [["en", "de"], ["dog", "Hund"], ["cat", "Katze"]]
 PAIRS = [("dog", "Hund"), ("cat", "Katze")]
@@ -64,11 +64,9 @@ def test_several_sheets(book):
 @pytest.mark.filterwarnings("error")
 def test_our_own_results_are_read_back(tmp_path, monkeypatch):
     monkeypatch.setattr("multivec.data.io.results._SHEET_ROWS", 2)
-    model_files.write_table(
-        path := tmp_path / "a.xlsx", ["word", "translation", "score"], [(*pair, 0.5) for pair in PAIRS]
-    )
+    write_results(path := tmp_path / "a.xlsx", ["word", "translation", "score"], [(*pair, 0.5) for pair in PAIRS])
     assert read_dictionary(path) == PAIRS
-    model_files.write_table(path, ["score", "first_text", "second_text"], [(0.5, *pair) for pair in PAIRS])
+    write_results(path, ["score", "first_text", "second_text"], [(0.5, *pair) for pair in PAIRS])
     assert list(Parallel(path).texts()) == PAIRS
 
 

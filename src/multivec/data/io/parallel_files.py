@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,7 @@ from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name, extension, with_head
 from multivec.base.text.languages import PLACEHOLDERS
 from multivec.data.io.formats.gettext.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
-from multivec.data.io.formats.gettext.catalogues import Catalogue, is_catalogue, read_catalogues, without_compiled
+from multivec.data.io.formats.gettext.catalogues import Catalogue, catalogue_paths, is_catalogue, read_catalogues
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.columns import column_languages, free_text_columns, language_columns, with_role
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, open_table
@@ -25,11 +25,11 @@ from multivec.data.io.tables.layout import (
     score_columns,
     translation_column,
 )
-from multivec.data.io.tables.table import RECORDS, SHEET
+from multivec.data.io.tables.table import RECORDS, SHEET, Table
 
 XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 
-_XML = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|tmx\b|(\w+:)?xliff\b)")
+_XML = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|(tmx|martif|tbx)\b|(\w+:)?xliff\b)")
 
 
 class PairFile(NamedTuple):
@@ -64,12 +64,24 @@ def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> Pai
     if kinds & {"po", "mo"} and (
         kinds.isdisjoint(XML_EXTENSIONS + TABLE_EXTENSIONS) if is_listing else kinds <= {"po", "mo"}
     ):
-        catalogues = [Catalogue.of(path, with_head(path)[1]) for path in without_compiled(paths)]
+        catalogues = [Catalogue.open(path, with_head(path)[1]) for path in catalogue_paths(paths)]
         return PairFile(*read_catalogues(catalogues, request), is_software=True)
     first = read_pairs(paths[0], *with_head(paths[0]), request)
     request = asking(request, first.langs)
-    later = (pair for path in paths[1:] for pair in read_pairs(path, *with_head(path), request).pairs)
-    return first._replace(pairs=itertools.chain(first.pairs, later))
+    later = (read_pairs(path, *with_head(path), request) for path in paths[1:])
+    return first._replace(pairs=_chained(itertools.chain([first], later)))
+
+
+def _chained(files: Iterable[PairFile]) -> Iterator[Record]:
+    """Yield the pairs of one file after another, with each file's plural groups numbered above the earlier ones."""
+    highest_group = 0
+    for file in files:
+        offset = highest_group
+        for record in file.pairs:
+            if record.plural_group:
+                record = record._replace(plural_group=record.plural_group + offset)
+                highest_group = max(highest_group, record.plural_group)
+            yield record
 
 
 def read_pairs(path: PathLike, head: bytes, chunks: Iterator[bytes], request: Request) -> PairFile:
@@ -77,11 +89,11 @@ def read_pairs(path: PathLike, head: bytes, chunks: Iterator[bytes], request: Re
     if not head.strip() and extension(path) in XML_EXTENSIONS:
         raise InputError(f"{name} is empty; export it again")
     if is_catalogue(head) or extension(path) in CATALOGUE_EXTENSIONS:
-        return PairFile(*read_catalogues([Catalogue.of(path, chunks)], request), is_software=True)
+        return PairFile(*read_catalogues([Catalogue.open(path, chunks)], request), is_software=True)
     if is_xml(head):
         from multivec.data.io.formats.translation_memory import read_memory
 
-        return read_memory(chunks, name, request)
+        return PairFile(*read_memory(chunks, name, request))
     table = open_table(path, head, chunks, request.encoding, 2, "\t")
     if not table.header and not any(row.filled or len(row.cells) > 1 for row in table.sample):
         if any(row.filled for row in table):
@@ -115,7 +127,7 @@ def _table_records(layout: Layout) -> Iterator[Record]:
         stays = any(row.cells[index].strip() for index in further if index < len(row.cells))
         own = (translation,) * all(map(str.strip, cells[:2])) if stays else tuple(layout.columns[:2])
         place = Place(row.line, row.line + row.more_lines, row.sheet, row_stays=stays, cells=own)
-        yield Record((cells[0], cells[1]), name, place, context, third_source=source)
+        yield Record((cells[0], cells[1]), name, place, context, third_source=source, line=row.line)
 
 
 def _third_source(layout: Layout) -> str:
@@ -129,3 +141,8 @@ def _third_source(layout: Layout) -> str:
     found = [n for n in further_languages(layout) if n in headed or (n in english and n < min(pair))] + bare
     source = next((n for n in [*pair, *found] if n in headed), next(iter(found), pair[0]))
     return "" if source in pair else tags.get(source, table.header[source])
+
+
+def open_pair_table(path: PathLike, encoding: str | None) -> Table:
+    """Open a file as the table that `read_pairs` takes it for."""
+    return open_table(path, *with_head(path), encoding, 2, "\t")

@@ -1,28 +1,40 @@
-"""What a file says of a pair beside its texts."""
+"""What a file says about a pair besides its texts, and the cells that are more than their text."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 
 class Place(NamedTuple):
-    """The first and last line. In XML: the unit's number from 1, and 0 or the number of an element within it."""
+    """Where a pair is in its file, which is what `Rewriter` needs to remove or mark it.
+
+    In a text file, a table or a PO file, `first` and `last` are lines or rows. In TMX and XLIFF, `first` is the unit's
+    number. `last` is then the segment's number in XLIFF, and in TMX the number of the translation's element or 0.
+    """
 
     first: int
     last: int
-    sheet: str = ""
-    segments: int = 0  # of an XLIFF unit that has several
-    row_stays: bool = False  # or the unit, since it has a further language or segment
-    cells: tuple[int, ...] = ()  # the columns that the pair leaves empty if its row does not go
+    sheet: str = ""  # the sheet's name, in a workbook of several
+    row_stays: bool = False  # the row or unit has a further language, so only the translation can be removed
+    cells: tuple[int, ...] = ()  # the columns to empty if the row is not removed
 
 
 class Record(NamedTuple):
+    """A pair of texts, with what its file says about it."""
+
     texts: Any
     id: str | int
     place: Place = Place(0, 0)
-    context: str = ""  # what sets it apart from another unit with the same texts
-    codes_differ: bool = False  # the inline codes of the two sides, which are no part of the texts
-    is_plural: bool = False  # a form of a plural message, which may do without the number's placeholder
-    third_source: str = ""  # the language or heading of a further text that both sides were translated from
+    context: str = ""  # what sets it apart from another pair with the same texts
+    codes_differ: bool = False  # the translation has lost or changed an inline code, which is no part of its text
+    third_source: str = ""  # the language or heading of a third text, if both sides were translated from that
+    line: int = 0  # where its unit starts: the msgid's line in PO, the row in a sheet, or 0 if there are no lines
+    format_flag: str = ""  # a PO message's flag, such as "c-format" or "no-c-format"
+    plural_group: int = 0  # a number that only the forms of one plural message share, or 0
+
+    @property
+    def is_plural(self) -> bool:
+        """Whether it is a form of a plural message, which may leave out the number's placeholder."""
+        return bool(self.plural_group)
 
 
 class Joined(str):

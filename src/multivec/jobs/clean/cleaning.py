@@ -116,7 +116,9 @@ class Cleaned:
             raise InputError(f"{self._held.name}: {_needing_the_source(self._held)}")
         rejected = compress(zip(self._held.records(), self._reasons, strict=True), ~self.kept)
         # A duplicate row or unit is one in its other languages too.
-        cutter.write({r.place._replace(row_stays=False) if why == _DUPLICATE else r.place for r, why in rejected})
+        cutter.write(
+            {r.place._replace(row_stays=False) if why == _DUPLICATE else r.place: REASONS[why] for r, why in rejected}
+        )
 
 
 def checked_reasons(keep: Collection[str]) -> list[int]:

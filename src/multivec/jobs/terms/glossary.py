@@ -8,7 +8,7 @@ import numpy as np
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
 from multivec.base.text.tokenizers import tokenize
-from multivec.data.io.formats.tbx import write_glossary
+from multivec.data.io.glossary import write_glossary
 from multivec.data.space import Space
 from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.terms.entries import Entry, looked_up

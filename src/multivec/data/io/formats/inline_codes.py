@@ -1,28 +1,70 @@
-"""A segment's text without its inline codes, as TMX, XLIFF, Trados, memoQ and Phrase write them."""
+"""Inline codes: the elements within a segment that stand for formatting, variables and special characters.
+
+This module gives a segment's text without them, and tells whether a translation has lost or changed one. It knows the
+codes of TMX, XLIFF 1.2 and XLIFF 2, and how Trados, memoQ and Phrase write theirs.
+"""
 
 import html
 import re
 import sys
-from collections.abc import Mapping
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from multivec.base.text.inline import placeholders
 from multivec.data.io.formats.xml_parsing import local_name
 
-_CODES = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp", "ch"}
-_PAIRED_CODES = _CODES - {"cp", "ch"} | {"g", "pc"}  # that a translation must have too
+# The elements whose content is native code or nothing, and so no part of the text.
+_CODE_ELEMENTS = {"bpt", "ept", "it", "ph", "ut", "x", "bx", "ex", "sc", "ec", "cp", "ch"}
+# The standards allow several spellings of one code: <pc> is the same as <sc/> with <ec/>, and <x/> the same as <ph>.
+_KINDS = {
+    **dict.fromkeys(("ph", "x", "it", "ut"), ("standalone",)),
+    **dict.fromkeys(("bpt", "bx", "sc"), ("start",)),
+    **dict.fromkeys(("ept", "ex", "ec"), ("end",)),
+    **dict.fromkeys(("g", "pc"), ("start", "end")),
+}
+_COMPARED_TAGS = tuple(f"{{*}}{name}" for name in _KINDS)
+
+# Native code or an attribute that shows a code to be a break between words.
 _BREAK = re.compile(
     r"(?i)\b(br|cr|[lpc]b|tab|li|td|(line|soft|page|column)[-_ ]?break)\b|\\(n|t|par|line)\b|</?p>|nbsp"
 )
-_HYPHEN = re.compile(r"(?i)non?[-_ ]?break(ing)?[-_ ]?hyphen")
+# A tag's name or its end, in native code. What is left may hold a variable, as in <a href="%s">.
+_NATIVE_TAG = re.compile(r"</?[\w:.-]+|/?>")
+_NON_BREAKING_HYPHEN = re.compile(r"(?i)non?[-_ ]?break(ing)?[-_ ]?hyphen")
+# The soft hyphen and the zero-width joiners are not printable, but are part of a word.
+_INVISIBLE_IN_WORDS = "\u00ad\u200c\u200d"
+
+MEMOQ = "MQXliff"
+PHRASE = "http://www.memsource.com/mxlf/2.0"
 _MEMOQ_VALUE = re.compile(r'<mq:(?:ch|rxt)\b[^>]*?\bval="([^"]*)"')
-_MEMOQ_CHANGE = "{MQXliff}tctype"
-_PHRASE = "http://www.memsource.com/mxlf/2.0"
+# Phrase writes its codes as text: {1} stands alone, {1> and <1} are a pair, and {j} joins two segments.
 _PHRASE_CODE = re.compile(r"\{([1-9]\d*|j)\}|\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}")
 
 
-def trados_codes(header: Any) -> dict[str, str]:
-    """What each code of a file stands for, by id."""
+class InlineCode(NamedTuple):
+    """A code in the form that a right translation shares."""
+
+    kind: str  # "standalone", "start" or "end"
+    id: str
+    variables: tuple[str, ...] = ()  # the placeholders in its native code, such as %s
+    is_character: bool = False  # it stands for a character or a break, which a translator may add or leave out
+    is_defined: bool = False  # it says what it stands for, so it does not depend on a code of the source
+
+    @property
+    def identity(self) -> tuple[str, str, tuple[str, ...]]:
+        return self.kind, self.id, self.variables
+
+
+class SegmentCodes(NamedTuple):
+    """The codes on one side of a segment, and on that side of its whole unit."""
+
+    in_segment: tuple[InlineCode, ...]
+    in_unit: Sequence[InlineCode]
+
+
+def header_originals(header: Any) -> dict[str, str]:
+    """Map each code's id to its native code, which Trados lists in the file's header."""
     return {
         code.getparent().get("id", ""): code.text or code.get("name", "")
         for code in header.iterfind(".//{*}tag/*")
@@ -30,63 +72,119 @@ def trados_codes(header: Any) -> dict[str, str]:
     }
 
 
-def unit_codes(unit: Any) -> dict[str, str]:
-    """The same for XLIFF 2 and Phrase, which keep it in the unit."""
-    codes = {data.get("id", ""): data.text or "" for data in unit.iterfind("{*}originalData/{*}data")}
-    return codes | {
-        mark.get("id", ""): mark.findtext("{*}content", "") for mark in unit.iterfind("{*}tunit-metadata/{*}mark")
-    }
+def unit_originals(unit: Any) -> dict[str, str]:
+    """Map each code's id to its native code, which XLIFF 2 and Phrase list in the unit."""
+    originals = {data.get("id", ""): data.text or "" for data in unit.iterfind("{*}originalData/{*}data")}
+    for mark in unit.iterfind("{*}tunit-metadata/{*}mark"):
+        originals[mark.get("id", "")] = mark.findtext("{*}content", "")
+    return originals
 
 
-def plain_text(element: Any, originals: Mapping[str, str]) -> str:
-    text = _inner_text(element, originals)
-    if ("{" in text or "}" in text) and _PHRASE in element.nsmap.values():  # j joins two segments
-        text = _PHRASE_CODE.sub(lambda code: " " if code[1] == "j" else _meaning(originals.get(code[1], "")), text)
+def plain_text(segment: Any, originals: Mapping[str, str]) -> str:
+    """Return a segment's text on one line. A code becomes the character that it stands for, or nothing."""
+    text = _inner_text(segment, originals)
+    if ("{" in text or "}" in text) and PHRASE in segment.nsmap.values():
+        text = _PHRASE_CODE.sub(lambda code: " " if code[1] == "j" else _as_text(originals.get(code[1], "")), text)
     return text.replace("\n", " ").strip()
 
 
-def code_signature(element: Any) -> str:
-    """The kinds of its codes and, where they tell, their ids and what they stand for. Their order is free."""
+def inline_codes(segment: Any, originals: Mapping[str, str]) -> tuple[InlineCode, ...]:
+    """List a segment's codes. They are sorted, because a translation may reorder them."""
     codes = []
-    for code in element.iterdescendants(*(f"{{*}}{name}" for name in _PAIRED_CODES)) if len(element) else ():
-        codes.append(" ".join([local_name(code), code.get("id", ""), *placeholders(code.text or "")]))
-    if _PHRASE in element.nsmap.values():
-        codes += [code[0] for code in _PHRASE_CODE.finditer("".join(element.itertext())) if code[1] != "j"]
-    return "|".join(sorted(codes))
+    for element in segment.iterdescendants(*_COMPARED_TAGS) if len(segment) else ():
+        if not any(map(_is_deleted, element.iterancestors())):
+            codes += (_inline_code(element, kind, originals) for kind in _KINDS[local_name(element)])
+    if PHRASE in segment.nsmap.values():
+        for code in _PHRASE_CODE.finditer("".join(segment.itertext())):
+            if not code[1]:
+                is_style = not code[0][1].isdigit()  # bold and the like, which a translator can add
+                codes.append(InlineCode("start" if code[0][0] == "{" else "end", code[0], is_defined=is_style))
+            elif code[1] != "j":
+                codes.append(InlineCode("standalone", code[1], is_character=bool(_as_text(originals.get(code[1], "")))))
+    return tuple(sorted(codes))
+
+
+def _inline_code(element: Any, kind: str, originals: Mapping[str, str]) -> InlineCode:
+    is_container = len(_KINDS[local_name(element)]) > 1  # its content is text, not native code
+    native_code = "" if is_container else element.text or ""
+    # Tools disagree on whether an end has its start's id, so only starts are told apart.
+    code_id = "" if kind == "end" else element.get("copyOf") or element.get("id", "")
+    return InlineCode(
+        kind,
+        code_id,
+        variables=tuple(placeholders(_NATIVE_TAG.sub(" ", native_code))),
+        is_character=kind == "standalone" and bool(_code_text(element, originals)),
+        is_defined=bool(native_code) or any(name.startswith(("dataRef", "type", "ctype")) for name in element.attrib),
+    )
+
+
+def codes_differ(source: SegmentCodes, target: SegmentCodes) -> bool:
+    """Tell whether a translation has lost a code, or has one that cannot be merged back into the document.
+
+    A translator may reorder and repeat codes, move them within the unit, add formatting, and add or leave out a break
+    or a special character.
+    """
+    if source.in_segment == target.in_segment:
+        return False
+    if _unmatched(source.in_segment, target.in_unit):
+        return True
+    added = _unmatched(target.in_segment, source.in_unit)
+    return any(code.variables or not (code.is_defined or code.kind == "end") for code in added)
+
+
+def _unmatched(codes: Sequence[InlineCode], others: Sequence[InlineCode]) -> list[InlineCode]:
+    """List the codes that have no counterpart among the others."""
+    needed, present = (Counter(code.identity for code in side) for side in (codes, others))
+    unmatched = []
+    for code in codes:
+        # TMX has no ids, so its standalone codes are counted. Two spans of the same formatting may become one.
+        is_counted = code.kind == "standalone" and not code.id
+        if not code.is_character and present[code.identity] < (needed[code.identity] if is_counted else 1):
+            unmatched.append(code)
+    return unmatched
+
+
+def _is_deleted(element: Any) -> bool:
+    """Tell whether an element marks a tracked deletion, in Trados or memoQ."""
+    return bool(element.get("mtype") == "x-sdl-deleted" or element.get(f"{{{MEMOQ}}}tctype") == "del")
 
 
 def _inner_text(element: Any, originals: Mapping[str, str]) -> str:
     parts = [element.text or ""]
     for child in element:
-        if local_name(child) in _CODES:
+        if local_name(child) in _CODE_ELEMENTS:
             parts.append(_code_text(child, originals))
-        elif child.get("mtype") != "x-sdl-deleted" and child.get(_MEMOQ_CHANGE) != "del":  # tracked changes
+        elif not _is_deleted(child):
             parts.append(_inner_text(child, originals))
         parts.append(child.tail or "")
     return "".join(parts)
 
 
 def _code_text(code: Any, originals: Mapping[str, str]) -> str:
-    if re.fullmatch("[0-9a-fA-F]{1,6}", point := code.get("hex", "")):
-        return _shown(chr(min(int(point, 16), sys.maxunicode)))
-    if len(said := code.get("val") or code.get("equiv-text") or code.get("equiv") or "") == 1:
-        return _shown(said)
-    original = code.text or originals.get(code.get("dataRef") or code.get("id"), "")
-    return _meaning(original, *code.keys(), *code.values())
+    """Return what stands in the plain text in place of a code's element."""
+    code_point = code.get("hex", "")
+    if re.fullmatch("[0-9a-fA-F]{1,6}", code_point):
+        return _printable(chr(min(int(code_point, 16), sys.maxunicode)))
+    equivalent = code.get("val") or code.get("equiv-text") or code.get("equiv") or ""
+    if len(equivalent) == 1:
+        return _printable(equivalent)
+    native_code = code.text or originals.get(code.get("dataRef") or code.get("id"), "")
+    return _as_text(native_code, *code.keys(), *code.values())
 
 
-def _meaning(original: str, *labels: str) -> str:
-    """The character that a code stands for, a space for a break, and otherwise nothing."""
-    value = _MEMOQ_VALUE.match(original)
-    character = html.unescape(html.unescape(value[1] if value else original))  # it may be escaped within an attribute
-    # A bare & or _ is a shortcut's mark.
-    if len(character) == 1 and (value or character != original or not character.isascii()):
-        return _shown(character)
-    clues = " ".join([original, *labels])
-    if any(map(str.isspace, [character, *labels])) or _BREAK.search(clues):
+def _as_text(native_code: str, *attributes: str) -> str:
+    """Return the character that native code stands for, a space if it is a break, and otherwise nothing."""
+    memoq_value = _MEMOQ_VALUE.match(native_code)
+    # A value within an attribute is escaped twice.
+    character = html.unescape(html.unescape(memoq_value[1] if memoq_value else native_code))
+    # A bare ASCII character, such as & or _, is the mark of a keyboard shortcut and no text.
+    if len(character) == 1 and (memoq_value or character != native_code or not character.isascii()):
+        return _printable(character)
+    clues = " ".join([native_code, *attributes])
+    if any(map(str.isspace, [character, *attributes])) or _BREAK.search(clues):
         return " "
-    return "-" if _HYPHEN.search(clues) else ""
+    return "-" if _NON_BREAKING_HYPHEN.search(clues) else ""
 
 
-def _shown(character: str) -> str:
-    return character if character.isprintable() or character in "\u00ad\u200c\u200d" else " "
+def _printable(character: str) -> str:
+    return character if character.isprintable() or character in _INVISIBLE_IN_WORDS else " "

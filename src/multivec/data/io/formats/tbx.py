@@ -1,6 +1,11 @@
-"""A glossary as a table, or as TBX-Basic in the form of ISO 30042:2008, which translation tools import."""
+"""TBX, the exchange format for termbases (ISO 30042).
 
-from collections.abc import Iterable, Sequence
+A concept has a section for each language, and that section has the concept's terms. The editions of 2008 and 2019 name
+these elements differently. Both are read. TBX-Basic of 2008 is written, because translation tools import it.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -9,48 +14,93 @@ from lxml.builder import E
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, extension
-from multivec.base.system.outputs import check_output
-from multivec.base.system.writing import atomic_write, save_lines
-from multivec.data.io.formats.json_text import json_lines
-from multivec.data.io.formats.xml_parsing import XML_LANG
+from multivec.base.system.writing import atomic_write
+from multivec.base.text.languages import PLACEHOLDERS, matching_tags
+from multivec.data.io.formats.inline_codes import plain_text
+from multivec.data.io.formats.xml_parsing import XML_LANG, local_name, stream_elements
 from multivec.data.io.formats.xml_text import language_tags, xml_text
-from multivec.data.io.results import results_format, write_table
 
 _DOCTYPE = '<!DOCTYPE martif SYSTEM "TBXBasiccoreStructV02.dtd">'
+# The data categories that give a term's status, such as administrativeStatus and normativeAuthorization.
+_STATUS_CATEGORY = re.compile(r"(?i)status|authorization")
+# The values of those categories that forbid a term, such as deprecatedTerm-admn-sts.
+_FORBIDDING_STATUS = re.compile(r"(?i)deprecated|superseded|not ?recommended|obsolete|forbidden")
+
+# A concept's approved terms, by language tag.
+_Concept = dict[str, list[str]]
 
 
 def is_tbx(path: PathLike) -> bool:
     return extension(path) in ("tbx", "xml")
 
 
-def write_glossary(
-    path: PathLike, header: Sequence[str], rows: Iterable[Any], langs: Sequence[str], force: bool
-) -> None:
-    format = "tbx" if is_tbx(path) else results_format(path)
-    check_output(path, format, force=force)
-    if format == "tbx":
-        _write_tbx(path, rows, *language_tags(langs, "TBX"))
-    elif format in ("json", "jsonl"):
-        save_lines(path, json_lines((row._asdict() for row in rows), format))
-    else:
-        write_table(path, header, (row._replace(score=round(row.score, 4)) for row in rows))
+def read_term_pairs(
+    chunks: Iterator[bytes], name: str, langs: Sequence[str], encoding: str | None
+) -> Iterator[tuple[str, str]]:
+    """Pair each approved term in the first language with each approved term of its concept in the second."""
+    concepts, main_lang = [], ""
+    for entry, _ in stream_elements(chunks, name, encoding, ("termEntry", "conceptEntry"), "TBX"):
+        main_lang = entry.getroottree().getroot().get(XML_LANG, "")
+        concepts.append(_approved_terms(entry))
+    if not concepts:
+        raise InputError(f"{name} is XML, but has no TBX entries; give a termbase as TBX, or a table of two columns")
+    tags = list(dict.fromkeys(tag for concept in concepts for tag in concept))
+    source_tags, target_tags = _tags_of_sides(langs, tags, main_lang, name)
+    for concept in concepts:
+        sources, targets = ([t for tag in side for t in concept.get(tag, [])] for side in (source_tags, target_tags))
+        yield from ((source, target) for source in sources for target in targets)
 
 
-def _write_tbx(path: PathLike, rows: Iterable[Any], source: str, target: str) -> None:
-    terms = [list(translations) for _, translations in groupby(rows, lambda row: row.term)]
-    if not terms:
+def _approved_terms(entry: Any) -> _Concept:
+    concept: _Concept = {}
+    for section in entry.iter("{*}langSet", "{*}langSec"):
+        terms = concept.setdefault(section.get(XML_LANG) or section.get("lang", ""), [])
+        for group in section.iter("{*}tig", "{*}ntig", "{*}termSec"):
+            term = group.find(".//{*}term")
+            if term is not None and not any(map(_forbids, group.iter("{*}*"))):
+                terms.append(plain_text(term, {}))
+    return concept
+
+
+def _forbids(element: Any) -> bool:
+    """Tell whether an element says that its term must not be used."""
+    # A data category is the `type` of a general element, or in 2019's DCT style the name of an element.
+    category, value = element.get("type") or local_name(element), (element.text or "").strip()
+    if category.lower() == "forbidden":
+        return value.lower() in ("true", "yes")
+    return bool(_STATUS_CATEGORY.search(category) and _FORBIDDING_STATUS.match(value))
+
+
+def _tags_of_sides(langs: Sequence[str], tags: list[str], main_lang: str, name: str) -> tuple[list[str], list[str]]:
+    """Find the termbase's tags for each of the two languages. A side without a name gets the language that is left."""
+    sides = [[] if lang in PLACEHOLDERS else matching_tags(lang, tags) for lang in langs]
+    if shared := {*sides[0]} & {*sides[1]}:  # as with en and en-GB, where each side takes its best match
+        sides = [[tag for tag in side if tag not in shared or tag == side[0]] for side in sides]
+    if len(tags) == 2:
+        left = [tag for tag in sorted(tags, key=lambda tag: tag != main_lang) if tag not in sides[0] + sides[1]]
+        sides = [[left.pop(0)] if lang in PLACEHOLDERS and left else s for lang, s in zip(langs, sides, strict=True)]
+    if not all(sides) or sides[0] == sides[1]:
+        raise InputError(f"{name} is not in both {' and '.join(langs)}; its languages are {', '.join(tags):.300}")
+    return sides[0], sides[1]
+
+
+def write(path: PathLike, rows: Iterable[Any], langs: Sequence[str]) -> None:
+    """Write a termbase. The rows are a glossary's `Term`s, and those of one term must be adjacent."""
+    source_tag, target_tag = language_tags(langs, "TBX")
+    concepts = [list(translations) for _, translations in groupby(rows, lambda row: row.term)]
+    if not concepts:
         raise InputError(f"no terms were found, and TBX cannot be empty, so {path} is not written")
     description = E.fileDesc(E.sourceDesc(E.p("Extracted from a translation memory by MultiVec; not reviewed.")))
-    head = E.martifHeader(description, E.encodingDesc(E.p("TBXBasicXCSV02.xcs", type="XCSURI")))
-    body = E.body(*(_entry(number, rows, source, target) for number, rows in enumerate(terms, 1)))
-    root = E.martif({"type": "TBX-Basic", XML_LANG: source}, head, E.text(body))
+    header = E.martifHeader(description, E.encodingDesc(E.p("TBXBasicXCSV02.xcs", type="XCSURI")))
+    body = E.body(*(_entry(number, concept, source_tag, target_tag) for number, concept in enumerate(concepts, 1)))
+    root = E.martif({"type": "TBX-Basic", XML_LANG: source_tag}, header, E.text(body))
     with atomic_write(path) as stream:
         stream.write(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True, doctype=_DOCTYPE))
 
 
-def _entry(number: int, rows: list[Any], source: str, target: str) -> Any:
-    def term(text: str, example: str, *more: Any) -> Any:
-        return E.tig(E.term(xml_text(text)), E.descrip(xml_text(example), type="context"), *more)
+def _entry(number: int, rows: list[Any], source_tag: str, target_tag: str) -> Any:
+    def term(text: str, example: str, *notes: Any) -> Any:
+        return E.tig(E.term(xml_text(text)), E.descrip(xml_text(example), type="context"), *notes)
 
     translations = (
         term(row.translation, row.example_translation, E.note(f"count {row.count}, score {row.score:.2f}"))
@@ -58,6 +108,6 @@ def _entry(number: int, rows: list[Any], source: str, target: str) -> Any:
     )
     return E.termEntry(
         {"id": f"c{number}"},
-        E.langSet({XML_LANG: source}, term(rows[0].term, rows[0].example)),
-        E.langSet({XML_LANG: target}, *translations),
+        E.langSet({XML_LANG: source_tag}, term(rows[0].term, rows[0].example)),
+        E.langSet({XML_LANG: target_tag}, *translations),
     )

@@ -1,4 +1,4 @@
-"""Pairs in two chosen languages from the units of a translation memory, TMX or XLIFF."""
+"""The pairs of two chosen languages in a TMX or XLIFF file, whose units may hold any number of languages."""
 
 import functools
 import itertools
@@ -15,99 +15,141 @@ from multivec.base.text.languages import (
     matching_tags,
     short_tag,
 )
-from multivec.data.io.formats import tmx, xliff
-from multivec.data.io.formats.inline_codes import trados_codes
-from multivec.data.io.formats.xml_parsing import UNITS, Unit, elements, local_name
-from multivec.data.io.parallel_files import PairFile
+from multivec.data.io.formats import tmx
+from multivec.data.io.formats.inline_codes import codes_differ
+from multivec.data.io.formats.units import TranslationUnit, stream_units
+from multivec.data.io.formats.xliff import XliffReader
+from multivec.data.io.formats.xml_parsing import local_name
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.layout import Request
 
-_SAMPLE = 1000  # translated units that tell the languages
+# The file's languages are taken from this many translated units at its start.
+_SAMPLE_SIZE = 1000
+# The most texts of one unit that are searched for the two languages.
+_MAX_TEXTS = 200
 
 
-def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> PairFile:
-    units = _units(chunks, name, request.encoding)
-    sample: list[Unit] = []
+def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
+    """Return the two languages and their pairs. Units that lack one of them are skipped, with a warning."""
+    units = _read_units(chunks, name, request.encoding)
+    sample: list[TranslationUnit] = []
     untranslated = 0
     for unit in units:
         if len(unit.texts) < 2:
             untranslated += 1
             continue
         sample.append(unit)
-        if len(sample) == _SAMPLE:
+        if len(sample) == _SAMPLE_SIZE:
             break
     if not sample:
-        raise InputError(f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a target")
+        raise InputError(
+            f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a finished target"
+        )
     tags = list(dict.fromkeys(text.lang for unit in sample for text in unit.texts if text.lang))
-    langs = request.langs or _only_languages(tags, sample[0], name, request)
-    return PairFile(langs, _pairs(itertools.chain(sample, units), langs, tags, name, untranslated))
+    langs = request.langs or _default_languages(tags, sample[0], name, request)
+    return langs, _records(itertools.chain(sample, units), langs, tags, name, untranslated)
 
 
-def _units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[Unit]:
-    source, codes, number = "", {}, 0
-    for element in elements(chunks, name, encoding, ("header", *UNITS)):
-        if (kind := local_name(element)) == "header":
-            source, codes = element.get("srclang", ""), trados_codes(element)
-        elif not any(local_name(outer) in UNITS for outer in element.iterancestors()):
-            number += 1
-            yield from [tmx.unit(element, number, source)] if kind == "tu" else xliff.units(element, number, codes)
+def _read_units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[TranslationUnit]:
+    source_lang, xliff_reader = "", XliffReader()
+    for element, number, line in stream_units(chunks, name, encoding):
+        kind = local_name(element)
+        if kind == "header":
+            source_lang = element.get("srclang", "")
+            xliff_reader.read_header(element)
+        elif kind == "tu":
+            yield tmx.read_unit(element, number, line, source_lang)
+        else:
+            yield from xliff_reader.read_unit(element, number, line)
 
 
-def _only_languages(tags: list[str], first: Unit, name: str, request: Request) -> tuple[str, str]:
-    spelt = list(dict.fromkeys(language_named(tag) or tag for tag in tags))
-    short = list(dict.fromkeys(languages.common_names(map(short_tag, tags)).values()))
-    if len(short) == 2:
-        return short[0], short[1]
-    if len(spelt) == 2:
-        return languages.short_tags(*spelt)
-    if len(spelt) > 2:
-        if request.lang != UNNAMED:  # only that side is read, so any other will do, and the source is in most units
-            return request.lang, next(tag for tag in spelt if tag != match_language(request.lang, spelt))
-        known = [lang for tag in spelt for lang in request.among if tag in matching_tags(lang, spelt)]
-        if len(known := list(dict.fromkeys(known))) == 2:
-            return known[0], known[1]
-        raise InputError(f"{name} has the languages {', '.join(spelt)}; choose two with {CHOOSING_TWO}")
-    source, target = first.texts[0].lang, first.texts[1].lang
-    if source and target:
+def _default_languages(tags: list[str], first_unit: TranslationUnit, name: str, request: Request) -> tuple[str, str]:
+    """Choose the languages when the user names none."""
+    without_regions = list(dict.fromkeys(languages.common_names(map(short_tag, tags)).values()))
+    if len(without_regions) == 2:
+        return without_regions[0], without_regions[1]
+    full_tags = list(dict.fromkeys(language_named(tag) or tag for tag in tags))
+    if len(full_tags) == 2:  # two regions of one language
+        return languages.short_tags(*full_tags)
+    if len(full_tags) > 2:
+        return _two_of_many(full_tags, name, request)
+    source_lang, target_lang = first_unit.texts[0].lang, first_unit.texts[1].lang
+    if source_lang and target_lang:  # both sides have the same tag
         return UNNAMED_PAIR
-    return short_tag(source) or UNNAMED_PAIR[0], short_tag(target) or UNNAMED_PAIR[1]
+    return short_tag(source_lang) or UNNAMED_PAIR[0], short_tag(target_lang) or UNNAMED_PAIR[1]
 
 
-def _pairs(units: Iterable[Unit], langs: tuple[str, str], tags: list[str], name: str, skipped: int) -> Iterator[Record]:
-    seen = dict.fromkeys(tags)
+def _two_of_many(tags: list[str], name: str, request: Request) -> tuple[str, str]:
+    if request.lang != UNNAMED:
+        # Only this side is read, so any other will do. The first is the source, which most units have.
+        return request.lang, next(tag for tag in tags if tag != match_language(request.lang, tags))
+    model_langs = list(
+        dict.fromkeys(lang for tag in tags for lang in request.among if tag in matching_tags(lang, tags))
+    )
+    if len(model_langs) != 2:
+        raise InputError(f"{name} has the languages {', '.join(tags)}; choose two with {CHOOSING_TWO}")
+    return model_langs[0], model_langs[1]
+
+
+def _records(
+    units: Iterable[TranslationUnit], langs: tuple[str, str], file_tags: list[str], name: str, skipped: int
+) -> Iterator[Record]:
+    seen_tags = dict.fromkeys(file_tags)
 
     @functools.lru_cache(1000)
-    def places(has: tuple[str, ...]) -> tuple[int, int] | None:
-        seen.update(dict.fromkeys(filter(None, has)))
-        if len(has) == 2 and has[0].lower() == has[1].lower() and len(tags) < 2:
-            return 0, 1
-        # Matched against the whole file's tags, so that zh-TW never stands in for a zh-CN that is there.
-        choices = [
-            [has.index(tag) for tag in [*matching_tags(lang, [*tags, *has]), ""] if tag in has] for lang in langs
-        ]
-        return next(((first, second) for first, second in itertools.product(*choices) if first != second), None)
+    def positions(unit_tags: tuple[str, ...]) -> tuple[int, int] | None:
+        seen_tags.update(dict.fromkeys(filter(None, unit_tags)))
+        return _language_positions(unit_tags, langs, file_tags)
 
-    pairs = 0
+    count = 0
     for unit in units:
-        if place := places(tuple(text.lang for text in unit.texts[:200])):
-            pairs += 1
-            first, second = unit.texts[place[0]], unit.texts[place[1]]
-            part = unit.texts[max(place)].part  # never the source
-            further = sorted(text[:3] for n, text in enumerate(unit.texts) if n not in place) if part else ""
-            yield Record(
-                (first.text, second.text),
-                unit.id or str(pairs),
-                Place(unit.number, part, segments=unit.segments, row_stays=bool(part)),
-                f"{first.codes}{unit.context}{further}",
-                first.codes != second.codes,
-                third_source=unit.texts[0].lang if unit.has_source and 0 not in place else "",
-            )
+        if pair := positions(tuple(text.lang for text in unit.texts[:_MAX_TEXTS])):
+            count += 1
+            yield _record(unit, pair, default_id=str(count))
         else:
             skipped += 1
-    if not pairs:
-        raise InputError(f"{name} has no unit in both {' and '.join(langs)}; its languages are {', '.join(seen):.300}")
+    if not count:
+        raise InputError(
+            f"{name} has no unit in both {' and '.join(langs)}; its languages are {', '.join(seen_tags):.300}"
+        )
     if skipped:
         warn(
-            f"{name}: {skipped:,} of {pairs + skipped:,} units lack {' or '.join(langs)}, or are marked as not "
-            "translated, and were not read"
+            f"{name}: {skipped:,} of {count + skipped:,} units lack {' or '.join(langs)}, or are marked as not "
+            "translated or as rejected, and were not read"
         )
+
+
+def _language_positions(
+    unit_tags: tuple[str, ...], langs: tuple[str, str], file_tags: list[str]
+) -> tuple[int, int] | None:
+    """Find which two of a unit's texts are in the wanted languages. A text without a tag can stand for either."""
+    if len(unit_tags) == 2 and unit_tags[0].lower() == unit_tags[1].lower() and len(file_tags) < 2:
+        return 0, 1
+    candidates = []
+    for lang in langs:
+        # The whole file's tags take part, so that zh-TW never stands in for a zh-CN that other units have.
+        acceptable = [*matching_tags(lang, [*file_tags, *unit_tags]), ""]
+        candidates.append([unit_tags.index(tag) for tag in acceptable if tag in unit_tags])
+    return next(((first, second) for first, second in itertools.product(*candidates) if first != second), None)
+
+
+def _record(unit: TranslationUnit, positions: tuple[int, int], default_id: str) -> Record:
+    first, second = unit.texts[positions[0]], unit.texts[positions[1]]
+    source, translation = (first, second) if positions[0] < positions[1] else (second, first)
+    # A unit is a duplicate only if its inline codes and its other languages repeat too.
+    context = unit.context
+    if first.codes.in_segment:
+        context += str([code.identity for code in first.codes.in_segment])
+    if len(unit.texts) > 2:
+        others = (text for position, text in enumerate(unit.texts) if position not in positions)
+        context += str(sorted((text.lang, text.text, text.codes.in_segment) for text in others))
+    return Record(
+        (first.text, second.text),
+        unit.id or default_id,
+        Place(unit.number, translation.part, row_stays=bool(translation.part)),
+        context,
+        codes_differ(source.codes, translation.codes),
+        third_source=unit.texts[0].lang if unit.has_source and 0 not in positions else "",
+        line=unit.line,
+        plural_group=unit.plural_group,
+    )

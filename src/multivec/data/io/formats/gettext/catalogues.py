@@ -1,140 +1,142 @@
-"""gettext catalogues, PO and MO: a pair for each translated message, and for each of its plural forms."""
+"""The pairs of one or many gettext catalogues: one for each translated message, and for each of its plural forms.
+
+A project has a catalogue for each language. Its messages (msgid) are in the source language, which is English unless
+the header says otherwise. A pair is a message and its translation, or two translations of the same message.
+"""
 
 import gettext
-import re
-import struct
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from multivec.base.errors import InputError, warn
-from multivec.base.system.decoding import find_codec, whole_lines
+from multivec.base.system.decoding import find_codec
 from multivec.base.system.files import PathLike, display_name, extension
 from multivec.base.text import languages
 from multivec.base.text.languages import CHOOSING_TWO, PLACEHOLDERS, UNNAMED_PAIR, match_language
 from multivec.data.io.file_names import catalogue_language, stated_locale
+from multivec.data.io.formats.gettext import mo, po
+from multivec.data.io.formats.gettext.message import Message, declared_charset
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.layout import Request
 
 EXTENSIONS = ("po", "pot", "mo")
 
-_MO_BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
-_PO_START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".*"\s++(?:".*"\s++)*+msg(str|id_plural)')
-_PO_HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
-_UNCLOSED = re.compile(r'(?m)^[ \t]*(?:msg\S*[ \t]+)?"(?:[^"\\\n]|\\.)*+\\?$')
-_BYTE = r"\\(?:[0-3]?[0-7]{1,2}|x[\da-fA-F]{2}|a)"  # the escapes that polib leaves as they are
-_ESCAPES = re.compile(rf'(\\\\)|{_BYTE}(?:(?:"\s+")?{_BYTE})*')
-_NOT_LINE_ENDS = re.compile("[\r\v\f\x1c-\x1e\x85\u2028\u2029]")  # but polib would end a line there
-_CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}  # their translations are names
-_LAST_LINE = 2**62
+# Translators answer these messages with their own names, not with a translation.
+_CREDITS = {"translator-credits", "translator_credits", "Your names", "Your emails"}
 
-
-class _Message(NamedTuple):
-    context: str | None
-    forms: list[tuple[str, str]]  # each with its translation
-    place: Place
-    is_plural: bool
-
-    def records(self, side: int) -> Iterator[Record]:
-        """`side` is that of the translation. No two messages are duplicates: each has its use."""
-        for number, form in enumerate(self.forms):
-            yield Record(
-                form if side else form[::-1], "", self.place, f"{self.place.first}/{number}", is_plural=self.is_plural
-            )
-
-
-def is_compiled(head: bytes) -> bool:
-    return head[:4] in _MO_BYTE_ORDERS
+# A message with its distinct (source, translation) pairs. It has several only if it has plural forms.
+_Translated = tuple[Message, list[tuple[str, str]]]
 
 
 def is_catalogue(head: bytes) -> bool:
-    return is_compiled(head) or bool(_PO_START.match(head[:20_000].replace(b"\0", b"")))
+    return mo.is_mo(head) or po.is_po(head)
 
 
-def without_compiled(paths: list[str]) -> list[str]:
-    """The catalogues among some files, but no MO beside the PO that it was made from."""
-    sources = {Path(path).with_suffix(".mo") for path in paths if extension(path) == "po"}
-    return [path for path in paths if extension(path) in ("po", "mo") and Path(path) not in sources]
+def catalogue_paths(paths: list[str]) -> list[str]:
+    """Pick the PO and MO files, but no MO file beside the PO file that it was compiled from."""
+    compiled = {Path(path).with_suffix(".mo") for path in paths if extension(path) == "po"}
+    return [path for path in paths if extension(path) in ("po", "mo") and Path(path) not in compiled]
 
 
 @dataclass(frozen=True)
 class Catalogue:
+    """A PO or MO file whose header has been read."""
+
     name: str
     content: bytes
     header: dict[str, str]
-    lang: str | None  # of the translations
-    source: str | None  # of the messages, if the header says
+    lang: str | None  # the language of the translations
+    source_lang: str | None  # the language of the messages, if the header names it
 
     @classmethod
-    def of(cls, path: PathLike, chunks: Iterator[bytes]) -> "Catalogue":
+    def open(cls, path: PathLike, chunks: Iterator[bytes]) -> "Catalogue":
         name, content = display_name(path), b"".join(chunks)
-        text = _mo_header(content, name) if is_compiled(content) else _po_header(content)
-        header = {key.lower(): value.strip() for key, value in re.findall(r"(?m)^([\w-]+):(.*)", text)}
+        header = mo.read_header(content, name) if mo.is_mo(content) else po.read_header(content)
         lang = catalogue_language(path, header.get("language", ""))
-        source = stated_locale(header.get("x-source-language", ""))
-        return cls(name, content, header, "sr-Cyrl" if lang == "sr" else lang, source)
+        if lang == "sr":  # gettext calls Serbian in Latin letters sr@latin
+            lang = "sr-Cyrl"
+        return cls(name, content, header, lang, stated_locale(header.get("x-source-language", "")))
 
-    def entries(self, encoding: str | None) -> Any:
-        import polib
-
-        declared = re.search(r"charset=(?!CHARSET)([\w.:-]+)", self.header.get("content-type", ""))
-        encoding = encoding or (declared[1] if declared else "utf-8")
+    def messages(self, encoding: str | None) -> list[Message]:
+        encoding = encoding or declared_charset(self.header) or "utf-8"
         try:
             find_codec(encoding)
-            if is_compiled(self.content):
-                return polib.mofile(self.content, encoding=encoding)
-        except (ValueError, OSError) as error:
-            raise InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding") from None
-        text = "".join(whole_lines(iter([self.content]), self.name, encoding))
-        text = _NOT_LINE_ENDS.sub(" ", _ESCAPES.sub(lambda run: run[1] or _spelt_out(run[0], encoding), text))
-        if unclosed := _UNCLOSED.search(text):
-            raise self._broken(text.count("\n", 0, unclosed.start()) + 1)
+        except InputError as error:
+            raise self._charset_error(error) from None
+        read = mo.read_messages if mo.is_mo(self.content) else po.read_messages
         try:
-            return polib.pofile(text + "#\n", encoding="utf-8")  # a comment makes it keep the last entry
-        except OSError as error:
-            raise self._broken(int(re.findall(r"\(line (\d+)\)", str(error))[-1])) from None
+            return list(read(self.content, self.name, encoding))
+        except UnicodeError as error:
+            raise self._charset_error(error) from None
 
     def singular_form(self) -> int:
-        """Which plural form is that for 1. In Arabic it is not the first."""
+        """Return the index of the plural form that is used for 1. In Arabic it is not the first."""
+        rule = self.header.get("plural-forms", "").rpartition("plural=")[2].strip("; ")
         with suppress(ValueError, ArithmeticError):  # a template's rule is only a placeholder
-            return gettext.c2py(self.header.get("plural-forms", "").rpartition("plural=")[2].strip("; "))(1)
+            return gettext.c2py(rule)(1)
         return 0
 
-    def _broken(self, line: int) -> InputError:
-        return InputError(f"{self.name}, line {line}: this is not gettext's PO syntax; `msgfmt --check` tells more")
+    def _charset_error(self, error: Exception) -> InputError:
+        return InputError(f"cannot read {self.name} ({error}); check its charset, or give --encoding")
 
 
 def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
-    """The languages, and the pairs with their ids. Catalogues in other languages are passed over."""
-    name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if catalogues[1:] else "")
-    source = catalogues[0].source or "en"
+    """Return the two languages and their pairs. Catalogues in other languages are skipped."""
+    name = catalogues[0].name + (f" and {len(catalogues) - 1} more" if len(catalogues) > 1 else "")
+    source_lang = catalogues[0].source_lang or "en"
     tags = list(dict.fromkeys(catalogue.lang for catalogue in catalogues if catalogue.lang))
     if tags and (unnamed := [catalogue.name for catalogue in catalogues if not catalogue.lang]):
         warn(
             f"catalogues that name no language were left out: {', '.join(unnamed):.300}; fill in their Language header"
         )
         catalogues = [catalogue for catalogue in catalogues if catalogue.lang]
-    langs = request.langs or _own_languages(source, tags, request.among, name)
-    translated = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
-    if len(translated) == 2 and not (match_language(source, langs) or PLACEHOLDERS & {*langs}):
-        sides = [_messages(_in_language(catalogues, lang, tags), request.encoding, name) for lang in langs]
-        return langs, _numbered(_joined(*sides), name)
-    # English may have a catalogue too, and is the messages' language all the same.
-    side = 0 if match_language(source, langs) == langs[1] else 1
-    if tags and langs[side] not in translated:
-        if not translated or match_language(source, langs):
-            raise InputError(f"{name} is not in both {' and '.join(langs)}, but in {source} and {', '.join(tags):.300}")
+    langs = request.langs or _default_languages(source_lang, tags, request.among, name)
+
+    includes_source = match_language(source_lang, langs) or PLACEHOLDERS & {*langs}
+    if not includes_source and all(languages.matching_tags(lang, tags) for lang in langs):
+        sides = [_translated(_in_language(catalogues, lang, tags), request.encoding, name) for lang in langs]
+        return langs, _numbered(_joined_by_message(*sides), name)
+
+    translation_side = _translation_side(langs, source_lang, tags, name)
+    if request.langs or (request.among and len(tags) > 1):
+        catalogues = _in_language(catalogues, langs[translation_side], tags)
+    catalogues = [one for one in catalogues if match_language(one.source_lang or source_lang, [source_lang])]
+    return langs, _numbered(_records(_translated(catalogues, request.encoding, name), translation_side), name)
+
+
+def _default_languages(source_lang: str, tags: list[str], model_langs: Sequence[str], name: str) -> tuple[str, str]:
+    """Choose the languages when the user names none. Among several target languages, a model's language wins."""
+    if not tags:
+        return languages.short_tag(source_lang), UNNAMED_PAIR[1]
+    if len(set(languages.common_names(tags).values())) == 1:
+        return languages.short_tags(source_lang, tags[0])
+    shared = [
+        lang for lang in model_langs if languages.matching_tags(lang, tags) and not match_language(source_lang, [lang])
+    ]
+    if len(shared) != 1:
+        raise InputError(
+            f"{name} have the languages {source_lang}, {', '.join(tags):.300}; choose two with {CHOOSING_TWO}"
+        )
+    return languages.short_tags(source_lang, shared[0])
+
+
+def _translation_side(langs: tuple[str, str], source_lang: str, tags: list[str], name: str) -> int:
+    """Decide which of the two languages is that of the translations (msgstr): 0 or 1."""
+    # The source language is that of the messages even if it has a catalogue too.
+    side = 0 if match_language(source_lang, langs) == langs[1] else 1
+    with_catalogue = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
+    if tags and langs[side] not in with_catalogue:
+        if not with_catalogue or match_language(source_lang, langs):
+            raise InputError(
+                f"{name} is not in both {' and '.join(langs)}, but in {source_lang} and {', '.join(tags):.300}"
+            )
         side = 1 - side
-    if not match_language(source, [langs[1 - side]]) and langs[1 - side] not in PLACEHOLDERS:
-        warn(f"{name} has no translations into {langs[1 - side]}, so its messages (msgid) are read as that language")
-    if request.langs or (request.among and tags[1:]):
-        catalogues = _in_language(catalogues, langs[side], tags)
-    catalogues = [one for one in catalogues if match_language(one.source or source, [source])]
-    messages = _messages(catalogues, request.encoding, name)
-    return langs, _numbered((record for message in messages for record in message.records(side)), name)
+    msgid_lang = langs[1 - side]
+    if not match_language(source_lang, [msgid_lang]) and msgid_lang not in PLACEHOLDERS:
+        warn(f"{name} has no translations into {msgid_lang}, so its messages (msgid) are read as that language")
+    return side
 
 
 def _in_language(catalogues: list[Catalogue], lang: str, tags: list[str]) -> list[Catalogue]:
@@ -142,39 +144,56 @@ def _in_language(catalogues: list[Catalogue], lang: str, tags: list[str]) -> lis
     return [catalogue for catalogue in catalogues if catalogue.lang in (None, *wanted)]
 
 
-def _own_languages(source: str, tags: list[str], among: Sequence[str], name: str) -> tuple[str, str]:
-    if len(set(languages.common_names(tags).values())) > 1:
-        known = [lang for lang in among if languages.matching_tags(lang, tags) and not match_language(source, [lang])]
-        if len(tags := known if len(known) == 1 else tags) > 1:
-            raise InputError(
-                f"{name} have the languages {source}, {', '.join(tags):.300}; choose two with {CHOOSING_TWO}"
-            )
-    return languages.short_tags(source, tags[0]) if tags else (languages.short_tag(source), UNNAMED_PAIR[1])
-
-
-def _messages(catalogues: list[Catalogue], encoding: str | None, name: str) -> Iterator[_Message]:
-    messages = skipped = 0
+def _translated(catalogues: list[Catalogue], encoding: str | None, name: str) -> Iterator[_Translated]:
+    """Yield the messages that have a finished translation, and warn of the others."""
+    total = skipped = 0
     for catalogue in catalogues:
-        singular = catalogue.singular_form()
-        entries = catalogue.entries(encoding)
-        starts = [max(getattr(entry, "linenum", 0), 1) for entry in entries]
-        for entry, (start, following) in zip(entries, pairwise([*starts, _LAST_LINE]), strict=True):
-            if entry.obsolete or not entry.msgid.strip() or entry.msgid in _CREDITS:
+        singular_form = catalogue.singular_form()
+        for message in catalogue.messages(encoding):
+            if not message.msgid.strip() or message.msgid in _CREDITS:
                 continue
-            pairs = [] if "fuzzy" in entry.flags else [pair for pair in _forms(entry, singular) if pair[1].strip()]
-            messages, skipped = messages + 1, skipped + (not pairs)
-            yield _Message(
-                entry.msgctxt, list(dict.fromkeys(pairs)), Place(start, following - 1), bool(entry.msgstr_plural)
+            total += 1
+            pairs = [pair for pair in _pairs(message, singular_form) if pair[1].strip()]
+            if pairs and "fuzzy" not in message.flags:
+                yield message, list(dict.fromkeys(pairs))
+            else:
+                skipped += 1
+    if 0 < skipped < total:
+        warn(f"{name}: {skipped:,} of {total:,} messages are fuzzy or untranslated and were left out")
+
+
+def _pairs(message: Message, singular_form: int) -> list[tuple[str, str]]:
+    """Pair the msgid with the singular form, and the msgid_plural with the others. A lone form translates both."""
+    forms = message.translations
+    if message.msgid_plural is None:
+        return [(message.msgid, forms.get(0, ""))]
+    plurals = [text for form, text in forms.items() if form != singular_form or len(forms) == 1]
+    return [(message.msgid, forms.get(singular_form, "")), *((message.msgid_plural, text) for text in plurals)]
+
+
+def _records(messages: Iterator[_Translated], translation_side: int) -> Iterator[Record]:
+    for number, (message, pairs) in enumerate(messages, 1):
+        for form, pair in enumerate(pairs):
+            yield Record(
+                pair if translation_side == 1 else pair[::-1],
+                id="",
+                place=Place(message.first_line, message.first_line),
+                context=f"{number}/{form}",  # the program uses every message, so none is a duplicate
+                line=message.msgid_line,
+                format_flag=message.format_flag,
+                plural_group=0 if message.msgid_plural is None else number,
             )
-    if 0 < skipped < messages:
-        warn(f"{name}: {skipped:,} of {messages:,} messages are fuzzy or untranslated and were left out")
 
 
-def _joined(firsts: Iterator[_Message], seconds: Iterator[_Message]) -> Iterator[Record]:
-    """Two translations of one message translate each other."""
-    known = {(context, message): text for context, forms, *_ in seconds for message, text in reversed(forms)}
-    for context, forms, *_ in firsts:
-        yield from (Record((text, known[context, form]), "") for form, text in forms if (context, form) in known)
+def _joined_by_message(firsts: Iterator[_Translated], seconds: Iterator[_Translated]) -> Iterator[Record]:
+    """Pair the translations that two languages have for the same message."""
+    # Where several plural forms translate one source, the first is used.
+    second_texts = {(message.context, source): text for message, pairs in seconds for source, text in reversed(pairs)}
+    for number, (message, pairs) in enumerate(firsts, 1):
+        plural_group = 0 if message.msgid_plural is None else number
+        for source, first_text in pairs:
+            if second_text := second_texts.get((message.context, source)):
+                yield Record((first_text, second_text), "", format_flag=message.format_flag, plural_group=plural_group)
 
 
 def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
@@ -182,35 +201,4 @@ def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
     for count, record in enumerate(records, 1):
         yield record._replace(id=str(count))
     if not count:
-        raise InputError(f"{name} has no translations, as a template (POT) has none; give a translated PO or MO file")
-
-
-def _forms(entry: Any, singular: int) -> list[tuple[str, str]]:
-    if not (forms := entry.msgstr_plural):
-        return [(entry.msgid, entry.msgstr)]
-    plurals = [text for form, text in forms.items() if form != singular or len(forms) == 1]
-    return [(entry.msgid, forms.get(singular, "")), *((entry.msgid_plural, text) for text in plurals)]
-
-
-def _spelt_out(run: str, encoding: str) -> str:
-    """Octal and hex escapes are bytes in the file's charset. A character may go on in the next line's string."""
-    import polib
-
-    spelt = re.sub(r'["\s]', "", run).encode().decode("unicode_escape").encode("latin-1")
-    return polib.escape(spelt.decode(encoding, "replace")) + "".join(re.findall(r'"\s+"', run))
-
-
-def _po_header(content: bytes) -> str:
-    found = _PO_HEADER.search(content[:100_000].replace(b"\0", b"").decode("latin-1"))
-    return re.sub(r'"\s*"', "", found[1]).strip().strip('"').replace("\\n", "\n") if found else ""
-
-
-def _mo_header(content: bytes, name: str) -> str:
-    """Also checks that the strings lie within the file, which polib does not."""
-    order = _MO_BYTE_ORDERS[content[:4]]
-    with suppress(struct.error):
-        count, *tables = struct.unpack_from(f"{order}3I", content, 8)
-        spans = [struct.unpack_from(f"{order}2I", content, table + 8 * n) for n in range(count) for table in tables]
-        if max([sum(size for size, _ in spans), *map(sum, spans)]) < len(content):
-            return content[spans[1][1] : sum(spans[1])].decode("latin-1") if spans and not spans[0][0] else ""
-    raise InputError(f"{name} is a truncated or damaged MO file; compile or copy it again")
+        raise InputError(f"{name} has no translations that are not fuzzy; give a translated PO or MO file, no template")

@@ -1,0 +1,69 @@
+"""Reading and writing a glossary, as TBX or as a table."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from multivec.base.errors import InputError
+from multivec.base.system.files import PathLike, display_name, with_head
+from multivec.base.system.outputs import check_output
+from multivec.data.io.formats import tbx
+from multivec.data.io.parallel_files import asking, is_xml
+from multivec.data.io.results import results_format, write_results
+from multivec.data.io.tables.files import open_table
+from multivec.data.io.tables.layout import Request, pair_layout
+from multivec.data.io.tables.table import Table
+
+# The first columns of the table that `multivec terms` writes. Two columns of example sentences follow them.
+_TERMS_HEADER = ["term", "translation", "count", "score"]
+
+
+def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = None) -> list[tuple[str, list[str]]]:
+    """List each source term with its approved translations, in the file's order.
+
+    The file is TBX, a table of two columns, a table whose columns are headed by language, or the table that `multivec
+    terms` writes. `langs` is the source and the target language. If the file names no languages, its first column is
+    the source.
+    """
+    name, (head, chunks) = display_name(path), with_head(path)
+    if is_xml(head):
+        pairs = tbx.read_term_pairs(chunks, name, langs, encoding)
+    else:
+        pairs = _table_pairs(open_table(path, head, chunks, encoding, 2, "\t"), (langs[0], langs[1]))
+    glossary: dict[str, list[str]] = {}
+    for pair in pairs:
+        term, translation = (" ".join(text.split()) for text in pair)
+        if term and translation and translation not in glossary.setdefault(term, []):
+            glossary[term].append(translation)
+    if not glossary:
+        raise InputError(f"{name} has no term with an approved translation from {langs[0]} to {langs[1]}")
+    return list(glossary.items())
+
+
+def _table_pairs(table: Table, langs: tuple[str, str]) -> Iterator[tuple[str, str]]:
+    if table.width < 2:
+        raise InputError(f"{table.name} needs two columns, a term and its translation, with a tab or a comma between")
+    if _is_terms_table(table):
+        rows = (row.stripped for row in table if len(row.cells) > 1 and row.stripped[:4] != _TERMS_HEADER)
+    else:
+        rows = (cells for _, cells in pair_layout(table, asking(Request(), langs)).rows())
+    return ((cells[0], cells[1]) for cells in rows)
+
+
+def _is_terms_table(table: Table) -> bool:
+    """Recognise the output of `multivec terms`, which has no header when it is TSV."""
+    first_row = table.header or next((row.stripped for row in table.sample if row.filled), [])
+    if first_row[:4] == _TERMS_HEADER:
+        return True
+    return len(first_row) == 6 and first_row[2].isdecimal() and first_row[3].startswith(("0.", "1."))
+
+
+def write_glossary(
+    path: PathLike, header: Sequence[str], rows: Iterable[Any], langs: Sequence[str], force: bool
+) -> None:
+    """Write a glossary's `Term`s in the format that the extension asks for."""
+    format = "tbx" if tbx.is_tbx(path) else results_format(path)
+    check_output(path, format, force=force)
+    if format == "tbx":
+        tbx.write(path, rows, langs)
+    else:
+        write_results(path, header, rows)

@@ -1,0 +1,59 @@
+"""What a file says about each pair reaches the jobs, through the spool."""
+
+import polib
+import pytest
+
+from multivec import Parallel
+from multivec.engines.bitext.spool import SpooledPairs
+
+PLURAL = 'msgid "{0}"\nmsgid_plural "{0}s"\nmsgstr[0] "a"\nmsgstr[1] "b"\n\n'.format
+TMX_UNIT = '<tu\n tuid="1">\n<tuv xml:lang="en"><seg>a</seg></tuv><tuv xml:lang="de"><seg>b</seg></tuv></tu>\n'
+XLIFF_UNIT = "<trans-unit><source>a</source><target>b</target></trans-unit>"
+
+
+def field(name, source):
+    return [getattr(r, name) for r in SpooledPairs(Parallel(source).open("spaces", records=True)).records()]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "lines"),
+    [
+        ("de.po", '# a\nmsgid "a"\nmsgstr "b"\n\n#: a.c\nmsgctxt "c"\nmsgid ""\n"a"\nmsgstr "b"\n', [2, 7]),
+        ("a.tmx", f'\n\n<?xml version="1.0"?>\n<tmx>{TMX_UNIT}<!-- <tu>\n -->{TMX_UNIT}</tmx>', [4, 8]),
+        ("a.tmx", "<tmx>" + "\n" * 70_000 + TMX_UNIT * 2 + "</tmx>", [70_001, 70_004]),
+        ("a.xlf", f"<xliff>\r\n{XLIFF_UNIT}{XLIFF_UNIT}\r\n\r\n{XLIFF_UNIT}</xliff>", [2, 2, 4]),
+        ("a.csv", 'en,de\n"a\nb",c\nd,e\n', [2, 4]),
+    ],
+    ids=["po", "tmx", "long tmx", "xliff", "csv"],
+)
+def test_the_line(write, name, content, lines):
+    assert field("line", write(name, content)) == lines
+
+
+@pytest.mark.parametrize(
+    ("comments", "flag"),
+    [
+        ("#, no-wrap", ""),
+        ("#, no-c-format", "no-c-format"),
+        ("#, no-c-format, python-brace-format", "python-brace-format"),
+        ("#,possible-c-format", "c-format"),
+        ("#= python-format\n#, no-wrap", "python-format"),
+        ('#, c-format\n#~ msgid "old"\n#~ msgstr "alt"', ""),
+    ],
+)
+def test_the_format_flag(write, comments, flag):
+    content = f'{comments}\nmsgid "a"\nmsgstr "b"\n\nmsgid "c"\nmsgstr "d"\n'
+    assert field("format_flag", write("de.po", content)) == [flag, ""]
+
+
+@pytest.mark.parametrize("kind", ["po", "mo", "xlf"])
+def test_only_the_forms_of_one_message_share_a_plural_group(write, tmp_path, kind):
+    content = PLURAL("cat") + PLURAL("dog") + 'msgid "eel"\nmsgstr "Aal"\n'
+    if kind == "mo":
+        content = polib.pofile(content).to_binary()
+    elif kind == "xlf":
+        group = f'<group restype="x-gettext-plurals">{XLIFF_UNIT * 2}</group>'
+        content = f"<xliff>{group * 2}<group>{XLIFF_UNIT}</group></xliff>"
+    write(f"one.{kind}", content), write(f"two.{kind}", content)
+    groups = field("plural_group", tmp_path)
+    assert [groups.index(group) if group else None for group in groups] == [0, 0, 2, 2, None, 5, 5, 7, 7, None]
