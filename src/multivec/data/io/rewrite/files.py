@@ -16,11 +16,11 @@ from multivec.data.io.formats import subtitles, tmx, xliff
 from multivec.data.io.formats.gettext import mo, po
 from multivec.data.io.formats.units import stream_units
 from multivec.data.io.formats.verbatim import preview
+from multivec.data.io.formats.workbooks.removal import cut_workbook
 from multivec.data.io.formats.xml_parsing import local_name
 from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.records import Place
 from multivec.data.io.rewrite import columnar, lines
-from multivec.data.io.rewrite.workbooks import cut_workbook
 from multivec.data.io.sources import Parallel
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.table import JSON_EXTENSIONS
