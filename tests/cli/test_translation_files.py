@@ -74,7 +74,7 @@ def test_swapped_sides_are_turned_unless_a_direction_is_named(run, scores, monke
     assert run("mine m b.txt a.txt --threshold 0").out == run("mine m b.txt a.txt --threshold 0 --lang de").out != ""
     named = run("score m b.txt a.txt --lang en")
     assert named.rows != scores and named.err.count("warning") == named.err.count("sides seem swapped") == 1
-    assert "read as en but looks like de; check --lang" in run("embed m b.txt --lang en").err
+    assert "read as en but looks like de; check the language" in run("embed m b.txt --lang en").err
     piped = "".join(f"{de}\t{en}\n" for en, de in zip(EN, DE, strict=True)).encode()
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BufferedReader(io.BytesIO(piped))))
     assert run("score m - --texts").rows == [[*row, de, en] for row, en, de in zip(scores, EN, DE, strict=True)]

@@ -9,8 +9,10 @@ from multivec.api.arguments import space_of
 from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
 from multivec.base.system.files import PathLike
+from multivec.base.text.languages import UNNAMED, checked_tag
 from multivec.data.io.sources import Text, as_text
-from multivec.engines.language_choice import choose_for_labelled, choose_language
+from multivec.data.space import Space
+from multivec.engines.language_choice import choose_language, marked_language
 from multivec.model import Model
 
 if TYPE_CHECKING:
@@ -67,8 +69,17 @@ def classifier(
     with reporting.shown(progress):
         labelled = Labelled(texts, labels, Reading(encoding, header, label_column, listed(column)))
         space = None if model is None else space_of(model)
-        language = choose_for_labelled(space, lang, labelled.marked)
+        language = _labelled_language(space, lang, labelled.marked)
         adapt_to: dict[str, Text] = {}
         if space and unlabelled:
             adapt_to = {choose_language(space, name): as_text(source, name) for name, source in unlabelled.items()}
         return train_classifier(labelled, language, space, adapt_to)
+
+
+def _labelled_language(space: Space | None, lang: str | None, file_lang: str | None) -> str:
+    """Choose the language of the labelled texts. Without a model they may be in any, so only `lang` names one."""
+    if space is None:
+        return UNNAMED if lang is None else checked_tag(lang)
+    if not lang and len(space.languages) > 1:
+        lang = marked_language(space, file_lang)
+    return choose_language(space, lang or None)

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from multivec.api.arguments import space_of
+from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike
+from multivec.base.text.languages import UNNAMED, checked_pair, match_language
 from multivec.data.io.tables.frames import is_frame
-from multivec.engines.language_choice import choose_for_mapping
+from multivec.data.space import Space
+from multivec.engines.language_choice import choose_language
 from multivec.model import Model
 
 if TYPE_CHECKING:
@@ -46,9 +49,34 @@ def map(
     from multivec.jobs.map import map_spaces
 
     first_space, second_space = space_of(first), space_of(second)
-    names = choose_for_mapping(first_space, second_space, langs)
+    names = _language_names(first_space, second_space, langs)
     word_pairs: Any = dictionary
     if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
         lang, to = names
         word_pairs = read_dictionary(dictionary, (lang, to), encoding, header)
     return Model(map_spaces(first_space, second_space, names, word_pairs))
+
+
+def _language_names(first: Space, second: Space, langs: Sequence[str] | None) -> dict[str, str]:
+    """Map the two languages' names in the result to their names in their own models.
+
+    The only language of a model may be given any name.
+    """
+    names = checked_pair(_default_langs(first, second) if langs is None else langs)
+    if names[0].lower() == names[1].lower():
+        raise InputError(f"langs must be two different names, such as en,de, not {langs!r}")
+    original_names = {}
+    for space, name, other in zip((first, second), names, names[::-1], strict=True):
+        if match_language(other, space.languages) and not match_language(name, space.languages):
+            raise InputError(f"the model given for {name} is in {other}; give langs in the order of the models")
+        original_names[name] = choose_language(space, name if len(space.languages) > 1 else None)
+    return original_names
+
+
+def _default_langs(first: Space, second: Space) -> tuple[str, str]:
+    """Return the first model's first language and the second model's only one, if they are named and differ."""
+    lang = next(iter(first.languages))
+    to, *more = second.languages
+    if more or UNNAMED in (lang, to) or to in first.languages:
+        raise InputError("name the two models' languages with langs, such as en,de")
+    return lang, to

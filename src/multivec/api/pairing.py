@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING
 from multivec.api.arguments import check_probability, space_of
 from multivec.base.system import progress as reporting
 from multivec.base.system.files import PathLike
-from multivec.engines.language_choice import choose_for_documents
+from multivec.engines.language_choice import infer_direction
 from multivec.model import Model
 
 if TYPE_CHECKING:
     from multivec.data.io.parallel_documents import DocumentPairs
     from multivec.jobs.pair import Paired
+
+# The most sentences of a document that are looked at to check its language.
+_HEAD_SENTENCES = 3000
 
 
 def pair(
@@ -60,5 +63,9 @@ def pair(
         sources = first if isinstance(first, DocumentPairs) else DocumentPairs(first, second, langs)
         space = None if model is None else space_of(model)
         documents = list(sources.read(encoding, lines))
-        languages = choose_for_documents(space, sources, documents[0]) if space else sources.langs
+        languages = sources.langs
+        if space:
+            lang, to = sources.langs if sources.langs_given else (None, None)
+            heads = [document.text(0, _HEAD_SENTENCES) for document in documents[0]]
+            languages = infer_direction(space, lang, to, sources.langs, [], heads)
         return pair_documents(sources, documents, languages, space, threshold)

@@ -1,5 +1,6 @@
 """A linear classifier on text vectors, tested in the language that it learned from or in another."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -8,9 +9,10 @@ from typing import Any, get_args
 import numpy as np
 
 from multivec.base.errors import InputError
-from multivec.base.system.files import PathLike
+from multivec.base.system.files import PathLike, display_name
 from multivec.base.text.lines import Lines
 from multivec.data.io.datasets import read_labelled
+from multivec.data.io.file_names import file_language, language_in_name
 from multivec.data.io.labelled import Reading, label_key
 from multivec.data.io.sources import two_encodings
 from multivec.data.io.tables.columns import listed
@@ -19,7 +21,7 @@ from multivec.data.vectors.storage import unit
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.embedding.similarity import as_block
 from multivec.engines.embedding.texts import embed
-from multivec.engines.language_choice import choose_for_files
+from multivec.engines.language_choice import check_languages, choose_languages
 from multivec.evaluation.coverage import coverage
 from multivec.evaluation.finished_classifier import labelling, report_strange
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
@@ -85,7 +87,10 @@ def classification(
     heads = [
         as_block(model.space, model.languages[0], [text for _, text in rows[:200]]) for rows in (train_rows, test_rows)
     ]
-    lang, to = choose_for_files(model.space, (train, test), heads, lang, to)
+    paths = [data if isinstance(data, str | os.PathLike) else "" for data in (train, test)]
+    train_lang, test_lang = (language_in_name(path, model.languages) for path in paths)
+    lang, to = choose_languages(model.space, train_lang if lang is None else lang, test_lang if to is None else to)
+    check_languages(model.space, [(display_name(path), file_language(path)) for path in paths], heads, (lang, to))
     sides = [(lang, [text for _, text in train_rows]), (to, [text for _, text in test_rows])]
     space = model.space
     tokens = coverage(space, train_name, *sides[0]), coverage(space, test_name, *sides[1])

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,13 +12,15 @@ import numpy as np
 from multivec.base.checks import check_limit
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike
+from multivec.base.text.language_guesser import CLEAR_RATIO
 from multivec.data.io.datasets import read_analogies, read_dictionary
 from multivec.data.io.file_names import table_languages
+from multivec.data.space import Space
 from multivec.data.vectors.csls import by_csls
 from multivec.data.vectors.lookup import known_pairs
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.top_k import by_cosine
-from multivec.engines.language_choice import choose_direction, choose_for_dictionary, choose_language
+from multivec.engines.language_choice import Direction, choose_direction, choose_language, guesser_for
 from multivec.evaluation.foreign import check_dictionary
 from multivec.evaluation.inputs import percent, rows_of
 from multivec.model import Model
@@ -109,7 +111,7 @@ def lexicon(
     read = partial(read_dictionary, langs=chosen, encoding=encoding, header=header)
     name, pairs = rows_of(dictionary, read, "word", "translation")
     check_dictionary(space, name, chosen, pairs)
-    lang, to = choose_for_dictionary(space, pairs, name, chosen, is_said)
+    lang, to = _direction_of_words(space, pairs, name, chosen, is_said)
     known = known_pairs(space.lookup(lang), space.lookup(to), pairs).tolist()
     if not known:
         raise InputError(f"the model knows both words of no pair in {name}; check that it translates {lang} to {to}")
@@ -124,3 +126,20 @@ def lexicon(
     total = len({word.lower() if row < 0 else row for word, row in zip(words, rows, strict=True)})
     at_1, at_5, at_10 = (percent(right[:, :k].any(axis=1)) for k in (1, 5, 10))
     return Lexicon(lang, to, at_1, at_5, at_10, len(gold), total)
+
+
+def _direction_of_words(
+    space: Space, pairs: Sequence[tuple[str, str]], name: str, direction: Direction, is_named: bool
+) -> Direction:
+    """Reverse the direction if the dictionary's words fit the model better that way, unless the user named it."""
+    lang, to = direction
+    first, second = (guesser_for(space).scores(map(str, column)) for column in zip(*pairs, strict=True))
+    score, reversed_score = first[lang] + second[to], first[to] + second[lang]
+    if not is_named and reversed_score > score:
+        return Direction(to, lang)
+    if reversed_score > CLEAR_RATIO * score:
+        raise InputError(
+            f"{name} seems to translate {to} to {lang}, not the reverse; swap lang and to, "
+            "or the languages in its name or header"
+        )
+    return direction

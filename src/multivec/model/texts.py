@@ -12,7 +12,7 @@ from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
 from multivec.data.io.sources import Text, as_text
 from multivec.data.vectors.stored import Name
-from multivec.engines.language_choice import choose_for_text, choose_languages, open_text
+from multivec.engines.language_choice import check_languages, choose_language, choose_languages, open_text
 from multivec.engines.neighbours import words as queries
 from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
 from multivec.model.facts import Facts, is_single
@@ -33,7 +33,9 @@ class TextMethods(Facts):
         from multivec.engines.embedding.short import embed_short, is_one_short_text
 
         if threads is None and is_one_short_text(texts):
-            return embed_short(self.space, texts[0], choose_for_text(self.space, texts[0], lang), method)
+            lang = choose_language(self.space, lang)
+            check_languages(self.space, [], texts, [lang])
+            return embed_short(self.space, texts[0], lang, method)
         from multivec.engines.embedding.texts import embed
 
         text = open_text(self.space, texts, lang)

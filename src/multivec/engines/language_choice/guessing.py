@@ -1,0 +1,87 @@
+"""Guessing an input's language from its first words, and warning if they contradict the language that was chosen."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+from weakref import WeakKeyDictionary
+
+from multivec.base.errors import warn
+from multivec.base.text.language_guesser import PROFILE_WORDS, LanguageGuesser
+from multivec.base.text.languages import PLACEHOLDERS, match_language
+from multivec.base.text.tokenizers import Block, tokenize
+from multivec.data.io.file_names import warn_of_other_marks
+from multivec.data.space import Space
+from multivec.engines.language_choice.names import PAIR_OPTIONS, Direction, choose_direction
+
+Mark = tuple[str, str | None]  # an input's name, and the language that its file name claims
+
+# How much of an input is looked at: the characters of a string, or the tokens of token lists.
+_HEAD_CHARACTERS = 20_000
+_HEAD_TOKENS = 3000
+
+_guessers: WeakKeyDictionary[Space, LanguageGuesser] = WeakKeyDictionary()
+
+
+def guesser_for(space: Space) -> LanguageGuesser:
+    """Return the guesser of a model's languages. It is built on first use, and kept for as long as the model."""
+    if (guesser := _guessers.get(space)) is None:
+        words = {name: language.vocabulary.frequent_words(PROFILE_WORDS) for name, language in space.languages.items()}
+        guesser = _guessers[space] = LanguageGuesser(words)
+    return guesser
+
+
+def guess_language(space: Space, head: Block, expected: str | None = None) -> str:
+    """Return the likeliest language of an input's first block, or `expected` unless the words contradict that."""
+    if isinstance(head, str):
+        return guesser_for(space).of_text(tokenize(head[:_HEAD_CHARACTERS], space.tokenizer), expected)
+    return guesser_for(space).of_text(islice(chain.from_iterable(head), _HEAD_TOKENS), expected)
+
+
+def infer_direction(
+    space: Space, lang: str | None, to: str | None, labels: Sequence[str], marks: Sequence[Mark], heads: Sequence[Block]
+) -> Direction:
+    """Choose the languages of two inputs as `choose_direction` does, and check them against their first blocks.
+
+    The words may reverse the direction, but only if neither the user nor the inputs' labels gave one.
+    """
+    direction = choose_direction(space, lang, to, labels)
+    is_labelled = any(match_language(label, space.languages) for label in set(labels) - PLACEHOLDERS)
+    return Direction(*check_languages(space, marks, heads, direction, may_swap=not (lang or to or is_labelled)))
+
+
+def check_languages(
+    space: Space, marks: Sequence[Mark], heads: Sequence[Block], chosen: Sequence[str], may_swap: bool = False
+) -> Sequence[str]:
+    """Give one warning if the file names or the first words of one or two inputs contradict their chosen languages.
+
+    Args:
+        space: The model.
+        marks: Each input's name and the language that its file name claims.
+        heads: Each input's first block. Empty inputs have none.
+        chosen: Each input's chosen language.
+        may_swap: Whether to exchange the two languages if each input looks like the other's.
+
+    Returns:
+        The languages in which to read the inputs.
+    """
+    if len(space.languages) < 2 or warn_of_other_marks(marks, chosen, space.languages):
+        return chosen
+    guesses = [guess_language(space, head, lang) for head, lang in zip(heads, chosen, strict=False)]
+    if len(set(guesses)) == 2 and guesses == list(chosen[::-1]):
+        evidence = f"the first side looks like {guesses[0]} and the second like {guesses[1]}"
+        if may_swap:
+            warn(f"{evidence}, so they are read that way; to choose yourself, set {PAIR_OPTIONS}")
+            return guesses
+        warn(f"the sides seem swapped: {evidence}; check their order, or {PAIR_OPTIONS}")
+        return chosen
+    if len(chosen) == 1:
+        inputs, remedy = ["the text"], "the language that you named for it"
+    else:
+        inputs, remedy = ["the first side", "the second side"], PAIR_OPTIONS
+    contradictions = [
+        f"{name} is read as {lang} but looks like {guess}"
+        for name, lang, guess in zip(inputs, chosen, guesses, strict=False)
+        if guess != lang
+    ]
+    if contradictions:
+        warn(f"the language seems wrong: {', and '.join(contradictions)}; check {remedy}")
+    return chosen
