@@ -1,4 +1,8 @@
-"""No row that could be data is lost, and what the user says wins."""
+"""No row that could be data is lost without a warning, and what the user says wins."""
+
+import re
+import warnings
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -6,8 +10,9 @@ from hypothesis import strategies as st
 
 from multivec import InputError, Parallel, Text
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
+from multivec.data.io.sources import secondary_text
 
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 seeded = settings(derandomize=True, max_examples=80, deadline=None, suppress_health_check=list(HealthCheck))
 
 DATA = [("dog", "Hund"), ("Good morning.", "Guten Morgen."), ("red car", "rotes Auto")]
@@ -22,11 +27,24 @@ def filled(corpus):
     return [pair for pair in corpus.texts() if any(pair)]
 
 
+@contextmanager
+def says(*decisions):
+    """Asserts that there are exactly these warnings, in any order, such as "line 1 is taken for a title"."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        yield
+    said = {re.search(r"line \d+ [a-z ]+", str(warning.message))[0] for warning in caught}
+    assert said == set(decisions)
+
+
 @seeded
 @given(st.sampled_from(DATA), st.lists(st.sampled_from([*DATA, *LOOKALIKES, ()]), max_size=9))
 def test_no_row_vanishes_below_a_row_of_data(write, first, rest):
     path, rows = write("a.tsv", tsv([first, *rest])), [first, *filter(None, rest)]
-    assert filled(Parallel(path)) == read_dictionary(path) == rows
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        assert filled(Parallel(path)) == read_dictionary(path) == rows
+    assert all(" is read as " in str(warning.message) for warning in caught)
 
 
 @seeded
@@ -45,17 +63,20 @@ def test_a_row_like_a_header_below_sentences_is_reported(write):
 
 def test_other_readers_keep_the_rows_above(write):
     lines = ["Good morning.", "", "review", "The house is old."]
-    assert list(Text(write("a.tsv", "\n".join(lines))).texts()) == lines
+    with says("line 3 is read as data"):
+        assert list(Text(write("a.tsv", "\n".join(lines))).texts()) == lines
     rows = [("pos", "A fine film."), ("neg", "A dull film."), ("label", "text"), ("pos", "Good fun.")]
-    assert read_labelled(write("b.tsv", tsv([*rows[:2], (), *rows[2:]]))) == rows
+    with says("line 4 is read as data"):
+        assert read_labelled(write("b.tsv", tsv([*rows[:2], (), *rows[2:]]))) == rows
     assert read_labelled(write("c.tsv", "pos\t\npos\tGood fun.\nneg\tA dull film.\n"))[0] == ("pos", "")
     assert read_analogies(write("d", "word words sentence sentences\n"))[0][1] == "word"
     assert len(read_scored_pairs(write("e", "sun\tmoon\t3\n\nit\tes\t1\n"))) == 2
 
 
-def test_data_above_a_header_that_the_user_names_is_kept(write):
+def test_data_above_a_header_that_the_user_names_is_refused(write):
     path = write("a.tsv", tsv([DATA[1], DATA[0], (), ("en", "de"), DATA[2]]))
-    assert filled(Parallel(path, langs="en,de")) == [DATA[1], DATA[0], DATA[2]]
+    with pytest.raises(InputError, match="line 4: this is the header, but line 1 above it looks like data; delete"):
+        filled(Parallel(path, langs="en,de"))
 
 
 @pytest.mark.parametrize(
@@ -70,7 +91,30 @@ def test_data_above_a_header_that_the_user_names_is_kept(write):
 )
 def test_titles_are_skipped(write, title, options):
     corpus = Parallel(write("a.csv", f"{title}\n\nen,de\ndog,Hund\ncat,Katze\n"), **options)
-    assert (corpus.langs, filled(corpus)) == (("en", "de"), [("dog", "Hund"), ("cat", "Katze")])
+    with says(*(["line 1 is taken for a title"] if title == "Project,Alpha" else [])):
+        assert (corpus.langs, filled(corpus)) == (("en", "de"), [("dog", "Hund"), ("cat", "Katze")])
+
+
+def test_a_title_with_the_shape_of_the_data_needs_the_users_word(write):
+    with says("line 2 is read as data"):
+        assert len(filled(Parallel(write("a.csv", "Project,Alpha\nen,de\ndog,Hund\n")))) == 3
+
+
+@pytest.mark.parametrize("header", [",Remark", ",0"])
+def test_pandas_index_column(write, header):
+    with says("line 1 is taken for a header"):
+        assert list(Text(write("a.csv", f"{header}\n0,dog\n1,cat\n")).texts()) == ["dog", "cat"]
+
+
+def test_pandas_index_column_beside_known_headings(write):
+    assert list(Text(write("a.csv", ",text\n0,dog\n1,cat\n")).texts()) == ["dog", "cat"]
+    assert filled(Parallel(write("b.csv", ",en,de\n0,dog,Hund\n"))) == [("dog", "Hund")]
+
+
+def test_unknown_names_above_pairs_of_sentences_are_read_and_reported(write):
+    rows = [("Our wording", "Their wording"), DATA[1], ("The house.", "Das Haus.")]
+    with says("line 1 is read as text"):
+        assert filled(Parallel(write("a.tsv", tsv(rows)))) == rows
 
 
 @pytest.mark.parametrize("options", [{}, {"header": True}, {"langs": "de,en"}])
@@ -83,9 +127,11 @@ def test_gettexts_headings(write):
     assert filled(Parallel(write("a.csv", "msgstr,msgid\nHund,dog\n"))) == [("dog", "Hund")]
 
 
-def test_a_title_above_a_word_list_is_told_by_its_length(write):
-    assert list(Text(write("a.csv", "Animal report\n\nword\ndog\ncat\n")).texts()) == ["dog", "cat"]
-    assert list(Text(write("a.csv", "cow\n\nword\ndog\n")).texts()) == ["cow", "", "word", "dog"]
+def test_a_title_above_a_word_list_has_several_words_and_an_empty_row_below(write):
+    with says("line 1 is taken for a title", "line 3 is taken for a header"):
+        assert list(Text(write("a.csv", "Animal report\n\nword\nred car\ncat\n")).texts()) == ["red car", "cat"]
+    with says("line 1 is read as text", "line 3 is read as data"):
+        assert list(Text(write("a.csv", "cow\n\nword\ndog\n")).texts()) == ["cow", "", "word", "dog"]
 
 
 def test_any_row_can_be_declared_a_header(write):
@@ -138,12 +184,36 @@ def test_any_language_heads_a_column(write, header, langs):
     assert filled(Parallel(path, langs=langs[::-1])) == [("c d", "a b")]
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("heading", ["word", "Terms", "title", "query", "search_query", "English", "Begriff", "术语"])
-def test_a_usual_heading_above_words_is_known(write, heading):
-    assert list(Text(write("a.csv", f"{heading}\ndog\nred car\ncat\n")).texts()) == ["dog", "red car", "cat"]
+@pytest.mark.parametrize("texts", [["dog", "red car", "cat"], ["The dog sleeps.", "It is red."]])
+@pytest.mark.parametrize(
+    "heading", ["comment", "word", "review", "Terms", "title", "query", "search_query", "English", "Begriff", "术语"]
+)
+def test_a_usual_heading_of_one_column_is_dropped_only_with_a_warning(write, heading, texts):
+    path = write("a.csv", "\n".join([heading, *texts]))
+    with says("line 1 is taken for a header"):
+        assert list(Text(path).texts()) == texts
+    assert list(Text(path, header=True).texts()) == list(Text(path, column=heading).texts()) == texts
+    assert list(Text(path, header=False).texts()) == [heading, *texts]
+
+
+def test_a_separator_at_the_end_of_each_line_makes_no_second_column(write):
+    with says("line 1 is taken for a header"):
+        assert list(Text(write("a.csv", "comment,\ndog,\ncat,\n")).texts()) == ["dog", "cat"]
+
+
+def test_the_heading_that_the_warning_advises_settles_it(write):
+    with pytest.warns(UserWarning, match='such as "text"$'):
+        list(secondary_text(write("a.csv", "comment\ndog\n")))
+    assert list(Text(write("a.csv", "text\ncomment\ndog\n")).texts()) == ["comment", "dog"]
 
 
 @pytest.mark.parametrize("words", [["English", "German", "French"], ["question", "answer"], ["dog", "name", "cat"]])
 def test_a_heading_among_its_like_is_data(write, words):
-    assert list(Text(write("a.csv", "\n".join(words))).texts()) == words
+    with pytest.warns(UserWarning, match=r"line [12] is read as"):
+        assert list(Text(write("a.csv", "\n".join(words))).texts()) == words
+
+
+def test_a_text_column_that_is_chosen_by_its_length_is_reported(write):
+    path = write("a.csv", "id,label,author,remark\n1,a,Al,The bridge is very old.\n2,b,Bo,The dog sleeps all day.\n")
+    with pytest.warns(UserWarning, match="only column 'remark' is read.*--column"):
+        assert next(Text(path).texts()) == "The bridge is very old."

@@ -11,8 +11,8 @@ from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
 from multivec.data.io.formats.links import read_gold_links, read_links
+from multivec.data.io.results import write_results
 from multivec.data.io.sources import Parallel, Text
-from multivec.data.model_files import write_table
 
 seeded = settings(derandomize=True, max_examples=80, deadline=None, suppress_health_check=list(HealthCheck))
 TEXTS = ["Yes, please.", 'Say "hi" now.', "The bridge is old."]
@@ -207,9 +207,9 @@ def test_a_label_in_a_lone_column_of_labels_is_text(write):
 @given(st.lists(st.tuples(*[st.text("'=+-@ a,\"", max_size=4).map("{}b".format)] * 2), min_size=1, max_size=5))
 def test_our_csv_gives_its_texts_back(tmp_path, rows):
     rows = [(first.lstrip(), second.lstrip()) for first, second in [("=1+1", "'-x' is unknown"), *rows]]
-    write_table(path := tmp_path / "a.csv", ["en", "de"], rows)
+    write_results(path := tmp_path / "a.csv", ["en", "de"], rows)
     assert list(Parallel(path).texts()) == rows
-    write_table(path, ["text"], [row[:1] for row in rows])
+    write_results(path, ["text"], [row[:1] for row in rows])
     assert list(Text(path).texts()) == [row[0] for row in rows]
 
 

@@ -1,4 +1,8 @@
-"""Dictionaries and evaluation files, with any separator, and with or without a header, titles and comments."""
+"""Reading dictionaries and evaluation files.
+
+People write these by hand, so they may have any separator, a header, titles and `#` comments. Unlike a corpus, they
+have no line numbers to keep, and incomplete rows are left out.
+"""
 
 import itertools
 import math
@@ -12,48 +16,65 @@ from multivec.base.system.decoding import whole_lines
 from multivec.base.system.files import display_name, extension, with_head
 from multivec.data.io.blocks import lines_of
 from multivec.data.io.records import Joined
+from multivec.data.io.tables.cells import NUMBER, parse_number
 from multivec.data.io.tables.columns import Column, has_headings
 from multivec.data.io.tables.files import open_table, table_lines
 from multivec.data.io.tables.frames import frame_rows, frame_table, is_frame
-from multivec.data.io.tables.headings import NUMBER, has_known_headings, role
-from multivec.data.io.tables.layout import Layout, Request, labelled_layout, number, pair_layout, scored_layout
+from multivec.data.io.tables.headings import has_known_headings, role
+from multivec.data.io.tables.layout import Layout, Request
+from multivec.data.io.tables.pair_columns import pair_layout
 from multivec.data.io.tables.table import RECORDS, SPACE, Table, TableRow, table_of
+from multivec.data.io.tables.text_columns import labelled_layout, scored_layout
 from multivec.data.io.texts import refuse_translations
 
-_MARK = "__label__"
-MARKED = re.compile(rf"(?<!\S){_MARK}(\S+)[^\S\n]*")
-_TELLING_ROWS = 2000
+_LABEL_PREFIX = "__label__"
+# A label in fastText's format, with the space after it.
+MARKED = re.compile(rf"(?<!\S){_LABEL_PREFIX}(\S+)[^\S\n]*")
+# A file whose first word is such a label.
+_FASTTEXT_FILE = re.compile(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ")
+# The number of lines that show where the label is, in a file with only spaces for separators.
+_LABEL_SAMPLE_ROWS = 2000
+# Titles are looked for in this many rows of a table without a header.
+_TITLE_ROWS = 8
+# The most lines of titles above the first analogy question.
+_MAX_ANALOGY_TITLES = 3
+
+# A row, its labels and its text.
+LabelledRow = tuple[TableRow, list[str], str]
 
 
 def read_dictionary(
     source: Any, langs: tuple[str, str] | None = None, encoding: str | None = None, header: bool | None = None
 ) -> list[tuple[str, str]]:
-    """A word and one translation a row. If a header names the languages, `langs` picks and orders the columns."""
-    layout = pair_layout(_open(source, encoding, 2), Request(header=header, langs=langs))
-    return [(cells[0], cells[1]) for _, cells in _records(layout, words=True)]
+    """Read a word and one translation from each row. If a header names languages, `langs` picks the columns."""
+    # Most commands that take a dictionary have no option for its header.
+    request = Request(header=header, langs=langs, options=())
+    layout = pair_layout(_open(source, encoding, min_columns=2), request)
+    return [(cells[0], cells[1]) for _, cells in _data_rows(layout, allows_spaces=True)]
 
 
 def read_scored_pairs(
     source: Any, encoding: str | None = None, header: bool | None = None
 ) -> list[tuple[str, str, float]]:
-    """Two words or sentences and their score, which may stand in any column."""
-    layout, pairs = scored_layout(_open(source, encoding, 3), header), []
-    for row, (first, second, value) in _records(layout):
-        if not NUMBER.fullmatch(value) or not math.isfinite(number(value)):
-            raise layout.table.error(row, f"the score {value[:40]!r} is not a number")
-        pairs.append((first, second, number(value)))
+    """Read two words or sentences and their score from each row. The score may stand in any column."""
+    layout = scored_layout(_open(source, encoding, min_columns=3), header)
+    pairs = []
+    for row, (first, second, score) in _data_rows(layout):
+        if not NUMBER.fullmatch(score) or not math.isfinite(parse_number(score)):
+            raise layout.table.error(row, f"the score {score[:40]!r} is not a number")
+        pairs.append((first, second, parse_number(score)))
     return pairs
 
 
 def read_labelled(source: Any, encoding: str | None = None, header: bool | None = None) -> list[tuple[str, str]]:
-    """One label and a text a row."""
+    """Read exactly one label and a text from each row."""
     layout, rows = open_labelled(source, encoding, header)
-    found = []
+    examples = []
     for row, labels, text in rows:
         if len(labels) != 1:
             raise layout.table.error(row, "each text needs exactly one label")
-        found.append((labels[0], text))
-    return found
+        examples.append((labels[0], text))
+    return examples
 
 
 def open_labelled(
@@ -63,135 +84,175 @@ def open_labelled(
     label_column: Column | None = None,
     text_columns: Sequence[Column] = (),
     usual_columns: Sequence[str] = (),
-) -> tuple[Layout, Iterator[tuple[TableRow, list[str], str]]]:
-    """Labels and a text a row, in either order; or fastText's `__label__name text`, which has no columns.
+) -> tuple[Layout, Iterator[LabelledRow]]:
+    """Open a table of labels and texts, or a file in fastText's format `__label__name text`.
 
-    `usual_columns` are the headings of a label and a text, which count if the table has them.
+    `usual_columns` are the headings of the label and the text that a classifier was trained on. They are used if
+    the table has them and the user named no others.
     """
-    table = _open(source, encoding, 2)
+    table = _open(source, encoding, min_columns=2)
     if table.separator == SPACE:
-        return Layout(table, []), _labelled_by_word(table, header)
+        return Layout(table, []), _labels_from_words(table, header)
     if label_column is None and usual_columns and has_headings(table, usual_columns[:1]):
         label_column = usual_columns[0]
     if not text_columns and has_headings(table, usual_columns[1:]):
         text_columns = usual_columns[1:]
     layout = labelled_layout(table, header, label_column, text_columns)
-    return layout, _labelled_by_column(layout)
+    return layout, _labels_from_column(layout)
 
 
-def _labelled_by_column(layout: Layout) -> Iterator[tuple[TableRow, list[str], str]]:
-    for row, (label, *texts) in _records(layout, optional=len(layout.columns) - 1):
+def _labels_from_column(layout: Layout) -> Iterator[LabelledRow]:
+    for row, (label, *texts) in _data_rows(layout, required_cells=1):
         if isinstance(cell := row.cells[layout.columns[0]], Joined):
-            yield row, cell.items, " ".join(texts)
+            labels = cell.items
         else:
-            yield row, MARKED.findall(label) if label.startswith(_MARK) else [label], " ".join(texts)
+            labels = MARKED.findall(label) if label.startswith(_LABEL_PREFIX) else [label]
+        yield row, labels, " ".join(texts)
 
 
-def _labelled_by_word(table: Table, header: bool | None) -> Iterator[tuple[TableRow, list[str], str]]:
-    rows: Iterator[TableRow] = (row for row in table if row.cells and not row.commented)
-    head = list(itertools.islice(rows, _TELLING_ROWS))
-    if header or (header is None and head and len(head[0].cells) == 2 and has_known_headings(head[0].cells)):
-        head = head[1:]
-    rows = itertools.chain(head, rows)
-    if any(word.startswith(_MARK) for row in head for word in row.cells):
+def _labels_from_words(table: Table, header: bool | None) -> Iterator[LabelledRow]:
+    """Read lines without columns. The labels have fastText's prefix, or else are each line's first or last word."""
+    rows: Iterator[TableRow] = (row for row in table if row.has_content)
+    sample = list(itertools.islice(rows, _LABEL_SAMPLE_ROWS))
+    if header is None:
+        header = bool(sample) and len(sample[0].cells) == 2 and has_known_headings(sample[0].cells)
+    if header:
+        sample = sample[1:]
+    rows = itertools.chain(sample, rows)
+    if any(word.startswith(_LABEL_PREFIX) for row in sample for word in row.cells):
         lines = ((row, " ".join(row.cells)) for row in rows)
         return ((row, MARKED.findall(line), MARKED.sub("", line).strip()) for row, line in lines)
     # A label is a word that comes again and again at one end of the lines.
-    places = [place for place in (0, -1) if 2 * len({row.cells[place] for row in head}) <= len(head)]
-    if not places or _is_prose(head, places[0]):
+    ends = [end for end in (0, -1) if 2 * len({row.cells[end] for row in sample}) <= len(sample)]
+    if not ends or _is_ordinary_word(sample, ends[0]):
         raise InputError(f"{table.name} has no labels; each line needs a label, a tab and a text")
-    return ((row, [row.cells.pop(places[0])], " ".join(row.cells)) for row in rows)
+    return ((row, [row.cells.pop(ends[0])], " ".join(row.cells)) for row in rows)
 
 
-def _is_prose(rows: list[TableRow], place: int) -> bool:
-    """The first words of sentences repeat too, but they are many, and the texts have them inside as well."""
-    labels = {row.cells[place].lower() for row in rows}
-    inside = sum(not labels.isdisjoint(map(str.lower, row.cells[1:-1])) for row in rows)
-    return len(labels) > 5 and 3 * inside > len(rows)
+def _is_ordinary_word(rows: list[TableRow], end: int) -> bool:
+    """Tell whether the words at one end of the lines are part of the sentences.
+
+    The first words of sentences repeat as labels do, but there are many of them, and they also occur inside the texts.
+    """
+    end_words = {row.cells[end].lower() for row in rows}
+    rows_with_one_inside = [row for row in rows if not end_words.isdisjoint(map(str.lower, row.cells[1:-1]))]
+    return len(end_words) > 5 and len(rows_with_one_inside) > len(rows) / 3
 
 
 def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, str, str, str, str]]:
-    """Four words a line, a is to b as c is to d, below the name of their `: section`."""
+    """Read word2vec's analogy questions as `(section, a, b, c, d)`, where a is to b as c is to d.
+
+    A line `: name` starts a section, and every other line has four words.
+    """
     if is_frame(path):
         return frame_rows(path)
     questions: list[tuple[str, str, str, str, str]] = []
-    section, titles = "", 0
+    section, title_count = "", 0
     for line_number, line in enumerate(table_lines(path, encoding), 1):
         line = line.strip(' \t\r,;"')
         if line.startswith(":"):
-            section, titles = line[1:].strip(' \t,;"'), 0
+            section, title_count = line[1:].strip(' \t,;"'), 0
             continue
-        cuts = (
-            [word for cell in line.split(separator) if (word := cell.strip(' "'))]
-            for separator in ("\t", ";", ",", None)
-        )
-        words = next((words for words in cuts if len(words) == 4), None)
-        if not line or (line.startswith("#") and (not words or words[0] == "#")):
+        words = _four_words(line)
+        is_comment = line.startswith("#") and (not words or words[0] == "#")
+        if not line or is_comment:
             continue
-        if not words and (questions or section or titles == 3):
+        if words:
+            if questions or not _is_analogy_header(words):
+                questions.append((section, words[0], words[1], words[2], words[3]))
+        elif questions or section or title_count == _MAX_ANALOGY_TITLES:
             raise InputError(
                 f"{display_name(path)}, line {line_number}: expected four words or `: section`, not {line[:60]!r}"
             )
-        if not words:
-            titles += 1
-        elif questions or not (words == list("abcd") or all(role(word) and word[-1].isdigit() for word in words)):
-            questions.append((section, words[0], words[1], words[2], words[3]))
+        else:
+            title_count += 1
     if not questions:
         raise InputError(f"{display_name(path)} has no questions; each is a line of four words")
     return questions
 
 
-def _open(source: Any, encoding: str | None, least: int) -> Table:
+def _four_words(line: str) -> list[str] | None:
+    """Split a line at whichever separator gives four words."""
+    for separator in ("\t", ";", ",", None):
+        words = [word for cell in line.split(separator) if (word := cell.strip(' "'))]
+        if len(words) == 4:
+            return words
+    return None
+
+
+def _is_analogy_header(words: list[str]) -> bool:
+    """Tell whether a row is `a b c d`, or headings such as `word1 word2 word3 word4`."""
+    return words == list("abcd") or all(role(word) and word[-1].isdigit() for word in words)
+
+
+def _open(source: Any, encoding: str | None, min_columns: int) -> Table:
+    """Open a file or data frame as a table. If a file has no other separator, spaces separate its columns."""
     if is_frame(source):
         table = frame_table(source)
     else:
         head, chunks = with_head(source)
         refuse_translations(source, head)
-        if re.match(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ", head) and extension(source) != "csv":
+        if _FASTTEXT_FILE.match(head) and extension(source) != "csv":  # Its commas and tabs belong to the texts.
             lines = lines_of(whole_lines(chunks, display_name(source), encoding))
             rows = (TableRow(number, line.split()) for number, line in enumerate(lines, 1))
-            return table_of(display_name(source), SPACE, [], rows)  # its texts' commas and tabs part no columns
-        table = open_table(source, head, chunks, encoding, least, SPACE)
-    if table.width < least and not any(len(row.cells) >= least for row in table.sample):
-        raise InputError(f"{table.name} needs {least} columns, with tabs, commas, semicolons or spaces between them")
-    return replace(table, width=max(table.width, least))
+            return table_of(display_name(source), SPACE, [], rows)
+        table = open_table(source, head, chunks, encoding, min_columns, SPACE)
+    if table.width < min_columns and not any(len(row.cells) >= min_columns for row in table.sample):
+        raise InputError(
+            f"{table.name} needs {min_columns} columns, with tabs, commas, semicolons or spaces between them"
+        )
+    return replace(table, width=max(table.width, min_columns))
 
 
-def _records(layout: Layout, optional: int = 0, words: bool = False) -> Iterator[tuple[TableRow, list[str]]]:
-    """The wanted cells of each row of data. All but the last `optional` must be filled, or the row is left out."""
-    table, columns = layout.table, layout.columns
-    found, incomplete = 0, list[int]()
+def _data_rows(
+    layout: Layout, required_cells: int | None = None, allows_spaces: bool = False
+) -> Iterator[tuple[TableRow, list[str]]]:
+    """Yield each row of data with its cells in the layout's columns. Empty rows, comments and titles are skipped.
+
+    Args:
+        layout: The table and its columns.
+        required_cells: A row is left out unless this many of its first cells are filled. By default all must be.
+        allows_spaces: Whether a row may have been typed with a space in place of the separator.
+    """
+    table = layout.table
+    has_data, incomplete_lines = False, []
     for position, row in enumerate(table):
-        if words and len(row.cells) == 1:  # typed with a space instead of the separator
-            row = row._replace(cells=split) if len(split := row.cells[0].split()) == table.width else row
-        fits = len(row.cells) > max(columns) and row.filled <= table.width
-        is_title = not (found or table.header) and position < 8 and _is_title(row, layout, fits)
-        is_comment = row.commented and table.separator != RECORDS and (not fits or _is_remark(row, table, bool(found)))
-        if is_title and row.filled and not is_comment:
-            warn(f"{table.name}, line {row.line} is taken for a title: {' '.join(row.cells).strip():.100}")
-        if not row.filled or is_title or is_comment:
+        if allows_spaces and len(row.cells) == 1 and len(words := row.cells[0].split()) == table.width:
+            row = row._replace(cells=words)
+        fits = len(row.cells) > max(layout.columns) and row.filled <= table.width
+        if not row.filled or _is_comment(row, table, fits, has_data):
             continue
-        cells = [cell.strip() for cell in table.cells(row, columns)]
-        if all(cells[: len(cells) - optional]):
-            found += 1
+        if not (has_data or table.header) and position < _TITLE_ROWS and _is_title(row, layout, fits):
+            warn(f"{table.name}, line {row.line} is taken for a title: {' '.join(row.cells).strip():.100}")
+            continue
+        cells = [cell.strip() for cell in table.cells(row, layout.columns)]
+        if all(cells[:required_cells]):
+            has_data = True
             yield row, cells
         else:
-            incomplete.append(row.line)
-    if not found:
+            incomplete_lines.append(row.line)
+    if not has_data:
         raise InputError(f"{table.name} has no complete rows")
-    if incomplete:
-        warn(f"{table.name}: {len(incomplete):,} rows with an empty cell were left out, first line {incomplete[0]}")
+    if incomplete_lines:
+        count, first = len(incomplete_lines), incomplete_lines[0]
+        warn(f"{table.name}: {count:,} rows with an empty cell were left out, first line {first}")
 
 
 def _is_title(row: TableRow, layout: Layout, fits: bool) -> bool:
-    """A row of one cell is none if that cell comes again below it, as the label of an empty text does."""
+    """Tell whether a row above the data is a title. `fits` says whether it has the table's columns."""
     if not fits:
         return row.filled < 2 or layout.table.separator == SPACE
-    return row.filled < 2 and layout.table.column(layout.columns[0]).count(row.stripped[layout.columns[0]]) < 2
+    # A cell that stands alone is no title if it comes again below, as the label of an empty text does.
+    column = layout.columns[0]
+    return row.filled < 2 and layout.table.column(column).count(row.stripped[column]) < 2
 
 
-def _is_remark(row: TableRow, table: Table, within_data: bool) -> bool:
-    """Whether a row that starts with # and has the table's shape is a comment all the same, unlike a hashtag."""
+def _is_comment(row: TableRow, table: Table, fits: bool, is_below_data: bool) -> bool:
+    """Tell a comment from a row of data that starts with #, such as a hashtag and its translation."""
+    if not row.is_comment or table.separator == RECORDS:
+        return False
+    if not fits:
+        return True
     if table.separator == SPACE:
         return bool(re.fullmatch("#+", row.cells[0])) and row.cells[1:] != ["#"]
-    return row.filled < 2 or (not within_data and bool(re.match("#+ ", row.cells[0])))
+    return row.filled < 2 or (not is_below_data and bool(re.match("#+ ", row.cells[0])))

@@ -10,7 +10,8 @@ from multivec.data.io.formats import tbx
 from multivec.data.io.parallel_files import asking, is_xml
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.tables.files import open_table
-from multivec.data.io.tables.layout import Request, pair_layout
+from multivec.data.io.tables.layout import Request
+from multivec.data.io.tables.pair_columns import pair_layout
 from multivec.data.io.tables.table import Table
 
 # The first columns of the table that `multivec terms` writes. Two columns of example sentences follow them.

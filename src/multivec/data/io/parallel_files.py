@@ -16,15 +16,8 @@ from multivec.data.io.tables.columns import column_languages, free_text_columns,
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, open_table
 from multivec.data.io.tables.frames import frame_columns
 from multivec.data.io.tables.headings import heading_words, role
-from multivec.data.io.tables.layout import (
-    Layout,
-    Request,
-    further_languages,
-    own_id_column,
-    pair_layout,
-    score_columns,
-    translation_column,
-)
+from multivec.data.io.tables.layout import Layout, Request, own_id_column
+from multivec.data.io.tables.pair_columns import further_languages, pair_layout, score_columns, translation_column
 from multivec.data.io.tables.table import RECORDS, SHEET, Table
 
 XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")

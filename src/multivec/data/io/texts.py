@@ -1,4 +1,7 @@
-"""One file of text in one language: plain lines, subtitles, a web page, or a table's column."""
+"""Reading one file of text in one language: plain lines, subtitles, a web page, or a table's column.
+
+`head` is the file's first bytes and `chunks` is all of its bytes, as `with_head` returns them.
+"""
 
 import itertools
 import re
@@ -13,14 +16,25 @@ from multivec.data.io.formats.delimited import JSON_LINE
 from multivec.data.io.parallel_files import holds_translations
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.data.io.tables.headings import has_known_headings, role
-from multivec.data.io.tables.layout import Request, own_id_column, text_layout
-from multivec.data.io.tables.table import WHOLE, Table
+from multivec.data.io.tables.layout import Request, own_id_column
+from multivec.data.io.tables.table import NO_SEPARATOR, SAMPLE_ROWS, Table
+from multivec.data.io.tables.text_columns import text_layout
 
+# The start of an XML or HTML file.
 _MARKUP = re.compile(r"(?i)\s*<(\?xml\s|!doctype html|html\b[^<>]*>\s*(<|$))")
-_WIKIEXTRACTOR = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
+# The lines that WikiExtractor puts around each article.
+_WIKIEXTRACTOR_TAG = re.compile(r'(?m)^(<doc id="[^\n]*>|</doc>)$')
+
+
+class TextRows(NamedTuple):
+    """The texts of a table. Each row is a text and its id, or a text and its line if the table has no ids."""
+
+    rows: Iterator[tuple[str, str | int]]
+    has_ids: bool
 
 
 def refuse_translations(path: str, head: bytes, otherwise: str = "") -> None:
+    """Raise an error if the file is a translation memory or catalogue. `otherwise` adds a remedy to the message."""
     if holds_translations(path, head):
         raise InputError(
             f"{display_name(path)} holds translations; read it with `train --pairs`, `score` or `align` "
@@ -29,61 +43,60 @@ def refuse_translations(path: str, head: bytes, otherwise: str = "") -> None:
 
 
 def is_table(path: str, head: bytes, request: Request) -> bool:
-    is_said = request.header or (request.column, request.id_column) != (None, None)
-    is_json = head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace"))
-    is_headed = request.header is None and is_pipe(path) and _begins_with_headings(head)
-    return bool(is_said or is_json or is_headed) or extension(path) in TABLE_EXTENSIONS or is_binary_table(head)
+    """Tell whether a file is a table. Plain text is never taken for one just because it has commas or tabs."""
+    if request.header or request.columns or request.id_column is not None:
+        return True
+    if extension(path) in TABLE_EXTENSIONS or is_binary_table(head):
+        return True
+    if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace")):
+        return True
+    return request.header is None and is_pipe(path) and _begins_with_headings(head)  # A pipe has no extension.
 
 
 def _begins_with_headings(head: bytes) -> bool:
-    """As id,text does; a pipe has no extension to go by. In prose, a space follows a comma."""
+    """Tell whether the first line is a header such as `id,text`. In prose, a space would follow the comma."""
     line = head[:2000].decode("utf-8-sig", "replace").partition("\n")[0]
     cells = [cell.strip('"\r') for cell in re.split(r"\t|[,;](?! )", line)]
     return has_known_headings(cells) and "text" in map(role, cells)
 
 
-def open_texts(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Table | None:
-    """None if it is empty."""
-    lone = ["text", "sentence", str(request.column).lower()]
-    table = open_table(path, head, chunks, request.encoding, 2, WHOLE if extension(path) == "csv" else "\t", lone)
-    return table if table.header or len(table.sample) >= 30 or any(row.filled for row in table.sample) else None
+def open_text_table(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> Table | None:
+    """Open a table that may have a single column, or return None if it is empty."""
+    single_headings = ["text", "sentence", str(request.column).lower()]
+    default_separator = NO_SEPARATOR if extension(path) == "csv" else "\t"
+    table = open_table(path, head, chunks, request.encoding, 2, default_separator, single_headings)
+    may_go_on = len(table.sample) == SAMPLE_ROWS
+    return table if table.header or may_go_on or any(row.filled for row in table.sample) else None
 
 
-class TextColumn(NamedTuple):
-    """The texts of a table. Each row is a text and its id, or its line if the table has no ids."""
-
-    rows: Iterator[tuple[str, str | int]]
-    has_ids: bool
-
-
-def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> TextColumn | None:
+def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> TextRows | None:
     """Read the texts of a table, or return None if it is empty."""
-    if not (table := open_texts(path, head, chunks, request)):
+    if not (table := open_text_table(path, head, chunks, request)):
         return None
     layout = text_layout(table, request)
-    id_column = own_id_column(layout) if request.id_column is None else layout.columns[-1]
-
-    def rows() -> Iterator[tuple[str, str | int]]:
-        for row, cells in layout.rows():
-            text = " ".join(cells if request.id_column is None else cells[:-1])
-            yield text, row.line if id_column is None else row.cell(id_column).strip()
-
-    return TextColumn(rows(), has_ids=id_column is not None)
+    if request.id_column is not None:
+        return TextRows(((" ".join(cells[:-1]), cells[-1].strip()) for _, cells in layout.rows()), has_ids=True)
+    if (id_column := own_id_column(layout)) is not None:
+        return TextRows(((" ".join(cells), row.cell(id_column).strip()) for row, cells in layout.rows()), has_ids=True)
+    return TextRows(((" ".join(cells), row.line) for row, cells in layout.rows()), has_ids=False)
 
 
 def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+    """Yield blocks of lines. A line is a web page's paragraph, a subtitle's cue, or a line of plain text."""
+    name = display_name(path)
     if extension(path) in pages.HTML_EXTENSIONS:
-        page = "".join(whole_lines(chunks, display_name(path), encoding or pages.declared_encoding(head)))
-        yield from filter(None, ["".join(f"{text}\n" for text in pages.html_paragraphs(page))])
+        page = "".join(whole_lines(chunks, name, encoding or pages.declared_encoding(head)))
+        if paragraphs := "".join(f"{text}\n" for text in pages.html_paragraphs(page)):
+            yield paragraphs
         return
-    blocks = whole_lines(chunks, display_name(path), encoding)
+    blocks = whole_lines(chunks, name, encoding)
     first = next(blocks, "")
     if _MARKUP.match(first):
-        raise InputError(
-            f"{display_name(path)} is XML or HTML, whose tags are no words; save it as plain text, or name a page .html"
-        )
+        raise InputError(f"{name} is XML or HTML, whose tags are no words; save it as plain text, or name a page .html")
     if extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(first):
-        yield from filter(None, [subtitles.read_subtitles("".join([first, *blocks]), display_name(path))])
-    else:
-        for block in filter(None, itertools.chain([first], blocks)):
-            yield _WIKIEXTRACTOR.sub("", block) if "<" in block and ("</doc>" in block or "<doc " in block) else block
+        if cues := subtitles.read_subtitles("".join([first, *blocks]), name):
+            yield cues
+        return
+    for block in filter(None, itertools.chain([first], blocks)):
+        may_have_tags = "<" in block and ("</doc>" in block or "<doc " in block)  # This is far faster than the pattern.
+        yield _WIKIEXTRACTOR_TAG.sub("", block) if may_have_tags else block

@@ -1,4 +1,8 @@
-"""A table from CSV, TSV, `a ||| b` or JSON Lines, however it was saved."""
+"""Reading a text file as a `Table`: CSV, TSV, `a ||| b`, words between spaces, or JSON.
+
+The separator is detected from the first lines. The header is detected later, except for JSON, whose keys are the
+header.
+"""
 
 import csv
 import io
@@ -18,7 +22,7 @@ from multivec.data.io.tables.table import (
     JSON_EXTENSIONS,
     MAX_COLUMNS,
     RECORDS,
-    SAMPLE,
+    SAMPLE_ROWS,
     SPACE,
     Table,
     TableRow,
@@ -27,45 +31,121 @@ from multivec.data.io.tables.table import (
     usual_width,
 )
 
-MAX_CELL = 50_000_000  # characters in a row or a cell
+# A first line that is one JSON object. It shows JSON Lines in a file without that extension.
 JSON_LINE = re.compile(r'\ufeff?\s*\{\s*"[^\n]*\}\s*\n')
+# The most characters in a row or a cell.
+_MAX_CELL = 50_000_000
+# The most lines that the quoted cells of one TSV row may span.
+_MAX_QUOTED_LINES = 10_000
+# Only so many characters of a line count in detecting the separator.
+_SAMPLE_LINE_LENGTH = 100_000
+# Up to this many lines of titles may lack the separator without counting against it.
+_MAX_TITLE_LINES = 3
+# Excel's first line `sep=;`, which states the separator.
+_SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+# A cell as spreadsheets quote it, with its own quotes doubled.
 _QUOTED = re.compile(r'"(?:[^"]++|"")*+"')
 
+_NumberedLine = tuple[int, str]
 
-def read_table(path: PathLike, blocks: Iterator[str], least: int, fallback: str, lone: Sequence[str] = ()) -> Table:
-    """Only JSON has its header yet.
 
-    A separator counts if it gives most lines `least` cells; failing that `fallback` is used. So it is if the first
-    line is one of the `lone` headings: the commas below it then belong to the text.
+def read_table(
+    path: PathLike,
+    blocks: Iterator[str],
+    min_columns: int,
+    default_separator: str,
+    single_headings: Sequence[str] = (),
+) -> Table:
+    """Read a delimited or JSON file as rows.
+
+    Args:
+        path: The file, for its name and extension.
+        blocks: Its text, in blocks of whole lines.
+        min_columns: A separator counts only if it cuts most lines into at least this many cells.
+        default_separator: The separator to use if none counts.
+        single_headings: Headings in lower case. If one is the whole first line, the table has a single column, and
+            the commas below it belong to the text.
     """
     name, head, first_line = display_name(path), next(blocks, ""), 1
-    if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', head, re.IGNORECASE):  # Excel's
-        head, first_line = head[hint.end() :], 2
-    lines = [line[:100_000] for line in head.split("\n", SAMPLE)[:-1]]
+    if stated := _SEPARATOR_LINE.match(head):
+        head, first_line = head[stated.end() :], 2
     blocks = itertools.chain([head], blocks)
     if extension(path) in JSON_EXTENSIONS or JSON_LINE.match(head):
-        separator, (header, rows) = RECORDS, _json_rows(blocks, name)
+        return table_of(name, RECORDS, *_json_rows(blocks, name))
+
+    sample = [line[:_SAMPLE_LINE_LENGTH] for line in head.split("\n", SAMPLE_ROWS)[:-1]]
+    if stated:
+        separator = stated[1]
+    elif sample and sample[0].strip(' "').lower() in single_headings:
+        separator = default_separator
     else:
-        is_lone = bool(lines) and lines[0].strip(' "').lower() in lone
-        separator = hint[1] if hint else (not is_lone and _separator(lines, least, extension(path))) or fallback
-        header, rows = [], _rows(_bounded(blocks, separator, name), separator, lines, first_line, name)
-    return table_of(name, separator, header, rows)
+        separator = _detect_separator(sample, min_columns, extension(path) == "csv") or default_separator
+    rows = _split_rows(_within_limits(blocks, separator, name), separator, sample, first_line, name)
+    return table_of(name, separator, [], rows)
 
 
-def _bounded(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:
-    """Refuses a huge row before it is split. Only a block that holds one can be this large."""
+def _detect_separator(lines: list[str], min_columns: int, is_named_csv: bool) -> str | None:
+    """Return the separator that cuts the largest share of the lines evenly, if any cuts at least half of them.
+
+    Prose has no tabs or triple bars, so those win over the others, except in a file that is named .csv.
+    """
+    lines = [line for line in lines if line.strip(" \r")]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    if lines and re.match(r"__label__[^\t,;]* ", lines[0]):  # fastText's format has no columns.
+        return None
+    scores = {}
+    for separator in ("\t", BARS, ";", ",", "|"):
+        widths = [line.count(BARS) + 1 for line in lines] if separator == BARS else _row_widths(lines, separator)
+        wide_rows = [width for width in widths if width >= min_columns]
+        first_wide = next((n for n, width in enumerate(widths[: _MAX_TITLE_LINES + 1]) if width >= min_columns), 0)
+        title_count = first_wide if len(wide_rows) > 1 else 0
+        if not wide_rows or 2 * len(wide_rows) < len(widths) - title_count:
+            continue
+        if separator in ("\t", BARS):
+            scores[separator] = len(wide_rows) / len(widths) + (0 if is_named_csv else 1)
+        else:
+            scores[separator] = wide_rows.count(usual_width(wide_rows)) / len(widths)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _row_widths(lines: list[str], separator: str) -> list[int]:
+    """Count the cells of each row, honouring quotes if they are well formed."""
+    text = "\n".join(lines)
+    with suppress(csv.Error):
+        return _quoted_widths(text, separator)
+    plain_widths = [line.count(separator) + 1 for line in lines]
+    width = usual_width(plain_widths)
+    if width <= 1 or plain_widths.count(width) < 0.8 * len(plain_widths):
+        with suppress(csv.Error):  # The lines are uneven, so the sample may end inside a quoted cell.
+            return _quoted_widths(text + '"', separator)
+    return plain_widths
+
+
+def _quoted_widths(text: str, separator: str) -> list[int]:
+    return list(map(len, _csv_reader(io.StringIO(text, newline=""), separator)))
+
+
+def _csv_reader(lines: Iterable[str], separator: str) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+
+
+def _within_limits(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:
+    """Refuse a huge row before it is split. Only a block that holds such a row can be this large."""
     for block in blocks:
-        if len(block) > MAX_CELL + BLOCK_SIZE or block.count(separator) > 2 * BLOCK_SIZE:
+        if len(block) > _MAX_CELL + BLOCK_SIZE or block.count(separator) > 2 * BLOCK_SIZE:
             raise InputError(
-                f"{name} has a row past the limits of a table, {MAX_COLUMNS:,} columns and {MAX_CELL:,} characters"
+                f"{name} has a row past the limits of a table, {MAX_COLUMNS:,} columns and {_MAX_CELL:,} characters"
             )
         yield block
 
 
-def _rows(blocks: Iterator[str], separator: str, sample: list[str], first_line: int, name: str) -> Iterator[TableRow]:
+def _split_rows(
+    blocks: Iterator[str], separator: str, sample: list[str], first_line: int, name: str
+) -> Iterator[TableRow]:
     lines = enumerate(lines_of(blocks), first_line)
     if separator == "\t":
-        return _tab_rows(lines, sample)
+        return _tsv_rows(lines, sample)
     if separator == SPACE:
         return (TableRow(number, line.split()) for number, line in lines)
     if separator == BARS:
@@ -74,13 +154,15 @@ def _rows(blocks: Iterator[str], separator: str, sample: list[str], first_line: 
 
 
 def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str) -> Iterator[TableRow]:
-    lines = (line for block in blocks for line in io.StringIO(block, newline=""))
-    reader, line, read = _csv_reader(lines, separator), first_line, 0
+    reader = _csv_reader((line for block in blocks for line in io.StringIO(block, newline="")), separator)
+    line, lines_read = first_line, 0
     try:
         for cells in reader:
-            breaks = sum(cell.count("\n") for cell in cells) if reader.line_num > read + 1 else 0
-            yield TableRow(line, cells, more_lines=breaks)
-            line, read = line + 1 + breaks, reader.line_num
+            # The reader's own count includes lone carriage returns, which end no line for us.
+            spans_lines = reader.line_num > lines_read + 1
+            line_breaks = sum(cell.count("\n") for cell in cells) if spans_lines else 0
+            yield TableRow(line, cells, more_lines=line_breaks)
+            line, lines_read = line + 1 + line_breaks, reader.line_num
     except csv.Error as error:
         raise InputError(
             f"{name}, line {line}: a quoted cell does not end properly ({error}); "
@@ -89,92 +171,76 @@ def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str)
 
 
 def _json_rows(blocks: Iterator[str], name: str) -> tuple[list[str], Iterator[TableRow]]:
+    """Return the keys of the first objects as the header, and the rows. Arrays give rows without a header."""
     records = read_records(blocks, name)
-    sample = list(itertools.islice(records, SAMPLE))
+    sample = list(itertools.islice(records, SAMPLE_ROWS))
     keys = keys_of(record for _, record in sample)
 
-    def row(line: int, record: Any) -> TableRow:
+    def as_row(line: int, record: Any) -> TableRow:
         if isinstance(record, dict) != bool(keys):
             raise InputError(f"{name}, line {line}: this JSON value is of another kind than the others")
         return TableRow(line, [record.get(key, "") for key in keys], record) if keys else TableRow(line, record)
 
-    return keys, itertools.starmap(row, itertools.chain(sample, records))
+    return keys, itertools.starmap(as_row, itertools.chain(sample, records))
 
 
-def _csv_reader(lines: Iterable[str], separator: str) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    return csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+def _tsv_rows(lines: Iterator[_NumberedLine], sample: list[str]) -> Iterator[TableRow]:
+    """Split lines at tabs.
 
-
-def _widths(lines: list[str], separator: str) -> list[int]:
-    """Cells in each row, with quotes honoured if they can be. The sample may end inside a quoted cell."""
-    plain = [line.count(separator) + 1 for line in lines]
-    for ending in ("", '"'):
-        with suppress(csv.Error):
-            widths = list(map(len, _csv_reader(io.StringIO("\n".join(lines) + ending, newline=""), separator)))
-            is_even = usual_width(plain) > 1 and plain.count(usual_width(plain)) >= 0.8 * len(plain)
-            return plain if ending and is_even else widths
-    return plain
-
-
-def _separator(lines: list[str], least: int, extension: str) -> str | None:
-    """Prose has no tabs or triple bars, so those decide; commas and semicolons compete by how evenly they cut."""
-    lines = [line for line in lines if line.strip(" \r")]
-    lines = [line for line in lines if not line.startswith("#")] or lines
-    if lines and re.match(r"__label__[^\t,;]* ", lines[0]):  # fastText's labels
-        return None
-    scores = {}
-    for separator in ("\t", BARS, ";", ",", "|"):
-        widths = [line.count(BARS) + 1 for line in lines] if separator == BARS else _widths(lines, separator)
-        wide = [width for width in widths if width >= least]
-        titles = next((count for count, width in enumerate(widths[:4]) if width >= least), 0)
-        if wide and 2 * len(wide) >= len(widths) - titles * (len(wide) > 1):
-            is_rare = separator in ("\t", BARS)
-            share = (len(wide) if is_rare else wide.count(usual_width(wide))) / len(widths)
-            scores[separator] = share + (is_rare and extension != "csv")
-    return max(scores, key=scores.__getitem__, default=None)
-
-
-def _tab_rows(lines: Iterator[tuple[int, str]], sample: list[str]) -> Iterator[TableRow]:
-    """In TSV a quote is ordinary text, unless only a spreadsheet's quoting explains the row."""
+    Most TSV is written without quoting, so a quote is ordinary text. Spreadsheets do quote, however. Quotes are
+    taken for quoting if they hide tabs or line breaks, if they hold doubled quotes, or if every row has them.
+    """
     sample = [line for line in sample if line.strip() and not line.startswith("#")]
-    width = usual_width(_widths(sample, "\t"))
-    bare = re.sub(rf"(?<![^\t\n]){_QUOTED.pattern}(?![^\t\n])", "", "\n".join(sample))
-    always_quoted = '"' not in bare and all('"' in line for line in sample if "\t" in line.strip() or width == 1)
-    ahead: deque[tuple[int, str]] = deque()
-    while numbered := ahead.popleft() if ahead else next(lines, None):
-        number, line = numbered
+    width = usual_width(_row_widths(sample, "\t"))
+    is_always_quoted = _is_always_quoted(sample, width)
+    lookahead: deque[_NumberedLine] = deque()
+    while numbered_line := lookahead.popleft() if lookahead else next(lines, None):
+        number, line = numbered_line
         cells = line.split("\t") if line else []
         if line.startswith('"') or '\t"' in line:
-            cells = _quoted_row(line, ahead, lines, width) or [
-                _unquoted(cell) if _QUOTED.fullmatch(cell) and (always_quoted or '""' in cell) else cell
-                for cell in cells
-            ]
+            cells = _quoted_row(line, lookahead, lines, width) or [_unquoted(cell, is_always_quoted) for cell in cells]
         yield TableRow(number, cells, more_lines="".join(cells).count("\n"))
 
 
-def _quoted_row(line: str, ahead: deque[tuple[int, str]], lines: Iterator[tuple[int, str]], width: int) -> list[str]:
-    """The cells of a row whose quotes hold tabs or line breaks, if it is one. Unused lines are left in `ahead`."""
-    parts, quotes, tabs = [line], line.count('"'), line.count("\t")
-    while quotes % 2 and len(parts) < 10_000:
-        if len(ahead) < len(parts):
-            ahead.extend(itertools.islice(lines, 1))
-        if len(ahead) < len(parts) or (more := ahead[len(parts) - 1][1]).count("\t") == tabs == width - 1:
+def _is_always_quoted(sample: list[str], width: int) -> bool:
+    """Tell whether every row has quotes, and all of them surround whole cells."""
+    without_quoted_cells = re.sub(rf"(?<![^\t\n]){_QUOTED.pattern}(?![^\t\n])", "", "\n".join(sample))
+    rows = [line for line in sample if "\t" in line.strip() or width == 1]
+    return '"' not in without_quoted_cells and all('"' in row for row in rows)
+
+
+def _unquoted(cell: str, is_always_quoted: bool) -> str:
+    if _QUOTED.fullmatch(cell) and (is_always_quoted or '""' in cell):
+        return cell[1:-1].replace('""', '"')
+    return cell
+
+
+def _quoted_row(line: str, lookahead: deque[_NumberedLine], lines: Iterator[_NumberedLine], width: int) -> list[str]:
+    """Return the cells of a row whose quotes hide tabs or line breaks, or an empty list if this is no such row.
+
+    Lines that are read to find the closing quote go into `lookahead`, and stay there unless they are part of the row.
+    """
+    row_lines, quote_count, tab_count = [line], line.count('"'), line.count("\t")
+    while quote_count % 2 and len(row_lines) < _MAX_QUOTED_LINES:
+        if len(lookahead) < len(row_lines):
+            lookahead.extend(itertools.islice(lines, 1))
+        if len(lookahead) < len(row_lines):  # The file ends before the quote does.
             return []
-        parts.append(more)
-        quotes, tabs = quotes + more.count('"'), tabs + more.count("\t")
-    if quotes % 2 or (len(parts) == 1 and tabs < width):
+        next_line = lookahead[len(row_lines) - 1][1]
+        if next_line.count("\t") == tab_count == width - 1:  # Both are complete rows, so the quote is text.
+            return []
+        row_lines.append(next_line)
+        quote_count += next_line.count('"')
+        tab_count += next_line.count("\t")
+    hides_nothing = len(row_lines) == 1 and tab_count < width
+    if quote_count % 2 or hides_nothing:
         return []
     try:
-        [cells] = _csv_reader(["\n".join(parts).replace("\r", " ")], "\t")
+        [cells] = _csv_reader(["\n".join(row_lines).replace("\r", " ")], "\t")
     except (csv.Error, ValueError):
         return []
     if len(cells) != width:
         return []
-    for _ in parts[1:]:
-        ahead.popleft()
+    for _ in row_lines[1:]:
+        lookahead.popleft()
     return cells
-
-
-def _unquoted(cell: str) -> str:
-    return cell[1:-1].replace('""', '"')

@@ -1,21 +1,64 @@
-"""Finding a table's columns, by their headings or by what they hold."""
+"""Finding a table's columns by their headings, or by what their cells hold. A column is an index from 0."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from multivec.base.errors import InputError
 from multivec.base.text.languages import match_language
-from multivec.data.io.tables.headings import NUMBER, heading_language, mostly, role
+from multivec.data.io.tables.cells import CODE, NUMBER, mostly
+from multivec.data.io.tables.headings import heading_language, role
 from multivec.data.io.tables.table import Table
 
-Column = str | int  # a heading, or a number from 1
+# How a user names a column: by its heading, or by its number from 1.
+Column = str | int
 
 _PHRASE = re.compile(r"\D+ \D+")
-NOT_PROSE = re.compile(r"[-\w.,:/+]*?\d[-\d.,:/+ TZ]*|[-\da-f]{16,}|https?://\S+|CC-BY .*", re.ASCII)
 
 
 def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
-    return () if columns is None else [columns] if isinstance(columns, str | int) else columns
+    """Turn an argument that names no column, one or several into a sequence."""
+    if columns is None:
+        return ()
+    return [columns] if isinstance(columns, str | int) else columns
+
+
+def find_column(table: Table, name: Column) -> int:
+    """Return the column that a user named. A heading wins over a number."""
+    if matches := heading_positions(name, table.header):
+        if table.header.count(table.header[matches[0]]) > 1:
+            raise InputError(f"{table.name} has several columns {name!r}; give the number of one, counted from 1")
+        return matches[0]
+    if str(name).isdecimal() and 1 <= int(name) <= table.width:
+        return int(name) - 1
+    raise InputError(f"{table.name} has no column {name!r} (give a heading, or a number from 1); {table.describe()}")
+
+
+def heading_positions(name: Column | None, headings: list[str]) -> list[int]:
+    """Return the positions of the headings that equal a name, or else of those that differ only in case and spacing."""
+    if not isinstance(name, str):
+        return []
+    exact = [index for index, heading in enumerate(headings) if heading == name]
+    return exact or [index for index, heading in enumerate(headings) if _folded(heading) == _folded(name)]
+
+
+def _folded(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "", heading).casefold()
+
+
+def is_heading(name: Column | None, cells: list[str]) -> bool:
+    """Tell whether a column's name is among a row's cells. A number never is, since it could be data."""
+    return not str(name).isdecimal() and bool(heading_positions(name, cells))
+
+
+def has_headings(table: Table, names: Sequence[Column]) -> bool:
+    """Tell, before the header is found, whether one of the first rows has all these headings."""
+    rows = [table.header, *(row.stripped for row in table.sample[:8])]
+    return any(all(is_heading(name, cells) for name in names) for cells in rows)
+
+
+def first_choice(count: int, *choices: list[int]) -> list[int]:
+    """Return the first of the choices that has exactly `count` columns, or an empty list."""
+    return next((list(columns) for columns in choices if len(columns) == count), [])
 
 
 def other_columns(table: Table, taken: list[int]) -> list[int]:
@@ -23,10 +66,13 @@ def other_columns(table: Table, taken: list[int]) -> list[int]:
 
 
 def with_role(table: Table, name: str) -> list[int]:
+    """Return the columns whose headings have a role, such as "text" or "id"."""
     return [index for index, heading in enumerate(table.header) if role(heading) == name]
 
 
 def column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
+    """Return the language tag of each of these columns that is headed by a language."""
+
     def language(index: int) -> str | None:
         is_indonesian = table.header[index].lower() == "id" and mostly(_PHRASE, table.column(index), 0.5)
         return "id" if is_indonesian else heading_language(table.header[index])
@@ -35,54 +81,28 @@ def column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
 
 
 def language_columns(tags: dict[int, str], lang: str) -> list[int]:
-    tag = match_language(lang, tags.values()) if tags else None
-    return [index for index in tags if tags[index] == tag]
+    """Return the columns whose tag is the best match for a language. `tags` comes from `column_languages`."""
+    best_tag = match_language(lang, tags.values()) if tags else None
+    return [index for index, tag in tags.items() if tag == best_tag]
 
 
 def free_text_columns(table: Table, among: Sequence[int]) -> list[int]:
-    """Not numbers, codes, dates or addresses, nor a few values over and over."""
-    columns = []
-    for index in among:
+    """Return the columns that hold running text, as opposed to numbers, codes, or a few labels over and over."""
+
+    def is_free_text(index: int) -> bool:
         cells = table.column(index)
-        repeats = len(cells) > 2 and len(set(cells)) <= max(1, len(cells) // 10)
-        is_named = table.header and role(table.header[index]) in ("id", "label", "score")
-        if cells and not (repeats or is_named or mostly(NOT_PROSE, cells)):
-            columns.append(index)
-    return columns
+        if not cells or (table.header and role(table.header[index]) in ("id", "label", "score")):
+            return False
+        has_few_values = len(cells) > 2 and len(set(cells)) <= max(1, len(cells) // 10)
+        return not (has_few_values or mostly(CODE, cells))
+
+    return list(filter(is_free_text, among))
 
 
 def holds_ids(table: Table, index: int) -> bool:
-    """Under the heading id, phrases are Indonesian."""
+    """Tell whether a column holds ids or numbers. Phrases under the heading `id` are Indonesian."""
     cells = table.column(index)
     if table.header and role(table.header[index]) == "id":
         return not any(" " in cell for cell in cells)
-    return len(cells) > (0 if table.header else 2) and mostly(NUMBER, cells, 1)
-
-
-def positions(name: str | int | None, headings: list[str]) -> list[int]:
-    """Of the headings that are spelt like a name: exactly, or else but for letter case and spaces."""
-    for spelling in (str, lambda heading: re.sub(r"[\s_-]+", "", heading).casefold()) if isinstance(name, str) else ():
-        if found := [index for index, heading in enumerate(headings) if spelling(heading) == spelling(name)]:
-            return found
-    return []
-
-
-def is_heading(name: str | int | None, cells: list[str]) -> bool:
-    return not str(name).isdecimal() and bool(positions(name, cells))
-
-
-def find_column(table: Table, name: str | int) -> int:
-    """By heading, or by number from 1."""
-    if found := positions(name, table.header):
-        if table.header.count(table.header[found[0]]) > 1:
-            raise InputError(f"{table.name} has several columns {name!r}; give the number of one, counted from 1")
-        return found[0]
-    if str(name).isdecimal() and 1 <= int(name) <= table.width:
-        return int(name) - 1
-    raise InputError(f"{table.name} has no column {name!r} (give a heading, or a number from 1); {table.describe()}")
-
-
-def has_headings(table: Table, names: Sequence[Column]) -> bool:
-    return any(
-        all(is_heading(n, cells) for n in names) for cells in (table.header, *(r.stripped for r in table.sample[:8]))
-    )
+    is_enough_to_tell = bool(table.header) or len(cells) > 2
+    return is_enough_to_tell and mostly(NUMBER, cells, 1)

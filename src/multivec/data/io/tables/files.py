@@ -1,4 +1,7 @@
-"""A file as a table, whether it is text, a spreadsheet, Parquet or Arrow. Its content decides."""
+"""Opening a file as a `Table`. Its first bytes tell whether it is text, a spreadsheet, Parquet or Arrow.
+
+Here and elsewhere, `head` is a file's first bytes and `chunks` is all of its bytes, as `with_head` returns them.
+"""
 
 import codecs
 from collections.abc import Iterator, Sequence
@@ -10,7 +13,7 @@ from multivec.data.io.blocks import lines_of
 from multivec.data.io.formats.delimited import read_table
 from multivec.data.io.formats.parquet import read_columnar
 from multivec.data.io.formats.workbooks import read_workbook
-from multivec.data.io.tables.table import FORMULA, JSON_EXTENSIONS, WHOLE, Table, TableRow
+from multivec.data.io.tables.table import FORMULA, JSON_EXTENSIONS, NO_SEPARATOR, Table, TableRow
 
 TABLE_EXTENSIONS = ("csv", "tsv", *JSON_EXTENSIONS, "xlsx", "xls", "ods", "parquet", "arrow", "feather")
 
@@ -24,34 +27,39 @@ def open_table(
     head: bytes,
     chunks: Iterator[bytes],
     encoding: str | None,
-    least: int,
-    fallback: str,
-    lone: Sequence[str] = (),
+    min_columns: int,
+    default_separator: str,
+    single_headings: Sequence[str] = (),
 ) -> Table:
-    """The arguments after `encoding` are `read_table`'s, for text."""
+    """Open a table of any format. The arguments after `encoding` matter only for text; `read_table` explains them."""
     if is_binary_table(head):
-        return _binary_table(path, head, chunks)
-    table = read_table(path, whole_lines(chunks, display_name(path), encoding), least, fallback, lone)
-    if head.startswith(codecs.BOM_UTF8) and table.separator in (",", ";", WHOLE):  # CSV that is meant for spreadsheets
-        return replace(table, sample=list(map(_unguarded, table.sample)), rest=map(_unguarded, table.rest))
+        return _open_binary_table(path, head, chunks)
+    blocks = whole_lines(chunks, display_name(path), encoding)
+    table = read_table(path, blocks, min_columns, default_separator, single_headings)
+    # A byte order mark shows that CSV was written for spreadsheets, as ours is.
+    if head.startswith(codecs.BOM_UTF8) and table.separator in (",", ";", NO_SEPARATOR):
+        return replace(
+            table, sample=list(map(_unescape_formulas, table.sample)), rest=map(_unescape_formulas, table.rest)
+        )
     return table
 
 
-def _unguarded(row: TableRow) -> TableRow:
+def _unescape_formulas(row: TableRow) -> TableRow:
+    """Remove the apostrophe that keeps a spreadsheet from running a cell as a formula."""
     if "'" not in "".join(row.cells):
         return row
     return row._replace(cells=[cell.removeprefix("'") if FORMULA.match(cell) else cell for cell in row.cells])
 
 
 def table_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """A file's lines. Those of a binary table are its rows, with tabs between the cells."""
+    """Read a file's lines. The lines of a binary table are its rows, with tabs between the cells."""
     head, chunks = with_head(path)
     if is_binary_table(head):
-        return ("\t".join(row.cells) for row in _binary_table(path, head, chunks))
+        return ("\t".join(row.cells) for row in _open_binary_table(path, head, chunks))
     return lines_of(whole_lines(chunks, display_name(path), encoding))
 
 
-def _binary_table(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Table:
+def _open_binary_table(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Table:
     if COLUMNAR.match(head):
         return read_columnar(path, head, chunks)
     return read_workbook(b"".join(chunks), display_name(path))

@@ -1,4 +1,7 @@
-"""A data frame, pandas' or another's, as a table whose header is known."""
+"""Reading a table that is in memory: a data frame, an Arrow table, a dict of columns, or a list of dicts.
+
+No library is imported. A frame is anything that has `columns` and gives a column for each of those names.
+"""
 
 import copy
 import itertools
@@ -12,92 +15,107 @@ from multivec.base.errors import InputError
 from multivec.data.io.blocks import is_missing
 from multivec.data.io.records import Joined
 from multivec.data.io.tables.headings import has_known_headings
-from multivec.data.io.tables.layout import Layout, Request, own_id_column, text_layout
-from multivec.data.io.tables.table import RECORDS, SAMPLE, Table, TableRow, keys_of, table_of
+from multivec.data.io.tables.layout import Layout, Request, own_id_column
+from multivec.data.io.tables.table import RECORDS, SAMPLE_ROWS, Table, TableRow, keys_of, table_of
+from multivec.data.io.tables.text_columns import text_layout
 
 
-def is_frame(source: Any) -> bool:
-    """Iterating over a data frame would give its headings."""
-    return hasattr(source, "columns")
+class _DictFrame(dict[Any, Any]):
+    """The simplest frame, which maps each heading to a column."""
 
-
-class _Columns(dict[Any, Any]):
     @property
     def columns(self) -> list[Any]:
         return list(self)
 
 
+def is_frame(source: Any) -> bool:
+    """Tell whether an object is a data frame. Iterating over one would give its headings, not its rows."""
+    return hasattr(source, "columns")
+
+
 def as_frame(source: Any) -> Any:
-    """Arrow's table, a dict of headed columns or records, as a data frame. Other things keep their items."""
-    if hasattr(source, "column_names"):
-        return _Columns({name: _cells(source[name]) for name in source.column_names})
+    """Convert any table in memory to a frame. Any other source comes back with the same items."""
+    if hasattr(source, "column_names"):  # Arrow's tables, and Hugging Face's data sets
+        return _DictFrame({name: _from_arrow(source[name]) for name in source.column_names})
     if isinstance(source, Iterator):
         head = list(itertools.islice(source, 1))
+        source = itertools.chain(head, source)
         if not (head and isinstance(head[0], Mapping)):
-            return itertools.chain(head, source)
-        source = [copy.copy(item) for item in itertools.chain(head, source)]  # a generator may reuse its dict
+            return source
+        source = [copy.copy(record) for record in source]  # A generator may reuse its dict.
     if isinstance(source, list | tuple) and source and all(isinstance(item, Mapping) for item in source):
-        return _Columns({key: [item.get(key) for item in source] for key in keys_of(source[:SAMPLE])})
-    if not isinstance(source, Mapping) or len(source) > SAMPLE or not has_known_headings(list(map(str, source))):
-        return _cells(source)
-    if not all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values()):
-        return source
-    if len(lengths := set(map(len, source.values()))) > 1:
-        raise InputError(f"the dict's columns differ in length, from {min(lengths)} to {max(lengths)}")
-    return _Columns(
-        {key: list(cells.values()) if isinstance(cells, Mapping) else cells for key, cells in source.items()}
-    )
+        return _DictFrame({key: [record.get(key) for record in source] for key in keys_of(source[:SAMPLE_ROWS])})
+    if _is_dict_of_columns(source):
+        if len(lengths := set(map(len, source.values()))) > 1:
+            raise InputError(f"the dict's columns differ in length, from {min(lengths)} to {max(lengths)}")
+        # `DataFrame.to_dict()` makes each column a dict from row labels to cells.
+        return _DictFrame(
+            {key: list(cells.values()) if isinstance(cells, Mapping) else cells for key, cells in source.items()}
+        )
+    return _from_arrow(source)
 
 
-def _cells(column: Any) -> Any:
+def _is_dict_of_columns(source: Any) -> bool:
+    """Tell a dict from headings to columns apart from a dict from ids to texts."""
+    if not isinstance(source, Mapping) or len(source) > SAMPLE_ROWS or not has_known_headings(list(map(str, source))):
+        return False
+    return all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values())
+
+
+def _from_arrow(column: Any) -> Any:
     return column.to_pylist() if hasattr(column, "to_pylist") else column
 
 
-def _flat(frame: Any) -> _Columns:
-    """A column of dicts becomes a column for each key, with a dotted name as in JSON."""
-    frame, columns = as_frame(frame), _Columns()
+def _flattened(frame: Any) -> _DictFrame:
+    """Replace each column of dicts by a column for each key, with a dotted name as in JSON."""
+    frame, columns = as_frame(frame), _DictFrame()
     for heading in frame.columns:
         cells = frame[heading]
-        inner = {
+        inner_columns = {
             f"{heading}.{key}": [cell.get(key) if isinstance(cell, Mapping) else None for cell in cells]
-            for key in keys_of(itertools.islice(cells, SAMPLE))
+            for key in keys_of(itertools.islice(cells, SAMPLE_ROWS))
         }
-        columns |= inner or {heading: cells}
+        columns |= inner_columns or {heading: cells}
     return columns
 
 
 def row_labels(column: Any) -> list[Any] | None:
-    """The index of a pandas column or frame."""
+    """Return the index of a pandas column or frame, or None for any other object."""
     return column.index.tolist() if hasattr(getattr(column, "index", None), "tolist") else None
 
 
 def frame_rows(frame: Any) -> list[Any]:
-    return list(zip(*_flat(frame).values(), strict=True))
+    """Return each row as a tuple of the values that the frame holds."""
+    return list(zip(*_flattened(frame).values(), strict=True))
 
 
 def frame_table(frame: Any) -> Table:
-    frame = _flat(frame)
-    values = zip(*frame.values(), strict=True)
-    rows = (TableRow(n, list(map(_cell, row))) for n, row in enumerate(values, 1))
+    """Return a frame as a `Table`, whose cells are strings."""
+    frame = _flattened(frame)
+    value_rows = zip(*frame.values(), strict=True)
+    rows = (TableRow(number, list(map(_as_text, values))) for number, values in enumerate(value_rows, 1))
     return table_of("the data frame", RECORDS, list(map(str, frame.columns)), rows)
 
 
-def _cell(value: Any) -> str:
+def _as_text(value: Any) -> str:
     if isinstance(value, list | tuple | set | np.ndarray):
         return Joined.of(map(str, value))
     return "" if is_missing(value) else str(value)
 
 
 def frame_columns(
-    frame: Any, lay_out: Callable[[Table, Request], Layout], request: Request
+    frame: Any, choose_layout: Callable[[Table, Request], Layout], request: Request
 ) -> tuple[Layout, list[Any]]:
-    """The layout, and its columns as the frame holds them, so that token lists stay lists."""
-    headings = list(frame := _flat(frame))
-    names = request.column, request.id_column, *request.more_columns
-    column, id_column, *more = (str(name) if name in headings else name for name in names)
-    layout = lay_out(
-        frame_table(frame), replace(request, column=column, id_column=id_column, more_columns=[*filter(None, more)])
-    )
+    """Choose a frame's columns as a file's are chosen. They come back as they are, so token lists stay lists."""
+    frame = _flattened(frame)
+    headings = frame.columns
+
+    def as_heading(name: Any) -> Any:
+        """A frame's heading may be an integer, which must not be taken for a column's number."""
+        return str(name) if name in headings else name
+
+    request = request.with_columns(list(map(as_heading, request.columns)))
+    layout = choose_layout(frame_table(frame), replace(request, id_column=as_heading(request.id_column)))
     return layout, [frame[headings[index]] for index in layout.columns]
 
 
@@ -107,11 +125,11 @@ def frame_texts(frame: Any, request: Request) -> tuple[Any, Any]:
     if request.id_column is not None:
         return joined_cells(columns[:-1]), columns[-1]
     id_column = own_id_column(layout)
-    return joined_cells(columns), None if id_column is None else list(_flat(frame).values())[id_column]
+    return joined_cells(columns), None if id_column is None else list(_flattened(frame).values())[id_column]
 
 
 def joined_cells(columns: Sequence[Any]) -> Any:
-    """The texts that stand in one column of a frame, or in several."""
+    """Join the cells of each row with spaces. A single column comes back as it is."""
     if len(columns) == 1:
         return columns[0]
-    return [" ".join(map(_cell, row)) for row in zip(*columns, strict=True)]
+    return [" ".join(map(_as_text, row)) for row in zip(*columns, strict=True)]

@@ -1,157 +1,265 @@
-"""Which row of a table is its header, if any. A row that could be data is never dropped to make way for it."""
+"""Finding a table's header.
 
-import itertools
+`with_header` tries these steps in order:
+
+1. The user has said that there is no header, or the format has one of its own.
+2. A row has a heading that the user asked for, or known headings, and only titles stand above it.
+3. The user has said that there is a header. It is the first row that is not a title.
+4. That first row has names where the rows below have numbers or sentences.
+5. There is no header.
+
+Whenever a row that could be data is dropped, or one that could be a header is read, a warning names its line.
+"""
+
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from multivec.base.errors import warn
-from multivec.data.io.tables.headings import NUMBER, has_known_headings, mostly
+from multivec.data.io.tables.cells import NUMBER, SENTENCE, mostly
+from multivec.data.io.tables.headings import (
+    MAX_COMPARED_CELLS,
+    could_be_heading,
+    has_known_headings,
+    is_list_heading,
+    role,
+)
+from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.table import RECORDS, Table, TableRow
 
-SAYING_SO = "--header or --no-header (in Python, header=)"
+HEADER_OPTIONS = "--header or --no-header (in Python, header=)"
 
-_TITLES = 7  # rows of several cells that may stand above a header
-_SENTENCE = re.compile(r"(?s).*[.!?。！？]\W*")
-_STAMP = re.compile(r":$|\b(19|20)\d\d\b")  # as in "Exported:" or a date
+# The header is looked for in this many rows, or in as many as `_MAX_TITLE_ROWS` if only titles come before it.
+_HEADER_ROWS = 8
+_MAX_TITLE_ROWS = 30
+# Up to three words without punctuation, which is how most headings look.
+_SHORT_NAME = re.compile(r"\w[\w()/-]{0,40}( [\w()/-]{1,20}){0,2}:?")
+_ONE_WORD = re.compile(r"[^\W\d][\w-]{0,40}")
+# What programs write for a number that is missing.
+_MISSING_NUMBER = re.compile(r"(?i)nan|n/a|-?inf")
+# A caption is a name and its value, such as "Project:" and "Website", or "Exported" and "2024-05-01".
+_CAPTION_NAME = re.compile(r"[\w ]{1,30}[:：]")
+_YEAR = re.compile(r"\b(19|20)\d\d\b")
 
-HeadingTest = Callable[[list[str]], bool]
-ShapeTest = Callable[[Table, TableRow], bool]
+RowTest = Callable[[list[str]], bool]
 
 
 def with_header(
     table: Table,
-    header: bool | None,
-    odd: ShapeTest,
-    asked: HeadingTest = lambda _: False,
-    known: HeadingTest = has_known_headings,
+    request: Request,
+    is_requested: RowTest = lambda _cells: False,
+    is_known: RowTest = has_known_headings,
+    may_head_sentences: bool = False,
 ) -> Table:
-    """The table below its header: a row of `known` headings or those that the user `asked` for, or an `odd` row."""
-    if table.header or header is False:
+    """Return the table with its `header` set, and without the rows down to the header.
+
+    Args:
+        table: A table whose rows start at the top of the file.
+        request: What the user has said.
+        is_requested: Tests whether a row's cells include the headings that the user asked for.
+        is_known: Tests whether a row's cells are known headings.
+        may_head_sentences: Whether words above sentences make a header. In a corpus of pairs they do not, because
+            "Hello" and "Hallo" would be lost.
+    """
+    if table.header or request.header is False:
         return table
-    top = table.sample[:30]
-    full = (row for row in top if len(row.cells) >= table.width and row.filled >= min(table.width, 2) and row.telling)
-    first = next(itertools.filterfalse(_is_caption, full) if header else full, None)
-    is_odd = first is not None and odd(table, first)
-    reach = top.index(first) + is_odd if first else len(top)
-    for place, row in enumerate(top):
-        if place > max(reach, _TITLES) or not (row.telling or len(row.cells) == table.width):
-            continue
-        if not (asked(row.stripped) or known(row.stripped)) or (header is None and _recurs(table, row)):
-            continue
-        below, is_said = _below(table, place), header or asked(row.stripped)
-        data = [above for above in top[:place] if _could_be_data(above, below) and not (is_odd and above is first)]
-        if not data or (is_said and data == [first] and not any(map(_SENTENCE.fullmatch, data[0].stripped))):
-            if first and first.line < row.line:
-                _report(table, first, "is taken for a title")
-            return _without_repeats(below, row, odd)
-        if asked(row.stripped):
-            _report(table, data[0], "stands above the header, but is read as data")
-            return _without_repeats(replace(below, sample=data + below.sample), row, odd)
-        if header is None:
-            _report(table, row, "is read as data, since the rows above it could be")
-        break
-    if first is None or not (header or is_odd):
+    first = _first_full_row(table)
+    if header := _requested_header(table, request, is_requested) or _known_header(table, request, is_known):
+        return _below_header(table, header, request)
+    if first is None:
         return table
-    if not header:
-        _report(table, first, "is taken for a header")
-    return _without_repeats(_below(table, top.index(first)), first, odd)
+    if request.header:
+        return _below_header(table, first, request, drops_repeats=False)
+    if _heads_numbers(table, first) or (may_head_sentences and _heads_sentences(table, first)):
+        _report(table, first, "is taken for a header", request)
+        return _below_header(table, first, request)
+    if _could_be_header(table, first):
+        _report(table, first, "is read as text", request)
+    return table
 
 
-def _report(table: Table, row: TableRow, decision: str) -> None:
-    warn(f"{table.name}, line {row.line} {decision}: {', '.join(row.stripped):.100}; see {SAYING_SO}")
+def _requested_header(table: Table, request: Request, is_requested: RowTest) -> TableRow | None:
+    """Find the row with the headings that the user asked for. One row of any shape may stand above it as a title."""
+    header = _find_row(table, request, is_requested)
+    if header and len(data_above := _data_above(table, header)) > 1:
+        raise table.error(
+            header,
+            f"this is the header, but line {data_above[0].line} above it looks like data; "
+            "delete the rows above the header, or move them below it",
+        )
+    return header
 
 
-def _below(table: Table, place: int) -> Table:
-    row = table.sample[place]
-    return replace(table, header=row.stripped, width=len(row.cells), sample=table.sample[place + 1 :])
+def _known_header(table: Table, request: Request, is_known: RowTest) -> TableRow | None:
+    """Find a row of known headings that has only titles above it."""
+    if not (header := _find_row(table, request, is_known)):
+        return None
+    data_above = _data_above(table, header)
+    if request.header:
+        return header if len(data_above) <= 1 else None
+    if data_above:
+        _report(table, header, "is read as data, since the rows above it could be", request)
+        return None
+    if table.is_single_column and header.stripped[0].lower() != "text":  # `comment` could be one of the texts.
+        _report(table, header, "is taken for a header", request)
+    return header
 
 
-def _could_be_data(row: TableRow, table: Table) -> bool:
-    """Whether a row has the shape of the table's: its cells, numbers where they have numbers, and no date stamp."""
-    if not row.telling or len(row.cells) < table.width or not min(table.width, 2) <= row.filled <= table.width:
+def is_text_header(table: Table, cells: list[str]) -> bool:
+    """Tell whether a row has known headings, for a table of texts. There, one heading such as `text` is enough."""
+    if table.is_single_column and len(cells) == table.width:
+        # `English` heads a list of words, but not a list of languages.
+        other_cells = [cell for cell in table.column(0) if cell != cells[0]][:10]
+        is_among_its_like = 2 * sum(map(is_list_heading, other_cells)) >= len(other_cells)
+        return cells[0].lower() == "text" or (is_list_heading(cells[0]) and not is_among_its_like)
+    is_row_of_names = len(cells) == table.width and all(map(could_be_heading, cells))
+    return has_known_headings(cells) or (is_row_of_names and "text" in map(role, cells[:MAX_COMPARED_CELLS]))
+
+
+def _first_full_row(table: Table) -> TableRow | None:
+    return next((row for row in table.sample[:_MAX_TITLE_ROWS] if not _is_title(table, row)), None)
+
+
+def _find_row(table: Table, request: Request, test: RowTest) -> TableRow | None:
+    """Return the first row near the top whose cells pass a test for headings."""
+    first = _first_full_row(table)
+    row_count = max(_HEADER_ROWS, table.sample.index(first) + 2) if first else _MAX_TITLE_ROWS
+    for row in table.sample[:row_count]:
+        is_complete = row.has_content or len(row.cells) == table.width  # A header may be written as a comment.
+        if is_complete and test(row.stripped) and (request.header or not _has_recurring_cell(table, row)):
+            return row
+    return None
+
+
+def _has_recurring_cell(table: Table, row: TableRow) -> bool:
+    """Tell whether a cell comes again and again in its column, as a label such as `en` or `review` does."""
+    other_rows = [other for other in table.sample if other.cells != row.cells]
+    often = max(2, len(other_rows) / 10)
+    return any(
+        cell and sum(other.cell(index).strip() == cell for other in other_rows) >= often
+        for index, cell in enumerate(row.stripped[:MAX_COMPARED_CELLS])
+    )
+
+
+def _is_title(table: Table, row: TableRow) -> bool:
+    """Tell whether a row is empty, a comment, a caption, or too short to be one of the table's rows."""
+    if _is_pandas_header(table, row):
         return False
-    if table.width == 1:
-        text, others = row.stripped[0], table.column(0)
-        is_alike = not mostly(_SENTENCE, others, 0.5) and any(len(cell.split()) >= len(text.split()) for cell in others)
-        return is_alike or bool(_SENTENCE.fullmatch(text))
-    cells = [(cell, mostly(NUMBER, table.column(index))) for index, cell in enumerate(row.stripped[:100])]
-    stamps = {bool(_STAMP.search(cell)) for cell, _ in cells if cell}
-    is_stamped = len(stamps) == 2 and not any(_SENTENCE.fullmatch(cell) for cell, _ in cells) and table.width == 2
-    return all(NUMBER.fullmatch(cell) for cell, numeric in cells if numeric) and not (is_stamped or _is_caption(row))
+    is_short = len(row.cells) < table.width or row.filled < (1 if table.is_single_column else 2)
+    return is_short or row.is_comment or _is_caption(row)
 
 
 def _is_caption(row: TableRow) -> bool:
-    """As "Project:" beside a name is. The translation of a label would end in a colon too."""
-    cells = list(filter(None, row.stripped))
-    return len(cells) == 2 and bool(re.fullmatch(r"[\w ]{1,30}:", cells[0])) and not cells[1].endswith((":", "："))
+    """Tell whether a row is a name and its value. A translated pair would have its colon or its year on both sides."""
+    cells = [cell for cell in row.stripped if cell]
+    if len(cells) != 2 or any(map(SENTENCE.fullmatch, cells)):
+        return False
+    name, value = cells
+    has_colon = _CAPTION_NAME.fullmatch(name) and not value.endswith((":", "："))
+    has_date = _ONE_WORD.fullmatch(name) and _YEAR.search(value) and not _YEAR.search(name)
+    return bool(has_colon or has_date)
 
 
-def _recurs(table: Table, row: TableRow) -> bool:
-    """A label such as `en` or `review` can look like a heading, but it comes again."""
-    others = [other.stripped for other in table.sample if other.cells != row.cells]
-    return any(
-        sum(cells[index : index + 1] == [cell] for cells in others) >= max(2, len(others) / 10)
-        for index, cell in enumerate(row.stripped[:100])
-        if cell
+def _data_above(table: Table, header: TableRow) -> list[TableRow]:
+    """Return the rows above a header that have the shape of the rows below it."""
+    place = table.sample.index(header)
+    body = replace(table, width=len(header.cells), sample=table.sample[place + 1 :])
+    numeric_columns = [index for index in range(body.width) if mostly(NUMBER, body.column(index))] if place else []
+
+    def looks_like_data(row: TableRow, next_row: TableRow) -> bool:
+        if _is_title(body, row):
+            return False
+        if not table.is_single_column:
+            return all(NUMBER.fullmatch(row.stripped[index]) for index in numeric_columns)
+        # In a single column, a title is no sentence. It stands above sentences, or is set off by an empty row.
+        text = row.stripped[0]
+        is_set_off = " " in text and not next_row.filled
+        return bool(SENTENCE.fullmatch(text)) or not (is_set_off or mostly(SENTENCE, body.column(0), 0.5))
+
+    return [
+        row
+        for row, next_row in zip(table.sample[:place], table.sample[1:], strict=False)
+        if looks_like_data(row, next_row)
+    ]
+
+
+def _columns_below(table: Table, row: TableRow) -> list[tuple[str, list[str]]]:
+    """Return each cell of a row, with the filled cells below it."""
+    body = replace(table, sample=table.sample[table.sample.index(row) + 1 :])
+    return [(cell, body.column(index)) for index, cell in enumerate(row.stripped[: table.width])]
+
+
+def _is_pandas_header(table: Table, row: TableRow) -> bool:
+    """Tell whether a row has an empty corner above a column of row numbers, as `DataFrame.to_csv` writes it."""
+    if len(row.cells) != table.width or row.stripped[0] or not 0 < row.filled == table.width - 1:
+        return False
+    return all(map(could_be_heading, row.stripped)) and mostly(NUMBER, _columns_below(table, row)[0][1], 1)
+
+
+def _heads_numbers(table: Table, row: TableRow) -> bool:
+    """Tell whether a row has only names, and one of them stands above a column of numbers."""
+    has_only_names = all(
+        could_be_heading(cell) and not (NUMBER.fullmatch(cell) or _MISSING_NUMBER.fullmatch(cell))
+        for cell in row.stripped
     )
+    is_above_numbers = any(name and mostly(NUMBER, cells) for name, cells in _columns_below(table, row))
+    return (has_only_names and is_above_numbers) or _is_pandas_header(table, row)
 
 
-def _without_repeats(table: Table, header: TableRow, odd: ShapeTest) -> Table:
-    """Files joined with `cat` repeat their header. One that looks like any other row stays."""
-    others = replace(table, sample=[row for row in table.sample if row.cells != table.header])
-    fits = _could_be_data(header, others)
-    stands_out = has_known_headings(table.header) or odd(replace(others, sample=[header, *others.sample]), header)
-    if table.width == 1 or (fits and not stands_out):
-        return table
+def _heads_sentences(table: Table, row: TableRow) -> bool:
+    """Tell whether a row of single words, or a single column's short name, stands above much longer texts."""
 
-    def kept(rows: Iterable[TableRow]) -> Iterator[TableRow]:
+    def is_above_longer_texts(name: str, cells: list[str]) -> bool:
+        longer = [cell for cell in cells if len(cell.split()) >= 2 * len(name.split()) or SENTENCE.fullmatch(cell)]
+        return bool(name and cells) and len(longer) >= 0.9 * len(cells)
+
+    has_names = _has_only_names(table, row, _SHORT_NAME if table.is_single_column else _ONE_WORD)
+    return has_names and any(is_above_longer_texts(name, cells) for name, cells in _columns_below(table, row))
+
+
+def _could_be_header(table: Table, row: TableRow) -> bool:
+    """Tell whether a first row that is read as data deserves a warning, as `animal` above `dog` does."""
+    if table.separator == RECORDS or not _has_only_names(table, row, _SHORT_NAME):
+        return False
+    return table.is_single_column or any(mostly(SENTENCE, cells) for _, cells in _columns_below(table, row))
+
+
+def _has_only_names(table: Table, row: TableRow, pattern: re.Pattern[str]) -> bool:
+    """Tell whether each filled cell of a row matches a pattern, and does not come again below."""
+    return all(pattern.fullmatch(name) and name not in cells for name, cells in _columns_below(table, row) if name)
+
+
+def _below_header(table: Table, header: TableRow, request: Request, drops_repeats: bool = True) -> Table:
+    """Cut the table below its header."""
+    place = table.sample.index(header)
+    for row in table.sample[:place]:
+        if not _is_title(table, row):
+            _report(table, row, "is taken for a title", request)
+    is_single_column = table.is_single_column
+    table = replace(table, header=header.stripped, width=len(header.cells), sample=table.sample[place + 1 :])
+    return _without_repeated_header(table, header) if drops_repeats and not is_single_column else table
+
+
+def _without_repeated_header(table: Table, header: TableRow) -> Table:
+    """Leave out the copies of the header that files joined with `cat` have. Only the first is reported."""
+    has_warned = False
+
+    def other_rows(rows: Iterable[TableRow]) -> Iterator[TableRow]:
+        nonlocal has_warned
         for row in rows:
-            if row.cells != table.header:
+            if row.cells != header.cells:
                 yield row
-            elif fits:
-                warn(f"{table.name}, line {row.line} repeats the header and is left out")
+            elif not has_warned:
+                warn(f"{table.name}, line {row.line} repeats the header; this and any such line is left out")
+                has_warned = True
 
-    return replace(table, sample=list(kept(table.sample)), rest=kept(table.rest))
-
-
-def heads_numbers(table: Table, row: TableRow) -> bool:
-    """Whether a row has only names, one of them above a column of numbers."""
-    no_name = re.compile(rf"(?i){NUMBER.pattern}|.*[.!?]|nan|n/a|-?inf")
-    if any(len(cell) > 60 or no_name.fullmatch(cell) for cell in row.stripped):
-        return False
-    below = [other.cells for other in table.sample if other.line > row.line and len(other.cells) >= table.width]
-    return table.width > 2 and any(
-        mostly(NUMBER, [cells[index].strip() for cells in below if cells[index]]) for index in range(table.width)
-    )
+    return replace(table, sample=list(other_rows(table.sample)), rest=other_rows(table.rest))
 
 
-def heads_data(table: Table, row: TableRow) -> bool:
-    return _heads_lone_column(table, row) if table.width == 1 else heads_numbers(table, row) or _heads_prose(table, row)
-
-
-def _heads_prose(table: Table, row: TableRow) -> bool:
-    """Whether a row of several single words, none of which comes again, stands above a column of sentences."""
-    if not all(re.fullmatch(r"[^\W\d][\w-]{0,40}|", cell) for cell in row.stripped):
-        return False
-    columns = [table.column(index) for index in range(table.width)]
-    return all(cells.count(cell) < 2 for cell, cells in zip(row.stripped, columns, strict=False)) and any(
-        sum(" " in cell for cell in cells) >= 0.9 * (len(cells) - 1) > 0 for cells in columns
-    )
-
-
-def opening_label(table: Table) -> TableRow | None:
-    """The first row of a lone column, if it could be a heading: up to three words that do not end like a sentence."""
-    row = next((row for row in table.sample if row.filled), None)
-    if row is None or table.width > 1 or table.separator == RECORDS or table.header:
-        return None
-    return row if re.fullmatch(r"\w[\w()/-]{0,40}( [\w()/-]{1,20}){0,2}:?", row.stripped[0]) else None
-
-
-def _heads_lone_column(table: Table, row: TableRow) -> bool:
-    """Whether a label stands above sentences: hardly any row below it is about as short."""
-    if row != opening_label(table):
-        return False
-    below, words = table.column(0)[1:], len(row.cells[0].split())
-    alike = sum(len(cell.split()) < 2 * words and cell[-1] not in ".!?。！？" for cell in below)
-    return bool(below) and alike <= len(below) / 10 and row.stripped[0] not in below
+def _report(table: Table, row: TableRow, decision: str, request: Request) -> None:
+    """Warn of a decision that may be wrong, with the ways to overrule it that the user has."""
+    example = '"text"' if table.is_single_column else '"id", "text", "label" or "en"'
+    remedy = f"start the file with a header that has known headings, such as {example}"
+    if "header" in request.options:
+        remedy += f", or use {HEADER_OPTIONS}"
+    warn(f"{table.name}, line {row.line} {decision}: {', '.join(row.stripped):.100}. If that is wrong, {remedy}")

@@ -1,19 +1,30 @@
-"""What a table's headings say."""
+"""The headings that are recognised: names of languages, and words such as `text`, `id` or `label`."""
 
 import re
 
 from multivec.base.text.languages import is_unmistakable, language_named
+from multivec.data.io.tables.cells import NUMBER
 
-_ROLES = {
+# A longer cell is data.
+_MAX_HEADING_LENGTH = 60
+# Only so many cells of a row are compared with the known headings, since looking up a language is slow.
+MAX_COMPARED_CELLS = 100
+
+# The words that give a column each role. If a heading has words of two roles, as text_id has, the earlier role wins.
+_ROLE_WORDS = {
+    "id": "id|uid|key|index|idx|nr|#",
+    "score": "score|similarity|sim|simlex|relatedness|rating|gold|human|mean|average",
+    "label": "labels?|class|category|categories|topics?|sentiment|intent|tags?|klasse|kategorie",
     "source": "source|src|msgid|original|quelle|quelltext|ausgangstext|input",
     "target": "target|tgt|trg|msgstr|translation|translated|ziel|zieltext|übersetzung|traduction|output",
     "text": "texts?|texte|sentences?|sent|content|body|document|segment|review|tweet|words?|wort|term|[sw](?=[12])",
-    "id": "id|uid|key|index|idx|nr|#",
-    "label": "labels?|class|category|categories|topics?|sentiment|intent|tags?|klasse|kategorie",
-    "score": "score|similarity|sim|simlex|relatedness|rating|gold|human|mean|average",
 }
-# Above a table's only column, these are headings too. Among several columns they would not tell which is the text.
-_LONE = re.compile(
+_ROLE_PATTERNS = {name: re.compile(rf"({words})\d*") for name, words in _ROLE_WORDS.items()}
+_TEXT_ROLES = ("source", "target", "text")
+# Words that only tell similar columns apart, as in "Word 2", text_a or first_text.
+_QUALIFIER = re.compile(r"\d+|[ab]|doc|first|second")
+# Usual headings of a table's only column. In a table of several, they would not tell which column is the text.
+_LIST_HEADING = re.compile(
     "((search|key|product|item|user|customer|page|job) )?(quer(y|ies)|key ?words?|words?|terms?|titles?|headlines?"
     "|subjects?|names?|phrases?|expressions?|lemmas?|tokens?|entry|entries|items?|strings?|values?|lines?|questions?"
     "|answers?|responses?|prompts?|comments?|reviews|tweets|feedback|messages?|descriptions?|summary|abstract"
@@ -22,65 +33,78 @@ _LONE = re.compile(
     "|mots?|termes?|titres?|requêtes?|palabras?|términos?|textos?|títulos?|frases?|parol[ae]|testo"
     "|слово|термин|текст|запрос|词语|术语|文本|标题|単語|用語|テキスト)"
 )
-NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+
+
+def could_be_heading(cell: str) -> bool:
+    """Tell whether a cell is short, and does not end as a sentence does."""
+    return len(cell) <= _MAX_HEADING_LENGTH and not cell.endswith((".", "!", "?"))
 
 
 def heading_words(heading: str) -> list[str]:
-    """source_text and sourceText have two words; SimLex has one."""
-    return re.findall(r"[^\W_]+|^#$", re.sub(r"(?<=[a-z])(?<!Sim)(?=[A-Z])", " ", heading[:100]).lower())
+    """Split a heading into lower-case words. source_text and sourceText have two words, but SimLex has one."""
+    spaced = re.sub(r"(?<=[a-z])(?<!Sim)(?=[A-Z])", " ", heading[:100])
+    return re.findall(r"[^\W_]+|^#$", spaced.lower())
 
 
 def role(heading: str) -> str | None:
-    """What a heading such as "Source text", doc_id or word1 says that its column holds."""
-    words = [word for word in heading_words(heading) if not re.fullmatch(r"\d+|[ab]|doc|first|second", word)]
-    found = [
-        next((name for name, known in _ROLES.items() if re.fullmatch(rf"({known})\d*", word)), None) for word in words
-    ]
-    if None in found or heading.endswith((".", "!", "?")):
+    """Return what a heading says that its column holds: "id", "score", "label", "source", "target" or "text".
+
+    Every word of the heading must be known. So "Source text", doc_id and word1 have a role, but user_id has none.
+    """
+    if not could_be_heading(heading):
         return None
-    return next((name for name in ("id", "score", "label", "source", "target", "text") if name in found), None)
+    roles = {_word_role(word) for word in heading_words(heading) if not _QUALIFIER.fullmatch(word)}
+    return None if None in roles else next((name for name in _ROLE_WORDS if name in roles), None)
+
+
+def _word_role(word: str) -> str | None:
+    return next((name for name, pattern in _ROLE_PATTERNS.items() if pattern.fullmatch(word)), None)
+
+
+def mentions_role(heading: str, name: str) -> bool:
+    """Tell whether any word of a heading has a role, as "German (target)" has."""
+    return name in map(role, heading_words(heading))
 
 
 def heading_language(heading: str) -> str | None:
-    """From en, EN-us, English (US), text_en or translation.en."""
-    return language_named(_language_label(heading))
-
-
-def _language_label(heading: str) -> str:
-    if len(heading) > 60 or role(heading) or heading.endswith((".", "!", "?")):
-        return ""
-    others = [word for word in heading_words(heading) if role(word) not in ("source", "target", "text")]
-    if others[1:] and re.fullmatch(r"\w+ [a-z]{2}", heading):  # "it is" is not the Italian of Iceland
-        return ""
-    # Of a remark in brackets as much counts as can be read: Chinese (Hong Kong SAR), German (reviewed).
-    name = re.sub(r"\s*[(\[].*[)\]]$", "", heading)
-    shorter = ("-".join(others[:count]) for count in range(len(others) - 1, len(heading_words(name)), -1))
-    labels = ("-".join(others), heading, *shorter, name)
-    return next(filter(language_named, labels), "")
+    """Return the language tag of a heading such as en, EN-us, "English (US)", text_en or translation.en."""
+    return language_named(_language_part(heading))
 
 
 def surely_names_language(heading: str) -> bool:
-    return is_unmistakable(_language_label(heading))
+    """Tell whether a heading names a language without also being an everyday word, as `to`, `my` and `cat` are."""
+    return is_unmistakable(_language_part(heading))
+
+
+def _language_part(heading: str) -> str:
+    """Return the part of a heading that names a language, or an empty string."""
+    if not could_be_heading(heading) or role(heading):
+        return ""
+    words = [word for word in heading_words(heading) if role(word) not in _TEXT_ROLES]
+    if len(words) > 1 and re.fullmatch(r"\w+ [a-z]{2}", heading):  # "it is" is not the Italian of Iceland.
+        return ""
+    # A remark in brackets is shortened until it can be read, as in "Chinese (Hong Kong SAR)" or "German (reviewed)".
+    without_remark = re.sub(r"\s*[(\[].*[)\]]$", "", heading)
+    shortened = ["-".join(words[:count]) for count in range(len(words) - 1, len(heading_words(without_remark)), -1)]
+    return next(filter(language_named, ["-".join(words), heading, *shortened, without_remark]), "")
 
 
 def has_known_headings(cells: list[str]) -> bool:
-    """Two headings that differ, as word1 and word2 do, but not a dictionary's "word" and "Wort"."""
-    kinds = [(heading_language(cell) or role(cell), re.sub(r"\D", "", cell)) for cell in cells[:100] if len(cell) <= 60]
-    is_sure = any(role(cell) or surely_names_language(cell) for cell in cells[:100] if cell != "#")
-    return is_sure and len({kind for kind in kinds if kind[0]}) >= 2 and not any(map(NUMBER.fullmatch, cells))
+    """Tell whether a row has two known headings that mean different things, and no number.
+
+    word1 and word2 differ, but a dictionary's entry "word" and "Wort" does not. At least one heading must be more
+    than a language code that is also an everyday word.
+    """
+    compared = cells[:MAX_COMPARED_CELLS]
+    meanings = {
+        (meaning, re.sub(r"\D", "", cell)) for cell in compared if (meaning := heading_language(cell) or role(cell))
+    }
+    has_sure_heading = any(role(cell) or surely_names_language(cell) for cell in compared if cell != "#")
+    return len(meanings) >= 2 and has_sure_heading and not any(map(NUMBER.fullmatch, cells))
 
 
-def heads_list(cell: str, column: list[str]) -> bool:
-    """Whether a cell is a usual heading of a table's only column. English heads a list of words, not of languages."""
-    return _is_lone_heading(cell) and 2 * sum(map(_is_lone_heading, column[1:11])) < len(column[1:11])
-
-
-def _is_lone_heading(cell: str) -> bool:
-    """Of a language only the name counts, since most codes are words somewhere."""
-    is_usual = role(cell) in ("text", "source", "target", "label") or _LONE.fullmatch(" ".join(heading_words(cell)))
-    return bool(is_usual) or (len(cell) > 3 and surely_names_language(cell))
-
-
-def mostly(pattern: re.Pattern[str], cells: list[str], share: float = 0.8) -> bool:
-    matches = sum(len(cell) < 500 and bool(pattern.fullmatch(cell)) for cell in cells)
-    return bool(cells) and matches >= share * len(cells)
+def is_list_heading(cell: str) -> bool:
+    """Tell whether a cell is a usual heading of a single column, such as `term`, `comment` or `English`."""
+    if role(cell) in (*_TEXT_ROLES, "label") or _LIST_HEADING.fullmatch(" ".join(heading_words(cell))):
+        return True
+    return len(cell) > 3 and surely_names_language(cell)  # Most language codes are words somewhere.
