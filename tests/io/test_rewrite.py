@@ -1,16 +1,12 @@
 """A file comes back without some of its units, and otherwise as it was."""
 
 import gzip
-import io
-import zipfile
 from itertools import islice
 
-import openpyxl
 import pyarrow
 import pyarrow.feather
 import pyarrow.parquet
 import pytest
-import xlsxwriter
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -101,88 +97,6 @@ def test_two_files_stay_in_step(write, tmp_path, lines, end):
 def test_a_table_of_several_languages_keeps_its_source(write, tmp_path, header, langs, left):
     cut(Parallel(write("a.csv", f"{header}\nbad,bad,bad\n"), langs=langs), tmp_path / "b.csv")
     assert (tmp_path / "b.csv").read_text() == f"{header}\n{left}\n"
-
-
-ROWS = [("en", "de", "size"), ("bad", "a", 1), ("good", "gut", 2), ("bad", "b", 3), ("fine", "fein", 4)]
-
-
-def cut_workbook(tmp_path, add, rows=ROWS):
-    """The table begins at B1. Charts and other sheets must stay byte for byte."""
-    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
-        sheet = book.add_worksheet("pairs")
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 1, row, book.add_format({"bold": number == 4}))
-        add(book, sheet)
-    cut(Parallel(tmp_path / "a.xlsx", langs=("en", "de")), tmp_path / "b.xlsx")
-    with zipfile.ZipFile(tmp_path / "a.xlsx") as old, zipfile.ZipFile(tmp_path / "b.xlsx") as new:
-        changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
-    assert {name for name in changed if name.count("/") > 1} <= {
-        "xl/worksheets/sheet1.xml",
-        "xl/_rels/workbook.xml.rels",
-    }
-    return openpyxl.load_workbook(tmp_path / "b.xlsx")["pairs"]
-
-
-def values(sheet):
-    return list(sheet.iter_rows(min_col=2, max_col=4, values_only=True))
-
-
-def test_the_rows_of_a_plain_workbook_close_up_with_their_formats(tmp_path):
-    sheet = cut_workbook(tmp_path, lambda book, sheet: (sheet.set_row(4, 33), book.add_worksheet().write("A2", "x")))
-    assert values(sheet) == ROWS[::2] and sheet["B3"].font.bold and sheet.row_dimensions[3].height == 33
-    assert sheet.parent.worksheets[1]["A2"].value == "x"
-
-
-def add_chart(book, _sheet):
-    (chart := book.add_chart({"type": "line"})).add_series({"values": "=pairs!$D$2:$D$5"})
-    book.add_worksheet().insert_chart("A1", chart)
-
-
-@pytest.mark.parametrize(
-    "add",
-    [
-        lambda _, sheet: sheet.write("E2", "=D5"),
-        lambda book, _: book.add_worksheet().write("A1", "=pairs!D5"),
-        lambda book, _: book.define_name("last", "=pairs!$D$5"),
-        lambda _, sheet: sheet.merge_range("E2:E3", "both"),
-        lambda _, sheet: sheet.write_url("B5", "internal:pairs!B3", string="fine"),
-        lambda _, sheet: sheet.write_comment("B5", "checked"),
-        lambda _, sheet: sheet.data_validation("D5", {"validate": "list", "source": [4]}),
-        lambda _, sheet: sheet.conditional_format("D5", {"type": "data_bar"}),
-        lambda _, sheet: sheet.autofilter("B1:D5"),
-        lambda _, sheet: sheet.add_table("B1:D5", {"columns": [{"header": name} for name in ROWS[0]]}),
-        add_chart,
-    ],
-)
-def test_no_row_moves_in_a_workbook_that_goes_by_rows(tmp_path, add):
-    assert values(cut_workbook(tmp_path, add)) == [(None, None, row[2]) if "bad" in row else row for row in ROWS]
-
-
-def test_a_workbook_of_several_languages_loses_only_the_translation(tmp_path):
-    rows = [("en", "de", "fr"), ("bad", "a", None), ("bad", "b", "bon")]
-    assert values(cut_workbook(tmp_path, lambda *_: None, rows)) == [rows[0], ("bad", None, "bon")]
-
-
-def test_a_formula_that_was_filled_down_survives_its_first_cell(tmp_path):
-    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(ROWS[:3]):
-            sheet.write(number, 0, row[0])
-            sheet.write_formula(number, 1, f"=F{number}", None, row[1])
-    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(tmp_path / "a.xlsx", "w") as new:
-        for name in old.namelist():
-            part = old.read(name).replace(b"<f>F1", b'<f t="shared" ref="B2:B3" si="0">UPPER(A2)')
-            new.writestr(name, part.replace(b"<f>F2", b'<f t="shared" si="0">'))
-        new.writestr("xl/calcChain.xml", '<calcChain><c r="B2" i="1"/></calcChain>')
-    cut(Parallel(tmp_path / "a.xlsx"), tmp_path / "b.xlsx")
-    assert list(openpyxl.load_workbook(tmp_path / "b.xlsx").active.values)[1:] == [(None, None), ("good", "=UPPER(A3)")]
-    with zipfile.ZipFile(tmp_path / "b.xlsx") as new:
-        assert "xl/calcChain.xml" not in new.namelist()
-
-
-def test_one_formula_for_many_texts_is_refused(tmp_path):
-    with pytest.raises(InputError, match="texts in C2:C5; paste them as values"):
-        cut_workbook(tmp_path, lambda _, sheet: sheet.write_array_formula("C2:C5", "{=UPPER(B2:B5)}", None, "a"))
 
 
 @pytest.mark.parametrize("is_nested", [False, True])

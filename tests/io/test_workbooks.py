@@ -1,4 +1,7 @@
+import datetime
 import gzip
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -6,6 +9,7 @@ import xlsxwriter
 
 from multivec import InputError, Parallel, Text
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
+from multivec.data.io.formats.workbooks import read_workbook
 from multivec.data.io.results import write_results
 
 ROWS = [["en", "de"], ["dog", "Hund"], ["cat", "Katze"]]
@@ -96,3 +100,46 @@ def test_a_sheet_for_each_language_is_not_merged(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="a sheet for each language"):
         list(Parallel(tmp_path / "a.xlsx"))
+
+
+def test_a_merged_cell_belongs_to_each_of_its_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("B1", ROWS[0])
+        sheet.merge_range("B2:B4", "dog")
+        sheet.write_column("C2", ["Hund", None, "Köter"])
+    assert list(Parallel(tmp_path / "a.xlsx").texts()) == [("dog", "Hund"), ("dog", "Köter")]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(("stray", "rows"), [(" ", 2), ("x", 1_048_576)])
+def test_a_stray_cell_in_the_last_row_costs_no_memory(tmp_path, stray, rows):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["text", "The dog sleeps."])
+        sheet.write("J1048576", stray)
+    code = (
+        "from multivec.data.io.formats.workbooks import read_workbook\n"
+        "print(sum(1 for _ in read_workbook(open('a.xlsx', 'rb').read(), 'a.xlsx')))\n"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True)
+    count, peak_kilobytes = map(int, done.stdout.split())
+    assert count == rows and peak_kilobytes < 150_000
+
+
+@pytest.mark.parametrize("inline_strings", [False, True])
+def test_a_mostly_empty_sheet_is_read_like_any_other(tmp_path, inline_strings):
+    def read(stray):
+        with xlsxwriter.Workbook(tmp_path / "a.xlsx", {"constant_memory": inline_strings}) as book:
+            sheet, date = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd"})
+            sheet.write_row("C2", ["a & b", None, 2.5, True])
+            sheet.write_blank("A4", None, date)
+            sheet.write_datetime("D4", datetime.date(2024, 5, 6), date)
+            sheet.write_formula("E4", "=C2", None, "a")
+            sheet.write("XFD1048576", stray)
+        return [(row.line, row.cells) for row in read_workbook((tmp_path / "a.xlsx").read_bytes(), "a.xlsx")]
+
+    empty = [""] * 4
+    expected = [(1, empty), (2, ["a & b", "", "2.5", "true"]), (3, empty), (4, ["", "2024-05-06", "a", ""])]
+    assert read(None) == read(" ") == expected

@@ -38,19 +38,20 @@ class Record(NamedTuple):
 
 
 class Joined(str):
-    """A cell that was a list. As a text its items have spaces between them; as labels they stay apart."""
+    """A cell that was a list. Its text is the items with spaces between them, and as labels the items stay apart."""
 
     items: list[str]
 
     @classmethod
     def of(cls, items: Iterable[str]) -> "Joined":
-        cell = cls(" ".join(found := list(items)))
-        cell.items = found
+        items = list(items)
+        cell = cls(" ".join(items))
+        cell.items = items
         return cell
 
 
 class Typed(str):
-    """A cell that was a number, a date or a truth value, and is one again in a spreadsheet that we write."""
+    """A cell that was a number, a date or a truth value. It becomes one again when it is written to a workbook."""
 
     __slots__ = ("value",)
     value: Any
@@ -60,3 +61,23 @@ class Typed(str):
         cell = cls(text)
         cell.value = value
         return cell
+
+
+# A format code such as "00000", or the number of one of Excel's built-in formats.
+NumberFormat = str | int
+
+
+class Appearance(NamedTuple):
+    """How a workbook shows a cell."""
+
+    number_format: NumberFormat | None = None
+    column_width: float | None = None
+    is_column_hidden: bool = False
+    is_row_hidden: bool = False
+
+
+class SheetCell(NamedTuple):
+    """A workbook's cell on its way to a table of results. A workbook keeps its appearance, and CSV has its text."""
+
+    content: str  # a `Typed` if it is no text
+    appearance: Appearance

@@ -16,7 +16,7 @@ from multivec.data.io.formats import subtitles, tmx, xliff
 from multivec.data.io.formats.gettext import mo, po
 from multivec.data.io.formats.units import stream_units
 from multivec.data.io.formats.verbatim import preview
-from multivec.data.io.formats.workbooks.removal import cut_workbook
+from multivec.data.io.formats.workbooks import removal as workbook_removal
 from multivec.data.io.formats.xml_parsing import local_name
 from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.records import Place
@@ -90,7 +90,7 @@ def _copier_for(path: str, encoding: str | None) -> _Copier:
     if OFFICE_DOCUMENT.match(head):
         if b"xl/" not in head or b"xl/workbook.bin" in head:
             raise InputError(f"{path} is a spreadsheet of a kind that cannot be written; save it as .xlsx")
-        return cut_workbook
+        return workbook_removal.remove_rejected
     if COLUMNAR.match(head):
         return columnar.remove_rejected
     if mo.is_mo(head):

@@ -1,79 +1,109 @@
-"""Excel and OpenDocument spreadsheets as one table: the largest sheet, and those that continue it."""
+"""Reading a workbook as one table: its largest sheet, together with the sheets that continue it."""
 
-import io
+import bisect
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from multivec.base.errors import InputError, warn
 from multivec.data.io.tables.headings import has_known_headings, heading_language, surely_names_language
 from multivec.data.io.tables.table import SHEET, Table, TableRow, cell_text, table_of
 
-_MAX_CELLS = 50_000_000
+if TYPE_CHECKING:
+    from multivec.data.io.formats.workbooks.cell_values import SheetValues
+
+# A sheet's header is looked for among this many filled rows.
+_HEADER_ROWS = 30
 _ONE_SHEET = "to read one sheet alone, save it as a file of its own"
 
 
-class _Sheet(NamedTuple):
+class Sheet(NamedTuple):
+    """The texts of a sheet, up to the last row and the last column that hold more than white space."""
+
     name: str
-    rows: list[TableRow]
+    label: str  # what `TableRow.sheet` holds: the name, or "" in a workbook of one sheet
+    first_column: int  # the column of each row's first cell, from 1
+    width: int
+    filled_rows: dict[int, list[str]]  # by row number, in order; a row may be shorter than `width`
 
-    @property
-    def width(self) -> int:
-        return len(self.rows[0].cells)
+    def row(self, number: int) -> TableRow:
+        cells = self.filled_rows.get(number, [])
+        if len(cells) != self.width:
+            cells = cells[: self.width] + [""] * (self.width - len(cells))
+        return TableRow(number, cells, sheet=self.label)
 
-    @property
-    def top(self) -> TableRow:
-        """The row that is its header, if it has one."""
-        rows = self.rows[:30]
+    def rows(self, start: int = 1) -> Iterator[TableRow]:
+        """Yield the rows from `start` on. An empty row keeps its place."""
+        return map(self.row, range(start, max(self.filled_rows) + 1))
+
+    def header_row(self) -> TableRow:
+        """Find the row that is the header if there is one: the first with known headings, or else with two cells."""
+        rows = [self.row(number) for number in itertools.islice(self.filled_rows, _HEADER_ROWS)]
+        with_headings = (row for row in rows if has_known_headings(row.stripped))
         full = (row for row in rows if row.filled >= min(self.width, 2))
-        return next(itertools.chain((row for row in rows if has_known_headings(row.stripped)), full, rows))
+        return next(itertools.chain(with_headings, full, rows))
+
+    def count_filled_cells(self) -> int:
+        return sum(1 for cells in self.filled_rows.values() for cell in cells if cell.strip())
 
 
 def read_workbook(content: bytes, name: str) -> Table:
-    sheets = list(_sheets(content, name))
-    main = max(sheets, key=lambda sheet: sum(row.filled for row in sheet.rows), default=None)
-    langs = {heading_language(sheet.name) for sheet in sheets if surely_names_language(sheet.name)}
-    if len(langs) > 1:
+    sheets = read_sheets(content, name)
+    if len(sheets) < 2:
+        return table_of(name, SHEET, [], sheets[0].rows() if sheets else iter(()))
+    if len({heading_language(sheet.name) for sheet in sheets if surely_names_language(sheet.name)}) > 1:
         names = ", ".join(sheet.name for sheet in sheets)
         raise InputError(f"{name} has a sheet for each language ({names:.200}); save each as a file of its own")
-    rows: list[TableRow] = []
+    main = max(sheets, key=Sheet.count_filled_cells)
+    main_header = main.header_row().stripped
+    parts: list[Iterator[TableRow]] = []
     for sheet in sheets:
-        assert main is not None
-        if sheet.top.stripped == main.top.stripped:
-            rows += sheet.rows[sheet.rows.index(sheet.top) + 1 :] if rows else sheet.rows
-        elif sheet.width == main.width > 1 and not any(has_known_headings(one.top.stripped) for one in (sheet, main)):
+        header = sheet.header_row()
+        has_headings = has_known_headings(header.stripped) or has_known_headings(main_header)
+        if header.stripped == main_header:
+            parts.append(sheet.rows(start=header.line + 1 if parts else 1))
+        elif sheet.width == main.width > 1 and not has_headings:
             warn(f"{name}: the sheet {sheet.name} is read as one table with {main.name}; {_ONE_SHEET}")
-            rows += sheet.rows
+            parts.append(sheet.rows())
         else:
-            warn(f"{name}: the sheet {sheet.name} is left out, for other columns than in {main.name}; {_ONE_SHEET}")
-    return table_of(name, SHEET, [], iter(rows))
+            warn(f"{name}: the sheet {sheet.name} is left out, as it has other columns than {main.name}; {_ONE_SHEET}")
+    return table_of(name, SHEET, [], itertools.chain(*parts))
 
 
-def _sheets(content: bytes, name: str) -> Iterator[_Sheet]:
-    """Those that are visible and hold something."""
-    import python_calamine as calamine
+def read_sheets(content: bytes, name: str) -> list[Sheet]:
+    """Read the visible sheets that hold something."""
+    from multivec.data.io.formats.workbooks.cell_values import check_size, read_values  # calamine and lxml load slowly
 
-    cells_left = _MAX_CELLS
-    try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for about in book.sheets_metadata:
-            if (about.typ, about.visible) != (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible):
-                continue
-            sheet, label = (
-                book.get_sheet_by_name(about.name, load_merged_cells=False),
-                about.name if book.sheet_names[1:] else "",
-            )
-            if sheet.start and (cells_left := cells_left - (sheet.start[0] + sheet.height) * sheet.width) < 0:
-                raise InputError(
-                    f"{name} spans more than the limit of {_MAX_CELLS:,} cells; delete stray cells, or save it as CSV"
-                )
-            if sheet.start:
-                numbered = enumerate(sheet.to_python(), sheet.start[0] + 1)
-                rows = [TableRow(line, list(map(cell_text, cells)), sheet=label) for line, cells in numbered]
-                above = [TableRow(line + 1, [""] * sheet.width, sheet=label) for line in range(sheet.start[0])]
-                yield _Sheet(about.name, above + rows)
-    except calamine.CalamineError as error:
-        raise InputError(
-            f"cannot read {name} as a spreadsheet ({error}); save a spreadsheet again without a password, "
-            "and any other office document as plain text in UTF-8"
-        ) from None
+    sheets, cells = [], 0
+    for values in read_values(content, name):
+        sheet = _sheet(values)
+        if sheet.filled_rows:
+            cells += max(sheet.filled_rows) * sheet.width
+            check_size(cells, name)
+            _fill_merged_cells(sheet, values)
+            sheets.append(sheet)
+    return sheets
+
+
+def _sheet(values: "SheetValues") -> Sheet:
+    filled_rows, width = {}, 0
+    for number, row_values in values.rows:
+        cells = list(map(cell_text, row_values))
+        if "".join(cells).strip():
+            filled_rows[number] = cells
+            if "".join(cells[width:]).strip():
+                width = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
+    return Sheet(values.name, "" if values.is_only_sheet else values.name, values.first_column, width, filled_rows)
+
+
+def _fill_merged_cells(sheet: Sheet, values: "SheetValues") -> None:
+    """Give a cell that is merged down several rows to each of those rows, unless the row is otherwise empty."""
+    numbers = list(sheet.filled_rows)
+    for rows, columns in values.merged_ranges:
+        index = columns.start - sheet.first_column
+        top_row = sheet.filled_rows.get(rows.start, [])
+        if 0 <= index < len(top_row):
+            for number in numbers[bisect.bisect_right(numbers, rows.start) : bisect.bisect_left(numbers, rows.stop)]:
+                cells = sheet.filled_rows[number]
+                cells += [""] * (index + 1 - len(cells))
+                cells[index] = top_row[index]

@@ -1,142 +1,168 @@
-"""An Excel workbook without some of its pairs. Only their sheets are edited, so charts and the like stay as they are.
+"""Copying an xlsx file without its rejected pairs. Only what must change is edited, so charts and the like stay.
 
-Rows close up only if nothing in the workbook goes by a row's number. Otherwise the pairs' cells are emptied.
+The rejected rows are deleted if nothing in the workbook refers to a row by its number. Otherwise they stay in place,
+and their cells are emptied. `traces` then removes the copies that Excel keeps of those cells' texts.
 """
 
-import io
 import re
-import shutil
-import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from typing import IO, Any
 
 from lxml import etree
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import read_chunks
+from multivec.data.io.formats.workbooks import traces
+from multivec.data.io.formats.workbooks.archive import (
+    DAMAGE_ERRORS,
+    WORKBOOK,
+    XlsxArchive,
+    numbered_rows,
+    relationships_part,
+    sheet_cells,
+)
+from multivec.data.io.formats.workbooks.reading import Sheet, read_sheets
+from multivec.data.io.formats.workbooks.references import CellRange, Position, move_formula
 from multivec.data.io.formats.xml_parsing import local_name
 from multivec.data.io.records import Place
 
-_BOOK, _PARTS, _TYPES = "xl/workbook.xml", "xl/_rels/workbook.xml.rels", "[Content_Types].xml"
-_PLAIN = re.compile(  # the parts of a sheet that stay right when rows move
+# The elements of a sheet that stay right when rows move.
+_INDEPENDENT_OF_ROWS = re.compile(
     "sheet(Pr|Views|FormatPr|Data|Protection)|dimension|cols|phoneticPr|printOptions|page(Margins|Setup)|headerFooter"
     "|ignoredErrors"
 )
-_CHAIN = "calcChain.xml"  # lists the cells that have formulas; Excel makes it anew, but refuses a stale one
+# This part lists the cells that have formulas. Excel makes it anew if it is missing, but refuses a stale one.
+_CALCULATION_CHAIN = "calcChain.xml"
+# The types of a cell whose text is a shared string or stands in the cell.
+_TEXT_TYPES = ("s", "inlineStr")
 
 
-def cut_workbook(path: str, _encoding: str | None, out: IO[bytes], places: Collection[Place]) -> None:
+def remove_rejected(path: str, _encoding: str | None, out: IO[bytes], rejected: Collection[Place]) -> None:
     content = b"".join(read_chunks(path))
+    sheets = read_sheets(content, path)
     try:
-        with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(saved := io.BytesIO(), "w") as new:
-            edited = _edited_parts(path, old, content, places)
-            for name in (name for name in old.namelist() if not name.endswith(_CHAIN)):
-                (entry := zipfile.ZipInfo(name)).compress_type = zipfile.ZIP_DEFLATED
-                if name in edited:
-                    new.writestr(entry, etree.tostring(edited[name], encoding="UTF-8", standalone=True))
-                else:
-                    entry.file_size = old.getinfo(name).file_size
-                    with old.open(name) as source, new.open(entry, "w") as copy:
-                        shutil.copyfileobj(source, copy)
-    except (zipfile.BadZipFile, etree.XMLSyntaxError, KeyError) as error:
+        archive = XlsxArchive(content)
+        _remove(archive, sheets, rejected, path)
+        _request_recalculation(archive)
+        saved = archive.save()
+    except InputError:
+        raise
+    except DAMAGE_ERRORS as error:
         raise InputError(f"cannot write {path} again ({error}); open it in Excel and save it as .xlsx") from None
-    out.write(saved.getbuffer())
+    out.write(saved)
 
 
-def _edited_parts(path: str, archive: zipfile.ZipFile, content: bytes, places: Collection[Place]) -> dict[str, Any]:
-    import python_calamine as calamine
+def _remove(archive: XlsxArchive, sheets: list[Sheet], rejected: Collection[Place], path: str) -> None:
+    parts = archive.sheet_parts()
+    rows_can_move = not _depends_on_row_numbers(archive)
+    shared_strings = traces.read_shared_strings(archive)
+    emptied: dict[str, set[Position]] = {}
+    removed_texts: set[str] = set()
+    for sheet in sheets:
+        if not (places := [place for place in rejected if place.sheet == sheet.label]):
+            continue
+        root = archive.edit(parts[sheet.name])
+        cells = sheet_cells(root)
+        removed_rows = {place.first for place in places if not place.row_stays}
+        positions = {(place.first, sheet.first_column + index) for place in places for index in place.cells}
+        positions |= _other_cells(cells, removed_rows, {column for _, column in positions}, rows_can_move)
+        positions -= _shared_with_kept_rows(root, sheet, positions)
+        removed_texts.update(traces.cell_text(cells[position], shared_strings) for position in positions & cells.keys())
+        _detach_formulas(cells, positions, path)
+        for position in positions & cells.keys():
+            del cells[position][:]
+            etree.strip_attributes(cells[position], "t", "cm", "vm")  # its style stays
+        if rows_can_move:
+            _delete_rows(root, removed_rows)
+        emptied[sheet.name] = positions
+    traces.remove_traces(archive, emptied, removed_texts, shared_strings)
 
-    def parsed(name: str) -> Any:
-        with archive.open(name) as stream:
-            return etree.parse(stream, etree.XMLParser(resolve_entities=False)).getroot()
 
-    edited = {name: parsed(name) for name in (_BOOK, _PARTS, _TYPES)}
-    for entry in [*edited[_PARTS], *edited[_TYPES]]:
-        if any(value.endswith(_CHAIN) for value in entry.values()):
-            entry.getparent().remove(entry)
-    for settings in edited[_BOOK].iterfind("{*}calcPr"):
-        settings.set("fullCalcOnLoad", "1")  # the stored results are those of the old cells
-    parts = _sheet_parts(edited[_BOOK], edited[_PARTS])
-    sheets = {title: parsed(part) for title, part in parts.items()}
-    may_move = not _goes_by_rows(archive, edited[_BOOK], sheets.values())
-    values = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-    for title, sheet in sheets.items():
-        if own := {place.first: place for place in places if place.sheet in ("", title)}:
-            margin = (values.get_sheet_by_name(title, load_merged_cells=False).start or (0, 0))[1]
-            _empty(path, sheet, {(row, margin + cell + 1) for row, place in own.items() for cell in place.cells})
-            if may_move:
-                _close_up(sheet, {row for row, place in own.items() if not place.row_stays})
-            edited[parts[title]] = sheet
-    return edited
+def _depends_on_row_numbers(archive: XlsxArchive) -> bool:
+    """Tell whether the workbook has macros, pivot tables, names, formulas or anything else that is tied to a cell."""
+    if any(re.search("vbaProject|pivotCache", name) for name in archive.names):
+        return True
+    if archive.part(WORKBOOK).find(".//{*}definedName") is not None:
+        return True
+    for sheet in map(archive.part, archive.sheet_parts().values()):
+        if sheet.find(".//{*}f") is not None:
+            return True
+        if not all(_INDEPENDENT_OF_ROWS.fullmatch(local_name(child)) for child in sheet.iterchildren("{*}*")):
+            return True
+    return False
 
 
-def _sheet_parts(book: Any, relations: Any) -> dict[str, str]:
-    """Each sheet's file in the archive, by its title."""
-    targets = {relation.get("Id"): relation.get("Target", "") for relation in relations}
-    found = {
-        sheet.get("name"): targets[sheet.xpath("string(@*[local-name()='id'])")] for sheet in book.iter("{*}sheet")
+def _other_cells(
+    cells: Mapping[Position, Any], removed_rows: set[int], pair_columns: set[int], rows_can_move: bool
+) -> set[Position]:
+    """Find the cells that go with the pairs of the removed rows.
+
+    A row that stays in place loses only its texts, because formulas and charts may need its numbers. What stands beyond
+    an empty column is not part of the table, and stays too.
+    """
+    in_rows = {position for position in cells if position[0] in removed_rows}
+    if rows_can_move or not in_rows:
+        return in_rows
+    used_columns = {column for _, column in cells}
+    left, right = min(pair_columns), max(pair_columns)
+    while left - 1 in used_columns:
+        left -= 1
+    while right + 1 in used_columns:
+        right += 1
+    return {
+        position for position in in_rows if left <= position[1] <= right and cells[position].get("t") in _TEXT_TYPES
     }
-    return {title: target[1:] if target.startswith("/") else f"xl/{target}" for title, target in found.items()}
 
 
-def _goes_by_rows(archive: zipfile.ZipFile, book: Any, sheets: Collection[Any]) -> bool:
-    return (
-        any(re.search("vbaProject|pivotCache", name) for name in archive.namelist())
-        or book.find(".//{*}definedName") is not None
-        or any(sheet.find(".//{*}f") is not None for sheet in sheets)
-        or not all(_PLAIN.fullmatch(local_name(part)) for sheet in sheets for part in sheet.iterchildren("{*}*"))
-    )
+def _shared_with_kept_rows(root: Any, sheet: Sheet, positions: set[Position]) -> set[Position]:
+    """Find the merged cells among the positions that a kept row still needs. Their value is in their top left cell."""
+    rejected_rows = {row for row, _ in positions}
+    needed = set()
+    for merged in root.iterfind("{*}mergeCells/{*}mergeCell"):
+        rows, columns = CellRange.parse(merged.get("ref", ""))
+        top_left = rows.start, columns.start
+        if top_left in positions and any(row in sheet.filled_rows and row not in rejected_rows for row in rows):
+            needed.add(top_left)
+    return needed
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, Any]]:
-    """A row that does not give its number is the next one."""
-    number = 0
-    for row in sheet.findall("{*}sheetData/{*}row"):
-        yield (number := int(row.get("r", number + 1))), row
+def _detach_formulas(cells: Mapping[Position, Any], positions: set[Position], path: str) -> None:
+    """Give a formula of its own to each cell that shares the formula of a cell that is about to be emptied."""
+    lost_formulas: dict[str, tuple[str, Position]] = {}
+    for position, cell in cells.items():
+        if (formula := cell.find("{*}f")) is None:
+            continue
+        group, span = formula.get("si"), formula.get("ref", "")
+        if formula.get("t") == "array" and ":" in span:
+            if any(map(CellRange.parse(span).holds, positions)):
+                raise InputError(f"{path}: one formula gives all the texts in {span}; paste them as values")
+        elif group and formula.text and position in positions:
+            lost_formulas[group] = formula.text, position
+        elif group in lost_formulas:
+            formula.attrib.clear()
+            formula.text = move_formula(*lost_formulas[group], position)
 
 
-def _cells(sheet: Any) -> Iterator[tuple[tuple[int, int], Any]]:
-    """With its row and column, from 1."""
-    from openpyxl.utils import coordinate_to_tuple
-
-    for number, row in _rows(sheet):
-        column = 0
-        for cell in row.iterchildren("{*}c"):
-            yield (number, column := coordinate_to_tuple(name)[1] if (name := cell.get("r")) else column + 1), cell
-
-
-def _empty(path: str, sheet: Any, doomed: set[tuple[int, int]]) -> None:
-    """The cells keep their formats. Those that only refer to an emptied cell's formula get copies of their own."""
-    from openpyxl.formula.translate import Translator
-    from openpyxl.utils import get_column_letter
-    from openpyxl.worksheet.cell_range import CellRange
-
-    lost: dict[str, Any] = {}
-    for place, cell in _cells(sheet):
-        if (formula := cell.find("{*}f")) is not None:
-            name, group = f"{get_column_letter(place[1])}{place[0]}", formula.get("si")
-            if formula.get("t") == "array" and ":" in (span := formula.get("ref", "")):
-                if not doomed.isdisjoint(CellRange(span).cells):
-                    raise InputError(f"{path}: one formula gives all the texts in {span}; paste them as values")
-            elif group and formula.text and place in doomed:
-                lost[group] = Translator(f"={formula.text}", name)
-            elif group in lost:
-                formula.attrib.clear()
-                formula.text = lost[group].translate_formula(name)[1:]
-        if place in doomed:
-            del cell[:]
-            etree.strip_attributes(cell, "t", "cm", "vm")
-
-
-def _close_up(sheet: Any, doomed: set[int]) -> None:
-    gone = 0
-    for number, row in _rows(sheet):
-        if number in doomed:
+def _delete_rows(sheet: Any, numbers: set[int]) -> None:
+    """Delete rows, and move the later ones up."""
+    deleted = 0
+    for number, row in numbered_rows(sheet.findall("{*}sheetData/{*}row")):
+        if number in numbers:
             row.getparent().remove(row)
-            gone += 1
-        elif gone:
-            row.set("r", str(number - gone))
+            deleted += 1
+        elif deleted:
+            row.set("r", str(number - deleted))
             for cell in row.iterfind("{*}c[@r]"):
-                cell.set("r", f"{cell.get('r').rstrip('0123456789')}{number - gone}")
-    for size in sheet.iterfind("{*}dimension[@ref]"):
-        size.set("ref", re.sub(r"(:\D+)(\d+)", lambda end: f"{end[1]}{max(int(end[2]) - gone, 1)}", size.get("ref")))
+                cell.set("r", f"{cell.get('r').rstrip('0123456789')}{number - deleted}")
+    for dimension in sheet.iterfind("{*}dimension[@ref]"):
+        if corners := re.fullmatch(r"(.*:\D+)(\d+)", dimension.get("ref")):
+            dimension.set("ref", f"{corners[1]}{max(int(corners[2]) - deleted, 1)}")
+
+
+def _request_recalculation(archive: XlsxArchive) -> None:
+    """Have Excel compute all formulas when it opens the file, since the stored results are those of the old cells."""
+    for settings in archive.edit(WORKBOOK).iterfind("{*}calcPr"):
+        settings.set("fullCalcOnLoad", "1")
+    archive.names = [name for name in archive.names if not name.endswith(_CALCULATION_CHAIN)]
+    for index in archive.edit(relationships_part(WORKBOOK)), archive.edit("[Content_Types].xml"):
+        index[:] = [entry for entry in index if not any(value.endswith(_CALCULATION_CHAIN) for value in entry.values())]
