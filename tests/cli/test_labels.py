@@ -83,3 +83,24 @@ def test_a_spreadsheet_keeps_numbers_and_dates_and_gets_all_labels(run):
         "utf-8"
     )
     assert "is a classifier" in run("search a.multivec a.txt dog").err
+
+
+def test_a_workbook_keeps_its_number_formats_and_what_it_hides(run):
+    Path("a.txt").write_text("__label__pets dog\n__label__food milk\n" * 9)
+    run("classifier a.txt -o a.multivec")
+    formats = ["General", "00000", "0%", "dd.mm.yyyy", "[h]:mm", "General"]
+    cells = ["dog", 1067, 0.25, datetime.datetime(2024, 5, 6), datetime.timedelta(hours=30), "salary"]
+    sheet = openpyxl.Workbook().active
+    for row in ["text", "postcode", "share", "day", "duration", "private"], cells, cells:
+        sheet.append([None, *row])
+    for cell, number_format in zip(sheet[2][1:], formats, strict=True):
+        cell.number_format = number_format
+    sheet.row_dimensions[3].hidden = sheet.column_dimensions["G"].hidden = True
+    sheet.parent.save("new.xlsx")
+    assert run("classify a.multivec new.xlsx -o b.xlsx").status == 0
+    sheet = openpyxl.load_workbook("b.xlsx").active
+    assert [(cell.value, cell.number_format) for cell in sheet[2][2:]] == list(zip(cells, formats, strict=True))
+    assert [number for number, row in sheet.row_dimensions.items() if row.hidden] == [3]
+    assert [letter for letter, column in sheet.column_dimensions.items() if column.hidden] == ["H"]
+    assert run("classify a.multivec new.xlsx -o b.csv").status == 0
+    assert ",dog,01067,0.25," in Path("b.csv").read_text("utf-8-sig")

@@ -67,7 +67,7 @@ def test_several_sheets(book):
 
 @pytest.mark.filterwarnings("error")
 def test_our_own_results_are_read_back(tmp_path, monkeypatch):
-    monkeypatch.setattr("multivec.data.io.results._SHEET_ROWS", 2)
+    monkeypatch.setattr("multivec.data.io.formats.workbooks.writing._MAX_ROWS", 2)
     write_results(path := tmp_path / "a.xlsx", ["word", "translation", "score"], [(*pair, 0.5) for pair in PAIRS])
     assert read_dictionary(path) == PAIRS
     write_results(path, ["score", "first_text", "second_text"], [(0.5, *pair) for pair in PAIRS])

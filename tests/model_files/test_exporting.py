@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from multivec.base.errors import InputError
 from multivec.base.text.tokenizers import rules_for, tokenize
 from multivec.data import model_files
-from multivec.data.io import results as table
 from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.storage import Storage
 from multivec.model import Model
@@ -200,7 +199,7 @@ def test_csv_holds_no_formula(tmp_path):
 
 
 def test_xlsx_keeps_text_as_text_and_continues_on_further_sheets(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "_SHEET_ROWS", 5)
+    monkeypatch.setattr("multivec.data.io.formats.workbooks.writing._MAX_ROWS", 5)
     model_files.write_table(tmp_path / "t.xlsx", ["word", "score"], ((cell, np.float32(0.1)) for cell in CELLS))
     sheets = [
         [[(cell.value, cell.data_type) for cell in row] for row in sheet]

@@ -81,3 +81,6 @@ class SheetCell(NamedTuple):
 
     content: str  # a `Typed` if it is no text
     appearance: Appearance
+
+    def __str__(self) -> str:
+        return str(self.content)

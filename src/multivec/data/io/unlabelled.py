@@ -1,28 +1,33 @@
 """Reading the texts that a classifier is to label, together with the other cells of their rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from multivec.base.system.files import with_head
+from multivec.base.system.files import OFFICE_DOCUMENT, display_name, with_head
 from multivec.data.io.blocks import lines_of
 from multivec.data.io.labelled import Reading
-from multivec.data.io.records import Joined, Typed
+from multivec.data.io.records import Joined, SheetCell, Typed
 from multivec.data.io.tables.columns import has_headings
 from multivec.data.io.tables.layout import Request
+from multivec.data.io.tables.table import TableRow
 from multivec.data.io.tables.text_columns import text_layout
 from multivec.data.io.texts import is_table, open_text_table, read_prose, refuse_translations
 
 _NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 
-def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tuple[str, list[str]]]]:
+def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tuple[str, Sequence[str | SheetCell]]]]:
     """Return a file's headings, and for each row its text and all its cells. A line of plain text is one cell."""
+    from multivec.data.io.formats.workbooks.appearance import appearance_reader  # lxml loads slowly
+    from multivec.data.io.formats.workbooks.archive import is_xlsx
+
     request = Request(reading.encoding, reading.header).with_columns(reading.columns)
     head, chunks = with_head(path)
     refuse_translations(path, head)
     if not is_table(path, head, request):
         return ["text"], ((line, [line]) for line in lines_of(read_prose(path, head, chunks, reading.encoding)))
-    if not (table := open_text_table(path, head, chunks, request)):
+    workbook = b"".join(chunks) if OFFICE_DOCUMENT.match(head) else b""  # it is read twice, which a pipe cannot be
+    if not (table := open_text_table(path, head, iter([workbook]) if workbook else chunks, request)):
         return ["text"], iter(())
     training_columns = reading.usual_columns[1:]
     if not reading.columns and has_headings(table, training_columns):
@@ -30,8 +35,13 @@ def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tupl
     layout = text_layout(table, request)
     columns = range(layout.table.width)
     headings = layout.table.header or [f"column {index + 1}" for index in columns]
-    rows = ((" ".join(cells), [_for_output(row.cell(index)) for index in columns]) for row, cells in layout.rows())
-    return headings, rows
+    with_appearance = appearance_reader(workbook, display_name(path)) if is_xlsx(workbook) else None
+
+    def output_cells(row: TableRow) -> Sequence[str | SheetCell]:
+        cells = [_for_output(row.cell(index)) for index in columns]
+        return with_appearance(row._replace(cells=cells)) if with_appearance else cells
+
+    return headings, ((" ".join(cells), output_cells(row)) for row, cells in layout.rows())
 
 
 def _for_output(cell: str) -> str:

@@ -66,7 +66,7 @@ def _remove(archive: XlsxArchive, sheets: list[Sheet], rejected: Collection[Plac
         removed_rows = {place.first for place in places if not place.row_stays}
         positions = {(place.first, sheet.first_column + index) for place in places for index in place.cells}
         positions |= _other_cells(cells, removed_rows, {column for _, column in positions}, rows_can_move)
-        positions -= _shared_with_kept_rows(root, sheet, positions)
+        positions -= _shared_with_kept_rows(root, sheet, positions, removed_rows)
         removed_texts.update(traces.cell_text(cells[position], shared_strings) for position in positions & cells.keys())
         _detach_formulas(cells, positions, path)
         for position in positions & cells.keys():
@@ -114,14 +114,14 @@ def _other_cells(
     }
 
 
-def _shared_with_kept_rows(root: Any, sheet: Sheet, positions: set[Position]) -> set[Position]:
+def _shared_with_kept_rows(root: Any, sheet: Sheet, positions: set[Position], removed_rows: set[int]) -> set[Position]:
     """Find the merged cells among the positions that a kept row still needs. Their value is in their top left cell."""
-    rejected_rows = {row for row, _ in positions}
     needed = set()
     for merged in root.iterfind("{*}mergeCells/{*}mergeCell"):
         rows, columns = CellRange.parse(merged.get("ref", ""))
         top_left = rows.start, columns.start
-        if top_left in positions and any(row in sheet.filled_rows and row not in rejected_rows for row in rows):
+        kept_rows = (row for row in rows if row in sheet.filled_rows and row not in removed_rows)
+        if top_left in positions and any((row, columns.start) not in positions for row in kept_rows):
             needed.add(top_left)
     return needed
 
