@@ -20,8 +20,9 @@ from multivec.base.text.lines import ranges
 from multivec.data.io.documents import Document
 from multivec.data.io.formats.links import read_sentence_links
 from multivec.engines.bitext.aligner import WordAligner
+from multivec.jobs.pair import bootstrapping as passes
 from multivec.jobs.pair import crf as fine
-from multivec.jobs.pair import passes, sides
+from multivec.jobs.pair import tokenized as sides
 
 SETS = {"Text+Berg": ("sentalign-textberg", ("de", "fr")), "MAC": ("sentalign-mac", ("zh", "en"))}
 START = {"shapes": 0.5, "lengths": 0.5, "words": 1.0, "gap": -1.0, "opening": -3.0}  # and what the fit is drawn to

@@ -5,7 +5,7 @@ from scipy import sparse
 
 from multivec.jobs.pair import kernels
 from multivec.jobs.pair.band import Band
-from multivec.jobs.pair.sides import Part
+from multivec.jobs.pair.tokenized import Part
 
 _SMALL = 100  # sentences; all cuts of so short a document are considered
 _POINTS = 15  # for each sentence, at most

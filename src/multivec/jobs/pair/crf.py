@@ -13,7 +13,7 @@ from multivec.jobs.pair import kernels
 from multivec.jobs.pair.band import Steps
 from multivec.jobs.pair.first_pass import Rough, Task
 from multivec.jobs.pair.kernels import GAPS, LONGEST, SHAPES
-from multivec.jobs.pair.sides import ENDINGS, Part
+from multivec.jobs.pair.tokenized import ENDINGS, Part
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # written by benchmarks/pairing.py --refit
 _DECAY = 4.0  # the log odds that a word loses for standing at the other end from its partner

@@ -8,11 +8,11 @@ from scipy.ndimage import grey_opening
 
 from multivec.base.text.lines import slices
 from multivec.jobs.pair import kernels
-from multivec.jobs.pair.affinity import WordOdds
 from multivec.jobs.pair.band import Band, Steps
 from multivec.jobs.pair.kernels import GAPS, LONGEST, SHAPES
 from multivec.jobs.pair.length_model import Habits, by_times
-from multivec.jobs.pair.sides import Part
+from multivec.jobs.pair.lexical_model import WordOdds
+from multivec.jobs.pair.tokenized import Part
 
 _WORDS = 0.5  # the two directions tell the same story
 # For a sentence without a partner, and for a run of them. In unrelated text, gaps must beat chance links.

@@ -11,7 +11,7 @@ from scipy.ndimage import median_filter
 
 from multivec.jobs.pair.band import Steps
 from multivec.jobs.pair.kernels import LONGEST
-from multivec.jobs.pair.sides import Part, Side
+from multivec.jobs.pair.tokenized import Part, Side
 
 _FIRSTS, _SECONDS = np.ogrid[: LONGEST + 1, : LONGEST + 1]
 _FEWER, _MORE = np.minimum(_FIRSTS, _SECONDS), np.abs(_FIRSTS - _SECONDS)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.jobs.terms.linked import LinkedSide
-from multivec.jobs.terms.neighbours import Occurrences
+from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms.boundaries import Occurrences
 from multivec.jobs.terms.spans import Spans, spans_of_length, stand_alone, translations
-from multivec.jobs.terms.word_classes import Classes
+from multivec.jobs.terms.token_classes import Classes
 
 ENDING, LEAST_STEM = 2, 3  # letters
 _SHORTER_LAST_WORD, _SHORTER_OTHER_WORD = 0.25, 0.05  # as often as the commonest form, for a form to be preferred

@@ -11,11 +11,11 @@ from multivec.base.text.tokenizers import tokenize
 from multivec.data.io.glossary import write_glossary
 from multivec.data.space import Space
 from multivec.engines.bitext.spool import SpooledPairs
+from multivec.jobs.terms.aligned_corpus import LinkedSide, link
 from multivec.jobs.terms.entries import Entry, looked_up
-from multivec.jobs.terms.linked import LinkedSide, link
 from multivec.jobs.terms.selection import all_terms
 from multivec.jobs.terms.spelling import Speller
-from multivec.jobs.terms.word_classes import classify
+from multivec.jobs.terms.token_classes import classify
 
 _OTHER, _LEAST_OTHER = 0.2, 3  # the score and the count of a further translation
 _LEAST_ASKED = 0.05

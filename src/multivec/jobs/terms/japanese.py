@@ -3,7 +3,7 @@
 import numpy as np
 
 from multivec.base.text.patterns import HAN, KATAKANA
-from multivec.jobs.terms.linked import LinkedSide
+from multivec.jobs.terms.aligned_corpus import LinkedSide
 
 _HIRAGANA = "[ぁ-ゖ]"
 _JAPANESE_SHARE = 0.05  # of a Japanese text's tokens have kana; in Chinese, 的 is no suffix

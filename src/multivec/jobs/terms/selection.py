@@ -4,10 +4,10 @@ from itertools import compress
 
 import numpy as np
 
+from multivec.jobs.terms.aligned_corpus import LinkedSide
 from multivec.jobs.terms.entries import ENDING, LEAST_STEM, Choice, Entry, are_forms, entries_of, grouped
-from multivec.jobs.terms.linked import LinkedSide
 from multivec.jobs.terms.spans import LONGEST, Spans, are_wellformed, spans_of_length
-from multivec.jobs.terms.word_classes import Classes
+from multivec.jobs.terms.token_classes import Classes
 
 _BEST, _SURE, _VERY_SURE = 0.15, 0.45, 0.6  # shares of a term's occurrences that have its best translation
 _LEAST_SURE = 5  # occurrences

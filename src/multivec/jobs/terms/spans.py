@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.text.lines import Lines, ranges
-from multivec.jobs.terms.linked import LinkedSide
-from multivec.jobs.terms.word_classes import Classes
+from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms.token_classes import Classes
 
 LONGEST = 5  # tokens
 _LONGEST_TRANSLATION = 7

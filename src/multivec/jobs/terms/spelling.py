@@ -5,9 +5,9 @@ from itertools import repeat
 
 import numpy as np
 
+from multivec.jobs.terms.aligned_corpus import LinkedSide
 from multivec.jobs.terms.entries import ENDING, LEAST_STEM
-from multivec.jobs.terms.linked import LinkedSide
-from multivec.jobs.terms.word_classes import Classes
+from multivec.jobs.terms.token_classes import Classes
 
 _MOST_LOOKED_AT = 30
 _SELDOM, _OFTEN = 0.15, 0.3

@@ -17,7 +17,7 @@ from multivec.engines.alignment.vector_lexicon import centred_vectors
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.corpus import encoded
 from multivec.jobs.pair.kernels import Odds
-from multivec.jobs.pair.sides import Side
+from multivec.jobs.pair.tokenized import Side
 
 _SAME_SPELLING, _LEAST_ALIKE = 1000, 0.4  # the lift; the share of letter triples
 _MOST_ALIKE = 20_000  # pairs of words with one triple; a commoner one finds no candidates

@@ -15,9 +15,9 @@ from multivec.data.space import Space
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.score import PairScorer
 from multivec.jobs.pair.band import Steps
+from multivec.jobs.pair.bootstrapping import choices
 from multivec.jobs.pair.moved import with_moved
-from multivec.jobs.pair.passes import choices
-from multivec.jobs.pair.sides import Side
+from multivec.jobs.pair.tokenized import Side
 
 _FEW_LINKS, _PLAUSIBLE = 20, 0.05  # so few may fit by chance; the scorer's chance for the better ones
 _COPIED, _LEAST_COPIED = 0.9, 5  # the share of the characters, and the sentences, of an untranslated document

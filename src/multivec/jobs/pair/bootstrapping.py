@@ -9,14 +9,14 @@ from multivec.base.system import progress
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines
 from multivec.engines.bitext.aligner import WordAligner
-from multivec.jobs.pair.affinity import WordOdds, known_lifts, learned_lifts
 from multivec.jobs.pair.anchors import band_for
 from multivec.jobs.pair.band import Band, Steps
 from multivec.jobs.pair.crf import Choice
 from multivec.jobs.pair.first_pass import Rough, Task, rough
 from multivec.jobs.pair.length_model import Habits
+from multivec.jobs.pair.lexical_model import WordOdds, known_lifts, learned_lifts
 from multivec.jobs.pair.moved import with_moved
-from multivec.jobs.pair.sides import Part, Side
+from multivec.jobs.pair.tokenized import Part, Side
 
 _SURE = 0.5
 _SETTLED, _MOST_PASSES = 0.95, 6  # the share of the sure links that the pass before had too

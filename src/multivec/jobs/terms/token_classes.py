@@ -7,8 +7,8 @@ import numpy as np
 import regex
 
 from multivec.base.text.patterns import HAN, UNSPACED
+from multivec.jobs.terms.aligned_corpus import LinkedSide
 from multivec.jobs.terms.japanese import inside_a_word
-from multivec.jobs.terms.linked import LinkedSide
 
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any

@@ -11,11 +11,11 @@ import multivec
 from multivec import InputError, Parallel
 from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import tokenize
+from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms.boundaries import Occurrences
 from multivec.jobs.terms.japanese import inside_a_word
-from multivec.jobs.terms.linked import LinkedSide
-from multivec.jobs.terms.neighbours import Occurrences
 from multivec.jobs.terms.spans import Spans
-from multivec.jobs.terms.word_classes import classify
+from multivec.jobs.terms.token_classes import classify
 
 NOUNS = {
     "layer": "Ebene",

@@ -11,11 +11,11 @@ from multivec.data.io.documents import Document
 from multivec.jobs.pair import anchors
 from multivec.jobs.pair import crf as fine
 from multivec.jobs.pair import first_pass as rough
-from multivec.jobs.pair.affinity import WordOdds
 from multivec.jobs.pair.band import Band, Steps
 from multivec.jobs.pair.kernels import END_REACH, GAPS, SHAPES
 from multivec.jobs.pair.length_model import Habits
-from multivec.jobs.pair.sides import Side
+from multivec.jobs.pair.lexical_model import WordOdds
+from multivec.jobs.pair.tokenized import Side
 
 BAND = Band.of(np.array([0, 0, 0, 1, 2, 2]), np.array([3, 4, 4, 5, 6, 6]))
 CELLS = {cut: cell for cell, cut in enumerate(zip(*BAND.cuts.tolist(), strict=True))}

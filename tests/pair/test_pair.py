@@ -6,7 +6,8 @@ import pytest
 
 import multivec
 from multivec import InputError, evaluation, sample
-from multivec.jobs.pair import Link, Paired, passes
+from multivec.jobs.pair import Link, Paired
+from multivec.jobs.pair import bootstrapping as passes
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from multivec.jobs.terms.linked import LinkedSide
+from multivec.jobs.terms.aligned_corpus import LinkedSide
 from multivec.jobs.terms.spans import Spans
-from multivec.jobs.terms.word_classes import Classes
+from multivec.jobs.terms.token_classes import Classes
 
 _NEARLY_ALL, _MOST, _OFTEN = 0.75, 0.5, 0.3
 _LEAST_TIED = 3  # occurrences
