@@ -20,9 +20,10 @@ from multivec.base.text.lines import ranges
 from multivec.data.io.documents import Document
 from multivec.data.io.formats.links import read_sentence_links
 from multivec.engines.bitext.aligner import WordAligner
-from multivec.jobs.pair import bootstrapping as passes
-from multivec.jobs.pair import crf as fine
-from multivec.jobs.pair import tokenized as sides
+from multivec.jobs.pair.bootstrapping import bootstrap
+from multivec.jobs.pair.crf import WEIGHTS, Lattice
+from multivec.jobs.pair.kernels import SHAPES
+from multivec.jobs.pair.tokenized import DocumentCollection
 
 SETS = {"Text+Berg": ("sentalign-textberg", ("de", "fr")), "MAC": ("sentalign-mac", ("zh", "en"))}
 START = {"shapes": 0.5, "lengths": 0.5, "words": 1.0, "gap": -1.0, "opening": -3.0}  # and what the fit is drawn to
@@ -112,7 +113,7 @@ def shuffled(data: Path, size: int, share: float) -> list[object]:
     return [size, f"{share:.0%}", evaluation.pairing(links, gold).f1]
 
 
-def examples(data: Path, models: dict) -> Iterator[tuple[fine.Choice, list, float]]:
+def examples(data: Path, models: dict) -> Iterator[tuple[Lattice, list, float]]:
     """The development files, then edited news and interface strings for cleaner text and lost passages."""
     groups = []
     for name, (_, langs) in SETS.items():
@@ -125,56 +126,57 @@ def examples(data: Path, models: dict) -> Iterator[tuple[fine.Choice, list, floa
     labels = [tuple(line.split("\t")) for line in islice(lines(data, "software/en-de.tsv.xz"), 0, 20_000, 20)]
     groups.append(([edited(labels, 0, 0.02, 0.002)], None, ("en", "de")))
     for number, (found, model, langs) in enumerate(groups):
-        both = [sides.Side([Document.from_lines("", one[n]) for one in found], "unicode") for n in (0, 1)]
-        chosen = passes.choices(both, WordAligner.of(model.space, *langs) if model else None)
+        both = [DocumentCollection([Document.from_lines("", one[n]) for one in found], "unicode") for n in (0, 1)]
+        lattices = bootstrap(both, WordAligner.of(model.space, *langs) if model else None)
         weight = (1, 1, 0.5, 0.1, 0.2, 0.2, 0.3)[number]
-        yield from ((choice, one[2], weight) for choice, one in zip(chosen, found, strict=True) if choice)
+        yield from ((lattice, one[2], weight) for lattice, one in zip(lattices, found, strict=True) if lattice)
 
 
-def contradictions(choice: fine.Choice, gold: list) -> np.ndarray:
+def contradictions(lattice: Lattice, gold: list) -> np.ndarray:
     """Which steps cannot be right. Where the right link is no candidate, any will do."""
-    starts, counts, _ = choice.candidates
+    starts, counts, _ = lattice.candidates
     known = {(*one, 0, *other) for one, other in gold}
     spans = zip(*(starts + 1).tolist(), *(starts + counts + 1).tolist(), strict=True)
     is_right = np.array([(*range(i, p), 0, *range(j, q)) in known for i, j, p, q in spans])
-    wrong = np.zeros((choice.task.band.size, len(fine.SHAPES)), bool)
+    wrong = np.zeros((lattice.problem.band.size, len(SHAPES)), bool)
     for side in (0, 1):
-        taken = np.zeros(len(choice.gaps[side]["gap"]), bool)
+        taken = np.zeros(len(lattice.gap_features[side]["gap"]), bool)
         taken[ranges(starts[side, is_right], counts[side, is_right])] = True
-        wrong[:, side] = taken[choice.task.band.cuts[side]]
+        wrong[:, side] = taken[lattice.problem.band.cuts[side]]
         taken[[link[side][0] - 1 for link in gold if not link[1 - side]]] = True
         totals = np.append(0, np.cumsum(taken))
-        wrong[choice.places] |= ~is_right & (totals[starts[side] + counts[side]] > totals[starts[side]])
+        wrong[lattice.candidate_indices] |= ~is_right & (totals[starts[side] + counts[side]] > totals[starts[side]])
     return wrong
 
 
 def refit(data: Path, models: dict) -> None:
-    cases = [(choice, contradictions(choice, gold), weight) for choice, gold, weight in examples(data, models)]
-    names = [*cases[0][0].links, *cases[0][0].gaps[0], "opening"]
+    cases = [(lattice, contradictions(lattice, gold), weight) for lattice, gold, weight in examples(data, models)]
+    names = [*cases[0][0].link_features, *cases[0][0].gap_features[0], "opening"]
     start = np.array([START.get(name, 0) for name in names])
 
-    def expected(choice: fine.Choice, scores: np.ndarray, opening: float) -> np.ndarray:
+    def expected(lattice: Lattice, scores: np.ndarray, opening: float) -> np.ndarray:
         """The log of the sum over all paths, then its gradient."""
-        further = choice.task.band.weigh(scores.copy(), opening + 1e-3)
-        total = choice.task.band.weigh(scores, opening)
+        further = lattice.problem.band.forward_backward(scores.copy(), opening + 1e-3)
+        total = lattice.problem.band.forward_backward(scores, opening)
         gaps = [
-            np.array([*choice.gaps[n].values()]) @ np.bincount(choice.task.band.cuts[n], scores[:, n]) for n in (0, 1)
+            np.array([*lattice.gap_features[n].values()]) @ np.bincount(lattice.problem.band.cuts[n], scores[:, n])
+            for n in (0, 1)
         ]
-        links = np.array([*choice.links.values()]) @ scores[choice.places]
+        links = np.array([*lattice.link_features.values()]) @ scores[lattice.candidate_indices]
         return np.hstack([total, links, sum(gaps), (further - total) / 1e-3])
 
     def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
         def of_case(case: tuple) -> np.ndarray:
-            choice, wrong, weight = case
-            scores = choice.scores(dict(zip(names, values, strict=True)))
-            right = expected(choice, scores - np.float32(10) * wrong, values[-1])
-            return weight * (expected(choice, scores, values[-1]) - right)
+            lattice, wrong, weight = case
+            scores = lattice.scores(dict(zip(names, values, strict=True)))
+            right = expected(lattice, scores - np.float32(10) * wrong, values[-1])
+            return weight * (expected(lattice, scores, values[-1]) - right)
 
         total = sum(in_order(of_case, cases, None), np.append(np.square(values - start).sum(), 2 * (values - start)))
         return total[0], total[1:]
 
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 30}).x
-    fine.WEIGHTS.write_text(json.dumps(dict(zip(names, fitted.round(2).tolist(), strict=True)), indent=2) + "\n")
+    WEIGHTS.write_text(json.dumps(dict(zip(names, fitted.round(2).tolist(), strict=True)), indent=2) + "\n")
 
 
 if __name__ == "__main__":

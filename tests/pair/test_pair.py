@@ -1,13 +1,14 @@
 import json
+import pickle
 import random
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import multivec
 from multivec import InputError, evaluation, sample
-from multivec.jobs.pair import Link, Paired
-from multivec.jobs.pair import bootstrapping as passes
+from multivec.jobs.pair import Paired, SentenceLink, constants
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -53,7 +54,7 @@ def test_it_finds_joined_and_lost_sentences_in_another_script(cipher, model, kno
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("start", [0, 500, 1100])
 def test_a_missing_chapter_is_far_from_the_diagonal(cipher, model, monkeypatch, side, start):
-    monkeypatch.setattr(passes, "_SPARE_CELLS", 0)
+    monkeypatch.setattr(constants, "CELL_BUDGET", 0)
     sides = [[row[n] for row in cipher.pairs(1500)] for n in (0, 1)]
     right = list(zip(*sides, strict=True))
     del sides[side][start : start + 400], right[start : start + 400]
@@ -203,7 +204,7 @@ def test_a_mark_on_some_names_only(write, tmp_path, names, folders):
 def test_clean_and_terms_take_the_json(tmp_path):
     pairs = list(multivec.Parallel(sample.ENGLISH, sample.GERMAN).texts())
     rows = [*pairs[:300], ("The dog is a dog.", ""), pairs[0]]
-    Paired([Link("a", [1], [1], 1.0, *row) for row in rows], ("en", "de")).save(tmp_path / "a.json")
+    Paired([SentenceLink("a", [1], [1], 1.0, *row) for row in rows], ("en", "de")).save(tmp_path / "a.json")
     corpus = multivec.Parallel(tmp_path / "a.json", langs=("en", "de"))
     assert multivec.terms(corpus) == multivec.terms(multivec.Parallel([*pairs[:300], pairs[0]], langs=("en", "de")))
     (cleaned := multivec.clean(corpus)).save(tmp_path / "b.json")
@@ -226,9 +227,9 @@ TEXTS = [
 @pytest.mark.parametrize("names", ["a.tmx", "a.tsv", "a.csv", "a.xlsx", "a.json", "a.jsonl", "a.1 a.2", "a.tsv.gz"])
 def test_every_output_reads_back(tmp_path, names, langs):
     pairs = list(zip(TEXTS, TEXTS[::-1], strict=True))
-    links = [Link(f"my file {n // 2}.txt", [n], [n], 0.9, *texts) for n, texts in enumerate(pairs, 1)]
+    links = [SentenceLink(f"my file {n // 2}.txt", [n], [n], 0.9, *texts) for n, texts in enumerate(pairs, 1)]
     paired, paths = (
-        Paired([*links, Link("a", [9], [], 0.5, "Alone.", "")], langs),
+        Paired([*links, SentenceLink("a", [9], [], 0.5, "Alone.", "")], langs),
         [tmp_path / n for n in names.split()],
     )
     if names == "a.tmx" and langs[0] == "src":
@@ -241,13 +242,30 @@ def test_every_output_reads_back(tmp_path, names, langs):
 
 def test_scores_do_not_hide_duplicates_from_clean(tmp_path, cipher, model):
     texts = cipher.pairs(1)[0][:2]
-    Paired([Link("a", [n], [n], n / 10, *texts) for n in (1, 2)], ("xx", "aa")).save(tmp_path / "a.tsv")
+    Paired([SentenceLink("a", [n], [n], n / 10, *texts) for n in (1, 2)], ("xx", "aa")).save(tmp_path / "a.tsv")
     assert multivec.clean(multivec.Parallel(tmp_path / "a.tsv", langs=("xx", "aa")), model).counts == {"duplicate": 1}
+
+
+def test_the_result_prints_pickles_and_makes_a_data_frame():
+    links = [SentenceLink("a", [1, 2], [1], 0.9, "A. B.", "C."), SentenceLink("a", [], [2], 0.5, "", "D.")]
+    paired = Paired(links, ("en", "de"))
+    assert repr(paired) == "<multivec.Paired, en to de: 1 pairs, 1 sentences without a partner>"
+    copy = pickle.loads(pickle.dumps(paired))
+    assert (type(copy), type(copy[0]), copy, copy.langs) == (Paired, SentenceLink, links, ("en", "de"))
+    assert pd.DataFrame(paired).to_dict("records") == [link._asdict() for link in links]
+
+
+def test_the_advice_for_unrelated_documents_names_only_what_could_help(cipher):
+    sides = [[row[n] for row in cipher.pairs(60, seed=n, lengths=(4, 30))] for n in (0, 1)]
+    with pytest.raises(InputError, match="--model"):
+        pair(*sides)
+    with pytest.raises(InputError, match=r"right files$"):
+        pair(sides[0], sides[0])
 
 
 def test_evaluation(write, tmp_path):
     found = [("a.de", [1], [1]), ("a.de", [2], []), ("a.de", [3], [2]), ("a.de", [4], [3])]
-    path = write("links.json", json.dumps([dict(zip(Link._fields, link, strict=False)) for link in found]))
+    path = write("links.json", json.dumps([dict(zip(SentenceLink._fields, link, strict=False)) for link in found]))
     gold = write("gold/a.gold", "[0]:[0]\r\n[1]:[]\r\n\r\n[2, 3]:[1,2]:0.3\r\n")
     assert evaluation.pairing(path, gold) == evaluation.pairing(found, gold.parent)
     assert (evaluation.pairing(path, gold).precision, evaluation.pairing(path, gold).recall) == (50, 50)

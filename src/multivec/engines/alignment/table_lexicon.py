@@ -49,7 +49,7 @@ class TableLexicon:
         words = self.words(0, first.wording.keys_for(self._stem)), self.words(1, second.wording.keys_for(self._stem))
         return TableEmissions(self, words, first.lines, second.lines)
 
-    def lifts_between(self, first: list[str], second: list[str]) -> "sparse.csr_array":
+    def exp_pmi_between(self, first: list[str], second: list[str]) -> "sparse.csr_array":
         """Of each two words, as far as the counts give them: without what the kernel adds for spelling and rarity."""
         from scipy import sparse
 

@@ -1,5 +1,20 @@
-"""From two translated documents to pairs of sentences."""
+"""Sentence alignment: find which sentences of two translated documents belong together.
 
-from multivec.jobs.pair.pairing import Link, Paired, pair_documents
+An alignment is a path of beads (Brown, Lai and Mercer, 1991). A bead is either a link between up to four sentences of
+each side, or a gap: one sentence without a partner. As in Moore (2002), the words' translations are learned from the
+documents themselves.
 
-__all__ = ["Link", "Paired", "pair_documents"]
+1. `tokenized` reads the documents, and `lexical_model` associates their words by spelling and by a model, if any.
+2. `anchors` finds sentences that share rare words, and limits the search to a `band` around them.
+3. `first_pass` gives every bead in the band a probability, from its words and from the `length_model`.
+4. `bootstrapping` learns from the sure links, and repeats steps 2 and 3 until they settle.
+5. `crf` chooses among the likely links, with more features.
+6. `moved` aligns the passages that stand elsewhere in the translation.
+
+`pairing` runs these steps, and `constants` holds what was tuned.
+"""
+
+from multivec.jobs.pair.pairing import pair_documents
+from multivec.jobs.pair.results import Paired, SentenceLink
+
+__all__ = ["Paired", "SentenceLink", "pair_documents"]

@@ -1,4 +1,8 @@
-"""The cuts of two documents that are considered, and the paths through them."""
+"""The part of the alignment grid that is searched, and the beads that make up a path through it.
+
+A cell (i, j) is a cut after i sentences of the first document and j of the second. Scores and probabilities are
+arrays with a row for each cell and a column for each shape of bead that may begin there.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,49 +11,60 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.text.lines import ranges
-from multivec.jobs.pair import kernels
-from multivec.jobs.pair.kernels import GAPS, SHAPES, Rows
-
-# A step is taken if it is likelier than this. A sentence without a partner matters less than a pair.
-_WORTH_TAKING, _GAP_WORTH = 0.3, 0.6
+from multivec.jobs.pair import constants, kernels
+from multivec.jobs.pair.kernels import GAP_SHAPES, SHAPES, BandRows
 
 
-class Steps(NamedTuple):
-    """Links and gaps: where each begins, and its number of sentences, on either side."""
+class Beads(NamedTuple):
+    """Links and gaps. `starts` and `sizes` have a row for each side and a column for each bead."""
 
-    starts: np.ndarray  # (2, steps)
-    counts: np.ndarray
-    chances: np.ndarray
+    starts: np.ndarray  # the index of the bead's first sentence
+    sizes: np.ndarray  # its number of sentences; a gap has 0 on one side
+    probabilities: np.ndarray
 
     @classmethod
-    def none(cls) -> "Steps":
+    def empty(cls) -> "Beads":
         return cls(np.empty((2, 0), int), np.empty((2, 0), int), np.empty(0))
 
     @classmethod
-    def joined(cls, several: list["Steps"]) -> "Steps":
+    def concatenate(cls, several: list["Beads"]) -> "Beads":
         return cls(*map(np.hstack, zip(*several, strict=True)))
 
     @property
-    def are_links(self) -> np.ndarray:
-        return self.counts.min(axis=0) > 0
+    def bead_count(self) -> int:
+        return len(self.probabilities)
 
-    def where(self, kept: np.ndarray) -> "Steps":
-        return Steps(self.starts[:, kept], self.counts[:, kept], self.chances[kept])
+    @property
+    def ends(self) -> np.ndarray:
+        return self.starts + self.sizes
+
+    @property
+    def is_link(self) -> np.ndarray:
+        return self.sizes.min(axis=0) > 0
+
+    def select(self, which: np.ndarray) -> "Beads":
+        """Take the beads that a mask or an array of indices names."""
+        return Beads(self.starts[:, which], self.sizes[:, which], self.probabilities[which])
+
+    def without_gaps(self) -> "Beads":
+        return self.select(self.is_link)
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    rows: Rows
+    """A stretch of columns in each row of the grid."""
+
+    rows: BandRows
 
     @classmethod
-    def of(cls, lows: np.ndarray, highs: np.ndarray) -> "Band":
-        """Both must never fall, and each row must reach the next."""
+    def between(cls, lows: np.ndarray, highs: np.ndarray) -> "Band":
+        """Row i spans the columns from `lows[i]` up to `highs[i]`. Neither may fall, and rows must overlap."""
         lows, highs = lows.astype(np.int64), highs.astype(np.int64)
-        return cls(Rows(lows, highs, np.append(0, np.cumsum(highs - lows))))
+        return cls(BandRows(lows, highs, np.append(0, np.cumsum(highs - lows))))
 
     @cached_property
     def cuts(self) -> np.ndarray:
-        """Each cell's row and column."""
+        """Each cell's i and j, as an array of the shape (2, cells)."""
         widths = np.diff(self.rows.starts)
         return np.array([np.repeat(np.arange(len(widths)), widths), ranges(self.rows.lows, widths)], np.int32)
 
@@ -58,31 +73,41 @@ class Band:
         return int(self.rows.starts[-1])
 
     def cells(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
+        """Return the numbers of the cells (i, j)."""
         return self.rows.starts[i] + j - self.rows.lows[i]
 
-    def turned(self) -> tuple["Band", np.ndarray]:
-        """With rows for columns, and what each of its cells is here."""
+    def transposed(self) -> tuple["Band", np.ndarray]:
+        """Return the band with the documents swapped, and the number that each of its cells has in this band."""
         columns = np.arange(self.rows.highs[-1])
-        band = Band.of(self.rows.highs.searchsorted(columns, "right"), self.rows.lows.searchsorted(columns, "right"))
-        return band, self.cells(*band.cuts[::-1])
+        lows, highs = self.rows.highs.searchsorted(columns, "right"), self.rows.lows.searchsorted(columns, "right")
+        band = Band.between(lows, highs)
+        j, i = band.cuts
+        return band, self.cells(i, j)
 
-    def weigh(self, scores: np.ndarray, opening: float) -> float:
-        """Turn the scores of each cell's shapes into their probabilities. Gives the log of the sum over all paths."""
-        return kernels.posteriors(self.rows, scores, opening, *np.full((2, self.size, 2), -np.inf))
+    def forward_backward(self, scores: np.ndarray, gap_opening: float) -> float:
+        """Turn the scores into posterior probabilities, in place, and return the log of the sum over all paths."""
+        alpha, beta = np.full((2, self.size, 2), -np.inf)
+        return kernels.forward_backward(self.rows, scores, gap_opening, alpha, beta)
 
-    def unpaired(self, chances: np.ndarray) -> list[np.ndarray]:
-        """For each side's sentences, the chance of a gap, in whatever place."""
-        return [np.bincount(self.cuts[side], chances[:, side]) for side in range(GAPS)]
+    def unpaired_probabilities(self, posteriors: np.ndarray) -> list[np.ndarray]:
+        """Return, for each side, the probability that each sentence is a gap, wherever that gap stands."""
+        return [np.bincount(self.cuts[side], posteriors[:, side]) for side in (0, 1)]
 
-    def best(self, chances: np.ndarray) -> Steps:
-        """The path with the most right steps to expect. It uses up the chances."""
-        for side, unpaired in enumerate(self.unpaired(chances)):
-            chances[:, side] = unpaired[self.cuts[side]]
-        worth = np.where(np.arange(len(SHAPES)) < GAPS, _GAP_WORTH, 1).astype(np.float32)
-        chances -= _WORTH_TAKING
-        chances *= worth
+    def decode(self, posteriors: np.ndarray) -> Beads:
+        """Find the path with the most right beads to expect (minimum Bayes risk). It overwrites the posteriors.
+
+        A bead gains `value * (probability - MIN_BEAD_PROBABILITY)`, where a link's value is 1 and a gap's GAP_GAIN.
+        """
+        for side, unpaired in enumerate(self.unpaired_probabilities(posteriors)):
+            posteriors[:, side] = unpaired[self.cuts[side]]
+        values = np.ones(len(SHAPES), np.float32)
+        values[:GAP_SHAPES] = constants.GAP_GAIN
+        gains = posteriors
+        gains -= constants.MIN_BEAD_PROBABILITY
+        gains *= values
+
         path = np.empty((len(self.rows.lows) + self.rows.highs[-1], 3), np.int64)
-        count = kernels.best_path(self.rows, chances, np.full(self.size, -np.inf), np.empty(self.size, np.int8), path)
+        count = kernels.viterbi(self.rows, gains, np.full(self.size, -np.inf), np.empty(self.size, np.int8), path)
         i, j, shapes = path[:count][::-1].T
-        found = chances[self.cells(i, j), shapes] / worth[shapes] + _WORTH_TAKING
-        return Steps(np.array([i, j]), SHAPES[shapes].T, found.clip(0, 1))
+        probabilities = gains[self.cells(i, j), shapes] / values[shapes] + constants.MIN_BEAD_PROBABILITY
+        return Beads(np.array([i, j]), SHAPES[shapes].T, probabilities.clip(0, 1))

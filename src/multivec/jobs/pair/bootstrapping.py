@@ -1,7 +1,9 @@
-"""Find links, learn from the sure ones, and find them again."""
+"""Align the documents, learn from the sure links, and align again, until the links settle (after Moore, 2002).
+
+All pairs of documents share the word associations and the length model, so each teaches the others.
+"""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 import numpy as np
 
@@ -9,74 +11,91 @@ from multivec.base.system import progress
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines
 from multivec.engines.bitext.aligner import WordAligner
-from multivec.jobs.pair.anchors import band_for
-from multivec.jobs.pair.band import Band, Steps
-from multivec.jobs.pair.crf import Choice
-from multivec.jobs.pair.first_pass import Rough, Task, rough
-from multivec.jobs.pair.length_model import Habits
-from multivec.jobs.pair.lexical_model import WordOdds, known_lifts, learned_lifts
-from multivec.jobs.pair.moved import with_moved
-from multivec.jobs.pair.tokenized import Part, Side
+from multivec.jobs.pair import constants
+from multivec.jobs.pair.anchors import anchored_band
+from multivec.jobs.pair.band import Beads
+from multivec.jobs.pair.crf import Lattice
+from multivec.jobs.pair.first_pass import AlignmentProblem, FirstPass, run_first_pass
+from multivec.jobs.pair.length_model import LengthModel, LinkedDocuments
+from multivec.jobs.pair.lexical_model import DocumentLexicon, learned_exp_pmi, prior_exp_pmi
+from multivec.jobs.pair.moved import with_moved_passages
+from multivec.jobs.pair.tokenized import DocumentCollection
 
-_SURE = 0.5
-_SETTLED, _MOST_PASSES = 0.95, 6  # the share of the sure links that the pass before had too
-_SPARE_CELLS, _LEAST_MARGIN, _MOST_MARGIN = 300_000, 8, 60  # a short text can afford to trust its anchors less
+_Round = list[tuple[AlignmentProblem, FirstPass]]  # an item for each pair of documents
 
 
-def choices(sides: Sequence[Side], pairing: WordAligner | None) -> Iterator[Choice | None]:
-    """For each two documents, or None if they do not translate each other."""
-    documents = list(zip(sides[0].parts, sides[1].parts, strict=True))
-    margin = int(np.clip(_SPARE_CELLS / len(sides[0].lengths), _LEAST_MARGIN, _MOST_MARGIN))
-    lifts = known = known_lifts(sides, pairing)
-    guesses = Habits.guesses(sides)
-    sure = ordered = [Steps.none()] * len(documents)  # the first has the links of moved passages too
-    for number in count(1):
-        odds = WordOdds.of(lifts, sides)
-        bands = [band_for(*parts, odds.partners, margin) for parts in documents]
-        tasks, found = max(
-            (_search(documents, bands, odds, habits, ordered, number) for habits in guesses),
-            key=lambda result: sum(one.evidence for one in result[1]),
-        )
-        before, ordered = sure, [_sure(one.links) for one in found]
-        sure = [_sure(with_moved(task, one.links)) for task, one in zip(tasks, found, strict=True)]
-        links = [(a, b, steps) for (a, b), steps in zip(documents, sure, strict=True) if len(steps.chances)]
-        if not links or number == _MOST_PASSES or _share_kept(before, sure) >= _SETTLED:
+def bootstrap(sides: Sequence[DocumentCollection], aligner: WordAligner | None) -> Iterator[Lattice | None]:
+    """Yield the CRF's lattice for each pair of documents, or None if the two do not translate each other."""
+    prior = exp_pmi = prior_exp_pmi(sides, aligner)
+    length_models = LengthModel.initial_guesses(sides)
+    monotonic_links = sure_links = [Beads.empty()] * len(sides[0].documents)
+    for number in range(1, constants.MAX_ROUNDS + 1):
+        lexicon = DocumentLexicon.from_exp_pmi(exp_pmi, sides)
+        results = _run_round(number, sides, lexicon, length_models, monotonic_links)
+        previous_links = sure_links
+        monotonic_links = [_sure(first_pass.links) for _, first_pass in results]
+        sure_links = [_sure(with_moved_passages(problem, first_pass.links)) for problem, first_pass in results]
+        linked = [
+            LinkedDocuments(problem.first, problem.second, links)
+            for (problem, _), links in zip(results, sure_links, strict=True)
+            if links.bead_count
+        ]
+        if not linked or number == constants.MAX_ROUNDS or _have_settled(previous_links, sure_links):
             break
-        guesses = [tasks[0].habits.adapted(links)]
-        texts = [Lines.joined(_texts((a, b)[side], steps, side) for a, b, steps in links) for side in (0, 1)]
-        lifts = known + learned_lifts(sides, texts)
-    return (Choice.of(task, one) if one.evidence > 0 else None for task, one in zip(tasks, found, strict=True))
+        any_problem, _ = results[0]  # all have the length model that won
+        length_models = [any_problem.length_model.refitted(linked)]
+        exp_pmi = prior + learned_exp_pmi(sides, _linked_texts(linked))
+    return (Lattice.build(problem, first_pass) if first_pass.evidence > 0 else None for problem, first_pass in results)
 
 
-def _sure(links: Steps) -> Steps:
-    return links.where(links.chances > _SURE)
-
-
-def _search(
-    documents: Sequence[tuple[Part, Part]],
-    bands: list[Band],
-    odds: WordOdds,
-    habits: Habits,
-    sure: list[Steps],
+def _run_round(
     number: int,
-) -> tuple[list[Task], list[Rough]]:
-    tasks = [Task(*parts, band, odds, habits, steps) for parts, band, steps in zip(documents, bands, sure, strict=True)]
-    found = []
-    with progress.task(f"WordAligner, pass {number}", sum(task.first.count for task in tasks), "sentences") as shown:
-        for task, one in zip(tasks, in_order(rough, tasks, None), strict=True):
-            found.append(one)
-            shown.advance(task.first.count)
-    return tasks, found
+    sides: Sequence[DocumentCollection],
+    lexicon: DocumentLexicon,
+    length_models: list[LengthModel],
+    previous_links: list[Beads],
+) -> _Round:
+    """Run the first pass with each length model, and keep the results that have the most evidence in all."""
+    affordable_margin = constants.CELL_BUDGET / len(sides[0].lengths)
+    margin = int(np.clip(affordable_margin, constants.MIN_ANCHOR_MARGIN, constants.MAX_ANCHOR_MARGIN))
+    documents = list(zip(sides[0].documents, sides[1].documents, strict=True))
+    bands = [anchored_band(first, second, lexicon.translations, margin) for first, second in documents]
+
+    def run_with(length_model: LengthModel) -> _Round:
+        problems = [
+            AlignmentProblem(first, second, band, lexicon, length_model, links)
+            for (first, second), band, links in zip(documents, bands, previous_links, strict=True)
+        ]
+        results = []
+        with progress.task(f"Pairing, pass {number}", len(sides[0].lengths), "sentences") as task:
+            for problem, first_pass in zip(problems, in_order(run_first_pass, problems, None), strict=True):
+                results.append((problem, first_pass))
+                task.advance(problem.first.sentence_count)
+        return results
+
+    return max(map(run_with, length_models), key=lambda results: sum(first_pass.evidence for _, first_pass in results))
 
 
-def _texts(part: Part, links: Steps, side: int) -> Lines:
-    starts = links.starts[side]
-    return part.lines.cut(part.lines.starts[starts], part.lines.starts[starts + links.counts[side]])
+def _sure(links: Beads) -> Beads:
+    return links.select(links.probabilities > constants.SURE_PROBABILITY)
 
 
-def _share_kept(before: Sequence[Steps], now: Sequence[Steps]) -> float:
-    old, new = (
-        {(number, *link) for number, steps in enumerate(found) for link in np.vstack(steps[:2]).T.tolist()}
-        for found in (before, now)
-    )
-    return len(old & new) / len(new)
+def _linked_texts(linked: Sequence[LinkedDocuments]) -> list[Lines]:
+    """Make a parallel corpus with a line for each link."""
+    return [
+        Lines.joined(first.tokens_between(links.starts[0], links.ends[0]) for first, _, links in linked),
+        Lines.joined(second.tokens_between(links.starts[1], links.ends[1]) for _, second, links in linked),
+    ]
+
+
+def _have_settled(previous: Sequence[Beads], current: Sequence[Beads]) -> bool:
+    old, new = _as_set(previous), _as_set(current)
+    return len(old & new) / len(new) >= constants.CONVERGED_SHARE
+
+
+def _as_set(links_by_document: Sequence[Beads]) -> set[tuple[int, ...]]:
+    return {
+        (document, *link)
+        for document, links in enumerate(links_by_document)
+        for link in np.vstack([links.starts, links.sizes]).T.tolist()
+    }

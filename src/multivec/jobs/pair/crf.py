@@ -1,4 +1,10 @@
-"""The choice among candidate links: a conditional random field."""
+"""The last pass: a conditional random field (Lafferty et al., 2001) chooses among the first pass's candidates.
+
+    p(path) is proportional to exp(sum over its beads of weights . features(bead) + opening * its runs of gaps)
+
+With few candidates left, the features can afford word order and punctuation. The weights in weights.json were fitted
+once, for all languages, and are keyed by the features' names.
+"""
 
 import json
 from functools import cache
@@ -9,54 +15,80 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.special import expit
 
-from multivec.jobs.pair import kernels
-from multivec.jobs.pair.band import Steps
-from multivec.jobs.pair.first_pass import Rough, Task
-from multivec.jobs.pair.kernels import GAPS, LONGEST, SHAPES
-from multivec.jobs.pair.tokenized import ENDINGS, Part
+from multivec.jobs.pair import constants, kernels
+from multivec.jobs.pair.band import Beads
+from multivec.jobs.pair.first_pass import LINK_SHAPES, AlignmentProblem, FirstPass
+from multivec.jobs.pair.kernels import SHAPES
+from multivec.jobs.pair.tokenized import ENDINGS, TokenizedDocument
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # written by benchmarks/pairing.py --refit
-_DECAY = 4.0  # the log odds that a word loses for standing at the other end from its partner
-_NEARBY = 15  # sentences
 
 Features = dict[str, np.ndarray]
 
 
-class Choice(NamedTuple):
-    task: Task
-    candidates: Steps
-    links: Features  # of each candidate
-    layout: np.ndarray  # its log odds by paragraphs and times, which need no weight
-    gaps: list[Features]  # of each side's sentences
+class Lattice(NamedTuple):
+    """The beads among which the CRF chooses for two documents, with their features."""
+
+    problem: AlignmentProblem
+    candidates: Beads
+    link_features: Features  # a value for each candidate
+    fixed_scores: np.ndarray  # each candidate's score by paragraphs and times, which has the weight 1
+    gap_features: list[Features]  # for each side, a value for each sentence
     evidence: float  # the log odds that the documents translate each other at all
 
     @classmethod
-    def of(cls, task: Task, found: Rough) -> "Choice":
-        starts, counts, _ = found.candidates
-        gaps = [_gap_features(task.first, task.habits.ratio), _gap_features(task.second, -task.habits.ratio)]
-        layout = task.by_layout(starts, counts) + task.by_times(starts)
-        return cls(task, found.candidates, _link_features(task, starts, counts), layout, gaps, found.evidence)
+    def build(cls, problem: AlignmentProblem, first_pass: FirstPass) -> "Lattice":
+        candidates, log_ratio = first_pass.candidates, problem.length_model.log_ratio
+        starts, sizes = candidates.starts, candidates.sizes
+        fixed_scores = problem.paragraph_scores(starts, sizes) + problem.time_scores(starts)
+        gap_features = [_gap_features(problem.first, log_ratio), _gap_features(problem.second, -log_ratio)]
+        link_features = _link_features(problem, candidates)
+        return cls(problem, candidates, link_features, fixed_scores, gap_features, first_pass.evidence)
 
     @property
-    def places(self) -> tuple[np.ndarray, np.ndarray]:
-        """Of the candidates among the scores."""
-        (first, second), cells = self.candidates.counts - 1, self.task.band.cells(*self.candidates.starts)
-        return cells, GAPS + LONGEST * first + second
+    def candidate_indices(self) -> tuple[np.ndarray, np.ndarray]:
+        """The cell and the shape of each candidate, as an index into the scores."""
+        first_sizes, second_sizes = self.candidates.sizes
+        return self.problem.band.cells(*self.candidates.starts), LINK_SHAPES[first_sizes - 1, second_sizes - 1]
 
     def scores(self, weights: dict[str, float]) -> np.ndarray:
-        def weighed(features: Features) -> np.ndarray:
+        """Score each cell and shape. A link that is no candidate is impossible."""
+
+        def weighted_sum(features: Features) -> np.ndarray:
             return np.sum([weights[name] * values for name, values in features.items()], axis=0)
 
-        scores = np.full((self.task.band.size, len(SHAPES)), -np.inf, np.float32)
-        scores[self.places] = weighed(self.links) + self.layout
-        for side, features in enumerate(self.gaps):
-            scores[:, side] = weighed(features)[self.task.band.cuts[side]]
+        band = self.problem.band
+        scores = np.full((band.size, len(SHAPES)), -np.inf, np.float32)
+        scores[self.candidate_indices] = weighted_sum(self.link_features) + self.fixed_scores
+        for side, features in enumerate(self.gap_features):
+            scores[:, side] = weighted_sum(features)[band.cuts[side]]
         return scores
 
-    def best(self) -> Steps:
-        self.task.band.weigh(scores := self.scores(_weights()), _weights()["opening"])
-        path = self.task.band.best(scores)
-        return path._replace(chances=path.chances * np.where(path.are_links, expit(self.evidence), 1))
+    def decode(self) -> Beads:
+        """Find the best path. A link's probability includes that of the documents being translations."""
+        weights, band = _weights(), self.problem.band
+        posteriors = self.scores(weights)
+        band.forward_backward(posteriors, weights["opening"])
+        path = band.decode(posteriors)
+        return path._replace(probabilities=path.probabilities * np.where(path.is_link, expit(self.evidence), 1))
+
+
+def standalone_scores(problem: AlignmentProblem, links: Beads) -> np.ndarray:
+    """Compute the log odds of each link by its words, lengths and shape, whatever stands around it."""
+    by_words = constants.WORD_SCORE_WEIGHT * model2_scores(problem, links.starts, links.sizes)[:, 0]
+    return by_words + problem.length_scores(links.starts, links.sizes) + problem.length_model.shape_scores(links.sizes)
+
+
+def model2_scores(problem: AlignmentProblem, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Sum the three values of `kernels.add_model2_scores` over both directions, in a row for each link."""
+    scores = np.zeros((starts.shape[1], 3))
+    for side, associations in enumerate(problem.lexicon.by_scored_word):
+        scored, context = problem.documents[side], problem.documents[1 - side]
+        links = np.column_stack([starts[side], sizes[side], starts[1 - side], sizes[1 - side]]).astype(np.int64)
+        longest_context = constants.MAX_BEAD_SIZE * context.lines.lengths.max()
+        work = np.full(len(context.collection.words), -1), np.empty(longest_context, np.int64)
+        kernels.add_model2_scores(links, *context.lines, *scored.lines, associations, *work, scores)
+    return scores
 
 
 @cache
@@ -64,69 +96,95 @@ def _weights() -> dict[str, float]:
     return json.loads(WEIGHTS.read_bytes())
 
 
-def _link_features(task: Task, starts: np.ndarray, counts: np.ndarray) -> Features:
-    parts, ends = (task.first, task.second), starts + counts
-    words, at_ends, unsupported = _by_ordered_words(task, starts, counts).T
-    ratio, freedom = task.habits.ratio, np.log((1.02 - task.habits.shapes[1, 1]) / 0.3)
-    tokens = sum(part.lines.starts[ends[n]] - part.lines.starts[starts[n]] for n, part in enumerate(parts))
-    totals = [np.vstack([np.zeros(len(ENDINGS)), part.ends.cumsum(axis=0)]) for part in parts]
-    inner = np.sum([totals[n][ends[n] - 1] - totals[n][starts[n]] for n in (0, 1)], axis=0)
-    unlike = np.abs(task.first.ends[ends[0] - 1] - task.second.ends[ends[1] - 1])
-    return {
-        "link": np.ones(len(words)),
-        "more_sentences": counts.sum(axis=0) - 2,
-        "more_on_both_sides": counts.min(axis=0) - 1,
-        "shapes": task.habits.by_shapes(counts),
-        "link_if_free": np.full(len(words), freedom),
-        "more_sentences_if_free": freedom * (counts.sum(axis=0) - 2),
-        "short_outer_sentences": _short_outer(task.first, starts[0], counts[0], ratio)
-        + _short_outer(task.second, starts[1], counts[1], -ratio),
-        "lengths": task.habits.by_lengths(*parts, starts, counts),
-        "unlike_lengths": np.square(np.divide(*task.habits.deviations(*parts, starts, counts))).clip(max=30) / 4,
-        "words": words / 5,
-        "words_for_length": words / np.sqrt(tokens + 20),
-        "words_at_ends": at_ends / 5,
-        "unsupported_sentences": unsupported,
-        **{f"inner_{name}": inner[:, n] for n, name in enumerate(ENDINGS)},
-        **{f"unlike_{name}": unlike[:, n] for n, name in enumerate(ENDINGS)},
-    }
-
-
-def support(task: Task, links: Steps) -> np.ndarray:
-    """The log odds of each link by itself, whatever stands around it."""
-    by_lengths = task.habits.by_lengths(task.first, task.second, links.starts, links.counts)
+def _link_features(problem: AlignmentProblem, links: Beads) -> Features:
+    """The divisors only bring the features to like scales, which the penalty of the fit assumes."""
     return (
-        _by_ordered_words(task, links.starts, links.counts)[:, 0] / 2 + by_lengths + task.habits.by_shapes(links.counts)
+        _shape_features(problem, links)
+        | _length_features(problem, links)
+        | _word_features(problem, links)
+        | _punctuation_features(problem, links)
     )
 
 
-def _by_ordered_words(task: Task, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    found, parts = np.zeros((starts.shape[1], 3)), (task.first, task.second)
-    for side, odds in enumerate(task.odds.by_own):
-        own, given = parts[side], parts[1 - side]
-        links = np.column_stack([starts[side], counts[side], starts[1 - side], counts[1 - side]]).astype(np.int64)
-        work = np.full(len(given.side.words), -1), np.empty(LONGEST * given.lines.lengths.max(), np.int64)
-        kernels.add_ordered_words(links, *given.lines, *own.lines, odds, _DECAY, *work, found)
-    return found
-
-
-def _short_outer(part: Part, starts: np.ndarray, counts: np.ndarray, ratio: float) -> np.ndarray:
-    """Near 1 if the first or last of several sentences is a few characters, which any link could take in."""
-    characters = np.minimum(part.lengths[starts], part.lengths[starts + counts - 1]) * np.exp(max(ratio, 0))
-    return np.exp(-characters / 30) * (counts > 1)
-
-
-def _gap_features(part: Part, ratio: float) -> Features:
-    """A caption among sentences often has no partner, but the cells of a table do: what is unusual nearby counts."""
-
-    def unusual(values: np.ndarray) -> np.ndarray:
-        return values - uniform_filter1d(values, _NEARBY)
-
-    lengths = part.log_lengths[:, 1]
+def _shape_features(problem: AlignmentProblem, links: Beads) -> Features:
+    extra_sentences = links.sizes.sum(axis=0) - 2
+    # A free translation has few links of one sentence with one. This is 0 where about 70% are such.
+    freedom = np.log((1.02 - problem.length_model.shapes[1, 1]) / 0.3)
     return {
-        "gap": np.ones(part.count + 1),
-        "gap_long": np.maximum(lengths + max(ratio, 0) - 3.5, 0),  # in the characters of the wordier language
-        "gap_short": np.maximum(-unusual(lengths), 0),
-        "gap_no_stop": np.maximum(unusual(part.ends[:, list(ENDINGS).index("no_stop")]), 0),
-        "gap_letters": unusual(part.lettered),
+        "link": np.ones(links.bead_count),
+        "more_sentences": extra_sentences,
+        "more_on_both_sides": links.sizes.min(axis=0) - 1,
+        "shapes": problem.length_model.shape_scores(links.sizes),
+        "link_if_free": np.full(links.bead_count, freedom),
+        "more_sentences_if_free": freedom * extra_sentences,
+    }
+
+
+def _length_features(problem: AlignmentProblem, links: Beads) -> Features:
+    starts, sizes, log_ratio = links.starts, links.sizes, problem.length_model.log_ratio
+    first_short = _has_short_outer_sentence(problem.first, starts[0], sizes[0], log_ratio)
+    second_short = _has_short_outer_sentence(problem.second, starts[1], sizes[1], -log_ratio)
+    residuals, widths = problem.length_model.residuals(problem.first, problem.second, starts, sizes)
+    return {
+        "short_outer_sentences": first_short + second_short,
+        "lengths": problem.length_scores(starts, sizes),
+        "unlike_lengths": np.square(residuals / widths).clip(max=30) / 4,
+    }
+
+
+def _word_features(problem: AlignmentProblem, links: Beads) -> Features:
+    log_odds, log_odds_at_ends, unsupported_sentences = model2_scores(problem, links.starts, links.sizes).T
+    tokens = sum(
+        document.lines.starts[ends] - document.lines.starts[starts]
+        for document, starts, ends in zip(problem.documents, links.starts, links.ends, strict=True)
+    )
+    return {
+        "words": log_odds / 5,
+        "words_for_length": log_odds / np.sqrt(tokens + 20),
+        "words_at_ends": log_odds_at_ends / 5,
+        "unsupported_sentences": unsupported_sentences,
+    }
+
+
+def _punctuation_features(problem: AlignmentProblem, links: Beads) -> Features:
+    """For each kind of ending, count the sentences inside a link that have it, and mark links that end differently."""
+    last_sentences = links.ends - 1
+    inner = np.zeros((links.bead_count, len(ENDINGS)))
+    for document, first, last in zip(problem.documents, links.starts, last_sentences, strict=True):
+        endings_before = np.vstack([np.zeros(len(ENDINGS)), document.endings.cumsum(axis=0)])
+        inner += endings_before[last] - endings_before[first]
+    unlike = np.abs(problem.first.endings[last_sentences[0]] - problem.second.endings[last_sentences[1]])
+    return {
+        **{f"inner_{name}": inner[:, column] for column, name in enumerate(ENDINGS)},
+        **{f"unlike_{name}": unlike[:, column] for column, name in enumerate(ENDINGS)},
+    }
+
+
+def _has_short_outer_sentence(
+    document: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray, log_ratio: float
+) -> np.ndarray:
+    """Give nearly 1 if the first or last of several sentences has a few characters, which any link could absorb."""
+    shorter = np.minimum(document.lengths[starts], document.lengths[starts + sizes - 1])
+    characters = shorter * np.exp(max(log_ratio, 0))  # those of the wordier language
+    return np.where(sizes > 1, np.exp(-characters / 30), 0)
+
+
+def _gap_features(document: TokenizedDocument, log_ratio: float) -> Features:
+    """Describe how each sentence differs from those around it.
+
+    A caption among sentences often has no partner, whereas the cells of a table, which look the same, do have one.
+    `log_ratio` is the usual log of the other side's characters over this side's.
+    """
+
+    def above_local_mean(values: np.ndarray) -> np.ndarray:
+        return values - uniform_filter1d(values, constants.GAP_CONTEXT)
+
+    log_lengths = document.log_lengths[:, 1]
+    lacks_stop = document.endings[:, list(ENDINGS).index("no_stop")]
+    return {
+        "gap": np.ones(document.sentence_count + 1),
+        "gap_long": np.maximum(log_lengths + max(log_ratio, 0) - 3.5, 0),  # beyond 33 characters of the wordier side
+        "gap_short": np.maximum(-above_local_mean(log_lengths), 0),
+        "gap_no_stop": np.maximum(above_local_mean(lacks_stop), 0),
+        "gap_letters": above_local_mean(document.letter_shares),
     }

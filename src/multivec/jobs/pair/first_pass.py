@@ -1,4 +1,9 @@
-"""The probability of every link in a band, by its words in any order and by its form."""
+"""The first pass: give every bead in the band a probability, with features that are cheap to compute.
+
+A link scores the mean of IBM Model 1's log odds in both directions, plus the scores of `length_model`. A gap scores a
+constant. The forward-backward algorithm turns the scores into posterior probabilities. The pass yields the links to
+learn from, the candidates for the CRF, and the evidence that the documents are translations at all.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,76 +12,111 @@ import numpy as np
 from scipy.ndimage import grey_opening
 
 from multivec.base.text.lines import slices
-from multivec.jobs.pair import kernels
-from multivec.jobs.pair.band import Band, Steps
-from multivec.jobs.pair.kernels import GAPS, LONGEST, SHAPES
-from multivec.jobs.pair.length_model import Habits, by_times
-from multivec.jobs.pair.lexical_model import WordOdds
-from multivec.jobs.pair.tokenized import Part
+from multivec.jobs.pair import constants, kernels
+from multivec.jobs.pair.band import Band, Beads
+from multivec.jobs.pair.kernels import GAP_SHAPES, SHAPES
+from multivec.jobs.pair.length_model import LengthModel, time_scores
+from multivec.jobs.pair.lexical_model import DocumentLexicon
+from multivec.jobs.pair.tokenized import TokenizedDocument
 
-_WORDS = 0.5  # the two directions tell the same story
-# For a sentence without a partner, and for a run of them. In unrelated text, gaps must beat chance links.
-_GAP, _OPENING = -0.55, -4.5
-# By the sentences of the shorter side: log odds that chance stays below.
-_DOUBT = (1, 2, 4, 6, 10, 40, 1e9), (-1, 1, 2.7, 4, 8, 20, 1e8)
-_CANDIDATE = 1e-6
-_PASSAGE, _UNPAIRED = 8, 0.9  # so many sentences in a row, each so likely without a partner, get no candidates
-_CELLS = 1 << 15  # at a time
+_CELLS_PER_BLOCK = 1 << 15
+# LINK_SHAPES[a - 1, b - 1] is the index in SHAPES of a link of a and b sentences.
+LINK_SHAPES = np.arange(GAP_SHAPES, len(SHAPES)).reshape(constants.MAX_BEAD_SIZE, constants.MAX_BEAD_SIZE)
 
 
 @dataclass(frozen=True, eq=False)
-class Task:
-    """Two documents, and what is known so far."""
+class AlignmentProblem:
+    """Two documents to align, where to search, and the models of this round."""
 
-    first: Part
-    second: Part
+    first: TokenizedDocument
+    second: TokenizedDocument
     band: Band
-    odds: WordOdds
-    habits: Habits
-    earlier: Steps  # the sure links of the last pass
+    lexicon: DocumentLexicon
+    length_model: LengthModel
+    previous_links: Beads  # the sure links of the round before, which show the delay between subtitles
 
-    def by_layout(self, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        return self.habits.by_paragraphs(self.first, self.second, starts, counts)
+    @property
+    def documents(self) -> tuple[TokenizedDocument, TokenizedDocument]:
+        return self.first, self.second
 
-    def by_times(self, starts: np.ndarray) -> np.ndarray:
-        return by_times(self.first, self.second, starts, self.earlier)
+    def length_scores(self, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return self.length_model.length_scores(self.first, self.second, starts, sizes)
+
+    def paragraph_scores(self, starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return self.length_model.paragraph_scores(self.first, self.second, starts, sizes)
+
+    def time_scores(self, starts: np.ndarray) -> np.ndarray:
+        return time_scores(self.first, self.second, starts, self.previous_links)
 
 
-class Rough(NamedTuple):
-    links: Steps  # of the best path
-    candidates: Steps  # all links that are not out of the question
+class FirstPass(NamedTuple):
+    """What the first pass found."""
+
+    links: Beads  # those of the best path
+    candidates: Beads  # all links that are not out of the question
     evidence: float  # the log odds that the documents translate each other, at least in part
 
 
-def rough(task: Task) -> Rough:
-    band, scores = task.band, _by_words(task)
-    scores *= _WORDS
-    scores += task.by_times(band.cuts)[:, None]
-    for run in slices(band.size, _CELLS):
-        starts = band.cuts[:, run].astype(np.intp)
-        for shape, counts in enumerate(SHAPES[GAPS:], GAPS):
-            by_lengths = task.habits.by_lengths(task.first, task.second, starts, counts)
-            scores[run, shape] += by_lengths + task.by_layout(starts, counts) + task.habits.by_shapes(counts)
-    scores[:, :GAPS] = _GAP
-    total = band.weigh(scores, _OPENING)
-    cells, shapes = np.nonzero(scores[:, GAPS:] > _CANDIDATE)
-    candidates = Steps(band.cuts[:, cells].astype(np.int64), SHAPES[GAPS + shapes].T, scores[cells, GAPS + shapes])
-    unpaired, path = band.unpaired(scores), band.best(scores)
-    lost = [grey_opening(side, _PASSAGE)[starts] for side, starts in zip(unpaired, candidates.starts, strict=True)]
-    in_passage = np.minimum(*lost) > _UNPAIRED
-    scores[:, :GAPS], scores[:, GAPS:] = _GAP, -np.inf
-    doubt = np.interp(min(task.first.count, task.second.count), *_DOUBT)
-    return Rough(path.where(path.are_links), candidates.where(~in_passage), total - band.weigh(scores, 0.0) - doubt)
+def run_first_pass(problem: AlignmentProblem) -> FirstPass:
+    band = problem.band
+    # One array holds the scores and then the posteriors, since it is the largest of the job.
+    posteriors = _bead_scores(problem)
+    log_partition = band.forward_backward(posteriors, constants.GAP_OPENING_SCORE)
+    candidates = _candidates(band, posteriors)
+    links = band.decode(posteriors).without_gaps()
+    return FirstPass(links, candidates, _evidence(problem, log_partition, scratch=posteriors))
 
 
-def _by_words(task: Task) -> np.ndarray:
-    scores = np.zeros((task.band.size, len(SHAPES)), np.float32)
-    shapes = GAPS + np.arange(LONGEST**2).reshape(LONGEST, LONGEST)
-    views = (
-        (*task.band.turned(), shapes.T.copy(), task.second, task.first),
-        (task.band, np.arange(task.band.size), shapes, task.first, task.second),
-    )
-    for (band, cells, places, given, own), odds in zip(views, task.odds.by_given, strict=True):
-        work = np.zeros(len(odds.base), np.float32), np.empty(own.count + 1)
-        kernels.add_word_scores(band.rows, cells, places, *given.lines, *own.lines, odds, *work, scores)
+def model1_scores(problem: AlignmentProblem) -> np.ndarray:
+    """Sum IBM Model 1's log odds over both directions, for each cell and shape."""
+    scores = np.zeros((problem.band.size, len(SHAPES)), np.float32)
+    for side in (0, 1):
+        scored, context = problem.documents[side], problem.documents[1 - side]
+        if side == 0:  # the kernel needs a band whose rows are the context's sentences
+            (band, cells), shapes = problem.band.transposed(), LINK_SHAPES.T.copy()
+        else:
+            band, cells, shapes = problem.band, np.arange(problem.band.size), LINK_SHAPES
+        associations = problem.lexicon.by_context_word[side]
+        work = np.zeros(len(associations.baseline), np.float32), np.empty(scored.sentence_count + 1)
+        kernels.add_model1_scores(band.rows, cells, shapes, *context.lines, *scored.lines, associations, *work, scores)
     return scores
+
+
+def _bead_scores(problem: AlignmentProblem) -> np.ndarray:
+    band = problem.band
+    scores = model1_scores(problem)
+    scores *= constants.WORD_SCORE_WEIGHT
+    scores += problem.time_scores(band.cuts)[:, None]
+    for block in slices(band.size, _CELLS_PER_BLOCK):
+        starts = band.cuts[:, block].astype(np.intp)
+        for shape, sizes in enumerate(SHAPES[GAP_SHAPES:], GAP_SHAPES):
+            scores[block, shape] += (
+                problem.length_scores(starts, sizes)
+                + problem.paragraph_scores(starts, sizes)
+                + problem.length_model.shape_scores(sizes)
+            )
+    scores[:, :GAP_SHAPES] = constants.GAP_SCORE
+    return scores
+
+
+def _candidates(band: Band, posteriors: np.ndarray) -> Beads:
+    """List the links of any probability, except those between two passages that almost surely have no partner."""
+    cells, shapes = np.nonzero(posteriors[:, GAP_SHAPES:] > constants.MIN_CANDIDATE_PROBABILITY)
+    shapes += GAP_SHAPES
+    candidates = Beads(band.cuts[:, cells].astype(np.int64), SHAPES[shapes].T, posteriors[cells, shapes])
+    # A morphological opening keeps a probability only as high as it stays for a whole passage.
+    first_is_unpaired, second_is_unpaired = (
+        grey_opening(unpaired, constants.UNPAIRED_PASSAGE)[starts] > constants.UNPAIRED_PROBABILITY
+        for unpaired, starts in zip(band.unpaired_probabilities(posteriors), candidates.starts, strict=True)
+    )
+    return candidates.select(~(first_is_unpaired & second_is_unpaired))
+
+
+def _evidence(problem: AlignmentProblem, log_partition: float, scratch: np.ndarray) -> float:
+    """Compare all paths with the paths of gaps alone, and subtract what unrelated documents reach by chance."""
+    scratch[:, :GAP_SHAPES] = constants.GAP_SCORE
+    scratch[:, GAP_SHAPES:] = -np.inf
+    log_partition_of_gaps = problem.band.forward_backward(scratch, 0.0)
+    sentences = min(problem.first.sentence_count, problem.second.sentence_count)
+    by_chance = np.interp(sentences, list(constants.CHANCE_EVIDENCE), list(constants.CHANCE_EVIDENCE.values()))
+    return log_partition - log_partition_of_gaps - by_chance

@@ -1,4 +1,9 @@
-"""The compiled loops of pairing. A cell (i, j) is a cut after i sentences of one side and j of the other."""
+"""The compiled loops of sentence alignment: dynamic programs over a band, and the word scores of its links.
+
+A cell (i, j) is a cut after i sentences of the first document and j of the second. A bead of shape (a, b) leads from
+cell (i, j) to cell (i + a, j + b). Kernels cannot allocate, so their callers pass the work arrays.
+tests/pair/test_kernels.py has a slow reference for each.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,81 +11,100 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.system.compiler import light_kernel, routine
+from multivec.jobs.pair.constants import DIAGONAL_TENSION, END_REACH, MAX_BEAD_SIZE
 
-LONGEST = 4  # sentences of a side in one link
-GAPS = 2  # the first shapes leave a sentence of either side without a partner
-SHAPES = np.array([(1, 0), (0, 1), *((a, b) for a in range(1, LONGEST + 1) for b in range(1, LONGEST + 1))])
-END_REACH = 5.0  # tokens that count as a link's end
+_SIZES = range(1, MAX_BEAD_SIZE + 1)
+SHAPES = np.array([(1, 0), (0, 1), *((a, b) for a in _SIZES for b in _SIZES)])
+GAP_SHAPES = 2  # the first two shapes are gaps, and the rest are links
 
-_NEVER = -np.inf
-_NEGLIGIBLE = 16.0  # a difference of logs
+_LINK = 0  # the two states of a cell, by the kind of bead that enters or leaves it
+_GAP = 1
+_IMPOSSIBLE = -np.inf
+_NEGLIGIBLE = 16.0  # a term whose log is this much smaller than another's is not added to it
 
 
-class Rows(NamedTuple):
-    """Row i has the cells from column `lows[i]` up to `highs[i]`, numbered from `starts[i]`."""
+class BandRows(NamedTuple):
+    """Row i has the cells from column `lows[i]` up to `highs[i]`. They are numbered from `starts[i]`."""
 
     lows: np.ndarray
     highs: np.ndarray
     starts: np.ndarray
 
 
-class Odds(NamedTuple):
-    """How much likelier a word is beside a text: its `base`, plus its mean lift from that text's words."""
+class WordAssociations(NamedTuple):
+    """The terms of p(word | context) / p(word) = baseline[word] + the mean of exp_pmi(word, c) over the context.
 
-    base: np.ndarray
+    `starts`, `columns` and `exp_pmi` are a sparse matrix in CSR form. Each kernel says whose words are its rows.
+    """
+
+    baseline: np.ndarray
     starts: np.ndarray
     columns: np.ndarray
-    lifts: np.ndarray
+    exp_pmi: np.ndarray
 
 
 @routine
-def _plus(a: float, b: float) -> float:
+def _log_add(a: float, b: float) -> float:
     high, low = max(a, b), min(a, b)
     return high + math.log1p(math.exp(low - high)) if low > high - _NEGLIGIBLE else high
 
 
 @routine
-def _cell(rows: Rows, i: int, j: int) -> int:
+def _cell(rows: BandRows, i: int, j: int) -> int:
+    """Return the number of a cell, or -1 if it lies outside the band."""
     return rows.starts[i] + j - rows.lows[i] if i < len(rows.lows) and rows.lows[i] <= j < rows.highs[i] else -1
 
 
 @light_kernel
-def posteriors(rows: Rows, scores: np.ndarray, opening: float, ahead: np.ndarray, behind: np.ndarray) -> float:
-    """Turn each step's score into its probability, and give the log of the sum over all paths.
+def forward_backward(
+    rows: BandRows, scores: np.ndarray, gap_opening: float, alpha: np.ndarray, beta: np.ndarray
+) -> float:
+    """Replace `scores[cell, shape]` by that bead's posterior probability, and return the log partition function.
 
-    A run of gaps pays `opening` once, so each cell has two sums: after a link, and after a gap.
+    A path's score is the sum of its beads' scores, plus `gap_opening` for each run of gaps. So each cell has two
+    states, as in Gotoh's (1982) affine gaps. `alpha` and `beta` have the shape (cells, 2) and are filled with -inf.
     """
-    ahead[0, 0] = 0
+    alpha[0, _LINK] = 0
     for i in range(len(rows.lows)):
         for j in range(rows.lows[i], rows.highs[i]):
             cell = _cell(rows, i, j)
-            leaving = _plus(ahead[cell, 0], ahead[cell, 1]), _plus(ahead[cell, 0] + opening, ahead[cell, 1])
-            ahead[cell, 0], ahead[cell, 1] = leaving  # from here on, the sums before a link and before a gap
+            # So far the state was the kind of bead that entered the cell. From here on it is the kind that leaves it.
+            after_link, after_gap = alpha[cell, _LINK], alpha[cell, _GAP]
+            alpha[cell, _LINK] = _log_add(after_link, after_gap)
+            alpha[cell, _GAP] = _log_add(after_link + gap_opening, after_gap)
             for shape in range(len(SHAPES)):
-                end = _cell(rows, i + SHAPES[shape, 0], j + SHAPES[shape, 1]) if scores[cell, shape] > _NEVER else -1
+                score = scores[cell, shape]
+                end = _cell(rows, i + SHAPES[shape, 0], j + SHAPES[shape, 1]) if score > _IMPOSSIBLE else -1
                 if end > 0:
-                    state = 1 if shape < GAPS else 0
-                    ahead[end, state] = _plus(ahead[end, state], ahead[cell, state] + scores[cell, shape])
-    total = ahead[-1, 0]
-    behind[-1, 0] = 0
+                    state = _GAP if shape < GAP_SHAPES else _LINK
+                    alpha[end, state] = _log_add(alpha[end, state], alpha[cell, state] + score)
+    log_partition = alpha[-1, _LINK]
+
+    beta[-1, _LINK] = 0
     for i in range(len(rows.lows) - 1, -1, -1):
         for j in range(rows.highs[i] - 1, rows.lows[i] - 1, -1):
             cell = _cell(rows, i, j)
             for shape in range(len(SHAPES)):
-                end = _cell(rows, i + SHAPES[shape, 0], j + SHAPES[shape, 1]) if scores[cell, shape] > _NEVER else -1
-                state = 1 if shape < GAPS else 0
-                rest = scores[cell, shape] + behind[end, state] if end > 0 else _NEVER
-                behind[cell, state] = _plus(behind[cell, state], rest)
-                share = ahead[cell, state] + rest - total
-                scores[cell, shape] = math.exp(share) if share > -2 * _NEGLIGIBLE else 0
-            links, gaps = behind[cell, 0], behind[cell, 1]
-            behind[cell, 0], behind[cell, 1] = _plus(links, gaps + opening), _plus(links, gaps)
-    return total
+                score = scores[cell, shape]
+                end = _cell(rows, i + SHAPES[shape, 0], j + SHAPES[shape, 1]) if score > _IMPOSSIBLE else -1
+                state = _GAP if shape < GAP_SHAPES else _LINK
+                onward = score + beta[end, state] if end > 0 else _IMPOSSIBLE
+                beta[cell, state] = _log_add(beta[cell, state], onward)
+                log_posterior = alpha[cell, state] + onward - log_partition
+                scores[cell, shape] = math.exp(log_posterior) if log_posterior > -2 * _NEGLIGIBLE else 0
+            # The state turns back from the kind of bead that leaves the cell to the kind that enters it.
+            before_link, before_gap = beta[cell, _LINK], beta[cell, _GAP]
+            beta[cell, _LINK] = _log_add(before_link, before_gap + gap_opening)
+            beta[cell, _GAP] = _log_add(before_link, before_gap)
+    return log_partition
 
 
 @light_kernel
-def best_path(rows: Rows, gains: np.ndarray, totals: np.ndarray, last_shapes: np.ndarray, path: np.ndarray) -> int:
-    """Write the steps (i, j, shape) with the highest sum of gains, the last one first, and give their number."""
+def viterbi(rows: BandRows, gains: np.ndarray, totals: np.ndarray, backpointers: np.ndarray, path: np.ndarray) -> int:
+    """Find the path with the highest sum of `gains[cell, shape]`, and return its number of beads.
+
+    Its beads are written to `path` as rows of (i, j, shape), the last bead first. `totals` is filled with -inf.
+    """
     totals[0] = 0
     for i in range(len(rows.lows)):
         for j in range(rows.lows[i], rows.highs[i]):
@@ -88,10 +112,10 @@ def best_path(rows: Rows, gains: np.ndarray, totals: np.ndarray, last_shapes: np
             for shape in range(len(SHAPES)):
                 end = _cell(rows, i + SHAPES[shape, 0], j + SHAPES[shape, 1])
                 if end > 0 and totals[cell] + gains[cell, shape] > totals[end]:
-                    totals[end], last_shapes[end] = totals[cell] + gains[cell, shape], shape
+                    totals[end], backpointers[end] = totals[cell] + gains[cell, shape], shape
     i, j, count = len(rows.lows) - 1, rows.highs[-1] - 1, 0
     while i > 0 or j > 0:
-        shape = last_shapes[_cell(rows, i, j)]
+        shape = backpointers[_cell(rows, i, j)]
         i, j = i - SHAPES[shape, 0], j - SHAPES[shape, 1]
         path[count, 0], path[count, 1], path[count, 2] = i, j, shape
         count += 1
@@ -99,108 +123,132 @@ def best_path(rows: Rows, gains: np.ndarray, totals: np.ndarray, last_shapes: np
 
 
 @light_kernel
-def add_word_scores(
-    rows: Rows,
+def add_model1_scores(
+    rows: BandRows,
     cells: np.ndarray,
     shapes: np.ndarray,
-    given: np.ndarray,
-    given_starts: np.ndarray,
+    context: np.ndarray,
+    context_starts: np.ndarray,
     tokens: np.ndarray,
-    starts: np.ndarray,
-    odds: Odds,
-    dense: np.ndarray,
-    sums: np.ndarray,
+    token_starts: np.ndarray,
+    associations: WordAssociations,
+    exp_pmi_sums: np.ndarray,
+    prefix_sums: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """For every link, the log odds of one side's tokens beside the `given` side, in any order (IBM model 1).
+    """Add to every link's score the log odds of one side's `tokens`, given the other side as `context`.
 
-    The band's rows and those of the odds belong to the given side. `cells` and `shapes` lead to the scores' places.
+    This is IBM Model 1 (Brown et al., 1993) over a unigram model, for a context of n tokens c:
+
+        score = sum over tokens w of log(baseline[w] + sum over c of exp_pmi(c, w) / (n + 1))
+
+    The rows of the band and of `associations` belong to the context's side. A link's place in `scores` is
+    `cells[cell], shapes[context sentences - 1, scored sentences - 1]`, so that one kernel serves both directions.
     """
-    for i in range(len(given_starts) - 1):
-        low, high = rows.lows[i], min(rows.highs[i] + LONGEST - 1, len(starts) - 1)
-        most = min(LONGEST, len(given_starts) - 1 - i)
-        for count in range(1, most + 1):
-            for place in range(given_starts[i + count - 1], given_starts[i + count]):
-                for entry in range(odds.starts[given[place]], odds.starts[given[place] + 1]):
-                    dense[odds.columns[entry]] += odds.lifts[entry]
-            share, total = 1 / (given_starts[i + count] - given_starts[i] + 1), 0.0
-            sums[low] = 0
+    for i in range(len(context_starts) - 1):
+        low, high = rows.lows[i], min(rows.highs[i] + MAX_BEAD_SIZE - 1, len(token_starts) - 1)
+        max_context_size = min(MAX_BEAD_SIZE, len(context_starts) - 1 - i)
+        for context_size in range(1, max_context_size + 1):
+            # The context grows by one sentence, whose associations are added to the dense vector.
+            for place in range(context_starts[i + context_size - 1], context_starts[i + context_size]):
+                for entry in range(associations.starts[context[place]], associations.starts[context[place] + 1]):
+                    exp_pmi_sums[associations.columns[entry]] += associations.exp_pmi[entry]
+            uniform = 1 / (context_starts[i + context_size] - context_starts[i] + 1)
+            # Each sentence of the row is scored once. A link's score is then a difference of prefix sums.
+            total = 0.0
+            prefix_sums[low] = 0
             for j in range(low, high):
-                product = 1.0
-                for place in range(starts[j], starts[j + 1]):
-                    product *= odds.base[tokens[place]] + dense[tokens[place]] * share
+                product = 1.0  # logs are slow, so one is taken only when the product nears the limits of a float
+                for place in range(token_starts[j], token_starts[j + 1]):
+                    product *= associations.baseline[tokens[place]] + exp_pmi_sums[tokens[place]] * uniform
                     if not 1e-200 < product < 1e200:
                         total, product = total + math.log(product), 1.0
                 total += math.log(product)
-                sums[j + 1] = total
+                prefix_sums[j + 1] = total
             for j in range(low, rows.highs[i]):
-                for own in range(1, min(LONGEST, high - j) + 1):
-                    scores[cells[rows.starts[i] + j - low], shapes[count - 1, own - 1]] += sums[j + own] - sums[j]
-        for place in range(given_starts[i], given_starts[i + most]):
-            for entry in range(odds.starts[given[place]], odds.starts[given[place] + 1]):
-                dense[odds.columns[entry]] = 0
+                cell = cells[rows.starts[i] + j - low]
+                for size in range(1, min(MAX_BEAD_SIZE, high - j) + 1):
+                    scores[cell, shapes[context_size - 1, size - 1]] += prefix_sums[j + size] - prefix_sums[j]
+        for place in range(context_starts[i], context_starts[i + max_context_size]):
+            for entry in range(associations.starts[context[place]], associations.starts[context[place] + 1]):
+                exp_pmi_sums[associations.columns[entry]] = 0
 
 
 @light_kernel
-def add_ordered_words(
+def add_model2_scores(
     links: np.ndarray,
-    given: np.ndarray,
-    given_starts: np.ndarray,
+    context: np.ndarray,
+    context_starts: np.ndarray,
     tokens: np.ndarray,
-    starts: np.ndarray,
-    odds: Odds,
-    decay: float,
-    latest: np.ndarray,
-    earlier: np.ndarray,
-    found: np.ndarray,
+    token_starts: np.ndarray,
+    associations: WordAssociations,
+    last_position: np.ndarray,
+    previous_position: np.ndarray,
+    scores: np.ndarray,
 ) -> None:
-    """Like `add_word_scores`, but a word counts more the nearer it stands to its partner's place (IBM model 2).
+    """Score links as `add_model1_scores` does, but favour counterparts that stand at the same relative position.
 
-    A link is (own start, own count, given start, given count), and the odds' rows are the own side's. Each gets its
-    log odds, those of its two ends, and the chance that one of several sentences has no word with a partner.
+    This is IBM Model 2 with the diagonal prior of fast_align (Dyer et al., 2013). A context word at relative position
+    y weighs exp(-DIAGONAL_TENSION * |x - y|) for a token at x, normalised over y.
+
+    A row of `links` is (first scored sentence, their number, first context sentence, their number). The rows of
+    `associations` are the scored side's words. Three values are added to each link's row of `scores`: its log odds,
+    the log odds of the tokens near its two ends, and the expected number of its sentences in which no word has a
+    counterpart. The last is 0 for a single sentence.
     """
     for link in range(len(links)):
-        first, count = links[link, 0], links[link, 1]
-        begin, end = starts[first], starts[first + count]
-        other = given_starts[links[link, 2]]
-        size = given_starts[links[link, 2] + links[link, 3]] - other
-        for place in range(size):
-            earlier[place], latest[given[other + place]] = latest[given[other + place]], place
-        for sentence in range(first, first + count):
-            partners = 0.0
-            for at in range(starts[sentence], starts[sentence + 1]):
-                word, here, near = tokens[at], (at - begin + 0.5) / (end - begin), 0.0
-                for entry in range(odds.starts[word], odds.starts[word + 1]):
-                    place = latest[odds.columns[entry]]
-                    while place >= 0:
-                        near += odds.lifts[entry] * math.exp(-decay * abs((place + 0.5) / size - here))
-                        place = earlier[place]
-                if near:
-                    near *= decay / (2 - math.exp(-decay * here) - math.exp(-decay * (1 - here))) / (size + 1)
-                evidence = math.log(odds.base[word] + near)
-                partners += near / (odds.base[word] + near)
-                found[link, 0] += evidence
-                found[link, 1] += evidence * math.exp(-min(at - begin, end - 1 - at) / END_REACH)
-            found[link, 2] += math.exp(-partners) if count > 1 else 0
-        for place in range(size):
-            latest[given[other + place]] = -1
+        first_sentence, size = links[link, 0], links[link, 1]
+        begin, end = token_starts[first_sentence], token_starts[first_sentence + size]
+        context_begin = context_starts[links[link, 2]]
+        context_length = context_starts[links[link, 2] + links[link, 3]] - context_begin
+        # Each word's positions in the context form a linked list, which ends in -1.
+        for position in range(context_length):
+            word = context[context_begin + position]
+            previous_position[position], last_position[word] = last_position[word], position
+        for sentence in range(first_sentence, first_sentence + size):
+            expected_counterparts = 0.0
+            for place in range(token_starts[sentence], token_starts[sentence + 1]):
+                word, x = tokens[place], (place - begin + 0.5) / (end - begin)
+                support = 0.0
+                for entry in range(associations.starts[word], associations.starts[word + 1]):
+                    position = last_position[associations.columns[entry]]
+                    while position >= 0:
+                        y = (position + 0.5) / context_length
+                        support += associations.exp_pmi[entry] * math.exp(-DIAGONAL_TENSION * abs(y - x))
+                        position = previous_position[position]
+                if support:
+                    integral = 2 - math.exp(-DIAGONAL_TENSION * x) - math.exp(-DIAGONAL_TENSION * (1 - x))
+                    support *= DIAGONAL_TENSION / integral / (context_length + 1)
+                odds = associations.baseline[word] + support
+                log_odds = math.log(odds)
+                expected_counterparts += support / odds
+                scores[link, 0] += log_odds
+                scores[link, 1] += log_odds * math.exp(-min(place - begin, end - 1 - place) / END_REACH)
+            if size > 1:
+                scores[link, 2] += math.exp(-expected_counterparts)
+        for position in range(context_length):
+            last_position[context[context_begin + position]] = -1
 
 
 @light_kernel
-def heaviest_chain(columns: np.ndarray, weights: np.ndarray, tree: np.ndarray, before: np.ndarray) -> None:
-    """Each point's predecessor and total weight in its heaviest chain of rising columns. `weights` become the totals.
+def heaviest_chains(columns: np.ndarray, weights: np.ndarray, tree: np.ndarray, predecessors: np.ndarray) -> None:
+    """Find, for each point, the heaviest chain of points with rising rows and columns that ends in it.
 
-    Points come row by row, and within a row from right to left. `tree` is a Fenwick tree of the best points, or -1.
+    `weights` become the chains' totals, and `predecessors` get each chain's previous point, or -1. The points come row
+    by row, and within a row from right to left, so that no chain takes two of one row. `tree`, filled with -1, becomes
+    a Fenwick tree of the best point in each range of columns.
     """
     for point in range(len(columns)):
-        best, at = -1, columns[point]
-        while at > 0:
-            if tree[at] >= 0 and (best < 0 or weights[tree[at]] > weights[best]):
-                best = tree[at]
-            at -= at & -at
-        before[point], at = best, columns[point] + 1
-        weights[point] += weights[best] if best >= 0 else 0
-        while at < len(tree):
-            if tree[at] < 0 or weights[point] > weights[tree[at]]:
-                tree[at] = point
-            at += at & -at
+        best, node = -1, columns[point]
+        while node > 0:
+            if tree[node] >= 0 and (best < 0 or weights[tree[node]] > weights[best]):
+                best = tree[node]
+            node -= node & -node
+        predecessors[point] = best
+        if best >= 0:
+            weights[point] += weights[best]
+        node = columns[point] + 1
+        while node < len(tree):
+            if tree[node] < 0 or weights[point] > weights[tree[node]]:
+                tree[node] = point
+            node += node & -node

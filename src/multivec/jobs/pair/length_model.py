@@ -1,117 +1,189 @@
-"""What a link's form says: its lengths, its numbers of sentences, its paragraph breaks and its times.
+"""Score links without their words: by their lengths, their shapes, their paragraph breaks and their times.
 
-Each is a log of odds against sentences that have nothing to do with each other, and adapts to the documents.
+The lengths follow Gale and Church (1993), but on a log scale and with heavy tails. For a link whose sides have l1 and
+l2 characters, log(l2 / l1) has Student's t distribution with five degrees of freedom, with
+
+    centre = log_ratio        width = spread * sqrt(0.01 + 1.5 / characters)
+
+A score is the log odds of a link against sentences that have nothing to do with each other. The parameters start from
+priors and are estimated again from the links of each round. In the methods, `starts` and `sizes` are those of `Beads`.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import median_filter
 
-from multivec.jobs.pair.band import Steps
-from multivec.jobs.pair.kernels import LONGEST
-from multivec.jobs.pair.tokenized import Part, Side
+from multivec.jobs.pair import constants
+from multivec.jobs.pair.band import Beads
+from multivec.jobs.pair.tokenized import DocumentCollection, TokenizedDocument
 
-_FIRSTS, _SECONDS = np.ogrid[: LONGEST + 1, : LONGEST + 1]
-_FEWER, _MORE = np.minimum(_FIRSTS, _SECONDS), np.abs(_FIRSTS - _SECONDS)
-_USUAL_SHAPES = 0.8 * np.where(_MORE, 0.45 * 0.2**_MORE, 1) * np.where(_FEWER > 1, 0.75 * 0.2**_FEWER, 1)
-_TILT = 2.5  # so that the links have about as many more sentences as the text
-_EXPERIENCE = 20  # links that the usual habits weigh as much as
-_MEDIAN_DEVIATION = 0.66  # of the lengths' distribution, less a margin for the links that were not found
-_ON_TIME, _PROMPTNESS = 0.8, 0.4  # the share of the links that begin together; within about so many seconds
-_MOST_DELAY, _DELAY_LINKS = 40, 25  # sentences that subtitles may be ahead by; links that show the delay at a place
+_FIRST_SIZES, _SECOND_SIZES = np.ogrid[: constants.MAX_BEAD_SIZE + 1, : constants.MAX_BEAD_SIZE + 1]
+
+
+def _prior_shapes() -> np.ndarray:
+    """One sentence with one has 0.8. Each further sentence on one side, or on both, takes a factor of about 0.2."""
+    extra_on_one_side = np.abs(_FIRST_SIZES - _SECOND_SIZES)
+    on_both_sides = np.minimum(_FIRST_SIZES, _SECOND_SIZES)
+    for_imbalance = np.where(extra_on_one_side > 0, 0.45 * 0.2**extra_on_one_side, 1)
+    for_size = np.where(on_both_sides > 1, 0.75 * 0.2**on_both_sides, 1)
+    return 0.8 * for_imbalance * for_size
+
+
+class LinkedDocuments(NamedTuple):
+    """Two documents, and the sure links that were found between them."""
+
+    first: TokenizedDocument
+    second: TokenizedDocument
+    links: Beads
 
 
 @dataclass(frozen=True, eq=False)
-class Habits:
-    ratio: float  # the usual log of the second side's characters to the first's
-    spread: float = 1.3
-    shapes: np.ndarray = field(default_factory=lambda: _USUAL_SHAPES)  # the share of links with so many sentences
-    same_breaks: float = 0.7  # how far the paragraphs of the two sides agree
+class LengthModel:
+    """How this translation differs in form from its original."""
+
+    log_ratio: float  # the usual log of the second side's characters over the first's
+    spread: float = constants.PRIOR_SPREAD
+    shapes: np.ndarray = field(default_factory=_prior_shapes)  # [a, b] is the share of links of a and b sentences
+    paragraph_agreement: float = constants.PRIOR_PARAGRAPH_AGREEMENT
 
     @classmethod
-    def guesses(cls, sides: Sequence[Side]) -> list["Habits"]:
-        """If one side has more sentences, either they are shorter, or the other lacks some."""
-        one, other = (side.lengths for side in sides)
-        more = len(other) / len(one)
-        tilted = _USUAL_SHAPES * more ** (_TILT * (_SECONDS - _FIRSTS))
-        whole = cls(float(np.log(other.sum() / one.sum())), shapes=tilted / tilted[1:, 1:].sum())
-        partial = cls(float(np.log(other.mean() / one.mean())))
-        return [whole] if abs(np.log(more)) < 0.1 else [whole, partial] if abs(np.log(more)) < 1 else [partial]
+    def initial_guesses(cls, sides: Sequence[DocumentCollection]) -> list["LengthModel"]:
+        """If one side has more sentences, either it splits the same text more finely or the other lacks a part.
 
-    def adapted(self, found: Sequence[tuple[Part, Part, Steps]]) -> "Habits":
-        """To the links of each pair of documents."""
-        counts = np.hstack([links.counts for *_, links in found])
-        differences, widths = np.hstack([self.deviations(a, b, links.starts, links.counts) for a, b, links in found])
-        opens = np.hstack([[a.opens[links.starts[0]], b.opens[links.starts[1]]] for a, b, links in found])
-        trust = len(widths) / (len(widths) + _EXPERIENCE)
-        shapes = np.zeros_like(_USUAL_SHAPES)
-        np.add.at(shapes, tuple(counts), 1 / len(widths))
-        shift = np.median(differences)
-        spread = self.spread * np.median(np.abs(differences - shift) / widths) / _MEDIAN_DEVIATION
-        shares = opens.mean(axis=1)
-        beyond_chance = np.array([opens.all(axis=0).mean(), shares.min()]) - shares.prod()
-        agreement = (len(widths) * beyond_chance[0] + 2 * Habits.same_breaks) / (len(widths) * beyond_chance[1] + 2)
-        return Habits(
-            float(self.ratio + trust * shift),
-            float(trust * max(spread, 0.4) + (1 - trust) * Habits.spread),
-            trust * shapes + (1 - trust) * _USUAL_SHAPES,
-            float(np.clip(agreement, 0, 0.97)),
+        There is a model for each explanation. Both are returned unless the ratio of sentences decides between them.
+        """
+        first, second = (side.lengths for side in sides)
+        sentence_ratio = len(second) / len(first)
+        tilted = _prior_shapes() * sentence_ratio ** (constants.SHAPE_TILT * (_SECOND_SIZES - _FIRST_SIZES))
+        same_text = cls(float(np.log(second.sum() / first.sum())), shapes=tilted / tilted[1:, 1:].sum())
+        part_missing = cls(float(np.log(second.mean() / first.mean())))
+        imbalance = abs(np.log(sentence_ratio))
+        if imbalance < 0.1:
+            return [same_text]
+        return [same_text, part_missing] if imbalance < 1 else [part_missing]
+
+    def refitted(self, linked: Sequence[LinkedDocuments]) -> "LengthModel":
+        """Estimate the parameters from sure links. The fewer there are, the closer the result stays to the priors."""
+        residuals, widths = np.hstack(
+            [self.residuals(first, second, links.starts, links.sizes) for first, second, links in linked]
+        )
+        link_count = len(residuals)
+        shift = np.median(residuals)  # medians, since some of the links are wrong
+        spread = self.spread * np.median(np.abs(residuals - shift) / widths) / constants.MEDIAN_DEVIATION
+        shapes = np.zeros_like(self.shapes)
+        np.add.at(shapes, tuple(np.hstack([links.sizes for _, _, links in linked])), 1 / link_count)
+        weight = link_count / (link_count + constants.PRIOR_LINKS)
+        return LengthModel(
+            log_ratio=float(self.log_ratio + weight * shift),
+            spread=float(weight * max(spread, constants.MIN_SPREAD) + (1 - weight) * constants.PRIOR_SPREAD),
+            shapes=weight * shapes + (1 - weight) * _prior_shapes(),
+            paragraph_agreement=_paragraph_agreement(linked),
         )
 
-    def deviations(self, first: Part, second: Part, starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, ...]:
-        """How far the ratio is from the usual one, and how far it may be: less in a long link (Gale and Church)."""
-        one, other = first.log_lengths[starts[0], counts[0]], second.log_lengths[starts[1], counts[1]]
-        characters = np.exp((one + other + abs(self.ratio)) / 2)
-        return other - one - self.ratio, self.spread * np.sqrt(0.01 + 1.5 / characters)
+    def residuals(
+        self, first: TokenizedDocument, second: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return how far each link's log ratio is from the centre, and the width of its distribution."""
+        first_logs, second_logs = first.log_lengths[starts[0], sizes[0]], second.log_lengths[starts[1], sizes[1]]
+        characters = np.exp((first_logs + second_logs + abs(self.log_ratio)) / 2)  # those of the wordier language
+        return second_logs - first_logs - self.log_ratio, self.spread * np.sqrt(0.01 + 1.5 / characters)
 
-    def by_lengths(self, first: Part, second: Part, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        differences, widths = self.deviations(first, second, starts, counts)
-        odds = _log_density(differences, widths)
-        for part, start, count in zip((first, second), starts, counts, strict=True):
-            means, spreads = part.side.usual_lengths
-            odds -= _log_density(part.log_lengths[start, count] - means[count], np.maximum(spreads[count], widths)) / 2
-        return odds
+    def length_scores(
+        self, first: TokenizedDocument, second: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        """Compute log p(l2 | l1) - (log p(l1) + log p(l2)) / 2, which treats the two sides alike."""
+        residuals, widths = self.residuals(first, second, starts, sizes)
+        scores = _log_student_t(residuals, widths)
+        for document, start, size in zip((first, second), starts, sizes, strict=True):
+            means, spreads = document.collection.length_distribution
+            from_mean = document.log_lengths[start, size] - means[size]
+            scores -= _log_student_t(from_mean, np.maximum(spreads[size], widths)) / 2
+        return scores
 
-    def by_shapes(self, counts: np.ndarray) -> np.ndarray:
-        return np.log(self.shapes[counts[0], counts[1]])
+    def shape_scores(self, sizes: np.ndarray) -> np.ndarray:
+        return np.log(self.shapes[sizes[0], sizes[1]])
 
-    def by_paragraphs(self, first: Part, second: Part, starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-        """A link begins a paragraph on both sides or on neither, and seldom holds a break."""
-        shares = np.array([part.side.opening_share for part in (first, second)])
-        by_chance = np.outer(*np.column_stack([1 - shares, shares]))
-        coupled = by_chance + self.same_breaks * (shares.min() - shares.prod()) * np.array([[1, -1], [-1, 1]])
-        odds = np.log(coupled / by_chance).astype(np.float32)[first.opens[starts[0]], second.opens[starts[1]]]
-        for part, start, count, share in zip((first, second), starts, counts, shares.tolist(), strict=True):
-            if np.max(count, initial=0) > 1:
-                left = 1 - self.same_breaks * min(shares.min() / share, 1)  # of the odds of a break
-                totals = np.cumsum(part.opens, dtype=np.float32)
-                breaks = totals[np.minimum(start + count - 1, part.count)] - totals[start]
-                odds += breaks * np.log(left) - (count - 1) * np.log(1 - share + share * left)
-        return odds
+    def paragraph_scores(
+        self, first: TokenizedDocument, second: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray
+    ) -> np.ndarray:
+        """A link tends to start a paragraph on both sides or on neither, and seldom has a break inside it."""
+        rates = np.array([first.collection.paragraph_rate, second.collection.paragraph_rate])
+        # These are 2 x 2 tables of whether each side starts a paragraph.
+        independent = np.outer([1 - rates[0], rates[0]], [1 - rates[1], rates[1]])
+        covariance = self.paragraph_agreement * (rates.min() - rates.prod())
+        joint = independent + covariance * np.array([[1, -1], [-1, 1]])
+        log_odds = np.log(joint / independent).astype(np.float32)
+        scores = log_odds[first.starts_paragraph[starts[0]], second.starts_paragraph[starts[1]]]
+
+        for document, start, size, rate in zip((first, second), starts, sizes, rates.tolist(), strict=True):
+            if np.max(size, initial=0) > 1:
+                # Only a break that the other side lacks can fall inside a link.
+                unmatched_share = 1 - self.paragraph_agreement * min(rates.min() / rate, 1)
+                breaks_so_far = np.cumsum(document.starts_paragraph, dtype=np.float32)
+                last = np.minimum(start + size - 1, document.sentence_count)
+                inner_breaks = breaks_so_far[last] - breaks_so_far[start]
+                normaliser = np.log(1 - rate + rate * unmatched_share)
+                scores += inner_breaks * np.log(unmatched_share) - (size - 1) * normaliser
+        return scores
 
 
-def by_times(first: Part, second: Part, starts: np.ndarray, earlier: Steps) -> np.ndarray:
-    """Subtitles begin together, but for a delay that may drift: that of `earlier` links nearby, or the commonest."""
-    one, other = first.document.times, second.document.times
-    if not (len(one) and len(other)):
+def time_scores(
+    first: TokenizedDocument, second: TokenizedDocument, starts: np.ndarray, previous_links: Beads
+) -> np.ndarray:
+    """Score links between subtitles by how closely their sides begin together. Other documents score 0.
+
+    The lag, less the files' delay, has a Laplace distribution for most links, and is uniform for the rest.
+    """
+    first_times, second_times = first.document.times, second.document.times
+    if not (len(first_times) and len(second_times)):
         return np.zeros(starts.shape[1], np.float32)
-    if len(earlier.chances):
-        delays = median_filter(other[earlier.starts[1]] - one[earlier.starts[0]], _DELAY_LINKS, mode="mirror")
-        expected = one + np.interp(np.arange(len(one)), earlier.starts[0], delays)
+    if previous_links.bead_count:
+        expected_times = first_times + _local_delays(first_times, second_times, previous_links)
     else:
-        near = other.searchsorted(one)[:, None] + np.arange(-_MOST_DELAY, _MOST_DELAY + 1)
-        delays = np.sort((other.take(near, mode="clip") - one[:, None])[(near >= 0) & (near < len(other))])
-        alike = delays.searchsorted(delays + _PROMPTNESS) - np.arange(len(delays))
-        best = (alike - 1e-3 * np.abs(delays)).argmax()
-        expected = one + delays[best + alike[best] // 2]
-    late = np.abs(other.take(starts[1], mode="clip") - expected.take(starts[0], mode="clip"))
-    density = np.exp(-late / _PROMPTNESS) / (2 * _PROMPTNESS)
-    pause = np.clip(np.ptp(other) / len(other), 2, 6)  # from one sentence to the next
-    return np.log(1 - _ON_TIME + _ON_TIME * density * pause, dtype=np.float32)
+        expected_times = first_times + _commonest_delay(first_times, second_times)
+    lags = np.abs(second_times.take(starts[1], mode="clip") - expected_times.take(starts[0], mode="clip"))
+    density = np.exp(-lags / constants.TIME_TOLERANCE) / (2 * constants.TIME_TOLERANCE)
+    seconds_per_sentence = np.clip(np.ptp(second_times) / len(second_times), 2, 6)  # the inverse of chance's density
+    synchronous = constants.SYNCHRONOUS_SHARE
+    return np.log(1 - synchronous + synchronous * density * seconds_per_sentence, dtype=np.float32)
 
 
-def _log_density(distances: np.ndarray, widths: np.ndarray) -> np.ndarray:
-    """Student's t with five degrees of freedom, less a constant."""
-    return -3 * np.log1p(np.square(distances / widths) / 5) - np.log(widths)
+def _local_delays(first_times: np.ndarray, second_times: np.ndarray, links: Beads) -> np.ndarray:
+    """The delay may drift, so each sentence gets the median delay of the links around it."""
+    delays = second_times[links.starts[1]] - first_times[links.starts[0]]
+    smoothed = median_filter(delays, constants.DELAY_WINDOW, mode="mirror")
+    return np.interp(np.arange(len(first_times)), links.starts[0], smoothed)
+
+
+def _commonest_delay(first_times: np.ndarray, second_times: np.ndarray) -> float:
+    """Find the mode of the delays from each sentence to those near it in time. A tie goes to the smallest delay."""
+    offsets = np.arange(-constants.MAX_DELAY_SENTENCES, constants.MAX_DELAY_SENTENCES + 1)
+    nearby = second_times.searchsorted(first_times)[:, None] + offsets
+    exists = (nearby >= 0) & (nearby < len(second_times))
+    delays = np.sort((second_times.take(nearby, mode="clip") - first_times[:, None])[exists])
+    window_sizes = delays.searchsorted(delays + constants.TIME_TOLERANCE) - np.arange(len(delays))
+    fullest = (window_sizes - 1e-3 * np.abs(delays)).argmax()
+    return delays[fullest + window_sizes[fullest] // 2]
+
+
+def _paragraph_agreement(linked: Sequence[LinkedDocuments]) -> float:
+    """Estimate how often both sides start a paragraph beyond chance, as a share of the most that is possible."""
+    starts_paragraph = np.hstack(
+        [
+            [first.starts_paragraph[links.starts[0]], second.starts_paragraph[links.starts[1]]]
+            for first, second, links in linked
+        ]
+    )
+    link_count, rates = starts_paragraph.shape[1], starts_paragraph.mean(axis=1)
+    observed = link_count * (starts_paragraph.all(axis=0).mean() - rates.prod())
+    possible = link_count * (rates.min() - rates.prod())
+    smoothed = (observed + 2 * constants.PRIOR_PARAGRAPH_AGREEMENT) / (possible + 2)
+    return float(np.clip(smoothed, 0, constants.MAX_PARAGRAPH_AGREEMENT))
+
+
+def _log_student_t(residuals: np.ndarray, widths: np.ndarray) -> np.ndarray:
+    """Compute the log density of Student's t with five degrees of freedom, up to a constant."""
+    return -3 * np.log1p(np.square(residuals / widths) / 5) - np.log(widths)

@@ -1,4 +1,10 @@
-"""Which words of the two sides belong together. A lift is how much likelier two words meet than by chance."""
+"""Which words of the two languages belong together.
+
+An association is the exponential of the pointwise mutual information, exp_pmi(a, b) = p(a, b) / (p(a) * p(b)): how many
+times more often two words meet in translations than by chance. The associations are a sparse matrix with a row for
+each word of the first side. It is a sum of up to four estimates: from spelling, from a model's vectors, from the
+model's translation table, and from a table that is learned from the links found so far.
+"""
 
 import unicodedata
 from collections.abc import Sequence
@@ -16,116 +22,146 @@ from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.alignment.vector_lexicon import centred_vectors
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.corpus import encoded
-from multivec.jobs.pair.kernels import Odds
-from multivec.jobs.pair.tokenized import Side
+from multivec.jobs.pair import constants
+from multivec.jobs.pair.kernels import WordAssociations
+from multivec.jobs.pair.tokenized import DocumentCollection
 
-_SAME_SPELLING, _LEAST_ALIKE = 1000, 0.4  # the lift; the share of letter triples
-_MOST_ALIKE = 20_000  # pairs of words with one triple; a commoner one finds no candidates
-_NEAREST, _NEAR, _SHARPNESS = 10, 1.0, 14.0  # words; the lift at their usual cosine; its log for a cosine of 1 more
-_MOST_VECTORS = 30_000  # of a side's most frequent words, since each is compared with all of the other's
-_TRANSLATED = 0.5  # the share of known words whose partner is in the translation
-_NO_PARTNER, _LEAST_LIFT, _LIKELY = 0.7, 0.5, 0.1
-_ALIKE = str.maketrans("kzy“”„«»「」‘’。、", 'cci"""""""\'\'.,')
+_WORDS_PER_BLOCK = 5000
 _ACCENTS = regex.compile("[\u0300-\u036f]")
+# Letters that cognates often swap, and signs that languages write differently.
+_VARIANTS = str.maketrans("kzy“”„«»「」‘’。、", 'cci"""""""\'\'.,')
 
 
-class WordOdds(NamedTuple):
-    """For each side's words, beside the other side."""
+class DocumentLexicon(NamedTuple):
+    """The associations, normalised for these documents. Each list has an item for each side whose words are scored."""
 
-    by_own: Sequence[Odds]  # with a row for each of the side's words
-    by_given: Sequence[Odds]  # with a row for each of the other's
-    partners: sparse.csr_array  # for the first side's words, the chance of each likely translation
+    by_scored_word: Sequence[WordAssociations]  # the rows are the scored side's words
+    by_context_word: Sequence[WordAssociations]  # the transpose: the rows are the other side's words
+    translations: sparse.csr_array  # for each word of the first side, the probabilities of its likely translations
 
     @classmethod
-    def of(cls, lifts: sparse.csr_array, sides: Sequence[Side]) -> "WordOdds":
-        """A word's lifts are scaled to its candidates in these documents: among few, each counts for more."""
-        by_own, by_given, scaled = [], [], []
-        for matrix, other in ((lifts, sides[1]), (lifts.T.tocsr(), sides[0])):
-            matrix = (sparse.diags_array(_TRANSLATED / (matrix @ other.shares + _NO_PARTNER)) @ matrix).tocsr()
-            scaled.append(matrix := _without_below(matrix, _LEAST_LIFT))
-            by_own.append(_odds(base := 1 - matrix @ other.shares, matrix))
-            by_given.append(_odds(base, matrix.T.tocsr()))
-        return cls(by_own, by_given, _without_below(scaled[0] @ sparse.diags_array(sides[1].shares), _LIKELY))
+    def from_exp_pmi(cls, exp_pmi: sparse.csr_array, sides: Sequence[DocumentCollection]) -> "DocumentLexicon":
+        """Scale each word's associations by the candidates that it has here: among few, each counts for more.
+
+        The baseline takes the rest, so that a word's expected odds beside an unrelated sentence are 1.
+        """
+        by_scored_word, by_context_word, normalised = [], [], []
+        for matrix, context in ((exp_pmi, sides[1]), (exp_pmi.T.tocsr(), sides[0])):
+            scales = constants.TRANSLATED_SHARE / (matrix @ context.unigram + constants.NO_COUNTERPART_MASS)
+            scaled = _pruned((sparse.diags_array(scales) @ matrix).tocsr(), constants.MIN_EXP_PMI)
+            baseline = 1 - scaled @ context.unigram
+            normalised.append(scaled)
+            by_scored_word.append(_for_kernels(baseline, scaled))
+            by_context_word.append(_for_kernels(baseline, scaled.T.tocsr()))
+        translations = normalised[0] @ sparse.diags_array(sides[1].unigram)  # p(b | a) = exp_pmi(a, b) * p(b)
+        return cls(by_scored_word, by_context_word, _pruned(translations, constants.MIN_TRANSLATION_PROBABILITY))
 
 
-def known_lifts(sides: Sequence[Side], pairing: WordAligner | None) -> sparse.csr_array:
-    """From spelling, and from a model's table and vectors."""
-    lifts = _by_spelling(*sides)
-    if not pairing:
-        return lifts
-    first, second = pairing.turned(sides)
-    known = _by_vectors(pairing, first, second)
-    if pairing.pair:
-        known += TableLexicon(pairing.pair.table).lifts_between(first.words, second.words)
-    return lifts + (known.T.tocsr() if pairing.swapped else known)
+def prior_exp_pmi(sides: Sequence[DocumentCollection], aligner: WordAligner | None) -> sparse.csr_array:
+    """Estimate the associations before any link is known: from spelling, and from a model's vectors and table."""
+    from_spelling = _spelling_exp_pmi(*sides)
+    if not aligner:
+        return from_spelling
+    first, second = aligner.turned(sides)
+    from_model = _vector_exp_pmi(aligner, first, second)
+    if aligner.pair:
+        from_model += TableLexicon(aligner.pair.table).exp_pmi_between(first.words, second.words)
+    return from_spelling + (from_model.T.tocsr() if aligner.swapped else from_model)
 
 
-def learned_lifts(sides: Sequence[Side], texts: Sequence[Lines]) -> sparse.csr_array:
-    """From pairs that were found in the documents. What only one pair shows is forgotten, or it would vouch for it."""
+def learned_exp_pmi(sides: Sequence[DocumentCollection], linked_texts: Sequence[Lines]) -> sparse.csr_array:
+    """Train the word aligner on the links found so far. `linked_texts` has, for each side, a line for each link."""
     words = [side.words for side in sides]
-    bitext = encoded.Bitext([tuple(encoded.Side("", lines) for lines in texts)], words)
-    return TableLexicon(fit_table(bitext, None, usable_cores()), discount=1).lifts_between(*words)
+    bitext = encoded.Bitext([tuple(encoded.Side("", lines) for lines in linked_texts)], words)
+    table = fit_table(bitext, None, usable_cores())
+    # The discount forgets what only one link shows. A wrong link would otherwise vouch for itself.
+    return TableLexicon(table, discount=1).exp_pmi_between(*words)
 
 
-def _by_vectors(pairing: WordAligner, *sides: Side) -> sparse.csr_array:
-    chosen, vectors = [], []
-    for side, lookup in zip(sides, pairing.lookups, strict=True):
-        rows = np.argsort(-side.shares, kind="stable")[:_MOST_VECTORS]
-        placed, known = centred_vectors(lookup, [side.words[row] for row in rows.tolist()])
-        chosen.append(rows[known])
-        vectors.append(placed[known])
-    shape = len(sides[0].words), len(sides[1].words)
-    if min(map(len, chosen)) < 10 * _NEAREST:  # the nearest of so few say nothing of what is near
+def _vector_exp_pmi(aligner: WordAligner, *sides: DocumentCollection) -> sparse.csr_array:
+    """Associate each word with its nearest neighbours in the other language, correcting for hubs much as CSLS does.
+
+    With r(w) the mean cosine of w to those neighbours, and R the mean of r over both languages:
+
+        pmi(a, b) = VECTOR_LOGIT_SCALE * (cos(a, b) - (r(a) + r(b)) / 4 - R / 2)
+    """
+    word_ids, vectors = [], []
+    for side, lookup in zip(sides, aligner.lookups, strict=True):
+        frequent = np.argsort(-side.unigram, kind="stable")[: constants.MAX_VECTOR_WORDS]
+        centred, has_vector = centred_vectors(lookup, [side.words[word] for word in frequent.tolist()])
+        word_ids.append(frequent[has_vector])
+        vectors.append(centred[has_vector])
+    shape, k = (len(sides[0].words), len(sides[1].words)), constants.NEAREST_WORDS
+    if min(map(len, word_ids)) < 10 * k:  # among so few words, even the nearest need not be near
         return sparse.csr_array(shape)
-    both = top_k_both_ways(vectors[0], vectors[1], _NEAREST)
-    hubness = [found.scores.mean(axis=1) for found in both]
-    usual, matrices = np.mean([side.mean() for side in hubness]), []
-    for found, step in zip(both, (1, -1), strict=True):
-        i, j = (np.repeat(np.arange(len(found.rows)), _NEAREST), found.rows.ravel())[::step]
-        closeness = found.scores.ravel() - (hubness[0][i] + hubness[1][j]) / 4 - usual / 2
-        matrices.append(sparse.csr_array((_NEAR * np.exp(_SHARPNESS * closeness), (chosen[0][i], chosen[1][j])), shape))
-    return matrices[0].maximum(matrices[1])
+    forward, backward = top_k_both_ways(vectors[0], vectors[1], k)
+    first_hubness, second_hubness = forward.scores.mean(axis=1), backward.scores.mean(axis=1)
+    mean_hubness = np.mean([first_hubness.mean(), second_hubness.mean()])
+
+    def matrix(i: np.ndarray, j: np.ndarray, cosines: np.ndarray) -> sparse.csr_array:
+        closeness = cosines.ravel() - (first_hubness[i] + second_hubness[j]) / 4 - mean_hubness / 2
+        exp_pmi = np.exp(constants.VECTOR_LOGIT_SCALE * closeness)
+        return sparse.csr_array((exp_pmi, (word_ids[0][i], word_ids[1][j])), shape)
+
+    from_first = matrix(np.arange(len(forward.rows)).repeat(k), forward.rows.ravel(), forward.scores)
+    from_second = matrix(backward.rows.ravel(), np.arange(len(backward.rows)).repeat(k), backward.scores)
+    return from_first.maximum(from_second)
 
 
-def _by_spelling(first: Side, second: Side) -> sparse.csr_array:
-    """Names, numbers, signs and related words, by the letter triples that they share."""
-    numbers: dict[str, int] = {}
-    found = [[[numbers.setdefault(t, len(numbers)) for t in _triples(w)] for w in s.words] for s in (first, second)]
-    one, other = (_having(triples, len(numbers)) for triples in found)
-    telling = sparse.diags_array(1.0 * (one.sum(axis=0) * other.sum(axis=0) <= _MOST_ALIKE))
-    by_triple, sizes = (other @ telling).T.tocsr(), (one.sum(axis=1), other.sum(axis=1))
+def _spelling_exp_pmi(first: DocumentCollection, second: DocumentCollection) -> sparse.csr_array:
+    """Associate names, numbers, signs and cognates by the cosine of their sets of character trigrams.
+
+    Two words that always occur together have an exp_pmi of 1 / max(p(a), p(b)), and no pair can have more. So:
+
+        exp_pmi(a, b) = min(SAME_SPELLING_EXP_PMI, 1 / max(p(a), p(b))) * cosine ** 4
+    """
+    first_trigrams, second_trigrams = _trigram_matrices(first.words, second.words)
+    first_sizes, second_sizes = first_trigrams.sum(axis=1), second_trigrams.sum(axis=1)
+    is_selective = first_trigrams.sum(axis=0) * second_trigrams.sum(axis=0) <= constants.MAX_PAIRS_PER_TRIGRAM
+    inverted_index = (second_trigrams @ sparse.diags_array(is_selective.astype(float))).T.tocsr()
     blocks = []
-    for run in slices(len(first.words), 5000):
-        candidates = (one[run] @ by_triple).tocoo()
-        is_near = candidates.data >= np.minimum(sizes[0][run][candidates.row], 2)
-        i, j = candidates.row[is_near], candidates.col[is_near]
-        alike = one[run][i].multiply(other[j]).sum(axis=1) / np.sqrt(sizes[0][run][i] * sizes[1][j])
-        most = np.minimum(_SAME_SPELLING, 1 / np.maximum(first.shares[run][i], second.shares[j]).clip(1e-9))
-        lifts = sparse.csr_array((most * alike**4 * (alike >= _LEAST_ALIKE), (i, j)), candidates.shape)
-        blocks.append(_without_below(lifts, 1e-9))
+    for block in slices(len(first.words), _WORDS_PER_BLOCK):
+        trigrams, sizes = first_trigrams[block], first_sizes[block]
+        # A candidate shares two selective trigrams, or the only one that a short word has.
+        shared = (trigrams @ inverted_index).tocoo()
+        is_candidate = shared.data >= np.minimum(sizes[shared.row], 2)
+        i, j = shared.row[is_candidate], shared.col[is_candidate]
+        cosines = trigrams[i].multiply(second_trigrams[j]).sum(axis=1) / np.sqrt(sizes[i] * second_sizes[j])
+        larger_unigram = np.maximum(first.unigram[block][i], second.unigram[j]).clip(1e-9)
+        ceiling = np.minimum(constants.SAME_SPELLING_EXP_PMI, 1 / larger_unigram)
+        exp_pmi = np.where(cosines >= constants.MIN_TRIGRAM_COSINE, ceiling * cosines**4, 0)
+        blocks.append(_pruned(sparse.csr_array((exp_pmi, (i, j)), shared.shape), 1e-9))
     return sparse.vstack(blocks, "csr")
 
 
-def _triples(word: str) -> list[str]:
-    """And the whole word, which is all that counts of a short one or a number."""
-    word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word)).lower().translate(_ALIKE)
+def _trigram_matrices(*vocabularies: list[str]) -> list[sparse.csr_array]:
+    """Make a binary matrix of words by trigrams for each vocabulary. The matrices share their columns."""
+    columns: dict[str, int] = {}
+    sides = []
+    for words in vocabularies:
+        rows = [[columns.setdefault(trigram, len(columns)) for trigram in _trigrams(word)] for word in words]
+        flat = np.array([column for row in rows for column in row], np.int32)
+        sides.append(Lines.of_lengths(flat, [len(row) for row in rows]))
+    return [lines.matrix(len(columns)) for lines in sides]
+
+
+def _trigrams(word: str) -> list[str]:
+    """List the whole normalised word, then its distinct trigrams. A short word or a number must match as a whole."""
+    word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word)).lower().translate(_VARIANTS)
     if word.isdecimal():
-        word = "".join(str(int(digit)) for digit in word)
-    is_long = 3 < len(word) < 40 and word.isalpha()
-    return [f" {word} ", *dict.fromkeys(f"<{word}>"[at : at + 3] for at in range(len(word) * is_long))]
+        word = "".join(str(int(digit)) for digit in word)  # the digits of any script
+    if not (3 < len(word) < 40 and word.isalpha()):
+        return [f" {word} "]
+    return [f" {word} ", *dict.fromkeys(f"<{word}>"[start : start + 3] for start in range(len(word)))]
 
 
-def _having(triples: list[list[int]], count: int) -> sparse.csr_array:
-    lines = Lines.of_lengths(np.array([n for own in triples for n in own], np.int32), list(map(len, triples)))
-    return lines.matrix(count)
-
-
-def _without_below(matrix: sparse.csr_array, least: float) -> sparse.csr_array:
-    matrix.data[matrix.data < least] = 0
+def _pruned(matrix: sparse.csr_array, minimum: float) -> sparse.csr_array:
+    """Drop the entries below `minimum`, in place."""
+    matrix.data[matrix.data < minimum] = 0
     matrix.eliminate_zeros()
     return matrix
 
 
-def _odds(base: np.ndarray, matrix: sparse.csr_array) -> Odds:
+def _for_kernels(baseline: np.ndarray, matrix: sparse.csr_array) -> WordAssociations:
     starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.uint32)
-    return Odds(base.astype(np.float32), starts, columns, matrix.data.astype(np.float32))
+    return WordAssociations(baseline.astype(np.float32), starts, columns, matrix.data.astype(np.float32))

@@ -1,4 +1,9 @@
-"""Passages that stand elsewhere in the translation, as the entries of a list in alphabetical order do."""
+"""Align passages that stand elsewhere in the translation, as the entries of an alphabetical list do.
+
+A path through the band is monotonic, so it leaves a moved passage without links on both sides. Such passages are
+matched by the rare words that they share, and each match is aligned like two documents of its own. That is repeated
+with what remains. Where a new link and an old one claim the same sentence, the one with the higher score keeps it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,148 +12,194 @@ import numpy as np
 from scipy import sparse
 
 from multivec.base.text.lines import ranges
-from multivec.jobs.pair.anchors import band_for, shared_words
-from multivec.jobs.pair.band import Steps
-from multivec.jobs.pair.crf import Choice, support
-from multivec.jobs.pair.first_pass import Task, rough
+from multivec.jobs.pair import constants
+from multivec.jobs.pair.anchors import anchored_band, shared_rare_words
+from multivec.jobs.pair.band import Beads
+from multivec.jobs.pair.crf import Lattice, standalone_scores
+from multivec.jobs.pair.first_pass import AlignmentProblem, run_first_pass
 
-_SHORTEST = 3  # sentences
-_OVERLAP = 4  # sentences beside a passage, which links may have taken only because they were in reach
-_OUTWEIGHED = 2  # times the weight of the rare words that a sentence shares with its partner
-_MOST_ROUNDS, _MARGIN = 12, 12
-_DOUBT = 3.0  # log odds more than for two documents, which the user has put side by side
-
-Span = tuple[int, int]
+_UNLINKED = -1
+_Match = tuple[tuple[int, int], tuple[int, int]]  # the start and the end of a passage on each side
 
 
-def with_moved(task: Task, path: Steps) -> Steps:
-    """Passages that the path left out are paired as documents of their own, and so on with what they leave.
-
-    The result is in the first side's order.
-    """
-    claims, tried = _Claims(task, path), set[tuple[Span, Span]]()
-    if not all(map(len, claims.passages(None))):
+def with_moved_passages(problem: AlignmentProblem, path: Beads) -> Beads:
+    """Add the links of moved passages to a monotonic path. The result is in the first document's order."""
+    assignment = _Assignment(problem, path)
+    if not all(map(len, assignment.open_passages(None))):
         return path
-    points = shared_words(task.first, task.second, task.odds.partners)
-    # Once the order is known to differ, a link may also join two passages that only look alike, as tables do.
-    for doubting in (None, points):
-        for _ in range(_MOST_ROUNDS):
-            if not all(map(len, passages := claims.passages(doubting))):
-                break
-            likeliest, doubt = list(_likeliest(points, passages, tried)), _DOUBT + np.log(max(map(len, passages)))
-            tried.update(likeliest)
-            if not sum(claims.add(_links(task, claims.widened(spans), doubt)) for spans in likeliest):
-                break
-        if not claims.have_moved:
-            break
-    return claims.steps()
+    points = shared_rare_words(problem.first, problem.second, problem.lexicon.translations)
+    tried: set[_Match] = set()
+    _align_open_passages(problem, assignment, points, tried, doubt_links=False)
+    # Once the order is known to differ, the path may also have linked passages that only look alike, as tables do.
+    if not assignment.is_monotonic:
+        _align_open_passages(problem, assignment, points, tried, doubt_links=True)
+    return assignment.beads()
 
 
-class _Claims:
-    """Which link has each sentence. Of two that want one, that wins whose own words and lengths speak more for it."""
+class _Assignment:
+    """Which link holds each sentence. Links are numbered in the order in which they were offered."""
 
-    def __init__(self, task: Task, path: Steps) -> None:
-        self._task, self._path, self._found = task, path, [path.where(path.are_links)]
-        self._owners = [np.full(part.count, -1) for part in (task.first, task.second)]
-        self._spans = _slices(first := self._found[0])
-        self._support: list[float] = []
-        for owners, starts, counts in zip(self._owners, first.starts, first.counts, strict=True):
-            owners[ranges(starts, counts)] = np.repeat(np.arange(len(counts)), counts)
-
-    def passages(self, points: sparse.coo_array | None) -> list[np.ndarray]:
-        """For each side, the start and end of each that has no links, or whose `points` lie mostly outside them."""
-        found = []
-        for side, owners in enumerate(self._owners):
-            is_open = is_doubted = owners < 0
-            if points is not None:
-                is_inside = self._owners[0][points.row] == self._owners[1][points.col]
-                best = np.zeros((2, len(owners)))
-                np.maximum.at(best, (is_inside.astype(int), points.coords[side]), points.data)
-                is_doubted = is_doubted | (best[0] > _OUTWEIGHED * best[1])
-                is_open = is_doubted | (best[1] == 0)
-            spans = np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
-            doubted = np.diff(np.append(0, is_doubted.cumsum())[spans])[:, 0]
-            found.append(spans[doubted >= _SHORTEST])
-        return found
-
-    def widened(self, spans: tuple[Span, Span]) -> np.ndarray:
-        """Unless they follow the same link: the edges of passages that stand in their place are well judged."""
-        before = {side[start - 1] if start else -1 for side, (start, _) in zip(self._owners, spans, strict=True)}
-        reach = _OVERLAP * (len(before) > 1)
-        return np.clip(np.add(spans, [-reach, reach]), 0, [[len(side)] for side in self._owners])
+    def __init__(self, problem: AlignmentProblem, path: Beads) -> None:
+        links = path.without_gaps()
+        self._problem = problem
+        self._path = path
+        self._offered = [links]
+        self._sentences = _sentence_slices(links)  # for each link
+        self._scores: list[float] = []  # for each link; most documents never need them
+        self._holders = [np.full(document.sentence_count, _UNLINKED) for document in problem.documents]
+        for holders, starts, sizes in zip(self._holders, links.starts, links.sizes, strict=True):
+            holders[ranges(starts, sizes)] = np.repeat(np.arange(links.bead_count), sizes)
 
     @property
-    def have_moved(self) -> bool:
-        owners = [side[side >= 0] for side in self._owners]
-        return not np.array_equal(*(side[np.diff(side, prepend=-1) != 0] for side in owners))
+    def is_monotonic(self) -> bool:
+        first, second = (_without_repeats(holders[holders != _UNLINKED]) for holders in self._holders)
+        return np.array_equal(first, second)
 
-    def add(self, links: Steps) -> int:
-        """How many of them won."""
-        if not len(links.chances):
+    def open_passages(self, points: sparse.coo_array | None) -> list[np.ndarray]:
+        """Find each side's passages that may belong elsewhere, as rows of (start, end).
+
+        A sentence is suspect if it has no link. If `points` are given, it is also suspect if its strongest point lies
+        well outside its link. A passage may then run on through sentences whose links have no point to support them.
+        """
+        passages = []
+        for side, holders in enumerate(self._holders):
+            is_suspect = is_open = holders == _UNLINKED
+            if points is not None:
+                outside, inside = self._strongest_points(points, side)
+                is_suspect = is_suspect | (outside > constants.OUTSIDE_WEIGHT_RATIO * inside)
+                is_open = is_suspect | (inside == 0)
+            runs = np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
+            suspects_before = np.append(0, is_suspect.cumsum())
+            suspects = suspects_before[runs[:, 1]] - suspects_before[runs[:, 0]]
+            passages.append(runs[suspects >= constants.MIN_MOVED_SENTENCES])
+        return passages
+
+    def widened(self, match: _Match) -> np.ndarray:
+        """Extend two passages over their edges, which a neighbouring link may have taken by mistake.
+
+        Two passages that follow the same link have not moved, so the path has judged their edges well.
+        """
+        first_before, second_before = (
+            holders[start - 1] if start else _UNLINKED for holders, (start, _) in zip(self._holders, match, strict=True)
+        )
+        reach = 0 if first_before == second_before else constants.PASSAGE_OVERLAP
+        sentence_counts = [[len(holders)] for holders in self._holders]
+        return np.clip(np.add(match, [-reach, reach]), 0, sentence_counts)
+
+    def offer(self, links: Beads) -> int:
+        """Let each link take its sentences if it outscores every link that holds one. Return how many did."""
+        if not links.bead_count:
             return 0
-        self._support = self._support or support(self._task, self._found[0]).tolist()
-        self._found.append(links)
-        won = 0
-        for spans, own in zip(_slices(links), support(self._task, links).tolist(), strict=True):
-            rivals = {*self._owners[0][spans[0]].tolist(), *self._owners[1][spans[1]].tolist()} - {-1}
-            if all(self._support[rival] < own for rival in rivals):
-                won += 1
+        if not self._scores:
+            self._scores = standalone_scores(self._problem, self._offered[0]).tolist()
+        self._offered.append(links)
+        accepted = 0
+        scores = standalone_scores(self._problem, links).tolist()
+        for (first, second), score in zip(_sentence_slices(links), scores, strict=True):
+            self._sentences.append((first, second))
+            self._scores.append(score)
+            rivals = {*self._holders[0][first].tolist(), *self._holders[1][second].tolist()} - {_UNLINKED}
+            if all(self._scores[rival] < score for rival in rivals):
+                accepted += 1
                 for rival in rivals:
-                    self._give(self._spans[rival], -1)
-                self._give(spans, len(self._spans))
-            self._spans.append(spans)
-            self._support.append(own)
-        return won
+                    self._assign(self._sentences[rival], _UNLINKED)
+                self._assign((first, second), len(self._sentences) - 1)
+        return accepted
 
-    def _give(self, spans: tuple[slice, ...], owner: int) -> None:
-        self._owners[0][spans[0]] = self._owners[1][spans[1]] = owner
-
-    def steps(self) -> Steps:
-        if len(self._found) == 1:
+    def beads(self) -> Beads:
+        """List the links that hold their sentences, and a gap for every other sentence."""
+        if len(self._offered) == 1:
             return self._path
-        links, path = Steps.joined(self._found), self._path
-        parts = [links.where(np.unique(self._owners[0][self._owners[0] >= 0]))]
-        for side, owners in enumerate(self._owners):
-            alone, chances = np.flatnonzero(owners < 0), np.zeros(len(owners))
-            gaps = path.where(path.counts[1 - side] == 0)
-            chances[gaps.starts[side]] = gaps.chances
-            # A gap stands on the other side where the link before it ends.
-            before = owners[np.maximum.accumulate(np.arange(len(owners)) * (owners >= 0))[alone]]
-            ends = np.append(links.starts[1 - side] + links.counts[1 - side], 0)[before]
-            counts = np.outer([1 - side, side], np.ones(len(alone), int))
-            parts.append(Steps(np.where(counts, alone, ends), counts, chances[alone]))
-        steps = Steps.joined(parts)
-        return steps.where(np.lexsort([steps.starts[1], steps.counts[0] > 0, steps.starts[0]]))
+        offered = Beads.concatenate(self._offered)
+        links = offered.select(np.unique(self._holders[0][self._holders[0] != _UNLINKED]))
+        beads = Beads.concatenate([links, self._gaps(0, offered), self._gaps(1, offered)])
+        # At one place in the first document, the second document's gaps come first.
+        return beads.select(np.lexsort([beads.starts[1], beads.sizes[0] > 0, beads.starts[0]]))
+
+    def _assign(self, sentences: tuple[slice, ...], link: int) -> None:
+        for holders, span in zip(self._holders, sentences, strict=True):
+            holders[span] = link
+
+    def _strongest_points(self, points: sparse.coo_array, side: int) -> np.ndarray:
+        """Return two rows: the weight of each sentence's strongest point outside its link, and of that inside it."""
+        is_inside = self._holders[0][points.row] == self._holders[1][points.col]
+        strongest = np.zeros((2, len(self._holders[side])))
+        np.maximum.at(strongest, (is_inside.astype(int), points.coords[side]), points.data)
+        return strongest
+
+    def _gaps(self, side: int, offered: Beads) -> Beads:
+        """Make a gap of each unlinked sentence. It keeps its probability if the path had it as a gap too."""
+        holders, other = self._holders[side], 1 - side
+        unlinked = np.flatnonzero(holders == _UNLINKED)
+        gaps_of_path = self._path.select(self._path.sizes[other] == 0)
+        probabilities = np.zeros(len(holders))
+        probabilities[gaps_of_path.starts[side]] = gaps_of_path.probabilities
+
+        # On the other side, a gap stands where the link before it ends, or at 0 if there is none.
+        last_linked = np.maximum.accumulate(np.where(holders != _UNLINKED, np.arange(len(holders)), 0))
+        link_before = holders[last_linked[unlinked]]
+        starts, sizes = np.zeros((2, 2, len(unlinked)), int)
+        starts[side], sizes[side] = unlinked, 1
+        starts[other] = np.append(offered.ends[other], 0)[link_before]  # _UNLINKED indexes the appended 0
+        return Beads(starts, sizes, probabilities[unlinked])
 
 
-def _slices(links: Steps) -> list[tuple[slice, ...]]:
-    edges = zip(links.starts.T.tolist(), (links.starts + links.counts).T.tolist(), strict=True)
-    return [tuple(map(slice, starts, ends)) for starts, ends in edges]
+def _align_open_passages(
+    problem: AlignmentProblem, assignment: _Assignment, points: sparse.coo_array, tried: set[_Match], doubt_links: bool
+) -> None:
+    for _ in range(constants.MAX_MOVE_ROUNDS):
+        passages = assignment.open_passages(points if doubt_links else None)
+        if not all(map(len, passages)):
+            return
+        matches = list(_match_passages(points, passages, tried))
+        tried.update(matches)
+        # The more passages there were to choose from, the likelier one of them fits by chance.
+        penalty = constants.PASSAGE_PENALTY + np.log(max(map(len, passages)))
+        accepted = 0
+        for match in matches:
+            accepted += assignment.offer(_align_passages(problem, assignment.widened(match), penalty))
+        if not accepted:
+            return
 
 
-def _likeliest(
-    points: sparse.coo_array, passages: list[np.ndarray], tried: set[tuple[Span, Span]]
-) -> Iterator[tuple[Span, Span]]:
-    """Each passage at most once, with the one that shares most rare words with it."""
-    members = []
-    for (starts, ends), count in zip((side.T for side in passages), points.shape, strict=True):
-        sizes = ends - starts
-        weights, edges = np.repeat(sizes**-0.5, sizes), np.append(0, sizes.cumsum())
-        members.append(sparse.csr_array((weights, ranges(starts, sizes), edges), (len(sizes), count)))
-    shared, taken = (members[0] @ points @ members[1].T).tocoo(), (set[int](), set[int]())
-    for i, j in np.array(shared.coords).T[np.argsort(-shared.data, kind="stable")].tolist():
-        spans = tuple(passages[0][i].tolist()), tuple(passages[1][j].tolist())
-        if i not in taken[0] and j not in taken[1] and spans not in tried:
-            taken[0].add(i)
-            taken[1].add(j)
-            yield spans
+def _match_passages(points: sparse.coo_array, passages: list[np.ndarray], tried: set[_Match]) -> Iterator[_Match]:
+    """Match passages greedily, each at most once, by the weight of the points between them."""
+    first, second = map(_membership_matrix, passages, points.shape)
+    similarity = (first @ points @ second.T).tocoo()
+    order = np.argsort(-similarity.data, kind="stable")
+    first_taken, second_taken = set(), set()
+    for i, j in zip(similarity.row[order].tolist(), similarity.col[order].tolist(), strict=True):
+        match = tuple(passages[0][i].tolist()), tuple(passages[1][j].tolist())
+        if i not in first_taken and j not in second_taken and match not in tried:
+            first_taken.add(i)
+            second_taken.add(j)
+            yield match
 
 
-def _links(task: Task, spans: np.ndarray, doubt: float) -> Steps:
-    first, second = task.first.cut(*spans[0]), task.second.cut(*spans[1])
-    band = band_for(first, second, task.odds.partners, _MARGIN)
-    found = rough(task := replace(task, first=first, second=second, band=band, earlier=Steps.none()))
-    if found.evidence <= doubt:
-        return Steps.none()
-    path = Choice.of(task, found._replace(evidence=found.evidence - doubt)).best()
-    return path._replace(starts=path.starts + spans[:, :1]).where(path.are_links)
+def _membership_matrix(passages: np.ndarray, sentence_count: int) -> sparse.csr_array:
+    """Make a matrix of passages by sentences. Its rows have unit length, so that long passages are not favoured."""
+    starts, ends = passages.T
+    sizes = ends - starts
+    weights, row_starts = np.repeat(sizes**-0.5, sizes), np.append(0, sizes.cumsum())
+    return sparse.csr_array((weights, ranges(starts, sizes), row_starts), (len(sizes), sentence_count))
+
+
+def _align_passages(problem: AlignmentProblem, bounds: np.ndarray, penalty: float) -> Beads:
+    """Link two passages, if their evidence exceeds `penalty`. `bounds` has a row of (start, end) for each side."""
+    first, second = problem.first.passage(*bounds[0]), problem.second.passage(*bounds[1])
+    band = anchored_band(first, second, problem.lexicon.translations, constants.PASSAGE_ANCHOR_MARGIN)
+    subproblem = replace(problem, first=first, second=second, band=band, previous_links=Beads.empty())
+    first_pass = run_first_pass(subproblem)
+    if first_pass.evidence <= penalty:
+        return Beads.empty()
+    path = Lattice.build(subproblem, first_pass._replace(evidence=first_pass.evidence - penalty)).decode()
+    return path._replace(starts=path.starts + bounds[:, :1]).without_gaps()
+
+
+def _sentence_slices(links: Beads) -> list[tuple[slice, ...]]:
+    bounds = zip(links.starts.T.tolist(), links.ends.T.tolist(), strict=True)
+    return [tuple(map(slice, starts, ends)) for starts, ends in bounds]
+
+
+def _without_repeats(links: np.ndarray) -> np.ndarray:
+    return links[np.diff(links, prepend=_UNLINKED) != 0]

@@ -1,7 +1,6 @@
-"""The links of some documents, as users get them."""
+"""Run sentence alignment on some pairs of documents, and leave out those that are not translations."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,113 +9,122 @@ from multivec.base.system import progress
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, rules_for
 from multivec.data.io.documents import Document
 from multivec.data.io.parallel_documents import DocumentPairs, warn_of_left_out
-from multivec.data.io.parallel_output import FoundPairs, Row
 from multivec.data.space import Space
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.score import PairScorer
-from multivec.jobs.pair.band import Steps
-from multivec.jobs.pair.bootstrapping import choices
-from multivec.jobs.pair.moved import with_moved
-from multivec.jobs.pair.tokenized import Side
+from multivec.jobs.pair import constants
+from multivec.jobs.pair.band import Beads
+from multivec.jobs.pair.bootstrapping import bootstrap
+from multivec.jobs.pair.moved import with_moved_passages
+from multivec.jobs.pair.results import Paired, SentenceLink
+from multivec.jobs.pair.tokenized import DocumentCollection
 
-_FEW_LINKS, _PLAUSIBLE = 20, 0.05  # so few may fit by chance; the scorer's chance for the better ones
-_COPIED, _LEAST_COPIED = 0.9, 5  # the share of the characters, and the sentences, of an untranslated document
+_DocumentPair = tuple[Document, Document]
 
-
-class Link(NamedTuple):
-    """Some sentences and their translation. For a sentence without a partner, one side is empty."""
-
-    document: str  # the first side's file
-    first: list[int]  # the sentences' numbers, from 1
-    second: list[int]
-    score: float  # the probability that just these belong together
-    first_text: str
-    second_text: str
-
-
-class Paired(FoundPairs[Link]):
-    """In the first side's order. Each sentence is in one link. Only JSON has the links that lack a side."""
-
-    def _rows(self) -> Iterator[Row]:
-        return (
-            Row(link.first_text, link.second_text, link.score, f"{link.document}:{link.first[0]}")
-            for link in self
-            if link.first and link.second
-        )
+# The reasons to leave out two documents. Each follows their names in a message.
+_EMPTY = "do not both have text"
+_UNTRANSLATED = "have the same text, untranslated"
+_UNRELATED = "do not seem to translate each other"
 
 
 def pair_documents(
-    given: DocumentPairs,
-    documents: Sequence[tuple[Document, Document]],
+    sources: DocumentPairs,
+    documents: Sequence[_DocumentPair],
     langs: Sequence[str],
     space: Space | None,
     threshold: float,
 ) -> Paired:
-    reasons = {pair: _unfit(*pair) for pair in documents}
-    links: list[Link] = []
-    if fit := [pair for pair in documents if not reasons[pair]]:
-        pairing = WordAligner.of(space, *langs) if space else None
-        rules = pairing.turned(pairing.rules) if pairing else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
-        sides = [Side([pair[n] for pair in fit], rules[n]) for n in (0, 1)]
-        judge = PairScorer(pairing, noise=0.5) if pairing else None
-        for pair, choice in zip(fit, choices(sides, pairing), strict=True):
-            path = with_moved(choice.task, choice.best()) if choice else Steps.none()
-            if path.are_links.any() and not (judge and _are_doubted(judge, pair, path.where(path.are_links))):
-                links += _links(given.short_name(pair[0]), pair, path, threshold)
-            else:
-                reasons[pair] = "do not seem to translate each other"
-    remedy = "check that they are the right files" + (
-        "" if space else ". A short or free translation may need a model, and a list --lines"
-    )
-    for reason in filter(None, dict.fromkeys(reasons.values())):
-        names = [f"{pair[0].name} and {pair[1].name}" for pair in documents if reasons[pair] == reason]
-        if len(documents) == 1:
-            raise InputError(f"{names[0]} {reason}, so there are no pairs; {remedy}")
-        warn_of_left_out(f"they {reason}", names)
-    if not links:
-        raise InputError(f"no documents of {given.name} translate each other; {remedy}")
-    paired = Paired(links, langs)
-    alone = [sum(not link[2 - side] for link in links) for side in (0, 1)]
+    """Align the `documents` that were read from `sources`. Links less probable than `threshold` become gaps."""
+    refusals = {pair: _reason_to_skip(*pair) for pair in documents}
+    usable = [pair for pair in documents if not refusals[pair]]
+    links: list[SentenceLink] = []
+    for pair, path in zip(usable, _align(usable, langs, space), strict=True):
+        if path is None:
+            refusals[pair] = _UNRELATED
+        else:
+            links += _sentence_links(sources.short_name(pair[0]), pair, path, threshold)
+    _report_refusals(sources.name, refusals, has_model=space is not None)
+
+    first_unpaired = sum(not link.second for link in links)
+    second_unpaired = sum(not link.first for link in links)
     progress.note(
-        f"Found {len(links) - sum(alone):,} pairs. Without a partner: {alone[0]:,} sentences in {langs[0]}, "
-        f"{alone[1]:,} in {langs[1]}."
+        f"Found {len(links) - first_unpaired - second_unpaired:,} pairs. "
+        f"Without a partner: {first_unpaired:,} sentences in {langs[0]}, {second_unpaired:,} in {langs[1]}."
     )
-    return paired
+    return Paired(links, langs)
 
 
-def _unfit(first: Document, second: Document) -> str:
+def _align(documents: Sequence[_DocumentPair], langs: Sequence[str], space: Space | None) -> Iterator[Beads | None]:
+    """Yield each pair's beads, or None if the two documents do not translate each other."""
+    if not documents:
+        return
+    aligner = WordAligner.of(space, *langs) if space else None
+    scorer = PairScorer(aligner, noise=0.5) if aligner else None
+    rules = aligner.turned(aligner.rules) if aligner else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
+    sides = [DocumentCollection([pair[side] for pair in documents], rules[side]) for side in (0, 1)]
+    for pair, lattice in zip(documents, bootstrap(sides, aligner), strict=True):
+        path = with_moved_passages(lattice.problem, lattice.decode()) if lattice else Beads.empty()
+        links = path.without_gaps()
+        if not links.bead_count or (scorer and _are_chance_links(scorer, pair, links)):
+            yield None
+        else:
+            yield path
+
+
+def _reason_to_skip(first: Document, second: Document) -> str | None:
     if not (first.sentences and second.sentences):
-        return "do not both have text"
-    known = set(map(str.strip, first.sentences))
-    copied = [len(text) for text in second.sentences if text.strip() in known]
-    is_all = len(copied) == len(second.sentences)
-    is_copy = len(copied) >= _LEAST_COPIED and sum(copied) > _COPIED * sum(map(len, second.sentences))
-    return "have the same text, untranslated" if is_all or is_copy else ""
+        return _EMPTY
+    originals = set(map(str.strip, first.sentences))
+    copies = [text for text in second.sentences if text.strip() in originals]
+    is_mostly_copied = sum(map(len, copies)) > constants.COPIED_SHARE * sum(map(len, second.sentences))
+    if len(copies) == len(second.sentences) or (is_mostly_copied and len(copies) >= constants.MIN_COPIED_SENTENCES):
+        return _UNTRANSLATED
+    return None
 
 
-def _are_doubted(judge: PairScorer, documents: Sequence[Document], links: Steps) -> bool:
-    """The search weighs only the words that both documents have. A model also knows which ones are missing."""
-    if len(links.chances) > _FEW_LINKS:
+def _are_chance_links(scorer: PairScorer, documents: _DocumentPair, links: Beads) -> bool:
+    """Let a model check a few links. The search weighs only shared words, but a model also knows which are missing."""
+    if links.bead_count > constants.FEW_LINKS:
         return False
     blocks = [
-        "".join(f"{document.text(start, start + count)}\n" for start, count in zip(starts, counts, strict=True))
-        for document, starts, counts in zip(documents, links.starts, links.counts, strict=True)
+        "".join(f"{document.text(start, end)}\n" for start, end in zip(starts, ends, strict=True))
+        for document, starts, ends in zip(documents, links.starts, links.ends, strict=True)
     ]
-    good, wrong = judge.findings(*judge.pairing.turned(blocks)).chances[:2]
-    return bool(np.quantile(good / (good + wrong + 1e-30), 0.75) < _PLAUSIBLE)
+    translated, misaligned = scorer.findings(*scorer.pairing.turned(blocks)).chances[:2]
+    plausibility = translated / (translated + misaligned + 1e-30)
+    return bool(np.quantile(plausibility, 0.75) < constants.MIN_PLAUSIBILITY)
 
 
-def _links(name: str, documents: Sequence[Document], path: Steps, threshold: float) -> Iterator[Link]:
-    """The sentences of a link below the threshold are left without partners."""
-    for starts, counts, chance in zip(
-        path.starts.T.tolist(), path.counts.T.tolist(), path.chances.tolist(), strict=True
-    ):
-        spans = [range(start, start + count) for start, count in zip(starts, counts, strict=True)]
-        steps, nothing = [spans], range(0)
-        if all(counts) and round(chance, 4) < threshold:
-            steps = [[range(n, n + 1), nothing] for n in spans[0]] + [[nothing, range(n, n + 1)] for n in spans[1]]
-            chance = 0.0
-        for step in steps:
-            numbers = [one.numbers[span.start : span.stop] for one, span in zip(documents, step, strict=True)]
-            texts = [one.text(span.start, span.stop) for one, span in zip(documents, step, strict=True)]
-            yield Link(name, numbers[0], numbers[1], round(chance, 4), texts[0], texts[1])
+def _report_refusals(name: str, refusals: dict[_DocumentPair, str | None], has_model: bool) -> None:
+    """Warn of the documents that were left out, and raise an error if no others remain."""
+    advice = "check that they are the right files"
+    if _UNRELATED in refusals.values():
+        advice += ". If each line is a sentence or an item of a list, add --lines (in Python, lines=True)"
+        if not has_model:
+            advice += ". A short or free translation may need a bilingual model, given with --model"
+    for reason in filter(None, dict.fromkeys(refusals.values())):
+        names = [f"{first.name} and {second.name}" for (first, second), why in refusals.items() if why == reason]
+        if len(refusals) == 1:
+            raise InputError(f"{names[0]} {reason}, so there are no pairs; {advice}")
+        warn_of_left_out(f"they {reason}", names)
+    if all(refusals.values()):
+        raise InputError(f"no documents of {name} translate each other; {advice}")
+
+
+def _sentence_links(name: str, documents: _DocumentPair, path: Beads, threshold: float) -> Iterator[SentenceLink]:
+    first, second = documents
+
+    def link(first_start: int, first_end: int, second_start: int, second_end: int, score: float) -> SentenceLink:
+        numbers = first.numbers[first_start:first_end], second.numbers[second_start:second_end]
+        texts = first.text(first_start, first_end), second.text(second_start, second_end)
+        return SentenceLink(name, *numbers, score, *texts)
+
+    beads = zip(path.starts.T.tolist(), path.ends.T.tolist(), path.probabilities.tolist(), strict=True)
+    for (first_start, second_start), (first_end, second_end), probability in beads:
+        score = round(probability, 4)
+        is_gap = first_start == first_end or second_start == second_end
+        if is_gap or score >= threshold:
+            yield link(first_start, first_end, second_start, second_end, score)
+        else:
+            yield from (link(i, i + 1, 0, 0, 0.0) for i in range(first_start, first_end))
+            yield from (link(0, 0, j, j + 1, 0.0) for j in range(second_start, second_end))

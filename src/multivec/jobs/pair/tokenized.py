@@ -1,4 +1,4 @@
-"""All documents of one language, as the search for links reads them."""
+"""Documents as the sentence aligner reads them: their tokens, and the lengths and endings of their sentences."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,11 +12,10 @@ from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
 from multivec.base.text.tokenizers import Rules
 from multivec.data.io.documents import Document
-from multivec.jobs.pair.kernels import LONGEST
+from multivec.jobs.pair.constants import MAX_BEAD_SIZE, MAX_SENTENCE_TOKENS
 
-_MOST_TOKENS = 500  # of a sentence are read, half from each end
-_CLOSING = r"[\p{Pe}\p{Pf}\p{Pi}\"'\s]*$"
-# How a sentence may end. Each is a column of `Part.ends`.
+_CLOSING = r"[\p{Pe}\p{Pf}\p{Pi}\"'\s]*$"  # brackets and quotation marks at the end of a sentence
+# The ways in which a sentence may end. They are the columns of `TokenizedDocument.endings`.
 ENDINGS = {
     "semicolon": regex.compile(f"[;；؛]{_CLOSING}"),
     "colon": regex.compile(f"[:：]{_CLOSING}"),
@@ -25,65 +24,93 @@ ENDINGS = {
 }
 
 
-class Side:
+class DocumentCollection:
+    """All documents of one language. They share a vocabulary and their statistics.
+
+    Attributes:
+        words: The vocabulary.
+        lines: The tokens of every sentence, as indices into `words`.
+        unigram: Each word's share of the tokens.
+        documents: The documents, in the order in which they were given.
+        lengths: The number of characters in every sentence, without white space.
+        paragraph_rate: The smoothed share of the sentences that start a paragraph.
+    """
+
     def __init__(self, documents: Sequence[Document], rules: Rules) -> None:
-        self.words, lines = scan("".join(f"{text}\n" for one in documents for text in one.sentences), rules)
-        from_end = np.minimum(lines.positions, lines.lengths[lines.owners] - 1 - lines.positions)
-        self.lines = lines.where(from_end < _MOST_TOKENS // 2)
-        self.shares = np.bincount(self.lines.tokens, minlength=len(self.words)) / max(len(self.lines.tokens), 1)
-        edges = pairwise([0, *accumulate(len(one.sentences) for one in documents)])
-        self.parts = [Part(self, one, *span) for one, span in zip(documents, edges, strict=True)]
-        self.lengths = np.concatenate([part.lengths for part in self.parts])
-        self.opening_share = (sum(one.starts_paragraph[1:].sum() for one in documents) + 0.5) / (len(self.lengths) + 1)
+        self.words, lines = scan("".join(f"{text}\n" for document in documents for text in document.sentences), rules)
+        from_nearer_end = np.minimum(lines.positions, lines.lengths[lines.owners] - 1 - lines.positions)
+        self.lines = lines.where(from_nearer_end < MAX_SENTENCE_TOKENS // 2)
+        self.unigram = np.bincount(self.lines.tokens, minlength=len(self.words)) / max(len(self.lines.tokens), 1)
+        bounds = pairwise([0, *accumulate(len(document.sentences) for document in documents)])
+        self.documents = [
+            TokenizedDocument(self, document, start, end)
+            for document, (start, end) in zip(documents, bounds, strict=True)
+        ]
+        self.lengths = np.concatenate([document.lengths for document in self.documents])
+        paragraph_breaks = sum(document.starts_paragraph[1:].sum() for document in documents)
+        self.paragraph_rate = (paragraph_breaks + 0.5) / (len(self.lengths) + 1)
 
     @cached_property
-    def usual_lengths(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and spread of `Part.log_lengths`, for each number of sentences."""
-        logs = _log_lengths(np.resize(self.lengths, len(self.lengths) + LONGEST))[: len(self.lengths)]
-        doubt = 5 / (len(logs) + 5)  # a few sentences say little
-        return logs.mean(axis=0), doubt * 0.7 + (1 - doubt) * (logs.std(axis=0) + 0.1)
+    def length_distribution(self) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and the spread of the log length of n consecutive sentences, for n from 0 to MAX_BEAD_SIZE."""
+        wrapped_around = np.resize(self.lengths, len(self.lengths) + MAX_BEAD_SIZE)
+        log_lengths = _log_lengths(wrapped_around)[: len(self.lengths)]
+        prior_weight = 5 / (len(log_lengths) + 5)  # a few sentences say little, so their spread is drawn towards 0.7
+        spreads = prior_weight * 0.7 + (1 - prior_weight) * (log_lengths.std(axis=0) + 0.1)
+        return log_lengths.mean(axis=0), spreads
 
 
-class Part:
-    """One document. Arrays have a row for each sentence, and one more for the end."""
+class TokenizedDocument:
+    """One document of a collection, or a passage of one.
 
-    def __init__(self, side: Side, document: Document, start: int, end: int) -> None:
-        self.side, self.document, self.count, self._start = side, document, end - start, start
-        self.lines = Lines(side.lines.tokens, side.lines.starts[start : end + 1])
+    The cached arrays have a row for each sentence and one more for the end, so that any cut can index them.
+    """
+
+    def __init__(self, collection: DocumentCollection, document: Document, start: int, end: int) -> None:
+        self.collection = collection
+        self.document = document
+        self.sentence_count = end - start
+        self.lines = Lines(collection.lines.tokens, collection.lines.starts[start : end + 1])
         self.lengths = np.array([len("".join(text.split())) for text in document.sentences])
+        self._start = start  # among the collection's sentences
 
-    def cut(self, start: int, end: int) -> "Part":
+    def passage(self, start: int, end: int) -> "TokenizedDocument":
         passage = self.document.passage(start, end)
-        return Part(self.side, passage, self._start + start, self._start + end)
+        return TokenizedDocument(self.collection, passage, self._start + start, self._start + end)
+
+    def tokens_between(self, starts: np.ndarray, ends: np.ndarray) -> Lines:
+        """Make one line of the sentences from each start up to its end."""
+        return self.lines.cut(self.lines.starts[starts], self.lines.starts[ends])
 
     @cached_property
     def log_lengths(self) -> np.ndarray:
+        """`log_lengths[i, n]` is the log of the characters in the n sentences from sentence i on."""
         return _log_lengths(self.lengths)
 
     @cached_property
-    def ends(self) -> np.ndarray:
-        tails = [text[-12:] for text in self.document.sentences]
-        return np.array([[bool(end.search(tail)) for end in ENDINGS.values()] for tail in [*tails, ""]], np.float32)
+    def endings(self) -> np.ndarray:
+        """A 1 for each of the ENDINGS that a sentence has."""
+        tails = [*(text[-12:] for text in self.document.sentences), ""]
+        return np.array([[bool(ending.search(tail)) for ending in ENDINGS.values()] for tail in tails], np.float32)
 
     @cached_property
-    def lettered(self) -> np.ndarray:
-        """The share of letters among the characters."""
-        return np.append([sum(map(str.isalpha, text)) for text in self.document.sentences] / self.lengths, 1)
+    def letter_shares(self) -> np.ndarray:
+        letters = np.array([sum(map(str.isalpha, text)) for text in self.document.sentences])
+        return np.append(letters / self.lengths, 1)
 
     @cached_property
-    def opens(self) -> np.ndarray:
+    def starts_paragraph(self) -> np.ndarray:
         return np.append(self.document.starts_paragraph, True).astype(np.int8)
 
     @cached_property
     def occurrences(self) -> tuple[np.ndarray, sparse.csr_array]:
-        """Its distinct words, and which sentences have each."""
-        own = self.lines.cut(self.lines.starts[:-1], self.lines.starts[1:])
-        words, lines = own.compacted()
+        """The document's distinct words, and a binary matrix of its sentences by those words."""
+        sentences = np.arange(self.sentence_count)
+        words, lines = self.tokens_between(sentences, sentences + 1).compacted()
         return words, lines.count_matrix(len(words), np.float64).sign()
 
 
 def _log_lengths(lengths: np.ndarray) -> np.ndarray:
-    """Of the characters in 0 to 4 sentences from each."""
     totals = np.append(0, np.cumsum(lengths))
-    ends = np.minimum(np.arange(len(totals))[:, None] + np.arange(LONGEST + 1), len(lengths))
-    return np.log(totals[ends] - totals[:, None] + 3, dtype=np.float32)
+    ends = np.minimum(np.arange(len(totals))[:, None] + np.arange(MAX_BEAD_SIZE + 1), len(lengths))
+    return np.log(totals[ends] - totals[:, None] + 3, dtype=np.float32)  # 3 more characters steady the shortest ones
