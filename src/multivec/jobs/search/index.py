@@ -29,7 +29,7 @@ from multivec.engines.embedding.texts import embedder
 from multivec.engines.language_choice import open_any_text, open_text
 from multivec.engines.minhash import near_duplicates
 from multivec.jobs.search.postings import Postings
-from multivec.jobs.search.related import RelatedWords
+from multivec.jobs.search.query_expansion import RelatedWords
 
 _COSINE, _COSINE_ACROSS = 0.5, 1.0  # its weight, beside the share of the query that is matched; from another language
 _COMPARED = 20_000  # of more texts, only so many get a cosine: those that match best, if any do
