@@ -1,14 +1,19 @@
 import itertools
+import pickle
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import multivec
 from multivec import InputError
-from multivec.jobs.search import index as indexing
-from multivec.jobs.search.postings import Term
+from multivec.jobs.duplicates import find_duplicates
+from multivec.jobs.search import constants
+from multivec.jobs.search import postings as inverted_index
+from multivec.jobs.search.postings import QueryTerm
 
 
 @pytest.fixture(scope="module")
@@ -24,24 +29,23 @@ def rows(cipher):
 def test_matches_are_bm25(model, rows):
     texts = [row[0].split() for row in rows] + [[]]
     postings = model.index(list(map(" ".join, texts)), "xx").postings
-    terms = [Term(np.array([5]), np.float32([1])), Term(np.array([40, 7]), np.float32([1, 0.5]))]
-    expected, rarities = np.zeros(len(texts)), []
+    terms = [QueryTerm(np.array([5]), np.float32([1])), QueryTerm(np.array([40, 7]), np.float32([1, 0.5]))]
+    expected, idf = np.zeros(len(texts)), []
     for term in terms:
         weights = {postings.words[number]: weight for number, weight in zip(*term, strict=True)}
-        holders = sum(weight for text in texts for word, weight in weights.items() if word in text)
-        rarities.append(np.log(1 + (len(texts) - holders + 0.5) / (holders + 0.5)))
+        document_frequency = sum(weight for text in texts for word, weight in weights.items() if word in text)
+        idf.append(np.log(1 + (len(texts) - document_frequency + 0.5) / (document_frequency + 0.5)))
         for row, text in enumerate(texts):
             held = sum(weight * Counter(text)[word] for word, weight in weights.items())
-            expected[row] += (
-                rarities[-1] * held / (held + 1.2 * (0.25 + 0.75 * len(text) / np.mean(list(map(len, texts)))))
-            )
-    assert postings.matches(terms) == pytest.approx(expected / sum(rarities), abs=1e-5)
+            expected[row] += idf[-1] * held / (held + 1.2 * (0.25 + 0.75 * len(text) / np.mean(list(map(len, texts)))))
+    assert postings.bm25(terms) == pytest.approx(expected / sum(idf), abs=1e-5)
 
 
 @pytest.mark.parametrize("compared", [20_000, 40])
 @pytest.mark.parametrize("side", [0, 1])
 def test_a_text_is_found_from_a_part_in_either_language(model, rows, monkeypatch, tmp_path, side, compared):
-    monkeypatch.setattr(indexing, "_COMPARED", compared)
+    monkeypatch.setattr(constants, "MAX_TEXTS_FOR_ALL_COSINES", compared)
+    monkeypatch.setattr(constants, "CANDIDATES", compared // 4)
     index = model.index([row[0] for row in rows], "xx", ids=[f"t{n}" for n in range(300)])
     queries, lang = [" ".join(row[side].split()[:9]) for row in rows], ("xx", "aa")[side]
     found = index.search(queries, 3, lang)
@@ -77,9 +81,9 @@ def test_duplicates_are_those_of_all_pairs(model, rows, cipher, threshold):
     sets = [set(text.lower().split()) for text in texts]
     pairs = itertools.combinations(range(len(texts)), 2)
     expected = {(a, b) for a, b in pairs if len(sets[a] & sets[b]) >= threshold * len(sets[a] | sets[b]) > 0}
-    found = {
-        pair for group in model.index(texts, "xx").duplicates(threshold) for pair in itertools.combinations(group, 2)
-    }
+    groups = model.index(texts, "xx").duplicates(threshold)
+    found = {pair for group in groups for pair in itertools.combinations(group, 2)}
+    assert find_duplicates(model.space, multivec.Text(texts), "xx", threshold).groups == groups
     assert found <= expected and len(expected - found) <= 1
 
 
@@ -95,4 +99,68 @@ def test_a_word_in_other_company_stands_out(model, cipher):
     assert len(model.differences(first, second, "xx")) < 8
     word, company = cipher.first[60], " ".join(cipher.first[200:206])
     second = [f"{word} {company}" if word in text else text for text in second]
-    assert word in [found.word for found in model.differences(first, second, "xx")[:7]]
+    differences = model.differences(first, second, "xx")
+    assert word in [difference.word for difference in differences[:7]]
+    assert [*pd.DataFrame(differences)] == ["word", "distance", "chance", "first_count", "second_count"]
+    assert pickle.loads(pickle.dumps(differences)) == differences
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, list, np.atleast_2d, np.zeros_like])
+def test_a_vector_is_not_taken_for_a_list_of_texts(model, rows, form):
+    vector = form(model.embed([rows[0][0]], "xx")[0])
+    with pytest.raises(InputError, match="floating-point numbers"):
+        model.index([row[0] for row in rows], "xx").search(vector)
+    with pytest.raises(InputError, match="floating-point numbers"):
+        model.index(vector, "xx")
+
+
+def test_numbers_and_missing_values_among_queries_are_texts(model):
+    index = model.index(["room 12", "room 2.5"], "xx")
+    assert [[hit.id for hit in hits] for hits in index.search([12, 2.5, float("nan")], 1, "xx")] == [[0], [1], []]
+    assert index.search([float("nan")]) == [[]] and index.search([]) == []
+
+
+def test_a_query_may_be_the_name_of_a_file(model, rows, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    index = model.index([rows[0][0], "edit config.yaml and restart"], "xx")
+    (tmp_path / "config.yaml").write_text(rows[0][0])
+    assert index.search("config.yaml", 1)[0].id == index.search(["config.yaml"], 1)[0][0].id == 1
+
+
+def test_a_stored_index_does_not_keep_the_order_of_words(model, rows, tmp_path):
+    """Two sets of texts that differ only in the order of their words give the same stored postings."""
+    texts = [row[0].split() + f"zyxw{n} qrvk{n} hepatitis{n}".split() for n, row in enumerate(rows)]
+    stored, pickled = [], []
+    for step in (1, -1):
+        index = model.index([" ".join(words[::step]) for words in texts], "xx")
+        index.save(tmp_path / "a")
+        stored.append(multivec.Index.load(tmp_path / "a").postings.arrays())
+        pickled.append(pickle.loads(pickle.dumps(index)).postings.arrays())
+    for first, second in (stored, pickled):
+        assert all(np.array_equal(first[name], second[name]) for name in first)
+
+
+def test_a_stored_index_expands_queries_to_the_same_words(model, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(inverted_index, "EXPANSION_VOCABULARY", 150)
+    index = model.index([row[0] for row in rows[:40]], "xx")
+    index.save(tmp_path / "a")
+    queries = [row[1] for row in rows[:40]]
+    assert multivec.Index.load(tmp_path / "a").search(queries, 5, "aa") == index.search(queries, 5, "aa")
+
+
+def test_the_ids_of_a_table_are_reported_and_kept(model, rows, write, tmp_path):
+    table = write("a.csv", f"id,text\nq7,{rows[0][0]}\nq3,{rows[1][0]}\nq5,{rows[0][0]}\n")
+    model.index(table, "xx").save(tmp_path / "a")
+    index = multivec.Index.load(tmp_path / "a")
+    assert index.search(rows[1][0])[0].id == "q3" and index.duplicates() == [["q7", "q5"]]
+    assert not index.ids_are_lines
+    replace(index, ids=[2, 3, 4], ids_are_lines=True).save(tmp_path / "a")
+    assert multivec.Index.load(tmp_path / "a").ids_are_lines
+
+
+def test_an_index_and_its_hits_print_pickle_and_fill_a_data_frame(model, rows):
+    index = model.index([row[0] for row in rows], "xx")
+    hits = index.search(rows[4][0], 2)
+    assert repr(index) == "<multivec.Index of 300 texts>" and repr(hits[0]).startswith("Hit(id=4, score=")
+    assert [*pd.DataFrame(hits)] == ["id", "score"]
+    assert pickle.loads(pickle.dumps(hits)) == pickle.loads(pickle.dumps(index)).search(rows[4][0], 2) == hits

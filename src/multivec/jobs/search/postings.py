@@ -1,103 +1,165 @@
-"""Which texts have each word, and BM25 (Robertson and Zaragoza, 2009) on that."""
+"""An inverted index, and BM25 on it (Robertson and Zaragoza, 2009).
 
-from collections.abc import Iterable, Sequence
+A text's BM25 score is the sum over the query's terms of
+
+    idf * tf / (tf + K1 * (1 - B + B * length / mean_length)),  where  idf = log(1 + (N - df + 0.5) / (df + 0.5)).
+
+`tf` is the term's frequency in the text, `df` is its document frequency, and `N` is the number of texts. The score is
+divided by the sum of the terms' `idf`, which is the most that the query could reach, so it lies between 0 and 1.
+
+A term is a weighted set of words (see `query_expansion.py`). Its `tf` and `df` are the weighted sums of its words'.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from multivec.base.system.compiler import light_kernel
 from multivec.base.text.lines import Lines, read_only
-from multivec.base.text.scan import Scanned
 from multivec.data.vectors.stored import Arrays, Stored, pack_names
+from multivec.engines.bag_of_words import BagsOfWords
+from multivec.jobs.search.constants import EXPANSION_VOCABULARY, K1, STOP_WORD_SHARE, STOP_WORD_TEXTS, B
 
-_SATURATION, _BY_LENGTH = 1.2, 0.75  # BM25's k1 and b
-_COMMON, _MANY = 0.2, 100_000  # in so many texts, a word in more than that share is read only if the query has no other
 
+class QueryTerm(NamedTuple):
+    """The words of the index that stand for one word of a query."""
 
-class Term(NamedTuple):
-    """The words that stand for one word of a query, and how much of an occurrence each counts as."""
-
-    words: np.ndarray
-    weights: np.ndarray
+    words: np.ndarray  # their numbers
+    weights: np.ndarray  # how much an occurrence of each counts, where the query word itself counts 1
 
 
 @dataclass(frozen=True, eq=False)
 class Postings:
+    """For each word, the texts that have it and how often they have it."""
+
     words: list[str]
-    texts: Lines  # of each word
-    counts: np.ndarray  # uint8: how often it is in each of those
-    lengths: np.ndarray  # of each text, in words
+    texts: Lines  # for each word, the rows of the texts that have it
+    term_frequencies: np.ndarray  # uint8: one for each entry of `texts`
+    text_lengths: np.ndarray  # the number of words in each text
 
     @classmethod
-    def of(cls, blocks: Iterable[Scanned]) -> "Postings":
-        numbers: dict[str, int] = {}
-        texts, counts, lengths = [], [np.empty(0, np.uint8)], [np.empty(0, np.int32)]
-        for words, lines in blocks:
-            own = lines.count_matrix(len(words), np.int32)
-            renumbered = np.array([numbers.setdefault(word, len(numbers)) for word in words], np.int32)
-            texts.append(Lines(renumbered[own.indices], own.indptr))
-            counts.append(own.data.clip(max=255).astype(np.uint8))
-            lengths.append(lines.lengths.astype(np.int32))
-        joined = Lines.joined(texts)
-        del texts
-        by_word = sparse.csr_array((np.concatenate(counts), *joined), (joined.line_count, len(numbers))).tocsc()
-        words = list(numbers) if by_word.nnz else []
-        return cls(words, Lines(by_word.indices, by_word.indptr).for_kernels(), by_word.data, np.concatenate(lengths))
+    def of(cls, bags: BagsOfWords) -> "Postings":
+        """Invert a document-term matrix."""
+        shape = len(bags.text_lengths), len(bags.words)
+        by_word = sparse.csr_array((bags.term_frequencies, *bags.texts), shape).tocsc()
+        return cls(bags.words, Lines(by_word.indices, by_word.indptr).for_kernels(), by_word.data, bags.text_lengths)
 
-    def by_text(self) -> Lines:
-        matrix = sparse.csc_array((self.counts, *self.texts), (len(self.lengths), len(self.words))).tocsr()
-        return Lines(matrix.indices, matrix.indptr)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle may be written to disk, so it must not spell out the texts either."""
+        stored = self.sorted_by_spelling()
+        return _unpickled, (stored.words, *stored.texts, stored.term_frequencies, stored.text_lengths)
+
+    @property
+    def text_count(self) -> int:
+        return len(self.text_lengths)
 
     @cached_property
-    def _norms(self) -> np.ndarray:
-        return (_SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * self.lengths / self.lengths.mean())).astype(np.float32)
+    def word_numbers(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
 
-    def matches(self, terms: Sequence[Term]) -> np.ndarray:
-        """Each text's score, as a share of what all terms could give."""
-        count = len(self.lengths)
-        scores, work = np.zeros(count, np.float32), np.zeros(count, np.float32)
-        holders = np.array([min(self.texts.lengths[term.words] @ term.weights, count) for term in terms])
-        rarities = np.log(1 + (count - holders + 0.5) / (holders + 0.5)) * (holders > 0)
-        is_read = (holders <= max(_COMMON * count, _MANY)) | (rarities == rarities.max(initial=0))
-        for term, rarity in zip(terms, rarities * is_read / (rarities.sum() or 1), strict=True):
-            if rarity:
-                _add_term(self.texts, read_only(self.counts), *term, self._norms, float(rarity), work, scores)
+    @property
+    def document_frequencies(self) -> np.ndarray:
+        """The number of texts that have each word."""
+        return self.texts.lengths
+
+    def word_sets(self) -> Lines:
+        """List the numbers of each text's distinct words."""
+        by_text = self._matrix().tocsr()
+        return Lines(by_text.indices, by_text.indptr)
+
+    def frequent_words(self) -> np.ndarray:
+        """Give the numbers of the words that a query can be expanded to, the most frequent first."""
+        return np.argsort(-self.document_frequencies, kind="stable")[:EXPANSION_VOCABULARY]
+
+    def sorted_by_spelling(self) -> "Postings":
+        """Renumber the words for a file. In memory they are in order of appearance, which spells out the texts.
+
+        The frequent words are sorted apart from the others and come first. `frequent_words` breaks ties by number, so
+        it then chooses the same words, and the stored index finds what this one finds.
+        """
+        frequent = set(self.frequent_words().tolist())
+        order = sorted(range(len(self.words)), key=lambda number: (number not in frequent, self.words[number]))
+        by_word = self._matrix()[:, order]
+        texts = Lines(by_word.indices, by_word.indptr).for_kernels()
+        return Postings([self.words[number] for number in order], texts, by_word.data, self.text_lengths)
+
+    def _matrix(self) -> sparse.csc_array:
+        return sparse.csc_array((self.term_frequencies, *self.texts), (self.text_count, len(self.words)))
+
+    @cached_property
+    def _length_norms(self) -> np.ndarray:
+        return (K1 * (1 - B + B * self.text_lengths / self.text_lengths.mean())).astype(np.float32)
+
+    def bm25(self, terms: Sequence[QueryTerm]) -> np.ndarray:
+        """Score every text against a query, as a share of the highest score that the query could reach."""
+        text_count = self.text_count
+        document_frequency = np.array(
+            [min(self.document_frequencies[term.words] @ term.weights, text_count) for term in terms]
+        )
+        idf = np.log(1 + (text_count - document_frequency + 0.5) / (document_frequency + 0.5))
+        idf[document_frequency == 0] = 0  # a word that no text has must not lower the scores
+        normalised_idf = idf / (idf.sum() or 1)
+
+        # A very common word takes long to read and hardly changes the ranking.
+        is_common = document_frequency > max(STOP_WORD_SHARE * text_count, STOP_WORD_TEXTS)
+        normalised_idf[is_common & (idf < idf.max(initial=0))] = 0
+
+        scores = np.zeros(text_count, np.float32)
+        scratch = np.zeros(text_count, np.float32)
+        term_frequencies = read_only(self.term_frequencies)
+        for term, term_idf in zip(terms, normalised_idf.tolist(), strict=True):
+            if term_idf:
+                _add_term(self.texts, term_frequencies, *term, self._length_norms, term_idf, scratch, scores)
         return scores
 
     def arrays(self) -> Arrays:
-        texts = {"texts": self.texts.tokens, "starts": self.texts.starts}
-        return {"words": pack_names(self.words), "counts": self.counts, "lengths": self.lengths, **texts}
+        return {
+            "words": pack_names(self.words),
+            "counts": self.term_frequencies,
+            "lengths": self.text_lengths,
+            "texts": self.texts.tokens,
+            "starts": self.texts.starts,
+        }
 
     @classmethod
     def restore(cls, stored: Stored) -> "Postings":
-        words, lengths = list(map(str, stored.names("words"))), stored.take("lengths", np.int32, None)
+        words = list(map(str, stored.names("words")))
+        text_lengths = stored.take("lengths", np.int32, None)
         starts = stored.take("starts", np.int64, len(words) + 1)
-        texts = stored.take("texts", np.int32, int(starts[-1]))
-        if starts[0] or (np.diff(starts) < 0).any() or texts.view(np.uint32).max() >= len(lengths):
+        rows = stored.take("texts", np.int32, int(starts[-1]))
+        # The kernel checks no index. Viewed as unsigned, a negative row is too large as well.
+        if starts[0] or (np.diff(starts) < 0).any() or rows.view(np.uint32).max() >= len(text_lengths):
             raise ValueError("its words do not fit its texts")
-        return cls(words, Lines(texts, starts).for_kernels(), stored.take("counts", np.uint8, len(texts)), lengths)
+        return cls(words, Lines(rows, starts).for_kernels(), stored.take("counts", np.uint8, len(rows)), text_lengths)
+
+
+def _unpickled(
+    words: list[str], rows: np.ndarray, starts: np.ndarray, term_frequencies: np.ndarray, text_lengths: np.ndarray
+) -> Postings:
+    return Postings(words, Lines(rows, starts).for_kernels(), term_frequencies, text_lengths)
 
 
 @light_kernel
 def _add_term(
     texts: Lines,
-    counts: np.ndarray,
+    term_frequencies: np.ndarray,
     words: np.ndarray,
     weights: np.ndarray,
-    norms: np.ndarray,
-    rarity: float,
-    held: np.ndarray,
+    length_norms: np.ndarray,
+    idf: float,
+    tf: np.ndarray,
     scores: np.ndarray,
 ) -> None:
-    """`held` gathers each text's occurrences, and is left as zeros."""
+    """Add one term's BM25 to `scores`. `tf` is scratch space, which holds zeros before and after."""
     for number in range(len(words)):
         for at in range(texts.starts[words[number]], texts.starts[words[number] + 1]):
-            held[texts.tokens[at]] += weights[number] * counts[at]
+            tf[texts.tokens[at]] += weights[number] * term_frequencies[at]
     for word in words:
         for at in range(texts.starts[word], texts.starts[word + 1]):
             text = texts.tokens[at]
-            scores[text] += rarity * held[text] / (held[text] + norms[text])
-            held[text] = 0
+            scores[text] += idf * tf[text] / (tf[text] + length_norms[text])
+            tf[text] = 0  # a text that has several of the words is scored once

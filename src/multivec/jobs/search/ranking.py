@@ -1,0 +1,96 @@
+"""Ranks an index's texts for a query by `bm25 / max_bm25 + w * cosine`.
+
+`max_bm25` is the highest BM25 score that the query could reach. The cosine is between the vectors of the query and of
+the text. Its weight `w` is higher when the two are in different languages, since words then match less reliably.
+"""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from multivec.base.system import progress
+from multivec.base.text.scan import Scanned, scan
+from multivec.base.text.tokenizers import Block
+from multivec.data.space import Space
+from multivec.data.vectors.storage import Storage, unit
+from multivec.data.vectors.top_k import best_of
+from multivec.engines.bag_of_words import word_rules, words_without_punctuation
+from multivec.engines.embedding.methods import default_method
+from multivec.engines.embedding.texts import embedder
+from multivec.jobs.search import constants
+from multivec.jobs.search.postings import Postings
+from multivec.jobs.search.query_expansion import QueryExpander
+from multivec.jobs.search.query_language import QueryLanguageDetector
+
+RankedRows = tuple[list[int], list[float]]  # the rows of the best texts and their scores, best first
+
+
+class SearchEncoder:
+    """Gives the two things that search compares, for texts and queries alike: their words and their unit vectors."""
+
+    def __init__(self, space: Space, lang: str) -> None:
+        self._embed = embedder(space, lang, default_method(space))
+        self._rules = word_rules(space, lang)
+
+    def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
+        return words_without_punctuation(block, self._rules), unit(self._embed(block))
+
+
+class Ranker:
+    """Ranks texts in the language `lang`, which are given as their postings and their unit vectors."""
+
+    def __init__(self, space: Space, lang: str, postings: Postings, vectors: Storage) -> None:
+        self._space = space
+        self._lang = lang
+        self._postings = postings
+        self._vectors = vectors
+        self._expander = QueryExpander(space, lang, postings)
+
+    def rank(self, queries: Block, k: int, query_lang: str) -> Iterator[RankedRows]:
+        """Find up to `k` texts for each query of a block."""
+        (words, lines), query_vectors = SearchEncoder(self._space, query_lang)(queries)
+        terms = self._expander.expand(words, query_lang)
+        is_cross_lingual = query_lang != self._lang
+        cosine_weight = constants.CROSS_LINGUAL_COSINE_WEIGHT if is_cross_lingual else constants.COSINE_WEIGHT
+        for line, query_vector in enumerate(query_vectors):
+            distinct_words = np.unique(lines.tokens[lines.starts[line] : lines.starts[line + 1]]).tolist()
+            bm25 = self._postings.bm25([terms[word] for word in distinct_words])
+            yield self._best_rows(bm25, query_vector * cosine_weight, k)
+
+    def rank_in_any_language(self, queries: Block, k: int) -> list[RankedRows]:
+        """Detect each query's language, and rank the queries of each language together."""
+        lines: list = queries.split("\n")[:-1] if isinstance(queries, str) else queries
+        query_langs = self._language_detector.detect(scan(queries, word_rules(self._space, self._lang)))
+        results = {}
+        for lang in dict.fromkeys(query_langs):
+            if lang != self._lang:
+                progress.note(f"Queries read as {lang}, among texts in {self._lang}: {query_langs.count(lang):,}.")
+            chosen = [line for line, query_lang in zip(lines, query_langs, strict=True) if query_lang == lang]
+            results[lang] = self.rank("\n".join([*chosen, ""]) if isinstance(queries, str) else chosen, k, lang)
+        return [next(results[lang]) for lang in query_langs]
+
+    @cached_property
+    def _language_detector(self) -> QueryLanguageDetector:
+        return QueryLanguageDetector(self._space, self._lang, self._postings)
+
+    def _best_rows(self, bm25: np.ndarray, weighted_query_vector: np.ndarray, k: int) -> RankedRows:
+        rows = _candidates(bm25, k)
+        if rows is None:
+            rows = np.arange(len(bm25))
+            scores = bm25 + self._vectors.products(weighted_query_vector)
+        else:
+            scores = bm25[rows] + self._vectors[rows] @ weighted_query_vector
+        best = best_of(scores, k)
+        best = best[scores[best] > 0]
+        return rows[best].tolist(), scores[best].tolist()
+
+
+def _candidates(bm25: np.ndarray, k: int) -> np.ndarray | None:
+    """Choose the rows that are worth a cosine in a large index. None means that every text needs one."""
+    if len(bm25) <= constants.MAX_TEXTS_FOR_ALL_COSINES:
+        return None
+    rows = np.flatnonzero(bm25 > bm25.max() * constants.MIN_CANDIDATE_SHARE)
+    if len(rows) < k:
+        return None
+    return rows[best_of(bm25[rows], max(constants.CANDIDATES, k))]
