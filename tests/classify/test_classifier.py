@@ -10,7 +10,8 @@ from sklearn.model_selection import cross_val_score
 
 import multivec
 from multivec import InputError, evaluation
-from multivec.jobs.classify import model_selection, training_set
+from multivec.jobs.classify import constants, training_set
+from multivec.jobs.classify.features import FeatureKind, kinds_of
 from multivec.sklearn import TextClassifier
 
 TOPICS = {"pets": "dog cat bird fish", "food": "bread milk rice soup", "car parts": "wheel door brake engine"}
@@ -67,12 +68,9 @@ def test_a_handful_of_texts_makes_nothing_sure(last):
 
 
 def test_a_large_corpus_sorted_by_label(monkeypatch):
-    for module, name, value in (
-        (model_selection, "_WORK", 5000),
-        (training_set, "_TOKENS", 500),
-        (training_set, "_FEATURES", 3000),
-    ):
-        monkeypatch.setattr(module, name, value)
+    monkeypatch.setattr(constants, "MAX_TRIAL_WORK", 5000)
+    monkeypatch.setattr(training_set, "_TOKENS_PER_BLOCK", 500)
+    monkeypatch.setattr(training_set, "_FEATURES_PER_BATCH", 3000)
     assert evaluation.classification(of_rows(sorted(rows(900))), rows(100, seed=1)).accuracy == 100
 
 
@@ -218,6 +216,42 @@ def test_repeated_texts_do_not_flatter_the_report(again):
 def test_a_shared_signature_makes_no_repeats():
     signature = " ".join(f"word{n}" for n in range(100))
     texts = [f"{n}a {n}b {n}c {'dog' if n % 2 else 'rice'} {signature}" for n in range(100)]
-    tokens = training_set.Tokens(texts, "en", "unicode")
+    tokens = training_set.ShuffledTexts(texts, "en", "unicode")
     order = tokens.order
     assert tokens.group_repeats(2) == 100 and (tokens.order == order).all()
+
+
+@pytest.mark.parametrize("method", ["predict", "probabilities", "top"])
+@pytest.mark.parametrize("vector", [np.float32([0.5, -1, 0.25]), [0.5, -1.0], np.ones((3, 1)), np.ones((2, 4))])
+def test_a_vector_is_not_taken_for_a_list_of_texts(classifier, method, vector):
+    with pytest.raises(InputError, match="floating-point numbers"):
+        list(getattr(classifier, method)(vector))
+
+
+def test_a_text_may_be_the_name_of_a_file(classifier, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "dog").write_text("bread\n")
+    assert classifier.predict(["dog"]) == ["pets"]
+
+
+def test_stored_features_are_not_in_order_of_appearance(tmp_path):
+    """Here every word occurs once in each order, so both classifiers must list the same words in the same order."""
+    words = ["".join(letters) for letters in itertools.permutations("abcd")]
+    listed = []
+    for step in (1, -1):
+        learn([" ".join(words[:12][::step]), " ".join(words[12:][::step])], ["x", "y"]).save(tmp_path / "a")
+        keys = multivec.Classifier.load(tmp_path / "a").feature_weights.keys
+        listed.append(keys[kinds_of(keys) == FeatureKind.WORDS].tolist())
+    assert listed[0] == listed[1] == sorted(listed[0]) and len(listed[0]) == 24
+
+
+def test_a_classifier_and_its_results_print_pickle_and_fill_a_data_frame():
+    noisy = [(["\x1b[2J" + labels[0]], text) for labels, text in rows(200, noise=0.4)]
+    classifier = of_rows(noisy)
+    report, effects = classifier.report, classifier.explain("my dog")
+    assert "pets" in repr(classifier) and "\x1b" not in repr(classifier) + repr(report) + str(report.confused)
+    assert [*pd.DataFrame([report])][:3] == ["accuracy", "calibration_error", "held_out"]
+    assert [*pd.DataFrame(report.confused)] == ["label", "predicted", "texts"]
+    assert [*pd.DataFrame(effects)] == ["word", "log_odds"]
+    copy = pickle.loads(pickle.dumps(classifier))
+    assert copy.report == report and copy.explain("my dog") == pickle.loads(pickle.dumps(effects)) == effects

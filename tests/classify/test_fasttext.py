@@ -1,3 +1,4 @@
+import pickle
 import random
 import subprocess
 import sys
@@ -40,6 +41,7 @@ def test_the_probabilities_are_fasttexts(write, tmp_path, settings, quantising):
         for text, found in zip(TEXTS, ours.probabilities(TEXTS), strict=True):
             expected = {label[9:]: value for value, label in peer.f.predict(f"{text}\n", -1, 0.0, "strict")}
             assert found == pytest.approx(np.array([expected.get(label, 0) for label in ours.labels]), abs=1e-4)
+        assert (pickle.loads(pickle.dumps(ours)).probabilities(TEXTS) == ours.probabilities(TEXTS)).all()
         ours.compacted().save(tmp_path / "small")
         assert multivec.load(tmp_path / "small").probabilities(TEXTS) == pytest.approx(
             ours.probabilities(TEXTS), abs=0.03
@@ -47,3 +49,19 @@ def test_the_probabilities_are_fasttexts(write, tmp_path, settings, quantising):
     for size in range(100, (tmp_path / "a.ftz").stat().st_size, 1500):
         with pytest.raises(InputError, match="truncated"):
             multivec.load(write("cut.ftz", (tmp_path / "a.ftz").read_bytes()[:size]))
+
+
+def train_small(folder, settings):
+    (folder / "corpus").write_text("__label__a zyxw qrvk red car\n__label__b blue sky\n" * 5)
+    code = f"import fasttext; fasttext.train_supervised('corpus', dim=4, thread=1, verbose=0, **{settings})"
+    subprocess.run([sys.executable, "-c", f"{code}.save_model('a.bin')"], cwd=folder, check=True)
+    return multivec.Classifier.load(folder / "a.bin")
+
+
+def test_our_copy_does_not_keep_the_order_of_words(tmp_path):
+    classifier = train_small(tmp_path, {})
+    for copy in (classifier, classifier.compacted()):
+        copy.save(tmp_path / "copy")
+        assert b'["</s>","blue","car","qrvk","red","sky","zyxw"]' in (tmp_path / "copy").read_bytes()
+    with pytest.raises(InputError, match="stores no report"):
+        print(classifier.report)

@@ -1,4 +1,12 @@
-"""From scores to probabilities, and how far probabilities are from what comes true."""
+"""Turns a classifier's scores into probabilities, and measures how well those come true.
+
+A classifier has one or two sets of scores: from the text's features and, with a model, from its vector. With one label
+for each text, the probabilities are `softmax(sum(weight * scores))`. That is temperature scaling (Guo et al., 2017)
+with a weight for each set, fitted on held-out texts.
+
+With several labels for a text, each label gets a sigmoid of its own, as in Platt scaling. Its input is piecewise linear
+in the label's score, and also depends on the text's best score.
+"""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -7,95 +15,125 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.data.vectors.logistic import fit_logistic
+from multivec.jobs.classify import constants
 
-_USUAL = 4.0  # log odds for a score of 1, which a few held-out texts cannot move far
-_LIKELY, _THINNING = 0.6, 30  # below a text's best score by more, only one in so many wrong labels is fitted on
-_TRUSTED = 12  # fewer held-out texts can all be right by luck, and earn only their share of the log odds
+# The number of inputs that `_multilabel_inputs` gives. Stored classifiers have a coefficient for each.
+MULTILABEL_INPUTS = 5
+# The piecewise linear function bends at this score and at 0. Stored classifiers depend on it.
+_LOWER_KNOT = -0.6
+# The number of bins of equal width in the calibration error.
 _BINS = 10
 
 
 class Calibration(NamedTuple):
-    """The log odds are a weighted sum of each part's scores. With one label their softmax is the probability.
+    """The fitted map from sets of scores to log odds.
 
-    With several it is their sigmoid, after `_terms` of that sum are weighed by `further`.
+    In all its methods, a set of scores is a texts × labels matrix, and `is_true_label` marks each text's labels.
     """
 
-    weights: tuple[float, ...]
-    further: tuple[float, ...] = ()
+    weights: tuple[float, ...]  # one for each set of scores
+    multilabel_coefficients: tuple[float, ...] = ()  # empty if each text has one label
 
     @classmethod
-    def fit(cls, scores: Sequence[np.ndarray], right: np.ndarray) -> tuple["Calibration", float]:
-        """As for one label, with the log loss that is left. `right` marks each text's labels."""
-        weights, loss = _fit_softmax(scores, right / right.sum(axis=1, keepdims=True, dtype=np.float32))
-        return cls(weights).scaled(_trust(right)), loss
+    def fit(cls, score_sets: Sequence[np.ndarray], is_true_label: np.ndarray) -> tuple["Calibration", float]:
+        """Fit the weights of a softmax, and also give the mean log loss that remains."""
+        targets = is_true_label / is_true_label.sum(axis=1, keepdims=True, dtype=np.float32)
+        weights, loss = _fit_softmax(score_sets, targets)
+        return cls(weights).scaled(_small_sample_shrinkage(len(targets))), loss
 
-    def for_several(self, scores: Sequence[np.ndarray], right: np.ndarray) -> "Calibration":
+    def for_multilabel(self, score_sets: Sequence[np.ndarray], is_true_label: np.ndarray) -> "Calibration":
+        """Keep the proportions of the weights, and fit a sigmoid to the weighted mean of the scores."""
         weights = tuple(weight / sum(self.weights) for weight in self.weights)
-        logits = _weighed(weights, scores)
-        is_likely = right | (logits > logits.max(axis=1, keepdims=True) - _LIKELY)
-        chosen = is_likely | (np.random.default_rng(0).integers(_THINNING, size=right.shape, dtype=np.int8) == 0)
-        terms, counts = (
-            np.column_stack([term[chosen] for term in _terms(logits)]),
-            np.where(is_likely[chosen], 1, _THINNING),
-        )
-        further = fit_logistic(terms, right[chosen].astype(int), 0.01, counts)[0]
-        further[:3] = further[:3].clip(0.2)  # so that a higher score is never less likely
-        return Calibration(weights, tuple((further * _trust(right)).tolist()))
+        scores = _weighted_sum(weights, score_sets)
+
+        # Nearly all pairs of a text and a label are easy negatives. A weighted sample stands for those.
+        sampling = constants.EASY_NEGATIVE_SAMPLING
+        is_hard = is_true_label | (scores > scores.max(axis=1, keepdims=True) - constants.EASY_NEGATIVE_MARGIN)
+        is_drawn = np.random.default_rng(0).integers(sampling, size=scores.shape, dtype=np.int8) == 0
+        is_used = is_hard | is_drawn
+        sample_weights = np.where(is_hard[is_used], 1, sampling)
+
+        inputs = np.column_stack([values[is_used] for values in _multilabel_inputs(scores)])
+        targets = is_true_label[is_used].astype(int)
+        coefficients = fit_logistic(inputs, targets, constants.MULTILABEL_PENALTY, sample_weights)[0]
+        coefficients[:3] = coefficients[:3].clip(constants.MIN_SLOPE)  # the slopes of the three pieces
+        return Calibration(weights, tuple((coefficients * _small_sample_shrinkage(len(scores))).tolist()))
 
     def scaled(self, factor: float) -> "Calibration":
         return self._replace(weights=tuple(factor * weight for weight in self.weights))
 
-    def logits(self, scores: Sequence[np.ndarray]) -> np.ndarray:
-        logits = _weighed(self.weights, scores)
-        return _weighed(self.further, _terms(logits)) if self.further else logits
+    def logits(self, score_sets: Sequence[np.ndarray]) -> np.ndarray:
+        scores = _weighted_sum(self.weights, score_sets)
+        if not self.multilabel_coefficients:
+            return scores
+        return _weighted_sum(self.multilabel_coefficients, _multilabel_inputs(scores))
 
 
-def _trust(right: np.ndarray) -> float:
-    return min(len(right) / _TRUSTED, 1)
+def _small_sample_shrinkage(held_out_texts: int) -> float:
+    return min(held_out_texts / constants.TRUSTED_HELD_OUT_TEXTS, 1)
 
 
-def _terms(scores: np.ndarray) -> list[np.ndarray]:
-    """Three stretches of the score, since the odds rise ever more slowly; the text's best score; a constant."""
-    best = np.broadcast_to(scores.max(axis=1, keepdims=True), scores.shape)
+def _multilabel_inputs(scores: np.ndarray) -> list[np.ndarray]:
+    """Give three pieces of each score, since the log odds rise ever more slowly; the text's best score; and a 1."""
     return [
-        scores.clip(max=-0.6),
-        scores.clip(-0.6, 0),
+        scores.clip(max=_LOWER_KNOT),
+        scores.clip(_LOWER_KNOT, 0),
         scores.clip(0),
-        best,
+        np.broadcast_to(scores.max(axis=1, keepdims=True), scores.shape),
         np.broadcast_to(np.float32(1), scores.shape),
     ]
 
 
-def _weighed(weights: Sequence[float], terms: Sequence[np.ndarray]) -> np.ndarray:
-    return reduce(np.add, (np.float32(weight) * term for weight, term in zip(weights, terms, strict=True)))
+def _weighted_sum(weights: Sequence[float], arrays: Sequence[np.ndarray]) -> np.ndarray:
+    return reduce(np.add, (np.float32(weight) * array for weight, array in zip(weights, arrays, strict=True)))
 
 
-def _fit_softmax(scores: Sequence[np.ndarray], shares: np.ndarray) -> tuple[tuple[float, ...], float]:
+def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple[tuple[float, ...], float]:
+    """Minimise the cross-entropy against the target distributions, with a Gaussian prior on the weights."""
     from scipy.optimize import minimize
 
-    usual, target = np.full(len(scores), _USUAL / len(scores)), np.array([np.vdot(own, shares) for own in scores])
+    text_count = len(targets)
+    prior_weights = np.full(len(score_sets), constants.PRIOR_LOGIT_SCALE / len(score_sets))
+    target_scores = np.array([np.vdot(scores, targets) for scores in score_sets])
 
-    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        logits = _weighed(weights.tolist(), scores)
-        odds = np.exp(logits - (top := logits.max(axis=1))[:, None])
-        totals = odds.sum(axis=1)
-        value = (np.log(totals) + top).sum(dtype=np.float64) - weights @ target + np.square(weights - usual).sum() / 8
-        expected = np.array([(np.einsum("tl,tl->t", own, odds) / totals).sum(dtype=np.float64) for own in scores])
-        return value / len(shares), (expected - target + (weights - usual) / 4) / len(shares)
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = _weighted_sum(weights.tolist(), score_sets)
+        highest = logits.max(axis=1)
+        exponentials = np.exp(logits - highest[:, None])
+        totals = exponentials.sum(axis=1)
+        cross_entropy = (np.log(totals) + highest).sum(dtype=np.float64) - weights @ target_scores
+        expected_scores = np.array(
+            [(np.einsum("tl,tl->t", scores, exponentials) / totals).sum(dtype=np.float64) for scores in score_sets]
+        )
+        from_prior = weights - prior_weights
+        loss = cross_entropy + np.square(from_prior).sum() / (2 * constants.PRIOR_VARIANCE)
+        gradient = expected_scores - target_scores + from_prior / constants.PRIOR_VARIANCE
+        return loss / text_count, gradient / text_count
 
-    bounds = [(0.2, None)] + [(0, None)] * (len(scores) - 1)
-    best = minimize(loss, usual, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5, "maxfun": 30})
+    bounds = [(constants.MIN_SLOPE, None)] + [(0, None)] * (len(score_sets) - 1)
+    options = {"ftol": 1e-5, "maxfun": 30}
+    best = minimize(loss_and_gradient, prior_weights, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return tuple(best.x.tolist()), float(best.fun)
 
 
-def probabilities(logits: np.ndarray, several: bool) -> np.ndarray:
-    if several:
-        return 1 / (1 + np.exp(-logits.clip(-80, 80)))
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits.clip(-80, 80)))
 
 
-def calibration_error(chances: np.ndarray, hits: np.ndarray) -> float:
-    """The mean distance of a probability from the share of hits among those like it (Naeini et al., 2015)."""
-    bins = np.minimum(chances * _BINS, _BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, chances - hits)).sum() / len(chances))
+def softmax(logits: np.ndarray) -> np.ndarray:
+    exponentials = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return exponentials / exponentials.sum(axis=1, keepdims=True)
+
+
+def to_probabilities(logits: np.ndarray, is_multilabel: bool) -> np.ndarray:
+    return sigmoid(logits) if is_multilabel else softmax(logits)
+
+
+def calibration_error(probabilities: np.ndarray, is_right: np.ndarray) -> float:
+    """Give the expected calibration error (Naeini et al., 2015) of some predictions.
+
+    The predictions are binned by their probability. The error is the mean over the bins, weighted by their sizes, of
+    the gap between a bin's mean probability and its accuracy.
+    """
+    bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, probabilities - is_right)).sum() / len(probabilities))

@@ -1,7 +1,8 @@
-"""The `Classifier` that users hold, whether it is ours or fastText's."""
+"""The `Classifier` that users hold. Its subclasses, ours and fastText's, only give the probabilities of a block."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,48 +14,88 @@ from multivec.base.system.machine import usable_cores
 from multivec.base.system.threads import in_order
 from multivec.base.text.languages import UNNAMED, match_language
 from multivec.base.text.lines import slices
-from multivec.base.text.tokenizers import Block, locate
+from multivec.base.text.tokenizers import Block
 from multivec.data.io.blocks import item_blocks
-from multivec.data.io.datasets import MARKED
 from multivec.data.io.labelled import one_column
 from multivec.data.io.sources import as_text
+from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.io.tables.frames import is_frame, joined_cells
 from multivec.data.model_files.fasttext import Supervised
 from multivec.data.model_files.job_files import read_classifier_file
 from multivec.data.model_files.native import Packed
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_among
+from multivec.jobs.classify.explaining import WordEffect, word_effects
 from multivec.jobs.classify.report import ClassifierReport
+from multivec.jobs.classify.top_labels import top_labels
 
-LIKELY = 0.5  # from this probability, a text has a label beside its likeliest
-_CELLS = 1 << 20  # probabilities at a time
-_SHARED = 50_000  # characters that are worth sharing among the cores
-_MOST_EXPLAINED = 2000  # tokens
+# If a text can have several labels, it has each one whose probability reaches this, beside the likeliest.
+LIKELY = 0.5
+# The most probabilities, texts times labels, that a thread computes at a time.
+_MAX_BATCH_PROBABILITIES = 1 << 20
+# A block with more characters than this is shared among the cores.
+_MIN_PARALLEL_CHARACTERS = 50_000
 
 
 class Classifier(ABC):
-    """`texts` are what `Text` takes. A text's result never depends on those that come with it."""
+    """Gives labels to texts. `multivec.classifier` trains one, and `Classifier.load` opens a saved one.
+
+    Its methods take `texts` in any form that `Text` takes: a list of strings, a data frame, or the path of a file. A
+    text's result never depends on the other texts. A text with no known word gets the labels' `shares` as its
+    probabilities, and a warning counts such texts. A classifier never changes, so threads may share it.
+
+    Attributes:
+        labels: The labels, in the order of the columns of `probabilities`.
+        shares: For each label, the share of the training texts that had it.
+        several: Whether a text can have several labels. If so, its probabilities need not add up to 1.
+        languages: The languages that it can label. That of the training texts comes first.
+        columns: If it learned from a table, the heading of the labels and then those of the text.
+
+    Example:
+        >>> texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
+        >>> classifier = multivec.classifier(texts, ["pets", "pets", "food", "food"], progress=False)
+        >>> classifier
+        <multivec.Classifier of 2 labels: 'food', 'pets'>
+        >>> classifier.predict(["My dog", "Cold water"])
+        ['pets', 'food']
+        >>> classifier.explain("My dog")
+        [WordEffect(word='dog', log_odds=...)]
+        >>> classifier.save("topics.multivec")
+        >>> multivec.Classifier.load("topics.multivec").labels
+        ['food', 'pets']
+    """
 
     labels: list[Name]
-    shares: np.ndarray  # of the training texts that have each label
-    several: bool  # whether a text can have several labels, so that its probabilities need not add up to 1
+    shares: np.ndarray
+    several: bool
     languages: Sequence[str] = (UNNAMED,)
-    columns: Sequence[str] = ()  # the headings of the labels and the text that it learned from
+    columns: Sequence[str] = ()
 
     @staticmethod
     def load(path: PathLike, *, verify: bool = True) -> "Classifier":
-        """Open a saved classifier of ours, or a supervised model of fastText's (`.bin` or `.ftz`)."""
+        """Open a saved classifier of ours, or a supervised model of fastText's.
+
+        Args:
+            path: A file that `save` wrote, or fastText's `.bin` or `.ftz`.
+            verify: Whether to check a file of ours against its checksum. Without that, a large one opens faster.
+
+        Returns:
+            The classifier.
+
+        Raises:
+            InputError: The file is damaged, or it holds something else, such as a model or a search index.
+        """
         return Classifier.from_stored(read_classifier_file(path, verify))
 
     @staticmethod
     def from_stored(stored: Packed | Supervised) -> "Classifier":
-        """Build the right subclass from a file that has been read already. Users call `load`."""
-        from multivec.jobs.classify.fasttext_classifier import FastText
+        """Build the right subclass from a file that has been read already; users call `load`."""
+        from multivec.jobs.classify.fasttext_classifier import FastTextClassifier
         from multivec.jobs.classify.linear_classifier import LinearClassifier
 
         if isinstance(stored, Supervised):
-            return FastText(stored)
-        return FastText.restore(stored) if "fasttext" in stored.about else LinearClassifier.restore(stored)
+            return FastTextClassifier(stored)
+        return FastTextClassifier.restore(stored) if "fasttext" in stored.about else LinearClassifier.restore(stored)
 
     @property
     @abstractmethod
@@ -62,107 +103,147 @@ class Classifier(ABC):
         """What training chose, and the accuracy on held-out texts. A fastText classifier raises `InputError`."""
 
     @abstractmethod
-    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each line, and whether anything in it is known."""
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the classifier to a file.
 
-    @abstractmethod
-    def save(self, path: PathLike, *, force: bool = False) -> None: ...
+        The file holds no texts, but it shows whether a guessed word or short phrase occurred in the training texts.
+
+        Args:
+            path: The file to write.
+            force: Whether to replace an existing file that is not a classifier.
+        """
 
     @abstractmethod
     def compacted(self) -> "Classifier":
-        """Nearly the same, in fewer bytes."""
+        """Drop the weights that matter least, which may cost up to a point of accuracy.
+
+        Returns:
+            A classifier that gives nearly the same answers from a smaller file.
+        """
+
+    @abstractmethod
+    def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        """Give a row of probabilities for each line, and mark the lines of which anything is known."""
 
     def __repr__(self) -> str:
-        return f"<multivec.Classifier of {len(self.labels):,} labels>"
+        # A label's repr escapes any control characters, so that it cannot send commands to a terminal.
+        shown = [f"{label!r:.40}" for label in self.labels[:5]]
+        if len(self.labels) > len(shown):
+            shown.append("...")
+        return f"<multivec.Classifier of {len(self.labels):,} labels: {', '.join(shown)}>"
 
     def info(self) -> dict[str, Any]:
-        return {
-            "labels": self.labels,
-            "languages": [lang for lang in self.languages if lang != UNNAMED],
-            "columns": [*self.columns],
-        }
+        """Describe the classifier.
+
+        Returns:
+            Its `labels`, `languages` and `columns`. A classifier of ours adds the attributes of its `report`.
+        """
+        languages = [lang for lang in self.languages if lang != UNNAMED]
+        return {"labels": self.labels, "languages": languages, "columns": [*self.columns]}
 
     def probabilities(self, texts: Any, lang: str | None = None) -> np.ndarray:
-        """A row for each text, and a column for each of `labels`."""
-        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self.probability_blocks(texts, lang)])
+        """Give the probability of every label for each text.
+
+        Args:
+            texts: The texts to label.
+            lang: Their language. By default a file's name tells it, or else each text's words do.
+
+        Returns:
+            A float32 matrix with a row for each text, and a column for each of `labels`.
+        """
+        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self._probability_batches(texts, lang)])
 
     def predict(self, texts: Any, lang: str | None = None) -> list[Any]:
-        """Each text's label. With several labels, a list of them: the likeliest, and any others from 0.5."""
-        if not self.several:
-            return [
-                self.labels[n] for block in self.probability_blocks(texts, lang) for n in block.argmax(axis=1).tolist()
-            ]
-        return [[label for label, _ in row] for row in self.top(texts, 1, lang, down_to=LIKELY)]
+        """Give each text its label.
+
+        Args:
+            texts: The texts to label.
+            lang: Their language. By default a file's name tells it, or else each text's words do.
+
+        Returns:
+            The likeliest label of each text. If texts can have several labels, each text gets a list instead: its
+            likeliest label, and any others whose probability is at least 0.5.
+        """
+        if self.several:
+            return [[label for label, _ in ranked] for ranked in self.top(texts, 1, lang, down_to=LIKELY)]
+        batches = self._probability_batches(texts, lang)
+        return [self.labels[number] for batch in batches for number in batch.argmax(axis=1).tolist()]
 
     def top(
         self, texts: Any, k: int = 1, lang: str | None = None, *, down_to: float | None = None
     ) -> Iterator[list[tuple[Name, float]]]:
-        """For each text, as it is read, its k likeliest labels with their probabilities, and more `down_to` one."""
-        check_count("k", k)
-        blocks = self.probability_blocks(texts, lang)
-        if down_to is None:
-            return (row for block in blocks for row in self._ranked(block, k))
-        rows = (row for block in blocks for row in self._ranked(block, max((block >= down_to).sum(axis=1).max(), k)))
-        return (row[:k] + [pair for pair in row[k:] if pair[1] >= down_to] for row in rows)
+        """Give each text its likeliest labels. The texts are read as the results are used, so they may be many.
 
-    def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[tuple[str, float]]:
-        """The words that speak most for a text's likeliest label: how far its log odds fall without each."""
+        Args:
+            texts: The texts to label.
+            k: The number of labels for each text.
+            lang: The texts' language. By default a file's name tells it, or else each text's words do.
+            down_to: If given, any further labels with at least this probability are added.
+
+        Returns:
+            An iterator with a list of `(label, probability)` for each text, the likeliest first.
+        """
+        check_count("k", k)
+        batches = self._probability_batches(texts, lang)
+        return (ranked for batch in batches for ranked in top_labels(batch, self.labels, k, down_to))
+
+    def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[WordEffect]:
+        """Find the words that speak most for a text's likeliest label.
+
+        Args:
+            text: One text.
+            k: The most words to return.
+            lang: The text's language. By default its words tell it.
+
+        Returns:
+            A list of `(word, log_odds)`, the strongest first. `log_odds` is how far the label's log odds fall when the
+            word is removed.
+        """
         check_count("k", k)
         if not isinstance(text, str):
             raise InputError(f"explain takes one text, as a string, not {text!r:.80}")
-        places: dict[str, list[Any]] = {}
-        for token in locate(text := MARKED.sub("", text))[:_MOST_EXPLAINED]:
-            places.setdefault(token.word, []).append(token)
-        variants = (_without(text, tokens) for tokens in ([], *places.values()))
-        chosen = self.language(lang)
-        chances = np.vstack([self._known_or_shares(block, chosen)[0] for block in item_blocks(variants, "unicode")])
-        own = chances[:, label := chances[0].argmax()]
-        others = 1 - own if self.several else np.delete(chances, label, axis=1).sum(axis=1)
-        odds = np.log(own + 1e-30) - np.log(others + (1e-7 if self.several else 1e-30))
-        found = zip((tokens[0].spelling for tokens in places.values()), (odds[0] - odds[1:]).tolist(), strict=True)
-        return sorted((pair for pair in found if pair[1] > 0), key=lambda pair: -pair[1])[:k]
+        chosen_lang = self.language(lang)
+
+        def probabilities_of(texts: Iterable[str]) -> np.ndarray:
+            blocks = item_blocks(texts, "unicode")
+            return np.vstack([self._probabilities_or_shares(block, chosen_lang)[0] for block in blocks])
+
+        return word_effects(text, probabilities_of, self.several)[:k]
 
     def language(self, lang: str | None, marked: str | None = None) -> str | None:
-        """What the user says, else what a file's name says, else None: each text's own words then decide."""
-        said = lang or match_language(marked or UNNAMED, self.languages)
-        return said and choose_among(self.languages, said, "classifier")
+        """Choose among `languages`: the user's `lang`, else the one `marked` in a file's name, else None to detect."""
+        requested = lang or match_language(marked or UNNAMED, self.languages)
+        return requested and choose_among(self.languages, requested, "classifier")
 
-    def probability_blocks(self, texts: Any, lang: str | None = None) -> Iterator[np.ndarray]:
-        if is_frame(texts) and self.columns and {*self.columns[1:]} <= {*texts.columns}:
-            texts = joined_cells([texts[name] for name in self.columns[1:]])
-        text = as_text(one_column(texts), lang)
-        chosen, unknown, count = self.language(lang, text.lang), 0, 0
-        blocks = (part for (block,) in text.open("unicode", lang).blocks for part in self._parts(block))
-        for chances, known in in_order(lambda block: self._known_or_shares(block, chosen), blocks, None):
-            unknown, count = unknown + int((~known).sum()), count + len(known)
-            yield chances
-        if unknown:
-            warn(f"{unknown:,} of {count:,} texts had nothing that the classifier knows, and got the labels' shares")
+    def _probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
+        refuse_vector(texts, "a classifier reads words, so give the texts themselves as strings")
+        text_headings = self.columns[1:]
+        if is_frame(texts) and self.columns and {*text_headings} <= {*texts.columns}:
+            texts = joined_cells([texts[heading] for heading in text_headings])
+        text = as_text(one_column(texts), lang).without_table_ids()
+        chosen_lang = self.language(lang, text.lang)
+        batches = (batch for (block,) in text.open("unicode", lang).blocks for batch in self._batches(block))
+        results = in_order(lambda batch: self._probabilities_or_shares(batch, chosen_lang), batches, None)
+        unknown_count = text_count = 0
+        for probabilities, is_known in results:
+            unknown_count += int((~is_known).sum())
+            text_count += len(is_known)
+            yield probabilities
+        if unknown_count:
+            warn(
+                f"{unknown_count:,} of {text_count:,} texts had nothing that the classifier knows; their "
+                "probabilities are the labels' shares of the training texts"
+            )
 
-    def _known_or_shares(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        chances, known = self.block_probabilities(block, lang)
-        chances[~known] = self.shares
-        return chances, known
+    def _probabilities_or_shares(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        probabilities, is_known = self._block_probabilities(block, lang)
+        probabilities[~is_known] = self.shares
+        return probabilities, is_known
 
-    def _parts(self, block: Block) -> Iterator[Block]:
-        """Small enough for the cores to share a file, and for thousands of labels."""
+    def _batches(self, block: Block) -> Iterator[Block]:
+        """Cut a block so that the cores can share it, and so that thousands of labels take little memory."""
         lines: Any = block.split("\n")[:-1] if isinstance(block, str) else block
-        cores = usable_cores() if len(block) > _SHARED else 1
-        size = max(min(_CELLS // len(self.labels), -(-len(lines) // cores)), 1)
-        parts = (lines[run] for run in slices(len(lines), size))
-        return ("\n".join([*part, ""]) for part in parts) if isinstance(block, str) else parts
-
-    def _ranked(self, chances: np.ndarray, k: int) -> Iterator[list[tuple[Name, float]]]:
-        if k == 1:
-            best = chances.argmax(axis=1)[:, None]
-        else:
-            best = np.sort(np.argpartition(-chances, min(k, len(self.labels)) - 1)[:, :k])
-            best = np.take_along_axis(best, np.argsort(-np.take_along_axis(chances, best, 1), kind="stable"), 1)
-        values = np.take_along_axis(chances, best, 1).ravel().tolist()
-        pairs = zip(map(self.labels.__getitem__, best.ravel().tolist()), values, strict=True)
-        return map(list, zip(*[pairs] * best.shape[1], strict=True))
-
-
-def _without(text: str, tokens: Sequence[Any]) -> str:
-    edges = [0, *(edge for token in tokens for edge in (token.start, token.end)), len(text)]
-    return " ".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        cores = usable_cores() if len(block) > _MIN_PARALLEL_CHARACTERS else 1
+        batch_size = min(_MAX_BATCH_PROBABILITIES // len(self.labels), math.ceil(len(lines) / cores))
+        batches = (lines[run] for run in slices(len(lines), max(batch_size, 1)))
+        return ("\n".join([*batch, ""]) for batch in batches) if isinstance(block, str) else batches

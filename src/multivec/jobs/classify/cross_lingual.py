@@ -1,4 +1,8 @@
-"""What a classifier keeps of a model: for each language, its words' vectors and their translations."""
+"""What a classifier keeps of a model, so that it can label texts in any of the model's languages.
+
+A text reaches the classifier in two ways. It is translated word by word into the language of the labelled texts, and
+it is embedded as the mean of its words' vectors, which the languages share.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,63 +13,88 @@ from multivec.base.errors import InputError
 from multivec.base.text.scan import Scanned
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.space import Space
+from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.pooling import pool
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.stored import Arrays, Stored, pack_names
 from multivec.engines.bitext.lexicon import lexicon
 from multivec.engines.embedding.reading import have_words
-
-_MOST_WORDS = 100_000
+from multivec.jobs.classify.constants import MAX_VECTOR_IDF, MAX_WORDS_PER_LANGUAGE
 
 
 @dataclass(frozen=True, eq=False)
 class CrossLingualFeatures:
-    words: list[str]
-    vectors: np.ndarray  # float16, each as long as its word is rare
-    translations: list[str]  # into the language of the labelled texts; none in that language itself
+    """The frequent words of one language, with their vectors and their translations."""
+
+    words: list[str]  # the most frequent first
+    vectors: np.ndarray  # float16: each word's unit vector, centred and multiplied by the word's idf
+    translations: list[str]  # into the language of the labelled texts; empty for that language itself
 
     @classmethod
-    def of(cls, space: Space, lang: str, home: str) -> "CrossLingualFeatures":
+    def of(cls, space: Space, lang: str, labelled_lang: str) -> "CrossLingualFeatures":
         lookup = space.lookup(lang)
         if lookup.language.vocabulary.integers:
-            raise InputError("the model's words are integers, so it knows nothing of texts")
-        known: dict[str, str] = {}  # a vector file may have its words in any letter case
-        for word in lookup.language.vocabulary.frequent_words(_MOST_WORDS):
-            if len(tokens := tokenize(word, lookup.rules if lookup.rules != "spaces" else "unicode")) == 1:
-                known.setdefault(tokens[0], word)
-        rows = lookup.token_rows(list(known.values()))
-        vectors, counts = unit(lookup.language.vectors[rows]), lookup.language.vocabulary.frequencies[rows]
-        rarities = np.log(1 + counts.max(initial=1) / np.maximum(counts, 1e-9)).clip(max=8)
-        centre = np.average(vectors, axis=0, weights=counts * rarities + 1e-9)
-        translated = {word: to for word, to, _ in lexicon(space, lang, home, known.values())} if lang != home else {}
-        translations = [translated.get(word, word).lower() for word in known.values()] if translated else []
-        return cls(list(known), ((vectors - centre) * rarities[:, None]).astype(np.float16), translations)
+            raise InputError("the model was trained on integers, not on words; give a model of text, or none")
+        spellings = _model_spellings(lookup)
+        model_words = list(spellings.values())
+
+        rows = lookup.token_rows(model_words)
+        vectors = unit(lookup.language.vectors[rows])
+        frequencies = lookup.language.vocabulary.frequencies[rows]
+        idf = np.log(1 + frequencies.max(initial=1) / np.maximum(frequencies, 1e-9)).clip(max=MAX_VECTOR_IDF)
+        # The mean over running text differs between languages, so each language's own is removed.
+        centre = np.average(vectors, axis=0, weights=frequencies * idf + 1e-9)
+        weighted_vectors = ((vectors - centre) * idf[:, None]).astype(np.float16)
+
+        translations = []
+        if lang != labelled_lang:
+            best = {word: translation for word, translation, _ in lexicon(space, lang, labelled_lang, model_words)}
+            translations = [best.get(word, word).lower() for word in model_words] if best else []
+        return cls(list(spellings), weighted_vectors, translations)
 
     @cached_property
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
     def ranks(self, texts: Scanned) -> np.ndarray:
+        """Give the frequency rank of each of the texts' words, which is also its row, or -1 if it is unknown."""
         return np.array([self._rows.get(word, -1) for word in texts.words], int)
 
     def embed(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
-        """A unit vector for each text, and whether it has a known word."""
+        """Give a unit vector for each text, and mark the texts that have a known word."""
         rows = self.ranks(texts)
-        means = pool(self.vectors[rows].astype(np.float32), (rows >= 0).astype(np.float32), texts.lines)
-        return unit(means), have_words(texts, rows >= 0)
+        is_known = rows >= 0
+        means = pool(self.vectors[rows].astype(np.float32), is_known.astype(np.float32), texts.lines)
+        return unit(means), have_words(texts, is_known)
 
     def translated(self, texts: Scanned) -> Scanned:
-        """Word by word. An unknown word stays, since it is mostly a name."""
+        """Translate texts word by word. An unknown word stays as it is, since it is usually a name."""
         if not self.translations:
             return texts
-        return Scanned([self.translations[self._rows[w]] if w in self._rows else w for w in texts.words], texts.lines)
+        words = [self.translations[self._rows[word]] if word in self._rows else word for word in texts.words]
+        return Scanned(words, texts.lines)
 
     def arrays(self) -> Arrays:
         return {"words": pack_names(self.words), "vectors": self.vectors, "translations": pack_names(self.translations)}
 
     @classmethod
     def restore(cls, stored: Stored, dim: int) -> "CrossLingualFeatures":
-        words, translations = (list(map(str, stored.names(name))) for name in ("words", "translations"))
+        words = list(map(str, stored.names("words")))
+        translations = list(map(str, stored.names("translations")))
         if not words or len(translations) not in (0, len(words)):
             raise ValueError("its translations do not fit its words")
         return cls(words, stored.take("vectors", np.float16, len(words), dim), translations)
+
+
+def _model_spellings(lookup: Lookup) -> dict[str, str]:
+    """Map the classifier's token for each frequent word to the model's spelling of it.
+
+    A vector file may have a word in several letter cases. The most frequent of them stands for the token.
+    """
+    rules = "unicode" if lookup.rules == "spaces" else lookup.rules
+    spellings: dict[str, str] = {}
+    for word in lookup.language.vocabulary.frequent_words(MAX_WORDS_PER_LANGUAGE):
+        tokens = tokenize(word, rules)
+        if len(tokens) == 1:
+            spellings.setdefault(tokens[0], word)
+    return spellings

@@ -1,4 +1,9 @@
-"""A classifier of fastText's, which gives fastText's probabilities."""
+"""Runs a supervised model of fastText's (Joulin et al., 2017), and gives the probabilities that fastText gives.
+
+A text's hidden vector is the mean of the input rows of its words, their character n-grams and its word n-grams. The
+n-grams are hashed into buckets. An output layer turns the hidden vector into probabilities, in a way that depends on
+the loss that the model was trained with. `data/model_files/fasttext.py` reads fastText's own files.
+"""
 
 from dataclasses import replace
 from itertools import takewhile
@@ -18,24 +23,39 @@ from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.stored import pack_names, under
 from multivec.data.vectors.subwords import hash_ngrams, hash_word
 from multivec.data.vectors.tree import huffman, paths
-from multivec.jobs.classify.calibration import probabilities
+from multivec.jobs.classify.calibration import sigmoid, softmax
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.report import ClassifierReport
 
-_LABEL = "__label__"
-_SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
-_BLOCK, _UNTRAINED = 8192, 1.0001  # rows; over the dimension, the most that a number is at first
-_MIX = np.uint64(116049371)
-_FLOOR = 1e-5  # that fastText adds before each logarithm
-_SIGMOID_REACH, _SIGMOID_STEPS = 8, 32  # of its table; for each unit
+_LABEL_PREFIX = b"__label__"
+# The fields of `Supervised` that our file keeps in its metadata.
+_STORED_SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
+# The number of input rows that are decoded at a time.
+_ROWS_PER_BATCH = 8192
+# fastText starts each weight within 1 / dim of zero. A row that is still within this many times that is untrained.
+_UNTRAINED_RANGE = 1.0001
+
+# The next four are fastText's own constants.
+# The multiplier in the hash of a word n-gram.
+_WORD_NGRAM_MULTIPLIER = np.uint64(116049371)
+# This is added to a probability before its logarithm is taken.
+_LOG_EPSILON = 1e-5
+# The table of the sigmoid covers the scores within this distance of zero.
+_SIGMOID_RANGE = 8
+# That table has this many steps for each unit of the score.
+_SIGMOID_STEPS = 32
 
 
-class FastText(Classifier):
-    def __init__(self, stored: Supervised) -> None:
-        self._stored, self._rows = stored, {word: row for row, word in enumerate(stored.words)}
-        self.labels = [label.decode(errors="replace").removeprefix(_LABEL) for label in stored.labels]
-        self._not_words, self.several = set(stored.labels), stored.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
-        self.shares = (stored.label_counts / stored.label_counts.sum()).astype(np.float32)
+class FastTextClassifier(Classifier):
+    """A classifier that fastText trained. `Classifier` documents the public methods."""
+
+    def __init__(self, model: Supervised) -> None:
+        self._model = model
+        self._row_of_word = {word: row for row, word in enumerate(model.words)}
+        self._raw_labels = set(model.labels)
+        self.labels = [label.removeprefix(_LABEL_PREFIX).decode(errors="replace") for label in model.labels]
+        self.several = model.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
+        self.shares = (model.label_counts / model.label_counts.sum()).astype(np.float32)
 
     @property
     def report(self) -> ClassifierReport:
@@ -44,55 +64,51 @@ class FastText(Classifier):
             "multivec.evaluation.classification(classifier, test)"
         )
 
-    def compacted(self) -> "FastText":
-        """Most buckets were never trained. They share a row of zeros, since they still count in a text's mean."""
-        stored, words = self._stored, len(self._rows)
-        if stored.kept_buckets is not None:
-            return FastText(replace(stored, inputs=_rounded(stored.inputs, np.arange(len(stored.inputs)))))
-        dim = stored.outputs.shape[1]
-        sizes = (np.abs(stored.inputs[run]).max(axis=1) for run in slices(len(stored.inputs), _BLOCK))
-        buckets = np.flatnonzero(np.concatenate(list(sizes))[words:] > _UNTRAINED / dim)
-        rows = _rounded(stored.inputs, np.append(np.arange(words), words + buckets))
-        inputs = Storage.joined([rows, Storage(np.zeros((1, dim), np.float32)).quantised()])
-        return FastText(
-            replace(
-                stored,
-                inputs=inputs,
-                kept_buckets=np.column_stack([buckets, np.arange(len(buckets))]),
-                other_buckets=len(inputs) - 1,
-            )
+    def compacted(self) -> "FastTextClassifier":
+        """Keep 8 bits of each number, and drop the buckets that were never trained, which are most of them."""
+        model = self._model
+        if model.kept_buckets is not None:  # the buckets are pruned already
+            return FastTextClassifier(replace(model, inputs=_quantised(model.inputs, np.arange(len(model.inputs)))))
+        word_count, dim = len(model.words), model.outputs.shape[1]
+        batches = slices(len(model.inputs), _ROWS_PER_BATCH)
+        peaks = np.concatenate([np.abs(model.inputs[batch]).max(axis=1) for batch in batches])
+        trained_buckets = np.flatnonzero(peaks[word_count:] > _UNTRAINED_RANGE / dim)
+        kept_rows = _quantised(model.inputs, np.append(np.arange(word_count), word_count + trained_buckets))
+        # The dropped buckets still count in a text's mean, so they share a last row of zeros.
+        inputs = Storage.joined([kept_rows, Storage(np.zeros((1, dim), np.float32)).quantised()])
+        kept_buckets = np.column_stack([trained_buckets, np.arange(len(trained_buckets))])
+        return FastTextClassifier(
+            replace(model, inputs=inputs, kept_buckets=kept_buckets, other_buckets=len(inputs) - 1)
         )
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """In our own format, with 8 bits for each number."""
-        stored = self._stored
-        inputs = (
-            stored.inputs
-            if isinstance(stored.inputs, Storage)
-            else _rounded(stored.inputs, np.arange(len(stored.inputs)))
-        )
+        """Write our own format, with 8 bits for each number.
+
+        The words are sorted by spelling. fastText's order of equally frequent words follows their order in the texts.
+        """
+        model = self._model
+        words = sorted(model.words)
+        word_rows = np.array([self._row_of_word[word] for word in words], np.int64)
+        rows = np.append(word_rows, np.arange(len(words), len(model.inputs)))
+        inputs = model.inputs.take(rows) if isinstance(model.inputs, Storage) else _quantised(model.inputs, rows)
         arrays = {
-            name: pack_names([key.decode("latin-1") for key in getattr(stored, name)]) for name in ("words", "labels")
+            "words": _pack_bytes(words),
+            "labels": _pack_bytes(model.labels),
+            "label_counts": model.label_counts,
+            "kept_buckets": None if model.kept_buckets is None else model.kept_buckets.astype(np.int32),
+            "outputs": model.outputs,
+            **inputs.arrays("inputs"),
         }
-        kept = None if stored.kept_buckets is None else stored.kept_buckets.astype(np.int32)
-        arrays |= under(
-            "",
-            {
-                "label_counts": stored.label_counts,
-                "kept_buckets": kept,
-                "outputs": stored.outputs,
-                **inputs.arrays("inputs"),
-            },
-        )
-        about = {"fasttext": {name: int(getattr(stored, name)) for name in _SETTINGS}}
-        native.write_packed(path, "classifier", arrays, about, force=force)
+        metadata = {"fasttext": {name: int(getattr(model, name)) for name in _STORED_SETTINGS}}
+        native.write_packed(path, "classifier", under("", arrays), metadata, force=force)
 
     @classmethod
-    def restore(cls, packed: native.Packed) -> "FastText":
+    def restore(cls, packed: native.Packed) -> "FastTextClassifier":
         with packed.restoring() as stored:
-            words, labels = ([key.encode("latin-1") for key in stored.names(name)] for name in ("words", "labels"))
+            words = [word.encode("latin-1") for word in stored.names("words")]
+            labels = [label.encode("latin-1") for label in stored.names("labels")]
             outputs = stored.take("outputs", np.float32, len(labels), None)
-            found = Supervised(
+            model = Supervised(
                 words,
                 labels,
                 stored.take("label_counts", np.int64, len(labels)),
@@ -101,76 +117,114 @@ class FastText(Classifier):
                 outputs=outputs,
                 **packed.about["fasttext"],
             )
-            return cls(found)
+            return cls(model)
 
-    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        """fastText knows the end of a line, so it answers for every text."""
-        numbers: dict[bytes, int] = {}
-        texts = [[numbers.setdefault(word, len(numbers)) for word in self._words(line)] for line in raw_lines(block)]
-        lines = Lines.of_lengths(np.array([n for text in texts for n in text], np.int64), list(map(len, texts)))
-        of_words = self._word_rows(list(numbers)).take(lines.tokens)
-        owners, rows = map(
-            np.concatenate,
-            zip((lines.owners[of_words.owners], of_words.tokens), *self._sequences(list(numbers), lines), strict=True),
-        )
-        distinct, places = np.unique(rows[np.argsort(owners, kind="stable")], return_inverse=True)
-        features = Lines.of_lengths(places, np.bincount(owners, minlength=len(texts)))
-        hidden = pool(self._stored.inputs[distinct], np.ones(len(distinct), np.float32), features)
-        return self._output(np.einsum("td,ld->tl", hidden, self._stored.outputs)), features.lengths > 0
+    def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        input_rows = self._input_rows(block)
+        distinct_rows, texts = input_rows.compacted()
+        hidden = pool(self._model.inputs[distinct_rows], np.ones(len(distinct_rows), np.float32), texts)
+        scores = np.einsum("td,ld->tl", hidden, self._model.outputs)
+        return self._output_layer(scores), input_rows.lengths > 0
 
-    def _words(self, line: str) -> list[bytes]:
-        words = takewhile(LINE_END.__ne__, line.replace("\0", " ").encode(errors="replace").split())
-        return [
-            *(word for word in words if not word.startswith(_LABEL.encode()) and word not in self._not_words),
-            LINE_END,
+    def _input_rows(self, block: Block) -> Lines:
+        """List the input rows of each text: those of its words and their n-grams, then those of its word n-grams."""
+        word_numbers: dict[bytes, int] = {}
+        texts = [
+            [word_numbers.setdefault(word, len(word_numbers)) for word in self._tokenize(line)]
+            for line in raw_lines(block)
         ]
+        words = list(word_numbers)
+        tokens = np.array([number for text in texts for number in text], np.int64)
+        lines = Lines.of_lengths(tokens, list(map(len, texts)))
+
+        rows_of_tokens = self._word_rows(words).take(tokens)
+        parts = [(lines.owners[rows_of_tokens.owners], rows_of_tokens.tokens), *self._word_ngram_rows(words, lines)]
+        text_of_row = np.concatenate([text_numbers for text_numbers, _ in parts])
+        rows = np.concatenate([part_rows for _, part_rows in parts])
+        by_text = np.argsort(text_of_row, kind="stable")
+        return Lines.of_lengths(rows[by_text], np.bincount(text_of_row, minlength=len(texts)))
+
+    def _tokenize(self, line: str) -> list[bytes]:
+        """Split at ASCII spaces, drop any labels, and end with the token for the end of a line, as fastText does."""
+        tokens = takewhile(LINE_END.__ne__, line.replace("\0", " ").encode(errors="replace").split())
+        words = [token for token in tokens if not token.startswith(_LABEL_PREFIX) and token not in self._raw_labels]
+        return [*words, LINE_END]
 
     def _word_rows(self, words: list[bytes]) -> Lines:
-        stored = self._stored
-        spelt = ["" if word == LINE_END else word.decode() for word in words]
-        owners, hashes = hash_ngrams(
-            spelt if stored.buckets and stored.longest else [], stored.shortest, stored.longest
-        )
-        rows = np.where(np.array(list(map(bool, spelt)), bool)[owners], self._bucket_rows(hashes), -1)
-        every = Lines.led_by([self._rows.get(word, -1) for word in words], rows, owners)
-        return every.where(every.tokens >= 0)
+        """List the input rows of each word: its own if the dictionary has it, and those of its character n-grams."""
+        model = self._model
+        spellings = ["" if word == LINE_END else word.decode() for word in words]
+        uses_ngrams = model.buckets and model.longest
+        word_of_ngram, hashes = hash_ngrams(spellings if uses_ngrams else [], model.shortest, model.longest)
+        is_line_end = np.array([word == LINE_END for word in words], bool)
+        ngram_rows = np.where(is_line_end[word_of_ngram], -1, self._bucket_rows(hashes))
+        rows = Lines.led_by([self._row_of_word.get(word, -1) for word in words], ngram_rows, word_of_ngram)
+        return rows.where(rows.tokens >= 0)
 
-    def _sequences(self, words: list[bytes], lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each length of word n-grams, their lines and rows."""
-        if not self._stored.buckets or self._stored.word_ngrams < 2:
+    def _word_ngram_rows(self, words: list[bytes], lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each length of word n-gram, give the text that each n-gram is in and the n-gram's input row."""
+        if not self._model.buckets or self._model.word_ngrams < 2:
             return []
-        own = np.array(list(map(hash_word, words)), np.uint32).view(np.int32).astype(np.uint64)[lines.tokens]
-        found, hashes = [], own
-        for more in range(1, min(self._stored.word_ngrams, lines.lengths.max())):
-            hashes = hashes * _MIX + np.roll(own, -more)
+        # fastText widens its 32-bit hashes as signed numbers.
+        word_hashes = np.array(list(map(hash_word, words)), np.uint32).view(np.int32).astype(np.uint64)
+        token_hashes = word_hashes[lines.tokens]
+        hashes = token_hashes
+        parts = []
+        for offset in range(1, min(self._model.word_ngrams, lines.lengths.max())):
+            hashes = hashes * _WORD_NGRAM_MULTIPLIER + np.roll(token_hashes, -offset)
             rows = self._bucket_rows(hashes)
-            kept = (lines.positions + more < lines.lengths[lines.owners]) & (rows >= 0)
-            found.append((lines.owners[kept], rows[kept]))
-        return found
+            ends_within_line = lines.positions + offset < lines.lengths[lines.owners]
+            is_kept = ends_within_line & (rows >= 0)
+            parts.append((lines.owners[is_kept], rows[is_kept]))
+        return parts
 
     def _bucket_rows(self, hashes: np.ndarray) -> np.ndarray:
-        buckets, kept = (hashes % np.uint64(max(self._stored.buckets, 1))).astype(np.int64), self._stored.kept_buckets
-        if kept is None:
-            return len(self._rows) + buckets
-        if not len(kept):
-            return np.full_like(buckets, self._stored.other_buckets)
-        at = kept[:-1, 0].searchsorted(buckets)
-        return np.where(kept[at, 0] == buckets, len(self._rows) + kept[at, 1], self._stored.other_buckets)
+        """Give the input row of each n-gram's hash. A pruned bucket gets `other_buckets`, which may be -1 for none."""
+        model = self._model
+        buckets = (hashes % np.uint64(max(model.buckets, 1))).astype(np.int64)
+        if model.kept_buckets is None:
+            return len(model.words) + buckets
+        if not len(model.kept_buckets):
+            return np.full_like(buckets, model.other_buckets)
+        kept_buckets, kept_rows = model.kept_buckets.T
+        at = kept_buckets[:-1].searchsorted(buckets)  # without the last, so that every result is a valid index
+        return np.where(kept_buckets[at] == buckets, len(model.words) + kept_rows[at], model.other_buckets)
 
-    def _output(self, scores: np.ndarray) -> np.ndarray:
-        if self._stored.loss == Loss.SOFTMAX:
-            return probabilities(scores, several=False)
-        if self.several:
-            steps = np.floor((scores + _SIGMOID_REACH) * _SIGMOID_STEPS) / _SIGMOID_STEPS - _SIGMOID_REACH
-            return np.where(np.abs(scores) > _SIGMOID_REACH, scores > 0, probabilities(steps, several=True))
-        # Of equal counts, fastText takes an inner node before a label, and the last label first.
-        counts = self._stored.label_counts[::-1] * 2 * len(self.labels) - 1
-        steps, right = paths(huffman(counts)), probabilities(scores, several=True)
-        logs = np.log(np.stack([1 - right, right], axis=2).reshape(len(scores), -1) + np.float32(_FLOOR))
-        if len(self.labels) == 1:
-            return np.ones_like(scores)
-        return np.exp(np.add.reduceat(logs[:, steps.tokens], steps.starts[:-1], axis=1))[:, ::-1].clip(max=1)
+    def _output_layer(self, scores: np.ndarray) -> np.ndarray:
+        if self._model.loss == Loss.SOFTMAX:
+            return softmax(scores)
+        if self._model.loss == Loss.HIERARCHICAL:
+            return _hierarchical_softmax(scores, self._model.label_counts)
+        return _tabulated_sigmoid(scores)
 
 
-def _rounded(inputs: Any, rows: np.ndarray) -> Storage:
-    return Storage.joined([Storage(inputs[rows[run]]).quantised() for run in slices(len(rows), _BLOCK)])
+def _tabulated_sigmoid(scores: np.ndarray) -> np.ndarray:
+    """Round each score down to a step of fastText's table. Beyond the table, a probability is 0 or 1."""
+    rounded = np.floor((scores + _SIGMOID_RANGE) * _SIGMOID_STEPS) / _SIGMOID_STEPS - _SIGMOID_RANGE
+    return np.where(np.abs(scores) > _SIGMOID_RANGE, scores > 0, sigmoid(rounded))
+
+
+def _hierarchical_softmax(scores: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
+    """Multiply the probabilities of the turns on each label's path in the Huffman tree. A score is an inner node's."""
+    label_count = len(label_counts)
+    if label_count == 1:
+        return np.ones_like(scores)
+    # Among equal counts, fastText takes an inner node before a label, and the last label first. Reversing the labels
+    # and taking a little off each count gives our tree the same shape.
+    label_paths = paths(huffman(label_counts[::-1] * 2 * label_count - 1))
+    right_turns = sigmoid(scores)
+    turns = np.stack([1 - right_turns, right_turns], axis=2).reshape(len(scores), -1)
+    log_turns = np.log(turns + np.float32(_LOG_EPSILON))
+    log_probabilities = np.add.reduceat(log_turns[:, label_paths.tokens], label_paths.starts[:-1], axis=1)
+    return np.exp(log_probabilities)[:, ::-1].clip(max=1)
+
+
+def _quantised(inputs: Any, rows: np.ndarray) -> Storage:
+    """Copy some input rows with 8 bits for each number."""
+    batches = slices(len(rows), _ROWS_PER_BATCH) or [slice(0)]
+    return Storage.joined([Storage(inputs[rows[batch]]).quantised() for batch in batches])
+
+
+def _pack_bytes(names: list[bytes]) -> np.ndarray:
+    """fastText's words need not be valid UTF-8, but Latin-1 can carry any bytes."""
+    return pack_names([name.decode("latin-1") for name in names])

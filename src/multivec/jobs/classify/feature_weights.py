@@ -1,83 +1,133 @@
-"""Weights for the features of texts."""
+"""The learned weights of text features: how they score a text, how they are pruned, and how they are stored."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from multivec.base.text.lines import Lines, read_only
 from multivec.base.text.scan import Scanned
 from multivec.data.vectors.stored import Arrays, Stored
 from multivec.engines.embedding.reading import have_words
-from multivec.jobs.classify import kernels
-from multivec.jobs.classify.features import MOST_FEATURES, FeatureIndex, Kind, kinds_of
+from multivec.jobs.classify import constants, kernels
+from multivec.jobs.classify.features import MAX_FEATURES, FeatureIndex, FeatureKind, kinds_of
 
-_MOST_DENSE, _SPEED_UP = 4_000_000, 6  # weights in whole rows; how many of them take the time of a scattered one
-_PRUNING, _FEW_WEIGHTS, _COMMONEST = 4, 20_000, 5000
+# The most weights that are copied into dense rows for speed.
+_MAX_DENSE_WEIGHTS = 4_000_000
+# Adding this many weights of a dense row takes as long as adding one of a sparse row.
+_DENSE_SPEED_UP = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Linear:
-    """A text's score is the sum of its features' weights, over the root of the sum of their `squares`."""
+class FeatureWeights:
+    """A sparse features × labels matrix of weights, whose most frequent features come first.
 
-    keys: np.ndarray
-    squares: np.ndarray
-    rows: Lines  # for each feature, the labels for which it has a weight
-    weights: np.ndarray
-    bias: np.ndarray
+    Over the features that a text has, its score for a label is `sum(weights) / sqrt(sum(squared_values)) + bias`.
+    """
+
+    keys: np.ndarray  # the key of each feature
+    squared_values: np.ndarray  # the square of each feature's value
+    labels: Lines  # for each feature, the labels for which it has a weight
+    weights: np.ndarray  # one for each entry of `labels`, already multiplied by the feature's value
+    bias: np.ndarray  # one for each label
+
+    @classmethod
+    def of(
+        cls,
+        keys: np.ndarray,
+        document_frequencies: np.ndarray,
+        squared_values: np.ndarray,
+        weights: sparse.csr_array,
+        bias: np.ndarray,
+    ) -> "FeatureWeights":
+        """Keep the features whose value is not 0, sorted by frequency and then by key.
+
+        Training leaves equally frequent features in order of appearance. In a file, that order would spell out the
+        texts to anyone who hashes a dictionary.
+        """
+        order = np.lexsort((keys, -document_frequencies))
+        order = order[squared_values[order] > 0]
+        weights = weights[order]
+        labels = Lines(weights.indices, weights.indptr).for_kernels()
+        return cls(keys[order], squared_values[order], labels, weights.data, bias)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the cached lookup tables out of a pickle."""
+        return FeatureWeights, (self.keys, self.squared_values, Lines(*self.labels), self.weights, self.bias)
 
     @cached_property
     def _index(self) -> FeatureIndex:
         return FeatureIndex.of(self.keys)
 
     @cached_property
-    def _common(self) -> np.ndarray:
-        """The commonest features come first, and have weights for so many labels that whole rows add faster."""
-        labels, starts = len(self.bias), self.rows.starts[: _MOST_DENSE // len(self.bias) + 1]
-        count = int((starts - np.arange(len(starts)) * (labels / _SPEED_UP + 2)).argmax())
-        first = Lines(self.rows.tokens[: starts[count]], starts[: count + 1])
-        common = np.zeros((count, labels), np.float32)
-        common[first.owners, first.tokens] = self.weights[: starts[count]]
-        return common
+    def _dense_rows(self) -> np.ndarray:
+        """Copy the first features' weights into dense rows. They have so many that dense rows are faster to add."""
+        label_count = len(self.bias)
+        starts = self.labels.starts[: _MAX_DENSE_WEIGHTS // label_count + 1]
+        # The first n rows take starts[n] additions if they are sparse. Choose the n that saves the most.
+        dense_row_cost = label_count / _DENSE_SPEED_UP + 2
+        savings = starts - np.arange(len(starts)) * dense_row_cost
+        row_count = int(savings.argmax())
+        weight_count = starts[row_count]
+        entries = Lines(self.labels.tokens[:weight_count], starts[: row_count + 1])
+        rows = np.zeros((row_count, label_count), np.float32)
+        rows[entries.owners, entries.tokens] = self.weights[:weight_count]
+        return rows
 
     def scores(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
-        """A row for each text, and whether it has a word that is known, or spelt like known ones."""
-        features, familiar = self._index.of_texts(*texts)
-        features, scales = features.for_kernels(), np.empty(features.line_count, np.float32)
-        kernels.inverse_norms(features, read_only(self.squares), scales)
-        scores = np.zeros((len(scales), len(self.bias)), np.float32)
-        kernels.add_scores(features, self._common, self.rows, read_only(self.weights), scores)
-        return scores * scales[:, None] + self.bias, have_words(texts, familiar)
+        """Give a row of scores for each text, and mark the texts that have a known word or one spelt like those."""
+        features, is_known_word = self._index.text_features(*texts)
+        features = features.for_kernels()
+        inverse_norms = np.empty(features.line_count, np.float32)
+        kernels.fill_inverse_norms(features, read_only(self.squared_values), inverse_norms)
+        sums = np.zeros((features.line_count, len(self.bias)), np.float32)
+        kernels.add_scores(features, self._dense_rows, self.labels.for_kernels(), read_only(self.weights), sums)
+        return sums * inverse_norms[:, None] + self.bias, have_words(texts, is_known_word)
 
-    def pruned(self) -> "Linear":
-        """Without the smallest weights, nor the rare features that are left with none. A small one stays whole."""
-        count = max(len(self.weights) // _PRUNING, _FEW_WEIGHTS)
-        if len(self.weights) <= count:
+    def pruned(self) -> "FeatureWeights":
+        """Drop the weights that matter least, and the rare features that are left without any."""
+        kept_count = max(len(self.weights) // constants.COMPACTING_FACTOR, constants.MIN_COMPACT_WEIGHTS)
+        if len(self.weights) <= kept_count:
             return self
-        effects = np.abs(self.weights) / np.sqrt(self.rows.owners + _COMMONEST)  # features go by frequency
-        rows = self.rows.where(kept := effects >= np.partition(effects, -count)[-count])
-        features = np.flatnonzero((rows.lengths > 0) | (np.arange(len(self.keys)) < _COMMONEST))
-        return Linear(
+        # A frequent feature's weight matters more, and a feature's number is its frequency rank.
+        feature_ranks = self.labels.owners
+        importance = np.abs(self.weights) / np.sqrt(feature_ranks + constants.ALWAYS_KEPT_FEATURES)
+        is_kept = importance >= np.partition(importance, -kept_count)[-kept_count]
+        labels = self.labels.where(is_kept)
+        is_frequent = np.arange(len(self.keys)) < constants.ALWAYS_KEPT_FEATURES
+        features = np.flatnonzero((labels.lengths > 0) | is_frequent)
+        return FeatureWeights(
             self.keys[features],
-            self.squares[features],
-            rows.take(features).for_kernels(),
-            self.weights[kept],
+            self.squared_values[features],
+            labels.take(features).for_kernels(),
+            self.weights[is_kept],
             self.bias,
         )
 
     def arrays(self) -> Arrays:
-        labels = self.rows.tokens.astype(np.min_scalar_type(len(self.bias)))
-        sparse = {"starts": self.rows.starts.astype(np.int32), "labels": labels, "weights": self.weights}
-        return {"keys": self.keys, "squares": self.squares, "bias": self.bias, **sparse}
+        return {
+            "keys": self.keys,
+            "squares": self.squared_values,
+            "bias": self.bias,
+            "starts": self.labels.starts.astype(np.int32),
+            "labels": self.labels.tokens.astype(np.min_scalar_type(len(self.bias))),
+            "weights": self.weights,
+        }
 
     @classmethod
-    def restore(cls, stored: Stored, count: int) -> "Linear":
+    def restore(cls, stored: Stored, label_count: int) -> "FeatureWeights":
         keys = stored.take("keys", np.uint64, None)
-        squares, starts = stored.take("squares", np.float32, len(keys)), stored.take("starts", np.int32, len(keys) + 1)
-        labels = stored.take("labels", np.min_scalar_type(count).type, int(starts[-1]))
-        if starts[0] or (np.diff(starts) < 0).any() or labels.max(initial=0) >= count:
+        squared_values = stored.take("squares", np.float32, len(keys))
+        starts = stored.take("starts", np.int32, len(keys) + 1)
+        labels = stored.take("labels", np.min_scalar_type(label_count).type, int(starts[-1]))
+        # The kernels check no index, so a damaged file must not reach them.
+        if starts[0] or (np.diff(starts) < 0).any() or labels.max(initial=0) >= label_count:
             raise ValueError("its weights do not fit its labels")
-        if len(keys) > MOST_FEATURES or kinds_of(keys.max(initial=0, keepdims=True))[0] not in range(len(Kind)):
+        [highest_kind] = kinds_of(keys.max(initial=0, keepdims=True))
+        if len(keys) > MAX_FEATURES or highest_kind not in range(len(FeatureKind)):
             raise ValueError("it has features of an unknown kind")
-        weights, bias = stored.take("weights", np.float32, len(labels)), stored.take("bias", np.float32, count)
-        return cls(keys, squares, Lines(labels, starts).for_kernels(), weights, bias)
+        weights = stored.take("weights", np.float32, len(labels))
+        bias = stored.take("bias", np.float32, label_count)
+        return cls(keys, squared_values, Lines(labels, starts).for_kernels(), weights, bias)

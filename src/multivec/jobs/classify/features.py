@@ -1,4 +1,8 @@
-"""A text's features: its words, their pairs and triples, and their character n-grams. Each goes by a hash, its key."""
+"""A text's features: its words, its word pairs and triples, and the character n-grams of its words.
+
+A feature is known only by its key, which holds its kind and a hash of its letters. `FeatureIndex` maps the keys to
+consecutive numbers. Stored classifiers hold keys, so nothing that goes into a key may ever change.
+"""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -9,15 +13,24 @@ from multivec.base.text.interning import Words
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.subwords import hash_ngrams
 from multivec.jobs.classify import kernels
+from multivec.jobs.classify.constants import MIN_KNOWN_NGRAM_SHARE
 
-MOST_FEATURES = 1 << 23
-_SHORTEST, _LONGEST = 2, 5  # characters
-_FAMILIAR = 1 / 3  # of its n-grams; any string of letters has a few known ones
-_HASH_BITS = 62 - kernels.NUMBER_BITS  # of a key; its kind stands above them
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+# The most features that an index can number.
+MAX_FEATURES = 1 << 23
+# The shortest and the longest character n-grams.
+_MIN_NGRAM = 2
+_MAX_NGRAM = 5
+# The low bits of a key, which hold the hash. The two bits above them hold the kind.
+_HASH_BITS = 62 - kernels.NUMBER_BITS
+# An odd number that spreads a hash's bits over the high ones.
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+# The hash that stands for the start of a line in its first pair and triples.
+_LINE_START = 1
 
 
-class Kind(IntEnum):
+class FeatureKind(IntEnum):
+    """The kinds of features. A key holds one of these numbers."""
+
     WORDS = 0
     PAIRS = 1
     TRIPLES = 2
@@ -28,65 +41,83 @@ def kinds_of(keys: np.ndarray) -> np.ndarray:
     return (keys >> np.uint64(_HASH_BITS)).astype(np.int8)
 
 
-def word_keys(words: Sequence[str]) -> np.ndarray:
-    return _keys(Kind.WORDS, Words.of(words).hashes())
-
-
-def _keys(kind: Kind, hashes: np.ndarray) -> np.ndarray:
-    """Stored classifiers depend on these."""
-    return hashes * _ODD >> np.uint64(64 - _HASH_BITS) | np.uint64(kind << _HASH_BITS)
+def _keys(kind: FeatureKind, hashes: np.ndarray) -> np.ndarray:
+    high_bits = (hashes * _MULTIPLIER) >> np.uint64(64 - _HASH_BITS)
+    return high_bits | np.uint64(kind << _HASH_BITS)
 
 
 class FeatureIndex:
-    """Numbers the features from 0. While it has room it takes in new ones; after that, threads may share it."""
+    """A hash table that numbers features from 0, in the order in which it meets them.
 
-    def __init__(self, room: int, kinds: Sequence[Kind] = tuple(Kind)) -> None:
-        self.size, self._room, self._kinds = 0, room, kinds
-        self._slots = np.zeros(1 << (2 * room - 1).bit_length(), np.uint64)
+    It takes in new features until it reaches its capacity. After that it never changes, so threads may share it.
+    """
+
+    def __init__(self, capacity: int, kinds: Sequence[FeatureKind] = tuple(FeatureKind)) -> None:
+        self.size = 0
+        self._capacity = capacity
+        self._kinds = kinds
+        self._slots = np.zeros(1 << (2 * capacity - 1).bit_length(), np.uint64)  # a power of two, at most half full
 
     @classmethod
     def of(cls, keys: np.ndarray) -> "FeatureIndex":
-        index = cls(len(keys), [Kind(kind) for kind in np.flatnonzero(np.bincount(kinds_of(keys))).tolist()])
-        index.numbers(keys)
+        """Make a full index that numbers these keys in their order."""
+        kinds = np.flatnonzero(np.bincount(kinds_of(keys))).tolist()
+        index = cls(len(keys), [FeatureKind(kind) for kind in kinds])
+        index._numbers(keys)
         return index
 
     def keys(self) -> np.ndarray:
-        keys, slots = np.empty(self.size, np.uint64), self._slots[self._slots != 0]
-        keys[slots % (1 << kernels.NUMBER_BITS) - 1] = slots >> np.uint64(kernels.NUMBER_BITS)
+        """Give the key of each feature, in the order of their numbers."""
+        slots = self._slots[self._slots != 0]
+        numbers = slots % (1 << kernels.NUMBER_BITS) - 1
+        keys = np.empty(self.size, np.uint64)
+        keys[numbers] = slots >> np.uint64(kernels.NUMBER_BITS)
         return keys
 
-    def numbers(self, keys: np.ndarray) -> np.ndarray:
+    def text_features(self, words: Sequence[str], lines: Lines) -> tuple[Lines, np.ndarray]:
+        """Give the numbers of each line's distinct features, and mark the words that are known."""
+        word_features, is_known = self._word_features(words)
+        sequence_features = self._sequence_features(words, lines)
+        with_repeats = int(word_features.lengths[lines.tokens].sum()) + sequence_features.size
+        features = np.empty(min(with_repeats, lines.line_count * self.size) + 1, np.int32)
+        starts = np.zeros(len(lines.starts), np.int64)
+        last_line_seen = np.full(self.size, -1, np.int32)
+        kernels.gather_features(
+            lines.for_kernels(), word_features.for_kernels(), sequence_features, last_line_seen, features, starts
+        )
+        return Lines(features[: starts[-1]], starts), is_known
+
+    def _numbers(self, keys: np.ndarray) -> np.ndarray:
+        """Give each key's number, or -1 if it is new and the index is full."""
         numbers = np.empty(len(keys), np.int32)
-        self.size = kernels.number_keys(np.require(keys, requirements="W"), self._slots, self.size, self._room, numbers)
+        keys = np.require(keys, requirements="W")  # a read-only array would compile the kernel a second time
+        self.size = kernels.number_keys(keys, self._slots, self.size, self._capacity, numbers)
         return numbers
 
-    def of_words(self, words: Sequence[str]) -> tuple[Lines, np.ndarray]:
-        """For each word, its own feature and those of its n-grams; and whether it has that, or many of these."""
-        owners, hashes = hash_ngrams(words if Kind.CHARACTERS in self._kinds else [], _SHORTEST, _LONGEST, han=True)
-        ngrams, own = self.numbers(_keys(Kind.CHARACTERS, hashes)), self.numbers(word_keys(words))
-        every = Lines.led_by(own, ngrams, owners)
-        known = every.where(every.tokens >= 0)
-        return known, (own >= 0) | (known.lengths >= _FAMILIAR * every.lengths)
+    def _word_features(self, words: Sequence[str]) -> tuple[Lines, np.ndarray]:
+        """List the features of each word and its n-grams. A word is known if the index has it or enough of them."""
+        spelt_words = words if FeatureKind.CHARACTERS in self._kinds else []
+        word_of_ngram, ngram_hashes = hash_ngrams(spelt_words, _MIN_NGRAM, _MAX_NGRAM, han=True)
+        ngram_numbers = self._numbers(_keys(FeatureKind.CHARACTERS, ngram_hashes))
+        word_numbers = self._numbers(_keys(FeatureKind.WORDS, Words.of(words).hashes()))
+        all_features = Lines.led_by(word_numbers, ngram_numbers, word_of_ngram)
+        known_features = all_features.where(all_features.tokens >= 0)
+        has_enough_ngrams = known_features.lengths >= MIN_KNOWN_NGRAM_SHARE * all_features.lengths
+        return known_features, (word_numbers >= 0) | has_enough_ngrams
 
-    def of_places(self, words: Sequence[str], lines: Lines) -> np.ndarray:
-        """For each token, the pair and the triple that end in it, or -1. A line's start counts as a word."""
-        kinds = [
-            kind for kind in (Kind.PAIRS, Kind.TRIPLES) if kind <= max({*self._kinds} - {Kind.CHARACTERS}, default=0)
-        ]
+    def _sequence_features(self, words: Sequence[str], lines: Lines) -> np.ndarray:
+        """Give the number of the pair that ends in each token, or -1, and in a second row that of the triple."""
+        kinds = []
+        if FeatureKind.TRIPLES in self._kinds:
+            kinds = [FeatureKind.PAIRS, FeatureKind.TRIPLES]  # a triple's hash is built on a pair's
+        elif FeatureKind.PAIRS in self._kinds:
+            kinds = [FeatureKind.PAIRS]
         numbers = np.empty((len(kinds), len(lines.tokens)), np.int32)
-        hashes = own = Words.of(words).hashes()[lines.tokens]
+        token_hashes = Words.of(words).hashes()[lines.tokens]
+        hashes = token_hashes
         for kind, row in zip(kinds, numbers, strict=True):
-            hashes = np.roll(hashes, 1)
-            hashes[lines.starts[:-1][lines.lengths > 0]] = 1
-            hashes = (hashes ^ hashes >> np.uint64(29)) * _ODD + own
-            row[:] = self.numbers(_keys(kind, hashes))
+            previous = np.roll(hashes, 1)  # the sequence that is one word shorter and ends in the token before
+            previous[lines.starts[:-1][lines.lengths > 0]] = _LINE_START
+            hashes = (previous ^ (previous >> np.uint64(29))) * _MULTIPLIER + token_hashes
+            row[:] = self._numbers(_keys(kind, hashes))
         return numbers
-
-    def of_texts(self, words: Sequence[str], lines: Lines) -> tuple[Lines, np.ndarray]:
-        """Each line's distinct features, and which words are familiar."""
-        (of_words, familiar), of_places = self.of_words(words), self.of_places(words, lines)
-        most = min(int(of_words.lengths[lines.tokens].sum()) + of_places.size, lines.line_count * self.size) + 1
-        found, starts = np.empty(most, np.int32), np.zeros(len(lines.starts), np.int64)
-        seen = np.full(self.size, -1, np.int32)
-        kernels.gather(lines.for_kernels(), of_words.for_kernels(), of_places, seen, found, starts)
-        return Lines(found[: starts[-1]], starts), familiar

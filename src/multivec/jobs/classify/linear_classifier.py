@@ -1,4 +1,9 @@
-"""Our own classifier, and its place in a model file."""
+"""Our own classifier: how it scores texts, and how it is stored. `pipeline.py` trains it.
+
+A text's log odds come from up to three parts. Its features are always scored. If the classifier was trained with a
+model, the text's vector is scored too, and a calibration joins the two. If it was adapted to unlabelled texts, the
+adaptation's scores are added to the result.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -13,30 +18,32 @@ from multivec.base.text.tokenizers import Block, Tokenizer, rules_for
 from multivec.data.io.datasets import MARKED
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
-from multivec.jobs.classify.calibration import Calibration, probabilities
+from multivec.jobs.classify.calibration import MULTILABEL_INPUTS, Calibration, to_probabilities
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
-from multivec.jobs.classify.feature_weights import Linear
+from multivec.jobs.classify.feature_weights import FeatureWeights
 from multivec.jobs.classify.report import ClassifierReport, report_as_dict, report_from_dict
-from multivec.jobs.classify.training_set import with_constant
+from multivec.jobs.classify.training_set import with_intercept
 
 
 @dataclass(eq=False, repr=False)
 class LinearClassifier(Classifier):
+    """A calibrated linear support vector machine for each label. `Classifier` documents the public methods."""
+
     labels: list[Name]
     shares: np.ndarray
     training_report: ClassifierReport
     tokenizer: Tokenizer
-    linear: Linear
-    calibrations: dict[str, Calibration]  # for each language; that of the labelled texts comes first
-    by_vectors: np.ndarray | None = None  # with a model: the weights of a text's vector and a constant
-    bridges: dict[str, CrossLingualFeatures] = field(default_factory=dict)
-    adaptations: dict[str, Linear] = field(default_factory=dict)  # what unlabelled texts add to the log odds
+    feature_weights: FeatureWeights
+    calibrations: dict[str, Calibration]  # by language; that of the labelled texts comes first
+    vector_weights: np.ndarray | None = None  # (dim + 1) × labels: the weights of a text's vector and the intercept
+    cross_lingual: dict[str, CrossLingualFeatures] = field(default_factory=dict)  # by language; empty without a model
+    adaptations: dict[str, FeatureWeights] = field(default_factory=dict)  # by language: what self-training learned
     columns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         self.languages = list(self.calibrations)
-        self.several = bool(self.calibrations[self.languages[0]].further)
+        self.several = bool(self.calibrations[self.languages[0]].multilabel_coefficients)
 
     @property
     def report(self) -> ClassifierReport:
@@ -45,53 +52,67 @@ class LinearClassifier(Classifier):
     def info(self) -> dict[str, Any]:
         return super().info() | report_as_dict(self.report)
 
-    def block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        if isinstance(block, str) and "__label__" in block:  # a file of fastText's would give its answers away
+    def compacted(self) -> "LinearClassifier":
+        return replace(self, feature_weights=self.feature_weights.pruned())
+
+    def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        if isinstance(block, str) and "__label__" in block:  # a test file in fastText's format holds the answers
             block = MARKED.sub("", block)
-        texts = scan(block, rules_for(self.tokenizer, lang or self.languages[0]))
+        default_lang = lang or self.languages[0]
+        texts = scan(block, rules_for(self.tokenizer, default_lang))
         if lang or len(self.languages) == 1:
-            logits, known = self.logits(texts, lang or self.languages[0])
-            return probabilities(logits, self.several), known
-        ranks = [self.bridges[name].ranks(texts) for name in self.languages]
-        likeliest = likeliest_languages(texts.lines, ranks, np.array([word.isalpha() for word in texts.words], bool))
-        logits, known = np.empty((len(likeliest), len(self.labels)), np.float32), np.empty(len(likeliest), bool)
-        for number in np.unique(likeliest).tolist():
-            own = np.flatnonzero(likeliest == number)
-            logits[own], known[own] = self.logits(texts._replace(lines=texts.lines.take(own)), self.languages[number])
-        return probabilities(logits, self.several), known
+            logits, is_known = self.logits(texts, default_lang)
+        else:
+            logits, is_known = self._logits_in_any_language(texts)
+        return to_probabilities(logits, self.several), is_known
 
     def logits(self, texts: Scanned, lang: str) -> tuple[np.ndarray, np.ndarray]:
-        """And whether anything is known of each text."""
-        bridge = self.bridges.get(lang)
-        parts = [self.linear.scores(bridge.translated(texts) if bridge else texts)]
-        if bridge and self.by_vectors is not None:
-            vectors, known = bridge.embed(texts)
-            parts.append(
-                (np.einsum("td,dl->tl", with_constant(vectors), self.by_vectors), known)
-            )  # rounds alike in any batch
-        logits = self.calibrations[lang].logits([scores for scores, _ in parts])
+        """Give the log odds of each text and label, and mark the texts of which any part knows something."""
+        language = self.cross_lingual.get(lang)
+        feature_scores, is_known = self.feature_weights.scores(language.translated(texts) if language else texts)
+        score_sets = [feature_scores]
+        if language and self.vector_weights is not None:
+            vectors, has_vector = language.embed(texts)
+            # Unlike a BLAS product, einsum rounds a text's scores alike in a batch of any size.
+            score_sets.append(np.einsum("td,dl->tl", with_intercept(vectors), self.vector_weights))
+            is_known = is_known | has_vector
+        logits = self.calibrations[lang].logits(score_sets)
         if adaptation := self.adaptations.get(lang):
-            parts.append(adaptation.scores(texts))
-            logits += parts[-1][0]
-        return logits, np.any([known for _, known in parts], axis=0)
+            added_logits, has_adapted_word = adaptation.scores(texts)
+            logits += added_logits
+            is_known = is_known | has_adapted_word
+        return logits, is_known
 
-    def compacted(self) -> "LinearClassifier":
-        return replace(self, linear=self.linear.pruned())
+    def _logits_in_any_language(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
+        """Score each text in the language in which its words are most frequent."""
+        ranks = [self.cross_lingual[lang].ranks(texts) for lang in self.languages]
+        is_alphabetic = np.array([word.isalpha() for word in texts.words], bool)
+        lang_numbers = likeliest_languages(texts.lines, ranks, is_alphabetic)
+        logits = np.empty((len(lang_numbers), len(self.labels)), np.float32)
+        is_known = np.empty(len(lang_numbers), bool)
+        for number in np.unique(lang_numbers).tolist():
+            rows = np.flatnonzero(lang_numbers == number)
+            texts_in_lang = texts._replace(lines=texts.lines.take(rows))
+            logits[rows], is_known[rows] = self.logits(texts_in_lang, self.languages[number])
+        return logits, is_known
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.by_vectors}
-        arrays |= under("features/", self.linear.arrays())
-        for lang, bridge in self.bridges.items():
-            arrays |= under(f"languages/{lang}/", bridge.arrays())
+        arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.vector_weights}
+        arrays |= under("features/", self.feature_weights.arrays())
+        for lang, language in self.cross_lingual.items():
+            arrays |= under(f"languages/{lang}/", language.arrays())
         for lang, adaptation in self.adaptations.items():
             arrays |= under(f"languages/{lang}/adapted/", adaptation.arrays())
-        about = {
+        metadata = {
             "tokenizer": self.tokenizer,
-            "languages": [{"name": lang, **own._asdict()} for lang, own in self.calibrations.items()],
+            "languages": [
+                {"name": lang, "weights": calibration.weights, "further": calibration.multilabel_coefficients}
+                for lang, calibration in self.calibrations.items()
+            ],
             "columns": self.columns,
             "report": report_as_dict(self.report),
         }
-        native.write_packed(path, "classifier", under("", arrays), about, force=force)
+        native.write_packed(path, "classifier", under("", arrays), metadata, force=force)
 
     @classmethod
     def restore(cls, packed: native.Packed) -> "LinearClassifier":
@@ -99,22 +120,38 @@ class LinearClassifier(Classifier):
             return cls._restore(stored, packed.about)
 
     @classmethod
-    def _restore(cls, stored: Stored, about: Any) -> "LinearClassifier":
-        count = len(labels := stored.names("labels"))
-        by_vectors = stored.optional("by_vectors", np.float32, None, count)
-        calibrations, bridges, adaptations = {}, {}, {}
-        for entry in about["languages"]:
-            lang, own = entry["name"], stored.under(f"languages/{entry['name']}/")
-            calibrations[lang] = Calibration(*(tuple(map(float, entry[name])) for name in Calibration._fields))
-            if len(entry["weights"]) != 1 + (by_vectors is not None) or len(entry["further"]) not in (0, 5):
-                raise ValueError("its calibration does not fit its parts")
-            if by_vectors is not None:
-                bridges[lang] = CrossLingualFeatures.restore(own, len(by_vectors) - 1)
-            if "keys" in (adapted := own.under("adapted/")):
-                adaptations[lang] = Linear.restore(adapted, count)
-        if about["tokenizer"] not in ("unicode", "words"):
+    def _restore(cls, stored: Stored, metadata: Any) -> "LinearClassifier":
+        if metadata["tokenizer"] not in ("unicode", "words"):
             raise ValueError("it has an unknown tokenizer")
-        report = report_from_dict(about["report"])
-        shares, linear = stored.take("shares", np.float32, count), Linear.restore(stored.under("features/"), count)
-        parts = linear, calibrations, by_vectors, bridges, adaptations
-        return cls(labels, shares, report, about["tokenizer"], *parts, list(map(str, about["columns"])))
+        labels = stored.names("labels")
+        vector_weights = stored.optional("by_vectors", np.float32, None, len(labels))
+        calibrations, cross_lingual, adaptations = {}, {}, {}
+        for entry in metadata["languages"]:
+            lang = entry["name"]
+            calibrations[lang] = _restore_calibration(entry, score_set_count=1 if vector_weights is None else 2)
+            if vector_weights is not None:
+                dim = len(vector_weights) - 1
+                cross_lingual[lang] = CrossLingualFeatures.restore(stored.under(f"languages/{lang}/"), dim)
+            stored_adaptation = stored.under(f"languages/{lang}/adapted/")
+            if "keys" in stored_adaptation:
+                adaptations[lang] = FeatureWeights.restore(stored_adaptation, len(labels))
+        return cls(
+            labels=labels,
+            shares=stored.take("shares", np.float32, len(labels)),
+            training_report=report_from_dict(metadata["report"]),
+            tokenizer=metadata["tokenizer"],
+            feature_weights=FeatureWeights.restore(stored.under("features/"), len(labels)),
+            calibrations=calibrations,
+            vector_weights=vector_weights,
+            cross_lingual=cross_lingual,
+            adaptations=adaptations,
+            columns=list(map(str, metadata["columns"])),
+        )
+
+
+def _restore_calibration(entry: Any, score_set_count: int) -> Calibration:
+    weights = tuple(map(float, entry["weights"]))
+    multilabel_coefficients = tuple(map(float, entry["further"]))
+    if len(weights) != score_set_count or len(multilabel_coefficients) not in (0, MULTILABEL_INPUTS):
+        raise ValueError("its calibration does not fit its parts")
+    return Calibration(weights, multilabel_coefficients)

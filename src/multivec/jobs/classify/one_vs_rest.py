@@ -1,5 +1,15 @@
-"""A linear support vector machine for each label against the rest, some labels at a time."""
+"""Fits a linear support vector machine for each label against the rest. `svm.py` has the solver.
 
+A text is a vector of length 1 over the features that it has; repeats do not count. Before that normalisation, a
+feature's value is the weight of its kind times one of these:
+
+- `sqrt(idf)`, where `idf = 1 + log((N + 1) / (document_frequency + 1))` among `N` texts;
+- its log-count ratio, as in NB-SVM (Wang and Manning, 2012).
+
+The labels are learned in blocks, which share each pass over the texts. Each block has a thread.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,128 +22,195 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.simd.lanes import LINE
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, read_only, slices
-from multivec.jobs.classify import kernels
-from multivec.jobs.classify.feature_weights import Linear
-from multivec.jobs.classify.features import Kind, kinds_of
-from multivec.jobs.classify.svm import MOST_LINES, descend
-from multivec.jobs.classify.training_set import Examples
+from multivec.jobs.classify import constants, kernels
+from multivec.jobs.classify.constants import Hyperparameters
+from multivec.jobs.classify.feature_weights import FeatureWeights
+from multivec.jobs.classify.features import FeatureKind, kinds_of
+from multivec.jobs.classify.svm import MAX_CACHE_LINES, run_epoch
+from multivec.jobs.classify.training_set import FeatureMatrix
 
-_MOST_EPOCHS = 30
-_SETTLED, _ROUGHLY = 0.003, 0.03  # an epoch's steps against the first one's: for the result; for a trial
-_NEARBY = 1 << 16  # texts that are read together, so that a corpus on disk is read in long stretches
-_SMOOTHING = 2.0  # texts that a feature is taken to have with the labels' usual shares
-_LEAST_EFFECT, _MOST_WEIGHTS = 0.3, 8_000_000  # on a usual text's score, if all its weights were so small
+# Texts are shuffled only within windows of this size, so that a training set on disk is read in long stretches.
+_SHUFFLE_WINDOW = 1 << 16
 
 
-class Recipe(NamedTuple):
-    """What is chosen on held-out texts. The first four weigh the kinds of features."""
+class TextLabels(NamedTuple):
+    """The labels of the training texts, as numbers."""
 
-    words: float = 1.0
-    pairs: float = 1.0
-    triples: float = 0.0
-    characters: float = 0.5
-    by_labels: bool = False  # whether a feature counts by how well it tells the labels apart, or by its rarity
-    cost: float = 1.0  # of an error, against the size of the weights
-
-
-class Labels(NamedTuple):
-    of_texts: Lines
-    size: int
+    of_texts: Lines  # for each text, the numbers of its labels
+    label_count: int
 
     def blocks(self) -> list[slice]:
-        blocks = -(-self.size // (MOST_LINES * LINE))
-        return slices(self.size, -(-self.size // (blocks * LINE)) * LINE if blocks > 1 else self.size)
+        """Divide the labels evenly into the blocks that are learned together, each of whole cache lines."""
+        block_count = math.ceil(self.label_count / (MAX_CACHE_LINES * LINE))
+        lines_per_block = math.ceil(self.label_count / (block_count * LINE))
+        return slices(self.label_count, lines_per_block * LINE)
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
-    """The first `count` examples, of which some are held out."""
+class Fold:
+    """The first `text_count` texts of a training set, of which a range is held out."""
 
-    examples: Examples
-    labels: Labels
-    count: int
-    held: range = range(0)
-
-    @cached_property
-    def rows(self) -> np.ndarray:
-        return np.delete(np.arange(self.count), self.held)
+    features: FeatureMatrix
+    labels: TextLabels
+    text_count: int
+    held_out: range = range(0)
 
     @cached_property
-    def telling(self) -> np.ndarray:
-        """For each feature, the most that it raises a label's log odds, as in NB-SVM (Wang and Manning, 2012)."""
-        counts = sparse.csr_array((self.labels.size, len(self.examples.keys)), dtype=np.float32)
-        for rows in (range(self.held.start), range(self.held.stop, self.count)):
-            done = rows.start
-            for texts in self.examples.matrices(rows):
-                taught = self.labels.of_texts.take(np.arange(done, done := done + texts.shape[0]))
-                counts += taught.matrix(self.labels.size).T.tocsr() @ texts
-        found, totals = counts.tocoo(), counts.sum(axis=0)
-        shares = ((counts.sum(axis=1) + 1) / (totals.sum() + self.labels.size))[found.row]
-        odds = (found.data / shares + _SMOOTHING) / ((totals[found.col] - found.data) / (1 - shares) + _SMOOTHING)
-        most = np.zeros(len(totals))
-        np.maximum.at(most, found.col, np.log(odds, dtype=np.float64))
-        return most + 0.02
+    def training_rows(self) -> np.ndarray:
+        return np.delete(np.arange(self.text_count), self.held_out)
+
+    @cached_property
+    def log_count_ratio(self) -> np.ndarray:
+        """For each feature, how much more frequent it is with a label than without, for the label that it favours.
+
+        For a label that has the share `p` of all features' occurrences, the ratio is
+        `(count_with_label / p + smoothing) / (count_without_label / (1 - p) + smoothing)`.
+        """
+        counts = self._counts_by_label()
+        feature_totals = counts.sum(axis=0)
+        label_shares = (counts.sum(axis=1) + 1) / (feature_totals.sum() + self.labels.label_count)
+
+        entries = counts.tocoo()
+        shares = label_shares[entries.row]
+        with_label = entries.data / shares + constants.LOG_COUNT_RATIO_SMOOTHING
+        without_label = (feature_totals[entries.col] - entries.data) / (1 - shares)
+        without_label += constants.LOG_COUNT_RATIO_SMOOTHING
+        highest = np.zeros(len(feature_totals))
+        np.maximum.at(highest, entries.col, np.log(with_label / without_label, dtype=np.float64))
+        return highest + constants.LOG_COUNT_RATIO_OFFSET
+
+    def _counts_by_label(self) -> sparse.csr_array:
+        """Count the training texts that have each label and each feature, as a labels × features matrix."""
+        label_count = self.labels.label_count
+        counts = sparse.csr_array((label_count, len(self.features.keys)), dtype=np.float32)
+        for rows in (range(self.held_out.start), range(self.held_out.stop, self.text_count)):
+            start = rows.start
+            for has_feature in self.features.batches(rows):
+                stop = start + has_feature.shape[0]
+                has_label = self.labels.of_texts.take(np.arange(start, stop)).matrix(label_count)
+                counts += has_label.T.tocsr() @ has_feature
+                start = stop
+        return counts
 
 
-class Learned(NamedTuple):
-    """Of some labels."""
+class BlockSolution(NamedTuple):
+    """The weights that were learned for one block of labels, with a column for each label."""
 
-    weights: np.ndarray
-    dense_weights: np.ndarray
+    weights: np.ndarray  # a row for each sparse feature; its columns are padded to whole cache lines
+    dense_weights: np.ndarray  # a row for each dense feature
     epochs: int
 
 
-class Problem:
-    def __init__(self, split: Split, recipe: Recipe) -> None:
-        self.split, self._softness, examples = split, 0.5 / recipe.cost, split.examples
-        rarities = 1 + np.log((examples.texts.line_count + 1) / (examples.holders + 1))
-        values = np.array(recipe[: len(Kind)])[kinds_of(examples.keys)]
-        self.squares = (values**2 * (split.telling**2 if recipe.by_labels else rarities)).astype(np.float32)
-        self.scales = np.empty(split.count, np.float32)
-        kernels.inverse_norms(examples.texts, read_only(self.squares), self.scales)
+class SvmProblem:
+    """A fold with its features' values under some hyperparameters, ready to be solved for any block of labels."""
 
-    def learn(self, labels: slice, settled: float) -> Learned:
-        examples, count, rows = self.split.examples, labels.stop - labels.start, self.split.rows
-        weights, dense_weights = padded_zeros(len(self.squares), count), padded_zeros(examples.dense.shape[1], count)
-        given = examples.texts, self.scales, self.squares, examples.dense, self.split.labels.of_texts.for_kernels()
-        state = np.zeros((self.split.count, count), np.float32), weights, dense_weights, padded_zeros(2, count)
-        columns, random, steps = np.arange(len(dense_weights), dtype=np.int32), np.random.default_rng(0), list[float]()
-        while len(steps) < _MOST_EPOCHS and not (steps and steps[-1] <= settled * steps[0]):
-            order = np.concatenate([random.permutation(rows[run]) for run in slices(len(rows), _NEARBY)])
-            steps.append(descend(order, *given, labels.start, self._softness, *state, columns))
-        return Learned(weights, dense_weights[:, :count], len(steps))
+    def __init__(self, fold: Fold, hyperparameters: Hyperparameters) -> None:
+        features = fold.features
+        if hyperparameters.use_log_count_ratio:
+            squared_importance = fold.log_count_ratio**2
+        else:
+            squared_importance = 1 + np.log((features.texts.line_count + 1) / (features.document_frequencies + 1))
+        kind_weights = np.array(hyperparameters[: len(FeatureKind)])[kinds_of(features.keys)]
 
-    def held_out_scores(self, labels: slice) -> np.ndarray:
-        learned, held, examples = self.learn(labels, _ROUGHLY), self.split.held, self.split.examples
-        sums = np.vstack([texts @ learned.weights for texts in examples.matrices(held)])[
-            :, : labels.stop - labels.start
-        ]
-        return sums * self.scales[held, None] + examples.dense[held] @ learned.dense_weights
+        self._fold = fold
+        self._diagonal = 0.5 / hyperparameters.cost
+        self.squared_values = (kind_weights**2 * squared_importance).astype(np.float32)
+        self.inverse_norms = np.empty(fold.text_count, np.float32)
+        kernels.fill_inverse_norms(features.texts, read_only(self.squared_values), self.inverse_norms)
+
+    def solve(self, block: slice, tolerance: float) -> BlockSolution:
+        """Run epochs until the steps have shrunk to the share `tolerance` of the first epoch's."""
+        features, rows = self._fold.features, self._fold.training_rows
+        label_count = block.stop - block.start
+        labels = self._fold.labels.of_texts.for_kernels()
+        duals = np.zeros((self._fold.text_count, label_count), np.float32)
+        weights = padded_zeros(len(self.squared_values), label_count)
+        dense_weights = padded_zeros(features.dense.shape[1], label_count)
+        scratch = padded_zeros(2, label_count)
+        dense_columns = np.arange(len(dense_weights), dtype=np.int32)
+
+        random = np.random.default_rng(0)
+        squared_steps = []  # their sum in each epoch
+        for _ in range(constants.MAX_EPOCHS):
+            order = np.concatenate([random.permutation(rows[window]) for window in slices(len(rows), _SHUFFLE_WINDOW)])
+            squared_steps.append(
+                run_epoch(
+                    order,
+                    features.texts,
+                    self.inverse_norms,
+                    self.squared_values,
+                    features.dense,
+                    labels,
+                    block.start,
+                    self._diagonal,
+                    duals,
+                    weights,
+                    dense_weights,
+                    scratch,
+                    dense_columns,
+                )
+            )
+            if squared_steps[-1] <= tolerance * squared_steps[0]:
+                break
+        return BlockSolution(weights, dense_weights[:, :label_count], len(squared_steps))
+
+    def held_out_scores(self, block: slice) -> np.ndarray:
+        """Solve roughly for a block of labels, and score the fold's held-out texts."""
+        features, held_out = self._fold.features, self._fold.held_out
+        solution = self.solve(block, constants.TRIAL_TOLERANCE)
+        sums = np.vstack([has_feature @ solution.weights for has_feature in features.batches(held_out)])
+        sparse_scores = sums[:, : block.stop - block.start] * self.inverse_norms[held_out, None]
+        return sparse_scores + features.dense[held_out] @ solution.dense_weights
 
 
-def held_out_scores(splits: Sequence[Split], recipe: Recipe) -> np.ndarray:
-    """For the held-out texts of one split after the other."""
-    blocks = splits[0].labels.blocks()
-    jobs = ((problem, block) for problem in (Problem(split, recipe) for split in splits) for block in blocks)
-    found: Iterator[np.ndarray] = in_order(lambda job: job[0].held_out_scores(job[1]), jobs, None)
-    return np.block([[next(found) for _ in blocks] for _ in splits])
+def held_out_scores(folds: Sequence[Fold], hyperparameters: Hyperparameters) -> np.ndarray:
+    """Score the held-out texts of one fold after the other, as a texts × labels matrix."""
+    blocks = folds[0].labels.blocks()
+    problems = (SvmProblem(fold, hyperparameters) for fold in folds)
+    tasks = ((problem, block) for problem in problems for block in blocks)
+    scores: Iterator[np.ndarray] = in_order(lambda task: task[0].held_out_scores(task[1]), tasks, None)
+    return np.block([[next(scores) for _ in blocks] for _ in folds])
 
 
-def fit(examples: Examples, labels: Labels, recipe: Recipe) -> tuple[Linear, np.ndarray, int]:
-    """On all examples. Gives the weights of their features, those of the dense ones, and the number of epochs."""
-    problem = Problem(Split(examples, labels, examples.texts.line_count), recipe)
-    used, least = problem.squares > 0, _LEAST_EFFECT / max(float(np.mean(problem.scales * examples.texts.lengths)), 1)
+class FittedSvms(NamedTuple):
+    """The support vector machines of all labels."""
 
-    def learn(block: slice) -> tuple[sparse.csr_array, np.ndarray, int]:
-        """Most weights are next to nothing, which keeps a classifier of thousands of labels small."""
-        weights, dense_weights, epochs = problem.learn(block, _SETTLED)
-        places = np.flatnonzero((weights > least) | (weights < -least))
-        values, room = weights.ravel()[places], _MOST_WEIGHTS * (block.stop - block.start) // labels.size
-        kept = np.sort(np.argpartition(-np.abs(values), room)[:room]) if len(values) > room else slice(None)
-        shape = len(weights), block.stop - block.start
-        return sparse.csr_array((values[kept], divmod(places[kept], weights.shape[1])), shape), dense_weights, epochs
+    feature_weights: FeatureWeights  # for the sparse features, with the intercept as its bias
+    dense_weights: np.ndarray  # dense features × labels, without the intercept
+    epochs: int  # the most that any block of labels took
 
-    parts, dense, epochs = zip(*in_order(learn, labels.blocks(), None), strict=True)
-    weights, dense_weights = sparse.hstack(parts, "csr")[np.flatnonzero(used)], np.hstack(dense)
-    rows, bias = Lines(weights.indices, weights.indptr).for_kernels(), examples.dense[0, -1] * dense_weights[-1]
-    return Linear(examples.keys[used], problem.squares[used], rows, weights.data, bias), dense_weights[:-1], max(epochs)
+
+def fit(features: FeatureMatrix, labels: TextLabels, hyperparameters: Hyperparameters) -> FittedSvms:
+    """Train on all the texts. Tiny weights are dropped, which keeps a classifier of thousands of labels small."""
+    problem = SvmProblem(Fold(features, labels, features.texts.line_count), hyperparameters)
+    score_per_unit_weight = float(np.mean(problem.inverse_norms * features.texts.lengths))  # of a typical text
+    min_weight = constants.MIN_SCORE_EFFECT / max(score_per_unit_weight, 1)
+
+    def solve(block: slice) -> tuple[sparse.csr_array, np.ndarray, int]:
+        solution = problem.solve(block, constants.TOLERANCE)
+        block_size = block.stop - block.start
+        max_count = constants.MAX_WEIGHTS * block_size // labels.label_count
+        weights = _largest_weights(solution.weights, block_size, min_weight, max_count)
+        return weights, solution.dense_weights, solution.epochs
+
+    sparse_blocks, dense_blocks, epochs = zip(*in_order(solve, labels.blocks(), None), strict=True)
+    dense_weights = np.hstack(dense_blocks)
+    feature_weights = FeatureWeights.of(
+        features.keys,
+        features.document_frequencies,
+        problem.squared_values,
+        weights=sparse.hstack(sparse_blocks, "csr"),
+        bias=features.intercept_value * dense_weights[-1],
+    )
+    return FittedSvms(feature_weights, dense_weights[:-1], max(epochs))
+
+
+def _largest_weights(padded: np.ndarray, label_count: int, min_weight: float, max_count: int) -> sparse.csr_array:
+    """Keep at most `max_count` of the weights whose size exceeds `min_weight`."""
+    positions = np.flatnonzero((padded > min_weight) | (padded < -min_weight))  # np.abs would copy the matrix
+    values = padded.ravel()[positions]
+    if len(values) > max_count:
+        largest = np.sort(np.argpartition(-np.abs(values), max_count)[:max_count])
+        positions, values = positions[largest], values[largest]
+    rows, columns = divmod(positions, padded.shape[1])
+    return sparse.csr_array((values, (rows, columns)), (len(padded), label_count))

@@ -1,36 +1,52 @@
-"""Texts that nearly repeat each other are held out together. Otherwise they would be known by heart."""
+"""Puts texts that nearly repeat each other side by side, so that they are held out together.
+
+A held-out text whose repeat is among the training texts is known by heart. It would make the reported accuracy and the
+probabilities too high.
+"""
 
 import numpy as np
 
 from multivec.base.text.lines import Lines, runs
 from multivec.base.text.tokenizers import has_letter_or_digit
 from multivec.engines.minhash import near_duplicates
+from multivec.jobs.classify import constants
 
-_RAREST = 10  # words that stand for a text, so that a shared signature or form does not make two texts one
-_SHARED = 0.8
-_TOKENS = 1 << 20  # at a time
-_FEWEST = 2  # different texts for a label; with fewer, none can be held out
-_MOST_COPIES = 20  # that count in the trials, so that one text cannot fill a fold
+# The number of tokens that are read into memory at a time.
+_TOKENS_PER_BATCH = 1 << 20
 
 
-def grouped(texts: Lines, words: list[str], order: np.ndarray, labels: int) -> tuple[np.ndarray, int]:
-    """The order with each text's repeats right after it, and how many come before the surplus ones, which go last.
+def order_with_repeats_together(
+    texts: Lines, words: list[str], order: np.ndarray, label_count: int
+) -> tuple[np.ndarray, int]:
+    """Change a random order of the texts so that each group of repeats is in one place.
 
-    `words` begin with the commonest.
+    `words` is the texts' vocabulary, the most frequent word first.
+
+    Returns:
+        The new order, and the number of its first texts that may take part in trials. The rest are the surplus repeats
+        of very large groups.
     """
-    is_word = np.array([*map(has_letter_or_digit, words), False])
-    parts = (texts.take(order[run]) for run in runs(texts.lengths[order] + 1, _TOKENS))
-    rarest = Lines.joined(_rarest(part.where(is_word[part.tokens]), len(words)) for part in parts)
-    groups = near_duplicates(rarest, _SHARED) if len(rarest.tokens) else []
-    if len(order) - sum(len(group) - 1 for group in groups) < _FEWEST * labels:
-        return order, len(order)
-    places, random = np.arange(len(order)), np.random.default_rng(0)
-    for group in groups:  # the first of a large group would be early
-        places[group], places[group[_MOST_COPIES:]] = random.choice(group), len(order)
-    return order[np.argsort(places, kind="stable")], int((places < len(order)).sum())
+    text_count = len(order)
+    is_word = np.array([*map(has_letter_or_digit, words), False])  # the last entry is for the token -1
+    batches = (texts.take(order[run]) for run in runs(texts.lengths[order] + 1, _TOKENS_PER_BATCH))
+    fingerprints = Lines.joined(_rarest_words(batch.where(is_word[batch.tokens]), len(words)) for batch in batches)
+    groups = near_duplicates(fingerprints, constants.REPEAT_THRESHOLD) if len(fingerprints.tokens) else []
+
+    # If the same few texts come over and over, new texts will be repeats too, and the order can stay.
+    distinct_texts = text_count - sum(len(group) - 1 for group in groups)
+    if distinct_texts < constants.MIN_DISTINCT_PER_LABEL * label_count:
+        return order, text_count
+
+    positions = np.arange(text_count)
+    random = np.random.default_rng(0)
+    for group in groups:
+        positions[group] = random.choice(group)  # the first member's position would put all large groups early
+        positions[group[constants.MAX_REPEATS :]] = text_count
+    return order[np.argsort(positions, kind="stable")], int((positions < text_count).sum())
 
 
-def _rarest(texts: Lines, size: int) -> Lines:
-    matrix = texts.count_matrix(size)
-    ends = matrix.indptr[1:]
-    return Lines(matrix.indices, matrix.indptr).cut(np.maximum(matrix.indptr[:-1], ends - _RAREST), ends)
+def _rarest_words(texts: Lines, vocabulary_size: int) -> Lines:
+    """Keep each text's rarest distinct words. A row of the count matrix is sorted by word, so they are its last."""
+    counts = texts.count_matrix(vocabulary_size)
+    starts, ends = counts.indptr[:-1], counts.indptr[1:]
+    return Lines(counts.indices, counts.indptr).cut(np.maximum(starts, ends - constants.FINGERPRINT_WORDS), ends)

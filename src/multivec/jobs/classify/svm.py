@@ -1,4 +1,15 @@
-"""Dual coordinate descent for the squared hinge loss (Hsieh et al., 2008), for several labels side by side."""
+"""Dual coordinate descent for a linear support vector machine with the squared hinge loss (Hsieh et al., 2008).
+
+The machine minimises `|w|² / 2 + C * sum(max(0, 1 - y * w·x)²)` over the texts `x`, whose `y` is 1 if they have the
+label and -1 if not. Each text has a dual variable `alpha`, and with `diagonal = 1 / (2 * C)` a visit to it does this:
+
+    step = max((1 - y * w·x - diagonal * alpha) / (|x|² + diagonal), -alpha)
+    alpha += step
+    w += step * y * x
+
+A block of labels is solved side by side. A feature's weights for those labels are one row, which vector instructions
+add at once.
+"""
 
 from typing import Any
 
@@ -10,96 +21,125 @@ from multivec.base.simd.lanes import FLOAT, INT32, INT64, LINE, WIDTH, Code, Var
 from multivec.base.system.compiler import intrinsic, kernel
 from multivec.base.text.lines import Lines
 
-MOST_LINES = 4  # cache lines of labels, which registers can hold
+# The widest row of weights, in cache lines. A row of this width still fits in the registers.
+MAX_CACHE_LINES = 4
 _ADDRESS = types.int64
 
 
-def _row(code: Code, features: ir.Value, at: ir.Value) -> ir.Value:
+def _feature_at(code: Code, features: ir.Value, at: ir.Value) -> ir.Value:
     return code.builder.sext(code.item(INT32, features, at), INT64)
 
 
 @intrinsic
-def _sum_rows(_typing: Any, total: Any, weights: Any, lines: Any, features: Any, count: Any) -> Any:
-    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (total, weights, lines, features, count) = Code(builder), values
-        for case in code.cases(lines, MOST_LINES):
-            sums = {column: Variable(code, code.splat(0)) for column in range(0, case * LINE, WIDTH)}
+def _sum_rows(_typing: Any, total: Any, weights: Any, cache_lines: Any, features: Any, count: Any) -> Any:
+    """Compute `total[:] = weights[features[:count]].sum(axis=0)`. The arrays are given by their addresses."""
+
+    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
+        code = Code(builder)
+        total, weights, cache_lines, features, count = arguments
+        for line_count in code.cases(cache_lines, MAX_CACHE_LINES):  # each row width gets an unrolled loop
+            row_width = line_count * LINE
+            sums = {column: Variable(code, code.splat(0)) for column in range(0, row_width, WIDTH)}
             with code.loop(count) as at:
-                start = code.times(_row(code, features, at), case * LINE)
-                for column, held in sums.items():
-                    held.set(held.get() + code.load(weights, code.plus(start, column)))
-            for column, held in sums.items():
-                code.store(total, column, held.get())
+                row_start = code.times(_feature_at(code, features, at), row_width)
+                for column, register in sums.items():
+                    register.set(register.get() + code.load(weights, code.plus(row_start, column)))
+            for column, register in sums.items():
+                code.store(total, column, register.get())
 
     return types.void(*[_ADDRESS] * 5), emit
 
 
 @intrinsic
-def _add_to_rows(_typing: Any, change: Any, weights: Any, lines: Any, features: Any, count: Any, factors: Any) -> Any:
-    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (change, weights, lines, features, count, factors) = Code(builder), values
-        for case in code.cases(lines, MOST_LINES):
-            changes = {column: code.load(change, column) for column in range(0, case * LINE, WIDTH)}
+def _add_to_rows(
+    _typing: Any, change: Any, weights: Any, cache_lines: Any, features: Any, count: Any, factors: Any
+) -> Any:
+    """Compute `weights[f] += factors[f] * change` for each `f` in `features[:count]`. The arrays are addresses."""
+
+    def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, arguments: Any) -> None:
+        code = Code(builder)
+        change, weights, cache_lines, features, count, factors = arguments
+        for line_count in code.cases(cache_lines, MAX_CACHE_LINES):
+            row_width = line_count * LINE
+            changes = {column: code.load(change, column) for column in range(0, row_width, WIDTH)}
             with code.loop(count) as at:
-                row = _row(code, features, at)
-                factor, start = code.splat(code.item(FLOAT, factors, row)), code.times(row, case * LINE)
-                for column, held in changes.items():
-                    place = code.plus(start, column)
-                    code.store(weights, place, held.fma(factor, code.load(weights, place)))
+                feature = _feature_at(code, features, at)
+                factor = code.splat(code.item(FLOAT, factors, feature))
+                row_start = code.times(feature, row_width)
+                for column, register in changes.items():
+                    position = code.plus(row_start, column)
+                    code.store(weights, position, register.fma(factor, code.load(weights, position)))
 
     return types.void(*[_ADDRESS] * 6), emit
 
 
 @kernel
-def descend(
+def run_epoch(
     order: np.ndarray,
     texts: Lines,
-    scales: np.ndarray,
-    squares: np.ndarray,
+    inverse_norms: np.ndarray,
+    squared_values: np.ndarray,
     dense: np.ndarray,
     labels: Lines,
     first_label: int,
-    softness: float,
+    diagonal: float,
     duals: np.ndarray,
     weights: np.ndarray,
     dense_weights: np.ndarray,
-    work: np.ndarray,
-    columns: np.ndarray,
+    scratch: np.ndarray,
+    dense_columns: np.ndarray,
 ) -> float:
-    """One pass over the texts in `order`. Gives the sum of the squared steps.
+    """Visit each text in `order` once, for the block of labels from `first_label`. Return the sum of squared steps.
 
-    A weight includes its feature's value, so only a change needs the values' `squares`. `columns` counts from 0.
+    A text `x` has sparse features (`texts`), which `inverse_norms` scales to length 1, and `dense` ones. A row of
+    `weights` holds `w` already multiplied by the feature's value. A score is thus a plain sum of rows, and an update
+    needs the value squared. `dense_columns` is 0, 1, 2 and so on: the feature numbers of the dense features.
     """
-    scores, changes, lines, moved = work[0], work[1], weights.shape[1] // LINE, 0.0
-    rows, dense_rows, numbers = (
-        np.int64(weights.ctypes.data),
-        np.int64(dense_weights.ctypes.data),
-        columns.ctypes.data,
-    )
+    scores = scratch[0]
+    changes = scratch[1]
+    cache_lines = weights.shape[1] // LINE
+    label_count = duals.shape[1]
+    weights_address = np.int64(weights.ctypes.data)
+    dense_address = np.int64(dense_weights.ctypes.data)
+    columns_address = dense_columns.ctypes.data
+    squared_steps = 0.0
     for text in order:
-        features, count = texts.tokens.ctypes.data + 4 * texts.starts[text], texts.starts[text + 1] - texts.starts[text]
-        _sum_rows(scores.ctypes.data, rows, lines, np.int64(features), count)
-        scale, curvature = scales[text], softness + (scales[text] > 0)
-        for label in range(duals.shape[1]):
-            scores[label] *= scale
+        features_address = np.int64(texts.tokens.ctypes.data + 4 * texts.starts[text])  # 4 bytes for each number
+        feature_count = texts.starts[text + 1] - texts.starts[text]
+        inverse_norm = inverse_norms[text]
+
+        # Compute w·x for each label, and the curvature |x|² + diagonal. The sparse part has length 1, or 0 if empty.
+        _sum_rows(scores.ctypes.data, weights_address, cache_lines, features_address, feature_count)
+        curvature = diagonal + (inverse_norm > 0)
+        for label in range(label_count):
+            scores[label] *= inverse_norm
             changes[label] = -1
         for column in range(dense.shape[1]):
             value = dense[text, column]
             curvature += value * value
-            for label in range(duals.shape[1]):
+            for label in range(label_count):
                 scores[label] += value * dense_weights[column, label]
+
+        # `changes` holds y at first, and then step * y.
         for at in range(labels.starts[text], labels.starts[text + 1]):
-            if 0 <= labels.tokens[at] - first_label < duals.shape[1]:
+            if 0 <= labels.tokens[at] - first_label < label_count:
                 changes[labels.tokens[at] - first_label] = 1
-        before = moved
-        for label in range(duals.shape[1]):
-            sign, dual = changes[label], duals[text, label]
-            step = max((1 - sign * scores[label] - softness * dual) / curvature, -dual)
-            duals[text, label], changes[label] = dual + step, sign * step
-            moved += step * step
-        if moved > before:
-            _add_to_rows(changes.ctypes.data, dense_rows, lines, numbers, dense.shape[1], dense[text].ctypes.data)
-            for label in range(duals.shape[1]):
-                changes[label] *= scale
-            _add_to_rows(changes.ctypes.data, rows, lines, np.int64(features), count, squares.ctypes.data)
-    return moved
+        steps_before = squared_steps
+        for label in range(label_count):
+            y = changes[label]
+            alpha = duals[text, label]
+            step = max((1 - y * scores[label] - diagonal * alpha) / curvature, -alpha)
+            duals[text, label] = alpha + step
+            changes[label] = y * step
+            squared_steps += step * step
+
+        # Most texts are soon beyond the margin for every label, and need no update.
+        if squared_steps > steps_before:
+            changes_address = changes.ctypes.data
+            dense_values = dense[text].ctypes.data
+            _add_to_rows(changes_address, dense_address, cache_lines, columns_address, dense.shape[1], dense_values)
+            for label in range(label_count):
+                changes[label] *= inverse_norm
+            values = squared_values.ctypes.data
+            _add_to_rows(changes_address, weights_address, cache_lines, features_address, feature_count, values)
+    return squared_steps
