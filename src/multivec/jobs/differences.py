@@ -1,4 +1,11 @@
-"""The words whose company differs most between two corpora, against how much it differs by chance."""
+"""Finds the words that two corpora use differently.
+
+In each corpus, a word's context vector is the weighted mean of the vectors of the words around it. The word's distance
+is the length of the difference between its two context vectors, after the median difference of all words is removed.
+
+A rare word's context vector is noisy. To measure that noise, each corpus is split into two random halves several times.
+A word is listed only if its distance exceeds what the halves of one corpus differ by.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,74 +18,134 @@ from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import has_letter
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
+from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.storage import unit
 from multivec.engines.embedding.reading import read_words
 
-_MOST_WORDS, _STRETCH, _SPLITS = 20_000, 16, 8  # the most frequent; tokens that keep each other company
-_MARGIN = 1.3  # on the greatest of those splits, which one word in nine would exceed
+# Only this many of the model's most frequent words are compared, or count as context.
+_MAX_WORDS = 20_000
+# A line is cut into windows of this many tokens. The other tokens of its window are a token's context.
+_WINDOW = 16
+# The number of times that each corpus is split into random halves.
+_SPLITS = 8
+# The greatest noise of those splits is multiplied by this. Without it, one word in nine would be listed by chance.
+_NOISE_MARGIN = 1.3
 
 
 class Difference(NamedTuple):
+    """A word that two corpora use differently. `pandas.DataFrame(differences)` has a column for each attribute.
+
+    Attributes:
+        word: The word.
+        distance: The distance between the mean vectors of the words around it in the two corpora.
+        chance: The distance that chance alone would hardly exceed, measured on random halves of each corpus.
+        first_count: How often the word occurs in the first corpus.
+        second_count: How often it occurs in the second.
+
+    Example:
+        >>> from multivec import sample
+        >>> model = multivec.train(sample.ENGLISH, seed=1, threads=1, progress=False)
+        >>> first = list(multivec.Text(sample.ENGLISH).texts())
+        >>> second = ["The water drives a red car." if "water" in line else line for line in first]
+        >>> differences = {difference.word: difference for difference in model.differences(first, second, min_count=5)}
+        >>> differences["water"]
+        Difference(word='water', distance=..., chance=..., first_count=..., second_count=...)
+    """
+
     word: str
-    distance: float  # between the mean vectors of its company in the two corpora
-    chance: float  # what random splits of each corpus's own lines show that chance hardly exceeds
+    distance: float
+    chance: float
     first_count: int
     second_count: int
 
 
+class _Contexts(NamedTuple):
+    """How one corpus uses each of the compared words."""
+
+    vectors: np.ndarray  # words × dim: the context vectors
+    squared_errors: np.ndarray  # splits × words: each split's estimate of the context vector's squared error
+    counts: np.ndarray  # the number of occurrences of each word
+
+
 def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list[Difference]:
-    """Those that differ by more than chance, the greatest excess first. A shift that all words share is left out."""
+    """List the words whose distance between two corpora exceeds chance, those that exceed it most first."""
     lookup = space.lookup(corpora[0].langs[0])
     vocabulary = lookup.language.vocabulary
-    rows = np.arange(len(vocabulary))[vocabulary.frequent(_MOST_WORDS)]
-    places = np.full(len(vocabulary) + 1, -1)
-    places[rows] = np.arange(len(rows))
-    weights = np.log(1 + vocabulary.frequencies.max() / np.maximum(vocabulary.frequencies[rows], 1))[:, None] ** 2
-    vectors = unit(lookup.language.vectors[rows])
-    vectors = np.hstack([(vectors - vectors.mean(axis=0)) * weights, weights], dtype=np.float32)
-    means, noises, counts, random = [], [], [], np.random.default_rng(0)
-    for corpus in corpora:
-        sums, seen = np.zeros((1 + _SPLITS, len(rows), space.dim + 1), np.float32), np.zeros(len(rows), int)
-        with progress.task("Reading", None, "lines") as task:
-            for (block,) in corpus.blocks:
-                words, lines = read_words(lookup, block)
-                lines = (lines := lines.renumbered(places[lookup.token_rows(words)])).where(lines.tokens >= 0)
-                sums += _company(lines, vectors, random)
-                seen += np.bincount(lines.tokens, minlength=len(rows))
-                task.advance(lines.line_count)
-        half, other = _mean(sums[1:]), _mean(sums[:1] - sums[1:])
-        means.append(_mean(sums[0]))
-        noises.append(np.square(half - other).sum(axis=2) / 4)  # the whole's error is half the distance of its halves
-        counts.append(seen)
-    shared = np.flatnonzero((np.minimum(*counts) >= min_count) & [has_letter(vocabulary.words[r]) for r in rows])
-    if not len(shared):
+    rows = np.arange(len(vocabulary))[vocabulary.frequent(_MAX_WORDS)]
+    words = [vocabulary.words[row] for row in rows.tolist()]
+    weighted_vectors = _weighted_vectors(lookup, rows)
+    random = np.random.default_rng(0)
+    first, second = (_read_contexts(corpus, lookup, rows, weighted_vectors, random) for corpus in corpora)
+
+    is_frequent_in_both = np.minimum(first.counts, second.counts) >= min_count
+    compared = np.flatnonzero(is_frequent_in_both & [has_letter(word) for word in words])
+    if not len(compared):
         raise InputError(f"no word of the model occurs {min_count} times in both texts; lower min_count")
-    shifts = (means[0] - means[1])[shared]
-    distances, chances = (
-        np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1),
-        _MARGIN * np.sqrt(np.sum(noises, axis=0).max(axis=0))[shared],
-    )
+
+    shifts = (first.vectors - second.vectors)[compared]
+    distances = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)
+    noise = np.sqrt((first.squared_errors + second.squared_errors).max(axis=0))
+    chances = _NOISE_MARGIN * noise[compared]
+    listed = np.argsort(chances - distances, kind="stable")[: np.count_nonzero(distances > chances)]
     return [
-        Difference(
-            vocabulary.words[rows[shared[n]]],
-            float(distances[n]),
-            float(chances[n]),
-            *(int(own[shared[n]]) for own in counts),
-        )
-        for n in np.argsort(chances - distances, kind="stable")[: np.count_nonzero(distances > chances)]
+        Difference(words[word], float(distance), float(chance), int(first.counts[word]), int(second.counts[word]))
+        for word, distance, chance in zip(compared[listed], distances[listed], chances[listed], strict=True)
     ]
 
 
-def _company(lines: Lines, vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """For each word, the sum of the other words in its stretches of text: in all lines, then in random halves."""
-    begins = np.flatnonzero(lines.positions % _STRETCH == 0)
-    stretches = Lines(lines.tokens, np.append(begins, len(lines.tokens))).count_matrix(len(vectors))
-    totals, halves = stretches @ vectors, random.integers(2, size=(_SPLITS, lines.line_count))[:, lines.owners[begins]]
-    by_word, own = stretches.T.tocsr(), stretches.power(2).T.tocsr()
-    chosen = np.vstack([np.ones(len(begins)), halves], dtype=np.float32)
-    return np.array([by_word @ (totals * is_in[:, None]) - (own @ is_in)[:, None] * vectors for is_in in chosen])
+def _weighted_vectors(lookup: Lookup, rows: np.ndarray) -> np.ndarray:
+    """Centre the words' unit vectors and weight them by idf². The weight is a last column, so that sums carry it."""
+    frequencies = lookup.language.vocabulary.frequencies
+    idf = np.log(1 + frequencies.max() / np.maximum(frequencies[rows], 1))
+    weights = idf[:, None] ** 2
+    vectors = unit(lookup.language.vectors[rows])
+    return np.hstack([(vectors - vectors.mean(axis=0)) * weights, weights], dtype=np.float32)
 
 
-def _mean(sums: np.ndarray) -> np.ndarray:
-    """The last column is the weight."""
+def _weighted_mean(sums: np.ndarray) -> np.ndarray:
+    """Divide sums of weighted vectors by their last column, which is the sum of the weights."""
     return sums[..., :-1] / np.maximum(sums[..., -1:], 1)
+
+
+def _read_contexts(
+    corpus: Opened, lookup: Lookup, rows: np.ndarray, weighted_vectors: np.ndarray, random: np.random.Generator
+) -> _Contexts:
+    # This maps a vocabulary row to its place in `rows`. The extra last entry is for the row -1, an unknown word.
+    word_numbers = np.full(len(lookup.language.vocabulary) + 1, -1)
+    word_numbers[rows] = np.arange(len(rows))
+    sums = np.zeros((1 + _SPLITS, *weighted_vectors.shape), np.float32)
+    counts = np.zeros(len(rows), int)
+    with progress.task("Reading", None, "lines") as task:
+        for (block,) in corpus.blocks:
+            words, lines = read_words(lookup, block)
+            lines = lines.renumbered(word_numbers[lookup.token_rows(words)])
+            lines = lines.where(lines.tokens >= 0)
+            sums += _context_sums(lines, weighted_vectors, random)
+            counts += np.bincount(lines.tokens, minlength=len(rows))
+            task.advance(lines.line_count)
+    whole, first_halves = sums[0], sums[1:]
+    between_halves = _weighted_mean(first_halves) - _weighted_mean(whole - first_halves)
+    # The error of the whole corpus's mean is half the distance between the means of its two halves.
+    return _Contexts(_weighted_mean(whole), np.square(between_halves).sum(axis=2) / 4, counts)
+
+
+def _context_sums(lines: Lines, weighted_vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Sum the vectors of each word's contexts: first over all the lines, then over a random half for each split."""
+    window_starts = np.flatnonzero(lines.positions % _WINDOW == 0)
+    windows = Lines(lines.tokens, np.append(window_starts, len(lines.tokens)))
+    counts = windows.count_matrix(len(weighted_vectors))  # windows × words
+    window_sums = counts @ weighted_vectors
+
+    line_is_in_half = random.integers(2, size=(_SPLITS, lines.line_count))
+    window_is_in_half = line_is_in_half[:, lines.owners[window_starts]]
+    selections = np.vstack([np.ones(len(window_starts)), window_is_in_half], dtype=np.float32)
+
+    counts_by_word = counts.T.tocsr()
+    # A word that a window has n times gets the window's sum n times, and with it its own vector n² times.
+    self_counts_by_word = counts.power(2).T.tocsr()
+    sums = []
+    for is_selected in selections:
+        with_word_itself = counts_by_word @ (window_sums * is_selected[:, None])
+        word_itself = (self_counts_by_word @ is_selected)[:, None] * weighted_vectors
+        sums.append(with_word_itself - word_itself)
+    return np.array(sums)

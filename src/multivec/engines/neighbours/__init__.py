@@ -1,1 +1,1 @@
-"""The nearest words and documents of a model."""
+"""Finds a model's nearest words and documents, and suggests spellings for a word that it lacks."""

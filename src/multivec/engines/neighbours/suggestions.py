@@ -1,4 +1,4 @@
-"""What to tell a user who asks for a word that the model lacks."""
+"""Writes the error for a word that the model lacks, with the likeliest cause and similar spellings."""
 
 import difflib
 
@@ -7,42 +7,63 @@ from multivec.base.text.tokenizers import tokenize
 from multivec.data.space import Space
 from multivec.data.vectors.vocabulary import Vocabulary
 
-_FREQUENT = 10_000  # words that are compared one by one with a misspelling
-_LONGEST_MISSPELLING = 60
-
-
-def close_spellings(vocabulary: Vocabulary, word: str, count: int = 3) -> list[str]:
-    """Other letter cases, then words one slip away, or else frequent words that look alike. Never a full scan."""
-    if not 1 < len(word) <= _LONGEST_MISSPELLING:
-        return []
-    rows, frequent = vocabulary.rows, vocabulary.frequent_words(_FREQUENT)
-    cases = [word.lower(), word.capitalize(), word.upper(), "_".join(word.split())]
-
-    def rarity(known: str) -> tuple[float, int]:
-        return -vocabulary.frequencies[rows[known]], rows[known]
-
-    letters = {"", *"".join(frequent)}
-    slips = set()
-    for form in {word, word.lower()}:
-        for head, tail in ((form[:cut], form[cut:]) for cut in range(len(form) + 1)):
-            slips |= {head + letter + rest for letter in letters for rest in (tail, tail[1:])}
-            slips.add(head + tail[1:2] + tail[:1] + tail[2:])
-    close = [case for case in cases if case in rows] + sorted(filter(rows.__contains__, slips), key=rarity)
-    if not close:
-        alike = [known for known in frequent if known[:1].lower() == word[0].lower()]
-        close = difflib.get_close_matches(word, alike, count, cutoff=0.7)
-    return list(dict.fromkeys(close))[:count]
+# The number of frequent words that a misspelling is compared with one by one. They also supply the alphabet.
+_FREQUENT_WORDS = 10_000
+# A longer string gets no suggestions, since it has too many possible edits.
+_MAX_MISSPELLING_LENGTH = 60
+# The least similarity, by difflib's ratio, of a suggestion that is more than one edit away.
+_MIN_SIMILARITY = 0.7
 
 
 def unknown_word(space: Space, lang: str, word: str) -> UnknownWordError:
-    message = f"the model has no word {word!r}" + (f" in {lang}" if len(space.languages) > 1 else "")
-    if len(tokens := tokenize(word, space.lookup(lang).rules)) > 1:
+    """Explain why the model has no vector for a word, and say what to do."""
+    message = f"the model has no word {word!r}"
+    if len(space.languages) > 1:
+        message += f" in {lang}"
+    tokens = tokenize(word, space.lookup(lang).rules)
+    if len(tokens) > 1:
         message += f": it reads that as {len(tokens)} words (embed and similarity take whole texts)"
-    elif holders := [name for name in space.languages if space.lookup(name).rows([word])[0] >= 0]:
-        return UnknownWordError(f"{message}, but has it in {', '.join(holders)}; set lang to {holders[0]}")
-    if close := close_spellings(space.languages[lang].vocabulary, word):
-        return UnknownWordError(f"{message}; did you mean {' or '.join(map(repr, close))}?")
-    if len(tokens) == 1 and space.settings is not None:
+    elif other_langs := [name for name in space.languages if space.lookup(name).rows([word])[0] >= 0]:
+        return UnknownWordError(f"{message}, but has it in {', '.join(other_langs)}; set lang to {other_langs[0]}")
+    if suggestions := close_spellings(space.languages[lang].vocabulary, word):
+        return UnknownWordError(f"{message}; did you mean {' or '.join(map(repr, suggestions))}?")
+    if len(tokens) == 1 and space.settings is not None:  # a vector file has no settings, and cannot be trained again
         message += "; to cover rare words, train with a lower min_count"
-        message += " or with subwords" if space.lookup(lang).subwords is None else ""
+        if space.lookup(lang).subwords is None:
+            message += " or with subwords"
     return UnknownWordError(message)
+
+
+def close_spellings(vocabulary: Vocabulary, word: str, count: int = 3) -> list[str]:
+    """Suggest up to `count` known words, without a scan of the whole vocabulary.
+
+    The word in another letter case comes first, and then the words that are one edit away, the most frequent first.
+    If there are none, frequent words that look alike are suggested.
+    """
+    if not 1 < len(word) <= _MAX_MISSPELLING_LENGTH:
+        return []
+    rows = vocabulary.rows
+    frequent_words = vocabulary.frequent_words(_FREQUENT_WORDS)
+    alphabet = set("".join(frequent_words))
+
+    variants = [word.lower(), word.capitalize(), word.upper(), "_".join(word.split())]
+    edits = _single_edits(word, alphabet) | _single_edits(word.lower(), alphabet)
+    known_edits = [edit for edit in edits if edit in rows]
+    known_edits.sort(key=lambda edit: (-vocabulary.frequencies[rows[edit]], rows[edit]))
+    suggestions = [variant for variant in variants if variant in rows] + known_edits
+    if not suggestions:
+        same_initial = [known for known in frequent_words if known[:1].lower() == word[0].lower()]
+        suggestions = difflib.get_close_matches(word, same_initial, count, cutoff=_MIN_SIMILARITY)
+    return list(dict.fromkeys(suggestions))[:count]
+
+
+def _single_edits(word: str, alphabet: set[str]) -> set[str]:
+    """Give the word and every string that is one deletion, swap, insertion or replacement away from it."""
+    edits = set()
+    for position in range(len(word) + 1):
+        head, tail = word[:position], word[position:]
+        edits.add(head + tail[1:])
+        edits.add(head + tail[1:2] + tail[:1] + tail[2:])
+        edits.update(head + letter + tail for letter in alphabet)
+        edits.update(head + letter + tail[1:] for letter in alphabet)
+    return edits

@@ -1,4 +1,9 @@
-"""Vectors, neighbours, analogies and cosines of words."""
+"""Answers queries about words: their vectors, their neighbours, analogies and cosines.
+
+Within one language, neighbours are ranked by cosine. Across languages they are ranked by CSLS (Conneau et al., 2018;
+see `data/vectors/csls.py`), which marks down the hubs that are near to everything. In this module `lang` is the
+language of the query, and `to` is the language of the answers.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any, Literal, TypedDict
@@ -16,25 +21,31 @@ from multivec.data.vectors.top_k import by_cosine
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.neighbours.suggestions import unknown_word
 
-Scored = list[tuple[Any, float]]  # words or ids, best first
-Filter = Callable[[Any], object] | Iterable[str | int]
+Scored = list[tuple[Any, float]]  # words or ids with their scores, best first
+Filter = Callable[[Any], object] | Iterable[str | int]  # the words that may be answers, or a test for them
 Ranking = Literal["csls", "cosine"]
 
 
 class Among(TypedDict, total=False):
+    """The keyword arguments that restrict the candidates for neighbours, and choose how they are ranked."""
+
     among: Filter | None
     limit: int | None
     rank: Ranking | None
 
 
 def find_all(space: Space, lang: str, words: Sequence[str], weights: WeightKind = "input") -> Found:
-    """A new row for each word, or an error. Only input weights can be made of character n-grams."""
-    found = space.lookup(lang).find(words)
-    if len(missing := np.flatnonzero(~found.known if weights == "input" else found.rows < 0)):
-        raise unknown_word(space, lang, words[missing[0]])
+    """Look up a vector for every word, in a new matrix, or raise `UnknownWordError` for the first that has none.
+
+    An out-of-vocabulary word can get an input vector from its character n-grams, but no other kind of `weights`.
+    """
+    entries = space.lookup(lang).find(words)
+    has_vector = entries.known if weights == "input" else entries.rows >= 0
+    if not has_vector.all():
+        raise unknown_word(space, lang, words[int(has_vector.argmin())])
     if weights == "input":
-        return found
-    return found._replace(vectors=space.languages[lang].weights.matrix(weights, found.rows))
+        return entries
+    return entries._replace(vectors=space.languages[lang].weights.matrix(weights, entries.rows))
 
 
 def nearest(
@@ -47,22 +58,30 @@ def nearest(
     limit: int | None = None,
     rank: Ranking | None = None,
 ) -> list[Scored]:
-    """The neighbours of words, or of the rows of a matrix. A word is not its own neighbour."""
+    """Find the `k` neighbours of each word, or of each row of a matrix. A word is not its own neighbour."""
     check_count("k", k)
     if rank not in (None, "csls", "cosine"):
         raise InputError(f"rank must be csls or cosine, not {rank!r}")
-    target, allowed = space.languages[to], _allowed_rows(space, to, among, limit)
+    target = space.languages[to]
+    candidates = _candidate_rows(space, to, among, limit)
     if isinstance(queries, np.ndarray):
-        own, vectors = np.full(len(queries), -1), checked_vectors(queries, space.dim)
+        check_query_vectors(queries, space.dim)
+        query_rows, vectors = np.full(len(queries), -1), queries
     else:
-        own, vectors, _ = find_all(space, lang, queries)
+        query_rows, vectors, _ = find_all(space, lang, queries)
+
+    # One more than k is fetched, since the query word itself may be among them.
     if rank == "csls" or (rank is None and lang != to):
-        found = by_csls(vectors, space.languages[lang], target, k + 1, allowed)
+        neighbours = by_csls(vectors, space.languages[lang], target, k + 1, candidates)
     else:
-        trust = None if rank or isinstance(queries, np.ndarray) else space.trust(to)
-        found = by_cosine(vectors, target.vectors, k + 1, allowed, trust)
-    lines = zip(*found, own.tolist(), strict=True)
-    return [named(target.vocabulary.given, rows, scores, [row] * (lang == to), k) for rows, scores, row in lines]
+        # The default ranking of a word's neighbours marks rare words down, since some are near any word by chance.
+        discounts_rare_words = rank is None and not isinstance(queries, np.ndarray)
+        trust = space.trust(to) if discounts_rare_words else None
+        neighbours = by_cosine(vectors, target.vectors, k + 1, candidates, trust)
+    return [
+        scored_names(target.vocabulary.given, rows, scores, k, excluded_rows=[query_row] if lang == to else [])
+        for rows, scores, query_row in zip(*neighbours, query_rows.tolist(), strict=True)
+    ]
 
 
 def nearest_to(
@@ -75,20 +94,27 @@ def nearest_to(
     among: Filter | None,
     limit: int | None,
 ) -> Scored:
-    """The words nearest to the sum of some, less the sum of others, each of length 1; other than those."""
+    """Solve an analogy by vector arithmetic (Mikolov et al., 2013).
+
+    The answers are the words nearest to `sum(positive) - sum(negative)` over unit vectors, apart from those words.
+    """
     check_count("k", k)
-    if not (words := [*negative, *positive]):
+    words = [*negative, *positive]
+    if not words:
         raise InputError("give at least one positive or negative word")
-    given, target = find_all(space, lang, words), space.languages[to]
-    total = np.repeat(np.array([-1, 1], np.float32), [len(negative), len(positive)]) @ unit(given.vectors)
-    if np.abs(total).max() < 1e-6:
-        raise InputError("the positive and the negative words cancel out")
-    rows, scores = by_cosine(total[None], target.vectors, k + len(words), _allowed_rows(space, to, among, limit))
-    return named(target.vocabulary.given, rows[0], scores[0], given.rows.tolist() * (lang == to), k)
+    entries = find_all(space, lang, words)
+    signs = np.repeat(np.array([-1, 1], np.float32), [len(negative), len(positive)])
+    query = signs @ unit(entries.vectors)
+    if np.abs(query).max() < 1e-6:
+        raise InputError("the positive and the negative words cancel out; give different words on the two sides")
+    target = space.languages[to]
+    [rows], [cosines] = by_cosine(query[None], target.vectors, k + len(words), _candidate_rows(space, to, among, limit))
+    query_rows = entries.rows.tolist() if lang == to else []
+    return scored_names(target.vocabulary.given, rows, cosines, k, excluded_rows=query_rows)
 
 
 def odd_one_out(space: Space, words: Sequence[str], lang: str) -> int:
-    """The place of the word that is farthest from their mean."""
+    """Give the position of the word that is farthest from the mean of all the words."""
     if len(words) < 3:
         raise InputError(f"the odd one out needs a list of three words or more, not {list(words)!r}")
     vectors = unit(find_all(space, lang, words).vectors)
@@ -96,47 +122,63 @@ def odd_one_out(space: Space, words: Sequence[str], lang: str) -> int:
 
 
 def count(space: Space, word: str, lang: str) -> int:
-    if (counts := space.languages[lang].vocabulary.counts) is None:
+    """Give how often a word occurred in the training texts, or 0 if the model lacks it."""
+    counts = space.languages[lang].vocabulary.counts
+    if counts is None:
         raise InputError("a vector file has no counts; its words are mostly in the order of their frequency")
-    return int(counts[row]) if (row := space.lookup(lang).rows([word])[0]) >= 0 else 0
+    [row] = space.lookup(lang).rows([word])
+    return int(counts[row]) if row >= 0 else 0
 
 
 def word_cosines(
     space: Space, firsts: Sequence[str], seconds: Sequence[str], lang: str, to: str, strict: bool
 ) -> np.ndarray:
-    """The cosine of each pair of single words, and NaN for other pairs. If `strict`, an unknown word is an error."""
+    """Give the cosine of each pair that is two single words, and NaN for the pairs that must be compared as texts.
 
-    def is_word(text: object, lang: str) -> bool:
-        if not isinstance(text, str):
-            return False
-        if text in space.languages[lang].vocabulary.rows:
-            return True
-        if len(text.split(maxsplit=1)) != 1:
-            return False
-        return len(tokenize(text, space.lookup(lang).rules)) == 1 if strict else space.lookup(lang).rows([text])[0] >= 0
-
-    chosen = [index for index in range(len(firsts)) if is_word(firsts[index], lang) and is_word(seconds[index], to)]
-    first = find_all(space, lang, [firsts[index] for index in chosen])
-    second = find_all(space, to, [seconds[index] for index in chosen])
+    An out-of-vocabulary word is treated as a text. With `strict` it is a word, and raises an error if it has no vector.
+    """
+    word_pairs = [
+        number
+        for number in range(len(firsts))
+        if _is_word(space, firsts[number], lang, strict) and _is_word(space, seconds[number], to, strict)
+    ]
+    first_words = find_all(space, lang, [firsts[number] for number in word_pairs])
+    second_words = find_all(space, to, [seconds[number] for number in word_pairs])
     cosines = np.full(len(firsts), np.nan, np.float32)
-    cosines[chosen] = row_cosines(first.vectors, second.vectors)
+    cosines[word_pairs] = row_cosines(first_words.vectors, second_words.vectors)
     return cosines
 
 
-def named(names: Sequence[Any], rows: np.ndarray, scores: np.ndarray, left_out: Collection[int], k: int) -> list[Any]:
-    found = zip(rows.tolist(), scores.tolist(), strict=True)
-    return [(names[row], score) for row, score in found if row not in left_out][:k]
+def _is_word(space: Space, text: object, lang: str, may_be_unknown: bool) -> bool:
+    if not isinstance(text, str):
+        return False
+    if text in space.languages[lang].vocabulary.rows:  # this includes phrases, which have spaces
+        return True
+    if len(text.split(maxsplit=1)) != 1:
+        return False
+    lookup = space.lookup(lang)
+    if may_be_unknown:
+        return len(tokenize(text, lookup.rules)) == 1
+    return lookup.rows([text])[0] >= 0
 
 
-def checked_vectors(vectors: np.ndarray, dim: int) -> np.ndarray:
+def scored_names(
+    names: Sequence[Any], rows: np.ndarray, scores: np.ndarray, k: int, excluded_rows: Collection[int]
+) -> Scored:
+    """Turn ranked rows into up to `k` pairs of a name and a score."""
+    ranked = zip(rows.tolist(), scores.tolist(), strict=True)
+    return [(names[row], score) for row, score in ranked if row not in excluded_rows][:k]
+
+
+def check_query_vectors(vectors: np.ndarray, dim: int) -> None:
     if vectors.ndim != 2 or vectors.shape[1] != dim:
         raise InputError(f"a query vector must have the model's {dim} numbers; these have the shape {vectors.shape}")
     if not (np.isfinite(vectors).all() and vectors.any(axis=1).all()):
         raise InputError("a query vector that is all zeros (a text with no known word) or not finite has no neighbours")
-    return vectors
 
 
-def _allowed_rows(space: Space, lang: str, among: Filter | None, limit: int | None) -> Rows:
+def _candidate_rows(space: Space, lang: str, among: Filter | None, limit: int | None) -> Rows:
+    """Choose the rows that may be answers: those among the `limit` most frequent words that `among` allows."""
     check_limit(limit)
     vocabulary = space.languages[lang].vocabulary
     frequent = slice(None) if limit is None else vocabulary.frequent(limit)
@@ -147,4 +189,5 @@ def _allowed_rows(space: Space, lang: str, among: Filter | None, limit: int | No
     rows = np.arange(len(vocabulary))[frequent]
     if callable(among):
         return rows[[bool(among(vocabulary.given[row])) for row in rows.tolist()]]
-    return rows[np.isin(rows, space.lookup(lang).rows(vocabulary.spelt(list(among))))]
+    allowed_rows = space.lookup(lang).rows(vocabulary.spelt(list(among)))
+    return rows[np.isin(rows, allowed_rows)]
