@@ -1,4 +1,6 @@
 import gzip
+import shutil
+import subprocess
 
 import polib
 import pytest
@@ -110,12 +112,15 @@ def test_a_projects_folder(write, tmp_path):
         ("app.pot", po('msgid "Open"\nmsgstr ""\n', ""), "template"),
         ("a.po", po(OPEN[:-3]), "line 10"),
         ("a.po", po(OPEN + "what\n"), "line 11"),
+        ("a.po", po(OPEN + 'msgid "Cut"\n'), "line 11"),
+        ("a.po", po(OPEN + 'msgstr "Auf"\n'), "line 11"),
+        ("a.po", po(OPEN[:-1] + " " + OPEN), "line 10: a message must begin on a line of its own"),
         ("a.po", po().encode("latin-1"), "line 10: not valid"),
         ("a.po", po(charset="nothing"), "a.po.*charset"),
         ("a.mo", mo(po())[:-3], "truncated"),
         ("a.mo", mo(po())[:8] + b"\xff" * 40, "truncated"),
     ],
-    ids=["template", "cut", "syntax", "bytes", "charset", "cut mo", "huge mo"],
+    ids=["template", "cut", "syntax", "no msgstr", "two msgstr", "one line", "bytes", "charset", "cut mo", "huge mo"],
 )
 def test_refusals(write, name, content, cause):
     with pytest.raises(InputError, match=cause):
@@ -195,3 +200,24 @@ def test_a_catalogue_of_no_language_does_not_join_the_others(write, tmp_path, la
     write("de.po", po()), write("gez.po", po(OPEN.replace("Öffnen", "Other"), ""))
     with pytest.warns(UserWarning, match=r"left out: .*gez\.po"):
         assert pairs(tmp_path, langs=langs) == [("Open", "Öffnen")]
+
+
+@pytest.mark.parametrize(
+    "comment", ["#= c-format", "#checked", '#msgid "Old"', "#:main.c:12", "#,c-format", "#|", "#~"]
+)
+def test_any_line_that_begins_with_a_hash_is_a_comment(write, comment):
+    assert pairs(write("de.po", po(f"{comment}\n{OPEN}{comment}"))) == [("Open", "Öffnen")]
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs gettext")
+@pytest.mark.parametrize("endianness", ["little", "big"])
+def test_system_dependent_messages_are_read_as_in_the_po_file(write, tmp_path, endianness):
+    body = (
+        f'{OPEN}\n#, c-format\nmsgctxt "c"\nmsgid "%<PRIu64> file"\nmsgid_plural "%<PRIu64> of %<PRId32> files"\n'
+        'msgstr[0] "%<PRIu64> Datei"\nmsgstr[1] "%<PRIu64> von %<PRId32>"\n\n#, c-format\nmsgid "%d"\nmsgstr "%Id"\n'
+    )
+    source = write("de.po", po(body, more="Plural-Forms: nplurals=2; plural=n != 1;\\n"))
+    subprocess.run(["msgfmt", f"--endianness={endianness}", source, "-o", tmp_path / "de.mo"], check=True)
+    assert pairs(tmp_path / "de.mo") == pairs(source) and len(pairs(source)) == 4
+    with pytest.raises(InputError, match="truncated"):
+        pairs(write("cut.mo", (tmp_path / "de.mo").read_bytes()[:-2]))

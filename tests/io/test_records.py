@@ -57,3 +57,21 @@ def test_only_the_forms_of_one_message_share_a_plural_group(write, tmp_path, kin
     write(f"one.{kind}", content), write(f"two.{kind}", content)
     groups = field("plural_group", tmp_path)
     assert [groups.index(group) if group else None for group in groups] == [0, 0, 2, 2, None, 5, 5, 7, 7, None]
+
+
+@pytest.mark.parametrize(
+    ("kind", "counts"),
+    [
+        *((kind, True) for kind in ("x-previous-crc", "x-smartling-string-variant", "x-next-update", "Att::Client")),
+        *((kind, False) for kind in ("x-LastUsedBy", "x-Origin", "x-ConfirmationLevel", "modified_at", "x-score")),
+    ],
+)
+def test_any_tmx_property_is_context_unless_it_is_history(write, kind, counts):
+    units = "".join(TMX_UNIT.replace(">", f'><prop type="{kind}">{value}</prop>', 1) for value in "12")
+    first, second = field("context", write("a.tmx", f"<tmx>{units}</tmx>"))
+    assert (first != second) == counts
+
+
+def test_messages_of_an_mo_file_are_no_duplicates(write):
+    content = "".join(f'msgctxt "{context}"\nmsgid "May"\nmsgstr "Mai"\n\n' for context in ("long", "short"))
+    assert len(set(field("context", write("de.mo", polib.pofile(content).to_binary())))) == 2

@@ -7,9 +7,8 @@ from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name, with_head
 from multivec.base.system.outputs import check_output
 from multivec.data.io.formats import tbx
-from multivec.data.io.parallel_files import asking, is_xml
+from multivec.data.io.parallel_files import asking, is_xml, open_pair_table
 from multivec.data.io.results import results_format, write_results
-from multivec.data.io.tables.files import open_table
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.pair_columns import pair_layout
 from multivec.data.io.tables.table import Table
@@ -29,7 +28,7 @@ def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = N
     if is_xml(head):
         pairs = tbx.read_term_pairs(chunks, name, langs, encoding)
     else:
-        pairs = _table_pairs(open_table(path, head, chunks, encoding, 2, "\t"), (langs[0], langs[1]))
+        pairs = _table_pairs(open_pair_table(path, head, chunks, encoding), (langs[0], langs[1]))
     glossary: dict[str, list[str]] = {}
     for pair in pairs:
         term, translation = (" ".join(text.split()) for text in pair)

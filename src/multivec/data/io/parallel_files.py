@@ -1,4 +1,4 @@
-"""Both sides of a parallel corpus in one file or data frame. A file's content decides its format."""
+"""Reading a parallel corpus that has both sides in one file or data frame. A file's content decides its format."""
 
 import itertools
 import re
@@ -15,54 +15,68 @@ from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.columns import column_languages, free_text_columns, language_columns, with_role
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, open_table
 from multivec.data.io.tables.frames import frame_columns
-from multivec.data.io.tables.headings import heading_words, role
+from multivec.data.io.tables.headings import mentions_role
 from multivec.data.io.tables.layout import Layout, Request, own_id_column
 from multivec.data.io.tables.pair_columns import further_languages, pair_layout, score_columns, translation_column
 from multivec.data.io.tables.table import RECORDS, SHEET, Table
 
 XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 
-_XML = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|(tmx|martif|tbx)\b|(\w+:)?xliff\b)")
+# These two are matched against a file's first bytes without their zeros, which makes UTF-16 read as ASCII.
+_XML_START = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|(tmx|martif|tbx)\b|(\w+:)?xliff\b)")
+_MEMORY_ROOT = re.compile(rb"<(tmx|(\w+:)?xliff)\b")
 
 
 class PairFile(NamedTuple):
-    langs: tuple[str, str] | None  # as they were asked for, or else as the file names them
+    """The pairs of an opened file."""
+
+    langs: tuple[str, str] | None  # the languages that were asked for, or else those that the file names
     pairs: Iterator[Record]
-    is_software: bool = False  # whether the format itself says so
+    is_software: bool = False  # the format is one for software strings, which have keyboard shortcuts
 
 
 def is_xml(head: bytes) -> bool:
-    return bool(_XML.match(head[:1000].replace(b"\0", b"")))  # without its zeros, UTF-16 markup is ASCII
+    return bool(_XML_START.match(head[:1000].replace(b"\0", b"")))
 
 
 def holds_translations(path: PathLike, head: bytes) -> bool:
-    is_memory = is_xml(head) and re.search(rb"<(tmx|(\w+:)?xliff)\b", head[:4000].replace(b"\0", b""))
+    """Tell whether a file is TMX, XLIFF, PO or MO, by its first bytes or its extension."""
+    is_memory = is_xml(head) and _MEMORY_ROOT.search(head[:4000].replace(b"\0", b""))
     return bool(is_memory) or extension(path) in XML_EXTENSIONS + CATALOGUE_EXTENSIONS or is_catalogue(head)
 
 
 def asking(request: Request, langs: tuple[str, str] | None) -> Request:
-    """No file is searched for src and tgt."""
-    return replace(request, langs=None if langs is None or {*langs} <= PLACEHOLDERS or langs[0] == langs[1] else langs)
+    """Make a request ask for these languages, unless no file could be searched for them, as with src and tgt."""
+    are_real = langs is not None and not {*langs} <= PLACEHOLDERS and langs[0] != langs[1]
+    return replace(request, langs=langs if are_real else None)
 
 
 def read_frame_pairs(frame: Any, request: Request) -> PairFile:
+    """Read a data frame. A pair's id comes from the id column if one is asked for, and is otherwise its row from 1."""
     layout, columns = frame_columns(frame, pair_layout, request)
     rows = enumerate(zip(*columns, strict=True), 1)
-    return PairFile(request.langs or layout.langs, (Record(row[:2], row[2] if row[2:] else n) for n, row in rows))
+    records = (Record(row[:2], row[2] if len(row) > 2 else number) for number, row in rows)
+    return PairFile(request.langs or layout.langs, records)
 
 
 def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> PairFile:
-    """Later files follow the first one's languages. A folder of catalogues also holds templates and build files."""
-    kinds = set(map(extension, paths))
-    if kinds & {"po", "mo"} and (
-        kinds.isdisjoint(XML_EXTENSIONS + TABLE_EXTENSIONS) if is_listing else kinds <= {"po", "mo"}
-    ):
+    """Read files one after another, in the first one's languages. `is_listing` says that they are a folder's files."""
+    if _are_catalogues(paths, is_listing):
         catalogues = [Catalogue.open(path, with_head(path)[1]) for path in catalogue_paths(paths)]
         return PairFile(*read_catalogues(catalogues, request), is_software=True)
     first = read_pairs(paths[0], *with_head(paths[0]), request)
     request = asking(request, first.langs)
     later = (read_pairs(path, *with_head(path), request) for path in paths[1:])
     return first._replace(pairs=_chained(itertools.chain([first], later)))
+
+
+def _are_catalogues(paths: list[str], is_listing: bool) -> bool:
+    extensions = set(map(extension, paths))
+    if extensions.isdisjoint(("po", "mo")):
+        return False
+    if is_listing:  # a project's folder also holds templates and build files
+        return extensions.isdisjoint(XML_EXTENSIONS + TABLE_EXTENSIONS)
+    return extensions <= {"po", "mo"}
 
 
 def _chained(files: Iterable[PairFile]) -> Iterator[Record]:
@@ -78,64 +92,99 @@ def _chained(files: Iterable[PairFile]) -> Iterator[Record]:
 
 
 def read_pairs(path: PathLike, head: bytes, chunks: Iterator[bytes], request: Request) -> PairFile:
+    """Read one file. `head` is its first bytes, and `chunks` is all of it."""
     name = display_name(path)
     if not head.strip() and extension(path) in XML_EXTENSIONS:
         raise InputError(f"{name} is empty; export it again")
     if is_catalogue(head) or extension(path) in CATALOGUE_EXTENSIONS:
         return PairFile(*read_catalogues([Catalogue.open(path, chunks)], request), is_software=True)
     if is_xml(head):
-        from multivec.data.io.formats.translation_memory import read_memory
+        from multivec.data.io.formats.translation_memory import read_memory  # lxml loads slowly
 
         return PairFile(*read_memory(chunks, name, request))
-    table = open_table(path, head, chunks, request.encoding, 2, "\t")
+    return _read_table_pairs(open_pair_table(path, head, chunks, request.encoding), path, request)
+
+
+def open_pair_table(path: PathLike, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Table:
+    """Open a file as a table of at least two columns. If it shows no other separator, that is the tab."""
+    return open_table(path, head, chunks, encoding, 2, "\t")
+
+
+def _read_table_pairs(table: Table, path: PathLike, request: Request) -> PairFile:
+    name = display_name(path)
     if not table.header and not any(row.filled or len(row.cells) > 1 for row in table.sample):
         if any(row.filled for row in table):
             raise InputError(f"{name} begins with hundreds of empty lines; delete them")
         return PairFile(request.langs, iter(()))
-    layout = pair_layout(table, request) if table.width > 1 else None
-    if not layout and table.separator in (SHEET, RECORDS):
+    if table.width > 1:
+        layout = pair_layout(table, request)
+        # Prose has commas too. They separate the sides only in a file that is named or headed like a table.
+        if table.separator not in ",;|" or layout.table.header or extension(path) in ("csv", "tsv"):
+            return PairFile(request.langs or layout.langs, _table_records(layout))
+    elif table.separator in (SHEET, RECORDS):
         raise InputError(f"{name} has one column, but pairs need two; {table.describe()}")
-    # Prose has commas too: they separate the sides only in a file that is named or headed like a table.
-    if not layout or (table.separator in ",;|" and not layout.table.header and extension(path) not in ("csv", "tsv")):
-        line = next((row.line for row in table.sample if row.filled), 1)
-        raise InputError(
-            f"{name}, line {line}: no tab or ||| between a text "
-            "and its translation; give a file for each side, or TMX, XLIFF, or CSV under a name that ends in .csv"
-        )
-    return PairFile(request.langs or layout.langs, _table_records(layout))
+    line = next((row.line for row in table.sample if row.filled), 1)
+    raise InputError(
+        f"{name}, line {line}: no tab or ||| between a text and its translation; "
+        "give a file for each side, or TMX, XLIFF, or CSV under a name that ends in .csv"
+    )
 
 
 def _table_records(layout: Layout) -> Iterator[Record]:
-    """Without ids, a row goes by its line. A key, and other cells than a score, set it apart from a duplicate."""
-    column = layout.columns[2] if layout.columns[2:] else own_id_column(layout)
-    header = layout.table.header
-    serial = [] if column is None or (header and "key" in header[column].lower()) else [column]
-    taken = (*layout.columns[:2], *serial, *score_columns(layout))
-    others = [index for index in range(layout.table.width) if index not in taken]
-    further, translation = further_languages(layout), translation_column(layout)
-    source = _third_source(layout)
+    """Yield a record for each row. If the table has no ids, a row's id is its line."""
+    id_column = layout.columns[2] if len(layout.columns) > 2 else own_id_column(layout)
+    context_columns = _context_columns(layout, id_column)
+    other_languages, translation = further_languages(layout), translation_column(layout)
+    pair_columns, third_source = tuple(layout.columns[:2]), _third_source(layout)
     for row, cells in layout.rows():
-        name = row.line if column is None else "".join(row.cells[column : column + 1]).strip()
-        context = "\0".join(row.cells[index] for index in others if index < len(row.cells))
-        stays = any(row.cells[index].strip() for index in further if index < len(row.cells))
-        own = (translation,) * all(map(str.strip, cells[:2])) if stays else tuple(layout.columns[:2])
-        place = Place(row.line, row.line + row.more_lines, row.sheet, row_stays=stays, cells=own)
-        yield Record((cells[0], cells[1]), name, place, context, third_source=source, line=row.line)
+        first, second = cells[:2]
+        row_stays = any(row.cell(index).strip() for index in other_languages)
+        if not row_stays:
+            cells_to_empty = pair_columns
+        elif first.strip() and second.strip():
+            cells_to_empty = (translation,)
+        else:  # it is no fault that one of a row's several languages is missing
+            cells_to_empty = ()
+        yield Record(
+            (first, second),
+            row.line if id_column is None else row.cell(id_column).strip(),
+            Place(row.line, row.line + row.more_lines, row.sheet, row_stays, cells_to_empty),
+            "\0".join(map(row.cell, context_columns)),
+            third_source=third_source,
+            line=row.line,
+        )
+
+
+def _context_columns(layout: Layout, id_column: int | None) -> list[int]:
+    """List the columns that set a row apart from a duplicate: all but the pair, its scores and a serial id."""
+    header = layout.table.header
+    ignored = [*layout.columns[:2], *score_columns(layout)]
+    # A key names the place where a program uses the string, so it counts.
+    if id_column is not None and not (header and "key" in header[id_column].lower()):
+        ignored.append(id_column)
+    return [index for index in range(layout.table.width) if index not in ignored]
 
 
 def _third_source(layout: Layout) -> str:
-    """What to ask for to read the table's source, if the pair lacks it: a column headed so, or English before both."""
+    """Return the language or heading of the table's source column, or "" if the pair includes the source.
+
+    The source is a column that is headed as such, or else an English column to the left of the pair.
+    """
     table, pair = layout.table, layout.columns[:2]
+    headed_source = [index for index, heading in enumerate(table.header) if mentions_role(heading, "source")]
+    if any(index in headed_source for index in pair):
+        return ""
     tags = column_languages(table, range(table.width))
-    headed = [index for index, heading in enumerate(table.header) if "source" in map(role, heading_words(heading))]
     english = language_columns(tags, "en")
-    # Without a language, such a column may as well say where the row was found.
-    bare = [] if english else free_text_columns(table, [n for n in with_role(table, "source") if n < min(pair)])
-    found = [n for n in further_languages(layout) if n in headed or (n in english and n < min(pair))] + bare
-    source = next((n for n in [*pair, *found] if n in headed), next(iter(found), pair[0]))
-    return "" if source in pair else tags.get(source, table.header[source])
-
-
-def open_pair_table(path: PathLike, encoding: str | None) -> Table:
-    """Open a file as the table that `read_pairs` takes it for."""
-    return open_table(path, *with_head(path), encoding, 2, "\t")
+    candidates = [
+        index
+        for index in further_languages(layout)
+        if index in headed_source or (index in english and index < min(pair))
+    ]
+    if not english:
+        # A column headed only "source" may also say where the row was found, so it must hold free text.
+        candidates += free_text_columns(table, [index for index in with_role(table, "source") if index < min(pair)])
+    if not candidates:
+        return ""
+    source = next((index for index in candidates if index in headed_source), candidates[0])
+    return tags.get(source, table.header[source])

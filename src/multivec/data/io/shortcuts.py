@@ -1,39 +1,61 @@
-"""The marks of keyboard shortcuts in a software memory, which are no part of its words: _Open, Ö&ffnen, 開く(~O)."""
+"""Removing the marks of keyboard shortcuts from software strings: _Open, Ö&ffnen and 開く(~O) are read as plain words.
+
+The same characters occur in names such as R&D and user_name, which must stay. So marks are removed only from a corpus
+that is known or seen to be software, and each candidate is ranked by how much it looks like a shortcut.
+"""
 
 import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from enum import IntEnum
 
 from multivec.base.text.tokenizers import Block
 
+# GTK uses _, Qt and Windows use &, and LibreOffice uses ~.
 _MARKS = "_&~"
-_SAMPLE = 1 << 21  # characters of the first side that show whether a corpus is a software memory
-_LEAST_SHARE = 0.005  # of its pairs, marked on both sides
-_LONGEST_LABEL = 200
+# This many characters of the first side show whether a corpus is software.
+_SAMPLE_SIZE = 1 << 21
+# It is software if at least this share of those pairs has a mark on both sides.
+_MIN_MARKED_SHARE = 0.005
+# A longer text is no UI string, and has no shortcut.
+_MAX_LENGTH = 200
 
 _ANY_MARK = re.compile(r"[_&~][^\W_]")
-# In both, groups 1 and 3 are what stays, and group 2 is the mark.
-_APPENDED = re.compile(r"()[(（]([_&~])[^\W_][)）]()")
-_MARKED_WORD = re.compile(r"(?<![\w%$@\\=&~?{])([^\W_]*+)([_&~])([^\W_]++)(?![_&~=;(]|\.[a-z])")
+# In the next two, a match is replaced by `before` and `after`. Chinese and Japanese append the shortcut in brackets.
+_APPENDED_MARK = re.compile(r"(?P<before>)[(（](?P<mark>[_&~])[^\W_][)）](?P<after>)")
+# A word with one mark, unless it is part of a variable, an address, an entity, a call or a file name.
+_MARKED_WORD = re.compile(
+    r"(?<![\w%$@\\=&~?{])(?P<before>[^\W_]*+)(?P<mark>[_&~])(?P<after>[^\W_]++)(?![_&~=;(]|\.[a-z])"
+)
+# The end of Markdown's _emphasis_ or ~strikethrough~.
 _EMPHASIS_END = re.compile(r"[^\s_~][_~](?![\w~])")
-_SURE, _LIKELY = 2, 1
+_SENTENCE_END = re.compile(r"\w[.!]$")
+
+
+class _Confidence(IntEnum):
+    """How much a candidate looks like a shortcut."""
+
+    NONE = 0
+    LIKELY = 1
+    SURE = 2
 
 
 class Unmarked(str):
-    """A block without its marks, which still knows how it was written."""
+    """A block of lines without their marks. `written` is the block as it was in the file."""
 
     written: str
 
 
 def without_shortcuts(blocks: Iterator[Sequence[Block]], is_software: bool = False) -> Iterator[Sequence[Block]]:
-    """Unless the format says that the pairs are software's, the first of them do."""
-    head, size = [], 0
-    while not is_software and size < _SAMPLE and (sides := next(blocks, None)):
-        head.append(sides)
-        size += len(sides[0]) if _are_text(sides) else _SAMPLE
-    marks = _MARKS if is_software else _marks_in_use([sides for sides in head if _are_text(sides)])
-    for sides in itertools.chain((head.pop(0) for _ in range(len(head))), blocks):
+    """Remove the marks from both sides' blocks. Unless the format `is_software`, the first blocks decide whether to."""
+    sample, size = [], 0
+    while not is_software and size < _SAMPLE_SIZE and (sides := next(blocks, None)):
+        sample.append(sides)
+        size += len(sides[0]) if _are_text(sides) else _SAMPLE_SIZE
+    marks = _MARKS if is_software else _marks_in_use([sides for sides in sample if _are_text(sides)])
+    sampled_blocks = (sample.pop(0) for _ in range(len(sample)))  # each is freed once it is passed on
+    for sides in itertools.chain(sampled_blocks, blocks):
         yield _unmarked_blocks(str(sides[0]), str(sides[1]), marks) if marks and _are_text(sides) else sides
 
 
@@ -41,53 +63,60 @@ def _are_text(sides: Sequence[Block]) -> bool:
     return all(isinstance(side, str) for side in sides)
 
 
-def _marks_in_use(head: list[Sequence[Block]]) -> str:
-    """A name such as AT&T or fts_read is the same on both sides, but a marked word is translated."""
-    firsts, seconds = ("".join(str(sides[side]) for sides in head) for side in (0, 1))
-    pairs = list(zip(firsts[:_SAMPLE].split("\n")[:-1], seconds.split("\n"), strict=False))
+def _marks_in_use(sample: list[Sequence[Block]]) -> str:
+    """Return the characters that mark shortcuts in these pairs, or "" if too few pairs have one."""
+    firsts, seconds = ("".join(str(sides[side]) for sides in sample) for side in (0, 1))
+    pairs = list(zip(firsts[:_SAMPLE_SIZE].split("\n")[:-1], seconds.split("\n"), strict=False))
     counts = Counter[str]()
     for first, second in pairs:
-        if _ANY_MARK.search(first) and not re.search(r"\w[.!]$", first):
-            one, other = _marks_of(first, second, _MARKS)
-            if one and other and one[0] != other[0] and (mark := one[2]) in other[0]:
-                counts[mark] += 1
-    return "".join(counts) if counts.total() >= _LEAST_SHARE * len(pairs) else ""
+        if _ANY_MARK.search(first) and not _SENTENCE_END.search(first):
+            one, other = _find_shortcuts(first, second, _MARKS)
+            # A name such as AT&T or fts_read is the same on both sides, but a marked word is translated.
+            if one and other and one[0] != other[0] and one["mark"] in other[0]:
+                counts[one["mark"]] += 1
+    return "".join(counts) if counts.total() >= _MIN_MARKED_SHARE * len(pairs) else ""
 
 
 def _unmarked_blocks(firsts: str, seconds: str, marks: str) -> Sequence[Block]:
     sides = firsts.split("\n"), seconds.split("\n")
     for number, pair in enumerate(zip(*sides, strict=True)):
         if _ANY_MARK.search(pair[0]) or _ANY_MARK.search(pair[1]):
-            for lines, text, found in zip(sides, pair, _marks_of(*pair, marks), strict=True):
-                if found:
-                    lines[number] = text[: found.start()] + found[1] + found[3] + text[found.end() :]
+            for lines, text, shortcut in zip(sides, pair, _find_shortcuts(*pair, marks), strict=True):
+                if shortcut:
+                    word = shortcut["before"] + shortcut["after"]
+                    lines[number] = text[: shortcut.start()] + word + text[shortcut.end() :]
     blocks = [Unmarked("\n".join(lines)) for lines in sides]
     blocks[0].written, blocks[1].written = firsts, seconds
     return blocks
 
 
-def _marks_of(first: str, second: str, marks: str) -> list[re.Match[str] | None]:
-    """A label has at most one. What could be snake_case counts only in a label whose translation has a mark too."""
-    found = [_best_mark(first, second, marks), _best_mark(second, first, marks)]
-    is_label = all(rank for rank, _ in found) and not first[0].islower()
-    return [mark if rank == _SURE or is_label else None for rank, mark in found]
+def _find_shortcuts(first: str, second: str, marks: str) -> list[re.Match[str] | None]:
+    """Find each side's shortcut, of which it has at most one.
+
+    A candidate that could also be snake_case counts only if both sides have one, and the first is not in lower case.
+    """
+    candidates = [_best_candidate(first, second, marks), _best_candidate(second, first, marks)]
+    is_ui_string = all(confidence for confidence, _ in candidates) and not first[0].islower()
+    return [match if confidence == _Confidence.SURE or is_ui_string else None for confidence, match in candidates]
 
 
-def _best_mark(text: str, other: str, marks: str) -> tuple[int, re.Match[str] | None]:
-    if len(text) > _LONGEST_LABEL or _EMPHASIS_END.search(text):
-        return 0, None
-    if (appended := _APPENDED.search(text)) and appended[2] in marks:
-        return _SURE, appended
-    ranked = [(_rank(word, other), word) for word in _MARKED_WORD.finditer(text) if word[2] in marks]
-    return max(ranked, key=lambda found: found[0], default=(0, None))
+def _best_candidate(text: str, translation: str, marks: str) -> tuple[_Confidence, re.Match[str] | None]:
+    if len(text) > _MAX_LENGTH or _EMPHASIS_END.search(text):
+        return _Confidence.NONE, None
+    if (appended := _APPENDED_MARK.search(text)) and appended["mark"] in marks:
+        return _Confidence.SURE, appended
+    ranked = [(_confidence(word, translation), word) for word in _MARKED_WORD.finditer(text) if word["mark"] in marks]
+    return max(ranked, key=lambda candidate: candidate[0], default=(_Confidence.NONE, None))
 
 
-def _rank(word: re.Match[str], other: str) -> int:
+def _confidence(word: re.Match[str], translation: str) -> _Confidence:
     before, mark, after = word.groups()
-    if after[0].isdigit():  # ~5 and x86_64, but _3D
-        return _LIKELY if not before and mark != "~" else 0
-    if after[0].isupper():  # R&D, Date&Time and MAX_SIZE
-        return 0 if before else _SURE
-    if before.istitle() and after.islower():
-        return _SURE
-    return 0 if word[0] in other else _LIKELY if before else _SURE
+    if after[0].isdigit():  # _3D may be a shortcut, but ~5 and x86_64 are not
+        return _Confidence.LIKELY if not before and mark != "~" else _Confidence.NONE
+    if after[0].isupper():  # _Open is one, but R&D, Date&Time and MAX_SIZE are not
+        return _Confidence.NONE if before else _Confidence.SURE
+    if before.istitle() and after.islower():  # Cl_ose
+        return _Confidence.SURE
+    if word[0] in translation:  # a name that the translation repeats
+        return _Confidence.NONE
+    return _Confidence.LIKELY if before else _Confidence.SURE

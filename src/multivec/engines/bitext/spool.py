@@ -11,7 +11,7 @@ from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.scratch import ScratchFile, scratch_folder
 from multivec.base.text.inline import masked
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, rules_for
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, rules_for
 from multivec.data.io.blocks import raw_lines
 from multivec.data.io.records import Place, Record
 from multivec.data.io.sources import Opened, Parallel
@@ -21,58 +21,66 @@ from multivec.engines.training.links import learn_pair
 
 
 class SpooledBlock(NamedTuple):
-    texts: Sequence[str]  # each side's lines, without the marks of shortcuts
-    records: list[Record]  # with their texts as they were written
+    """A run of consecutive pairs."""
 
-
-def _record(texts: list[str], name: str | int, place: list[Any], *rest: Any) -> Record:
-    """JSON has no tuples."""
-    return Record(tuple(texts), name, Place._make([*place[:-1], tuple(place[-1])]), *rest)
+    texts: Sequence[str]  # each side's lines in one string, without the marks of keyboard shortcuts
+    records: list[Record]  # one for each pair, with its texts as they were written
 
 
 class SpooledPairs:
+    """A parallel corpus in a scratch file. Each iteration reads it again, a block at a time."""
+
     def __init__(self, pairs: Opened) -> None:
-        """`pairs` must be opened with their records."""
+        """Read all the pairs, which must have been opened with `records=True`."""
         self.name, self.langs, self.count = pairs.name, pairs.langs, 0
-        self._file, self._places = ScratchFile(scratch_folder(None)), list[tuple[int, int]]()
+        self._file = ScratchFile(scratch_folder(None))
+        self._extents: list[tuple[int, int]] = []  # each block's offset and size in bytes
         with progress.task("Reading", None, "pairs") as task:
-            for blocks in pairs.blocks:
-                written = list(zip(*map(raw_lines, blocks), strict=True))
-                records = [
-                    (texts, *record[1:])
-                    for texts, record in zip(written, islice(pairs.records, len(written)), strict=True)
-                ]
-                texts = [b if isinstance(b, str) else "".join(f"{line}\n" for line in raw_lines(b)) for b in blocks]
-                data = np.frombuffer(json.dumps([texts, records]).encode(), np.uint8)
-                self._places.append((self._file.size, len(data)))
-                self._file.append(data)
-                self.count += len(written)
-                task.advance(len(written))
+            for sides in pairs.blocks:
+                pair_count = self._append(sides, pairs.records)
+                self.count += pair_count
+                task.advance(pair_count)
         if not self.count:
             raise InputError(f"{self.name} has no pairs")
 
+    def _append(self, sides: Sequence[Block], records: Iterator[Record]) -> int:
+        """Store one block of each side as JSON, with the pairs' records. Return the number of pairs."""
+        written = list(zip(*map(raw_lines, sides), strict=True))
+        fields = [(texts, *record[1:]) for texts, record in zip(written, islice(records, len(written)), strict=True)]
+        texts = [side if isinstance(side, str) else "".join(f"{line}\n" for line in raw_lines(side)) for side in sides]
+        data = np.frombuffer(json.dumps([texts, fields]).encode(), np.uint8)
+        self._extents.append((self._file.size, len(data)))
+        self._file.append(data)
+        return len(written)
+
     def __iter__(self) -> Iterator[SpooledBlock]:
-        for place in self._places:
-            texts, records = json.loads(self._file.read(*place, np.uint8).tobytes())
-            yield SpooledBlock(texts, list(starmap(_record, records)))
+        for offset, size in self._extents:
+            texts, fields = json.loads(self._file.read(offset, size, np.uint8).tobytes())
+            yield SpooledBlock(texts, list(starmap(_record_from_json, fields)))
 
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)
 
     def pairing(self, space: Space | None) -> WordAligner:
-        """The model's aligner, or else one that is learned from these pairs."""
+        """Return the model's word aligner. Without a model, learn one from these pairs."""
         if space:
             return WordAligner.of(space, *self.langs)
-        pair = learn_pair(Parallel(self._distinct(), langs=self.langs))
+        pair = learn_pair(Parallel(self._distinct_pairs(), langs=self.langs))
         if not pair.scorer:
             raise InputError(f"{self.name} has no pair with words on both sides")
         return WordAligner(pair, [rules_for(DEFAULT_TOKENIZER, lang) for lang in self.langs])
 
-    def _distinct(self) -> Iterator[tuple[str, str]]:
-        """A pair that came twice would vouch for itself."""
+    def _distinct_pairs(self) -> Iterator[tuple[str, str]]:
+        """Yield each pair once. An aligner that saw a wrong pair twice would take it for a right one."""
         seen: set[int] = set()
         for block in self:
             for first, second in zip(*(masked(text).split("\n")[:-1] for text in block.texts), strict=True):
                 if (key := hash((first.lower(), second.lower()))) not in seen:
                     seen.add(key)
                     yield first, second
+
+
+def _record_from_json(texts: list[str], pair_id: str | int, place: list[Any], *other_fields: Any) -> Record:
+    """Restore the tuples, which JSON has turned into lists."""
+    *position, cells = place
+    return Record(tuple(texts), pair_id, Place._make([*position, tuple(cells)]), *other_fields)

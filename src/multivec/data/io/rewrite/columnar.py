@@ -8,7 +8,7 @@ from collections.abc import Collection
 from typing import IO, Any
 
 from multivec.base.errors import import_extra
-from multivec.base.system.files import read_chunks
+from multivec.base.system.files import read_chunks, with_head
 from multivec.data.io.formats.parquet import read_batches
 from multivec.data.io.parallel_files import open_pair_table
 from multivec.data.io.records import Place
@@ -18,7 +18,9 @@ def remove_rejected(path: str, _encoding: str | None, out: IO[bytes], rejected: 
     arrow, content = import_extra("pyarrow", "parquet"), b"".join(read_chunks(path))
     removed_rows = {place.first for place in rejected if not place.row_stays}
     emptied_cells = {place.first: column for place in rejected if place.row_stays for column in place.cells}
-    emptied_names = {open_pair_table(path, None).header[column] for column in set(emptied_cells.values())}
+    emptied_names = {
+        open_pair_table(path, *with_head(path), None).header[column] for column in set(emptied_cells.values())
+    }
     schema, batches = read_batches(arrow, io.BytesIO(content), content)
     saved = io.BytesIO()
     with _writer_like(content, arrow)(saved, schema) as writer:

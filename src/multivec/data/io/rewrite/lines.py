@@ -11,6 +11,7 @@ from itertools import islice
 from typing import IO
 
 from multivec.base.errors import InputError
+from multivec.base.system.files import with_head
 from multivec.data.io.formats.jsonl import read_records
 from multivec.data.io.formats.verbatim import VerbatimCopy, open_copy
 from multivec.data.io.parallel_files import open_pair_table
@@ -64,7 +65,7 @@ def _cell_edits(path: str, encoding: str | None, rejected: Collection[Place]) ->
     columns = {place.first: column for place in rejected if place.row_stays for column in place.cells}
     if not columns:
         return {}
-    table = open_pair_table(path, encoding)
+    table = open_pair_table(path, *with_head(path), encoding)
     if table.separator == RECORDS:
         keys = table.header or range(table.width)
         return {line: partial(_without_value, keys[column]) for line, column in columns.items()}
