@@ -1,9 +1,12 @@
 import json
+import pickle
 import random
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from lxml import etree
 
@@ -11,11 +14,12 @@ import multivec
 from multivec import InputError, Parallel
 from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import tokenize
-from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms import Glossary, Term
+from multivec.jobs.terms.aligned_corpus import AlignedSide
 from multivec.jobs.terms.boundaries import Occurrences
-from multivec.jobs.terms.japanese import inside_a_word
+from multivec.jobs.terms.japanese import continues_japanese_word
 from multivec.jobs.terms.spans import Spans
-from multivec.jobs.terms.token_classes import classify
+from multivec.jobs.terms.token_classes import tag
 
 NOUNS = {
     "layer": "Ebene",
@@ -159,26 +163,26 @@ def occurrences_of(term, lines):
         words, tokens = np.unique(" ".join(texts).split(), return_inverse=True)
         partners = np.concatenate(links) if links else np.full(len(tokens), -1)
         forms, spaced = Lines.of_lengths(tokens, [len(text.split()) for text in texts]), np.ones(len(tokens), bool)
-        sides.append(LinkedSide([*words], [*words], np.arange(len(words)), forms, spaced, partners, partners))
+        sides.append(
+            AlignedSide([*words], [*words], np.arange(len(words)), forms, spaced, partners, partners, partners)
+        )
     starts = np.flatnonzero(sides[0].matching(term))
-    classes = [
-        kinds._replace(leaning=side.matching("beim")) for side, kinds in zip(sides, classify(sides), strict=True)
-    ]
-    return Occurrences(Spans(starts, starts + 1), np.zeros_like(starts), sides, classes), sides[1].forms.starts[:-1]
+    source, target = (replace(side, needs_next_word=side.matching("beim")) for side in tag(sides))
+    return Occurrences(Spans(starts, starts + 1), np.zeros_like(starts), source, target), target.lines.starts[:-1]
 
 
 def test_a_neighbour_is_taken_in_unless_it_translates_another_word():
     lines = [(f"touchscreen {word}", f"écran tactile {word}", [-1, 0, 1]) for word in ("one", "two", "three")]
     occurrences, starts = occurrences_of("touchscreen", lines)
-    assert np.array_equal(occurrences.completed(Spans(starts + 1, starts + 2)), [starts, starts + 2])
+    assert np.array_equal(occurrences.extend(Spans(starts + 1, starts + 2)), [starts, starts + 2])
     occurrences, starts = occurrences_of("touch", [("touch screen", "écran tactile", [1, 0])] * 3)
-    assert np.array_equal(occurrences.completed(Spans(starts + 1, starts + 2)), [starts + 1, starts + 2])
+    assert np.array_equal(occurrences.extend(Spans(starts + 1, starts + 2)), [starts + 1, starts + 2])
 
 
 def test_a_word_that_leads_on_is_dropped_if_the_term_does_without():
     lines = [("error saving", "fehler beim speichern", [0, 0, 1])] * 2 + [("error", "fehler", [0])]
     occurrences, starts = occurrences_of("error", lines)
-    assert np.array_equal(occurrences.trimmed(Spans(starts, starts + np.array([2, 2, 1]))), [starts, starts + 1])
+    assert np.array_equal(occurrences.trim(Spans(starts, starts + np.array([2, 2, 1]))), [starts, starts + 1])
 
 
 JAPANESE = {
@@ -231,8 +235,8 @@ def test_japanese_terms_are_whole():
 def test_pieces_of_japanese_words(words):
     tokens = tokenize(words.replace(" ", ""))
     numbers, none = np.arange(len(tokens)), np.zeros(len(tokens), bool)
-    side = LinkedSide(tokens, tokens, numbers, Lines.of_lengths(numbers, [len(tokens)]), none, none, none)
-    inside = inside_a_word(side, numbers > 0, ~side.matching("[をのがはにされた]"))
+    side = AlignedSide(tokens, tokens, numbers, Lines.of_lengths(numbers, [len(tokens)]), none, none, none, none)
+    inside = continues_japanese_word(side, numbers > 0, ~side.matching("[をのがはにされた]"))
     assert "".join(" " * (not at) + token for token, at in zip(tokens, inside.tolist(), strict=True)).strip() == words
 
 
@@ -261,6 +265,18 @@ def test_a_memory_with_an_empty_side_is_refused(cipher_model, pairs, words):
     for model in (None, cipher_model):
         with pytest.raises(InputError, match="no pair with words on both sides"):
             multivec.terms(pairs, model, words=words, progress=False)
+
+
+def test_a_glossary_prints_pickles_and_makes_a_data_frame():
+    rows = [Term(word, name, 3, 0.75, f"a {word}", f"ein {name}") for word, name in VERBS.items()]
+    glossary = Glossary(rows, ("en", "de"))
+    assert repr(glossary) == (
+        "<multivec.Glossary, en to de: 5 rows, 'delete' = 'löschen', 'open' = 'öffnen', 'save' = 'speichern', ...>"
+    )
+    assert repr(Glossary([], ("en", "de"))) == "<multivec.Glossary, en to de: 0 rows>"
+    copy = pickle.loads(pickle.dumps(glossary))
+    assert (type(copy), type(copy[0]), copy, copy.langs) == (Glossary, Term, rows, ("en", "de"))
+    assert pd.DataFrame(glossary).to_dict("records") == [row._asdict() for row in rows]
 
 
 def test_files(glossary, tmp_path):

@@ -31,7 +31,7 @@ CELL_BUDGET = 300_000  # the margin around the anchors is this over the number o
 MIN_ANCHOR_MARGIN = 8  # sentences
 MAX_ANCHOR_MARGIN = 60
 
-# Lengths, shapes, paragraphs and times (length_model.py)
+# Lengths, shapes, paragraphs and times (length_model.py). The benchmark has no paragraphs and no subtitles.
 PRIOR_SPREAD = 1.3  # scales the width of the distribution of log length ratios
 MIN_SPREAD = 0.4
 MEDIAN_DEVIATION = 0.66  # that distribution's median deviation, less a margin for the links that were not found

@@ -1,4 +1,7 @@
-"""A corpus as linked tokens that know how they were written."""
+"""Align the words of a whole memory, and keep each side as flat arrays of tokens with their spellings and links.
+
+A word is a token as the tokenizer normalises it, such as "file". A spelling is how the text wrote it, such as "File".
+"""
 
 import re
 from dataclasses import dataclass
@@ -10,115 +13,139 @@ import numpy as np
 from multivec.base.system import progress
 from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines
-from multivec.engines.alignment.hmm import decode
+from multivec.engines.alignment.hmm import Candidates, decode
 from multivec.engines.bitext.align import LINKED
 from multivec.engines.bitext.aligner import Read, WordAligner
 from multivec.engines.bitext.spool import SpooledPairs
+from multivec.jobs.terms import constants
 
-_IN_PLACE_OF_A_CODE = " \ufffc "  # a sign, so that no term spans it
-_ONE_WAY = 0.5  # the posterior at which a word without a link joins another's, as the parts of a compound do
-_LEAST = 3e-4
+_CODE_REPLACEMENT = " \ufffc "  # stands for a tag or a placeholder; it is a sign, so that no term spans it
+NO_FIRST_LINK = np.iinfo(np.int32).max  # the neutral value for a minimum of positions
 
-
-class _Tokens(NamedTuple):
-    """Of one block."""
-
-    forms: list[tuple[str, str]]  # distinct: a spelling, and its word
-    lines: Lines
-    spaced: np.ndarray
-    reach: np.ndarray
-    partners: np.ndarray
+_Spelling = tuple[str, str]  # a spelling, and its word
 
 
 @dataclass(frozen=True, eq=False)
-class LinkedSide:
-    """All arrays but `form_words` have an entry for each token. Positions count from the start of a line."""
+class AlignedSide:
+    """One side of the memory. A token's index counts through the side, and a position from the start of its line."""
 
     words: list[str]
     spellings: list[str]
-    form_words: np.ndarray  # each spelling's word
-    forms: Lines  # of spellings
-    spaced: np.ndarray  # whether white space comes before the token
-    reach: np.ndarray  # (2, tokens): the first and last position that it is linked to; the last is -1 if there is none
-    partners: np.ndarray  # the position of its surest link, or -1
+    spelling_words: np.ndarray  # for each spelling, the index of its word
+    lines: Lines  # their tokens are indices into `spellings`
+    # The rest have an item for each token.
+    follows_space: np.ndarray
+    first_link: np.ndarray  # the first position in the other side's line that it is linked to, or NO_FIRST_LINK
+    last_link: np.ndarray  # the last such position, or -1
+    best_link: np.ndarray  # the position of its surest link, or -1
 
     @cached_property
     def tokens(self) -> np.ndarray:
-        return self.form_words[self.forms.tokens]
+        """Each token's index into `words`."""
+        return self.spelling_words[self.lines.tokens]
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """Each word's number of occurrences."""
         return np.bincount(self.tokens, minlength=len(self.words))
 
     @cached_property
-    def opens(self) -> np.ndarray:
-        """Whether a token is the first of its line. One more entry stands for the end."""
-        opens = np.zeros(len(self.tokens) + 1, bool)
-        opens[self.forms.starts] = True
-        return opens
+    def starts_line(self) -> np.ndarray:
+        """Whether each token is the first of its line. One more item stands for the end of the side."""
+        starts_line = np.zeros(len(self.tokens) + 1, bool)
+        starts_line[self.lines.starts] = True
+        return starts_line
 
     def matching(self, pattern: str) -> np.ndarray:
-        """Whether a token's word is just that."""
+        """Mark the tokens whose whole word matches a regular expression."""
         return np.array(list(map(re.compile(pattern).fullmatch, self.words)), bool)[self.tokens]
 
+    def sum_by_word(self, values: np.ndarray) -> np.ndarray:
+        """Add up, for each word, the values of its tokens."""
+        return np.bincount(self.tokens, values, len(self.words))
+
     def line_of(self, tokens: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.forms.starts, tokens, "right") - 1
+        return np.searchsorted(self.lines.starts, tokens, "right") - 1
 
 
-def link(held: SpooledPairs, pairing: WordAligner) -> list[LinkedSide]:
-    """The first side and the second."""
-    lexicon = pairing.lexicon()
+class _AlignedBlock(NamedTuple):
+    """One side of one block of pairs. The fields are those of `AlignedSide`."""
 
-    def work(*blocks: str) -> tuple[_Tokens, _Tokens]:
-        texts = [masked(block, _IN_PLACE_OF_A_CODE) for block in _translated(*blocks)]
-        sides = pairing.read(*texts)
-        first, second = (side.batch for side in sides)
-        found = decode(lexicon.emissions(first, second), first.lines, second.lines, _LEAST)
-        partners = [found.partners(side, len(batch.lines.tokens), LINKED) for side, batch in enumerate((first, second))]
-        chosen = found.agreement > LINKED
-        for side, posteriors in enumerate((found.forward, found.agreement / found.forward)):
-            chosen |= (posteriors > _ONE_WAY) & (partners[side][found.places[side]] < 0)
-        links = found.places[:, chosen]
-        return pairing.turned(
-            [_tokens(sides[s], texts[s], sides[1 - s], links[[s, 1 - s]], partners[s]) for s in (0, 1)]
-        )
-
-    numbers: list[dict[tuple[str, str], int]] = [{}, {}]
-    parts: list[list[_Tokens]] = [[], []]
-    with progress.task("Aligning", held.count, "pairs") as task:
-        for both in pairing.stream((block.texts for block in held), work):
-            for known, kept, tokens in zip(numbers, parts, both, strict=True):
-                renumbered = np.array([known.setdefault(form, len(known)) for form in tokens.forms], np.int32)
-                kept.append(tokens._replace(forms=[], lines=tokens.lines.renumbered(renumbered)))
-            task.advance(both[0].lines.line_count)
-    return list(map(_joined, numbers, parts))
+    lines: Lines
+    follows_space: np.ndarray
+    first_link: np.ndarray
+    last_link: np.ndarray
+    best_link: np.ndarray
 
 
-def _translated(first: str, second: str) -> list[str]:
-    """A line without a translation becomes empty: it would count against the terms in it."""
-    pairs = zip(first.split("\n"), second.split("\n"), strict=True)
-    return list(map("\n".join, zip(*(pair if all(map(str.strip, pair)) else ("", "") for pair in pairs), strict=True)))
+def align_corpus(pairs: SpooledPairs, aligner: WordAligner) -> list[AlignedSide]:
+    """Return the source side and the target side."""
+    lexicon = aligner.lexicon()
+
+    def align_block(*blocks: str) -> tuple[tuple[list[_Spelling], _AlignedBlock], ...]:
+        texts = [masked(block, _CODE_REPLACEMENT) for block in _without_untranslated_lines(*blocks)]
+        reads = aligner.read(*texts)
+        first, second = (read.batch for read in reads)
+        candidates = decode(lexicon.emissions(first, second), first.lines, second.lines, constants.MIN_AGREEMENT)
+        best_partners = [candidates.partners(side, len(reads[side].batch.lines.tokens), LINKED) for side in (0, 1)]
+        links = _symmetrised_links(candidates, best_partners)
+        first_block = _aligned_block(reads[0], texts[0], second.lines, links, best_partners[0])
+        second_block = _aligned_block(reads[1], texts[1], first.lines, links[::-1], best_partners[1])
+        return aligner.turned([first_block, second_block])
+
+    spelling_ids: list[dict[_Spelling, int]] = [{}, {}]
+    blocks: list[list[_AlignedBlock]] = [[], []]
+    with progress.task("Aligning", pairs.count, "pairs") as task:
+        for both_sides in aligner.stream((block.texts for block in pairs), align_block):
+            for side, (spellings, block) in enumerate(both_sides):
+                ids = spelling_ids[side]
+                new_ids = np.array([ids.setdefault(spelling, len(ids)) for spelling in spellings], np.int32)
+                blocks[side].append(block._replace(lines=block.lines.renumbered(new_ids)))
+            task.advance(blocks[0][-1].lines.line_count)
+    return [_joined(list(spelling_ids[side]), blocks[side]) for side in (0, 1)]
 
 
-def _tokens(own: Read, text: str, other: Read, links: np.ndarray, partners: np.ndarray) -> _Tokens:
-    (starts, ends), lines, words = own.spans(text), own.batch.lines, own.batch.wording.words
-    numbers: dict[tuple[str, int], int] = {}
-    written = zip(map(text.__getitem__, map(slice, starts.tolist(), ends.tolist())), lines.tokens.tolist(), strict=True)
-    forms = np.array([numbers.setdefault(form, len(numbers)) for form in written], np.int32)
-    positions = np.append(other.batch.lines.positions, -1).astype(np.int32)
-    reach = np.array([[np.iinfo(np.int32).max], [-1]], np.int32).repeat(len(forms), axis=1)
-    np.minimum.at(reach[0], links[0], positions[links[1]])
-    np.maximum.at(reach[1], links[0], positions[links[1]])
-    spaced = starts > np.append(-1, ends[:-1])[: len(starts)]
-    return _Tokens(
-        [(text, words[word]) for text, word in numbers], Lines(forms, lines.starts), spaced, reach, positions[partners]
-    )
+def _without_untranslated_lines(first: str, second: str) -> list[str]:
+    """Empty each line that has no translation. It would count against the terms in it."""
+    pairs = [
+        (one, other) if one.strip() and other.strip() else ("", "")
+        for one, other in zip(first.split("\n"), second.split("\n"), strict=True)
+    ]
+    return ["\n".join(side) for side in zip(*pairs, strict=True)]
 
 
-def _joined(forms: dict[tuple[str, str], int], parts: list[_Tokens]) -> LinkedSide:
-    words: dict[str, int] = {}
-    form_words = np.array([words.setdefault(word, len(words)) for _, word in forms], np.int32)
-    _, lines, *arrays = zip(*parts, strict=True)
-    return LinkedSide(
-        list(words), [text for text, _ in forms], form_words, Lines.joined(lines), *map(np.hstack, arrays)
-    )
+def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) -> np.ndarray:
+    """Take the links on which both directions agree. Add one direction's links for the tokens that then have none."""
+    is_link = candidates.agreement > LINKED
+    backward = candidates.agreement / candidates.forward
+    for side, posteriors in enumerate((candidates.forward, backward)):
+        is_unlinked = best_partners[side][candidates.places[side]] < 0
+        is_link |= is_unlinked & (posteriors > constants.ONE_WAY_POSTERIOR)
+    return candidates.places[:, is_link]
+
+
+def _aligned_block(
+    read: Read, text: str, other_lines: Lines, links: np.ndarray, best_partners: np.ndarray
+) -> tuple[list[_Spelling], _AlignedBlock]:
+    """Return the block's distinct spellings, and its arrays. `links` has this side's tokens in its first row."""
+    starts, ends = read.spans(text)
+    written = map(text.__getitem__, map(slice, starts.tolist(), ends.tolist()))
+    ids: dict[tuple[str, int], int] = {}
+    tokens = [ids.setdefault(key, len(ids)) for key in zip(written, read.batch.lines.tokens.tolist(), strict=True)]
+    spellings = [(spelling, read.batch.wording.words[word]) for spelling, word in ids]
+    lines = Lines(np.array(tokens, np.int32), read.batch.lines.starts)
+    follows_space = starts > np.append(-1, ends)[:-1]
+
+    other_positions = np.append(other_lines.positions, -1).astype(np.int32)  # the partner -1 gets the position -1
+    first_link, last_link = np.full(len(tokens), NO_FIRST_LINK, np.int32), np.full(len(tokens), -1, np.int32)
+    np.minimum.at(first_link, links[0], other_positions[links[1]])
+    np.maximum.at(last_link, links[0], other_positions[links[1]])
+    return spellings, _AlignedBlock(lines, follows_space, first_link, last_link, other_positions[best_partners])
+
+
+def _joined(spellings: list[_Spelling], blocks: list[_AlignedBlock]) -> AlignedSide:
+    word_ids: dict[str, int] = {}
+    spelling_words = np.array([word_ids.setdefault(word, len(word_ids)) for _, word in spellings], np.int32)
+    lines, *arrays = zip(*blocks, strict=True)
+    written = [spelling for spelling, _ in spellings]
+    return AlignedSide(list(word_ids), written, spelling_words, Lines.joined(lines), *map(np.concatenate, arrays))

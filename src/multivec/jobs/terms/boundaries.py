@@ -1,116 +1,183 @@
-"""Where links go wrong, a term's other occurrences tell: by the words that are always beside it or its translation."""
+"""Correct the boundaries of extracted translations, by comparing all the occurrences of a term.
+
+Word links miss a word that has no counterpart of its own, such as the "nicht" of "nicht erreichbar" for
+"unreachable". They also take in words that belong to the sentence, such as the "beim" of "Fehler beim" for "error".
+One occurrence cannot show this, but many can: a word that belongs to the translation is nearly always beside it.
+
+Every array here has an item for each occurrence. Occurrences are compared in groups, which are arrays of ids: those
+of one term, or those of one term with one translation.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms import constants
 from multivec.jobs.terms.spans import Spans
-from multivec.jobs.terms.token_classes import Classes
+from multivec.jobs.terms.token_classes import TaggedSide
 
-_NEARLY_ALL, _MOST, _OFTEN = 0.75, 0.5, 0.3
-_LEAST_TIED = 3  # occurrences
-_OWED = 0.03  # of a neighbour's occurrences are beside this one translation; an article's or a particle's are not
-_STEPS = (1, 2, 1)  # tokens: two reach past the function word in "pris en charge"
-_NEGATED = 3  # tokens, at most, from a negation to its word
+_LEFT = -1
+_RIGHT = 1
+
+
+class _SpansInLines(NamedTuple):
+    """One side of the occurrences: a span for each, and the line around it."""
+
+    side: TaggedSide
+    spans: Spans
+    lines: Spans
+
+    def neighbours(self, offset: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the token that lies `offset` after each span, or before it if that is negative.
+
+        The second array tells whether there is such a token in the line, and whether it may be part of a term.
+        """
+        edges = self.spans.starts if offset < 0 else self.spans.ends - 1
+        tokens = (edges + offset).clip(self.lines.starts, self.lines.ends - 1)
+        return tokens, (tokens == edges + offset) & self.side.is_usable[tokens]
+
+    def has_negation_outside(self) -> np.ndarray:
+        """Tell whether the rest of each line has a negation."""
+        return self.lines.count_marked(self.side.is_negation) > self.spans.count_marked(self.side.is_negation)
+
+    def are_explained(self, tokens: np.ndarray, other: "_SpansInLines", can_explain: np.ndarray) -> np.ndarray:
+        """Tell whether each token translates a word outside the other side's span, among those that `can_explain`."""
+        positions = self.side.best_link[tokens]
+        partners = other.lines.starts + positions
+        return (positions >= 0) & can_explain[partners] & ~other.spans.contain(partners)
 
 
 class Occurrences:
-    """Of terms that have a translation there. Those of one term have the same number in `groups`."""
+    """The places where some terms have a translation. The occurrences of one term share a number in `term_ids`."""
 
-    def __init__(self, terms: Spans, groups: np.ndarray, sides: list[LinkedSide], classes: list[Classes]) -> None:
-        self._terms, self._groups, self._sides, self._classes = terms, groups, sides, classes
-        lines = sides[0].line_of(terms.starts)
-        self._lines = [Spans(side.forms.starts[lines], side.forms.starts[lines + 1]) for side in sides]
+    def __init__(self, terms: Spans, term_ids: np.ndarray, source: TaggedSide, target: TaggedSide) -> None:
+        lines = source.line_of(terms.starts)
+        self._terms = _SpansInLines(source, terms, Spans.of_lines(source, lines))
+        self._term_ids = term_ids
+        self._target = target
+        self._target_lines = Spans.of_lines(target, lines)
 
-    def trimmed(self, found: Spans) -> Spans:
-        """Without a last word that leads on to the next, if the term is translated without it too: Fehler beim."""
-        shorter = Spans(found.starts, found.ends - 1)
-        keys = np.append(*(spans.keys(self._sides[1].tokens) for spans in (found, shorter)))
-        as_found = np.arange(len(keys)) < len(self._groups)
-        own, without = np.split(_count(_numbered(np.tile(self._groups, 2), keys), as_found), 2)
-        return Spans(found.starts, found.ends - (self._classes[1].leaning[shorter.ends] & (without >= _OFTEN * own)))
+    def trim(self, translations: Spans) -> Spans:
+        """Drop a last word that needs another after it, if the term is often translated without that word."""
+        shortened = Spans(translations.starts, translations.ends - 1)
+        # The translations and their shortened forms get ids together, so that equal words have equal ids.
+        hashes = np.append(translations.hashes(self._target.tokens), shortened.hashes(self._target.tokens))
+        whole_ids, shortened_ids = np.split(_subgroups(np.tile(self._term_ids, 2), hashes), 2)
+        times_extracted = np.bincount(whole_ids, minlength=len(hashes))
+        is_often_shorter = times_extracted[shortened_ids] >= constants.OFTEN * times_extracted[whole_ids]
+        last_words = translations.ends - 1
+        return translations.replaced(self._target.needs_next_word[last_words] & is_often_shorter, shortened)
 
-    def completed(self, found: Spans) -> Spans:
-        """With each neighbour that a translation nearly always has, and that nothing around the term explains."""
-        target, kinds, groups = self._sides[1], self._classes[1], self._groups
-        # A frame, such as "failed to", may be what the neighbour translates.
-        may_negate = (self._negations_around(0, self._terms) == 0) & (self._framed(1) <= _MOST)
-        is_unframed = self._framed(2) < _NEARLY_ALL
-        for step in _STEPS:
-            for direction in (-1, 1):
-                at, free = self._beside(1, found, direction * step)
-                is_negation = kinds.negations[at]
-                free &= ~kinds.joined[at + (direction > 0)]  # not half a word
-                free &= np.where(is_negation, may_negate, is_unframed)
-                free &= self._is_unexplained(1, at, self._terms, self._classes[0].wordy)
-                if step > 1:
-                    between, is_usable = self._beside(1, found, direction)
-                    free &= kinds.content[at] & is_usable & ~kinds.content[between]
-                else:
-                    free &= kinds.content[at] | is_negation | ~target.spaced[found.starts if direction < 0 else at]
-                words = np.where(is_negation, -1, target.tokens[at])  # one negation is as good as another
-                forms, with_term = self._forms(found), _count(_numbered(groups, words), free)
-                tied = free & (_count(_numbered(forms, words), free) >= _NEARLY_ALL * _count(forms))
-                tied &= with_term >= np.maximum(_LEAST_TIED, _OFTEN * _count(groups))
-                tied &= is_negation | (with_term >= _OWED * target.counts[target.tokens[at]])
-                found = Spans(*np.where(tied, (np.minimum(found.starts, at), np.maximum(found.ends, at + 1)), found))
-        return found
+    def extend(self, translations: Spans) -> Spans:
+        """Take in each neighbour that a translation nearly always has, and that nothing around the term explains."""
+        # If the term usually stands in one frame, such as "failed to ...", the neighbour may translate that frame.
+        may_add_word = self._frame_shares(2) < constants.NEARLY_ALWAYS
+        may_add_negation = (self._frame_shares(1) <= constants.MOSTLY) & ~self._terms.has_negation_outside()
+        for distance in constants.EXTENSION_DISTANCES:
+            for direction in (_LEFT, _RIGHT):
+                neighbours, is_eligible = self._eligible_neighbours(translations, direction, distance)
+                is_eligible &= np.where(self._target.is_negation[neighbours], may_add_negation, may_add_word)
+                belongs = self._belong_to_translation(translations, neighbours, is_eligible)
+                translations = translations.replaced(belongs, translations.including(neighbours))
+        return translations
 
-    def are_opposites(self, found: Spans) -> np.ndarray:
-        """Whether one of the two holds a negation that stands beside the other, as bulunamadı does of "not found"."""
-        forms, both = self._forms(found), (self._terms, found)
-        around = [self._negations_around(side, both[side]) for side in (0, 1)]
-        opposite = np.zeros(len(forms), bool)
-        for own, other in ((0, 1), (1, 0)):
-            kinds, negated = self._classes[own], np.zeros(len(forms), bool)
-            for direction in (-1,) if kinds.is_english else (-1, 1):
-                reaches = around[other] == 0
-                for step in range(1, _NEGATED + 1):
-                    at, is_usable = self._beside(own, both[own], direction * step)
-                    reaches &= is_usable
-                    is_loose = self._is_unexplained(own, at, both[other], self._classes[other].content)
-                    negated |= reaches & kinds.negations[at] & is_loose
-                    reaches &= ~kinds.content[at]
-            is_usual = _count(forms, around[own] > 0) >= _NEARLY_ALL * _count(forms)
-            recurs = _count(self._groups, negated) > 1
-            opposite |= is_usual & recurs & (_count(forms, negated) >= _OFTEN * _count(forms))
-        return opposite
+    def are_opposites(self, translations: Spans) -> np.ndarray:
+        """Tell where one span includes a negation that stands outside the other, as with "found" and "bulunamadı".
 
-    def _forms(self, found: Spans) -> np.ndarray:
-        return _numbered(self._groups, found.keys(self._sides[1].tokens))
-
-    def _beside(self, side: int, spans: Spans, offset: int) -> tuple[np.ndarray, np.ndarray]:
-        """The token so far after each span, or before it; and whether there is one that may be part of a term."""
-        wanted, lines = (spans.starts if offset < 0 else spans.ends - 1) + offset, self._lines[side]
-        at = wanted.clip(lines.starts, lines.ends - 1)
-        return at, (at == wanted) & self._classes[side].usable[at]
-
-    def _is_unexplained(self, side: int, tokens: np.ndarray, others: Spans, telling: np.ndarray) -> np.ndarray:
-        """Whether each is linked to no `telling` token outside the other side's span."""
-        positions = self._sides[side].partners[tokens]
-        partners = self._lines[1 - side].starts + positions
-        return (positions < 0) | ~telling[partners] | ((others.starts <= partners) & (partners < others.ends))
-
-    def _negations_around(self, side: int, spans: Spans) -> np.ndarray:
-        negations = self._classes[side].negations
-        return self._lines[side].total(negations) - spans.total(negations)
-
-    def _framed(self, length: int) -> np.ndarray:
-        """The largest share of a term's occurrences that have the same words before them, or after them."""
-        most = np.zeros(self._groups.max(initial=0) + 1)
-        for offset in (-length, length):
-            at, is_usable = self._beside(0, self._terms, offset)
-            frames = Spans(np.minimum(at, self._terms.starts), np.maximum(at + 1, self._terms.ends))
-            np.maximum.at(
-                most, self._groups, _count(_numbered(self._groups, frames.keys(self._sides[0].tokens)), is_usable)
+        That Turkish word means "not found". It shows in that the line of "found" nearly always has a negation, which
+        often stands right beside it, and which nothing else in the Turkish line translates.
+        """
+        phrase_pair_ids = self._phrase_pair_ids(translations)
+        pair_counts = _group_sizes(phrase_pair_ids)
+        terms, translated = self._terms, self._in_lines(translations)
+        are_opposites = np.zeros(len(phrase_pair_ids), bool)
+        for this, other in ((terms, translated), (translated, terms)):
+            lines_with_negation = _count_in_group(phrase_pair_ids, this.has_negation_outside())
+            is_negated = _has_unexplained_negation(this, other)
+            are_opposites |= (
+                (lines_with_negation >= constants.NEARLY_ALWAYS * pair_counts)
+                & (_count_in_group(phrase_pair_ids, is_negated) >= constants.OFTEN * pair_counts)
+                & (_count_in_group(self._term_ids, is_negated) > 1)
             )
-        return np.where(most < _LEAST_TIED, 0, most)[self._groups] / _count(self._groups)
+        return are_opposites
+
+    def _in_lines(self, translations: Spans) -> _SpansInLines:
+        return _SpansInLines(self._target, translations, self._target_lines)
+
+    def _phrase_pair_ids(self, translations: Spans) -> np.ndarray:
+        """Group the occurrences that have the same term and the same translation."""
+        return _subgroups(self._term_ids, translations.hashes(self._target.tokens))
+
+    def _eligible_neighbours(self, translations: Spans, direction: int, distance: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return each translation's neighbour, and whether that one occurrence allows it to be taken in."""
+        target, translated = self._target, self._in_lines(translations)
+        neighbours, is_usable = translated.neighbours(direction * distance)
+        is_half_a_word = target.continues_word[neighbours if direction == _LEFT else neighbours + 1]
+        is_explained = translated.are_explained(neighbours, self._terms, self._terms.side.is_alphanumeric)
+        if distance == 1:
+            touches_translation = ~target.follows_space[translations.starts if direction == _LEFT else neighbours]
+            is_right_kind = target.is_content[neighbours] | target.is_negation[neighbours] | touches_translation
+        else:  # a content word beyond a function word
+            between, between_is_usable = translated.neighbours(direction)
+            is_right_kind = target.is_content[neighbours] & between_is_usable & ~target.is_content[between]
+        return neighbours, is_usable & is_right_kind & ~is_half_a_word & ~is_explained
+
+    def _belong_to_translation(
+        self, translations: Spans, neighbours: np.ndarray, is_eligible: np.ndarray
+    ) -> np.ndarray:
+        """Tell which eligible neighbours recur so regularly that they are part of the translation."""
+        target, term_ids = self._target, self._term_ids
+        is_negation = target.is_negation[neighbours]
+        words = np.where(is_negation, -1, target.tokens[neighbours])  # all negations count as one word
+        phrase_pair_ids = self._phrase_pair_ids(translations)
+        times_beside_translation = _count_in_group(_subgroups(phrase_pair_ids, words), is_eligible)
+        times_with_term = _count_in_group(_subgroups(term_ids, words), is_eligible)
+
+        is_nearly_always_there = times_beside_translation >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
+        is_usual = times_with_term >= np.maximum(constants.MIN_COOCCURRENCES, constants.OFTEN * _group_sizes(term_ids))
+        # An article is nearly always beside its noun too, but it is beside many other words as well.
+        is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * target.counts[target.tokens[neighbours]]
+        return is_eligible & is_nearly_always_there & is_usual & (is_specific | is_negation)
+
+    def _frame_shares(self, length: int) -> np.ndarray:
+        """Find the largest share of a term's occurrences that have the same `length` words before or after them."""
+        terms, term_ids = self._terms, self._term_ids
+        commonest_frame = np.zeros(term_ids.max(initial=0) + 1)  # its count, for each term
+        for direction in (_LEFT, _RIGHT):
+            frame_ends, is_usable = terms.neighbours(direction * length)
+            frame_ids = _subgroups(term_ids, terms.spans.including(frame_ends).hashes(terms.side.tokens))
+            np.maximum.at(commonest_frame, term_ids, _count_in_group(frame_ids, is_usable))
+        commonest_frame[commonest_frame < constants.MIN_COOCCURRENCES] = 0
+        return commonest_frame[term_ids] / _group_sizes(term_ids)
 
 
-def _numbered(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Equal for equal values in one group."""
-    return np.unique(groups << 32 | np.unique(values, return_inverse=True)[1], return_inverse=True)[1]
+def _has_unexplained_negation(this: _SpansInLines, other: _SpansInLines) -> np.ndarray:
+    """Tell whether a negation stands beside each span, with only function words between, and has no counterpart."""
+    other_lacks_negation = ~other.has_negation_outside()
+    is_negated = np.zeros(len(other_lacks_negation), bool)
+    for direction in (_LEFT,) if this.side.is_english else (_LEFT, _RIGHT):  # English negates what follows
+        is_in_reach = other_lacks_negation.copy()
+        for distance in range(1, constants.MAX_NEGATION_DISTANCE + 1):
+            tokens, is_usable = this.neighbours(direction * distance)
+            is_in_reach &= is_usable
+            is_explained = this.are_explained(tokens, other, other.side.is_content)
+            is_negated |= is_in_reach & this.side.is_negation[tokens] & ~is_explained
+            is_in_reach &= ~this.side.is_content[tokens]
+    return is_negated
 
 
-def _count(groups: np.ndarray, marks: np.ndarray | None = None) -> np.ndarray:
-    """For each member, how many of its group are marked."""
-    return np.bincount(groups, marks)[groups]
+def _subgroups(group_ids: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Split the groups by a value. Two items get the same id if they have the same group and the same value."""
+    _, value_ids = np.unique(values, return_inverse=True)
+    _, subgroup_ids = np.unique(group_ids << 32 | value_ids, return_inverse=True)
+    return subgroup_ids
+
+
+def _group_sizes(group_ids: np.ndarray) -> np.ndarray:
+    """Give each item the size of its group."""
+    return np.bincount(group_ids)[group_ids]
+
+
+def _count_in_group(group_ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Give each item the number of marked items in its group."""
+    return np.bincount(group_ids, marks)[group_ids]

@@ -1,4 +1,4 @@
-"""Spans with the same words as one entry, with its translations in the forms that a dictionary would list."""
+"""Count each term's translations, merge their inflected forms, and choose the form that a dictionary would list."""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -6,122 +6,152 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms import constants
 from multivec.jobs.terms.boundaries import Occurrences
-from multivec.jobs.terms.spans import Spans, spans_of_length, stand_alone, translations
-from multivec.jobs.terms.token_classes import Classes
-
-ENDING, LEAST_STEM = 2, 3  # letters
-_SHORTER_LAST_WORD, _SHORTER_OTHER_WORD = 0.25, 0.05  # as often as the commonest form, for a form to be preferred
-_MOST_FORMS = 20
+from multivec.jobs.terms.spans import Spans, extract_translations, ngrams, stand_alone
+from multivec.jobs.terms.token_classes import TaggedSide
 
 
-class Choice(NamedTuple):
-    """One translation of a term, in all its forms."""
+class TermTranslation(NamedTuple):
+    """One translation of a term. Once its inflected forms are merged, only `frequency` covers them all."""
 
-    words: tuple[str, ...]  # of the form to list
-    stems: tuple[str, ...]  # those, without the endings that are tokens of their own
-    votes: int
-    starts: np.ndarray  # of that form
-    stands_alone: bool  # some pair is just the term and it
-    is_bare: bool  # it occurs with no article or preposition before it
-
-
-class Entry(NamedTuple):
     words: tuple[str, ...]
-    starts: np.ndarray
-    choices: list[Choice]
+    stems: tuple[str, ...]  # the words, without the Japanese endings that are tokens of their own
+    frequency: int  # how often the term is translated so
+    starts: np.ndarray  # the first token of each occurrence in the target
+    stands_alone: bool  # some pair consists of just the term and this translation
+    occurs_bare: bool  # it occurs somewhere without an article or a preposition before it
 
 
-def looked_up(sides: list[LinkedSide], classes: list[Classes], wanted: list[tuple[str, ...]]) -> Iterator[Entry]:
-    numbers = {word: number for number, word in enumerate(sides[0].words)}
-    for length in {len(words) for words in wanted} - {0}:
-        tokens = np.array(
-            [numbers.get(word, len(numbers)) for words in wanted if len(words) == length for word in words]
-        )
-        starts, spans = np.arange(0, len(tokens), length), spans_of_length(sides[0], length)
-        spans = spans.take(np.isin(spans.keys(sides[0].tokens), Spans(starts, starts + length).keys(tokens)))
-        yield from (entry for _, entry in entries_of(*grouped(spans, sides[0], 1), sides, classes, 1))
+class TermEntry(NamedTuple):
+    """A sequence of source words that may be a term."""
+
+    words: tuple[str, ...]
+    starts: np.ndarray  # the first token of each occurrence in the source, translated or not
+    translations: list[TermTranslation]  # the most frequent first
+
+    @property
+    def frequency(self) -> int:
+        return len(self.starts)
 
 
-def grouped(spans: Spans, side: LinkedSide, min_count: int) -> tuple[Spans, np.ndarray]:
-    """The spans whose words recur so often, sorted by those, and for each the number of its group."""
-    _, groups, counts = np.unique(spans.keys(side.tokens), return_inverse=True, return_counts=True)
-    kept = np.flatnonzero(counts[groups] >= min_count)
-    kept = kept[np.argsort(groups[kept], kind="stable")]
-    return spans.take(kept), np.unique(groups[kept], return_inverse=True)[1]
+def look_up(source: TaggedSide, target: TaggedSide, terms: list[tuple[str, ...]]) -> Iterator[TermEntry]:
+    """Yield the entries of those of the `terms` that are translated anywhere, however rare they are."""
+    word_ids = {word: index for index, word in enumerate(source.words)}
+    unknown = len(word_ids)
+    for length in {len(words) for words in terms} - {0}:
+        tokens = np.array([word_ids.get(word, unknown) for words in terms if len(words) == length for word in words])
+        starts = np.arange(0, len(tokens), length)
+        wanted_hashes = Spans(starts, starts + length).hashes(tokens)
+        spans = ngrams(source, length)
+        spans, term_ids = group_by_words(spans.take(np.isin(spans.hashes(source.tokens), wanted_hashes)), source, 1)
+        yield from (entry for _, entry in build_entries(spans, term_ids, source, target, 1))
 
 
-def entries_of(
-    spans: Spans, groups: np.ndarray, sides: list[LinkedSide], classes: list[Classes], min_count: int
-) -> Iterator[tuple[int, Entry]]:
-    """For each of the `grouped` spans' groups that is translated so often: its number and its entry."""
-    source, target = sides
-    chosen, found = translations(spans, sides, classes)
-    occurrences = Occurrences(spans.take(chosen), groups[chosen], sides, classes)
-    found = occurrences.completed(occurrences.trimmed(found))
-    agreeing = ~occurrences.are_opposites(found)
-    chosen, found = chosen[agreeing], found.take(agreeing)
-    keys = found.keys(target.tokens)
-    order = np.lexsort([keys, groups[chosen]])
-    chosen, found, keys = chosen[order], found.take(order), keys[order]
-    is_new = np.append(True, (np.diff(groups[chosen]) != 0) | (np.diff(keys) != 0))[: len(keys)]
-    firsts = np.flatnonzero(is_new)  # of each form of each term's translations
-    alone = stand_alone(spans.take(chosen), source, classes[0]) & stand_alone(found, target, classes[1])
-    leans = np.append(classes[1].usable & ~classes[1].content, False)[found.starts - 1]
-    bare = target.opens[found.starts] | ~leans | ~target.spaced[found.starts]
-    sizes, owners = np.diff(firsts, append=len(keys)), groups[chosen[firsts]]
-    most = np.zeros(groups.max(initial=0) + 1, np.int64)
-    np.maximum.at(most, owners, sizes)
-    totals = np.bincount(owners, sizes, len(most))
-    wanted = (totals[owners] >= min_count) & (sizes >= _SHORTER_OTHER_WORD * most[owners])
-    marks = (np.logical_or.reduceat(marks, firsts) if len(firsts) else marks for marks in (alone, bare))
-    columns = (column[wanted].tolist() for column in (owners, firsts, sizes, *found.take(firsts), *marks))
-    forms: dict[int, list[Choice]] = {}
-    for group, first, size, start, end, is_alone, is_bare in zip(*columns, strict=True):
-        starts = found.starts[first : first + size]
-        words = _words(target, start, end)
-        stems = tuple(compress(words, ~classes[1].endings[start:end]))
-        forms.setdefault(group, []).append(Choice(words, stems, size, starts, is_alone, is_bare))
-    edges = np.searchsorted(groups, np.arange(len(most) + 1)).tolist()
-    for group, choices in forms.items():
-        first, last = edges[group : group + 2]
+def group_by_words(spans: Spans, side: TaggedSide, min_count: int) -> tuple[Spans, np.ndarray]:
+    """Keep the spans whose words occur `min_count` times. Return them sorted into terms, with each one's term id."""
+    _, term_ids, counts = np.unique(spans.hashes(side.tokens), return_inverse=True, return_counts=True)
+    kept = np.flatnonzero(counts[term_ids] >= min_count)
+    kept = kept[np.argsort(term_ids[kept], kind="stable")]
+    _, consecutive_ids = np.unique(term_ids[kept], return_inverse=True)
+    return spans.take(kept), consecutive_ids
+
+
+def build_entries(
+    spans: Spans, term_ids: np.ndarray, source: TaggedSide, target: TaggedSide, min_count: int
+) -> Iterator[tuple[int, TermEntry]]:
+    """Yield the id and the entry of each term that is translated `min_count` times. The spans are sorted by term."""
+    translated, translations = extract_translations(spans, source, target)
+    occurrences = Occurrences(spans.take(translated), term_ids[translated], source, target)
+    translations = occurrences.extend(occurrences.trim(translations))
+    is_faithful = ~occurrences.are_opposites(translations)
+    translated, translations = translated[is_faithful], translations.take(is_faithful)
+    if not len(translated):
+        return
+    stands_alone = stand_alone(spans.take(translated), source) & stand_alone(translations, target)
+    forms = _count_forms(term_ids[translated], translations, stands_alone, target, min_count)
+    bounds = np.searchsorted(term_ids, np.arange(term_ids[-1] + 2)).tolist()
+    for term_id, its_forms in forms.items():
+        first, last = bounds[term_id], bounds[term_id + 1]
         words = _words(source, spans.starts[first], spans.ends[first])
-        yield group, Entry(words, spans.starts[first:last], _merged(choices))
+        yield term_id, TermEntry(words, spans.starts[first:last], _merge_inflections(its_forms))
 
 
-def _words(side: LinkedSide, start: int, end: int) -> tuple[str, ...]:
-    return tuple(map(side.words.__getitem__, side.tokens[start:end].tolist()))
+def are_inflections(one: Sequence[str], other: Sequence[str], max_ending: int = constants.MAX_ENDING) -> bool:
+    """Tell whether two sequences of words differ only in the last `max_ending` letters of their words."""
+    if len(one) != len(other):
+        return False
+    for a, b in zip(one, other, strict=True):
+        stem = max(len(a) - max_ending, len(b) - max_ending, constants.MIN_STEM)
+        if a[:stem] != b[:stem]:
+            return False
+    return True
 
 
-def _merged(forms: list[Choice]) -> list[Choice]:
-    """Forms that differ in their endings are one translation. The best comes first."""
-    families: list[list[Choice]] = []
-    for form in sorted(forms, key=lambda form: (-form.votes, form.words))[:_MOST_FORMS]:
-        family = next((family for family in families if are_forms(family[0].stems, form.stems)), None)
-        if family is None:
-            families.append(family := [])
-        family.append(form)
-    merged = [_base_form(family)._replace(votes=sum(form.votes for form in family)) for family in families]
-    return sorted(merged, key=lambda choice: (-choice.votes, len(choice.words)))
+def _count_forms(
+    term_ids: np.ndarray, translations: Spans, stands_alone: np.ndarray, target: TaggedSide, min_count: int
+) -> dict[int, list[TermTranslation]]:
+    """List the distinct forms of each term's translations. The arrays have an item for each translated occurrence."""
+    hashes = translations.hashes(target.tokens)
+    order = np.lexsort([hashes, term_ids])
+    term_ids, hashes, translations = term_ids[order], hashes[order], translations.take(order)
+    is_function_word = np.append(target.is_usable & ~target.is_content, False)
+    starts = translations.starts
+    is_bare = ~is_function_word[starts - 1] | target.starts_line[starts] | ~target.follows_space[starts]
+
+    # Each form is a run of the sorted occurrences. From here on, the arrays have an item for each form.
+    run_starts = np.flatnonzero(np.append(True, (np.diff(term_ids) != 0) | (np.diff(hashes) != 0)))
+    frequencies, form_terms = np.diff(run_starts, append=len(order)), term_ids[run_starts]
+    ever_alone = np.logical_or.reduceat(stands_alone[order], run_starts)
+    ever_bare = np.logical_or.reduceat(is_bare, run_starts)
+    top_frequencies = np.zeros(term_ids[-1] + 1, np.int64)  # for each term
+    np.maximum.at(top_frequencies, form_terms, frequencies)
+    is_kept = np.bincount(term_ids)[form_terms] >= min_count
+    is_kept &= frequencies >= constants.MIN_FORM_SHARE * top_frequencies[form_terms]
+
+    forms: dict[int, list[TermTranslation]] = {}
+    columns = form_terms, run_starts, frequencies, *translations.take(run_starts), ever_alone, ever_bare
+    rows = zip(*(column[is_kept].tolist() for column in columns), strict=True)
+    for term_id, run_start, frequency, start, end, alone, bare in rows:
+        words = _words(target, start, end)
+        stems = tuple(compress(words, ~target.is_suffix[start:end]))
+        form = TermTranslation(words, stems, frequency, starts[run_start : run_start + frequency], alone, bare)
+        forms.setdefault(term_id, []).append(form)
+    return forms
 
 
-def are_forms(one: Sequence[str], other: Sequence[str], ending: int = ENDING) -> bool:
-    return len(one) == len(other) and all(
-        a == b or a[: (stem := max(len(a) - ending, len(b) - ending, LEAST_STEM))] == b[:stem]
-        for a, b in zip(one, other, strict=True)
-    )
+def _words(side: TaggedSide, start: int, end: int) -> tuple[str, ...]:
+    return tuple(side.words[word] for word in side.tokens[start:end].tolist())
 
 
-def _base_form(family: list[Choice]) -> Choice:
-    """One that stands alone is not inflected. Otherwise, endings make a word longer.
+def _merge_inflections(forms: list[TermTranslation]) -> list[TermTranslation]:
+    """Make one translation of the forms that differ only in their endings, and sort the result by frequency."""
+    paradigms: list[list[TermTranslation]] = []
+    for form in sorted(forms, key=lambda form: (-form.frequency, form.words))[: constants.MAX_FORMS]:
+        for paradigm in paradigms:
+            if are_inflections(paradigm[0].stems, form.stems):
+                paradigm.append(form)
+                break
+        else:
+            paradigms.append([form])
+    merged = [
+        _citation_form(paradigm)._replace(frequency=sum(form.frequency for form in paradigm)) for paradigm in paradigms
+    ]
+    return sorted(merged, key=lambda translation: (-translation.frequency, len(translation.words)))
 
-    The last word's ending may be the plural that the term has too, so to drop it takes more evidence.
+
+def _citation_form(paradigm: list[TermTranslation]) -> TermTranslation:
+    """Choose the least inflected of some forms, which come most frequent first.
+
+    A form that stands alone is not inflected. Failing that the shortest is taken, since endings add letters.
     """
-    usual = [form for form in family if form.votes >= _SHORTER_OTHER_WORD * family[0].votes]
-    if alone := [form for form in usual if form.stands_alone]:
+    common = [form for form in paradigm if form.frequency >= constants.MIN_FORM_SHARE * paradigm[0].frequency]
+    if alone := [form for form in common if form.stands_alone]:
         return alone[0]
-    usual = [form for form in usual if form.is_bare and len(form.stems) > 1] or usual  # no article has bent it
-    last, least = usual[0].words[-1], _SHORTER_LAST_WORD * usual[0].votes
-    fitting = (form for form in usual if form.words[-1] == last or form.votes >= least)
-    return min(fitting, key=lambda form: sum(map(len, form.stems)))
+    # An article changes the ending of the adjective after it, so a phrase that occurs without one is preferred.
+    common = [form for form in common if form.occurs_bare and len(form.stems) > 1] or common
+    # The last word's ending may be a plural that the term has too, so dropping it takes more evidence.
+    last_word = common[0].words[-1]
+    min_frequency = constants.MIN_SHARE_TO_CHANGE_LAST_WORD * common[0].frequency
+    eligible = [form for form in common if form.words[-1] == last_word or form.frequency >= min_frequency]
+    return min(eligible, key=lambda form: sum(map(len, form.stems)))

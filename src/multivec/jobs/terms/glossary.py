@@ -1,4 +1,4 @@
-"""From a translation memory to its glossary."""
+"""Run term extraction on a translation memory, and give the result as a `Glossary`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,77 +7,145 @@ import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
-from multivec.base.text.tokenizers import tokenize
+from multivec.base.text.tokenizers import Rules, tokenize
 from multivec.data.io.glossary import write_glossary
 from multivec.data.space import Space
+from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.spool import SpooledPairs
-from multivec.jobs.terms.aligned_corpus import LinkedSide, link
-from multivec.jobs.terms.entries import Entry, looked_up
-from multivec.jobs.terms.selection import all_terms
+from multivec.jobs.terms import constants
+from multivec.jobs.terms.aligned_corpus import align_corpus
+from multivec.jobs.terms.entries import TermEntry, TermTranslation, look_up
+from multivec.jobs.terms.selection import select_terms
 from multivec.jobs.terms.spelling import Speller
-from multivec.jobs.terms.token_classes import classify
+from multivec.jobs.terms.token_classes import TaggedSide, tag
 
-_OTHER, _LEAST_OTHER = 0.2, 3  # the score and the count of a further translation
-_LEAST_ASKED = 0.05
-_EXAMPLE_TOKENS = 10
+_MAX_EXAMPLES_COMPARED = 100
+_TERMS_IN_REPR = 3
 
 
 class Term(NamedTuple):
+    """One row of a glossary: a term with one of its translations.
+
+    Attributes:
+        term: The term, as the memory's first side writes it.
+        translation: The translation, in the least inflected form that the memory has.
+        count: How often the term is translated so, in any inflected form.
+        score: `count / (occurrences + 1)`, where `occurrences` is how often the term occurs. It is below 1.
+        example: A text of the first side that has the term.
+        example_translation: That text's translation.
+    """
+
     term: str
     translation: str
-    count: int  # type: ignore[assignment]  # how often it is translated so
-    score: float  # that, as a share of its occurrences and one more
+    count: int  # type: ignore[assignment]  # it hides tuple.count
+    score: float
     example: str
     example_translation: str
 
 
 class Glossary(list[Term]):
-    """Frequent terms first, and a term's best translation before its others."""
+    """The result of `multivec.terms`: a list of `Term`.
+
+    Frequent terms come first, and a term's best translation comes before its others. `pandas.DataFrame(glossary)` has
+    a column for each field of a term.
+
+    Args:
+        terms: The rows.
+        langs: The language of the terms, and that of the translations.
+
+    Attributes:
+        langs: The two languages, as a tuple.
+
+    Example:
+        >>> from multivec import sample
+        >>> memory = multivec.Parallel(sample.ENGLISH, sample.GERMAN)
+        >>> glossary = multivec.terms(memory, words=["dog", "horse"], progress=False)
+        >>> glossary
+        <multivec.Glossary, en to de: 2 rows, 'dog' = 'Hund', 'horse' = 'Pferd'>
+        >>> glossary[0].count
+        41
+        >>> glossary.save("glossary.tbx")
+    """
 
     def __init__(self, terms: Sequence[Term], langs: Sequence[str]) -> None:
         super().__init__(terms)
         self.langs = tuple(langs)
 
+    def __repr__(self) -> str:
+        parts = [f"{len(self):,} rows", *(f"{row.term!r} = {row.translation!r}" for row in self[:_TERMS_IN_REPR])]
+        if len(self) > _TERMS_IN_REPR:
+            parts.append("...")
+        return f"<multivec.Glossary, {' to '.join(self.langs)}: {', '.join(parts)}>"
+
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """As TBX, xlsx, CSV, TSV or JSON, by the extension."""
+        """Write the glossary to a file.
+
+        Args:
+            path: The file to write. Its extension sets the format: `.tbx`, `.xlsx`, `.csv`, `.json`, or else TSV.
+            force: Whether to replace an existing file that is of another kind.
+
+        Raises:
+            InputError: If the format is TBX and the languages have no names.
+        """
         write_glossary(path, Term._fields, self, self.langs, force)
 
 
-def find_terms(held: SpooledPairs, space: Space | None, asked: list[str] | None, k: int, min_count: int) -> Glossary:
-    pairing = held.pairing(space)
-    sides = link(held, pairing)
-    if not all(len(side.tokens) for side in sides):
-        raise InputError(f"{held.name} has no pair with words on both sides; check that neither side is empty")
-    classes = classify(sides)
-    if asked is None:
-        entries = all_terms(sides, classes, min_count)
+def find_terms(pairs: SpooledPairs, space: Space | None, words: list[str] | None, k: int, min_count: int) -> Glossary:
+    """List up to `k` translations of each term: of all that occur `min_count` times, or else of those in `words`."""
+    aligner = pairs.pairing(space)
+    source, target = _tagged_sides(pairs, aligner)
+    if words is None:
+        entries = select_terms(source, target, min_count)
     else:
-        wanted = {tuple(tokenize(text, pairing.turned(pairing.rules)[0])): text for text in asked}
-        found = looked_up(sides, classes, list(wanted))
-        known = {entry.words: entry for entry in found if entry.choices[0].votes >= _LEAST_ASKED * len(entry.starts)}
-        if missing := [text for words, text in wanted.items() if words not in known]:
-            warn(f"{len(missing):,} of the terms have no translation in {held.name}, such as {missing[:3]!r:.200}")
-        entries = [known[words] for words in wanted if words in known]
-    source, target = map(Speller, sides, classes)
-    rows = []
+        source_rules, _ = aligner.turned(aligner.rules)
+        entries = _requested_entries(words, source_rules, source, target, pairs.name)
+
+    source_speller, target_speller = Speller(source), Speller(target)
+    rows, example_lines = [], []
     for entry in entries:
-        term, size = source.spelt(entry.starts, len(entry.words)), len(entry.starts) + 1
-        others = [one for one in entry.choices[1:k] if one.votes >= max(_LEAST_OTHER, _OTHER * size)]
-        for choice in [entry.choices[0], *(one for one in others if _is_another(one.words, entry))]:
-            translation = target.uninflected(choice.starts, len(choice.words))
-            rows.append((term, translation, choice.votes, choice.votes / size, _example(sides[1], choice.starts)))
-    lines = {row[-1] for row in rows}
-    examples = {line: record.texts for line, record in enumerate(held.records()) if line in lines}
-    return Glossary([Term(*row[:-1], *examples[row[-1]]) for row in rows], held.langs)
+        term = source_speller.spell(entry.starts, len(entry.words))
+        alternatives = [translation for translation in entry.translations[1:k] if _is_alternative(translation, entry)]
+        for translation in [entry.translations[0], *alternatives]:
+            text = target_speller.spell_uninflected(translation.starts, len(translation.words))
+            rows.append((term, text, translation.frequency, translation.frequency / (entry.frequency + 1)))
+            example_lines.append(_example_line(target, translation.starts))
+
+    needed_lines = set(example_lines)
+    examples = {line: record.texts for line, record in enumerate(pairs.records()) if line in needed_lines}
+    return Glossary([Term(*row, *examples[line]) for row, line in zip(rows, example_lines, strict=True)], pairs.langs)
 
 
-def _is_another(words: tuple[str, ...], entry: Entry) -> bool:
-    """Not a copy of the term, nor its best translation with a word more or less."""
-    text, best = " ".join(words), " ".join(entry.choices[0].words)
-    return words != entry.words and text not in best and best not in text
+def _tagged_sides(pairs: SpooledPairs, aligner: WordAligner) -> list[TaggedSide]:
+    sides = align_corpus(pairs, aligner)
+    if not all(side.words for side in sides):
+        raise InputError(f"{pairs.name} has no pair with words on both sides; check that neither side is empty")
+    return tag(sides)
 
 
-def _example(side: LinkedSide, starts: np.ndarray) -> int:
-    """The line that is nearest to a short sentence in length."""
-    lines = side.line_of(starts[:100])
-    return int(lines[np.abs(side.forms.lengths[lines] - _EXAMPLE_TOKENS).argmin()])
+def _requested_entries(
+    words: list[str], rules: Rules, source: TaggedSide, target: TaggedSide, memory_name: str
+) -> list[TermEntry]:
+    """Look up the user's terms, in their order, and warn of those that have no translation."""
+    requested = {tuple(tokenize(text, rules)): text for text in words}
+    entries = {
+        entry.words: entry
+        for entry in look_up(source, target, list(requested))
+        if entry.translations[0].frequency >= constants.MIN_LOOKUP_SHARE * entry.frequency
+    }
+    if missing := [text for tokens, text in requested.items() if tokens not in entries]:
+        warn(f"{len(missing):,} of the terms have no translation in {memory_name}, such as {missing[:3]!r:.200}")
+    return [entries[tokens] for tokens in requested if tokens in entries]
+
+
+def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
+    """A further translation must be common, and neither a copy of the term nor the best one with more or less text."""
+    min_frequency = max(constants.MIN_ALTERNATIVE_COUNT, constants.MIN_ALTERNATIVE_SCORE * (entry.frequency + 1))
+    text, best = " ".join(translation.words), " ".join(entry.translations[0].words)
+    is_distinct = translation.words != entry.words and text not in best and best not in text
+    return translation.frequency >= min_frequency and is_distinct
+
+
+def _example_line(side: TaggedSide, starts: np.ndarray) -> int:
+    """Choose the occurrence whose line is closest in length to a short sentence."""
+    lines = side.line_of(starts[:_MAX_EXAMPLES_COMPARED])
+    return int(lines[np.abs(side.lines.lengths[lines] - constants.EXAMPLE_TOKENS).argmin()])

@@ -1,36 +1,45 @@
-"""Where the tokenizer cuts a Japanese word: before its ending or its suffix, or inside a loanword."""
+"""Find where the tokenizer has cut a Japanese word: before a suffix or an inflected ending, or inside a loanword."""
 
 import numpy as np
 
 from multivec.base.text.patterns import HAN, KATAKANA
-from multivec.jobs.terms.aligned_corpus import LinkedSide
+from multivec.jobs.terms.aligned_corpus import AlignedSide
 
 _HIRAGANA = "[ぁ-ゖ]"
-_JAPANESE_SHARE = 0.05  # of a Japanese text's tokens have kana; in Chinese, 的 is no suffix
+_MIN_KANA_SHARE = 0.05  # of the tokens end in kana if a text is Japanese; in Chinese, 的 is no suffix
 _SUFFIX = "[化的語性度者]|すべき?"
 # What follows a whole word: a particle, or a word for "be", "do" or "not".
 _PARTICLE = (
     "[のをにはがとでもやへてだ].*|[かなま]|から|ま[しすせたで].*|な[いどしの].*|より|ごと|あ[たり]+|およ.*|する|すべて"
 )
-_LONGEST_ENDING = 4  # tokens
+_MAX_ENDING_TOKENS = 4
 
 
-def inside_a_word(side: LinkedSide, touching: np.ndarray, content: np.ndarray) -> np.ndarray:
-    """Of the tokens that touch the one before them, those that continue its word."""
-    if not side.matching(f".*({_HIRAGANA}|{KATAKANA})").sum() > _JAPANESE_SHARE * len(touching):
-        return np.zeros_like(touching)
+def continues_japanese_word(side: AlignedSide, touches_word: np.ndarray, is_content: np.ndarray) -> np.ndarray:
+    """Mark the tokens that continue the word before them. Only a token that `touches_word` can do so."""
+    if side.matching(f".*({_HIRAGANA}|{KATAKANA})").sum() <= _MIN_KANA_SHARE * len(touches_word):
+        return np.zeros_like(touches_word)
 
-    def follow(marks: np.ndarray) -> np.ndarray:
-        return touching & np.roll(marks, 1)
+    def follows(marks: np.ndarray) -> np.ndarray:
+        return touches_word & np.roll(marks, 1)
 
-    suffixes = side.matching(_SUFFIX) & follow(side.matching(f".*([{HAN}]|{KATAKANA})"))  # 暗号 化
-    pieces = side.matching(f"{KATAKANA}|[ァィゥェォッャュョンー].*") & follow(side.matching(f"{KATAKANA}+"))
-    pieces |= follow(side.matching(".*[ッっ]|しま"))
-    kana = side.matching(f"{_HIRAGANA}+") & ~side.matching(_PARTICLE)
-    endings = kana & follow(side.matching(f"[{HAN}]") & content & ~suffixes)  # 高 さ
-    further, open_ended = kana & side.matching("[^さしす]"), content & side.matching(f".*{_HIRAGANA}")
-    further |= side.matching("か") & np.roll(further, -1)  # no particle in 見 つ か り
-    further |= side.matching("さ") & ~np.roll(side.matching("[れせ].*"), -1)  # 大 き さ, but not the passive
-    for _ in range(_LONGEST_ENDING):  # 壊 れ た
-        endings |= further & follow(endings | open_ended)
-    return suffixes | pieces | endings
+    def precedes(marks: np.ndarray) -> np.ndarray:
+        return np.roll(marks, -1)
+
+    is_suffix = side.matching(_SUFFIX) & follows(side.matching(f".*([{HAN}]|{KATAKANA})"))  # 暗号 化
+
+    # No loanword is a single katakana or starts with a small one, and no word ends in a small tsu.
+    is_piece = side.matching(f"{KATAKANA}|[ァィゥェォッャュョンー].*") & follows(side.matching(f"{KATAKANA}+"))
+    is_piece |= follows(side.matching(".*[ッっ]|しま"))
+
+    # An inflected ending (okurigana) starts with hiragana after a single kanji, as in 高 さ.
+    is_plain_hiragana = side.matching(f"{_HIRAGANA}+") & ~side.matching(_PARTICLE)
+    is_ending = is_plain_hiragana & follows(side.matching(f"[{HAN}]") & is_content & ~is_suffix)
+    # It goes on through single hiragana, as in 壊 れ た. So does a word whose own token ends in hiragana.
+    may_extend_ending = is_plain_hiragana & side.matching("[^さしす]")  # these three begin forms of "do"
+    may_extend_ending |= side.matching("か") & precedes(may_extend_ending)  # it is no particle in 見 つ か り
+    may_extend_ending |= side.matching("さ") & ~precedes(side.matching("[れせ].*"))  # 大 き さ, but not the passive
+    ends_in_hiragana = is_content & side.matching(f".*{_HIRAGANA}")
+    for _ in range(_MAX_ENDING_TOKENS):
+        is_ending |= may_extend_ending & follows(is_ending | ends_in_hiragana)
+    return is_suffix | is_piece | is_ending

@@ -1,111 +1,145 @@
-"""Which entries are terms: not fragments, phrases, inflected forms or copies."""
+"""Decide which entries are terms, and not fragments, free phrases, inflected forms or untranslated copies."""
 
 from itertools import compress
 
 import numpy as np
 
-from multivec.jobs.terms.aligned_corpus import LinkedSide
-from multivec.jobs.terms.entries import ENDING, LEAST_STEM, Choice, Entry, are_forms, entries_of, grouped
-from multivec.jobs.terms.spans import LONGEST, Spans, are_wellformed, spans_of_length
-from multivec.jobs.terms.token_classes import Classes
+from multivec.jobs.terms import constants
+from multivec.jobs.terms.entries import TermEntry, TermTranslation, are_inflections, build_entries, group_by_words
+from multivec.jobs.terms.spans import Spans, are_well_formed, ngrams
+from multivec.jobs.terms.token_classes import TaggedSide
 
-_BEST, _SURE, _VERY_SURE = 0.15, 0.45, 0.6  # shares of a term's occurrences that have its best translation
-_LEAST_SURE = 5  # occurrences
-_MOSTLY_ELSEWHERE = 3
-_FRAGMENT = 0.95  # of its occurrences have one neighbour
-_BOUNDED = 0.15  # of a term's occurrences, at least, have no content word before them; and as many none after
 _ENGLISH_ENDINGS = ("s", "es", "ies", "ed", "ied", "ing")
+_ENGLISH_WORDS_WITHIN_TERMS = {"of", "and"}  # any other function word makes a phrase, such as "open the file"
+_NO_WORD = -1
+
+_EntriesByWords = dict[tuple[str, ...], TermEntry]
 
 
-def all_terms(sides: list[LinkedSide], classes: list[Classes], min_count: int) -> list[Entry]:
-    found: dict[tuple[str, ...], Entry] = {}
+def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list[TermEntry]:
+    """Return the entries of all terms, the most frequent first."""
+    entries: _EntriesByWords = {}  # shorter ones are made first, so that an entry can be compared with its parts
     terms = []
-    for length in range(1, LONGEST + 1):
-        spans = spans_of_length(sides[0], length)
-        spans, groups = grouped(spans.take(are_wellformed(spans, classes[0])), sides[0], min_count)
-        is_whole, is_free = _standing(spans, groups, sides[0], classes[0])
-        wanted = (is_whole | (length == 1))[groups]
-        for group, entry in entries_of(spans.take(wanted), groups[wanted], sides, classes, min_count):
-            found[entry.words] = entry
-            entry = entry._replace(choices=[one for one in entry.choices if not _translates_a_part(one, entry, found)])
-            if is_whole[group] and entry.choices and _is_term(entry, classes[0], is_free[group], min_count):
+    for length in range(1, constants.MAX_TERM_TOKENS + 1):
+        spans = ngrams(source, length)
+        spans = spans.take(are_well_formed(spans, source, source.is_content))
+        spans, term_ids = group_by_words(spans, source, min_count)
+        neighbours = _content_neighbours(spans, source)
+        is_fragment, is_delimited = _are_fragments(term_ids, neighbours), _are_delimited(term_ids, neighbours)
+        if length > 1:  # every single word needs its entry, as a part of longer terms
+            is_kept = ~is_fragment[term_ids]
+            spans, term_ids = spans.take(is_kept), term_ids[is_kept]
+        for term_id, entry in build_entries(spans, term_ids, source, target, min_count):
+            entries[entry.words] = entry
+            whole = [one for one in entry.translations if not _translates_only_a_part(one, entry, entries)]
+            entry = entry._replace(translations=whole)
+            if whole and not is_fragment[term_id] and _is_term(entry, source, is_delimited[term_id], min_count):
                 terms.append(entry)
-    terms = _without_inflections(terms, set(sides[0].words) if classes[0].is_english else set())
-    return sorted(terms, key=lambda entry: (-len(entry.starts), entry.words))
+
+    english_words = set(source.words) if source.is_english else set()
+    single_words = {entry.words[0]: entry for entry in terms if len(entry.words) == 1}
+    uninflected = [entry for entry in terms if not _is_inflected(entry, single_words, english_words)]
+    return sorted(uninflected, key=lambda entry: (-entry.frequency, entry.words))
 
 
-def _standing(spans: Spans, groups: np.ndarray, side: LinkedSide, classes: Classes) -> tuple[np.ndarray, np.ndarray]:
-    """For each group: whether it is no fragment of something longer, and whether it often has no content beside it."""
-    counts, neighbours = np.bincount(groups), _neighbours(spans, side, classes)
-    tied = np.maximum(*(_commonest(groups, words) for words in neighbours))
-    free = np.minimum(*(np.bincount(groups, words < 0, len(counts)) for words in neighbours))
-    return tied < np.maximum(_FRAGMENT * counts, 2), free >= _BOUNDED * counts
+def _content_neighbours(spans: Spans, side: TaggedSide) -> tuple[np.ndarray, np.ndarray]:
+    """Return the content word directly before each span and the one directly after it, or _NO_WORD."""
+    content_words = np.append(np.where(side.is_content, side.tokens, _NO_WORD), _NO_WORD)
+    before = np.where(side.starts_line[spans.starts], _NO_WORD, content_words[spans.starts - 1])
+    after = np.where(side.starts_line[spans.ends], _NO_WORD, content_words[spans.ends])
+    return before, after
 
 
-def _neighbours(spans: Spans, side: LinkedSide, classes: Classes) -> tuple[np.ndarray, np.ndarray]:
-    """The content word before each span and the one after it, or -1."""
-    words = np.append(np.where(classes.content, side.tokens, -1), -1)
-    before = np.where(side.opens[spans.starts], -1, words[spans.starts - 1])
-    return before, np.where(side.opens[spans.ends], -1, words[spans.ends])
+def _are_fragments(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Tell, for each term, whether it nearly always has the same content word beside it, as "Los" has "Angeles"."""
+    frequencies = np.bincount(term_ids)
+    commonest_neighbour = np.zeros(len(frequencies), np.int64)  # its count
+    for words in neighbours:
+        pairs, counts = np.unique((term_ids << 32 | words)[words != _NO_WORD], return_counts=True)
+        np.maximum.at(commonest_neighbour, pairs >> 32, counts)
+    return commonest_neighbour >= np.maximum(constants.FRAGMENT_SHARE * frequencies, 2)
 
 
-def _commonest(groups: np.ndarray, words: np.ndarray) -> np.ndarray:
-    """For each group, how often its commonest word comes."""
-    pairs, counts = np.unique((groups << 32 | words)[words >= 0], return_counts=True)
-    most = np.zeros(groups.max(initial=-1) + 1, np.int64)
-    np.maximum.at(most, pairs >> 32, counts)
-    return most
+def _are_delimited(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+    """Tell, for each term, whether it often has no content word before it, and often none after it."""
+    before, after = (np.bincount(term_ids, words == _NO_WORD) for words in neighbours)
+    return np.minimum(before, after) >= constants.MIN_DELIMITED_SHARE * np.bincount(term_ids)
 
 
-def _translates_a_part(choice: Choice, entry: Entry, found: dict[tuple[str, ...], Entry]) -> bool:
-    """As Konflikte does of "merge conflicts"."""
-    words = entry.words
-    parts = (
-        found.get(words[a:b]) for a in range(len(words)) for b in range(a + 1, len(words) + 1) if b - a < len(words)
+def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entries: _EntriesByWords) -> bool:
+    """Tell whether a part of the term has this translation far more often, as with Konflikte for "merge conflicts"."""
+    min_frequency = max(constants.MIN_CONSISTENT_COUNT, constants.VERY_CONSISTENT_SHARE * entry.frequency)
+    if translation.stands_alone or translation.frequency >= min_frequency:
+        return False
+    length = len(entry.words)
+    parts = (entry.words[start : start + size] for size in range(1, length) for start in range(length - size + 1))
+    return any(
+        rival.frequency > constants.PART_TRANSLATION_RATIO * translation.frequency
+        and are_inflections(rival.stems, translation.stems)
+        for part in parts
+        if part in entries
+        for rival in entries[part].translations[:3]
     )
-    is_sure = choice.stands_alone or choice.votes >= max(_LEAST_SURE, _VERY_SURE * len(entry.starts))
-    return not is_sure and any(
-        one.votes > _MOSTLY_ELSEWHERE * choice.votes and are_forms(one.stems, choice.stems)
-        for part in filter(None, parts)
-        for one in part.choices[:3]
-    )
 
 
-def _is_term(entry: Entry, classes: Classes, is_free: bool, min_count: int) -> bool:
-    best, count, length = entry.choices[0], len(entry.starts), len(entry.words)
-    is_copy = " ".join(best.words).replace(" - ", " ") == " ".join(entry.words).replace(" - ", " ")
-    if is_copy or best.votes < max(min_count, _BEST * (count + 1)):
+def _is_term(entry: TermEntry, source: TaggedSide, is_delimited: bool, min_count: int) -> bool:
+    """The less an entry looks like a lexical unit, the more consistently it must be translated."""
+    best = entry.translations[0]
+    if _without_hyphens(best.words) == _without_hyphens(entry.words):
+        return False
+    if best.frequency < max(min_count, constants.MIN_TRANSLATION_SHARE * (entry.frequency + 1)):
         return False
     if best.stands_alone:
         return True
-    if length == 1:
-        return best.votes >= max(_SURE * (count + 1), min_count + 1)
-    inside = slice(entry.starts[0], entry.starts[0] + length)
-    linking = set(compress(entry.words, ~(classes.content[inside] | classes.joined[inside])))
-    if classes.is_english and not linking <= {"of", "and"}:  # "open the file" is a phrase
+    if len(entry.words) == 1:
+        return best.frequency >= max(constants.CONSISTENT_SHARE * (entry.frequency + 1), min_count + 1)
+
+    tokens = slice(entry.starts[0], entry.starts[0] + len(entry.words))
+    function_words = set(compress(entry.words, ~source.is_content[tokens] & ~source.continues_word[tokens]))
+    if source.is_english and not function_words <= _ENGLISH_WORDS_WITHIN_TERMS:
         return False
-    if len(best.stems) == 1:  # what one language has a word for is a term
-        return count > min_count and (is_free or best.votes >= _VERY_SURE * count)
-    # Otherwise it may be anything that happens to recur, and in any grammatical case.
-    is_plain = best.is_bare or "-" in best.words or (bool(linking) and best.votes >= _VERY_SURE * count)
-    return is_free and is_plain and best.votes >= _SURE * count and count >= min_count + 3
+    is_consistent = best.frequency >= constants.CONSISTENT_SHARE * entry.frequency
+    is_very_consistent = best.frequency >= constants.VERY_CONSISTENT_SHARE * entry.frequency
+    if len(best.stems) == 1:  # what the other language has one word for is a term
+        return entry.frequency > min_count and (is_delimited or is_very_consistent)
+    # Several words for several words may be anything that happens to recur, and in any grammatical case.
+    is_citation_form = best.occurs_bare or "-" in best.words or (bool(function_words) and is_very_consistent)
+    return is_delimited and is_citation_form and is_consistent and entry.frequency >= min_count + 3
 
 
-def _without_inflections(terms: list[Entry], english: set[str]) -> list[Entry]:
-    """`english` is the vocabulary, if it is English. Verbs in a sentence's form go then, too: "opens a dialog"."""
-    singles = {entry.words[0]: entry for entry in terms if len(entry.words) == 1}
+def _without_hyphens(words: tuple[str, ...]) -> str:
+    return " ".join(words).replace(" - ", " ")
 
-    def is_inflected(entry: Entry) -> bool:
-        word, best = entry.words[0], entry.choices[0]
-        stems = [(word[:-cut], word[-cut:]) for cut in (1, 2, 3) if len(word) - cut >= LEAST_STEM]
-        bases = [(stem + letter, end) for stem, end in stems for letter in ("", "e", "y") if len(letter) < len(end)]
-        is_verb = not best.stands_alone and any(base in english and end in _ENGLISH_ENDINGS for base, end in bases)
-        if len(entry.words) > 1:
-            return is_verb and len(best.stems) > 1
-        others = [one for base, _ in bases if base in singles for one in singles[base].choices[:2]]
-        if any(are_forms(best.stems, one.stems, ENDING + 1) for one in others):
+
+def _is_inflected(entry: TermEntry, single_words: dict[str, TermEntry], english_words: set[str]) -> bool:
+    """Tell whether an entry is an inflected word, or a phrase that opens with a finite verb, such as "opens a dialog".
+
+    `single_words` are the terms of one word. `english_words` is the source's vocabulary if that is English.
+    """
+    word, best = entry.words[0], entry.translations[0]
+    analyses = _possible_lemmas(word)
+    has_english_ending = not best.stands_alone and any(
+        lemma in english_words and ending in _ENGLISH_ENDINGS for lemma, ending in analyses
+    )
+    if len(entry.words) > 1:
+        return has_english_ending and len(best.stems) > 1
+    # In any language, a word is an inflection of another term if their translations are inflections too.
+    for lemma, _ in analyses:
+        lemma_translations = single_words[lemma].translations[:2] if lemma in single_words else []
+        if any(are_inflections(best.stems, other.stems, constants.MAX_ENDING + 1) for other in lemma_translations):
             return True
-        is_noun = word.endswith("ing") and best.votes >= max(_VERY_SURE * len(entry.starts), 2 * _LEAST_SURE)
-        return is_verb and not is_noun
+    # A word in -ing with a settled translation is a noun, such as "setting".
+    min_frequency = max(constants.VERY_CONSISTENT_SHARE * entry.frequency, 2 * constants.MIN_CONSISTENT_COUNT)
+    is_noun = word.endswith("ing") and best.frequency >= min_frequency
+    return has_english_ending and not is_noun
 
-    return [entry for entry in terms if not is_inflected(entry)]
+
+def _possible_lemmas(word: str) -> list[tuple[str, str]]:
+    """List (lemma, ending) for each ending of up to three letters. The lemma may have lost a final e or y to it."""
+    analyses = []
+    for letters in (1, 2, 3):
+        stem, ending = word[:-letters], word[-letters:]
+        if len(stem) >= constants.MIN_STEM:
+            lemmas = [stem] if letters == 1 else [stem, f"{stem}e", f"{stem}y"]
+            analyses += [(lemma, ending) for lemma in lemmas]
+    return analyses

@@ -1,59 +1,98 @@
-"""Of the ways in which the texts write a term, the one that owes least to a sentence's start or to a title."""
+"""Truecase terms: among the ways in which the texts write a term, choose the one that owes least to its position.
 
+A capital at the start of a sentence or in a title says nothing about a word. So occurrences in running text outvote
+the others. The result is always a spelling that the texts really have.
+"""
+
+import math
 from collections import Counter
-from itertools import repeat
 
 import numpy as np
 
-from multivec.jobs.terms.aligned_corpus import LinkedSide
-from multivec.jobs.terms.entries import ENDING, LEAST_STEM
-from multivec.jobs.terms.token_classes import Classes
-
-_MOST_LOOKED_AT = 30
-_SELDOM, _OFTEN = 0.15, 0.3
+from multivec.jobs.terms import constants
+from multivec.jobs.terms.token_classes import TaggedSide
 
 
 class Speller:
-    def __init__(self, side: LinkedSide, classes: Classes) -> None:
-        self._side, self._is_english = side, classes.is_english
-        kinds = [(text[:1].isupper(), text[1:] != text[1:].lower()) for text in side.spellings]
-        is_capital, has_more_capitals = np.array(kinds, bool).reshape(-1, 2)[side.forms.tokens].T
-        in_running_text = np.repeat(side.forms.any(~is_capital & classes.content), side.forms.lengths)
-        self._telling = ~is_capital | (in_running_text & (has_more_capitals | ~classes.begins_sentence))
-        # A spelling counts a thousand times more where it tells, and a word in capitals is seldom the usual one.
-        votes = np.bincount(side.forms.tokens, 1 + 999.0 * self._telling, len(side.spellings))
-        order = np.argsort(votes * [0.2 if text.isupper() else 1 for text in side.spellings], kind="stable")
-        self._usual = np.zeros(len(side.words), np.int64)
-        self._usual[side.form_words[order]] = order
-        at_a_break = side.opens[1:] | ~np.append(classes.usable[1:], False)[: len(side.tokens)]
-        self._closing = np.bincount(side.tokens, at_a_break, len(side.words)) / np.maximum(side.counts, 1)
-        self._numbers = {word: number for number, word in enumerate(side.words)}
+    """Writes out the terms of one side. A term is given by the first tokens of its occurrences, and its length."""
 
-    def uninflected(self, starts: np.ndarray, length: int) -> str:
-        """Like `spelt`, but a word that needs another after it gives way to a stem that does not: stabil."""
-        text, word = self.spelt(starts, length), self._side.tokens[starts[0]]
-        if length > 1 or self._is_english or not text.islower() or self._closing[word] > _SELDOM:
-            return text
-        stems = (self._numbers.get(text[:-cut]) for cut in range(ENDING, 0, -1) if len(text) - cut > LEAST_STEM)
-        forms = (self._side.spellings[self._usual[n]] for n in stems if n is not None and self._closing[n] > _OFTEN)
-        return next(filter(str.islower, forms), text)
+    def __init__(self, side: TaggedSide) -> None:
+        self._side = side
+        self._word_ids = {word: index for index, word in enumerate(side.words)}
+        self._has_informative_case = _has_informative_case(side)  # for each token
+        self._usual_spellings = _usual_spellings(side, self._has_informative_case)  # for each word
+        ends_phrase = side.starts_line[1:] | ~np.append(side.is_usable[1:], False)
+        self._phrase_final_shares = side.sum_by_word(ends_phrase) / np.maximum(side.counts, 1)  # for each word
 
-    def spelt(self, starts: np.ndarray, length: int) -> str:
-        """As at one of the places where the term occurs; a single word may be spelt as it is elsewhere."""
-        side, places = self._side, starts[:: -(-len(starts) // _MOST_LOOKED_AT), None] + np.arange(length)
-        votes = list(map(self._votes, places.T))
+    def spell(self, starts: np.ndarray, length: int) -> str:
+        """Write a term as one of its occurrences does. A single word may also be written as it is elsewhere."""
+        side = self._side
+        sampled_starts = starts[:: math.ceil(len(starts) / constants.MAX_SPELLING_SAMPLES)]
+        tokens = sampled_starts[:, None] + np.arange(length)  # a row for each occurrence
+        votes = [self._spelling_votes(column) for column in tokens.T]  # for each word of the term
         if length == 1:
             return side.spellings[max(votes[0], key=votes[0].__getitem__)]
-        spaces = side.spaced[places] & (np.arange(length) > 0)
-        ways = zip(side.forms.tokens[places].tolist(), spaces.tolist(), strict=True)
-        written = Counter((tuple(forms), tuple(gaps)) for forms, gaps in ways)
-        forms, gaps = max(written, key=lambda way: (sum(map(dict.get, votes, way[0], repeat(0))), written[way]))
-        return "".join(" " * gap + side.spellings[form] for form, gap in zip(forms, gaps, strict=True))
 
-    def _votes(self, places: np.ndarray) -> dict[int, float]:
-        """For the spellings of one word."""
+        spaces = side.follows_space[tokens]
+        spaces[:, 0] = False
+        variants = Counter(
+            zip(map(tuple, side.lines.tokens[tokens].tolist()), map(tuple, spaces.tolist()), strict=True)
+        )
+
+        def merit(variant: tuple[tuple[int, ...], tuple[bool, ...]]) -> tuple[float, int]:
+            total = sum(word_votes.get(spelling, 0) for word_votes, spelling in zip(votes, variant[0], strict=True))
+            return total, variants[variant]
+
+        return "".join(
+            f" {side.spellings[spelling]}" if has_space else side.spellings[spelling]
+            for spelling, has_space in zip(*max(variants, key=merit), strict=True)
+        )
+
+    def spell_uninflected(self, starts: np.ndarray, length: int) -> str:
+        """Write a term as `spell` does, but give an attributive adjective's stem: "stabil" for "stabile".
+
+        Such an adjective seldom ends a phrase, whereas its stem often does.
+        """
+        side, text = self._side, self.spell(starts, length)
+        if length > 1 or side.is_english or not text.islower():
+            return text
+        if self._phrase_final_shares[side.tokens[starts[0]]] > constants.SELDOM_PHRASE_FINAL:
+            return text
+        for letters in range(constants.MAX_ENDING, 0, -1):
+            stem = self._word_ids.get(text[:-letters]) if len(text) - letters > constants.MIN_STEM else None
+            if stem is not None and self._phrase_final_shares[stem] > constants.OFTEN_PHRASE_FINAL:
+                spelling = side.spellings[self._usual_spellings[stem]]
+                if spelling.islower():
+                    return spelling
+        return text
+
+    def _spelling_votes(self, tokens: np.ndarray) -> dict[int, float]:
+        """Count the votes for each spelling among some tokens of one word."""
         side = self._side
-        usual = int(self._usual[side.tokens[places[0]]])
-        seen = side.forms.tokens[places[self._telling[places]]].tolist()
-        votes = Counter([usual, usual, *seen])  # a name in a label or two must not outvote the whole corpus
-        return {form: count * (0.5 if side.spellings[form].isupper() else 1) for form, count in votes.items()}
+        usual = int(self._usual_spellings[side.tokens[tokens[0]]])
+        observed = side.lines.tokens[tokens[self._has_informative_case[tokens]]].tolist()
+        votes = Counter([usual, usual, *observed])  # a name in a UI string or two must not outvote the whole corpus
+        return {
+            spelling: count * (constants.ALL_CAPS_TERM_WEIGHT if side.spellings[spelling].isupper() else 1)
+            for spelling, count in votes.items()
+        }
+
+
+def _has_informative_case(side: TaggedSide) -> np.ndarray:
+    """Mark the tokens that start in lower case, or with a capital that neither a title nor a sentence explains."""
+    is_capitalised = np.array([text[:1].isupper() for text in side.spellings], bool)[side.lines.tokens]
+    has_inner_capital = np.array([text[1:] != text[1:].lower() for text in side.spellings], bool)[side.lines.tokens]
+    # A line is running text, and not a title, if any of its content words is in lower case.
+    is_in_running_text = np.repeat(side.lines.any(side.is_content & ~is_capitalised), side.lines.lengths)
+    return ~is_capitalised | (is_in_running_text & (has_inner_capital | ~side.starts_sentence))
+
+
+def _usual_spellings(side: TaggedSide, has_informative_case: np.ndarray) -> np.ndarray:
+    """Find the spelling of each word that has the most votes in the whole corpus."""
+    weights = np.where(has_informative_case, constants.INFORMATIVE_CASE_WEIGHT, 1.0)
+    votes = np.bincount(side.lines.tokens, weights, len(side.spellings))
+    votes *= [constants.ALL_CAPS_CORPUS_WEIGHT if text.isupper() else 1 for text in side.spellings]
+    fewest_votes_first = np.argsort(votes, kind="stable")
+    usual = np.zeros(len(side.words), np.int64)
+    usual[side.spelling_words[fewest_votes_first]] = fewest_votes_first  # the last assignment to a word stays
+    return usual

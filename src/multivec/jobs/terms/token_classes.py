@@ -1,14 +1,19 @@
-"""Which tokens can be part of a term, and which can stand at its ends."""
+"""Tag the tokens that can be part of a term, and those that can begin or end one.
+
+There is no part-of-speech tagger. English function words and negations come from lists. Those of another language are
+recognised by their links, or by where they stand if neither language is English.
+"""
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass, fields
 
 import numpy as np
 import regex
 
 from multivec.base.text.patterns import HAN, UNSPACED
-from multivec.jobs.terms.aligned_corpus import LinkedSide
-from multivec.jobs.terms.japanese import inside_a_word
+from multivec.jobs.terms import constants
+from multivec.jobs.terms.aligned_corpus import AlignedSide
+from multivec.jobs.terms.japanese import continues_japanese_word
 
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any
@@ -22,142 +27,178 @@ theirs them themselves then there therefore these they this those though three t
 under unless until up upon us ve very via was wasn we were weren what when where whereas whether which while who whom
 whose why will with within without won would wouldn yes yet you your yours yourself
 """
-_ENGLISH_WORDS = frozenset(_ENGLISH.split())
-_NEGATIONS = "not|no|non|cannot|never|t"  # as in can't
-_ENGLISH_SHARE = 0.12  # of the words of an English text are those, even in software
-_COMMON, _SHORT, _AT_A_BREAK = 0.0005, 5, 0.06
-_TOP, _LEAST_COUNT, _LINKED_TO_CONTENT = 500, 10, 0.4
-_LINKED_TO_NEGATION, _LEAST_LINKS, _IN_NEGATED_PAIRS = 0.2, 3, 0.6
-_TIED, _LEAST_TIED = 0.95, 8
+_ENGLISH_FUNCTION_WORDS = frozenset(_ENGLISH.split())
+_ENGLISH_NEGATION = "not|no|non|cannot|never|t"  # the last is the end of "can't"
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
-_IDENTIFIER = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
-_JOINING = ("-", "'")
-_CODE_SIGNS = ("-", "$", "@", "\\", "=", "%", "#", ".")
-_SENTENCE_SIGNS = (".", "!", "?", ":", "…", '"', "„", "“", "«", "»", "(", "[", "•", "-", "–", "—", ">", "¿", "¡", "'")
+_CAMEL_CASE = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
+_CODE_PREFIXES = ("-", "$", "@", "\\", "=", "%", "#", ".")
+_BEFORE_SENTENCE = (".", "!", "?", ":", "…", '"', "„", "“", "«", "»", "(", "[", "•", "-", "–", "—", ">", "¿", "¡", "'")
 
 
-class Classes(NamedTuple):
-    """For each token."""
+@dataclass(frozen=True, eq=False)
+class TaggedSide(AlignedSide):
+    """A side with a boolean array for each class of token."""
 
-    wordy: np.ndarray  # it has letters or digits
-    usable: np.ndarray  # it may be part of a term
-    content: np.ndarray  # and may begin or end one
-    joined: np.ndarray  # it is one word with the token before it, as by a hyphen; one more entry stands for the end
-    endings: np.ndarray  # it ends the word before it, as 化 does 暗号
-    negations: np.ndarray
-    leaning: np.ndarray  # it hardly ever ends a phrase, like a preposition
-    begins_sentence: np.ndarray
     is_english: bool
+    is_alphanumeric: np.ndarray
+    is_usable: np.ndarray  # it may be part of a term
+    is_content: np.ndarray  # it may also begin or end one
+    continues_word: np.ndarray  # it forms a word with the token before, as by a hyphen; one more item is for the end
+    is_suffix: np.ndarray  # it is a further piece of a Japanese word, as 化 is of 暗号化
+    is_negation: np.ndarray
+    needs_next_word: np.ndarray  # it hardly ever ends a phrase, like a preposition
+    starts_sentence: np.ndarray
 
 
-def classify(sides: list[LinkedSide]) -> list[Classes]:
-    words = [np.array([bool(_WORD.fullmatch(word)) for word in side.words], bool) for side in sides]
-    function = list(map(_listed_function_words, sides, words))
-    english = [bool(listed.any()) for listed in function]
-    seeds = [function[s] if english[s] else _likely_function_words(sides[s], words[s]) for s in (0, 1)]
-    for own, other in ((0, 1), (1, 0)):
-        if not english[own]:
-            linked = _linked_to_no_content(sides[own], sides[other], words[other] & ~seeds[other])
-            function[own] = linked if english[other] else linked | seeds[own]
-    numerals = [_numerals_in_words(sides[s], sides[1 - s], words[1 - s] & ~function[1 - s]) for s in (0, 1)]
-    negations = [_negations(sides[s], sides[1 - s], english[s], english[1 - s]) for s in (0, 1)]
-    return list(map(_classes, sides, words, function, seeds, numerals, negations, english))
+class _WordClasses:
+    """What one side alone shows about its words. The arrays have an item for each word of its vocabulary."""
+
+    def __init__(self, side: AlignedSide) -> None:
+        self.is_word = np.array([bool(_WORD.fullmatch(word)) for word in side.words], bool)
+        is_listed = np.array([word in _ENGLISH_FUNCTION_WORDS for word in side.words], bool)
+        # The text decides whether a side is English, whatever its language is called.
+        word_tokens = side.counts[self.is_word].sum()
+        self.is_english = bool(side.counts[is_listed].sum() > constants.ENGLISH_FUNCTION_SHARE * word_tokens)
+        self.seems_function = is_listed if self.is_english else _function_words_by_position(side, self.is_word)
 
 
-def _listed_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
-    """If the side is English, whatever it is called."""
-    listed = np.array([word in _ENGLISH_WORDS for word in side.words], bool)
-    return listed & (side.counts[listed].sum() > _ENGLISH_SHARE * side.counts[is_word].sum())
+def tag(sides: list[AlignedSide]) -> list[TaggedSide]:
+    """Tag the source side and the target side, each with the help of the other."""
+    words = [_WordClasses(side) for side in sides]
+    is_function = [_function_words(sides[this], sides[1 - this], words[this], words[1 - this]) for this in (0, 1)]
+    tagged = []
+    for this, other in ((0, 1), (1, 0)):
+        numerals = _numerals_in_words(sides[this], sides[other], words[other].is_word & ~is_function[other])
+        negations = _negations(sides[this], sides[other], words[this].is_english, words[other].is_english)
+        tagged.append(_tagged(sides[this], words[this], is_function[this], numerals, negations))
+    return tagged
 
 
-def _likely_function_words(side: LinkedSide, is_word: np.ndarray) -> np.ndarray:
-    """Common and short, and they hardly ever stand just before a break, or else just after one."""
-    breaks = side.opens | ~np.append(is_word[side.tokens], False) | ~np.append(False, is_word[side.tokens])
-    after, before = (np.bincount(side.tokens, at, len(side.words)) for at in (breaks[:-1], breaks[1:]))
-    short = np.array([len(word) <= (1 if re.match(UNSPACED, word) else _SHORT) for word in side.words], bool)
-    common = side.counts > max(_COMMON * len(side.tokens), _LEAST_COUNT)
-    leaning = np.where([bool(re.match(UNSPACED, word)) for word in side.words], np.minimum(after, before), before)
-    return is_word & short & common & (leaning < _AT_A_BREAK * side.counts)
+def _function_words(
+    side: AlignedSide, other: AlignedSide, words: _WordClasses, other_words: _WordClasses
+) -> np.ndarray:
+    """Outside English, a function word is a frequent word that is mostly linked to a function word or to nothing."""
+    if words.is_english:
+        return words.seems_function
+    other_is_content = other_words.is_word & ~other_words.seems_function
+    linked, partner_words = _best_links(side, other)
+    links_to_content = np.bincount(side.tokens[linked], other_is_content[partner_words], len(side.words))
+    min_count = max(np.sort(side.counts)[-constants.MAX_FUNCTION_RANK :][0], constants.MIN_FUNCTION_COUNT)
+    by_links = (side.counts >= min_count) & (links_to_content < constants.MAX_FUNCTION_LINKED_TO_CONTENT * side.counts)
+    return by_links if other_words.is_english else by_links | words.seems_function
 
 
-def _linked_to_no_content(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
-    """Common words that are mostly linked to a function word, or to nothing."""
-    linked, partners = _links(side, other)
-    to_content = np.bincount(side.tokens[linked], is_content[partners], len(side.words))
-    least = max(np.sort(side.counts)[-_TOP:][0], _LEAST_COUNT)
-    return (side.counts >= least) & (to_content < _LINKED_TO_CONTENT * side.counts)
+def _function_words_by_position(side: AlignedSide, is_word: np.ndarray) -> np.ndarray:
+    """Mark the frequent short words that hardly ever end a phrase.
+
+    In a script without spaces, a word also counts if it hardly ever starts one, like a Japanese particle.
+    """
+    # There is a break between two tokens if a line ends there or either is not a word.
+    is_word_token = is_word[side.tokens]
+    is_break = side.starts_line | ~np.append(is_word_token, False) | ~np.append(False, is_word_token)
+    phrase_starts, phrase_ends = side.sum_by_word(is_break[:-1]), side.sum_by_word(is_break[1:])
+    is_unspaced = np.array([bool(re.match(UNSPACED, word)) for word in side.words], bool)
+    at_breaks = np.where(is_unspaced, np.minimum(phrase_starts, phrase_ends), phrase_ends)
+    is_short = np.array([len(word) for word in side.words]) <= np.where(is_unspaced, 1, constants.MAX_FUNCTION_LENGTH)
+    is_frequent = side.counts > max(constants.MIN_FUNCTION_FREQUENCY * len(side.tokens), constants.MIN_FUNCTION_COUNT)
+    return is_word & is_short & is_frequent & (at_breaks < constants.MAX_FUNCTION_AT_BREAK * side.counts)
 
 
-def _negations(side: LinkedSide, other: LinkedSide, is_english: bool, is_other_english: bool) -> np.ndarray:
-    """The English ones, or words that are often linked to those and mostly occur with one."""
-    if is_english or not is_other_english:
-        return side.matching(_NEGATIONS) & is_english
-    linked, partners = _links(side, other)
-    english = other.matching(_NEGATIONS)
-    links = np.bincount(side.tokens[linked], np.isin(partners, other.tokens[english]), len(side.words))
-    beside = np.bincount(side.tokens, np.repeat(other.forms.any(english), side.forms.lengths), len(side.words))
-    is_linked = links >= np.maximum(_LINKED_TO_NEGATION * side.counts, _LEAST_LINKS)
-    return (is_linked & (beside > _IN_NEGATED_PAIRS * side.counts))[side.tokens]
+def _negations(side: AlignedSide, other: AlignedSide, is_english: bool, other_is_english: bool) -> np.ndarray:
+    """Mark the tokens of English negations, or of words that are often linked to one and mostly occur with one."""
+    if is_english:
+        return side.matching(_ENGLISH_NEGATION)
+    if not other_is_english:
+        return np.zeros(len(side.tokens), bool)
+    english_negations = other.matching(_ENGLISH_NEGATION)
+    linked, partner_words = _best_links(side, other)
+    links = np.bincount(side.tokens[linked], np.isin(partner_words, other.tokens[english_negations]), len(side.words))
+    in_negated_pairs = side.sum_by_word(np.repeat(other.lines.any(english_negations), side.lines.lengths))
+    is_negation = links >= np.maximum(constants.MIN_NEGATION_LINK_SHARE * side.counts, constants.MIN_NEGATION_LINKS)
+    is_negation &= in_negated_pairs > constants.MIN_NEGATED_PAIR_SHARE * side.counts
+    return is_negation[side.tokens]
 
 
-def _numerals_in_words(side: LinkedSide, other: LinkedSide, is_content: np.ndarray) -> np.ndarray:
-    """Digits before a Chinese character that count nothing on the other side, as in 16 進 for hexadecimal."""
-    numerals = side.matching(r"\d+") & np.roll(side.matching(f"[{HAN}].*"), -1) & ~side.opens[1:]
-    linked, partners = _links(side, other)
-    numerals[linked] &= is_content[partners]
+def _numerals_in_words(side: AlignedSide, other: AlignedSide, other_is_content: np.ndarray) -> np.ndarray:
+    """Mark the digits before a Chinese character that are no number in the other language, as in 16 進, hexadecimal."""
+    numerals = side.matching(r"\d+") & _next(side, side.matching(f"[{HAN}].*"))
+    linked, partner_words = _best_links(side, other)
+    numerals[linked] &= other_is_content[partner_words]
     return numerals
 
 
-def _links(side: LinkedSide, other: LinkedSide) -> tuple[np.ndarray, np.ndarray]:
-    """The tokens that have a partner, and its word."""
-    linked = np.flatnonzero(side.partners >= 0)
-    return linked, other.tokens[other.forms.starts[side.line_of(linked)] + side.partners[linked]]
+def _best_links(side: AlignedSide, other: AlignedSide) -> tuple[np.ndarray, np.ndarray]:
+    """Return the tokens that have a link, and the word at the other end of each one's surest link."""
+    linked = np.flatnonzero(side.best_link >= 0)
+    return linked, other.tokens[other.lines.starts[side.line_of(linked)] + side.best_link[linked]]
 
 
-def _classes(
-    side: LinkedSide,
-    is_word: np.ndarray,
-    is_function: np.ndarray,
-    is_leaning: np.ndarray,
-    numerals: np.ndarray,
-    negations: np.ndarray,
-    is_english: bool,
-) -> Classes:
-    def among(signs: tuple[str, ...]) -> np.ndarray:
-        return np.array([word in signs for word in side.words], bool)[side.tokens]
+def _tagged(
+    side: AlignedSide, words: _WordClasses, is_function: np.ndarray, numerals: np.ndarray, negations: np.ndarray
+) -> TaggedSide:
+    """`is_function` has an item for each word, and `numerals` and `negations` have one for each token."""
+    touches_previous = ~side.follows_space
+    is_alphanumeric = np.array([word[:1].isalnum() for word in side.words], bool)[side.tokens]
+    # A joiner is a hyphen or an apostrophe with letters or digits directly on both sides.
+    is_joiner = _among(side, "-", "'") & touches_previous & _previous(side, is_alphanumeric)
+    is_joiner &= _next(side, is_alphanumeric & touches_previous)
+    is_plain_word = (words.is_word[side.tokens] | numerals) & ~_is_code(side, is_joiner)
 
-    def before(marks: np.ndarray) -> np.ndarray:
-        return np.append(False, marks)[:-1] & ~side.opens[:-1]
+    touches_word = is_plain_word & _previous(side, is_plain_word) & touches_previous
+    is_suffix = continues_japanese_word(side, touches_word, ~is_function[side.tokens])
+    is_hyphen = is_joiner & _among(side, "-")  # an apostrophe leaves two words, as in "l'image" and "user's"
+    continues_word = is_hyphen | _previous(side, is_hyphen) | is_suffix | _continues_split_word(side, touches_word)
+    continues_word |= _previous(side, numerals & is_plain_word)
+    continues_word |= side.matching(r"\d+") & _previous(side, _among(side, "第"))  # an ordinal number
+    continues_word = np.append(continues_word, False)
 
-    def after(marks: np.ndarray) -> np.ndarray:
-        return np.append(marks, False)[1:] & ~side.opens[1:]
-
-    is_name = np.array([bool(_IDENTIFIER.search(spelling)) for spelling in side.spellings], bool)[side.forms.tokens]
-    alphanumeric = np.array([word[:1].isalnum() for word in side.words], bool)[side.tokens]
-    joins = among(_JOINING) & ~side.spaced & before(alphanumeric) & after(alphanumeric & ~side.spaced)
-    # --force, $HOME and file.name are code, and "Kopf-" in "Kopf- und Fußzeile" is half a word.
-    in_code = (before(among(_CODE_SIGNS) & ~joins) & ~side.spaced) | after(among(("-", "=")) & ~joins & ~side.spaced)
-    usable = (is_word[side.tokens] | numerals) & ~is_name & ~in_code
-    hyphens = joins & among(("-",))  # l'image and user's are two words
-    touching = usable & before(usable) & ~side.spaced
-    endings = inside_a_word(side, touching, ~is_function[side.tokens])
-    cut = _cut_apart(side, touching) | endings
-    ordinals = side.matching(r"\d+") & before(among(("第",)))
-    joined = np.append(hyphens | before(hyphens) | cut | before(numerals & usable) | ordinals, False)
     is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
-    content = usable & (~(is_function | is_letter)[side.tokens] | joined[:-1] | joined[1:])
-    begins_sentence = side.opens[:-1] | before(among(_SENTENCE_SIGNS) & ~joins)
-    leaning = is_leaning[side.tokens] & side.spaced & ~joined[:-1] & ~side.matching(f"{UNSPACED}.*")
-    return Classes(
-        alphanumeric, usable | joins, content, joined, endings, negations, leaning, begins_sentence, is_english
+    is_part_of_longer_word = continues_word[:-1] | continues_word[1:]
+    is_spaced_word = side.follows_space & ~continues_word[:-1] & ~side.matching(f"{UNSPACED}.*")
+    return TaggedSide(
+        **{field.name: getattr(side, field.name) for field in fields(side)},
+        is_english=words.is_english,
+        is_alphanumeric=is_alphanumeric,
+        is_usable=is_plain_word | is_joiner,
+        is_content=is_plain_word & (~(is_function | is_letter)[side.tokens] | is_part_of_longer_word),
+        continues_word=continues_word,
+        is_suffix=is_suffix,
+        is_negation=negations,
+        needs_next_word=words.seems_function[side.tokens] & is_spaced_word,
+        starts_sentence=side.starts_line[:-1] | _previous(side, _among(side, *_BEFORE_SENTENCE) & ~is_joiner),
     )
 
 
-def _cut_apart(side: LinkedSide, touching: np.ndarray) -> np.ndarray:
-    """In a script without spaces: two tokens of which one hardly occurs without the other are one word, as 特 朗普."""
-    at = np.flatnonzero(touching)
-    first, second = side.tokens[at - 1], side.tokens[at]
-    _, pairs, counts = np.unique(first.astype(np.int64) << 32 | second, return_inverse=True, return_counts=True)
-    tied = np.zeros(len(touching), bool)
-    tied[at] = counts[pairs] >= np.maximum(_TIED * np.minimum(side.counts[first], side.counts[second]), _LEAST_TIED)
-    return tied
+def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
+    """Mark the words of fileName, --force, $HOME and key=value, and the half word in "Kopf- und Fußzeile"."""
+    is_identifier = np.array([bool(_CAMEL_CASE.search(spelling)) for spelling in side.spellings], bool)
+    follows_sign = _previous(side, _among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
+    precedes_sign = _next(side, _among(side, "-", "=") & ~is_joiner & ~side.follows_space)
+    return is_identifier[side.lines.tokens] | follows_sign | precedes_sign
+
+
+def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.ndarray:
+    """In a script without spaces, two tokens are one word if one hardly occurs without the other, as in 特 朗普."""
+    seconds = np.flatnonzero(touches_word)
+    first_words, second_words = side.tokens[seconds - 1], side.tokens[seconds]
+    bigrams = first_words.astype(np.int64) << 32 | second_words
+    _, bigram_ids, bigram_counts = np.unique(bigrams, return_inverse=True, return_counts=True)
+    rarer_counts = np.minimum(side.counts[first_words], side.counts[second_words])
+    min_counts = np.maximum(constants.SPLIT_WORD_SHARE * rarer_counts, constants.MIN_SPLIT_WORD_COUNT)
+    continues = np.zeros(len(touches_word), bool)
+    continues[seconds] = bigram_counts[bigram_ids] >= min_counts
+    return continues
+
+
+def _among(side: AlignedSide, *words: str) -> np.ndarray:
+    return np.array([word in words for word in side.words], bool)[side.tokens]
+
+
+def _previous(side: AlignedSide, marks: np.ndarray) -> np.ndarray:
+    """Tell, for each token, whether the one before it in its line is marked."""
+    return np.append(False, marks)[:-1] & ~side.starts_line[:-1]
+
+
+def _next(side: AlignedSide, marks: np.ndarray) -> np.ndarray:
+    """Tell, for each token, whether the one after it in its line is marked."""
+    return np.append(marks, False)[1:] & ~side.starts_line[1:]
