@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import multivec
-from multivec.sklearn import Vectorizer
+from multivec.sklearn import TextClassifier, Vectorizer
 
 
 @pytest.fixture
@@ -78,3 +78,15 @@ def test_a_mapped_model_reaches_another_process(model, tmp_path):
 
 def test_a_generator_is_read_once():
     assert Vectorizer(dim=8, epochs=1).fit_transform(text for text in ["a dog", "a cat"]).shape == (2, 8)
+
+
+@pytest.mark.parametrize("headings", [["title", "body", "author"], ["title"], ["body", "title"], ["title", "author"]])
+def test_other_columns_than_in_fit_are_refused(model, headings):
+    frame = pd.DataFrame({"title": ["a", "b"] * 3, "body": ["a a", "b b"] * 3, "author": "b"})
+    known = frame[["title", "body"]]
+    for apply in (Vectorizer(model).fit(known).transform, TextClassifier().fit(known, [0, 1] * 3).predict):
+        np.testing.assert_array_equal(apply(known.to_numpy()), apply(known))
+        with pytest.raises(multivec.InputError, match="the same as in fit"):
+            apply(frame[headings])
+        with pytest.raises(multivec.InputError, match="not 1"):
+            apply(["a"])

@@ -1,25 +1,56 @@
-"""Word, sentence and document vectors from your own text, in one language or several."""
+"""Word, sentence and document vectors from your own text, in one language or several.
+
+Start with `train`, which makes a `Model`, or with `Model.load`. The functions `classifier`, `clean`, `pair` and
+`terms` do their jobs with a model or without one.
+
+Example:
+    >>> from multivec import sample
+    >>> corpus = multivec.Parallel(sample.ENGLISH, sample.GERMAN)
+    >>> model = multivec.train(corpus, seed=1, threads=1, progress=False)
+    >>> model.nearest("horse", lang="en", to="de")[0].word
+    'pferd'
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from multivec.api import classifier, clean, load, map, pair, quiet, terms, train
-    from multivec.base.errors import InputError
+    from multivec.base.errors import InputError, UnknownWordError
     from multivec.data.io.sources import Parallel, Text
     from multivec.data.settings import Settings
     from multivec.jobs.classify.classifier import Classifier
-    from multivec.jobs.search.index import Index
+    from multivec.jobs.classify.report import ClassifierReport
+    from multivec.jobs.clean.cleaning import Cleaned, Reject
+    from multivec.jobs.differences import Difference
+    from multivec.jobs.mine import Mined
+    from multivec.jobs.pair import Paired
+    from multivec.jobs.search.index import Hit, Index
+    from multivec.jobs.terms import Glossary, Term
     from multivec.model import Model
+    from multivec.model.results import DocumentNeighbour, Neighbour, Translation
 
 __all__ = [
     "Classifier",
+    "ClassifierReport",
+    "Cleaned",
+    "Difference",
+    "DocumentNeighbour",
+    "Glossary",
+    "Hit",
     "Index",
     "InputError",
+    "Mined",
     "Model",
+    "Neighbour",
+    "Paired",
     "Parallel",
+    "Reject",
     "Settings",
+    "Term",
     "Text",
+    "Translation",
+    "UnknownWordError",
     "classifier",
     "clean",
     "load",
@@ -29,29 +60,48 @@ __all__ = [
     "terms",
     "train",
 ]
+
+# The module that defines each class. The functions are all in `api`.
 _MODULES = {
     "Classifier": "jobs.classify.classifier",
+    "ClassifierReport": "jobs.classify.report",
+    "Cleaned": "jobs.clean.cleaning",
+    "Difference": "jobs.differences",
+    "DocumentNeighbour": "model.results",
+    "Glossary": "jobs.terms",
+    "Hit": "jobs.search.index",
     "Index": "jobs.search.index",
     "InputError": "base.errors",
+    "Mined": "jobs.mine",
     "Model": "model",
+    "Neighbour": "model.results",
+    "Paired": "jobs.pair",
     "Parallel": "data.io.sources",
+    "Reject": "jobs.clean.cleaning",
     "Settings": "data.settings",
+    "Term": "jobs.terms",
     "Text": "data.io.sources",
+    "Translation": "model.results",
+    "UnknownWordError": "base.errors",
 }
-_GENSIM = {
-    **dict.fromkeys(["Word2Vec", "FastText"], "train"),
+
+# What to use in place of each of gensim's classes.
+_GENSIM_CLASSES = {
+    "Word2Vec": "train",
+    "FastText": "train",
     "Doc2Vec": "train(texts, documents='dbow')",
     "Phrases": "train(texts, phrases=True)",
     "KeyedVectors": "load",
 }
 
+if not TYPE_CHECKING:  # a type checker that saw this function would accept any misspelt name
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that `multivec --help` does not wait for NumPy."""
-    if name not in __all__:
-        hint = f"; that is gensim's name: use {_GENSIM[name]}" if name in _GENSIM else ""
+    def __getattr__(name: str) -> object:
+        """Import a public name on first use, so that `multivec --help` does not wait for NumPy."""
+        if name in __all__:
+            return getattr(import_module(f"multivec.{_MODULES.get(name, 'api')}"), name)
+        hint = f"; that is gensim's name: use {_GENSIM_CLASSES[name]}" if name in _GENSIM_CLASSES else ""
         raise AttributeError(f"module 'multivec' has no attribute {name!r}{hint}")
-    return getattr(import_module(f"multivec.{_MODULES.get(name, 'api')}"), name)
 
 
 def __dir__() -> list[str]:

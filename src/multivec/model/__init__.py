@@ -1,29 +1,40 @@
-"""The model that users hold. It only delegates, and imports a layer when a method needs it."""
+"""`Model`, the object that users hold. Its methods are grouped by subject in the modules of this package.
+
+A method only checks its arguments and delegates. It imports its engine or job when it is called, so that loading a
+model and asking about its words does not import Numba.
+"""
 
 from __future__ import annotations
 
 import dataclasses
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NoReturn
 
 from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
+from multivec.base.system.files import PathLike
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.language_choice import choose_language
-from multivec.model.gensim_hints import GENSIM
+from multivec.model.comparing import ComparisonMethods
+from multivec.model.gensim_hints import GENSIM_ATTRIBUTES
 from multivec.model.texts import TextMethods
 from multivec.model.translations import TranslationMethods
+from multivec.model.visuals import VisualMethods
 from multivec.model.words import WordMethods
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-    from multivec.base.system.files import PathLike
-    from multivec.jobs.explore import InlinePage
-    from multivec.jobs.explore.plots import WordList
+class Model(WordMethods, TextMethods, ComparisonMethods, VisualMethods, TranslationMethods):
+    """The vectors of the words of one or several languages, and perhaps of the training texts, in one space.
 
+    Get one from `multivec.train`, `multivec.map` or `Model.load`. A model never changes, so threads may share it.
+    It can be pickled.
 
-class Model(WordMethods, TextMethods, TranslationMethods):
-    """Vectors of words, and perhaps of documents, in one space. It never changes, so threads may share it."""
+    Example:
+        >>> from multivec import sample
+        >>> corpus = multivec.Parallel(sample.ENGLISH, sample.GERMAN)
+        >>> model = multivec.train(corpus, dim=32, seed=1, threads=1, progress=False)
+        >>> model.languages, model.dim, "Hund" in model
+        (('en', 'de'), 32, True)
+    """
 
     @classmethod
     def load(
@@ -64,18 +75,34 @@ class Model(WordMethods, TextMethods, TranslationMethods):
             return cls(model_files.load(path, limit, encoding, verify))
 
     def select(self, lang: str) -> Model:
-        """A model of that language alone."""
+        """Take one language out of the model.
+
+        Args:
+            lang: The language to keep.
+
+        Returns:
+            A model of that language alone, which shares this model's arrays.
+        """
         name = choose_language(self.space, lang)
         return Model(dataclasses.replace(self.space, languages={name: self.space.languages[name]}, pairs={}))
 
     def compacted(self) -> Model:
-        """Nearly the same, in a fraction of the bytes. It cannot be trained further."""
+        """Quantise the vectors to 8 bits, and drop what only training needs.
+
+        Returns:
+            A model that gives nearly the same answers in a fraction of the bytes. It cannot be trained further.
+        """
         from multivec.jobs.compact import compacted
 
         return Model(compacted(self.space))
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write the whole model. Only with `force` does it replace a file that is not a model."""
+        """Write the whole model to one file, which `Model.load` opens.
+
+        Args:
+            path: The file, usually with the extension `.multivec`. An earlier model there is replaced.
+            force: Whether to replace a file that is not a model.
+        """
         from multivec.data.model_files import native
 
         native.write(self.space, path, force=force)
@@ -92,7 +119,19 @@ class Model(WordMethods, TextMethods, TranslationMethods):
         documents: bool = False,
         force: bool = False,
     ) -> None:
-        """Write one language's vectors, or the paragraph vectors, for another tool. The extension sets the format."""
+        """Write one language's word vectors, or the paragraph vectors, for another tool.
+
+        Args:
+            path: The file or folder to write.
+            lang: The language. It may be left out if the model has only one.
+            weights: Which weights to write, as in `matrix`.
+            format: `text` or `binary` (word2vec's formats), `npy`, `projector`, `spacy`, `model2vec` or
+                `sentence-transformers`. By default the extension of `path` decides.
+            limit: Write only this many of the most frequent words.
+            float16: Whether to write the numbers at half precision.
+            documents: Whether to write the paragraph vectors of the training texts in place of the words.
+            force: Whether to replace a file of another kind.
+        """
         from multivec.data import model_files
 
         if not documents:
@@ -105,50 +144,12 @@ class Model(WordMethods, TextMethods, TranslationMethods):
         else:
             model_files.export_documents(self.space, path, format, force=force)
 
-    def explore(self, path: PathLike | None = None, words: int = 20_000, *, force: bool = False) -> InlinePage | None:
-        """Write a web page, one file that works offline, on which to browse that many frequent words.
+    if not TYPE_CHECKING:  # a type checker that saw this method would accept any misspelt name
 
-        With no path, return the page for a notebook to show.
-        """
-        from multivec.jobs.explore import InlinePage, write_page
-
-        if path is None:
-            return InlinePage(self.space, words)
-        write_page(self.space, path, words, force=force)
-        return None
-
-    def plot(self, words: Any, lang: str | None = None) -> Figure:
-        """Draw a list of words, or a mapping from languages to such lists."""
-        from multivec.jobs.explore.plots import plot_words
-
-        return plot_words(self.space, words, lang)
-
-    def plot_loss(self) -> Figure:
-        from multivec.jobs.explore.plots import plot_loss
-
-        return plot_loss(self.space)
-
-    def plot_alignment(
-        self, first: WordList, second: WordList, lang: str | None = None, to: str | None = None
-    ) -> Figure:
-        """Draw the links between the words of two sentences, or between two lists of tokens."""
-        from multivec.jobs.explore.plots import plot_alignment, spaced
-
-        sides = spaced(self.space, first), spaced(self.space, second)
-        [links] = self.align([sides], lang, to)
-        return plot_alignment(*sides, links)
-
-    if not TYPE_CHECKING:  # which would take any name for valid
-
-        def __getattr__(self, name: str) -> Any:
-            hint = f"; that is gensim's name: use {GENSIM[name]}" if name in GENSIM else ""
+        def __getattr__(self, name: str) -> NoReturn:
+            hint = f"; that is gensim's name: use {GENSIM_ATTRIBUTES[name]}" if name in GENSIM_ATTRIBUTES else ""
             raise AttributeError(f"'Model' object has no attribute {name!r}{hint}", name=name, obj=self)
 
     def __repr__(self) -> str:
         sizes = ", ".join(f"{name}: {len(lang.vocabulary):,} words" for name, lang in self.space.languages.items())
         return f"<multivec.Model dim {self.dim}, {sizes}>"
-
-    def _repr_html_(self) -> str:
-        from multivec.jobs.explore import summary_html
-
-        return summary_html(self.space)

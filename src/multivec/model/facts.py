@@ -1,11 +1,9 @@
-"""What a model holds, and what all its methods share."""
+"""The base class of `Model`: what a model holds, and the helpers that all its methods share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from multivec.base.text.lines import read_only
 from multivec.base.text.tokenizers import Token, locate
@@ -15,73 +13,111 @@ from multivec.data.vectors.stored import Name
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.language_choice import choose_language
+from multivec.model.results import Word
 
 if TYPE_CHECKING:
-    from multivec.base.system.files import PathLike
-    from multivec.data.io.sources import Text
-
-    Texts = Text | PathLike | Iterable[str | Sequence[Name]]
+    from multivec.model.types import Vectors
 
 
 class Facts:
+    """A model's languages, words and matrices."""
+
     def __init__(self, space: Space) -> None:
         self.space = space
 
     @property
     def languages(self) -> tuple[str, ...]:
+        """The tags of the model's languages, such as `("en", "de")`. A language with no name is `und`."""
         return tuple(self.space.languages)
 
     @property
     def dim(self) -> int:
+        """The number of dimensions of a vector."""
         return self.space.dim
 
     @property
     def settings(self) -> Settings | None:
-        """How it was trained. A vector file does not say."""
+        """The settings that the model was trained with, or None for a vector file."""
         return self.space.settings
 
     @property
     def losses(self) -> tuple[float, ...]:
-        """One for each epoch."""
+        """The mean training loss of each epoch."""
         return self.space.losses
 
     @property
-    def documents(self) -> np.ndarray | None:
-        """The paragraph vectors of the training texts, in input order, read-only; None if none were trained."""
+    def documents(self) -> Vectors | None:
+        """The paragraph vectors of the training texts, read-only and in input order, or None if none were trained."""
         return read_only(self.space.documents.vectors[:]) if self.space.documents else None
 
     @property
-    def document_ids(self) -> list[Any] | None:
+    def document_ids(self) -> list[Name] | None:
+        """The id of each row of `documents`, or None if the training texts had no ids."""
         ids = self.space.documents.ids if self.space.documents else None
         return None if ids is None else list(ids)
 
     def info(self) -> dict[str, Any]:
-        """The model's facts, as JSON can hold them."""
+        """Describe the model, as `multivec info --json` does.
+
+        Returns:
+            A dict that JSON can hold, with the size of each language, the dimensions, the tokenizer, the losses and
+            the settings.
+        """
         return self.space.facts()
 
-    def words(self, lang: str | None = None) -> list[Any]:
-        """In row order. They are integers if the tokens were."""
+    def words(self, lang: str | None = None) -> list[Word]:
+        """List the vocabulary of a language.
+
+        Args:
+            lang: The language. It may be left out if the model has only one.
+
+        Returns:
+            The words, in the order of the rows of `matrix`. They are integers if the training tokens were.
+        """
         return list(self._vocabulary(lang).given)
 
     def tokenize(self, text: str, lang: str | None = None) -> list[Token]:
-        """The text's tokens as training made them, each with its spelling and place in the text."""
+        """Split a text into tokens as training did.
+
+        Args:
+            text: The text.
+            lang: Its language. It may be left out if the model has only one.
+
+        Returns:
+            A `(word, spelling, start, end)` for each token. `word` is the token as the model sees it, and `spelling`
+            is `text[start:end]`.
+        """
         return locate(text, self.space.lookup(choose_language(self.space, lang)).rules)
 
-    def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> np.ndarray:
-        """A read-only float32 row for each word."""
+    def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> Vectors:
+        """Get the vectors of all words of a language.
+
+        Args:
+            lang: The language. It may be left out if the model has only one.
+            weights: `input` for the usual word vectors, `output` for the output weights of negative sampling, or
+                `sum` or `concat` for both. Vector files and compacted or mapped models have only `input`.
+
+        Returns:
+            A read-only float32 matrix, with a row for each of `words(lang)`.
+        """
         return read_only(self.space.languages[choose_language(self.space, lang)].weights.matrix(weights))
 
     def __contains__(self, word: object) -> bool:
-        """Whether any language has a row for the word."""
-        keys = {lang: self._vocabulary(lang).spelt(word) for lang in self.languages}
-        return any(isinstance(key, str) and self.space.lookup(lang).rows([key])[0] >= 0 for lang, key in keys.items())
+        """Tell whether the vocabulary of any language has the word."""
+        for lang in self.languages:
+            key = self._vocabulary(lang).spelt(word)
+            if isinstance(key, str) and self.space.lookup(lang).rows([key])[0] >= 0:
+                return True
+        return False
 
     def _vocabulary(self, lang: str | None) -> Vocabulary:
         return self.space.languages[choose_language(self.space, lang)].vocabulary
 
-    def _listed(self, items: Any, lang: str | None) -> list[Any]:
+    def _as_list(self, items: Any, lang: str | None) -> list[Any]:
+        """Make a list of one word or text, or of several. Integer words become the strings that the model stores."""
         return self._vocabulary(lang).spelt([items] if is_single(items) else list(items))
 
 
-def is_single(item: Any) -> bool:
+def is_single(item: object) -> bool:
+    """Tell one word, text or id from a collection of them."""
     return isinstance(item, str) or not isinstance(item, Iterable)

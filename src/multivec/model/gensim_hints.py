@@ -1,6 +1,6 @@
-"""What gensim's users look for on a model, and where it is here."""
+"""What to use in place of each attribute of gensim's models. `Model` puts the hint into its `AttributeError`."""
 
-GENSIM = {
+GENSIM_ATTRIBUTES = {
     "wv": "the model itself, as in model[word] and model.nearest(word)",
     "most_similar": "nearest(word, k=), or nearest_to(positive, negative)",
     **dict.fromkeys(["similar_by_word", "similar_by_key", "similar_by_vector"], "nearest"),

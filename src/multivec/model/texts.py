@@ -1,4 +1,4 @@
-"""A model's methods for whole texts."""
+"""The methods of `Model` that are about whole texts: embedding, indexing and finding similar training texts."""
 
 from __future__ import annotations
 
@@ -12,24 +12,45 @@ from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
 from multivec.data.io.sources import Text, as_text
 from multivec.data.vectors.stored import Name
-from multivec.engines.language_choice import check_languages, choose_language, choose_languages, open_text
-from multivec.engines.neighbours import words as queries
+from multivec.engines.language_choice import check_languages, choose_language, open_text
 from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
 from multivec.model.facts import Facts, is_single
+from multivec.model.results import DocumentNeighbour
 
 if TYPE_CHECKING:
     from multivec.jobs.search.index import Index
-    from multivec.model.types import Column, Texts
+    from multivec.model.types import Column, OneText, Texts, Vectors
 
-Method = Literal["mean", "idf", "sif", "infer"]
-Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]
+Method = Literal["mean", "idf", "sif", "infer"]  # the ways to make a text's vector
+Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]  # the ways to compare two texts
 
 
 class TextMethods(Facts):
+    """A model's queries about texts."""
+
     def embed(
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
-    ) -> np.ndarray:
-        """A float32 row for each text of a list, or for each line of a file."""
+    ) -> Vectors:
+        """Compute a vector for each text. A text's vector never depends on the texts that come with it.
+
+        Args:
+            texts: A list of strings or of token lists, a path, a data frame or a `Text`. A string on its own is a
+                path, so put a single text in a list.
+            lang: The language of the texts. It may be left out if the model has only one, or if the file's name
+                says it.
+            method: `mean` averages the word vectors. `idf` and `sif` give rare words more weight. `infer` learns a
+                paragraph vector. The default is `idf`, or `mean` for a vector file.
+            threads: The number of threads. By default all cores are used.
+
+        Returns:
+            A float32 matrix with a row for each text. A text with no known word gets zeros, and a warning.
+
+        Example:
+            >>> from multivec import sample
+            >>> model = multivec.train(sample.ENGLISH, dim=16, seed=1, threads=1, progress=False)
+            >>> model.embed(["The dog sleeps.", "A red car"]).shape
+            (2, 16)
+        """
         from multivec.engines.embedding.short import embed_short, is_one_short_text
 
         if threads is None and is_one_short_text(texts):
@@ -38,55 +59,27 @@ class TextMethods(Facts):
             return embed_short(self.space, texts[0], lang, method)
         from multivec.engines.embedding.texts import embed
 
-        text = open_text(self.space, texts, lang)
-        return embed(self.space, text, text.langs[0], method, threads)
+        opened = open_text(self.space, texts, lang)
+        return embed(self.space, opened, opened.langs[0], method, threads)
 
     def embed_blocks(
         self, texts: Texts, lang: str | None = None, method: Method | None = None, *, threads: int | None = None
-    ) -> Iterator[np.ndarray]:
-        """The rows of `embed`, a block at a time."""
+    ) -> Iterator[Vectors]:
+        """Compute the rows of `embed` a block at a time, for a result that does not fit in memory.
+
+        Args:
+            texts: The texts, as in `embed`.
+            lang: Their language, as in `embed`.
+            method: How a text gets its vector, as in `embed`.
+            threads: The number of threads. By default all cores are used.
+
+        Returns:
+            An iterator over float32 matrices, which together have a row for each text, in order.
+        """
         from multivec.engines.embedding.texts import embed_blocks
 
-        text = open_text(self.space, texts, lang)
-        return embed_blocks(self.space, text, text.langs[0], method, threads)
-
-    @overload
-    def similarity(
-        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
-    ) -> float: ...
-    @overload
-    def similarity(
-        self,
-        first: Name | list,
-        second: list,
-        lang: str | None = ...,
-        to: str | None = ...,
-        method: Measure | None = ...,
-    ) -> np.ndarray: ...
-    def similarity(
-        self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
-    ) -> Any:
-        """Of two words or texts, two lists pair by pair, or one against a list. `second` is in `to`."""
-        return self._compare(first, second, lang, to, method)
-
-    @overload
-    def distance(
-        self, first: Name, second: Name, lang: str | None = ..., to: str | None = ..., method: Measure | None = ...
-    ) -> float: ...
-    @overload
-    def distance(
-        self,
-        first: Name | list,
-        second: list,
-        lang: str | None = ...,
-        to: str | None = ...,
-        method: Measure | None = ...,
-    ) -> np.ndarray: ...
-    def distance(
-        self, first: Any, second: Any, lang: str | None = None, to: str | None = None, method: Measure | None = None
-    ) -> Any:
-        """Like `similarity`, but 0 for the same text."""
-        return 1 - self._compare(first, second, lang, to, method)
+        opened = open_text(self.space, texts, lang)
+        return embed_blocks(self.space, opened, opened.langs[0], method, threads)
 
     def index(
         self,
@@ -105,7 +98,7 @@ class TextMethods(Facts):
         Args:
             texts: The texts: a list, a file with a text on each line, a table, or a `Text`.
             lang: The language of the texts. By default it is taken from the file's name or from the first words.
-            ids: A list with an id for each text. A text that has no id goes by its row, from 0.
+            ids: A list with an id for each text. By default a table's column `id` is used, or else the rows, from 0.
             column: The table's column of texts, by its heading or its number from 1. The cells of a list of columns
                 are joined. By default the headings decide.
             id_column: The table's column of ids. Give either this or `ids`.
@@ -133,47 +126,79 @@ class TextMethods(Facts):
         with reporting.shown(progress):
             return Index.of(self.space, texts, lang)
 
+    @overload
+    def nearest_documents(self, text: str, lang: str | None = ..., k: int = ...) -> list[DocumentNeighbour]: ...
+    @overload
+    def nearest_documents(  # type: ignore[overload-overlap]
+        self, *, k: int = ..., document: Name
+    ) -> list[DocumentNeighbour]: ...
+    @overload
+    def nearest_documents(self, *, k: int = ..., document: Iterable[Name]) -> list[list[DocumentNeighbour]]: ...
+    @overload
+    def nearest_documents(  # The types do not say whether a list or an array is one query or several.
+        self,
+        text: Iterable[OneText | float] | np.ndarray | None = ...,
+        lang: str | None = ...,
+        k: int = ...,
+        *,
+        document: Name | None = ...,
+    ) -> list[Any]: ...
     def nearest_documents(
-        self, text: Any = None, lang: str | None = None, k: int = 10, *, document: Any = None
-    ) -> list[Any]:
-        """The training texts nearest to a text, a vector or one of them, as (id, cosine), or (row, cosine) without ids.
+        self,
+        text: Iterable[OneText | float] | np.ndarray | None = None,
+        lang: str | None = None,
+        k: int = 10,
+        *,
+        document: Name | Iterable[Name] | None = None,
+    ) -> list[DocumentNeighbour] | list[list[DocumentNeighbour]]:
+        """Find the training texts that are nearest to a query. The model must have been trained with `documents`.
 
-        A list of texts or documents, or a matrix, gives a list of such lists. Single words in a list are one text.
+        To search other texts than the training texts, use `index`.
+
+        Args:
+            text: A new text or a vector, or a list of texts or a matrix. A list of single words is one text.
+            lang: The language of `text`. It may be left out if the model has only one.
+            k: The most neighbours to return for each query.
+            document: In place of `text`, the id of a training text, or a list of ids. If the training texts had no
+                ids, each goes by its row, from 0.
+
+        Returns:
+            A list of `DocumentNeighbour`, best first. For several queries, one such list for each.
         """
         if (text is None) == (document is None):
             raise InputError("give either a text or a document")
         documents = self.space.paragraph_vectors()
         if is_integer(text):
             raise InputError(f"to start from a training text, write document={text}")
-        if isinstance(text, list) and text and isinstance(text[0], float | np.floating | np.ndarray):
-            text = np.array(text) if np.asarray(text[0]).dtype.kind == "f" else text
         if document is not None:
-            is_one = is_single(document)
-            found = near_documents(documents, [document] if is_one else document, k)
-        elif isinstance(text, np.ndarray) and text.dtype.kind == "f":
-            is_one, found = text.ndim == 1, near_vectors(documents, np.atleast_2d(text), k)
+            is_one_query = is_single(document)
+            ids: Any = [document] if is_one_query else document
+            results = near_documents(documents, ids, k)
+        elif (vectors := _as_vectors(text)) is not None:
+            is_one_query = vectors.ndim == 1
+            results = near_vectors(documents, np.atleast_2d(vectors), k)
         else:
-            text = text if isinstance(text, str) else list(text)
-            is_one = isinstance(text, str) or all(is_single(item) and len(str(item).split()) < 2 for item in text)
-            vectors = self.embed([text] if is_one else text, lang, None if documents.means else "infer")
-            found = near_texts(documents, vectors, k)
-        return found[0] if is_one else found
+            texts, is_one_query = _as_texts(text)
+            # A query must be embedded in the same way as the stored vectors that it is compared with.
+            results = near_texts(documents, self.embed(texts, lang, None if documents.means else "infer"), k)
+        neighbours = [list(map(DocumentNeighbour._make, pairs)) for pairs in results]
+        return neighbours[0] if is_one_query else neighbours
 
-    def _compare(
-        self, first: Any, second: Any, lang: str | None, to: str | None, method: Measure | None
-    ) -> float | np.ndarray:
-        lang, to = choose_languages(self.space, lang, to)
-        firsts, seconds, single = self._listed(first, lang), self._listed(second, to), is_single(first)
-        if single and not is_single(second):
-            firsts, single = firsts * len(seconds), False
-        if single != is_single(second) or len(firsts) != len(seconds):
-            raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
-        values = np.full(len(firsts), np.nan, np.float32)
-        if method is None or (single and method == "mean"):
-            values = queries.word_cosines(self.space, firsts, seconds, lang, to, strict=single)
-        if len(texts := np.flatnonzero(np.isnan(values))):
-            from multivec.engines.embedding.similarity import similarities
 
-            sides = [firsts[index] for index in texts], [seconds[index] for index in texts]
-            values[texts] = similarities(self.space, *sides, lang, to, method)
-        return float(values[0]) if single else values
+def _as_vectors(query: object) -> np.ndarray | None:
+    """Return a query as an array if it is an array of floats, or a list of floats or of such arrays."""
+    if isinstance(query, np.ndarray):
+        return query if query.dtype.kind == "f" else None
+    if isinstance(query, list) and query and isinstance(query[0], float | np.floating | np.ndarray):
+        return np.array(query) if np.asarray(query[0]).dtype.kind == "f" else None
+    return None
+
+
+def _as_texts(query: Any) -> tuple[list[Any], bool]:
+    """Return a query as a list of texts, and whether it was a single text: a string, or a list of single words."""
+    if isinstance(query, str):
+        return [query], True
+    items = list(query)
+    if all(is_single(item) and len(str(item).split()) < 2 for item in items):
+        return [items], True
+    return items, False
