@@ -1,4 +1,8 @@
-"""Lines travel in blocks, so that nothing loops over a file's lines or tokens in Python."""
+"""Packing lines into blocks, and taking them out again.
+
+A `Block` is a few megabytes of lines: either one string in which every line ends in a line feed, or a list of token
+lists. Lines travel in blocks so that compiled code can scan them, and Python need not loop over lines or tokens.
+"""
 
 import itertools
 import numbers
@@ -14,115 +18,139 @@ from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer, r
 from multivec.data.io.formats.subtitles import Subtitles, check_same_cues
 from multivec.data.io.shortcuts import Unmarked
 
-_Item = str | list[str]  # a line, as text or as tokens
+# One line, as text or as tokens.
+_Line = str | list[str]
 
-_MAX_LINES = 50_000
-_SAMPLE = 100  # lines, and tokens of each, that show whether tokens are really sentences
-_TAGS = "for texts with tags write Text(texts, ids=tags), and for translations Parallel(first, second)"
+# The most lines in a block, however short they are.
+_MAX_BLOCK_LINES = 50_000
+# The number of lines, and of tokens in each, that are checked for common mistakes.
+_SAMPLE_SIZE = 100
+# A token's assumed length, for estimating the size of a token list.
+_CHARACTERS_PER_TOKEN = 6
+_TUPLE_ADVICE = "for texts with tags write Text(texts, ids=tags), and for translations Parallel(first, second)"
 
 
 class IntegerTokens(list[str]):
-    """A line that was given as integers. Below the edge they are words like any other."""
+    """A line that was given as integers. They are strings inside the program, and go back to the user as integers."""
 
 
 def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
-    """Each item, a string or a list of tokens, is one line."""
-    rest = map(_line, items, itertools.count(1))
-    _check_tokens(head := list(itertools.islice(rest, _SAMPLE)))
-    for lines in _batches(itertools.chain(head, rest), _size):
-        yield _block(lines, tokenizer)
+    """Pack items into blocks. Each item, a string or a list of tokens, is one line."""
+    lines = map(_as_line, items, itertools.count(1))
+    sample = list(itertools.islice(lines, _SAMPLE_SIZE))
+    _check_token_lists(sample)
+    for batch in _batches(itertools.chain(sample, lines), _line_size):
+        yield _as_block(batch, tokenizer)
 
 
-def _batches(items: Iterable[Any], size: Callable[[Any], float]) -> Iterator[list[Any]]:
-    batch, total = [], 0.0
+def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
+    """Pack pairs of lines into a block for each side."""
+    for batch in _batches(map(_as_pair, pairs, itertools.count(1)), _pair_size):
+        yield _as_block([pair[0] for pair in batch], tokenizer), _as_block([pair[1] for pair in batch], tokenizer)
+
+
+def _batches(items: Iterable[Any], size_of: Callable[[Any], float]) -> Iterator[list[Any]]:
+    batch, size = [], 0.0
     for item in items:
         batch.append(item)
-        if (total := total + size(item)) >= BLOCK_SIZE or len(batch) == _MAX_LINES:
+        size += size_of(item)
+        if size >= BLOCK_SIZE or len(batch) == _MAX_BLOCK_LINES:
             yield batch
-            batch, total = [], 0
+            batch, size = [], 0
     if batch:
         yield batch
 
 
-def _check_tokens(lines: list[_Item]) -> None:
-    twos = [line for line in lines if isinstance(line, list) and len(line) == 2]
-    tagged = [line for line in twos if sorted(len(part.split(maxsplit=2)) for part in line) == [1, 3]]
-    if len(twos) == len(lines) and 2 * len(tagged) > len(lines):
-        raise InputError(f"items such as {tuple(tagged[0])!r:.80} are not lists of tokens; {_TAGS}")
-    tokens = [token for line in lines if isinstance(line, list) for token in line[:_SAMPLE] if token]
-    if 2 * len(long := [token for token in tokens if len(token.split(maxsplit=2)) > 2]) > len(tokens):
-        warn(
-            f"each item is read as a list of tokens, so a whole text such as {long[0][:40]!r} becomes one word; "
-            "for translations write Parallel(first, second), and for one language give plain strings, as frame[name]"
-        )
+def _line_size(line: _Line) -> int:
+    return len(line) if isinstance(line, str) else _CHARACTERS_PER_TOKEN * len(line)
 
 
-def pair_blocks(pairs: Iterable[Any], tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
-    for batch in _batches(map(_pair, pairs, itertools.count(1)), lambda pair: (_size(pair[0]) + _size(pair[1])) / 2):
-        yield _block([pair[0] for pair in batch], tokenizer), _block([pair[1] for pair in batch], tokenizer)
+def _pair_size(pair: tuple[_Line, _Line]) -> float:
+    return (_line_size(pair[0]) + _line_size(pair[1])) / 2
 
 
-def _pair(pair: Any, number: int) -> tuple[_Item, _Item]:
-    if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
-        pair = tuple(pair)
-    if not isinstance(pair, tuple) or len(pair) != 2:
-        raise InputError(f"item {number} is not a pair of a text and its translation: {pair!r:.80}")
-    return _line(pair[0], number), _line(pair[1], number)
-
-
-def _line(item: Any, number: int) -> _Item:
-    if isinstance(item, str):
-        return item.rstrip("\r\n").replace("\n", " ")
-    if not isinstance(item, list):
-        if is_missing(item):
-            return ""
-        if isinstance(item, numbers.Real):  # a cell that a spreadsheet or pandas took for a number
-            return str(item)
-        if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
-            raise InputError(f"item {number} is neither a string nor a list of tokens: {item!r:.80}")
-    tokens = item.tolist() if isinstance(item, np.ndarray) and item.ndim else list(item)  # generators reuse theirs
-    try:
-        "".join(tokens)
-    except TypeError:
-        if set(map(type, tokens)) == {int} or all(map(is_integer, tokens)):
-            return IntegerTokens(map(str, tokens))
-        hint = f"; {_TAGS}" if len(tokens) == 2 else ""
-        raise InputError(f"item {number} is neither all strings nor all integers: {item!r:.80}{hint}") from None
-    return tokens
-
-
-def is_word_list(block: Block) -> bool:
-    """Whether each line is one word. The tokenizer tells words from the sentences of scripts without spaces."""
-    if not isinstance(block, str) or " " in block or "\t" in block:
-        return False
-    counts = [sum(token[0].isalnum() for token in tokenize(line[:200])) for line in block.split("\n", _SAMPLE)[:-1]]
-    return counts.count(1) > 4 * sum(count > 1 for count in counts)
-
-
-def is_missing(item: Any) -> bool:
-    """None, NaN, or one of pandas' own missing values."""
-    is_nan = isinstance(item, numbers.Real) and item != item
-    return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
-
-
-def _size(line: _Item) -> int:
-    return len(line) if isinstance(line, str) else 6 * len(line)
-
-
-def _block(lines: list[Any], tokenizer: Tokenizer) -> Block:
+def _as_block(lines: list[Any], tokenizer: Tokenizer) -> Block:
+    """Join strings into one. If there are token lists among them, tokenise the strings instead."""
     if all(isinstance(line, str) for line in lines):
         return "\n".join([*lines, ""])
     return [tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines]
 
 
+def _check_token_lists(lines: list[_Line]) -> None:
+    """Refuse `(text, tag)` tuples, and warn of other tuples of whole texts. Both would pass for token lists."""
+    token_lines = [line for line in lines if isinstance(line, list)]
+    if len(token_lines) == len(lines) and all(len(line) == 2 for line in token_lines):
+        tagged = [line for line in token_lines if sorted(map(_word_count_up_to_three, line)) == [1, 3]]
+        if len(tagged) > len(lines) / 2:
+            raise InputError(f"items such as {tuple(tagged[0])!r:.80} are not lists of tokens; {_TUPLE_ADVICE}")
+    tokens = [token for line in token_lines for token in line[:_SAMPLE_SIZE] if token]
+    texts = [token for token in tokens if _word_count_up_to_three(token) == 3]
+    if len(texts) > len(tokens) / 2:
+        warn(
+            f"each item is read as a list of tokens, so a whole text such as {texts[0][:40]!r} becomes one word; "
+            "for translations write Parallel(first, second), and for one language give plain strings, as frame[name]"
+        )
+
+
+def _word_count_up_to_three(text: str) -> int:
+    return len(text.split(maxsplit=2))
+
+
+def _as_pair(pair: Any, number: int) -> tuple[_Line, _Line]:
+    if type(pair) is not tuple and isinstance(pair, Iterable) and not isinstance(pair, str | bytes | Mapping | set):
+        pair = tuple(pair)
+    if not isinstance(pair, tuple) or len(pair) != 2:
+        raise InputError(f"item {number} is not a pair of a text and its translation: {pair!r:.80}")
+    return _as_line(pair[0], number), _as_line(pair[1], number)
+
+
+def _as_line(item: Any, number: int) -> _Line:
+    """Convert a user's item to a string without line breaks, or to a list of strings. `number` is for errors."""
+    if isinstance(item, str):
+        return item.rstrip("\r\n").replace("\n", " ")
+    if not isinstance(item, list):
+        if is_missing(item):
+            return ""
+        if isinstance(item, numbers.Real):  # A spreadsheet or pandas took the cell for a number.
+            return str(item)
+        if isinstance(item, bytes | Mapping) or not isinstance(item, Iterable):
+            raise InputError(f"item {number} is neither a string nor a list of tokens: {item!r:.80}")
+    # A list is copied too, because a generator may reuse it.
+    tokens = item.tolist() if isinstance(item, np.ndarray) and item.ndim else list(item)
+    try:
+        "".join(tokens)  # This is the fastest test that all are strings.
+    except TypeError:
+        if set(map(type, tokens)) == {int} or all(map(is_integer, tokens)):
+            return IntegerTokens(map(str, tokens))
+        advice = f"; {_TUPLE_ADVICE}" if len(tokens) == 2 else ""
+        raise InputError(f"item {number} is neither all strings nor all integers: {item!r:.80}{advice}") from None
+    return tokens
+
+
+def is_missing(item: Any) -> bool:
+    """Tell whether a value is None, NaN, or one of pandas' own missing values."""
+    is_nan = isinstance(item, numbers.Real) and item != item
+    return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
+
+
+def is_word_list(block: Block) -> bool:
+    """Tell whether nearly every line is one word. The tokenizer tells a word from a sentence without spaces."""
+    if not isinstance(block, str) or " " in block or "\t" in block:
+        return False
+    lines = block.split("\n", _SAMPLE_SIZE)[:-1]
+    word_counts = [sum(token[0].isalnum() for token in tokenize(line[:200])) for line in lines]
+    return word_counts.count(1) > 4 * sum(count > 1 for count in word_counts)
+
+
 def token_lists(block: Block, lang: str) -> Iterable[list[Any]]:
+    """Return the tokens of each line, as iterating over a corpus gives them to the user."""
     if isinstance(block, str):
         return (tokenize(line, rules_for(DEFAULT_TOKENIZER, lang)) for line in block.split("\n")[:-1])
     return (list(map(int, line)) if isinstance(line, IntegerTokens) else line for line in block)
 
 
 def raw_lines(block: Block) -> Iterable[str]:
-    """As they were written."""
+    """Return a block's lines as they were written, with their shortcut marks. Tokens are joined with spaces."""
     block = block.written if isinstance(block, Unmarked) else block
     return block.split("\n")[:-1] if isinstance(block, str) else map(" ".join, block)
 
@@ -136,35 +164,41 @@ def count_lines(block: Block) -> int:
 
 
 def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, str]) -> Iterator[tuple[Block, Block]]:
-    """Cut two sides into blocks of equal line counts."""
+    """Recut the blocks of two sides so that each two have equally many lines. It is an error if one side ends early."""
     sides = (first, second)
-    held: list[Block] = ["", ""]
-    counts, done = [0, 0], 0
+    pending: list[Block] = ["", ""]  # each side's lines that are read but not yet yielded
+    pending_counts, lines_done = [0, 0], 0
     while True:
         for side in (0, 1):
-            if not counts[side]:
-                held[side] = next(sides[side], "")
-                counts[side] = count_lines(held[side])
-        if isinstance(held[0], Subtitles) and isinstance(held[1], Subtitles):
-            check_same_cues(held[0], held[1])
-        if not (lines := min(counts)):
+            if not pending_counts[side]:
+                pending[side] = next(sides[side], "")
+                pending_counts[side] = count_lines(pending[side])
+        if isinstance(pending[0], Subtitles) and isinstance(pending[1], Subtitles):
+            check_same_cues(pending[0], pending[1])
+        if not (line_count := min(pending_counts)):
             break
-        heads, rests = zip(*(_cut(held[side], lines, counts[side]) for side in (0, 1)), strict=True)
-        yield heads[0], heads[1]
-        held, counts, done = list(rests), [count - lines for count in counts], done + lines
-    if any(counts):
-        totals = [done + counts[side] + sum(map(count_lines, sides[side])) for side in (0, 1)]
-        only_blanks = max(totals) == done + max(counts) and not any(map(str.strip, raw_lines(held[0] or held[1])))
+        first_block, pending[0] = _split_block(pending[0], line_count, pending_counts[0])
+        second_block, pending[1] = _split_block(pending[1], line_count, pending_counts[1])
+        yield first_block, second_block
+        pending_counts = [count - line_count for count in pending_counts]
+        lines_done += line_count
+    if any(pending_counts):
+        totals = [lines_done + pending_counts[side] + sum(map(count_lines, sides[side])) for side in (0, 1)]
+        is_all_pending = max(totals) == lines_done + max(pending_counts)
+        if is_all_pending and not any(map(str.strip, raw_lines(pending[0] or pending[1]))):
+            remedy = "the longer one ends in empty lines: delete them"
+        else:
+            remedy = "line n must translate line n"
         raise InputError(
-            f"the two sides differ in length: {names[0]} has {totals[0]} lines and {names[1]} has {totals[1]}; "
-            + ("the longer one ends in empty lines: delete them" if only_blanks else "line n must translate line n")
+            f"the two sides differ in length: {names[0]} has {totals[0]} lines and {names[1]} has {totals[1]}; {remedy}"
         )
 
 
-def _cut(block: Block, lines: int, count: int) -> tuple[Block, Block]:
-    if lines == count:
+def _split_block(block: Block, head_lines: int, all_lines: int) -> tuple[Block, Block]:
+    """Split a block of `all_lines` lines after its first `head_lines`."""
+    if head_lines == all_lines:
         return block, ""
     if not isinstance(block, str):
-        return block[:lines], block[lines:]
-    end = len(block) - len(block.split("\n", lines)[-1])
+        return block[:head_lines], block[head_lines:]
+    end = len(block) - len(block.split("\n", head_lines)[-1])
     return block[:end], block[end:]

@@ -1,4 +1,4 @@
-"""Texts with one label or several: in fastText's format, in a table or data frame, or in two lists."""
+"""Reading texts with one label or several, from fastText's format, a table, a data frame or two lists."""
 
 import itertools
 import numbers
@@ -25,152 +25,203 @@ from multivec.data.io.tables.columns import Column
 from multivec.data.io.tables.frames import as_frame, frame_rows, is_frame, row_labels
 from multivec.data.vectors.stored import Name
 
-_SEPARATORS = "|;,"
-_WITH_ZERO = re.compile(r"^(-?\d+)\.0$")  # one gap makes pandas write whole numbers so
-_PRINTED_LIST = re.compile(r"""\[((['"]).*?\2,? ?)+]""")  # as pandas writes a list to CSV
+# The labels of one text.
+LabelSet = tuple[Name, ...]
+
+# The characters that may separate several labels in one cell.
+_LABEL_SEPARATORS = "|;,"
+# pandas writes 3 as 3.0 if its column has a missing value.
+_INTEGER_AS_FLOAT = re.compile(r"^(-?\d+)\.0$")
+# pandas writes a list to CSV as ['a', 'b'].
+_PRINTED_LIST = re.compile(r"""\[((['"]).*?\2,? ?)+]""")
+_QUOTED_ITEM = re.compile(r"""(['"])(.*?)\1""")
+# If there are more labels than this, and more than this share of them is used only once, they are ids or texts.
+_SUSPECT_LABEL_COUNT = 100
+_SUSPECT_UNIQUE_SHARE = 0.8
 
 
 class Reading(NamedTuple):
-    """What is known of a table, as `open_labelled` takes it."""
+    """How to read a table of labelled texts. The fields are the arguments of `open_labelled`."""
 
     encoding: str | None = None
     header: bool | None = None
     label_column: Column | None = None
-    columns: Sequence[Column] = ()
-    usual_columns: Sequence[str] = ()
+    columns: Sequence[Column] = ()  # the columns of the text
+    usual_columns: Sequence[str] = ()  # the headings of the label and the text that a classifier was trained on
 
 
 class Labelled:
-    """`source` holds texts and labels, or just the texts if there are `labels`. It is read once."""
+    """Labelled texts, to be read once. `texts` streams them and records the labels for `cells` and `labels`.
+
+    Args:
+        source: A file or data frame of texts and labels, or just the texts if `labels` is given.
+        labels: A label or a list of labels for each text, or a matrix of 0 and 1 with a column for each label.
+        reading: How to read `source` if it is a table.
+
+    Attributes:
+        marked: The language that the file's name claims, if any.
+        headings: The headings of the label's column and of the text's columns, if the table has a header.
+    """
 
     def __init__(self, source: Any, labels: Any, reading: Reading) -> None:
         is_path = isinstance(source, str | os.PathLike)
         self.name = display_name(source) if is_path else "the data"
         self.marked = file_language(source) if is_path else None
-        self.headings: list[str] = []  # of the labels' column, and of the text's
-        self._rows: Iterable[tuple[Any, Any]]
+        self.headings: list[str] = []
         if labels is not None:
-            self._rows = _zipped(source, labels)
+            self._rows = _rows_of_two_lists(source, labels)
         elif is_path or is_frame(source := as_frame(source)):
-            layout, rows = open_labelled(source, *reading)
-            self.headings = [layout.table.header[index] for index in layout.columns if layout.table.header]
-            if layout.table.width > 2 and self.headings:
-                label, *texts = map(repr, self.headings)
-                progress.note(f"The labels are read from {label}, and the texts from {', '.join(texts)}.")
-            typed = [] if is_path else [row[layout.columns[0]] for row in frame_rows(source)]  # numbers stay numbers
-            self._rows = (
-                (typed[row.line - 1] if typed and not isinstance(typed[row.line - 1], str) else own, text)
-                for row, own, text in rows
-            )
+            self._rows = self._rows_of_table(source, reading)
         else:
             raise InputError("give the labels beside the texts, or one file or data frame that has both")
-        self._cells: dict[tuple[Name, ...], int] = {}
-        self._of_texts = array("i")
+        self._label_set_numbers: dict[LabelSet, int] = {}
+        self._label_set_of_text = array("i")
+
+    def _rows_of_table(self, source: Any, reading: Reading) -> Iterator[tuple[Any, Any]]:
+        layout, rows = open_labelled(source, *reading)
+        if header := layout.table.header:
+            self.headings = [header[index] for index in layout.columns]
+        if layout.table.width > 2 and self.headings:
+            label, *texts = map(repr, self.headings)
+            progress.note(f"The labels are read from {label}, and the texts from {', '.join(texts)}.")
+        if not is_frame(source):
+            return ((labels, text) for _, labels, text in rows)
+        # A frame's labels keep their type, so that numbers stay numbers.
+        values = [row[layout.columns[0]] for row in frame_rows(source)]
+        return (
+            (labels if isinstance(value := values[row.line - 1], str) else value, text) for row, labels, text in rows
+        )
 
     def texts(self) -> Iterator[Any]:
-        missing = 0
-        for given, text in self._rows:
-            if cell := _names(given):
-                self._of_texts.append(self._cells.setdefault(cell, len(self._cells)))
+        """Yield the texts that have a label."""
+        unlabelled_count = 0
+        for labels, text in self._rows:
+            if label_set := _as_label_set(labels):
+                number = self._label_set_numbers.setdefault(label_set, len(self._label_set_numbers))
+                self._label_set_of_text.append(number)
                 yield text
             else:
-                missing += 1
-        if not self._of_texts:
+                unlabelled_count += 1
+        if not self._label_set_of_text:
             raise InputError(f"{self.name} has no text with a label")
-        if missing:
-            warn(f"{self.name}: {missing:,} texts without a label were left out")
+        if unlabelled_count:
+            warn(f"{self.name}: {unlabelled_count:,} texts without a label were left out")
 
-    def cells(self, several: bool | None = None) -> tuple[list[tuple[Name, ...]], np.ndarray]:
-        """Once the texts are read: the distinct sets of labels, and which each text has.
+    def cells(self, several: bool | None = None) -> tuple[list[LabelSet], np.ndarray]:
+        """Return the distinct sets of labels, and the number of each text's set.
 
-        `several` says whether a cell may hold several labels, if that is known.
+        `several` says whether a cell such as `a|b` holds several labels. By default that is detected.
         """
-        return _split(list(self._cells), several), np.array(self._of_texts)
+        return _split_joined_labels(list(self._label_set_numbers), several), np.array(self._label_set_of_text)
 
     def labels(self) -> tuple[list[Name], Lines]:
-        """For training: the labels in order, and each text's. Spellings of one label count as one."""
-        cells, of_texts = self.cells()
-        counts, spellings = Counter[Name](), dict[str, Name]()
-        for cell, count in zip(cells, np.bincount(of_texts).tolist(), strict=True):
-            counts.update(dict.fromkeys(cell, count))
-        for name, _ in counts.most_common():
-            spellings.setdefault(label_key(name), name)
-        names = sorted(spellings.values(), key=lambda name: (isinstance(name, str), name))
-        if len(names) < 2:
-            raise InputError(f"every text of {self.name} has the label {names[0]!r}; a classifier needs two or more")
-        if len(names) > 100 and sum(count == 1 for count in counts.values()) > 0.8 * counts.total():
+        """Return the sorted labels, and the numbers of each text's labels.
+
+        Spellings with the same `label_key` are one label, which is written in its most frequent spelling.
+        """
+        label_sets, set_of_text = self.cells()
+        counts = Counter[Name]()
+        for label_set, count in zip(label_sets, np.bincount(set_of_text).tolist(), strict=True):
+            counts.update(dict.fromkeys(label_set, count))
+        spellings: dict[str, Name] = {}
+        for label, _ in counts.most_common():
+            spellings.setdefault(label_key(label), label)
+        labels = sorted(spellings.values(), key=lambda label: (isinstance(label, str), label))
+        self._check_labels(labels, counts)
+
+        number_of = {label_key(label): number for number, label in enumerate(labels)}
+        numbered_sets = [sorted({number_of[label_key(label)] for label in label_set}) for label_set in label_sets]
+        by_set = Lines.of_lengths(np.concatenate(numbered_sets, dtype=np.int32), list(map(len, numbered_sets)))
+        return labels, by_set.take(set_of_text)
+
+    def _check_labels(self, labels: list[Name], counts: Counter[Name]) -> None:
+        if len(labels) < 2:
+            raise InputError(f"every text of {self.name} has the label {labels[0]!r}; a classifier needs two or more")
+        used_once = list(counts.values()).count(1)
+        if len(labels) > _SUSPECT_LABEL_COUNT and used_once > _SUSPECT_UNIQUE_SHARE * counts.total():
             raise InputError(
-                f"{self.name} has {len(names):,} labels for {len(of_texts):,} texts, such as {names[0]!r:.60}; "
-                "name the labels' column with --label-column (in Python, label_column=)"
+                f"{self.name} has {len(labels):,} labels for {len(self._label_set_of_text):,} texts, such as "
+                f"{labels[0]!r:.60}; name the labels' column with --label-column (in Python, label_column=)"
             )
-        places = {label_key(name): number for number, name in enumerate(names)}
-        sets = [sorted({places[label_key(name)] for name in cell}) for cell in cells]
-        return names, Lines.of_lengths(np.concatenate(sets, dtype=np.int32), list(map(len, sets))).take(of_texts)
 
 
 def label_key(name: Name) -> str:
-    """Without case, Unicode's variants and a final stop. One letter keeps its case, since a and A may be two."""
+    """Reduce a label to what tells it from others, by removing case, Unicode's variants and a final full stop.
+
+    A single letter keeps its case, since a and A may be two labels.
+    """
     text = " ".join(unicodedata.normalize("NFKC", str(name)).split())
     return re.sub(r"(?<=\w\w)\.$", "", text.casefold()) if len(text) > 1 else text
 
 
-def _zipped(texts: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
+def one_column(texts: Any) -> Any:
+    """Flatten an array of one column, which holds texts and not lists of one token. Anything else stays as it is."""
+    return texts[:, 0] if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) else texts
+
+
+def _rows_of_two_lists(texts: Any, labels: Any) -> Iterator[tuple[Any, Any]]:
     if isinstance(labels, str | os.PathLike):
         raise InputError("labels is a list with a label for each text; name a table's column with label_column=")
     check_same_order(row_labels(texts), row_labels(labels))
     if len(getattr(labels, "shape", ())) == 2:
-        labels = _marked(labels)
-    end, lines = object(), as_text(one_column(texts)).texts()
-    if (
-        isinstance(texts, Sized)
-        and isinstance(labels, Sized)
-        and not isinstance(texts, str)
-        and len(texts) != len(labels)
-    ):
+        labels = _labels_of_matrix(labels)
+    lines = as_text(one_column(texts)).without_table_ids().texts()
+    have_lengths = isinstance(texts, Sized) and not isinstance(texts, str) and isinstance(labels, Sized)
+    if have_lengths and len(texts) != len(labels):
         raise InputError(f"there are {len(texts):,} texts, but {len(labels):,} labels; give one entry for each text")
+    end = object()
     for label, text in itertools.zip_longest(labels, lines, fillvalue=end):
         if label is end or text is end:
             raise InputError(f"there are more {'texts than labels' if label is end else 'labels than texts'}")
         yield label, text
 
 
-def one_column(texts: Any) -> Any:
-    """An array of one column holds texts, not lists of one token."""
-    return texts[:, 0] if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) else texts
-
-
-def _marked(table: Any) -> list[Any]:
-    """One column of labels, or a column of 0 and 1 for each label."""
-    rows = np.array(frame_rows(table), object) if is_frame(table) else np.asarray(table)
+def _labels_of_matrix(matrix: Any) -> list[Any]:
+    """Return each row's labels. Several columns of 0 and 1 are an indicator matrix, and other cells are labels."""
+    rows = np.array(frame_rows(matrix), object) if is_frame(matrix) else np.asarray(matrix)
     if rows.shape[1] == 1 or not np.isin(rows, (0, 1)).all():
         return rows.tolist()
-    names = np.array(list(getattr(table, "columns", range(rows.shape[1]))), object)
-    return [names[row == 1].tolist() for row in rows]
+    column_labels = np.array(list(matrix.columns if is_frame(matrix) else range(rows.shape[1])), object)
+    return [column_labels[row == 1].tolist() for row in rows]
 
 
-def _names(given: Any) -> tuple[Name, ...]:
-    if isinstance(given, str):
-        return (name,) if (name := _WITH_ZERO.sub(r"\1", given.strip())) else ()
-    if isinstance(given, Iterable):
-        return tuple(name for item in given for name in _names(item))
-    if is_missing(given):
+def _as_label_set(value: Any) -> LabelSet:
+    """Convert a label or a list of labels. Missing ones are dropped, and whole numbers become integers."""
+    if isinstance(value, str):
+        label = _INTEGER_AS_FLOAT.sub(r"\1", value.strip())
+        return (label,) if label else ()
+    if isinstance(value, Iterable):
+        return tuple(label for item in value for label in _as_label_set(item))
+    if is_missing(value):
         return ()
-    is_whole = isinstance(given, numbers.Real | np.bool_) and float(given).is_integer()
-    return (int(given) if is_whole else str(given),)
+    is_whole = isinstance(value, numbers.Real | np.bool_) and float(value).is_integer()
+    return (int(value) if is_whole else str(value),)
 
 
-def _split(cells: list[tuple[Name, ...]], is_expected: bool | None) -> list[tuple[Name, ...]]:
-    """A cell such as `a|b` holds several labels if its parts also come alone, or in other company."""
-    whole = [cell[0] for cell in cells if len(cell) == 1 and isinstance(cell[0], str)]
-    if len(whole) < len(cells):
-        return cells
-    if all(map(_PRINTED_LIST.fullmatch, whole)):
-        return [tuple(found[1] for found in re.findall(r"""(['"])(.*?)\1""", text)) for text in whole]
-    for separator in _SEPARATORS * (is_expected is not False):
-        parts: Sequence[Any] = [_names(text.split(separator)) or (text,) for text in whole]
-        distinct, joined = set(itertools.chain(*parts)), [own for own in parts if len(own) > 1]
-        is_free = len({own[0] for own in joined} & {name for own in parts for name in own[-1:]}) > 0
-        if joined and (is_expected or (is_free and len(distinct) < len(whole))):
-            progress.note(f"Labels such as {separator.join(joined[0])!r} are read as several.")
-            return list(parts)
-    return cells
+def _split_joined_labels(label_sets: list[LabelSet], several: bool | None) -> list[LabelSet]:
+    """Split cells such as `a|b` or `['a', 'b']` into their labels, if every text has a single string for a label."""
+    cells = [labels[0] for labels in label_sets if len(labels) == 1 and isinstance(labels[0], str)]
+    if len(cells) < len(label_sets):
+        return label_sets
+    if all(map(_PRINTED_LIST.fullmatch, cells)):
+        return [tuple(item for _, item in _QUOTED_ITEM.findall(cell)) for cell in cells]
+    if several is False:
+        return label_sets
+    for separator in _LABEL_SEPARATORS:
+        split_cells: list[Any] = [_as_label_set(cell.split(separator)) or (cell,) for cell in cells]
+        example = next((parts for parts in split_cells if len(parts) > 1), None)
+        if example and (several or _parts_combine_freely(split_cells)):
+            progress.note(f"Labels such as {separator.join(example)!r} are read as several.")
+            return split_cells
+    return label_sets
+
+
+def _parts_combine_freely(split_cells: list[LabelSet]) -> bool:
+    """Tell labels that are joined, such as `red|blue`, from single labels such as `Paris, France` or `animal|dog`.
+
+    Splitting must leave fewer distinct labels, and a part that starts one cell must end another, or stand alone.
+    """
+    first_parts = {parts[0] for parts in split_cells if len(parts) > 1}
+    last_parts = {parts[-1] for parts in split_cells}
+    distinct_parts = set(itertools.chain(*split_cells))
+    return bool(first_parts & last_parts) and len(distinct_parts) < len(split_cells)

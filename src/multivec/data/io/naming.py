@@ -1,4 +1,4 @@
-"""The one place that decides which language each source of a training run is in."""
+"""Deciding which of the model's languages each source of a training run is in."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,50 +12,74 @@ from multivec.data.io.sources import Parallel, Text
 
 @dataclass(frozen=True)
 class NamedSource:
+    """A corpus to train on, with the model's name for the language of each side."""
+
     corpus: Text | Parallel
-    langs: tuple[str, ...]  # the model's name for each side
+    langs: tuple[str, ...]
 
 
 def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list[NamedSource]:
-    """Each language gets one name: that of the model being continued, if it has the language, or else the first given.
+    """Give each language one name, however the sources spell it: en, EN and en-US are one language.
 
-    An extension is only a hint (`split` makes x.aa and x.ab), so hints alone never make a second language.
+    Args:
+        sources: `Text` and `Parallel` objects, or anything that `Text` takes.
+        existing: The languages of the model that is being continued. Their spellings win. Otherwise the first does.
     """
-    corpora = [source if isinstance(source, Text | Parallel) else Text(source) for source in sources]
-    # Documents go by their row, unless the user asked for ids.
-    corpora = [corpus.without_table_ids() if isinstance(corpus, Text) else corpus for corpus in corpora]
-    labels = [corpus.langs if isinstance(corpus, Parallel) else (corpus.lang,) for corpus in corpora]
-    names = common_names([*existing, *(lang for langs in labels for lang in langs)], apart=[existing, *labels])
-    known = sorted({names[lang] for langs in labels for lang in langs} - {UNNAMED})
-    hinted = [corpus for corpus in corpora if isinstance(corpus, Text) and not corpus.lang_given]
-    if len(hinted) == len(corpora) and len(known) > 1:
+    corpora = list(map(_as_corpus, sources))
+    tags = [corpus.langs if isinstance(corpus, Parallel) else (corpus.lang,) for corpus in corpora]
+    all_tags = [tag for corpus_tags in tags for tag in corpus_tags]
+    name_of = common_names([*existing, *all_tags], apart=[existing, *tags])
+    languages = sorted({name_of[tag] for tag in all_tags} - {UNNAMED})
+
+    # An extension is only a hint, since `split` makes x.aa and x.ab. So extensions alone never make two languages.
+    if len(languages) > 1 and all(map(_has_no_stated_language, corpora)):
         warn(
             "the files are read as one language, whatever their extensions; if they translate each other, "
             "use --parallel (in Python, Parallel)"
         )
-        labels, known = [(UNNAMED,)] * len(corpora), []
-    named = []
-    for corpus, langs in zip(corpora, labels, strict=True):
+        tags, languages = [(UNNAMED,)] * len(corpora), []
+
+    named_sources = []
+    for corpus, corpus_tags in zip(corpora, tags, strict=True):
         if isinstance(corpus, Parallel):
-            warn_of_other_marks(corpus.marks, langs, langs)
-            if langs == UNNAMED_PAIR and existing and not PLACEHOLDERS & {*existing}:
-                raise InputError(
-                    f"init has the languages {', '.join(existing)}, but {corpus.name} names none; "
-                    "name its two sides with --langs (in Python, Parallel(..., langs=))"
-                )
-        if langs == (UNNAMED,) and (corpus in hinted or not known):
-            named.append(NamedSource(corpus, (_only_choice(corpus, known, existing),)))
+            _check_pair(corpus, existing)
+        if corpus_tags == (UNNAMED,) and (_has_no_stated_language(corpus) or not languages):
+            named_sources.append(NamedSource(corpus, (_implied_language(corpus, languages, existing),)))
         else:
-            named.append(NamedSource(corpus, tuple(names[lang] for lang in langs)))
-    return named
+            named_sources.append(NamedSource(corpus, tuple(name_of[tag] for tag in corpus_tags)))
+    return named_sources
 
 
-def _only_choice(text: Text | Parallel, known: list[str], existing: Sequence[str]) -> str:
-    """A text without a language is in that of the other sources, or else in that of the model being continued."""
-    choices = known or ([] if UNNAMED in existing else existing) or [UNNAMED]
-    if len(choices) > 1:
-        doubt = (
-            f"is {text.name} in {' or '.join(known)}?" if known else f"init has the languages {', '.join(existing)}."
+def _as_corpus(source: Any) -> Text | Parallel:
+    if isinstance(source, Parallel):
+        return source
+    # Trained documents go by their row, unless the user asked for ids.
+    return (source if isinstance(source, Text) else Text(source)).without_table_ids()
+
+
+def _has_no_stated_language(corpus: Text | Parallel) -> bool:
+    return isinstance(corpus, Text) and not corpus.lang_given
+
+
+def _check_pair(corpus: Parallel, existing: Sequence[str]) -> None:
+    """Warn if the sides' file names contradict their languages. Refuse unnamed sides for a model of named ones."""
+    warn_of_other_marks(corpus.marks, corpus.langs, corpus.langs)
+    if corpus.langs == UNNAMED_PAIR and existing and not PLACEHOLDERS & {*existing}:
+        raise InputError(
+            f"init has the languages {', '.join(existing)}, but {corpus.name} names none; "
+            "name its two sides with --langs (in Python, Parallel(..., langs=))"
         )
-        raise InputError(f"{doubt} Name the text's language with --text LANG FILE (in Python, Text(..., lang=))")
-    return choices[0]
+
+
+def _implied_language(text: Text | Parallel, languages: list[str], existing: Sequence[str]) -> str:
+    """Return the language of a text that names none: that of the other sources, or else of the continued model."""
+    remedy = "Name the text's language with --text LANG FILE (in Python, Text(..., lang=))"
+    if len(languages) > 1:
+        raise InputError(f"is {text.name} in {' or '.join(languages)}? {remedy}")
+    if languages:
+        return languages[0]
+    if not existing or UNNAMED in existing:
+        return UNNAMED
+    if len(existing) > 1:
+        raise InputError(f"init has the languages {', '.join(existing)}. {remedy}")
+    return existing[0]

@@ -1,4 +1,7 @@
-"""JSON Lines as cells of text. Nested objects get dotted names, and numbers keep their spelling."""
+"""Reading JSON Lines, or a JSON array, as cells of text.
+
+Nested objects are flattened to dotted keys such as `translation.en`. Numbers keep their spelling, so 1.10 is not 1.1.
+"""
 
 import itertools
 import json
@@ -9,66 +12,80 @@ from typing import Any
 from multivec.base.errors import InputError
 from multivec.data.io.records import Joined
 
-_MAX_RECORD = 50_000_000  # characters in a value that spans lines
+# The most characters in a value that spans lines.
+_MAX_VALUE_LENGTH = 50_000_000
+# The start of a file that is one array of rows. ["a", "b"] is a row itself.
+_ARRAY_OF_ROWS = re.compile(r"\s*\[\s*(\{|\[|\]\s*$)")
+# What may stand between two values: in JSON Lines, and in an array, which ends with a bracket.
+_GAP = re.compile(r"[\s,]*")
+_GAP_IN_ARRAY = re.compile(r"[\s,\]]*")
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
 def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
-    """Each value's line and cells. Values may span lines, and may stand in one array."""
-    decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).raw_decode
-    gap = re.compile(r"[\s,]*")
-    text, line, in_array, count, value = "", 1, None, 0, None
-    for block in itertools.chain(blocks, [""]):
+    """Yield each JSON value's line, and its cells: a dict for an object, or else a list.
+
+    A value may span lines, and all the values may stand in one array. Either way the file is read as a stream.
+    """
+    first_block = next(blocks, "")
+    is_array = bool(_ARRAY_OF_ROWS.match(first_block))
+    if is_array:
+        first_block = first_block.replace("[", " ", 1)
+    gap = _GAP_IN_ARRAY if is_array else _GAP
+    text, line, value_count, value = "", 1, 0, None
+    for block in itertools.chain([first_block], blocks, [""]):  # The empty block marks the end.
         text, start = text + block, 0
-        if in_array is None and (in_array := bool(re.match(r"\s*\[\s*(\{|\[|\]\s*$)", text))):
-            text = text.replace("[", " ", 1)
         while True:
-            end = gap.match(text, start).end()  # type: ignore[union-attr]
-            line, start = line + text.count("\n", start, end), end + bool(in_array and text.startswith("]", end))
-            if start > end:
-                continue
+            gap_end = gap.match(text, start).end()  # type: ignore[union-attr]
+            line, start = line + text.count("\n", start, gap_end), gap_end
             if start == len(text):
                 break
             try:
-                value, end = decode(text, start)
-                yield line, _flat(value) if isinstance(value, dict) else _cells(value)
+                value, end = _DECODER.raw_decode(text, start)
+                cells = _object_cells(value) if isinstance(value, dict) else _array_cells(value)
             except (json.JSONDecodeError, RecursionError) as error:
-                if block and getattr(error, "pos", 0) >= len(text) - 1 and len(text) - start < _MAX_RECORD:
-                    break  # the value goes on in the next block
+                is_cut_off = getattr(error, "pos", 0) >= len(text) - 1
+                if block and is_cut_off and len(text) - start < _MAX_VALUE_LENGTH:
+                    break  # The value goes on in the next block.
                 problem = getattr(error, "msg", "nested too deeply").removesuffix(" at")
                 raise InputError(f"{name}, line {line}: not valid JSON ({problem}); write one object a line") from None
-            line, start, count = line + text.count("\n", start, end), end, count + 1
+            yield line, cells
+            line, start = line + text.count("\n", start, end), end
+            value_count += 1
         text = text[start:]
-    if count == 1 and not in_array and isinstance(value, dict) and any(map(_holds_rows, [value, *value.values()])):
+    if value_count == 1 and not is_array and isinstance(value, dict) and any(map(_is_rows, [value, *value.values()])):
         raise InputError(
             f"{name} is one JSON object with a table inside it; write one object a line, or an array of them "
             '(in pandas, orient="records")'
         )
 
 
-def _holds_rows(value: Any) -> bool:
+def _is_rows(value: Any) -> bool:
+    """Tell whether a value holds a table's rows: an object with row numbers for keys, or a list of rows or texts."""
+    if not isinstance(value, dict | list) or len(value) < 2:
+        return False
     if isinstance(value, dict):
-        return len(value) > 1 and all(map(str.isdecimal, value))
-    return (
-        isinstance(value, list)
-        and len(value) > 1
-        and all(isinstance(row, list | dict) or " " in str(row) for row in value[:5])
-    )
+        return all(map(str.isdecimal, value))
+    return all(isinstance(row, list | dict) or " " in str(row) for row in value[:5])
 
 
-def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
+def _object_cells(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
     cells: dict[str, str] = {}
     for key, value in record.items():
-        cells |= _flat(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: _text(value)}
+        if isinstance(value, dict):
+            cells |= _object_cells(value, f"{prefix}{key}.")
+        else:
+            cells[prefix + key] = _as_text(value)
     return cells
 
 
-def _cells(value: Any) -> list[str]:
-    return [_text(cell) for cell in (value if isinstance(value, list) else [value])]
+def _array_cells(value: Any) -> list[str]:
+    return list(map(_as_text, value if isinstance(value, list) else [value]))
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, str):  # an escape can spell half a surrogate pair, which no file could hold
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):  # An escape can spell half a surrogate pair, which could not be written to a file.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list | dict):
-        return Joined.of(map(_text, value.values() if isinstance(value, dict) else value))
+        return Joined.of(map(_as_text, value.values() if isinstance(value, dict) else value))
     return "" if value is None else json.dumps(value)

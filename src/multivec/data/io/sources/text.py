@@ -131,6 +131,11 @@ class Text:
         return self.origin.size
 
     @property
+    def encoding(self) -> str | None:
+        """The encoding that was given for the files, if any."""
+        return self._request.encoding
+
+    @property
     def has_own_ids(self) -> bool:
         """Whether `ids` came from the user or from the table, as opposed to being line numbers or None."""
         return self.ids is not None and not self._ids_are_lines
@@ -264,7 +269,7 @@ def as_text(texts: Any, lang: str | None = None) -> Text:
 def secondary_text(source: CorpusLike, lang: str | None = None, encoding: str | None = None) -> Text:
     """Make a `Text` of an input that a command's table options do not apply to, such as a list of words or queries.
 
-    Its messages advise changing the file, and name no flag. It collects no ids from a table unless it was asked to.
+    Its messages advise changing the file, and name no flag. It collects no ids from a table.
     """
     text = Text(source, lang, encoding).without_table_ids()
     text.offer_options(())
