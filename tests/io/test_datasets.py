@@ -2,7 +2,7 @@ import pytest
 
 from multivec.base.errors import InputError
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
-from multivec.data.io.formats.links import read_gold_links, read_links
+from multivec.data.io.formats.links import read_gold_links, read_links, read_sentence_links
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*is taken for a")
 
@@ -117,3 +117,7 @@ def test_links(write):
 def test_gold_links(write, content, first):
     expected = [({(0, 0)}, {(0, 0), (1, 2)}), (set(), set()), ({(2, 1)}, {(2, 1)})]
     assert read_gold_links(write("a", content), first) == expected
+
+
+def test_sentence_links_in_another_encoding(write):
+    assert list(read_sentence_links(write("a", "[0, 1]:[0]\n".encode("utf-16-le")), "utf-16-le")) == [([1, 2], [1])]

@@ -97,9 +97,9 @@ def _group_by_pair(lines: list[re.Match[str]]) -> list[list[_GoldLink]]:
     return pairs
 
 
-def read_sentence_links(path: PathLike) -> Iterator[tuple[list[int], list[int]]]:
+def read_sentence_links(path: PathLike, encoding: str | None = None) -> Iterator[tuple[list[int], list[int]]]:
     """Yield the sentences on the two sides of each link. The file counts them from 0, and the result from 1."""
-    for line_number, line in enumerate(read_lines(path), 1):
+    for line_number, line in enumerate(read_lines(path, encoding), 1):
         if link := _SENTENCE_LINK.fullmatch(line):
             first, second = ([int(n) + 1 for n in re.findall(r"\d{1,9}", side)] for side in link.group(1, 2))
             yield first, second

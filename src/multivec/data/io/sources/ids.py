@@ -30,6 +30,8 @@ def initial_ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[
 
 def as_id(value: Any) -> Name:
     """Convert a value to an id. Integers stay integers, a missing value is empty, and the rest become strings."""
+    if type(value) is str:  # This is the usual case, and the tests below are slow.
+        return value
     if is_integer(value):
         return int(value)
     return "" if is_missing(value) else str(value)
