@@ -56,13 +56,9 @@ class CrossLingualFeatures:
     def _rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}
 
-    def ranks(self, texts: Scanned) -> np.ndarray:
-        """Give the frequency rank of each of the texts' words, which is also its row, or -1 if it is unknown."""
-        return np.array([self._rows.get(word, -1) for word in texts.words], int)
-
     def embed(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """Give a unit vector for each text, and mark the texts that have a known word."""
-        rows = self.ranks(texts)
+        rows = np.array([self._rows.get(word, -1) for word in texts.words], int)
         is_known = rows >= 0
         means = pool(self.vectors[rows].astype(np.float32), is_known.astype(np.float32), texts.lines)
         return unit(means), have_words(texts, is_known)

@@ -7,12 +7,13 @@ adaptation's scores are added to the result.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from multivec.base.system.files import PathLike
-from multivec.base.text.guessing import likeliest_languages
+from multivec.base.text.language_guesser import LanguageGuesser
 from multivec.base.text.scan import Scanned, scan
 from multivec.base.text.tokenizers import Block, Tokenizer, rules_for
 from multivec.data.io.datasets import MARKED
@@ -85,9 +86,7 @@ class LinearClassifier(Classifier):
 
     def _logits_in_any_language(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """Score each text in the language in which its words are most frequent."""
-        ranks = [self.cross_lingual[lang].ranks(texts) for lang in self.languages]
-        is_alphabetic = np.array([word.isalpha() for word in texts.words], bool)
-        lang_numbers = likeliest_languages(texts.lines, ranks, is_alphabetic)
+        lang_numbers = self._language_guesser.of_lines(texts.words, texts.lines)
         logits = np.empty((len(lang_numbers), len(self.labels)), np.float32)
         is_known = np.empty(len(lang_numbers), bool)
         for number in np.unique(lang_numbers).tolist():
@@ -95,6 +94,10 @@ class LinearClassifier(Classifier):
             texts_in_lang = texts._replace(lines=texts.lines.take(rows))
             logits[rows], is_known[rows] = self.logits(texts_in_lang, self.languages[number])
         return logits, is_known
+
+    @cached_property
+    def _language_guesser(self) -> LanguageGuesser:
+        return LanguageGuesser({lang: self.cross_lingual[lang].words for lang in self.languages})
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.vector_weights}

@@ -1,5 +1,5 @@
 """Searches texts by their words and by their meaning.
 
-`index.py` has the `Index` that users hold. It scores texts with BM25 (`postings.py`) after it has told a query's
-language (`query_language.py`) and added related words or translations to the query (`query_expansion.py`).
+`index.py` has the `Index` that users hold. `ranking.py` scores its texts by the cosine of their vectors and by BM25
+(`postings.py`), after `query_expansion.py` has added related words or translations to the query.
 """

@@ -55,16 +55,3 @@ TRANSLATION_MIN_COSINE = 0.35
 ALIGNMENT_WEIGHT = 0.3
 # The inverse temperature that turns the scores of a word's translations into weights.
 TRANSLATION_LOGIT_SCALE = 12
-
-# The language of a query
-
-# A query is read in another language than the texts' only if the log odds for that exceed this.
-OTHER_LANGUAGE_LOG_ODDS = 1.5
-# By Zipf's law, a word's rank times its share of the running text is about this.
-ZIPF_CONSTANT = 0.1
-# The number of frequent words from which a language's spelling is learned.
-SPELLING_WORDS = 10_000
-# An out-of-vocabulary word counts for the language whose spelling it fits, if the log odds for that exceed this.
-SPELLING_LOG_ODDS = 4
-# Such a word is then treated as if it had this frequency rank in that language.
-OUT_OF_VOCABULARY_RANK = 30_000

@@ -5,11 +5,11 @@ the text. Its weight `w` is higher when the two are in different languages, sinc
 """
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from multivec.base.system import progress
+from multivec.base.text.language_guesser import SearchedTexts
 from multivec.base.text.scan import Scanned, scan
 from multivec.base.text.tokenizers import Block
 from multivec.data.space import Space
@@ -18,10 +18,10 @@ from multivec.data.vectors.top_k import best_of
 from multivec.engines.bag_of_words import word_rules, words_without_punctuation
 from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.texts import embedder
+from multivec.engines.language_choice import guesser_for
 from multivec.jobs.search import constants
 from multivec.jobs.search.postings import Postings
 from multivec.jobs.search.query_expansion import QueryExpander
-from multivec.jobs.search.query_language import QueryLanguageDetector
 
 RankedRows = tuple[list[int], list[float]]  # the rows of the best texts and their scores, best first
 
@@ -61,7 +61,7 @@ class Ranker:
     def rank_in_any_language(self, queries: Block, k: int) -> list[RankedRows]:
         """Detect each query's language, and rank the queries of each language together."""
         lines: list = queries.split("\n")[:-1] if isinstance(queries, str) else queries
-        query_langs = self._language_detector.detect(scan(queries, word_rules(self._space, self._lang)))
+        query_langs = self._query_languages(scan(queries, word_rules(self._space, self._lang)))
         results = {}
         for lang in dict.fromkeys(query_langs):
             if lang != self._lang:
@@ -70,9 +70,14 @@ class Ranker:
             results[lang] = self.rank("\n".join([*chosen, ""]) if isinstance(queries, str) else chosen, k, lang)
         return [next(results[lang]) for lang in query_langs]
 
-    @cached_property
-    def _language_detector(self) -> QueryLanguageDetector:
-        return QueryLanguageDetector(self._space, self._lang, self._postings)
+    def _query_languages(self, queries: Scanned) -> list[str]:
+        """Guess each query's language. The guesser prefers the texts' own, and ignores their jargon."""
+        postings = self._postings
+        word_numbers = np.array([postings.word_numbers.get(word, -1) for word in queries.words], int)
+        document_frequencies = np.where(word_numbers < 0, 0, postings.document_frequencies[word_numbers])
+        searched = SearchedTexts(self._lang, document_frequencies, total=len(postings.term_frequencies))
+        guesser = guesser_for(self._space)
+        return [guesser.languages[number] for number in guesser.of_lines(*queries, searched).tolist()]
 
     def _best_rows(self, bm25: np.ndarray, weighted_query_vector: np.ndarray, k: int) -> RankedRows:
         rows = _candidates(bm25, k)
