@@ -5,8 +5,8 @@ import pytest
 
 from multivec.base.errors import InputError
 from multivec.jobs.explore import write_page, writer
-from multivec.jobs.explore.content import page_content, shares
-from multivec.jobs.explore.layout import _relax
+from multivec.jobs.explore.content import page_content, words_per_language
+from multivec.jobs.explore.layout import _ascend
 from multivec.jobs.explore.projection import principal_plane
 
 
@@ -17,16 +17,16 @@ def places(space):
 def test_kernel_follows_a_slow_reference():
     random = np.random.default_rng(0)
     points = random.normal(size=(30, 2)).astype(np.float32)
-    edges, strangers = (random.integers(30, size=(60, width), dtype=np.int32) for width in (2, 5))
+    edges, negatives = (random.integers(30, size=(60, width), dtype=np.int32) for width in (2, 5))
     expected = points.astype(np.float64)
-    for (head, tail), others in zip(edges, strangers, strict=True):
+    for (head, tail), others in zip(edges, negatives, strict=True):
         apart = expected[head] - expected[tail]
         expected[head] -= 0.05 * apart / (1 + apart @ apart)
         expected[tail] += 0.05 * apart / (1 + apart @ apart)
         away = expected[head] - expected[others[others != head]]
         squares = (away**2).sum(axis=1, keepdims=True)
         expected[head] += (0.05 * 2 * away / ((0.1 + squares) * (1 + squares))).sum(axis=0)
-    _relax(points, edges, strangers, 0.05, 2.0)
+    _ascend(points, edges, negatives, 0.05, 2.0)
     np.testing.assert_allclose(points, expected, atol=1e-4)
 
 
@@ -66,10 +66,10 @@ def test_the_same_model_gives_the_same_file(translated, tmp_path):
 
 
 def test_languages_share_the_words():
-    assert shares([500, 500], 100) == [50, 50]
-    assert shares([500, 10, 500], 100) == [45, 10, 45]
-    assert shares([5, 0, 7], 100) == [5, 0, 7]
-    assert shares([9, 9, 9], 2) == [1, 1, 0]
+    assert words_per_language([500, 500], 100) == [50, 50]
+    assert words_per_language([500, 10, 500], 100) == [45, 10, 45]
+    assert words_per_language([5, 0, 7], 100) == [5, 0, 7]
+    assert words_per_language([9, 9, 9], 2) == [1, 1, 0]
 
 
 def test_limits_are_checked_before_any_work(plain, tmp_path):

@@ -1,6 +1,6 @@
 """What training chose for a classifier, and how well the result labels held-out texts."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from multivec.data.vectors.stored import Name
@@ -67,5 +67,5 @@ def report_as_dict(report: ClassifierReport) -> dict[str, Any]:
 
 
 def report_from_dict(values: dict[str, Any]) -> ClassifierReport:
-    confused = [Confusion(*confusion) for confusion in values["confused"]]
-    return ClassifierReport(**values | {"confused": confused})
+    report = ClassifierReport(**values)
+    return replace(report, confused=[Confusion(*confusion) for confusion in report.confused])

@@ -1,6 +1,7 @@
-"""What the page knows of a model: its frequent words, their vectors, and their places on the map."""
+"""Collects the data that the page holds of a model: its frequent words, their vectors and their places on the map."""
 
 import base64
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from multivec.jobs.explore.graph import neighbour_graph
 from multivec.jobs.explore.layout import lay_out
 from multivec.jobs.explore.projection import centred, principal_plane
 
+# The tokenizer's patterns, with which page/text.js splits typed text as the model does.
 _PATTERNS = {
     "token": patterns.TOKEN,
     "unspaced": patterns.UNSPACED,
@@ -31,69 +33,78 @@ _PATTERNS = {
 }
 
 
-def page_content(space: Space, words: int) -> dict[str, Any]:
-    """Arrays run through all languages, one after another. page/space.js reads them."""
-    sizes = shares([len(language.vocabulary) for language in space.languages.values()], words)
-    shown = [(name, language, size) for (name, language), size in zip(space.languages.items(), sizes, strict=True)]
-    shown = [entry for entry in shown if entry[2]]
-    vectors = [unit(language.frequent_vectors(size)) for _, language, size in shown]
-    with progress.task("Drawing the map", 2 + len(shown)) as task:
-        points = [centred(part, part) for part in vectors]
+def page_content(space: Space, word_count: int) -> dict[str, Any]:
+    """Give the data that page/space.js reads. Its arrays list the words of all languages, one after another."""
+    vocabulary_sizes = [len(language.vocabulary) for language in space.languages.values()]
+    quotas = words_per_language(vocabulary_sizes, word_count)
+    sizes = {lang: size for lang, size in zip(space.languages, quotas, strict=True) if size}
+    vectors = [unit(space.languages[lang].frequent_vectors(size)) for lang, size in sizes.items()]
+    with progress.task("Drawing the map", 2 + len(sizes)) as task:
+        points = [centred(language_vectors, sample=language_vectors) for language_vectors in vectors]
         graph = neighbour_graph(points)
         task.advance(1)
-        places = lay_out(graph, principal_plane(np.concatenate(points)))
+        places = lay_out(graph, start=principal_plane(np.concatenate(points)))
         task.advance(1)
         languages = []
-        for name, language, size in shown:
-            rows = np.arange(len(language.vocabulary))[language.vocabulary.frequent(size)]
-            frequent = language.vocabulary.take(rows)
-            languages.append(
-                {
-                    "name": "" if name == UNNAMED and len(shown) == 1 else name,
-                    "rules": space.lookup(name).rules,
-                    "rawRules": rules_for("unicode", name),
-                    "words": frequent.words,
-                    "total": len(language.vocabulary),
-                    "counts": None if frequent.counts is None else frequent.counts.tolist(),
-                    "trust": None if (trust := space.trust(name)) is None else _packed(trust[rows], "<f4"),
-                    "hubness": [
-                        None if other is language else _packed(word_hubness(language, rows, other), "<f4")
-                        for _, other, _ in shown
-                    ],
-                }
-            )
+        for lang, size in sizes.items():
+            languages.append(_language_content(space, lang, size, shown_langs=list(sizes)))
             task.advance(1)
     return {
         "dim": space.dim,
         "patterns": _PATTERNS,
         "languages": languages,
-        "vectors": _packed(np.concatenate([_quantised(part) for part in vectors]), "i1"),
-        "places": _packed(places, "<f4"),
-        "order": _packed(_label_order(list(map(len, vectors)), graph.translations), "<i4"),
+        "vectors": _base64(np.concatenate([_quantised(language_vectors) for language_vectors in vectors]), "i1"),
+        "places": _base64(places, "<f4"),
+        "order": _base64(_label_order(list(sizes.values()), graph.translations), "<i4"),
     }
 
 
-def shares(sizes: Sequence[int], words: int) -> list[int]:
-    """Divide `words` evenly among languages of these sizes. What a small one cannot use goes to the others."""
-    given = [0] * len(sizes)
-    for done, index in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
-        given[index] = min(sizes[index], -((sum(given) - words) // (len(sizes) - done)))
-    return given
+def words_per_language(vocabulary_sizes: Sequence[int], word_count: int) -> list[int]:
+    """Divide `word_count` evenly among the languages. What a small vocabulary cannot use goes to the others."""
+    quotas = [0] * len(vocabulary_sizes)
+    smallest_first = sorted(range(len(vocabulary_sizes)), key=vocabulary_sizes.__getitem__)
+    for done, language in enumerate(smallest_first):
+        even_share = math.ceil((word_count - sum(quotas)) / (len(vocabulary_sizes) - done))
+        quotas[language] = min(vocabulary_sizes[language], even_share)
+    return quotas
+
+
+def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[str]) -> dict[str, Any]:
+    """Give a language's `size` most frequent words, and what the page needs to rank neighbours as the model does."""
+    language = space.languages[lang]
+    rows = np.arange(len(language.vocabulary))[language.vocabulary.frequent(size)]
+    frequent = language.vocabulary.take(rows)
+    trust = space.trust(lang)
+    return {
+        "name": "" if lang == UNNAMED and len(shown_langs) == 1 else lang,
+        "rules": space.lookup(lang).rules,
+        "rawRules": rules_for("unicode", lang),
+        "words": frequent.words,
+        "total": len(language.vocabulary),
+        "counts": None if frequent.counts is None else frequent.counts.tolist(),
+        "trust": None if trust is None else _base64(trust[rows], "<f4"),
+        "hubness": [
+            None if other == lang else _base64(word_hubness(language, rows, space.languages[other]), "<f4")
+            for other in shown_langs
+        ],
+    }
 
 
 def _quantised(vectors: np.ndarray) -> np.ndarray:
-    """A byte for each number. The page needs only directions, so each row takes the scale that suits it."""
+    """Keep a byte for each number. The page needs only directions, so each row is scaled to fill the byte's range."""
     peaks = np.abs(vectors).max(axis=1, keepdims=True)
     return np.rint(vectors * (127 / np.where(peaks > 0, peaks, 1))).astype(np.int8)
 
 
 def _label_order(sizes: Sequence[int], translations: np.ndarray) -> np.ndarray:
-    """Frequent words get their labels first, each followed at once by its translations."""
-    ranks = np.concatenate([np.arange(size) + index / len(sizes) for index, size in enumerate(sizes)])
-    joint = ranks.copy()
-    np.minimum.at(joint, translations, ranks[translations[:, ::-1]])
-    return np.argsort(joint, kind="stable")
+    """Order the words for labelling on the map: frequent words first, each together with its translations."""
+    # The fraction makes the languages take turns among words of the same rank.
+    ranks = np.concatenate([np.arange(size) + language / len(sizes) for language, size in enumerate(sizes)])
+    best_ranks = ranks.copy()
+    partners = translations[:, ::-1]
+    np.minimum.at(best_ranks, translations, ranks[partners])
+    return np.argsort(best_ranks, kind="stable")
 
 
-def _packed(array: np.ndarray, dtype: str) -> str:
+def _base64(array: np.ndarray, dtype: str) -> str:
     return base64.b64encode(array.astype(dtype).tobytes()).decode()

@@ -1,4 +1,4 @@
-"""Figures of words, alignments and loss. They need the `plot` extra."""
+"""Draws Matplotlib figures of words, of word alignments and of the training loss. They need the `plot` extra."""
 
 import io
 import math
@@ -22,15 +22,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+# The most words in a figure of words.
 MAX_LABELS = 2000
+# The most words of each sentence in a figure of an alignment.
+_MAX_SENTENCE_WORDS = 250
+# A language is centred on the mean of this many of its most frequent words.
 _CENTRING_WORDS = 10_000
-_SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
+# The directions from a dot in which its label may be put, in order of preference.
+_LABEL_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
 
-WordList = str | Iterable[str]
+WordList = str | Iterable[str]  # a string is split at its spaces
 
 
 def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str | None = None) -> "Figure":
-    """Words on their two principal components, coloured by language.
+    """Draw words on their first two principal components, coloured by language.
 
     `words` may map languages to their words. Without `lang`, a listed word is drawn in the language that uses it most.
     """
@@ -43,45 +48,47 @@ def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str
         for name, group in groups.items()
     ]
     points = principal_plane(np.concatenate(vectors))
-    side = min(16, max(5, 0.6 * math.sqrt(count)))
-    figure, axes = _figure(1.4 * side, side)
-    parts = np.split(points, np.cumsum(list(map(len, vectors)))[:-1])
-    dots = [axes.scatter(part[:, 0], part[:, 1], s=18) for part in parts]
+    height = min(16, max(5, 0.6 * math.sqrt(count)))  # in inches
+    figure, axes = _figure(1.4 * height, height)
+    points_by_language = np.split(points, np.cumsum(list(map(len, vectors)))[:-1])
+    dots = [axes.scatter(part[:, 0], part[:, 1], s=18) for part in points_by_language]
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12)
     axes.set_aspect("equal", adjustable="datalim")  # a stretched axis would pull near words apart
     labels = [word for group in groups.values() for word in group]
     style = text_style([*labels, *groups])
     if len(space.languages) > 1:
-        # Names are set afterwards: a legend reads some, such as "_a", as orders.
+        # The names are set afterwards, because a legend would hide a name that starts with an underscore.
         legend = figure.legend(
             dots, ["-"] * len(dots), loc="outside upper right", ncols=6, frameon=False, handletextpad=0
         )
         for text, name in zip(legend.get_texts(), groups, strict=True):
             text.set(text=name, **style)
-    _label(figure, axes, points, labels, style)
+    _place_labels(figure, axes, points, labels, style)
     return figure
 
 
 def spaced(space: Space, sentence: WordList) -> Any:
-    """With spaces between its words in scripts that have none, as links count what lies between spaces."""
+    """Put spaces between the words of scripts that have none, such as Chinese. A link counts what spaces separate."""
     if not isinstance(sentence, str):
         return list(sentence)
 
-    def parts(word: str) -> list[str]:
-        is_key = any(word in language.vocabulary.rows for language in space.languages.values())
-        if is_key or not re.search(UNSPACED, word):
+    def split_word(word: str) -> list[str]:
+        is_in_vocabulary = any(word in language.vocabulary.rows for language in space.languages.values())
+        if is_in_vocabulary or not re.search(UNSPACED, word):
             return [word]
         return [token.spelling for token in locate(word, "words" if space.tokenizer == "words" else "unicode")]
 
-    return " ".join(part for word in sentence.split() for part in parts(word))
+    return " ".join(part for word in sentence.split() for part in split_word(word))
 
 
 def plot_alignment(first_words: WordList, second_words: WordList, links: Iterable[tuple[int, int]]) -> "Figure":
-    """A grid with a row for each word of the first sentence, a column for each of the second, and the links filled."""
+    """Draw the first sentence's words as the rows of a grid and the second's as its columns, and fill the links."""
     rows, columns = _listed(first_words), _listed(second_words)
-    if not (0 < len(rows) <= 250 and 0 < len(columns) <= 250):
-        raise InputError(f"each sentence needs 1 to 250 words; these have {len(rows)} and {len(columns)}")
+    if not (0 < len(rows) <= _MAX_SENTENCE_WORDS and 0 < len(columns) <= _MAX_SENTENCE_WORDS):
+        raise InputError(
+            f"each sentence needs 1 to {_MAX_SENTENCE_WORDS} words; these have {len(rows)} and {len(columns)}"
+        )
     grid = np.zeros((len(rows), len(columns)))
     for row, column in links:
         if not (0 <= row < len(rows) and 0 <= column < len(columns)):
@@ -103,7 +110,7 @@ def plot_alignment(first_words: WordList, second_words: WordList, links: Iterabl
 
 
 def plot_loss(space: Space) -> "Figure":
-    """The mean loss of each epoch."""
+    """Draw the mean loss of each epoch."""
     if not space.losses:
         raise InputError("the model has no loss to plot; only a model trained by MultiVec and saved whole keeps it")
     figure, axes = _figure(5.5, 3.4)
@@ -114,7 +121,7 @@ def plot_loss(space: Space) -> "Figure":
 
 
 def _figure(width: float, height: float) -> tuple["Figure", "Axes"]:
-    """Made without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
+    """Make a figure without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
     figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
     import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
     figure._repr_png_ = partial(_png, figure)  # a notebook knows figures by itself only once pyplot has drawn one
@@ -134,6 +141,7 @@ def _listed(words: WordList) -> list[str]:
 
 
 def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: str | None) -> dict[str, list[str]]:
+    """Group the distinct words by their language, in the order of the model's languages."""
     if isinstance(words, Mapping):
         tagged = [(choose_language(space, name), word) for name, group in words.items() for word in _listed(group)]
     elif lang is not None:
@@ -147,7 +155,7 @@ def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: s
 
 
 def _language_of(space: Space, word: str) -> str:
-    """Where the word has the largest share of the text."""
+    """Choose the language in whose training text the word has the largest share."""
     shares = {}
     for name, language in space.languages.items():
         if (row := space.lookup(name).rows([word])[0]) >= 0:
@@ -157,19 +165,31 @@ def _language_of(space: Space, word: str) -> str:
     return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
 
 
-def _label(figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str], style: dict[str, Any]) -> None:
-    """Write each word on the side of its dot where it covers least."""
+def _place_labels(
+    figure: "Figure", axes: "Axes", points: np.ndarray, words: Sequence[str], style: dict[str, Any]
+) -> None:
+    """Write each word on the side of its dot where it covers the least of the dots and of the earlier labels.
+
+    A box is a row of left, bottom, right and top, in pixels.
+    """
     figure.draw_without_rendering()
     dots = axes.transData.transform(points)
-    taken = np.hstack([dots - 3, dots + 3])
+    occupied_boxes = np.hstack([dots - 3, dots + 3])
     for word, point, dot in zip(words, points, dots, strict=True):
         label = axes.annotate(
             word, point, (0, 0), textcoords="offset points", ha="center", va="center", in_layout=False, **style
         )
-        half = np.array(label.get_window_extent().size) / 2
-        shifts = np.array(_SIDES) * (half + np.array([5, 3]))
-        boxes = np.hstack([dot + shifts - half, dot + shifts + half])[:, None]
-        overlaps = (np.minimum(boxes[..., 2:], taken[:, 2:]) - np.maximum(boxes[..., :2], taken[:, :2])).clip(0)
-        best = overlaps.prod(axis=2).sum(axis=1).argmin()
-        label.set_position(shifts[best] * 72 / figure.dpi)
-        taken = np.vstack([taken, boxes[best]])
+        half_size = np.array(label.get_window_extent().size) / 2
+        margin = np.array([5, 3])
+        offsets = np.array(_LABEL_DIRECTIONS) * (half_size + margin)
+        candidate_boxes = np.hstack([dot + offsets - half_size, dot + offsets + half_size])
+        best = _overlapping_areas(candidate_boxes, occupied_boxes).argmin()
+        label.set_position(offsets[best] * 72 / figure.dpi)  # from pixels to points
+        occupied_boxes = np.vstack([occupied_boxes, candidate_boxes[best]])
+
+
+def _overlapping_areas(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Give the total area that each of `boxes` shares with the `others`."""
+    lower_corners = np.maximum(boxes[:, None, :2], others[:, :2])
+    upper_corners = np.minimum(boxes[:, None, 2:], others[:, 2:])
+    return (upper_corners - lower_corners).clip(0).prod(axis=2).sum(axis=1)

@@ -1,4 +1,4 @@
-"""A model's facts and its loss curve as HTML, for notebooks and for the page."""
+"""Writes a model's facts and its loss curve as HTML, for notebooks and for the page."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,11 +8,15 @@ from multivec.base.text.languages import UNNAMED
 from multivec.data.settings import Settings
 from multivec.data.space import Space
 
+# A longer loss curve is thinned to about this many points.
 _CURVE_POINTS = 300
 
 
 def summary_html(space: Space) -> str:
-    """Has no style or script of its own, so it takes its host's colours and survives a notebook's sanitiser."""
+    """Write a table of the model's facts, and its loss curve.
+
+    The HTML has no style or script, so it takes its host's colours and survives a notebook's sanitiser.
+    """
     rows = "".join(
         f'<tr><th scope="row" align="left"><bdi>{escape(name)}</bdi></th><td align="left">{escape(value)}</td></tr>'
         for name, value in _facts(space)
@@ -35,34 +39,43 @@ def _facts(space: Space) -> Iterator[tuple[str, str]]:
     if space.documents is not None:
         yield "Documents", f"{len(space.documents.vectors):,}"
     if space.settings is not None:
-        yield "Training", _training(space.settings, multilingual=len(space.languages) > 1)
+        yield "Training", _training_settings(space.settings, multilingual=len(space.languages) > 1)
     if space.losses:
         yield "Loss", f"{space.losses[-1]:.4g} after {_counted(len(space.losses), 'epoch')}"
 
 
 def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def _training(settings: Settings, multilingual: bool) -> str:
-    """The main settings, and any other that was changed."""
-    main = ["architecture", "window", "epochs", "rate", "min_count", "negative"] + ["beta", "links"] * multilingual
-    stored, usual = settings.stored(), Settings().stored()
-    changed = [name for name in stored if stored[name] != usual[name] and name not in ("dim", "tokenizer", "threads")]
+def _training_settings(settings: Settings, multilingual: bool) -> str:
+    """List the main settings, and any other that differs from its default."""
+    main = ["architecture", "window", "epochs", "rate", "min_count", "negative"]
+    if multilingual:
+        main += ["beta", "links"]
+    stored, defaults = settings.stored(), Settings().stored()
+    left_out = ("dim", "tokenizer", "threads")  # the first two have rows of their own
+    changed = [name for name in stored if stored[name] != defaults[name] and name not in left_out]
     return ", ".join(f"{name}={stored[name]}" for name in dict.fromkeys(main + changed))
 
 
 def _loss_curve(losses: Sequence[float]) -> str:
-    known = [(epoch, loss) for epoch, loss in enumerate(losses, 1) if math.isfinite(loss)]
-    if len(known) < 2:
+    """Draw the loss of each epoch as an SVG line. Fewer than two finite losses give no picture."""
+    curve = [(epoch, loss) for epoch, loss in enumerate(losses, 1) if math.isfinite(loss)]
+    if len(curve) < 2:
         return ""
-    known = [*known[: -1 : math.ceil(len(known) / _CURVE_POINTS)], known[-1]]
-    first, last = known[0][0], known[-1][0]
-    low, high = min(loss for _, loss in known), max(loss for _, loss in known)
-    points = " ".join(
-        f"{60 + 270 * (epoch - first) / (last - first):.1f},{110 - 96 * (loss - low) / (high - low or 1):.1f}"
-        for epoch, loss in known
-    )
+    stride = math.ceil(len(curve) / _CURVE_POINTS)
+    curve = [*curve[:-1:stride], curve[-1]]
+    first, last = curve[0][0], curve[-1][0]
+    low, high = min(loss for _, loss in curve), max(loss for _, loss in curve)
+
+    def point(epoch: int, loss: float) -> str:
+        """The line fills an area of 270 by 96 pixels whose lower left corner is at (60, 110)."""
+        x = 60 + 270 * (epoch - first) / (last - first)
+        y = 110 - 96 * (loss - low) / (high - low or 1)
+        return f"{x:.1f},{y:.1f}"
+
+    points = " ".join(point(epoch, loss) for epoch, loss in curve)
     return (
         '<svg viewBox="0 0 340 142" width="340" height="142" role="img" aria-label="Loss by epoch" font-size="11" '
         'fill="currentColor"><path d="M54 8V118H334" fill="none" stroke="currentColor" opacity="0.3"/>'

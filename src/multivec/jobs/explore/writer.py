@@ -1,4 +1,4 @@
-"""The page's files and a model's content, joined into one HTML file that loads nothing."""
+"""Joins the page's files and a model's data into one HTML file, which loads nothing from anywhere else."""
 
 import base64
 import hashlib
@@ -16,8 +16,11 @@ from multivec.base.text.languages import UNNAMED
 from multivec.data.space import Space
 from multivec.jobs.explore.summary import summary_html
 
-MAX_WORDS = 100_000  # finding the neighbours takes time with the square of the words
-MAX_NUMBERS = 50_000_000  # a page of about 70 MB
+# The most words on a page. The time to find their neighbours grows with the square of their number.
+MAX_WORDS = 100_000
+# The most words times dimensions, which make a page of about 70 MB.
+MAX_NUMBERS = 50_000_000
+# The scripts in page/, in the order in which they run.
 _SCRIPTS = "text space elements address choice completion camera dots labels map neighbours sentences main"
 
 
@@ -31,7 +34,14 @@ def write_page(space: Space, path: files.PathLike, words: int = 20_000, *, force
 
 
 class InlinePage:
-    """The same page as a notebook shows it: in a frame whose scripts cannot reach the notebook."""
+    """The page that `Model.explore` returns when it is given no path.
+
+    A notebook shows it in a frame, whose scripts cannot reach the notebook.
+
+    Args:
+        space: The model's contents.
+        words: The number of frequent words to show, which the languages share evenly.
+    """
 
     def __init__(self, space: Space, words: int = 20_000) -> None:
         self._html = _page(space, _checked_words(space, words)).decode()
@@ -49,13 +59,15 @@ class InlinePage:
 
 
 def _page(space: Space, words: int) -> bytes:
+    """Fill the slots of index.html. Its content security policy lets only the page's own style and scripts run."""
     from multivec.jobs.explore.content import page_content  # imports Numba, which a notebook's summary can do without
 
-    style, scripts = _source("style.css"), [_source(f"{name}.js") for name in _SCRIPTS.split()]
+    style = _source("style.css")
+    scripts = [_source(f"{name}.js") for name in _SCRIPTS.split()]
     names = [name for name in space.languages if name != UNNAMED]
-    parts = {
+    slots = {
         "policy": f"default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; "
-        f"style-src {_digest(style)}; script-src {' '.join(map(_digest, scripts))}",
+        f"style-src {_policy_hash(style)}; script-src {' '.join(map(_policy_hash, scripts))}",
         "title": html.escape(" · ".join(["MultiVec", *names])),
         "style": style,
         "summary": summary_html(space),
@@ -63,11 +75,13 @@ def _page(space: Space, words: int) -> bytes:
         "data": json.dumps(page_content(space, words), separators=(",", ":")).replace("<", "\\u003c"),
         "scripts": "\n".join(f"<script>{script}</script>" for script in scripts),
     }
-    page = re.sub(r"\{\{(\w+)\}\}", lambda slot: parts[slot[1]], _source("index.html"))  # one pass: words stay words
+    # The slots are filled in one pass, so that a model's word such as {{title}} is not taken for a slot.
+    page = re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], _source("index.html"))
     return page.encode(errors="xmlcharrefreplace")
 
 
 def _checked_words(space: Space, words: int) -> int:
+    """Give the number of words that the page will show, which the vocabularies and the browser may limit."""
     check_count("words", words)
     words = min(int(words), sum(len(language.vocabulary) for language in space.languages.values()))
     if not words:
@@ -83,5 +97,5 @@ def _source(name: str) -> str:
     return (package_files("multivec.jobs.explore") / "page" / name).read_text(encoding="utf-8")
 
 
-def _digest(source: str) -> str:
+def _policy_hash(source: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
