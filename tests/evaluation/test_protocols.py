@@ -6,7 +6,7 @@ import pytest
 from multivec import InputError, Model, Parallel, evaluation
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.subwords import NgramIndex, Subwords
-from multivec.evaluation.texts import spearman
+from multivec.evaluation.text_similarity import spearman
 
 QUESTIONS = [
     ("family", "Man", "King", "Woman", "Queen"),

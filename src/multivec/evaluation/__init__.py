@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from multivec.evaluation.sentence_links import pairing
     from multivec.evaluation.text_classification import classification
-    from multivec.evaluation.texts import retrieval, similarity
+    from multivec.evaluation.text_similarity import retrieval, similarity
+    from multivec.evaluation.word_analogies import analogy, lexicon
     from multivec.evaluation.word_links import alignment, alignment_error
-    from multivec.evaluation.words import analogy, lexicon
 
 __all__ = ["alignment", "alignment_error", "analogy", "classification", "lexicon", "pairing", "retrieval", "similarity"]
 _MODULES = {
     **dict.fromkeys(["alignment", "alignment_error"], "word_links"),
-    **dict.fromkeys(["analogy", "lexicon"], "words"),
-    **dict.fromkeys(["retrieval", "similarity"], "texts"),
+    **dict.fromkeys(["analogy", "lexicon"], "word_analogies"),
+    **dict.fromkeys(["retrieval", "similarity"], "text_similarity"),
     "classification": "text_classification",
     "pairing": "sentence_links",
 }

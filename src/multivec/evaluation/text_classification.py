@@ -23,9 +23,9 @@ from multivec.engines.embedding.similarity import as_block
 from multivec.engines.embedding.texts import embed
 from multivec.engines.language_choice import check_languages, choose_languages
 from multivec.evaluation.coverage import coverage
-from multivec.evaluation.finished_classifier import labelling, report_strange
 from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
 from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
+from multivec.evaluation.trained_classifier import labelling, report_strange
 from multivec.jobs.classify.classifier import Classifier as Finished
 from multivec.model import Model
 
