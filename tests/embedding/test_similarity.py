@@ -18,7 +18,7 @@ def space(vector_file):
 
 
 def test_bags_give_the_cosine_of_the_embedded_texts(counted, lines, monkeypatch):
-    monkeypatch.setattr(similarity, "_PAIRS", 7)
+    monkeypatch.setattr(similarity, "_BATCH_PAIRS", 7)
     firsts, seconds = lines[:50], [line.split() if len(line) % 2 else line for line in lines[50:100]]
     one, other = embed(counted, firsts, "en"), embed(counted, seconds, "de")
     lengths = np.linalg.norm(one, axis=1) * np.linalg.norm(other, axis=1)

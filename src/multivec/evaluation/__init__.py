@@ -1,27 +1,63 @@
-"""Standard tests of a model. Each takes a `Model` and files or data in memory, and gives coverage beside its scores."""
+"""Standard tests of a model. Each takes a `Model` and a test set, from a file or from memory.
+
+Every result gives its coverage beside its scores, because a model that skips the hard words looks better than it is.
+Correlations run from -1 to 1, and all other scores are percentages. `pandas.DataFrame(result)` makes a table of one
+result, and `pandas.DataFrame(results)` of a list of them.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from multivec.evaluation.sentence_links import pairing
-    from multivec.evaluation.text_classification import classification
-    from multivec.evaluation.text_similarity import retrieval, similarity
-    from multivec.evaluation.word_analogies import analogy, lexicon
-    from multivec.evaluation.word_links import alignment, alignment_error
+    from multivec.evaluation.sentence_links import PairingScores, pairing
+    from multivec.evaluation.sentence_retrieval import RetrievalScores, retrieval
+    from multivec.evaluation.text_classification import ClassificationScores, classification
+    from multivec.evaluation.text_similarity import SimilarityScores, similarity
+    from multivec.evaluation.trained_classifier import ClassifierScores
+    from multivec.evaluation.word_analogies import AnalogyScores, analogy
+    from multivec.evaluation.word_links import AlignmentScores, alignment, alignment_error
+    from multivec.evaluation.word_translation import LexiconScores, lexicon
 
-__all__ = ["alignment", "alignment_error", "analogy", "classification", "lexicon", "pairing", "retrieval", "similarity"]
-_MODULES = {
-    **dict.fromkeys(["alignment", "alignment_error"], "word_links"),
-    **dict.fromkeys(["analogy", "lexicon"], "word_analogies"),
-    **dict.fromkeys(["retrieval", "similarity"], "text_similarity"),
-    "classification": "text_classification",
-    "pairing": "sentence_links",
+__all__ = [
+    "AlignmentScores",
+    "AnalogyScores",
+    "ClassificationScores",
+    "ClassifierScores",
+    "LexiconScores",
+    "PairingScores",
+    "RetrievalScores",
+    "SimilarityScores",
+    "alignment",
+    "alignment_error",
+    "analogy",
+    "classification",
+    "lexicon",
+    "pairing",
+    "retrieval",
+    "similarity",
+]
+
+# The public names of each module.
+_NAMES = {
+    "sentence_links": ["PairingScores", "pairing"],
+    "sentence_retrieval": ["RetrievalScores", "retrieval"],
+    "text_classification": ["ClassificationScores", "classification"],
+    "text_similarity": ["SimilarityScores", "similarity"],
+    "trained_classifier": ["ClassifierScores"],
+    "word_analogies": ["AnalogyScores", "analogy"],
+    "word_links": ["AlignmentScores", "alignment", "alignment_error"],
+    "word_translation": ["LexiconScores", "lexicon"],
 }
 
+if not TYPE_CHECKING:  # a type checker that saw this function would accept any misspelt name
 
-def __getattr__(name: str) -> Any:
-    """Import on first use, so that the help and the tests of words do not wait for Numba."""
-    if name not in _MODULES:
+    def __getattr__(name: str) -> object:
+        """Import a public name on first use, so that `--help` and the tests of words do not wait for Numba."""
+        for module, names in _NAMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

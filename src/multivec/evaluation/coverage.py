@@ -1,4 +1,4 @@
-"""Test texts as the model sees them, and how much of them it knows."""
+"""Measuring how much of a test's texts is in the model's vocabulary."""
 
 from typing import NamedTuple
 
@@ -9,26 +9,31 @@ from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import has_letter
 from multivec.data.space import Space
 from multivec.engines.embedding.reading import have_words, join_phrases, read_words
-from multivec.engines.embedding.similarity import Texts, as_block
-from multivec.evaluation.foreign import check_texts
-from multivec.evaluation.inputs import percent
+from multivec.engines.embedding.similarity import TextList, as_block
+from multivec.evaluation.foreign import refuse_foreign_texts
+from multivec.evaluation.scores import percent
 
 
 class Coverage(NamedTuple):
-    rows: Lines  # in the model, or -1
-    texts: np.ndarray  # whether each has a word of the vocabulary
+    """Some texts as a model sees them."""
+
+    rows: Lines  # each token's row in the vocabulary, or -1 if it is out of vocabulary
+    has_known_word: np.ndarray  # a boolean for each text
 
     @property
-    def tokens(self) -> float:
-        """Percent of them that are in the vocabulary."""
+    def percent_of_tokens(self) -> float:
+        """The percentage of the tokens that are in the vocabulary."""
         return percent(self.rows.tokens >= 0)
 
 
-def coverage(space: Space, name: str, lang: str, texts: Texts) -> Coverage:
-    scanned = join_phrases(space.lookup(lang), read_words(space.lookup(lang), as_block(space, lang, texts)))
-    rows = space.lookup(lang).token_rows(scanned.words)
-    if not (covered := have_words(scanned, rows >= 0)).any():
+def measure_coverage(space: Space, name: str, lang: str, texts: TextList) -> Coverage:
+    """Look up the tokens of the test set `name`, and refuse it if it does not seem to be in `lang`."""
+    lookup = space.lookup(lang)
+    scanned = join_phrases(lookup, read_words(lookup, as_block(space, lang, texts)))
+    rows = lookup.token_rows(scanned.words)
+    has_known_word = have_words(scanned, rows >= 0)
+    if not has_known_word.any():
         raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")
-    lettered = np.fromiter(map(has_letter, scanned.words), bool)
-    check_texts(space, name, lang, scanned.lines.where(lettered[scanned.lines.tokens]).renumbered(rows))
-    return Coverage(scanned.lines.renumbered(rows), covered)
+    is_word = np.fromiter(map(has_letter, scanned.words), bool)
+    refuse_foreign_texts(space, name, lang, scanned.lines.where(is_word[scanned.lines.tokens]).renumbered(rows))
+    return Coverage(scanned.lines.renumbered(rows), has_known_word)

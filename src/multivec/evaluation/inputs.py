@@ -1,31 +1,31 @@
-"""What the tests share: their options, and data from a file or from memory."""
+"""The options of the tests, and reading a test set from a file or from memory."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name
 from multivec.data.io.tables.frames import is_frame
 
-Classifier = Literal["logistic", "perceptron"]
-Features = Literal["tfidf", "mean", "idf", "sif", "infer"]
+Classifier = Literal["logistic", "perceptron"]  # the linear models that `classification` can train
+Features = Literal["tfidf", "mean", "idf", "sif", "infer"]  # the ways in which it can make a text's vector
 
 
-def percent(hits: np.ndarray | np.bool_) -> float:
-    return 100 * float(np.mean(hits))
-
-
-def rows_of(
-    data: PathLike | Iterable[Any], read: Callable[[Any], Sequence[Any]], *fields: str
+def read_test_set(
+    source: PathLike | Iterable[Any], read: Callable[[Any], Sequence[Any]], *fields: str
 ) -> tuple[str, Sequence[Any]]:
-    """A name for messages, and the rows."""
-    if isinstance(data, str | os.PathLike):
-        name, rows = display_name(data), read(data)
+    """Return what messages call a test set, and its rows.
+
+    Args:
+        source: A path, a data frame, or the rows themselves.
+        read: The function that reads a path or a data frame.
+        *fields: The names of the cells that each row must have.
+    """
+    if isinstance(source, str | os.PathLike):
+        name, rows = display_name(source), read(source)
     else:
-        name, rows = "the data", read(data) if is_frame(data) else list(data)
+        name, rows = "the data", read(source) if is_frame(source) else list(source)
     if not rows:
         raise InputError(f"{name} is empty")
     for number, row in enumerate(rows, 1):

@@ -1,146 +1,241 @@
-"""A linear classifier on text vectors, tested in the language that it learned from or in another."""
+"""The document classification test: a linear classifier learns from a model's text vectors.
+
+If the test texts are in another language than the training texts, this is the cross-lingual test of Klementiev et al.
+(2012). Their protocol is `classifier="perceptron", weights="sum", raw=True`.
+"""
 
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, get_args
+from typing import NamedTuple, TypedDict, Unpack, get_args, overload
 
 import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name
-from multivec.base.text.lines import Lines
 from multivec.data.io.datasets import read_labelled
 from multivec.data.io.file_names import file_language, language_in_name
 from multivec.data.io.labelled import Reading, label_key
 from multivec.data.io.sources import two_encodings
 from multivec.data.io.tables.columns import listed
-from multivec.data.vectors.pooling import pool
+from multivec.data.space import Space
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.embedding.similarity import as_block
 from multivec.engines.embedding.texts import embed
-from multivec.engines.language_choice import check_languages, choose_languages
-from multivec.evaluation.coverage import coverage
-from multivec.evaluation.inputs import Classifier, Features, percent, rows_of
+from multivec.engines.language_choice import Direction, check_languages, choose_languages
+from multivec.evaluation import inputs
+from multivec.evaluation.coverage import measure_coverage
 from multivec.evaluation.linear import averaged_perceptron, logistic_regression, predict
-from multivec.evaluation.trained_classifier import labelling, report_strange
-from multivec.jobs.classify.classifier import Classifier as Finished
+from multivec.evaluation.scores import Scores, percent
+from multivec.evaluation.tfidf import tfidf_vectors
+from multivec.evaluation.trained_classifier import ClassifierScores, report_unseen_labels, score_classifier
+from multivec.jobs.classify.classifier import Classifier
 from multivec.model import Model
+from multivec.model.types import DataFrame
 
-Labelled = PathLike | Iterable[tuple[str, str]]
+LabelledTexts = PathLike | Iterable[tuple[str, str | Sequence[str]]] | DataFrame
+
+# The inverse strength of logistic regression's L2 penalty, which scikit-learn calls C.
+_LOGISTIC_C = 10
+# How many texts of a set are looked at to check its language.
+_HEAD_TEXTS = 200
 
 
-@dataclass(frozen=True)
-class Classification:
-    """In percent of all test texts, covered or not."""
+@dataclass(frozen=True, repr=False)
+class ClassificationScores(Scores):
+    """The result of `classification` for a model.
+
+    Attributes:
+        accuracy: The percentage of all test texts, covered or not, that got the right label.
+        majority: The accuracy of always giving the most frequent training label.
+        trained_on: The number of training texts.
+        covered: The number of test texts that have a known word.
+        total: The number of test texts.
+        token_coverage: For the training and the test texts, the percentage of tokens that are in the vocabulary.
+    """
 
     accuracy: float
-    majority: float  # what always naming the commonest training label would get
+    majority: float
     trained_on: int
-    covered: int  # test texts with a known word
+    covered: int
     total: int
-    token_coverage: tuple[float, float]  # of the training and the test texts
+    token_coverage: tuple[float, float]
 
 
+class _Options(TypedDict, total=False):
+    """The keyword-only arguments of `classification`, for its overloads."""
+
+    classifier: inputs.Classifier
+    method: inputs.Features
+    weights: WeightKind
+    raw: bool
+    encoding: str | Sequence[str | None] | None
+    header: bool | None
+    column: str | Sequence[str] | None
+    label_column: str | None
+
+
+class _Examples(NamedTuple):
+    """The training set or the test set."""
+
+    name: str  # for messages
+    path: PathLike  # empty if the examples were in memory
+    labels: list[str]
+    texts: list[str]
+
+
+@overload
 def classification(
-    model: Model | Finished,
-    train: Labelled,
-    test: Labelled | None = None,
+    model: Model,
+    train: LabelledTexts,
+    test: LabelledTexts,
+    lang: str | None = ...,
+    to: str | None = ...,
+    **options: Unpack[_Options],
+) -> ClassificationScores: ...
+@overload
+def classification(
+    model: Classifier,
+    train: LabelledTexts,
+    test: None = ...,
+    lang: str | None = ...,
+    to: str | None = ...,
+    **options: Unpack[_Options],
+) -> ClassifierScores: ...
+@overload
+def classification(
+    model: Model | Classifier,
+    train: LabelledTexts,
+    test: LabelledTexts | None = ...,
+    lang: str | None = ...,
+    to: str | None = ...,
+    **options: Unpack[_Options],
+) -> ClassificationScores | ClassifierScores: ...
+def classification(
+    model: Model | Classifier,
+    train: LabelledTexts,
+    test: LabelledTexts | None = None,
     lang: str | None = None,
     to: str | None = None,
     *,
-    classifier: Classifier = "logistic",
-    method: Features = "tfidf",
+    classifier: inputs.Classifier = "logistic",
+    method: inputs.Features = "tfidf",
     weights: WeightKind = "input",
     raw: bool = False,
     encoding: str | Sequence[str | None] | None = None,
     header: bool | None = None,
     column: str | Sequence[str] | None = None,
     label_column: str | None = None,
-) -> Classification | Any:
-    """Learn from the (label, text) rows of `train`, in `lang`, and predict the labels of `test`, in `to`.
+) -> ClassificationScores | ClassifierScores:
+    """Measure the accuracy of a `Classifier`, or of a linear classifier that learns from a model's text vectors.
 
-    `tfidf` weights words by their rarity in the labelled texts; the other methods are those of `embed`.
-    Unless `raw`, vectors are centred, each language on its own mean, and given length 1.
+    Args:
+        model: A `Model`, whose vectors are tested, or a `Classifier`, which is tested as it is.
+        train: A file, a data frame or rows of (label, text). For a model these are the training examples, and for a
+            classifier they are the test examples.
+        test: For a model, the test examples, in the same forms.
+        lang: The language of `train`. By default it is the one that the file's name mentions.
+        to: The language of `test`. By default it is the one that the file's name mentions, or else `lang`.
+        classifier: What learns from a model's vectors: `logistic` regression or an averaged `perceptron`.
+        method: How a text gets its vector. `tfidf` weights words by their rarity in the examples, and the others
+            are those of `Model.embed`.
+        weights: Which word vectors `tfidf` adds up, as in `Model.matrix`.
+        raw: Whether to use the vectors as they are. By default they are centred, each language on its own mean,
+            and scaled to length 1.
+        encoding: The encoding of the files, or a pair with one for each. The default is UTF-8.
+        header: Whether the first row of each file is a header. By default its content decides.
+        column: For a classifier, the table's column or columns of texts. By default they are those it learned from.
+        label_column: For a classifier, the table's column of labels.
 
-    A finished classifier is given only the test rows, and perhaps their `column` and `label_column`.
+    Returns:
+        `ClassificationScores` for a model, or `ClassifierScores` for a classifier.
     """
-    encodings = two_encodings(encoding)
-    if isinstance(model, Finished) and test is None:
-        return labelling(model, train, to or lang, Reading(encodings[0], header, label_column, listed(column)))
+    train_encoding, test_encoding = two_encodings(encoding)
+    if isinstance(model, Classifier) and test is None:
+        return score_classifier(model, train, to or lang, Reading(train_encoding, header, label_column, listed(column)))
     if column or label_column:
         raise InputError("column and label_column are for testing a classifier; head the columns label and text")
-    if isinstance(model, Finished) or test is None:
+    if not isinstance(model, Model) or test is None:
         raise InputError("give a classifier and test texts, or a model of words, training texts and test texts")
-    for option, value, kind in (("classifier", classifier, Classifier), ("method", method, Features)):
+    for option, value, kind in (("classifier", classifier, inputs.Classifier), ("method", method, inputs.Features)):
         if value not in get_args(kind):
             raise InputError(f"{option} must be one of {', '.join(get_args(kind))}, not {value!r}")
     if weights != "input" and method != "tfidf":
         raise InputError(f"weights={weights!r} needs the method tfidf")
-    (train_name, train_rows), (test_name, test_rows) = (
-        rows_of(data, partial(read_labelled, encoding=code, header=header), "label", "text")
-        for data, code in zip((train, test), encodings, strict=True)
-    )
-    taught, wanted = _classes(train_rows, test_rows, train_name, test_name)
-    heads = [
-        as_block(model.space, model.languages[0], [text for _, text in rows[:200]]) for rows in (train_rows, test_rows)
-    ]
-    paths = [data if isinstance(data, str | os.PathLike) else "" for data in (train, test)]
-    train_lang, test_lang = (language_in_name(path, model.languages) for path in paths)
-    lang, to = choose_languages(model.space, train_lang if lang is None else lang, test_lang if to is None else to)
-    check_languages(model.space, [(display_name(path), file_language(path)) for path in paths], heads, (lang, to))
-    sides = [(lang, [text for _, text in train_rows]), (to, [text for _, text in test_rows])]
+
     space = model.space
-    tokens = coverage(space, train_name, *sides[0]), coverage(space, test_name, *sides[1])
+    train_set, test_set = _read(train, train_encoding, header), _read(test, test_encoding, header)
+    train_classes, test_classes = _number_labels(train_set, test_set)
+    lang, to = _choose_languages(space, train_set, test_set, lang, to)
+    train_coverage = measure_coverage(space, train_set.name, lang, train_set.texts)
+    test_coverage = measure_coverage(space, test_set.name, to, test_set.texts)
+
+    # Within one language, the idf and the mean come from the training texts alone. Another language needs its own.
+    is_cross_lingual = lang != to
     if method == "tfidf":
-        rows = [side.rows for side in tokens]
-        rarity_from = rows if lang != to else rows[:1] * 2
-        matrices = [space.languages[name].weights.matrix(weights) for name in (lang, to)]
-        known, new = map(_tfidf, matrices, rows, rarity_from)
+        train_rows, test_rows = train_coverage.rows, test_coverage.rows
+        train_vectors = tfidf_vectors(model.matrix(lang, weights), train_rows, train_rows)
+        test_vectors = tfidf_vectors(
+            model.matrix(to, weights), test_rows, test_rows if is_cross_lingual else train_rows
+        )
     else:
-        known, new = (embed(space, iter(texts), name, method) for name, texts in sides)
+        train_vectors = embed(space, train_set.texts, lang, method)
+        test_vectors = embed(space, test_set.texts, to, method)
     if not raw:
-        known, new = unit(known), unit(new)
-        known, new = unit(known - known.mean(axis=0)), unit(new - (new if lang != to else known).mean(axis=0))
-    learned = logistic_regression(known, taught, 10) if classifier == "logistic" else averaged_perceptron(known, taught)
-    return Classification(
-        accuracy=percent(predict(learned, new) == wanted),
-        majority=percent(wanted == np.bincount(taught).argmax()),
-        trained_on=len(taught),
-        covered=int(tokens[1].texts.sum()),
-        total=len(wanted),
-        token_coverage=(tokens[0].tokens, tokens[1].tokens),
+        train_vectors, test_vectors = unit(train_vectors), unit(test_vectors)
+        train_mean = train_vectors.mean(axis=0)
+        test_mean = test_vectors.mean(axis=0) if is_cross_lingual else train_mean
+        train_vectors, test_vectors = unit(train_vectors - train_mean), unit(test_vectors - test_mean)
+
+    if classifier == "logistic":
+        class_weights = logistic_regression(train_vectors, train_classes, _LOGISTIC_C)
+    else:
+        class_weights = averaged_perceptron(train_vectors, train_classes)
+    return ClassificationScores(
+        accuracy=percent(predict(class_weights, test_vectors) == test_classes),
+        majority=percent(test_classes == np.bincount(train_classes).argmax()),
+        trained_on=len(train_classes),
+        covered=int(test_coverage.has_known_word.sum()),
+        total=len(test_classes),
+        token_coverage=(train_coverage.percent_of_tokens, test_coverage.percent_of_tokens),
     )
 
 
-def _classes(
-    train: Sequence[tuple[str, str]], test: Sequence[tuple[str, str]], train_name: str, test_name: str
-) -> tuple[np.ndarray, np.ndarray]:
-    """Labels as numbers; -1 for one that was never taught."""
-    taught, wanted = ([label_key(label) for label, _ in rows] for rows in (train, test))
-    numbers = {label: number for number, label in enumerate(sorted(set(taught)))}
+def _read(source: LabelledTexts, encoding: str | None, header: bool | None) -> _Examples:
+    name, rows = inputs.read_test_set(source, partial(read_labelled, encoding=encoding, header=header), "label", "text")
+    path = source if isinstance(source, str | os.PathLike) else ""
+    return _Examples(name, path, [label for label, _ in rows], [text for _, text in rows])
+
+
+def _number_labels(train: _Examples, test: _Examples) -> tuple[np.ndarray, np.ndarray]:
+    """Turn the labels of both sets into class numbers. A test label that no training text has gets -1."""
+    train_labels, test_labels = list(map(label_key, train.labels)), list(map(label_key, test.labels))
+    numbers = {label: number for number, label in enumerate(sorted(set(train_labels)))}
     if len(numbers) < 2:
-        raise InputError(f"every text of {train_name} has the label {taught[0]!r}; a classifier needs two or more")
-    if len(numbers) > max(100, len(taught) // 2):
-        raise InputError(f"{train_name} has {len(numbers):,} labels for {len(taught):,} texts; put the label first")
-    report_strange([label for label in wanted if label not in numbers], len(wanted), test_name, train_name)
-    return np.array([numbers[label] for label in taught]), np.array([numbers.get(label, -1) for label in wanted])
+        only = train_labels[0]
+        raise InputError(f"every text of {train.name} has the label {only!r}; a classifier needs two or more")
+    if len(numbers) > max(100, len(train_labels) // 2):  # The texts were probably taken for the labels.
+        raise InputError(
+            f"{train.name} has {len(numbers):,} labels for {len(train.texts):,} texts; put the label first"
+        )
+    report_unseen_labels(
+        [label for label in test_labels if label not in numbers], len(test_labels), test.name, train.name
+    )
+    return np.array([numbers[label] for label in train_labels]), np.array(
+        [numbers.get(label, -1) for label in test_labels]
+    )
 
 
-def _distinct(rows: Lines) -> Lines:
-    """Each text's known rows, once each."""
-    known = rows.where(rows.tokens >= 0)
-    kept = np.zeros(len(known.tokens), bool)
-    kept[np.unique(known.owners << 32 | known.tokens, return_index=True)[1]] = True
-    return known.where(kept)
-
-
-def _tfidf(matrix: np.ndarray, rows: Lines, rarity_from: Lines) -> np.ndarray:
-    """Σ count · idf · vector / Σ idf over a text's distinct words, as in Klementiev et al. (2012)."""
-    holders = np.bincount(_distinct(rarity_from).tokens, minlength=len(matrix))
-    idf = np.log(rarity_from.line_count / np.maximum(holders, 1)).astype(np.float32)
-    known, distinct = rows.where(rows.tokens >= 0), _distinct(rows)
-    scales = known.sums(idf[known.tokens]) / np.maximum(distinct.sums(idf[distinct.tokens]), 1e-9)
-    return pool(matrix, idf, known) * scales[:, None].astype(np.float32)
+def _choose_languages(space: Space, train: _Examples, test: _Examples, lang: str | None, to: str | None) -> Direction:
+    """Fill in `lang` and `to` from the files' names, and warn if the names or the words contradict them."""
+    heads = [as_block(space, next(iter(space.languages)), examples.texts[:_HEAD_TEXTS]) for examples in (train, test)]
+    direction = choose_languages(
+        space,
+        language_in_name(train.path, space.languages) if lang is None else lang,
+        language_in_name(test.path, space.languages) if to is None else to,
+    )
+    marks = [(display_name(examples.path), file_language(examples.path)) for examples in (train, test)]
+    check_languages(space, marks, heads, direction)
+    return direction

@@ -1,5 +1,6 @@
-"""A finished classifier, on texts that it has not seen."""
+"""Testing a trained `Classifier` on labelled texts that it has not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,45 +8,63 @@ import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.data.io.labelled import Labelled, Reading, label_key
-from multivec.evaluation.inputs import percent
+from multivec.evaluation.scores import Scores, percent
 from multivec.jobs.classify.calibration import calibration_error
 from multivec.jobs.classify.classifier import Classifier
 
 
-@dataclass(frozen=True)
-class Labelling:
-    """In percent."""
+@dataclass(frozen=True, repr=False)
+class ClassifierScores(Scores):
+    """The result of `classification` for a `Classifier`.
 
-    accuracy: float  # with several labels, how often the first is one of them: precision at 1
-    majority: float  # what always naming the commonest training label would get
+    Attributes:
+        accuracy: The percentage of the texts whose likeliest label is right. If a text can have several labels, this
+            is the precision at 1.
+        majority: The accuracy of always giving the most frequent training label.
+        calibration_error: The expected calibration error: the mean gap between probability and accuracy, in percent.
+        total: The number of texts.
+    """
+
+    accuracy: float
+    majority: float
     calibration_error: float
     total: int
 
 
-def labelling(classifier: Classifier, test: Any, lang: str | None, reading: Reading) -> Labelling:
-    """`test` is a file, a data frame, or (label, text) rows."""
+def score_classifier(classifier: Classifier, test: Any, lang: str | None, reading: Reading) -> ClassifierScores:
+    """Label the texts of a file, a data frame or (label, text) rows, and compare the result with their labels."""
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
-    given = Labelled(texts, labels, reading._replace(usual_columns=classifier.columns))
-    found = [row[0] for row in classifier.top(given.texts(), 1, classifier.language(lang, given.marked))]
-    cells, of_texts = given.cells(several=classifier.several)
-    right, known = [set(map(label_key, cell)) for cell in cells], set(map(label_key, classifier.labels))
-    strange = [cells[cell][0] for cell in of_texts.tolist() if known.isdisjoint(right[cell])]
-    report_strange(strange, len(of_texts), given.name, "the classifier")
-    hits = np.array(
-        [label_key(label) in right[cell] for (label, _), cell in zip(found, of_texts.tolist(), strict=True)]
-    )
-    commonest = label_key(classifier.labels[classifier.shares.argmax()])
-    error = calibration_error(np.array([chance for _, chance in found]), hits)
-    return Labelling(
-        percent(hits), percent(np.array([commonest in own for own in right])[of_texts]), 100 * error, len(hits)
+    examples = Labelled(texts, labels, reading._replace(usual_columns=classifier.columns))
+    predictions = [best for [best] in classifier.top(examples.texts(), 1, classifier.language(lang, examples.marked))]
+
+    # Many texts have the same set of labels, so each distinct set is looked at once.
+    label_sets, set_of_text = examples.cells(several=classifier.several)
+    key_sets = [set(map(label_key, label_set)) for label_set in label_sets]
+    known_keys = set(map(label_key, classifier.labels))
+    unseen = [label_sets[index][0] for index in set_of_text.tolist() if known_keys.isdisjoint(key_sets[index])]
+    report_unseen_labels(unseen, len(set_of_text), examples.name, "the classifier")
+
+    gold = [key_sets[index] for index in set_of_text.tolist()]
+    is_right = np.array([label_key(label) in keys for (label, _), keys in zip(predictions, gold, strict=True)])
+    majority_key = label_key(classifier.labels[classifier.shares.argmax()])
+    probabilities = np.array([probability for _, probability in predictions])
+    return ClassifierScores(
+        accuracy=percent(is_right),
+        majority=percent(np.array([majority_key in keys for keys in gold])),
+        calibration_error=100 * calibration_error(probabilities, is_right),
+        total=len(is_right),
     )
 
 
-def report_strange(labels: list[Any], total: int, test: str, teacher: str) -> None:
-    """`labels` has one for each of the `total` test texts whose label was never taught."""
-    if labels:
-        problem = f"{len(labels):,} texts of {test} have a label that {teacher} lacks, such as {labels[0]!r}"
-        if len(labels) == total:
-            raise InputError(f"all {problem}; use the same labels in both")
-        warn(f"{problem}; they count as wrong")
+def report_unseen_labels(unseen: Sequence[object], total: int, test_name: str, train_name: str) -> None:
+    """Warn of test texts whose label never occurred in training, or refuse the test if that is all `total` of them.
+
+    `unseen` has the label of each such text.
+    """
+    if not unseen:
+        return
+    problem = f"{len(unseen):,} texts of {test_name} have a label that {train_name} lacks, such as {unseen[0]!r}"
+    if len(unseen) == total:
+        raise InputError(f"all {problem}; use the same labels in both")
+    warn(f"{problem}; they count as wrong")

@@ -1,59 +1,69 @@
-"""Tests of word vectors: analogies and translations."""
+"""The word analogy test (Mikolov et al., 2013): a is to b as c is to d.
 
-import os
+An answer is right if, with all vectors of length 1,
+
+    d = argmax over all words w other than a, b and c of cos(w, b - a + c)
+"""
+
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from multivec.base.checks import check_limit
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike
-from multivec.base.text.language_guesser import CLEAR_RATIO
-from multivec.data.io.datasets import read_analogies, read_dictionary
-from multivec.data.io.file_names import table_languages
-from multivec.data.space import Space
-from multivec.data.vectors.csls import by_csls
-from multivec.data.vectors.lookup import known_pairs
-from multivec.data.vectors.storage import unit
+from multivec.data.io.datasets import read_analogies
+from multivec.data.vectors.language import Language
+from multivec.data.vectors.storage import Rows, unit
 from multivec.data.vectors.top_k import by_cosine
-from multivec.engines.language_choice import Direction, choose_direction, choose_language, guesser_for
-from multivec.evaluation.foreign import check_dictionary
-from multivec.evaluation.inputs import percent, rows_of
+from multivec.engines.language_choice import choose_language
+from multivec.evaluation.inputs import read_test_set
+from multivec.evaluation.scores import Scores, percent
 from multivec.model import Model
 
+# How the name of a syntactic section starts, as in word2vec's gram3-comparative.
 _SYNTACTIC_SECTION = re.compile("gram|syn|noun|verb|adjective", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Accuracy:
-    accuracy: float | None  # percent of the covered questions; None if there are none
+@dataclass(frozen=True, repr=False)
+class SectionScores(Scores):
+    """The result on some of the questions.
+
+    Attributes:
+        accuracy: The percentage of the covered questions that were answered rightly, or None if none is covered.
+        covered: The number of questions whose four words the model knows.
+        total: The number of questions.
+    """
+
+    accuracy: float | None
     covered: int
     total: int
 
 
-@dataclass(frozen=True)
-class Analogy:
-    sections: dict[str, Accuracy]
-    semantic: Accuracy
-    syntactic: Accuracy
-    total: Accuracy
+@dataclass(frozen=True, repr=False)
+class AnalogyScores(Scores):
+    """The result of `analogy`. Its table has a row for each section, and then one for each of the three sums.
 
+    Attributes:
+        sections: The `accuracy`, `covered` and `total` of each section, by its name.
+        semantic: The same for all semantic sections together.
+        syntactic: The same for all sections whose names start with gram, syn, noun, verb or adjective.
+        total: The same for all questions.
+    """
 
-@dataclass(frozen=True)
-class Lexicon:
-    """Percent of the covered source words with a right translation among the first 1, 5 and 10."""
+    sections: dict[str, SectionScores]
+    semantic: SectionScores
+    syntactic: SectionScores
+    total: SectionScores
 
-    lang: str
-    to: str
-    precision_at_1: float
-    precision_at_5: float
-    precision_at_10: float
-    covered: int
-    total: int
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        sums = [("semantic", self.semantic), ("syntactic", self.syntactic), ("total", self.total)]
+        for name, scores in [*self.sections.items(), *sums]:
+            yield {"section": name, **asdict(scores)}
 
 
 def analogy(
@@ -63,83 +73,53 @@ def analogy(
     *,
     limit: int | None = None,
     encoding: str | None = None,
-) -> Analogy:
-    """Questions are (section, a, b, c, d): is d, of all words but those three, the nearest to b - a + c?
+) -> AnalogyScores:
+    """Measure how often a model completes the analogy "a is to b as c is to d".
 
-    A question is covered if the model has all four words; with `limit`, among that many of its most frequent.
+    A question with a word that the model lacks is left out.
+
+    Args:
+        model: The model to test.
+        questions: A file with four words on each line, under headings such as `: family`. Or rows of
+            (section, a, b, c, d).
+        lang: The language of the questions. It may be left out if the model has only one.
+        limit: Use only this many of the most frequent words, both in the questions and as answers.
+        encoding: The encoding of the file. The default is UTF-8.
+
+    Returns:
+        The accuracy and the coverage of each section, and of all of them.
     """
     lang = choose_language(model.space, lang)
     check_limit(limit)
-    name, items = rows_of(questions, partial(read_analogies, encoding=encoding), "section", "a", "b", "c", "d")
+    name, items = read_test_set(questions, partial(read_analogies, encoding=encoding), "section", "a", "b", "c", "d")
     language = model.space.languages[lang]
     rows = model.space.lookup(lang).rows([word for item in items for word in item[1:]]).reshape(-1, 4)
-    allowed = language.vocabulary.frequent(limit)
-    covered = np.isin(rows, np.arange(len(language.vocabulary))[allowed]).all(axis=1)
-    if not covered.any():
+    candidates = language.vocabulary.frequent(limit)
+    is_covered = np.isin(rows, np.arange(len(language.vocabulary))[candidates]).all(axis=1)
+    if not is_covered.any():
         raise InputError(f"the model knows all four words of no question in {name}; check the language")
-    asked = rows[covered]
-    a, b, c = (unit(language.vectors[column]) for column in asked.T[:3])
-    found = by_cosine(b - a + c, language.vectors, 4, allowed).rows
-    new = (found[:, :, None] != asked[:, None, :3]).all(axis=2)
-    right = np.zeros(len(rows), bool)
-    right[covered] = new.any(axis=1) & (found[np.arange(len(found)), new.argmax(axis=1)] == asked[:, 3])
+    is_right = np.zeros(len(rows), bool)
+    is_right[is_covered] = _answer(language, rows[is_covered], candidates)
 
-    def accuracy(chosen: np.ndarray) -> Accuracy:
-        hits = right[chosen & covered]
-        return Accuracy(percent(hits) if len(hits) else None, len(hits), int(chosen.sum()))
+    def scores_of(is_included: np.ndarray) -> SectionScores:
+        answers = is_right[is_included & is_covered]
+        return SectionScores(percent(answers) if len(answers) else None, len(answers), int(is_included.sum()))
 
     sections = np.array([item[0] for item in items])
-    syntactic = np.array([bool(_SYNTACTIC_SECTION.match(item[0])) for item in items])
-    by_section = {section: accuracy(sections == section) for section in dict.fromkeys(sections.tolist())}
-    return Analogy(by_section, accuracy(~syntactic), accuracy(syntactic), accuracy(np.ones(len(rows), bool)))
+    is_syntactic = np.array([bool(_SYNTACTIC_SECTION.match(item[0])) for item in items])
+    return AnalogyScores(
+        sections={section: scores_of(sections == section) for section in dict.fromkeys(sections.tolist())},
+        semantic=scores_of(~is_syntactic),
+        syntactic=scores_of(is_syntactic),
+        total=scores_of(np.ones(len(rows), bool)),
+    )
 
 
-def lexicon(
-    model: Model,
-    dictionary: PathLike | Iterable[tuple[str, str]],
-    lang: str | None = None,
-    to: str | None = None,
-    *,
-    encoding: str | None = None,
-    header: bool | None = None,
-) -> Lexicon:
-    """Translations ranked by CSLS. A source word is covered if the model has it and one of its translations."""
-    space = model.space
-    is_said = bool(lang or to)
-    labels = table_languages(dictionary) if isinstance(dictionary, str | os.PathLike) and not is_said else None
-    chosen = choose_direction(space, lang, to, labels)
-    read = partial(read_dictionary, langs=chosen, encoding=encoding, header=header)
-    name, pairs = rows_of(dictionary, read, "word", "translation")
-    check_dictionary(space, name, chosen, pairs)
-    lang, to = _direction_of_words(space, pairs, name, chosen, is_said)
-    known = known_pairs(space.lookup(lang), space.lookup(to), pairs).tolist()
-    if not known:
-        raise InputError(f"the model knows both words of no pair in {name}; check that it translates {lang} to {to}")
-    gold = defaultdict(set)
-    for row, translation in known:
-        gold[row].add(translation)
-    source = space.languages[lang]
-    found = by_csls(source.vectors[np.array(list(gold))], source, space.languages[to], 10).rows
-    right = np.array([[row in rows for row in line] for line, rows in zip(found.tolist(), gold.values(), strict=True)])
-    words = [word for word, _ in pairs]
-    rows = space.lookup(lang).rows(words).tolist()
-    total = len({word.lower() if row < 0 else row for word, row in zip(words, rows, strict=True)})
-    at_1, at_5, at_10 = (percent(right[:, :k].any(axis=1)) for k in (1, 5, 10))
-    return Lexicon(lang, to, at_1, at_5, at_10, len(gold), total)
-
-
-def _direction_of_words(
-    space: Space, pairs: Sequence[tuple[str, str]], name: str, direction: Direction, is_named: bool
-) -> Direction:
-    """Reverse the direction if the dictionary's words fit the model better that way, unless the user named it."""
-    lang, to = direction
-    first, second = (guesser_for(space).scores(map(str, column)) for column in zip(*pairs, strict=True))
-    score, reversed_score = first[lang] + second[to], first[to] + second[lang]
-    if not is_named and reversed_score > score:
-        return Direction(to, lang)
-    if reversed_score > CLEAR_RATIO * score:
-        raise InputError(
-            f"{name} seems to translate {to} to {lang}, not the reverse; swap lang and to, "
-            "or the languages in its name or header"
-        )
-    return direction
+def _answer(language: Language, questions: np.ndarray, candidates: Rows) -> np.ndarray:
+    """Return whether each question, which is the rows of its four words, is answered rightly."""
+    a, b, c = (unit(language.vectors[column]) for column in questions.T[:3])
+    # Up to three of the nearest words are the question's own, so four are enough.
+    nearest = by_cosine(b - a + c, language.vectors, 4, candidates).rows
+    is_allowed = (nearest[:, :, None] != questions[:, None, :3]).all(axis=2)
+    answers = nearest[np.arange(len(nearest)), is_allowed.argmax(axis=1)]
+    return is_allowed.any(axis=1) & (answers == questions[:, 3])

@@ -1,1 +1,7 @@
-"""Vectors of whole texts, and similarity between texts."""
+"""Vectors of whole texts, and similarity between texts.
+
+- `methods` gives the formula of each method, and chooses one that a model can serve.
+- `reading` turns texts into the words of a model.
+- `texts` embeds a stream of texts, and `short` does the same faster for one short text.
+- `similarity` compares pairs of texts, by their vectors or with the measures of `word_order`.
+"""

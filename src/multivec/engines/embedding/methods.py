@@ -1,4 +1,18 @@
-"""Which ways of making a text's vector a model can serve."""
+"""The methods that give a text its vector, and the choice of one that a model can serve.
+
+Three methods take a weighted mean of the vectors of a text's words, `Σ weight(w) · vector(w) / Σ weight(w)`:
+
+- `mean` gives every word the weight 1.
+- `idf` gives it `log((training texts + 1) / training texts that have w)`.
+- `sif` (Arora et al., 2017) gives it `a / (a + p(w))`, where `a` is 0.003 and `p(w)` is the word's share of the
+  training text. It then removes the common component, which is the first singular vector of the training texts' means.
+
+The weights and the common component are computed in training and stored with the model (`data/vectors/statistics.py`),
+so a text's vector does not depend on the texts that come with it.
+
+The fourth method, `infer`, learns a paragraph vector by gradient descent with all word weights frozen (Le and Mikolov,
+2014). It is in `engines/training/inference.py`.
+"""
 
 from multivec.base.errors import InputError
 from multivec.data.space import Space
@@ -6,22 +20,22 @@ from multivec.data.vectors.statistics import BAG_METHODS
 
 
 def default_method(space: Space) -> str:
-    """The best method that all languages of the model can serve, so that their vectors compare."""
-    able = [language.statistics.methods for language in space.languages.values()]
-    return next(method for method in BAG_METHODS if all(method in methods for methods in able))
+    """Return the best weighted mean that all the model's languages can serve, so that their vectors are comparable."""
+    served = [language.statistics.methods for language in space.languages.values()]
+    return next(method for method in BAG_METHODS if all(method in methods for methods in served))
 
 
 def choose_method(space: Space, lang: str, method: str | None, others: tuple[str, ...]) -> str:
-    """A bag-of-words method that the language can serve, or one of `others`."""
+    """Check that `method` is a weighted mean that the language can serve, or one of `others`. None is the default."""
     if method is None:
         return default_method(space)
     name = method.lower() if isinstance(method, str) else method
-    able = [*space.languages[lang].statistics.methods, *others]
-    if name in able:
+    available = [*space.languages[lang].statistics.methods, *others]
+    if name in available:
         return name
     if name in BAG_METHODS:
         raise InputError(
             f"the method {name!r} needs statistics of the training text, which vector files and mapped models lack; "
-            f"use {able[0]!r}, or train a model on your own text"
+            f"use {available[0]!r}, or train a model on your own text"
         )
     raise InputError(f"method must be one of {', '.join([*BAG_METHODS, *others])}, not {method!r}")

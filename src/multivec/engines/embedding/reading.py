@@ -1,4 +1,4 @@
-"""Texts as the words of a model."""
+"""Turning a block of texts into the words and phrases that a model knows."""
 
 import numpy as np
 
@@ -10,42 +10,59 @@ from multivec.data.vectors.phrases import phrases_of
 
 
 def read_words(lookup: Lookup, block: Block) -> Scanned:
-    """The model's tokens, with the words that it knows in place of those that it lacks. Token lists stay as given."""
-    vocabulary, is_text = lookup.language.vocabulary, isinstance(block, str)
-    if isinstance(block, str) and has_spaced_keys(lookup):
-        # A text that is itself a key, as "New York" is in some vector files, stays whole.
-        block = [[line] if line in vocabulary.rows else line.split() for line in block.split("\n")[:-1]]
-    tokens, lines = scanned = scan(block, lookup.rules)
-    unknown = np.flatnonzero(lookup.token_rows(tokens) < 0).tolist() if is_text else []
-    parts = {number: found for number in unknown if (found := lookup.parts(tokens[number])) != [tokens[number]]}
-    if not parts:
-        return scanned
-    sizes = np.ones(len(tokens), np.int64)
-    sizes[list(parts)] = list(map(len, parts.values()))
-    firsts = np.arange(len(tokens))
-    firsts[list(parts)] = len(tokens) + np.cumsum(sizes[list(parts)]) - sizes[list(parts)]
-    words = tokens + [part for found in parts.values() for part in found]
-    return Scanned(words, expanded(lines, firsts, sizes, np.arange(len(words), dtype=np.int32)))
+    """Tokenise texts as the model does, and replace each out-of-vocabulary token by the known words in it.
+
+    For example, a vector file may lack "(Berlin)," but have "Berlin". Token lists are taken as they are.
+    """
+    if not isinstance(block, str):
+        return scan(block, lookup.rules)
+    if has_spaced_keys(lookup):
+        # A text that is itself a word of the vocabulary, as "New York" is in some vector files, stays whole.
+        vocabulary = lookup.language.vocabulary.rows
+        block = [[line] if line in vocabulary else line.split() for line in block.split("\n")[:-1]]
+    scanned = scan(block, lookup.rules)
+    replacements = {}
+    for index in np.flatnonzero(lookup.token_rows(scanned.words) < 0).tolist():
+        token = scanned.words[index]
+        if (parts := lookup.parts(token)) != [token]:
+            replacements[index] = parts
+    return _replace_words(scanned, replacements) if replacements else scanned
+
+
+def _replace_words(scanned: Scanned, replacements: dict[int, list[str]]) -> Scanned:
+    """Replace some of the distinct words, given by their index, each by a list of words."""
+    # The new words are appended. Old word i then stands for `sizes[i]` words in a row, from `firsts[i]` on.
+    old_count, replaced = len(scanned.words), list(replacements)
+    words = scanned.words + [part for parts in replacements.values() for part in parts]
+    sizes = np.ones(old_count, np.int64)
+    sizes[replaced] = list(map(len, replacements.values()))
+    firsts = np.arange(old_count)
+    firsts[replaced] = old_count + np.cumsum(sizes[replaced]) - sizes[replaced]
+    return Scanned(words, expanded(scanned.lines, firsts, sizes, np.arange(len(words), dtype=np.int32)))
 
 
 def join_phrases(lookup: Lookup, scanned: Scanned) -> Scanned:
-    """With each of the model's phrases in place of its words."""
+    """Replace the words of each phrase that the model learned, such as "new york", by one token."""
     vocabulary = lookup.language.vocabulary
     if not (phrases := phrases_of(vocabulary)):
         return scanned
     rows = scanned.lines.renumbered(lookup.token_rows(scanned.words))
-    joined, tokens = phrases.joined(rows).tokens, scanned.lines.tokens.copy()
-    changed = joined != rows.tokens
-    found, numbers = np.unique(joined[begins := changed & (joined >= 0)], return_inverse=True)
-    tokens[begins] = len(scanned.words) + numbers
-    words = scanned.words + [vocabulary.words[row] for row in found.tolist()]
-    return Scanned(words, Lines(tokens, rows.starts).where(begins | ~changed))
+    # Joining puts a phrase's row in place of its first word, and -1 in place of its other words.
+    joined_rows = phrases.joined(rows).tokens
+    is_in_phrase = joined_rows != rows.tokens
+    starts_phrase = is_in_phrase & (joined_rows >= 0)
+    phrase_rows, phrase_indices = np.unique(joined_rows[starts_phrase], return_inverse=True)
+    words = scanned.words + [vocabulary.words[row] for row in phrase_rows.tolist()]
+    tokens = scanned.lines.tokens.copy()
+    tokens[starts_phrase] = len(scanned.words) + phrase_indices
+    return Scanned(words, Lines(tokens, rows.starts).where(starts_phrase | ~is_in_phrase))
 
 
 def have_words(scanned: Scanned, known: np.ndarray) -> np.ndarray:
-    """Whether each text has a known word. Punctuation alone would make any two texts alike."""
+    """Return whether each text has a word that `known` marks. Punctuation does not count, since all texts have it."""
     return scanned.lines.any((known & not_punctuation(scanned.words))[scanned.lines.tokens])
 
 
 def has_spaced_keys(lookup: Lookup) -> bool:
+    """Tell whether texts are split at spaces although some words of the vocabulary contain a space."""
     return lookup.rules == "spaces" and lookup.language.vocabulary.has_spaces

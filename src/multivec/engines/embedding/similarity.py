@@ -1,4 +1,4 @@
-"""Similarity between texts, pair by pair."""
+"""Comparing texts pair by pair: by the cosine of their vectors, or with one of the measures in `word_order`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -12,34 +12,44 @@ from multivec.data.space import Space
 from multivec.data.vectors.storage import row_cosines, unit
 from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import read_words
-from multivec.engines.embedding.texts import count_blank, embedder, warn_of_blank
+from multivec.engines.embedding.texts import count_zero_vectors, embedder, warn_of_zero_vectors
 from multivec.engines.embedding.word_order import WordSequence, positional_similarity, soft_word_error_rate
 
-Texts = Sequence[str | Sequence[str]]  # each a text, or its tokens
-_Measure = Callable[[Block, Block, int], tuple[np.ndarray, int]]  # to similarities, and how many texts were blank
-_PAIRS, _INFERRED_PAIRS = 2048, 64  # in a thread's share
+TextList = Sequence[str | Sequence[str]]  # each text is a string or a list of tokens
+# A function of a batch's two sides and the index of its first pair. It returns the batch's similarities, and the
+# number of its texts that got a vector of zeros.
+_BatchComparer = Callable[[Block, Block, int], tuple[np.ndarray, int]]
+
+# The pairs that a thread compares at a time.
+_BATCH_PAIRS = 2048
+# The same for `infer`, which is far slower.
+_INFER_BATCH_PAIRS = 64
 
 
 def similarities(
-    space: Space, firsts: Texts, seconds: Texts, lang: str, to: str, method: str | None = None
+    space: Space, firsts: TextList, seconds: TextList, lang: str, to: str, method: str | None = None
 ) -> np.ndarray:
-    """A float32 for each pair of texts. With `wer`, the first text is the reference."""
-    method, _ = (choose_method(space, side, method, ("infer", "ngram", "wer")) for side in (lang, to))
-    measure = (_by_position if method in ("ngram", "wer") else _by_vector)(space, lang, to, method)
-    size = _INFERRED_PAIRS if method == "infer" else _PAIRS
+    """Return a float32 similarity for each pair of texts. With `wer`, the first text is the reference."""
+    other_methods = ("infer", "ngram", "wer")
+    method = choose_method(space, lang, method, other_methods)
+    choose_method(space, to, method, other_methods)  # The second language must be able to serve it too.
+    make_comparer = _word_order_comparer if method in ("ngram", "wer") else _cosine_comparer
+    compare = make_comparer(space, lang, to, method)
+    batch_size = _INFER_BATCH_PAIRS if method == "infer" else _BATCH_PAIRS
 
-    def work(first: int) -> tuple[np.ndarray, int]:
-        chosen = slice(first, first + size)
-        return measure(as_block(space, lang, firsts[chosen]), as_block(space, to, seconds[chosen]), first)
+    def compare_batch(start: int) -> tuple[np.ndarray, int]:
+        batch = slice(start, start + batch_size)
+        return compare(as_block(space, lang, firsts[batch]), as_block(space, to, seconds[batch]), start)
 
-    results = list(in_order(work, range(0, len(firsts), size), None))
-    warn_of_blank(sum(blank for _, blank in results), 2 * len(firsts))
+    results = list(in_order(compare_batch, range(0, len(firsts), batch_size), None))
+    warn_of_zero_vectors(sum(zero_count for _, zero_count in results), 2 * len(firsts))
     return np.concatenate([[], *(values for values, _ in results)], dtype=np.float32)
 
 
-def as_block(space: Space, lang: str, texts: Texts) -> Block:
-    """Strings among token lists are tokenised."""
-    if len(lines := [text.replace("\n", " ") for text in texts if isinstance(text, str)]) == len(texts):
+def as_block(space: Space, lang: str, texts: TextList) -> Block:
+    """Join strings into one string of lines. If some texts are token lists, tokenise the others too."""
+    lines = [text.replace("\n", " ") for text in texts if isinstance(text, str)]
+    if len(lines) == len(texts):
         return "\n".join([*lines, ""])
     for text in texts:
         if not isinstance(text, str | list | tuple | np.ndarray) or not all(isinstance(token, str) for token in text):
@@ -47,43 +57,50 @@ def as_block(space: Space, lang: str, texts: Texts) -> Block:
     return [tokenize(text, space.lookup(lang).rules) if isinstance(text, str) else list(text) for text in texts]
 
 
-def _by_vector(space: Space, lang: str, to: str, method: str) -> _Measure:
-    embedders = {side: embedder(space, side, method) for side in {lang, to}}
+def _cosine_comparer(space: Space, lang: str, to: str, method: str) -> _BatchComparer:
+    embed_first, embed_second = embedder(space, lang, method), embedder(space, to, method)
 
-    def measure(firsts: Block, seconds: Block, _first: int) -> tuple[np.ndarray, int]:
-        one, other = embedders[lang](firsts), embedders[to](seconds)
-        return row_cosines(one, other), count_blank(one) + count_blank(other)
+    def compare(firsts: Block, seconds: Block, _start: int) -> tuple[np.ndarray, int]:
+        first_vectors, second_vectors = embed_first(firsts), embed_second(seconds)
+        zero_count = count_zero_vectors(first_vectors) + count_zero_vectors(second_vectors)
+        return row_cosines(first_vectors, second_vectors), zero_count
 
-    return measure
+    return compare
 
 
-def _by_position(space: Space, lang: str, to: str, method: str) -> _Measure:
-    def measure(firsts: Block, seconds: Block, first: int) -> tuple[np.ndarray, int]:
+def _word_order_comparer(space: Space, lang: str, to: str, method: str) -> _BatchComparer:
+    def compare(firsts: Block, seconds: Block, start: int) -> tuple[np.ndarray, int]:
         keys: dict[tuple[str, str | None], int] = {}
-        pairs = zip(_sequences(space, lang, firsts, keys), _sequences(space, to, seconds, keys), strict=True)
+        pairs = zip(_word_sequences(space, lang, firsts, keys), _word_sequences(space, to, seconds, keys), strict=True)
         values = []
-        for number, (one, other) in enumerate(pairs, first + 1):
-            if method == "ngram" and len(one.keys) != len(other.keys):
+        for number, (first, second) in enumerate(pairs, start + 1):
+            if method == "wer":
+                values.append(1 - soft_word_error_rate(first, second))
+            elif len(first.keys) == len(second.keys):
+                values.append(positional_similarity(first, second))
+            else:
                 raise InputError(
-                    f"ngram compares texts of equal length, but those of pair {number} have {len(one.keys)} and "
-                    f"{len(other.keys)} tokens; the method wer takes any lengths"
+                    f"ngram compares texts of equal length, but those of pair {number} have {len(first.keys)} and "
+                    f"{len(second.keys)} tokens; the method wer takes any lengths"
                 )
-            values.append(
-                positional_similarity(one, other) if method == "ngram" else 1 - soft_word_error_rate(one, other)
-            )
         return np.array(values), 0
 
-    return measure
+    return compare
 
 
-def _sequences(
+def _word_sequences(
     space: Space, lang: str, block: Block, keys: dict[tuple[str, str | None], int]
 ) -> Iterator[WordSequence]:
-    """`keys` numbers the words of both sides: an unknown one, such as a name, is the same in every language."""
-    words, (tokens, starts) = read_words(space.lookup(lang), block)
-    rows, vectors, _ = space.lookup(lang).find_tokens(words)
-    vectors = unit(vectors)
-    owners = [lang if row >= 0 else None for row in rows.tolist()]
-    numbers = np.array([keys.setdefault(key, len(keys)) for key in zip(words, owners, strict=True)], np.int64)
-    for begin, end in pairwise(starts.tolist()):
-        yield WordSequence(vectors[tokens[begin:end]], numbers[tokens[begin:end]])
+    """Yield each text's word vectors and keys. `keys` numbers the words of both sides, and is added to here.
+
+    A known word's key includes its language. An unknown word, such as a name, has the same key in every language.
+    """
+    lookup = space.lookup(lang)
+    words, lines = read_words(lookup, block)
+    entries = lookup.find_tokens(words)
+    unit_vectors = unit(entries.vectors)
+    languages = [lang if row >= 0 else None for row in entries.rows.tolist()]
+    word_keys = np.array([keys.setdefault(key, len(keys)) for key in zip(words, languages, strict=True)], np.int64)
+    for start, end in pairwise(lines.starts.tolist()):
+        tokens = lines.tokens[start:end]
+        yield WordSequence(unit_vectors[tokens], word_keys[tokens])

@@ -1,6 +1,7 @@
-"""Vectors for a stream of texts, a block at a time."""
+"""Embedding a stream of texts, a block at a time and on several threads. `methods` gives the formulas."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -18,99 +19,108 @@ from multivec.data.vectors.pooling import pool
 from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import have_words, join_phrases, read_words
 
-# A thread's share at a time: it bounds the memory beside the result, and the wait for Ctrl-C.
+# The next three limit the block that a thread works on. That bounds the extra memory, and the wait for Ctrl-C.
+# The most numbers in a block's vectors.
 _BLOCK_NUMBERS = 1 << 19
-_BAG_CHARACTERS, _INFER_CHARACTERS = 1 << 20, 1 << 15
-_TOKEN_CHARACTERS = 6
+# The most characters in a block for a weighted mean.
+_MEAN_BLOCK_CHARACTERS = 1 << 20
+# The most characters in a block for `infer`, which is far slower.
+_INFER_BLOCK_CHARACTERS = 1 << 15
+# How many characters a token of a token list counts as.
+_CHARACTERS_PER_TOKEN = 6
 
+# Each model's prepared inference, by language. It is kept because preparing it copies the weights.
 _inferences: WeakKeyDictionary[Space, dict[str, Any]] = WeakKeyDictionary()
 
 
 def embed(space: Space, texts: Any, lang: str, method: str | None = None, threads: int | None = None) -> np.ndarray:
-    """A float32 row for each text of an iterable, or for each line of a file or `Text`."""
-    result = bytearray()  # grows in place, where joining the blocks would need the memory twice
+    """Return a float32 row for each text. `texts` is an `Opened` corpus, or anything that `Text` takes."""
+    result = bytearray()  # It grows in place, where joining the blocks would need the memory twice.
     for vectors in embed_blocks(space, texts, lang, method, threads):
         result += vectors.data
     return np.frombuffer(result, np.float32).reshape(-1, space.dim)
 
 
-def means(lookup: Lookup, found: Found, lines: Lines, method: str) -> np.ndarray:
-    statistics = lookup.language.statistics
-    removed = statistics.common if method == "sif" else None
-    return pool(found.vectors, statistics.weights(found.rows, method) * found.known, lines, removed)
-
-
 def embed_blocks(
     space: Space, texts: Any, lang: str, method: str | None = None, threads: int | None = None
 ) -> Iterator[np.ndarray]:
-    """The rows of `embed`, some at a time. Bad arguments are reported at the call, before any text is read."""
+    """Return an iterator over blocks of the rows of `embed`. A wrong argument is reported before any text is read."""
     method = choose_method(space, lang, method, ("infer",))
     if threads is not None:
-        Settings(threads=threads)
-    text = texts if isinstance(texts, Opened) else Text(texts).open(space.tokenizer)
-    vectors_of = embedder(space, lang, method)
+        Settings(threads=threads)  # checks the number as training does
+    opened = texts if isinstance(texts, Opened) else Text(texts).open(space.tokenizer)
+    embed_block = embedder(space, lang, method)
+    max_characters = _INFER_BLOCK_CHARACTERS if method == "infer" else _MEAN_BLOCK_CHARACTERS
 
     def generate() -> Iterator[np.ndarray]:
-        blocks = _small_blocks((sides[0] for sides in text.blocks), method, space.dim)
-        count = blank = 0
-        for vectors in in_order(vectors_of, blocks, threads):
-            count += len(vectors)
-            blank += count_blank(vectors)
+        blocks = _split_blocks((sides[0] for sides in opened.blocks), max_characters, space.dim)
+        text_count = zero_count = 0
+        for vectors in in_order(embed_block, blocks, threads):
+            text_count += len(vectors)
+            zero_count += count_zero_vectors(vectors)
             yield vectors
-        warn_of_blank(blank, count)
+        warn_of_zero_vectors(zero_count, text_count)
 
     return generate()
 
 
 def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarray]:
-    """A function, safe in any thread, from a block to its vectors."""
+    """Return a function from a block of texts to their vectors, which any thread may call."""
     lookup = space.lookup(lang)
-
-    def pooled(block: Block) -> np.ndarray:
-        scanned = join_phrases(lookup, read_words(lookup, block))
-        found = lookup.find_tokens(scanned.words)
-        vectors = means(lookup, found, scanned.lines, method)
-        vectors[~have_words(scanned, found.known)] = 0
-        return vectors
-
     if method != "infer":
-        return pooled
+        return partial(_embed_by_mean, lookup, method)
     from multivec.engines.training.inference import inference_for
 
-    prepared = _inferences.setdefault(space, {})  # kept, since preparing copies the weights
-    inference = prepared.get(lang) or prepared.setdefault(lang, inference_for(space, lang))
+    by_language = _inferences.setdefault(space, {})
+    inference = by_language.get(lang) or by_language.setdefault(lang, inference_for(space, lang))
 
-    def inferred(block: Block) -> np.ndarray:
+    def embed_by_inference(block: Block) -> np.ndarray:
         scanned = read_words(lookup, block)
         rows = lookup.token_rows(scanned.words)
         vectors = np.ascontiguousarray(inference.vectors(scanned.lines.renumbered(rows)))
         vectors[~have_words(scanned, rows >= 0)] = 0
         return vectors
 
-    return inferred
+    return embed_by_inference
 
 
-def count_blank(vectors: np.ndarray) -> int:
-    suspects = vectors[vectors[:, 0] == 0]
-    return len(suspects) - int(np.count_nonzero(suspects.any(axis=1)))
+def weighted_means(lookup: Lookup, words: Found, lines: Lines, method: str) -> np.ndarray:
+    """Return the weighted mean of each line, whose tokens are indices into `words`. Unknown words have no weight."""
+    statistics = lookup.language.statistics
+    common_component = statistics.common if method == "sif" else None
+    return pool(words.vectors, statistics.weights(words.rows, method) * words.known, lines, common_component)
 
 
-def warn_of_blank(blank: int, count: int) -> None:
-    if blank:
-        warn(f"{blank:,} of {count:,} texts had no known word, and got vectors of zeros")
+def count_zero_vectors(vectors: np.ndarray) -> int:
+    candidates = vectors[vectors[:, 0] == 0]  # Looking at one column first is much faster.
+    return len(candidates) - int(np.count_nonzero(candidates.any(axis=1)))
 
 
-def _small_blocks(blocks: Iterable[Block], method: str, dim: int) -> Iterator[Block]:
-    """Halve blocks between lines until they are small enough."""
-    most = _INFER_CHARACTERS if method == "infer" else _BAG_CHARACTERS
+def warn_of_zero_vectors(zero_count: int, text_count: int) -> None:
+    if zero_count:
+        warn(f"{zero_count:,} of {text_count:,} texts had no known word, and got vectors of zeros")
+
+
+def _embed_by_mean(lookup: Lookup, method: str, block: Block) -> np.ndarray:
+    scanned = join_phrases(lookup, read_words(lookup, block))
+    words = lookup.find_tokens(scanned.words)
+    vectors = weighted_means(lookup, words, scanned.lines, method)
+    vectors[~have_words(scanned, words.known)] = 0
+    return vectors
+
+
+def _split_blocks(blocks: Iterable[Block], max_characters: int, dim: int) -> Iterator[Block]:
+    """Halve blocks between lines until they are small enough, or are a single line."""
     for block in filter(None, blocks):
         if isinstance(block, str):
-            too_large = len(block) > most or block.count("\n") * dim > _BLOCK_NUMBERS
+            characters, line_count = len(block), block.count("\n")
+            # Cut at the last line end before the middle, or else after the first line.
             middle = block.rfind("\n", 0, len(block) // 2) + 1 or block.find("\n") + 1
         else:
-            too_large = len(block) * dim > _BLOCK_NUMBERS or sum(map(len, block)) * _TOKEN_CHARACTERS > most
+            characters, line_count = sum(map(len, block)) * _CHARACTERS_PER_TOKEN, len(block)
             middle = len(block) // 2
-        if too_large and 0 < middle < len(block):
-            yield from _small_blocks([block[:middle], block[middle:]], method, dim)
+        is_too_large = characters > max_characters or line_count * dim > _BLOCK_NUMBERS
+        if is_too_large and 0 < middle < len(block):
+            yield from _split_blocks([block[:middle], block[middle:]], max_characters, dim)
         else:
             yield block
