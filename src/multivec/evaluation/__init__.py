@@ -1,8 +1,8 @@
 """Standard tests of a model. Each takes a `Model` and a test set, from a file or from memory.
 
 Every result gives its coverage beside its scores, because a model that skips the hard words looks better than it is.
-Correlations run from -1 to 1, and all other scores are percentages. `pandas.DataFrame(result)` makes a table of one
-result, and `pandas.DataFrame(results)` of a list of them.
+Correlations run from -1 to 1, and all other scores are percentages. A result is a dataclass, so
+`pandas.DataFrame([result, other_result])` makes a table with a row for each.
 """
 
 from importlib import import_module

@@ -1,8 +1,6 @@
 """What the results of all tests share."""
 
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -11,14 +9,10 @@ from multivec.model.results import rounded_repr
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """The result of a test. It prints with rounded numbers, and `pandas.DataFrame` takes it as a table."""
+    """The result of a test. It prints with rounded numbers, and a list of results makes a data frame."""
 
     def __repr__(self) -> str:
         return rounded_repr(self, vars(self))
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        """Yield the rows of the table, each as a dict. Most results have one row."""
-        yield asdict(self)
 
 
 def percent(is_true: np.ndarray | np.bool_) -> float:

@@ -6,10 +6,9 @@ An answer is right if, with all vectors of length 1,
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class SectionScores(Scores):
 
 @dataclass(frozen=True, repr=False)
 class AnalogyScores(Scores):
-    """The result of `analogy`. Its table has a row for each section, and then one for each of the three sums.
+    """The result of `analogy`.
 
     Attributes:
         sections: The `accuracy`, `covered` and `total` of each section, by its name.
@@ -60,10 +59,14 @@ class AnalogyScores(Scores):
     syntactic: SectionScores
     total: SectionScores
 
-    def __iter__(self) -> Iterator[dict[str, Any]]:
+    def rows(self) -> list[dict[str, str | float | None]]:
+        """Lay the result out as a table, for `pandas.DataFrame`.
+
+        Returns:
+            A dict of `section`, `accuracy`, `covered` and `total` for each section, and then for the three sums.
+        """
         sums = [("semantic", self.semantic), ("syntactic", self.syntactic), ("total", self.total)]
-        for name, scores in [*self.sections.items(), *sums]:
-            yield {"section": name, **asdict(scores)}
+        return [{"section": name, **asdict(scores)} for name, scores in [*self.sections.items(), *sums]]
 
 
 def analogy(
