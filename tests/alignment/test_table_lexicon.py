@@ -1,24 +1,24 @@
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.engines.alignment.counts import Counts, Expected
+from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
 from multivec.engines.alignment.hmm import decode
 from multivec.engines.alignment.keys import spell
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 
 
-def test_lifts_match_the_reference():
+def test_exp_pmi_matches_the_reference():
     random = np.random.default_rng(0)
     sides = [["house", "houses", "cat", "paris", "new"], ["haus", "katzen", "katze", "paris", "neu"]]
     keys = [spell(words) for words in sides]
     linked = [random.integers(0, 4, 9) for _ in sides]
     amounts = random.uniform(0.5, 3, 9).astype(np.float32)
-    counts = Counts(keys, 5)
-    counts.add(Expected([np.tile(side, 4) for side in linked], linked, amounts, np.zeros(1)))
+    counts = ExpectedCounts(keys, 5)
+    counts.add(BatchCounts([np.tile(side, 4) for side in linked], linked, amounts, np.zeros(1)))
     lexicon = TableLexicon(counts.table())
-    words = lexicon.words(0, keys[0]), lexicon.words(1, keys[1])
+    words = lexicon.parameters(0, keys[0]), lexicon.parameters(1, keys[1])
     first, second = (Lines(random.integers(-1, 5, 30), np.array([0, 12, 30])) for _ in sides)
-    found = decode(TableEmissions(lexicon, words, first, second), first, second, least=-1)
+    found = decode(TableEmissions(lexicon, words, first, second), first, second, min_agreement=-1)
 
     def count(a, b, size):
         pairs = zip(*linked, amounts, strict=True)
@@ -28,8 +28,8 @@ def test_lifts_match_the_reference():
     expected = []
     for i, j in zip(first.tokens[found.places[0]], second.tokens[found.places[1]], strict=True):
         a, b = [*sides[0], "?"][i], [*sides[1], "!"][j]
-        word, stem, trust, rarity = words[0].weights[i] * words[1].weights[j]
-        backoff = 0.02 + words[0].weights[i, 3] + words[1].weights[j, 3] + 30 * rarity
+        word, stem, trust, novelty = words[0].weights[i] * words[1].weights[j]
+        backoff = 0.02 + words[0].weights[i, 3] + words[1].weights[j, 3] + 30 * novelty
         expected.append(count(a, b, 99) * word + (count(a, b, 5) + (a == b)) * stem * (1 - trust) + backoff)
     assert len(expected) == 12**2 + 18**2
-    np.testing.assert_allclose(found.lifts, expected, rtol=1e-5)
+    np.testing.assert_allclose(found.exp_pmi, expected, rtol=1e-5)

@@ -1,4 +1,4 @@
-"""One side of some pairs, as the aligner and the scorer read it."""
+"""One side of some sentence pairs, as the aligner and the pair scorer read it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,38 +13,43 @@ from multivec.engines.alignment.keys import LONGEST_STEM, spell
 
 @dataclass(frozen=True, eq=False)
 class Wording:
-    """The distinct tokens of a batch."""
+    """The vocabulary of one batch. Each property is an array with an item for each word."""
 
     words: list[str]
 
     @cached_property
     def keys(self) -> np.ndarray:
+        """The hashes of each word and of its stem, as `spell` gives them. A last row is for the token -1."""
         return spell(self.words)
 
     def keys_for(self, stem: int) -> np.ndarray:
+        """Return the keys for stems of so many letters."""
         return self.keys if stem == LONGEST_STEM else spell(self.words, stem)
 
     @cached_property
     def sizes(self) -> np.ndarray:
+        """The number of characters."""
         return np.fromiter(map(len, self.words), np.int64, len(self.words))
 
     @cached_property
     def lettered(self) -> np.ndarray:
+        """Whether the word has a letter."""
         return np.array([has_letter(word) for word in self.words], bool)
 
     @cached_property
     def codes(self) -> np.ndarray:
+        """Whether the word is a code, which belongs to no language."""
         return np.fromiter(map(is_code, self.words), bool, len(self.words))
 
     @cached_property
     def meaningful(self) -> np.ndarray:
-        """All but punctuation and symbols."""
+        """Whether the word has a letter or a digit, unlike punctuation and symbols."""
         return np.array([has_letter_or_digit(word) for word in self.words], bool)
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """One side of some pairs."""
+    """One side of some pairs, with a line for each pair."""
 
     wording: Wording
-    lines: Lines
+    lines: Lines  # their tokens are indices into `wording.words`

@@ -1,4 +1,12 @@
-"""Fit the scorer: a logistic model for each kind of noise, on a sample of the corpus against spoilt copies of it."""
+"""Fit the noise model: for each kind of noise, a logistic regression that tells it from a translation.
+
+There are no labels. The negative examples are corrupted copies of a sample of the corpus, as in Bicleaner
+(Sánchez-Cartagena et al., 2018), and the positive ones are the sample itself. But the sample has noise of its own, so
+expectation maximisation alternates between two steps:
+
+1. Fit the regressions, with each pair and its corrupted copy weighted by the probability that the pair is right.
+2. Estimate those probabilities again, and with them the share of each kind of noise in the corpus.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,166 +19,179 @@ from multivec.data.vectors.logistic import fit_logistic
 from multivec.data.vectors.noise_model import KINDS, ByKind, NoiseModel, Profile
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.data.vectors.vocabulary import Vocabulary
+from multivec.engines.alignment import corruptions
 from multivec.engines.alignment.batch import Batch, Wording
 from multivec.engines.alignment.features import (
     all_features,
     content_features,
     copy_features,
     language_features,
-    length_ratios,
+    log_length_ratios,
 )
 from multivec.engines.alignment.hmm import LexicalModel
-from multivec.engines.alignment.keys import spell
-from multivec.engines.alignment.sampling import read, samples
+from multivec.engines.alignment.keys import WORD, spell
+from multivec.engines.alignment.sampling import read_lines, sample_lines
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.corpus.encoded import Bitext
 
-_FIT_TOKENS, _SURVEY_TOKENS = 40_000, 400_000  # of a side: to fit on, and to look for foreign words in
-_LONGEST = 200  # tokens; of a longer pair only the start is used
-_CORE = 15  # the commonest words, which nearly every line of a language has some of
-_NEAR_MISSES = 0.2  # their share among wrong lines
-_ROUNDS, _RIDGE = 10, 0.3
+_FIT_TOKENS = 40_000  # of each side, in the sample that the regressions are fitted on
+_SURVEY_TOKENS = 400_000  # of each side, in the sample that gives the foreign words and the usual ratio of lengths
+_MAX_LENGTH = 200  # tokens; only the start of a longer pair is used
+_CORE_WORDS = 15  # nearly every line of a language has some of its so many commonest words
+_FOREIGN_CORE_RATIO = 0.4  # a word is foreign if its lines have less than this of the core words to be expected
+_NEAR_MISS_SHARE = 0.2  # the share of the wrong translations that are partly right
+_EM_ROUNDS = 10
+_RIDGE = 0.3  # the L2 penalty
 
 
-def fit_scorer(
+def fit_noise_model(
     bitext: Bitext, table: TranslationTable, vocabularies: Sequence[Vocabulary], earlier: NoiseModel | None
 ) -> NoiseModel | None:
-    """The coefficients are those of this bitext alone; the profiles take in the `earlier` ones."""
+    """Fit the model, unless no pair has two sides. Only the languages' profiles build on the `earlier` model."""
     survey = _sample(bitext, _SURVEY_TOKENS)
     if not survey[0].lines.line_count:
         return None
-    profiles = []
-    for side, foreign in enumerate(_foreign_words(*survey)):
-        old = earlier.profiles[side] if earlier else None
-        keys = spell(foreign)[:-1, 0]
-        profile = Profile.of(vocabularies[side], keys[np.isinf(old.rank(foreign))] if old else keys)
-        profiles.append(old.continued(profile) if old else profile)
-    scorer = NoiseModel(tuple(profiles), float(np.median(length_ratios(*survey))), {})
-    # With one more count taken off, a training pair looks like one that the table never saw.
-    return fit_coefficients(scorer, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
+    profiles = tuple(
+        _profile(vocabularies[side], foreign_words, earlier.profiles[side] if earlier else None)
+        for side, foreign_words in enumerate(_foreign_words(survey))
+    )
+    unfitted = NoiseModel(profiles, float(np.median(log_length_ratios(*survey))), {})
+    # Pairs are scored with a discount of 1. With 2, a training pair looks like one that the table never saw.
+    return fit_coefficients(unfitted, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
 
 
-def fit_coefficients(scorer: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
-    """The sample is itself a mixture of translations and noise; expectation maximisation takes it apart."""
-    sample, following = (_sample(bitext, _FIT_TOKENS, shift) for shift in (0, 1))
-    found, spoilt = _examples(scorer, lexicons, sample, following)
-    rows = {kind: np.vstack([found[kind], spoilt[kind]]) for kind in KINDS}
-    good = np.ones(len(found[KINDS[0]]))
+def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
+    """Fit the regressions, the shares of noise and the model's skill. The sample is read with each of two lexicons."""
+    sample, next_pairs = _sample(bitext, _FIT_TOKENS), _sample(bitext, _FIT_TOKENS, shift=1)
+    real, corrupted = _examples(model, lexicons, sample, next_pairs)
     # Too low a share of noise would confirm itself, so the estimate starts high and comes down.
-    noise, labels = dict.fromkeys(KINDS, 1 / (len(KINDS) + 1)), np.repeat([0, 1], len(good))
-    for number in range(_ROUNDS):
-        with one_blas_thread:  # which rounds alike on any number of cores
-            fitted = {
-                kind: fit_logistic(rows[kind], labels, _RIDGE, np.tile(good, 2), scorer.coefficients.get(kind))[0]
-                for kind in KINDS
+    noise_shares = dict.fromkeys(KINDS, 1 / (len(KINDS) + 1))
+    p_translation = np.ones(len(real["shifted"]))
+    for number in range(_EM_ROUNDS):
+        coefficients = {
+            kind: _fit([real[kind], corrupted[kind]], [p_translation] * 2, model.coefficients.get(kind))
+            for kind in KINDS
+        }
+        model = replace(model, coefficients=coefficients)
+        p_translation, *p_noise = model.chances(real, np.array(list(noise_shares.values()))[:, None])
+        if number >= _EM_ROUNDS // 2:
+            noise_shares = {
+                kind: _noise_share(posteriors, real[kind] @ coefficients[kind], corrupted[kind] @ coefficients[kind])
+                for kind, posteriors in zip(KINDS, p_noise, strict=True)
             }
-        scorer = replace(scorer, coefficients=fitted)
-        good, *kinds = scorer.chances(found, np.array([*noise.values()])[:, None])
-        if number >= _ROUNDS // 2:
-            for kind, chance in zip(KINDS, kinds, strict=True):
-                # Free translations pass for noise and raise its share, but few look as bad as the worse half of noise.
-                real, made = np.split(rows[kind] @ fitted[kind], 2)
-                noise[kind] = min(chance.sum() / (len(good) + 1), 2 * np.mean(real >= np.median(made)))
-    # On the second way's pairs alone, whose lengths give nothing away.
-    right, wrong = (np.split(rows["shifted"], 4)[part] @ scorer.coefficients["shifted"] for part in (1, 3))
-    skill = np.average((right < wrong) + (right == wrong) / 2, weights=np.split(good, 2)[1] + 1e-9)
-    # Near misses come in last: they are too like translations to tell the mixture apart by.
-    near = [content_features(lexicon, scorer, sample[0], _near_misses(sample[1])) for lexicon in lexicons]
-    weights = np.concatenate([good, (1 - _NEAR_MISSES) * good, _NEAR_MISSES * good])
-    with one_blas_thread:
-        examples, labels = np.vstack([rows["shifted"], *near]), np.repeat([0, 1, 1], len(good))
-        fitted["shifted"] = fit_logistic(examples, labels, _RIDGE, weights, fitted["shifted"])[0]
-    return replace(scorer, coefficients=fitted, noise=tuple(map(float, noise.values())), skill=float(skill))
+    skill = _skill(real["shifted"], corrupted["shifted"], coefficients["shifted"], p_translation)
+
+    # Near misses come in last. They are too like translations to help take the mixture apart.
+    partly_wrong = corruptions.partly_replaced(sample[1], np.random.default_rng(0))
+    near_misses = np.vstack([content_features(lexicon, model, sample[0], partly_wrong) for lexicon in lexicons])
+    shifted = _fit(
+        [real["shifted"], corrupted["shifted"], near_misses],
+        [p_translation, (1 - _NEAR_MISS_SHARE) * p_translation, _NEAR_MISS_SHARE * p_translation],
+        coefficients["shifted"],
+    )
+    noise = tuple(map(float, noise_shares.values()))
+    return replace(model, coefficients=coefficients | {"shifted": shifted}, noise=noise, skill=skill)
 
 
-def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
-    """Evenly spaced pairs that have both sides, or with `shift`, the pairs after those."""
-    taken = []
-    for part, lines in samples(bitext.parts, tokens, _LONGEST):
-        sides = bitext.parts[part]
-        lines = lines[np.all([side.lines.starts[lines + 1] > side.lines.starts[lines] for side in sides], axis=0)]
-        taken.append(read(sides, (lines + shift) % sides[0].lines.line_count, _LONGEST))
-    batches = []
-    for side, words in enumerate(bitext.words):
-        rows, joined = Lines.joined(both[side] for both in taken).compacted()
-        batches.append(Batch(Wording([words[row] if row >= 0 else "" for row in rows.tolist()]), joined))
-    return batches
+def _fit(examples: list[np.ndarray], weights: list[np.ndarray], start: np.ndarray | None) -> np.ndarray:
+    """Fit the log odds of noise. The first block of examples is translations, and the others are noise."""
+    labels = np.ones(sum(map(len, examples)), int)
+    labels[: len(examples[0])] = 0
+    with one_blas_thread:  # so that the sums round alike on any number of cores
+        return fit_logistic(np.vstack(examples), labels, _RIDGE, np.concatenate(weights), start)[0]
 
 
-def _foreign_words(first: Batch, second: Batch) -> list[list[str]]:
-    """For each side, those that come in lines that lack its commonest words although the other side has its own."""
-    shares, foreign = [], []
-    for batch in (first, second):
-        lettered, tokens = batch.wording.lettered, batch.lines.tokens
-        counts = np.bincount(tokens, minlength=len(lettered)) * lettered
-        core = np.isin(tokens, np.argsort(-counts, kind="stable")[:_CORE])
-        shares.append(batch.lines.sums(core) / max(core.sum(), 1))
-    doubt = 2 / first.lines.line_count  # as if each word had been in two more, ordinary lines
-    for side, batch in enumerate((first, second)):
-        own, other = (np.bincount(batch.lines.tokens, shares[s][batch.lines.owners]) for s in (side, 1 - side))
-        foreign.append([batch.wording.words[row] for row in np.flatnonzero(own + doubt < 0.4 * (other + doubt))])
-    return foreign
+def _noise_share(posteriors: np.ndarray, real_log_odds: np.ndarray, corrupted_log_odds: np.ndarray) -> float:
+    """Estimate one kind's share of the corpus, as the lower of two estimates.
+
+    Free translations pass for noise and raise the mean posterior. But few look as bad as the worse half of true noise,
+    so twice the share of the pairs that do is an upper bound.
+    """
+    mean_posterior = posteriors.sum() / (len(posteriors) + 1)
+    return min(mean_posterior, 2 * np.mean(real_log_odds >= np.median(corrupted_log_odds)))
+
+
+def _skill(real: np.ndarray, shifted: np.ndarray, coefficients: np.ndarray, p_translation: np.ndarray) -> float:
+    """Measure how often a pair looks better than its copy with a wrong side. A tie counts half.
+
+    Only the second half of the examples is used, since there the wrong side's length gives nothing away.
+    """
+    half = len(real) // 2
+    right, wrong = real[half:] @ coefficients, shifted[half:] @ coefficients
+    wins = np.select([right < wrong, right == wrong], [1, 0.5])
+    return float(np.average(wins, weights=p_translation[half:] + 1e-9))
 
 
 def _examples(
-    scorer: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], following: list[Batch]
+    model: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], next_pairs: list[Batch]
 ) -> tuple[ByKind, ByKind]:
-    """The features of the sample, and for each kind of noise those of the same pairs spoilt in that way.
+    """Return the features of the sample, and for each kind of noise those of the same pairs corrupted in that way.
 
-    The sample is taken twice, with each of two lexicons, and most kinds are made in another way the second time.
+    Each pair comes twice, once for each lexicon. Most kinds of noise are made in another way the second time.
     """
     random = np.random.default_rng(0)
     first, second = sample
-    cuts, strangers = [_cut(batch, random) for batch in sample], [_stranger(batch, random) for batch in sample]
-    found, spoilt = [], []
-    for way, lexicon in enumerate(lexicons):
-        found.append(all_features(lexicon, scorer, first, second))
-        spoilt.append(
+    truncated_first, truncated_second = (corruptions.truncated(batch, random) for batch in sample)
+    foreign_first, foreign_second = (corruptions.in_third_language(batch, random) for batch in sample)
+    wrong_seconds = next_pairs[1], corruptions.swapped_by_length(first, second)
+    real, corrupted = [], []
+    for turn, lexicon in enumerate(lexicons):
+        real.append(all_features(lexicon, model, first, second))
+        corrupted.append(
             {
-                "shifted": content_features(lexicon, scorer, first, (following[1], _alike(first, second))[way]),
-                "cut_first": content_features(lexicon, scorer, cuts[0], second),
-                "cut_second": content_features(lexicon, scorer, first, cuts[1]),
-                "copied": copy_features(scorer, sample[way], sample[way]),
-                "foreign_first": language_features(scorer, 0, (second, strangers[0])[way]),
-                "foreign_second": language_features(scorer, 1, (first, strangers[1])[way]),
+                "shifted": content_features(lexicon, model, first, wrong_seconds[turn]),
+                "cut_first": content_features(lexicon, model, truncated_first, second),
+                "cut_second": content_features(lexicon, model, first, truncated_second),
+                "copied": copy_features(model, sample[turn], sample[turn]),
+                "foreign_first": language_features(model, 0, (second, foreign_first)[turn]),
+                "foreign_second": language_features(model, 1, (first, foreign_second)[turn]),
             }
         )
-    return {k: np.vstack([f[k] for f in found]) for k in KINDS}, {k: np.vstack([f[k] for f in spoilt]) for k in KINDS}
+    return _stacked(real), _stacked(corrupted)
 
 
-def _alike(first: Batch, second: Batch) -> Batch:
-    """For each pair, the second side of another of about its length: a wrong line that only its words give away."""
-    order = np.argsort(first.lines.lengths, kind="stable")
-    return Batch(second.wording, second.lines.take(np.roll(order, 1)[np.argsort(order)]))
+def _stacked(turns: list[ByKind]) -> ByKind:
+    return {kind: np.vstack([features[kind] for features in turns]) for kind in KINDS}
 
 
-def _near_misses(batch: Batch) -> Batch:
-    """Each line with a stretch of other words, as when a web page fills one template differently."""
-    lines, random = batch.lines, np.random.default_rng(0)
-    changed = np.ceil(lines.lengths * random.uniform(0.3, 0.7, lines.line_count))
-    offsets = lines.positions - (random.random(lines.line_count) * (lines.lengths - changed + 1) // 1)[lines.owners]
-    is_changed = (offsets >= 0) & (offsets < changed[lines.owners])
-    return Batch(
-        batch.wording, Lines(np.where(is_changed, random.permutation(lines.tokens), lines.tokens), lines.starts)
-    )
+def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
+    """Read evenly spaced pairs that have both sides, or the pairs `shift` lines after those."""
+    blocks = []
+    for part, lines in sample_lines(bitext.parts, tokens, _MAX_LENGTH):
+        sides = bitext.parts[part]
+        has_both_sides = np.all([side.lines.starts[lines + 1] > side.lines.starts[lines] for side in sides], axis=0)
+        blocks.append(read_lines(sides, (lines[has_both_sides] + shift) % sides[0].lines.line_count, _MAX_LENGTH))
+    batches = []
+    for side, vocabulary in enumerate(bitext.words):
+        word_ids, joined = Lines.joined(block[side] for block in blocks).compacted()
+        batches.append(Batch(Wording([vocabulary[word] if word >= 0 else "" for word in word_ids.tolist()]), joined))
+    return batches
 
 
-def _cut(batch: Batch, random: np.random.Generator) -> Batch:
-    """Each line less a quarter to three quarters: its end, what comes before its last token, or its start."""
-    lines = batch.lines
-    lost = np.minimum(np.ceil(lines.lengths * random.uniform(0.25, 0.75, lines.line_count)), lines.lengths - 1)
-    begins = np.choose(
-        random.choice(3, lines.line_count, p=[0.5, 0.3, 0.2]), [lines.lengths - lost, lines.lengths - lost - 1, 0]
-    )
-    kept = (lines.positions < begins[lines.owners]) | (lines.positions >= (begins + lost)[lines.owners])
-    return Batch(batch.wording, lines.where(kept))
+def _profile(vocabulary: Vocabulary, foreign_words: list[str], earlier: Profile | None) -> Profile:
+    foreign_keys = spell(foreign_words)[:-1, WORD]
+    if earlier is None:
+        return Profile.of(vocabulary, foreign_keys)
+    was_unfamiliar = np.isinf(earlier.rank(foreign_words))  # a word that the language is known to have is not foreign
+    return earlier.continued(Profile.of(vocabulary, foreign_keys[was_unfamiliar]))
 
 
-def _stranger(batch: Batch, random: np.random.Generator) -> Batch:
-    """A third language: most words are unknown, and the rest are known by chance."""
-    words, lines = batch.wording.words, batch.lines
-    chance = random.random(len(lines.tokens)) / random.uniform(0.01, 1, lines.line_count)[lines.owners]
-    # Up to a fifth stay, like the short words that related languages share; as many become any word at all.
-    strangers = np.where(chance < 0.4, random.integers(len(words), size=len(chance)), len(words))
-    tokens = np.where(batch.wording.lettered[lines.tokens] & (chance > 0.2), strangers, lines.tokens)
-    return Batch(Wording([*words, "n?ne"]), Lines(tokens, lines.starts))
+def _foreign_words(sample: list[Batch]) -> list[list[str]]:
+    """Find each side's words of a third language.
+
+    Such a word's lines lack the language's commonest words, although their translations have their own.
+    """
+    core_shares = []  # for each side, each line's share of all occurrences of its core words
+    for batch in sample:
+        is_lettered, tokens = batch.wording.lettered, batch.lines.tokens
+        counts = np.where(is_lettered, np.bincount(tokens, minlength=len(is_lettered)), 0)
+        is_core = np.isin(tokens, np.argsort(-counts, kind="stable")[:_CORE_WORDS])
+        core_shares.append(batch.lines.sums(is_core) / max(is_core.sum(), 1))
+    smoothing = 2 / sample[0].lines.line_count  # as if each word had been in two more, ordinary lines
+    foreign_words = []
+    for side, batch in enumerate(sample):
+        observed = np.bincount(batch.lines.tokens, core_shares[side][batch.lines.owners]) + smoothing
+        expected = np.bincount(batch.lines.tokens, core_shares[1 - side][batch.lines.owners]) + smoothing
+        is_foreign = observed < _FOREIGN_CORE_RATIO * expected
+        foreign_words.append([batch.wording.words[word] for word in np.flatnonzero(is_foreign)])
+    return foreign_words

@@ -1,61 +1,72 @@
-"""The expected counts of one pass, and the table that they make."""
+"""The M-step of the aligner's EM: add up one pass's expected counts, and make a translation table of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.data.vectors.translation_table import MOST_LINKS, TranslationTable, Units
-from multivec.engines.alignment.hmm import USUAL_ORDER
+from multivec.engines.alignment.hmm import PRIOR_JUMPS
+from multivec.engines.alignment.keys import STEM, WORD
 from multivec.engines.alignment.tally import Tally
 
-_HELD = 4_000_000  # pairs of words while counting
-_LEAST_KEPT = 0.03
-_LEARNED_ORDER = 0.4  # confident links show too little reordering, so the usual order keeps the larger share
+_MAX_PAIRS = 4_000_000  # pairs of words that are held while counting
+_MIN_COUNT = 0.03  # a pair with a smaller expected count is left out of the table
+_PRIOR_JUMP_COUNT = 100  # the prior jump weights count as this many observed jumps
+_LEARNED_JUMP_SHARE = 0.4  # confident links show too little reordering, so the prior keeps the larger share
 
 
-class Expected(NamedTuple):
-    """From one batch. Words are rows of the vocabularies, or -1."""
+class BatchCounts(NamedTuple):
+    """The E-step's result for one batch. Words are indices into the vocabularies, or -1."""
 
-    seen: list[np.ndarray]  # each side's words
-    linked: list[np.ndarray]  # each side's word of every link
-    amounts: np.ndarray  # float32, for every link
+    tokens: list[np.ndarray]  # for each side, the word of every token
+    linked_words: list[np.ndarray]  # for each side, the word of every link
+    link_counts: np.ndarray  # float32: the expected count of every link
     jumps: np.ndarray
 
 
-class Counts:
-    def __init__(self, keys: list[np.ndarray], stem: int) -> None:
-        """`keys` are those that `spell` gives each side's vocabulary."""
-        self._keys, self._stem = keys, stem
-        self._seen, self._linked = ([np.zeros(len(side)) for side in keys] for _ in range(2))
-        self._links = Tally(_HELD)
-        self._jumps = 100 * USUAL_ORDER.astype(np.float64)
+class ExpectedCounts:
+    """The counts of one pass. `keys` has what `spell` gives for each side's vocabulary and this length of stem."""
 
-    def add(self, expected: Expected) -> None:
+    def __init__(self, keys: list[np.ndarray], stem: int) -> None:
+        self._keys = keys
+        self._stem = stem
+        self._occurrences = [np.zeros(len(side)) for side in keys]  # for each side and word
+        self._link_totals = [np.zeros(len(side)) for side in keys]
+        self._word_pairs = Tally(_MAX_PAIRS)
+        self._jumps = _PRIOR_JUMP_COUNT * PRIOR_JUMPS.astype(np.float64)
+
+    def add(self, batch: BatchCounts) -> None:
         for side in (0, 1):
-            np.add.at(self._seen[side], expected.seen[side], 1.0)
-            np.add.at(self._linked[side], expected.linked[side], expected.amounts.astype(np.float64))
-        first, second = expected.linked
-        known = (first >= 0) & (second >= 0)
-        self._links.add(first[known], second[known], expected.amounts[known])
-        self._jumps += expected.jumps
+            np.add.at(self._occurrences[side], batch.tokens[side], 1.0)
+            np.add.at(self._link_totals[side], batch.linked_words[side], batch.link_counts.astype(np.float64))
+        first, second = batch.linked_words
+        are_known = (first >= 0) & (second >= 0)
+        self._word_pairs.add(first[are_known], second[are_known], batch.link_counts[are_known])
+        self._jumps += batch.jumps
 
     def table(self) -> TranslationTable:
-        *words, amounts = self._links.largest(_HELD)
-        spelled = Tally(_HELD)
-        for level in (0, 1):
-            first, second = (keys[rows, level].astype(np.int64) for keys, rows in zip(self._keys, words, strict=True))
-            spelled.add(first, second, amounts)
-        *keys, counts = spelled.largest(MOST_LINKS, _LEAST_KEPT)
-        jumps = _LEARNED_ORDER * self._jumps / self._jumps.sum(axis=1, keepdims=True)
-        (first_units, first), (second_units, second) = (self._units(side, keys[side]) for side in (0, 1))
-        jumps += (1 - _LEARNED_ORDER) * USUAL_ORDER
-        return TranslationTable.of((first_units, second_units), first, second, counts, jumps, self._stem)
+        """Make the table. Each pair of words counts once for the words' keys, and once for their stems' keys."""
+        first_words, second_words, word_counts = self._word_pairs.largest(_MAX_PAIRS)
+        key_pairs = Tally(_MAX_PAIRS)
+        for level in (WORD, STEM):
+            first_keys, second_keys = self._keys[0][first_words, level], self._keys[1][second_words, level]
+            key_pairs.add(first_keys.astype(np.int64), second_keys.astype(np.int64), word_counts)
+        first_keys, second_keys, counts = key_pairs.largest(MOST_LINKS, _MIN_COUNT)
+        first_units, rows = self._units(0, first_keys)
+        second_units, columns = self._units(1, second_keys)
+        jumps = _LEARNED_JUMP_SHARE * self._jumps / self._jumps.sum(axis=1, keepdims=True)
+        jumps += (1 - _LEARNED_JUMP_SHARE) * PRIOR_JUMPS
+        return TranslationTable.of((first_units, second_units), rows, columns, counts, jumps, self._stem)
 
     def _units(self, side: int, linked_keys: np.ndarray) -> tuple[Units, np.ndarray]:
-        """Those that have a link, and the place among them of each key."""
-        met = np.flatnonzero(self._seen[side])
-        known, units = np.unique(self._keys[side][met].ravel(), return_inverse=True)
-        kept, places = np.unique(linked_keys, return_inverse=True)
-        sums = (np.bincount(units, np.repeat(values[side][met], 2)) for values in (self._seen, self._linked))
-        seen, linked = (values[np.searchsorted(known, kept)].astype(np.float32) for values in sums)
-        return Units(kept.astype(np.uint32), seen, linked), places
+        """Return the distinct words and stems among `linked_keys` with their totals, and each key's index in those."""
+        seen_words = np.flatnonzero(self._occurrences[side])
+        seen_keys, key_indices = np.unique(self._keys[side][seen_words].ravel(), return_inverse=True)
+        unit_keys, unit_indices = np.unique(linked_keys, return_inverse=True)
+
+        def by_unit(by_word: np.ndarray) -> np.ndarray:
+            by_key = np.bincount(key_indices, np.repeat(by_word[seen_words], 2))  # for the word, and for its stem
+            return by_key[np.searchsorted(seen_keys, unit_keys)].astype(np.float32)
+
+        totals = by_unit(self._occurrences[side]), by_unit(self._link_totals[side])
+        return Units(unit_keys.astype(np.uint32), *totals), unit_indices

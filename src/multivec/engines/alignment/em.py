@@ -1,81 +1,103 @@
-"""Expectation maximisation on growing samples, then one pass that links the whole corpus."""
+"""Learn a translation table by expectation maximisation, with the two directions trained to agree (Liang et al., 2006).
+
+The expected count of a link is the product of its two posteriors. The passes read growing samples, and only the last
+one reads the whole corpus. The first passes ignore word order: that is IBM Model 1 (Brown et al., 1993), which has no
+bad local optimum to start in.
+"""
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.translation_table import TranslationTable
-from multivec.engines.alignment.counts import Counts, Expected
-from multivec.engines.alignment.hmm import NO_ORDER, USUAL_ORDER, Candidates, count_jumps, decode
-from multivec.engines.alignment.keys import spell, stem_for
-from multivec.engines.alignment.sampling import Sample, read, samples
+from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
+from multivec.engines.alignment.hmm import PRIOR_JUMPS, UNIFORM_JUMPS, Candidates, count_jumps, decode
+from multivec.engines.alignment.keys import spell, stem_length
+from multivec.engines.alignment.sampling import SampledLines, read_lines, sample_lines
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 from multivec.engines.corpus.encoded import Bitext, Side
 
-# Each pass: about how many tokens of a side it reads, and its word order, or None for the one learned so far.
-# Without order the model is IBM 1, which has no bad optimum to start in.
-_PASSES = (
-    *((tokens, NO_ORDER) for tokens in (5e4, 5e4, 1e5)),
-    (1e5, (NO_ORDER + USUAL_ORDER) / 2),
-    *((tokens, None) for tokens in (2e5, 4e5, 1e6, 2e6, math.inf)),
+
+class _Iteration(NamedTuple):
+    tokens: float  # about how many it reads of each side
+    fixed_jumps: np.ndarray | None = None  # by default it uses the jump weights learned so far, and learns them anew
+
+
+_SCHEDULE = (
+    _Iteration(5e4, UNIFORM_JUMPS),
+    _Iteration(5e4, UNIFORM_JUMPS),
+    _Iteration(1e5, UNIFORM_JUMPS),
+    _Iteration(1e5, (UNIFORM_JUMPS + PRIOR_JUMPS) / 2),
+    *map(_Iteration, (2e5, 4e5, 1e6, 2e6, math.inf)),
 )
-_SHORT = 80  # tokens of a piece in the passes with a fixed order: among more, no link would stand out
-_CONFIDENT, _LIKELY = 0.3, 0.1  # agreement on a link that training gets, and on one that shows the word order
+_WARM_UP_PIECE = 80  # tokens of a piece while the jumps are fixed; among more, no link would stand out
+_WARM_UP_AGREEMENT = 1e-4  # the least agreement that is counted then
+_JUMP_AGREEMENT = 0.1  # links above this show the word order
+_TRAINING_AGREEMENT = 0.3  # links above this are given to the training of vectors
 
 
 def fit_table(bitext: Bitext, earlier: TranslationTable | None, threads: int) -> TranslationTable:
-    """Every pass builds on the `earlier` counts. The last one fills in those links of the bitext that are writable."""
-    stem = earlier.stem if earlier else stem_for(bitext.tokens)
+    """Learn a table, on top of the counts of an `earlier` one. The last pass fills in the bitext's writable links."""
+    stem = earlier.stem if earlier else stem_length(bitext.tokens)
     keys = [spell(words, stem) for words in bitext.words]
-    table = earlier or Counts(keys, stem).table()
-    for tokens, order in _PASSES[:2] * (stem == 3) + _PASSES:  # a small text needs more, and they are quick
-        table = _improved(table, order, bitext, keys, tokens, threads)
-        table = earlier.continued(table) if earlier else table
+    table = earlier or ExpectedCounts(keys, stem).table()
+    is_small = stem == stem_length(0)
+    schedule = _SCHEDULE[:2] + _SCHEDULE if is_small else _SCHEDULE  # a small text needs more passes, which are quick
+    for iteration in schedule:
+        table = _iterate(table, iteration, bitext, keys, threads)
+        if earlier:
+            table = earlier.continued(table)
     return table
 
 
-def _improved(
-    table: TranslationTable,
-    order: np.ndarray | None,
-    bitext: Bitext,
-    keys: list[np.ndarray],
-    tokens: float,
-    threads: int,
+def _iterate(
+    table: TranslationTable, iteration: _Iteration, bitext: Bitext, keys: list[np.ndarray], threads: int
 ) -> TranslationTable:
-    lexicon = TableLexicon(table if order is None else replace(table, jumps=order))
-    first_words, second_words = in_order(lambda side: lexicon.words(side, keys[side]), (0, 1), threads)
-    # Pieces of a long pair match best at its start, so the first passes read no further than they need to.
-    lines = sum(sides[0].lines.line_count for sides in bitext.parts)
-    longest = None if order is None else max(_SHORT, int(tokens) // max(lines, 1))
+    """Run one E-step and one M-step."""
+    max_length = None
+    if iteration.fixed_jumps is not None:
+        table = replace(table, jumps=iteration.fixed_jumps)
+        # The pieces of a long pair match best at its start, so these passes read no more of each than they need.
+        pair_count = sum(sides[0].lines.line_count for sides in bitext.parts)
+        max_length = max(_WARM_UP_PIECE, int(iteration.tokens) // max(pair_count, 1))
+    lexicon = TableLexicon(table)
+    first_words, second_words = in_order(lambda side: lexicon.parameters(side, keys[side]), (0, 1), threads)
 
-    def expect(sample: Sample) -> Expected:
+    def e_step(sample: SampledLines) -> BatchCounts:
         sides = bitext.parts[sample.part]
-        first, second = batch = read(sides, sample.lines, longest)
+        first, second = batch = read_lines(sides, sample.lines, max_length)
         emissions = TableEmissions(lexicon, (first_words, second_words), first, second)
-        if order is None:
-            found = decode(emissions, first, second)
-            amounts = found.agreement
-            jumps = [count_jumps(found.partners(s, len(batch[s].tokens), _LIKELY), batch[s]) for s in (0, 1)]
-        else:  # posteriors are still flat, and their product would leave next to nothing
-            found = decode(emissions, first, second, least=1e-4, longest=_SHORT)
-            amounts, jumps = np.sqrt(found.agreement), [np.zeros(1)]
-        if tokens == math.inf:
-            _write_links(sides, sample.lines[0], batch, found)
-        linked = [lines.tokens[places] for lines, places in zip(batch, found.places, strict=True)]
-        return Expected([first.tokens, second.tokens], linked, amounts, np.array(jumps))
+        if iteration.fixed_jumps is None:
+            links = decode(emissions, first, second)
+            link_counts, jumps = links.agreement, _jump_counts(links, batch)
+        else:
+            links = decode(emissions, first, second, _WARM_UP_AGREEMENT, _WARM_UP_PIECE)
+            # The posteriors are still flat, and their product would leave next to nothing. So take its root.
+            link_counts, jumps = np.sqrt(links.agreement), np.zeros(1)
+        if iteration.tokens == math.inf:
+            _write_links(sides, sample.lines[0], batch, links)
+        linked_words = [first.tokens[links.places[0]], second.tokens[links.places[1]]]
+        return BatchCounts([first.tokens, second.tokens], linked_words, link_counts, jumps)
 
-    counts = Counts(keys, table.stem)
-    for expected in in_order(expect, samples(bitext.parts, tokens, longest), threads):
-        counts.add(expected)
+    counts = ExpectedCounts(keys, table.stem)
+    for batch_counts in in_order(e_step, sample_lines(bitext.parts, iteration.tokens, max_length), threads):
+        counts.add(batch_counts)
     return counts.table()
 
 
-def _write_links(sides: tuple[Side, ...], line: int, batch: list[Lines], found: Candidates) -> None:
+def _jump_counts(links: Candidates, batch: list[Lines]) -> np.ndarray:
+    partners = (links.partners(side, len(lines.tokens), _JUMP_AGREEMENT) for side, lines in enumerate(batch))
+    return np.array(list(map(count_jumps, partners, batch)))
+
+
+def _write_links(sides: tuple[Side, ...], first_line: int, batch: list[Lines], links: Candidates) -> None:
+    """Store, for each token of some consecutive lines, its partner's position in the other line, or -1."""
     for number, side in enumerate(sides):
         if side.links is not None and side.links.flags.writeable:
-            partners = found.partners(number, len(batch[number].tokens), _CONFIDENT)
-            begin = side.lines.starts[line]
+            partners = links.partners(number, len(batch[number].tokens), _TRAINING_AGREEMENT)
+            begin = side.lines.starts[first_line]
             side.links[begin : begin + len(partners)] = np.append(batch[1 - number].positions, -1)[partners]

@@ -1,4 +1,6 @@
-"""What tells a translation from each kind of noise: a row of features for every pair.
+"""The features that tell a translation from each kind of noise. Each function gives a matrix with a row for each pair.
+
+The first column is always 1. Stored models hold a coefficient for each column, so the columns must not change.
 
 The cosine of the sentence vectors is left out: training pulls wrong pairs together too, so it would vouch for them.
 """
@@ -6,114 +8,156 @@ The cosine of the sentence vectors is left out: training pulls wrong pairs toget
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.data.vectors.noise_model import KINDS, ByKind, NoiseModel
+from multivec.data.vectors.noise_model import ByKind, NoiseModel
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import LexicalModel, decode
+from multivec.engines.alignment.keys import WORD
 
-_TELLING = 5.0  # the lift at which a link counts half as support
-_VERY_COMMON, _COMMON = 50, 500  # the ranks up to which a word is so
-_LONGEST_NAME = 4  # words
-_LONGEST_STRANGER = 7  # letters
-_LONG = 50  # tokens; evidence grows no further, as few training pairs are longer
+_HALF_SUPPORT_EXP_PMI = 5.0  # a sure link with this exp_pmi supports its words by half
+_NULL_ODDS_WEIGHT = 6  # how strongly a word's null odds excuse its lack of a link
+_VERY_COMMON_RANK = 50  # ranks are by frequency
+_COMMON_RANK = 500
+_MAX_NAME_WORDS = 4  # a longer run of copied words is not just a name
+_MAX_FOREIGN_WORD = 7  # letters; a longer unknown word may be jargon or a compound
+_MAX_EVIDENCE_TOKENS = 50  # evidence grows no further with length, since few training pairs are longer
 
 
 def all_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> ByKind:
-    """The first column is 1."""
+    """Compute the features for the classifier of each kind of noise."""
     content = content_features(lexicon, scorer, first, second)
-    shared = _shared(first, second)
-    return dict.fromkeys(KINDS[:3], content) | {
+    first_is_shared, second_is_shared = _shared_tokens(first, second)
+    return {
+        "shifted": content,
+        "cut_first": content,
+        "cut_second": content,
         "copied": copy_features(scorer, first, second),
-        "foreign_first": language_features(scorer, 0, first, shared[0]),
-        "foreign_second": language_features(scorer, 1, second, shared[1]),
+        "foreign_first": language_features(scorer, 0, first, first_is_shared),
+        "foreign_second": language_features(scorer, 1, second, second_is_shared),
     }
 
 
 def content_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
-    """How much of each side, and of each of its ends, the other side accounts for."""
+    """Describe how much of each side the other accounts for, which reveals wrong and truncated translations.
+
+    The features are the links' PMI per token, each side's `_coverage_features`, and how much too long or too short the
+    second side is.
+    """
     emissions = lexicon.emissions(first, second)
-    found = decode(emissions, first.lines, second.lines)
-    strength = np.sqrt(found.agreement)
-    supports = strength * found.lifts / (found.lifts + _TELLING)
-    tokens = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
-    owners = first.lines.owners[found.places[0]]
-    columns = [np.bincount(owners, strength * np.log1p(found.lifts), len(tokens)) / tokens / 4]
+    links = decode(emissions, first.lines, second.lines)
+    confidence = np.sqrt(links.agreement)
+    mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
+    pair_of_link = first.lines.owners[links.places[0]]
+    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.exp_pmi), len(mean_lengths))
+    columns = [total_pmi / mean_lengths / 4]
+
+    link_support = confidence * links.exp_pmi / (links.exp_pmi + _HALF_SUPPORT_EXP_PMI)
     for side, batch in enumerate((first, second)):
-        lines, meaningful = batch.lines, batch.wording.meaningful[batch.lines.tokens]
-        support = np.bincount(found.places[side], supports, len(lines.tokens)).clip(max=1)
-        # A word without support speaks against the pair only if it is known, and known to get a link.
-        missed = meaningful * (1 - support) * (1 - emissions.rarities[side]) / (1 + 6 * emissions.nulls[side])
-        place = (lines.positions + 0.5) / lines.lengths[lines.owners]
-        ends = [_mean(lines, missed, meaningful * weights) for weights in (place**3, (1 - place) ** 3)]
-        columns += [_mean(lines, support, meaningful), _mean(lines, missed, meaningful), ends[0], np.maximum(*ends)]
-        columns.append(_longest_bare_end(lines, support > 0.5, meaningful))
-    ratios = length_ratios(first, second)
-    ratio = np.tanh(ratios - (ratios if scorer.length_ratio is None else scorer.length_ratio))
-    columns += [np.maximum(ratio, 0), np.maximum(-ratio, 0)]
-    return _growing(columns, tokens)
+        support = np.bincount(links.places[side], link_support, len(batch.lines.tokens)).clip(max=1)
+        columns += _coverage_features(batch, support, emissions.novelty[side], emissions.null_odds[side])
+
+    log_ratios = log_length_ratios(first, second)
+    usual_log_ratio = log_ratios if scorer.length_ratio is None else scorer.length_ratio  # None allows any ratio
+    excess = np.tanh(log_ratios - usual_log_ratio)
+    columns += [np.maximum(excess, 0), np.maximum(-excess, 0)]
+    return _with_length_interactions(columns, mean_lengths)
 
 
-def length_ratios(first: Batch, second: Batch) -> np.ndarray:
-    """The log of the second side's characters to the first's."""
-    one, other = (batch.lines.sums(batch.wording.sizes[batch.lines.tokens]) for batch in (first, second))
-    return np.log((other + 2) / (one + 2))
-
-
-def _shared(first: Batch, second: Batch) -> list[np.ndarray]:
-    """For each token of each side, whether the other side has it too."""
-    one, other = (batch.lines.owners << 32 | batch.wording.keys[batch.lines.tokens, 0] for batch in (first, second))
-    return [np.isin(one, other), np.isin(other, one)]
+def log_length_ratios(first: Batch, second: Batch) -> np.ndarray:
+    """Compute the smoothed log of the second side's characters over the first's."""
+    first_size, second_size = (batch.lines.sums(batch.wording.sizes[batch.lines.tokens]) for batch in (first, second))
+    return np.log((second_size + 2) / (first_size + 2))
 
 
 def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
-    """The share of the words that both sides have, cubed, unless they are a few that belong to neither language."""
-    shared, lettered = _shared(first, second), [batch.wording.lettered[batch.lines.tokens] for batch in (first, second)]
-    both = first.lines.sums(shared[0] & lettered[0]) + second.lines.sums(shared[1] & lettered[1])
-    share = both / np.maximum(first.lines.sums(lettered[0]) + second.lines.sums(lettered[1]), 1)
-    ranks = [profile.rank(first.wording.words) for profile in scorer.profiles]
-    # One word, unless it is very common, may well be a loan word that the other side's text is too short to show.
-    belongs = (is_rarer(*ranks) | is_rarer(*ranks[::-1])) * np.where(np.minimum(*ranks) < _VERY_COMMON, 1, 0.5)
-    belongs = (belongs * (first.wording.sizes > 1))[first.lines.tokens]
-    translatable = first.lines.sums((shared[0] & lettered[0]) * belongs) + np.maximum(both / 2 - _LONGEST_NAME, 0) / 2
-    return np.column_stack([np.ones(len(share)), share**3 * np.minimum(translatable, 1)])
+    """Describe an untranslated copy, by the cube of the share of the words that both sides have.
+
+    That is scaled down if the shared words are few and belong to neither language, as the words of a name do.
+    """
+    first_is_word, second_is_word = (batch.wording.lettered[batch.lines.tokens] for batch in (first, second))
+    first_is_shared, second_is_shared = _shared_tokens(first, second)
+    first_is_copied, second_is_copied = first_is_shared & first_is_word, second_is_shared & second_is_word
+    copied = first.lines.sums(first_is_copied) + second.lines.sums(second_is_copied)
+    copied_share = copied / np.maximum(first.lines.sums(first_is_word) + second.lines.sums(second_is_word), 1)
+
+    first_ranks, second_ranks = (profile.rank(first.wording.words) for profile in scorer.profiles)
+    has_one_language = is_rarer(first_ranks, second_ranks) | is_rarer(second_ranks, first_ranks)
+    has_one_language &= first.wording.sizes > 1
+    # Unless it is very common, such a word counts half: it may be a loanword that the other side's text lacks.
+    weights = np.where(np.minimum(first_ranks, second_ranks) < _VERY_COMMON_RANK, 1, 0.5)
+    weights[~has_one_language] = 0
+    translatable = first.lines.sums(np.where(first_is_copied, weights[first.lines.tokens], 0))
+    translatable += np.maximum(copied / 2 - _MAX_NAME_WORDS, 0) / 2
+    return np.column_stack([np.ones(len(copied)), copied_share**3 * np.minimum(translatable, 1)])
 
 
-def language_features(scorer: NoiseModel, side: int, batch: Batch, shared: np.ndarray | None = None) -> np.ndarray:
-    """How many words are strange to the side's language or more usual in the other, and whether any is common.
+def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np.ndarray | None = None) -> np.ndarray:
+    """Describe a side in the wrong language, by three shares of its words.
 
-    Codes, words that are `shared` with the other side, and long unknown words such as compounds tell nothing.
+    They are the words that are out of its language's vocabulary or typical of the other language, the latter alone,
+    and the words that are common in its language. Codes, long unknown words, and tokens that the other side has too
+    (`is_shared`) say nothing about the language, and are not counted.
     """
     words, tokens = batch.wording.words, batch.lines.tokens
-    own, other = (scorer.profiles[s].rank(words) for s in (side, 1 - side))
-    is_jargon = np.isinf(own) & np.isinf(other) & (batch.wording.sizes > _LONGEST_STRANGER)
-    own[np.isin(batch.wording.keys[:-1, 0], scorer.profiles[side].foreign)] = np.inf
-    elsewhere = is_rarer(own, other)
-    telling = (
-        batch.wording.lettered[tokens]
-        & ~(batch.wording.codes | is_jargon)[tokens]
-        & (True if shared is None else ~shared)
-    )
-    shares = (elsewhere | np.isinf(own), elsewhere, own < _COMMON)
-    return _growing([_mean(batch.lines, share[tokens], telling) for share in shares], batch.lines.sums(telling))
+    ranks, other_ranks = scorer.profiles[side].rank(words), scorer.profiles[1 - side].rank(words)
+    is_jargon = np.isinf(ranks) & np.isinf(other_ranks) & (batch.wording.sizes > _MAX_FOREIGN_WORD)
+    ranks[np.isin(batch.wording.keys[:-1, WORD], scorer.profiles[side].foreign)] = np.inf
+    is_counted = (batch.wording.lettered & ~batch.wording.codes & ~is_jargon)[tokens]
+    if is_shared is not None:
+        is_counted &= ~is_shared
+    is_of_other_language = is_rarer(ranks, other_ranks)
+    classes = is_of_other_language | np.isinf(ranks), is_of_other_language, ranks < _COMMON_RANK
+    shares = [_weighted_mean(batch.lines, is_member[tokens], is_counted) for is_member in classes]
+    return _with_length_interactions(shares, batch.lines.sums(is_counted))
 
 
 def is_rarer(ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Tell which words rank far lower by frequency in one language than in the other."""
     return ranks > 4 * others + 10
 
 
-def _mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _coverage_features(
+    batch: Batch, support: np.ndarray, novelty: np.ndarray, null_odds: np.ndarray
+) -> list[np.ndarray]:
+    """Summarise the support, from 0 to 1, that links give one side's tokens.
+
+    The features are the mean support; the mean deficit in the whole line, near its end, and near its worse end; and
+    the share of the line in its longer unsupported end.
+    """
+    lines, is_word = batch.lines, batch.wording.meaningful[batch.lines.tokens]
+    # A word without support speaks against the pair only if it is known, and known to get a link.
+    deficit = (1 - support) * (1 - novelty) / (1 + _NULL_ODDS_WEIGHT * null_odds)
+    relative_positions = (lines.positions + 0.5) / lines.lengths[lines.owners]
+    near_end = _weighted_mean(lines, deficit, np.where(is_word, relative_positions**3, 0))
+    near_start = _weighted_mean(lines, deficit, np.where(is_word, (1 - relative_positions) ** 3, 0))
+    return [
+        _weighted_mean(lines, support, is_word),
+        _weighted_mean(lines, deficit, is_word),
+        near_end,
+        np.maximum(near_end, near_start),
+        _longer_unsupported_end(lines, is_word & (support > 0.5), is_word),
+    ]
+
+
+def _longer_unsupported_end(lines: Lines, is_supported: np.ndarray, is_word: np.ndarray) -> np.ndarray:
+    """Find the share of the words before the first supported one, or after the last, whichever is larger."""
+    totals = lines.sums(is_supported)
+    in_earlier_lines = np.cumsum(totals) - totals
+    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.owners]
+    is_before_first, is_after_last = so_far == 0, (so_far == totals[lines.owners]) & ~is_supported
+    return np.maximum(_weighted_mean(lines, is_before_first, is_word), _weighted_mean(lines, is_after_last, is_word))
+
+
+def _shared_tokens(first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Tell, for each token of each side, whether the other side of its pair has the same word."""
+    one, other = (batch.lines.owners << 32 | batch.wording.keys[batch.lines.tokens, WORD] for batch in (first, second))
+    return np.isin(one, other), np.isin(other, one)
+
+
+def _weighted_mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return lines.sums(values * weights) / np.maximum(lines.sums(weights), 1e-9)
 
 
-def _growing(columns: list[np.ndarray], tokens: np.ndarray) -> np.ndarray:
-    """A constant and the columns, then all again but scaled: a share means more in a longer line."""
+def _with_length_interactions(columns: list[np.ndarray], tokens: np.ndarray) -> np.ndarray:
+    """Stack a constant and the columns, and then the same times the root of the length: a long line proves more."""
     plain = np.column_stack([np.ones(len(tokens)), *columns])
-    return np.hstack([plain, plain * np.sqrt(np.minimum(tokens, _LONG) / 10)[:, None]])
-
-
-def _longest_bare_end(lines: Lines, supported: np.ndarray, meaningful: np.ndarray) -> np.ndarray:
-    """The share of the words that come before the first supported one, or after the last."""
-    supported = supported & meaningful
-    totals = lines.sums(supported)
-    so_far = np.cumsum(supported) - (np.cumsum(totals) - totals)[lines.owners]
-    before, after = so_far == 0, (so_far == totals[lines.owners]) & ~supported
-    return np.maximum(_mean(lines, before, meaningful), _mean(lines, after, meaningful))
+    return np.hstack([plain, plain * np.sqrt(np.minimum(tokens, _MAX_EVIDENCE_TOKENS) / 10)[:, None]])

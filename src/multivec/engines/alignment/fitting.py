@@ -1,15 +1,17 @@
-"""Fit a pair of languages' translation table and noise model to a parallel corpus."""
+"""Fit the translation table and the noise model of a pair of languages to a parallel corpus."""
 
 from collections.abc import Sequence
 
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.data.vectors.vocabulary import Vocabulary
-from multivec.engines.alignment.calibration import fit_scorer
+from multivec.engines.alignment.calibration import fit_noise_model
 from multivec.engines.alignment.em import fit_table
 from multivec.engines.corpus.encoded import Bitext
 
-_SHORTEST_SENTENCE, _TOKENS_FOR_HALF, _MOST_FOR_A_DOMAIN = 4, 5000, 0.85
+_MIN_SENTENCE_TOKENS = 4  # a shorter line is more likely an entry of a glossary
+_MAX_DOMAIN_SHARE = 0.85  # the weight that a new domain's sentences can earn, however long the earlier text was
+_TOKENS_FOR_HALF = 5000  # the tokens in sentences with which they earn half of that
 
 
 def fit_language_pair(
@@ -21,15 +23,16 @@ def fit_language_pair(
     """
     table = fit_table(bitext, earlier.table if earlier else None, threads)
     old = earlier.scorer if earlier else None
-    new = fit_scorer(bitext, table, vocabularies, old)
+    new = fit_noise_model(bitext, table, vocabularies, old)
     if earlier and old and new:
         return LanguagePair(table, old.continued(new, _share_of_new(bitext, earlier.table)))
     return LanguagePair(table, new or old)
 
 
 def _share_of_new(bitext: Bitext, earlier: TranslationTable) -> float:
-    """Enough sentences fit a scorer for their domain, however long the earlier text. A glossary's entries do not."""
-    lengths = (sides[0].lines.lengths for sides in bitext.parts)
-    in_sentences = sum(int(counts[counts >= _SHORTEST_SENTENCE].sum()) for counts in lengths)
+    """Weigh the new noise model against the old. A few thousand sentences can fit one, but a glossary cannot."""
+    lengths_by_part = (sides[0].lines.lengths for sides in bitext.parts)
+    sentence_tokens = sum(int(lengths[lengths >= _MIN_SENTENCE_TOKENS].sum()) for lengths in lengths_by_part)
     by_size = bitext.tokens / (bitext.tokens + earlier.tokens)
-    return max(by_size, _MOST_FOR_A_DOMAIN * in_sentences / (in_sentences + _TOKENS_FOR_HALF))
+    by_domain = _MAX_DOMAIN_SHARE * sentence_tokens / (sentence_tokens + _TOKENS_FOR_HALF)
+    return max(by_size, by_domain)

@@ -1,4 +1,15 @@
-"""From emission odds and a batch of pairs to the probabilities of their links."""
+"""Compute the posterior probabilities of word links, with a hidden Markov model in each direction (Vogel et al., 1996).
+
+In one direction, each token of one side chooses a position on the other side, or none. An alignment's weight is
+
+    the product over linked tokens of p(jump from the last linked position) * exp_pmi(token, chosen token)
+    times the product over unlinked tokens of null_odds(token)
+
+Jumps of up to REACH positions have their own weights, and all positions share one more. A link's agreement is the
+product of its posteriors in the two directions (Liang et al., 2006).
+
+Long pairs are decoded in pieces. A piece is a row of (first start, first length, second start, second length).
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,32 +21,41 @@ from multivec.base.text.lines import Lines, ranges, runs
 from multivec.data.vectors.translation_table import REACH, TAPS
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
-from multivec.engines.alignment.kernels import LANES
 
-_LONGEST = 512  # a longer pair is cut into pieces, so that time grows with its length and not the square
-_CELLS = 1 << 21  # in one call of the kernels
-_LEAST = 0.003
-_FIRM, _NEARBY, _ENOUGH_NEARBY = 0.5, 15, 6  # a cut needs so many firm links within so many tokens
+_MAX_PIECE = 512  # tokens of a side; cutting longer pairs keeps the time linear in their length
+_CELLS_PER_CALL = 1 << 21
+_MIN_AGREEMENT = 0.003
+# `decode_drifting` cuts a long pair at a firm link that has enough others near it.
+_FIRM_AGREEMENT = 0.5
+_CUT_RADIUS = 15  # tokens
+_MIN_LINKS_AT_CUT = 6
 
-NO_ORDER = np.tile(np.array([0] * TAPS + [1], np.float32), (2, 1))
-_NEAR = 0.24 * 0.45 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0)  # falling away from the next word
-_NEAR[REACH : REACH + 2] += 0.055
-USUAL_ORDER = np.tile(np.append(_NEAR, 1 - _NEAR.sum()).astype(np.float32), (2, 1))
+
+def _prior_jumps() -> np.ndarray:
+    """The weights fall geometrically on both sides of a step to the next word. Staying and stepping get some more."""
+    weights = 0.24 * 0.45 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0)
+    weights[REACH : REACH + 2] += 0.055
+    return np.append(weights, 1 - weights.sum())
+
+
+# Jump weights have a row for each direction: the jumps from -REACH to REACH, and then a jump to anywhere.
+UNIFORM_JUMPS = np.array([[0] * TAPS + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
+PRIOR_JUMPS = np.array([_prior_jumps()] * 2, np.float32)
 
 
 class Emissions(Protocol):
-    """What the words of one batch say about their links."""
+    """What the words of one batch say about their links. The tuples have a float32 array of tokens for each side."""
 
     jumps: np.ndarray
-    nulls: tuple[np.ndarray, np.ndarray]  # float32, for each token of each side: the odds that it has no link
-    rarities: tuple[np.ndarray, np.ndarray]  # for each token: 1 if nothing is known of it, falling to 0
+    null_odds: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
+    novelty: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
 
-    def lifts(self, pieces: np.ndarray) -> np.ndarray:
-        """p(a, b) / p(a) p(b) in float32 for the pieces' cells, one piece after the other, row by row."""
+    def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
+        """Return float32 values for each first token with each second token: piece by piece, and row by row."""
 
 
 class LexicalModel(Protocol):
-    """What is known of the words of two languages."""
+    """What is known about the words of two languages."""
 
     def emissions(self, first: Batch, second: Batch) -> Emissions: ...
 
@@ -44,83 +64,104 @@ class LexicalModel(Protocol):
 class Candidates:
     """The possible links of a batch."""
 
-    places: np.ndarray  # (2, links): the token on each side, counted through the batch
+    places: np.ndarray  # of the shape (2, links): the token on each side, counted through the batch
     agreement: np.ndarray  # the product of the two directions' posteriors
-    lifts: np.ndarray
+    exp_pmi: np.ndarray
     forward: np.ndarray  # the posterior that the first side's token chooses the second's
 
-    def partners(self, side: int, tokens: int, least: float) -> np.ndarray:
-        """For each token of a side, its likeliest partner among those agreed on above `least`, or -1."""
-        chosen = np.flatnonzero(self.agreement > least)
-        own, agreement = self.places[side, chosen], self.agreement[chosen]
-        best = np.zeros(tokens, np.float32)
-        np.maximum.at(best, own, agreement)
-        wins = agreement == best[own]
-        partners = np.full(tokens, -1)
-        np.maximum.at(partners, own[wins], self.places[1 - side, chosen[wins]])
+    def partners(self, side: int, token_count: int, min_agreement: float) -> np.ndarray:
+        """Give each token of a side the other end of its best link, or -1 if no link exceeds `min_agreement`."""
+        links = np.flatnonzero(self.agreement > min_agreement)
+        tokens, agreement = self.places[side, links], self.agreement[links]
+        best_agreement = np.zeros(token_count, np.float32)
+        np.maximum.at(best_agreement, tokens, agreement)
+        is_best = agreement == best_agreement[tokens]
+        partners = np.full(token_count, -1)
+        np.maximum.at(partners, tokens[is_best], self.places[1 - side, links[is_best]])  # a tie goes to the later one
         return partners
 
 
-def _pieces(first: Lines, second: Lines, longest: int) -> np.ndarray:
-    m, n = first.lengths, second.lengths
-    cuts = np.where(m * n > 0, -(-np.maximum(m, n) // longest), 0)
-    line, rank = np.repeat(np.arange(len(cuts)), cuts), ranges(np.zeros_like(cuts), cuts)
-    columns = []
-    for side in (first, second):
-        begin, end = (side.lengths[line] * edge // cuts[line] for edge in (rank, rank + 1))
-        columns += [side.starts[line] + begin, end - begin]
-    pieces = np.column_stack(columns).astype(np.int64)
-    return pieces[pieces[:, 1] * pieces[:, 3] > 0]
-
-
 def decode(
-    emissions: Emissions, first: Lines, second: Lines, least: float = _LEAST, longest: int = _LONGEST
+    emissions: Emissions,
+    first: Lines,
+    second: Lines,
+    min_agreement: float = _MIN_AGREEMENT,
+    max_piece: int = _MAX_PIECE,
 ) -> Candidates:
-    """The links whose posteriors in the two directions multiply to more than `least`."""
-    return _decode_pieces(emissions, _pieces(first, second, longest), least)
+    """Find the links whose agreement exceeds `min_agreement`. A long pair is cut along its diagonal."""
+    return _decode_pieces(emissions, _diagonal_pieces(first, second, max_piece), min_agreement)
 
 
 def decode_drifting(emissions: Emissions, first: Lines, second: Lines) -> Candidates:
-    """A long pair is cut where its links lead, not along its diagonal. That reads it about three times."""
-    whole = np.column_stack([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths]).astype(np.int64)
-    is_long = whole[:, 1::2].max(axis=1) > _LONGEST
-    cut = [piece for pair in whole[is_long] for piece in _followed(emissions, pair[::2], pair[1::2])]
-    pieces = np.vstack([whole[~is_long], *cut])
-    return _decode_pieces(emissions, pieces[pieces[:, 1] * pieces[:, 3] > 0], _LEAST)
-
-
-def _followed(emissions: Emissions, starts: np.ndarray, left: np.ndarray) -> Iterator[np.ndarray]:
-    """Each piece ends where links are densest in the far half of the next tokens; failing that, on the diagonal."""
-    while left.max() > _LONGEST and left.min():
-        window = np.column_stack([starts, left.clip(max=_LONGEST)]).reshape(1, 4)
-        links = _decode_pieces(emissions, window, _FIRM).places.T - starts
-        far = links[links.max(axis=1) >= _LONGEST // 2]
-        nearby = (np.abs(far[:, None] - links).max(axis=2) <= _NEARBY).sum(axis=1)
-        step = far[nearby.argmax()] if nearby.max(initial=0) >= _ENOUGH_NEARBY else left * (_LONGEST // 2) // left.max()
-        yield np.column_stack([starts, step]).ravel()
-        starts, left = starts + step, left - step
-    yield np.column_stack([starts, left]).ravel()
-
-
-def _decode_pieces(emissions: Emissions, pieces: np.ndarray, least: float) -> Candidates:
-    """A piece is a row of its start and length on one side, then on the other."""
-    side = int(pieces[:, 1::2].max(initial=0)) + LANES
-    grids, work = np.empty((4, side * side), np.float32), np.empty((5, side + 2 * REACH), np.float32)
-    jumps = np.stack([emissions.jumps, emissions.jumps[:, [*range(TAPS - 1, -1, -1), TAPS]]], axis=1).copy()
-    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((3, 0), np.float32)]
-    for run in runs(pieces[:, 1] * pieces[:, 3], _CELLS):
-        lifts = emissions.lifts(pieces[run])
-        places, values = np.empty((2, len(lifts)), np.int64), np.empty((3, len(lifts)), np.float32)
-        found = kernels.agree(
-            pieces[run], lifts, *emissions.nulls, jumps, np.float32(least), grids, work, places, values
-        )
-        all_places.append(places[:, :found].copy())
-        all_values.append(values[:, :found].copy())
-    return Candidates(np.hstack(all_places), *np.hstack(all_values))
+    """Decode as `decode` does, but cut a long pair where its links lead. That reads such a pair about three times."""
+    pairs = np.column_stack([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths]).astype(np.int64)
+    is_long = np.maximum(first.lengths, second.lengths) > _MAX_PIECE
+    pieces = [piece for pair in pairs[is_long] for piece in _pieces_along_links(emissions, pair[::2], pair[1::2])]
+    return _decode_pieces(emissions, _without_empty(np.vstack([pairs[~is_long], *pieces])), _MIN_AGREEMENT)
 
 
 def count_jumps(partners: np.ndarray, lines: Lines) -> np.ndarray:
-    """How far the links of successive linked tokens lie apart, laid out like a row of the jumps' weights."""
+    """Count the jumps between the partners of successive linked tokens, laid out like one row of jump weights."""
     linked = np.flatnonzero(partners >= 0)
-    jumps = np.diff(partners[linked])[np.diff(lines.owners[linked]) == 0]
+    is_within_line = np.diff(lines.owners[linked]) == 0
+    jumps = np.diff(partners[linked])[is_within_line]
     return np.bincount(np.where(np.abs(jumps) <= REACH, jumps + REACH, TAPS), minlength=TAPS + 1)
+
+
+def _diagonal_pieces(first: Lines, second: Lines, max_piece: int) -> np.ndarray:
+    """Cut both sides of each pair into the same number of equal parts, of at most `max_piece` tokens."""
+    piece_counts = (np.maximum(first.lengths, second.lengths) + max_piece - 1) // max_piece
+    lines = np.repeat(np.arange(len(piece_counts)), piece_counts)
+    numbers = ranges(np.zeros_like(piece_counts), piece_counts)  # of each piece within its pair
+    columns = []
+    for side in (first, second):
+        begins = side.lengths[lines] * numbers // piece_counts[lines]
+        ends = side.lengths[lines] * (numbers + 1) // piece_counts[lines]
+        columns += [side.starts[lines] + begins, ends - begins]
+    return _without_empty(np.column_stack(columns).astype(np.int64))
+
+
+def _pieces_along_links(emissions: Emissions, starts: np.ndarray, remaining: np.ndarray) -> Iterator[np.ndarray]:
+    """Cut one long pair. `starts` and `remaining` have each side's first token and number of tokens.
+
+    A window of the next tokens is decoded. The piece ends where firm links are densest in the window's far half, or on
+    the diagonal if there are too few.
+    """
+    half_window = _MAX_PIECE // 2
+    while remaining.max() > _MAX_PIECE and remaining.min():
+        window = np.column_stack([starts, remaining.clip(max=_MAX_PIECE)]).reshape(1, 4)
+        links = _decode_pieces(emissions, window, _FIRM_AGREEMENT).places.T - starts
+        far_links = links[links.max(axis=1) >= half_window]
+        links_nearby = (np.abs(far_links[:, None] - links).max(axis=2) <= _CUT_RADIUS).sum(axis=1)
+        if links_nearby.max(initial=0) >= _MIN_LINKS_AT_CUT:
+            lengths = far_links[links_nearby.argmax()]
+        else:
+            lengths = remaining * half_window // remaining.max()
+        yield np.column_stack([starts, lengths]).ravel()
+        starts, remaining = starts + lengths, remaining - lengths
+    yield np.column_stack([starts, remaining]).ravel()
+
+
+def _cell_counts(pieces: np.ndarray) -> np.ndarray:
+    return pieces[:, 1] * pieces[:, 3]
+
+
+def _without_empty(pieces: np.ndarray) -> np.ndarray:
+    return pieces[_cell_counts(pieces) > 0]
+
+
+def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: float) -> Candidates:
+    width = int(pieces[:, 1::2].max(initial=0)) + kernels.LANES
+    work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * REACH), np.float32)
+    reversed_jumps = emissions.jumps[:, [*reversed(range(TAPS)), TAPS]]
+    jumps = np.stack([emissions.jumps, reversed_jumps], axis=1).copy()
+    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((3, 0), np.float32)]
+    for run in runs(_cell_counts(pieces), _CELLS_PER_CALL):
+        exp_pmi = emissions.exp_pmi(pieces[run])
+        places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((3, len(exp_pmi)), np.float32)
+        count = kernels.agreed_links(
+            pieces[run], exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
+        )
+        all_places.append(places[:, :count].copy())  # a copy frees the rest of the array
+        all_values.append(values[:, :count].copy())
+    return Candidates(np.hstack(all_places), *np.hstack(all_values))

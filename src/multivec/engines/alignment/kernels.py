@@ -1,4 +1,9 @@
-"""The aligner's compiled loops. A piece is a row of (first start, first length, second start, second length)."""
+"""The word aligner's compiled loops. Kernels cannot allocate, so their callers pass the work arrays.
+
+A piece is a sentence pair, or a part of a long one, as a row of (first start, first length, second start, second
+length). A cell is one token of a piece's first side with one of its second. The casts to uint64 spare Numba its check
+for negative indices, which would keep the loops from being vectorised. tests/alignment has slow references.
+"""
 
 from typing import Any
 
@@ -7,25 +12,34 @@ from numba.extending import intrinsic
 
 from multivec.base.system.compiler import kernel, routine
 from multivec.data.vectors.translation_table import REACH, TAPS
+from multivec.engines.alignment.keys import STEM, WORD
 
-LANES = 16  # rows are padded to a multiple, so that vector loops leave no remainder
+LANES = 16  # rows are padded to a multiple of this, so that vector loops leave no remainder
 
-_ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-18)
-_FLOOR = np.float32(0.02)  # the lift of two frequent words that were never linked
-_BOTH_RARE = np.float32(30)  # and of two unseen words: what is new tends to be translated by something new
+# The columns of a token's ids: after its word's and its stem's rows in the table comes its stem's hash.
+STEM_KEY = 2
+# The columns of a token's weights: after the scales of its word's and its stem's counts come these two.
+WORD_TRUST = 2
+NOVELTY = 3
+
+_ZERO = np.float32(0)
+_ONE = np.float32(1)
+_TINY = np.float32(1e-18)  # keeps probabilities from becoming denormal numbers, which are slow
+_FLOOR = np.float32(0.02)  # the exp_pmi of two frequent words that were never linked
+_BOTH_NOVEL = np.float32(30)  # that of two unseen words: what is new tends to be translated by something new
 
 
-def _loose_sum(_context: Any, first: Any, second: Any) -> Any:
-    """An addition that may be reordered and fused, which lets a sum be vectorised."""
+def _reassociable_add(_context: Any, first: Any, second: Any) -> Any:
+    """Define an addition that LLVM may reorder and fuse, which lets it vectorise a sum."""
     return first(first, second), lambda _c, builder, _s, terms: builder.fadd(*terms, flags=["reassoc", "contract"])
 
 
-_add: Any = intrinsic(_loose_sum)
+_add: Any = intrinsic(_reassociable_add)
 
 
 @kernel
 def accumulate(keys: np.ndarray, amounts: np.ndarray, slots: np.ndarray, sums: np.ndarray, shift: np.uint64) -> int:
-    """Add to an open-addressed table in which key 0 marks a free slot. Returns the number of new keys."""
+    """Add to a hash table with linear probing, in which the key 0 marks a free slot. Return the number of new keys."""
     new, mask = 0, np.uint64(len(slots) - 1)
     for event in range(len(keys)):
         key = keys[event]
@@ -39,7 +53,7 @@ def accumulate(keys: np.ndarray, amounts: np.ndarray, slots: np.ndarray, sums: n
 
 
 @kernel
-def table_lifts(
+def table_exp_pmi(
     rows: np.ndarray,
     first_ids: np.ndarray,
     first_weights: np.ndarray,
@@ -48,42 +62,46 @@ def table_lifts(
     starts: np.ndarray,
     partners: np.ndarray,
     counts: np.ndarray,
-    dense: np.ndarray,
-    lifts: np.ndarray,
+    dense_counts: np.ndarray,
+    exp_pmi: np.ndarray,
 ) -> None:
-    """For every cell, p(a, b) / p(a) p(b): from the words' count, backed off to their stems' and their spelling.
+    """Compute every cell's exp_pmi from a translation table, by the formula in table_lexicon.py.
 
-    `rows` holds (token, first cell, second start, second length) and is sorted by word, so each word's counts are
-    laid out in `dense` once; a hash table would miss the cache at every cell. Equal stems count as one more link.
+    `starts`, `partners` and `counts` are the table in CSR form. `rows` has (token, first cell, second start, second
+    length) for each token of the first side. It is sorted by stem and word, so that a row of the table is scattered
+    into `dense_counts` only once. A hash table would miss the cache at every cell.
     """
     for row in range(len(rows)):
         i, cell, begin = rows[row, 0], rows[row, 1], rows[row, 2]
-        for level in range(2):
+        for level in range(2):  # the word and the stem; their partners never coincide
             unit = first_ids[i, level]
             previous = first_ids[rows[row - 1, 0], level] if row else unit
             if row == 0 or unit != previous:
                 for entry in range(starts[previous], starts[previous + 1]):
-                    dense[partners[entry]] = 0
+                    dense_counts[partners[entry]] = 0
                 for entry in range(starts[unit], starts[unit + 1]):
-                    dense[partners[entry]] = counts[entry]
-        word_scale, stem_scale = first_weights[i, 0], first_weights[i, 1]
-        trust, rarity, spelling = first_weights[i, 2], first_weights[i, 3], first_ids[i, 2]
-        base, slope = _FLOOR + rarity, _ONE + _BOTH_RARE * rarity
+                    dense_counts[partners[entry]] = counts[entry]
+        word_scale, stem_scale = first_weights[i, WORD], first_weights[i, STEM]
+        trust, novelty, stem_key = first_weights[i, WORD_TRUST], first_weights[i, NOVELTY], first_ids[i, STEM_KEY]
+        base, slope = _FLOOR + novelty, _ONE + _BOTH_NOVEL * novelty
         for j in range(begin, begin + rows[row, 3]):
-            words = dense[second_ids[j, 0]] * word_scale * second_weights[j, 0]
-            stems = dense[second_ids[j, 1]] + np.float32(spelling == second_ids[j, 2])
-            stems *= stem_scale * second_weights[j, 1] * (_ONE - trust * second_weights[j, 2])
-            lifts[cell] = words + stems + base + slope * second_weights[j, 3]
+            from_words = dense_counts[second_ids[j, WORD]] * word_scale * second_weights[j, WORD]
+            from_stems = dense_counts[second_ids[j, STEM]] + np.float32(stem_key == second_ids[j, STEM_KEY])
+            from_stems *= stem_scale * second_weights[j, STEM] * (_ONE - trust * second_weights[j, WORD_TRUST])
+            exp_pmi[cell] = from_words + from_stems + base + slope * second_weights[j, NOVELTY]
             cell += np.uint64(1)
 
 
 @routine
-def _spread(padded: np.ndarray, jumps: np.ndarray, far: np.float32, out: np.ndarray, width: int) -> None:
-    """out[i] = far * sum(padded) + the sum over k of jumps[k] * padded[i + k]."""
+def _transition(padded: np.ndarray, jumps: np.ndarray, uniform: np.float32, out: np.ndarray, width: int) -> None:
+    """Multiply by the transition matrix, which is a convolution plus a constant.
+
+    out[i] = uniform * sum(padded) + the sum over k of jumps[k] * padded[i + k]. The input has REACH zeros at each end.
+    """
     total = _ZERO
     for i in range(width):
         total = _add(total, padded[i + REACH])
-    total *= far
+    total *= uniform
     for i in range(width):
         value = total
         for k in range(TAPS):
@@ -93,103 +111,118 @@ def _spread(padded: np.ndarray, jumps: np.ndarray, far: np.float32, out: np.ndar
 
 @routine
 def _forward_backward(
-    lifts: np.ndarray,
-    nulls: np.ndarray,
+    emissions: np.ndarray,
+    null_odds: np.ndarray,
     states: int,
     width: int,
     jumps: np.ndarray,
     work: np.ndarray,
-    out: np.ndarray,
+    posteriors: np.ndarray,
 ) -> None:
-    """Posteriors of one direction, in rows like those of `lifts`: column 0 is the start, then come the states.
+    """Compute one direction's posteriors, with the scaled forward-backward algorithm (Rabiner, 1989).
 
-    A word that links to nothing leaves the position as it is. `jumps` holds the weights of -REACH to REACH and
-    the weight shared by all positions; its second row has the first part reversed.
+    `emissions` and `posteriors` have a row of `width` for each token that chooses a link. Column 0 is the start of the
+    sentence, and the next `states` columns are the other side's tokens. A token without a link leaves the position as
+    it is, so the null states of Och and Ney (2003) are folded into the others.
+
+    `jumps[0]` has the weights of the jumps from -REACH to REACH, and then the weight that all positions share.
+    `jumps[1]` is the same with the jumps reversed.
     """
-    padded, mass, norms, moved, scales = work[0], work[1], work[2], work[3], work[4]
-    ahead, behind = jumps[0], jumps[1]
-    far = ahead[TAPS] / np.float32(states)
+    padded, mass, inverse_norms, moved, scales = work[0], work[1], work[2], work[3], work[4]
+    forward_jumps, reversed_jumps = jumps[0], jumps[1]
+    uniform = forward_jumps[TAPS] / np.float32(states)
+
+    # Some jumps would leave the sentence, so the transitions from each position have their own normaliser.
     for i in range(width + 2 * REACH):
         padded[i] = np.float32(REACH < i <= REACH + states)
-    _spread(padded, ahead, far, norms, width)
+    _transition(padded, forward_jumps, uniform, inverse_norms, width)
     for i in range(width):
-        norms[i] = _ONE / norms[i]
+        inverse_norms[i] = _ONE / inverse_norms[i]
         mass[i] = np.float32(i == 0)
+
+    # The forward pass. `mass` is alpha, and `posteriors` gets the part of it in which the token has a link.
     scale = _ONE
-    for step in range(len(nulls)):
-        row, null = np.uint64(step * width), nulls[step] * scale
+    for step in range(len(null_odds)):
+        row, null = np.uint64(step * width), null_odds[step] * scale
         for i in range(width):
-            padded[i + REACH] = mass[i] * norms[i] * scale
-        _spread(padded, behind, far, moved, width)
+            padded[i + REACH] = mass[i] * inverse_norms[i] * scale
+        _transition(padded, reversed_jumps, uniform, moved, width)
         total = _ZERO
         for i in range(width):
-            linked = moved[i] * lifts[row + np.uint64(i)]
-            out[row + np.uint64(i)] = linked
-            mass[i] = linked + null * mass[i] + _TINY  # denormal numbers are slow
+            linked = moved[i] * emissions[row + np.uint64(i)]
+            posteriors[row + np.uint64(i)] = linked
+            mass[i] = linked + null * mass[i] + _TINY
             total = _add(total, mass[i])
         scale = _ONE / total
         scales[step] = scale
+
+    # A last jump leads to the end of the sentence. From here on, `mass` is beta.
     total = _ZERO
     for i in range(width):
-        jump = states + 1 - i  # to the end of the sentence
-        ending = far + (ahead[REACH + jump] if 0 < jump <= REACH else _ZERO)
-        total += ending * mass[i] * scale
-        mass[i] = ending
+        jump = states + 1 - i
+        to_end = uniform + (forward_jumps[REACH + jump] if 0 < jump <= REACH else _ZERO)
+        total += to_end * mass[i] * scale
+        mass[i] = to_end
     rescale = _ONE / total
-    for step in range(len(nulls) - 1, -1, -1):
-        row, null, scale = np.uint64(step * width), nulls[step], scales[step] * rescale
+
+    # The backward pass multiplies each row of `posteriors` by beta.
+    for step in range(len(null_odds) - 1, -1, -1):
+        row, null, scale = np.uint64(step * width), null_odds[step], scales[step] * rescale
         rescale = _ONE
         for i in range(width):
-            future = mass[i] * scale
-            out[row + np.uint64(i)] *= future
-            padded[i + REACH] = lifts[row + np.uint64(i)] * future
-            mass[i] = null * future
-        _spread(padded, ahead, far, moved, width)
+            beta = mass[i] * scale
+            posteriors[row + np.uint64(i)] *= beta
+            padded[i + REACH] = emissions[row + np.uint64(i)] * beta
+            mass[i] = null * beta
+        _transition(padded, forward_jumps, uniform, moved, width)
         for i in range(width):
-            mass[i] += moved[i] * norms[i]
+            mass[i] += moved[i] * inverse_norms[i]
 
 
 @kernel
-def agree(
+def agreed_links(
     pieces: np.ndarray,
-    lifts: np.ndarray,
-    first_nulls: np.ndarray,
-    second_nulls: np.ndarray,
+    exp_pmi: np.ndarray,
+    first_null_odds: np.ndarray,
+    second_null_odds: np.ndarray,
     jumps: np.ndarray,
-    least: np.float32,
+    min_agreement: np.float32,
     grids: np.ndarray,
     work: np.ndarray,
     places: np.ndarray,
     values: np.ndarray,
 ) -> int:
-    """List the cells whose two posteriors multiply to more than `least`.
+    """Run both directions, list the cells whose posteriors multiply to more than `min_agreement`, and count them.
 
-    Each has its place (i, j) and its values: that product, the lift, and the first side's posterior.
+    Each such cell gets a column in `places`, with its two tokens. Its column in `values` has the product, its exp_pmi,
+    and the posterior of the direction in which the first side's tokens choose.
     """
-    found, cell = 0, 0
-    by_first, by_second, of_first, of_second = grids[0], grids[1], grids[2], grids[3]
+    count, cell = 0, 0
+    first_emissions, second_emissions, first_posteriors, second_posteriors = grids[0], grids[1], grids[2], grids[3]
     for piece in range(len(pieces)):
         first, m, second, n = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2], pieces[piece, 3]
-        wide, high = (n + LANES) & -LANES, (m + LANES) & -LANES
-        for at in range(m * wide):
-            by_first[at] = 0
-        for at in range(n * high):
-            by_second[at] = 0
+        # A row has a column for the start and one for each token of the other side, rounded up to whole vectors.
+        first_width, second_width = (n + LANES) & -LANES, (m + LANES) & -LANES
+        for index in range(m * first_width):
+            first_emissions[index] = 0
+        for index in range(n * second_width):
+            second_emissions[index] = 0
         for i in range(m):
             for j in range(n):
-                lift = lifts[np.uint64(cell + j)]
-                by_first[np.uint64(i * wide + j + 1)] = lift
-                by_second[np.uint64(j * high + i + 1)] = lift
+                emission = exp_pmi[np.uint64(cell + j)]
+                first_emissions[np.uint64(i * first_width + j + 1)] = emission
+                second_emissions[np.uint64(j * second_width + i + 1)] = emission
             cell += n
-        _forward_backward(by_first, first_nulls[first : first + m], n, wide, jumps[0], work, of_first)
-        _forward_backward(by_second, second_nulls[second : second + n], m, high, jumps[1], work, of_second)
+        first_nulls, second_nulls = first_null_odds[first : first + m], second_null_odds[second : second + n]
+        _forward_backward(first_emissions, first_nulls, n, first_width, jumps[0], work, first_posteriors)
+        _forward_backward(second_emissions, second_nulls, m, second_width, jumps[1], work, second_posteriors)
         for i in range(m):
             for j in range(n):
-                at = i * wide + j + 1
-                product = of_first[np.uint64(at)] * of_second[np.uint64(j * high + i + 1)]
-                if product > least:
-                    places[0, found], places[1, found] = first + i, second + j
-                    values[0, found], values[1, found] = product, by_first[np.uint64(at)]
-                    values[2, found] = of_first[np.uint64(at)]
-                    found += 1
-    return found
+                index = np.uint64(i * first_width + j + 1)
+                agreement = first_posteriors[index] * second_posteriors[np.uint64(j * second_width + i + 1)]
+                if agreement > min_agreement:
+                    places[0, count], places[1, count] = first + i, second + j
+                    values[0, count], values[1, count] = agreement, first_emissions[index]
+                    values[2, count] = first_posteriors[index]
+                    count += 1
+    return count

@@ -1,4 +1,4 @@
-"""Words as a translation table knows them: by a hash, so that it needs no vocabulary."""
+"""Hash words and their stems. A translation table knows them by these keys, so it needs no vocabulary."""
 
 import unicodedata
 import zlib
@@ -8,25 +8,33 @@ import numpy as np
 import regex
 
 LONGEST_STEM = 5  # letters
-_ORNAMENTS = regex.compile(r"[\u0300-\u036f\p{P}]+")
+WORD = 0  # the columns of `spell`'s result
+STEM = 1
+_ACCENTS_AND_PUNCTUATION = regex.compile(r"[\u0300-\u036f\p{P}]+")
 
 
-def stem_for(tokens: float) -> int:
-    """The less text, the more words must share their counts."""
-    return 3 if tokens < 50_000 else 4 if tokens < 500_000 else LONGEST_STEM
-
-
-def _stem(word: str, letters: int) -> str:
-    """The first letters, without accents, and without the punctuation that `spaces` leaves on a word."""
-    if not (word.isascii() and word.isalnum()):
-        word = unicodedata.normalize("NFC", _ORNAMENTS.sub("", unicodedata.normalize("NFD", word))) or word
-    return word if word.isdigit() else word[:letters]
+def stem_length(tokens: float) -> int:
+    """Choose the stems' length for a corpus. The less text there is, the more words must share their counts."""
+    if tokens < 50_000:
+        return 3
+    return 4 if tokens < 500_000 else LONGEST_STEM
 
 
 def spell(words: Sequence[str], stem: int = LONGEST_STEM) -> np.ndarray:
-    """A row of (word's key, stem's key) for each word, then a row for token -1. Stored tables depend on these."""
+    """Return a row of (the word's key, its stem's key) for each word, and a last row for the token -1.
+
+    Stored tables depend on these keys, so they must never change.
+    """
     folded = [word.casefold() for word in (*words, "")]
     keys = np.empty((len(folded), 2), np.uint32)
-    for column, forms in enumerate((folded, (_stem(word, stem) for word in folded))):
-        keys[:, column] = [zlib.crc32(form.encode(errors="surrogatepass"), column + 1) for form in forms]
+    keys[:, WORD] = [zlib.crc32(word.encode(errors="surrogatepass"), 1) for word in folded]
+    keys[:, STEM] = [zlib.crc32(_stem(word, stem).encode(errors="surrogatepass"), 2) for word in folded]
     return keys
+
+
+def _stem(word: str, letters: int) -> str:
+    """Take the first letters, without accents and without the punctuation that the `spaces` tokenizer leaves on."""
+    if not (word.isascii() and word.isalnum()):
+        bare = _ACCENTS_AND_PUNCTUATION.sub("", unicodedata.normalize("NFD", word))
+        word = unicodedata.normalize("NFC", bare) or word
+    return word if word.isdigit() else word[:letters]

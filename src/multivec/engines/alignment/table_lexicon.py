@@ -1,4 +1,19 @@
-"""A translation table as the aligner's lexicon."""
+"""The aligner's lexical model from a translation table, which counts the links between words and between stems.
+
+With c(a, b) the links between two units, c(a) all links of a unit and N all links of the table, a smoothed estimate is
+
+    estimate(a, b) = N * c(a, b) / ((c(a) + prior) * (c(b) + prior))
+
+Words back off to their stems, and stems to a constant:
+
+    exp_pmi(a, b) = _WORD_SHARE * estimate(a, b)
+                  + (1 - trust(a) * trust(b)) * estimate(stem(a), stem(b))
+                  + 0.02 + novelty(a) + novelty(b) + 30 * novelty(a) * novelty(b)
+
+    trust(a) = sqrt(_WORD_SHARE) * c(a) / (c(a) + prior)        novelty(a) = prior / (c(stem(a)) + prior)
+
+Two equal stems count as having one more link, which aligns names and numbers that the table lacks.
+"""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -9,101 +24,122 @@ from multivec.base.text.lines import Lines, ranges
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
-from multivec.engines.alignment.keys import spell
+from multivec.engines.alignment.kernels import NOVELTY, STEM_KEY, WORD_TRUST
+from multivec.engines.alignment.keys import STEM, WORD, spell
 
 if TYPE_CHECKING:
     from scipy import sparse
 
-_WORD_SHARE = 0.6  # of the lift between frequent words; their stems give the rest
-# By the stems' letters: occurrences that a unit needs before its own counts weigh as much as what it backs off to.
+_WORD_SHARE = 0.6  # the words' share of the exp_pmi of two frequent words; their stems give the rest
+# For each length of stem: the links that a unit needs before its own counts weigh as much as what it backs off to.
 _PRIORS = {3: 1.5, 4: 2, 5: 3}
-_NULL_ODDS = 0.07  # for a word that is linked as often as most
+_USUAL_NULL_ODDS = 0.07  # for a word that has a link as often as the average word
 
 
 @dataclass(frozen=True, eq=False)
-class WordOdds:
-    """One side's words as the kernel needs them, a row each."""
+class WordParameters:
+    """What the kernel needs to know of one side's words, in a row for each. kernels.py names the columns."""
 
-    ids: np.ndarray  # uint32: the word's unit, the stem's unit, the stem's key
-    weights: np.ndarray  # the scale of the word's counts and of the stem's, trust in the word, the stem's rarity
-    nulls: np.ndarray
+    ids: np.ndarray  # uint32
+    weights: np.ndarray  # float32
+    null_odds: np.ndarray
 
 
 class TableLexicon:
-    """`discount` is taken off every count: 1 forgets any single pair of lines."""
+    """A `LexicalModel`. `discount` is taken off every count, so 1 forgets what any single pair of lines taught."""
 
     def __init__(self, table: TranslationTable, discount: float = 0) -> None:
-        self.jumps, self.keys = np.array(table.jumps), [units.keys for units in table.units]
+        self.jumps = np.array(table.jumps)
+        self.keys = [units.keys for units in table.units]
         self._stem = table.stem
         # One more unit, with no counts, stands for all that the table lacks.
-        self._seen = [np.append(np.maximum(units.seen - discount, 0), 0) for units in table.units]
-        self._linked = [np.append(np.maximum(units.linked - discount, 0), 0) for units in table.units]
-        starts, counts = table.starts, np.maximum(table.counts - discount, 0)
-        self.links = (
-            np.append(starts, starts[-1]).astype(np.uint64),
+        self._occurrences = [np.append(np.maximum(units.seen - discount, 0), 0) for units in table.units]
+        self._link_totals = [np.append(np.maximum(units.linked - discount, 0), 0) for units in table.units]
+        counts = np.maximum(table.counts - discount, 0)
+        sharpened = counts * counts / (counts + 1)  # shrinks small counts most, like variational Bayes's sparse prior
+        self.links = (  # in CSR form
+            np.append(table.starts, table.starts[-1]).astype(np.uint64),
             table.partners.astype(np.uint32),
-            (counts * counts / (counts + 1)).astype(np.float32),  # a sparse prior, much as in variational Bayes
+            sharpened.astype(np.float32),
         )
 
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
-        words = self.words(0, first.wording.keys_for(self._stem)), self.words(1, second.wording.keys_for(self._stem))
-        return TableEmissions(self, words, first.lines, second.lines)
+        first_words = self.parameters(0, first.wording.keys_for(self._stem))
+        second_words = self.parameters(1, second.wording.keys_for(self._stem))
+        return TableEmissions(self, (first_words, second_words), first.lines, second.lines)
 
-    def exp_pmi_between(self, first: list[str], second: list[str]) -> "sparse.csr_array":
-        """Of each two words, as far as the counts give them: without what the kernel adds for spelling and rarity."""
+    def exp_pmi_between(self, first_words: list[str], second_words: list[str]) -> "sparse.csr_array":
+        """Compute the matrix for two vocabularies from the counts alone, without equal stems and without novelty."""
         from scipy import sparse
 
-        one, other = self.words(0, spell(first, self._stem)), self.words(1, spell(second, self._stem))
+        first = self.parameters(0, spell(first_words, self._stem))
+        second = self.parameters(1, spell(second_words, self._stem))
         starts, partners, counts = self.links
         shape = len(self.keys[0]) + 1, len(self.keys[1]) + 1
         table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
         table.eliminate_zeros()
-        words, stems = (table[one.ids[:-1, level]][:, other.ids[:-1, level]].tocoo() for level in (0, 1))
-        words.data *= one.weights[words.row, 0] * other.weights[words.col, 0]
-        stems.data *= one.weights[stems.row, 1] * other.weights[stems.col, 1]
-        stems.data *= 1 - one.weights[stems.row, 2] * other.weights[stems.col, 2]
+        words, stems = (table[first.ids[:-1, level]][:, second.ids[:-1, level]].tocoo() for level in (WORD, STEM))
+        words.data *= first.weights[words.row, WORD] * second.weights[words.col, WORD]
+        stems.data *= first.weights[stems.row, STEM] * second.weights[stems.col, STEM]
+        stems.data *= 1 - first.weights[stems.row, WORD_TRUST] * second.weights[stems.col, WORD_TRUST]
         return words.tocsr() + stems.tocsr()
 
-    def words(self, side: int, keys: np.ndarray) -> WordOdds:
-        """`keys` come from `spell`."""
-        distinct, inverse = np.unique(keys, return_inverse=True)  # a search is much faster in order
-        known, prior = self.keys[side], _PRIORS[self._stem]
-        at = np.searchsorted(known, distinct)
-        units = np.where(np.append(known, 0)[at] == distinct, at, len(known))[inverse].reshape(keys.shape)
-        ids = np.column_stack([units, keys[:, 1]]).astype(np.uint32)
-        ids[-1, 2] = side  # two tokens -1 are not spelt alike
+    def parameters(self, side: int, keys: np.ndarray) -> WordParameters:
+        """Look up some words of one side, by the keys that `spell` gives them."""
+        units, prior = self._units(side, keys), _PRIORS[self._stem]
+        ids = np.column_stack([units, keys[:, STEM]]).astype(np.uint32)
+        ids[-1, STEM_KEY] = side  # the two sides' tokens -1 must not count as equal stems
 
-        all_seen, all_linked = (counts[side].sum() / 2 + 1 for counts in (self._seen, self._linked))
-        seen, (linked, stem_linked) = self._seen[side][units[:, 0]], self._linked[side][units].T
-        weights = [
-            np.sqrt(_WORD_SHARE * all_linked) / (linked + prior),
-            np.sqrt(all_linked) / (stem_linked + prior),
-            np.sqrt(_WORD_SHARE) * linked / (linked + prior),
-            prior / (stem_linked + prior),
-        ]
-        usual = min(all_linked / all_seen, 0.95)
-        share = (np.minimum(linked, seen) + prior * usual) / (seen + prior)
-        nulls = _NULL_ODDS * (1 - share) / share * usual / (1 - usual)
-        return WordOdds(ids, np.column_stack(weights).astype(np.float32), nulls.astype(np.float32))
+        # Each token was counted twice, as a word and as a stem.
+        all_tokens, all_links = self._occurrences[side].sum() / 2 + 1, self._link_totals[side].sum() / 2 + 1
+        word_links, stem_links = self._link_totals[side][units].T
+        weights = np.empty((len(keys), 4), np.float32)
+        weights[:, WORD] = np.sqrt(_WORD_SHARE * all_links) / (word_links + prior)
+        weights[:, STEM] = np.sqrt(all_links) / (stem_links + prior)
+        weights[:, WORD_TRUST] = np.sqrt(_WORD_SHARE) * word_links / (word_links + prior)
+        weights[:, NOVELTY] = prior / (stem_links + prior)
+
+        # A word's null odds grow with its odds of having had no link, relative to the average word's.
+        occurrences = self._occurrences[side][units[:, WORD]]
+        usual_rate = min(all_links / all_tokens, 0.95)
+        link_rate = (np.minimum(word_links, occurrences) + prior * usual_rate) / (occurrences + prior)
+        null_odds = _USUAL_NULL_ODDS * (1 - link_rate) / link_rate * usual_rate / (1 - usual_rate)
+        return WordParameters(ids, weights, null_odds.astype(np.float32))
+
+    def _units(self, side: int, keys: np.ndarray) -> np.ndarray:
+        """Find each key's index among a side's units. A key that the table lacks gets the extra, last unit."""
+        distinct, inverse = np.unique(keys, return_inverse=True)  # a binary search is much faster for sorted keys
+        known = self.keys[side]
+        indices = np.searchsorted(known, distinct)
+        is_known = np.append(known, 0)[indices] == distinct
+        return np.where(is_known, indices, len(known))[inverse].reshape(keys.shape)
 
 
 class TableEmissions:
-    def __init__(self, lexicon: TableLexicon, words: tuple[WordOdds, WordOdds], first: Lines, second: Lines) -> None:
-        self.jumps, self._lexicon = lexicon.jumps, lexicon
-        self._first, self._second = (
-            (side.ids.take(lines.tokens, axis=0), side.weights.take(lines.tokens, axis=0))
-            for side, lines in zip(words, (first, second), strict=True)
-        )
-        self.nulls = words[0].nulls[first.tokens], words[1].nulls[second.tokens]
-        self.rarities = self._first[1][:, 3], self._second[1][:, 3]
+    """The `Emissions` of one batch under a `TableLexicon`."""
 
-    def lifts(self, pieces: np.ndarray) -> np.ndarray:
-        rows = np.repeat(pieces, pieces[:, 1], axis=0)
-        rows[:, 0] = ranges(pieces[:, 0], pieces[:, 1])
+    def __init__(
+        self, lexicon: TableLexicon, words: tuple[WordParameters, WordParameters], first: Lines, second: Lines
+    ) -> None:
+        self._lexicon = lexicon
+        self._ids = words[0].ids.take(first.tokens, axis=0), words[1].ids.take(second.tokens, axis=0)
+        self._weights = words[0].weights.take(first.tokens, axis=0), words[1].weights.take(second.tokens, axis=0)
+        self.jumps = lexicon.jumps
+        self.null_odds = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
+        self.novelty = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
+
+    def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
+        first_starts, first_lengths, _, second_lengths = pieces.T
+        # The kernel takes a row of (token, first cell, second start, second length) for each token of the first side.
+        rows = np.repeat(pieces, first_lengths, axis=0)
+        rows[:, 0] = ranges(first_starts, first_lengths)
         rows[:, 1] = np.cumsum(rows[:, 3]) - rows[:, 3]
-        ids = self._first[0].take(rows[:, 0], axis=0).astype(np.uint64)
-        rows = rows.take(np.argsort(ids[:, 1] << np.uint64(32) | ids[:, 0]), axis=0).view(np.uint64)
-        dense = np.zeros(len(self._lexicon.keys[1]) + 1, np.float32)
-        lifts = np.empty(pieces[:, 1] @ pieces[:, 3], np.float32)
-        kernels.table_lifts(rows, *self._first, *self._second, *self._lexicon.links, dense, lifts)
-        return lifts
+        ids = self._ids[0].take(rows[:, 0], axis=0).astype(np.uint64)
+        by_stem_and_word = np.argsort(ids[:, STEM] << np.uint64(32) | ids[:, WORD])
+        rows = rows.take(by_stem_and_word, axis=0).view(np.uint64)
+
+        first, second = zip(self._ids, self._weights, strict=True)
+        dense_counts = np.zeros(len(self._lexicon.keys[1]) + 1, np.float32)
+        exp_pmi = np.empty(first_lengths @ second_lengths, np.float32)
+        kernels.table_exp_pmi(rows, *first, *second, *self._lexicon.links, dense_counts, exp_pmi)
+        return exp_pmi

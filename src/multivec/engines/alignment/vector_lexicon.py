@@ -1,4 +1,12 @@
-"""Word vectors as the aligner's lexicon, for two languages that have no table."""
+"""The aligner's lexical model from word vectors, for two languages that have no translation table.
+
+The PMI of two words is taken to be linear in their CSLS (Conneau et al., 2018), which corrects the cosine for hubs.
+With r(w) the mean cosine of w to its ten nearest words in the other language:
+
+    exp_pmi(a, b) = _NEAREST_EXP_PMI * exp(scale * (cos(a, b) - r(a) / 2 - r(b) / 2)) + constants
+
+`scale` is _LOGIT_RANGE over the usual r, so the result does not depend on how close a model's neighbours are.
+"""
 
 import json
 from collections.abc import Sequence
@@ -13,71 +21,90 @@ from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.noise_model import NoiseModel, Profile
 from multivec.data.vectors.storage import Storage, unit
 from multivec.engines.alignment.batch import Batch
-from multivec.engines.alignment.hmm import USUAL_ORDER
+from multivec.engines.alignment.hmm import PRIOR_JUMPS
+from multivec.engines.alignment.keys import STEM
 
 COEFFICIENTS = Path(__file__).with_name("vector_scorer.json")  # written by benchmarks/noise.py --refit
-_FREQUENT = 5000  # words that show where a language lies, and which vectors are close to everything
-_SHARPNESS = 6.0  # log lift from an unrelated word to one of the ten nearest
-_NEAR = 40.0  # the lift of one of the ten nearest
-_FLOOR, _UNKNOWN, _ALIKE = 0.05, 1.0, 100.0  # lifts added for any two words, for each unknown one, for equal stems
+_FREQUENT_WORDS = 5000  # they give a language's centre, and the neighbours for r
+_LOGIT_RANGE = 6.0  # the difference in PMI between an unrelated word and one of the ten nearest
+_NEAREST_EXP_PMI = 40.0  # for one of the ten nearest
+_FLOOR = 0.05  # added to the exp_pmi of any two words
+_UNKNOWN_BONUS = 1.0  # added for each of the two that has no vector
+_SAME_STEM_BONUS = 100.0  # added if their stems are equal
 _NULL_ODDS = 0.1
 
 
-class Placed(NamedTuple):
-    """A row for each word."""
+class _WordTerms(NamedTuple):
+    """Each word's terms of the formula, for one side of a batch."""
 
-    vectors: np.ndarray  # scaled so that a product of two is their share of the log lift
-    penalties: np.ndarray
-    rarities: np.ndarray
-    stems: np.ndarray
+    vectors: np.ndarray  # scaled so that a dot product is scale * cos(a, b)
+    hub_penalties: np.ndarray  # scale * r / 2
+    novelty: np.ndarray  # 1 for a word without a vector, and 0 for any other
+    stem_keys: np.ndarray
 
 
 def centred_vectors(
     lookup: Lookup, words: list[str], centre: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Unit vectors as seen from the middle of the language, and whether each word has one."""
-    _, vectors, known = lookup.find(words)
-    centre = unit(lookup.language.frequent_vectors(_FREQUENT)).mean(axis=0) if centre is None else centre
-    return unit(unit(vectors) - centre) * known[:, None], known
+    """Return the words' unit vectors from the centre of their language, and whether each word has a vector."""
+    _, vectors, has_vector = lookup.find(words)
+    if centre is None:
+        centre = _frequent_directions(lookup).mean(axis=0)
+    return unit(unit(vectors) - centre) * has_vector[:, None], has_vector
 
 
 class VectorLexicon:
-    """Lifts grow exponentially with CSLS, in units of how near the model's nearest words are."""
+    """A `LexicalModel` for two languages of one model."""
 
     def __init__(self, lookups: Sequence[Lookup]) -> None:
         self._lookups = lookups
-        heads = [unit(lookup.language.frequent_vectors(_FREQUENT)) for lookup in lookups]
-        self._centres = [head.mean(axis=0) for head in heads]
-        self._heads = [Storage(head - centre) for head, centre in zip(heads, self._centres, strict=True)]
-        self._scale = _SHARPNESS / max(float(hubness(self._heads[0][:500], self._heads[1]).mean()), 0.2)
+        directions = [_frequent_directions(lookup) for lookup in lookups]
+        self._centres = [side.mean(axis=0) for side in directions]
+        self._frequent = [Storage(side - centre) for side, centre in zip(directions, self._centres, strict=True)]
+        usual_hubness = float(hubness(self._frequent[0][:500], self._frequent[1]).mean())
+        self._scale = _LOGIT_RANGE / max(usual_hubness, 0.2)
 
     def emissions(self, first: Batch, second: Batch) -> "VectorEmissions":
-        return VectorEmissions(self._placed(0, first), self._placed(1, second), first.lines, second.lines)
+        return VectorEmissions(self._word_terms(0, first), self._word_terms(1, second), first.lines, second.lines)
 
     def scorer(self) -> NoiseModel:
-        """There is no corpus to fit one on, so all models share the coefficients."""
+        """Make the classifier of pairs. There is no corpus to fit it on, so all models share its coefficients."""
         coefficients = {kind: np.array(row) for kind, row in json.loads(COEFFICIENTS.read_bytes()).items()}
-        return NoiseModel(tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups), None, coefficients)
+        profiles = tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups)
+        return NoiseModel(profiles, None, coefficients)
 
-    def _placed(self, side: int, batch: Batch) -> Placed:
-        vectors, known = centred_vectors(self._lookups[side], batch.wording.words, self._centres[side])
-        penalties = np.where(known, self._scale / 2 * hubness(vectors, self._heads[1 - side]), _SHARPNESS)
-        return Placed(vectors * self._scale**0.5, penalties, (~known).astype(np.float32), batch.wording.keys[:-1, 1])
+    def _word_terms(self, side: int, batch: Batch) -> _WordTerms:
+        vectors, has_vector = centred_vectors(self._lookups[side], batch.wording.words, self._centres[side])
+        penalties = np.where(has_vector, self._scale / 2 * hubness(vectors, self._frequent[1 - side]), _LOGIT_RANGE)
+        novelty = (~has_vector).astype(np.float32)
+        return _WordTerms(vectors * self._scale**0.5, penalties, novelty, batch.wording.keys[:-1, STEM])
 
 
 class VectorEmissions:
-    jumps = USUAL_ORDER
+    """The `Emissions` of one batch under a `VectorLexicon`."""
 
-    def __init__(self, one: Placed, other: Placed, first: Lines, second: Lines) -> None:
-        self._one, self._other, self._first, self._second = one, other, first.tokens, second.tokens
-        self.rarities = one.rarities[first.tokens], other.rarities[second.tokens]
-        self.nulls = np.full_like(self.rarities[0], _NULL_ODDS), np.full_like(self.rarities[1], _NULL_ODDS)
+    jumps = PRIOR_JUMPS
 
-    def lifts(self, pieces: np.ndarray) -> np.ndarray:
-        one, other, grids = self._one, self._other, []
-        for i, m, j, n in pieces.tolist():
-            rows, columns = self._first[i : i + m, None], self._second[j : j + n]
-            logs = one.vectors[rows[:, 0]] @ other.vectors[columns].T - one.penalties[rows] - other.penalties[columns]
-            grid = _NEAR * np.exp(np.minimum(logs, _SHARPNESS)) + _ALIKE * (one.stems[rows] == other.stems[columns])
-            grids.append((grid + _UNKNOWN * (one.rarities[rows] + other.rarities[columns]) + _FLOOR).ravel())
+    def __init__(self, first_words: _WordTerms, second_words: _WordTerms, first: Lines, second: Lines) -> None:
+        self._words = first_words, second_words
+        self._tokens = first.tokens, second.tokens
+        self.novelty = first_words.novelty[first.tokens], second_words.novelty[second.tokens]
+        self.null_odds = np.full_like(self.novelty[0], _NULL_ODDS), np.full_like(self.novelty[1], _NULL_ODDS)
+
+    def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
+        first, second = self._words
+        grids = []
+        for first_start, first_length, second_start, second_length in pieces.tolist():
+            rows = self._tokens[0][first_start : first_start + first_length, None]
+            columns = self._tokens[1][second_start : second_start + second_length]
+            similarities = first.vectors[rows[:, 0]] @ second.vectors[columns].T
+            logits = similarities - first.hub_penalties[rows] - second.hub_penalties[columns]
+            from_vectors = _NEAREST_EXP_PMI * np.exp(np.minimum(logits, _LOGIT_RANGE))
+            from_spelling = np.where(first.stem_keys[rows] == second.stem_keys[columns], _SAME_STEM_BONUS, 0)
+            from_novelty = _UNKNOWN_BONUS * (first.novelty[rows] + second.novelty[columns])
+            grids.append((from_vectors + from_spelling + from_novelty + _FLOOR).ravel())
         return np.concatenate(grids, dtype=np.float32)
+
+
+def _frequent_directions(lookup: Lookup) -> np.ndarray:
+    return unit(lookup.language.frequent_vectors(_FREQUENT_WORDS))

@@ -1,4 +1,4 @@
-"""What the jobs on sentence pairs share: the aligner of two languages, and pairs as batches of its tokens."""
+"""What the jobs on sentence pairs share: the word aligner of two languages, and pairs as batches of its tokens."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,56 +22,81 @@ Result = TypeVar("Result")
 
 
 class Read(NamedTuple):
-    """A block as tokens, and as the white-space-separated words that they came from."""
+    """A tokenised block of lines, which can trace each token back to the text.
 
-    batch: Batch
-    words: list[str]  # distinct
-    spaced: Lines  # the lines, as words
-    pieces: Lines  # each distinct word, as tokens
+    A word here is what white space separates, such as "dog,". It holds one or more tokens, such as "dog" and ",".
+    """
+
+    batch: Batch  # the lines, as tokens
+    words: list[str]  # the distinct words
+    spaced: Lines  # the lines, as indices into `words`
+    pieces: Lines  # a line for each distinct word, with its tokens
     rules: Rules
 
     @classmethod
     def of(cls, block: Block, rules: Rules) -> "Read":
+        """Split the block at white space, and tokenise each distinct word once."""
         words, spaced = scan(block, "spaces")
         if rules == "spaces":
-            tokens, pieces = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
+            vocabulary, pieces = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
         else:
-            tokens, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
-        split = pieces.take(spaced.tokens)
-        return cls(
-            Batch(Wording(tokens), Lines(split.tokens, split.starts[spaced.starts])), words, spaced, pieces, rules
-        )
+            vocabulary, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
+        by_word = pieces.take(spaced.tokens)
+        lines = Lines(by_word.tokens, by_word.starts[spaced.starts])
+        return cls(Batch(Wording(vocabulary), lines), words, spaced, pieces, rules)
 
     def word_positions(self) -> np.ndarray:
-        """For each token, the position in its line of the word around it."""
-        return np.repeat(self.spaced.positions, self.pieces.lengths[self.spaced.tokens])
+        """Give each token the position of its word within the line."""
+        return self._for_each_token(self.spaced.positions)
 
     def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
-        """Where each token starts and ends in the block's text."""
-        pieces, sizes = self.pieces, self.batch.wording.sizes[self.pieces.tokens]
-        ends = np.cumsum(sizes) - np.append(0, np.cumsum(sizes))[pieces.starts[pieces.owners]]
-        starts, lengths = ends - sizes, np.fromiter(map(len, self.words), np.int64, len(self.words))
-        for word in np.flatnonzero(pieces.sums(sizes) != lengths).tolist():  # the tokenizer respelt it
-            own, found = slice(*pieces.starts[word : word + 2]), locate(self.words[word], self.rules)
-            fits = len(found) == pieces.lengths[word]
-            starts[own], ends[own] = ([t.start for t in found], [t.end for t in found]) if fits else (0, lengths[word])
+        """Find the character offsets at which each token starts and ends in the block's text."""
         is_space = np.strings.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
-        begins = np.repeat(np.flatnonzero(is_space[:-1] & ~is_space[1:]), pieces.lengths[self.spaced.tokens])
-        starts, ends = (Lines(within, pieces.starts).take(self.spaced.tokens).tokens for within in (starts, ends))
-        return begins + starts, begins + ends
+        word_starts = self._for_each_token(np.flatnonzero(is_space[:-1] & ~is_space[1:]))
+        starts, ends = (
+            Lines(offsets, self.pieces.starts).take(self.spaced.tokens).tokens for offsets in self._offsets_in_words()
+        )
+        return word_starts + starts, word_starts + ends
+
+    def _for_each_token(self, for_each_word: np.ndarray) -> np.ndarray:
+        return np.repeat(for_each_word, self.pieces.lengths[self.spaced.tokens])
+
+    def _offsets_in_words(self) -> tuple[np.ndarray, np.ndarray]:
+        """Find where each token of `pieces` starts and ends within its word."""
+        # Usually a word's tokens keep their lengths and follow each other directly.
+        pieces, sizes = self.pieces, self.batch.wording.sizes[self.pieces.tokens]
+        running_total = np.append(0, np.cumsum(sizes))
+        ends = running_total[1:] - running_total[pieces.starts[pieces.owners]]
+        starts = ends - sizes
+        # Where the tokenizer changed a word's length, it is asked for the offsets.
+        word_sizes = np.fromiter(map(len, self.words), np.int64, len(self.words))
+        for word in np.flatnonzero(pieces.sums(sizes) != word_sizes).tolist():
+            its_tokens = slice(pieces.starts[word], pieces.starts[word + 1])
+            located = locate(self.words[word], self.rules)
+            if len(located) == pieces.lengths[word]:
+                starts[its_tokens] = [token.start for token in located]
+                ends[its_tokens] = [token.end for token in located]
+            else:
+                starts[its_tokens], ends[its_tokens] = 0, word_sizes[word]
+        return starts, ends
 
 
 @dataclass(frozen=True)
 class WordAligner:
-    """Two languages in the order in which the aligner has them: `swapped` if that is not the order asked for."""
+    """What is needed to align two languages.
 
-    pair: LanguagePair | None
+    A model stores each pair of languages in one order, and all fields here have that order: the aligner's order. It may
+    be the reverse of the caller's, and `turned` converts between the two.
+    """
+
+    pair: LanguagePair | None  # without one, words are aligned by their vectors
     rules: Sequence[Rules]
-    swapped: bool = False
-    lookups: Sequence[Lookup] = ()  # if it comes from a model
+    swapped: bool = False  # whether the caller's order is the reverse
+    lookups: Sequence[Lookup] = ()  # empty unless the aligner comes from a model
 
     @classmethod
     def of(cls, space: Space, lang: str, to: str) -> "WordAligner":
+        """Take a model's aligner. Without a stored pair the order is alphabetical, so both directions agree."""
         swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
         langs = (to, lang) if swapped else (lang, to)
         lookups = [space.lookup(name) for name in langs]
@@ -81,12 +106,13 @@ class WordAligner:
         return TableLexicon(self.pair.table) if self.pair else VectorLexicon(self.lookups)
 
     def turned(self, sides: Sequence[Result]) -> tuple[Result, Result]:
-        """From the order asked for to the aligner's, or back."""
-        return sides[self.swapped], sides[not self.swapped]
+        """Put two values from the caller's order into the aligner's, or back."""
+        return (sides[1], sides[0]) if self.swapped else (sides[0], sides[1])
 
     def read(self, first: Block, second: Block) -> tuple[Read, Read]:
+        """Tokenise two blocks that are in the aligner's order."""
         return Read.of(first, self.rules[0]), Read.of(second, self.rules[1])
 
     def stream(self, blocks: Iterable[Sequence[Block]], work: Callable[..., Result]) -> Iterator[Result]:
-        """What `work` gives for each two blocks, on all cores. It gets them in the aligner's order."""
+        """Yield `work(first, second)` for each two blocks, on all cores. `work` gets them in the aligner's order."""
         return in_order(lambda sides: work(*self.turned(sides)), blocks, None)

@@ -1,4 +1,10 @@
-"""A bilingual dictionary from the vectors and the aligner's counts."""
+"""Bilingual lexicon induction: translate single words by their vectors and by the aligner's counts.
+
+    score(word, translation) = CSLS(word, translation) + weight * sqrt(the share of the word's links that go to it)
+
+CSLS is the cosine, corrected for hubs (Conneau et al., 2018). The second term needs a translation table, and only
+reranks the best candidates by CSLS. `benchmarks/glossary.py` measures the precision on the MUSE dictionaries.
+"""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -13,12 +19,12 @@ from multivec.base.text.lines import slices
 from multivec.base.text.tokenizers import has_letter
 from multivec.data.space import Space
 from multivec.data.vectors.csls import SHORTLIST, by_csls
-from multivec.engines.alignment.keys import spell
+from multivec.engines.alignment.keys import WORD, spell
 from multivec.engines.bitext.aligner import WordAligner
 
-_BLOCK_RESULTS = 1 << 17
-# The weight of the root of the share of links. In a continued model, the earlier text's links outnumber the new one's.
-_LINKS, _LINKS_IF_CONTINUED = 1.0, 0.2
+_BLOCK_RESULTS = 1 << 17  # candidates that are held at a time
+_LINK_WEIGHT = 1.0
+_LINK_WEIGHT_IF_CONTINUED = 0.2  # the earlier text's links outnumber the new text's, and would hide its senses
 
 
 def lexicon(
@@ -30,9 +36,9 @@ def lexicon(
     threshold: float | None = None,
     limit: int | None = None,
 ) -> Iterator[tuple[str, str, float]]:
-    """The k best translations of each word, by CSLS and by the share of the word's links that go to each.
+    """Yield (word, translation, score) for the `k` best translations of each word that score at least `threshold`.
 
-    The words are `words`, or else all that have a letter, the most frequent first; `limit` keeps the first so many.
+    By default the words are all those with a letter, the most frequent first. `limit` keeps only the first so many.
     """
     check_count("k", k)
     check_threshold(threshold)
@@ -42,18 +48,22 @@ def lexicon(
         lettered = (word for word in vocabulary.frequent_words(None) if vocabulary.integers or has_letter(word))
         sources = list(islice(lettered, limit))
     else:
-        sources = _known(space, lang, list(words)[:limit])
+        sources = _in_vocabulary(space, lang, list(words)[:limit])
     return _translations(space, lang, to, sources, k, -math.inf if threshold is None else threshold)
 
 
-def _known(space: Space, lang: str, words: list[str]) -> list[str]:
-    """Those of the vocabulary. Character n-grams would give any other word a look-alike, and with a high score."""
+def _in_vocabulary(space: Space, lang: str, words: list[str]) -> list[str]:
+    """Drop the other words. Character n-grams would translate each to a look-alike, and with a high score."""
     rows = space.lookup(lang).rows(words).tolist()
     known = [word for word, row in zip(words, rows, strict=True) if row >= 0]
-    if unknown := list(dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row < 0)):
+    unknown = list(dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row < 0))
+    if unknown:
         examples = ", ".join(map(repr, unknown[:3]))
         if not known:
-            raise UnknownWordError(f"the model has none of the words in {lang}, such as {examples}; check lang")
+            raise UnknownWordError(
+                f"the model has none of the words in {lang}, such as {examples}; "
+                "if they are in another language, name it with --lang (in Python, lang=)"
+            )
         warn(f"{len(unknown):,} of the words are not in the model's {lang} and were left out, such as {examples}")
     return known
 
@@ -62,18 +72,21 @@ def _translations(
     space: Space, lang: str, to: str, words: list[str], k: int, threshold: float
 ) -> Iterator[tuple[str, str, float]]:
     source, target = space.languages[lang], space.languages[to]
-    pairing = WordAligner.of(space, lang, to)
-    target_keys = spell(target.vocabulary.words if pairing.pair else [])[:, 0]
-    weight = _LINKS_IF_CONTINUED if space.settings and space.settings.anchor else _LINKS
-    size = max(1, _BLOCK_RESULTS // max(k, 64))
+    aligner = WordAligner.of(space, lang, to)
+    table = aligner.pair.table if aligner.pair else None
+    target_keys = spell(target.vocabulary.words if table else [])[:, WORD]
+    is_continued = space.settings and space.settings.anchor
+    link_weight = _LINK_WEIGHT_IF_CONTINUED if is_continued else _LINK_WEIGHT
     with progress.task("Translating", len(words), "words") as task:
-        for block in (words[run] for run in slices(len(words), size)):
-            own, vectors, _ = space.lookup(lang).find(block)
-            rows, scores = nearest = by_csls(vectors, source, target, max(k, SHORTLIST) if pairing.pair else k)
-            if pairing.pair:
-                keys = spell([source.vocabulary.words[row] for row in own.tolist()])[:-1, :1]
-                shares = pairing.pair.table.link_shares(pairing.swapped, keys, target_keys[rows])
-                rows, scores = nearest.reranked(scores + weight * np.sqrt(shares), k)
-            for line, rank in zip(*np.nonzero((scores >= threshold) & vectors.any(axis=1, keepdims=True)), strict=True):
-                yield block[line], target.vocabulary.words[rows[line, rank]], float(scores[line, rank])
+        for run in slices(len(words), max(1, _BLOCK_RESULTS // max(k, 64))):
+            block = words[run]
+            source_rows, vectors, _ = space.lookup(lang).find(block)
+            best = by_csls(vectors, source, target, max(k, SHORTLIST) if table else k)
+            if table:
+                source_keys = spell([source.vocabulary.words[row] for row in source_rows.tolist()])[:-1, WORD]
+                link_shares = table.link_shares(aligner.swapped, source_keys[:, None], target_keys[best.rows])
+                best = best.reranked(best.scores + link_weight * np.sqrt(link_shares), k)
+            is_listed = (best.scores >= threshold) & vectors.any(axis=1, keepdims=True)
+            for word, rank in zip(*np.nonzero(is_listed), strict=True):
+                yield block[word], target.vocabulary.words[best.rows[word, rank]], float(best.scores[word, rank])
             task.advance(len(block))
