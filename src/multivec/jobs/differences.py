@@ -58,6 +58,12 @@ class Difference(NamedTuple):
     first_count: int
     second_count: int
 
+    def __repr__(self) -> str:
+        return (
+            f"Difference(word={self.word!r}, distance={round(self.distance, 4)}, chance={round(self.chance, 4)}, "
+            f"first_count={self.first_count}, second_count={self.second_count})"
+        )
+
 
 class _Contexts(NamedTuple):
     """How one corpus uses each of the compared words."""

@@ -24,6 +24,9 @@ class WordEffect(NamedTuple):
     word: str
     log_odds: float
 
+    def __repr__(self) -> str:
+        return f"WordEffect(word={self.word!r}, log_odds={round(self.log_odds, 4)})"
+
 
 def word_effects(
     text: str, probabilities_of: Callable[[Iterable[str]], np.ndarray], is_multilabel: bool

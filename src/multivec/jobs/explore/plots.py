@@ -13,7 +13,7 @@ from multivec.base.errors import InputError, UnknownWordError, import_extra
 from multivec.base.text.patterns import UNSPACED
 from multivec.base.text.tokenizers import locate
 from multivec.data.space import Space
-from multivec.engines.language_choice import choose_language
+from multivec.engines.language_choice import choose_language, guesser_for
 from multivec.engines.neighbours.words import find_all
 from multivec.jobs.explore.fonts import text_style
 from multivec.jobs.explore.projection import centred, principal_plane
@@ -155,14 +155,14 @@ def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: s
 
 
 def _language_of(space: Space, word: str) -> str:
-    """Choose the language in whose training text the word has the largest share."""
-    shares = {}
-    for name, language in space.languages.items():
-        if (row := space.lookup(name).rows([word])[0]) >= 0:
-            shares[name] = language.vocabulary.frequencies[row] / language.vocabulary.frequencies.sum()
-    if not shares and space.has_subwords and len(space.languages) > 1:
+    """Choose among the languages that have the word the one in which it ranks highest by frequency."""
+    langs = [lang for lang in space.languages if space.lookup(lang).rows([word])[0] >= 0]
+    if len(langs) > 1:
+        scores = guesser_for(space).scores([word])
+        return max(langs, key=scores.__getitem__)
+    if not langs and space.has_subwords and len(space.languages) > 1:
         raise UnknownWordError(f"no language of the model has {word!r}; set lang, or map languages to their words")
-    return max(shares, key=shares.__getitem__, default=next(iter(space.languages)))
+    return langs[0] if langs else next(iter(space.languages))
 
 
 def _place_labels(

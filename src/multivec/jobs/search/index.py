@@ -43,6 +43,9 @@ class Hit(NamedTuple):
     id: Name
     score: float
 
+    def __repr__(self) -> str:
+        return f"Hit(id={self.id!r}, score={round(self.score, 4)})"
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Index:
