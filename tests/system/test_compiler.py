@@ -1,6 +1,7 @@
 """A kernel of the test's own, compiled in real processes with a cache of their own."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -45,12 +46,12 @@ DAMAGE = {
 
 @pytest.fixture
 def run(write, tmp_path):
-    def run(prelude=""):
+    def run(prelude="", wrapper=(), **variables):
         program = PROGRAM.format(prelude=prelude)
         if not (tmp_path / "program.py").exists():
             write("program.py", program)
-        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        command = [sys.executable, tmp_path / "program.py"]
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")} | variables
+        command = [*wrapper, sys.executable, tmp_path / "program.py"]
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 
     return run
@@ -88,6 +89,35 @@ def test_cache_files_that_cannot_be_read_or_replaced(run, tmp_path):
 @pytest.mark.skipif(os.name != "posix", reason="needs a limit on file size")
 def test_a_full_disk(run):
     assert said(run("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))")) == "42 0.5 2\n"
+
+
+@pytest.fixture
+def read_only(tmp_path):
+    """A command's prefix that makes `tmp_path` read-only, in a mount namespace that ends with the command."""
+    script = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
+    prefix = ["unshare", "--mount", "sh", "-c", script, tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*prefix, "true"], capture_output=True).returncode:
+        pytest.skip("needs a mount namespace of its own")
+    return prefix
+
+
+@pytest.mark.parametrize("cache", ["NUMBA_CACHE_DIR", "__pycache__"])
+@pytest.mark.parametrize("home_is_writable", [False, True])
+def test_a_filled_cache_is_used_when_it_is_read_only(
+    run, read_only, tmp_path_factory, tmp_path, cache, home_is_writable
+):
+    home = tmp_path_factory.mktemp("home") if home_is_writable else tmp_path
+    variables = {"XDG_CACHE_HOME": str(home)} | ({"NUMBA_CACHE_DIR": ""} if cache == "__pycache__" else {})
+    assert said(run(**variables)) == "42 0.5 2\n"
+    assert said(run(wrapper=read_only, **variables)) == "42 0.5 0\n"
+
+
+@pytest.mark.parametrize(("home_is_writable", "compiled_again"), [(False, 2), (True, 0)])
+def test_an_empty_read_only_cache(run, read_only, write, tmp_path_factory, tmp_path, home_is_writable, compiled_again):
+    write("program.py", PROGRAM.format(prelude=""))
+    home = str(tmp_path_factory.mktemp("home") if home_is_writable else tmp_path)
+    assert said(run(wrapper=read_only, XDG_CACHE_HOME=home)) == "42 0.5 2\n"
+    assert said(run(wrapper=read_only, XDG_CACHE_HOME=home)) == f"42 0.5 {compiled_again}\n"
 
 
 @pytest.mark.parametrize(("name", "last_words"), [("SIGINT", "KeyboardInterrupt"), ("SIGTERM", "Terminated.")])
