@@ -9,10 +9,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from multivec import Model
 from multivec.base.errors import InputError
+from multivec.base.system.decoding import read_lines
 from multivec.base.system.outputs import check_output
 from multivec.base.system.signatures import is_model_or_checkpoint
 from multivec.data import model_files
+from multivec.data.io.results import write_results
 from multivec.data.model_files import native
 from multivec.data.model_files.arrays import write_arrays
 from multivec.data.vectors.documents import Documents
@@ -74,7 +77,7 @@ def makers(space):
         "tar": (tar, set()),
         "zip": (zip_of("a", "b"), set()),
         "xlsx": (
-            lambda path: (model_files.write_table("t.xlsx", ["a"], [[1]]), shutil.move("t.xlsx", path)),
+            lambda path: (write_results("t.xlsx", ["a"], [[1]]), shutil.move("t.xlsx", path)),
             {"xlsx"},
         ),
     }
@@ -135,18 +138,29 @@ def test_a_format_that_contradicts_the_extension(space, name, format):
     assert not list(Path().iterdir())
 
 
+def exported_words(name):
+    if ".tsv" in name:
+        words = Path("v.metadata.tsv").read_text().split()
+        assert len(list(read_lines(name))) == len(words)
+        return words
+    return list(Model.load(name).words())
+
+
 @pytest.mark.parametrize("name", ["v.vec", "v.txt.xz", "v.bin", "v.vec.zip", "v.npy", "v.npy.gz", "v.tsv", "v.tsv.bz2"])
 def test_an_export_replaces_an_earlier_one(space, name):
     for limit in (None, 2, 1, None):
         model_files.export(space, name, lang="en", limit=limit)
+        assert exported_words(name) == ["one", "2", "drei"][:limit]
 
 
 @pytest.mark.parametrize("name", ["d.npy", "d.txt", "d.tsv"])
 def test_an_export_of_documents_replaces_an_earlier_one(space, name):
-    for ids in (["a", "b"], ["c", "d"]):
-        model_files.export_documents(
-            dataclasses.replace(space, documents=Documents(space.documents.vectors, ids)), name
-        )
+    for ids, value in ((["a", "b"], 0.5), (["c", "d"], 0.25)):
+        documents = Documents(Storage(np.full((2, 4), value, np.float32)), ids)
+        model_files.export_documents(dataclasses.replace(space, documents=documents), name)
+        [side] = [path for path in Path().iterdir() if path.name != name]
+        assert side.read_text().split() == ids
+        assert (np.load(name) if name.endswith(".npy") else np.loadtxt(name)).tolist() == [[value] * 4] * 2
 
 
 @pytest.mark.parametrize(("name", "side"), [("v.npy", "v.words.txt"), ("v.tsv.gz", "v.metadata.tsv")])

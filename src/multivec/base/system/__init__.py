@@ -1,1 +1,1 @@
-"""What any program needs of the machine: files, threads, progress and the compiler."""
+"""The services of the machine: reading and writing files, threads, signals, progress, and the kernel compiler."""

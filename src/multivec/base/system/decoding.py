@@ -1,4 +1,8 @@
-"""A file's text, in whole lines."""
+"""Decode a text file into blocks of whole lines.
+
+The encoding is UTF-8 unless the caller names another or the file starts with a byte order mark. It is never guessed:
+bytes that do not fit it are an error that gives their line.
+"""
 
 import codecs
 import itertools
@@ -7,53 +11,59 @@ from collections.abc import Iterator
 from multivec.base.errors import InputError
 from multivec.base.system.files import OFFICE_DOCUMENT, PathLike, display_name, read_chunks
 
-MAX_LINE = 250_000_000  # characters
+# The most characters that a line may have. A line is held in memory whole.
+MAX_LINE = 250_000_000
 _ENCODING_HINT = "name its encoding with --encoding (in Python, encoding=)"
 
 
 def read_text(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Large blocks of whole lines, each ending in LF. CRLF ends a line too, and CR does in a file with no LF."""
+    """Yield the file's text in large blocks of whole lines, each of which ends in LF.
+
+    CRLF becomes LF. A lone CR ends a line only if the file has no LF at all.
+    """
     return whole_lines(read_chunks(path), display_name(path), encoding)
 
 
 def whole_lines(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
-    """`read_text` for a file that is open already."""
-    lines = 0
-    open_line: list[str] = []
+    """Do what `read_text` does for the chunks of a file that is open already. `name` is for messages."""
+    line_count = 0
+    open_line: list[str] = []  # the parts of the line whose end has not been read yet
     open_length = 0
     try:
         for text in _decoded(chunks, name, encoding or "utf-8"):
             end = text.rfind("\n") + 1
-            if open_length + (text.find("\n") if end else len(text)) > MAX_LINE:
+            rest_of_open_line = text.find("\n") if end else len(text)
+            if open_length + rest_of_open_line > MAX_LINE:
                 raise InputError(
-                    f"{name}, line {lines + 1}: longer than the limit of {MAX_LINE:,} characters; "
+                    f"{name}, line {line_count + 1}: longer than the limit of {MAX_LINE:,} characters; "
                     "break it into lines, for example with `fold -s -w 100000`"
                 )
             if end:
                 block = "".join([*open_line, text[:end]])
                 open_line, open_length = [], 0
-                lines += text.count("\n")
+                line_count += text.count("\n")
                 yield _tidy(block)
             open_line.append(text[end:])
             open_length += len(text) - end
     except UnicodeError as error:
         raise InputError(
-            f"{name}, line {lines + _lines_before(error) + 1}: not valid {encoding or 'UTF-8'} text; "
+            f"{name}, line {line_count + _lines_before(error) + 1}: not valid {encoding or 'UTF-8'} text; "
             f"{_ENCODING_HINT}, for example cp1252, or save it as UTF-8"
         ) from None
     if open_length:
         block = "".join([*open_line, "\n"])
-        del open_line
-        yield _tidy(block) if lines else _tidy(block).replace("\r", "\n")
+        del open_line  # the line may be huge
+        yield _tidy(block) if line_count else _tidy(block).replace("\r", "\n")
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Every line, without its end."""
+    """Yield each line of the file without its line end."""
     for block in read_text(path, encoding):
         yield from block.split("\n")[:-1]
 
 
 def _tidy(block: str) -> str:
+    """Turn CRLF into LF, and remove byte order marks at the starts of lines."""
     if "\r" in block:
         block = block.replace("\r\n", "\n")
     if "\ufeff" in block:  # `cat` leaves each file's byte order mark at the start of a line
@@ -62,8 +72,9 @@ def _tidy(block: str) -> str:
 
 
 def find_codec(encoding: str) -> codecs.CodecInfo:
+    """Look a text encoding up by its name, and raise `InputError` if there is none."""
     try:
-        "".encode(encoding)  # refuses codecs such as hex, which lookup accepts
+        "".encode(encoding)  # this refuses codecs such as hex, which `lookup` accepts
     except (LookupError, TypeError, ValueError):
         raise InputError(f"there is no encoding {encoding!r}; examples are utf-8, utf-16 and cp1252") from None
     return codecs.lookup(encoding)
@@ -73,13 +84,15 @@ def _decoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[str]
     from webencodings import Encoding, iter_decode
 
     codec, head = find_codec(encoding), next(chunks, b"")
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):  # webencodings would take the first for UTF-16's
+    # webencodings follows a byte order mark, but it would take that of UTF-32 for that of UTF-16.
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return codecs.iterdecode(itertools.chain([head], chunks), "utf-32")
-    _refuse_other_kinds(head[:512], name, codec.name)
+    _refuse_if_not_text(head[:512], name, codec.name)
     return iter_decode(itertools.chain([head], chunks), Encoding(encoding, codec), errors="strict")[0]
 
 
-def _refuse_other_kinds(head: bytes, name: str, codec: str) -> None:
+def _refuse_if_not_text(head: bytes, name: str, codec: str) -> None:
+    """Raise an error that says what the file is, if its first bytes show that it is not text."""
     if head.startswith(b"version https://git-lfs."):
         raise InputError(f"{name} is a Git LFS pointer, not the file itself; fetch it with `git lfs pull`")
     if head.startswith(b"%PDF-"):
@@ -97,9 +110,9 @@ def _refuse_other_kinds(head: bytes, name: str, codec: str) -> None:
 
 
 def _lines_before(error: UnicodeError) -> int:
-    """How many lines end between the start of the failed chunk and its bad byte."""
+    """Count the lines that end between the start of the failed chunk and its bad byte."""
     if not isinstance(error, UnicodeDecodeError):
         return 0
-    wide = error.encoding.startswith(("utf-16", "utf-32"))
-    good = error.object[: error.start].decode(error.encoding if wide else "latin-1", "replace")
-    return good.count("\n" if b"\n" in error.object else "\r")
+    is_wide = error.encoding.startswith(("utf-16", "utf-32"))
+    valid_part = error.object[: error.start].decode(error.encoding if is_wide else "latin-1", "replace")
+    return valid_part.count("\n" if b"\n" in error.object else "\r")

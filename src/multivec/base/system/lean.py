@@ -1,4 +1,11 @@
-"""A leaner path through LLVM. Numba optimises every function three times, and again in each of its callers."""
+"""Compiler pipelines for Numba that skip its repeated work, so that kernels compile faster.
+
+Numba has LLVM optimise every function three times, and once more within each of its callers. Here a function that
+only kernels call is not optimised or assembled by itself at all. Each kernel is optimised once, together with
+everything that it calls.
+
+The classes override private methods of Numba, which is why pyproject.toml puts an upper bound on its version.
+"""
 
 import gc
 from types import SimpleNamespace
@@ -8,11 +15,13 @@ import llvmlite.binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-# Kernels have no array expressions or closures.
-_UNNEEDED = ("nopython_rewrites", "inline_closure_likes", "with_lifting")
+# These passes of Numba deal with array expressions, closures and `with` blocks, none of which kernels have.
+_UNNEEDED_PASSES = ("nopython_rewrites", "inline_closure_likes", "with_lifting")
 
 
-class _Unoptimised(JITCodeLibrary):
+class _UnoptimisedLibrary(JITCodeLibrary):
+    """A code library, which is Numba's container for a function's LLVM code, with all optimising turned off."""
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
@@ -20,10 +29,10 @@ class _Unoptimised(JITCodeLibrary):
         pass
 
 
-class _Part(_Unoptimised):
-    """The code of a function that only kernels call. It is optimised and assembled as a part of theirs."""
+class _RoutineLibrary(_UnoptimisedLibrary):
+    """The library of a function that only kernels call. Its code is optimised and assembled within theirs."""
 
-    codegen = SimpleNamespace(set_env=lambda *_: None)  # Numba would write into the assembled code
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # the real one would write into code that is never assembled
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
@@ -33,57 +42,62 @@ class _Part(_Unoptimised):
         return 0
 
 
-class _Whole(_Unoptimised):
-    """A kernel with all that it calls, optimised once."""
+class _KernelLibrary(_UnoptimisedLibrary):
+    """The library of a kernel. The kernel is optimised once, together with everything that it calls."""
 
     thorough = True
 
     def add_llvm_module(self, module: Any) -> None:
         for function in module.functions:
+            # The wrapper that Python calls only unpacks the arguments, but it is by far the longest function.
             if function.name.startswith("_ZN7cpython") and not function.is_declaration:
                 function.add_function_attribute("noinline")
-                function.add_function_attribute("optnone")  # it only unpacks the arguments, but is the longest by far
+                function.add_function_attribute("optnone")
         super().add_llvm_module(module)
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
-                function.linkage = llvm.Linkage.internal  # so that unused arguments and copies can go
+                function.linkage = llvm.Linkage.internal  # this lets LLVM drop unused arguments and copies
         options = {} if self.thorough else {"opt": 1, "loop_vectorize": False, "slp_vectorize": False}
         passes, builder = self._codegen._module_pass_manager(**options)
         passes.run(self._final_module, builder)
 
 
-class _Light(_Whole):
+class _LightKernelLibrary(_KernelLibrary):
+    """The library of a kernel that is optimised at level 1, without LLVM's vectorisers."""
+
     thorough = False
 
 
 class Lean(Compiler):
-    whole = _Whole
+    """The pipeline for most kernels, and for the functions that they call."""
+
+    kernel_library = _KernelLibrary
 
     def __init__(self, typing: Any, target: Any, _library: Any, arguments: Any, result: Any, flags: Any, local: Any):
-        is_part = flags.no_cpython_wrapper and flags.no_cfunc_wrapper
-        library = (_Part if is_part else self.whole)(target.codegen(), "multivec")
+        is_routine = flags.no_cpython_wrapper and flags.no_cfunc_wrapper
+        library = (_RoutineLibrary if is_routine else self.kernel_library)(target.codegen(), "multivec")
         library.enable_object_caching()
         super().__init__(typing, target, library, arguments, result, flags, local)
 
     def define_pipelines(self) -> list[Any]:
         [pipeline] = super().define_pipelines()
-        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _UNNEEDED]
+        pipeline.passes = [step for step in pipeline.passes if step[0].name() not in _UNNEEDED_PASSES]
         return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
-        """Compiling makes so many objects that collecting garbage meanwhile takes a tenth of the time."""
-        was_on = gc.isenabled()
+        """Compile with the garbage collector off. Compiling creates so many objects that it takes a tenth longer."""
+        was_enabled = gc.isenabled()
         gc.disable()
         try:
             return super().compile_extra(function)
         finally:
-            if was_on:
+            if was_enabled:
                 gc.enable()
 
 
 class Light(Lean):
-    """For code whose vector instructions are written out. More optimising takes twice as long, and gains nothing."""
+    """The pipeline for code that LLVM need not vectorise. Full optimising takes twice as long and gains nothing."""
 
-    whole = _Light
+    kernel_library = _LightKernelLibrary

@@ -1,5 +1,10 @@
-"""What a file is, by its content."""
+"""Detect what kind of file a path holds from its first bytes, whatever its name.
 
+Most binary formats start with a signature. The word2vec and GloVe formats and those of the original MultiVec have
+none, so they are recognised by the look of their first lines or fields.
+"""
+
+import codecs
 import itertools
 import re
 import struct
@@ -9,12 +14,14 @@ from pathlib import Path
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, open_bytes
 
+# The number of bytes at the start of a file that detection looks at.
 HEAD_BYTES = 1 << 16
+# The training settings with which a model file of the original MultiVec starts.
 ORIGINAL_SETTINGS = struct.Struct("<fiiiiifBiBiB")
 
 
 class Kind(StrEnum):
-    """A value completes the sentence "the file holds ..."."""
+    """The kinds of file that can be detected. Each value completes the sentence "the file holds ..."."""
 
     NOTHING = "nothing"
     MODEL = "a model"
@@ -35,9 +42,12 @@ class Kind(StrEnum):
     DATA = "binary data"
 
 
+# The files that MultiVec writes in its own format, which is safetensors with metadata under the key "multivec".
 _OUR_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.INDEX, Kind.CHECKPOINT)
 SAFETENSORS_KINDS = (*_OUR_KINDS, Kind.OTHER_WEIGHTS)
+# A safetensors file starts with the length of its JSON header, in eight bytes, and then that header.
 _SAFETENSORS = rb'(?s).{4}\0{4}\{"'
+# The first pattern that matches decides.
 _SIGNATURES = {
     Kind.CHECKPOINT: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"checkpoint\\"',
     Kind.CLASSIFIER: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"classifier\\"',
@@ -50,7 +60,9 @@ _SIGNATURES = {
     Kind.ARCHIVE: rb"(?s)PK(\x03\x04|\x05\x06)|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x0000|  \x00)",
     Kind.PAGE: rb"(?s)<!doctype html>.{0,4000}<title>MultiVec",
 }
+# The first line of both word2vec formats: the number of words and the dimension.
 _VECTORS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*\d{1,30}[ \t]+\d{1,30}[ \t]*\r?\n")
+# The patterns for lines of text: of word2vec's format, of GloVe's (which has no header), and of bare numbers.
 _NUMBER = rb"(?:[-+.,\deE]+|[-+]?(?:nan|inf))"
 _ENDS_IN_NUMBER = re.compile(rb"[ \t]" + _NUMBER + rb"$", re.IGNORECASE)
 _ENDS_IN_DECIMALS = re.compile(rb"( -?\d\d?\.[-+\de]+){2}$")
@@ -58,17 +70,17 @@ _ONLY_NUMBERS = re.compile(rb"[-+.\de \t]+")
 
 
 def kind_of(path: PathLike) -> Kind:
-    """Of a regular file, unpacked if it is compressed."""
+    """Detect the kind of a regular file. For a compressed file, it is the kind of the content."""
     try:
         with open_bytes(path) as stream:
             return kind_of_head(stream.read(HEAD_BYTES))
-    except InputError:  # an archive of several files, or damaged
+    except InputError:  # it is damaged, or is an archive of several files
         with Path(path).open("rb") as file:
             return kind_of_head(file.read(HEAD_BYTES))
 
 
 def is_model_or_checkpoint(path: PathLike) -> bool:
-    """Such a file may lie in a corpus's folder without being part of the corpus."""
+    """Tell whether MultiVec wrote the file. Such a file may lie in a corpus's folder without being part of it."""
     try:
         return Path(path).is_file() and kind_of(path) in (*_OUR_KINDS, Kind.ORIGINAL)
     except OSError:  # whoever reads the file reports that
@@ -76,34 +88,52 @@ def is_model_or_checkpoint(path: PathLike) -> bool:
 
 
 def kind_of_head(head: bytes) -> Kind:
+    """Detect the kind of a file from its first `HEAD_BYTES` bytes."""
     if not head:
         return Kind.NOTHING
-    if kind := next((kind for kind, signature in _SIGNATURES.items() if re.match(signature, head)), None):
-        return kind
-    if header := _VECTORS_HEADER.match(head):
-        # Both forms have this header. Most lines of the text form end in a number, which floats' bytes seldom do.
-        lines = _first_lines(head[header.end() :])
-        if 2 * sum(bool(_ENDS_IN_NUMBER.search(line[-100:])) for line in lines) > len(lines):
-            return Kind.TEXT_VECTORS
-        if lines and (len(head) <= 32 or re.search(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]", head)):
-            return Kind.BINARY_VECTORS
+    for kind, signature in _SIGNATURES.items():
+        if re.match(signature, head):
+            return kind
+    if word2vec_kind := _word2vec_kind(head):
+        return word2vec_kind
     if _is_original(head):
         return Kind.ORIGINAL
-    if head.count(0) > 2 and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+    is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if head.count(0) > 2 and not is_utf16:
         return Kind.DATA
     lines = _first_lines(head)
     if b"." in head and all(map(_ONLY_NUMBERS.fullmatch, lines)):
         return Kind.NUMBERS
-    is_glove = 2 * sum(bool(_ENDS_IN_DECIMALS.search(line[-100:])) for line in lines) > len(lines)
+    is_glove = _most_lines_end_in(_ENDS_IN_DECIMALS, lines)
     return Kind.TEXT_VECTORS if is_glove else Kind.TEXT
 
 
+def _word2vec_kind(head: bytes) -> Kind | None:
+    """Tell word2vec's two formats apart. They have the same header, but the bytes of floats seldom spell a number."""
+    header = _VECTORS_HEADER.match(head)
+    if not header:
+        return None
+    lines = _first_lines(head[header.end() :])
+    if _most_lines_end_in(_ENDS_IN_NUMBER, lines):
+        return Kind.TEXT_VECTORS
+    is_too_short_to_tell = len(head) <= 32
+    if lines and (is_too_short_to_tell or re.search(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]", head)):
+        return Kind.BINARY_VECTORS
+    return None
+
+
+def _most_lines_end_in(ending: re.Pattern[bytes], lines: list[bytes]) -> bool:
+    matching = [line for line in lines if ending.search(line[-100:])]
+    return len(matching) > len(lines) / 2
+
+
 def _first_lines(head: bytes) -> list[bytes]:
-    return [found[0].rstrip() for found in itertools.islice(re.finditer(rb"\S.*", head), 20)]
+    """Return up to 20 lines that are not blank, without the white space around them."""
+    return [line[0].rstrip() for line in itertools.islice(re.finditer(rb"\S.*", head), 20)]
 
 
 def _is_original(head: bytes) -> bool:
-    """There is no signature, but the settings hold the thread count twice, and three flags."""
+    """Recognise the original MultiVec's settings: they hold the thread count twice, and three flags of 0 or 1."""
     if len(head) < ORIGINAL_SETTINGS.size:
         return False
     _, dim, _, _, _, threads, _, hs, threads_again, skipgram, _, sentences = ORIGINAL_SETTINGS.unpack_from(head)

@@ -1,4 +1,4 @@
-"""Work on several threads."""
+"""Run work on several threads. This pays off for kernels and NumPy, which release the GIL."""
 
 import threading
 from collections import deque
@@ -14,12 +14,16 @@ Result = TypeVar("Result")
 
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads: int | None) -> Iterator[Result]:
-    """Like `map`. It reads only a few items ahead, and starts no thread for a single one."""
+    """Apply a function to the items on several threads, and yield the results in the items' order.
+
+    It reads only one item ahead for each thread, so the items need not fit in memory. By default there is a thread for
+    each usable core. A single item is handled on the calling thread.
+    """
     items = iter(items)
     head = list(islice(items, 2))
     threads = 1 if len(head) < 2 else threads or usable_cores()
     items = chain(iter(head), items)
-    del head  # or its blocks would be held to the end
+    del head  # the list would keep its items in memory to the end
     if threads == 1:
         yield from map(function, items)
         return
@@ -37,29 +41,31 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
 
 
 class _OneBlasThread:
-    """Within the block BLAS has one thread, for work that brings its own. It gives the number that BLAS had.
+    """A context manager that limits BLAS to one thread, for work that runs its own threads.
 
-    That number belongs to the whole process, so the first block to begin lowers it and the last to end restores it.
+    It gives the number of threads that BLAS had before, which is how many the work should use. The limit applies to
+    the whole process, so the first block to begin sets it and the last one to end lifts it.
     """
 
     def __init__(self) -> None:
-        self._lock, self._blocks = threading.Lock(), 0
+        self._lock = threading.Lock()
+        self._open_blocks = 0
 
     def __enter__(self) -> int:
         from threadpoolctl import ThreadpoolController
 
         with self._lock:
-            if not self._blocks:
+            if not self._open_blocks:
                 blas = ThreadpoolController().select(user_api="blas")
                 self._threads = min((library["num_threads"] for library in blas.info()), default=usable_cores())
                 self._limit = blas.limit(limits=1)
-            self._blocks += 1
+            self._open_blocks += 1
             return min(self._threads, usable_cores())
 
     def __exit__(self, *_error: object) -> None:
         with self._lock:
-            self._blocks -= 1
-            if not self._blocks:
+            self._open_blocks -= 1
+            if not self._open_blocks:
                 self._limit.restore_original_limits()
 
 

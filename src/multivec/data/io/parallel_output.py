@@ -1,12 +1,9 @@
-"""A new parallel corpus: as TMX, as a table, or as a file for each side."""
+"""Write the sentence pairs that `pair` or `mine` found: as TMX, as a table, or as a text file for each side."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
-
-from lxml import etree
-from lxml.builder import E
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, extension
@@ -14,8 +11,8 @@ from multivec.base.system.outputs import FORMATS, check_output
 from multivec.base.system.writing import atomic_write, replaced_together
 from multivec.base.text.languages import PLACEHOLDERS, match_language
 from multivec.data.io.file_names import file_language
-from multivec.data.io.formats.xml_parsing import XML_LANG
-from multivec.data.io.formats.xml_text import language_tags, xml_text
+from multivec.data.io.formats import tmx
+from multivec.data.io.formats.xml_text import language_tags
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.sources import Parallel
 
@@ -23,6 +20,8 @@ Found = TypeVar("Found", bound=NamedTuple)
 
 
 class Row(NamedTuple):
+    """A sentence pair as it is written to a parallel corpus."""
+
     first: str
     second: str
     score: float
@@ -30,77 +29,87 @@ class Row(NamedTuple):
 
 
 class FoundPairs(list[Found]):
-    """What a job found, in two languages."""
+    """The base of `Paired` and `Mined`: a list of results that can also be used and saved as a parallel corpus.
 
-    def __init__(self, found: Iterable[Found], langs: Sequence[str]) -> None:
-        super().__init__(found)
+    Attributes:
+        langs: The languages of the two sides.
+    """
+
+    def __init__(self, results: Iterable[Found], langs: Sequence[str]) -> None:
+        super().__init__(results)
         self.langs = tuple(langs)
 
     def pairs(self) -> Parallel:
-        """The pairs of texts, for `train`, `terms` and `clean`."""
+        """Turn the results into a parallel corpus.
+
+        Returns:
+            A `Parallel` with the languages and an id for each pair, which `train`, `terms` and `clean` accept.
+        """
         rows = list(self._rows())
-        return Parallel([row[:2] for row in rows], langs=self.langs, ids=[row.id for row in rows])
+        return Parallel([(row.first, row.second) for row in rows], langs=self.langs, ids=[row.id for row in rows])
 
     def save(self, *paths: PathLike, json: bool = False, force: bool = False) -> None:
-        """To TMX, xlsx, CSV, TSV or JSON, by the extension; or to a text file for each side."""
+        """Write the pairs to one file, or to a text file for each side.
+
+        Args:
+            *paths: One path, whose extension chooses the format: .tmx, .tsv, .csv, .xlsx, .json or .jsonl. Or two
+                paths, which get the two sides line by line.
+            json: Whether to write JSON even though the extension does not say so, as for `-` (standard output).
+            force: Whether an output may replace an existing file of another kind.
+        """
         format = check_pair_outputs(paths, self.langs, json=json, force=force)
         if format == "tmx":
-            _write_tmx(paths[0], self._rows(), language_tags(self.langs, "TMX"))
-        elif format in ("json", "jsonl"):
-            write_results(paths[0], self[0]._fields if self else (), self, json=True)
+            tmx.write(paths[0], self._rows(), self.langs)
         elif format == "lines":
             _write_sides(paths, self._rows())
+        elif format in ("json", "jsonl"):
+            write_results(paths[0], self[0]._fields if self else (), self, json=True)
         else:
-            write_results(paths[0], *self._table(format), decimals=None)
+            write_results(paths[0], *self._table(format))
 
     def _rows(self) -> Iterator[Row]:
+        """Yield the results that have both sides. Each subclass defines this."""
         raise NotImplementedError
 
     def _table(self, format: str) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
-        """The header and the rows."""
-        header = [*(("source", "target") if {*self.langs} & PLACEHOLDERS else self.langs), "score", "id"]
-        return header, chain([header] * (format == "tsv"), self._rows())
+        """Return the header and the rows for `tsv`, `csv` or `xlsx`."""
+        has_languages = PLACEHOLDERS.isdisjoint(self.langs)
+        header = [*(self.langs if has_languages else ("source", "target")), "score", "id"]
+        if format == "tsv":  # other TSV results have no header, but this one tells the corpus's readers its languages
+            return header, chain([header], self._rows())
+        return header, self._rows()
 
 
 def check_pair_outputs(
     paths: Sequence[PathLike], langs: Sequence[str] | None, *inputs: PathLike | None, json: bool, force: bool
 ) -> str:
-    """Gives the format. `langs` is None while they are not known."""
+    """Check that pairs may be written to these paths, and return the format. `langs` is None if it is not known yet."""
     if len(paths) not in (1, 2):
         raise InputError("give one output, such as book.tmx, or one for each side, such as pairs.en and pairs.de")
-    named = extension(paths[0])
-    is_tmx = named in FORMATS["tmx"].extensions and not json
-    chosen = "lines" if paths[1:] else "tmx" if is_tmx else results_format(paths[0], json)
-    marks = [match_language(file_language(path) or "", langs or ()) for path in paths]
-    if langs and marks == [*langs][::-1]:
+    format = _format_of(paths, json)
+    langs_in_names = [match_language(file_language(path) or "", langs or ()) for path in paths]
+    if langs and langs_in_names == list(reversed(langs)):
         raise InputError("the outputs' languages are in another order than the inputs'; swap them")
-    if chosen == "tsv" and marks[0] and named != "tsv":
+    if format == "tsv" and langs_in_names[0] and extension(paths[0]) != "tsv":
         raise InputError(f"{paths[0]} is named like one side; give an output for the other side too, or name it .tsv")
-    if langs and chosen == "tmx":
-        language_tags(langs, "TMX")
+    if langs and format == "tmx":
+        language_tags(langs, "TMX")  # this raises if the sides have no real languages
     for number, path in enumerate(paths):
-        check_output(path, chosen, *inputs, *paths[:number], force=force)
-    return chosen
+        check_output(path, format, *inputs, *paths[:number], force=force)
+    return format
+
+
+def _format_of(paths: Sequence[PathLike], json: bool) -> str:
+    if len(paths) == 2:
+        return "lines"
+    if extension(paths[0]) in FORMATS["tmx"].extensions and not json:
+        return "tmx"
+    return results_format(paths[0], json)
 
 
 def _write_sides(paths: Sequence[PathLike], rows: Iterable[Row]) -> None:
     with replaced_together(), ExitStack() as stack:
         streams = [stack.enter_context(atomic_write(path)) for path in paths]
         for row in rows:
-            for stream, text in zip(streams, row, strict=False):
+            for stream, text in zip(streams, (row.first, row.second), strict=True):
                 stream.write(f"{text}\n".encode(errors="backslashreplace"))
-
-
-def _write_tmx(path: PathLike, rows: Iterable[Row], tags: Sequence[str]) -> None:
-    from importlib.metadata import version
-
-    header = {"creationtool": "MultiVec", "creationtoolversion": version("multivec-toolkit"), "o-tmf": "MultiVec"}
-    header |= {"segtype": "sentence", "adminlang": "en", "srclang": tags[0], "datatype": "plaintext"}
-    with atomic_write(path) as stream:
-        stream.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
-        stream.write(etree.tostring(E.header(header)) + b"\n<body>\n")
-        for row in rows:
-            sides = (E.tuv({XML_LANG: tag}, E.seg(xml_text(text))) for tag, text in zip(tags, row[:2], strict=True))
-            unit = E.tu(E.prop(f"{row.score:.4f}", type="x-score"), *sides, tuid=xml_text("_".join(row.id.split())))
-            stream.write(etree.tostring(unit, encoding="UTF-8", pretty_print=True))
-        stream.write(b"</body>\n</tmx>\n")

@@ -37,8 +37,7 @@ def write_results(
     rows: Iterable[Sequence[Any]],
     *,
     json: bool = False,
-    decimals: int | None = 4,
-    tsv_header: bool = False,
+    decimals: int = 4,
 ) -> None:
     """Write a table atomically, in the format that `results_format` chooses.
 
@@ -46,13 +45,11 @@ def write_results(
 
     Args:
         path: The file to write. None and `-` mean standard output.
-        header: The columns' names.
+        header: The columns' names. They are the first row of CSV and XLSX, and the keys in JSON. TSV has no header.
         rows: The rows, which are read only once and one at a time.
         json: Whether to write JSON whatever the extension is. A row becomes an object, or a bare value if the table
             has one column.
-        decimals: The number of decimal places for floats. JSON keeps them all. With None, CSV and XLSX keep them all
-            too, and TSV has 4.
-        tsv_header: Whether TSV starts with the header, as CSV and XLSX always do.
+        decimals: The number of decimal places for floats. JSON keeps them all.
     """
     path = path or "-"
     format = results_format(path, json)
@@ -60,11 +57,9 @@ def write_results(
         values = (row[0] if len(header) == 1 else dict(zip(header, row, strict=True)) for row in rows)
         save_lines(path, json_lines(values, format))
     elif format == "tsv":
-        lines = itertools.chain([header], rows) if tsv_header else rows
-        save_lines(path, (_tab_separated(row, 4 if decimals is None else decimals) for row in lines))
+        save_lines(path, (_tab_separated(row, decimals) for row in rows))
     else:
-        if decimals is not None:
-            rows = ([round(cell, decimals) if isinstance(cell, float) else cell for cell in row] for row in rows)
+        rows = ([round(cell, decimals) if isinstance(cell, float) else cell for cell in row] for row in rows)
         try:
             with atomic_write(path) as stream:
                 if format == "xlsx":
@@ -78,7 +73,7 @@ def write_results(
 
 
 def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    write_results(path, header, rows, decimals=None)
+    write_results(path, header, rows)
 
 
 def _tab_separated(row: Sequence[Any], decimals: int) -> str:
