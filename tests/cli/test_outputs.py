@@ -1,9 +1,12 @@
 """What commands may replace, and what an output's name gets."""
 
+import errno
 import json
+import os
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import multivec
@@ -65,6 +68,33 @@ def test_a_checkpoint_and_a_model_in_the_corpus_folder_are_not_read(run, folder)
     assert again.status == 0 and "Resuming" in again.err
 
 
-def test_a_model_is_saved_over_the_one_that_it_continues():
-    multivec.train(multivec.Text("sample.en", lang="en"), init="m", epochs=1, progress=False).save("m")
-    multivec.load("m").save("m")
+def test_a_model_is_saved_over_the_one_that_it_continues(model):
+    continued = multivec.train(multivec.Text("sample.en", lang="en"), init="m", epochs=1, progress=False)
+    continued.save("m")
+    multivec.Model.load("m").save("m")  # while the loaded model still maps the file
+    saved = multivec.Model.load("m").matrix("en")
+    assert np.array_equal(saved, continued.matrix("en")) and not np.array_equal(saved, model.matrix("en"))
+
+
+@pytest.mark.parametrize(
+    ("command", "first"),
+    [
+        ("search m sample.en dog --save first.index -o last.tsv", "first.index"),
+        ("mine m sample.en sample.de -o first.en -o last.de", "first.en"),
+        ("export m --lang en -o last.npy", "last.words.txt"),
+        ("demo --copy-sample copy -o last.multivec", "copy/sample.en"),
+    ],
+)
+def test_a_command_writes_all_of_its_outputs_or_none(run, monkeypatch, command, first):
+    sync, last = os.fsync, command.split()[-1]
+
+    def fail_for_the_last(descriptor):
+        if any(os.path.samestat(os.fstat(descriptor), draft.stat()) for draft in Path().glob(f".{last}.*.part")):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        sync(descriptor)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fail_for_the_last)
+        assert f"cannot write {last}: the disk is full" in run(command).err
+    assert sorted(path.name for path in Path().rglob("*") if path.is_file()) == ["m", "sample.de", "sample.en"]
+    assert run(command).status == 0 and Path(first).exists() and Path(last).exists()

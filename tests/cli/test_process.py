@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 
@@ -80,6 +81,37 @@ def test_ctrl_c(folder):
         process.send_signal(signal.SIGINT)
         assert process.stderr.read().endswith("interrupted\n") and process.wait() == 130
     assert sorted(path.name for path in folder.iterdir()) == ["sample.de", "sample.en"]
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_terminated_command_leaves_no_draft_and_no_copy_of_the_texts(model, folder, name):
+    number = getattr(signal, name)
+    (scratch := folder / "scratch").mkdir()
+    before = set(folder.iterdir())
+    command = [*MULTIVEC, "score", "m", "-", "--lang", "en", "--to", "de", "-o", "out.xlsx", "--quiet"]
+    (folder / "pairs").write_text("The dog sleeps. ||| Der Hund schläft.\n" * 500_000, encoding="utf-8")
+    with (
+        (folder / "pairs").open("rb") as pairs,
+        subprocess.Popen(
+            command,
+            stdin=pairs,
+            env=os.environ | {"TMPDIR": str(scratch)},
+            preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+        ) as process,
+    ):
+        while process.poll() is None and not any(file.stat().st_size for file in scratch.glob("*/*")):
+            time.sleep(0.02)
+        assert list(folder.glob(".out.xlsx*"))
+        process.send_signal(number)
+        assert process.wait() == 128 + number
+    assert set(folder.rglob("*")) == before | {folder / "pairs"}
+
+
+def test_the_list_of_commands_is_shown_without_numpy():
+    program = "import sys, multivec.cli; multivec.cli.main(['--help']); sys.exit('numpy' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", program], **PIPES)
+    assert done.returncode == 0 and b"duplicates" in done.stdout
 
 
 @posix

@@ -1,5 +1,8 @@
 import io
+import json
 from pathlib import Path
+
+import pytest
 
 
 def test_search(run, model):
@@ -10,13 +13,50 @@ def test_search(run, model):
     ]
     assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
     assert run("duplicates m a.csv --lang en").rows == [["1", "x", "The dog sleeps."], ["1", "z", "the dog sleeps!"]]
-    assert "texts             3" in run("info a.index").out and run("search a.index a.csv dog").status
+    assert "texts             3" in run("info a.index").out and "leave out a.csv" in run("duplicates a.index a.csv").err
     Path("b.csv").write_text("id,text\n1,我喜欢喝茶\n1,I drink water.\n", "utf-8")
     assert [run(f"search m b.csv {word} --to en --id-column id").rows[0][2] for word in ("茶", "Wasser")] == [
         "我喜欢喝茶",
         "I drink water.",
     ]
     assert "search" in run("nearest a.index dog").err and "query" in run("search m a.csv").err
+
+
+TEXTS = ["The dog sleeps.", "I drink water.", "the dog sleeps!"]
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "heading", "expected"),
+    [
+        ("a.csv", ["id,text", *(f"{n},{text}" for n, text in enumerate(TEXTS, 1))], "id", ["1", "2", "3"]),
+        ("a.csv", ["text", *TEXTS], "line", [2, 3, 4]),
+        ("a.txt", TEXTS, "line", [1, 2, 3]),
+    ],
+)
+def test_only_a_tables_own_ids_are_headed_id(run, model, name, lines, heading, expected):
+    Path(name).write_text("\n".join(lines))
+    assert run(f"search m {name} --to en --save a.index").status == 0
+    for source in (f"m {name}", "a.index"):
+        [hit] = json.loads(run(f"search {source} water -k 1 --json").out)
+        groups = json.loads(run(f"duplicates {source} --json").out)
+        assert hit[heading] == expected[1] and [row[heading] for row in groups] == expected[::2]
+
+
+def test_the_texts_of_an_index_from_python_go_by_their_row(run, model):
+    model.index(TEXTS, "en").save("a.index")
+    assert json.loads(run("search a.index water -k 1 --json").out)[0]["row"] == 1
+
+
+def test_a_query_may_be_the_name_of_a_file(run, model):
+    model.index(["Open sample.de now.", *TEXTS], "en").save("a.index")
+    assert run("search a.index sample.de -k 1").rows[0][0] == "0"
+
+
+def test_classify_refuses_an_index(run, model):
+    model.index(TEXTS, "en").save("a.index")
+    for command in ("classify", "evaluate classification"):
+        refusal = run(f"{command} a.index sample.en")
+        assert refusal.status == 1 and "search index" in refusal.err
 
 
 def test_search_needs_no_languages(run, model):

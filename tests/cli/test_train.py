@@ -62,7 +62,7 @@ def test_train_on_a_table_with_ids(run):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("-o m", "something to train on"),
+        ("-o m", "nothing to train on"),
         ("sample.en", "--output"),
         ("sample.en -o ./sample.en", "also an input"),
         ("--parallel sample.en sample.de -o sample.de", "also an input"),
@@ -125,3 +125,9 @@ def test_slips_are_named(run, line, message):
     result = run(line)
     assert result.status
     assert message in result.err
+
+
+def test_columns_are_joined(run):
+    Path("t.csv").write_text("subject,body\n" + "printer jam,the paper is stuck again\n" * 30)
+    assert run("train t.csv --column subject --column body --dim 16 --epochs 1 -o m").status == 0
+    assert {"printer", "paper"} <= set(multivec.Model.load("m").words())

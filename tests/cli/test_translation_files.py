@@ -49,6 +49,8 @@ def test_scores_come_with_their_units_ids(run, scores):
     assert run("score m t.csv --ids").rows == [[*row, f"u{n}"] for n, row in enumerate(scores)]
     write("t.tsv", ["en\tde", "", f"{EN[0]}\t{DE[0]}"])
     assert run("score m t.tsv --ids").rows == [[*scores[0], "3"]]
+    assert json.loads(run("score m t.csv --ids --json").out)[0]["id"] == "u0"
+    assert json.loads(run("score m t.tsv --ids --json").out)[0].keys() == {"score", "line"}
 
 
 def test_align_by_spans(run, scores):

@@ -1,4 +1,8 @@
-"""The command line: arguments and printing, and no logic."""
+"""The command line. A command parses its arguments, calls the library and prints the result.
+
+`app.py` lists the commands, `options.py` declares the flags that they share, `output.py` prints their results, and
+`failures.py` turns errors into messages. Each of the other modules holds a few related commands.
+"""
 
 import gc
 import sys
@@ -8,17 +12,20 @@ from multivec.cli.failures import guarded
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run `multivec` and return its exit status. Without arguments, it is the process's whole job."""
+    """Run `multivec` and return its exit status.
+
+    Without `arguments`, it reads `sys.argv` and assumes that the process ends afterwards.
+    """
     if arguments is None:
-        # Importing Numba makes many objects that all stay. Searching them for garbage, then and again at exit,
-        # would take a third of a short run.
+        # Importing Numba creates many objects that are never freed. Collecting garbage among them, during the import
+        # and again at exit, would take a third of a short run.
         gc.set_threshold(100_000)
         status = main(sys.argv[1:])
         gc.freeze()
         return status
 
     def run() -> None:
-        from multivec.cli.app import dispatch  # in here, so that Ctrl-C during imports is quiet too
+        from multivec.cli.app import dispatch  # imported here, so that Ctrl-C during the import is handled too
 
         dispatch(arguments)
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -38,7 +39,7 @@ class PairFlags:
     to: SecondLang = None
     texts: Annotated[Switch, Parameter(help="Add each pair's two texts. CSV and XLSX output always has them.")] = False
     ids: Annotated[
-        Switch, Parameter(help="Add each pair's id, or its line if it has none. CSV and XLSX output always has it.")
+        Switch, Parameter(help="Add each pair's id, or else its line number. CSV and XLSX output always has it.")
     ] = False
     id_column: IdColumn = None
     encoding: PairEncoding = None
@@ -123,11 +124,6 @@ def _print_for_each_pair(
     """Print a row for each pair: the value that `compute` yields for it, then its texts and id if they are wanted."""
     with_texts = flags.texts or results.is_spreadsheet
     with_ids = flags.ids or bool(flags.id_column) or results.is_spreadsheet
-    header = [column]
-    if with_texts:
-        header += ["first_text", "second_text"]
-    if with_ids:
-        header.append("id")
 
     # A pipe can be read only once, so each pair's texts wait here from when they are read until their row is printed.
     waiting_texts: deque[tuple[str, str]] = deque()
@@ -151,4 +147,12 @@ def _print_for_each_pair(
         space = Model.load(model).space
         encodings = encoding_pair(flags.encoding)
         corpus = Parallel(first, second, encoding=encodings, header=flags.header, id_column=flags.id_column)
-        results.print(header, rows(space, open_pairs(space, corpus, flags.lang, flags.to, with_ids)))
+        all_rows = rows(space, open_pairs(space, corpus, flags.lang, flags.to, with_ids))
+        first_rows = list(islice(all_rows, 1))
+        header = [column]
+        if with_texts:
+            header += ["first_text", "second_text"]
+        if with_ids:
+            # An id from a file is a string. A pair without one has its line number, which must not pass for an id.
+            header.append("line" if first_rows and isinstance(first_rows[0][-1], int) else "id")
+        results.print(header, chain(first_rows, all_rows))

@@ -1,4 +1,4 @@
-"""`multivec demo`: the whole path from text to translations, on the sample in the package."""
+"""`multivec demo`: train on the sample that comes with the package, and show what the model has learned."""
 
 import time
 from pathlib import Path
@@ -10,25 +10,27 @@ from multivec import api, sample
 from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.outputs import check_output
-from multivec.base.system.writing import atomic_write
+from multivec.base.system.writing import atomic_write, replaced_together
 from multivec.cli.options import OUTPUT_FILE, File, Force, Json
 from multivec.cli.output import print_json, write_lines
 from multivec.data.io.sources import Parallel
 
+# The English words whose nearest German words are shown.
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
+# An English sentence, which is compared with its German translation and with an unrelated German sentence.
 _SENTENCE = "The cat drinks water in the garden."
 _CANDIDATES = ("Die Katze trinkt Wasser im Garten.", "Mein Vater kauft ein Auto.")
 _NEXT_STEPS = """
-On your own files, which translate each other line by line:
+To train on two files of your own that translate each other line by line:
   multivec train --parallel news.en news.de -o news.multivec
   multivec nearest news.multivec dog --lang en --to de
-In one language:
+To train on text in one language:
   multivec train corpus.txt -o en.multivec"""
 
 
 def demo(
     *,
-    output: Annotated[File | None, OUTPUT_FILE, Parameter(help="Also save the model.")] = None,
+    output: Annotated[File | None, OUTPUT_FILE, Parameter(help="Also save the model to this file.")] = None,
     copy_sample: Annotated[
         File | None, Parameter(metavar="FOLDER", help="Also copy sample.en and sample.de into this folder.")
     ] = None,
@@ -37,7 +39,7 @@ def demo(
 ) -> None:
     """Train on a small English-German sample and show the result.
 
-    No file is written unless you ask.
+    No file is written unless you give --output or --copy-sample.
 
     Examples:
       multivec demo
@@ -45,31 +47,38 @@ def demo(
     """
     check_output(output, "model", force=force)
     if copy_sample is not None:
-        _copy_sample(Path(copy_sample))
-    pairs = sample.ENGLISH.read_bytes().count(b"\n")
-    progress.note(f"Training on {pairs} model-written English-German sentence pairs.")
+        _check_sample_folder(Path(copy_sample))
+    pair_count = sample.ENGLISH.read_bytes().count(b"\n")
+    progress.note(f"Training on {pair_count} model-written English-German sentence pairs.")
     started = time.monotonic()
     model = api.train(Parallel(sample.ENGLISH, sample.GERMAN), seed=1)
     progress.note(f"Trained in {time.monotonic() - started:.1f} s.\n")
-    if output is not None:
-        model.save(output, force=force)
+    with replaced_together():
+        if copy_sample is not None:
+            _copy_sample(Path(copy_sample))
+        if output is not None:
+            model.save(output, force=force)
     neighbours = dict(zip(_WORDS, model.nearest(_WORDS, "en", "de", k=3), strict=True))
     similarities = {text: model.similarity(_SENTENCE, text, "en", "de") for text in _CANDIDATES}
     if json:
         print_json({"neighbours": neighbours, "sentence": _SENTENCE, "similarities": similarities})
         return
-    write_lines(["English   nearest German words"])
-    write_lines(f"{word:<9} {', '.join(near for near, _ in found)}" for word, found in neighbours.items())
-    write_lines([f'\nSimilarity to "{_SENTENCE}"', *(f"{value:5.2f}  {text}" for text, value in similarities.items())])
-    write_lines([_NEXT_STEPS])
+    lines = ["English   nearest German words"]
+    lines += [f"{word:<9} {', '.join(german for german, _ in nearest)}" for word, nearest in neighbours.items()]
+    lines += ["", f'Similarity to "{_SENTENCE}"']
+    lines += [f"{similarity:5.2f}  {text}" for text, similarity in similarities.items()]
+    write_lines([*lines, _NEXT_STEPS])
+
+
+def _check_sample_folder(folder: Path) -> None:
+    for original in (sample.ENGLISH, sample.GERMAN):
+        copy = folder / original.name
+        if copy.exists() and copy.read_bytes() != original.read_bytes():
+            raise InputError(f"{copy} exists, and would be overwritten; choose another folder")
 
 
 def _copy_sample(folder: Path) -> None:
-    files = {path.name: path.read_bytes() for path in (sample.ENGLISH, sample.GERMAN)}
-    for name, content in files.items():
-        if (folder / name).exists() and (folder / name).read_bytes() != content:
-            raise InputError(f"{folder / name} exists, and would be overwritten; choose another folder")
     folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        with atomic_write(folder / name) as stream:
-            stream.write(content)
+    for original in (sample.ENGLISH, sample.GERMAN):
+        with atomic_write(folder / original.name) as stream:
+            stream.write(original.read_bytes())

@@ -27,7 +27,7 @@ from multivec.cli.options import (
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.data.io.file_names import file_language
 from multivec.data.io.labelled import Reading
-from multivec.data.io.sources import Text
+from multivec.data.io.sources import secondary_text
 from multivec.data.io.unlabelled import rows_to_label
 
 
@@ -69,7 +69,7 @@ def classifier(
     unlabelled_paths = dict(text or ())
     if len(unlabelled_paths) < len(text or ()):
         raise UsageError("--text names a language twice; put that language's files in one folder, and give the folder")
-    unlabelled = {code: Text(path, code, encoding) for code, path in unlabelled_paths.items()}
+    unlabelled = {code: secondary_text(path, code, encoding) for code, path in unlabelled_paths.items()}
     check_output(output, "classifier", labelled, model, *unlabelled_paths.values(), force=force)
     with progress.shown(not quiet):
         trained = api.classifier(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter, Token
 
-from multivec.data.io.sources import Text
+from multivec.data.io.sources import secondary_text
 
 if TYPE_CHECKING:
     File = str
@@ -121,7 +121,7 @@ def word_list(path: str | None, encoding: str | None = None) -> list[str] | None
     """Read the words or terms of a file that has one on each line. Empty lines are skipped."""
     if path is None:
         return None
-    return [line.strip() for line in Text(path, encoding=encoding).texts() if line.strip()]
+    return [line.strip() for line in secondary_text(path, encoding=encoding).texts() if line.strip()]
 
 
 def encoding_pair(value: str | None) -> tuple[str | None, str | None]:

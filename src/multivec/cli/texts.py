@@ -114,7 +114,8 @@ def embed(
         raise UsageError("a .npy file cannot hold JSON; leave out --json, or give the output another name")
     with results.working_on(model, texts, format="matrix" if as_array else None):
         loaded = Model.load(model)
-        blocks = loaded.embed_blocks(Text(texts, None, encoding, column, header=header), lang, method, threads=threads)
+        source = Text(texts, None, encoding, column, header=header).without_table_ids()
+        blocks = loaded.embed_blocks(source, lang, method, threads=threads)
         if as_array:
             row_count = npy.write_blocks(output, blocks, loaded.dim)
             progress.note(f"Saved {output}: {row_count:,} rows, dim {loaded.dim}.")

@@ -1,4 +1,4 @@
-"""`multivec train`. The settings' flags come from the dataclass."""
+"""`multivec train`. Besides the flags written here, it gets one flag for each field of `Settings`."""
 
 import dataclasses
 import inspect
@@ -13,55 +13,67 @@ from multivec.base.system import progress
 from multivec.base.system.outputs import check_output
 from multivec.cli.failures import UsageError
 from multivec.cli.options import (
-    OUTPUT_FILE,
     WHOLE,
-    Column,
-    Encoding,
     File,
     Force,
     Header,
+    IdColumn,
+    LanguageCode,
+    ModelOutput,
+    PairEncoding,
     Quiet,
+    TextColumns,
     encoding_pair,
     whole_number,
 )
 from multivec.data.io.sources import Parallel, Text
 from multivec.data.settings import Settings
 
-_SETTINGS = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
+_SETTINGS_GROUP = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
+# The settings that can name a file which training reads, and which the output must therefore not replace.
+_INPUT_SETTINGS = ("links", "init", "checkpoint")
+# The settings whose values a shell should complete as paths.
+_PATH_SETTINGS = ("init", "checkpoint", "scratch")
 
 
 def train(
     *files: Annotated[
-        File, Parameter(help="Text, tables or subtitles in one language: files, folders, or - for standard input.")
+        File,
+        Parameter(help="Files or folders of text, tables or subtitles, all in one language. Use - for standard input."),
     ],
-    output: Annotated[File, OUTPUT_FILE, Parameter(help="The model file to write.")],
+    output: ModelOutput,
     parallel: Annotated[
         list[tuple[File, File]] | None,
-        Parameter(metavar="FIRST SECOND", help="Two files that translate each other line by line. May be repeated."),
+        Parameter(
+            metavar="FIRST SECOND",
+            help="Train on two files that translate each other line by line. The flag can be repeated.",
+        ),
     ] = None,
     pairs: Annotated[
         list[File] | None,
         Parameter(
             metavar="FILE",
-            help="Both sides in one file: TMX, XLIFF, PO, MO, TSV, CSV, Excel, Parquet or a ||| b. May be repeated.",
+            help="Train on a file that holds both sides: TMX, XLIFF, PO, MO, a table, or lines of the form "
+            "`source ||| target`. The flag can be repeated.",
         ),
     ] = None,
     text: Annotated[
-        list[tuple[str, str]] | None, Parameter(metavar="LANG FILE", help="Text in a named language. May be repeated.")
+        list[tuple[str, str]] | None,
+        Parameter(metavar="LANG FILE", help="Train on a file of text in this language. The flag can be repeated."),
     ] = None,
-    lang: Annotated[str | None, Parameter(metavar="LANG", help="The language of FILES.")] = None,
+    lang: Annotated[LanguageCode, Parameter(help="The language of FILES.")] = None,
     langs: Annotated[
         list[str] | None,
         Parameter(
             metavar="A,B",
-            help="The two sides' languages, if the files do not tell. Once for all, or once for each --parallel "
-            "and then each --pairs.",
+            help="The source and target languages, such as en,de, if the files do not say. Give it once for all the "
+            "parallel corpora, or once for each: first those of --parallel, then those of --pairs.",
         ),
     ] = None,
-    encoding: Encoding = None,
+    encoding: PairEncoding = None,
     header: Header = None,
-    column: Column = None,
-    id_column: Annotated[str | None, Parameter(metavar="NAME", help="The column that holds documents' ids.")] = None,
+    column: TextColumns = None,
+    id_column: Annotated[IdColumn, Parameter(help="The table column that holds the ids of the documents.")] = None,
     force: Force = False,
     quiet: Quiet = False,
     **settings: Any,
@@ -74,25 +86,26 @@ def train(
       multivec train --pairs memory.tmx --langs en,de -o memory.multivec
       multivec train reviews.csv --column text --documents dbow -o reviews.multivec
     """
-    texts = [*((lang, file) for file in files), *(text or [])]
-    bitexts: list[tuple[str, str | None]] = [*(parallel or []), *((file, None) for file in pairs or [])]
+    texts = [(lang, path) for path in files] + [*(text or ())]
+    bitexts: list[tuple[str, str | None]] = [*(parallel or ()), *((path, None) for path in pairs or ())]
     if not texts and not bitexts:
-        raise UsageError("name something to train on: text files, --parallel FIRST SECOND, or --pairs FILE")
+        raise UsageError("there is nothing to train on; give text files, --parallel FIRST SECOND, or --pairs FILE")
     if langs and (not bitexts or len(langs) not in (1, len(bitexts))):
         raise UsageError("give --langs once, or once for each --parallel and --pairs; for plain text, use --lang")
     if lang and not files:
         raise UsageError("--lang names the language of plain text files; for pairs, use --langs, such as en,de")
     if column and not texts:
         raise UsageError("--column is for plain text; in a table of pairs, name the two columns with --langs")
-    paths = [file for _, file in texts] + [file for sides in bitexts for file in sides]
-    check_output(output, "model", *paths, *map(settings.get, ("links", "init", "checkpoint")), force=force)
 
-    names = cycle(langs or [None])
-    table: dict[str, Any] = {"id_column": id_column, "header": header}
-    sources: list[Text | Parallel] = [
-        Parallel(*sides, next(names), encoding_pair(encoding), **table) for sides in bitexts
-    ]
-    sources += [Text(file, name, encoding, column, **table) for name, file in texts]
+    inputs = [path for _, path in texts] + [path for sides in bitexts for path in sides]
+    inputs += [settings.get(name) for name in _INPUT_SETTINGS]
+    check_output(output, "model", *inputs, force=force)
+
+    sources: list[Text | Parallel] = []
+    for (first, second), languages in zip(bitexts, cycle(langs or [None])):
+        sources.append(Parallel(first, second, languages, encoding_pair(encoding), id_column=id_column, header=header))
+    for language, path in texts:
+        sources.append(Text(path, language, encoding, column, id_column, header=header))
     with progress.shown(not quiet):
         model = api.train(*sources, **settings)
         model.save(output, force=force)
@@ -100,28 +113,45 @@ def train(
         progress.note(f"Saved {output}: {sizes} words, dim {model.dim}.")
 
 
-def _window(kind: Any, tokens: Sequence[Token]) -> int | str:
+def _parse_window(kind: Any, tokens: Sequence[Token]) -> int | str:
+    """Parse a number of words, or pass a name such as `line` on for `Settings` to check."""
     return tokens[0].value if tokens[0].value.isalpha() else whole_number(kind, tokens)
 
 
-def _flag(setting: dataclasses.Field[Any]) -> inspect.Parameter:
-    """Cyclopts passes on only the flags that are given, so the library still chooses the rest."""
-    fixed = not setting.metadata["chosen"] and setting.default not in (None, False)
-    negative = None if setting.type is bool else ()
-    options = [Parameter(help=setting.metadata["help"], show_default=fixed, negative=negative, group=_SETTINGS)]
+def _flag_for(setting: dataclasses.Field[Any]) -> inspect.Parameter:
+    """Describe a setting as a keyword parameter that Cyclopts turns into a flag."""
+    has_fixed_default = not setting.metadata["chosen"] and setting.default not in (None, False)
+    negative = None if setting.type is bool else ()  # None lets Cyclopts add --no-NAME
+    kind: Any = File | None if setting.name in _PATH_SETTINGS else setting.type
+    options = [
+        Parameter(
+            help=setting.metadata["help"], show_default=has_fixed_default, negative=negative, group=_SETTINGS_GROUP
+        )
+    ]
     if setting.type in (int, int | None):
         options.append(WHOLE)
+    if setting.name in _PATH_SETTINGS:
+        options.append(Parameter(metavar="PATH"))
     if setting.name == "window":
-        options.append(Parameter(converter=_window, metavar="N|line"))
-    kind = File | None if setting.name in ("init", "checkpoint", "scratch") else setting.type
-    if setting.name == "device":  # or Cyclopts would suggest cpu for gpu
-        kind, options = str, [*options, Parameter(metavar="cpu|cuda")]
-    annotation = Annotated[(kind, *options)]  # type: ignore[valid-type]
+        options.append(Parameter(converter=_parse_window, metavar="N|line", show_choices=False))
+    if setting.name == "device":
+        kind = str  # `Settings` checks it, because Cyclopts would suggest cpu to someone who types gpu
+        options.append(Parameter(metavar="cpu|cuda"))
+    annotation = Annotated[(kind, *options)]
     return inspect.Parameter(
         setting.name, inspect.Parameter.KEYWORD_ONLY, default=setting.default, annotation=annotation
     )
 
 
-_parameters = [*list(inspect.signature(train).parameters.values())[:-1], *map(_flag, dataclasses.fields(Settings))]
-train.__signature__ = inspect.Signature(_parameters)  # type: ignore[attr-defined]
-train.__annotations__ = {parameter.name: parameter.annotation for parameter in _parameters}
+def _declare_setting_flags() -> None:
+    """Replace `**settings` in the signature that Cyclopts sees by a parameter for each setting.
+
+    Cyclopts passes on only the flags that the user gave, so the library still chooses the other settings.
+    """
+    *written, _settings = inspect.signature(train).parameters.values()
+    parameters = [*written, *map(_flag_for, dataclasses.fields(Settings))]
+    train.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    train.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+
+
+_declare_setting_flags()
