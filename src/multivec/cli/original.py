@@ -94,6 +94,9 @@ def bi(arguments: Sequence[str] | None = None) -> int:
     """Run `multivec-bi` and return its exit status."""
     parser = _parser("multivec-bi", "a bilingual", _BI_FILE_FLAGS)
     parser.add_argument("--beta", type=float, metavar="X", help="The weight of the cross-lingual updates. (default: 1)")
+    parser.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="If a side is a table, say whether it has a header."
+    )
     return guarded(lambda: _run_bi(parser, parser.parse_args(arguments)))
 
 
@@ -157,7 +160,7 @@ def _run_bi(parser: argparse.ArgumentParser, flags: argparse.Namespace) -> None:
         source, target = loaded.languages if loaded else original.SIDES
         corpus = None
         if flags.train_src:
-            corpus = Parallel(flags.train_src, flags.train_trg, (source, target), flags.encoding)
+            corpus = Parallel(flags.train_src, flags.train_trg, (source, target), flags.encoding, header=flags.header)
         model = _train(flags, loaded, corpus)
         with replaced_together():
             if flags.save:

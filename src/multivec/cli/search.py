@@ -9,7 +9,7 @@ from cyclopts import Parameter
 from multivec import api
 from multivec.base.errors import InputError
 from multivec.base.system import progress
-from multivec.base.system.files import is_pipe
+from multivec.base.system.files import display_name, is_pipe
 from multivec.base.system.outputs import check_inputs_survive, check_output
 from multivec.base.system.writing import replaced_together
 from multivec.cli.failures import UsageError
@@ -86,6 +86,8 @@ def search(
         if queries:
             query_texts += secondary_text(queries, encoding=flags.encoding).texts()
         if not query_texts and not save:
+            if queries:
+                raise InputError(f"{display_name(queries)} has no queries; give one on each line")
             raise UsageError("there is nothing to search for; give a query, --queries FILE or --save FILE")
         if not isinstance(loaded, Model) and (to or flags.column or flags.id_column):
             raise UsageError(f"{model} has read its texts already; give only queries, and --lang for their language")
