@@ -144,3 +144,20 @@ def random_model():
         return multivec.Model(Space(languages))
 
     return make
+
+
+@pytest.fixture(scope="session")
+def space():
+    """Two languages in which e7 translates to d7."""
+    size, dim = 1200, 32
+    random = np.random.default_rng(0)
+    meanings = random.standard_normal((size, dim)) * np.linspace(1.3, 0.7, dim)
+    counts = 100_000 // np.arange(10, size + 10)
+    languages = {
+        lang: Language.of(
+            Vocabulary([f"{lang[0]}{row}" for row in range(size)], counts, counts // 2, 20_000),
+            (meanings + 0.15 * random.standard_normal(meanings.shape)).astype(np.float32),
+        )
+        for lang in ("en", "de")
+    }
+    return Space(languages, "words")

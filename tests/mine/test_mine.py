@@ -8,7 +8,7 @@ from multivec import InputError
 from multivec.data.vectors.storage import unit
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.embedding.texts import embed
-from multivec.jobs.mine import _by_names, _Distinct
+from multivec.jobs.mine.mining import _by_names, _Distinct
 from multivec.model import Model
 
 
