@@ -37,9 +37,9 @@ def test_posteriors_match_the_reference(shape, ordered):
     exp_pmi = np.exp(random.normal(0, 3, shape)).astype(np.float32)
     nulls = tuple(random.uniform(0.01, 2, length).astype(np.float32) for length in shape)
     jumps = random.dirichlet(np.ones(UNIFORM_JUMPS.shape[1]), 2).astype(np.float32) if ordered else UNIFORM_JUMPS
-    emissions = SimpleNamespace(jumps=jumps, null_odds=nulls, exp_pmi=lambda _: exp_pmi.ravel())
+    emissions = SimpleNamespace(jumps=jumps, nulls=nulls, exp_pmi=lambda _: exp_pmi.ravel())
     found = decode(emissions, line(shape[0]), line(shape[1]), min_agreement=-1)
     expected = slow_posteriors(exp_pmi, nulls[0], jumps[0]) * slow_posteriors(exp_pmi.T, nulls[1], jumps[1]).T
     np.testing.assert_allclose(found.agreement, expected.ravel(), rtol=1e-3, atol=1e-9)
     np.testing.assert_array_equal(found.places, np.indices(shape).reshape(2, -1))
-    np.testing.assert_array_equal(found.exp_pmi, exp_pmi.ravel())
+    np.testing.assert_array_equal(found.lifts, exp_pmi.ravel())

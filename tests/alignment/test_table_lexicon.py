@@ -32,4 +32,4 @@ def test_exp_pmi_matches_the_reference():
         backoff = 0.02 + words[0].weights[i, 3] + words[1].weights[j, 3] + 30 * novelty
         expected.append(count(a, b, 99) * word + (count(a, b, 5) + (a == b)) * stem * (1 - trust) + backoff)
     assert len(expected) == 12**2 + 18**2
-    np.testing.assert_allclose(found.exp_pmi, expected, rtol=1e-5)
+    np.testing.assert_allclose(found.lifts, expected, rtol=1e-5)

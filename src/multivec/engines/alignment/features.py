@@ -47,13 +47,13 @@ def content_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, se
     confidence = np.sqrt(links.agreement)
     mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
     pair_of_link = first.lines.owners[links.places[0]]
-    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.exp_pmi), len(mean_lengths))
+    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.lifts), len(mean_lengths))
     columns = [total_pmi / mean_lengths / 4]
 
-    link_support = confidence * links.exp_pmi / (links.exp_pmi + _HALF_SUPPORT_EXP_PMI)
+    link_support = confidence * links.lifts / (links.lifts + _HALF_SUPPORT_EXP_PMI)
     for side, batch in enumerate((first, second)):
         support = np.bincount(links.places[side], link_support, len(batch.lines.tokens)).clip(max=1)
-        columns += _coverage_features(batch, support, emissions.novelty[side], emissions.null_odds[side])
+        columns += _coverage_features(batch, support, emissions.rarities[side], emissions.nulls[side])
 
     log_ratios = log_length_ratios(first, second)
     usual_log_ratio = log_ratios if scorer.length_ratio is None else scorer.length_ratio  # None allows any ratio

@@ -47,8 +47,8 @@ class Emissions(Protocol):
     """What the words of one batch say about their links. The tuples have a float32 array of tokens for each side."""
 
     jumps: np.ndarray
-    null_odds: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
-    novelty: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
+    nulls: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
+    rarities: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         """Return float32 values for each first token with each second token: piece by piece, and row by row."""
@@ -66,7 +66,7 @@ class Candidates:
 
     places: np.ndarray  # of the shape (2, links): the token on each side, counted through the batch
     agreement: np.ndarray  # the product of the two directions' posteriors
-    exp_pmi: np.ndarray
+    lifts: np.ndarray  # the exp_pmi of the two tokens
     forward: np.ndarray  # the posterior that the first side's token chooses the second's
 
     def partners(self, side: int, token_count: int, min_agreement: float) -> np.ndarray:
@@ -160,7 +160,7 @@ def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: floa
         exp_pmi = emissions.exp_pmi(pieces[run])
         places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((3, len(exp_pmi)), np.float32)
         count = kernels.agreed_links(
-            pieces[run], exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
+            pieces[run], exp_pmi, *emissions.nulls, jumps, np.float32(min_agreement), *work, places, values
         )
         all_places.append(places[:, :count].copy())  # a copy frees the rest of the array
         all_values.append(values[:, :count].copy())

@@ -125,8 +125,8 @@ class TableEmissions:
         self._ids = words[0].ids.take(first.tokens, axis=0), words[1].ids.take(second.tokens, axis=0)
         self._weights = words[0].weights.take(first.tokens, axis=0), words[1].weights.take(second.tokens, axis=0)
         self.jumps = lexicon.jumps
-        self.null_odds = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
-        self.novelty = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
+        self.nulls = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
+        self.rarities = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         first_starts, first_lengths, _, second_lengths = pieces.T

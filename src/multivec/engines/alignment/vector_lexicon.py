@@ -88,8 +88,8 @@ class VectorEmissions:
     def __init__(self, first_words: _WordTerms, second_words: _WordTerms, first: Lines, second: Lines) -> None:
         self._words = first_words, second_words
         self._tokens = first.tokens, second.tokens
-        self.novelty = first_words.novelty[first.tokens], second_words.novelty[second.tokens]
-        self.null_odds = np.full_like(self.novelty[0], _NULL_ODDS), np.full_like(self.novelty[1], _NULL_ODDS)
+        self.rarities = first_words.novelty[first.tokens], second_words.novelty[second.tokens]
+        self.nulls = np.full_like(self.rarities[0], _NULL_ODDS), np.full_like(self.rarities[1], _NULL_ODDS)
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         first, second = self._words

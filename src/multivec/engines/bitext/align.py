@@ -103,7 +103,7 @@ def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np
     all_places, all_confidences = [places], [confidences]
     for side, other in ((0, 1), (1, 0)):
         batch = batches[side]
-        is_function_word = emissions.null_odds[side] * (1 - emissions.novelty[side]) > _FUNCTION_WORD_NULL_ODDS
+        is_function_word = emissions.nulls[side] * (1 - emissions.rarities[side]) > _FUNCTION_WORD_NULL_ODDS
         # A head is a linked token. Its first link may take in the function word before it.
         heads, links = np.unique(places[side], return_index=True)
         is_firm = batch.wording.meaningful[batch.lines.tokens[heads]] & (confidences[links] > _MIN_HEAD_CONFIDENCE)
