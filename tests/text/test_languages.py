@@ -41,6 +41,23 @@ def test_no_language_named(label):
     assert language_named(label) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "tag"),
+    [
+        ("Hindi", "hi"),
+        ("Englisch", "en"),
+        ("allemand", "de"),
+        ("简体中文", "zh-Hans"),
+        ("Farsi", "fa"),
+        ("Chinese (Traditional)", "zh-Hant"),
+        ("Serbian-Latin-Serbia", "sr-Latn-RS"),
+        ("Chinese_Hong_Kong", "zh-HK"),
+    ],
+)
+def test_a_language_may_be_named_in_any_language(name, tag):
+    assert language_named(name) == tag
+
+
 def test_a_short_tag_keeps_its_script():
     assert short_tags("en-US", "de-DE") == ("en", "de")
     assert short_tags("en-US", "zh-TW") == ("en", "zh-TW")

@@ -1,71 +1,174 @@
-"""Language tags, matched as users mean them: en, EN, en-US, en_US, eng and English are all English.
+"""Match language tags (BCP 47) as users mean them: en, EN, en-US, en_US, eng and English are all English.
 
-langcodes takes 50 ms to import, so a tag that is spelt as the model spells it never reaches it.
+A *label* is whatever a user or a file wrote for a language. It may be a tag or a name, or mean no language at all.
+
+langcodes takes 50 ms to import, so it is imported only when a label differs from the tag that it is compared with.
 """
 
-import itertools
 import re
 from collections.abc import Collection, Iterable
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 from multivec.base.errors import InputError
 
-UNNAMED = "und"  # BCP 47 for a language that nobody has named
-UNNAMED_PAIR = ("src", "tgt")  # the sides of a parallel corpus whose languages nobody has named
+UNNAMED = "und"  # This is BCP 47's tag for an undetermined language.
+UNNAMED_PAIR = ("src", "tgt")  # These name the sides of a parallel corpus whose languages were not given.
 PLACEHOLDERS = frozenset({UNNAMED, *UNNAMED_PAIR})
 CHOOSING_TWO = "--langs in train, terms and clean, or --lang and --to in other commands (in Python, langs=)"
 
-# Codes of major languages that a file more often holds as words.
-_EVERYDAY = re.compile(
+# These are codes of major languages, but in a file they are more often ordinary words.
+_EVERYDAY_WORDS = re.compile(
     "am|be|eu|is|km|lo|m[lrsy]|ne|or|pa|s[io]|t[eio]|zu"
     "|arm|bel|bos|bur|cat|chi|geo|ice|ka[nt]|lao|lit|ma[clry]|mon|ori|pan|per|rum|sin|som|tel|tir|ton"
 )
-# People often write these for the language. No language has them as its code.
-_COUNTRIES = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "ua": "uk", "vn": "vi"}
-_SUBTAGS = re.compile(r"(-[a-z]{4})?(-[a-z]{2}|-\d{3})?(-[a-z\d]{5,8}|-\d[a-z\d]{3})*(-x(-[a-z\d]{1,8})+)?")
+# People often write these country codes for the language. No language has one of them as its code.
+_COUNTRY_CODES = {"cn": "zh", "cz": "cs", "dk": "da", "gr": "el", "jp": "ja", "ua": "uk", "vn": "vi"}
+_WELL_FORMED_TAG = re.compile(
+    r"[a-z]{2,3}"  # language
+    r"(-[a-z]{4})?"  # script
+    r"(-[a-z]{2}|-\d{3})?"  # region
+    r"(-[a-z\d]{5,8}|-\d[a-z\d]{3})*"  # variants
+    r"(-x(-[a-z\d]{1,8})+)?"  # private use
+)
 
 
 class _Meaning(NamedTuple):
     """What a label says, however it is spelt."""
 
     language: str
-    script: str  # as stated, or else the likeliest
+    script: str  # the stated script, or else the language's likeliest one
     details: frozenset[str]  # the stated script, region and variants
 
 
-@cache
-def _names(kind: str) -> Any:
-    """Searched directly, since `langcodes.find` goes by prefixes and takes Germany for German."""
-    from language_data.names import load_trie
-    from language_data.util import data_filename
+def matching_tags(wanted: str, available: Iterable[str]) -> list[str]:
+    """List the available tags that can stand for the wanted one, best first.
 
-    return load_trie(str(data_filename(f"trie/{'und' if kind == 'language' else 'en'}/name_to_{kind}.marisa")))
+    The tags must be of the same language and script. A tag without details, such as zh, also matches another script.
+    If any tags are more general or more specific than the wanted one, only those are returned. Otherwise those of
+    other regions are.
+    """
+    goal = _meaning(wanted)
+    same_language = [tag for tag in dict.fromkeys(available) if _meaning(tag).language == goal.language]
+    candidates = [tag for tag in same_language if _meaning(tag).script == goal.script]
+    if not candidates:
+        candidates = [tag for tag in same_language if not (_meaning(tag).details and goal.details)]
+    nested = [
+        tag for tag in candidates if _meaning(tag).details <= goal.details or goal.details <= _meaning(tag).details
+    ]
+    return sorted(nested, key=lambda tag: (tag != wanted, _meaning(tag) != goal)) or candidates
+
+
+def match_language(wanted: str, available: Collection[str]) -> str | None:
+    """Return the available tag that the user means, or None if none matches or several match equally well."""
+    if wanted in available:
+        return wanted
+    tags = matching_tags(wanted, available)
+    return tags[0] if len(tags) == 1 or (tags and _meaning(tags[0]) == _meaning(wanted)) else None
+
+
+def common_names(tags: Iterable[str], apart: Iterable[Collection[str]] = ()) -> dict[str, str]:
+    """Map each tag to the first tag that means the same language, so that their corpora are merged.
+
+    pt merges with pt-BR, unless there is also a pt-PT. The tags within each group of `apart`, such as the two sides of
+    a parallel corpus, are never merged.
+    """
+    tags, apart = list(dict.fromkeys(tags)), list(apart)
+    names: dict[str, str] = {}
+    for tag in tags:
+        family = [other for other in tags if other == tag or are_one_language(other, tag)]
+        must_stay_apart = any(len({*group} & {*family}) > 1 for group in apart)
+        if must_stay_apart or not _are_nested(family):
+            family = [other for other in family if _meaning(other) == _meaning(tag)]
+        taken = {names.get(other) for group in apart if tag in group for other in group}
+        names[tag] = tag if family[0] in taken else family[0]
+    return names
+
+
+@lru_cache(1000)
+def language_named(label: str) -> str | None:
+    """Return the tag that a label in a file may stand for, in its usual spelling, or None if it names no language."""
+    from langcodes import Language, standardize_tag, tag_is_valid
+
+    from multivec.base.text.language_names import has_speakers
+
+    code, *details = _subtags(label)
+    tag = "-".join([code, *details])
+    if code in PLACEHOLDERS or not (_WELL_FORMED_TAG.fullmatch(tag) and tag_is_valid(tag)):
+        return None
+    if len(code) == 2:  # Withdrawn codes such as in, mo and sh are refused. tl is still widely used.
+        is_plausible = standardize_tag(code)[:2] == code or code == "tl"
+    else:  # Nearly any three letters are the code of some language, even "the", "and" and "for".
+        is_plausible = _has_script(tag) or has_speakers(standardize_tag(_meaning(code).language).partition("-")[0])
+    return str(Language.get(tag, normalize=False)) if is_plausible else None
+
+
+def is_unmistakable(label: str) -> bool:
+    """Tell whether a label names a language and cannot be an ordinary word, as "to", "my" and "cat" can."""
+    from langcodes.language_lists import CLDR_LANGUAGES
+
+    if not (tag := language_named(label)):
+        return False
+    first_part = re.split("[-_]", label.lower())[0]
+    is_major = _meaning(label).language in CLDR_LANGUAGES | {"no"} and not _EVERYDAY_WORDS.fullmatch(first_part)
+    is_a_name = len(first_part) > 3
+    return is_major or is_a_name or _has_script(tag)
+
+
+def short_tag(tag: str) -> str:
+    """Shorten en-US to en. In a language with several scripts the region implies the script, so zh-TW stays."""
+    from langcodes import Language
+
+    if not (standard := language_named(tag)):
+        return _subtags(tag)[0]
+    meaning = _meaning(standard)
+    has_one_script = Language.get(meaning.language).assume_script().script == meaning.script
+    return standard.split("-")[0] if has_one_script else standard
+
+
+def short_tags(first: str, second: str) -> tuple[str, str]:
+    """Shorten the tags of a parallel corpus. en-US and de-DE become en and de, but en-US and en-GB stay."""
+    if not are_one_language(first, second):
+        return short_tag(first), short_tag(second)
+    return language_named(first) or first, language_named(second) or second
+
+
+def are_one_language(first: str, second: str) -> bool:
+    """Tell whether two labels differ at most in script, region or variant, as en-US and en-GB do."""
+    return _meaning(first).language == _meaning(second).language
+
+
+def checked_tag(lang: object) -> str:
+    """Check a user's `lang` argument, and return it without surrounding spaces."""
+    if not isinstance(lang, str) or not lang.strip():
+        raise InputError(f'a language is a tag such as "en" or "pt-BR", not {lang!r:.80}')
+    return lang.strip()
+
+
+def checked_pair(langs: object) -> tuple[str, str]:
+    """Check a user's `langs` argument, which is two tags or one string such as "en,de"."""
+    parts = langs.split(",") if isinstance(langs, str) else langs
+    tags = list(parts) if isinstance(parts, Iterable) else []
+    if len(tags) != 2:
+        raise InputError(f"langs must be two languages, such as en,de, not {langs!r}")
+    return checked_tag(tags[0]), checked_tag(tags[1])
 
 
 def _subtags(label: str) -> list[str]:
-    """In lower case, with codes in place of names."""
+    """Split a label into lower-case subtags, with codes in place of names."""
     words = re.split("[-_]", label.strip().lower())
-    words[0] = _COUNTRIES.get(words[0], words[0])
-    if re.fullmatch("[a-z]{0,3}", words[0]) or not (named := _leading_name(words, "language")):
+    words[0] = _COUNTRY_CODES.get(words[0], words[0])
+    if re.fullmatch("[a-z]{0,3}", words[0]):
+        return words
+    from multivec.base.text.language_names import leading_language, leading_script_or_region
+
+    if not (named := leading_language(words)):
         return words
     subtags, words = named
-    while words:  # as in Serbian (Latin, Serbia)
-        codes, words = _leading_name(words, "territory", "script") or (words[:1], words[1:])
+    while words:  # More names may follow, as in Serbian-Latin-Serbia.
+        codes, words = leading_script_or_region(words) or (words[:1], words[1:])
         subtags += codes
     return subtags
-
-
-def _leading_name(words: list[str], *kinds: str) -> tuple[list[str], list[str]] | None:
-    """The subtags for the longest name that the words begin with, and the words after it."""
-    from language_data.names import normalize_name
-
-    for length, kind in itertools.product(range(min(len(words), 6), 0, -1), kinds):
-        name = normalize_name(" ".join(words[:length]))
-        codes = not re.fullmatch("[a-z]{0,2}", name) and _names(kind).get(name)
-        if codes and not re.match(b"Z[a-z]", codes[0]):  # Zyyy, "common", is no script
-            return codes[0].decode().lower().split("-"), words[length:]
-    return None
 
 
 @lru_cache(1000)
@@ -75,118 +178,27 @@ def _meaning(label: str) -> _Meaning:
     code, *details = _subtags(label)
     if code in PLACEHOLDERS or not (code.isascii() and tag_is_valid(code)):
         return _Meaning(code, "", frozenset(details))
-    usual = str(Language.get(code).prefer_macrolanguage())
-    code = code if "-" in usual else usual  # Dari is fa-AF, but whoever names it means more than Persian
+    standard = str(Language.get(code).prefer_macrolanguage())
+    if "-" not in standard:  # Dari (prs) becomes fa-AF, but whoever names it wants it kept apart from Persian.
+        code = standard
     tag = "-".join([code, *details])
     stated = Language.get(tag if tag.isascii() and tag_is_valid(tag) else code)
     script = stated.maximize().script or ""
-    if code == "pt" and stated.territory:  # translators keep its two standards apart, as they do scripts
+    if code == "pt" and stated.territory:  # Translators keep its two standards apart, as they do scripts.
         script += "-BR" if stated.territory == "BR" else "-PT"
     return _Meaning(code, script, frozenset(details))
 
 
-def matching_tags(wanted: str, available: Iterable[str]) -> list[str]:
-    """The tags that can stand for the wanted one, all in one script: itself, more general or special ones, sisters."""
-    want = _meaning(wanted)
-    related = {tag: have for tag in available if (have := _meaning(tag)).language == want.language}
-    related = {tag: have for tag, have in related.items() if have.script == want.script} or {
-        tag: have for tag, have in related.items() if not (have.details and want.details)
-    }
-    nested = [tag for tag, have in related.items() if have.details <= want.details or want.details <= have.details]
-    return sorted(nested, key=lambda tag: (tag != wanted, related[tag] != want)) or list(related)
+def _are_nested(tags: list[str]) -> bool:
+    """Tell whether, of any two tags, one covers the other."""
+    return all(_covers(one, other) or _covers(other, one) for one in tags for other in tags if one != other)
 
 
-def match_language(wanted: str, available: Collection[str]) -> str | None:
-    """The available tag that the user means, or None if there is none or the choice is open."""
-    if wanted in available:
-        return wanted
-    tags = matching_tags(wanted, available)
-    return tags[0] if len(tags) == 1 or (tags and _meaning(tags[0]) == _meaning(wanted)) else None
-
-
-def common_names(tags: Iterable[str], apart: Iterable[Collection[str]] = ()) -> dict[str, str]:
-    """For each tag, the first one that means the same. The tags of each group in `apart` never meet.
-
-    pt meets pt-BR, but not if there is a pt-PT as well.
-    """
-    tags, apart = list(dict.fromkeys(tags)), list(apart)
-    names: dict[str, str] = {}
-    for tag in tags:
-        family = [other for other in tags if other == tag or _meaning(other).language == _meaning(tag).language]
-        if any(len({*group} & {*family}) > 1 for group in apart) or not all(
-            _covers(one, other) or _covers(other, one) for one in family for other in family if one != other
-        ):
-            family = [other for other in family if _meaning(other) == _meaning(tag)]
-        taken = {names.get(other) for group in apart if tag in group for other in group}
-        names[tag] = tag if family[0] in taken else family[0]
-    return names
-
-
-def _covers(general: str, special: str) -> bool:
-    """As zh covers every Chinese, and zh-Hant covers zh-TW."""
-    one, other = _meaning(general), _meaning(special)
-    return not one.details or (one.script == other.script and one.details - {one.script.lower()} <= other.details)
-
-
-@lru_cache(1000)
-def language_named(label: str) -> str | None:
-    """The tag that a label found in a file may spell, in its usual form."""
-    from langcodes import Language, standardize_tag, tag_is_valid
-
-    code, *details = _subtags(label)
-    tag = "-".join([code, *details])
-    if code in PLACEHOLDERS or not (re.fullmatch(f"[a-z]{{2,3}}{_SUBTAGS.pattern}", tag) and tag_is_valid(tag)):
-        return None
-    if len(code) == 2:
-        is_known = standardize_tag(code)[:2] == code or code == "tl"  # in, mo and sh are withdrawn
-    else:  # nearly any three letters are the code of some language: the, and, for
-        is_known = _has_script(tag) or Language.get(_meaning(code).language).speaking_population() > 0
-    return str(Language.get(tag, normalize=False)) if is_known else None
-
-
-def is_unmistakable(label: str) -> bool:
-    """Whether a label names a language without being a word as well, as to, my and cat are."""
-    from langcodes.language_lists import CLDR_LANGUAGES
-
-    code = re.split("[-_]", label.lower())[0]
-    is_major = _meaning(label).language in CLDR_LANGUAGES | {"no"} and not _EVERYDAY.fullmatch(code)
-    return bool(tag := language_named(label)) and (is_major or len(code) > 3 or _has_script(tag or ""))
+def _covers(general: str, specific: str) -> bool:
+    """Tell whether one tag includes another, as zh includes every Chinese and zh-Hant includes zh-TW."""
+    wide, narrow = _meaning(general), _meaning(specific)
+    return not wide.details or (wide.script == narrow.script and wide.details - {wide.script.lower()} <= narrow.details)
 
 
 def _has_script(tag: str) -> bool:
     return bool(re.match(r"(?i)[a-z]+-[a-z]{4}\b", tag))
-
-
-def short_tag(tag: str) -> str:
-    """en-US is en. In a language of several scripts even the region tells which is meant, so zh-TW stays."""
-    from langcodes import Language
-
-    if not (usual := language_named(tag)):
-        return _subtags(tag)[0]
-    meaning = _meaning(usual)
-    return usual.split("-")[0] if Language.get(meaning.language).assume_script().script == meaning.script else usual
-
-
-def are_one_language(first: str, second: str) -> bool:
-    """As en-US and en-GB are."""
-    return _meaning(first).language == _meaning(second).language
-
-
-def short_tags(first: str, second: str) -> tuple[str, str]:
-    """en-US and de-DE are en and de; en-US and en-GB need their regions."""
-    if not are_one_language(first, second):
-        return short_tag(first), short_tag(second)
-    return language_named(first) or first, language_named(second) or second
-
-
-def checked_tag(lang: object) -> str:
-    if not isinstance(lang, str) or not lang.strip():
-        raise InputError(f'a language is a tag such as "en" or "pt-BR", not {lang!r:.80}')
-    return lang.strip()
-
-
-def checked_pair(langs: object) -> tuple[str, str]:
-    tags = langs.split(",") if isinstance(langs, str) else list(langs) if isinstance(langs, Iterable) else []
-    if len(tags) != 2:
-        raise InputError(f"langs must be two languages, such as en,de, not {langs!r}")
-    return checked_tag(tags[0]), checked_tag(tags[1])
