@@ -1,1 +1,1 @@
-"""Tokens, lines of them, and language tags."""
+"""Text without any model: tokenizers, arrays of tokenised lines, and language tags."""

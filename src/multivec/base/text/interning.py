@@ -1,4 +1,7 @@
-"""Words as UTF-8 bytes in arrays, and a hash table that numbers them without Python objects or the GIL."""
+"""String interning in arrays: words as UTF-8 bytes, and a hash table that gives each distinct word a number.
+
+The table uses open addressing with linear probing. It holds no Python objects, so its kernels run without the GIL.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,20 +11,25 @@ from numba import types
 
 from multivec.base.system.compiler import inlined, intrinsic, kernel
 
-PADDING = 16  # bytes that follow the last word, since a word is read 16 bytes at a time
+PADDING = 16  # This many bytes must follow the last word, since words are read 16 bytes at a time.
 LINE_FEED = 10
 
-_u = np.uint64  # an unsigned index spares Numba's test for a negative one
-_ODD = _u(0x9E3779B97F4A7C15), _u(0xD6E8FEB86659FD93)
+_u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
+# The hash mixes with these odd numbers. It orders words of equal count, so changing it would change seeded models.
+_MULTIPLIERS = _u(0x9E3779B97F4A7C15), _u(0xD6E8FEB86659FD93)
+# Row n holds the two masks that keep the first n of 16 bytes.
 _MASKS = np.array([[256 ** min(size, 8) - 1, 256 ** max(size - 8, 0) - 1] for size in range(17)], _u)
 
 
 class Words(NamedTuple):
-    """Word i is data[begins[i] : ends[i]]. In packed words, each is followed by a line feed and then the next."""
+    """A list of words in one array of bytes. Word i is `data[begins[i] : ends[i]]`.
+
+    The words are *packed* if they lie in order from the start of `data`, with one line feed after each.
+    """
 
     data: np.ndarray  # uint8
     begins: np.ndarray  # int64
-    ends: np.ndarray
+    ends: np.ndarray  # int64
 
     @classmethod
     def packed(cls, data: np.ndarray, ends: np.ndarray) -> "Words":
@@ -29,9 +37,10 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, strings: Sequence[str]) -> "Words":
+        """Encode and pack strings."""
         data = np.frombuffer(bytearray("\n".join([*strings, " " * PADDING]), "utf-8", "surrogatepass"), np.uint8)
         ends = np.flatnonzero(data == LINE_FEED)
-        if len(ends) != len(strings):  # a token from a list may hold a line feed of its own
+        if len(ends) != len(strings):  # A token from a token list may contain a line feed.
             ends = np.cumsum([len(string.encode(errors="surrogatepass")) + 1 for string in strings]) - 1
         return cls.packed(data, ends)
 
@@ -39,15 +48,15 @@ class Words(NamedTuple):
     def size(self) -> int:
         return len(self.ends)
 
-    def take(self, chosen: np.ndarray) -> "Words":
-        return Words(self.data, self.begins[chosen], self.ends[chosen])
+    def take(self, indices: np.ndarray) -> "Words":
+        return Words(self.data, self.begins[indices], self.ends[indices])
 
     def text(self) -> str:
-        """Packed words, one a line."""
+        """Decode packed words into one string, with a word on each line."""
         return str(self.data[: self.ends[-1] + 1].data, "utf-8", "surrogatepass") if self.size else ""
 
     def strings(self) -> list[str]:
-        """Packed words, as a list."""
+        """Decode packed words into a list."""
         *strings, _ = self.text().split("\n")
         if len(strings) == self.size:
             return strings
@@ -61,16 +70,17 @@ class Words(NamedTuple):
 
 
 class WordTable:
-    """Numbers distinct words from 0 as they arrive. Any number of threads may `find` while none adds."""
+    """Numbers distinct words from 0, in order of arrival. Threads may share it for `find` while none calls `add`."""
 
-    def __init__(self, room: int = 8192) -> None:
+    def __init__(self, capacity: int = 8192) -> None:
         self.size = 0
-        self._data = np.empty(16 * room + PADDING, np.uint8)
+        self._data = np.empty(16 * capacity + PADDING, np.uint8)
         self._begins = np.zeros(1, np.int64)
-        self._make_room(room)
+        self._rebuild(capacity)
 
     @classmethod
     def of(cls, *distinct: Words) -> "WordTable":
+        """Make a table that has just enough capacity for these words."""
         table = cls(sum(words.size for words in distinct) + 1)
         for words in distinct:
             table.add(words)
@@ -78,29 +88,31 @@ class WordTable:
 
     @property
     def words(self) -> Words:
-        """Packed, in the order of their numbers."""
+        """The table's words, packed in the order of their numbers."""
         begins = self._begins[: self.size + 1]
         return Words(self._data[: begins[-1] + PADDING], begins[:-1], begins[1:] - 1)
 
     @property
     def spelling_bytes(self) -> int:
+        """The memory that the words' bytes take."""
         return int(self._begins[self.size])
 
     def add(self, words: Words) -> np.ndarray:
+        """Return each word's number, and give the next free number to each new word."""
         ids = np.empty(words.size, np.int32)
         done = self._intern(words, ids, 0, add=True)
-        while done < words.size:
+        while done < words.size:  # The kernel stopped because the slots or the bytes ran out.
             if self.size == len(self._begins) - 1:
-                self._make_room(2 * self.size)
+                self._rebuild(2 * self.size)
             else:
-                more = np.empty(2 * len(self._data) + words.ends[done] - words.begins[done], np.uint8)
-                more[: len(self._data)] = self._data
-                self._data = more
+                larger = np.empty(2 * len(self._data) + words.ends[done] - words.begins[done], np.uint8)
+                larger[: len(self._data)] = self._data
+                self._data = larger
             done = self._intern(words, ids, done, add=True)
         return ids
 
     def find(self, words: Words) -> np.ndarray:
-        """Like `add`, but a new word gets -1."""
+        """Return each word's number, or -1 if the table lacks it."""
         ids = np.empty(words.size, np.int32)
         self._intern(words, ids, 0, add=False)
         return ids
@@ -109,17 +121,17 @@ class WordTable:
         done, self.size = _intern(*words, ids, first, add, self._slots, self._data, self._begins, self.size)
         return done
 
-    def _make_room(self, room: int) -> None:
-        held = self.words
-        self._slots = np.full(1 << (2 * room).bit_length(), -1, np.int32)
-        self._begins = np.zeros(room + 1, np.int64)
+    def _rebuild(self, capacity: int) -> None:
+        words = self.words
+        self._slots = np.full(1 << (2 * capacity).bit_length(), -1, np.int32)
+        self._begins = np.zeros(capacity + 1, np.int64)
         self.size = 0
-        self.add(held)  # each word is copied onto itself
+        self.add(words)  # Each word's bytes are copied onto themselves.
 
 
 @intrinsic
-def _load(_context: Any, data: Any, offset: Any) -> Any:
-    """Eight bytes from any offset."""
+def _load_8_bytes(_context: Any, data: Any, offset: Any) -> Any:
+    """Load eight bytes from an offset that need not be aligned."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         address = builder.gep(context.make_array(signature.args[0])(context, builder, args[0]).data, [args[1]])
@@ -129,19 +141,19 @@ def _load(_context: Any, data: Any, offset: Any) -> Any:
 
 
 @inlined
-def _sixteen(data: np.ndarray, begin: int, length: int) -> tuple[np.uint64, np.uint64]:
-    """Up to 16 bytes, filled up with zeros. Nearly every word fits, so its length causes no branch."""
+def _load_16_bytes(data: np.ndarray, begin: int, length: int) -> tuple[np.uint64, np.uint64]:
+    """Load up to 16 bytes, padded with zeros. Nearly every word fits, so its length causes no branch."""
     size = _u(length if length < 16 else 16)
-    return _load(data, begin) & _MASKS[size, 0], _load(data, begin + 8) & _MASKS[size, 1]
+    return _load_8_bytes(data, begin) & _MASKS[size, 0], _load_8_bytes(data, begin + 8) & _MASKS[size, 1]
 
 
 @inlined
 def _hash(data: np.ndarray, begin: int, length: int) -> np.uint64:
     state, offset = _u(length), 0
     while True:
-        low, high = _sixteen(data, begin + offset, length - offset)
-        state = (state * _ODD[1] ^ low) * _ODD[0]
-        state = (state ^ state >> _u(32) ^ high) * _ODD[1]
+        low, high = _load_16_bytes(data, begin + offset, length - offset)
+        state = (state * _MULTIPLIERS[1] ^ low) * _MULTIPLIERS[0]
+        state = (state ^ state >> _u(32) ^ high) * _MULTIPLIERS[1]
         state ^= state >> _u(32)
         offset += 16
         if offset >= length:
@@ -152,8 +164,8 @@ def _hash(data: np.ndarray, begin: int, length: int) -> np.uint64:
 def _equal(data: np.ndarray, begin: int, other: np.ndarray, other_begin: int, length: int) -> bool:
     offset = 0
     while True:
-        low, high = _sixteen(data, begin + offset, length - offset)
-        other_low, other_high = _sixteen(other, other_begin + offset, length - offset)
+        low, high = _load_16_bytes(data, begin + offset, length - offset)
+        other_low, other_high = _load_16_bytes(other, other_begin + offset, length - offset)
         if (low ^ other_low) | (high ^ other_high):
             return False
         offset += 16
@@ -176,29 +188,34 @@ def _intern(
     first: int,
     add: bool,
     slots: np.ndarray,
-    held: np.ndarray,
-    held_begins: np.ndarray,
+    table_data: np.ndarray,
+    table_begins: np.ndarray,
     size: int,
 ) -> tuple[int, int]:
-    """Number the words from `first` on. Returns where it stopped, early if the table is full, and the table's size."""
-    last_slot = _u(len(slots) - 1)
+    """Write the numbers of the words from `first` on into `ids`. A slot holds a word's number, or -1 if it is free.
+
+    Returns:
+        The index at which it stopped, which is early if the table is full, and the table's new size.
+    """
+    slot_mask = _u(len(slots) - 1)
     for i in range(first, len(begins)):
         begin = begins[_u(i)]
         length = ends[_u(i)] - begin
-        slot = _hash(data, begin, length) & last_slot
+        slot = _hash(data, begin, length) & slot_mask
         while slots[slot] >= 0:
-            at = held_begins[_u(slots[slot])]
-            if held_begins[_u(slots[slot] + 1)] - at == length + 1 and _equal(data, begin, held, at, length):
+            start = table_begins[_u(slots[slot])]
+            same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1
+            if same_length and _equal(data, begin, table_data, start, length):
                 break
-            slot = (slot + _u(1)) & last_slot
+            slot = (slot + _u(1)) & slot_mask
         if add and slots[slot] < 0:
-            at = held_begins[size]
-            if size == len(held_begins) - 1 or at + length + 1 + PADDING > len(held):
+            start = table_begins[size]
+            if size == len(table_begins) - 1 or start + length + 1 + PADDING > len(table_data):
                 return i, size
             for offset in range(length):
-                held[at + offset] = data[begin + offset]
-            held[at + length] = LINE_FEED
-            held_begins[size + 1] = at + length + 1
+                table_data[start + offset] = data[begin + offset]
+            table_data[start + length] = LINE_FEED
+            table_begins[size + 1] = start + length + 1
             slots[slot] = size
             size += 1
         ids[_u(i)] = slots[slot]

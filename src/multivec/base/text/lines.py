@@ -1,4 +1,4 @@
-"""Lines of tokens, as two flat arrays."""
+"""Lines of numbered tokens as a ragged array, and helpers that cut work into pieces."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,13 +10,16 @@ if TYPE_CHECKING:
     from scipy import sparse
 
 
-class _Fields(NamedTuple):
-    tokens: np.ndarray  # indices into some list of words; -1 is a word that the list lacks
-    starts: np.ndarray  # line i is tokens[starts[i] : starts[i + 1]]
+class _LinesFields(NamedTuple):
+    tokens: np.ndarray  # indices into some list of words, with -1 for a word that the list lacks
+    starts: np.ndarray  # Line i is tokens[starts[i] : starts[i + 1]]
 
 
-class Lines(_Fields):
-    """A named tuple, so that kernels can take it."""
+class Lines(_LinesFields):
+    """All the lines' tokens in one array, and where each line starts, as in a CSR matrix.
+
+    It is a named tuple so that kernels can take it, and a subclass of one so that it can cache properties.
+    """
 
     @classmethod
     def of_lengths(cls, tokens: np.ndarray, lengths: np.ndarray | list[int]) -> "Lines":
@@ -24,12 +27,16 @@ class Lines(_Fields):
 
     @classmethod
     def led_by(cls, firsts: np.ndarray | list[int], others: np.ndarray, owners: np.ndarray) -> "Lines":
-        """A line for each of `firsts`: that token, then those of `others` that it owns. `owners` ascend."""
+        """Make a line for each token of `firsts`, which is followed by its tokens of `others`.
+
+        The last argument gives the line of each of `others`, and must ascend.
+        """
         starts = owners.searchsorted(np.arange(len(firsts) + 1))
         return cls(np.insert(others, starts[:-1], firsts), starts + np.arange(len(starts)))
 
     @classmethod
     def joined(cls, several: Iterable["Lines"]) -> "Lines":
+        """Concatenate several sets of lines."""
         parts = [cls(np.empty(0, np.int32), np.zeros(1, np.int64)), *several]
         tokens, lengths = [part.tokens for part in parts], [part.lengths for part in parts]
         return cls.of_lengths(np.concatenate(tokens), np.concatenate(lengths))
@@ -49,59 +56,62 @@ class Lines(_Fields):
 
     @cached_property
     def positions(self) -> np.ndarray:
-        """Each token's place in its line."""
+        """The position of each token within its line."""
         return np.arange(len(self.tokens)) - self.starts[self.owners]
 
     def cut(self, begins: np.ndarray, ends: np.ndarray) -> "Lines":
-        """New lines, each a stretch of the tokens."""
+        """Make new lines, where line i is `tokens[begins[i] : ends[i]]`."""
         lengths = np.asarray(ends - begins)
         return Lines.of_lengths(np.asarray(self.tokens)[ranges(begins, lengths)], lengths)
 
     def take(self, lines: np.ndarray) -> "Lines":
+        """Select lines by their numbers."""
         return self.cut(self.starts[lines], self.starts[lines + 1])
 
     def where(self, kept: np.ndarray) -> "Lines":
-        """The same lines with only some of their tokens."""
+        """Keep every line, but only the tokens for which the mask is true."""
         return Lines(self.tokens[kept], np.append(0, np.cumsum(kept))[self.starts])
 
     def below(self, size: int) -> "Lines":
-        """With only the tokens that are rows of a vocabulary of that size."""
+        """Keep only the tokens that are rows of a vocabulary of that size."""
         return self.where((self.tokens >= 0) & (self.tokens < size))
 
-    def any(self, marks: np.ndarray) -> np.ndarray:
-        """Whether each line has a marked token."""
-        return np.diff(np.append(0, np.cumsum(marks, dtype=np.int32))[self.starts]) > 0
+    def any(self, mask: np.ndarray) -> np.ndarray:
+        """Tell for each line whether the mask is true for any of its tokens."""
+        return np.diff(np.append(0, np.cumsum(mask, dtype=np.int32))[self.starts]) > 0
 
     def renumbered(self, numbers: np.ndarray) -> "Lines":
+        """Replace each token t with `numbers[t]`."""
         return Lines(numbers[self.tokens], self.starts)
 
     def compacted(self) -> tuple[np.ndarray, "Lines"]:
-        """The distinct tokens, and the lines as indices into those."""
+        """Return the distinct tokens, and the lines as indices into those."""
         distinct, indices = np.unique(self.tokens, return_inverse=True)
         return distinct, Lines(indices, self.starts)
 
     def sums(self, values: np.ndarray) -> np.ndarray:
-        """The total for each line of a value for each token."""
+        """Given a value for each token, return each line's total."""
         return np.bincount(self.owners, values, self.line_count).astype(np.float64)
 
     def matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
-        """A row for each line, with a 1 for each of its tokens. It may share the lines' arrays."""
-        from scipy import sparse  # slow to import, and loading a model does not need it
+        """Return a sparse matrix with a row for each line and a 1 for each token. It may share these arrays."""
+        from scipy import sparse  # It is slow to import, and loading a model does not need it.
 
         return sparse.csr_array((np.ones(len(self.tokens), dtype), *self), (self.line_count, columns))
 
     def count_matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
-        """With one entry for a token that a line repeats."""
-        counts = Lines(self.tokens.copy(), self.starts.copy()).matrix(columns, dtype)  # summing sorts them in place
+        """Return the document-term matrix, in which a repeated token has one entry with its count."""
+        counts = Lines(self.tokens.copy(), self.starts.copy()).matrix(columns, dtype)  # Summing sorts them in place.
         counts.sum_duplicates()
         return counts
 
     def for_kernels(self) -> "Lines":
+        """Convert the arrays to the one type for which the kernels are compiled."""
         return Lines(read_only(self.tokens, np.int32), read_only(self.starts, np.int64))
 
 
 def read_only(array: np.ndarray, dtype: type | None = None) -> np.ndarray:
-    """A view. Mapped files are read-only, and a kernel would be compiled a second time for a writable array."""
+    """Return a read-only view. Mapped files are read-only, and Numba would compile again for a writable array."""
     if not (array := np.asarray(array, dtype)).flags.writeable:
         return array
     view = array.view()
@@ -110,16 +120,17 @@ def read_only(array: np.ndarray, dtype: type | None = None) -> np.ndarray:
 
 
 def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Several ranges of numbers, one after the other."""
-    return np.repeat(np.asarray(begins) - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+    """Concatenate `range(begin, begin + length)` for each begin and length."""
+    output_starts = np.cumsum(lengths) - lengths
+    return np.repeat(np.asarray(begins) - output_starts, lengths) + np.arange(lengths.sum())
 
 
 def runs(sizes: np.ndarray, size: int) -> list[slice]:
-    """Cut a sequence into runs whose sizes add up to about `size`."""
+    """Cut a sequence of items with these sizes into slices, each with a total of about `size`."""
     edges = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1)).tolist()
     return [slice(*run) for run in zip(edges, [*edges[1:], len(sizes)], strict=False)]
 
 
 def slices(count: int, size: int) -> list[slice]:
-    """Cut `count` items into runs of `size`."""
+    """Cut `count` items into slices of `size` items."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

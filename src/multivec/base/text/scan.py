@@ -1,6 +1,9 @@
-"""A block of lines as numbered tokens: the result of `tokenize`, at compiled speed.
+"""Tokenise a block of lines at compiled speed, and number the tokens. The result is the same as from `tokenize`.
 
-Only the distinct pieces that are not plain ASCII go through the tokenizer, which is the one place that knows Unicode.
+1. `pieces.cut` cuts the block's bytes at the places that are certain to be token boundaries.
+2. A hash table numbers the distinct pieces.
+3. A *plain* piece is ASCII and is exactly one token. Only the other distinct pieces go through the Python tokenizer.
+4. Each piece in the lines is replaced with its tokens.
 """
 
 import re
@@ -16,46 +19,52 @@ from multivec.base.text.lines import Lines
 from multivec.base.text.pieces import INNER_SIGNS, cut
 from multivec.base.text.tokenizers import UNICODE_RULES, Block, Rules, prepared, split_prepared, tokenize
 
-_SHORT_BLOCK = 256  # characters; below this, setting up arrays costs more than tokenising in Python
-_MEMO_PIECES, _MEMO_LENGTH = 1 << 18, 64
+_SHORT_BLOCK = 256  # With fewer characters, setting up arrays costs more than tokenising in Python.
+_MEMO_PIECES = 1 << 18  # The cache of tokenised pieces is emptied when it holds this many.
+_MEMO_LENGTH = 64  # A piece with more characters is not cached.
 
+# These tell, for each byte, whether a piece that contains it needs the Python tokenizer.
 _SPECIAL = np.arange(256) >= 128
 _SPECIAL_IN_UNICODE = _SPECIAL | np.isin(np.arange(256), list(INNER_SIGNS))
-_u = np.uint64
+_u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
 
 
 class Scanned(NamedTuple):
-    words: list[str]  # distinct
-    lines: Lines  # int32 indices into words
+    """Tokenised lines."""
+
+    words: list[str]  # the distinct tokens
+    lines: Lines  # int32 indices into `words`
 
 
 def scan(block: Block, rules: Rules) -> Scanned:
-    if (len(block) if isinstance(block, str) else sum(map(len, block))) >= _SHORT_BLOCK:
+    """Tokenise a block. Token lists are only numbered."""
+    size = len(block) if isinstance(block, str) else sum(map(len, block))
+    if size >= _SHORT_BLOCK:
         words, tokens, starts = scan_packed(block, rules)
         return Scanned(words.strings(), Lines(tokens, starts))
     lines = [tokenize(line, rules) for line in block.split("\n")[:-1]] if isinstance(block, str) else block
     ids: dict[str, int] = {}
     tokens = np.array([ids.setdefault(token, len(ids)) for line in lines for token in line], np.int32)
-    return Scanned(list(ids), Lines(tokens, _starts(lines)))
+    return Scanned(list(ids), Lines(tokens, _line_starts(lines)))
 
 
 def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarray]:
-    """Like `scan`, but the words stay bytes."""
+    """Do what `scan` does, but leave the words as bytes. Return them, the tokens, and the lines' starts."""
     table = WordTable()
     if not isinstance(block, str):
         tokens = table.add(Words.of(list(chain.from_iterable(block))))
-        return table.words, tokens, _starts(block)
+        return table.words, tokens, _line_starts(block)
     pieces, starts = cut(prepared(block, rules), rules)
     ids = table.add(pieces)
-    return _tokenized(table.words, ids, starts, rules)
+    return _tokenize_pieces(table.words, ids, starts, rules)
 
 
-def _starts(lines: list[list[str]]) -> np.ndarray:
+def _line_starts(lines: list[list[str]]) -> np.ndarray:
     return np.fromiter(accumulate(map(len, lines), initial=0), np.int64, len(lines) + 1)
 
 
 class _Memo(dict[str, str]):
-    """A piece's tokens, joined by spaces."""
+    """A cache from each piece to its tokens, joined by spaces."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -65,14 +74,14 @@ class _Memo(dict[str, str]):
         if len(self) >= _MEMO_PIECES:
             self.clear()
         if len(piece) <= _MEMO_LENGTH:
-            self[piece] = piece if tokens == piece else tokens
+            self[piece] = piece if tokens == piece else tokens  # Sharing the string saves memory.
         return tokens
 
 
 _memo = cache(_Memo)
 
 
-def _tokenized(
+def _tokenize_pieces(
     pieces: Words, ids: np.ndarray, starts: np.ndarray, rules: Rules
 ) -> tuple[Words, np.ndarray, np.ndarray]:
     """Replace each piece that is not plain with its tokens, which may be none or several."""
@@ -82,6 +91,8 @@ def _tokenized(
         is_plain |= ~np.logical_or.reduceat(special[pieces.data[:-PADDING]], pieces.begins)
     if is_plain.all():
         return pieces, ids, starts
+
+    # Each of the other pieces becomes a line of tokens with spaces between them, and those lines are cut again.
     others = WordTable.of(pieces.take(~is_plain)).words
     if rules != "spaces":
         spaced = "\n".join([*map(_memo(rules).__getitem__, others.strings()), ""])
@@ -89,6 +100,7 @@ def _tokenized(
         spaced = re.sub(r"[^\S\n]", " ", others.text())
     other_tokens, other_starts = cut(spaced, "spaces")
 
+    # Piece i stands for `sizes[i]` entries of `replacements`, from `firsts[i]` on.
     table = WordTable(pieces.size)
     replacements = np.concatenate([table.add(other_tokens), table.add(pieces.take(is_plain))])
     firsts, sizes = np.ones((2, pieces.size), np.int64)
@@ -98,14 +110,14 @@ def _tokenized(
 
 
 def expanded(lines: Lines, firsts: np.ndarray, sizes: np.ndarray, replacements: np.ndarray) -> Lines:
-    """With replacements[firsts[t] :][: sizes[t]] in place of each token t."""
-    tokens, starts = np.empty(_total(sizes, lines.tokens), np.int32), lines.starts.copy()
+    """Replace each token t with the `sizes[t]` entries of `replacements` that begin at `firsts[t]`."""
+    tokens, starts = np.empty(_expanded_size(sizes, lines.tokens), np.int32), lines.starts.copy()
     _expand(lines.tokens, starts, firsts, sizes, replacements, tokens)
     return Lines(tokens, starts)
 
 
 @kernel
-def _total(sizes: np.ndarray, ids: np.ndarray) -> int:
+def _expanded_size(sizes: np.ndarray, ids: np.ndarray) -> int:
     total = 0
     for i in range(len(ids)):
         total += sizes[_u(ids[i])]
@@ -121,7 +133,7 @@ def _expand(
     replacements: np.ndarray,
     tokens: np.ndarray,
 ) -> None:
-    """Fills `tokens`, and moves `starts` to match."""
+    """Fill `tokens`, and move `starts` to match."""
     count = begin = 0
     for line in range(1, len(starts)):
         for i in range(begin, starts[line]):

@@ -1,4 +1,7 @@
-"""Sequences of a few words, as phrases and word n-grams are. A sequence's key is the bytes of its tokens."""
+"""Find short sequences of tokens, such as phrases and word n-grams, in lines.
+
+A sequence's *key* is the raw bytes of its int32 tokens. The hash table for words can therefore number sequences too.
+"""
 
 import numpy as np
 
@@ -10,18 +13,20 @@ _TOKEN_BYTES = 4
 
 
 def keys_at(tokens: np.ndarray, places: np.ndarray, lengths: np.ndarray | int) -> Words:
+    """Return the keys of the sequences that begin at these places and have these lengths."""
     data = np.append(np.asarray(tokens, np.int32), np.zeros(PADDING, np.int32)).view(np.uint8)
     return Words(data, _TOKEN_BYTES * places, _TOKEN_BYTES * (places + lengths))
 
 
 def members_of(keys: Words, length: int) -> np.ndarray:
-    """The tokens of packed keys of one length, a row for each."""
+    """Turn packed keys of one length back into tokens, with a row for each key."""
     size = _TOKEN_BYTES * length
-    return np.array(keys.data[: keys.size * (size + 1)].reshape(-1, size + 1)[:, :size]).view(np.int32)
+    with_line_feeds = keys.data[: keys.size * (size + 1)].reshape(-1, size + 1)
+    return np.array(with_line_feeds[:, :size]).view(np.int32)
 
 
 def within_lines(lines: Lines, length: int) -> np.ndarray:
-    """For each token, whether its line has room for a sequence that begins there."""
+    """Tell for each token whether a sequence of that length can begin there and end in the same line."""
     has_room = np.ones(len(lines.tokens), bool)
     for back in range(1, length):
         has_room[lines.starts[lines.starts >= back] - back] = False
@@ -29,48 +34,57 @@ def within_lines(lines: Lines, length: int) -> np.ndarray:
 
 
 class SequenceTable:
-    """Numbers the rows of `members`, in which a short sequence ends in -1. Any number of threads may share one."""
+    """A set of sequences, numbered by their rows in `members`, where short ones are padded with -1."""
 
     def __init__(self, members: np.ndarray) -> None:
         lengths, self.longest = (members >= 0).sum(axis=1), members.shape[1]
         self._keys = WordTable.of(keys_at(members.ravel(), self.longest * np.arange(len(members)), lengths))
-        # Most places are ruled out by their first word. The last entry stands for all words that begin nothing.
-        self._begins = np.zeros((self.longest + 1, members.max(initial=0) + 2), bool)
-        self._begins[lengths, members[:, 0]] = True
+        # This tells, by length and word, whether any sequence begins so. It rules out most places without hashing.
+        # Its last column stands for all the words with higher numbers.
+        self._can_begin = np.zeros((self.longest + 1, members.max(initial=0) + 2), bool)
+        self._can_begin[lengths, members[:, 0]] = True
 
     def find(self, lines: Lines, length: int) -> np.ndarray:
-        """For each token, the number of the sequence of that length that begins there, or -1."""
-        begins = self._begins[length]
-        places = np.flatnonzero(begins[np.minimum(lines.tokens, len(begins) - 1)] & within_lines(lines, length))
-        found = np.full(len(lines.tokens), -1, np.int32)
-        found[places] = self._keys.find(keys_at(lines.tokens, places, length))
-        return found
+        """Return, for each token, the number of the sequence of that length that begins there, or -1."""
+        can_begin = self._can_begin[length]
+        is_candidate = can_begin[np.minimum(lines.tokens, len(can_begin) - 1)] & within_lines(lines, length)
+        places = np.flatnonzero(is_candidate)
+        numbers = np.full(len(lines.tokens), -1, np.int32)
+        numbers[places] = self._keys.find(keys_at(lines.tokens, places, length))
+        return numbers
 
     def added_to(self, lines: Lines, words: int) -> Lines:
-        """Each token below `words`, and after it the sequences that begin there, numbered from `words` on."""
+        """Expand each token into `longest` items: itself, and the sequence of each length that begins there.
+
+        `words` is the size of the vocabulary, and the sequences are numbered from there on. An item is -1 if there is
+        no such sequence, or if the token is outside the vocabulary.
+        """
         items = np.empty((len(lines.tokens), self.longest), np.int32)
         items[:, 0] = np.where(lines.tokens < words, lines.tokens, -1)
         for length in range(2, self.longest + 1):
-            found = self.find(lines, length)
-            items[:, length - 1] = np.where(found < 0, -1, found + words)
+            numbers = self.find(lines, length)
+            items[:, length - 1] = np.where(numbers < 0, -1, numbers + words)
         return Lines(items.ravel(), lines.starts * self.longest)
 
     def joined(self, lines: Lines, names: np.ndarray, random: np.random.Generator | None = None) -> Lines:
-        """With the name of a sequence in place of its first token and -1 in place of the others, longest first.
+        """Put each sequence's entry of `names` in place of its first token, and -1 in place of its other tokens.
 
-        With `random`, each is passed over half of the time.
+        The lines are read from left to right, and the longest sequence at each place wins. With `random`, each
+        occurrence is skipped half of the time.
         """
         tokens, sizes = np.array(lines.tokens, np.int32), np.ones(len(lines.tokens), np.int32)
         for length in range(2, self.longest + 1):
-            places = np.flatnonzero((found := self.find(lines, length)) >= 0)
-            places = places if random is None else places[random.random(len(places)) < 0.5]
-            tokens[places], sizes[places] = names[found[places]], length
-        _blank_insides(tokens, sizes)
+            numbers = self.find(lines, length)
+            places = np.flatnonzero(numbers >= 0)
+            if random is not None:
+                places = places[random.random(len(places)) < 0.5]
+            tokens[places], sizes[places] = names[numbers[places]], length
+        _blank_covered_tokens(tokens, sizes)
         return Lines(tokens, lines.starts)
 
 
 @kernel
-def _blank_insides(tokens: np.ndarray, sizes: np.ndarray) -> None:
+def _blank_covered_tokens(tokens: np.ndarray, sizes: np.ndarray) -> None:
     end = 0
     for place in range(len(tokens)):
         if place < end:
