@@ -1,24 +1,21 @@
 import csv
 import dataclasses
 import json
-import random
 
 import numpy as np
 import openpyxl
 import pytest
 from gensim.models import KeyedVectors
-from hypothesis import example, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multivec.base.errors import InputError
-from multivec.base.text.tokenizers import rules_for, tokenize
 from multivec.data import model_files
+from multivec.data.io.results import write_results
 from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.storage import Storage
-from multivec.model import Model
 
 WORDS = ["the", "a", "brücke", "οδός", "日", ",", "=1+1", "10\xa0km", "Apple"]
-TEXTS = ["The BRÜCKE, a\u3000ΟΔΌΣ 日本 apple", "", "aunknown", "Apple =1+1", "the " * 600 + "a " * 600]
 
 
 @pytest.fixture
@@ -98,50 +95,16 @@ def test_spacy(lang, expected, make_space, tmp_path):
     )
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("tokenizer", ["unicode", "words", "spaces"])
-@pytest.mark.parametrize("float16", [False, True])
-@pytest.mark.parametrize("tool", ["model2vec", "sentence_transformers"])
-def test_static_models_give_our_mean(tool, tokenizer, float16, make_space, tmp_path):
-    module, space = pytest.importorskip(tool), make_space(WORDS, tokenizer=tokenizer)
-    model_files.export(space, tmp_path, lang="en", format=tool, float16=float16)
-    load = module.StaticModel.from_pretrained if tool == "model2vec" else module.SentenceTransformer
-    texts = [text.replace("日本", "日 本") for text in TEXTS]
-    expected = Model(space).embed([tokenize(text, tokenizer) for text in texts], method="mean")
-    np.testing.assert_allclose(load(str(tmp_path)).encode(texts), expected, atol=5e-3 if float16 else 1e-4)
-
-
-@settings(derandomize=True, deadline=None, max_examples=100)
-@given(
-    text=st.text(
-        "aA_1ΣσΟİßǅ\u0301\u030cJ\u200c\u200d日のカー々한कि😀.'▁ \t\n\x1c\x85\xa0\u2028\u200b\ufeff", max_size=30
-    ),
-    tokenizer=st.sampled_from(["words", "spaces"]),
-)
-@example(text=". A\u200cΣ Σ\u0301Σ Ο'Σ", tokenizer="words")
-def test_the_exported_tokenizer_is_ours(text, tokenizer, make_space, tmp_path_factory):
-    tokens, folder = tokenize(text, tokenizer), tmp_path_factory.getbasetemp() / "tokenizer"
-    words = list(dict.fromkeys(["a", *tokens[1:]]))
-    model_files.export(make_space(words, tokenizer=tokenizer), folder, lang="en", format="model2vec")
-    ids = pytest.importorskip("tokenizers").Tokenizer.from_file(str(folder / "tokenizer.json")).encode(text).ids
-    assert ids == [words.index(token) for token in tokens if token in words]
-
-
-@pytest.mark.parametrize("lang", ["en", "tr", "uz"])
-def test_the_exported_unicode_tokenizer_is_ours(lang, make_space, tmp_path):
-    chance, units = random.Random(0), [*"aIl1_ΣΟİß\u0301\u200c\u200d\xadमि한😀🇩🏽.,-'’ʼжﬁ \xa0", "&amp;", "&apos;"]
-    units = [unit for unit in units if unit != "Σ" or lang != "uz"]  # whose lower case looks past an apostrophe
-    texts = ["".join(chance.choices(units, k=8)) for _ in range(500)]
-    expected = [tokenize(text, rules_for("unicode", lang)) for text in texts]
-    words = list(dict.fromkeys(token for tokens in expected for token in tokens))
-    model_files.export(make_space(words, tokenizer="unicode", lang=lang), tmp_path, lang=lang, format="model2vec")
-    exported = pytest.importorskip("tokenizers").Tokenizer.from_file(str(tmp_path / "tokenizer.json"))
-    assert [[words[row] for row in exported.encode(text).ids] for text in texts] == expected
-
-
-def test_an_export_says_that_it_cannot_split_chinese(make_space, tmp_path):
-    with pytest.warns(UserWarning, match="cannot find words in text that has no spaces"):
-        model_files.export(make_space(["学校", "去"], tokenizer="unicode"), tmp_path, lang="en", format="model2vec")
+def test_spacy_still_finds_capitals_once_it_has_saved_the_pipeline(make_space, tmp_path):
+    spacy = pytest.importorskip("spacy")
+    space = make_space(["hund", "brücke", "katze"], tokenizer="unicode", lang="de")
+    vectors = space.languages["de"].vectors
+    model_files.export(space, tmp_path / "exported", lang="de", format="spacy")
+    spacy.load(tmp_path / "exported").to_disk(tmp_path / "saved")
+    pipeline = spacy.load(tmp_path / "saved")
+    assert np.array_equal([token.vector for token in pipeline("Hund BRÜCKE katze")], vectors[:])
+    nearest_keys, _, _ = pipeline.vocab.vectors.most_similar(vectors[:1])
+    assert pipeline.vocab.strings[nearest_keys[0, 0]] == "hund"
 
 
 def test_a_folder_keeps_the_users_files(space, tmp_path):
@@ -192,7 +155,7 @@ CELLS = ["=1+1", "-2", "@a", "007", 'ä "b", c', "http://example.org", "<r><t>x<
 
 
 def test_csv_holds_no_formula(tmp_path):
-    model_files.write_table(tmp_path / "t.csv", ["word", "score"], ((cell, -0.5) for cell in CELLS))
+    write_results(tmp_path / "t.csv", ["word", "score"], ((cell, -0.5) for cell in CELLS))
     with (tmp_path / "t.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.reader(file))
     assert rows == [["\ufeffword", "score"], *([cell, "-0.5"] for cell in ["'=1+1", "'-2", "'@a", *CELLS[3:]])]
@@ -200,7 +163,7 @@ def test_csv_holds_no_formula(tmp_path):
 
 def test_xlsx_keeps_text_as_text_and_continues_on_further_sheets(tmp_path, monkeypatch):
     monkeypatch.setattr("multivec.data.io.formats.workbooks.writing._MAX_ROWS", 5)
-    model_files.write_table(tmp_path / "t.xlsx", ["word", "score"], ((cell, np.float32(0.1)) for cell in CELLS))
+    write_results(tmp_path / "t.xlsx", ["word", "score"], ((cell, np.float32(0.1)) for cell in CELLS))
     sheets = [
         [[(cell.value, cell.data_type) for cell in row] for row in sheet]
         for sheet in openpyxl.load_workbook(tmp_path / "t.xlsx")

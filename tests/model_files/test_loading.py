@@ -22,6 +22,7 @@ from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.data import model_files
 from multivec.data.model_files import native, word2vec_text
+from multivec.data.model_files.loading import load_any
 from multivec.data.model_files.text_kernel import parse_rows
 from multivec.engines.neighbours.words import find_all
 
@@ -373,3 +374,14 @@ FASTTEXT_SETTINGS = struct.pack("<11i", 100, 5, 5, 5, 5, 1, 2, 2, 2_000_000, 3, 
 def test_relatives_of_fasttext_are_named(write, content, name):
     with pytest.raises(InputError, match=name):
         model_files.load(write("a", content))
+
+
+def test_a_fasttext_classifier_of_only_ngrams_opens_but_has_no_word_vectors(write, tmp_path):
+    fasttext = pytest.importorskip("fasttext")
+    corpus = write("train.txt", "__label__a red car\n__label__b blue sky\n" * 5)
+    options = {"minCount": 100, "minn": 2, "maxn": 3, "bucket": 100, "dim": 4, "thread": 1, "verbose": 0}
+    fasttext.train_supervised(str(corpus), **options).save_model(str(tmp_path / "m.bin"))
+    stored = load_any(tmp_path / "m.bin", None, None)
+    assert (stored.words, len(stored.labels), len(stored.inputs)) == ([], 2, 100)
+    with pytest.raises(InputError, match="only n-grams"):
+        model_files.load(tmp_path / "m.bin")

@@ -1,3 +1,7 @@
+import hashlib
+import json
+import subprocess
+import sys
 import time
 import unicodedata
 
@@ -8,7 +12,7 @@ from hypothesis import strategies as st
 
 import multivec
 from multivec import Parallel, Text
-from multivec.base.text import segmenter
+from multivec.base.text import characters, segmenter
 from multivec.base.text.tokenizers import locate, tokenize
 
 AWKWARD = "aIl1_ -.,:'&#;\xa0éİΣЖʼ\u0301\u0307\u0338\xad\u200b\u200c\u200d\ufe0f\u20e3"
@@ -73,13 +77,34 @@ def test_words_without_spaces_stay_as_stored_models_know_them(words):
 def test_other_dictionaries_are_refused(monkeypatch):
     monkeypatch.setattr(icu4py, "icu_version", "99.1")
     with pytest.raises(ImportError, match="pip install icu4py=="):
-        segmenter._breaker.__wrapped__()
+        segmenter._word_breaker.__wrapped__()
 
 
 def test_the_words_tokenizer_stays_as_stored_models_know_it():
     assert tokenize("Don’t SKU-3 学校 a\xadb ﬁ I&amp;", "words") == [
         *["don", "’", "t", "sku", "-", "3", "学", "校", "a", "\xad", "b", "ﬁ", "i", "&", "amp", ";"]
     ]
+
+
+@pytest.mark.parametrize(("rules", "digest"), [("unicode", "c5b4e6642253e919"), ("words", "56ca2d6ec5326375")])
+def test_every_character_is_split_as_stored_models_know_it(rules, digest):
+    """If this fails on a new release of Python, mend `characters`. Never change the digests."""
+    code_points = [*range(0x20000), *range(0x20000, sys.maxunicode, 97)]
+    found = [tokenize(f"A{chr(point)}\u0316b {chr(point)}\U0001f3fd", rules) for point in code_points]
+    assert hashlib.sha256(json.dumps(found).encode()).hexdigest()[:16] == digest
+
+
+def test_characters_newer_than_unicode_14_are_never_converted():
+    """Unicode 16 gave U+A7CB a lower case, so Python 3.14 would change it where 3.11 does not."""
+    assert characters._convert_as_unicode_14(lambda text: "x" * len(text), "AÉ\ua7cbB") == "xx\ua7cbx"
+    assert tokenize("É\ua7cbB") == ["é\ua7cbb"]
+
+
+def test_the_tokenizers_do_not_depend_on_the_regex_package():
+    script = (
+        "import sys; from multivec.base.text.tokenizers import *; tokenize(chr(233)); sys.exit('regex' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 @pytest.mark.parametrize("rules", ["unicode", "turkic", "glottal", "words", "spaces"])

@@ -1,4 +1,4 @@
-"""Everything that a model holds. Training and the readers make it; all else only reads it."""
+"""The content of a model. Training and the file readers make a `Space`, and all other code only reads it."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +12,7 @@ from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.lookup import Lookup
+from multivec.data.vectors.statistics import BAG_METHODS
 from multivec.data.vectors.storage import Quantised
 from multivec.data.vectors.subwords import Subwords
 from multivec.data.vectors.weights import WordWeights
@@ -19,19 +20,22 @@ from multivec.data.vectors.weights import WordWeights
 
 @dataclass(frozen=True, eq=False)
 class Space:
+    """One vector space, with the words of one or more languages in it. The `Model` that users hold wraps one."""
+
     languages: dict[str, Language]
     tokenizer: Tokenizer = "spaces"
-    settings: Settings | None = None  # vector files have none
+    settings: Settings | None = None  # A model from a vector file has none.
     subwords: Subwords | None = None
     documents: Documents | None = None
     losses: tuple[float, ...] = ()  # one for each epoch
-    pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # those that met in a parallel corpus
+    pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # one for each pair with parallel text
 
     @property
     def dim(self) -> int:
         return next(iter(self.languages.values())).vectors.dim
 
     def lookup(self, lang: str) -> Lookup:
+        """Return the object that finds words in that language."""
         language = self.languages[lang]
         return Lookup(lang, language, rules_for(self.tokenizer, lang), language.subwords or self.subwords)
 
@@ -40,22 +44,28 @@ class Space:
         return any(isinstance(language.vectors, Quantised) for language in self.languages.values())
 
     @property
+    def default_method(self) -> str:
+        """The best bag-of-words method that every language supports, so that their texts' vectors compare."""
+        supported = [language.statistics.methods for language in self.languages.values()]
+        return next(method for method in BAG_METHODS if all(method in methods for methods in supported))
+
+    @property
     def has_subwords(self) -> bool:
-        """Shared ones, or those of a mapped language."""
+        """Whether any language has subwords, shared or of its own."""
         return any(self.lookup(lang).subwords for lang in self.languages)
 
     def without_training(self) -> "Space":
-        """Without the weights that only training needs. Inferring paragraph vectors is training too."""
+        """Drop the output layers. A model with paragraph vectors keeps them, because inference needs them."""
         if self.documents:
             return self
-        bare = {
+        languages = {
             lang: replace(language, weights=WordWeights(language.vectors), word_ngrams=None)
             for lang, language in self.languages.items()
         }
-        return replace(self, languages=bare)
+        return replace(self, languages=languages)
 
     def trust(self, lang: str) -> np.ndarray | None:
-        """The factor on each word's cosine in a list of neighbours, if there is one."""
+        """Return the factors that mark rare words down in a list of neighbours, or None if the model uses none."""
         return self.languages[lang].vocabulary.trust if self.settings and self.settings.discount_rare else None
 
     def paragraph_vectors(self) -> Documents:
@@ -64,25 +74,27 @@ class Space:
         return self.documents
 
     def most_frequent(self, size: int | None) -> "Space":
-        """With each language cut to that many words."""
-        languages = {lang: part.most_frequent(size) for lang, part in self.languages.items()}
-        cut = [lang for lang, part in self.languages.items() if languages[lang] is not part]
+        """Keep only that many of each language's most frequent words. None keeps all."""
+        languages = {lang: language.most_frequent(size) for lang, language in self.languages.items()}
+        cut = [lang for lang, language in self.languages.items() if languages[lang] is not language]
         if not (documents := self.documents) or not cut:
             return replace(self, languages=languages)
         warn("with some words left out, inferred vectors match the stored paragraph vectors less well")
-        if origin := documents.origin:
+        if origin := documents.origin:  # Its counts go by row, so they do not fit a language that was cut.
             kept = {lang: counts for lang, counts in origin.counts.items() if lang not in cut}
             documents = replace(documents, origin=origin._replace(counts=kept))
         return replace(self, languages=languages, documents=documents)
 
     def facts(self) -> dict[str, Any]:
+        """Describe the model for `multivec info`, in values that JSON can hold."""
+        distinct_subwords = {self.lookup(lang).subwords for lang in self.languages}
         return {
             "languages": {name: _sizes(language) for name, language in self.languages.items()},
             "dim": self.dim,
             "tokenizer": self.tokenizer,
             "compact": self.is_compact,
             "documents": len(self.documents.vectors) if self.documents else 0,
-            "subwords": sum(len(own.vectors) for own in {self.lookup(lang).subwords for lang in self.languages} if own),
+            "subwords": sum(len(subwords.vectors) for subwords in distinct_subwords if subwords),
             "pairs": [list(pair) for pair in self.pairs],
             "losses": [float(loss) for loss in self.losses],
             "settings": self.settings and self.settings.stored(),
@@ -90,7 +102,7 @@ class Space:
 
 
 def _sizes(language: Language) -> dict[str, int | None]:
-    """`tokens` counts the occurrences of the words that were kept. A vector file has only `words`."""
+    """Count a language's words, the training tokens that were one of them, and its training lines, if known."""
     vocabulary = language.vocabulary
     tokens = None if vocabulary.counts is None else int(np.delete(vocabulary.counts, vocabulary.phrase_rows).sum())
     return {"words": len(vocabulary), "tokens": tokens, "lines": int(vocabulary.lines) or None}

@@ -1,4 +1,9 @@
-"""A model that answers nearly as before in a fraction of the bytes, and can no longer be trained."""
+"""Shrink a model so that it answers nearly as before in a fraction of the bytes. The result cannot be trained further.
+
+The vectors are quantised to 8 bits, and the output layers are dropped unless inference needs them. Character n-grams
+only serve unseen words, so only the most useful are kept, at 4 bits. The aligner loses its weakest links.
+"Search and small files" in docs/benchmarks.md shows what this costs.
+"""
 
 from dataclasses import replace
 
@@ -9,44 +14,52 @@ from multivec.data.space import Space
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.subwords import Subwords
 
-_FEWEST_NGRAMS = 20_000  # that are kept; above that, as many as there are words
-_SPELT, _BLOCK = 500_000, 20_000  # frequent words whose n-grams are the candidates
+_FEWEST_NGRAMS = 20_000  # As many n-grams are kept as there are words, but at least this many.
+_CANDIDATE_WORDS = 500_000  # Only the n-grams of this many frequent words of each language can be kept.
+_NGRAM_BITS = 4
+_BLOCK_WORDS = 20_000  # So many words are hashed at a time.
 
 
 def compacted(space: Space) -> Space:
+    """Return the compact form of a model."""
     if space.is_compact:
         return space
     space = space.without_training()
     return replace(
         space,
-        languages={lang: _language(language) for lang, language in space.languages.items()},
-        subwords=space.subwords and _subwords(space.subwords, list(space.languages.values())),
+        languages={lang: _compact_language(language) for lang, language in space.languages.items()},
+        subwords=space.subwords and _compact_subwords(space.subwords, list(space.languages.values())),
         documents=space.documents and replace(space.documents, vectors=space.documents.vectors.quantised()),
         pairs={langs: replace(pair, table=pair.table.pruned()) for langs, pair in space.pairs.items()},
     )
 
 
-def _language(language: Language) -> Language:
-    weights, ngrams = language.weights, language.word_ngrams
-    output, nodes = (own and own.quantised() for own in (weights.output, weights.nodes))
+def _compact_language(language: Language) -> Language:
+    vocabulary, weights, ngrams = language.vocabulary, language.weights, language.word_ngrams
+    output = weights.output and weights.output.quantised()
+    nodes = weights.nodes and weights.nodes.quantised()
+    if output is None:  # The idf weights are stored apart, so only training and inference need these counts.
+        vocabulary = replace(vocabulary, line_counts=None)
     return replace(
         language,
-        vocabulary=replace(language.vocabulary, line_counts=None) if output is None else language.vocabulary,
+        vocabulary=vocabulary,
         weights=replace(weights, input=weights.input.quantised(), output=output, nodes=nodes),
         word_ngrams=ngrams and replace(ngrams, output=ngrams.output.quantised()),
-        subwords=language.subwords and _subwords(language.subwords, [language]),
+        subwords=language.subwords and _compact_subwords(language.subwords, [language]),
     )
 
 
-def _subwords(subwords: Subwords, languages: list[Language]) -> Subwords:
-    """They only serve unseen words, so the n-grams that many words have and that weigh most stay, in four bits."""
+def _compact_subwords(subwords: Subwords, languages: list[Language]) -> Subwords:
+    """Keep the most useful n-grams. Usefulness is an n-gram's count in the vocabulary times its vector's length."""
     if not subwords.index.size:
         return subwords
-    words = [word for language in languages for word in language.vocabulary.frequent_words(_SPELT)]
-    every = np.concatenate([subwords.index.hashed(words[run])[1] for run in slices(len(words), _BLOCK)])
-    hashes, counts = np.unique(every, return_counts=True)
+    words = [word for language in languages for word in language.vocabulary.frequent_words(_CANDIDATE_WORDS)]
+    all_hashes = np.concatenate([subwords.index.hashed(words[block])[1] for block in slices(len(words), _BLOCK_WORDS)])
+    hashes, counts = np.unique(all_hashes, return_counts=True)
     rows, known = subwords.index.find(hashes)
-    worth = known * counts / np.maximum(subwords.vectors.scales[rows], 1e-9) * (subwords.vectors.scales[rows] > 0)
-    kept = np.sort(np.argsort(-worth, kind="stable")[: min(max(len(words), _FEWEST_NGRAMS), known.sum())])
+    inverse_lengths = subwords.vectors.scales[rows]
+    usefulness = np.where(known & (inverse_lengths > 0), counts / np.maximum(inverse_lengths, 1e-9), 0)
+    size = min(max(len(words), _FEWEST_NGRAMS), known.sum())
+    kept = np.sort(np.argsort(-usefulness, kind="stable")[:size])
     index = replace(subwords.index, size=len(kept), hashes=hashes[kept])
-    return Subwords(index, subwords.vectors.take(rows[kept]).quantised(4))
+    return Subwords(index, subwords.vectors.take(rows[kept]).quantised(_NGRAM_BITS))

@@ -1,97 +1,125 @@
-"""The tokenizers. A model stores its tokenizer's name, so what each one does must never change."""
+"""The three tokenizers, `unicode`, `words` and `spaces`, which docs/tokenizers.md describes.
+
+A model stores only its tokenizer's name, so what each one does must never change. They therefore take their
+character classes, lower-casing and normalisation from `characters`, and not from the installed Unicode tables.
+"""
 
 import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from multivec.base.text import patterns
+from multivec.base.text.characters import STAND_IN_CLASSES, lower_case, nfc, nfkc, with_stand_ins
 from multivec.base.text.segmenter import word_spans
 
 Tokenizer = Literal["unicode", "words", "spaces"]
-Rules = Tokenizer | Literal["turkic", "glottal"]  # a tokenizer as it treats one language
+Rules = Tokenizer | Literal["turkic", "glottal"]  # a tokenizer, or a variant of `unicode` for certain languages
 Block = str | list[list[str]]  # whole lines, each ending in LF, to be tokenised; or token lists, taken as they are
-DEFAULT_TOKENIZER: Tokenizer = "unicode"
 
+DEFAULT_TOKENIZER: Tokenizer = "unicode"
 UNICODE_RULES = ("unicode", "turkic", "glottal")
 
-# Not matched through a library, whose tables may change.
-_LANGUAGES: dict[Rules, str] = {
-    "turkic": "tr|tur|turkish|türkçe|az|az[bej]|azeri|azerbaijani",  # I is the capital of ı
+# The languages of each variant are listed here, because a library's tables of language tags may change.
+_VARIANT_LANGUAGES: dict[Rules, str] = {
+    # In these languages, I is the capital of ı.
+    "turkic": "tr|tur|turkish|türkçe|az|az[bej]|azeri|azerbaijani",
+    # In these languages, the apostrophe is a letter.
     "glottal": "ay|aym|br|bre|breton|gn|grn|guarani|ha|hau|hausa|haw|hawaiian|om|orm|oromo|qu|que|quechua"
-    "|sm|smo|samoan|so|som|somali|sw|sw[ah]|swahili|uz|uz[bn]|uzbek",  # the apostrophe is a letter
+    "|sm|smo|samoan|so|som|somali|sw|sw[ah]|swahili|uz|uz[bn]|uzbek",
 }
-_Step = tuple[str, str | Callable[[Any], str]]  # a pattern, and what becomes of a match
+_PUNCTUATION_CATEGORIES = ("P", "Sc", "Sk", "Sm", "Cc", "Cf", "Z")
+_COMPOSABLE = r"(?s).[^\x00-\u02ff\s]+"  # This matches a character and all that might combine with it.
+
+_Span = tuple[int, int]
+_Substitution = tuple[str, str | Callable[[re.Match[str]], str]]  # the first two arguments of `re.sub`
+_SPELLING_STEPS: list[_Substitution] = [
+    (patterns.COMPATIBLE, lambda match: nfkc(match[0])),
+    *patterns.REPLACEMENTS.items(),
+]
+_compile = cache(re.compile)
 
 
 class Token(NamedTuple):
-    word: str  # as the model knows it
-    spelling: str  # as it was written, which is text[start:end]
+    """One token of a text, as `Model.tokenize` returns it.
+
+    Attributes:
+        word: The token as the model knows it, for example in lower case.
+        spelling: The token as it was written, which is `text[start:end]`.
+        start: The index of its first character in the text.
+        end: The index after its last character.
+    """
+
+    word: str
+    spelling: str
     start: int
     end: int
 
 
 @lru_cache(1000)
 def rules_for(tokenizer: Tokenizer, lang: str) -> Rules:
-    special = (rules for rules, names in _LANGUAGES.items() if re.match(f"(?i)({names})($|[-_])", lang))
-    return next(special, tokenizer) if tokenizer == "unicode" else tokenizer
-
-
-def token_pattern(rules: Rules) -> str:
-    return patterns.TOKEN.get(rules, patterns.TOKEN["unicode"])
+    """Choose the variant of a tokenizer that suits a language."""
+    for rules, names in _VARIANT_LANGUAGES.items():
+        if tokenizer == "unicode" and re.match(f"(?i)({names})($|[-_])", lang):
+            return rules
+    return tokenizer
 
 
 def tokenize(text: str, rules: Rules = DEFAULT_TOKENIZER) -> list[str]:
-    """docs/tokenizers.md says what each does."""
+    """Split a text into tokens. `scan` gives the same tokens for many lines, and is much faster."""
     return text.split() if rules == "spaces" else split_prepared(prepared(text, rules), rules)
 
 
 def prepared(text: str, rules: Rules) -> str:
-    """After the steps that need ASCII as it was written. Lines stay in their places."""
+    """Do the first half of `tokenize`: decode escapes, and apply the rule for the language.
+
+    These steps must see ASCII letters before they are lower-cased. They never add or remove a line end.
+    """
     if rules in UNICODE_RULES and "&" in text:
-        text = _compiled(patterns.ESCAPE).sub(_unescaped, text)
-    return re.sub(*patterns.FOR_LANGUAGES[rules], text) if rules in patterns.FOR_LANGUAGES else text
+        text = _compile(patterns.ESCAPE).sub(_decode_escape, text)
+    if rules in patterns.FOR_LANGUAGES:
+        text = re.sub(*patterns.FOR_LANGUAGES[rules], text)
+    return text
 
 
 def split_prepared(text: str, rules: Rules) -> list[str]:
-    if rules == "words":
-        return list(map(_lowered, _token_regex(rules).findall(unicodedata.normalize("NFC", text))))
+    """Do the second half of `tokenize`: normalise the text, split it, and lower-case the tokens."""
     if text.isascii():
         return _token_regex(rules).findall(text.lower())
-    text = respelt(text)
-    return [_lowered(text[start:end]) for start, end in _spans(text, rules)]
+    if rules == "words":
+        text = nfc(text)
+        return [lower_case(text[match.start() : match.end()]) for match in _matches(text, rules)]
+    text = normalize_spelling(text)
+    return [lower_case(text[start:end]) for start, end in _token_spans(text, rules)]
 
 
-def respelt(text: str) -> str:
-    """With one form for the characters that the `unicode` tokenizer takes for the same."""
-    for pattern, replace in _RESPELLINGS if not text.isascii() else ():
-        text = _compiled(pattern).sub(replace, text)
+def normalize_spelling(text: str) -> str:
+    """Give one form to the characters that the `unicode` tokenizer treats as equal, such as ﬁ and fi."""
+    if not text.isascii():
+        for pattern, replacement in _SPELLING_STEPS:
+            text = _compile(pattern).sub(replacement, text)
     return text
 
 
 def locate(text: str, rules: Rules = DEFAULT_TOKENIZER) -> list[Token]:
-    """The tokens of `tokenize`, each with its place in the text."""
-    steps: list[_Step] = []
-    if rules == "words":
-        steps = [(r"(?s).[^\x00-\u02ff\s]+", _composed)]
-    elif rules != "spaces":
-        steps = [(patterns.ESCAPE, _unescaped), *filter(None, [patterns.FOR_LANGUAGES.get(rules)]), *_RESPELLINGS]
-    changed, places = text, [(at, at + 1) for at in range(len(text))]
-    for step in steps:
-        changed, places = _traced(changed, places, *step)
+    """Return the tokens of `tokenize`, each with its place in the text."""
+    normalized, origins = text, [(index, index + 1) for index in range(len(text))]
+    for substitution in _substitutions(rules):
+        normalized, origins = _substitute_with_origins(normalized, origins, substitution)
     tokens = []
-    for first, last in _spans(changed, rules):
-        word, start, end = changed[first:last], places[first][0], places[last - 1][1]
-        tokens.append(Token(word if rules == "spaces" else _lowered(word), text[start:end], start, end))
+    for first, last in _token_spans(normalized, rules):
+        word = normalized[first:last] if rules == "spaces" else lower_case(normalized[first:last])
+        start, end = origins[first][0], origins[last - 1][1]
+        tokens.append(Token(word, text[start:end], start, end))
     return tokens
 
 
 def has_letter(token: str) -> bool:
-    return token.isalpha() or any(map(str.isalpha, token))  # the first test is only faster
+    return token.isalpha() or any(map(str.isalpha, token))  # The first test is only a shortcut.
 
 
 def has_letter_or_digit(token: str) -> bool:
@@ -99,73 +127,69 @@ def has_letter_or_digit(token: str) -> bool:
 
 
 def is_punctuation(token: str) -> bool:
-    """Signs such as + and $ count as punctuation too, but emoji do not."""
-    return not token.isalnum() and all(unicodedata.category(char).startswith(_SIGNS) for char in token)
+    """Tell whether a token is only punctuation. Signs such as + and $ count as punctuation, but emoji do not."""
+    return not token.isalnum() and all(unicodedata.category(char).startswith(_PUNCTUATION_CATEGORIES) for char in token)
 
 
 def not_punctuation(tokens: Sequence[str]) -> np.ndarray:
-    marks = np.fromiter(map(str.isalnum, tokens), bool, len(tokens))  # settles most without a Python call
-    others = np.flatnonzero(~marks)
-    marks[others] = [not is_punctuation(tokens[number]) for number in others.tolist()]
-    return marks
+    """Return a mask that is true for each token that is not punctuation."""
+    mask = np.fromiter(map(str.isalnum, tokens), bool, len(tokens))  # This settles most without a Python call.
+    unsettled = np.flatnonzero(~mask)
+    mask[unsettled] = [not is_punctuation(tokens[index]) for index in unsettled.tolist()]
+    return mask
 
 
-def _unescaped(match: Any) -> str:
-    if not (name := match[1]).startswith("#"):
+def _decode_escape(match: re.Match[str]) -> str:
+    name = match[1]
+    if not name.startswith("#"):
         return patterns.NAMED_ESCAPES[name]
-    point = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
-    return chr(point) if 32 < point <= sys.maxunicode else " "
-
-
-def _composed(match: Any) -> str:
-    return unicodedata.normalize("NFC", match[0])
-
-
-_SIGNS = ("P", "Sc", "Sk", "Sm", "Cc", "Cf", "Z")
-_RESPELLINGS: list[_Step] = [
-    (patterns.COMPATIBLE, lambda match: unicodedata.normalize("NFKC", match[0])),
-    *patterns.REPLACEMENTS.items(),
-]
-_compiled = cache(re.compile)
+    code_point = int(name[2:], 16) if name[1] in "xX" else int(name[1:])
+    return chr(code_point) if ord(" ") < code_point <= sys.maxunicode else " "
 
 
 @cache
-def _token_regex(rules: Rules) -> Any:
-    import regex
-
-    return regex.compile(token_pattern(rules))
+def _token_regex(rules: Rules) -> re.Pattern[str]:
+    return re.compile(patterns.token_pattern(rules, STAND_IN_CLASSES))
 
 
-def _spans(text: str, rules: Rules) -> Iterator[tuple[int, int]]:
-    unspaced = _compiled(patterns.UNSPACED).match if rules in UNICODE_RULES else lambda _: None
-    for match in _token_regex(rules).finditer(text):
+def _matches(text: str, rules: Rules) -> Iterator[re.Match[str]]:
+    return _token_regex(rules).finditer(with_stand_ins(text, rules))
+
+
+def _token_spans(text: str, rules: Rules) -> Iterator[_Span]:
+    is_unspaced = _compile(patterns.UNSPACED).match if rules in UNICODE_RULES else None
+    for match in _matches(text, rules):
         start, end = match.span()
-        if end - start > 1 and unspaced(match[0]):
-            yield from ((start + first, start + last) for first, last in word_spans(match[0]))
+        if is_unspaced and end - start > 1 and is_unspaced(text, start):
+            yield from ((start + first, start + last) for first, last in word_spans(text[start:end]))
         else:
             yield start, end
 
 
-def _lowered(token: str) -> str:
-    """Each token is lower-cased alone, so that its form (Greek final sigma) never depends on its neighbours."""
-    token = unicodedata.normalize("NFC", token.lower())
-    # Unicode lower-cases the Turkish İ to an i with a combining dot.
-    return unicodedata.normalize("NFC", re.sub("i\u0307+", "i", token)) if "\u0307" in token else token
+def _substitutions(rules: Rules) -> list[_Substitution]:
+    """List every change that a tokenizer makes to a text before it splits it."""
+    if rules == "spaces":
+        return []
+    if rules == "words":
+        return [(_COMPOSABLE, lambda match: nfc(match[0]))]
+    for_language = [patterns.FOR_LANGUAGES[rules]] if rules in patterns.FOR_LANGUAGES else []
+    return [(patterns.ESCAPE, _decode_escape), *for_language, *_SPELLING_STEPS]
 
 
-def _traced(
-    text: str, places: list[tuple[int, int]], pattern: str, replace: str | Callable[[Any], str]
-) -> tuple[str, list[tuple[int, int]]]:
-    """A substitution that keeps, for each character, the stretch of the original that it came from."""
-    moved, done = [], 0
+def _substitute_with_origins(text: str, origins: list[_Span], substitution: _Substitution) -> tuple[str, list[_Span]]:
+    """Apply a substitution. `origins` holds, for each character, the span of the original text that it came from."""
+    pattern, replacement = substitution
+    new_origins: list[_Span] = []
+    done = 0
 
-    def note(match: Any) -> str:
+    def replace(match: re.Match[str]) -> str:
         nonlocal done
-        new, old = replace if isinstance(replace, str) else replace(match), places[match.start() : match.end()]
-        moved.extend(
-            places[done : match.start()] + (old if len(new) == len(old) else [(old[0][0], old[-1][1])] * len(new))
-        )
+        new_text = replacement if isinstance(replacement, str) else replacement(match)
+        spans = origins[match.start() : match.end()]
+        if len(new_text) != len(spans):  # Each new character then stands for the whole match.
+            spans = [(spans[0][0], spans[-1][1])] * len(new_text)
+        new_origins.extend(origins[done : match.start()] + spans)
         done = match.end()
-        return new
+        return new_text
 
-    return _compiled(pattern).sub(note, text), moved + places[done:]
+    return _compile(pattern).sub(replace, text), new_origins + origins[done:]

@@ -1,4 +1,4 @@
-"""Choosing a writer by its name or the path's extension, and checking everything before it writes."""
+"""Export vectors for other tools: choose a writer by name or extension, check that it can hold them, and write."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -15,38 +15,47 @@ from multivec.data.model_files import model2vec, npy, spacy, word2vec_binary, wo
 from multivec.data.model_files.arrays import row_blocks
 from multivec.data.model_files.word_vectors import WordVectors, write_numbers
 from multivec.data.space import Space
-from multivec.data.vectors.vocabulary import underscored
+from multivec.data.vectors.vocabulary import Vocabulary, underscored
 from multivec.data.vectors.weights import WeightKind
 
 
-class Writer(NamedTuple):
-    write: Callable[[WordVectors, Any], None]  # into a stream, or for a format of no single file into a folder
-    format: str | None  # of `FORMATS`
-    faults: str  # a pattern found in any word that the format cannot hold
-    side_file: str = ""  # the ending of the file that lists the words, if they are not beside their numbers
+class ExportFormat(NamedTuple):
+    """How one format is written, and what it cannot hold."""
+
+    write: Callable[[WordVectors, Any], None]  # Its second argument is a stream, or a folder if `file_format` is None.
+    file_format: str | None  # a key of `FORMATS`, which says what the file may be called and what it may replace
+    forbidden: str  # a pattern that is found in any word that the format cannot hold
+    side_file: str = ""  # the ending of a second file, for a format that lists its words apart from their numbers
     holds_float16: bool = True
+    by_frequency: bool = False  # whether its readers assume that the most frequent words come first
+    embeds_texts: bool = False  # whether its readers average the rows of a text's words
 
 
-def _bare_numbers(separator: str) -> Callable[[WordVectors, IO[bytes]], None]:
+def _numbers_writer(separator: str) -> Callable[[WordVectors, IO[bytes]], None]:
     return lambda vectors, stream: write_numbers(stream, vectors.matrix, separator)
 
 
-# TensorBoard's projector skips a blank label, which shifts all that follow.
-_PROJECTOR = Writer(_bare_numbers("\t"), "projector", r"[\t\n\r]|^[\s\ufeff]*$", ".metadata.tsv")
+_EMPTY = "^$"
+_EMPTY_OR_SPACED = r"[ \t-\r]|^$"
+_LINE_END = r"[\n\r]"
+_LONE_SURROGATE = r"[\ud800-\udfff]"  # UTF-8 cannot encode it, so no format holds it.
+
+# TensorBoard's projector skips a blank label, which would shift all the labels after it.
+_PROJECTOR = ExportFormat(_numbers_writer("\t"), "projector", r"[\t\n\r]|^[\s\ufeff]*$", ".metadata.tsv")
 WRITERS = {
-    "text": Writer(word2vec_text.write, "text", r"[ \t-\r]|^$"),
-    "binary": Writer(word2vec_binary.write, "binary", r"[ \t-\r]|^$", holds_float16=False),
-    "npy": Writer(npy.write, "npy", r"[\n\r]|^\ufeff|^$", WORD_LIST),
+    "text": ExportFormat(word2vec_text.write, "text", _EMPTY_OR_SPACED, by_frequency=True),
+    "binary": ExportFormat(word2vec_binary.write, "binary", _EMPTY_OR_SPACED, holds_float16=False, by_frequency=True),
+    "npy": ExportFormat(npy.write, "npy", rf"{_LINE_END}|^\ufeff|{_EMPTY}", WORD_LIST),
     "projector": _PROJECTOR,
-    "spacy": Writer(spacy.write, None, "^$", holds_float16=False),
-    "model2vec": Writer(model2vec.write, None, "^$"),
+    "spacy": ExportFormat(spacy.write, None, _EMPTY, holds_float16=False),
+    "model2vec": ExportFormat(model2vec.write, None, _EMPTY, embeds_texts=True),
 }
 _DOCUMENT_WRITERS = {
-    "npy": Writer(npy.write, "matrix", r"[\n\r]", ".ids.txt"),
-    "text": Writer(_bare_numbers(" "), "numbers", r"[\n\r]", ".ids.txt"),
+    "npy": ExportFormat(npy.write, "matrix", _LINE_END, ".ids.txt"),
+    "text": ExportFormat(_numbers_writer(" "), "numbers", _LINE_END, ".ids.txt"),
     "projector": _PROJECTOR,
 }
-_OTHER_NAMES = {
+_ALIASES = {
     "word2vec": "text",
     "word2vec-text": "text",
     "word2vec-binary": "binary",
@@ -57,10 +66,10 @@ _OTHER_NAMES = {
 
 
 def check_export(path: files.PathLike, format: str | None, *, documents: bool = False, force: bool = False) -> str:
-    """The name of the writer, if it may write to the path."""
+    """Choose the format, check that it may be written to the path, and return its name."""
     writers = _DOCUMENT_WRITERS if documents else WRITERS
-    name = _choose(writers, path, format)
-    if file_format := writers[name].format:
+    name = _choose_format(writers, path, format)
+    if file_format := writers[name].file_format:
         check_output(path, file_format, force=force)
     return name
 
@@ -76,60 +85,74 @@ def export(
     float16: bool = False,
     force: bool = False,
 ) -> None:
+    """Write one language's word vectors. `Model.export` explains the arguments."""
     name = check_export(path, format, force=force)
     writer = WRITERS[name]
     if float16 and not writer.holds_float16:
-        able = ", ".join(name for name, writer in WRITERS.items() if writer.holds_float16)
-        raise InputError(f"the {name} format holds only float32; float16 works with {able}")
+        suitable = ", ".join(other for other in WRITERS if WRITERS[other].holds_float16)
+        raise InputError(f"the {name} format holds only float32; float16 works with {suitable}")
     check_limit(limit)
     language = space.languages[lang].most_frequent(limit)
-    if name in ("text", "binary"):  # their readers take the order for that of frequency; elsewhere rows are ids
+    if writer.by_frequency:
         language = language.by_frequency()
-    words, matrix = list(language.vocabulary.words), language.weights.matrix(weights)
-    for row in language.vocabulary.phrase_rows:
-        joined = underscored(words[row])
-        words[row] = words[row] if joined in language.vocabulary.rows else joined
-    _check_words(words, writer.faults, name, "choose another format, such as npy, or leave such words out of the model")
+    vocabulary, matrix = language.vocabulary, language.weights.matrix(weights)
+    if writer.embeds_texts:
+        words = vocabulary.words
+        matrix = language.statistics.weigh_rows(matrix, space.default_method, remove_common=weights == "input")
+    else:
+        words = _with_underscored_phrases(vocabulary)
+    _check_words(words, writer, name, "choose another format, such as npy, or leave such words out of the model")
     matrix = _as_finite(matrix, np.float16 if float16 else np.float32)
-    _write(writer, WordVectors(words, matrix, lang, space.tokenizer), path, force)
+    _write(writer, WordVectors(words, matrix, lang, space.tokenizer, vocabulary.phrase_rows.tolist()), path, force)
 
 
 def export_documents(space: Space, path: files.PathLike, format: str | None = None, *, force: bool = False) -> None:
-    """A row for each document, in input order. Their ids, if they have any, go to a list beside the file."""
+    """Write the paragraph vectors in input order. The documents' ids, if they have any, go to a second file."""
     name = check_export(path, format, documents=True, force=force)
-    documents = space.paragraph_vectors()
-    writer, ids = _DOCUMENT_WRITERS[name], [] if str(path) == "-" else list(map(str, documents.ids or []))
-    _check_words(ids, writer.faults, name, "give the documents other ids")
-    _write(
-        writer, WordVectors(ids, _as_finite(documents.vectors[:], np.float32), UNNAMED, space.tokenizer), path, force
-    )
+    writer, documents = _DOCUMENT_WRITERS[name], space.paragraph_vectors()
+    ids = [] if str(path) == "-" else list(map(str, documents.ids or []))
+    _check_words(ids, writer, name, "give the documents other ids")
+    matrix = _as_finite(documents.vectors[:], np.float32)
+    _write(writer, WordVectors(ids, matrix, UNNAMED, space.tokenizer), path, force)
 
 
-def _write(writer: Writer, vectors: WordVectors, path: files.PathLike, force: bool) -> None:
-    listed = vectors.words if writer.side_file else []
-    place = with_side_file(path, writer.side_file, listed, force) if writer.format else export_folder(path, force)
-    with place as stream_or_folder:
-        writer.write(vectors, stream_or_folder)
+def _with_underscored_phrases(vocabulary: Vocabulary) -> list[str]:
+    """A phrase keeps its spaces only if its underscored form is already a word."""
+    words = list(vocabulary.words)
+    for row in vocabulary.phrase_rows:
+        if underscored(words[row]) not in vocabulary.rows:
+            words[row] = underscored(words[row])
+    return words
 
 
-def _check_words(words: Sequence[str], faults: str, format_name: str, remedy: str) -> None:
-    if bad := list(filter(re.compile(rf"[\ud800-\udfff]|{faults}").search, words)):  # UTF-8 has no lone surrogates
-        others = f" and {len(bad) - 1:,} more" if len(bad) > 1 else ""
-        raise InputError(f"the {format_name} format cannot hold {bad[0][:60]!r}{others}; {remedy}")
+def _write(writer: ExportFormat, vectors: WordVectors, path: files.PathLike, force: bool) -> None:
+    if writer.file_format is None:
+        with export_folder(path, force) as folder:
+            writer.write(vectors, folder)
+    else:
+        with with_side_file(path, writer.side_file, vectors.words if writer.side_file else [], force) as stream:
+            writer.write(vectors, stream)
 
 
-def _choose(writers: Mapping[str, Writer], path: files.PathLike, format: str | None) -> str:
-    extensions = {name: FORMATS[writer.format].extensions if writer.format else () for name, writer in writers.items()}
-    by_extension = {extension: name for name, several in reversed(extensions.items()) for extension in several}
-    wanted = files.extension(path) if format is None else str(format).lower().replace("_", "-")
+def _check_words(words: Sequence[str], writer: ExportFormat, format_name: str, remedy: str) -> None:
+    if refused := list(filter(re.compile(f"{_LONE_SURROGATE}|{writer.forbidden}").search, words)):
+        others = f" and {len(refused) - 1:,} more" if len(refused) > 1 else ""
+        raise InputError(f"the {format_name} format cannot hold {refused[0][:60]!r}{others}; {remedy}")
+
+
+def _choose_format(writers: Mapping[str, ExportFormat], path: files.PathLike, format: str | None) -> str:
+    """Go by `format`, which may be a name, an alias or an extension, or else by the path's extension."""
     if format is None and str(path) == "-":
         return "text"
-    name = by_extension.get(wanted) or _OTHER_NAMES.get(wanted, wanted)
-    if name not in extensions:
-        cause = f"the name {path} does not tell the format" if format is None else f"there is no format {format!r} here"
-        known = ", ".join(name + "".join(f" (.{first})" for first in ends[:1]) for name, ends in extensions.items())
-        raise InputError(f"{cause}; set format to one of {known}")
-    return name
+    wanted = files.extension(path) if format is None else str(format).lower().replace("_", "-")
+    choices = []
+    for name, writer in writers.items():
+        extensions = FORMATS[writer.file_format].extensions if writer.file_format else ()
+        if wanted in extensions or _ALIASES.get(wanted, wanted) == name:
+            return name
+        choices.append(f"{name} (.{extensions[0]})" if extensions else name)
+    cause = f"the name {path} does not tell the format" if format is None else f"there is no format {format!r} here"
+    raise InputError(f"{cause}; set format to one of {', '.join(choices)}")
 
 
 def _as_finite(matrix: np.ndarray, dtype: type[np.floating]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Choosing a reader by the file's content."""
+"""Load a model or a vector file of any format. The file's first bytes choose the reader, and its name is ignored."""
 
 import os
 import re
@@ -12,14 +12,15 @@ from multivec.base.checks import check_limit
 from multivec.base.errors import InputError
 from multivec.base.system import decoding, files, progress
 from multivec.base.system.signatures import HEAD_BYTES, SAFETENSORS_KINDS, Kind, kind_of_head
-from multivec.base.system.writing import atomic_write
 from multivec.data.model_files import fasttext, native, npy, original, word2vec_binary, word2vec_text
 from multivec.data.model_files.arrays import parse_arrays
 from multivec.data.model_files.vector_file import VectorFile
+from multivec.data.settings import MAX_DIM
 from multivec.data.space import Space
 
 # A vector file may begin with the word <html>, but then numbers follow.
 _HTML = rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!--)[^>]*>\s*)*<(!doctype html|(html|head|body)(>(?![ \t]+[-+.\d])| [a-z]))"
+# These files are often mistaken for models. Each signature has the text that completes "the file is ...".
 _REFUSALS = {
     rb"version https://git-lfs\.": "a Git LFS pointer, not the file itself; fetch it with `git lfs pull`",
     _HTML: "an HTML page, such as a sign-in or error page, not vectors; download the file itself",
@@ -33,7 +34,7 @@ _REFUSALS = {
     rb"(?s)\xba\x16\x4f\x2f.{48}[\1\2]\0{3}[\1-\4]\0{3}|(\d+ ){6}< >\r?\n": (
         "a floret model or table, which cannot be read; load the .vec file that floret writes beside it"
     ),
-    # These have no signature, and begin with the settings: six sizes, the loss, the model, buckets and n-gram lengths.
+    # Old fastText files have no signature. They begin with six sizes, the loss, the model, buckets and n-gram lengths.
     rb"(?s)(..\0\0){6}([\1-\3]\0{3}){2}.{4}(.\0{3}){2}": (
         "a fastText model in the format from before version 11, which cannot be read; load its .vec file instead"
     ),
@@ -45,17 +46,19 @@ _REFUSALS = {
 Loaded = Space | native.Packed | fasttext.Supervised
 
 
-def _read_packed_model(source: VectorFile) -> Loaded:
+def _read_compressed_native(source: VectorFile) -> Loaded:
+    """Read one of our own files into memory, because a compressed file cannot be mapped."""
     content = bytearray()
     while block := source.stream.read(files.BLOCK_SIZE):
         content += block
-        source.check_shape(len(content) >> 18, 1 << 16)
+        source.check_shape(len(content) // (4 * MAX_DIM), MAX_DIM)  # This checks that the bytes fit in memory.
         source.task.advance(len(block))
     return native.unpack(*parse_arrays(content, str(source.path)), name=str(source.path))
 
 
-READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {  # any other kind is read as text, which names its faults
-    **dict.fromkeys(SAFETENSORS_KINDS, _read_packed_model),
+# Any other kind of file goes to the text reader, which says what is wrong with it.
+READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {
+    **dict.fromkeys(SAFETENSORS_KINDS, _read_compressed_native),
     Kind.FASTTEXT: fasttext.read,
     Kind.NPY: npy.read,
     Kind.BINARY_VECTORS: word2vec_binary.read,
@@ -64,39 +67,38 @@ READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {  # any other kind is rea
 
 
 def load(path: files.PathLike, limit: int | None = None, encoding: str | None = None, verify: bool = True) -> Space:
-    if not isinstance(found := load_any(path, limit, encoding, as_vectors=True, verify=verify), Space):
-        is_index = isinstance(found, native.Packed) and found.kind == "index"
-        what = (
-            "an index, not a model; use it with `search`"
-            if is_index
-            else "a classifier, not a model; use it with `classify`"
-        )
-        raise InputError(f"{files.display_name(path)} is {what}")
-    return found
+    """Load a model, and refuse a classifier or an index. `multivec.load` explains the arguments."""
+    loaded = load_any(path, limit, encoding, as_vectors=True, verify=verify)
+    if isinstance(loaded, Space):
+        return loaded
+    if isinstance(loaded, native.Packed) and loaded.kind == "index":
+        raise InputError(f"{files.display_name(path)} is an index, not a model; use it with `search`")
+    raise InputError(f"{files.display_name(path)} is a classifier, not a model; use it with `classify`")
 
 
 def load_any(
     path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool = False, verify: bool = True
 ) -> Loaded:
-    """`as_vectors` takes the word vectors of a fastText classifier."""
+    """Load a model, a classifier or an index. With `as_vectors`, a fastText classifier gives its word vectors."""
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"a model is loaded from a path, not from {type(path).__name__}")
     check_limit(limit)
     limit = limit and int(limit)
     with _as_file(path) as file:
-        found = _load_file(file, limit, encoding, as_vectors, verify)
-    return found.most_frequent(limit) if isinstance(found, Space) else found
+        loaded = _load_file(file, limit, encoding, as_vectors, verify)
+    return loaded.most_frequent(limit) if isinstance(loaded, Space) else loaded
 
 
 @contextmanager
 def _as_file(path: files.PathLike) -> Iterator[files.PathLike]:
-    """The start of a file is read twice, which a pipe does not allow."""
+    """Yield the path of a regular file. A pipe is copied to one, because the first bytes are read twice."""
     if os.fspath(path) != "-" and os.path.isfile(path):  # noqa: PTH113 (unlike Path's, it never raises)
         yield path
         return
     with files.open_bytes(path) as stream, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        with atomic_write(copy := Path(folder, "piped")) as written:
-            shutil.copyfileobj(stream, written)
+        copy = Path(folder, "piped")
+        with copy.open("wb") as target:
+            shutil.copyfileobj(stream, target)
         try:
             yield copy
         except InputError as error:
@@ -105,20 +107,20 @@ def _as_file(path: files.PathLike) -> Iterator[files.PathLike]:
 
 def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as_vectors: bool, verify: bool) -> Loaded:
     with files.open_bytes(path) as stream:
-        start = stream.read(HEAD_BYTES)
-    kind = kind_of_head(start)
+        head = stream.read(HEAD_BYTES)
+    kind = kind_of_head(head)
     for pattern, refusal in _REFUSALS.items():
-        if re.match(pattern, start) and kind not in SAFETENSORS_KINDS:
+        if re.match(pattern, head) and kind not in SAFETENSORS_KINDS:
             raise InputError(f"{path} is {refusal}")
     decoding.find_codec(encoding or "utf-8")
     size = files.known_size(path)
     if kind in SAFETENSORS_KINDS and size is not None:
         return native.read(path, verify)
     read = READERS.get(kind, word2vec_text.read)
-    if kind == Kind.FASTTEXT and fasttext.is_classifier(start) and not as_vectors:
+    if kind == Kind.FASTTEXT and fasttext.is_classifier(head) and not as_vectors:
         read = fasttext.read_classifier
     try:
         with files.open_bytes(path) as stream, progress.task("Loading", None if limit else size, "bytes") as task:
-            return read(VectorFile(path, stream, start, limit, encoding, task))
+            return read(VectorFile(path, stream, head, limit, encoding, task))
     except MemoryError:
         raise InputError(f"{path} does not fit within the memory limit; read only its first words with limit") from None

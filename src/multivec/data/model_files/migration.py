@@ -1,47 +1,63 @@
-"""The arrays and metadata of an earlier model format, as the next one has them."""
+"""Convert the arrays and metadata of an earlier model format to the current one, one version at a time.
+
+Format 3 needs no step of its own, because format 4 only added optional parts.
+"""
 
 from typing import Any
 
 import numpy as np
 
-from multivec.data.vectors.noise_model import USUAL_NOISE, Profile
+from multivec.data.vectors.noise_model import DEFAULT_NOISE_SHARES, Profile
 from multivec.data.vectors.statistics import TextStatistics
 from multivec.data.vectors.stored import Stored, under
-from multivec.data.vectors.translation_table import SIDES
+from multivec.data.vectors.translation_table import SIDE_PREFIXES
 from multivec.data.vectors.vocabulary import Vocabulary
 
 
-def migrated(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
-    """As the current format has them."""
-    for step in (_from_format_1, _from_format_2)[max(metadata["format"], 1) - 1 :]:
-        arrays, metadata = step(arrays, metadata)
-    return dict(arrays), metadata
-
-
-def _from_format_2(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
-    """Every aligner had stems of five letters, and every scorer expected the same noise."""
-    for prefix in ("/".join(["pairs", *entry["languages"], ""]) for entry in metadata["pairs"]):
-        arrays = arrays | {f"{prefix}stem": np.array([5], np.int32)}
-        if f"{prefix}length_ratio" in arrays:
-            arrays |= {f"{prefix}noise": np.array(USUAL_NOISE), f"{prefix}skill": np.ones(1)}
+def migrate(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
+    """Return the converted arrays and metadata. The arguments are left unchanged."""
+    arrays = dict(arrays)
+    if metadata["format"] <= 1:
+        _add_format_2_arrays(arrays, metadata)
+        metadata = _with_format_2_settings(metadata)
+    if metadata["format"] <= 2:
+        _add_format_3_arrays(arrays, metadata)
     return arrays, metadata
 
 
-def _from_format_1(arrays: dict[str, np.ndarray], metadata: Any) -> tuple[dict[str, np.ndarray], Any]:
-    """It kept neither the words' weights in a text nor the scorer's familiar words; both followed from the counts."""
-    arrays, vocabularies = dict(arrays), {}
+def _add_format_2_arrays(arrays: dict[str, np.ndarray], metadata: Any) -> None:
+    """Compute the word weights and the scorer's word profiles from the counts. Format 1 stored neither."""
+    vocabularies = {}
     for entry in metadata["languages"]:
         prefix = f"languages/{entry['name']}/"
-        vocabularies[entry["name"]] = vocabulary = Vocabulary.restore(Stored(dict(arrays), prefix), entry["lines"])
+        vocabulary = vocabularies[entry["name"]] = Vocabulary.restore(Stored(dict(arrays), prefix), entry["lines"])
         arrays |= under(f"{prefix}statistics/", TextStatistics.count(vocabulary).arrays())
         if "original_rows" in entry["statistics"]:
             arrays[f"{prefix}original_rows"] = arrays.pop(f"{prefix}statistics/original_rows")
-    for entry in (entry for entry in metadata["pairs"] if "length_ratio" in entry["arrays"]):
-        for side, lang in zip(SIDES, entry["languages"], strict=True):
-            prefix = "/".join(["pairs", *entry["languages"], side])
-            arrays |= under(prefix, Profile.of(vocabularies[lang], arrays[f"{prefix}foreign"])._asdict())
-    if settings := metadata["settings"]:  # what the preset implied had no settings of its own
-        paper = settings.get("preset") == "paper"
-        retrofit = 0 if paper or settings.get("links") == "diagonal" else 0.5
-        metadata = metadata | {"settings": {"skip_linked": paper, "retrofit": retrofit} | settings}
-    return arrays, metadata
+    for entry in metadata["pairs"]:
+        if "length_ratio" in entry["arrays"]:  # Only a pair with a scorer has it.
+            for side, lang in zip(SIDE_PREFIXES, entry["languages"], strict=True):
+                prefix = _pair_prefix(entry) + side
+                arrays |= under(prefix, Profile.of(vocabularies[lang], arrays[f"{prefix}foreign"])._asdict())
+
+
+def _with_format_2_settings(metadata: Any) -> Any:
+    """Add `skip_linked` and `retrofit`, which in format 1 followed from the preset."""
+    if not (settings := metadata["settings"]):
+        return metadata
+    is_paper = settings.get("preset") == "paper"
+    retrofit = 0 if is_paper or settings.get("links") == "diagonal" else 0.5
+    return metadata | {"settings": {"skip_linked": is_paper, "retrofit": retrofit} | settings}
+
+
+def _add_format_3_arrays(arrays: dict[str, np.ndarray], metadata: Any) -> None:
+    """Add what was fixed until format 2: stems of five letters, and the noise that the scorer expects."""
+    for prefix in map(_pair_prefix, metadata["pairs"]):
+        arrays[f"{prefix}stem"] = np.array([5], np.int32)
+        if f"{prefix}length_ratio" in arrays:
+            arrays[f"{prefix}noise"] = np.array(DEFAULT_NOISE_SHARES)
+            arrays[f"{prefix}skill"] = np.ones(1)
+
+
+def _pair_prefix(entry: dict[str, Any]) -> str:
+    return "/".join(["pairs", *entry["languages"], ""])

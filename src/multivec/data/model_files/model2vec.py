@@ -1,81 +1,115 @@
-"""A folder that model2vec and sentence-transformers load, and in which a text's vector is our `mean`."""
+"""The folder of a static embedding model, which model2vec and sentence-transformers load.
+
+Those libraries split a text with a Hugging Face tokenizer and take the plain mean of the tokens' rows. The export makes
+that mean point the same way as the vector from `embed`:
+
+- Each row is multiplied by its word's weight beforehand, which is its idf for a trained model.
+- The tokenizer first looks for the model's compounds: phrases, codes, and words in scripts without spaces. It splits
+  the remaining text finely, as our lookup does with a token that the model lacks.
+
+The format has no way to build an unseen word's vector from character n-grams, so such a word is left out.
+"""
 
 import json
 import re
 from pathlib import Path
 from typing import Any
 
-from multivec.base.errors import warn
 from multivec.base.text import patterns
-from multivec.base.text.tokenizers import Rules, rules_for, token_pattern
+from multivec.base.text.tokenizers import Rules, rules_for
 from multivec.data.model_files.arrays import write_safetensors
 from multivec.data.model_files.word_vectors import WordVectors
 
+_Json = dict[str, Any]
+
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
+_WORD_MARK = " "  # Each plain word has this prefix, so that no letter of an unknown word is taken for a word.
+_MODULES = [
+    {"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"},
+    {"idx": 1, "name": "1", "path": "1_Normalize", "type": "sentence_transformers.models.Normalize"},
+]
 
 
-def _replacing(replacements: dict[str, str]) -> list[dict[str, Any]]:
-    return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in replacements.items()]
+def write(vectors: WordVectors, folder: Path) -> None:
+    config = {
+        "model_type": "model2vec",
+        "architectures": ["StaticModel"],
+        "hidden_dim": vectors.matrix.shape[1],
+        "embedding_dtype": vectors.matrix.dtype.name,
+        "normalize": True,  # Their mean divides by the number of tokens and not by the weights, so its length is off.
+        "max_length": None,
+    }
+    for name, content in (("tokenizer.json", _tokenizer(vectors)), ("config.json", config), ("modules.json", _MODULES)):
+        (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
+    with (folder / "model.safetensors").open("wb") as stream:
+        write_safetensors(stream, {"embeddings": vectors.matrix}, {"format": "pt"})
 
 
-def _normalizer(rules: Rules) -> dict[str, Any]:
-    """It cannot compute a replacement, so numeric escapes and most compatibility forms stay as they are."""
-    respellings = {}
-    if rules != "words":
-        respellings = {f"&(?:amp;)*{name};": plain for name, plain in patterns.XML_ESCAPES.items()}
-        respellings |= dict(filter(None, [patterns.FOR_LANGUAGES.get(rules)])) | _LIGATURES | patterns.REPLACEMENTS
-    # Lowercase looks at one character at a time, so it knows no final sigma.
-    caseless = r"[[[\p{L}\p{M}\x{200c}\x{200d}]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]&&\p{Case_Ignorable}]"
-    final_sigma = rf"(?<=\p{{Cased}}{caseless}*)Σ(?!{caseless}*\p{{Cased}})"
-    compose, lower = {"type": "NFC"}, {"type": "Lowercase"}
-    steps = [*_replacing(respellings), compose, *_replacing({final_sigma: "ς"}), lower, compose]
-    return {"type": "Sequence", "normalizers": [*steps, *_replacing({"i\u0307+": "i"}), compose]}
+def _tokenizer(vectors: WordVectors) -> _Json:
+    """Describe our tokenizer and lookup in Hugging Face's terms.
 
-
-def _tokenizer(vectors: WordVectors) -> dict[str, Any]:
-    """Our tokenizer in the terms of Hugging Face's, giving no token for an unknown word.
-
-    sentence-transformers would count an [UNK] into the mean. So this is a BPE without merges or [UNK]: it takes a
-    known word whole and drops unknown pieces. A space before each word keeps a piece from being a one-letter word.
+    sentence-transformers would count an [UNK] token into the mean. So the model is a BPE without merges or [UNK],
+    which takes a known word whole and drops an unknown one. Compounds are "added tokens", which are matched first.
     """
     rules = rules_for(vectors.tokenizer, vectors.lang)
-    unspaced = list(filter(re.compile(patterns.UNSPACED * 2).match, vectors.words))
-    if rules != "words" and len(unspaced) > len(vectors.words) / 100:
-        warn(
-            "the exported tokenizer cannot find words in text that has no spaces, such as Chinese, Japanese or Thai; "
-            'give it " ".join(token.word for token in model.tokenize(text))'
-        )
-    split = {
-        "type": "Split",
-        "pattern": {"Regex": token_pattern(rules).replace("{sc=", "{")},
-        "behavior": "Removed",
-        "invert": True,
-    }
-    mark = {"type": "Metaspace", "replacement": " ", "prepend_scheme": "always", "split": False}
-    vocabulary = {f" {word}": row for row, word in enumerate(vectors.words)}
+    compounds = _compound_rows(vectors, rules)
+    vocabulary = {word if row in compounds else _WORD_MARK + word: row for row, word in enumerate(vectors.words)}
+    fine_rules = "words" if rules == "spaces" else rules
+    pattern = patterns.token_pattern(fine_rules, patterns.NAMED_CLASSES, split_compounds=True)
+    split = {"type": "Split", "pattern": {"Regex": pattern.replace("{sc=", "{")}, "behavior": "Removed", "invert": True}
+    mark = {"type": "Metaspace", "replacement": _WORD_MARK, "prepend_scheme": "always", "split": False}
     return {
         "version": "1.0",
-        "added_tokens": [],
-        "normalizer": None if rules == "spaces" else _normalizer(rules),
+        "added_tokens": [_added_token(vectors.words[row], row) for row in sorted(compounds)],
+        "normalizer": {"type": "Sequence", "normalizers": _normalizers(vectors, rules)},
         "pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, mark]},
         "model": {"type": "BPE", "unk_token": None, "ignore_merges": True, "vocab": vocabulary, "merges": []},
     }
 
 
-def write(vectors: WordVectors, folder: Path) -> None:
-    contents = {
-        "tokenizer.json": _tokenizer(vectors),
-        "config.json": {
-            "model_type": "model2vec",
-            "architectures": ["StaticModel"],
-            "hidden_dim": vectors.matrix.shape[1],
-            "embedding_dtype": vectors.matrix.dtype.name,
-            "normalize": False,
-            "max_length": None,
-        },
-        "modules.json": [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}],
+def _compound_rows(vectors: WordVectors, rules: Rules) -> set[int]:
+    """Find the rows of the words that the exported pattern would split."""
+    if rules == "words":
+        return set(vectors.phrase_rows)
+    sign = r"\W" if rules == "spaces" else patterns.CODE_SIGN
+    would_split = re.compile(f"{sign}|{patterns.UNSPACED}").search
+    # A vector file's key such as "New York" is no phrase: `embed` does not look for it within a text.
+    return set(vectors.phrase_rows) | {
+        row for row, word in enumerate(vectors.words) if len(word) > 1 and would_split(word) and word.split() == [word]
     }
-    for name, content in contents.items():
-        (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
-    with (folder / "model.safetensors").open("wb") as stream:
-        write_safetensors(stream, {"embeddings": vectors.matrix}, {"format": "pt"})
+
+
+def _added_token(word: str, row: int) -> _Json:
+    needs_boundaries = not re.match(patterns.UNSPACED, word)
+    flags = {"single_word": needs_boundaries, "lstrip": False, "rstrip": False, "normalized": True, "special": False}
+    return {"id": row, "content": word, **flags}
+
+
+def _normalizers(vectors: WordVectors, rules: Rules) -> list[_Json]:
+    one_space_in_phrases = _replace({r"\s+": " "}) if vectors.phrase_rows else []
+    if rules == "spaces":  # Our lookup falls back on lower case. Here that only works if no word has a capital.
+        has_capitals = any(word != word.lower() for word in vectors.words)
+        return one_space_in_phrases + ([] if has_capitals else [{"type": "Lowercase"}])
+    return _spelling_normalizers(rules) + _lower_case_normalizers() + one_space_in_phrases
+
+
+def _spelling_normalizers(rules: Rules) -> list[_Json]:
+    """Their replacements are fixed strings, so numeric escapes and most compatibility forms stay as they are."""
+    if rules == "words":
+        return []
+    replacements = {f"&(?:amp;)*{name};": character for name, character in patterns.XML_ESCAPES.items()}
+    if rules in patterns.FOR_LANGUAGES:
+        replacements.update([patterns.FOR_LANGUAGES[rules]])
+    return _replace(replacements | _LIGATURES | patterns.REPLACEMENTS)
+
+
+def _lower_case_normalizers() -> list[_Json]:
+    """Hugging Face lower-cases one character at a time, so the Greek final sigma needs a step of its own."""
+    caseless = r"[[[\p{L}\p{M}\x{200c}\x{200d}]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]&&\p{Case_Ignorable}]"
+    final_sigma = rf"(?<=\p{{Cased}}{caseless}*)Σ(?!{caseless}*\p{{Cased}})"
+    compose, lower = {"type": "NFC"}, {"type": "Lowercase"}
+    return [compose, *_replace({final_sigma: "ς"}), lower, compose, *_replace({"i\u0307+": "i"}), compose]
+
+
+def _replace(replacements: dict[str, str]) -> list[_Json]:
+    return [{"type": "Replace", "pattern": {"Regex": old}, "content": new} for old, new in replacements.items()]

@@ -1,4 +1,4 @@
-"""Our model file: all of a Space, as docs/model-file.md lays it out."""
+"""Our own file format, which docs/model-file.md lays out. It holds a model, a classifier or a search index."""
 
 import dataclasses
 import os
@@ -10,9 +10,11 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.outputs import check_output
+from multivec.base.text import segmenter
 from multivec.base.text.tokenizers import Tokenizer
-from multivec.data.model_files.arrays import newer, read_arrays, reporting_damage, write_arrays
-from multivec.data.model_files.migration import migrated
+from multivec.data.model_files import icu_release
+from multivec.data.model_files.arrays import read_arrays, reporting_damage, upgrade_error, write_arrays
+from multivec.data.model_files.migration import migrate
 from multivec.data.settings import MAX_DIM, Settings
 from multivec.data.space import Space
 from multivec.data.vectors.documents import Documents
@@ -21,21 +23,21 @@ from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.stored import Stored, under
 from multivec.data.vectors.subwords import Subwords
 
-VERSION = 4
-_PACKED = ("classifier", "index")
+VERSION = 4  # This is the format that is written. `migration` converts the earlier ones.
+_JOB_KINDS = ("classifier", "index")
 
 
 class Packed(NamedTuple):
-    """A file that holds something other than a model, for that thing to restore itself from."""
+    """The content of a classifier's or an index's file. The job that wrote it rebuilds the object."""
 
-    kind: str
-    name: str
+    kind: str  # "classifier" or "index"
+    name: str  # the file's name, for messages
     arrays: dict[str, np.ndarray]
-    about: Any
+    about: Any  # the job's own metadata
 
     @contextmanager
     def restoring(self) -> Iterator[Stored]:
-        """Its arrays, which must all be taken."""
+        """Hand out the arrays. Report a misfit as damage, and an array that is left over as too new."""
         with reporting_damage(self.name):
             yield Stored(self.arrays)
             _check_all_taken(self.arrays, self.name)
@@ -49,8 +51,10 @@ def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) ->
 def write_packed(
     path: str | os.PathLike[str], kind: str, arrays: dict[str, np.ndarray], about: Any, *, force: bool
 ) -> None:
+    """Write a classifier or an index. `about` is anything that JSON can hold."""
     check_output(path, kind, force=force)
-    write_arrays(path, arrays, {kind: about, "format": VERSION})  # the first key tells the file's kind
+    # The kind must be the first key, because `signatures` recognises the file by it.
+    write_arrays(path, arrays, {kind: about, "format": VERSION, icu_release.KEY: segmenter.ICU_RELEASE})
 
 
 def read(path: str | os.PathLike[str], verify: bool = True) -> Space | Packed:
@@ -58,6 +62,7 @@ def read(path: str | os.PathLike[str], verify: bool = True) -> Space | Packed:
 
 
 def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Turn a model into named arrays and metadata. `restore` is the reverse."""
     arrays = under("", space.documents.arrays()) if space.documents else {}
     if space.subwords:
         arrays |= under("subwords/", space.subwords.arrays())
@@ -65,52 +70,51 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         arrays |= under(f"languages/{lang}/", language.arrays())
     for (source, target), pair in space.pairs.items():
         arrays |= under(f"pairs/{source}/{target}/", pair.arrays())
+    earlier_run = space.documents.origin if space.documents else None
     metadata = {
         "format": VERSION,
         "tokenizer": space.tokenizer,
-        "settings": space.settings and space.settings.stored(),
-        "document_settings": space.documents and space.documents.origin and space.documents.origin.settings.stored(),
+        icu_release.KEY: segmenter.ICU_RELEASE,
+        "settings": space.settings.stored() if space.settings else None,
+        "document_settings": earlier_run.settings.stored() if earlier_run else None,
         "losses": [float(loss) for loss in space.losses],
         "languages": [
-            {"name": lang, "lines": int(part.vocabulary.lines), "subwords": part.subwords and part.subwords.facts()}
-            for lang, part in space.languages.items()
+            {"name": lang, "lines": int(language.vocabulary.lines), "subwords": _subword_metadata(language.subwords)}
+            for lang, language in space.languages.items()
         ],
         "pairs": [{"languages": langs} for langs in space.pairs],
-        "subwords": space.subwords and space.subwords.facts(),
+        "subwords": _subword_metadata(space.subwords),
     }
     return arrays, metadata
 
 
 def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | Packed:
+    """Check that this release can use a file's content, and rebuild the model if it is one."""
     with reporting_damage(name):
         if "format" not in metadata:
             raise InputError(f"{name} is not a model; if it is a checkpoint, repeat its training command to resume")
         if metadata["format"] > VERSION:
-            raise newer(name, f"model format {metadata['format']}")
-        if kind := next((kind for kind in _PACKED if kind in metadata), None):
-            return Packed(kind, name, arrays, metadata[kind])
+            raise upgrade_error(name, f"model format {metadata['format']}")
+        for kind in _JOB_KINDS:
+            if kind in metadata:
+                icu_release.check_job_file(metadata, kind, name)
+                return Packed(kind, name, arrays, metadata[kind])
         if "languages" not in metadata and metadata["format"] == VERSION:
-            raise newer(name, f"a {next(iter(metadata))}")
+            raise upgrade_error(name, f"a {next(iter(metadata))}")
         if metadata["tokenizer"] not in get_args(Tokenizer):
-            raise newer(name, f"the tokenizer {metadata['tokenizer']}")
-        left, metadata = migrated(arrays, metadata)
-        space = restore(Stored(left), metadata)
-        _check_all_taken(left, name)
+            raise upgrade_error(name, f"the tokenizer {metadata['tokenizer']}")
+        arrays, metadata = migrate(arrays, metadata)
+        space = restore(Stored(arrays), metadata)
+        _check_all_taken(arrays, name)
+        icu_release.check_model(space, metadata, name)
         return space
 
 
-def _check_all_taken(left: dict[str, np.ndarray], name: str) -> None:
-    if left:
-        raise newer(name, f"the part {min(left)}")
-
-
 def restore(stored: Stored, metadata: Any) -> Space:
+    """Rebuild a model from the arrays and metadata of the current format."""
     languages, dim = {}, None
     for entry in metadata["languages"]:
-        language = Language.restore(stored.under(f"languages/{entry['name']}/"), int(entry["lines"]), dim)
-        if sizes := entry.get("subwords"):
-            own = Subwords.restore(stored.under(f"languages/{entry['name']}/subwords/"), language.vectors.dim, **sizes)
-            language = dataclasses.replace(language, subwords=own)
+        language = _restore_language(stored.under(f"languages/{entry['name']}/"), entry, dim)
         languages[entry["name"]], dim = language, language.vectors.dim
     if not dim or dim > MAX_DIM:
         raise ValueError("it has no language or no dimension")
@@ -119,23 +123,47 @@ def restore(stored: Stored, metadata: Any) -> Space:
         if not {source, target} <= languages.keys():
             raise ValueError("a pair names a language that is missing")
         pairs[source, target] = LanguagePair.restore(stored.under(f"pairs/{source}/{target}/"))
-    earlier = _unpack_settings(found) if (found := metadata.get("document_settings")) else None
-    words = {lang: len(language.vocabulary) for lang, language in languages.items()}
+    documents = None
+    if "documents" in stored:
+        vocabulary_sizes = {lang: len(language.vocabulary) for lang, language in languages.items()}
+        earlier_settings = _restore_settings(metadata.get("document_settings"))
+        documents = Documents.restore(stored, dim, earlier_settings, vocabulary_sizes)
     return Space(
         languages,
         tokenizer=metadata["tokenizer"],
-        settings=None if metadata["settings"] is None else _unpack_settings(metadata["settings"]),
-        subwords=Subwords.restore(stored.under("subwords/"), dim, **sizes) if (sizes := metadata["subwords"]) else None,
-        documents=Documents.restore(stored, dim, earlier, words) if "documents" in stored else None,
+        settings=_restore_settings(metadata["settings"]),
+        subwords=_restore_subwords(stored, dim, metadata["subwords"]),
+        documents=documents,
         losses=tuple(map(float, metadata["losses"])),
         pairs=pairs,
     )
 
 
-def _unpack_settings(stored: dict[str, Any]) -> Settings:
+def _check_all_taken(remaining: dict[str, np.ndarray], name: str) -> None:
+    if remaining:
+        raise upgrade_error(name, f"the part {min(remaining)}")
+
+
+def _subword_metadata(subwords: Subwords | None) -> dict[str, int | bool] | None:
+    return subwords.facts() if subwords else None
+
+
+def _restore_language(stored: Stored, entry: dict[str, Any], dim: int | None) -> Language:
+    language = Language.restore(stored, int(entry["lines"]), dim)
+    subwords = _restore_subwords(stored, language.vectors.dim, entry.get("subwords"))
+    return dataclasses.replace(language, subwords=subwords)
+
+
+def _restore_subwords(stored: Stored, dim: int, metadata: dict[str, Any] | None) -> Subwords | None:
+    return Subwords.restore(stored.under("subwords/"), dim, **metadata) if metadata else None
+
+
+def _restore_settings(values: dict[str, Any] | None) -> Settings | None:
+    if values is None:
+        return None
     # Settings only describe how the model was made, so one that a later release added is no reason to refuse it.
-    names = {setting.name for setting in dataclasses.fields(Settings) if setting.metadata["stored"]}
+    known = {setting.name for setting in dataclasses.fields(Settings) if setting.metadata["stored"]}
     try:
-        return Settings(**{name: value for name, value in stored.items() if name in names})
+        return Settings(**{name: value for name, value in values.items() if name in known})
     except InputError as error:
         raise ValueError(error) from None

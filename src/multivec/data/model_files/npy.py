@@ -1,4 +1,4 @@
-"""A NumPy matrix, with its words one to a line in a file beside it."""
+"""NumPy's .npy format. The words are in a second file beside the matrix, one on each line."""
 
 import itertools
 from collections.abc import Iterable
@@ -17,29 +17,16 @@ from multivec.data.space import Space
 
 
 def read(source: VectorFile) -> Space:
-    try:
-        is_first_version = npy_format.read_magic(source.stream) == (1, 0)
-        read_header = npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
-        shape, by_columns, dtype = read_header(source.stream)
-    except Exception as error:  # the header is Python source, and its parser has many kinds of error
-        raise source.damaged(str(error)[:200]) from None
-    if len(shape) != 2 or min(shape) < 1 or dtype.kind != "f":
-        raise source.fail(f"holds {dtype} values of shape {shape}, not a matrix of floats with a row for each word")
-    listing, (count, dim) = side_file(source.path, WORD_LIST), shape
-    source.check_shape(count if by_columns else source.wanted(count), dim)
-    if not listing.is_file():
-        raise source.fail(f"holds numbers but no words; put its words in {listing}, one on each line")
-    words = list(itertools.islice(decoding.read_lines(listing, source.encoding), source.limit))
-    while len(words) > count and not words[-1]:
-        words.pop()
-    if len(words) != source.wanted(count):
-        raise source.fail(f"has {count} rows, but {listing} has {len(words)} lines; they must match")
-    rows = GrowingMatrix(1)
+    (count, dim), is_column_major, dtype = _read_header(source)
+    rows_to_read = count if is_column_major else source.wanted(count)  # A row's numbers may be all over the file.
+    source.check_shape(rows_to_read, dim)
+    words = _read_words(source, count)
+    numbers = GrowingMatrix(1)
     with np.errstate(over="ignore", invalid="ignore"):
-        for block in source.records(dim * (count if by_columns else len(words)), dtype):
-            rows.add(block)
-    matrix = rows.matrix().reshape((-1, dim), order="F" if by_columns else "C")[: len(words)]
-    return source.space(words, source.finite(np.ascontiguousarray(matrix)))
+        for block in source.records(rows_to_read * dim, dtype):
+            numbers.add(block)
+    matrix = numbers.matrix().reshape((-1, dim), order="F" if is_column_major else "C")[: len(words)]
+    return source.build_space(words, source.check_finite(np.ascontiguousarray(matrix)))
 
 
 def write(vectors: WordVectors, stream: IO[bytes]) -> None:
@@ -48,7 +35,11 @@ def write(vectors: WordVectors, stream: IO[bytes]) -> None:
 
 
 def write_blocks(path: str, blocks: Iterable[np.ndarray], dim: int) -> int:
-    """Stream float32 rows, and count them. NumPy pads its header so that the count can be filled in afterwards."""
+    """Write float32 rows as they arrive, and return their number.
+
+    NumPy pads its header, so the number of rows can be filled in afterwards. A pipe or a compressed file does not allow
+    that, so for those all the rows are collected first.
+    """
     with atomic_write(path) as stream:
         can_rewind = path.lower().endswith(".npy") and stream.seekable()
         if not can_rewind:
@@ -62,6 +53,30 @@ def write_blocks(path: str, blocks: Iterable[np.ndarray], dim: int) -> int:
             stream.seek(0)
             _write_header(stream, "<f4", (rows, dim))
     return rows
+
+
+def _read_header(source: VectorFile) -> tuple[tuple[int, ...], bool, np.dtype]:
+    try:
+        is_first_version = npy_format.read_magic(source.stream) == (1, 0)
+        read_header = npy_format.read_array_header_1_0 if is_first_version else npy_format.read_array_header_2_0
+        shape, is_column_major, dtype = read_header(source.stream)
+    except Exception as error:  # The header is Python source, and its parser raises many kinds of error.
+        raise source.damaged(str(error)[:200]) from None
+    if len(shape) != 2 or min(shape) < 1 or dtype.kind != "f":
+        raise source.fail(f"holds {dtype} values of shape {shape}, not a matrix of floats with a row for each word")
+    return shape, is_column_major, dtype
+
+
+def _read_words(source: VectorFile, count: int) -> list[str]:
+    word_file = side_file(source.path, WORD_LIST)
+    if not word_file.is_file():
+        raise source.fail(f"holds numbers but no words; put its words in {word_file}, one on each line")
+    words = list(itertools.islice(decoding.read_lines(word_file, source.encoding), source.limit))
+    while len(words) > count and not words[-1]:
+        words.pop()
+    if len(words) != source.wanted(count):
+        raise source.fail(f"has {count} rows, but {word_file} has {len(words)} lines; they must match")
+    return words
 
 
 def _write_header(stream: IO[bytes], dtype: str, shape: tuple[int, ...]) -> None:

@@ -1,4 +1,9 @@
-"""The model files of the original C++ MultiVec, for one language or two."""
+"""The model files of the original C++ MultiVec (Bérard et al., 2016), for one language or two.
+
+A monolingual file holds the settings, the vocabulary and four matrices: input vectors, output vectors of negative
+sampling, inner nodes of hierarchical softmax, and sentence vectors. Each word of the vocabulary has its row, its count,
+and its path in the Huffman tree. A bilingual file holds the settings, `beta`, and then two monolingual files.
+"""
 
 import struct
 from typing import IO
@@ -22,14 +27,18 @@ from multivec.data.vectors.tree import huffman, is_tree, paths
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 
-SIDES = ("src", "trg")  # the files name no languages
+SIDES = ("src", "trg")  # The files name no languages, so a bilingual model gets these names.
 _BETA_END = ORIGINAL_SETTINGS.size + 4
-_MAX_DEPTH = 1 << 16
+_MAX_DEPTH = 1 << 16  # A longer path in the tree is taken to be damage.
 
 
 def read(source: VectorFile) -> Space:
+    # In a bilingual file, the same settings come again after `beta`.
     is_bilingual = source.head[_BETA_END:].startswith(source.head[: ORIGINAL_SETTINGS.size])
-    beta = _decimal(struct.unpack("<f", source.take(_BETA_END)[-4:])[0]) if is_bilingual else Settings.beta
+    beta = Settings.beta
+    if is_bilingual:
+        source.read(ORIGINAL_SETTINGS.size)
+        beta = _shortest_decimal(source.unpack("<f")[0])
     languages, documents = {}, []
     for lang in SIDES if is_bilingual else [UNNAMED]:
         settings = _read_settings(source, beta)
@@ -52,8 +61,8 @@ def read(source: VectorFile) -> Space:
     return Space(languages, settings=settings, documents=documents[0])
 
 
-def _decimal(value: float) -> float:
-    """0.05, not the 0.05000000074505806 that its float32 holds."""
+def _shortest_decimal(value: float) -> float:
+    """Return the number that the user typed, such as 0.05, where its float32 holds 0.05000000074505806."""
     return float(str(np.float32(value)))
 
 
@@ -68,9 +77,9 @@ def _read_settings(source: VectorFile, beta: float) -> Settings:
             dim=dim,
             window=window,
             epochs=max(epochs, 1),
-            rate=_decimal(rate),
+            rate=_shortest_decimal(rate),
             min_count=max(min_count, 1),
-            sample=min(max(_decimal(sample), 0), 1),
+            sample=min(max(_shortest_decimal(sample), 0), 1),
             negative=negative,
             hs=bool(hs),
             documents=None if not sentences else "dbow" if skipgram else "dm",
@@ -85,14 +94,15 @@ def _read_settings(source: VectorFile, beta: float) -> Settings:
 
 
 def _read_list(source: VectorFile, width: int, longest: int) -> bytes:
+    """Read a length, and then that many items of `width` bytes."""
     (length,) = source.unpack("<Q")
     if length > longest:
         raise source.damaged(f"a word or its code is {length:,} long, past the limit of {longest:,}")
-    return source.take(length * width)
+    return source.read(length * width)
 
 
 def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndarray, np.ndarray]:
-    """Words and counts, the most frequent first; each one's row in the file; and the tree."""
+    """Return the words with the most frequent first, their counts, their rows in the file, and the Huffman tree."""
     (size,) = source.unpack("<Q")
     source.check_shape(size, 1)
     numbers, keys, depths, codes, parents = [], [], [], bytearray(), bytearray()
@@ -108,64 +118,71 @@ def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndar
     file_rows, counts = np.array(numbers, np.int64).reshape(-1, 2).T
     if not size or not np.array_equal(np.sort(file_rows), np.arange(size)) or counts.min() < 0:
         raise source.damaged("its words have no proper rows or counts")
-    tree = _tree(np.frombuffer(codes, "<i4"), np.frombuffer(parents, "<i4"), np.cumsum(depths))
+    tree = _tree_from_paths(np.frombuffer(codes, "<i4"), np.frombuffer(parents, "<i4"), np.cumsum(depths))
     if tree is None:
         raise source.damaged("its words' codes form no tree")
     decoder = WordDecoder(source, source.encoding)
     decoder.add(keys)
-    words = decoder.finish()
-    taken: set[str] = set()
-    for entry, word in enumerate(words):  # repaired words can coincide, and the tree needs every one
-        words[entry] = f"{word}{entry}" if word in taken else word
-        taken.add(words[entry])
+    words = _made_distinct(decoder.finish())
     order = np.argsort(-counts, kind="stable")
     tree[:size] = tree[order]
     return [words[entry] for entry in order], counts[order], file_rows[order], tree
 
 
-def _tree(codes: np.ndarray, parents: np.ndarray, ends: np.ndarray) -> np.ndarray | None:
+def _made_distinct(words: list[str]) -> list[str]:
+    """Number any repeated word. Two repaired words may have become equal, and the tree needs both."""
+    taken: set[str] = set()
+    for entry, word in enumerate(words):
+        words[entry] = f"{word}{entry}" if word in taken else word
+        taken.add(words[entry])
+    return words
+
+
+def _tree_from_paths(codes: np.ndarray, parents: np.ndarray, ends: np.ndarray) -> np.ndarray | None:
+    """Build our form of the tree, or return None if the paths form none.
+
+    The words' paths from the root follow each other, and end at `ends`. Each step has an inner node in `parents`, and
+    the branch that is taken from it in `codes`.
+    """
     size = len(ends)
     if not ((codes >= 0) & (codes <= 1) & (parents >= 0) & (parents < size - 1)).all():
         return None
     tree = np.full(2 * size - 1, -1, np.int32)
     if size > 1:
-        children = np.roll(size + parents, -1)
+        children = np.roll(size + parents, -1)  # A step leads to the next step's node, and the last one to the word.
         children[ends - 1] = np.arange(size)
         tree[children] = 2 * parents + codes
     return tree if is_tree(tree) else None
-
-
-def _row_layout(dim: int) -> np.dtype:
-    return np.dtype([("length", "<u8"), ("values", "<f4", (dim,))])
 
 
 def _read_matrix(source: VectorFile, dim: int) -> np.ndarray:
     (count,) = source.unpack("<Q")
     source.check_shape(count, dim)
     rows = GrowingMatrix(dim)
-    for block in source.records(count, _row_layout(dim)):
+    for block in source.records(count, np.dtype([("length", "<u8"), ("values", "<f4", (dim,))])):
         if (block["length"] != dim).any():
             raise source.damaged(f"a vector is not {dim} numbers long")
         rows.add(block["values"])
-    return source.finite(rows.matrix())
+    return source.check_finite(rows.matrix())
 
 
 def write(space: Space, path: files.PathLike) -> None:
-    """A model of one language, or of two with the source first."""
+    """Write a trained model of one language, or of two with the source language first."""
     settings = space.settings
     has_counts = all(language.vocabulary.counts is not None for language in space.languages.values())
     if settings is None or not has_counts or len(space.languages) > 2:
         raise InputError("the original's format holds only a trained model of one or two languages")
-    threads, window = settings.threads or 4, MAX_WINDOW if settings.window == "line" else settings.window
-    block = ORIGINAL_SETTINGS.pack(
+    threads = settings.threads or 4
+    window = MAX_WINDOW if settings.window == "line" else settings.window
+    packed_settings = ORIGINAL_SETTINGS.pack(
         *(settings.rate, space.dim, settings.min_count, settings.epochs, window, threads, settings.sample),
         *(settings.hs, threads, settings.architecture == "skipgram", settings.negative, bool(settings.documents)),
     )
     with atomic_write(path) as stream:
         if len(space.languages) == 2:
-            stream.write(block + struct.pack("<f", settings.beta))
+            stream.write(packed_settings + struct.pack("<f", settings.beta))
         for language in space.languages.values():
-            stream.write(block)
+            stream.write(packed_settings)
             _write_language(stream, language)
             _write_matrix(stream, space.documents.vectors[:] if space.documents else language.vectors[:0])
 
@@ -180,8 +197,10 @@ def _write_language(stream: IO[bytes], language: Language) -> None:
     for row in sorted(range(size), key=keys.__getitem__):
         stream.write(struct.pack("<2iQ", file_rows[row], min(counts[row], 2**31 - 1), len(keys[row])) + keys[row])
         path = steps[starts[row] : starts[row + 1]].astype("<i4")
-        for numbers in (path % 2, path // 2):
+        parents, codes = np.divmod(path, 2)
+        for numbers in (codes, parents):
             stream.write(struct.pack("<Q", len(path)) + numbers.tobytes())
+    # The format always has all three matrices, each with a row for every word.
     zeros = np.broadcast_to(np.float32(0), (size, weights.input.dim))
     order = np.argsort(file_rows)
     _write_matrix(stream, weights.input[order])

@@ -1,4 +1,7 @@
-"""What the readers of other tools' files share. Memory follows the bytes that arrive, not what a header claims."""
+"""What the readers of other tools' files share.
+
+A header may be damaged, so the readers never allocate what it claims. Their memory grows with the bytes that arrive.
+"""
 
 import struct
 from collections.abc import Iterator, Sequence
@@ -16,129 +19,149 @@ from multivec.data.space import Space
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.vocabulary import Vocabulary
 
-MAX_KEY_BYTES = 1 << 20
-_SMALL_BYTES = 1 << 26  # not worth asking the system about
-_BYTES_PER_WORD = 80
+MAX_KEY_BYTES = 1 << 20  # A key is a word as the file has it, before it is decoded.
+_ALWAYS_FITS_BYTES = 1 << 26  # Below this size, the system is not asked how much memory there is.
+_BYTES_PER_WORD = 80  # A word takes about this much memory, beside its vector.
+_SHORTEST_CUT_KEY = 32  # No tool cuts a word at fewer bytes than this.
+_GOOD_PER_GARBLED = 20  # With fewer non-ASCII words than this for each garbled one, the encoding is wrong.
 
 
 @dataclass
 class VectorFile:
-    """An open file, the user's options, and a cursor for binary formats."""
+    """An open file with the user's options, and the methods that read binary formats from it."""
 
     path: files.PathLike
     stream: IO[bytes]
-    head: bytes
-    limit: int | None
+    head: bytes  # the file's first bytes, which are still to be read from `stream`
+    limit: int | None  # the most words to read
     encoding: str | None
     task: progress.Task
     _buffer: bytes = b""
-    _at: int = 0
+    _position: int = 0  # within `_buffer`
 
     def fail(self, cause: str) -> InputError:
-        return InputError(f"{self.path}{'' if cause.startswith(',') else ' '}{cause}")
+        """Make an error whose message is the path and then `cause`, such as "is empty"."""
+        return InputError(f"{self.path} {cause}")
+
+    def fail_at(self, place: str, cause: str) -> InputError:
+        return InputError(f"{self.path}, {place}: {cause}")
 
     def damaged(self, cause: str) -> InputError:
         return self.fail(f"is damaged ({cause}); copy or download it again")
 
     def wanted(self, rows: int) -> int:
+        """Return how many of that many rows are within the user's limit."""
         return min(rows, self.limit or rows)
 
     def check_shape(self, rows: int, dim: int) -> None:
+        """Refuse a matrix whose dimension is impossible, or that would not fit in memory."""
         if not 1 <= dim <= MAX_DIM:
             raise self.fail(f"has vectors of {dim:,} numbers; the dimension must be from 1 to {MAX_DIM:,}")
         needed = rows * (4 * dim + _BYTES_PER_WORD)
-        if needed > _SMALL_BYTES and needed > (memory := machine.usable_memory()):
+        if needed > _ALWAYS_FITS_BYTES and needed > (memory := machine.usable_memory()):
             raise self.fail(
                 f"announces or holds {rows:,} vectors of {dim:,} numbers, which need {needed / 1e9:,.1f} GB; the "
                 f"memory limit is {memory / 1e9:,.1f} GB. Unless it is damaged, read only its first words with limit"
             )
 
     def peek(self, size: int = 1) -> bytes:
-        """Fewer bytes only at the end of the file."""
-        if self._at + size > len(self._buffer):
+        """Return the next bytes without passing them. There are fewer only at the end of the file."""
+        if self._position + size > len(self._buffer):
             more = self.stream.read(max(size, files.BLOCK_SIZE))
-            self._buffer, self._at = self._buffer[self._at :] + more, 0
+            self._buffer, self._position = self._buffer[self._position :] + more, 0
             self.task.advance(len(more))
-        return self._buffer[self._at : self._at + size]
+        return self._buffer[self._position : self._position + size]
 
-    def take(self, size: int) -> bytes:
+    def read(self, size: int) -> bytes:
         data = self.peek(size)
         if len(data) < size:
             raise self.fail("is truncated: it ends before the last of its vectors; copy or download it again")
-        self._at += size
+        self._position += size
         return data
 
     def unpack(self, layout: str) -> tuple[Any, ...]:
-        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+        """Read the values of a `struct` format."""
+        return struct.unpack(layout, self.read(struct.calcsize(layout)))
 
-    def until(self, mark: bytes) -> bytes:
-        """The bytes before the next mark, which is passed."""
-        end = self._buffer.find(mark, self._at, self._at + MAX_KEY_BYTES + 1)
+    def read_until(self, delimiter: bytes) -> bytes:
+        """Read up to and including a one-byte delimiter, and return the bytes before it."""
+        end = self._buffer.find(delimiter, self._position, self._position + MAX_KEY_BYTES + 1)
         if end >= 0:
-            word, self._at = self._buffer[self._at : end], end + 1
-            return word
-        word = self.peek(MAX_KEY_BYTES + 1).partition(mark)[0]
-        if len(word) > MAX_KEY_BYTES:
+            key, self._position = self._buffer[self._position : end], end + 1
+            return key
+        key = self.peek(MAX_KEY_BYTES + 1).partition(delimiter)[0]
+        if len(key) > MAX_KEY_BYTES:
             raise self.damaged(f"a word is longer than the limit of {MAX_KEY_BYTES:,} bytes")
-        return self.take(len(word) + 1)[:-1]
+        return self.read(len(key) + 1)[:-1]
 
     def records(self, count: int, layout: np.dtype) -> Iterator[np.ndarray]:
+        """Read that many records of a fixed size, a block at a time."""
         step = max(1, files.BLOCK_SIZE // layout.itemsize)
         for start in range(0, count, step):
-            yield np.frombuffer(self.take(min(step, count - start) * layout.itemsize), layout)
+            yield np.frombuffer(self.read(min(step, count - start) * layout.itemsize), layout)
 
     def matrix(self, count: int, dim: int, keep: int | None = None) -> np.ndarray:
-        """The first `keep` of the next `count` rows of bare float32."""
+        """Read `count` rows of bare float32 numbers, and return the first `keep` of them."""
         keep = count if keep is None else keep
         self.check_shape(keep, dim)
         rows = GrowingMatrix(dim)
         for block in self.records(count, np.dtype(("<f4", (dim,)))):
             rows.add(block[: keep - len(rows)])
-        return self.finite(rows.matrix())
+        return self.check_finite(rows.matrix())
 
-    def finite(self, matrix: np.ndarray) -> np.ndarray:
+    def check_finite(self, matrix: np.ndarray) -> np.ndarray:
+        """Return the matrix, unless it holds NaN or infinity."""
         for rows in row_blocks(matrix):
-            if not (good := np.isfinite(matrix[rows]).all(axis=1)).all():
+            is_finite = np.isfinite(matrix[rows]).all(axis=1)
+            if not is_finite.all():
                 raise self.fail(
-                    f"holds NaN or infinity in vector {rows.start + good.argmin() + 1:,}; "
+                    f"holds NaN or infinity in vector {rows.start + is_finite.argmin() + 1:,}; "
                     "it is damaged, or its training diverged"
                 )
         return matrix
 
-    def space(self, words: list[str], matrix: np.ndarray) -> Space:
-        """Of a plain vector file. A repeated word keeps its first vector."""
+    def build_space(self, words: list[str], matrix: np.ndarray) -> Space:
+        """Make the model of a file that holds nothing but words and their vectors."""
         if not words:
             raise self.fail("holds no vectors")
-        words, (matrix,) = self.distinct(words, matrix)
+        words, (matrix,) = self.drop_duplicates(words, matrix)
         return Space({UNNAMED: Language.of(Vocabulary(words), matrix)})
 
-    def distinct(self, words: list[str], *arrays: np.ndarray) -> tuple[list[str], list[np.ndarray]]:
-        """Without the repeats of any word. The arrays' rows are moved up in place."""
-        hashes = np.fromiter(map(hash, words), np.int64, len(words))  # a set of all words would be many times larger
-        hashes.sort()
-        shared = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
-        del hashes
-        firsts: dict[str, int] = {}
-        numbered = enumerate(words if shared else ())
-        repeats = [row for row, word in numbered if hash(word) in shared and firsts.setdefault(word, row) != row]
-        if not repeats:
+    def drop_duplicates(self, words: list[str], *arrays: np.ndarray) -> tuple[list[str], list[np.ndarray]]:
+        """Keep only the first row of each word. To save memory, the arrays' rows are moved up in place."""
+        duplicates = _duplicate_rows(words)
+        if not duplicates:
             return words, list(arrays)
         warn(
-            f"{self.path}: left out {len(repeats):,} duplicate word(s), such as {words[repeats[0]][:60]!r}; "
+            f"{self.path}: left out {len(duplicates):,} duplicate word(s), such as {words[duplicates[0]][:60]!r}; "
             "each keeps its first vector"
         )
-        kept = np.delete(np.arange(len(words)), repeats)
-        for array in arrays:
-            for rows in row_blocks(array[: len(kept)]):
-                array[: len(kept)][rows] = array[kept[rows]]
-        return [words[row] for row in kept], [array[: len(kept)] for array in arrays]
+        kept = np.delete(np.arange(len(words)), duplicates)
+        shortened = [array[: len(kept)] for array in arrays]
+        for array, target in zip(arrays, shortened, strict=True):
+            for rows in row_blocks(target):
+                target[rows] = array[kept[rows]]
+        return [words[row] for row in kept], shortened
+
+
+def _duplicate_rows(words: list[str]) -> list[int]:
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))  # A set of all the words would be many times larger.
+    hashes.sort()
+    repeated_hashes = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
+    del hashes
+    if not repeated_hashes:
+        return []
+    first_rows: dict[str, int] = {}
+    suspects = ((row, word) for row, word in enumerate(words) if hash(word) in repeated_hashes)
+    return [row for row, word in suspects if first_rows.setdefault(word, row) != row]
 
 
 class GrowingMatrix:
-    """A float32 matrix that grows. The system moves a large buffer without copying it or touching its spare room."""
+    """A float32 matrix to which rows are added. The system grows a large bytearray without copying it."""
 
     def __init__(self, dim: int) -> None:
-        self.dim, self.data = dim, bytearray()
+        self.dim = dim
+        self.data = bytearray()
 
     def __len__(self) -> int:
         return len(self.data) // (4 * self.dim)
@@ -151,40 +174,47 @@ class GrowingMatrix:
 
 
 class WordDecoder:
-    """Decodes keys. Tools that count bytes leave a few broken, whereas a wrong encoding breaks nearly all accents."""
+    """Decodes a file's keys into words.
+
+    Tools that cut words at a number of bytes leave a few broken, and those are repaired. A wrong encoding breaks nearly
+    every word with an accent, and that is an error.
+    """
 
     def __init__(self, source: VectorFile, encoding: str | None) -> None:
         self._source, self._encoding = source, encoding or "UTF-8"
         self._words: list[str] = []
-        self._repaired = 0
-        self._garbled: list[str] = []
+        self._repaired_count = 0
+        self._garbled_places: list[str] = []  # where a word is broken in another way than by being cut
 
-    def add(self, keys: list[bytes], lines: Sequence[int] | None = None) -> None:
+    def add(self, keys: list[bytes], line_numbers: Sequence[int] | None = None) -> None:
         try:
             self._words += [key.decode(self._encoding) for key in keys]
         except UnicodeError:
             for index, key in enumerate(keys):
-                self._add_one(key, f"line {lines[index]}" if lines else f"word {len(self._words) + 1}")
+                self._add_one(key, f"line {line_numbers[index]}" if line_numbers else f"word {len(self._words) + 1}")
 
     def _add_one(self, key: bytes, place: str) -> None:
         try:
             self._words.append(key.decode(self._encoding))
         except UnicodeDecodeError as error:
             self._words.append(key.decode(self._encoding, "replace"))
-            self._repaired += 1
-            # A short word that is ASCII up to its last byte is rather Latin-1 ("café") than cut.
-            if error.reason != "unexpected end of data" or (len(key) < 32 and key[:-1].isascii()):
-                self._garbled.append(place)
+            self._repaired_count += 1
+            looks_like_latin_1 = len(key) < _SHORTEST_CUT_KEY and key[:-1].isascii()  # "café" also seems cut.
+            if error.reason != "unexpected end of data" or looks_like_latin_1:
+                self._garbled_places.append(place)
 
     def finish(self) -> list[str]:
-        if self._garbled and 20 * len(self._garbled) > sum(not word.isascii() for word in self._words):
-            raise self._source.fail(
-                f", {self._garbled[0]}: not valid {self._encoding} text; name its encoding with --encoding "
-                "(in Python, encoding=), for example cp1252"
+        """Return the words, or raise an error if the encoding seems to be wrong."""
+        garbled = self._garbled_places
+        if garbled and _GOOD_PER_GARBLED * len(garbled) > sum(not word.isascii() for word in self._words):
+            raise self._source.fail_at(
+                garbled[0],
+                f"not valid {self._encoding} text; name its encoding with --encoding (in Python, encoding=), "
+                "for example cp1252",
             )
-        if self._repaired:
+        if self._repaired_count:
             warn(
-                f"{self._source.path}: {self._repaired:,} word(s) are cut or otherwise not valid {self._encoding}; "
-                "their bad bytes became U+FFFD. If the file has another encoding, name it"
+                f"{self._source.path}: {self._repaired_count:,} word(s) are cut or otherwise not valid "
+                f"{self._encoding}; their bad bytes became U+FFFD. If the file has another encoding, name it"
             )
         return self._words

@@ -1,5 +1,10 @@
-"""word2vec's binary form: a header line, then for each word its bytes, a space, float32s and perhaps a line end."""
+"""word2vec's binary format.
 
+A header line gives the number of words and the dimension. Then come, for each word, its bytes, a space, its float32
+numbers and, from most tools, a line end.
+"""
+
+import codecs
 from typing import IO
 
 import numpy as np
@@ -8,29 +13,32 @@ from multivec.data.model_files.vector_file import GrowingMatrix, VectorFile, Wor
 from multivec.data.model_files.word_vectors import WordVectors, blocks_with_progress
 from multivec.data.space import Space
 
+_BLOCK_KEYS = 10_000  # This many keys are decoded at a time.
+
 
 def read(source: VectorFile) -> Space:
-    claimed, dim = map(int, source.until(b"\n").removeprefix(b"\xef\xbb\xbf").split())
-    source.check_shape(source.wanted(claimed), dim)
-    keys, rows, words = [], GrowingMatrix(dim), WordDecoder(source, source.encoding)
-    for row in range(source.wanted(claimed)):
+    announced, dim = map(int, source.read_until(b"\n").removeprefix(codecs.BOM_UTF8).split())
+    wanted = source.wanted(announced)
+    source.check_shape(wanted, dim)
+    keys, rows, decoder = [], GrowingMatrix(dim), WordDecoder(source, source.encoding)
+    for row in range(wanted):
         if source.peek(2) in (b"", b"\n"):
-            raise source.fail(f"is truncated: it has {row} vectors, but its header says {claimed}; download it again")
-        key = source.until(b" ")
+            raise source.fail(f"is truncated: it has {row} vectors, but its header says {announced}; download it again")
+        key = source.read_until(b" ")  # It begins with the previous row's line end, if the file has those.
         if row == 1:
             has_line_ends = key.startswith(b"\n")
         if row and key.startswith(b"\n") != has_line_ends:
             raise source.damaged(f"vector {row} is not {dim} float32 numbers long, or its word holds a space")
         keys.append(key.removeprefix(b"\n"))
-        rows.data += source.take(4 * dim)
-        if len(keys) == 10_000:
-            words.add(keys)
+        rows.data += source.read(4 * dim)
+        if len(keys) == _BLOCK_KEYS:
+            decoder.add(keys)
             keys.clear()
-    words.add(keys)
-    if source.wanted(claimed) == claimed != source.limit and source.peek(64).strip():
-        raise source.damaged(f"more follows the {claimed} vectors that its header announces")
-    matrix = source.finite(rows.matrix())
-    return source.space(words.finish(), matrix)
+    decoder.add(keys)
+    if wanted != source.limit and source.peek(64).strip():
+        raise source.damaged(f"more follows the {announced} vectors that its header announces")
+    matrix = source.check_finite(rows.matrix())
+    return source.build_space(decoder.finish(), matrix)
 
 
 def write(vectors: WordVectors, stream: IO[bytes]) -> None:

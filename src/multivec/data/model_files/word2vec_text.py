@@ -1,4 +1,10 @@
-"""A word and its numbers on each line: word2vec's and fastText's text with a header, and GloVe's without."""
+"""The text format of word2vec, fastText and GloVe: a word and its numbers on each line.
+
+word2vec and fastText begin with a header that gives the number of words and the dimension. GloVe has no header.
+
+A large file is parsed in threads by `text_kernel`, which handles only plain rows. Python parses the remaining lines,
+such as those whose word has spaces, and reports what is wrong with a bad one.
+"""
 
 import codecs
 import itertools
@@ -6,7 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import IO, cast
+from typing import IO, NamedTuple, cast
 
 import numpy as np
 
@@ -18,21 +24,28 @@ from multivec.data.settings import MAX_DIM
 from multivec.data.space import Space
 
 _MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM
-_BLOCKS_WITHOUT_COMPILER = 4  # Python parses this much in the time that Numba takes to load
-_SAMPLE_LINES = 50
-_LARGEST = float(np.finfo(np.float32).max) + 2.0**102  # anything up to here rounds to a finite float32
+_BLOCKS_WITHOUT_COMPILER = 4  # Python parses this many blocks in the time that Numba takes to load.
+_MOST_THREADS = 4  # More threads would only wait for the one that reads the file.
+_SAMPLE_LINES = 50  # The layout is detected from this many lines.
+_LARGEST = float(np.finfo(np.float32).max) + 2.0**102  # Any number up to this rounds to a finite float32.
 _HEADER = re.compile(rb"\s*(\d{1,30})\s+(\d{1,30})\s*")
 _NUMBER = re.compile(rb"[-+]?((\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 
 
+class _VectorLayout(NamedTuple):
+    announced: int | None  # the header's number of words, or None without a header
+    dim: int
+    header_bytes: int
+
+
 @dataclass
-class _Block:
-    """Whole lines. A line has its key and its row of values, or a key of None if it is still to be parsed."""
+class _ParsedChunk:
+    """Some whole lines of the file, after the kernel has parsed those that it can."""
 
     text: bytes
-    starts: list[int]
-    keys: list[bytes | None]
-    values: np.ndarray
+    line_starts: list[int]
+    keys: list[bytes | None]  # None marks a line that is still to be parsed.
+    values: np.ndarray  # a row for each line, or no rows if the kernel was not used
 
 
 def write(vectors: WordVectors, stream: IO[bytes]) -> None:
@@ -41,114 +54,120 @@ def write(vectors: WordVectors, stream: IO[bytes]) -> None:
 
 
 def read(source: VectorFile) -> Space:
-    decoded = source.encoding or source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    texts = _decoded_texts(source) if decoded or b"\n" not in source.head else _raw_texts(source)
-    first = next(filter(bytes.strip, texts), b"")
-    claimed, dim, skipped = _layout(source, first)
-    source.check_shape(source.wanted(claimed or 0), dim)
-    words, rows, line = WordDecoder(source, None), GrowingMatrix(dim), 1 + first.count(b"\n", 0, skipped)
-    for block in _blocks(itertools.chain([first[skipped:]], texts), dim):
-        keys, lines, values = _finish(source, block, line, source.limit and source.limit - len(rows))
-        words.add(keys, lines)
+    is_utf16 = source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    needs_decoding = source.encoding or is_utf16 or b"\n" not in source.head  # The last may have CR as its line end.
+    chunks = _transcoded_chunks(source) if needs_decoding else _raw_chunks(source)
+    first_chunk = next(filter(bytes.strip, chunks), b"")
+    announced, dim, header_bytes = _detect_layout(source, first_chunk)
+    source.check_shape(source.wanted(announced or 0), dim)
+    decoder, rows = WordDecoder(source, None), GrowingMatrix(dim)
+    line_number = 1 + first_chunk.count(b"\n", 0, header_bytes)
+    for chunk in _parse_chunks(itertools.chain([first_chunk[header_bytes:]], chunks), dim):
+        still_wanted = source.limit - len(rows) if source.limit else None
+        keys, line_numbers, values = _parse_remaining_lines(source, chunk, line_number, still_wanted)
+        decoder.add(keys, line_numbers)
         rows.add(values)
-        line += len(block.keys)
+        line_number += len(chunk.keys)
         if len(rows) == source.limit:
             break
-        if claimed is None:
+        if announced is None:
             source.check_shape(len(rows), dim)
-    if claimed is not None and len(rows) != source.wanted(claimed):
-        remedy = "it is truncated; download it again, or" if len(rows) < claimed else "if it was edited,"
-        raise source.fail(f"has {len(rows)} vectors, but its header says {claimed}; {remedy} correct its first line")
-    return source.space(words.finish(), rows.matrix())
+    if announced is not None and len(rows) != source.wanted(announced):
+        remedy = "it is truncated; download it again, or" if len(rows) < announced else "if it was edited,"
+        raise source.fail(f"has {len(rows)} vectors, but its header says {announced}; {remedy} correct its first line")
+    return source.build_space(decoder.finish(), rows.matrix())
 
 
-def _raw_texts(source: VectorFile) -> Iterator[bytes]:
-    """Whole lines. Only their words get decoded, which is faster and lets a cut character be repaired."""
-    source.stream.read(len(codecs.BOM_UTF8) * source.head.startswith(codecs.BOM_UTF8))
+def _raw_chunks(source: VectorFile) -> Iterator[bytes]:
+    """Yield whole lines as they are. Decoding only their words is faster, and lets a cut character be repaired."""
+    if source.head.startswith(codecs.BOM_UTF8):
+        source.stream.read(len(codecs.BOM_UTF8))
     while text := source.stream.read(files.BLOCK_SIZE) + source.stream.readline(_MAX_LINE_BYTES + 1):
         source.task.advance(len(text))
         yield text if text.endswith(b"\n") else text + b"\n"
 
 
-def _decoded_texts(source: VectorFile) -> Iterator[bytes]:
+def _transcoded_chunks(source: VectorFile) -> Iterator[bytes]:
+    """Yield whole lines, converted to UTF-8."""
     for text in decoding.read_text(source.path, source.encoding):
         source.task.advance(len(text))
         yield text.encode(errors="surrogatepass")
 
 
-def _layout(source: VectorFile, text: bytes) -> tuple[int | None, int, int]:
-    """The header's number of rows if there is a header, the dimension, and where the rows begin."""
+def _detect_layout(source: VectorFile, text: bytes) -> _VectorLayout:
     sample = list(itertools.islice(re.finditer(rb"(?m)^[ \t\r]*\S.*", text), _SAMPLE_LINES))
     if not sample:
         raise source.fail("is empty")
-    for found in sample:
-        _check_length(source, found.end() - found.start(), text.count(b"\n", 0, found.start()) + 1)
-    lines = [found[0].split() for found in sample]
-    widths = list(map(_width, lines))
+    for match in sample:
+        _check_length(source, len(match[0]), text.count(b"\n", 0, match.start()) + 1)
+    lines = [match[0].split() for match in sample]
+    widths = list(map(_count_trailing_numbers, lines))
     if header := _HEADER.fullmatch(sample[0][0]):
-        claimed, dim = map(int, header.groups())
-        # With one dimension a first row can look like a header. It is a row if neither of its numbers fits.
-        if dim == 1 or claimed == len(lines) - 1 or set(widths[1:]) != {1}:
-            return claimed, dim, sample[0].end() + 1
+        announced, dim = map(int, header.groups())
+        # With one dimension, a first row can look like a header. It is a row if neither of its numbers fits.
+        if dim == 1 or announced == len(lines) - 1 or set(widths[1:]) != {1}:
+            return _VectorLayout(announced, dim, sample[0].end() + 1)
     dim = Counter(widths).most_common(1)[0][0]
     if dim == 0:
         raise source.fail(
-            f"is not a model or a vector file: it begins {_shown(sample[0][0])}. A vector file has a word and its "
+            f"is not a model or a vector file: it begins {_excerpt(sample[0][0])}. A vector file has a word and its "
             "numbers on each line, with decimal points, no quotes, and spaces or tabs between them"
         )
     if len(lines) > 1 and all(_NUMBER.fullmatch(fields[0]) for fields in lines):
-        fractions = sum(b"." in fields[0] for fields in lines)
+        fractions = sum(b"." in fields[0] for fields in lines)  # Whole numbers may well be the words.
         if 2 * fractions > len(lines):
             raise source.fail("holds numbers but no words; a vector file has a word at the start of each line")
-    return None, dim, 0
+    return _VectorLayout(None, dim, 0)
 
 
-def _blocks(texts: Iterator[bytes], dim: int) -> Iterator[_Block]:
-    for text in itertools.islice(texts, _BLOCKS_WITHOUT_COMPILER):
-        yield _block(text, dim, compiled=False)
-    threads = min(machine.usable_cores(), 4)  # more would only wait for the one that reads
-    yield from in_order(lambda text: _block(text, dim, compiled=True), texts, threads)
+def _parse_chunks(chunks: Iterator[bytes], dim: int) -> Iterator[_ParsedChunk]:
+    for text in itertools.islice(chunks, _BLOCKS_WITHOUT_COMPILER):
+        yield _parse_chunk(text, dim, use_kernel=False)
+    threads = min(machine.usable_cores(), _MOST_THREADS)
+    yield from in_order(lambda text: _parse_chunk(text, dim, use_kernel=True), chunks, threads)
 
 
-def _block(text: bytes, dim: int, *, compiled: bool) -> _Block:
+def _parse_chunk(text: bytes, dim: int, *, use_kernel: bool) -> _ParsedChunk:
     data = np.frombuffer(text, np.uint8)
     starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
-    offsets, count = starts.tolist(), len(starts) - 1
-    # Lines too short to be rows, such as empty ones, must not cost a row each.
-    if not compiled or count * 2 * dim > len(text) or np.diff(starts).max(initial=0) > MAX_KEY_BYTES:
-        return _Block(text, offsets, [None] * count, np.empty((0, dim), np.float32))
+    offsets, line_count = starts.tolist(), len(starts) - 1
+    has_short_lines = line_count * 2 * dim > len(text)  # Such lines, if empty, must not cost a row of memory each.
+    if not use_kernel or has_short_lines or np.diff(starts).max(initial=0) > MAX_KEY_BYTES:
+        return _ParsedChunk(text, offsets, [None] * line_count, np.empty((0, dim), np.float32))
     from multivec.data.model_files.text_kernel import parse_rows
 
-    values, key_ends = np.empty((count, dim), np.float32), np.empty(count, np.int64)
+    values, key_ends = np.empty((line_count, dim), np.float32), np.empty(line_count, np.int64)
     parse_rows(data, starts, values, key_ends)
     keys = [text[start:end] if end >= 0 else None for start, end in zip(offsets, key_ends.tolist(), strict=False)]
-    return _Block(text, offsets, keys, values)
+    return _ParsedChunk(text, offsets, keys, values)
 
 
-def _finish(
-    source: VectorFile, block: _Block, line: int, most: int | None
+def _parse_remaining_lines(
+    source: VectorFile, chunk: _ParsedChunk, first_line: int, limit: int | None
 ) -> tuple[list[bytes], Sequence[int], np.ndarray]:
-    """The keys, line numbers and values of at most so many rows."""
-    if None not in block.keys:
-        return cast(list[bytes], block.keys[:most]), range(line, line + len(block.keys)), block.values[:most]
+    """Parse what the kernel left. Return the keys, line numbers and values of at most `limit` rows."""
+    if None not in chunk.keys:
+        all_lines = range(first_line, first_line + len(chunk.keys))
+        return cast(list[bytes], chunk.keys[:limit]), all_lines, chunk.values[:limit]
     keys: list[bytes] = []
-    lines, rows, dim = [], [], block.values.shape[1]
-    for index, key in enumerate(block.keys):
-        if len(keys) == most:
+    line_numbers, rows, dim = [], [], chunk.values.shape[1]
+    for index, key in enumerate(chunk.keys):
+        if len(keys) == limit:
             break
-        text = block.text[block.starts[index] : block.starts[index + 1]]
-        _check_length(source, len(text), line + index)
+        text, line_number = chunk.text[chunk.line_starts[index] : chunk.line_starts[index + 1]], first_line + index
+        _check_length(source, len(text), line_number)
         if not text.isspace():
-            key, row = _parse_line(source, text, dim, line + index) if key is None else (key, block.values[index])
+            key, row = _parse_line(source, text, dim, line_number) if key is None else (key, chunk.values[index])
             keys.append(key)
-            lines.append(line + index)
+            line_numbers.append(line_number)
             rows.append(row)
-    return keys, lines, np.array(rows, np.float32).reshape(-1, dim)
+    return keys, line_numbers, np.array(rows, np.float32).reshape(-1, dim)
 
 
-def _parse_line(source: VectorFile, text: bytes, dim: int, line: int) -> tuple[bytes, list[float]]:
-    fields = text.rsplit(None, dim)
-    if len(fields) == dim and text[:1].isspace():  # the word is white space, or empty
+def _parse_line(source: VectorFile, text: bytes, dim: int, line_number: int) -> tuple[bytes, list[float]]:
+    """Take the last `dim` fields for the numbers, and all before them for the key."""
+    place, fields = f"line {line_number}", text.rsplit(None, dim)
+    if len(fields) == dim and text[:1].isspace():  # The word is white space, or empty.
         key = text[: len(text) - len(text.lstrip()) - 1]
     else:
         key = fields.pop(0).lstrip()
@@ -157,41 +176,43 @@ def _parse_line(source: VectorFile, text: bytes, dim: int, line: int) -> tuple[b
     except ValueError:
         values = []
     if b"\t" in key.strip() and text.lstrip().startswith(key + b"\t"):
-        raise source.fail(f", line {line}: more than {dim} column(s) follow the word; mend or remove the line")
-    if len(values) != dim or _ends_in_a_value(key, fields, text):
-        found = _width(text.split())
-        if found < dim == len(fields):
-            cause = f"{_shown(fields[-found - 1])} is not a number"
+        raise source.fail_at(place, f"more than {dim} column(s) follow the word; mend or remove the line")
+    if len(values) != dim or _key_ends_in_a_value(key, fields, text):
+        width = _count_trailing_numbers(text.split())
+        if width < dim == len(fields):
+            cause = f"{_excerpt(fields[-width - 1])} is not a number"
         else:
-            cause = f"{found} number(s) follow the word, not {dim}"
-        raise source.fail(f", line {line}: {cause}; mend or remove the line, or download the file again")
-    if not all(map(_LARGEST.__ge__, map(abs, values))):
-        bad = next(field for field in fields if not abs(float(field)) <= _LARGEST)
-        raise source.fail(f", line {line}: {_shown(bad)} is not a finite float32; the file's training diverged")
+            cause = f"{width} number(s) follow the word, not {dim}"
+        raise source.fail_at(place, f"{cause}; mend or remove the line, or download the file again")
+    if not all(map(_LARGEST.__ge__, map(abs, values))):  # This is also false for NaN.
+        culprit = next(field for field in fields if not abs(float(field)) <= _LARGEST)
+        raise source.fail_at(place, f"{_excerpt(culprit)} is not a finite float32; the file's training diverged")
     if len(key) > MAX_KEY_BYTES:
-        raise source.fail(f", line {line}: the word is longer than the limit of {MAX_KEY_BYTES:,} bytes")
+        raise source.fail_at(place, f"the word is longer than the limit of {MAX_KEY_BYTES:,} bytes")
     return key, values
 
 
-def _ends_in_a_value(key: bytes, values: list[bytes], text: bytes) -> bool:
-    """Tells a row with a number too many from a key with spaces, such as "route 66"."""
+def _key_ends_in_a_value(key: bytes, fields: list[bytes], text: bytes) -> bool:
+    """Tell a row with one number too many from a key with spaces, such as "route 66"."""
     parts = key.rsplit(None, 1)
-    if len(parts) < 2 or not _NUMBER.fullmatch(parts[1]) or text.lstrip().find(b"\t") == len(key):
+    if len(parts) < 2 or not _NUMBER.fullmatch(parts[1]):
         return False
-    return not parts[1].isdigit() or not all(b"." in value or b"e" in value for value in values)
+    if text.lstrip().find(b"\t") == len(key):  # A tab marks the key's end beyond doubt.
+        return False
+    stands_out = parts[1].isdigit() and all(b"." in field or b"e" in field for field in fields)
+    return not stands_out
 
 
-def _width(fields: list[bytes]) -> int:
-    """How many numbers end a line, after its word."""
-    return sum(1 for _ in itertools.takewhile(_NUMBER.fullmatch, fields[:0:-1]))
+def _count_trailing_numbers(fields: list[bytes]) -> int:
+    """Count the numbers that end a line. Its first field is the word, and never counts."""
+    return sum(1 for _ in itertools.takewhile(_NUMBER.fullmatch, reversed(fields[1:])))
 
 
-def _check_length(source: VectorFile, length: int, line: int) -> None:
+def _check_length(source: VectorFile, length: int, line_number: int) -> None:
     if length > _MAX_LINE_BYTES:
-        raise source.fail(
-            f", line {line}: longer than the limit of {_MAX_LINE_BYTES:,} bytes for a word and its vector"
-        )
+        cause = f"longer than the limit of {_MAX_LINE_BYTES:,} bytes for a word and its vector"
+        raise source.fail_at(f"line {line_number}", cause)
 
 
-def _shown(text: bytes) -> str:
+def _excerpt(text: bytes) -> str:
     return repr(text[:40].decode(errors="replace").strip())

@@ -1,6 +1,6 @@
-"""One language's words and vectors on their way to another tool, and what the writers share."""
+"""What the writers of other tools' formats share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
@@ -10,27 +10,34 @@ from multivec.base.system import progress
 from multivec.base.text.tokenizers import Tokenizer
 from multivec.data.model_files.arrays import row_blocks
 
+_BLOCK_BYTES = 1 << 20  # So many bytes of a matrix are formatted at a time.
+
 
 @dataclass(frozen=True, eq=False)
 class WordVectors:
+    """One language's words and vectors, checked and ready to be written."""
+
     words: list[str]
-    matrix: np.ndarray  # float32 or float16
+    matrix: np.ndarray  # float32 or float16, with a row for each word
     lang: str
     tokenizer: Tokenizer
+    phrase_rows: Sequence[int] = ()
 
 
 def blocks_with_progress(matrix: np.ndarray) -> Iterator[slice]:
+    """Yield slices of the matrix's rows, and show how many have been written."""
     with progress.task("Writing", len(matrix), "vectors") as task:
-        for rows in row_blocks(matrix, 1 << 20):
+        for rows in row_blocks(matrix, _BLOCK_BYTES):
             yield rows
             task.advance(len(matrix[rows]))
 
 
 def write_numbers(stream: IO[bytes], matrix: np.ndarray, separator: str, words: list[str] | None = None) -> None:
-    """A line for each row, with enough digits to give the same numbers back."""
-    layout = separator.join(["%.5g" if matrix.dtype == np.float16 else "%.9g"] * matrix.shape[1]) + "\n"
+    """Write each row as a line of text, after its word if there is one. The digits give back the same numbers."""
+    number_format = "%.5g" if matrix.dtype == np.float16 else "%.9g"
+    line_format = separator.join([number_format] * matrix.shape[1]) + "\n"
     for rows in blocks_with_progress(matrix):
-        lines = [layout % tuple(row) for row in matrix[rows].tolist()]
+        lines = [line_format % tuple(row) for row in matrix[rows].tolist()]
         if words is not None:
             lines = [word + separator + line for word, line in zip(words[rows], lines, strict=True)]
         stream.write("".join(lines).encode())

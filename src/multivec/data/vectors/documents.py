@@ -1,4 +1,4 @@
-"""The paragraph vectors of a model's training texts."""
+"""The paragraph vectors (Le and Mikolov, 2014) of a model's training texts."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,29 +12,28 @@ from multivec.data.vectors.stored import Arrays, Name, Stored, pack_names, under
 
 
 class EarlierRun(NamedTuple):
-    """The run that made some paragraph vectors, where the model was trained further since. Inference follows it."""
+    """The run that made the paragraph vectors, if the model has been trained further since.
+
+    Inference uses these settings and counts, so that an inferred vector is comparable with the stored ones.
+    """
 
     settings: Settings
-    counts: dict[str, np.ndarray]  # of the words that each language had, which are its first
+    counts: dict[str, np.ndarray]  # for each language, the counts of the words that it had then, which come first
 
 
 @dataclass(frozen=True, eq=False)
 class Documents:
+    """The vectors of the training texts, and the ids that the user gave them."""
+
     vectors: Storage  # a row for each input line or pair
     ids: list[Name] | None = None
     origin: EarlierRun | None = None
-    means: Storage | None = None  # each text as `embed` gives it, which finds it better from a short query
+    means: Storage | None = None  # each text's vector from `embed`, which matches a short query better
 
     def row(self, document: Name) -> int:
-        """Where there are ids a document goes by its id, even one that is a number; otherwise by its row."""
+        """Find a document's row. `document` is an id if the documents have ids, and otherwise a row number."""
         if self.ids is not None:
-            name = document if document in self.ids else str(document)  # a command has only strings
-            ids: list[Name] = self.ids if document in self.ids else [*map(str, self.ids)]
-            if not (count := ids.count(name)):
-                raise InputError(f"no document has the id {document!r}; the first one's is {self.ids[0]!r}")
-            if count > 1:
-                raise InputError(f"{count:,} documents have the id {document!r}; give each its own, or ask by text")
-            return ids.index(name)
+            return _row_of_id(self.ids, document)
         if not (str(document).isdecimal() and int(document) < len(self.vectors)):
             last = len(self.vectors) - 1
             raise InputError(f"the documents have no ids, so give a row from 0 to {last}, not {document!r}")
@@ -50,12 +49,25 @@ class Documents:
 
     @classmethod
     def restore(cls, stored: Stored, dim: int, settings: Settings | None, sizes: dict[str, int]) -> "Documents":
-        """`settings` are those of the origin, and `sizes` the languages' numbers of words."""
+        """`settings` are those of the earlier run, if any. `sizes` holds each language's number of words."""
         ids = stored.names("document_ids") if "document_ids" in stored else None
         vectors = Storage.restore(stored, "documents", None if ids is None else len(ids), dim)
-        old = stored.under("document_counts/")
-        counts = {lang: old.take(lang, np.int64, None) for lang in sizes if lang in old}
-        if not all(0 < len(found) <= sizes[lang] for lang, found in counts.items()):
+        stored_counts = stored.under("document_counts/")
+        counts = {lang: stored_counts.take(lang, np.int64, None) for lang in sizes if lang in stored_counts}
+        if not all(0 < len(counts[lang]) <= sizes[lang] for lang in counts):
             raise ValueError("the documents count words that are missing")
         means = Storage.restore(stored, "document_means", len(vectors), dim) if "document_means" in stored else None
         return cls(vectors, ids, EarlierRun(settings, counts) if settings else None, means)
+
+
+def _row_of_id(ids: list[Name], document: Name) -> int:
+    # The command line has only strings, so an id that does not match as it is gets compared as text.
+    candidates, wanted = ids, document
+    if document not in ids:
+        candidates, wanted = [*map(str, ids)], str(document)
+    count = candidates.count(wanted)
+    if count == 0:
+        raise InputError(f"no document has the id {document!r}; the first one's is {ids[0]!r}")
+    if count > 1:
+        raise InputError(f"{count:,} documents have the id {document!r}; give each its own, or ask by text")
+    return candidates.index(wanted)

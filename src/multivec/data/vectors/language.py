@@ -1,4 +1,4 @@
-"""One language of a model."""
+"""One language of a model: its words, their vectors, and their weights in a text."""
 
 from dataclasses import dataclass, replace
 
@@ -16,15 +16,17 @@ from multivec.data.vectors.word_ngrams import WordNgrams
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """The parts of a model that belong to one language. Row i of each part belongs to word i of the vocabulary."""
+
     vocabulary: Vocabulary
     weights: WordWeights
     statistics: TextStatistics
     word_ngrams: WordNgrams | None = None
-    subwords: Subwords | None = None  # of a mapped language, which cannot share those of its model
+    subwords: Subwords | None = None  # A language that `map` added has its own. The others share the model's.
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, vectors: np.ndarray, output: np.ndarray | None = None) -> "Language":
-        """From vectors that were made elsewhere."""
+        """Make a language from vectors that were trained elsewhere."""
         weights = WordWeights(Storage(vectors), None if output is None else Storage(output))
         return cls(vocabulary, weights, TextStatistics.count(vocabulary))
 
@@ -36,7 +38,7 @@ class Language:
         return self.vectors[self.vocabulary.frequent(size)]
 
     def most_frequent(self, size: int | None) -> "Language":
-        """Cut to that many words, if it has more."""
+        """Keep only that many of the most frequent words. None keeps all."""
         if size is None or size >= len(self.vocabulary):
             return self
         return self.take(self.vocabulary.frequent(size))
@@ -45,32 +47,39 @@ class Language:
         return self.take(self.vocabulary.frequent(None))
 
     def take(self, rows: Rows) -> "Language":
-        """Word n-grams need all words, so they go."""
+        """Keep only these words. The word n-grams are dropped, because they refer to the old rows."""
         return Language(
             self.vocabulary.take(rows), self.weights.take(rows), self.statistics.take(rows), None, self.subwords
         )
 
     def folded(self, rules: Rules) -> "Language":
-        """With its words spelt as those rules will ask for them. Of those that fall together, the commonest stays."""
+        """Respell the words as another tokenizer gives them, for example in lower case.
+
+        Words that become equal are merged. They add up their counts, and keep the vector of the most frequent one.
+        """
         language = self.by_frequency()
         old = language.vocabulary
-        spellings = (tokens[0] if len(tokens := tokenize(word, rules)) == 1 else word for word in old.words)
         new_rows: dict[str, int] = {}
-        rows = np.array([new_rows.setdefault(word, len(new_rows)) for word in spellings])
+        merged_into = np.array([new_rows.setdefault(_respell(word, rules), len(new_rows)) for word in old.words])
         if list(new_rows) == old.words:
             return self
-        counts = None if old.counts is None else np.bincount(rows, old.counts).astype(np.int64)
-        lines = (
-            None if old.line_counts is None else np.bincount(rows, old.line_counts).clip(max=old.lines).astype(np.int64)
-        )
-        kept = language.take(np.unique(rows, return_index=True)[1])
-        vocabulary = replace(kept.vocabulary, words=list(new_rows), counts=counts, line_counts=lines)
+        counts = line_counts = None
+        if old.counts is not None:
+            counts = np.bincount(merged_into, old.counts).astype(np.int64)
+        if old.line_counts is not None:  # A line may hold two spellings, so the sum is only an upper bound.
+            line_counts = np.bincount(merged_into, old.line_counts).clip(max=old.lines).astype(np.int64)
+        _, most_frequent_rows = np.unique(merged_into, return_index=True)
+        kept = language.take(most_frequent_rows)
+        vocabulary = replace(kept.vocabulary, words=list(new_rows), counts=counts, line_counts=line_counts)
         return replace(kept, vocabulary=vocabulary, statistics=TextStatistics.count(vocabulary))
 
     def arrays(self) -> Arrays:
         arrays = {**self.vocabulary.arrays(), **self.weights.arrays(), **under("statistics/", self.statistics.arrays())}
-        arrays |= under("subwords/", self.subwords.arrays()) if self.subwords else {}
-        return arrays | (under("word_ngrams/", self.word_ngrams.arrays()) if self.word_ngrams else {})
+        if self.subwords:
+            arrays |= under("subwords/", self.subwords.arrays())
+        if self.word_ngrams:
+            arrays |= under("word_ngrams/", self.word_ngrams.arrays())
+        return arrays
 
     @classmethod
     def restore(cls, stored: Stored, lines: int, dim: int | None) -> "Language":
@@ -80,3 +89,8 @@ class Language:
         if "members" not in (ngrams := stored.under("word_ngrams/")):
             return cls(vocabulary, weights, statistics)
         return cls(vocabulary, weights, statistics, WordNgrams.restore(ngrams, len(vocabulary), weights.input.dim))
+
+
+def _respell(word: str, rules: Rules) -> str:
+    tokens = tokenize(word, rules)
+    return tokens[0] if len(tokens) == 1 else word

@@ -1,4 +1,4 @@
-"""What a model knows of two languages that met in a parallel corpus."""
+"""What a model learned about two languages from a parallel corpus: the word aligner and the pair scorer."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ class LanguagePair:
     """The scorer's features come from the table, so the two are only ever made together."""
 
     table: TranslationTable
-    scorer: NoiseModel | None  # None if no pair had text on both sides
+    scorer: NoiseModel | None  # It is None if no pair had text on both sides.
 
     def arrays(self) -> Arrays:
         return {**self.table.arrays(), **(self.scorer.arrays() if self.scorer else {})}

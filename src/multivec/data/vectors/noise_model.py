@@ -1,4 +1,12 @@
-"""What tells a translation from noise: a logistic model for each kind of noise, and what its features compare with."""
+"""The stored part of the pair scorer, which tells a translation from noise in a parallel corpus.
+
+There is one logistic model for each kind of noise. It gives the log of a likelihood ratio against a true translation:
+
+    odds(kind) = exp(coefficients(kind) . features(kind)) * prior(kind) / (1 - sum of the priors)
+    P(translation) = 1 / (1 + sum of the odds)
+
+The alignment engine computes the features and fits the coefficients.
+"""
 
 import zlib
 from collections.abc import Sequence
@@ -8,108 +16,130 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.data.vectors.stored import Arrays, Stored, under
-from multivec.data.vectors.translation_table import SIDES
+from multivec.data.vectors.translation_table import SIDE_PREFIXES
 from multivec.data.vectors.vocabulary import Vocabulary
 
+# A pair's sides may belong to different lines, one may be cut short, one may copy the other, or one may be in the wrong
+# language. The tuples below have a value for each kind, in this order.
 KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
-ByKind = dict[str, np.ndarray]
-_WIDTHS = dict(zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True))  # of the features
-USUAL_NOISE = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # each kind's share, where none was estimated
-_LEAST_NOISE = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # in any corpus
-_FOREIGN_NOISE = (0.28, 0.04, 0.04, 0.02, 0.003, 0.003)  # in one that training did not see
-_LONGEST_LABEL = 3
-_BLIND = 0.7
-_FAMILIAR = 4  # the count from which a word shows its language; a rarer one may be known only from the line in question
+ByKind = dict[str, np.ndarray]  # an array for each kind of noise
+
+_FEATURE_COUNTS = dict(zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True))
+_CUT_KINDS = slice(1, 3)
+DEFAULT_NOISE_SHARES = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # These are the priors where none were estimated.
+_LEAST_PRIORS_SEEN = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # These are the floors for the training corpus.
+_LEAST_PRIORS_UNSEEN = (0.28, 0.04, 0.04, 0.02, 0.003, 0.003)  # These are the floors for any other corpus.
+_MOST_NOISE = 0.9  # The priors add up to at most this.
+_UI_STRING_TOKENS = 3  # A text with no more tokens is likely a UI string, and those are seldom cut short.
+_LEAST_USEFUL_AUC = 0.7  # Below this, a scorer can hardly tell right pairs from wrong ones.
+_FAMILIAR_COUNT = 4  # A rarer word does not show its language, since it may be known only from the line being scored.
 
 
 class Profile(NamedTuple):
-    """How a language looks. It is apart from the vocabulary, so that cutting a model makes no word look foreign."""
+    """The words that show a language, as hashes. The field names are also the names of the stored arrays.
 
-    familiar: np.ndarray  # uint32, ascending: the CRC-32 of each familiar word
-    ranks: np.ndarray  # int32: its place by frequency
-    foreign: np.ndarray  # uint32: the keys of words that the corpus has, but in lines of some other language
+    It is kept apart from the vocabulary, so that cutting a model to fewer words does not make any word look foreign.
+    """
+
+    familiar: np.ndarray  # uint32, ascending: the CRC-32 of each word that is frequent enough
+    ranks: np.ndarray  # int32: each familiar word's rank by frequency
+    foreign: np.ndarray  # uint32: the aligner's keys of words that the corpus has only in lines of another language
 
     @classmethod
     def of(cls, vocabulary: Vocabulary, foreign: Sequence[int] | np.ndarray = ()) -> "Profile":
-        words = vocabulary.frequent_words(int(np.count_nonzero(vocabulary.frequencies >= _FAMILIAR)))
-        familiar, ranks = np.unique(_checksums(words), return_index=True)
+        words = vocabulary.frequent_words(int(np.count_nonzero(vocabulary.frequencies >= _FAMILIAR_COUNT)))
+        familiar, ranks = np.unique(_crc32(words), return_index=True)
         return cls(familiar, ranks.astype(np.int32), np.unique(np.asarray(foreign, np.uint32)))
 
     def rank(self, words: Sequence[str]) -> np.ndarray:
-        """Infinite for a word that is not familiar."""
+        """Return each word's rank by frequency, or infinity if it is not familiar."""
         if not len(self.familiar):
             return np.full(len(words), np.inf)
-        checksums = _checksums(words)
-        at = np.searchsorted(self.familiar, checksums).clip(max=len(self.familiar) - 1)
-        return np.where(self.familiar[at] == checksums, self.ranks[at], np.inf)
+        hashes = _crc32(words)
+        places = np.searchsorted(self.familiar, hashes).clip(max=len(self.familiar) - 1)
+        return np.where(self.familiar[places] == hashes, self.ranks[places], np.inf)
 
     def continued(self, new: "Profile") -> "Profile":
-        familiar, firsts = np.unique(np.append(new.familiar, self.familiar), return_index=True)
-        return Profile(familiar, np.append(new.ranks, self.ranks)[firsts], np.union1d(self.foreign, new.foreign))
+        """Merge two profiles. A word that is in both takes its new rank."""
+        familiar, first_places = np.unique(np.append(new.familiar, self.familiar), return_index=True)
+        ranks = np.append(new.ranks, self.ranks)[first_places]
+        return Profile(familiar, ranks, np.union1d(self.foreign, new.foreign))
 
 
 @dataclass(frozen=True, eq=False)
 class NoiseModel:
-    profiles: tuple[Profile, ...]
-    length_ratio: float | None  # the usual log of the second side's characters to the first's; None if any may be
+    """The pair scorer's coefficients and priors, and the statistics that its features are measured against."""
+
+    profiles: tuple[Profile, ...]  # one for each side
+    length_ratio: float | None  # the typical log(second side's characters / first side's); None accepts any ratio
     coefficients: ByKind
-    noise: tuple[float, ...] = USUAL_NOISE  # each kind's share of the pairs that it learned from
-    skill: float = 1.0  # how often it ranks one of those above the same with a wrong side
+    noise: tuple[float, ...] = DEFAULT_NOISE_SHARES  # each kind's estimated share of the training pairs
+    skill: float = 1.0  # how often a training pair scores above the same pair with a wrong side
 
     @property
     def is_blind(self) -> bool:
-        return self.skill < _BLIND
+        """Whether the scorer learned too little to be trusted."""
+        return self.skill < _LEAST_USEFUL_AUC
 
     def priors(self, is_new: np.ndarray, tokens: np.ndarray, share: float | None = None) -> np.ndarray:
-        """For each kind of noise, what is expected of each pair before it is read. `share` sets their total.
+        """Compute the prior probability of each kind of noise, with a row for each kind and a column for each pair.
 
-        What training found says nothing of a pair that `is_new` to it, and nothing at all if the scorer is blind.
-        `tokens` are those of the longer side: a label of a few is seldom cut off.
+        Args:
+            is_new: Whether each pair is from outside the training corpus. Such a pair gets higher floors.
+            tokens: The number of tokens in each pair's longer side.
+            share: The total share of noise, if the user knows it.
         """
-        least = np.where(is_new | self.is_blind, *np.array([_FOREIGN_NOISE, _LEAST_NOISE])[..., None])
-        shares = np.maximum(np.array(self.noise)[:, None] * (not self.is_blind), least)
-        shares *= (share or shares.sum(axis=0).clip(max=0.9)) / shares.sum(axis=0)
-        shares[1:3] *= (tokens / _LONGEST_LABEL - 1).clip(0.02, 1)
-        return shares
+        unseen_floors, seen_floors = np.array([_LEAST_PRIORS_UNSEEN, _LEAST_PRIORS_SEEN])[..., None]
+        priors: np.ndarray = np.where(is_new | self.is_blind, unseen_floors, seen_floors)
+        if not self.is_blind:
+            priors = np.maximum(np.array(self.noise)[:, None], priors)
+        total = priors.sum(axis=0)
+        priors *= (share or total.clip(max=_MOST_NOISE)) / total
+        priors[_CUT_KINDS] *= (tokens / _UI_STRING_TOKENS - 1).clip(0.02, 1)
+        return priors
 
-    def chances(self, features: ByKind, noise: np.ndarray) -> np.ndarray:
-        """A row for a translation, then one for each kind of noise. `noise` is as `priors` gives it."""
-        # Not a matrix product, whose rounding depends on the batch.
-        logs = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in KINDS])
-        odds = np.exp(logs.clip(max=100)) * noise / (1 - noise.sum(axis=0))
+    def chances(self, features: ByKind, priors: np.ndarray) -> np.ndarray:
+        """Compute the posterior probabilities: a row for a true translation, and then one for each kind of noise."""
+        # A matrix product would round differently for different batches.
+        log_ratios = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in KINDS])
+        odds = np.exp(log_ratios.clip(max=100)) * priors / (1 - priors.sum(axis=0))
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
     def continued(self, new: "NoiseModel", share: float) -> "NoiseModel":
-        """The new fit counts only by its share, so that a few new pairs cannot undo what many taught."""
+        """Blend in a new fit by its share of the text, so that a few new pairs cannot undo what many taught."""
         assert self.length_ratio is not None and new.length_ratio is not None
         return NoiseModel(
             new.profiles,
             (1 - share) * self.length_ratio + share * new.length_ratio,
             {kind: (1 - share) * self.coefficients[kind] + share * new.coefficients[kind] for kind in KINDS},
-            tuple((1 - share) * old + share * now for old, now in zip(self.noise, new.noise, strict=True)),
+            tuple((1 - share) * before + share * after for before, after in zip(self.noise, new.noise, strict=True)),
             (1 - share) * self.skill + share * new.skill,
         )
 
     def arrays(self) -> Arrays:
-        arrays = under("against_", self.coefficients) | {"length_ratio": np.array([self.length_ratio], np.float64)}
-        arrays |= {"noise": np.array(self.noise), "skill": np.array([self.skill])}
-        for side, profile in zip(SIDES, self.profiles, strict=True):
+        arrays = under("against_", self.coefficients)
+        arrays["length_ratio"] = np.array([self.length_ratio], np.float64)
+        arrays["noise"] = np.array(self.noise)
+        arrays["skill"] = np.array([self.skill])
+        for side, profile in zip(SIDE_PREFIXES, self.profiles, strict=True):
             arrays |= under(side, profile._asdict())
         return arrays
 
     @classmethod
     def restore(cls, stored: Stored) -> "NoiseModel":
         profiles = []
-        for side in map(stored.under, SIDES):
+        for side in map(stored.under, SIDE_PREFIXES):
             familiar = side.take("familiar", np.uint32, None)
             ranks = side.take("ranks", np.int32, len(familiar))
             profiles.append(Profile(familiar, ranks, side.take("foreign", np.uint32, None)))
-        coefficients = {kind: stored.take(f"against_{kind}", np.float64, _WIDTHS[kind]) for kind in KINDS}
-        [ratio], [skill] = (stored.take(name, np.float64, 1).tolist() for name in ("length_ratio", "skill"))
         return cls(
-            tuple(profiles), ratio, coefficients, tuple(stored.take("noise", np.float64, len(KINDS)).tolist()), skill
+            tuple(profiles),
+            stored.take("length_ratio", np.float64, 1).item(),
+            {kind: stored.take(f"against_{kind}", np.float64, _FEATURE_COUNTS[kind]) for kind in KINDS},
+            tuple(stored.take("noise", np.float64, len(KINDS)).tolist()),
+            stored.take("skill", np.float64, 1).item(),
         )
 
 
-def _checksums(words: Sequence[str]) -> np.ndarray:
+def _crc32(words: Sequence[str]) -> np.ndarray:
     return np.array([zlib.crc32(word.encode(errors="surrogatepass")) for word in words], np.uint32)

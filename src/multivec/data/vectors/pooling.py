@@ -1,4 +1,4 @@
-"""A text's vector as a weighted mean of its words'."""
+"""Mean pooling: a text's vector is the weighted mean of its words' vectors."""
 
 import numpy as np
 
@@ -9,16 +9,26 @@ _NO_DIRECTIONS = np.empty((0, 0))
 
 
 def pool(vectors: np.ndarray, weights: np.ndarray, lines: Lines, removed: np.ndarray | None = None) -> np.ndarray:
-    """A row for each line, less its parts along the unit rows of `removed`. A line with no weight gets zeros."""
+    """Average the vectors of each line's tokens.
+
+    Args:
+        vectors: The matrix whose rows the tokens name.
+        weights: A weight for each of those rows.
+        lines: The texts.
+        removed: Unit rows whose directions are projected out of the result, as SIF does with the common component.
+
+    Returns:
+        A float32 row for each line. A line whose weights add up to 0 gets zeros.
+    """
     dim = vectors.shape[1]
     means = np.empty((lines.line_count, dim), np.float32)
     directions = _NO_DIRECTIONS if removed is None else np.array(removed, np.float64, order="C")
-    _means(np.ascontiguousarray(vectors), weights, lines.for_kernels(), directions, np.empty(dim), means)
+    _weighted_means(np.ascontiguousarray(vectors), weights, lines.for_kernels(), directions, np.empty(dim), means)
     return means
 
 
 @kernel
-def _means(
+def _weighted_means(
     vectors: np.ndarray,
     weights: np.ndarray,
     lines: Lines,
@@ -26,24 +36,24 @@ def _means(
     total: np.ndarray,
     means: np.ndarray,
 ) -> None:
-    # Not a matrix product, whose rounding depends on the batch; and in float64, since a line may be a whole book.
+    # A matrix product would round differently for different batches. `total` is float64, since a line may be a book.
     dim = len(total)
     for line in range(len(means)):
         for d in range(dim):
             total[d] = 0
-        mass = 0.0
+        total_weight = 0.0
         for i in range(lines.starts[line], lines.starts[line + 1]):
             word = np.uint64(lines.tokens[i])
             weight = np.float64(weights[word])
-            mass += weight
+            total_weight += weight
             for d in range(dim):
                 total[d] += weight * vectors[word, d]
         for direction in range(len(directions)):
-            along = 0.0
+            projection = 0.0
             for d in range(dim):
-                along += total[d] * directions[direction, d]
+                projection += total[d] * directions[direction, d]
             for d in range(dim):
-                total[d] -= along * directions[direction, d]
-        scale = 1 / mass if mass > 0 else 0.0
+                total[d] -= projection * directions[direction, d]
+        scale = 1 / total_weight if total_weight > 0 else 0.0
         for d in range(dim):
             means[line, d] = total[d] * scale

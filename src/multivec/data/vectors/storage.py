@@ -1,4 +1,4 @@
-"""Where a model's vectors lie. All else reads them by indexing, so only this file knows how they are kept."""
+"""A model's matrices, as float32 or quantised. Other code reads them by indexing, and always gets float32."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,8 +9,8 @@ import numpy as np
 from multivec.base.text.lines import slices
 from multivec.data.vectors.stored import Arrays, Stored
 
-Rows = np.ndarray | slice
-_BLOCK = 4096  # rows
+Rows = np.ndarray | slice  # some rows of a matrix
+_BLOCK_ROWS = 4096  # So many rows are converted at a time.
 
 
 class Storage:
@@ -23,10 +23,11 @@ class Storage:
         return len(self._matrix)
 
     def __getitem__(self, rows: Rows | int) -> np.ndarray:
-        """A slice may give a view, which must not be written to."""
+        """Read rows. A slice may give a view, which must not be written to."""
         return self._matrix[rows]
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the cached scales out of a pickle."""
         return Storage, (self._matrix,)
 
     @property
@@ -35,32 +36,26 @@ class Storage:
 
     @cached_property
     def scales(self) -> np.ndarray:
-        """What gives each row length 1. Searches use it in place of a normalised copy."""
+        """The inverse of each row's length. Searches multiply by it, and so need no normalised copy of the matrix."""
         return inverse_lengths(self._matrix)
 
     def take(self, rows: Rows) -> "Storage":
         return Storage(self._matrix[rows])
 
     def products(self, vector: np.ndarray) -> np.ndarray:
-        return np.concatenate([self[run] @ vector for run in slices(len(self), _BLOCK)])
+        """Return each row's dot product with a vector."""
+        return np.concatenate([self[run] @ vector for run in slices(len(self), _BLOCK_ROWS)])
 
     def quantised(self, bits: int = 8) -> "Storage":
-        """With 8 or 4 bits for each number."""
-        codes, steps = [], []
-        for run in slices(len(self), _BLOCK) or [slice(0)]:
-            rows, most = self[run], 2 ** (bits - 1) - 1
-            steps.append((np.abs(rows).max(axis=1) / most).astype(np.float32))
-            found = np.rint(rows / np.where(steps[-1] > 0, steps[-1], 1)[:, None]).astype(np.int8)
-            if bits == 4 and self.dim > 1:
-                found = np.pad(found, ((0, 0), (0, self.dim % 2)))
-                found = found[:, ::2] << 4 | found[:, 1::2] & 15
-            codes.append(found)
-        return Quantised(np.vstack(codes), np.concatenate(steps), self.dim)
+        """Round each number to 8 or 4 bits."""
+        blocks = slices(len(self), _BLOCK_ROWS) or [slice(0)]
+        return Storage.joined([_quantise(self[rows], bits) for rows in blocks])
 
     @staticmethod
     def joined(parts: Sequence[Any]) -> "Storage":
-        """Of quantised parts."""
-        return Quantised(np.vstack([p._matrix for p in parts]), np.concatenate([p._steps for p in parts]), parts[0].dim)
+        """Stack quantised matrices."""
+        codes = np.vstack([part._matrix for part in parts])
+        return Quantised(codes, np.concatenate([part._steps for part in parts]), parts[0].dim)
 
     def arrays(self, name: str) -> Arrays:
         return {name: self._matrix}
@@ -76,7 +71,10 @@ class Storage:
 
 
 class Quantised(Storage):
-    """Each row is whole numbers times its own step. Half as many bytes as numbers hold two each."""
+    """A matrix with symmetric scalar quantisation: each row is a row of int8 codes times that row's step.
+
+    With 4 bits, each byte holds two codes, the first in its high half. The codes then have fewer columns than `dim`.
+    """
 
     def __init__(self, codes: np.ndarray, steps: np.ndarray, dim: int) -> None:
         self._matrix, self._steps, self._dim = codes, steps, dim
@@ -84,7 +82,7 @@ class Quantised(Storage):
     def __getitem__(self, rows: Rows | int) -> np.ndarray:
         codes = self._matrix[rows]
         if codes.shape[-1] < self._dim:
-            halves = np.stack([codes >> 4, codes << 4 >> 4], axis=-1)
+            halves = np.stack([codes >> 4, codes << 4 >> 4], axis=-1)  # The right shifts restore the signs.
             codes = halves.reshape(*codes.shape[:-1], 2 * codes.shape[-1])[..., : self._dim]
         return codes * self._steps[rows, None]
 
@@ -97,7 +95,7 @@ class Quantised(Storage):
 
     @cached_property
     def scales(self) -> np.ndarray:
-        return np.concatenate([inverse_lengths(self[run]) for run in slices(len(self), _BLOCK) or [slice(0)]])
+        return np.concatenate([inverse_lengths(self[run]) for run in slices(len(self), _BLOCK_ROWS) or [slice(0)]])
 
     def take(self, rows: Rows) -> Storage:
         return Quantised(self._matrix[rows], self._steps[rows], self._dim)
@@ -106,21 +104,32 @@ class Quantised(Storage):
         return {name: self._matrix, f"{name}_steps": self._steps}
 
 
+def _quantise(matrix: np.ndarray, bits: int) -> Quantised:
+    dim, largest_code = matrix.shape[1], 2 ** (bits - 1) - 1
+    steps = (np.abs(matrix).max(axis=1) / largest_code).astype(np.float32)
+    codes = np.rint(matrix / np.where(steps > 0, steps, 1)[:, None]).astype(np.int8)
+    if bits == 4 and dim > 1:
+        codes = np.pad(codes, ((0, 0), (0, dim % 2)))
+        codes = codes[:, ::2] << 4 | codes[:, 1::2] & 15
+    return Quantised(codes, steps, dim)
+
+
 def inverse_lengths(matrix: np.ndarray) -> np.ndarray:
-    """What scales each row to length 1; 0 for a row of zeros."""
+    """Return 1 divided by each row's length, or 0 for a row of zeros."""
     with np.errstate(over="ignore"):
         squares = np.einsum("...i,...i->...", matrix, matrix)
-    if not np.isfinite(squares).all():
+    if not np.isfinite(squares).all():  # The squares overflowed float32.
         squares = np.einsum("...i,...i->...", matrix, matrix, dtype=np.float64)
     lengths = np.sqrt(squares)
     return np.divide(1, lengths, out=np.zeros(lengths.shape, np.float32), where=lengths > 0)
 
 
 def unit(matrix: np.ndarray) -> np.ndarray:
-    """A float32 copy whose rows have length 1. Rows of zeros stay zeros."""
+    """Return a float32 copy whose rows have length 1. Rows of zeros stay zeros."""
     matrix = np.asarray(matrix, np.float32)
     return matrix * inverse_lengths(matrix)[..., None]
 
 
 def row_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the cosine of each row of `first` with the same row of `second`."""
     return (unit(first) * unit(second)).sum(axis=1).clip(-1, 1)

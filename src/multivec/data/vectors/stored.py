@@ -1,4 +1,4 @@
-"""The arrays of a model file, as its parts write and take them."""
+"""Helpers with which each part of a model names its arrays for a file, and takes them back with checks."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -7,34 +7,40 @@ from typing import Any
 import numpy as np
 
 Name = str | int  # a word or an id, as the user gave it
-Arrays = Mapping[str, np.ndarray | None]  # None stands for an array that a part lacks
+Arrays = Mapping[str, np.ndarray | None]  # None stands for an array that a part lacks.
 
 
 def under(prefix: str, arrays: Arrays) -> dict[str, np.ndarray]:
+    """Put a prefix before each name, and leave out the arrays that are None."""
     return {prefix + name: array for name, array in arrays.items() if array is not None}
 
 
 def pack_names(names: Sequence[Name]) -> np.ndarray:
+    """Encode words or ids as a JSON array in UTF-8. `Stored.names` is the reverse."""
     # A lone surrogate comes out as \udXXX, which is also how JSON spells it.
     text = json.dumps(names, ensure_ascii=False, separators=(",", ":"))
     return np.frombuffer(text.encode(errors="backslashreplace"), np.uint8)
 
 
 class Stored:
-    """The arrays that no part has taken yet. Compiled code checks no index, so each must have the shape asked for."""
+    """Hands out a file's arrays, and removes each from `remaining`, so that the caller can find any left over.
 
-    def __init__(self, left: dict[str, np.ndarray], prefix: str = "") -> None:
-        self._left, self._prefix = left, prefix
+    Compiled code checks no index, so each array's type and shape are checked here.
+    """
+
+    def __init__(self, remaining: dict[str, np.ndarray], prefix: str = "") -> None:
+        self._remaining, self._prefix = remaining, prefix
 
     def __contains__(self, name: str) -> bool:
-        return self._prefix + name in self._left
+        return self._prefix + name in self._remaining
 
     def under(self, prefix: str) -> "Stored":
-        return Stored(self._left, self._prefix + prefix)
+        """Return a view of the arrays whose names begin with the prefix."""
+        return Stored(self._remaining, self._prefix + prefix)
 
     def take(self, name: str, dtype: type, *shape: int | None) -> np.ndarray:
-        """None in `shape` allows any size."""
-        array = self._left.pop(self._prefix + name)
+        """Take an array of this type and shape. None in `shape` allows any size."""
+        array = self._remaining.pop(self._prefix + name)
         fits = array.ndim == len(shape) and all(size in (None, array.shape[axis]) for axis, size in enumerate(shape))
         if array.dtype != dtype or not fits:
             raise ValueError(
@@ -46,6 +52,7 @@ class Stored:
         return self.take(name, dtype, *shape) if name in self else None
 
     def names(self, name: str) -> list[Any]:
+        """Take a list of words or ids that `pack_names` encoded."""
         names = json.loads(str(self.take(name, np.uint8, None).data, "utf-8"))
         if not isinstance(names, list) or not set(map(type, names)) <= {str, int}:
             raise ValueError("a list of words holds something else")

@@ -1,4 +1,9 @@
-"""Character n-grams, hashed as fastText hashes them, so that one table type serves its models and ours."""
+"""Character n-grams, which give a vector to an unseen word (Bojanowski et al., 2017).
+
+A word is wrapped in < and >, and its n-grams are all the substrings from `shortest` to `longest` characters, except a
+bracket alone. An unseen word's vector is the mean of its n-grams' vectors. The n-grams are hashed exactly as fastText
+hashes them, with 32-bit FNV-1a over signed bytes, so the same classes serve its models and ours.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,102 +16,123 @@ from multivec.base.text.patterns import HAN
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.stored import Arrays, Stored
 
-_MOST_CHARACTERS = 1000  # of a word that are hashed; each takes about 90 bytes
-_FEW = 4  # words, which are faster one by one
-_CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")
-_FNV_OFFSET, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
+_MOST_CHARACTERS = 1000  # Only so many characters of a word are hashed, since each takes about 90 bytes of memory.
+_FEW_WORDS = 4  # Up to this many words are faster one by one than in arrays.
+_BLOCK_ROWS = 16_384  # About this many n-gram vectors are gathered at a time.
+_SAMPLE_WORDS = 1000  # So many words show whether a vocabulary consists of codes.
+_CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")  # A code has a digit that no letter follows, or two digits.
+_FNV_OFFSET = np.uint32(2166136261)
+_FNV_PRIME = np.uint32(16777619)
 
 
 def is_code(word: str) -> bool:
-    """SKU-3, a7f9 and 2024 are. One digit before a letter, as in 3d and 7abibi, is spelling."""
+    """Tell whether a word is a code, such as SKU-3, a7f9 or 2024. One digit before a letter, as in 3d, is spelling."""
     return not word.isalpha() and bool(_CODE.search(word[:_MOST_CHARACTERS]))
 
 
 def mostly_codes(words: Sequence[str]) -> bool:
-    """By the first words of a vocabulary."""
-    return 2 * sum(map(is_code, words[:1000])) > len(words[:1000])
+    """Tell whether most of a vocabulary's first words are codes."""
+    sample = words[:_SAMPLE_WORDS]
+    return 2 * sum(map(is_code, sample)) > len(sample)
 
 
 def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = False) -> tuple[np.ndarray, np.ndarray]:
-    """For every n-gram of every "<word>": the word's index (ascending) and the n-gram's 32-bit FNV-1a hash.
+    """Hash all the n-grams of some words. With `han`, each Han character is also an n-gram.
 
-    With `han`, each Han character is an n-gram too.
+    Returns:
+        For each n-gram, the index of its word (these ascend), and its hash.
     """
-    marked = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
-    lengths = np.fromiter(map(len, marked), np.int64, len(marked))
-    data = np.frombuffer("".join(marked).encode(errors="surrogatepass"), np.int8)  # fastText's bytes are signed
-    offsets = np.flatnonzero(data.view(np.uint8) & 0xC0 != 0x80)
+    wrapped = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
+    lengths = np.fromiter(map(len, wrapped), np.int64, len(wrapped))
+    text = "".join(wrapped)
+    data = np.frombuffer(text.encode(errors="surrogatepass"), np.int8)
+
+    # These four arrays have an entry for each character.
+    offsets = np.flatnonzero(data.view(np.uint8) & 0xC0 != 0x80)  # In UTF-8, a byte 10xxxxxx continues a character.
     widths = np.diff(offsets, append=len(data))
-    owners = np.repeat(np.arange(len(marked)), lengths)
-    left = np.cumsum(lengths)[owners] - np.arange(len(owners))  # characters from each one to its word's end
+    word_ids = np.repeat(np.arange(len(wrapped)), lengths)
+    to_word_end = np.cumsum(lengths)[word_ids] - np.arange(len(word_ids))
+
+    # Column n - 1 is for the n-gram that starts at each character. Each round extends all hashes by one character.
     sizes = range(1, min(longest, int(lengths.max(initial=0))) + 1)
-    hashes = np.empty((len(owners), len(sizes)), np.uint32)
-    valid = np.zeros(hashes.shape, bool)
-    running = np.full(len(owners), _FNV_OFFSET)
+    hashes = np.empty((len(word_ids), len(sizes)), np.uint32)
+    is_ngram = np.zeros(hashes.shape, bool)
+    running = np.full(len(word_ids), _FNV_OFFSET)
     for size in sizes:
-        state, last, width = running[: len(running) - size + 1], offsets[size - 1 :], widths[size - 1 :]
-        for byte in range(int(width.max())):
-            chosen = np.flatnonzero(width > byte) if byte else slice(None)
-            state[chosen] = (state[chosen] ^ data[last[chosen] + byte].astype(np.uint32)) * _FNV_PRIME
+        _extend_hashes(running[: len(running) - size + 1], data, offsets[size - 1 :], widths[size - 1 :])
         hashes[:, size - 1] = running
-        if size >= shortest:
-            valid[:, size - 1] = left >= size if size > 1 else (left > 1) & (left < lengths[owners])
+        if size >= max(shortest, 2):
+            is_ngram[:, size - 1] = to_word_end >= size
+        elif size >= shortest:  # Of single characters, the two brackets are left out.
+            is_ngram[:, 0] = (to_word_end > 1) & (to_word_end < lengths[word_ids])
     if han and len(sizes) and (widths > 2).any():
-        valid[[match.start() for match in re.finditer(f"[{HAN}]", "".join(marked))], 0] = True
-    return np.repeat(owners, valid.sum(axis=1)), hashes[valid]
+        is_ngram[[match.start() for match in re.finditer(f"[{HAN}]", text)], 0] = True
+    return np.repeat(word_ids, is_ngram.sum(axis=1)), hashes[is_ngram]
 
 
 def hash_word(data: bytes) -> int:
-    """FNV-1a, with fastText's signed bytes."""
+    """Hash one word or n-gram as fastText does."""
     state, prime = int(_FNV_OFFSET), int(_FNV_PRIME)
     for byte in memoryview(data).cast("b"):
         state = (state ^ byte) * prime & 0xFFFFFFFF
     return state
 
 
-def _hash_plain(word: str, shortest: int, longest: int) -> list[int]:
-    """`hash_ngrams` for one word of ASCII letters, which is too little work for arrays."""
-    marked, hashes, prime = f"<{word[:_MOST_CHARACTERS]}>".encode(), [], int(_FNV_PRIME)
-    for start in range(len(marked)):
+def _extend_hashes(states: np.ndarray, data: np.ndarray, offsets: np.ndarray, widths: np.ndarray) -> None:
+    """Feed one more character to each hash, in place. The character has `widths` bytes from `offsets` in `data`."""
+    for byte in range(int(widths.max())):
+        active = np.flatnonzero(widths > byte) if byte else slice(None)
+        states[active] = (states[active] ^ data[offsets[active] + byte].astype(np.uint32)) * _FNV_PRIME
+
+
+def _hash_ascii_ngrams(word: str, shortest: int, longest: int) -> list[int]:
+    """Do what `hash_ngrams` does for one ASCII word, which is too little work for arrays."""
+    wrapped, hashes, prime = f"<{word[:_MOST_CHARACTERS]}>".encode(), [], int(_FNV_PRIME)
+    for start in range(len(wrapped)):
         state = int(_FNV_OFFSET)
-        for size, byte in enumerate(marked[start : start + longest], 1):
+        for size, byte in enumerate(wrapped[start : start + longest], 1):
             state = (state ^ byte) * prime & 0xFFFFFFFF
-            if size >= shortest and (size > 1 or 0 < start < len(marked) - 1):
+            if size >= shortest and (size > 1 or 0 < start < len(wrapped) - 1):
                 hashes.append(state)
     return hashes
 
 
 @dataclass(frozen=True, eq=False)
 class NgramIndex:
-    """Which character n-grams there are, and their rows."""
+    """Maps the character n-grams of words to rows of a matrix."""
 
-    size: int
+    size: int  # the number of rows
     shortest: int
     longest: int
-    hashes: np.ndarray | None = None  # uint32, ascending, one a row; without them a hash's remainder is its row
-    han: bool = False
-    codes: bool = True  # whether a code has n-grams; they make SKU-1234 look like SKU-1235
+    hashes: np.ndarray | None = None  # uint32, ascending: each row's hash. If None, the row is the hash modulo `size`.
+    han: bool = False  # whether each Han character is an n-gram too
+    codes: bool = True  # whether codes have n-grams, which make SKU-1234 look like SKU-1235
 
     def hashed(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        owners, hashes = hash_ngrams(words, self.shortest, self.longest, self.han)
-        kept = slice(None) if self.codes else ~np.fromiter(map(is_code, words), bool, len(words))[owners]
-        return owners[kept], hashes[kept]
+        """Return the result of `hash_ngrams` under this index's settings."""
+        word_ids, hashes = hash_ngrams(words, self.shortest, self.longest, self.han)
+        if self.codes:
+            return word_ids, hashes
+        kept = ~np.fromiter(map(is_code, words), bool, len(words))[word_ids]
+        return word_ids[kept], hashes[kept]
 
     def rows(self, words: Sequence[str]) -> Lines:
-        """For each word, the rows of its known n-grams."""
-        owners, hashes = self.hashed(words if self.size else [])
-        distinct, inverse = np.unique(hashes, return_inverse=True)  # searching in order is many times faster
-        rows, known = (found[inverse] for found in self.find(distinct))
-        return Lines(rows[known].astype(np.int32), np.searchsorted(owners[known], np.arange(len(words) + 1)))
+        """Return a line for each word, with the rows of its known n-grams."""
+        word_ids, hashes = self.hashed(words if self.size else [])
+        distinct, inverse = np.unique(hashes, return_inverse=True)  # Searching in ascending order is much faster.
+        distinct_rows, distinct_known = self.find(distinct)
+        rows, known = distinct_rows[inverse], distinct_known[inverse]
+        return Lines(rows[known].astype(np.int32), np.searchsorted(word_ids[known], np.arange(len(words) + 1)))
 
     def rows_of(self, word: str) -> np.ndarray:
-        if not (self.size and word.isascii() and word.isalpha()):
-            return self.rows([word]).tokens if self.codes or not is_code(word) else np.empty(0, np.int32)
-        rows, known = self.find(np.array(_hash_plain(word, self.shortest, self.longest), np.uint32))
-        return rows[known]
+        """Return the rows of one word's known n-grams."""
+        if self.size and word.isascii() and word.isalpha():
+            rows, known = self.find(np.array(_hash_ascii_ngrams(word, self.shortest, self.longest), np.uint32))
+            return rows[known]
+        return self.rows([word]).tokens if self.codes or not is_code(word) else np.empty(0, np.int32)
 
     def find(self, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each one's row, and whether it has one."""
+        """Return each hash's row, and whether it has one. A hash without one gets some other valid row."""
         if self.hashes is None:
             return hashes % np.uint32(max(self.size, 1)), np.ones(len(hashes), bool)
         rows = self.hashes[:-1].searchsorted(hashes)
@@ -115,27 +141,32 @@ class NgramIndex:
 
 @dataclass(frozen=True, eq=False)
 class Subwords:
-    """Vectors of character n-grams, shared by all languages of a model."""
+    """The vectors of character n-grams. All the languages that were trained together share them."""
 
     index: NgramIndex
     vectors: Storage
 
     def compose(self, words: Sequence[str]) -> np.ndarray:
-        """Each word's mean n-gram vector; zeros for a word with no known n-gram. Not `pool`, which needs Numba."""
-        total = np.zeros((len(words), self.vectors.dim), np.float32)
-        if len(words) <= _FEW:
-            for mean, rows in zip(total, map(self.index.rows_of, words), strict=True):
+        """Return each word's mean n-gram vector, or zeros if it has no known n-gram.
+
+        This does not use `pool`, because asking about words must not import Numba.
+        """
+        means = np.zeros((len(words), self.vectors.dim), np.float32)
+        if len(words) <= _FEW_WORDS:
+            for mean, rows in zip(means, map(self.index.rows_of, words), strict=True):
                 mean[:] = np.add.reduce(self.vectors[rows]) / max(len(rows), 1)
-            return total
+            return means
+        # Words with the same number of n-grams form a rectangular array, which NumPy averages in one step.
         ngrams = self.index.rows(words)
-        for size in np.unique(ngrams.lengths[ngrams.lengths > 0]):
-            alike = np.flatnonzero(ngrams.lengths == size)
-            for chosen in np.array_split(alike, min(len(alike), 1 + len(alike) * size // 16_384)):
-                total[chosen] = self.vectors[ngrams.tokens[ngrams.starts[chosen, None] + np.arange(size)]].mean(axis=1)
-        return total
+        for count in np.unique(ngrams.lengths[ngrams.lengths > 0]):
+            group = np.flatnonzero(ngrams.lengths == count)
+            for batch in np.array_split(group, min(len(group), 1 + len(group) * count // _BLOCK_ROWS)):
+                rows = ngrams.tokens[ngrams.starts[batch, None] + np.arange(count)]
+                means[batch] = self.vectors[rows].mean(axis=1)
+        return means
 
     def facts(self) -> dict[str, int | bool]:
-        """What `restore` needs beside the arrays."""
+        """Return the keyword arguments that `restore` needs, for the file's metadata."""
         return {name: getattr(self.index, name) for name in ("shortest", "longest", "han", "codes")}
 
     def arrays(self) -> Arrays:

@@ -1,4 +1,9 @@
-"""Exact nearest-neighbour search between matrices, in bounded memory. Of equal scores, the lower row wins."""
+"""Exact nearest-neighbour search between two matrices, in bounded memory. Of equal scores, the lower row wins.
+
+The matrix of scores is never held whole. The queries are cut into bands, one for each task of a thread, and a band
+meets the targets one tile at a time. Each query keeps its k best targets so far, and the k-th score is its threshold.
+Few scores of a tile beat their threshold, so little is left to sort.
+"""
 
 import math
 from collections import defaultdict
@@ -14,107 +19,134 @@ from multivec.base.system.threads import one_blas_thread
 from multivec.base.text.lines import slices
 from multivec.data.vectors.storage import Rows, Storage, unit
 
-_TILE_SCORES = 1 << 20  # scores made at a time, few enough to be sifted while they are still in the cache
-_TILE_QUERIES = 1024
-_THREADED_SCORES = 1 << 26  # a smaller search would not repay starting threads
-_WAITING = 1 << 14  # scores that are ranked together
+_TILE_SCORES = 1 << 20  # A tile has about this many scores, few enough to be filtered while they are in the cache.
+_TILE_QUERIES = 1024  # A full tile has this many rows.
+_THREADED_SCORES = 1 << 26  # A search with fewer scores would not repay starting threads.
+_THREADED_QUERIES = 128  # A search with fewer queries leaves the threading to BLAS.
+_MOST_PENDING = 1 << 14  # Once this many candidates have gathered, they are merged into the k best.
 _LAST_ROW = 2**32 - 1
-_NONE = np.iinfo(np.int64).min
+_EMPTY = np.iinfo(np.int64).min  # This sort key marks a place that no target has taken yet.
 
 
 class Neighbours(NamedTuple):
-    """A line for each query, best first."""
+    """The result of a search. Both arrays have a row for each query, with the best target first."""
 
     rows: np.ndarray
     scores: np.ndarray
 
     def reranked(self, scores: np.ndarray, k: int | None = None) -> "Neighbours":
-        """The k best by these scores instead."""
+        """Keep the k best of these neighbours by other scores."""
         order = np.argsort(-scores, axis=1, kind="stable")[:, :k]
         return Neighbours(np.take_along_axis(self.rows, order, 1), np.take_along_axis(scores, order, 1))
 
 
 def top_k(queries: np.ndarray, targets: np.ndarray | Storage, k: int, scales: np.ndarray | None = None) -> Neighbours:
-    """The k highest of `queries @ targets.T * scales` for each query. With fewer than k targets, all of them."""
-    return _search(queries, targets, k, scales, 0, None)[0]
+    """Find the k highest of `queries @ targets.T * scales` for each query. With fewer targets, rank them all."""
+    forward, _ = _search(queries, targets, k, scales, k_backward=0, report=None)
+    return forward
 
 
 def top_k_both_ways(
     first: np.ndarray, second: np.ndarray, k: int, report: Callable[[int], object] | None = None
 ) -> tuple[Neighbours, Neighbours]:
-    """`top_k` in each direction, from one pass over the products. `report` is told how many of `first` got done."""
-    return _search(first, second, k, None, k, report)
+    """Run `top_k` in both directions on the same products. `report` gets the size of each finished band of `first`."""
+    return _search(first, second, k, None, k_backward=k, report=report)
 
 
 def by_cosine(
     queries: np.ndarray, targets: Storage, k: int, among: Rows = slice(None), factors: np.ndarray | None = None
 ) -> Neighbours:
-    """`among` is the allowed rows, or a slice from 0. Each row's cosine is multiplied by its factor, if any."""
+    """Find each query's k nearest targets by cosine.
+
+    `among` limits the targets to some rows, or to a slice that starts at 0. Each target's cosine is multiplied by its
+    entry in `factors`, if those are given.
+    """
     scales = targets.scales[among] if factors is None else targets.scales[among] * factors[among]
     rows, cosines = top_k(unit(queries), targets.take(among), k, scales)
     return Neighbours(rows if isinstance(among, slice) else among[rows], cosines.clip(-1, 1))
 
 
 def best_of(scores: np.ndarray, k: int) -> np.ndarray:
-    """The places of the k highest of some scores that are known already, best first."""
-    places = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
-    return places[np.argsort(-scores[places], kind="stable")[:k]]
+    """Return the indices of the k highest scores of one query, best first."""
+    indices = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
+    return indices[np.argsort(-scores[indices], kind="stable")[:k]]
 
 
-def _flipped(bits: np.ndarray) -> np.ndarray:
-    """A float32's bits as an int32 that sorts as the float does, and back."""
+def _sortable_bits(bits: np.ndarray) -> np.ndarray:
+    """Turn the bits of a float32 into an int32 that sorts as the float does. The function is its own inverse."""
     return bits ^ (bits >> 31 & 0x7FFFFFFF)
 
 
-def _unpacked(keys: np.ndarray) -> Neighbours:
-    return Neighbours(_LAST_ROW - (keys & _LAST_ROW), _flipped((keys >> 32).astype(np.int32)).view(np.float32))
+def _pack(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Make int64 sort keys, in which a higher score is greater, and of equal scores the lower row."""
+    score_bits = _sortable_bits((scores + 0).view(np.int32))  # Adding 0 turns -0 into 0.
+    return score_bits.astype(np.int64) << 32 | (_LAST_ROW - rows)
 
 
-def _below_kth(columns: np.ndarray, k: int) -> np.ndarray:
-    """For each column, a value a little below its k-th highest. Maxima of groups are far quicker than a partition."""
+def _unpack(keys: np.ndarray) -> Neighbours:
+    scores = _sortable_bits((keys >> 32).astype(np.int32)).view(np.float32)
+    return Neighbours(_LAST_ROW - (keys & _LAST_ROW), scores)
+
+
+def _first_thresholds(columns: np.ndarray, k: int) -> np.ndarray:
+    """Return a value a little below each column's k-th highest.
+
+    The k-th highest of the maxima of some groups is such a bound, and is much quicker to find than the exact value.
+    """
     groups = min(4 * k, len(columns))
     maxima = columns[: len(columns) // groups * groups].reshape(-1, groups, columns.shape[1]).max(axis=0)
     return np.nextafter(np.sort(maxima.T)[:, -k], -np.inf)
 
 
-class _Leaders:
-    """Each query's k best so far. A score and its row make one int64, so a plain sort ranks them."""
+class _RunningTopK:
+    """Each query's k best targets so far, as sort keys."""
 
     def __init__(self, queries: int, k: int) -> None:
-        self._keys, self._floors = np.full((queries, k), _NONE), np.full(queries, -np.inf, np.float32)
-        self._waiting: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []
-        self._count = 0
+        self._k = k
+        self._keys = np.full((queries, k), _EMPTY)
+        self._thresholds = np.full(queries, -np.inf, np.float32)
+        self._pending: list[tuple[np.ndarray, np.ndarray, np.ndarray]] = []  # queries, target rows and scores
+        self._pending_count = 0
 
     def offer(self, tile: np.ndarray, first_query: int, first_row: int, axis: int) -> None:
-        """Note the few scores that beat a query's k-th best. Rows run along `axis`, and come in ascending order."""
-        floors, k = self._floors[first_query : first_query + tile.shape[1 - axis]], self._keys.shape[1]
-        if floors[0] == -np.inf and tile.shape[axis] > k:
-            floors[:] = _below_kth(tile.T if axis else tile, k)
-        with np.errstate():
-            np.setbufsize(512)  # with a buffer longer than a row, NumPy would first copy the floors out to its length
-            hits = np.flatnonzero(tile > np.expand_dims(floors, axis))
-        queries, rows = np.divmod(hits, tile.shape[1])[:: 1 if axis else -1]
-        self._waiting.append((queries + first_query, rows + first_row, tile.ravel()[hits]))
-        self._count += len(hits)
-        if self._count >= min(k * len(self._keys), _WAITING):
-            self.settled()
+        """Note the scores that beat their query's threshold.
 
-    def settled(self) -> np.ndarray:
-        """The keys, ascending."""
-        if self._count:
-            queries, rows, scores = map(np.concatenate, zip(*self._waiting, strict=True))
-            keys = _flipped((scores + 0).view(np.int32)).astype(np.int64) << 32 | (_LAST_ROW - rows)  # -0 + 0 is 0
-            counts, k = np.bincount(queries), self._keys.shape[1]
-            live = np.flatnonzero(counts)
-            merged = np.full((len(live), k + counts.max()), _NONE)
-            merged[:, :k] = self._keys[live]
-            merged[:, k:][np.arange(counts.max()) < counts[live, None]] = keys[np.argsort(queries)]
-            merged.sort()
-            self._keys[live] = merged[:, -k:]
-            # An empty place unpacks to NaN, which fmax passes over.
-            self._floors[live] = np.fmax(_unpacked(merged[:, -k]).scores, self._floors[live])
-        self._waiting, self._count = [], 0
+        The targets run along `axis` of the tile, and the queries along the other. Tiles must come in ascending order of
+        their targets, so that of equal scores the lower row stays.
+        """
+        thresholds = self._thresholds[first_query : first_query + tile.shape[1 - axis]]
+        if thresholds[0] == -np.inf and tile.shape[axis] > self._k:
+            thresholds[:] = _first_thresholds(tile.T if axis else tile, self._k)
+        with np.errstate():  # Leaving this block restores the buffer size.
+            np.setbufsize(512)  # With a buffer longer than a row, NumPy would first copy the thresholds to fill it.
+            hits = np.flatnonzero(tile > np.expand_dims(thresholds, axis))
+        down, across = np.divmod(hits, tile.shape[1])
+        queries, rows = (down, across) if axis else (across, down)
+        self._pending.append((queries + first_query, rows + first_row, tile.ravel()[hits]))
+        self._pending_count += len(hits)
+        if self._pending_count >= min(self._keys.size, _MOST_PENDING):
+            self._merge_pending()
+
+    def result(self) -> np.ndarray:
+        """Return each query's keys, in ascending order."""
+        self._merge_pending()
         return self._keys
+
+    def _merge_pending(self) -> None:
+        if self._pending_count:
+            queries, rows, scores = map(np.concatenate, zip(*self._pending, strict=True))
+            counts, k = np.bincount(queries), self._k
+            active = np.flatnonzero(counts)
+            # Each query with candidates gets a row: its k best so far, then its candidates, then empty places.
+            merged = np.full((len(active), k + counts.max()), _EMPTY)
+            merged[:, :k] = self._keys[active]
+            is_filled = np.arange(counts.max()) < counts[active, None]
+            merged[:, k:][is_filled] = _pack(scores, rows)[np.argsort(queries)]
+            merged.sort()
+            self._keys[active] = merged[:, -k:]
+            # An empty place unpacks to NaN, which fmax ignores.
+            self._thresholds[active] = np.fmax(_unpack(merged[:, -k]).scores, self._thresholds[active])
+        self._pending, self._pending_count = [], 0
 
 
 def _search(
@@ -122,47 +154,55 @@ def _search(
     targets: np.ndarray | Storage,
     k: int,
     scales: np.ndarray | None,
-    k_back: int,
+    k_backward: int,
     report: Callable[[int], object] | None,
 ) -> tuple[Neighbours, Neighbours]:
-    is_both_ways, k, k_back = k_back > 0, min(k, len(targets)), min(k_back, len(queries))
-    found, stop = np.empty((len(queries), k), np.int64), Event()
-    width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_QUERIES), 4 * k)
-    # A band of queries belongs to one thread, but all bands meet every target: each thread has its own way back.
-    backwards: defaultdict[int, _Leaders] = defaultdict(lambda: _Leaders(len(targets) * is_both_ways, k_back))
+    """Find each query's k best targets and, unless `k_backward` is 0, each target's best queries."""
+    backward_size = len(targets) if k_backward else 0
+    k, k_backward = min(k, len(targets)), min(k_backward, len(queries))
+    tile_width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_QUERIES), 4 * k)
+    forward_keys, stop = np.empty((len(queries), k), np.int64), Event()
+    # Every band meets every target. So each thread keeps its own backward results, and they are merged at the end.
+    backward_by_thread: defaultdict[int, _RunningTopK] = defaultdict(lambda: _RunningTopK(backward_size, k_backward))
 
-    def search(band: slice) -> int:
-        block, backward = np.ascontiguousarray(queries[band], np.float32), backwards[get_ident()]
-        forward = _Leaders(len(block), k)
-        memory = np.empty(len(block) * min(width, len(targets)), np.float32)
-        for run in slices(len(targets), width):
+    def search_band(band: slice) -> int:
+        block = np.ascontiguousarray(queries[band], np.float32)
+        forward, backward = _RunningTopK(len(block), k), backward_by_thread[get_ident()]
+        buffer = np.empty(len(block) * min(tile_width, len(targets)), np.float32)
+        for columns in slices(len(targets), tile_width):
             if stop.is_set():
                 break
-            tile = _products(block, targets[run], None if scales is None else scales[run], memory)
-            forward.offer(tile, 0, run.start, 1)
-            if k_back:
-                backward.offer(tile, run.start, band.start, 0)
-        found[band] = forward.settled()
+            tile = _score_tile(block, targets[columns], None if scales is None else scales[columns], buffer)
+            forward.offer(tile, 0, columns.start, axis=1)
+            if k_backward:
+                backward.offer(tile, columns.start, band.start, axis=0)
+        forward_keys[band] = forward.result()
         return len(block)
 
-    is_large = len(queries) * len(targets) >= _THREADED_SCORES and len(queries) >= 128
-    with one_blas_thread if is_large else nullcontext(1) as threads:
-        bands = threads * math.ceil(len(queries) / (threads * max(_TILE_SCORES // width, 1)))
-        height = math.ceil(len(queries) / bands) if bands else 1
-        with ThreadPoolExecutor(threads) as pool:
-            try:
-                for done in (pool.map if is_large else map)(search, slices(len(queries), height)):
-                    if report:
-                        report(done)
-            finally:
-                stop.set()  # so that Ctrl-C does not wait for whole bands
-    back = np.sort(np.hstack([backward.settled() for backward in list(backwards.values()) or [backwards[0]]]))
-    return _unpacked(found[:, ::-1]), _unpacked(back[:, ::-1][:, :k_back])
+    is_threaded = len(queries) * len(targets) >= _THREADED_SCORES and len(queries) >= _THREADED_QUERIES
+    with one_blas_thread if is_threaded else nullcontext(1) as threads, ThreadPoolExecutor(threads) as pool:
+        run_all = pool.map if is_threaded else map
+        try:
+            for finished in run_all(search_band, _bands(len(queries), tile_width, threads)):
+                if report:
+                    report(finished)
+        finally:
+            stop.set()  # Without this, Ctrl-C would wait for whole bands.
+    backward_parts = list(backward_by_thread.values()) or [_RunningTopK(backward_size, k_backward)]
+    backward_keys = np.sort(np.hstack([part.result() for part in backward_parts]))
+    return _unpack(forward_keys[:, ::-1]), _unpack(backward_keys[:, ::-1][:, :k_backward])
 
 
-def _products(queries: np.ndarray, targets: np.ndarray, scales: np.ndarray | None, memory: np.ndarray) -> np.ndarray:
-    """Of the targets and the result, the smaller is scaled."""
+def _bands(queries: int, tile_width: int, threads: int) -> list[slice]:
+    """Cut the queries into bands of equal height that fit a tile, so that each thread gets equally many."""
+    most_rows = max(_TILE_SCORES // tile_width, 1)
+    count = threads * math.ceil(queries / (threads * most_rows))
+    return slices(queries, math.ceil(queries / count)) if count else []
+
+
+def _score_tile(queries: np.ndarray, targets: np.ndarray, scales: np.ndarray | None, buffer: np.ndarray) -> np.ndarray:
+    """Compute a tile in `buffer`. The scales go on the targets or on the result, whichever has fewer numbers."""
     if scales is not None and len(queries) > targets.shape[1]:
         targets, scales = targets * scales[:, None], None
-    tile = np.matmul(queries, targets.T, out=memory[: len(queries) * len(targets)].reshape(len(queries), -1))
+    tile = np.matmul(queries, targets.T, out=buffer[: len(queries) * len(targets)].reshape(len(queries), -1))
     return tile if scales is None else np.multiply(tile, scales, out=tile)

@@ -1,4 +1,4 @@
-"""The words of one language, in row order."""
+"""The words of one language, in the order of their rows, with their counts."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,40 +10,47 @@ from multivec.base.checks import is_integer
 from multivec.data.vectors.storage import Rows
 from multivec.data.vectors.stored import Arrays, Stored, pack_names
 
-_MOST_DOUBT, _TRUSTED_COUNT = 0.3, 20
-_RAREST_IN_A_FILE = 100  # about the count of the last word in published vector files
-_TYPICAL = 3000
+_MOST_DISCOUNT = 0.3  # The cosine with a very rare word is lowered by up to this share.
+_UNDISCOUNTED_COUNT = 20  # From this count on, a word's cosines are not lowered.
+_LAST_COUNT_IN_A_FILE = 100  # The last word of a published vector file has about this count.
+_ZIPF_OFFSET = 10  # A word's count is taken to be inversely proportional to its rank plus this.
+_TYPICAL_WORDS = 3000  # So many frequent words are taken to show the language.
 
 
 def underscored(phrase: str) -> str:
-    """As exports write it, after word2phrase and gensim."""
+    """Spell a phrase as word2phrase and gensim do."""
     return phrase.replace(" ", "_")
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Rows need not go by frequency, since a continued model's words keep theirs. Ask `frequent` for that order."""
+    """A language's words and their counts.
+
+    The rows need not be in order of frequency, since words keep their rows when a model is trained further. Use
+    `frequent` for that order.
+    """
 
     words: list[str]
-    counts: np.ndarray | None = None  # int64 occurrences; vector files have none
-    line_counts: np.ndarray | None = None  # int64 number of lines that hold the word
-    lines: int = 0  # in the training text
-    integers: bool = False  # whether the words were given as integers
-    phrases: np.ndarray | None = None  # bool: whether an entry is a learned phrase, with a space between its words
+    counts: np.ndarray | None = None  # int64: each word's occurrences. Most vector files have none.
+    line_counts: np.ndarray | None = None  # int64: the number of training lines that contain each word
+    lines: int = 0  # the number of training lines
+    integers: bool = False  # whether the user gave the words as integers
+    phrases: np.ndarray | None = None  # bool: whether each entry is a learned phrase, with spaces between its words
 
     def __len__(self) -> int:
         return len(self.words)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """Leave the cached properties out of a pickle."""
         return Vocabulary, (self.words, self.counts, self.line_counts, self.lines, self.integers, self.phrases)
 
     @cached_property
     def given(self) -> list[Any]:
-        """The words as the user knows them."""
+        """The words as the user gave them, which may be as integers."""
         return list(map(int, self.words)) if self.integers else self.words
 
     def spelt(self, query: Any) -> Any:
-        """A user's word, or list of them, as `words` would hold it."""
+        """Turn a user's integer word, or a list of them, into the strings that `words` holds."""
         if self.integers and isinstance(query, list | tuple | np.ndarray):
             return list(map(self.spelt, query))
         return str(query) if self.integers and is_integer(query) else query
@@ -53,14 +60,15 @@ class Vocabulary:
         return dict(zip(self.words, range(len(self.words)), strict=True))
 
     @cached_property
-    def other_cases(self) -> dict[str, str]:
-        """The words that have capitals, by their lower case. Of two, the commoner."""
-        return {low: word for word in reversed(self.frequent_words(None)) if (low := word.lower()) != word}
+    def capitalised(self) -> dict[str, str]:
+        """The words that have capitals, by their lower case. Where two share it, the more frequent one is kept."""
+        return {lower: word for word in reversed(self.frequent_words(None)) if (lower := word.lower()) != word}
 
     @cached_property
     def has_spaces(self) -> bool:
-        joined = "".join(self.words)
-        return joined.split(maxsplit=1) != [joined]
+        """Whether any word contains white space."""
+        all_words = "".join(self.words)
+        return all_words.split(maxsplit=1) != [all_words]
 
     @property
     def phrase_rows(self) -> np.ndarray:
@@ -68,38 +76,40 @@ class Vocabulary:
 
     @cached_property
     def frequencies(self) -> np.ndarray:
-        """The counts. A vector file lists its words by frequency, so Zipf's law stands in for them."""
+        """The counts. If there are none, Zipf's law estimates them, since vector files list words by frequency."""
         if self.counts is not None:
             return self.counts
-        return _RAREST_IN_A_FILE * (len(self) + 10) / np.arange(10, len(self) + 10)
+        ranks = np.arange(len(self)) + _ZIPF_OFFSET
+        return _LAST_COUNT_IN_A_FILE * (len(self) + _ZIPF_OFFSET) / ranks
 
     @cached_property
     def trust(self) -> np.ndarray:
-        """How much of a cosine with each word to believe. Of many rare words, some are near any word by chance."""
-        return (1 - _MOST_DOUBT * np.maximum(1 - self.frequencies / _TRUSTED_COUNT, 0)).astype(np.float32)
+        """A factor for the cosine with each word. Among many rare words, some are near any query by chance."""
+        rarity = np.maximum(1 - self.frequencies / _UNDISCOUNTED_COUNT, 0)
+        return (1 - _MOST_DISCOUNT * rarity).astype(np.float32)
 
     @cached_property
-    def _order(self) -> np.ndarray | None:
-        """The rows by falling count, unless that is their own order."""
+    def _frequency_order(self) -> np.ndarray | None:
+        """The rows by falling count, or None if they are in that order already."""
         if self.counts is None or (self.counts[1:] <= self.counts[:-1]).all():
             return None
         return np.argsort(-self.counts, kind="stable")
 
     def frequent(self, size: int | None) -> Rows:
-        """The rows of that many words, the most frequent first."""
-        return slice(size) if self._order is None else self._order[:size]
-
-    def ranks(self, rows: np.ndarray) -> np.ndarray:
-        """Each row's place by frequency; -1 stays."""
-        return rows if self._order is None else np.append(self._order.argsort(), -1)[rows]
-
-    @cached_property
-    def typical(self) -> frozenset[str]:
-        """The words that show the language. The rare ones include many foreign words."""
-        return frozenset(self.frequent_words(_TYPICAL))
+        """Return the rows of the `size` most frequent words, in that order. None means all words."""
+        return slice(size) if self._frequency_order is None else self._frequency_order[:size]
 
     def frequent_words(self, size: int | None) -> list[str]:
         return self.take(self.frequent(size)).words
+
+    def ranks(self, rows: np.ndarray) -> np.ndarray:
+        """Return each row's rank by frequency, counted from 0. Row -1 gets the rank -1."""
+        return rows if self._frequency_order is None else np.append(self._frequency_order.argsort(), -1)[rows]
+
+    @cached_property
+    def typical(self) -> frozenset[str]:
+        """The frequent words, which show the language. The rare ones include many foreign words."""
+        return frozenset(self.frequent_words(_TYPICAL_WORDS))
 
     def take(self, rows: Rows) -> "Vocabulary":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows.tolist()]
@@ -108,11 +118,9 @@ class Vocabulary:
         return Vocabulary(words, counts, line_counts, self.lines, self.integers, phrases)
 
     def continued(self, new: "Vocabulary") -> "Vocabulary":
-        """Of both texts, where `new` begins with these words. What either did not count stays unknown."""
-        counts, line_counts = (
-            None if before is None or now is None else now + np.pad(before, (0, len(new) - len(self)))
-            for before, now in ((self.counts, new.counts), (self.line_counts, new.line_counts))
-        )
+        """Add the counts of further text. The words of `new` must begin with these words."""
+        counts = _add_counts(self.counts, new.counts)
+        line_counts = _add_counts(self.line_counts, new.line_counts)
         integers = self.integers and (new.integers or len(new) == len(self))
         return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers, new.phrases)
 
@@ -123,8 +131,16 @@ class Vocabulary:
     @classmethod
     def restore(cls, stored: Stored, lines: int) -> "Vocabulary":
         words = stored.names("words")
-        if len(kinds := set(map(type, words))) > 1:
-            raise ValueError("a list of words holds something else")
-        counts, line_counts = (stored.optional(name, np.int64, len(words)) for name in ("counts", "line_counts"))
+        types = set(map(type, words))
+        if len(types) > 1:
+            raise ValueError("a list of words mixes strings and integers")
+        integers = int in types
+        counts = stored.optional("counts", np.int64, len(words))
+        line_counts = stored.optional("line_counts", np.int64, len(words))
         phrases = stored.take("phrases", np.uint8, len(words)) != 0 if "phrases" in stored else None
-        return cls(list(map(str, words)) if int in kinds else words, counts, line_counts, lines, int in kinds, phrases)
+        return cls(list(map(str, words)) if integers else words, counts, line_counts, lines, integers, phrases)
+
+
+def _add_counts(old: np.ndarray | None, new: np.ndarray | None) -> np.ndarray | None:
+    """If either text was not counted, the total is unknown."""
+    return None if old is None or new is None else new + np.pad(old, (0, len(new) - len(old)))

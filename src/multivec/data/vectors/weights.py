@@ -1,4 +1,4 @@
-"""What training learned for the words of one language."""
+"""The weight matrices that training learned for the words of one language."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -15,13 +15,16 @@ WeightKind = Literal["input", "output", "sum", "concat"]
 
 @dataclass(frozen=True, eq=False)
 class WordWeights:
-    input: Storage  # with subwords, the whole vector, n-grams included
-    output: Storage | None = None  # negative sampling
-    nodes: Storage | None = None  # hierarchical softmax: a row for each inner node of `tree`
+    """The input vectors, which are the word vectors, and the output layer that predicted words during training."""
+
+    input: Storage  # With subwords, each word's n-grams are already added in.
+    output: Storage | None = None  # the output vectors of negative sampling
+    nodes: Storage | None = None  # for hierarchical softmax, a row for each inner node of `tree`
     tree: np.ndarray | None = None
     original_rows: np.ndarray | None = None  # each word's row in a file of the C++ MultiVec, to write that file back
 
     def matrix(self, kind: WeightKind = "input", rows: Rows = slice(None)) -> np.ndarray:
+        """Return the input vectors, the output vectors, their sum, or the two side by side."""
         if kind not in get_args(WeightKind):
             raise InputError(f"weights must be {', '.join(get_args(WeightKind))}, not {kind!r}")
         if kind == "input":
@@ -30,11 +33,12 @@ class WordWeights:
             raise InputError(f"weights={kind!r} needs output weights, but {self.why_no_output}, or 'input'")
         if kind == "output":
             return self.output[rows]
-        both = self.input[rows], self.output[rows]
-        return both[0] + both[1] if kind == "sum" else np.hstack(both)
+        inputs, outputs = self.input[rows], self.output[rows]
+        return inputs + outputs if kind == "sum" else np.hstack([inputs, outputs])
 
     @property
     def why_no_output(self) -> str:
+        """The end of an error message, which says why there are no output vectors and what to do."""
         if self.nodes is not None:
             return "only negative sampling makes them; use a model that was trained with it"
         if isinstance(self.input, Quantised):
@@ -42,22 +46,21 @@ class WordWeights:
         return "map drops them, and most vector files have none; use the model that was trained"
 
     def take(self, rows: Rows) -> "WordWeights":
-        """The tree of hierarchical softmax needs all words, so it goes."""
+        """Keep only these words. Hierarchical softmax is dropped, because its tree needs every word."""
         return WordWeights(self.input.take(rows), None if self.output is None else self.output.take(rows))
 
     def arrays(self) -> Arrays:
         arrays = {"tree": self.tree, "original_rows": self.original_rows}
         for name, storage in (("input", self.input), ("output", self.output), ("nodes", self.nodes)):
-            arrays |= {} if storage is None else storage.arrays(name)
+            if storage is not None:
+                arrays |= storage.arrays(name)
         return arrays
 
     @classmethod
     def restore(cls, stored: Stored, size: int, dim: int | None) -> "WordWeights":
         inputs = Storage.restore(stored, "input", size, dim)
-        output, nodes = (
-            Storage.restore(stored, name, rows, inputs.dim) if name in stored else None
-            for name, rows in (("output", size), ("nodes", size - 1))
-        )
+        output = Storage.restore(stored, "output", size, inputs.dim) if "output" in stored else None
+        nodes = Storage.restore(stored, "nodes", size - 1, inputs.dim) if "nodes" in stored else None
         tree = stored.optional("tree", np.int32, 2 * size - 1)
         if tree is not None and not is_tree(tree):
             raise ValueError("the tree of hierarchical softmax is not a tree")

@@ -10,8 +10,10 @@ from multivec.data.vectors.stored import Arrays, Stored
 
 @dataclass(frozen=True, eq=False)
 class WordNgrams:
-    members: np.ndarray  # int32, for each its words' rows; a short one ends in -1
-    counts: np.ndarray  # int64
+    """Frequent sequences of words, with the output vectors that DBOW learned for them."""
+
+    members: np.ndarray  # int32: for each n-gram, the rows of its words, padded with -1
+    counts: np.ndarray  # int64: each n-gram's occurrences
     output: Storage
 
     def arrays(self) -> Arrays:
