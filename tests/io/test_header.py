@@ -111,6 +111,11 @@ def test_pandas_index_column_beside_known_headings(write):
     assert filled(Parallel(write("b.csv", ",en,de\n0,dog,Hund\n"))) == [("dog", "Hund")]
 
 
+def test_a_header_of_two_rows_with_an_empty_corner(write):
+    with says("line 1 is taken for a title"):
+        assert filled(Parallel(write("a.csv", ",Ours,Theirs\nid,en,de\n1,dog,Hund\n"))) == [("dog", "Hund")]
+
+
 def test_unknown_names_above_pairs_of_sentences_are_read_and_reported(write):
     rows = [("Our wording", "Their wording"), DATA[1], ("The house.", "Das Haus.")]
     with says("line 1 is read as text"):

@@ -76,10 +76,10 @@ class Text:
         request = Request(encoding, header, id_column=id_column, lang=lang or UNNAMED).with_columns(listed(column))
         self.ids: list[Name] | None = text_ids.initial_ids(ids, id_column)
         self._ids_given = ids is not None  # whether the ids came from the user, and so reading leaves them alone
-        self._uses_table_ids = True
-        self._names_rows_by_line = False
-        self._ids_are_lines = False
-        self._ids_are_from_frame = False
+        self._uses_table_ids = True  # whether a file's `id` column fills `ids` without being asked for
+        self._names_rows_by_line = False  # whether line numbers may stand in for the ids that a table lacks
+        self._ids_are_lines = False  # whether they did
+        self._ids_are_from_frame = False  # whether `ids` is a column of a data frame
         if isinstance(source, Text):  # Its source is read, not its tokens, so that the tokenizer still has a say.
             lang = lang or (source.lang if source.lang_given else None)
             request = self._inherit(source, request)

@@ -3,12 +3,13 @@
 `with_header` tries these steps in order:
 
 1. The user has said that there is no header, or the format has one of its own.
-2. A row has a heading that the user asked for, or known headings, and only titles stand above it.
+2. A row near the top has a heading that the user asked for, or known headings, and only titles stand above it.
 3. The user has said that there is a header. It is the first row that is not a title.
 4. That first row has names where the rows below have numbers or sentences.
 5. There is no header.
 
-Whenever a row that could be data is dropped, or one that could be a header is read, a warning names its line.
+A header that is only guessed gets a warning that names its line. So does a row that is read as data although it
+could be a header.
 """
 
 import re
@@ -184,8 +185,9 @@ def _data_above(table: Table, header: TableRow) -> list[TableRow]:
 
 
 def _columns_below(table: Table, row: TableRow) -> list[tuple[str, list[str]]]:
-    """Return each cell of a row, with the filled cells below it."""
-    body = replace(table, sample=table.sample[table.sample.index(row) + 1 :])
+    """Return each cell of a row, with the filled cells below it. The row may also stand above the whole table."""
+    start = table.sample.index(row) + 1 if row in table.sample else 0
+    body = replace(table, sample=table.sample[start:])
     return [(cell, body.column(index)) for index, cell in enumerate(row.stripped[: table.width])]
 
 

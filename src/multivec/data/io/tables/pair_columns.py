@@ -17,7 +17,7 @@ from multivec.data.io.tables.columns import (
     other_columns,
     with_role,
 )
-from multivec.data.io.tables.header import with_header
+from multivec.data.io.tables.header import HEADER_OPTIONS, with_header
 from multivec.data.io.tables.headings import has_known_headings, mentions_role, surely_names_language
 from multivec.data.io.tables.layout import Layout, Request, requested_id_columns
 from multivec.data.io.tables.table import Table
@@ -41,9 +41,10 @@ def pair_layout(table: Table, request: Request) -> Layout:
     if source is not None and target is not None and source != target:
         return Layout(table, [source, target, *ids], is_guess=False)
     if langs and len(sure_languages) > 1:
+        option = f", or use {HEADER_OPTIONS}" if "header" in request.options else ""
         raise InputError(
             f"{table.name} lacks one column each for {' and '.join(langs)}; {table.describe()}. "
-            "If those are no headings, add a header that names the two languages"
+            f"If those are not headings, add a header that names the two languages{option}"
         )
 
     model_languages = sorted({index for lang in request.among for index in language_columns(tags, lang)})
