@@ -14,7 +14,7 @@ from multivec.base.simd.arithmetic import stride_of
 from multivec.data.space import Space
 from multivec.data.vectors.tree import paths
 from multivec.engines.training.kernels.sampling import keep_table
-from multivec.engines.training.kernels.steps import WORDS_TOGETHER
+from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER
 
 
 def _best_seconds(work, arguments: list) -> float:

@@ -113,8 +113,8 @@ def cluster(data: Path, _folder: Path, _runs: int) -> None:
 
     from multivec.engines.training.cluster import Cluster
 
-    teams, close = [], Cluster.close
-    Cluster.close = lambda team: teams.append(team) or close(team)
+    trainers, close = [], Cluster.close
+    Cluster.close = lambda trainer: trainers.append(trainer) or close(trainer)
 
     def measure(count: int) -> list[object]:
         options = {"processes": True, "host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
@@ -122,9 +122,9 @@ def cluster(data: Path, _folder: Path, _runs: int) -> None:
             settings = SETTINGS | {"architecture": "skipgram", "cluster": hosts.scheduler_address}
             multivec.train(["a b"] * 50_000, **settings)  # compiles
             model, seconds = timed(lambda: multivec.train(prepared(data, "europarl.en"), **settings))
-        team = teams[-1]
-        megabytes = (total / team.merges / 1e6 for total in (team.bytes_received / count, team.bytes_sent))
-        return [count, seconds, analogies(model, data), team.merges, *megabytes]
+        trainer = trainers[-1]
+        megabytes = (total / trainer.merges / 1e6 for total in (trainer.bytes_received / count, trainer.bytes_sent))
+        return [count, seconds, analogies(model, data), trainer.merges, *megabytes]
 
     print_table(["hosts", "seconds", "analogies", "merges", "MB from each", "MB to each"], map(measure, (1, 2)))
 

@@ -142,12 +142,12 @@ def test_a_line_longer_than_any_block_is_whole(run, tmp_path):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs sparse files")
 def test_offsets_pass_32_bits(tmp_path):
     spill = Spill(tmp_path, "en", linked=False)
-    spill.tokens = 2**31 + 5
-    spill._tokens.size = 4 * spill.tokens
+    spill.token_count = 2**31 + 5
+    spill._tokens.size = 4 * spill.token_count
     words, tokens, starts = scan_packed("a b b\n", "words")
-    spill.append(counting.tally(words, tokens, starts), tokens, starts, None)
+    spill.append(counting.count_block(words, tokens, starts), tokens, starts, None)
     (block,) = spill
-    spill.renumber(counting.most_frequent(lambda: [block.tally], 10)[0], block)
+    spill.renumber(counting.most_frequent(lambda: [block.counts], 10)[0], block)
     side = spill.finish()
     assert (side.lines.starts[-1], side.lines.tokens[2**31 + 5 :].tolist()) == (2**31 + 8, [1, 0, 0])
 

@@ -29,10 +29,10 @@ def table():
 @given(LINES, st.sampled_from([9, 1000]), st.sampled_from([200, 10**6]))
 def test_counts_are_those_of_a_plain_loop(lines, block, memory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sequences, "_BLOCK", block), patch.setattr(counting, "PASS_BYTES", memory)
+        patch.setattr(sequences, "_BLOCK_TOKENS", block), patch.setattr(counting, "PASS_BYTES", memory)
         usable = np.arange(11) != 2
-        levels = sequences.count_sequences([lines_of(lines)], usable, longest=4, least=2, limit=1000, threads=2)
-    found = {tuple(row[row >= 0]): tuple(counts) for row, counts in zip(*sequences.stacked(levels), strict=True)}
+        levels = sequences.count_sequences([lines_of(lines)], usable, max_length=4, min_count=2, limit=1000, threads=2)
+    found = {tuple(row[row >= 0]): tuple(counts) for row, counts in zip(*sequences.stack_lengths(levels), strict=True)}
     by_line = [[tuple(line[at : at + n]) for n in (2, 3, 4) for at in range(len(line) - n + 1)] for line in lines]
     counts = Counter(key for keys in by_line for key in keys if {*key} <= {0, 1, 10})
     assert found == {key: (n, sum(key in keys for keys in by_line)) for key, n in counts.items() if n >= 2}

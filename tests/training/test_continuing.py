@@ -6,8 +6,8 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text, sample
 from multivec.base.text.lines import Lines
-from multivec.data.vectors.language_pair import _share_of_new
 from multivec.data.vectors.storage import row_cosines
+from multivec.engines.alignment.fitting import _share_of_new
 from multivec.engines.corpus.encoded import Bitext, Side
 
 ENGLISH, GERMAN = (path.read_text(encoding="utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN))

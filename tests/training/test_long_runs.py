@@ -160,7 +160,7 @@ def test_training_works_where_compiled_code_cannot_be_kept(tmp_path):
     assert done.stderr.count("Compiling") == 1
 
 
-def test_the_rehearsal_compiles_the_walk_that_training_needs(tmp_path):
+def test_the_warm_up_compiles_the_walk_that_training_needs(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-m", "multivec.engines.training.warm_up"], env=environment, check=True)
     program = """import multivec, multivec.engines.training.kernels.walk as kernels

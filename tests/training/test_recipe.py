@@ -9,7 +9,8 @@ from multivec.base.text.lines import Lines
 from multivec.data.settings import Settings
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.corpus.encoded import Corpus, Part, Side
-from multivec.engines.training.recipe import Recipe, fixed_settings
+from multivec.engines.training.fixed_settings import fixed_settings
+from multivec.engines.training.recipe import Recipe
 
 
 def corpus_of(**sizes):
@@ -38,7 +39,7 @@ def test_a_small_second_language_is_learned(corpora):
 
 @pytest.mark.parametrize("size", [1000, 10**8])
 def test_the_paper_preset_is_word2vecs_defaults_whatever_the_corpus(size):
-    fixed = fixed_settings({"preset": "paper", "window": 7}, None, parallel=False, linked=False)
+    fixed = fixed_settings({"preset": "paper", "window": 7}, None, parallel=False, has_links_file=False)
     expected = Settings(preset="paper", window=7, architecture="cbow", skip_linked=True)
     assert Recipe.of(fixed, corpus_of(en=size), False).settings == expected
 

@@ -83,3 +83,17 @@ def test_extensions_alone_do_not_make_a_second_language(tmp_path):
 def test_a_file_of_words_teaches_nothing(write):
     with pytest.warns(UserWarning, match="nothing was learned"):
         multivec.train(write("words.txt", "dog\ncat\nhouse\n"))
+
+
+def test_a_continued_model_that_is_too_large_is_not_told_to_lower_its_dim(monkeypatch):
+    start = multivec.train(["a b"], dim=8, min_count=1, sample=0)
+    monkeypatch.setattr("multivec.base.system.machine.usable_memory", lambda: 100)
+    with pytest.raises(InputError, match="start from a smaller init") as caught:
+        multivec.train(["a c"], init=start)
+    assert "lower dim" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("min_count", "ending"), [(1, "are zeros$"), (2, "lower min_count to keep rarer words$")])
+def test_lowering_min_count_is_advised_only_if_it_can_be_lowered(min_count, ending):
+    with pytest.warns(UserWarning, match=ending):
+        multivec.train(["a b", "a b", "!"], documents="dbow", dim=8, min_count=min_count)

@@ -13,12 +13,12 @@ from multivec.data.settings import Settings
 from multivec.data.vectors.tree import huffman, paths
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.corpus.encoded import Corpus, Part, Side
-from multivec.engines.training.kernels.sampling import ALWAYS, noise_table
-from multivec.engines.training.layout import plan_job
-from multivec.engines.training.matrix import first_weights
+from multivec.engines.training.allocation import plan_layout
+from multivec.engines.training.kernels.sampling import ALWAYS, alias_table
+from multivec.engines.training.matrix import initial_weights
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.recipe import Recipe
-from multivec.engines.training.schedule import Pieces, Schedule, Turn, stretches
+from multivec.engines.training.schedule import Assignment, Pieces, Schedule, merge_intervals
 from multivec.engines.training.worker import Worker
 
 
@@ -32,21 +32,21 @@ def corpus_of(*sides, counts=(5,) * 6):
     return Corpus([Part(sides)], {side.lang: vocabulary for side in sides}, "spaces")
 
 
-def job_for(corpus, options):
+def layout_for(corpus, options):
     chosen = Settings(**{"dim": 4, "window": 1, "sample": 0, "rate": 1.0, "architecture": "cbow"} | options)
     recipe = Recipe(chosen, {}, dict.fromkeys(corpus.vocabularies, chosen.sample), (1,))
-    return plan_job(corpus, corpus.vocabularies, recipe, None, 1)
+    return plan_layout(corpus, corpus.vocabularies, recipe, None, 1)
 
 
-def row_names(job):
+def row_names(layout):
     """Rows are a3, a>3 (output), a^3 (node), a+3 (n-gram) or doc0."""
-    ranges = {"doc": job.documents}
-    for lang, words in job.languages.items():
+    ranges = {"doc": layout.documents}
+    for lang, words in layout.languages.items():
         ranges |= {
             lang: words.inputs,
             lang + ">": words.outputs,
             lang + "^": words.nodes,
-            lang + "+": words.ngram_outputs,
+            lang + "+": words.word_ngram_outputs,
         }
     return {
         row: f"{prefix}{row - rows.start}" for prefix, rows in ranges.items() for row in range(rows.start, rows.stop)
@@ -60,22 +60,22 @@ def record():
 
 def steps_of(corpus, **options):
     """Each step as (inputs, [(output, sign)], rate)."""
-    job = job_for(corpus, options)
-    weights, steps = first_weights(job, 0), []
-    names = {weights.ctypes.data + row * weights.strides[0]: name for row, name in row_names(job).items()}
-    worker = Worker(job, PrivateRows.none(weights), np.zeros(1, bool))
-    plan = worker._plan
+    layout = layout_for(corpus, options)
+    weights, steps = initial_weights(layout, 0), []
+    names = {weights.ctypes.data + row * weights.strides[0]: name for row, name in row_names(layout).items()}
+    worker = Worker(layout, PrivateRows.none(weights), np.zeros(1, bool))
+    buffer = worker._buffer
 
     @ctypes.CFUNCTYPE(ctypes.c_float, *[ctypes.c_int64] * 8)
     def recorder(count, *_):
-        inputs, outputs = iter(plan.inputs), zip(plan.outputs, plan.signs, strict=True)
-        for (size, tiles), rate in zip(plan.sizes.reshape(-1, 2)[:count], plan.rates, strict=False):
-            tiled = [next(outputs) for _ in range(tiles * plan.tile)]
+        inputs, outputs = iter(buffer.inputs), zip(buffer.outputs, buffer.signs, strict=True)
+        for (size, tiles), rate in zip(buffer.sizes.reshape(-1, 2)[:count], buffer.learning_rates, strict=False):
+            tiled = [next(outputs) for _ in range(tiles * buffer.tile)]
             steps.append(([names[next(inputs)] for _ in range(size)], [(names[o], s) for o, s in tiled if s], rate))
         return 0
 
-    worker._plan = plan._replace(update=ctypes.cast(recorder, ctypes.c_void_p).value)
-    worker.train(Pieces(corpus, 10**9, 1, [1])[0], Turn(0, (0,), 1.0, 1.0))
+    worker._buffer = buffer._replace(update=ctypes.cast(recorder, ctypes.c_void_p).value)
+    worker.train(Pieces(corpus, 10**9, 1, [1])[0], Assignment(0, (0,), 1.0, 1.0))
     return steps
 
 
@@ -88,18 +88,18 @@ def test_a_word_is_predicted_from_its_neighbours_in_its_own_line(record):
     assert predictions(steps) == [("a1", "a>0"), ("a0 a2", "a>1"), ("a1", "a>2"), ("a5", "a>4"), ("a4", "a>5")]
 
 
-def test_the_reach_is_uniform_and_noise_follows_the_counts(record):
+def test_the_window_size_is_uniform_and_negative_samples_follow_the_counts(record):
     counts = np.array([1000, 300, 100, 30, 10, 1])
     steps = record(corpus_of(side("a", [[5] * 6000]), counts=counts), window=3, negative=7)
     np.testing.assert_allclose(np.bincount([len(inputs) for inputs, _, _ in steps])[2::2] / 6000, 1 / 3, atol=0.02)
     assert all(outputs[0] == ("a>5", 1) and all(sign == -1 for _, sign in outputs[1:]) for _, outputs, _ in steps)
     drawn = np.bincount([int(name[2:]) for _, outputs, _ in steps for name, _ in outputs[1:]], minlength=6)
     np.testing.assert_allclose(drawn[:5] / 42_000, (counts**0.75 / (counts**0.75).sum())[:5], atol=0.015)
-    assert drawn[5] == 0  # the word itself is no noise
+    assert drawn[5] == 0  # the word itself is never a negative sample
 
 
 @pytest.mark.parametrize("negative", [4, 5])
-def test_a_noise_word_serves_several_steps_that_lie_far_apart(record, negative):
+def test_a_negative_sample_serves_several_steps_that_lie_far_apart(record, negative):
     steps = record(corpus_of(side("a", [[0] * 3000]), counts=(1,) * 200_000), negative=negative)
     uses = {}
     for number, (_, outputs, _) in enumerate(steps):
@@ -109,7 +109,7 @@ def test_a_noise_word_serves_several_steps_that_lie_far_apart(record, negative):
     assert np.percentile(np.concatenate(list(map(np.diff, uses.values()))), 2) > 100
 
 
-def test_a_document_gets_new_noise_words_at_every_step(record):
+def test_a_document_gets_new_negative_samples_at_every_step(record):
     steps = record(corpus_of(side("a", [[0] * 600]), counts=(1,) * 200_000), documents="dm")
     assert len({name for _, outputs, _ in steps for name, _ in outputs[1:]}) > 2950
 
@@ -159,7 +159,7 @@ def test_bivec_links_along_the_diagonal_and_leaves_the_linked_word_out(record):
     assert predictions(across) == [
         ("b1", "a>0"), ("b1 b3", "a>1"), ("a1", "b>0"), ("a1", "b>1"), ("a0", "b>2"), ("a0", "b>3"),
     ]  # fmt: skip
-    assert all(len({name[0] for name, _ in outputs}) == 1 for _, outputs, _ in steps)  # noise is of the word's language
+    assert all(len({name[0] for name, _ in outputs}) == 1 for _, outputs, _ in steps)  # negatives stay in one language
 
 
 def test_links_follow_their_words_past_dropped_ones_and_unlinked_words_take_their_neighbours_mean(record):
@@ -177,7 +177,7 @@ def test_documents_join_the_window_or_predict_alone(record):
     assert predictions(record(corpus, documents="dbow")) == [("a1", "a>0"), ("a0", "a>1"), *alone]
 
 
-def test_a_document_predicts_three_words_a_step_against_noise_that_counts_for_each(record):
+def test_a_document_predicts_three_words_a_step_against_negatives_that_count_for_each(record):
     corpus = corpus_of(side("a", [[1, 2, 3, 4, 5]]), counts=(9, 0, 0, 0, 0, 0))
     assert [outputs for _, outputs, _ in record(corpus, documents="dbow", train_words=False, negative=2)] == [
         [("a>1", 1), ("a>2", 1), ("a>3", 1), ("a>0", -3), ("a>0", -3)],
@@ -190,10 +190,10 @@ counts_lists = st.lists(st.integers(0, 10**12) | st.integers(0, 5), min_size=1, 
 
 @given(counts_lists)
 @settings(derandomize=True, deadline=None)
-def test_the_noise_table_is_exact(counts):
-    table, weights = noise_table(np.array(counts), 0.75), np.array(counts) ** 0.75 + (not any(counts))
-    own = (table & np.uint64(ALWAYS)) / ALWAYS
-    chances = own + np.bincount((table >> np.uint64(32)).astype(int), 1 - own, len(counts))
+def test_the_alias_table_is_exact(counts):
+    table, weights = alias_table(np.array(counts), 0.75), np.array(counts) ** 0.75 + (not any(counts))
+    own_chances = (table & np.uint64(ALWAYS)) / ALWAYS
+    chances = own_chances + np.bincount((table >> np.uint64(32)).astype(int), 1 - own_chances, len(counts))
     np.testing.assert_allclose(chances / len(counts), weights / weights.sum(), atol=1e-8)
 
 
@@ -231,10 +231,10 @@ def test_pieces_cover_every_token_once_under_its_own_line(lengths, workers, pair
 
 def test_merges_are_closer_while_the_rate_is_high_and_fall_alike_after_a_resume():
     rounds = Schedule(workers=2, rounds=200, words=0, epochs=1, seed=0).of_epoch(0)
-    found = stretches(rounds, 2)
-    lengths = list(map(len, found))
+    intervals = merge_intervals(rounds, 2)
+    lengths = list(map(len, intervals))
     assert sum(lengths) == 200 and 90 < len(lengths) < 125 and lengths[0] == 1 and lengths[:-1] == sorted(lengths[:-1])
-    assert stretches(rounds[sum(lengths[:80]) :], 2) == found[80:]
+    assert merge_intervals(rounds[sum(lengths[:80]) :], 2) == intervals[80:]
 
 
 def test_tokens_past_two_to_the_31_are_found(tmp_path):

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from training.test_rows import DIM, ROWS, contrastive_loss, random_rows, renewed, spelt, summing
+from training.test_rows import DIM, ROWS, contrastive_loss, random_rows, recomposed, subword_tables, summing
 from training.test_update import random_steps, reference
 
 from multivec.base.text.lines import Lines
 from multivec.engines.training.cuda import program
-from multivec.engines.training.cuda.tables import Tables, lines_of, model_of
-from multivec.engines.training.kernels.update import Shape
+from multivec.engines.training.cuda.tables import DeviceTables, lines_struct, model_struct
+from multivec.engines.training.kernels.update_shape import UpdateShape
 
 DRIVERS = """
 struct Steps { Model model; Lines inputs, outputs; const float* signs; float* loss; int count; float rate; };
@@ -28,13 +28,13 @@ extern "C" __global__ void take_steps(const Steps __grid_constant__ steps) {
         const long long *in = steps.inputs.starts + step, *out = steps.outputs.starts + step;
         Inputs inputs = {steps.inputs.tokens + *in, int(in[1] - *in)};
         Outputs outputs = {steps.outputs.tokens + *out, steps.signs + *out, int(out[1] - *out)};
-        atomicAdd(steps.loss, descend(steps.model, inputs, outputs, steps.rate));
+        atomicAdd(steps.loss, update(steps.model, inputs, outputs, steps.rate));
     }
 }
-struct Renewal { Model model; Spelling spelling; };
-extern "C" __global__ void renew_all(const Renewal __grid_constant__ all) {
-    for (int word = 0; word < all.spelling.size; word++) {
-        if (all.spelling.renewals[word]) renew(all.model, all.spelling, word);
+struct Recomposition { Model model; InputTables inputs; };
+extern "C" __global__ void recompose_all(const Recomposition __grid_constant__ all) {
+    for (int word = 0; word < all.inputs.size; word++) {
+        if (all.inputs.recompose[word]) recompose_word(all.model, all.inputs, word);
     }
 }
 """
@@ -43,10 +43,12 @@ extern "C" __global__ void renew_all(const Renewal __grid_constant__ all) {
 def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=False, frozen=(), crowd=1e9):
     """The weights after that kernel, or those kernels."""
     kernels = device.compile(program.constants(dim, tile, pooled) + program.code() + DRIVERS)
-    model = model_of(device, device.upload(weights), np.isin(np.arange(len(weights)), frozen)) | {"crowd_rate": crowd}
+    model = model_struct(device, device.upload(weights), np.isin(np.arange(len(weights)), frozen)) | {
+        "max_total_rate": crowd
+    }
     for kernel in name.split():
         kernels(kernel)(warps, {"model": model} | fields)
-    holders = device.download(model["holders"], np.empty((len(weights), program.HOLDERS_APART), np.float32))
+    holders = device.download(model["holders"], np.empty((len(weights), program.HOLDERS_STRIDE), np.float32))
     assert np.flatnonzero(holders[:, 0]).tolist() == list(frozen)
     return device.download(model["weights"], np.empty_like(weights))
 
@@ -54,7 +56,7 @@ def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=Fa
 def take_steps(device, weights, steps, rate, **options):
     inputs, outputs, signs = zip(*steps, strict=True)
     fields = {
-        name: lines_of(device, Lines.of_lengths(np.concatenate(rows), list(map(len, rows))).for_kernels())
+        name: lines_struct(device, Lines.of_lengths(np.concatenate(rows), list(map(len, rows))).for_kernels())
         for name, rows in (("inputs", inputs), ("outputs", outputs))
     }
     fields |= {"signs": device.upload(np.concatenate(signs).astype(np.float32)), "loss": device.zeros(1, np.float32)}
@@ -69,7 +71,7 @@ def take_steps(device, weights, steps, rate, **options):
 def test_the_update_matches_the_reference(device, dim, tile, pooled, rate):
     weights, steps = random_steps(dim, tile, np.random.default_rng(dim))
     expected = weights.astype(np.float64)
-    expected_loss = sum(reference(expected, *step, rate, Shape(dim, tile, pooled, False)) for step in steps)
+    expected_loss = sum(reference(expected, *step, rate, UpdateShape(dim, tile, pooled, False)) for step in steps)
     after, loss = take_steps(device, weights, steps, rate, dim=dim, tile=tile, pooled=pooled)
     assert loss == pytest.approx(expected_loss, rel=1e-4)
     np.testing.assert_allclose(after, expected, atol=2e-5)
@@ -97,17 +99,19 @@ def test_a_crowd_loses_no_change_but_shares_a_step(device, pooled):
 
 
 @pytest.mark.parametrize("warps", [1, 40])
-def test_a_change_is_handed_down_once_however_many_warps_renew(device, warps):
-    inputs, weights = spelt(np.random.default_rng(4)), random_rows(ROWS, 0)
+def test_a_change_reaches_the_ngrams_once_however_many_warps_recompose(device, warps):
+    inputs, weights = subword_tables(np.random.default_rng(4)), random_rows(ROWS, 0)
     ngrams = Lines.of_lengths(np.random.default_rng(0).permutation(np.arange(15, ROWS)), [3, 0, 17, 1, 4, 0, 0, 0])
     inputs = inputs._replace(ngrams=ngrams.for_kernels())
-    after = launch(device, "renew_all", weights, {"spelling": Tables(device).spelling(inputs)}, warps=warps)
-    np.testing.assert_allclose(after, renewed(inputs, weights), atol=1e-4)
+    after = launch(
+        device, "recompose_all", weights, {"inputs": DeviceTables(device).inputs_struct(inputs)}, warps=warps
+    )
+    np.testing.assert_allclose(after, recomposed(inputs, weights), atol=1e-4)
 
 
 def test_sentences_are_pulled_down_the_contrastive_loss(device):
     random, weights, pairs = np.random.default_rng(3), random_rows(ROWS, 0), 7
-    inputs = spelt(random)
+    inputs = subword_tables(random)
     sides = [Lines(random.integers(-1, 10, 120), np.arange(0, 121, 12)).for_kernels() for _ in range(2)]
     paired, expected = np.array([0, 1, 2, 4, 5, 6, 8, 9], np.int32), weights.astype(np.float64)
     forward, backward = np.array([summing(inputs, lines) for lines in sides]).transpose(1, 0, 2, 3)
@@ -120,13 +124,15 @@ def test_sentences_are_pulled_down_the_contrastive_loss(device):
             expected[:, column] += 0.5 * slope * backward[side, batch[pair]]
     expected[2] = weights[2]
     fields = {
-        "lines": [lines_of(device, lines) for lines in sides],
-        "spellings": [Tables(device).spelling(inputs)] * 2,
+        "lines": [lines_struct(device, lines) for lines in sides],
+        "inputs": [DeviceTables(device).inputs_struct(inputs)] * 2,
         "paired": device.upload(paired),
         "units": device.zeros(2 * pairs * weights.shape[1], np.float32),
-        "inverse_lengths": device.zeros(2 * pairs, np.float32),
+        "inverse_norms": device.zeros(2 * pairs, np.float32),
         "denominators": device.zeros(2 * pairs, np.float32),
-    } | {"first": 1, "pairs": pairs, "batches": 2, "rate": 0.5}
-    after = launch(device, "sum_sentences add_up_odds pull_sentences", weights, fields, warps=2 * pairs, frozen=[2])
+    } | {"first": 1, "pairs": pairs, "batches": 2, "learning_rate": 0.5}
+    after = launch(
+        device, "sum_sentences sum_denominators update_sentences", weights, fields, warps=2 * pairs, frozen=[2]
+    )
     assert np.abs(expected - weights).max() > 0.1
     np.testing.assert_allclose(after, expected, atol=1e-3)

@@ -10,7 +10,7 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.base.errors import MissingExtraError
-from multivec.engines.training.cuda import trainer as team
+from multivec.engines.training.cuda import trainer
 
 
 def train(*sources, **settings):
@@ -54,13 +54,13 @@ def test_words_find_their_translations(device, corpora, settings):
 
 
 def test_a_line_repeated_on_every_warp_does_no_harm(device, corpora, monkeypatch):
-    monkeypatch.setattr(team, "WORDS_PER_WARP", 1)
+    monkeypatch.setattr(trainer, "WORDS_PER_WARP", 1)
     model = train([["copy", "right", "notice"]] * 3000 + corpora.topical(200), epochs=1, subwords=False, rate=0.2)
     assert np.linalg.norm(model.matrix(), axis=1).max() < 20
 
 
 def test_a_line_that_outlasts_all_others_ends_at_their_rate(device, monkeypatch):
-    monkeypatch.setattr(team, "WORDS_PER_WARP", 100)
+    monkeypatch.setattr(trainer, "WORDS_PER_WARP", 100)
     long, short = [f"long{number}" for number in range(1000)], [["a", "b"]] * 200
     model = train([long, *short], epochs=1, subwords=False, min_count=1, noise_exponent=2)
     learned = np.linalg.norm(model.vector(long, weights="output"), axis=1)

@@ -5,13 +5,13 @@ from itertools import islice
 import numpy as np
 import pytest
 from training import test_walk as shared
-from training.test_walk import corpus_of, job_for, predictions, row_names, side
+from training.test_walk import corpus_of, layout_for, predictions, row_names, side
 
 from multivec.engines.training.cuda import program, worker
 from multivec.engines.training.passes import passes
-from multivec.engines.training.schedule import Pieces, Turn
+from multivec.engines.training.schedule import Assignment, Pieces
 
-_ONLY_ON_THE_PROCESSOR = ("noise_word_serves", "hierarchical")
+_ONLY_ON_THE_PROCESSOR = ("negative_sample_serves", "hierarchical")
 globals().update(
     (name, test)
     for name, test in vars(shared).items()
@@ -24,15 +24,15 @@ RECORDER = """
 struct Output { int row; float sign; };
 __device__ void write(const Model& model, float value) { if (!lane()) model.weights[(int)++*model.weights] = value; }
 template <class Inputs, class Outputs>
-__device__ float descend(const Model& log, const Inputs& inputs, const Outputs& outputs, float rate) {
+__device__ float update(const Model& log, const Inputs& inputs, const Outputs& outputs, float rate) {
     write(log, rate), write(log, inputs.count), write(log, outputs.count);
     for (int i = 0; i < inputs.count; i++) write(log, inputs[i]);
     for (int j = 0; j < outputs.count; j++) write(log, outputs[j].row), write(log, outputs[j].sign);
     return 0;
 }
-// A renewal shows as a step of that word without outputs.
-#define renew(log, spelling, word) \\
-    { int row = spelling.first + word; write(log, 0), write(log, 1), write(log, 0), write(log, row); }
+// A recomposition shows as a step of that word without outputs.
+#define recompose_word(log, tables, word) \\
+    { int row = tables.first_row + word; write(log, 0), write(log, 1), write(log, 0), write(log, row); }
 """
 
 
@@ -41,16 +41,20 @@ def record(device, monkeypatch):
     source = program.code(["rows", "inputs"]) + RECORDER + program.code(["walk", "contrast"])
     monkeypatch.setattr(program, "code", lambda: source)
 
-    def record(corpus, *, scattered=False, shares=(1.0, 1.0), **options):
-        job, log, turn = job_for(corpus, options), np.zeros(400_000, np.float32), Turn(0, (0,), *shares)
+    def record(corpus, *, scattered=False, decays=(1.0, 1.0), **options):
+        layout, log, assignment = (
+            layout_for(corpus, options),
+            np.zeros(400_000, np.float32),
+            Assignment(0, (0,), *decays),
+        )
         with monkeypatch.context() as patch:
             if not scattered:
                 patch.setattr(worker, "_scattering_stride", lambda _lines: 1)
-            recorder = worker.DeviceWorker(device, job, log)
-            for one in passes(job, Pieces(corpus, 10**9, 1, [1])[0], turn):
-                recorder.train(one, 0, turn, warps=1)
+            recorder = worker.DeviceWorker(device, layout, log)
+            for pass_ in passes(layout, Pieces(corpus, 10**9, 1, [1])[0], assignment):
+                recorder.train(pass_, 0, assignment, warps=1)
         device.download(recorder.weights, log)
-        names, values, steps = row_names(job), iter(log[1 : int(log[0]) + 1].tolist()), []
+        names, values, steps = row_names(layout), iter(log[1 : int(log[0]) + 1].tolist()), []
         for rate in values:
             input_count, output_count = map(int, islice(values, 2))
             inputs = [names[row] for row in islice(values, input_count)]
@@ -65,13 +69,13 @@ def record(device, monkeypatch):
 @pytest.mark.parametrize("lines", [1, 2, 12, 210])
 def test_every_line_is_met_once_while_the_rate_falls(record, lines):
     corpus = corpus_of(side("a", [[0]] * lines))
-    steps = record(corpus, scattered=True, shares=(1.0, 0.5), documents="dbow", train_words=False)
+    steps = record(corpus, scattered=True, decays=(1.0, 0.5), documents="dbow", train_words=False)
     assert sorted(int(inputs[3:]) for inputs, _ in predictions(steps)) == list(range(lines))
     assert [rate for *_, rate in steps] == pytest.approx(np.linspace(1, 0.5, lines, endpoint=False))
 
 
 def test_a_long_line_is_cut_but_stays_its_document(record):
-    lines = [[1], [], [2] * (2 * worker.LONGEST_LINE + 1), [3]]
+    lines = [[1], [], [2] * (2 * worker.MAX_LINE_TOKENS + 1), [3]]
     met = [
         (inputs.split()[0], word) for inputs, word in predictions(record(corpus_of(side("a", lines)), documents="dm"))
     ]
@@ -84,10 +88,10 @@ def test_a_document_that_would_lose_all_its_words_keeps_them(record):
     assert not record(corpus, sample=1e-9)
 
 
-def test_the_words_of_a_long_line_are_renewed_shortly_before_their_use(record):
+def test_the_words_of_a_long_line_are_recomposed_shortly_before_their_use(record):
     corpus = corpus_of(side("a", [list(range(300))]), counts=(1,) * 300)
-    renewed, first_used = {}, {}
+    recomposed, first_used = {}, {}
     for number, (inputs, outputs, _) in enumerate(record(corpus, window=5, subwords=True, shortest_ngram=1)):
         for name in inputs:
-            (first_used if outputs else renewed).setdefault(name, number)
-    assert len(renewed) == 300 and all(0 < first_used[name] - renewed[name] < 40 for name in renewed)
+            (first_used if outputs else recomposed).setdefault(name, number)
+    assert len(recomposed) == 300 and all(0 < first_used[name] - recomposed[name] < 40 for name in recomposed)

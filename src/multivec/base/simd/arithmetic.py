@@ -1,5 +1,13 @@
-"""Vector arithmetic on padded rows, for kernels. A row is its address; `size` is its length in bytes."""
+"""Vectorised arithmetic on rows of float32, for use inside kernels.
 
+A row is passed as its address, and `row_bytes` is its length. Rows are padded with zeros to whole cache lines, so no
+loop needs a remainder. Each operation is a Numba intrinsic: a function that returns its signature and an `emit`
+function, which writes its instructions into the calling kernel. Callers leave out the first argument, `_typing`.
+
+`tests/training/test_rows.py` checks the kernels that use these operations against NumPy.
+"""
+
+import math
 from typing import Any
 
 import numpy as np
@@ -9,36 +17,42 @@ from numba import types
 from multivec.base.simd.lanes import INT64, LINE, WIDTH, Code, Variable
 from multivec.base.system.compiler import intrinsic
 
-_ADDRESS, _FACTOR = types.int64, types.float32
+# The Numba type of a row's address.
+_ADDRESS = types.int64
+# The Numba type of a number that a row is multiplied by.
+_FACTOR = types.float32
 
 
 def stride_of(dim: int) -> int:
-    return -(-dim // LINE) * LINE
+    """Return the floats that a padded row takes: `dim`, rounded up to whole cache lines."""
+    return math.ceil(dim / LINE) * LINE
 
 
 def width_of(dim: int) -> int:
-    """The floats of a row that need computing: whole registers."""
-    return -(-dim // WIDTH) * WIDTH
+    """Return the floats of a row that need computing: `dim`, rounded up to whole registers."""
+    return math.ceil(dim / WIDTH) * WIDTH
 
 
 def padded_zeros(rows: int, dim: int) -> np.ndarray:
-    """Rows that start on cache lines. Memory is taken only as it is touched."""
+    """Allocate a matrix whose rows start on cache lines. The system provides its memory only as it is touched."""
     size = rows * stride_of(dim)
     raw = np.zeros(size + LINE, np.float32)
-    return raw[-raw.ctypes.data % 64 // 4 :][:size].reshape(rows, stride_of(dim))
+    first_aligned = (-raw.ctypes.data % 64) // 4
+    return raw[first_aligned : first_aligned + size].reshape(rows, stride_of(dim))
 
 
-def _columns(code: Code, size: ir.Value, step: int = WIDTH) -> Any:
-    return code.loop(code.builder.lshr(size, INT64(2)), step)
+def _columns(code: Code, row_bytes: ir.Value, step: int = WIDTH) -> Any:
+    """Loop over a row's floats, `step` at a time."""
+    return code.loop(code.builder.lshr(row_bytes, INT64(2)), step)
 
 
 @intrinsic
-def combine(_typing: Any, target: Any, a: Any, first: Any, b: Any, second: Any, size: Any) -> Any:
-    """target = a * first + b * second"""
+def combine(_typing: Any, target: Any, a: Any, first: Any, b: Any, second: Any, row_bytes: Any) -> Any:
+    """Set `target = a * first + b * second`."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (target, a, first, b, second, size) = Code(builder), values
-        with _columns(code, size) as column:
+        code, (target, a, first, b, second, row_bytes) = Code(builder), values
+        with _columns(code, row_bytes) as column:
             scaled = code.load(second, column) * code.splat(b)
             code.store(target, column, code.load(first, column).fma(code.splat(a), scaled))
 
@@ -46,24 +60,26 @@ def combine(_typing: Any, target: Any, a: Any, first: Any, b: Any, second: Any, 
 
 
 @intrinsic
-def copy(_typing: Any, target: Any, source: Any, size: Any) -> Any:
+def copy(_typing: Any, target: Any, source: Any, row_bytes: Any) -> Any:
+    """Copy `source` to `target`. The length is rounded up to whole registers."""
+
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (target, source, size) = Code(builder), values
-        with _columns(code, size) as column:
+        code, (target, source, row_bytes) = Code(builder), values
+        with _columns(code, row_bytes) as column:
             code.store(target, column, code.load(source, column))
 
     return types.void(_ADDRESS, _ADDRESS, types.int64), emit
 
 
 @intrinsic
-def products(_typing: Any, first: Any, second: Any, origin: Any, size: Any) -> Any:
-    """(a . a, a . b, b . b) for a = first - origin and b = second - origin."""
+def products(_typing: Any, first: Any, second: Any, origin: Any, row_bytes: Any) -> Any:
+    """Return the dot products (a.a, a.b, b.b), where a = first - origin and b = second - origin."""
     result = types.UniTuple(types.float32, 3)
 
     def emit(context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
-        code, (first, second, origin, size) = Code(builder), values
+        code, (first, second, origin, row_bytes) = Code(builder), values
         sums = [Variable(code, code.splat(0)) for _ in range(3)]
-        with _columns(code, size) as column:
+        with _columns(code, row_bytes) as column:
             a, b = (code.load(row, column) - code.load(origin, column) for row in (first, second))
             for total, (x, y) in zip(sums, ((a, a), (a, b), (b, b)), strict=True):
                 total.set(x.fma(y, total.get()))
@@ -74,12 +90,12 @@ def products(_typing: Any, first: Any, second: Any, origin: Any, size: Any) -> A
 
 
 @intrinsic
-def blend(_typing: Any, target: Any, first: Any, a: Any, second: Any, b: Any, origin: Any, size: Any) -> Any:
-    """target = origin + a * (first - origin) + b * (second - origin)"""
+def blend(_typing: Any, target: Any, first: Any, a: Any, second: Any, b: Any, origin: Any, row_bytes: Any) -> Any:
+    """Set `target = origin + a * (first - origin) + b * (second - origin)`."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (target, first, a, second, b, origin, size) = Code(builder), values
-        with _columns(code, size) as column:
+        code, (target, first, a, second, b, origin, row_bytes) = Code(builder), values
+        with _columns(code, row_bytes) as column:
             result = start = code.load(origin, column)
             for row, factor in ((first, a), (second, b)):
                 result = (code.load(row, column) - start).fma(code.splat(factor), result)
@@ -89,7 +105,9 @@ def blend(_typing: Any, target: Any, first: Any, a: Any, second: Any, b: Any, or
 
 
 def _prefetcher(write: bool) -> Any:
-    def typer(_typing: Any, row: Any, size: Any) -> Any:
+    """Make an operation that asks the processor to load a row into its cache, ready for reading or for writing."""
+
+    def typer(_typing: Any, row: Any, row_bytes: Any) -> Any:
         def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
             code = Code(builder)
             with _columns(code, values[1], LINE) as column:
@@ -100,4 +118,5 @@ def _prefetcher(write: bool) -> Any:
     return intrinsic(typer)
 
 
-prefetch, prefetch_to_write = _prefetcher(False), _prefetcher(True)
+prefetch = _prefetcher(write=False)
+prefetch_to_write = _prefetcher(write=True)

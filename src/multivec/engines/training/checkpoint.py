@@ -1,4 +1,8 @@
-"""A run's progress on disk. The random numbers follow from the seed and the round, so little else is needed."""
+"""Checkpoints, from which an interrupted run resumes.
+
+A checkpoint holds the weight matrix, how far the run has come, and a description of the run that a resumed run must
+match. It needs no state of a random number generator, because each piece's random numbers follow from the seed.
+"""
 
 import time
 import zlib
@@ -15,78 +19,93 @@ from multivec.data.settings import Settings
 from multivec.data.space import Space
 from multivec.engines.corpus.encoded import Corpus
 
+# Within an epoch, a checkpoint is saved this often.
 SECONDS_BETWEEN_SAVES = 180
+# The version of the file's contents. A checkpoint of any other version is refused.
 _VERSION = 2
 
 
 @dataclass
-class Position:
-    """How far a run has come."""
+class TrainingState:
+    """How far a run has come. The names of the fields are keys in the checkpoint file."""
 
     seed: int
-    losses: list[float] = field(default_factory=list)  # of the finished epochs
-    share: float = 0.0  # of the current epoch
-    loss: float = 0.0  # its sum so far
-    predictions: int = 0
+    losses: list[float] = field(default_factory=list)  # the mean loss of each finished epoch
+    share: float = 0.0  # the share of the current epoch that was done at the last save
+    loss: float = 0.0  # the summed loss of the current epoch so far
+    predictions: int = 0  # the number of predictions in that sum
+
+    @property
+    def mean_loss(self) -> float:
+        return self.loss / max(self.predictions, 1)
 
 
-def _checksum(*arrays: np.ndarray | None) -> int:
-    value = 0
-    for array in (array for array in arrays if array is not None):
-        for rows in row_blocks(array):
-            value = zlib.crc32(np.ascontiguousarray(array[rows]).data, value)
-    return value
-
-
-def describe(corpus: Corpus, settings: Settings, start: Space | None, hosts: Sequence[int]) -> dict[str, Any]:
-    """All that must be the same for a run to carry on, under the names that an error would give."""
-    sides = [side for part in corpus.parts for side in part.sides]
-    spellings = "\n".join(word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words)
+def describe_run(corpus: Corpus, settings: Settings, start: Space | None, hosts: Sequence[int]) -> dict[str, Any]:
+    """Return everything that must be the same for a run to resume. Error messages quote the keys."""
+    words = "\n".join(word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words)
+    init_checksum = _checksum(*(language.vectors[:] for language in start.languages.values())) if start else None
     return settings.stored() | {
         "threads": None if settings.seed is None else " + ".join(map(str, hosts)),
-        "languages": ", ".join(side.lang for side in sides),
+        "languages": ", ".join(side.lang for side in corpus.sides),
         "lines of the corpus": corpus.line_count,
         "words of the corpus": corpus.size,
-        "checksum of the corpus": _checksum(*(array for side in sides for array in side.lines)),
-        "checksum of the corpus's vocabulary": zlib.crc32(spellings.encode(errors="surrogatepass")),
-        "checksum of the links": _checksum(*(side.links for side in sides)),
-        "checksum of init": start and _checksum(*(language.vectors[:] for language in start.languages.values())),
+        "checksum of the corpus": _checksum(*(array for side in corpus.sides for array in side.lines)),
+        "checksum of the corpus's vocabulary": zlib.crc32(words.encode(errors="surrogatepass")),
+        "checksum of the links": _checksum(*(side.links for side in corpus.sides if side.links is not None)),
+        "checksum of init": init_checksum,
     }
 
 
+def _checksum(*arrays: np.ndarray) -> int:
+    checksum = 0
+    for array in arrays:
+        for rows in row_blocks(array):
+            checksum = zlib.crc32(np.ascontiguousarray(array[rows]).data, checksum)
+    return checksum
+
+
 class Checkpoint:
+    """One run's checkpoint file. `state` is the saved state, or None if the file did not exist."""
+
     def __init__(self, path: str, run: dict[str, Any]) -> None:
-        """Refuses a file that is not a checkpoint of this `run`."""
-        self.path, self._run, self._saved_at = path, run, time.monotonic()
-        self.position: Position | None = None
+        """Open the file if it exists, and refuse it unless it belongs to `run`, which comes from `describe_run`."""
+        self.path, self._run = path, run
+        self._saved_at = time.monotonic()
+        self.state: TrainingState | None = None
         if not Path(path).exists():
             return
-        remedy = "choose another path for the checkpoint, or delete this file to start again"
         try:
-            self._arrays, self._metadata = read_arrays(path)
+            self._arrays, metadata = read_arrays(path)
         except InputError as error:
             raise InputError(f"{path} is not a whole checkpoint ({error}); choose another path for it") from error
-        if "checkpoint" not in self._metadata:
+        self._check_is_of_this_run(metadata)
+        self.state = TrainingState(**metadata["position"])
+
+    def _check_is_of_this_run(self, metadata: dict[str, Any]) -> None:
+        path, remedy = self.path, "choose another path for the checkpoint, or delete this file to start again"
+        if "checkpoint" not in metadata:
             raise InputError(f"{path} is not a checkpoint; choose another path, and to continue a model, use init")
-        if self._metadata["checkpoint"] != _VERSION:
+        if metadata["checkpoint"] != _VERSION:
             raise InputError(f"{path} is a checkpoint of another release; finish the run with that one, or {remedy}")
-        saved = self._metadata["run"]
-        if changed := [
-            f"{name} was {saved.get(name)}, is {now}" for name, now in run.items() if saved.get(name) != now
-        ]:
-            raise InputError(f"{path} is the checkpoint of another run: {'; '.join(changed)}. Undo that, or {remedy}")
-        self.position = Position(**self._metadata["position"])
+        saved = metadata["run"]
+        changes = [
+            f"{name} was {saved.get(name)}, is {value}" for name, value in self._run.items() if saved.get(name) != value
+        ]
+        if changes:
+            raise InputError(f"{path} is the checkpoint of another run: {'; '.join(changes)}. Undo that, or {remedy}")
 
     def restore(self, weights: np.ndarray) -> None:
+        """Copy the saved weights into `weights`."""
         saved = self._arrays.pop("weights")
         if saved.shape != weights.shape:
             raise InputError(f"the checkpoint {self.path} is damaged; delete it to start again")
         weights[:] = saved
 
-    def due(self) -> bool:
+    def is_due(self) -> bool:
         return time.monotonic() - self._saved_at > SECONDS_BETWEEN_SAVES
 
-    def save(self, weights: np.ndarray, position: Position) -> None:
-        metadata = {"checkpoint": _VERSION, "run": self._run, "position": asdict(position)}
+    def save(self, weights: np.ndarray, state: TrainingState) -> None:
+        """Replace the file atomically."""
+        metadata = {"checkpoint": _VERSION, "run": self._run, "position": asdict(state)}
         write_arrays(self.path, {"weights": weights}, metadata)
         self._saved_at = time.monotonic()

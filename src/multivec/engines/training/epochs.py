@@ -1,4 +1,4 @@
-"""Runs the epochs: progress, loss, divergence, and when to save a checkpoint."""
+"""The loop over epochs. It shows progress, tracks the loss, detects divergence and saves checkpoints."""
 
 import math
 import secrets
@@ -12,101 +12,122 @@ from multivec.base.errors import InputError, warn
 from multivec.base.system import progress
 from multivec.base.system.signals import uninterrupted
 from multivec.data.settings import Settings
-from multivec.engines.training.checkpoint import Checkpoint, Position
+from multivec.engines.training.checkpoint import Checkpoint, TrainingState
 from multivec.engines.training.objectives.anchor import Anchor
 from multivec.engines.training.schedule import Schedule
-from multivec.engines.training.trainer import Team
-from multivec.engines.training.worker import Outcome
+from multivec.engines.training.trainer import Trainer
+from multivec.engines.training.worker import PieceTotals
 
+# The user's function, which gets the number of each finished epoch, counted from 1, and its mean loss.
 Callback = Callable[[int, float], object]
 
+# Training has diverged if an epoch's loss is this many times that of an untrained model,
+_MAX_LOSS_RATIO = 3
+# or if any weight is this large.
+_MAX_WEIGHT = 1e6
 
-def first_position(settings: Settings, checkpoint: Checkpoint | None) -> Position:
-    if checkpoint and (position := checkpoint.position):
-        done = f"{len(position.losses) + position.share:.2f} of {settings.epochs} epochs"
-        progress.note(f"Resuming from {checkpoint.path}, after {done}.")
-        return position
-    return Position(secrets.randbits(63) if settings.seed is None else settings.seed)
+
+def initial_state(settings: Settings, checkpoint: Checkpoint | None) -> TrainingState:
+    """Return the state that the checkpoint holds, or else that of a new run."""
+    if checkpoint and (state := checkpoint.state):
+        epochs_done = len(state.losses) + state.share
+        progress.note(f"Resuming from {checkpoint.path}, after {epochs_done:.2f} of {settings.epochs} epochs.")
+        return state
+    return TrainingState(seed=secrets.randbits(63) if settings.seed is None else settings.seed)
 
 
 class Epochs:
-    def __init__(self, team: Team, schedule: Schedule, position: Position, checkpoint: Checkpoint | None) -> None:
-        self._schedule = schedule
-        self._team, self._position, self._checkpoint = team, position, checkpoint
+    """Drives a trainer through the rest of a run, and keeps `state` up to date."""
+
+    def __init__(
+        self, trainer: Trainer, schedule: Schedule, state: TrainingState, checkpoint: Checkpoint | None
+    ) -> None:
+        self._trainer, self._schedule, self._state, self._checkpoint = trainer, schedule, state, checkpoint
         self._lock = threading.Lock()
-        settings = team.job.settings
-        self._guessing_loss = math.log(2) * (settings.negative + 1 + team.job.longest_path)
-        self._anchor = Anchor(team.weights, team.job.plasticity, team.job.uses()) if settings.anchor else None
-        if checkpoint and checkpoint.position:
-            checkpoint.restore(team.weights)
+        layout = trainer.layout
+        self._settings = layout.settings
+        # An untrained model loses log(2) on each output of a prediction.
+        self._untrained_loss = math.log(2) * (layout.settings.negative + 1 + layout.longest_path)
+        # The anchor takes the continued model's weights, so it must come before a checkpoint replaces them.
+        self._anchor = None
+        if layout.settings.anchor:
+            self._anchor = Anchor(trainer.weights, layout.plasticity, layout.expected_uses())
+        if checkpoint and checkpoint.state:
+            checkpoint.restore(trainer.weights)
 
     def run(self, callback: Callback | None) -> None:
-        team, position, schedule = self._team, self._position, self._schedule
-        team.done = int(position.share * schedule.rounds + 1e-6)
-        left = schedule.epochs - len(position.losses) - position.share
-        with progress.task("Training", schedule.words * left, "words") as self._task:
+        """Train the remaining epochs. If the run is interrupted or loses its cluster, save a checkpoint first."""
+        state, schedule = self._state, self._schedule
+        self._trainer.rounds_done = int(state.share * schedule.rounds + 1e-6)
+        epochs_left = schedule.epochs - len(state.losses) - state.share
+        with progress.task("Training", schedule.words * epochs_left, "words") as self._task:
             try:
-                for epoch in range(len(position.losses), schedule.epochs):
-                    self._finish(epoch)
+                for epoch in range(len(state.losses), schedule.epochs):
+                    self._train_epoch(epoch)
                     if callback:
-                        callback(epoch + 1, position.losses[-1])
+                        callback(epoch + 1, state.losses[-1])
             except (KeyboardInterrupt, SystemExit, ConnectionError):
                 if self._checkpoint:
-                    self._save()
+                    self._save_checkpoint()
                     progress.note(f"Progress is saved in {self._checkpoint.path}; the same command carries on.")
                 raise
-        self._check_finite()
-        if not any(position.losses) and not team.job.settings.contrast:
+        self._check_weights()
+        if not any(state.losses) and not self._settings.contrast:
             warn(
                 "nothing was learned, since no word had another beside it: give a sentence or more in each line or "
                 "token list, and do not set sample too low"
             )
 
-    def _finish(self, epoch: int) -> None:
-        team, position = self._team, self._position
-        rounds = self._schedule.of_epoch(epoch)
-        while team.done < self._schedule.rounds:
-            team.run(rounds[team.done :], self._count, lambda: bool(self._checkpoint and self._checkpoint.due()))
-            if team.done < self._schedule.rounds:
-                self._save()
-        loss = position.loss / max(position.predictions, 1)
-        if loss > 3 * self._guessing_loss:
-            raise self._diverged()
-        uninterrupted(partial(self._close, epoch, loss))
-        self._save()
+    def _train_epoch(self, epoch: int) -> None:
+        """Train the rounds that the epoch has left, and pause whenever a checkpoint is due."""
+        trainer, rounds = self._trainer, self._schedule.of_epoch(epoch)
+        while trainer.rounds_done < len(rounds):
+            trainer.run(rounds[trainer.rounds_done :], self._add_totals, self._checkpoint_is_due)
+            if trainer.rounds_done < len(rounds):
+                self._save_checkpoint()
+        if self._state.mean_loss > _MAX_LOSS_RATIO * self._untrained_loss:
+            raise self._divergence_error()
+        uninterrupted(partial(self._end_epoch, epoch))  # Ctrl-C must not leave the weights and the state out of step.
+        self._save_checkpoint()
 
-    def _close(self, epoch: int, loss: float) -> None:
-        team, position = self._team, self._position
+    def _end_epoch(self, epoch: int) -> None:
         if self._anchor:
-            self._anchor.pull(team.weights, 1 - (epoch + 0.5) / self._schedule.epochs)
-            team.changed(self._anchor.rows)
-        position.losses, position.loss, position.predictions, team.done = [*position.losses, loss], 0.0, 0, 0
+            mean_decay = 1 - (epoch + 0.5) / self._schedule.epochs
+            self._anchor.pull(self._trainer.weights, mean_decay)
+            self._trainer.rows_changed(self._anchor.rows)
+        self._state.losses.append(self._state.mean_loss)
+        self._state.loss = 0.0
+        self._state.predictions = 0
+        self._trainer.rounds_done = 0
 
-    def _count(self, outcome: Outcome) -> None:
-        if not math.isfinite(outcome.loss):
-            raise self._diverged()
-        position = self._position
+    def _add_totals(self, totals: PieceTotals) -> None:
+        if not math.isfinite(totals.loss):
+            raise self._divergence_error()
         with self._lock:
-            position.loss += float(outcome.loss)
-            position.predictions += int(outcome.predictions)
-        self._task.advance(outcome.words, loss=position.loss / max(position.predictions, 1))
+            self._state.loss += float(totals.loss)
+            self._state.predictions += int(totals.predictions)
+        self._task.advance(totals.words, loss=self._state.mean_loss)
 
-    def _save(self) -> None:
+    def _checkpoint_is_due(self) -> bool:
+        return self._checkpoint is not None and self._checkpoint.is_due()
+
+    def _save_checkpoint(self) -> None:
         if self._checkpoint:
-            self._check_finite()
-            self._position.share = self._team.done / self._schedule.rounds
-            self._checkpoint.save(self._team.weights, self._position)
+            self._check_weights()
+            self._state.share = self._trainer.rounds_done / self._schedule.rounds
+            self._checkpoint.save(self._trainer.weights, self._state)
 
-    def _check_finite(self) -> None:
-        weights = self._team.weights
-        if not np.maximum(weights.max(), -weights.min()) < 1e6:
-            raise self._diverged()
+    def _check_weights(self) -> None:
+        weights = self._trainer.weights
+        largest = np.maximum(weights.max(), -weights.min())
+        if not largest < _MAX_WEIGHT:  # This form also catches NaN.
+            raise self._divergence_error()
 
-    def _diverged(self) -> InputError:
-        settings = self._team.job.settings
-        others = "".join(f", or {name}" for name in ("beta", "contrast") if getattr(settings, name) > 1)
-        epoch = min(len(self._position.losses) + 1, settings.epochs)
+    def _divergence_error(self) -> InputError:
+        settings = self._settings
+        other_remedies = "".join(f", or {name}" for name in ("beta", "contrast") if getattr(settings, name) > 1)
+        epoch = min(len(self._state.losses) + 1, settings.epochs)
         return InputError(
             f"training diverged in epoch {epoch}, and no model was made; "
-            f"lower the rate (it was {settings.rate:g}){others}"
+            f"lower the rate (it was {settings.rate:g}){other_remedies}"
         )

@@ -1,60 +1,77 @@
-"""Threads that share the model without locks (Recht et al., 2011)."""
+"""Hogwild (Recht et al., 2011): threads update the shared weights without locks.
+
+Updates are sparse, so threads seldom collide. The exceptions are the *hot* rows, such as frequent words' outputs,
+which would bounce between the cores' caches. Each thread trains a private copy of those, and merges it by Adasum
+after each piece. The part `workers` of `benchmarks/long_runs.py` measures the accuracy for many threads.
+"""
 
 from collections.abc import Callable
 from itertools import count
 
 import numpy as np
 
-from multivec.engines.training.kernels.copies import merge_unlocked
-from multivec.engines.training.layout import Job
+from multivec.engines.training.kernels.adasum import merge_unlocked
+from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import PieceStore, Round
-from multivec.engines.training.trainer import ThreadTeam
-from multivec.engines.training.worker import Outcome
+from multivec.engines.training.trainer import ReportTotals, ThreadedTrainer
 
-HOT_USES = 16  # a row that a piece touches this often is worth a private copy
-_SETTLING_USES = 500  # in a piece, from which two threads' changes to a row mostly repeat each other
-MOST_HOT_BYTES = 8 << 20
+# A row is hot if a piece updates it more often than this.
+_HOT_USES = 16
+# A thread's copies of hot rows take at most this many bytes.
+_MAX_HOT_BYTES = 8 << 20
+# A private copy of an input row costs accuracy. So its uses count in full only beside this many other threads.
+_THREADS_FOR_HOT_INPUTS = 64
+# From this many updates of a row in a piece, two threads' changes to it mostly repeat each other.
+_SETTLING_USES = 500
 
 
-class Hogwild(ThreadTeam):
-    """Threads take the next piece as they come free."""
+class Hogwild(ThreadedTrainer):
+    """Each thread takes the next piece as soon as it is free, so the result depends on timing."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore, workers: int) -> None:
-        super().__init__(job, weights, pieces)
-        uses = job.uses() / len(pieces)
-        hot = self._hot_rows(uses, workers) if workers > 1 else np.zeros(job.rows, bool)
-        # Below that, changes that point the same way should add up. The more threads add, the sooner they overshoot.
-        self._cautions = uses / (uses + _SETTLING_USES / max(workers - 1, 1) ** 3)
-        self._hire([PrivateRows(weights, job.frozen | hot, originals=True) for _ in range(workers)])
+    def __init__(self, layout: ModelLayout, weights: np.ndarray, pieces: PieceStore, workers: int) -> None:
+        super().__init__(layout, weights, pieces)
+        uses = layout.expected_uses() / len(pieces)
+        is_hot = self._hot_rows(uses, workers) if workers > 1 else np.zeros(layout.rows, bool)
+        # Changes to a row that has settled are merged by Adasum, and those to other rows nearly add up. The more
+        # threads add their changes, the sooner the sum overshoots.
+        settling_uses = _SETTLING_USES / max(workers - 1, 1) ** 3
+        self._dampings = uses / (uses + settling_uses)
+        # A frozen row is copied too, and its copy is never merged.
+        is_private = layout.frozen | is_hot
+        self._create_workers([PrivateRows(weights, is_private, keep_originals=True) for _ in range(workers)])
 
     def _hot_rows(self, uses: np.ndarray, workers: int) -> np.ndarray:
-        """A copy of an input costs accuracy, so it must be far busier.
+        """Mark the rows that each thread should copy, given how often a piece updates each row."""
+        layout, uses = self.layout, uses.copy()
+        # With subwords no input is copied. A thread would pass on to the n-grams what a word had learned from another
+        # thread's copy, and training would diverge.
+        input_weight = 0 if layout.subwords else min((workers - 1) / _THREADS_FOR_HOT_INPUTS, 1)
+        for language in layout.languages.values():
+            uses[language.inputs] *= input_weight
+        if layout.subwords:
+            uses[layout.subwords.rows] = 0
+        max_rows = _MAX_HOT_BYTES // self.weights.strides[0]
+        cutoff = np.partition(uses, -max_rows)[-max_rows] if len(uses) > max_rows else 0
+        return uses > max(_HOT_USES, cutoff)
 
-        With subwords there is none: a thread would hand down what a word had learned from another's copy, and diverge.
-        """
-        uses, most = uses.copy(), MOST_HOT_BYTES // self.weights.strides[0]
-        for words in self.job.languages.values():
-            uses[words.inputs] *= 0 if self.job.ngrams else min((workers - 1) / 64, 1)
-        if self.job.ngrams:
-            uses[self.job.ngrams.rows] = 0
-        return uses > max(HOT_USES, np.partition(uses, -most)[-most] if len(uses) > most else 0)
-
-    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        turns, tickets = [turn for turns in rounds for turn in turns], count()
+    def run(self, rounds: list[Round], report: ReportTotals, should_pause: Callable[[], bool]) -> None:
+        assignments = [assignment for round_ in rounds for assignment in round_]
+        tickets = count()  # The GIL makes `next` atomic.
 
         def work(index: int) -> None:
             worker = self.workers[index]
-            while not self.stop[0] and (ticket := next(tickets)) < len(turns):
-                turn = turns[ticket]
-                outcome = worker.train(self.pieces[turn.piece], turn)
-                merge_unlocked(worker.rows.copies, self.job.frozen, self._cautions)
+            while not self.stop[0] and (ticket := next(tickets)) < len(assignments):
+                assignment = assignments[ticket]
+                totals = worker.train(self.pieces[assignment.piece], assignment)
+                merge_unlocked(worker.rows.copies, self.layout.frozen, self._dampings)
                 worker.rows.release()
-                report(outcome)
-                if pause():
+                report(totals)
+                if should_pause():
                     break
 
         try:
             self._on_all_threads(work)
         finally:
-            self.done += min(next(tickets), len(turns)) // len(self.workers)
+            pieces_taken = min(next(tickets), len(assignments))
+            self.rounds_done += pieces_taken // len(self.workers)

@@ -1,4 +1,7 @@
-"""What one host of a cluster does: it keeps a replica of the model and its pieces, and trains with all its cores."""
+"""What runs on each host of a cluster: a replica of the model, which trains on the host's pieces with all its cores.
+
+`cluster.py` is the other side, and explains the protocol.
+"""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -9,82 +12,100 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.system.scratch import ScratchFile
 from multivec.base.text.lines import Lines
 from multivec.engines.corpus.encoded import Side
-from multivec.engines.training.kernels import deltas as changes
-from multivec.engines.training.kernels.deltas import Changes
-from multivec.engines.training.layout import Job
-from multivec.engines.training.local import local_team
+from multivec.engines.training.kernels.deltas import Deltas, apply_deltas, compute_deltas
+from multivec.engines.training.layout import ModelLayout
+from multivec.engines.training.local import local_trainer
 from multivec.engines.training.schedule import Piece, Round
-from multivec.engines.training.worker import Outcome
+from multivec.engines.training.worker import PieceTotals
 
 
-class _Place(NamedTuple):
+class ShardResult(NamedTuple):
+    """What one shard did between two merges."""
+
+    totals: list[PieceTotals]
+    deltas: Deltas
+
+
+class _ArrayLocation(NamedTuple):
+    """The arguments with which `ScratchFile.read` reads an array back."""
+
     offset: int
     size: int
     dtype: type[np.integer]
 
 
 class StoredPieces:
-    """Pieces in a scratch file, so that a host's share of the corpus need not fit in its memory."""
+    """A `PieceStore` in a scratch file, so that a host's share of the corpus need not fit in its memory."""
 
-    def __init__(self, folder: Path, count: int) -> None:
-        """`count` is that of the whole corpus's pieces."""
-        self._file, self._count = ScratchFile(folder), count
-        self._places: dict[int, tuple[list[tuple[str, list[_Place]]], int]] = {}
+    def __init__(self, folder: Path, piece_count: int) -> None:
+        """`piece_count` counts the pieces of the whole corpus, although only some of them are stored here."""
+        self._file, self._piece_count = ScratchFile(folder), piece_count
+        # For each piece: each side's language and arrays, and the piece's first document.
+        self._entries: dict[int, tuple[list[tuple[str, list[_ArrayLocation]]], int]] = {}
 
     def __len__(self) -> int:
-        return self._count
+        return self._piece_count
 
     def __setitem__(self, index: int, piece: Piece) -> None:
-        sides = [
-            (side.lang, [self._write(array) for array in (*side.lines, side.links) if array is not None])
-            for side in piece.sides
-        ]
-        self._places[index] = sides, piece.first_document
+        sides = []
+        for side in piece.sides:
+            arrays = [side.lines.tokens, side.lines.starts, side.links]
+            sides.append((side.lang, [self._append(array) for array in arrays if array is not None]))
+        self._entries[index] = sides, piece.first_document
 
     def __getitem__(self, index: int) -> Piece:
-        places, first_document = self._places[index]
-        arrays = [(lang, [self._file.read(*place) for place in side]) for lang, side in places]
-        sides = (Side(lang, Lines(tokens, starts), *links) for lang, (tokens, starts, *links) in arrays)
+        stored_sides, first_document = self._entries[index]
+        sides = []
+        for lang, locations in stored_sides:
+            tokens, starts, *links = (self._file.read(*location) for location in locations)
+            sides.append(Side(lang, Lines(tokens, starts), *links))
         return Piece(tuple(sides), first_document)
 
-    def _write(self, array: np.ndarray) -> _Place:
-        place = _Place(self._file.size, len(array), array.dtype.type)
+    def _append(self, array: np.ndarray) -> _ArrayLocation:
+        location = _ArrayLocation(self._file.size, len(array), array.dtype.type)
         self._file.append(array)
-        return place
+        return location
 
 
 class Replica:
-    """A seat is the share that one host had at the start. After a loss, another host has several, and takes turns."""
+    """A host's copy of the model. The driver calls its public methods by name.
 
-    def __init__(self, job: Job, seats: dict[int, slice], pieces: int, folder: Path) -> None:
-        """`seats` holds each seat's workers."""
-        self._seats, self._pieces = seats, StoredPieces(folder, pieces)
-        self._weights, self._agreed = (padded_zeros(job.rows, job.settings.dim) for _ in range(2))
-        self._teams = {
-            seat: local_team(job, self._weights, self._pieces, workers.stop - workers.start)
-            for seat, workers in seats.items()
+    A host usually has one shard. One that took over from a lost host has several, and trains them one after the
+    other, each from the same weights. So the result is the same as if no host had been lost.
+    """
+
+    def __init__(self, layout: ModelLayout, shards: dict[int, slice], piece_count: int, folder: Path) -> None:
+        """`shards` maps the number of each of this host's shards to its range of workers."""
+        self._shards = shards
+        self._pieces = StoredPieces(folder, piece_count)
+        self._weights = padded_zeros(layout.rows, layout.settings.dim)
+        self._merged_weights = padded_zeros(layout.rows, layout.settings.dim)  # as of the last merge
+        self._dirty_rows = np.empty(0, np.int32)  # the rows in which the two differ
+        self._trainers = {
+            shard: local_trainer(layout, self._weights, self._pieces, workers.stop - workers.start)
+            for shard, workers in shards.items()
         }
-        self._moved = np.empty(0, np.int32)  # the rows in which the two differ
 
-    def keep(self, pieces: dict[int, Piece]) -> None:
+    def store_pieces(self, pieces: dict[int, Piece]) -> None:
         for index, piece in pieces.items():
             self._pieces[index] = piece
 
     def set_rows(self, rows: np.ndarray, values: np.ndarray) -> None:
-        self._weights[rows] = self._agreed[rows] = values
+        self._weights[rows] = self._merged_weights[rows] = values
 
-    def hear(self, news: Changes) -> None:
-        """What all seats together changed the last time."""
-        changes.apply(news, self._agreed, self._weights)
-        self._moved = self._moved[np.isin(self._moved, news.rows, invert=True)]
+    def apply(self, deltas: Deltas) -> None:
+        """Apply the merged deltas of all shards, which replace this host's own changes to those rows."""
+        apply_deltas(deltas, self._merged_weights, mirror=self._weights)
+        self._dirty_rows = self._dirty_rows[np.isin(self._dirty_rows, deltas.rows, invert=True)]
 
-    def train(self, news: Changes, rounds: list[Round]) -> dict[int, tuple[list[Outcome], Changes]]:
-        self.hear(news)
+    def train(self, deltas: Deltas, rounds: list[Round]) -> dict[int, ShardResult]:
+        """Apply the last merge's deltas, train each shard on its assignments in `rounds`, and return the results."""
+        self.apply(deltas)
         results = {}
-        for seat, workers in self._seats.items():
-            self._weights[self._moved] = self._agreed[self._moved]
-            outcomes: list[Outcome] = []
-            self._teams[seat].run([turns[workers] for turns in rounds], outcomes.append, lambda: False)
-            results[seat] = outcomes, (own := changes.difference(self._weights, self._agreed))
-            self._moved = own.rows
+        for shard, workers in self._shards.items():
+            self._weights[self._dirty_rows] = self._merged_weights[self._dirty_rows]
+            totals: list[PieceTotals] = []
+            self._trainers[shard].run([round_[workers] for round_ in rounds], totals.append, lambda: False)
+            results[shard] = ShardResult(totals, compute_deltas(self._weights, self._merged_weights))
+            self._dirty_rows = results[shard].deltas.rows
         return results

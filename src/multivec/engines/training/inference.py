@@ -1,4 +1,8 @@
-"""Paragraph vectors for new texts: gradient descent on each text's vector, with all word weights frozen."""
+"""Paragraph vectors for new texts, by the inference of Le and Mikolov (2014).
+
+A text's vector starts at zero, and follows the gradient of DM's or DBOW's loss while all other weights stay frozen.
+The learning rate falls linearly from pass to pass. `benchmarks/table2.py` measures the result on IMDb.
+"""
 
 from dataclasses import replace
 
@@ -10,29 +14,36 @@ from multivec.base.text.lines import Lines
 from multivec.data.settings import Settings
 from multivec.data.space import Space
 from multivec.data.vectors.language import Language
-from multivec.engines.training.kernels.inputs import Inputs
+from multivec.data.vectors.storage import Storage
+from multivec.engines.training.kernels.inputs import InputTables
+from multivec.engines.training.kernels.objectives import NO_LINKS, SideState, SubsampledLine
 from multivec.engines.training.kernels.sampling import keep_table
-from multivec.engines.training.kernels.steps import WORDS_TOGETHER, Targets, new_plan, recent_noise
-from multivec.engines.training.kernels.update import Shape, tile_size
-from multivec.engines.training.kernels.walk import NO_LINKS, Route, Sentence, infer
-from multivec.engines.training.objectives.word_ngrams import NgramTargets
+from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER, new_negative_ring, new_step_buffer
+from multivec.engines.training.kernels.steps import OutputTables
+from multivec.engines.training.kernels.update_shape import UpdateShape, tile_size
+from multivec.engines.training.kernels.walk import infer
+from multivec.engines.training.objectives.word_ngrams import WordNgramTables
 from multivec.engines.training.one_step import OneStep
 from multivec.engines.training.private_rows import PrivateRows
 
-LEAST_EPOCHS, MOST_EPOCHS = 10, 50
-DM_RATE, DBOW_RATE = 0.05, 0.01  # against outputs that are already trained, more overfits the text
+# Inference makes as many passes as training had epochs, but at least this many,
+LEAST_EPOCHS = 10
+# and at most this many.
+MOST_EPOCHS = 50
+# The initial learning rate for DM.
+_DM_LEARNING_RATE = 0.05
+# The same for DBOW. The outputs are already trained, so a higher one overfits the text.
+_DBOW_LEARNING_RATE = 0.01
 
 
 def inference_for(space: Space, lang: str) -> "Inference | OneStep":
-    """As the model's own paragraph vectors were made."""
+    """Return an object whose `vectors` method makes paragraph vectors in the way that the model's own were made."""
     language, settings = space.languages[lang], space.settings
-    if origin := space.documents and space.documents.origin:
+    origin = space.documents.origin if space.documents else None
+    if origin:  # The model was continued with `freeze`, and its paragraph vectors come from the earlier run.
         settings = origin.settings
-        if (counts := origin.counts.get(lang)) is not None:
-            first = language if len(counts) == len(language.vocabulary) else language.take(slice(len(counts)))
-            language = replace(
-                first, vocabulary=replace(first.vocabulary, counts=counts), word_ngrams=language.word_ngrams
-            )
+        if lang in origin.counts:
+            language = _as_first_trained(language, origin.counts[lang])
     if language.weights.output is None and language.weights.nodes is None:
         raise InputError(f"method='infer' needs output weights, but {language.weights.why_no_output}, or 'mean'")
     if settings is None:
@@ -40,50 +51,80 @@ def inference_for(space: Space, lang: str) -> "Inference | OneStep":
     return OneStep(language, settings) if settings.one_step else Inference(language, settings)
 
 
+def _as_first_trained(language: Language, counts: np.ndarray) -> Language:
+    """Cut a language back to the words and the counts that it had in an earlier run."""
+    cut = language if len(counts) == len(language.vocabulary) else language.take(slice(len(counts)))
+    return replace(cut, vocabulary=replace(cut.vocabulary, counts=counts), word_ngrams=language.word_ngrams)
+
+
 class Inference:
-    """A CBOW model infers as DM does, and a skip-gram model as DBOW does. Any number of threads may share one."""
+    """Infers paragraph vectors for texts in one language. Any number of threads may share an instance.
 
-    def __init__(self, language: Language, trained: Settings) -> None:
-        learned, dim = language.weights, language.vectors.dim
-        self._dm = trained.documents == "dm" or (trained.documents is None and trained.architecture == "cbow")
-        epochs = min(max(trained.epochs, LEAST_EPOCHS), MOST_EPOCHS)
-        self._rates = (DM_RATE if self._dm else DBOW_RATE) * (1 - np.arange(epochs) / epochs)
-        self._window, self._negative = trained.window, 0 if learned.output is None else trained.negative
-        tree = learned.tree if trained.hs and learned.nodes is not None else None
-        self._dim = dim
+    A model that was trained without documents infers by DM if it is CBOW, and by DBOW if it is skip-gram.
+    """
+
+    def __init__(self, language: Language, settings: Settings) -> None:
+        weights = language.weights
+        self._dim, self._window = language.vectors.dim, settings.window
+        self._dm = settings.documents == "dm" or (settings.documents is None and settings.architecture == "cbow")
+        self._negative = 0 if weights.output is None else settings.negative
+        tree = weights.tree if settings.hs and weights.nodes is not None else None
+        ngrams = language.word_ngrams if settings.word_ngrams > 1 else None
+
+        passes = min(max(settings.epochs, LEAST_EPOCHS), MOST_EPOCHS)
+        initial_rate = _DM_LEARNING_RATE if self._dm else _DBOW_LEARNING_RATE
+        self._learning_rates = initial_rate * (1 - np.arange(passes) / passes)
         tile = tile_size(self._negative, tree is not None, 1 if self._dm else WORDS_TOGETHER)
-        self._shape = Shape(width_of(dim), tile, pooled=True, frozen=True)
+        self._shape = UpdateShape(width_of(self._dim), tile, pooled=True, frozen=True)
 
-        ngrams = language.word_ngrams if trained.word_ngrams > 1 else None
-        matrices = [
-            learned.input if self._dm else None,
-            learned.output,
+        blocks = [
+            weights.input if self._dm else None,
+            weights.output,
             ngrams.output if ngrams else None,
-            None if tree is None else learned.nodes,
+            None if tree is None else weights.nodes,
         ]
-        firsts = np.cumsum([0, *(0 if matrix is None else len(matrix) for matrix in matrices)]).tolist()
-        weights = padded_zeros(firsts[-1], dim)
-        for first, matrix in zip(firsts, matrices, strict=False):
-            if matrix is not None:
-                weights[first : first + len(matrix), :dim] = matrix[:]
-        self._rows = PrivateRows(weights, np.zeros(max(len(weights), len(learned.input)), bool))
-        counts = language.vocabulary.frequencies
-        self._ngrams: NgramTargets | None = None
+        matrix, (_, first_output, _, first_node) = _stack(blocks, self._dim)
+        # DBOW reads no input row, but `subsample` looks up each word's, so every word needs a slot.
+        self._rows = PrivateRows(matrix, np.zeros(max(len(matrix), len(weights.input)), bool))
+
+        counts, exponent = language.vocabulary.frequencies, settings.noise_exponent
+        self._ngram_tables: WordNgramTables | None = None
         if ngrams:
             counts = np.append(counts, ngrams.counts)
-            self._ngrams = NgramTargets.of(ngrams.members, counts, trained.sample, trained.noise_exponent, firsts[1])
-            self._keep, self._targets = self._ngrams.keep, self._ngrams.targets
+            self._ngram_tables = WordNgramTables.of(ngrams.members, counts, settings.sample, exponent, first_output)
+            self._keep, self._outputs = self._ngram_tables.keep, self._ngram_tables.outputs
         else:
-            self._keep = keep_table(counts, trained.sample)
-            self._targets = Targets.of(counts, trained.noise_exponent, tree, firsts[1], firsts[3])
+            self._keep = keep_table(counts, settings.sample)
+            self._outputs = OutputTables.of(counts, exponent, tree, first_output, first_node)
 
     def vectors(self, lines: Lines) -> np.ndarray:
-        """A row for each line. Tokens are rows of the vocabulary, or -1."""
-        never, lines = np.zeros(1, bool), self._ngrams.items(lines) if self._ngrams else lines
-        plan, _memory = new_plan(self._shape, self._window, self._negative, self._targets.longest_path, never)
-        sentence = Sentence.of_length(int(lines.lengths.max(initial=0)), plan.window)
-        inputs, recent = Inputs.plain(0, np.empty(0, np.float32)), recent_noise(plan)
-        route = Route(lines.for_kernels(), NO_LINKS, self._keep, inputs, self._targets, recent, sentence)
+        """Return a row for each line. The tokens are rows of the vocabulary, or -1 for an unknown word."""
+        if self._ngram_tables:
+            lines = self._ngram_tables.with_ngrams(lines)
+        never_stop = np.zeros(1, bool)
+        buffer, _memory = new_step_buffer(
+            self._shape, self._window, self._negative, self._outputs.longest_path, never_stop
+        )
+        side = SideState(
+            lines=lines.for_kernels(),
+            links=NO_LINKS,
+            keep=self._keep,
+            inputs=InputTables.without_subwords(0, np.empty(0, np.float32)),
+            outputs=self._outputs,
+            negative_ring=new_negative_ring(buffer),
+            kept=SubsampledLine.with_room(int(lines.lengths.max(initial=0)), buffer.window),
+        )
         documents = padded_zeros(lines.line_count, self._dim)
-        infer(plan, self._rows.copies, route, self._dm, self._rates, documents)
+        infer(buffer, self._rows.copies, side, self._dm, self._learning_rates, documents)
         return documents[:, : self._dim]
+
+
+def _stack(blocks: list[Storage | None], dim: int) -> tuple[np.ndarray, list[int]]:
+    """Copy the blocks into one padded matrix. Return it, and the first row of each block. None has no rows."""
+    sizes = [0 if block is None else len(block) for block in blocks]
+    first_rows = np.cumsum([0, *sizes[:-1]]).tolist()
+    matrix = padded_zeros(sum(sizes), dim)
+    for first, block in zip(first_rows, blocks, strict=True):
+        if block is not None:
+            matrix[first : first + len(block), :dim] = block[:]
+    return matrix, first_rows

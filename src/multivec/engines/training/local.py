@@ -1,15 +1,22 @@
-"""The team for the threads of one machine."""
+"""The choice of a trainer for the threads of one machine."""
 
 import numpy as np
 
 from multivec.engines.training.hogwild import Hogwild
-from multivec.engines.training.layout import Job
+from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.lockstep import Lockstep
 from multivec.engines.training.schedule import PieceStore
-from multivec.engines.training.trainer import Team
+from multivec.engines.training.trainer import Trainer
 
 
-def local_team(job: Job, weights: np.ndarray, pieces: PieceStore, workers: int, *, exact_stop: bool = False) -> Team:
-    """`exact_stop` is for a run that must be resumed bit for bit: only `Lockstep` can take back half a piece."""
-    in_step = job.settings.seed is not None and (workers > 1 or exact_stop)
-    return (Lockstep if in_step else Hogwild)(job, weights, pieces, workers)
+def local_trainer(
+    layout: ModelLayout, weights: np.ndarray, pieces: PieceStore, workers: int, *, resumable: bool = False
+) -> Trainer:
+    """Return `Lockstep` where a seed needs it, and otherwise the faster `Hogwild`.
+
+    A single Hogwild thread is deterministic too. But only `Lockstep` can discard a half-trained piece, which a
+    `resumable` run needs in order to end with the same bits after an interruption.
+    """
+    if layout.settings.seed is not None and (workers > 1 or resumable):
+        return Lockstep(layout, weights, pieces, workers)
+    return Hogwild(layout, weights, pieces, workers)

@@ -1,4 +1,8 @@
-"""Threads that train in rounds, so that a seed gives the same bits."""
+"""Deterministic training on several threads, so that a seed gives the same bits in every run.
+
+For a few rounds, each thread trains private copies of the rows that it touches, while the shared weights stand still.
+Then all threads wait for each other, and merge the copies in a fixed order by Adasum (see `kernels/adasum.py`).
+"""
 
 import threading
 from collections import deque
@@ -7,71 +11,78 @@ from itertools import chain
 
 import numpy as np
 
-from multivec.engines.training.kernels.copies import merge_in_order
-from multivec.engines.training.layout import Job
+from multivec.engines.training.kernels.adasum import merge_in_order
+from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.private_rows import PrivateRows
-from multivec.engines.training.schedule import PieceStore, Round, stretches
-from multivec.engines.training.trainer import ThreadTeam
-from multivec.engines.training.worker import Outcome
+from multivec.engines.training.schedule import PieceStore, Round, merge_intervals
+from multivec.engines.training.trainer import ReportTotals, ThreadedTrainer
+from multivec.engines.training.worker import PieceTotals
 
-ROUNDS_PER_MERGE = 2  # on average
+# The mean number of rounds between two merges.
+ROUNDS_PER_MERGE = 2
 
 
-class Merger:
-    """Private rows for every worker, and their merging into the model in a fixed order."""
+class RowMerger:
+    """Holds every worker's private rows, and merges them into the shared weights."""
 
-    def __init__(self, job: Job, weights: np.ndarray, workers: int) -> None:
-        self._frozen, self._slots = job.frozen, np.empty((workers, job.rows), np.int32)
-        self.rows = [PrivateRows(weights, np.ones(job.rows, bool), slots=slots) for slots in self._slots]
-        self._privates = np.array([rows.copies.private for rows in self.rows], np.int64)
+    def __init__(self, layout: ModelLayout, weights: np.ndarray, workers: int) -> None:
+        self._frozen = layout.frozen
+        self._slots = np.empty((workers, layout.rows), np.int32)
+        self.rows = [PrivateRows(weights, np.ones(layout.rows, bool), slots=slots) for slots in self._slots]
+        self._private_addresses = np.array([rows.copies.private for rows in self.rows], np.int64)
 
     def merge(self, worker: int) -> None:
-        """One worker's share. All shares may run at once."""
-        scratch = np.empty(len(self.rows) + len(self.rows[worker].held()[0]) + 1, np.int64)
-        merge_in_order(self.rows[worker].copies, worker, self._slots, self._privates, self._frozen, scratch)
+        """Do one worker's part of the merge. The parts touch different rows, so they may all run at once."""
+        rows = self.rows[worker]
+        scratch = np.empty(len(self.rows) + len(rows.copied_rows()) + 1, np.int64)
+        merge_in_order(rows.copies, worker, self._slots, self._private_addresses, self._frozen, scratch)
 
 
-class Lockstep(ThreadTeam):
-    """Each worker trains on private copies, which are merged after a few rounds. Timing cannot change the result."""
+class Lockstep(ThreadedTrainer):
+    """Threads alternate between training and merging, with a barrier after each. Timing cannot change the result."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore, workers: int) -> None:
-        super().__init__(job, weights, pieces)
-        self._merger = Merger(job, weights, workers)
-        self._hire(self._merger.rows)
+    def __init__(self, layout: ModelLayout, weights: np.ndarray, pieces: PieceStore, workers: int) -> None:
+        super().__init__(layout, weights, pieces)
+        self._merger = RowMerger(layout, weights, workers)
+        self._create_workers(self._merger.rows)
 
-    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        left = deque(stretches(rounds, ROUNDS_PER_MERGE))
-        outcomes: list[list[Outcome]] = [[] for _ in self.workers]
-        whole = going = True
+    def run(self, rounds: list[Round], report: ReportTotals, should_pause: Callable[[], bool]) -> None:
+        intervals = deque(merge_intervals(rounds, ROUNDS_PER_MERGE))
+        totals_by_worker: list[list[PieceTotals]] = [[] for _ in self.workers]
+        interval_is_complete = keep_going = True
 
-        def trained() -> None:
-            nonlocal whole
-            whole = not self.stop[0]  # a stretch that was cut short is thrown away
+        # One thread runs each of these two while the others wait at its barrier, so all see the same decisions.
+        def after_training() -> None:
+            nonlocal interval_is_complete
+            interval_is_complete = not self.stop[0]  # An interval that was cut short is thrown away.
 
-        def merged() -> None:
-            nonlocal going
-            if whole:
-                self.done += len(left.popleft())
-                for outcome in chain(*outcomes):
-                    report(outcome)
-            going = whole and bool(left) and not pause()
+        def after_merging() -> None:
+            nonlocal keep_going
+            if interval_is_complete:
+                self.rounds_done += len(intervals.popleft())
+                for totals in chain(*totals_by_worker):
+                    report(totals)
+            keep_going = interval_is_complete and bool(intervals) and not should_pause()
 
-        barriers = [threading.Barrier(len(self.workers), action) for action in (trained, merged)]
+        all_trained = threading.Barrier(len(self.workers), after_training)
+        all_merged = threading.Barrier(len(self.workers), after_merging)
 
         def work(index: int) -> None:
             worker = self.workers[index]
             try:
-                while going:
-                    own = (turns[index] for turns in left[0])
-                    outcomes[index] = [worker.train(self.pieces[turn.piece], turn) for turn in own]
-                    barriers[0].wait()
-                    if whole:
+                while keep_going:
+                    assignments = (round_[index] for round_ in intervals[0])
+                    totals_by_worker[index] = [
+                        worker.train(self.pieces[assignment.piece], assignment) for assignment in assignments
+                    ]
+                    all_trained.wait()
+                    if interval_is_complete:
                         self._merger.merge(index)
-                    barriers[1].wait()
+                    all_merged.wait()
                     worker.rows.release()
             except BaseException:
-                for barrier in barriers:
-                    barrier.abort()
+                all_trained.abort()
+                all_merged.abort()
                 raise
 
         self._on_all_threads(work)

@@ -1,4 +1,8 @@
-"""The passes that the objectives make over a piece of the corpus, on any device."""
+"""The passes that training makes over a piece of the corpus, on the processor and on a GPU alike.
+
+Most runs make one pass, which trains all objectives. DBOW with word n-grams needs a pass of its own before that one,
+because its lines have the n-grams inserted among the words.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,49 +11,56 @@ import numpy as np
 
 from multivec.base.text.lines import Lines, read_only
 from multivec.engines.corpus.encoded import Side
-from multivec.engines.training.kernels.inputs import Inputs
-from multivec.engines.training.kernels.steps import Targets
-from multivec.engines.training.kernels.walk import NO_LINKS, Objectives
-from multivec.engines.training.layout import Job
-from multivec.engines.training.schedule import Piece, Turn
+from multivec.engines.training.kernels.inputs import InputTables
+from multivec.engines.training.kernels.objectives import NO_LINKS
+from multivec.engines.training.kernels.steps import OutputTables
+from multivec.engines.training.kernels.walk import Objectives
+from multivec.engines.training.layout import ModelLayout
+from multivec.engines.training.schedule import Assignment, Piece
 
 
-class Track(NamedTuple):
-    """One side, as a pass reads it: the first fields of a `Route`."""
+class PassSide(NamedTuple):
+    """One side of a piece, as a pass reads it. These are the first fields of the kernels' `SideState`."""
 
     lines: Lines
     links: np.ndarray
     keep: np.ndarray
-    inputs: Inputs
-    targets: Targets
+    inputs: InputTables
+    outputs: OutputTables
 
 
 class Pass(NamedTuple):
+    """What one call of the `walk` kernel trains, and on which lines."""
+
     objectives: Objectives
     dbow: bool
-    tracks: list[Track]
+    sides: list[PassSide]
 
 
-def passes(job: Job, piece: Piece, turn: Turn) -> Iterator[Pass]:
-    settings = job.settings
-    if settings.word_ngrams > 1:  # from the documents alone, and their words with them
-        alone = Objectives(windows=False, dm=False, beta=0.0, skip_linked=False, contrast=0.0, rate=settings.rate)
-        yield Pass(alone, True, [_ngram_track(job, side) for side in piece.sides])
-    dbow = settings.documents == "dbow" and settings.word_ngrams == 1
-    if settings.train_words or dbow:
-        yield Pass(job.objectives, dbow, [_word_track(job, side, turn) for side in piece.sides])
+def passes(layout: ModelLayout, piece: Piece, assignment: Assignment) -> Iterator[Pass]:
+    """Yield the passes over a piece, in the order in which they must run."""
+    settings = layout.settings
+    if settings.word_ngrams > 1:
+        no_others = Objectives(
+            windows=False, dm=False, beta=0.0, skip_linked=False, contrast=0.0, learning_rate=settings.rate
+        )
+        yield Pass(no_others, dbow=True, sides=[_ngram_side(layout, side) for side in piece.sides])
+    plain_dbow = settings.documents == "dbow" and settings.word_ngrams == 1
+    if settings.train_words or plain_dbow:
+        yield Pass(layout.objectives, plain_dbow, [_word_side(layout, side, assignment) for side in piece.sides])
 
 
-def _word_track(job: Job, side: Side, turn: Turn) -> Track:
-    words, lines = job.languages[side.lang], side.lines
-    if words.phrases:  # only half of them, so that their words are learned too
-        lines = words.phrases.joined(lines, np.random.default_rng(turn.seed))
+def _word_side(layout: ModelLayout, side: Side, assignment: Assignment) -> PassSide:
+    language, lines = layout.languages[side.lang], side.lines
+    if language.phrases:  # A random half of the phrases is joined, so that their single words are learned too.
+        lines = language.phrases.joined(lines, np.random.default_rng(assignment.seed))
     links = NO_LINKS if side.links is None else read_only(side.links)
-    return Track(lines.for_kernels(), links, words.keep, words.spelling, words.targets)
+    return PassSide(lines.for_kernels(), links, language.keep, language.input_tables, language.output_tables)
 
 
-def _ngram_track(job: Job, side: Side) -> Track:
-    ngrams = job.languages[side.lang].ngram_targets
-    assert ngrams is not None
-    unused = Inputs.plain(ngrams.targets.first_output, np.empty(0, np.float32))  # but a walk locates their rows
-    return Track(ngrams.items(side.lines), NO_LINKS, ngrams.keep, unused, ngrams.targets)
+def _ngram_side(layout: ModelLayout, side: Side) -> PassSide:
+    tables = layout.languages[side.lang].word_ngram_tables
+    assert tables is not None
+    # DBOW reads no input row, but `subsample` looks up each item's. The output rows stand in, since n-grams have those.
+    stand_in = InputTables.without_subwords(tables.outputs.first_row, np.empty(0, np.float32))
+    return PassSide(tables.with_ngrams(side.lines), NO_LINKS, tables.keep, stand_in, tables.outputs)

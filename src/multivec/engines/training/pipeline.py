@@ -16,94 +16,115 @@ from multivec.data.space import Space
 from multivec.engines.corpus.encode import encode
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training import model_parts
-from multivec.engines.training.checkpoint import Checkpoint, describe
-from multivec.engines.training.continuing import inherit, warn_of_other_languages, with_named_language, with_tokenizer
+from multivec.engines.training.allocation import plan_layout
+from multivec.engines.training.checkpoint import Checkpoint, describe_run
+from multivec.engines.training.continuing import warn_of_swapped_languages, with_named_language, with_tokenizer
 from multivec.engines.training.cuda.device import Device
-from multivec.engines.training.epochs import Callback, Epochs, first_position
+from multivec.engines.training.epochs import Callback, Epochs, initial_state
+from multivec.engines.training.fixed_settings import fixed_settings
+from multivec.engines.training.inheriting import inherit_rows
 from multivec.engines.training.kernels.walk import walk
-from multivec.engines.training.layout import plan_job
 from multivec.engines.training.links import learn_links
-from multivec.engines.training.matrix import first_weights
+from multivec.engines.training.matrix import initial_weights
 from multivec.engines.training.objectives.retrofit import retrofit
 from multivec.engines.training.placement import place_workers
-from multivec.engines.training.recipe import Recipe, fixed_settings
+from multivec.engines.training.recipe import Recipe
 from multivec.engines.training.vocabularies import add_phrases, choose_words
 
 
 def train_space(
-    sources: Sequence[Any], asked: Mapping[str, Any], start: Space | None, callback: Callback | None
+    sources: Sequence[Any], requested: Mapping[str, Any], start: Space | None, callback: Callback | None
 ) -> Space:
-    """`asked` holds the settings that the user gave, and `start` is the model to continue."""
+    """Check the settings, read the sources, and train a model on them.
+
+    Args:
+        sources: The sources, as `multivec.train` takes them.
+        requested: The settings that the user gave.
+        start: The model to continue, if any.
+        callback: A function that gets the number and the loss of each finished epoch.
+    """
     parallel = [source for source in sources if isinstance(source, Parallel)]
-    linked = any(source.links for source in parallel)
-    fixed = fixed_settings(asked, start, parallel=bool(parallel), linked=linked)
-    early = Settings.of(fixed)
-    if early.device == "cuda":
-        Device()  # refuses, before any reading, if there is none
-    threads = min(early.threads or machine.usable_cores(), machine.usable_cores())
-    folder, links = scratch_folder(early.scratch), early.links_file
+    has_links_file = any(source.links for source in parallel)
+    fixed = fixed_settings(requested, start, parallel=bool(parallel), has_links_file=has_links_file)
+    settings = Settings.of(fixed)  # Those that depend on the corpus are only placeholders until the recipe is made.
+    if settings.device == "cuda":
+        Device()  # This raises an error, before any reading, if there is no usable GPU.
+    cores = machine.usable_cores()
+    threads = min(settings.threads or cores, cores)
+    folder = scratch_folder(settings.scratch)
+
     with exit_on_sigterm(), compiled_aside(walk, "multivec.engines.training.warm_up", threads):
-        named, tokenizer = name_languages(sources, list(start.languages) if start else []), fixed.get("tokenizer")
-        corpus = encode(named, folder, tokenizer=tokenizer, threads=threads, max_words=early.max_words, links=links)
+        corpus = encode(
+            name_languages(sources, list(start.languages) if start else []),
+            folder,
+            tokenizer=fixed.get("tokenizer"),
+            threads=threads,
+            max_words=settings.max_words,
+            links=settings.links_file,
+        )
         if start:
-            start = with_tokenizer(with_named_language(start, corpus, early.init or ""), corpus.tokenizer)
-            warn_of_other_languages(start, corpus)
-        _warn_of_unconnected(corpus, start)
-        return train_corpus(corpus, Recipe.of(fixed, corpus, bool(start)), start, threads, callback)
+            start = with_named_language(start, corpus, settings.init or "")
+            start = with_tokenizer(start, corpus.tokenizer)
+            warn_of_swapped_languages(start, corpus)
+        _warn_of_unconnected_languages(corpus, start)
+        recipe = Recipe.of(fixed, corpus, continuing=bool(start))
+        return train_corpus(corpus, recipe, start, threads, callback)
 
 
 def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
+    """Train a model on a corpus that has been read."""
     settings = recipe.settings
     if settings.phrases:
         corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
+
     with place_workers(settings, corpus.size, threads) as placement:
-        # All that can be refused is, before the long work.
+        # The steps that can refuse the run come before the slow ones.
         checkpoint = None
         if settings.checkpoint:
-            checkpoint = Checkpoint(settings.checkpoint, describe(corpus, settings, start, placement.hosts))
-        job = plan_job(corpus, vocabularies, recipe, start, threads)
-        placement.check_memory(job)
+            checkpoint = Checkpoint(settings.checkpoint, describe_run(corpus, settings, start, placement.hosts))
+        layout = plan_layout(corpus, vocabularies, recipe, start, threads)
+        placement.check_memory(layout)
 
         pairs = start.pairs if start else {}
         if settings.links != "diagonal":
             corpus, pairs = learn_links(corpus, vocabularies, start, threads)
 
-        job, inherited = inherit(job, vocabularies, start) if start else (job, [])
-        position = first_position(settings, checkpoint)
-        weights = first_weights(job, position.seed, inherited)
-        pieces, schedule = placement.plan(corpus, recipe.repeats, settings, position.seed)
-        with closing(placement.team(job, weights, pieces, schedule)) as team:
-            Epochs(team, schedule, position, checkpoint).run(callback)
-            weights = team.weights
+        layout, inherited = inherit_rows(layout, vocabularies, start) if start else (layout, [])
+        state = initial_state(settings, checkpoint)
+        weights = initial_weights(layout, state.seed, inherited)
+        pieces, schedule = placement.plan(corpus, recipe.repeats, settings, state.seed)
+        with closing(placement.trainer(layout, weights, pieces, schedule)) as trainer:
+            Epochs(trainer, schedule, state, checkpoint).run(callback)
+            weights = trainer.weights
 
     if not settings.train_words:
-        model_parts.average_documents(job, weights, corpus)
-    for _ in range(2):  # the first hands down what is left, and the second composes every word of the result
-        job.compose(weights)
+        model_parts.set_words_from_documents(layout, weights, corpus)
+    # The first call passes the words' last changes on to their n-grams. The second composes every word of the result.
+    layout.recompose_words(weights)
+    layout.recompose_words(weights)
     if settings.retrofit and settings.beta:
-        retrofit(job, weights, corpus)
+        retrofit(layout, weights, corpus)
+
     languages = {
-        lang: model_parts.language(job, weights, corpus, lang, words, start) for lang, words in vocabularies.items()
+        lang: model_parts.build_language(layout, weights, corpus, lang, vocabulary, start)
+        for lang, vocabulary in vocabularies.items()
     }
-    return Space(
-        languages,
-        corpus.tokenizer,
-        settings,
-        model_parts.subwords(job, weights),
-        model_parts.documents(job, weights, corpus, languages, start),
-        tuple(position.losses),
-        pairs,
-    )
+    subwords = model_parts.build_subwords(layout, weights)
+    documents = model_parts.build_documents(layout, weights, corpus, languages, start)
+    return Space(languages, corpus.tokenizer, settings, subwords, documents, tuple(state.losses), pairs)
 
 
-def _warn_of_unconnected(corpus: Corpus, start: Space | None) -> None:
-    groups = [{side.lang for side in part.sides} for part in corpus.parts] + ([set(start.languages)] if start else [])
-    reached = groups[0]
+def _warn_of_unconnected_languages(corpus: Corpus, start: Space | None) -> None:
+    """Warn unless a chain of parallel corpora, or the continued model, leads from each language to every other."""
+    groups = [{side.lang for side in part.sides} for part in corpus.parts]
+    if start:
+        groups.append(set(start.languages))
+    connected = groups[0]
     for _ in groups:
-        reached = reached.union(*(group for group in groups if group & reached))
-    if apart := set().union(*groups) - reached:
+        connected = connected.union(*(group for group in groups if group & connected))
+    if unconnected := set().union(*groups) - connected:
         warn(
-            f"no parallel corpus connects {', '.join(sorted(apart))} with {', '.join(sorted(reached))}, so their "
-            "vectors cannot be compared; add one, or join the two spaces with `multivec map`"
+            f"no parallel corpus connects {', '.join(sorted(unconnected))} with {', '.join(sorted(connected))}, so "
+            "their vectors cannot be compared; add one, or train separate models and join them with `multivec map`"
         )

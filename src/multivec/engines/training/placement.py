@@ -1,4 +1,7 @@
-"""How many workers train, where, and how they share the model."""
+"""Where training runs: how many workers each machine has, how large the pieces are, and which trainer runs them.
+
+The parts `workers` and `cluster` of `benchmarks/long_runs.py` measure what these choices cost.
+"""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,72 +15,93 @@ from multivec.base.system import machine
 from multivec.data.settings import Settings
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
-from multivec.engines.training.cuda.trainer import OnDevice
-from multivec.engines.training.layout import Job
-from multivec.engines.training.local import local_team
+from multivec.engines.training.cuda.trainer import DevicePlacement
+from multivec.engines.training.layout import ModelLayout
+from multivec.engines.training.local import local_trainer
 from multivec.engines.training.lockstep import ROUNDS_PER_MERGE
 from multivec.engines.training.matrix import check_memory
 from multivec.engines.training.schedule import Pieces, Schedule, words_in_epoch
-from multivec.engines.training.trainer import Team
+from multivec.engines.training.trainer import Trainer
 
-WORDS_PER_WORKER = 50_000  # with less text than this, one more worker costs accuracy and saves no time
-_LEAST_PIECE, _FREE_PIECE, _MOST_PIECE = 2**11, 2**18, 2**20  # words; the second for threads that are not in step
-_MERGES_FOR_SUBWORDS = 300  # an n-gram moves slowly, and Adasum halves what all workers agree on
-_MOST_APART = 2**26  # words that a worker trains on between two merges of hosts, on average
+# Each further worker needs this many words of text. With fewer, it costs accuracy and saves no time.
+_WORDS_PER_WORKER = 50_000
+# Each worker gets at least this many pieces in an epoch, unless they would be too short.
+_MIN_PIECES_PER_WORKER = 8
+# The fewest words in a piece.
+_MIN_PIECE_WORDS = 2**11
+# The most words in a piece without a seed.
+_MAX_UNSEEDED_PIECE_WORDS = 2**18
+# The most words in a piece with a seed.
+_MAX_SEEDED_PIECE_WORDS = 2**20
+# The fewest merges in a seeded run with subwords. An n-gram moves slowly, and Adasum halves what workers agree on.
+_MIN_MERGES_WITH_SUBWORDS = 300
+# The most words that a worker of a cluster trains on between two merges of the hosts, on average.
+_MAX_WORDS_BETWEEN_MERGES = 2**26
 
 
 @dataclass(frozen=True)
 class Placement:
-    hosts: list[int]  # each one's workers
-    client: Any  # Dask's, or None for this machine alone
+    """The workers of a run on processors. `DevicePlacement` has the same methods for a GPU."""
+
+    hosts: list[int]  # the number of workers on each machine
+    client: Any  # the Dask client, or None to train on this machine alone
 
     @property
     def workers(self) -> int:
         return sum(self.hosts)
 
-    def check_memory(self, job: Job) -> None:
-        check_memory(job, self.workers)
+    def check_memory(self, layout: ModelLayout) -> None:
+        check_memory(layout, self.workers)
 
     def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
-        """Shorter pieces cost time. Longer ones cost accuracy, the more workers meet."""
-        words = words_in_epoch(corpus, repeats)
-        in_step = self.workers if settings.seed is not None else len(self.hosts)
-        size = min(_MOST_PIECE if settings.seed is not None else _FREE_PIECE, corpus.size // (8 * self.workers))
-        if in_step > 1:
-            merges = max(merges_for(in_step), _MERGES_FOR_SUBWORDS if settings.subwords and not self.client else 0)
-            size = min(size, words * settings.epochs // (self.workers * merges * ROUNDS_PER_MERGE))
-        pieces = Pieces(corpus, max(size, _LEAST_PIECE), self.workers, repeats)
+        """Cut the corpus into pieces. Short pieces cost time, and long ones cost accuracy if replicas are merged."""
+        words, is_seeded = words_in_epoch(corpus, repeats), settings.seed is not None
+        max_words = _MAX_SEEDED_PIECE_WORDS if is_seeded else _MAX_UNSEEDED_PIECE_WORDS
+        piece_words = min(max_words, corpus.size // (_MIN_PIECES_PER_WORKER * self.workers))
+
+        replicas = self.workers if is_seeded else len(self.hosts)
+        if replicas > 1:
+            merges = _merges_in_run(replicas)
+            if settings.subwords and not self.client:
+                merges = max(merges, _MIN_MERGES_WITH_SUBWORDS)
+            pieces_in_run = self.workers * merges * ROUNDS_PER_MERGE
+            piece_words = min(piece_words, words * settings.epochs // pieces_in_run)
+
+        pieces = Pieces(corpus, max(piece_words, _MIN_PIECE_WORDS), self.workers, repeats)
         return pieces, Schedule(self.workers, len(pieces) // self.workers, words, settings.epochs, seed)
 
-    def team(self, job: Job, weights: np.ndarray, pieces: Pieces, schedule: Schedule) -> Team:
+    def trainer(self, layout: ModelLayout, weights: np.ndarray, pieces: Pieces, schedule: Schedule) -> Trainer:
         if not self.client:
-            return local_team(job, weights, pieces, self.workers, exact_stop=bool(job.settings.checkpoint))
+            return local_trainer(layout, weights, pieces, self.workers, resumable=bool(layout.settings.checkpoint))
         from multivec.engines.training.cluster import Cluster
 
-        together = schedule.rounds * schedule.epochs / merges_for(len(self.hosts))
-        most = _MOST_APART * len(pieces) / schedule.words
-        return Cluster(job, weights, pieces, self.client, self.hosts, min(together, most))
+        rounds_per_merge = schedule.rounds * schedule.epochs / _merges_in_run(len(self.hosts))
+        max_rounds = _MAX_WORDS_BETWEEN_MERGES * len(pieces) / schedule.words
+        return Cluster(layout, weights, pieces, self.client, self.hosts, min(rounds_per_merge, max_rounds))
 
 
-def merges_for(workers: int) -> int:
-    """In a whole run. Accuracy depends on their number, not on the words between two."""
-    return round(30 * workers**0.75)
+def _merges_in_run(replicas: int) -> int:
+    """Return how often a run merges so many replicas. Accuracy depends on that number, not on the words in between."""
+    return round(30 * replicas**0.75)
 
 
 @contextmanager
-def place_workers(settings: Settings, words: int, threads: int) -> Iterator[Placement | OnDevice]:
-    def deal(offered: list[int], client: Any) -> Placement:
-        """The workers are dealt out in proportion to the threads that each host offers."""
-        workers = min(settings.threads or sum(offered), 1 + words // WORDS_PER_WORKER)
-        seats = sorted((seat / cores, host) for host, cores in enumerate(offered) for seat in range(workers))
-        return Placement(list(Counter(host for _, host in seats[:workers]).values()), client)
-
+def place_workers(settings: Settings, words: int, threads: int) -> Iterator[Placement | DevicePlacement]:
+    """Choose the workers for a corpus of so many words. A cluster stays connected until the context ends."""
     if settings.device == "cuda":
-        yield OnDevice(Device(), threads)
+        yield DevicePlacement(Device(), threads)
     elif settings.cluster:
         from multivec.engines.training import cluster
 
         with cluster.connect(settings.cluster) as client:
-            yield deal(cluster.threads_of(client), client)
+            yield Placement(_workers_by_host(cluster.threads_by_host(client), settings.threads, words), client)
     else:
-        yield deal([machine.usable_cores()], None)
+        yield Placement(_workers_by_host([machine.usable_cores()], settings.threads, words), None)
+
+
+def _workers_by_host(host_threads: list[int], requested_threads: int | None, words: int) -> list[int]:
+    """Share the workers out in proportion to the hosts' threads. A host that gets none is left out."""
+    workers = min(requested_threads or sum(host_threads), 1 + words // _WORDS_PER_WORKER)
+    # Each worker goes to the host with the lowest load, which is its workers so far divided by its threads.
+    loads = sorted((taken / threads, host) for host, threads in enumerate(host_threads) for taken in range(workers))
+    return list(Counter(host for _, host in loads[:workers]).values())

@@ -1,6 +1,8 @@
-"""From what the user asks for to plain settings. docs/training.md has the defaults as a table.
+"""The defaults that suit a corpus, for every setting that `fixed_settings.py` leaves open.
 
-The user's settings win over an earlier model's, those over a preset's, and those over what suits the corpus.
+"Defaults" in docs/training.md states the same rules as a table. `benchmarks/defaults.py` measures the defaults for
+one language and for documents, and `benchmarks/bilingual.py` those for parallel corpora. "With no flags" in
+docs/benchmarks.md names the data that they were chosen on.
 """
 
 import re
@@ -12,203 +14,185 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.text.patterns import HAN
-from multivec.base.text.tokenizers import tokenize
-from multivec.data.settings import CHOSEN, MAX_GPU_DIM, MAX_WINDOW, Settings
-from multivec.data.space import Space
+from multivec.data.settings import MAX_WINDOW, Settings
 from multivec.data.vectors.subwords import mostly_codes
 from multivec.engines.corpus.encoded import Corpus, Part
+from multivec.engines.training.fixed_settings import NEED_WORD_TRAINING
 
-# The dataclass's own defaults are word2vec's.
-_PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
-_INHERITED = ("architecture", "window", "negative", "noise_exponent", "hs")
-_NEED_WORDS = ("subwords", "phrases", "contrast", "init")
-_SHORT_LINE = 50  # tokens, on average
-
-
-def fixed_settings(asked: Mapping[str, Any], start: Space | None, *, parallel: bool, linked: bool) -> dict[str, Any]:
-    """All that does not depend on the text, checked before any reading. `linked` is for a corpus with its own links."""
-    if asked.get("documents") == "dm" and asked.get("architecture") == "skipgram":
-        raise InputError("documents='dm' is built on cbow; leave architecture out, or use documents='dbow'")
-    if linked and asked.get("links") == "diagonal":
-        raise InputError("links='diagonal' contradicts the file of links of the parallel corpus; leave one out")
-    fixed = _PRESETS.get(asked.get("preset", ""), {}) | (_inherited(asked, start) if start else {}) | {**asked}
-    if asked.get("documents") == "dm":
-        fixed["architecture"] = "cbow"
-    if asked.get("window") == "line":  # its tokens are ids
-        fixed.setdefault("tokenizer", "spaces")
-    settings = Settings.of(fixed)
-    if not settings.negative and not settings.hs:
-        raise InputError("with negative=0 and without hs there is nothing to learn; set one of them")
-    if not settings.train_words and settings.documents != "dbow":
-        raise InputError("train_words can be turned off only with documents='dbow'")
-    if not settings.train_words and any(fixed.get(name) for name in _NEED_WORDS):
-        raise InputError("subwords, phrases, contrast and init need word training; leave train_words on")
-    if (settings.word_ngrams > 1 or settings.one_step) and (settings.documents != "dbow" or settings.hs):
-        raise InputError("word_ngrams and one_step need documents='dbow', without hs; for collocations, set phrases")
-    if settings.freeze and settings.phrases:
-        raise InputError("new phrases would change the vectors of texts, which freeze keeps; leave one of them out")
-    if (settings.freeze or settings.anchor) and not start:
-        raise InputError("freeze and anchor keep the words of a model that training starts from; name it with init")
-    if not parallel and (settings.contrast or settings.retrofit or settings.links != "diagonal"):
-        raise InputError(
-            "links, contrast and retrofit need a parallel corpus; give one with Parallel(...) or --parallel"
-        )
-    if settings.device == "cuda":
-        _check_for_gpu(settings, by_init="hs" not in asked)
-    return fixed
+# The defaults when a model is continued. At the usual learning rate, a small corpus would undo the model.
+_WHEN_CONTINUING = {"anchor": 1, "rate": 0.02}
+# The defaults with a parallel corpus.
+_WITH_PARALLEL_TEXT = {"rate": 0.03, "beta": 2, "links": "learned", "contrast": 0.4, "retrofit": 0.5}
+# The defaults for DBOW in one language, with negative sampling.
+_FOR_DBOW = {"word_ngrams": 3, "one_step": True}
+# The defaults for DBOW without word training. 13 negative samples and a step's 3 words fill two whole tiles.
+_FOR_DBOW_ALONE = {"rate": 0.035, "noise_exponent": 1, "negative": 13}
+# DBOW trains no word vectors if the corpus has at least this many tokens,
+_DBOW_ALONE_TOKENS = 2_000_000
+# and its lines have at least this many on average.
+_DBOW_ALONE_LINE_LENGTH = 50
+# DM's window. Beside more words, the paragraph vector has too little influence.
+_DM_WINDOW = 2
+# Skip-gram's learning rate with hierarchical softmax, where every word of a window pushes the root of the tree.
+_HS_SKIPGRAM_LEARNING_RATE = 0.025
+# Each pair is a number of tokens, and the `min_count` of a corpus with at least so many.
+_MIN_COUNTS = ((2_000_000, 5), (300_000, 3), (30_000, 2), (0, 1))
+# `sample` is this count divided by the tokens, so that subsampling never drops a word that occurs up to 250 times.
+_SAMPLE_COUNT = 100
+# The highest default of `sample`.
+_MAX_SAMPLE = 0.01
+# `discount_rare` is on from this many tokens.
+_DISCOUNT_RARE_TOKENS = 100_000
+# The highest default of `epochs`.
+_MAX_EPOCHS = 50
+# The `epoch_budget` that applies below `_SizeRules.extended_epochs`.
+_EXTENDED_EPOCH_BUDGET = 40_000
+# A part's epochs are chosen for at least its tokens divided by this, even if one of its two languages has fewer.
+_MAX_SIDE_RATIO = 20
+# A corpus counts as written in Han characters if more than one in this many of its frequent words has two in a row.
+_HAN_ONE_IN = 20
 
 
-def _check_for_gpu(settings: Settings, *, by_init: bool) -> None:
-    uncovered = {
-        "hs, which init has; turn hs off and set negative" if by_init else "hs; leave hs out": settings.hs,
-        "seed, since a GPU adds changes in no fixed order; leave seed out": settings.seed is not None,
-        "cluster; leave cluster out": settings.cluster,
-        f"dim above {MAX_GPU_DIM:,}; lower dim": settings.dim > MAX_GPU_DIM,
-    }
-    for what in filter(uncovered.get, uncovered):
-        raise InputError(f"device cuda does not cover {what}, or leave device out to train on the processor")
+class _SizeRules(NamedTuple):
+    """How one kind of run's defaults follow from the number of tokens."""
+
+    epoch_budget: int = 16_000  # epochs = epoch_budget / sqrt(tokens)
+    min_epochs: int = 5
+    extended_epochs: int = 0  # a higher minimum, which fades out on a huge corpus
+    min_sample: float = 1e-4
+    max_min_count: int = 5
 
 
-def _inherited(asked: Mapping[str, Any], start: Space) -> dict[str, Any]:
-    """The settings that an earlier model's weights depend on."""
-    if start.is_compact:
-        raise InputError("init is a compact model, whose rounded weights cannot be trained; start from the full model")
-    if asked.get("dim", start.dim) != start.dim:
-        raise InputError(f"dim is {asked['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
-    inherited = {name: getattr(start.settings, name) for name in _INHERITED if start.settings}
-    if start.subwords:
-        inherited["shortest_ngram"] = shortest = min(max(start.subwords.index.shortest, 1), 5)
-        if asked.get("shortest_ngram", shortest) != shortest:
-            raise InputError("the n-grams of init have their lengths; leave shortest_ngram out")
-    has_phrases = any(language.vocabulary.phrases is not None for language in start.languages.values())
-    inherited["phrases"] = has_phrases and not asked.get("freeze")
-    if not leaves_tokenizer_open(start) or (asked.get("freeze") and _has_capitals(start)):
-        inherited["tokenizer"] = start.tokenizer
-    return inherited | {"dim": start.dim, "subwords": start.has_subwords}
-
-
-def _has_capitals(start: Space) -> bool:
-    """Marks such as <UNK> aside. Lower-casing would merge words, and frozen ones must all stay."""
-    words = (word for language in start.languages.values() for word in language.vocabulary.words)
-    return any(word.isalpha() and word != word.lower() for word in words)
-
-
-def leaves_tokenizer_open(start: Space) -> bool:
-    """A vector file does not say how its text was split. But keys that are no words, such as URLs, must stay whole."""
-    if start.settings or start.pairs or start.tokenizer != "spaces":
-        return False
-    keys = [key for language in start.languages.values() for key in language.vocabulary.frequent_words(1000)]
-    return 2 * sum(len(tokenize(key)) == 1 for key in keys) > len(keys)
-
-
-class _Kind(NamedTuple):
-    """Bounds on the defaults that follow the size of the text."""
-
-    effort: int = 16_000  # epochs times the root of the tokens
-    least_epochs: int = 5
-    extra_epochs: int = 0  # like `least_epochs`, but it fades out on a huge text
-    least_sample: float = 1e-4
-    most_min_count: int = 5
+_WORDS = _SizeRules()
+# With subwords, dropping more of the frequent words pays for more epochs.
+_WORDS_WITH_SUBWORDS = _SizeRules(min_sample=2e-5, extended_epochs=10)
+# In a parallel corpus each word is predicted twice, so fewer epochs are enough.
+_PARALLEL_WORDS = _SizeRules(epoch_budget=12_000)
+# A paragraph vector is trained only once in an epoch, so it needs more of them.
+_DOCUMENTS = _SizeRules(min_epochs=20)
+_ONE_STEP_DOCUMENTS = _SizeRules(min_epochs=10)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """`settings` suit the largest source. A smaller language keeps rarer words, and its sources are read more often."""
+    """The complete settings of a run.
+
+    `settings` suit the largest part of the corpus. A language with less text keeps rarer words, is subsampled less,
+    and has its parts read several times in an epoch.
+    """
 
     settings: Settings
-    min_counts: dict[str, int]
-    samples: dict[str, float]
-    repeats: tuple[int, ...]  # of each part in an epoch
+    min_counts: dict[str, int]  # each language's `min_count`
+    samples: dict[str, float]  # each language's `sample`
+    repeats: tuple[int, ...]  # for each part of the corpus, how often an epoch reads it
 
     @classmethod
     def of(cls, fixed: Mapping[str, Any], corpus: Corpus, continuing: bool) -> "Recipe":
-        sizes = {lang: max(corpus.size_in(lang), 1) for lang in corpus.vocabularies}
-        parallel = any(len(part.sides) == 2 for part in corpus.parts)
-
-        def size_of(part: Part) -> int:
-            return min(sizes[side.lang] for side in part.sides)
-
-        def epochs_of(part: Part) -> int:
-            return fixed.get("epochs") or _epochs(max(size_of(part), part.size / 20), kind)
-
+        """Complete the result of `fixed_settings` with defaults that suit the corpus."""
         if fixed.get("window") == "line":
-            _check_lines(corpus)
-        largest = max(corpus.parts, key=lambda part: part.size)
-        is_short = corpus.size < _SHORT_LINE * corpus.line_count
-        chosen = _for_task(fixed, size_of(largest), parallel, continuing, is_short)
-        if (chosen | {**fixed}).get("train_words", True):
-            chosen |= _for_words(fixed, corpus, parallel)
+            _check_line_lengths(corpus)
+        language_tokens = {lang: max(corpus.size_in(lang), 1) for lang in corpus.vocabularies}
+        parallel = any(part.is_parallel for part in corpus.parts)
+
+        def smaller_language_tokens(part: Part) -> int:
+            return min(language_tokens[side.lang] for side in part.sides)
+
+        largest_part = max(corpus.parts, key=lambda part: part.size)
+        tokens = smaller_language_tokens(largest_part)
+
+        has_short_lines = corpus.size < _DBOW_ALONE_LINE_LENGTH * corpus.line_count
+        chosen = _objective_defaults(fixed, tokens, parallel, continuing, has_short_lines)
+        if {**chosen, **fixed}.get("train_words", True):
+            chosen |= _subword_defaults(fixed, corpus, parallel)
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
-        kind = _kind_of_run(chosen, parallel)
-        chosen["epochs"] = epochs_of(largest)
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
-        own = {lang: _for_size(min(size, size_of(largest)), kind) | {**fixed} for lang, size in sizes.items()}
+
+        rules = _size_rules(chosen, parallel)
+
+        def epochs_for(part: Part) -> int:
+            part_tokens = max(smaller_language_tokens(part), part.size / _MAX_SIDE_RATIO)
+            return fixed.get("epochs") or _default_epochs(part_tokens, rules)
+
+        chosen["epochs"] = epochs_for(largest_part)
+        by_language = {
+            lang: {**_size_defaults(min(size, tokens), rules), **fixed} for lang, size in language_tokens.items()
+        }
         return cls(
-            Settings.of(_for_size(size_of(largest), kind) | chosen),
-            min_counts={lang: values["min_count"] for lang, values in own.items()},
-            samples={lang: values["sample"] for lang, values in own.items()},
-            repeats=tuple(max(round(epochs_of(part) / chosen["epochs"]), 1) for part in corpus.parts),
+            Settings.of(_size_defaults(tokens, rules) | chosen),
+            min_counts={lang: values["min_count"] for lang, values in by_language.items()},
+            samples={lang: values["sample"] for lang, values in by_language.items()},
+            repeats=tuple(max(round(epochs_for(part) / chosen["epochs"]), 1) for part in corpus.parts),
         )
 
 
-def _check_lines(corpus: Corpus) -> None:
-    """With the whole line as the window, the work grows with the square of its length."""
-    for side in (side for part in corpus.parts for side in part.sides):
-        if (lengths := np.diff(side.lines.starts)).max(initial=0) > MAX_WINDOW:
+def _check_line_lengths(corpus: Corpus) -> None:
+    """Refuse a line that is too long to be one window, since the work grows with the square of its length."""
+    for side in corpus.sides:
+        lengths = np.diff(side.lines.starts)
+        if lengths.max(initial=0) > MAX_WINDOW:
             raise InputError(
                 f"line {lengths.argmax() + 1:,} has {lengths.max():,} tokens, past the limit of {MAX_WINDOW:,} "
                 "for window='line'; split it, or give a number as the window"
             )
 
 
-def _for_words(fixed: Mapping[str, Any], corpus: Corpus, parallel: bool) -> dict[str, Any]:
-    """The spelling of ids says nothing. Subwords were tuned for skip-gram, but Han characters help any model."""
+def _objective_defaults(
+    fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool, has_short_lines: bool
+) -> dict[str, Any]:
+    """Choose the objectives, their weights and the learning rate."""
+    defaults: dict[str, Any] = dict(_WHEN_CONTINUING) if continuing else {}
+    if fixed.get("hs") and fixed.get("architecture") != "cbow":
+        defaults.setdefault("rate", _HS_SKIPGRAM_LEARNING_RATE)
+    if fixed.get("documents") == "dm":
+        defaults["window"] = _DM_WINDOW
+    if fixed.get("documents") == "dbow":
+        too_little_text = has_short_lines or tokens < _DBOW_ALONE_TOKENS
+        needs_words = parallel or too_little_text or any(fixed.get(name) for name in NEED_WORD_TRAINING)
+        defaults["train_words"] = needs_words
+        if not (parallel or fixed.get("hs")):
+            defaults |= _FOR_DBOW
+        if not fixed.get("train_words", needs_words):
+            return defaults | _FOR_DBOW_ALONE
+    if parallel:
+        defaults |= _WITH_PARALLEL_TEXT
+    return defaults
+
+
+def _subword_defaults(fixed: Mapping[str, Any], corpus: Corpus, parallel: bool) -> dict[str, Any]:
+    """Decide whether to train subwords. They were tuned for skip-gram, but Han characters help any architecture."""
     vocabularies = [vocabulary.words for vocabulary in corpus.vocabularies.values()]
     if fixed.get("window") == "line" or any(map(mostly_codes, vocabularies)):
-        return {"subwords": False}
-    frequent = [word for words in vocabularies for word in words[:1000]]
-    is_han = sum(bool(re.search(f"[{HAN}]{{2}}", word)) for word in frequent) > len(frequent) / 20
+        return {"subwords": False}  # The spelling of an id says nothing about its meaning.
+    frequent_words = [word for words in vocabularies for word in words[:1000]]
+    han_words = [word for word in frequent_words if re.search(f"[{HAN}]{{2}}", word)]
+    is_han = len(han_words) > len(frequent_words) / _HAN_ONE_IN
     is_skipgram = fixed.get("architecture") != "cbow"
     return {"subwords": parallel or is_han or is_skipgram, "shortest_ngram": 4 if parallel else 3}
 
 
-def _kind_of_run(chosen: Mapping[str, Any], parallel: bool) -> _Kind:
-    if chosen.get("documents"):  # one is met only once an epoch
-        kind = _Kind(least_epochs=10 if chosen.get("one_step") else 20)
-        return kind if chosen.get("train_words", True) else kind._replace(least_sample=1e-3, most_min_count=2)
-    if parallel:  # each word is predicted twice
-        return _Kind(effort=12_000)
-    # With subwords, skipping more of the frequent words pays for more passes.
-    return _Kind(least_sample=2e-5, extra_epochs=10) if chosen.get("subwords") else _Kind()
-
-
-def _epochs(tokens: float, kind: _Kind) -> int:
-    extra = min(40_000 / tokens**0.5, kind.extra_epochs)
-    return min(round(max(kind.effort / tokens**0.5, extra, kind.least_epochs)), 50)
-
-
-def _for_size(tokens: int, kind: _Kind) -> dict[str, Any]:
-    min_count = 5 if tokens >= 2_000_000 else 3 if tokens >= 300_000 else 2 if tokens >= 30_000 else 1
-    sample = float(f"{min(max(100 / tokens, kind.least_sample), 0.01):.1g}")  # a word seen 250 times is never skipped
-    return {"min_count": min(min_count, kind.most_min_count), "sample": sample, "discount_rare": tokens >= 100_000}
-
-
-def _for_task(
-    fixed: Mapping[str, Any], tokens: int, parallel: bool, continuing: bool, is_short: bool
-) -> dict[str, Any]:
-    defaults: dict[str, Any] = {"anchor": 1, "rate": 0.02} if continuing else {}
-    if fixed.get("hs") and fixed.get("architecture") != "cbow":
-        defaults.setdefault("rate", 0.025)  # every word of a window pushes the tree's root
-    if fixed.get("documents") == "dm":
-        defaults["window"] = 2  # beside more words, the document has too little say
-    if fixed.get("documents") == "dbow":  # alone, documents need much text, and long lines
-        needs_words = parallel or is_short or tokens < 2_000_000 or any(fixed.get(name) for name in _NEED_WORDS)
-        defaults["train_words"] = needs_words
-        if not (parallel or fixed.get("hs")):
-            defaults |= {"word_ngrams": 3, "one_step": True}
-        if not fixed.get("train_words", needs_words):
-            return defaults | {"rate": 0.035, "noise_exponent": 1, "negative": 13}  # and 3 words: two whole tiles
+def _size_rules(chosen: Mapping[str, Any], parallel: bool) -> _SizeRules:
+    if chosen.get("documents"):
+        rules = _ONE_STEP_DOCUMENTS if chosen.get("one_step") else _DOCUMENTS
+        if not chosen.get("train_words", True):
+            return rules._replace(min_sample=1e-3, max_min_count=2)
+        return rules
     if parallel:
-        defaults |= {"rate": 0.03, "beta": 2, "links": "learned", "contrast": 0.4, "retrofit": 0.5}
-    return defaults
+        return _PARALLEL_WORDS
+    return _WORDS_WITH_SUBWORDS if chosen.get("subwords") else _WORDS
+
+
+def _default_epochs(tokens: float, rules: _SizeRules) -> int:
+    by_budget = rules.epoch_budget / tokens**0.5
+    extended = min(_EXTENDED_EPOCH_BUDGET / tokens**0.5, rules.extended_epochs)
+    return min(round(max(by_budget, extended, rules.min_epochs)), _MAX_EPOCHS)
+
+
+def _size_defaults(tokens: int, rules: _SizeRules) -> dict[str, Any]:
+    min_count = next(count for min_tokens, count in _MIN_COUNTS if tokens >= min_tokens)
+    sample = min(max(_SAMPLE_COUNT / tokens, rules.min_sample), _MAX_SAMPLE)
+    return {
+        "min_count": min(min_count, rules.max_min_count),
+        "sample": float(f"{sample:.1g}"),  # rounded to one significant digit
+        "discount_rare": tokens >= _DISCOUNT_RARE_TOKENS,
+    }

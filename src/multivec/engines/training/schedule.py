@@ -1,5 +1,10 @@
-"""Which worker trains on which piece of the corpus, when, and at what rate. It all follows from the seed."""
+"""Which worker trains on which piece of the corpus, when, and at what learning rate.
 
+All of it follows from the seed, so a checkpoint needs to record only how far a run has come. As in word2vec, the
+learning rate falls linearly over the run: it is the initial one times `decay = max(1 - rounds done / rounds, 1e-4)`.
+"""
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
@@ -9,12 +14,17 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.engines.corpus.encoded import Corpus, Part, Side
 
+# The learning rate never falls below this share of the initial one.
+_MIN_DECAY = 1e-4
+# A line with up to this many tokens is never cut between two pieces.
+_MAX_WHOLE_LINE = 10_000
+
 
 class Piece(NamedTuple):
-    """Some lines of the corpus, complete enough to be sent to another machine."""
+    """Consecutive lines of one part of the corpus. It is complete enough to be sent to another machine."""
 
     sides: tuple[Side, ...]
-    first_document: int
+    first_document: int  # the number of its first line, counted over the whole corpus
 
     @property
     def words(self) -> int:
@@ -22,95 +32,122 @@ class Piece(NamedTuple):
 
 
 class PieceStore(Protocol):
+    """Gives pieces by their index. `Pieces` cuts them from the corpus, and a cluster's host reads them from disk."""
+
     def __len__(self) -> int: ...
 
     def __getitem__(self, index: int) -> Piece: ...
 
 
-class Turn(NamedTuple):
-    """One worker's work in one round."""
+class Assignment(NamedTuple):
+    """One worker's task in one round."""
 
-    piece: int
+    piece: int  # an index into the `PieceStore`
     seed: tuple[int, ...]
-    first_share: float  # of the starting rate
-    last_share: float
+    first_decay: float  # the factor on the initial learning rate at the piece's start
+    last_decay: float  # and at its end
 
 
-Round = list[Turn]  # one for each worker
+# A round has one assignment for each worker.
+Round = list[Assignment]
 
 
-def stretches(rounds: list[Round], length: float) -> list[list[Round]]:
-    """The rounds from one merge to the next: `length` on average, and fewer while the rate is high."""
-    found, done = [], 0
+def merge_intervals(rounds: list[Round], mean_length: float) -> list[list[Round]]:
+    """Group the rounds into the intervals between two merges of the workers' changes.
+
+    Workers drift apart faster at a high learning rate, so the intervals grow from about 0.5 times `mean_length` at
+    the start of a run to 5 times at its end.
+    """
+    intervals, done = [], 0
     while done < len(rounds):
-        found.append(rounds[done : done + max(round(length / (0.2 + 1.6 * rounds[done][0].first_share)), 1)])
-        done += len(found[-1])
-    return found
+        merge_frequency = 0.2 + 1.6 * rounds[done][0].first_decay  # Its mean over a run is 1.
+        length = max(round(mean_length / merge_frequency), 1)
+        intervals.append(rounds[done : done + length])
+        done += length
+    return intervals
 
 
 @dataclass(frozen=True)
 class Schedule:
+    """The rounds of every epoch."""
+
     workers: int
-    rounds: int  # in an epoch
-    words: int  # in an epoch
+    rounds: int  # in each epoch
+    words: int  # in each epoch
     epochs: int
     seed: int
 
     def of_epoch(self, epoch: int) -> list[Round]:
-        """A worker keeps its pieces, and meets them in a new order each epoch."""
+        """Return an epoch's rounds. A worker has the same pieces in every epoch, but in a new random order."""
         pieces = np.arange(self.rounds * self.workers).reshape(self.rounds, self.workers)
-        order = np.random.default_rng([self.seed, epoch]).permuted(pieces, axis=0).tolist()
-        return [
-            [Turn(piece, (self.seed, epoch, piece), self._share(done), self._share(done + 1)) for piece in row]
-            for done, row in enumerate(order, epoch * self.rounds)
-        ]
+        shuffled = np.random.default_rng([self.seed, epoch]).permuted(pieces, axis=0).tolist()
+        rounds = []
+        for done, round_pieces in enumerate(shuffled, start=epoch * self.rounds):
+            decays = self._decay(done), self._decay(done + 1)
+            rounds.append([Assignment(piece, (self.seed, epoch, piece), *decays) for piece in round_pieces])
+        return rounds
 
-    def _share(self, done: int) -> float:
-        return max(1 - done / (self.epochs * self.rounds), 1e-4)
+    def _decay(self, rounds_done: int) -> float:
+        return max(1 - rounds_done / (self.epochs * self.rounds), _MIN_DECAY)
 
 
 def words_in_epoch(corpus: Corpus, repeats: Sequence[int]) -> int:
     return sum(part.size * times for part, times in zip(corpus.parts, repeats, strict=True))
 
 
+class _PieceBounds(NamedTuple):
+    """A piece's range of lines within its part, and its range of tokens on the part's longer side."""
+
+    first_line: int
+    end_line: int
+    first_token: int
+    end_token: int
+
+
 class Pieces:
     """The corpus, cut into pieces of about `words` words. Their number is a multiple of `workers`."""
 
     def __init__(self, corpus: Corpus, words: int, workers: int, repeats: Sequence[int]) -> None:
-        """Each part stands in an epoch as often as `repeats` says."""
-        self._cuts: list[tuple[Part, int, int, int, int, int]] = []
+        """The pieces of part i are listed `repeats[i]` times, so that an epoch reads the part so often."""
+        self._entries: list[tuple[Part, int, _PieceBounds]] = []
         first_document = 0
         for part, times in zip(corpus.parts, repeats, strict=True):
-            count = workers * -(-part.size // (words * workers))
-            self._cuts += [(part, first_document, *cut) for cut in _cut(part, count)] * times
+            count = workers * math.ceil(part.size / (words * workers))
+            self._entries += [(part, first_document, bounds) for bounds in _cut(part, count)] * times
             first_document += part.line_count
 
     def __len__(self) -> int:
-        return len(self._cuts)
+        return len(self._entries)
 
     def __getitem__(self, index: int) -> Piece:
-        part, first_document, first_line, last_line, low, high = self._cuts[index]
+        part, first_document, bounds = self._entries[index]
         sides = []
         for side in part.sides:
-            starts = np.asarray(side.lines.starts)[first_line : last_line + 1]
-            if len(part.sides) == 1:
-                starts = np.minimum(np.maximum(starts, low), high)
+            starts = np.asarray(side.lines.starts)[bounds.first_line : bounds.end_line + 1]
+            if not part.is_parallel:  # The first and the last line may reach into other pieces.
+                starts = np.minimum(np.maximum(starts, bounds.first_token), bounds.end_token)
             tokens = slice(starts[0], starts[-1])
             links = None if side.links is None else np.asarray(side.links)[tokens]
             sides.append(Side(side.lang, Lines(np.asarray(side.lines.tokens)[tokens], starts - starts[0]), links))
-        return Piece(tuple(sides), first_document + first_line)
+        return Piece(tuple(sides), first_document + bounds.first_line)
 
 
-def _cut(part: Part, count: int) -> list[tuple[int, int, int, int]]:
-    """Line and token ranges. Cuts fall between lines, but also inside a text's line that is longer than a piece."""
-    side = max(part.sides, key=lambda side: side.size)
+def _cut(part: Part, count: int) -> list[_PieceBounds]:
+    """Cut a part into `count` pieces, between lines. Only a text's line that is longer than a piece is cut inside."""
     if not count:
         return []
-    starts, total = np.asarray(side.lines.starts), side.size
-    cuts = (np.arange(count) * (total / count)).astype(np.int64)
-    lines = np.searchsorted(starts, cuts, "right") - 1
-    inside = (starts[lines + 1] - starts[lines] > max(total // count, 10_000)) & (len(part.sides) == 1)
-    lines[0] = 0
-    cuts = np.where(inside, cuts, starts[lines])
-    last_lines = np.append((lines + (cuts > starts[lines]))[1:], part.line_count)
-    return list(zip(lines.tolist(), last_lines.tolist(), cuts.tolist(), [*cuts[1:].tolist(), total], strict=True))
+    side = max(part.sides, key=lambda side: side.size)
+    starts, tokens = np.asarray(side.lines.starts), side.size
+
+    even_cuts = (np.arange(count) * (tokens / count)).astype(np.int64)
+    first_lines = np.searchsorted(starts, even_cuts, "right") - 1
+    line_lengths = starts[first_lines + 1] - starts[first_lines]
+    max_whole_line = math.inf if part.is_parallel else max(tokens // count, _MAX_WHOLE_LINE)
+    first_lines[0] = 0  # Empty lines at the very start belong to the first piece.
+    first_tokens = np.where(line_lengths > max_whole_line, even_cuts, starts[first_lines])
+
+    # A piece ends where the next one starts, so a line that is cut inside belongs to both.
+    starts_inside_line = first_tokens > starts[first_lines]
+    end_lines = np.append(np.where(starts_inside_line, first_lines + 1, first_lines)[1:], part.line_count)
+    end_tokens = np.append(first_tokens[1:], tokens)
+    return [_PieceBounds(*row) for row in np.column_stack([first_lines, end_lines, first_tokens, end_tokens]).tolist()]

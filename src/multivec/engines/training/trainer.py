@@ -1,4 +1,12 @@
-"""What all ways of running workers share."""
+"""The interface of a trainer, which runs the workers through rounds of training, and its base class for threads.
+
+| trainer | used for | how the workers share the weights |
+| --- | --- | --- |
+| `Hogwild` | threads, without a seed | They write to the same rows, without locks. |
+| `Lockstep` | threads, with a seed | They train private copies, which are merged in a fixed order. |
+| `Cluster` | several machines | Each machine trains a replica, and their changes are merged. |
+| `DeviceTrainer` | a GPU | Its warps add their changes atomically. |
+"""
 
 import threading
 from abc import ABC, abstractmethod
@@ -7,42 +15,55 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 
-from multivec.engines.training.layout import Job
+from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.schedule import PieceStore, Round
-from multivec.engines.training.worker import Outcome, Worker
+from multivec.engines.training.worker import PieceTotals, Worker
+
+# A trainer calls this with the totals of each finished piece, perhaps from several threads.
+ReportTotals = Callable[[PieceTotals], None]
 
 
-class Team(ABC):
-    """`run` is stopped from outside by an exception in the calling thread. It leaves `done` and the weights in step."""
+class Trainer(ABC):
+    """Runs rounds of training on the weight matrix."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore) -> None:
-        self.job, self._weights, self.pieces = job, weights, pieces
-        self.done = 0  # rounds
+    def __init__(self, layout: ModelLayout, weights: np.ndarray, pieces: PieceStore) -> None:
+        self.layout = layout
+        self.pieces = pieces
+        self.rounds_done = 0  # in the current epoch
+        self._weights = weights
 
     @property
     def weights(self) -> np.ndarray:
-        """As trained so far."""
+        """The weight matrix as trained so far."""
         return self._weights
 
     @abstractmethod
-    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        """Train, and count the rounds in `done`, until they end or `pause` says so."""
+    def run(self, rounds: list[Round], report: ReportTotals, should_pause: Callable[[], bool]) -> None:
+        """Train until the rounds end or `should_pause` returns True, and count them in `rounds_done`.
 
-    def changed(self, rows: np.ndarray) -> None:  # noqa: B027
-        """These rows of the weights were set between two runs."""
+        An exception in the calling thread, such as Ctrl-C's, also stops it. `rounds_done` and the weights then still
+        agree, so that a checkpoint can be saved.
+        """
+
+    def rows_changed(self, rows: np.ndarray) -> None:  # noqa: B027
+        """Take note that the caller has changed these rows of `weights` between two runs."""
 
     def close(self) -> None:  # noqa: B027
-        pass
+        """Release whatever the trainer holds on other machines or devices."""
 
 
-class ThreadTeam(Team):
-    def _hire(self, rows: list[PrivateRows]) -> None:
-        self.stop = np.zeros(1, bool)
-        self.workers = [Worker(self.job, own, self.stop) for own in rows]
+class ThreadedTrainer(Trainer):
+    """A trainer with a thread for each worker. The kernels release the GIL, so the threads run in parallel."""
+
+    def _create_workers(self, private_rows: list[PrivateRows]) -> None:
+        self.stop = np.zeros(1, bool)  # It is an array, so that running kernels see it change.
+        self.workers = [Worker(self.layout, rows, self.stop) for rows in private_rows]
 
     def _on_all_threads(self, work: Callable[[int], None]) -> None:
-        def guarded(index: int) -> None:
+        """Call `work(index)` for each worker on its own thread. An exception in any thread stops them all."""
+
+        def work_or_stop_all(index: int) -> None:
             try:
                 work(index)
             except BaseException:
@@ -50,14 +71,15 @@ class ThreadTeam(Team):
                 raise
 
         with ThreadPoolExecutor(len(self.workers)) as pool:
-            futures = []
             try:
-                futures += [pool.submit(guarded, index) for index in range(len(self.workers))]
-                while wait(futures, timeout=0.2).not_done:  # an endless wait would miss Ctrl-C on Windows
+                futures = [pool.submit(work_or_stop_all, index) for index in range(len(self.workers))]
+                while wait(futures, timeout=0.2).not_done:  # A wait without a timeout would miss Ctrl-C on Windows.
                     pass
             except BaseException:
                 self.stop[0] = True
                 raise
-        for error in filter(None, (future.exception() for future in futures)):
-            if not isinstance(error, threading.BrokenBarrierError):
+        for future in futures:
+            error = future.exception()
+            # A broken barrier is only the consequence of another thread's error.
+            if error and not isinstance(error, threading.BrokenBarrierError):
                 raise error

@@ -1,66 +1,74 @@
-// The sentence-level objective, as in kernels/contrast.py. Three kernels run in turn, with a warp for each sentence.
+// The contrastive objective, whose formula is in kernels/contrast.py. Three kernels run in turn, each with a warp for
+// every sentence. The NumPy reference is `contrastive_loss` in tests/training/test_rows.py.
 
 struct Contrast {
     Model model;
     Lines lines[2];
-    Spelling spellings[2];
-    const int* paired;  // the lines that have both sides
-    float* units;  // scratch for each sentence: its direction,
-    float* inverse_lengths;
-    float* denominators;  // and that of its softmax
+    InputTables inputs[2];
+    const int* paired;  // the numbers of the lines that have no empty side
+    float* units;  // scratch for each sentence: its vector at unit length
+    float* inverse_norms;  // scratch for each sentence: 1 / the norm of its vector
+    float* denominators;  // scratch for each sentence: the denominator of its softmax
     int first, pairs, batches;  // the launch's pairs begin at `first` of `paired`
-    float rate;
+    float learning_rate;
 };
 
-// The first side's sentences are numbered before the second's.
-struct Member {
-    int number, side, line, translation, first_rival, last_rival;
+// A warp's sentence. The first side's sentences are numbered before the second's. Its candidates are the other side's
+// sentences in the same batch, among which it should find its translation.
+struct BatchSentence {
+    int number, side, line, translation, first_candidate, last_candidate;
 
-    __device__ Member(const Contrast& contrast) : number(blockIdx.x), side(number / contrast.pairs) {
+    __device__ BatchSentence(const Contrast& contrast) : number(blockIdx.x), side(number / contrast.pairs) {
         long long pairs = contrast.pairs, batches = contrast.batches, pair = number % pairs, other = (1 - side) * pairs;
         long long batch = pair * batches / pairs;
         line = contrast.paired[contrast.first + pair];
         translation = other + pair;
-        first_rival = other + (batch * pairs + batches - 1) / batches;
-        last_rival = other + ((batch + 1) * pairs - 1) / batches;
+        first_candidate = other + (batch * pairs + batches - 1) / batches;
+        last_candidate = other + ((batch + 1) * pairs - 1) / batches;
     }
 
-    __device__ float odds(const Row& unit, const Row& other, int rival) const {
-        return __expf(SCALE * (dot(unit, other) - (rival == translation) * MARGIN));
+    __device__ float exp_logit(const Row& unit, const Row& other, int candidate) const {
+        return __expf(LOGIT_SCALE * (dot(unit, other) - (candidate == translation) * MARGIN));
     }
 };
 
+// The first kernel sums each sentence's word vectors, and normalises the sum.
 extern "C" __global__ void __launch_bounds__(LANES) sum_sentences(const Contrast __grid_constant__ contrast) {
-    Member own(contrast);
-    Row sum = sum_line(contrast.model, contrast.spellings[own.side], contrast.lines[own.side], own.line), unit = {};
+    BatchSentence sentence(contrast);
+    Row sum = sum_line(contrast.model, contrast.inputs[sentence.side], contrast.lines[sentence.side], sentence.line);
+    Row unit = {};
     float inverse = 1 / (sqrtf(dot(sum, sum)) + 1e-9f);
     unit.add(inverse, sum);
-    store(contrast.units, own.number, unit);
-    if (!lane()) contrast.inverse_lengths[own.number] = inverse;
+    store(contrast.units, sentence.number, unit);
+    if (!lane()) contrast.inverse_norms[sentence.number] = inverse;
 }
 
-extern "C" __global__ void __launch_bounds__(LANES) add_up_odds(const Contrast __grid_constant__ contrast) {
-    Member own(contrast);
-    Row unit = load(contrast.units, own.number);
+// The second kernel computes the denominator of each sentence's softmax.
+extern "C" __global__ void __launch_bounds__(LANES) sum_denominators(const Contrast __grid_constant__ contrast) {
+    BatchSentence sentence(contrast);
+    Row unit = load(contrast.units, sentence.number);
     float total = 0;
 #pragma unroll 4
-    for (int rival = own.first_rival; rival <= own.last_rival; rival++) {
-        total += own.odds(unit, load(contrast.units, rival), rival);
+    for (int candidate = sentence.first_candidate; candidate <= sentence.last_candidate; candidate++) {
+        total += sentence.exp_logit(unit, load(contrast.units, candidate), candidate);
     }
-    if (!lane()) contrast.denominators[own.number] = total;
+    if (!lane()) contrast.denominators[sentence.number] = total;
 }
 
-extern "C" __global__ void __launch_bounds__(LANES) pull_sentences(const Contrast __grid_constant__ contrast) {
-    Member own(contrast);
-    Row unit = load(contrast.units, own.number), pull = {};
-    float inverse = 1 / contrast.denominators[own.number];
+// The third kernel computes each sentence's negative gradient, and adds it to the sentence's words.
+extern "C" __global__ void __launch_bounds__(LANES) update_sentences(const Contrast __grid_constant__ contrast) {
+    BatchSentence sentence(contrast);
+    Row unit = load(contrast.units, sentence.number), change = {};
+    float inverse = 1 / contrast.denominators[sentence.number];
 #pragma unroll 4
-    for (int rival = own.first_rival; rival <= own.last_rival; rival++) {
-        Row other = load(contrast.units, rival);
-        float both_ways = own.odds(unit, other, rival) * (inverse + __fdividef(1, contrast.denominators[rival]));
-        pull.add(2 * (rival == own.translation) - both_ways, other);
+    for (int candidate = sentence.first_candidate; candidate <= sentence.last_candidate; candidate++) {
+        Row other = load(contrast.units, candidate);
+        float both_softmaxes =
+            sentence.exp_logit(unit, other, candidate) * (inverse + __fdividef(1, contrast.denominators[candidate]));
+        change.add(2 * (candidate == sentence.translation) - both_softmaxes, other);
     }
-    pull.add(-dot(unit, pull), unit);
-    float factor = contrast.rate * SCALE * fminf(contrast.inverse_lengths[own.number], 1);
-    add_to_line(contrast.model, contrast.spellings[own.side], contrast.lines[own.side], own.line, factor, pull);
+    change.add(-dot(unit, change), unit);
+    float factor = contrast.learning_rate * LOGIT_SCALE * fminf(contrast.inverse_norms[sentence.number], 1);
+    int side = sentence.side;
+    add_to_line(contrast.model, contrast.inputs[side], contrast.lines[side], sentence.line, factor, change);
 }

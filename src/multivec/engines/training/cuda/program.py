@@ -1,27 +1,42 @@
-"""The CUDA source for a job: the constants that it shares with the processor's kernels, and then the `.cu` files."""
+"""The CUDA source of a run: the constants that it shares with the processor's kernels, and then the `.cu` files."""
 
+import math
 from collections.abc import Iterable
 from importlib.resources import files
 
 from multivec.base.simd.arithmetic import stride_of
-from multivec.engines.training.kernels import contrast, update
-from multivec.engines.training.kernels.steps import WORDS_TOGETHER
+from multivec.engines.training.kernels.contrast import LOGIT_SCALE, MARGIN
+from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER
+from multivec.engines.training.kernels.update_shape import MAX_GROUP, MAX_GROUP_LEARNING_RATE
 
-HOLDERS_APART = 8  # floats: a sector of the cache for each count, or those of the frequent words would queue in one
-_LARGEST_TILE = 8
+# The floats between two rows' counts of holders (see rows.cu). Each count gets its own sector of the cache, or the
+# atomic additions for all frequent words would queue in one sector.
+HOLDERS_STRIDE = 8
+# The most outputs in a tile. Four of a warp's 32 lanes look after each.
+_MAX_TILE = 8
+# The `.cu` files, in the order in which they build on each other.
 _FILES = ("rows", "update", "inputs", "walk", "contrast")
 
 
 def tile_size(outputs: int) -> int:
-    tiles = -(-outputs // _LARGEST_TILE)
-    return -(-outputs // tiles)
+    """Return the smallest tile size that holds a step's outputs in the fewest tiles."""
+    tiles = math.ceil(outputs / _MAX_TILE)
+    return math.ceil(outputs / tiles)
 
 
 def constants(dim: int, tile: int, pooled: bool) -> str:
-    whole = {"STRIDE": stride_of(dim), "TILE": tile, "POOLED": int(pooled), "HOLDERS_APART": HOLDERS_APART}
-    whole |= {"MOST_INPUTS": update.MOST_INPUTS, "WORDS_TOGETHER": WORDS_TOGETHER}
-    real = {"MOST_RATE": update.MOST_RATE, "SCALE": contrast.SCALE, "MARGIN": contrast.MARGIN}
-    values = whole | {name: f"{value}f" for name, value in real.items()}
+    """Return the `#define` lines that must come before `code()`."""
+    values = {
+        "STRIDE": stride_of(dim),
+        "TILE": tile,
+        "POOLED": int(pooled),
+        "HOLDERS_STRIDE": HOLDERS_STRIDE,
+        "MAX_GROUP": MAX_GROUP,
+        "WORDS_TOGETHER": WORDS_TOGETHER,
+        "MAX_GROUP_LEARNING_RATE": f"{MAX_GROUP_LEARNING_RATE}f",
+        "LOGIT_SCALE": f"{LOGIT_SCALE}f",
+        "MARGIN": f"{MARGIN}f",
+    }
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 
 

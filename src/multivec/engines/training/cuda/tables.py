@@ -1,4 +1,4 @@
-"""A job's tables on the device, as the structs that the kernels read."""
+"""Uploading a run's tables to the GPU, as the structs that the kernels read."""
 
 from typing import Any
 
@@ -6,49 +6,57 @@ import numpy as np
 
 from multivec.base.text.lines import Lines
 from multivec.engines.training.cuda.device import Device
-from multivec.engines.training.cuda.program import HOLDERS_APART
-from multivec.engines.training.kernels.inputs import Inputs
+from multivec.engines.training.cuda.program import HOLDERS_STRIDE
+from multivec.engines.training.kernels.inputs import InputTables
 
-CROWD_RATE = 0.25  # see rows.cu
+# The most that the learning rates of all warps that hold a row may add up to (see rows.cu). "On a GPU" in
+# docs/benchmarks.md names the data that this and the other limits on concurrency were chosen on.
+_MAX_TOTAL_LEARNING_RATE = 0.25
 
-Fields = dict[str, Any]  # of a struct in the `.cu` files, in its order
+# The fields of a struct of the `.cu` files. Only their order matters, and it must be the struct's.
+StructFields = dict[str, Any]
 
 
-def model_of(device: Device, weights: Any, frozen: np.ndarray) -> Fields:
-    holders = np.zeros((len(frozen), HOLDERS_APART), np.float32)
+def model_struct(device: Device, weights: Any, frozen: np.ndarray) -> StructFields:
+    """Return the `Model` of rows.cu, for `weights` that are already on the device."""
+    holders = np.zeros((len(frozen), HOLDERS_STRIDE), np.float32)
     holders[frozen, 0] = np.inf
-    return {"weights": weights, "holders": device.upload(holders), "crowd_rate": CROWD_RATE}
+    return {"weights": weights, "holders": device.upload(holders), "max_total_rate": _MAX_TOTAL_LEARNING_RATE}
 
 
-def lines_of(device: Device, lines: Lines) -> Fields:
+def lines_struct(device: Device, lines: Lines) -> StructFields:
+    """Return the `Lines` of inputs.cu."""
     return {"tokens": device.upload(lines.tokens), "starts": device.upload(lines.starts)}
 
 
-class Tables:
-    """Each array is sent only once."""
+class DeviceTables:
+    """A cache of the arrays that stay the same throughout a run, so that each is uploaded only once."""
 
     def __init__(self, device: Device) -> None:
         self._device = device
-        self._sent: dict[int, tuple[np.ndarray, Any]] = {}  # it holds the array, so that no other gets its id
+        # An entry keeps its NumPy array alive, so that no other array can get the same id.
+        self._uploaded: dict[int, tuple[np.ndarray, Any]] = {}
 
-    def of(self, array: np.ndarray) -> Any:
-        """None for an empty one."""
+    def on_device(self, array: np.ndarray) -> Any:
+        """Return the array's copy on the device, or None, which is a null pointer, if the array is empty."""
         if not len(array):
             return None
-        if id(array) not in self._sent:
-            self._sent[id(array)] = array, self._device.upload(array)
-        return self._sent[id(array)][1]
+        if id(array) not in self._uploaded:
+            self._uploaded[id(array)] = array, self._device.upload(array)
+        return self._uploaded[id(array)][1]
 
-    def spelling(self, inputs: Inputs) -> Fields:
-        tokens, starts = map(self.of, inputs.ngrams) if len(inputs.shares) else (None, None)
+    def inputs_struct(self, inputs: InputTables) -> StructFields:
+        """Return the `InputTables` of inputs.cu."""
+        has_subwords = len(inputs.shares) > 0
+        tokens, starts = map(self.on_device, inputs.ngrams) if has_subwords else (None, None)
         return {
-            "weights": self.of(inputs.weights),
+            "weights": self.on_device(inputs.weights),
             "ngrams": {"tokens": tokens, "starts": starts},
-            "shares": self.of(inputs.shares),
-            "renewals": self.of(inputs.renewals),
-            "first": int(inputs.first),
+            "shares": self.on_device(inputs.shares),
+            "recompose": self.on_device(inputs.recompose),
+            "first_row": int(inputs.first_row),
             "size": int(inputs.size),
-            "weighted": len(inputs.weights),
-            "first_own": int(inputs.first_own),
+            "weight_count": len(inputs.weights),
+            "first_residual": int(inputs.first_residual),
             "first_composed": int(inputs.first_composed),
         }

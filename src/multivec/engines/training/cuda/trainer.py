@@ -1,4 +1,4 @@
-"""Training on a GPU: how many warps work at once, on how much text, and when the model comes back."""
+"""The placement and the trainer for a GPU: how large the pieces are, and how many warps work on one at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,99 +11,119 @@ from multivec.base.system.threads import in_order
 from multivec.data.settings import Settings
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
-from multivec.engines.training.cuda.program import HOLDERS_APART
+from multivec.engines.training.cuda.program import HOLDERS_STRIDE
 from multivec.engines.training.cuda.worker import DeviceWorker
-from multivec.engines.training.layout import Job
-from multivec.engines.training.matrix import check_memory
+from multivec.engines.training.layout import ModelLayout
+from multivec.engines.training.matrix import check_memory, how_to_shrink
 from multivec.engines.training.passes import Pass, passes
-from multivec.engines.training.schedule import Piece, Pieces, PieceStore, Round, Schedule, Turn, words_in_epoch
-from multivec.engines.training.trainer import Team
-from multivec.engines.training.worker import Outcome
+from multivec.engines.training.schedule import Assignment, Piece, Pieces, PieceStore, Round, Schedule, words_in_epoch
+from multivec.engines.training.trainer import ReportTotals, Trainer
+from multivec.engines.training.worker import PieceTotals
 
-WARPS_PER_MULTIPROCESSOR = 16  # the cache's atomic additions are busy from about 12
-WORDS_PER_WARP = 1000  # of a language, so that an epoch stays hundreds of steps deep
-_LEAST_TURNS, _LEAST_PIECE, _MOST_PIECE = 16, 2**11, 2**22  # the last two in words
-_QUEUED = 8  # pieces, from one look at the loss to the next
-_SPARE_MEMORY = 2**29  # for the pieces
+# The most warps on each multiprocessor. The cache's atomic additions are saturated from about 12.
+_WARPS_PER_MULTIPROCESSOR = 16
+# Each warp needs this many words of a language's text, so that an epoch still has hundreds of consecutive steps.
+WORDS_PER_WARP = 1000
+# Where sources or objectives must take turns, an epoch has at least this many pieces.
+_MIN_PIECES = 16
+# The fewest words in a piece.
+_MIN_PIECE_WORDS = 2**11
+# The most words in a piece.
+_MAX_PIECE_WORDS = 2**22
+# This many pieces are queued before the processor waits for the GPU and reads the loss.
+_QUEUED_PIECES = 8
+# This much of the GPU's memory is set aside for the pieces.
+_PIECE_MEMORY_BYTES = 2**29
 
 
 @dataclass(frozen=True)
-class OnDevice:
-    """Like `Placement`."""
+class DevicePlacement:
+    """Places a run on one GPU. It has the same methods as `Placement`."""
 
     device: Device
-    threads: int  # which prepare the pieces
+    threads: int  # the processor's threads, which prepare the pieces
 
-    hosts = (1,)
+    hosts = (1,)  # The GPU counts as one machine with one worker.
 
-    def check_memory(self, job: Job) -> None:
-        check_memory(job, 0)
-        spellings = sum(words.spelling.ngrams.tokens.nbytes for words in job.languages.values())
-        row = 4 * (stride_of(job.settings.dim) + HOLDERS_APART + 4)  # the last for its entries in the tables
-        needed, free = job.rows * row + spellings + _SPARE_MEMORY, self.device.free_memory()
+    def check_memory(self, layout: ModelLayout) -> None:
+        """Refuse a model that does not fit in both the machine's memory and the GPU's."""
+        check_memory(layout, workers=0)
+        ngram_bytes = sum(language.input_tables.ngrams.tokens.nbytes for language in layout.languages.values())
+        row_bytes = 4 * (stride_of(layout.settings.dim) + HOLDERS_STRIDE + 4)  # The 4 is for its entries in tables.
+        needed, free = layout.rows * row_bytes + ngram_bytes + _PIECE_MEMORY_BYTES, self.device.free_memory()
         if needed > free:
             raise InputError(
-                f"the model needs {needed / 2**30:.1f} GiB of the GPU's memory ({job.rows:,} rows of dim "
-                f"{job.settings.dim}), and {free / 2**30:.1f} GiB are free; lower dim or max_words, raise min_count, "
+                f"the model needs {needed / 2**30:.1f} GiB of the GPU's memory ({layout.rows:,} rows of dim "
+                f"{layout.settings.dim}), and {free / 2**30:.1f} GiB are free; {how_to_shrink(layout.settings)}, "
                 "or leave device out to train on the processor"
             )
 
     def plan(self, corpus: Corpus, repeats: Sequence[int], settings: Settings, seed: int) -> tuple[Pieces, Schedule]:
-        """All warps wait for a piece's last line, so pieces are long, unless sources or objectives must take turns."""
-        takes_turns = len(corpus.parts) > 1 or settings.contrast or settings.word_ngrams > 1
-        size = corpus.size // _LEAST_TURNS if takes_turns else corpus.size
-        pieces = Pieces(corpus, min(max(size, _LEAST_PIECE), _MOST_PIECE), 1, repeats)
-        return pieces, Schedule(1, len(pieces), words_in_epoch(corpus, repeats), settings.epochs, seed)
+        """Cut the corpus into pieces that are as long as possible, since all warps wait for a piece's last line."""
+        must_take_turns = len(corpus.parts) > 1 or settings.contrast or settings.word_ngrams > 1
+        piece_words = corpus.size // _MIN_PIECES if must_take_turns else corpus.size
+        piece_words = min(max(piece_words, _MIN_PIECE_WORDS), _MAX_PIECE_WORDS)
+        pieces = Pieces(corpus, piece_words, workers=1, repeats=repeats)
+        words = words_in_epoch(corpus, repeats)
+        return pieces, Schedule(workers=1, rounds=len(pieces), words=words, epochs=settings.epochs, seed=seed)
 
-    def team(self, job: Job, weights: np.ndarray, pieces: Pieces, _schedule: Schedule) -> Team:
-        return DeviceTeam(job, weights, pieces, self)
+    def trainer(self, layout: ModelLayout, weights: np.ndarray, pieces: Pieces, _schedule: Schedule) -> Trainer:
+        return DeviceTrainer(layout, weights, pieces, self)
 
 
-class DeviceTeam(Team):
-    """The weights come back only when they are asked for."""
+class DeviceTrainer(Trainer):
+    """Trains on the GPU, and copies the weights back only when they are asked for."""
 
-    def __init__(self, job: Job, weights: np.ndarray, pieces: PieceStore, place: OnDevice) -> None:
-        super().__init__(job, weights, pieces)
-        self._place, self._is_behind = place, False
-        self._sizes = {lang: int(words.counts.sum()) for lang, words in job.languages.items()}
-        self._worker: DeviceWorker | None = None  # until the first run, before which a checkpoint may be restored
+    def __init__(
+        self, layout: ModelLayout, weights: np.ndarray, pieces: PieceStore, placement: DevicePlacement
+    ) -> None:
+        super().__init__(layout, weights, pieces)
+        self._device, self._threads = placement.device, placement.threads
+        self._language_tokens = {lang: int(language.counts.sum()) for lang, language in layout.languages.items()}
+        self._weights_are_stale = False
+        # The first run creates the worker and uploads the weights, because a checkpoint may be restored before that.
+        self._worker: DeviceWorker | None = None
 
     @property
     def weights(self) -> np.ndarray:
-        if self._worker and self._is_behind:
-            self._place.device.download(self._worker.weights, self._weights)
-            self._is_behind = False
+        if self._worker and self._weights_are_stale:
+            self._device.download(self._worker.weights, self._weights)
+            self._weights_are_stale = False
         return self._weights
 
-    def run(self, rounds: list[Round], report: Callable[[Outcome], None], pause: Callable[[], bool]) -> None:
-        def prepare(turns: Round) -> tuple[Turn, Piece, list[Pass]]:
-            piece = self.pieces[turns[0].piece]
-            return turns[0], piece, list(passes(self.job, piece, turns[0]))
+    def run(self, rounds: list[Round], report: ReportTotals, should_pause: Callable[[], bool]) -> None:
+        def prepare(round_: Round) -> tuple[Assignment, Piece, list[Pass]]:
+            [assignment] = round_
+            piece = self.pieces[assignment.piece]
+            return assignment, piece, list(passes(self.layout, piece, assignment))
 
-        place, words = self._place, 0
-        worker = self._worker = self._worker or DeviceWorker(place.device, self.job, self._weights)
-        self._is_behind = True
-        for number, (turn, piece, prepared) in enumerate(in_order(prepare, rounds, min(place.threads, _QUEUED)), 1):
-            for one in prepared:
-                worker.train(one, piece.first_document, turn, self._warps_for(piece))
-            self.done, words = self.done + 1, words + piece.words
-            if number % _QUEUED == 0 or number == len(rounds):
-                report(Outcome(words, *worker.totals()))
-                words = 0
-                if pause():
+        if self._worker is None:
+            self._worker = DeviceWorker(self._device, self.layout, self._weights)
+        self._weights_are_stale = True
+        unreported_words = 0
+        prepared = in_order(prepare, rounds, min(self._threads, _QUEUED_PIECES))
+        for number, (assignment, piece, piece_passes) in enumerate(prepared, start=1):
+            for pass_ in piece_passes:
+                self._worker.train(pass_, piece.first_document, assignment, self._warps_for(piece))
+            self.rounds_done += 1
+            unreported_words += piece.words
+            if number % _QUEUED_PIECES == 0 or number == len(rounds):
+                report(PieceTotals(unreported_words, *self._worker.take_totals()))
+                unreported_words = 0
+                if should_pause():
                     break
 
     def _warps_for(self, piece: Piece) -> int:
-        """A small language beside a large one is trained as gently as it would be alone."""
-        words = len(piece.sides) * min(self._sizes[side.lang] for side in piece.sides)
-        return min(WARPS_PER_MULTIPROCESSOR * self._place.device.multiprocessors, 1 + words // WORDS_PER_WARP)
+        """Limit the warps by the piece's smaller language, so that it is trained as gently as it would be alone."""
+        words = len(piece.sides) * min(self._language_tokens[side.lang] for side in piece.sides)
+        return min(_WARPS_PER_MULTIPROCESSOR * self._device.multiprocessors, 1 + words // WORDS_PER_WARP)
 
-    def changed(self, rows: np.ndarray) -> None:
+    def rows_changed(self, rows: np.ndarray) -> None:
         if self._worker:
-            self._place.device.overwrite(self._worker.weights, self._weights)
+            self._device.overwrite(self._worker.weights, self._weights)
 
     def close(self) -> None:
         if self._worker:
             self._worker.close()
         self._worker = None
-        self._place.device.release()
+        self._device.release()

@@ -1,4 +1,7 @@
-"""Additions of one row to another. Like steps, they are written down first, so that their rows can be prefetched."""
+"""A queue of additions of one row to another. They are run in batches, so that their rows can be prefetched.
+
+`inputs.py` uses the queue, and `tests/training/test_rows.py` checks it through that module against NumPy.
+"""
 
 from typing import NamedTuple
 
@@ -6,49 +9,57 @@ import numpy as np
 
 from multivec.base.simd.arithmetic import combine, prefetch_to_write
 from multivec.base.system.compiler import inlined, routine
-from multivec.engines.training.kernels.copies import Copies, fill
-from multivec.engines.training.kernels.steps import unshared_zeros
+from multivec.engines.training.kernels.copies import RowCopies, fill_copies
+from multivec.engines.training.kernels.step_buffer import unshared_zeros
 
-_ENOUGH, _AHEAD = 1024, 24
+# The queue is run once it holds this many additions.
+_BATCH_SIZE = 1024
+# A row is prefetched this many additions before it is needed.
+_ADDITIONS_AHEAD = 24
 
 
-class Additions(NamedTuple):
-    rows: np.ndarray  # int64 addresses, three for each addition: its target, its source, and a row to prefetch or 0
-    factors: np.ndarray  # float32 in the same places: of the target and of the source
-    end: np.ndarray  # one int64: how far both are written
+class AdditionQueue(NamedTuple):
+    """Queued operations `target = target_factor * target + source_factor * source`, in three entries each."""
+
+    rows: np.ndarray  # int64 addresses: the target, the source, and a row to prefetch or 0
+    factors: np.ndarray  # float32: the target's factor, the source's factor, and an unused entry
+    end: np.ndarray  # one int64: the number of entries in use
 
     @classmethod
-    def with_room(cls, most_together: int) -> "Additions":
-        """For so many additions between two calls of `make_room`."""
-        size = 3 * (_ENOUGH + most_together)
+    def with_room(cls, max_between_checks: int) -> "AdditionQueue":
+        """Make a queue that can take so many additions between two calls of `run_additions_if_full`."""
+        size = 3 * (_BATCH_SIZE + max_between_checks)
         return cls(unshared_zeros(size, np.int64), unshared_zeros(size, np.float32), unshared_zeros(1, np.int64))
 
 
 @inlined
-def write_addition(additions: Additions, target: int, kept: float, source: int, factor: float, far: int) -> None:
-    """target = kept * target + factor * source. `far` is the one that is not yet in the cache, or 0."""
-    rows, factors, end = additions.rows, additions.factors, additions.end[0]
-    rows[np.uint64(end)], rows[np.uint64(end + 1)], rows[np.uint64(end + 2)] = target, source, far
-    factors[np.uint64(end)], factors[np.uint64(end + 1)] = kept, factor
-    additions.end[0] = end + 3
+def queue_addition(
+    queue: AdditionQueue, target: int, target_factor: float, source: int, source_factor: float, uncached: int
+) -> None:
+    """Queue one addition. `uncached` is whichever of its two rows is not yet in the cache, or 0 if both are."""
+    rows, factors, end = queue.rows, queue.factors, queue.end[0]
+    rows[np.uint64(end)], rows[np.uint64(end + 1)], rows[np.uint64(end + 2)] = target, source, uncached
+    factors[np.uint64(end)], factors[np.uint64(end + 1)] = target_factor, source_factor
+    queue.end[0] = end + 3
 
 
 @routine
-def add_up(additions: Additions, copies: Copies) -> None:
-    """Do what is written down."""
-    fill(copies)
-    rows, factors, end = additions.rows, additions.factors, additions.end[0]
-    for at in range(-3 * _AHEAD, end, 3):
-        far = rows[np.uint64(at + 3 * _AHEAD + 2)] if at + 3 * _AHEAD < end else 0
-        if far:
-            prefetch_to_write(far, copies.size)
-        if at >= 0:
-            first, second = np.uint64(at), np.uint64(at + 1)
-            combine(rows[first], factors[first], rows[first], factors[second], rows[second], copies.size)
-    additions.end[0] = 0
+def run_additions(queue: AdditionQueue, copies: RowCopies) -> None:
+    """Run the queued additions in order, and empty the queue."""
+    fill_copies(copies)
+    rows, factors, end = queue.rows, queue.factors, queue.end[0]
+    for entry in range(-3 * _ADDITIONS_AHEAD, end, 3):  # The iterations below 0 only prefetch.
+        later = entry + 3 * _ADDITIONS_AHEAD
+        uncached = rows[np.uint64(later + 2)] if later < end else 0
+        if uncached:
+            prefetch_to_write(uncached, copies.row_bytes)
+        if entry >= 0:
+            target, source = np.uint64(entry), np.uint64(entry + 1)
+            combine(rows[target], factors[target], rows[target], factors[source], rows[source], copies.row_bytes)
+    queue.end[0] = 0
 
 
 @inlined
-def make_room(additions: Additions, copies: Copies) -> None:
-    if additions.end[0] >= 3 * _ENOUGH:
-        add_up(additions, copies)
+def run_additions_if_full(queue: AdditionQueue, copies: RowCopies) -> None:
+    if queue.end[0] >= 3 * _BATCH_SIZE:
+        run_additions(queue, copies)

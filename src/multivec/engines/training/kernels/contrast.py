@@ -1,4 +1,14 @@
-"""The sentence-level objective: within a batch, each sentence should be nearest to its own translation (InfoNCE)."""
+"""The contrastive objective: within a batch of pairs, each sentence should be nearest to its own translation.
+
+The loss is InfoNCE (van den Oord et al., 2018) in both directions, with an additive margin (Yang et al., 2019). A
+sentence's vector is the weighted sum of its words' vectors. For the two sides' vectors u and v:
+
+    logits[i, j] = LOGIT_SCALE * (cosine(u[i], v[j]) - (MARGIN if i == j else 0))
+    loss = -sum over i of (log(softmax of row i)[i] + log(softmax of column i)[i])
+
+This module computes the loss's gradient with respect to u and v. `train_contrast_batch` in `walk.py` makes the sums,
+and passes the gradient on to the words. The NumPy reference is `contrastive_loss` in `tests/training/test_rows.py`.
+"""
 
 import math
 from collections.abc import Sequence
@@ -14,33 +24,43 @@ from multivec.base.simd.lanes import FLOAT, INT64, LINE, WIDTH, Code, Lanes, Var
 from multivec.base.system.compiler import c_function, intrinsic
 from multivec.engines.training.kernels.update import SIGNATURE
 
-BATCH = 256  # pairs
-SCALE = 14.0  # of cosines, before the softmax
-MARGIN = 0.2  # by which a translation's cosine should lead
-ROOM = -(-BATCH // 48) * 48  # for whole tiles of a product
-_TILE_ROWS = 12 * WIDTH // LINE  # of one cache line each: twelve registers
+# The most pairs in a batch. The objective's results are in "Across languages" of docs/benchmarks.md.
+BATCH_SIZE = 256
+# Cosines are multiplied by this before the softmax. It is the inverse of the temperature.
+LOGIT_SCALE = 14.0
+# A translation's cosine should exceed the others' by this much.
+MARGIN = 0.2
+
+# The rows of a tile in a matrix product. Each is one cache line wide, so a tile takes twelve registers.
+_TILE_ROWS = 12 * WIDTH // LINE
+# The rows allocated for each side. A multiple of 48 holds whole tiles and whole cache lines on every processor.
+PADDED_BATCH = math.ceil(BATCH_SIZE / 48) * 48
 
 
-class Batch(NamedTuple):
-    """Addresses. The rows are ROOM for each side."""
+class ContrastBatch(NamedTuple):
+    """The addresses that a batch needs. A matrix has `PADDED_BATCH` rows for the first side, and then the second."""
 
-    descend: int  # of the compiled `descend`
-    sums: int  # the sentences' vectors
-    pulls: int  # their changes
+    gradient: int  # the function from `compile_gradient`
+    sums: int  # the matrix of the sentences' vectors
+    changes: int  # the matrix of their negative gradients
     scratch: int
 
 
-def new_batch(dim: int) -> tuple[Batch, list[np.ndarray]]:
-    """A batch, and the memory that its addresses point to, which the caller must keep."""
-    memory = [padded_zeros(2 * ROOM, dim), padded_zeros(2 * ROOM, dim), padded_zeros(4 + ROOM + stride_of(dim), ROOM)]
-    return Batch(descend().address, *(array.ctypes.data for array in memory)), memory
+# The batch of a worker that does not train this objective.
+NO_BATCH = ContrastBatch(0, 0, 0, 0)
 
 
-NO_BATCH = Batch(0, 0, 0, 0)
+def new_contrast_batch(dim: int) -> tuple[ContrastBatch, list[np.ndarray]]:
+    """Return a batch, and the memory that its addresses point to, which the caller must keep alive."""
+    sums = padded_zeros(2 * PADDED_BATCH, dim)
+    changes = padded_zeros(2 * PADDED_BATCH, dim)
+    scratch = padded_zeros(4 + PADDED_BATCH + stride_of(dim), PADDED_BATCH)
+    memory = [sums, changes, scratch]
+    return ContrastBatch(compile_gradient().address, *(array.ctypes.data for array in memory)), memory
 
 
 def _exp(x: Lanes) -> Lanes:
-    """Within 0.1% for |x| up to 17: a Taylor series for x / 32, squared five times."""
+    """Compute exp(x) to within 0.1% for |x| up to 17, by squaring the Taylor series of exp(x / 32) five times."""
     x, result = x * (1 / 32), x.code.splat(1 / 120)
     for power in range(4, -1, -1):
         result = result.fma(x, 1 / math.factorial(power))
@@ -49,127 +69,153 @@ def _exp(x: Lanes) -> Lanes:
     return result
 
 
-class _Writer:
+class _GradientWriter:
+    """Generates the gradient's vector instructions. Each method's docstring says what its generated code does."""
+
     def __init__(self, code: Code, arguments: Sequence[ir.Value]) -> None:
-        self.code, (self.pairs, self.size, self.sums, self.pulls, scratch) = code, arguments
-        # Rows of ROOM floats: the softmax's denominators, each side's inverse lengths, the odds of every pair of
-        # sentences, and the second side's vectors by columns.
-        rows = (code.plus(scratch, 4 * ROOM * row) for row in (0, 1, 2, 4, 4 + ROOM))
-        self.by_row, self.by_column, self.inverse_lengths, self.odds, self.transposed = rows
-        self.stride = code.builder.lshr(self.size, INT64(2))
-        self.columns = code.builder.and_(code.plus(self.pairs, LINE - 1), INT64(-LINE))
+        self.code = code
+        self.pairs, self.row_bytes, self.sums, self.changes, scratch = arguments
+
+        def scratch_row(row: int) -> ir.Value:
+            return code.plus(scratch, 4 * PADDED_BATCH * row)
+
+        self.row_factors = scratch_row(0)  # -1 / the denominator of each row's softmax
+        self.column_factors = scratch_row(1)  # the same for each column
+        self.inverse_norms = scratch_row(2)  # one row for each side
+        self.scores = scratch_row(4)  # a square matrix: first the cosines, and in the end their negative gradients
+        self.transposed = scratch_row(4 + PADDED_BATCH)  # the second side's unit vectors, as columns
+        self.stride = code.builder.lshr(self.row_bytes, INT64(2))  # the floats in a sentence's vector
+        self.columns = code.builder.and_(code.plus(self.pairs, LINE - 1), INT64(-LINE))  # pairs, in whole cache lines
+
+    def write(self) -> ir.Value:
+        """Compute `changes` from `sums`, and set `sums` to zero for the next batch."""
+        stride = self.stride
+        u, v = self.sums, self.row(self.sums, PADDED_BATCH)
+        self.normalise()
+        self.transpose(v)
+        self.multiply(self.scores, u, (stride, 1), self.transposed, stride, self.columns, PADDED_BATCH)  # u @ v.T
+        self.add_to_diagonal(-MARGIN)
+        self.negate_both_softmaxes()
+        self.add_to_diagonal(2)  # The result is 2 I - softmax of rows - softmax of columns.
+        self.multiply(self.changes, self.scores, (PADDED_BATCH, 1), v, self.pairs, stride, stride)  # scores @ v
+        v_changes = self.row(self.changes, PADDED_BATCH)
+        self.multiply(v_changes, self.scores, (1, PADDED_BATCH), u, self.pairs, stride, stride)  # scores.T @ u
+        self.backpropagate_normalisation()
+        return FLOAT(0)
 
     def row(self, matrix: Any, index: Any) -> ir.Value:
-        return self.code.plus(matrix, self.code.times(index, self.size))
+        return self.code.plus(matrix, self.code.times(index, self.row_bytes))
 
     def dot(self, first: ir.Value, second: ir.Value) -> Lanes:
+        """Return the dot product of two rows, in every lane."""
         code = self.code
         total = Variable(code, code.splat(0))
         with code.loop(self.stride, WIDTH) as column:
             total.set(code.load(first, column).fma(code.load(second, column), total.get()))
         return code.splat(total.get().total())
 
-    def product(
-        self, out: Any, left: Any, steps: Sequence[Any], right: Any, inner: Any, width: Any, apart: Any
+    def multiply(
+        self, out: Any, left: Any, left_strides: Sequence[Any], right: Any, inner: Any, width: Any, stride: Any
     ) -> None:
-        """out = left @ right, a row for each pair. `steps` are left's strides, and `apart` the others' rows'."""
-        code = self.code
-        with code.loop(width, LINE) as column, code.loop(self.pairs, _TILE_ROWS) as first:
-            places = [(row, part) for row in range(_TILE_ROWS) for part in range(0, LINE, WIDTH)]
-            sums = {place: Variable(code, code.splat(0)) for place in places}
-            with code.loop(inner) as k:
-                corner = code.plus(code.times(first, steps[0]), code.times(k, steps[1]))
-                for (row, part), total in sums.items():
-                    factor = code.splat(code.item(FLOAT, left, code.plus(corner, code.times(row, steps[0]))))
-                    values = code.load(right, code.plus(code.times(k, apart), code.plus(column, part)))
-                    total.set(factor.fma(values, total.get()))
-            for (row, part), total in sums.items():
-                place = code.plus(code.times(code.plus(first, row), apart), code.plus(column, part))
-                code.store(out, place, total.get())
+        """Set `out = left @ right`, where `left` has the shape (pairs, inner) and `right` has (inner, width).
 
-    def write(self) -> ir.Value:
-        code, stride = self.code, self.stride
-        second = self.row(self.sums, ROOM)
-        self.normalise()
-        with code.loop(stride) as number:
-            place = code.times(number, ROOM)
-            with code.loop(self.pairs) as pair:
-                code.set_item(self.transposed, code.plus(place, pair), code.item(FLOAT, self.row(second, pair), number))
-        self.product(self.odds, self.sums, (stride, 1), self.transposed, stride, self.columns, ROOM)
-        self.add_to_diagonal(-MARGIN)
-        self.softmax_both_ways()
-        self.add_to_diagonal(2)
-        self.product(self.pulls, self.odds, (ROOM, 1), second, self.pairs, stride, stride)
-        self.product(self.row(self.pulls, ROOM), self.odds, (1, ROOM), self.sums, self.pairs, stride, stride)
-        self.project()
-        return FLOAT(0)
+        `left_strides` are the floats between two rows and between two columns of `left`, so swapping them transposes
+        it. `stride` is the floats between two rows of `right` and of `out`.
+        """
+        code, (row_stride, column_stride) = self.code, left_strides
+        with code.loop(width, LINE) as column, code.loop(self.pairs, _TILE_ROWS) as first_row:
+            cells = [(row, offset) for row in range(_TILE_ROWS) for offset in range(0, LINE, WIDTH)]
+            sums = {cell: Variable(code, code.splat(0)) for cell in cells}
+            with code.loop(inner) as k:
+                corner = code.plus(code.times(first_row, row_stride), code.times(k, column_stride))
+                for (row, offset), total in sums.items():
+                    factor = code.splat(code.item(FLOAT, left, code.plus(corner, code.times(row, row_stride))))
+                    values = code.load(right, code.plus(code.times(k, stride), code.plus(column, offset)))
+                    total.set(factor.fma(values, total.get()))
+            for (row, offset), total in sums.items():
+                index = code.plus(code.times(code.plus(first_row, row), stride), code.plus(column, offset))
+                code.store(out, index, total.get())
 
     def normalise(self) -> None:
+        """Scale every sentence's vector to unit length, and store the factors in `inverse_norms`."""
         code = self.code
-        with code.loop(2 * ROOM, ROOM) as side, code.loop(self.pairs) as pair:
+        with code.loop(2 * PADDED_BATCH, PADDED_BATCH) as side, code.loop(self.pairs) as pair:
             row = self.row(self.sums, code.plus(side, pair))
-            inverse = code.splat(1) / (self.dot(row, row).sqrt() + 1e-9)
-            code.set_item(self.inverse_lengths, code.plus(side, pair), inverse.first())
+            inverse_norm = code.splat(1) / (self.dot(row, row).sqrt() + 1e-9)
+            code.set_item(self.inverse_norms, code.plus(side, pair), inverse_norm.first())
             with code.loop(self.stride, WIDTH) as column:
-                code.store(row, column, code.load(row, column) * inverse)
+                code.store(row, column, code.load(row, column) * inverse_norm)
+
+    def transpose(self, matrix: ir.Value) -> None:
+        code = self.code
+        with code.loop(self.stride) as column:
+            start = code.times(column, PADDED_BATCH)
+            with code.loop(self.pairs) as pair:
+                code.set_item(self.transposed, code.plus(start, pair), code.item(FLOAT, self.row(matrix, pair), column))
 
     def add_to_diagonal(self, amount: float) -> None:
-        code, odds = self.code, self.odds
-        with code.loop(code.times(self.pairs, ROOM + 1), ROOM + 1) as place:
-            code.set_item(odds, place, code.builder.fadd(code.item(FLOAT, odds, place), FLOAT(amount)))
+        code, scores = self.code, self.scores
+        with code.loop(code.times(self.pairs, PADDED_BATCH + 1), PADDED_BATCH + 1) as index:
+            code.set_item(scores, index, code.builder.fadd(code.item(FLOAT, scores, index), FLOAT(amount)))
 
-    def softmax_both_ways(self) -> None:
-        """From cosines to minus the sum of each cell's share of its row and of its column."""
+    def negate_both_softmaxes(self) -> None:
+        """Replace the cosines in `scores` with `-(softmax of the rows + softmax of the columns)`."""
         code = self.code
         with code.loop(self.columns, WIDTH) as column:
-            code.store(self.by_column, column, code.splat(0))
+            code.store(self.column_factors, column, code.splat(0))
+        # Exponentiate the logits, and sum each row and each column.
         with code.loop(self.pairs) as pair:
-            row, total = code.plus(self.odds, code.times(pair, 4 * ROOM)), Variable(code, code.splat(0))
+            row = code.plus(self.scores, code.times(pair, 4 * PADDED_BATCH))
+            row_sum = Variable(code, code.splat(0))
             with code.loop(self.columns, WIDTH) as column:
-                odds = _exp(code.load(row, column) * SCALE)
-                code.store(row, column, odds)
-                code.store(self.by_column, column, code.load(self.by_column, column) + odds)
-                total.set(total.get() + odds * self.real_columns(column))
-            code.set_item(self.by_row, pair, (code.splat(-1) / code.splat(total.get().total())).first())
+                exponentials = _exp(code.load(row, column) * LOGIT_SCALE)
+                code.store(row, column, exponentials)
+                code.store(self.column_factors, column, code.load(self.column_factors, column) + exponentials)
+                row_sum.set(row_sum.get() + exponentials * self.padding_mask(column))
+            code.set_item(self.row_factors, pair, (code.splat(-1) / code.splat(row_sum.get().total())).first())
         with code.loop(self.columns, WIDTH) as column:
-            code.store(self.by_column, column, code.splat(-1) / code.load(self.by_column, column))
+            code.store(self.column_factors, column, code.splat(-1) / code.load(self.column_factors, column))
         with code.loop(self.pairs) as pair, code.loop(self.columns, WIDTH) as column:
-            place = code.plus(code.times(pair, ROOM), column)
-            inverses = code.load(self.by_column, column) + code.splat(code.item(FLOAT, self.by_row, pair))
-            code.store(self.odds, place, code.load(self.odds, place) * inverses)
+            index = code.plus(code.times(pair, PADDED_BATCH), column)
+            factors = code.load(self.column_factors, column) + code.splat(code.item(FLOAT, self.row_factors, pair))
+            code.store(self.scores, index, code.load(self.scores, index) * factors)
 
-    def real_columns(self, first: ir.Value) -> Lanes:
-        """1 in the lanes that stand for a sentence, and 0 in the padding."""
+    def padding_mask(self, first_column: ir.Value) -> Lanes:
+        """Return 1 in the lanes whose columns stand for a sentence, and 0 in those that are padding."""
         code = self.code
-        left = code.splat(code.builder.sitofp(code.builder.sub(self.pairs, first), FLOAT))
-        return (left - code.counting()).at_least(0).at_most(1)
+        remaining = code.splat(code.builder.sitofp(code.builder.sub(self.pairs, first_column), FLOAT))
+        return (remaining - code.lane_numbers()).at_least(0).at_most(1)
 
-    def project(self) -> None:
-        """From the change of a unit vector to that of the sum."""
+    def backpropagate_normalisation(self) -> None:
+        """Turn the change g of each unit vector u into that of its sum, `LOGIT_SCALE * (g - (u.g) u) / norm`."""
         code = self.code
-        with code.loop(2 * ROOM, ROOM) as side, code.loop(self.pairs) as pair:
-            unit, pull = (self.row(matrix, code.plus(side, pair)) for matrix in (self.sums, self.pulls))
-            along = self.dot(unit, pull) * -1
-            inverse = code.splat(code.item(FLOAT, self.inverse_lengths, code.plus(side, pair)))
-            factor = inverse.at_most(1) * SCALE  # a vector that is still short would be thrown far
+        with code.loop(2 * PADDED_BATCH, PADDED_BATCH) as side, code.loop(self.pairs) as pair:
+            unit, change = (self.row(matrix, code.plus(side, pair)) for matrix in (self.sums, self.changes))
+            radial = self.dot(unit, change) * -1
+            inverse_norm = code.splat(code.item(FLOAT, self.inverse_norms, code.plus(side, pair)))
+            factor = inverse_norm.at_most(1) * LOGIT_SCALE  # The cap stops a vector that is still short from jumping.
             with code.loop(self.stride, WIDTH) as column:
-                code.store(pull, column, code.load(unit, column).fma(along, code.load(pull, column)) * factor)
+                code.store(change, column, code.load(unit, column).fma(radial, code.load(change, column)) * factor)
                 code.store(unit, column, code.splat(0))
 
 
 @intrinsic
-def _run(_typing: Any, arguments: Any) -> Any:
+def _run_gradient(_typing: Any, arguments: Any) -> Any:
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
-        return _Writer(Code(builder), [builder.extract_value(values[0], i) for i in range(arguments.count)]).write()
+        unpacked = [builder.extract_value(values[0], i) for i in range(arguments.count)]
+        return _GradientWriter(Code(builder), unpacked).write()
 
     return types.float32(arguments), emit
 
 
 @cache
-def descend() -> Any:
-    """A C function from the first `sums` of both sides to the `pulls` that lower the loss. It leaves the sums zero."""
+def compile_gradient() -> Any:
+    """Compile a C function that sets a batch's `changes` from its first `pairs` sums, and sets those sums to zero.
 
-    def descend(pairs: int, size: int, sums: int, pulls: int, scratch: int, _a: int, _b: int, _c: int) -> float:
-        return _run((pairs, size, sums, pulls, scratch))
+    Its last three arguments and its result are unused. They give it the update's type, so `call_function` can call it.
+    """
 
-    return c_function(descend, SIGNATURE)
+    def gradient(pairs: int, row_bytes: int, sums: int, changes: int, scratch: int, _a: int, _b: int, _c: int) -> float:
+        return _run_gradient((pairs, row_bytes, sums, changes, scratch))
+
+    return c_function(gradient, SIGNATURE)

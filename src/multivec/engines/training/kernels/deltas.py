@@ -1,4 +1,9 @@
-"""What a round changed in a model, small enough to send: only the rows that moved, in a byte for each number."""
+"""The changes to a model that the hosts of a cluster exchange, compressed to be small enough to send.
+
+Only the rows that changed are sent. Each is quantised to int8, with the scale `max(abs(change)) / 127`.
+
+The NumPy reference is `test_deltas_travel_as_bytes_and_are_merged_by_adasum` in `tests/training/test_rows.py`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -9,40 +14,74 @@ from numba import types
 from multivec.base.simd.arithmetic import combine, copy, padded_zeros
 from multivec.base.simd.lanes import INT64, WIDTH, Code, Variable
 from multivec.base.system.compiler import inlined, integer, intrinsic, light_kernel, real
-from multivec.engines.training.kernels.copies import adasum_all
+from multivec.engines.training.kernels.adasum import adasum_all
 
 
-class Changes(NamedTuple):
+class Deltas(NamedTuple):
+    """Changes to some rows of the weight matrix. Row `rows[i]` changes by `scales[i] * values[i]`."""
+
     rows: np.ndarray  # int32, ascending
-    scales: np.ndarray  # float32 for each
-    numbers: np.ndarray  # int8: a row's change is its numbers times its scale
+    scales: np.ndarray  # float32
+    values: np.ndarray  # a matrix of int8
 
     @classmethod
-    def with_room(cls, rows: int, stride: int) -> "Changes":
+    def with_room(cls, rows: int, stride: int) -> "Deltas":
         return cls(np.empty(rows, np.int32), np.empty(rows, np.float32), np.empty((rows, stride), np.int8))
 
     @property
     def nbytes(self) -> int:
         return sum(array.nbytes for array in self)
 
-    def first(self, count: int) -> "Changes":
-        return Changes(*(array[:count] for array in self))
+    def first(self, count: int) -> "Deltas":
+        return Deltas(*(array[:count] for array in self))
+
+
+def compute_deltas(weights: np.ndarray, before: np.ndarray) -> Deltas:
+    """Return `weights - before`, for the rows that differ."""
+    deltas = Deltas.with_room(*weights.shape)
+    return deltas.first(_compute(weights, before, deltas, padded_zeros(1, weights.shape[1])))
+
+
+def apply_deltas(deltas: Deltas, weights: np.ndarray, mirror: np.ndarray | None = None) -> None:
+    """Add the deltas to `weights`, and copy the changed rows to `mirror` too."""
+    _apply(_writable(deltas), weights, weights if mirror is None else mirror)
+
+
+def merge_deltas(all_deltas: list[Deltas]) -> Deltas:
+    """Merge several hosts' deltas, row by row, by Adasum."""
+    all_deltas = list(map(_writable, all_deltas))
+    stride = all_deltas[0].values.shape[1]
+    rows = np.concatenate([deltas.rows for deltas in all_deltas])
+    scales = np.concatenate([deltas.scales for deltas in all_deltas])
+    addresses = np.concatenate(
+        [deltas.values.ctypes.data + stride * np.arange(len(deltas.rows)) for deltas in all_deltas]
+    )
+    order = np.argsort(rows, kind="stable")
+    merged = Deltas.with_room(min(len(rows), rows.max(initial=0) + 1), stride)
+    scratch = padded_zeros(len(all_deltas) + 1, stride)
+    versions = np.empty(len(all_deltas), np.int64)
+    return merged.first(_merge(rows[order], scales[order], addresses[order], merged, scratch, versions))
+
+
+def _writable(deltas: Deltas) -> Deltas:
+    """Copy any read-only array, as a message may have. Numba would compile the kernels a second time for it."""
+    return Deltas(*(np.require(array, requirements=["C", "W"]) for array in deltas))
 
 
 @intrinsic
-def _to_bytes(_typing: Any, target: Any, row: Any, size: Any) -> Any:
-    """Returns the scale."""
+def _quantise(_typing: Any, target: Any, row: Any, row_bytes: Any) -> Any:
+    """Store the row as int8 at `target`, and return its scale."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
-        code, (target, row, size) = Code(builder), values
-        largest, check = Variable(code, code.splat(0)), Variable(code, code.splat(0))
-        with code.loop(builder.lshr(size, INT64(2)), WIDTH) as column:
+        code, (target, row, row_bytes) = Code(builder), values
+        largest, zero_or_nan = Variable(code, code.splat(0)), Variable(code, code.splat(0))
+        with code.loop(builder.lshr(row_bytes, INT64(2)), WIDTH) as column:
             numbers = code.load(row, column)
             largest.set(largest.get().at_least(numbers).at_least(numbers * -1))
-            check.set(numbers.fma(0, check.get()))  # carries a NaN on, so that divergence is seen
-        scale = code.splat(largest.get().greatest()) * (1 / 127) + code.splat(check.get().total())
+            zero_or_nan.set(numbers.fma(0, zero_or_nan.get()))  # A NaN must reach the scale, to show divergence.
+        scale = code.splat(largest.get().maximum()) * (1 / 127) + code.splat(zero_or_nan.get().total())
         inverse = code.splat(1) / scale.at_least(1e-30)
-        with code.loop(builder.lshr(size, INT64(2)), WIDTH) as column:
+        with code.loop(builder.lshr(row_bytes, INT64(2)), WIDTH) as column:
             code.store_bytes(target, column, code.load(row, column) * inverse)
         return scale.first()
 
@@ -50,83 +89,61 @@ def _to_bytes(_typing: Any, target: Any, row: Any, size: Any) -> Any:
 
 
 @intrinsic
-def _add_bytes(_typing: Any, target: Any, kept: Any, source: Any, scale: Any, size: Any) -> Any:
-    """target = kept * target + scale * source"""
+def _add_quantised(_typing: Any, target: Any, target_factor: Any, source: Any, scale: Any, row_bytes: Any) -> Any:
+    """Set `target = target_factor * target + scale * source`, where `source` is a row of int8."""
 
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> None:
-        code, (target, kept, source, scale, size) = Code(builder), values
-        with code.loop(builder.lshr(size, INT64(2)), WIDTH) as column:
-            old = code.load(target, column) * code.splat(kept)
+        code, (target, target_factor, source, scale, row_bytes) = Code(builder), values
+        with code.loop(builder.lshr(row_bytes, INT64(2)), WIDTH) as column:
+            old = code.load(target, column) * code.splat(target_factor)
             code.store(target, column, code.load_bytes(source, column).fma(code.splat(scale), old))
 
     return types.void(types.int64, types.float32, types.int64, types.float32, types.int64), emit
 
 
 @inlined
-def _row(matrix: np.ndarray, row: int) -> int:
+def _row_address(matrix: np.ndarray, row: int) -> int:
     return integer(matrix.ctypes.data) + row * matrix.strides[0]
 
 
 @inlined
-def _append(changes: Changes, count: int, row: int, change: int, size: int) -> int:
-    changes.rows[count], changes.scales[count] = row, _to_bytes(_row(changes.numbers, count), change, size)
-    return count + (changes.scales[count] != 0)
+def _append(deltas: Deltas, count: int, row: int, change: int, row_bytes: int) -> int:
+    """Add a row's change after the first `count` deltas, unless it is zero. Return the new count."""
+    deltas.rows[count], deltas.scales[count] = row, _quantise(_row_address(deltas.values, count), change, row_bytes)
+    return count + (deltas.scales[count] != 0)
 
 
 @light_kernel
-def _difference(weights: np.ndarray, before: np.ndarray, out: Changes, scratch: np.ndarray) -> int:
-    count, size = 0, weights.strides[0]
+def _compute(weights: np.ndarray, before: np.ndarray, deltas: Deltas, scratch: np.ndarray) -> int:
+    count, row_bytes, change = 0, weights.strides[0], _row_address(scratch, 0)
     for row in range(len(weights)):
-        combine(_row(scratch, 0), real(1), _row(weights, row), real(-1), _row(before, row), size)
-        count = _append(out, count, row, _row(scratch, 0), size)
+        combine(change, real(1), _row_address(weights, row), real(-1), _row_address(before, row), row_bytes)
+        count = _append(deltas, count, row, change, row_bytes)
     return count
 
 
-def difference(weights: np.ndarray, before: np.ndarray) -> Changes:
-    out = Changes.with_room(*weights.shape)
-    return out.first(_difference(weights, before, out, padded_zeros(1, weights.shape[1])))
-
-
 @light_kernel
-def _apply(changes: Changes, weights: np.ndarray, twin: np.ndarray) -> None:
-    size = weights.strides[0]
-    for index in range(len(changes.rows)):
-        row = changes.rows[index]
-        _add_bytes(_row(weights, row), real(1), _row(changes.numbers, index), changes.scales[index], size)
-        copy(_row(twin, row), _row(weights, row), size)
-
-
-def apply(changes: Changes, weights: np.ndarray, twin: np.ndarray | None = None) -> None:
-    """The changed rows are also copied to `twin`."""
-    _apply(_writable(changes), weights, weights if twin is None else twin)
+def _apply(deltas: Deltas, weights: np.ndarray, mirror: np.ndarray) -> None:
+    row_bytes = weights.strides[0]
+    for index in range(len(deltas.rows)):
+        row = deltas.rows[index]
+        address = _row_address(weights, row)
+        _add_quantised(address, real(1), _row_address(deltas.values, index), deltas.scales[index], row_bytes)
+        copy(_row_address(mirror, row), address, row_bytes)
 
 
 @light_kernel
 def _merge(
-    rows: np.ndarray, scales: np.ndarray, sources: np.ndarray, out: Changes, scratch: np.ndarray, versions: np.ndarray
+    rows: np.ndarray, scales: np.ndarray, sources: np.ndarray, merged: Deltas, scratch: np.ndarray, versions: np.ndarray
 ) -> int:
-    """`rows` ascend, with repeats. Row 0 of `scratch` is zeros."""
-    count, size, found = 0, scratch.strides[0], 0
+    """Merge each run of equal `rows`, and return the number of runs written. Row 0 of `scratch` must be zeros."""
+    count, row_bytes, run_length = 0, scratch.strides[0], 0
     for index in range(len(rows)):
-        versions[found] = _row(scratch, found + 1)
-        _add_bytes(versions[found], real(0), sources[index], scales[index], size)
-        found += 1
+        versions[run_length] = _row_address(scratch, run_length + 1)
+        _add_quantised(versions[run_length], real(0), sources[index], scales[index], row_bytes)
+        run_length += 1
         if index + 1 == len(rows) or rows[index + 1] != rows[index]:
-            adasum_all(versions, found, versions[0], _row(scratch, 0), size)
-            count, found = _append(out, count, rows[index], versions[0], size), 0
+            adasum_all(versions, run_length, versions[0], _row_address(scratch, 0), row_bytes)
+            count = _append(merged, count, rows[index], versions[0], row_bytes)
+            run_length = 0
     return count
-
-
-def merged(several: list[Changes]) -> Changes:
-    """Row by row, by Adasum."""
-    several, stride = list(map(_writable, several)), several[0].numbers.shape[1]
-    rows, scales = np.concatenate([one.rows for one in several]), np.concatenate([one.scales for one in several])
-    sources = np.concatenate([one.numbers.ctypes.data + stride * np.arange(len(one.rows)) for one in several])
-    order, out = np.argsort(rows, kind="stable"), Changes.with_room(min(len(rows), rows.max(initial=0) + 1), stride)
-    scratch, versions = padded_zeros(len(several) + 1, stride), np.empty(len(several), np.int64)
-    return out.first(_merge(rows[order], scales[order], sources[order], out, scratch, versions))
-
-
-def _writable(changes: Changes) -> Changes:
-    """A message's arrays may be read-only, for which the kernels would be compiled again."""
-    return Changes(*(np.require(array, requirements=["C", "W"]) for array in changes))

@@ -1,8 +1,15 @@
-"""The input vectors of words: composed of their n-grams, and summed to lines.
+"""The input vectors of words: how they are composed of character n-grams, and how they are summed over a line.
 
-A word's input row is trained like any other. Now and then it is renewed: what it has learned since the last time is
-handed down to its n-grams and its own row, and it is composed of those again. Doing so at every use, as fastText does,
-would be most of the work.
+With subwords (Bojanowski et al., 2017), a word's input vector is `residual + mean(its n-grams' vectors)`, where the
+residual is a row of the word's own. fastText computes that at every use of the word, which is most of its work.
+Here the sum is cached in the word's input row, which is trained like any other row. Every few uses, at random, the
+word is *recomposed*:
+
+1. `change = input - composed` is what the word has learned since its last recomposition.
+2. The residual and each n-gram add their share of `change`.
+3. `input` and `composed` are both set to `residual + mean(n-grams)` again.
+
+The NumPy references are `recomposed` and `summing` in `tests/training/test_rows.py`.
 """
 
 from typing import NamedTuple
@@ -11,97 +18,122 @@ import numpy as np
 
 from multivec.base.system.compiler import integer, light_kernel, real, routine
 from multivec.base.text.lines import Lines
-from multivec.engines.training.kernels.additions import Additions, add_up, make_room, write_addition
-from multivec.engines.training.kernels.copies import Copies, locate
+from multivec.engines.training.kernels.additions import (
+    AdditionQueue,
+    queue_addition,
+    run_additions,
+    run_additions_if_full,
+)
+from multivec.engines.training.kernels.copies import RowCopies, locate
 
 
-class Inputs(NamedTuple):
-    """Of one language. Its words from `size` on are too rare for a row, and have only their n-grams."""
+class InputTables(NamedTuple):
+    """Where one language's input vectors are, and what they are composed of."""
 
-    first: int  # the first word's row
-    size: int
-    weights: np.ndarray  # float32: of each word in a line; a word past its end is left out
-    ngrams: Lines  # rows, for each word
-    shares: np.ndarray  # float32, by row: how much of a word's change it takes
-    renewals: np.ndarray  # uint32: the chance that a use of the word renews it; empty without subwords
-    first_own: int  # rows: what a word adds to the mean of its n-grams
-    first_composed: int  # and its input row as it was last composed
+    first_row: int  # the input row of word 0
+    size: int  # the number of words with an input row; later words are below min_count, and have only n-grams
+    weights: np.ndarray  # float32 for each word: its weight in a line's sum; words past the end are left out
+    ngrams: Lines  # for each word, the rows of its n-grams
+    shares: np.ndarray  # float32 for each row of the model: the share of a word's change that the row takes
+    recompose: np.ndarray  # uint32 for each word: the probability that a use recomposes it; empty without subwords
+    first_residual: int  # the residual row of word 0
+    first_composed: int  # the row that holds word 0's input vector as it was last composed
 
     @classmethod
-    def plain(cls, first: int, weights: np.ndarray) -> "Inputs":
-        no_ngrams = Lines.joined([]).for_kernels()
-        return cls(first, len(weights), weights, no_ngrams, np.empty(0, np.float32), np.empty(0, np.uint32), 0, 0)
+    def without_subwords(cls, first_row: int, weights: np.ndarray) -> "InputTables":
+        return cls(
+            first_row=first_row,
+            size=len(weights),
+            weights=weights,
+            ngrams=Lines.joined([]).for_kernels(),
+            shares=np.empty(0, np.float32),
+            recompose=np.empty(0, np.uint32),
+            first_residual=0,
+            first_composed=0,
+        )
 
-    def additions(self) -> Additions:
-        """With room for any one word."""
-        return Additions.with_room(2 * int(self.ngrams.lengths.max(initial=0)) + 8)
+    def new_queue(self) -> AdditionQueue:
+        """Make a queue with room for recomposing the word that has the most n-grams."""
+        return AdditionQueue.with_room(2 * int(self.ngrams.lengths.max(initial=0)) + 8)
 
 
 @routine
-def renew(additions: Additions, copies: Copies, inputs: Inputs, word: int, scratch: int) -> None:
-    """`scratch` is the address of two rows."""
-    change, total, zero, one, near = scratch, scratch + copies.size, real(0), real(1), integer(0)
-    row, composed = locate(copies, inputs.first + word), locate(copies, inputs.first_composed + word)
-    own = locate(copies, inputs.first_own + word)
+def recompose_word(queue: AdditionQueue, copies: RowCopies, inputs: InputTables, word: int, scratch: int) -> None:
+    """Queue the three steps of the module's docstring. `scratch` is the address of two spare rows."""
+    change, total = scratch, scratch + copies.row_bytes
+    zero, one, in_cache = real(0), real(1), integer(0)
+    row = locate(copies, inputs.first_row + word)
+    composed = locate(copies, inputs.first_composed + word)
+    residual = locate(copies, inputs.first_residual + word)
     start, end = inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]
-    write_addition(additions, change, zero, row, one, row)
-    write_addition(additions, change, one, composed, -one, composed)
-    write_addition(additions, own, one, change, inputs.shares[inputs.first_own + word], own)
-    write_addition(additions, total, zero, own, one, near)
-    for at in range(start, end):
-        ngram = integer(inputs.ngrams.tokens[np.uint64(at)])
+
+    queue_addition(queue, change, zero, row, one, row)  # change = row
+    queue_addition(queue, change, one, composed, -one, composed)  # change -= composed
+
+    queue_addition(queue, residual, one, change, inputs.shares[inputs.first_residual + word], residual)
+    queue_addition(queue, total, zero, residual, one, in_cache)  # total = residual
+    for index in range(start, end):
+        ngram = integer(inputs.ngrams.tokens[np.uint64(index)])
         address = locate(copies, ngram)
-        write_addition(additions, address, one, change, inputs.shares[np.uint64(ngram)], address)
-        write_addition(additions, total, one, address, one / real(end - start), near)
-    write_addition(additions, row, zero, total, one, near)
-    write_addition(additions, composed, zero, total, one, near)
-    make_room(additions, copies)
+        queue_addition(queue, address, one, change, inputs.shares[np.uint64(ngram)], address)
+        queue_addition(queue, total, one, address, one / real(end - start), in_cache)  # total += n-gram / count
+
+    queue_addition(queue, row, zero, total, one, in_cache)  # row = total
+    queue_addition(queue, composed, zero, total, one, in_cache)  # composed = total
+    run_additions_if_full(queue, copies)
 
 
 @light_kernel
-def renew_all(additions: Additions, copies: Copies, inputs: Inputs, scratch: int) -> None:
-    for word in range(len(inputs.renewals)):
-        if inputs.renewals[word]:
-            renew(additions, copies, inputs, word, scratch)
-    add_up(additions, copies)
+def recompose_all(queue: AdditionQueue, copies: RowCopies, inputs: InputTables, scratch: int) -> None:
+    """Recompose every word that has n-grams."""
+    for word in range(len(inputs.recompose)):
+        if inputs.recompose[word]:
+            recompose_word(queue, copies, inputs, word, scratch)
+    run_additions(queue, copies)
 
 
 @routine
 def sum_line(
-    additions: Additions,
-    copies: Copies,
-    inputs: Inputs,
+    queue: AdditionQueue,
+    copies: RowCopies,
+    inputs: InputTables,
     lines: Lines,
     line: int,
     total: int,
     backward: bool,
     scale: float,
 ) -> None:
-    """Add the line's weighted words to the row at `total` or, backward, that row to each of them."""
+    """Queue the forward or the backward pass of a line's weighted sum of word vectors.
+
+    The forward pass adds `scale * weight * vector` of each word to the row at `total`. The backward pass adds
+    `scale * weight * total` to each word's vector. A word with no input row stands for the mean of its n-grams.
+    """
     one = real(1)
     for position in range(lines.starts[line], lines.starts[line + 1]):
         word = integer(lines.tokens[np.uint64(position)])
         if not 0 <= word < len(inputs.weights):
             continue
         is_rare = word >= inputs.size
+        # The loop runs over a rare word's n-grams, and once for any other word.
         start, end = (inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]) if is_rare else (word, word + 1)
-        for at in range(start, end):
-            row, weight = inputs.first + word, scale * inputs.weights[np.uint64(word)]
+        for index in range(start, end):
+            row, weight = inputs.first_row + word, scale * inputs.weights[np.uint64(word)]
             if is_rare:
-                row = integer(inputs.ngrams.tokens[np.uint64(at)])
+                row = integer(inputs.ngrams.tokens[np.uint64(index)])
                 weight *= inputs.shares[np.uint64(row)] if backward else one / real(end - start)
             address = locate(copies, row)
-            target, source = address if backward else total, total if backward else address
-            write_addition(additions, target, one, source, weight, address)
-        make_room(additions, copies)
+            target = address if backward else total
+            source = total if backward else address
+            queue_addition(queue, target, one, source, weight, address)
+        run_additions_if_full(queue, copies)
 
 
 @light_kernel
 def sum_lines(
-    additions: Additions, copies: Copies, inputs: Inputs, lines: Lines, totals: np.ndarray, backward: bool
+    queue: AdditionQueue, copies: RowCopies, inputs: InputTables, lines: Lines, totals: np.ndarray, backward: bool
 ) -> None:
-    """`sum_line` for the first lines, each with its row of `totals`."""
+    """Run `sum_line` on the first `len(totals)` lines, each with its row of `totals`."""
     for line in range(len(totals)):
-        total = integer(totals.ctypes.data) + line * copies.size
-        sum_line(additions, copies, inputs, lines, line, total, backward, real(1))
-    add_up(additions, copies)
+        total = integer(totals.ctypes.data) + line * copies.row_bytes
+        sum_line(queue, copies, inputs, lines, line, total, backward, real(1))
+    run_additions(queue, copies)

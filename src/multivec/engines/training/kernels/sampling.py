@@ -1,55 +1,72 @@
-"""Random numbers, the skipping of frequent words, and noise words."""
+"""Random numbers, the subsampling of frequent words, and negative sampling (Mikolov et al., 2013).
+
+A word that makes up the share f of the text is kept with probability `min(sqrt(sample / f) + sample / f, 1)`, as in
+word2vec's code. Negative samples are drawn in proportion to `count ** exponent`, by Walker's alias method.
+
+`tests/training/test_walk.py` checks both distributions against these formulas.
+"""
 
 import numpy as np
 
 from multivec.base.system.compiler import inlined, integer
 
+# Tables hold probabilities as 32-bit integers, and this one stands for 1.
 ALWAYS = 2**32 - 1
 
 
 @inlined
-def advance(state: np.uint64) -> np.uint64:
+def next_random(state: np.uint64) -> np.uint64:
+    """Advance a linear congruential generator, with Knuth's MMIX constants."""
     return state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
 
 
 @inlined
-def bits(state: np.uint64) -> np.uint64:
-    """The state's 32 good bits."""
+def high_bits(state: np.uint64) -> np.uint64:
+    """Return the upper 32 bits. The generator's lower bits are far less random."""
     return state >> np.uint64(32)
 
 
 @inlined
-def draw(noise: np.ndarray, state: np.uint64) -> int:
-    """A word from a `noise_table`: the product's high half picks an entry, and its low half the word or its alias."""
-    product = bits(state) * np.uint64(len(noise))
-    entry = noise[bits(product)]
-    return integer(bits(product) if np.uint32(product) < np.uint32(entry) else bits(entry))
+def draw_word(table: np.ndarray, state: np.uint64) -> int:
+    """Draw a word from an `alias_table` with one random number."""
+    # The product's upper half picks an entry, and its lower half decides between that word and its alias.
+    product = high_bits(state) * np.uint64(len(table))
+    entry = table[high_bits(product)]
+    return integer(high_bits(product) if np.uint32(product) < np.uint32(entry) else high_bits(entry))
 
 
 def keep_table(counts: np.ndarray, sample: float) -> np.ndarray:
-    """Each word's chance of being kept, out of ALWAYS, as in word2vec."""
+    """Return each word's probability of surviving subsampling, out of `ALWAYS`. A `sample` of 0 keeps every word."""
     ratio = sample * counts.sum() / np.maximum(counts, 1) if sample else np.ones(len(counts))
-    return (np.minimum(np.sqrt(ratio) + ratio, 1) * ALWAYS).astype(np.uint32)
+    probabilities = np.minimum(np.sqrt(ratio) + ratio, 1)
+    return (probabilities * ALWAYS).astype(np.uint32)
 
 
-def noise_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
-    """A word that never occurs is never drawn, whatever the exponent."""
-    return np.maximum(counts, 1) ** float(exponent) * (counts > 0)
+def negative_weights(counts: np.ndarray, exponent: float) -> np.ndarray:
+    """Return `counts ** exponent`, but 0 for a word that never occurs, whatever the exponent."""
+    return np.where(counts > 0, np.maximum(counts, 1) ** float(exponent), 0.0)
 
 
-def noise_table(counts: np.ndarray, exponent: float) -> np.ndarray:
-    """Walker's alias table for count^exponent: an alias in each entry's high half, the word's own chance in the low.
+def alias_table(counts: np.ndarray, exponent: float) -> np.ndarray:
+    """Build Walker's alias table for drawing negative samples.
 
-    Unlike word2vec's table it is exact for any vocabulary, and small enough to stay in cache.
+    Entry i is a uint64. Its lower half is the probability of choosing word i, and its upper half is the word to
+    choose otherwise. Unlike word2vec's table, it is exact for any vocabulary, and small enough to stay in the cache.
     """
-    weights = noise_weights(counts, exponent) if counts.any() else np.ones(len(counts))
-    shares = weights * (len(weights) / weights.sum())
-    large = shares >= min(1, shares.max())
-    givers, takers = np.flatnonzero(large), np.flatnonzero(~large)
-    # Givers fill the takers in order. One that gives more than it can spare is filled up by the next giver.
-    spare, needed = np.cumsum(shares[givers] - 1), np.concatenate([[0], np.cumsum(1 - shares[takers])])
-    alias = np.empty(len(shares), np.uint64)
-    alias[takers] = givers[np.searchsorted(spare, needed[:-1], "right").clip(max=len(givers) - 1)]
-    alias[givers] = np.append(givers[1:], givers[-1])
-    shares[givers] = 1 - (needed[np.searchsorted(needed, spare).clip(max=len(takers))] - spare)
-    return alias << np.uint64(32) | (shares.clip(0, 1) * ALWAYS).astype(np.uint64)
+    weights = negative_weights(counts, exponent) if counts.any() else np.ones(len(counts))
+    masses = weights * (len(weights) / weights.sum())  # Each entry has room for a mass of 1.
+    is_large = masses >= min(1, masses.max())
+    large, small = np.flatnonzero(is_large), np.flatnonzero(~is_large)
+
+    # The large words fill up the small words' entries, both in order.
+    surplus = np.cumsum(masses[large] - 1)
+    deficit = np.concatenate([[0], np.cumsum(1 - masses[small])])
+    aliases = np.empty(len(masses), np.uint64)
+    donors = np.searchsorted(surplus, deficit[:-1], "right").clip(max=len(large) - 1)
+    aliases[small] = large[donors]
+
+    # A large word that gives more than its surplus has its own entry filled up by the next large word.
+    aliases[large] = np.append(large[1:], large[-1])
+    last_filled = np.searchsorted(deficit, surplus).clip(max=len(small))
+    masses[large] = 1 - (deficit[last_filled] - surplus)
+    return aliases << np.uint64(32) | (masses.clip(0, 1) * ALWAYS).astype(np.uint64)

@@ -1,35 +1,56 @@
-"""Continuing a model: the earlier text is not at hand, so a pull towards the earlier weights stands in for it.
+"""Anchoring, which keeps a continued model from forgetting its earlier text.
 
-A row's plasticity is the new text's share of the evidence on it. The pull is such that the row settles that far along
-the way from its old value to where the new text alone would put it. New rows are fitted to the old ones as they settle.
+That text is not at hand, so a pull towards the earlier weights stands in for it. A word that occurs n times in the
+new text and m times in the old has
+
+    plasticity = w * n / (w * n + anchor * m)
+
+where w, at least 1, lets the new text count for more than its size. After each epoch, every row is pulled back so far
+that it settles at `old + plasticity * (target - old)`. The target is where the new text alone would put the row. New
+rows are not pulled, so they are fitted to the old ones as those settle.
+
+The parts `continuing` and `adapting` of `benchmarks/long_runs.py` measure the result.
 """
 
 import numpy as np
 
 from multivec.base.text.lines import slices
 
-_TELLING_TOKENS = 5000  # from here a text shows a domain, the more clearly the longer it is
-_SETTLING_USES = 20  # at the full rate, in which a row goes most of the way to where the text would put it
-_BLOCK = 8192
+# w is sqrt(new tokens / this). A longer text shows its domain more clearly, and users continue on the one they need.
+_DOMAIN_TOKENS = 5000
+# In this many updates at the initial learning rate, a row goes 1 - 1/e of the way to its target.
+_SETTLING_USES = 20
+# Rows are pulled this many at a time, so that no large temporary array is needed.
+_BLOCK_ROWS = 8192
 
 
-def plasticity(new: np.ndarray, old: np.ndarray, strength: float) -> np.ndarray:
-    """From each word's counts in the two texts. Users continue on the text that they care about, so it weighs more."""
-    weight = max(min((new.sum() / _TELLING_TOKENS) ** 0.5, old.sum() / max(new.sum(), 1)), 1)
-    evidence = weight * new[: len(old)]
-    return evidence / np.maximum(evidence + strength * old, 1e-9) if strength else np.ones(len(old))
+def word_plasticity(new_counts: np.ndarray, old_counts: np.ndarray, anchor: float) -> np.ndarray:
+    """Return the plasticity of each of the old model's words, which come first in `new_counts`."""
+    if not anchor:
+        return np.ones(len(old_counts))
+    domain_weight = (new_counts.sum() / _DOMAIN_TOKENS) ** 0.5
+    equal_weight = old_counts.sum() / max(new_counts.sum(), 1)  # This would make the two texts count equally.
+    weight = max(min(domain_weight, equal_weight), 1)
+    weighted_counts = weight * new_counts[: len(old_counts)]
+    return weighted_counts / np.maximum(weighted_counts + anchor * old_counts, 1e-9)
 
 
 class Anchor:
-    def __init__(self, weights: np.ndarray, plasticity: np.ndarray, uses: np.ndarray) -> None:
-        """`weights` are as the earlier model left them. `uses` says about how often an epoch touches each row."""
-        self.rows = np.flatnonzero((plasticity > 0) & (plasticity < 1) & (uses > 0))
-        self._values, self._plasticity, self._uses = weights[self.rows], plasticity[self.rows], uses[self.rows]
+    """Holds the earlier values of the rows that are neither free nor frozen, and pulls those rows back."""
 
-    def pull(self, weights: np.ndarray, share_of_rate: float) -> None:
-        """After an epoch that ran at that share of the starting rate."""
-        progress = -np.expm1(-self._uses * share_of_rate / _SETTLING_USES)
+    def __init__(self, weights: np.ndarray, plasticity: np.ndarray, uses: np.ndarray) -> None:
+        """`weights` must still hold the earlier model's values. `uses` is how often an epoch updates each row."""
+        self.rows = np.flatnonzero((plasticity > 0) & (plasticity < 1) & (uses > 0))
+        self._old_values = weights[self.rows]
+        self._plasticity = plasticity[self.rows]
+        self._uses = uses[self.rows]
+
+    def pull(self, weights: np.ndarray, decay: float) -> None:
+        """Pull the rows back after an epoch whose mean learning rate was `decay` times the initial one."""
+        # The epoch moved each row this share of the way to its target.
+        progress = -np.expm1(-self._uses * decay / _SETTLING_USES)
+        # Keeping this share of the row's offset makes `plasticity` the fixed point of an epoch and a pull.
         kept = self._plasticity / (self._plasticity + progress * (1 - self._plasticity))
-        for block in slices(len(self.rows), _BLOCK):
-            rows, old = self.rows[block], self._values[block]
+        for block in slices(len(self.rows), _BLOCK_ROWS):
+            rows, old = self.rows[block], self._old_values[block]
             weights[rows] = old + kept[block, None] * (weights[rows] - old)

@@ -1,4 +1,13 @@
-"""Subwords: a word's input vector is its own row plus the mean of its character n-grams' rows."""
+"""Subwords, as in fastText (Bojanowski et al., 2017): a word's input vector is built from its character n-grams.
+
+    input = residual + mean of the word's n-grams' vectors
+
+This module chooses the n-grams, and builds the tables that say how a word's change is shared out. The residual takes
+`residual_share` of it. An n-gram takes `(1 - residual_share) / sharers ** damping`, where `sharers` is the number of
+distinct words with that n-gram that are expected in a span of text, and at least 1.
+
+`kernels/inputs.py` does the work during training, and `benchmarks/defaults.py` compares the result with fastText's.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,94 +20,116 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, slices
 from multivec.data.vectors.subwords import NgramIndex, mostly_codes
-from multivec.engines.training.kernels.inputs import Inputs, renew_all
+from multivec.engines.training.kernels.inputs import InputTables, recompose_all
 from multivec.engines.training.kernels.sampling import ALWAYS
 from multivec.engines.training.private_rows import PrivateRows
 
+# The characters in the longest n-gram.
 LONGEST = 5
-MOST_NGRAMS = 1_000_000
-LONGEST_WORD = 100  # characters; anything longer is not a word, and its n-grams would be most of the work
-RARE_WORDS = 300_000  # of each language: below min_count, they still train their n-grams
-_BLOCK = 20_000
+# This many words of each language below min_count still train their n-grams, through the contrastive objective.
+MAX_RARE_WORDS = 300_000
+# The most n-grams that a run adds to a model.
+_MAX_NGRAMS = 1_000_000
+# A token with more characters gets no n-grams. It is not a word, and its n-grams would be most of the work.
+_MAX_WORD_LENGTH = 100
+# Words are split into n-grams this many at a time.
+_BLOCK_WORDS = 20_000
+# On a small corpus the span shrinks to a sixteenth of the tokens, but not below this many.
+_MIN_SPAN = 2**11
 
 
-class Sharing(NamedTuple):
-    own: float  # of a word's change goes to its own row, and the rest to its n-grams
-    damping: float  # of an n-gram that many words move: 0 adds their changes up, 1 takes the mean
-    span: int  # tokens, within which words count as moving it together
-    renewals: float  # of a word in an epoch, for each root of its uses
-    most_uses: int  # between two renewals, on average
+class _SubwordTuning(NamedTuple):
+    residual_share: float  # the share of a word's change that goes to its residual
+    damping: float  # for an n-gram that many words move at once: 0 adds up their changes, and 1 takes the mean
+    span: int  # words within this many tokens count as moving an n-gram at once
+    recompositions: float  # an epoch recomposes a word this many times the square root of its uses
+    max_uses: int  # but on average a word is recomposed at least once in this many uses
 
 
-def sharing_for(languages: int) -> Sharing:
-    """Across languages a word needs more of its own, or it lies with its look-alikes and not with its translations."""
-    return Sharing(0.05, 0.5, 2**13, 2, 24) if languages == 1 else Sharing(0.3, 0.7, 2**17, 0.7, 128)
+_ONE_LANGUAGE = _SubwordTuning(residual_share=0.05, damping=0.5, span=2**13, recompositions=2, max_uses=24)
+# Across languages a word needs a larger residual, or it lies among its look-alikes and not among its translations.
+_SEVERAL_LANGUAGES = _SubwordTuning(residual_share=0.3, damping=0.7, span=2**17, recompositions=0.7, max_uses=128)
 
 
 @dataclass(frozen=True)
-class Ngrams:
+class SubwordRows:
+    """The character n-grams, which all languages share, and their rows of the weight matrix."""
+
     index: NgramIndex
     rows: slice
 
 
-def _blocks(spellings: Iterable[str]) -> list[list[str]]:
-    words = [word if len(word) <= LONGEST_WORD else "" for word in spellings]
-    return [words[run] for run in slices(len(words), _BLOCK)]
+class SubwordLanguage(NamedTuple):
+    """What `add_subwords` needs to know of one language."""
+
+    tables: InputTables  # still without n-grams
+    words: list[str]  # the model's words, and then the rare ones
+    counts: np.ndarray  # the count of each of those
+    uses: np.ndarray  # for each of the model's words, how often an epoch uses it
+    inherited: int  # so many words come from a continued model; they get no n-grams, so that no other word moves them
 
 
-def choose_ngrams(spellings: dict[str, list[str]], shortest: int, old: NgramIndex | None, threads: int) -> NgramIndex:
-    """The n-grams that most words share. One that only a single word has could teach nothing to another."""
-    if old and old.hashes is None:
+def choose_ngrams(word_lists: list[list[str]], shortest: int, old: NgramIndex | None, threads: int) -> NgramIndex:
+    """Choose the n-grams that the most words share, and add those of a continued model's index `old`.
+
+    `word_lists` has a list for each language. An n-gram of a single word is left out, since it could teach no other.
+    """
+    if old and old.hashes is None:  # fastText's index has buckets, which already cover every n-gram.
         return old
-    # Only its spelling matches a code with itself in another language. On a corpus of codes, subwords were asked for.
-    codes = len(spellings) > 1 or all(map(mostly_codes, spellings.values()))
-    kind = old or NgramIndex(0, shortest, LONGEST, han=True, codes=codes)
-    every = np.concatenate([found for _, found in in_order(kind.hashed, _blocks(chain(*spellings.values())), threads)])
-    hashes, words = np.unique(every, return_counts=True)
-    commonest = np.argsort(-words, kind="stable")[:MOST_NGRAMS]
-    hashes = np.sort(hashes[commonest[words[commonest] > 1]])
+    # Codes such as SKU-3 usually get no n-grams. But across languages only its spelling matches a code with itself,
+    # and a corpus that is mostly codes has subwords only if the user asked for them.
+    split_codes = len(word_lists) > 1 or all(map(mostly_codes, word_lists))
+    index = old or NgramIndex(0, shortest, LONGEST, han=True, codes=split_codes)
+    hashed_blocks = in_order(index.hashed, _word_blocks(chain(*word_lists)), threads)
+    hashes, word_counts = np.unique(np.concatenate([block for _, block in hashed_blocks]), return_counts=True)
+    commonest = np.argsort(-word_counts, kind="stable")[:_MAX_NGRAMS]
+    hashes = np.sort(hashes[commonest[word_counts[commonest] > 1]])
     if old and old.hashes is not None:
         hashes = np.union1d(hashes, old.hashes)
-    return replace(kind, size=len(hashes), hashes=hashes)
+    return replace(index, size=len(hashes), hashes=hashes)
 
 
-def spelt_inputs(
-    ngrams: Ngrams,
-    inputs: dict[str, Inputs],
-    spellings: dict[str, list[str]],
-    counts: dict[str, np.ndarray],
-    uses: dict[str, np.ndarray],
-    whole: dict[str, int],
-    threads: int,
-) -> dict[str, Inputs]:
-    """The inputs with their n-grams. `counts` are those of the spellings, and `uses` of the words that have rows.
+def add_subwords(subwords: SubwordRows, languages: dict[str, SubwordLanguage], threads: int) -> dict[str, InputTables]:
+    """Return each language's input tables, with its words' n-grams, the shares, and the odds of recomposing."""
+    tuning = _ONE_LANGUAGE if len(languages) == 1 else _SEVERAL_LANGUAGES
+    tokens = sum(int(language.counts.sum()) for language in languages.values())
+    span = max(min(tuning.span, tokens // 16), _MIN_SPAN)
 
-    The first `whole` words of a language are an earlier model's. They are not composed, so no other word moves them.
-    """
-    sharing, tokens = sharing_for(len(inputs)), sum(int(language.sum()) for language in counts.values())
-    span = max(min(sharing.span, tokens // 16), 2**11)
-    shares, sharers, spelt = np.full(ngrams.rows.stop, sharing.own, np.float32), np.zeros(ngrams.index.size), {}
-    for lang, words in spellings.items():
-        composed = [""] * whole.get(lang, 0) + words[whole.get(lang, 0) :]
-        parts = Lines.joined(in_order(ngrams.index.rows, _blocks(composed), threads))
-        in_span = -np.expm1(-counts[lang] * (span / tokens))
-        sharers += np.bincount(parts.tokens, np.repeat(in_span, parts.lengths), ngrams.index.size)
-        chances = (sharing.renewals / np.sqrt(np.maximum(uses[lang], 1))).clip(1 / sharing.most_uses, 1)
-        renewals = (chances * (parts.lengths[: len(chances)] > 0) * ALWAYS).astype(np.uint32)
-        rows = Lines(parts.tokens + ngrams.rows.start, parts.starts).for_kernels()
-        spelt[lang] = inputs[lang]._replace(ngrams=rows, shares=shares, renewals=renewals)
-    shares[ngrams.rows] = (1 - sharing.own) / np.maximum(sharers, 1) ** sharing.damping
-    return spelt
+    ngrams, sharers = {}, np.zeros(subwords.index.size)
+    for lang, language in languages.items():
+        words = [""] * language.inherited + language.words[language.inherited :]
+        ngrams[lang] = Lines.joined(in_order(subwords.index.rows, _word_blocks(words), threads))
+        p_in_span = -np.expm1(-language.counts * (span / tokens))  # the Poisson probability of at least one use
+        sharers += np.bincount(ngrams[lang].tokens, np.repeat(p_in_span, ngrams[lang].lengths), subwords.index.size)
+    shares = np.full(subwords.rows.stop, tuning.residual_share, np.float32)
+    shares[subwords.rows] = (1 - tuning.residual_share) / np.maximum(sharers, 1) ** tuning.damping
+
+    tables = {}
+    for lang, language in languages.items():
+        p_recompose = (tuning.recompositions / np.sqrt(np.maximum(language.uses, 1))).clip(1 / tuning.max_uses, 1)
+        p_recompose[ngrams[lang].lengths[: len(p_recompose)] == 0] = 0
+        tables[lang] = language.tables._replace(
+            ngrams=Lines(ngrams[lang].tokens + subwords.rows.start, ngrams[lang].starts).for_kernels(),
+            shares=shares,
+            recompose=(p_recompose * ALWAYS).astype(np.uint32),
+        )
+    return tables
 
 
-def ngram_uses(inputs: Inputs, uses: np.ndarray) -> np.ndarray:
-    """How much each row, up to the last n-gram's, is moved as an n-gram if the first words are used so often."""
-    ngrams = inputs.ngrams.take(np.arange(len(uses)))
-    return np.bincount(ngrams.tokens, np.repeat(uses, ngrams.lengths), len(inputs.shares)) * inputs.shares
+def ngram_uses(tables: InputTables, word_uses: np.ndarray) -> np.ndarray:
+    """For each row up to the last n-gram's, return the uses of the words that have it as an n-gram, times its share."""
+    ngrams = tables.ngrams.take(np.arange(len(word_uses)))
+    return np.bincount(ngrams.tokens, np.repeat(word_uses, ngrams.lengths), len(tables.shares)) * tables.shares
 
 
-def compose(languages: Iterable[Inputs], weights: np.ndarray) -> None:
-    """Renew every word."""
-    model, scratch = PrivateRows.none(weights), padded_zeros(2, weights.shape[1])
-    for inputs in languages:
-        renew_all(inputs.additions(), model.copies, inputs, scratch.ctypes.data)
+def recompose_languages(languages: Iterable[InputTables], weights: np.ndarray) -> None:
+    """Recompose every word of these languages, in place."""
+    in_place, scratch = PrivateRows.none(weights), padded_zeros(2, weights.shape[1])
+    for tables in languages:
+        recompose_all(tables.new_queue(), in_place.copies, tables, scratch.ctypes.data)
+
+
+def _word_blocks(words: Iterable[str]) -> list[list[str]]:
+    """Cut the words into blocks for threads to take. An overlong word is replaced by "", which has no n-grams."""
+    short_words = [word if len(word) <= _MAX_WORD_LENGTH else "" for word in words]
+    return [short_words[block] for block in slices(len(short_words), _BLOCK_WORDS)]

@@ -1,4 +1,9 @@
-"""DBOW that predicts a document's word n-grams beside its words (Li et al., 2016)."""
+"""DBOW with word n-grams (Li et al., 2016): a paragraph vector predicts its text's n-grams as well as its words.
+
+The loss is DBOW's, with negative sampling, over a vocabulary of words and n-grams. For the paragraph vector d and
+each word or n-gram t of its text, it is `-log sigmoid(d.output[t]) - sum over samples n of log sigmoid(-d.output[n])`.
+An n-gram has an output vector only.
+"""
 
 from dataclasses import dataclass
 
@@ -7,39 +12,48 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.base.text.sequences import SequenceTable
 from multivec.engines.corpus.encoded import Corpus
-from multivec.engines.corpus.sequences import Counted, count_sequences, stacked
+from multivec.engines.corpus.sequences import SequenceCounts, count_sequences, stack_lengths
 from multivec.engines.training.kernels.sampling import keep_table
-from multivec.engines.training.kernels.steps import Targets
+from multivec.engines.training.kernels.steps import OutputTables
 
-MOST_NGRAMS = 1_000_000  # of each language
-_LEAST_LINES = 2  # an n-gram of one document could link it with no other
+# The most n-grams that a language keeps.
+_MAX_NGRAMS = 1_000_000
+# An n-gram must occur in this many lines, or it could not connect one document with another.
+_MIN_DOCUMENT_FREQUENCY = 2
 
 
 @dataclass(frozen=True)
-class NgramTargets:
-    """Words and then n-grams, numbered in one run as their output rows are."""
+class WordNgramTables:
+    """The tables for predicting words and n-grams. An n-gram's id and its output row follow those of the words."""
 
-    words: int
-    table: SequenceTable
-    keep: np.ndarray
-    targets: Targets
+    word_count: int
+    ngrams: SequenceTable
+    keep: np.ndarray  # the `keep_table` of the words and the n-grams
+    outputs: OutputTables
 
     @classmethod
     def of(
         cls, members: np.ndarray, counts: np.ndarray, sample: float, noise_exponent: float, first_output: int
-    ) -> "NgramTargets":
-        """`counts` are those of the words and then of the n-grams."""
-        targets = Targets.of(counts, noise_exponent, None, first_output, 0)
-        return cls(len(counts) - len(members), SequenceTable(members), keep_table(counts, sample), targets)
+    ) -> "WordNgramTables":
+        """`members` has a row of words for each n-gram. `counts` has the words' counts, and then the n-grams'."""
+        outputs = OutputTables.of(counts, noise_exponent, tree=None, first_row=first_output, first_node=0)
+        return cls(len(counts) - len(members), SequenceTable(members), keep_table(counts, sample), outputs)
 
-    def items(self, lines: Lines) -> Lines:
-        return self.table.added_to(lines, self.words).for_kernels()
+    def with_ngrams(self, lines: Lines) -> Lines:
+        """Return the lines with the id of each known n-gram inserted after its first word."""
+        return self.ngrams.added_to(lines, self.word_count).for_kernels()
 
 
-def choose_word_ngrams(corpus: Corpus, lang: str, words: int, longest: int, threads: int) -> Counted:
-    """Of the model's first `words`."""
-    texts, usable = corpus.texts(lang), np.ones(words, bool)
-    levels = count_sequences(texts, usable, longest=longest, least=_LEAST_LINES, limit=MOST_NGRAMS, threads=threads)
-    members, counts = stacked(levels)
-    chosen = np.flatnonzero(counts[:, 1] >= _LEAST_LINES)[:MOST_NGRAMS]
-    return Counted(members[chosen], counts[chosen])
+def choose_word_ngrams(corpus: Corpus, lang: str, word_count: int, max_length: int, threads: int) -> SequenceCounts:
+    """Return the most frequent n-grams that are made of the language's first `word_count` words."""
+    by_length = count_sequences(
+        corpus.texts(lang),
+        np.ones(word_count, bool),
+        max_length=max_length,
+        min_count=_MIN_DOCUMENT_FREQUENCY,
+        limit=_MAX_NGRAMS,
+        threads=threads,
+    )
+    members, counts = stack_lengths(by_length)
+    chosen = np.flatnonzero(counts[:, 1] >= _MIN_DOCUMENT_FREQUENCY)[:_MAX_NGRAMS]
+    return SequenceCounts(members[chosen], counts[chosen])
