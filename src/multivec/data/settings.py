@@ -1,19 +1,30 @@
-"""The training settings: one dataclass yields the keywords, the flags and the stored metadata."""
+"""The settings of training.
+
+One dataclass defines them. The keywords of `multivec.train`, its docstring, the flags of `multivec train` and the
+settings in a model file are all derived from it. `engines/training/recipe.py` chooses the defaults that suit a corpus.
+"""
 
 import dataclasses
 import difflib
 import math
-import numbers
 import os
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypedDict, get_args, get_origin
+from typing import Any, Literal, TypedDict
 
 from multivec.base.errors import InputError
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
+from multivec.data.setting_values import checked_value
 
-MAX_DIM, MAX_GPU_DIM, MAX_WINDOW = 65_536, 1024, 10_000
-FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
+# The highest `dim`.
+MAX_DIM = 65_536
+# The highest `dim` on a GPU, which keeps a step's rows in registers.
+MAX_GPU_DIM = 1024
+# The widest `window`, and the longest line for window="line".
+MAX_WINDOW = 10_000
+# The names that gensim, word2vec and fastText give to our settings. Error messages use them to suggest ours.
+FOREIGN_NAMES = {
     **dict.fromkeys(["size", "vector_size", "dimension"], "dim"),
     **dict.fromkeys(["sg", "cbow", "model"], "architecture"),
     **dict.fromkeys(["workers", "thread"], "threads"),
@@ -25,125 +36,233 @@ FOREIGN_NAMES = {  # gensim's, word2vec's and fastText's, for error messages
     **{"dm": "documents", "dbow_words": "train_words", "ws": "window", "neg": "negative"},
     **{"ns_exponent": "noise_exponent", "wordNgrams": "word_ngrams"},
 }
-_USUALLY = {  # what the recipe chooses without a preset or init
-    "architecture": "'skipgram'; 'cbow' for dm",
-    "window": "5; 2 for dm",
-    "epochs": "5 to 50, more for less text",
-    "rate": "0.05; 0.03 for pairs",
-    "min_count": "1 to 5, higher for more text",
-    "sample": "2e-05 to 0.01, lower for more text",
-    "negative": "5; 13 for dbow alone",
-    "noise_exponent": "0.75; 1 for dbow alone",
-    "train_words": "True; False for dbow on many long texts",
-    "word_ngrams": "1; 3 for dbow",
-    "one_step": "False; True for dbow",
-    "beta": "2 for pairs",
-    "links": "'learned' for pairs",
-    "contrast": "0.4 for pairs",
-    "retrofit": "0.5 for pairs",
-    "subwords": "True; False for cbow and for ids",
-    "shortest_ngram": "3; 4 for pairs",
-    "discount_rare": "True from 100,000 tokens",
-    "anchor": "1 with init",
-}
 
 
 def _setting(
-    default: Any, meaning: str, low: float = 0, high: float = math.inf, *, stored: bool = True, chosen: bool = False
+    default: Any, description: str, low: float = 0, high: float = math.inf, *, stored: bool = True, usually: str = ""
 ) -> Any:
-    return field(default=default, metadata={"help": meaning, "range": (low, high), "stored": stored, "chosen": chosen})
+    """Define a field of `Settings`.
+
+    Args:
+        default: The value if nothing chooses another.
+        description: The text for `--help` and for the docstring of `multivec.train`.
+        low: The lowest value of a number.
+        high: The highest value of a number.
+        stored: Whether a model file keeps the setting.
+        usually: The values that are usually chosen, if the default depends on the corpus.
+    """
+    metadata = {
+        "help": description,
+        "range": (low, high),
+        "stored": stored,
+        "chosen": bool(usually),
+        "usually": usually,
+    }
+    return field(default=default, metadata=metadata)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """How a model is trained. A `chosen` setting that the user leaves out is suited to the corpus by the recipe."""
+    """How a model is trained. A trained model's `settings` hold the values that were used.
+
+    Each field is a keyword of `multivec.train`, whose docstring describes them all. The defaults here are word2vec's.
+    Where the user leaves out one of the settings in `CHOSEN`, training chooses a value that suits the corpus.
+    """
 
     architecture: Literal["cbow", "skipgram"] = _setting(
         "skipgram",
-        "Predict a word from the mean of its context (cbow) or from each context word (skipgram).",
-        chosen=True,
+        "How a word is predicted from its context: cbow uses the mean of the context words, and skipgram uses each of "
+        "them in turn.",
+        usually="'skipgram'; 'cbow' for dm",
     )
-    dim: int = _setting(100, "Numbers in a vector.", 1, MAX_DIM)
+    dim: int = _setting(100, "The number of dimensions of each vector.", low=1, high=MAX_DIM)
     window: int | Literal["line"] = _setting(
-        5, "Farthest context word on each side; line takes the whole line, in any order.", 1, MAX_WINDOW, chosen=True
+        5,
+        "The most words on each side of a word that count as its context. The value line takes the whole line, in any "
+        "order.",
+        low=1,
+        high=MAX_WINDOW,
+        usually="5; 2 for dm",
     )
-    epochs: int = _setting(5, "Passes over the corpus.", 1, 1_000_000, chosen=True)
-    rate: float = _setting(0.05, "Learning rate at the start; it falls linearly.", 1e-12, chosen=True)
-    min_count: int = _setting(5, "Words seen fewer times get no vector of their own.", 1, chosen=True)
-    max_words: int = _setting(5_000_000, "Keep at most this many words of each language, the most frequent.", 1)
+    epochs: int = _setting(
+        5, "The number of passes over the corpus.", low=1, high=1_000_000, usually="5 to 50, more for less text"
+    )
+    rate: float = _setting(
+        0.05, "The initial learning rate. It falls linearly during training.", low=1e-12, usually="0.05; 0.03 for pairs"
+    )
+    min_count: int = _setting(
+        5,
+        "The fewest times that a word must occur to get a vector of its own.",
+        low=1,
+        usually="1 to 5, higher for more text",
+    )
+    max_words: int = _setting(5_000_000, "The most words to keep in each language. The most frequent are kept.", low=1)
     sample: float = _setting(
-        1e-4, "Words above this share of the text are randomly skipped; 0 keeps all.", 0, 1, chosen=True
+        1e-4,
+        "The threshold for subsampling. Words that make up more than about this share of the text are randomly "
+        "dropped, and 0 keeps them all.",
+        low=0,
+        high=1,
+        usually="2e-05 to 0.01, lower for more text",
     )
     negative: int = _setting(
-        5, "Noise words for each prediction; 0 turns negative sampling off.", 0, 10_000, chosen=True
+        5,
+        "The number of negative samples for each prediction. 0 turns negative sampling off.",
+        low=0,
+        high=10_000,
+        usually="5; 13 for dbow alone",
     )
-    noise_exponent: float = _setting(0.75, "Noise words are drawn by their count to this power.", -2, 2, chosen=True)
-    hs: bool = _setting(False, "Use hierarchical softmax, alone or beside negative sampling.")
-    documents: Literal["dm", "dbow"] | None = _setting(None, "Learn a paragraph vector for each line or pair.")
-    train_words: bool = _setting(True, "With dbow, also train words on their windows.", chosen=True)
-    word_ngrams: int = _setting(1, "With dbow, also predict sequences of up to this many words.", 1, 5, chosen=True)
+    noise_exponent: float = _setting(
+        0.75,
+        "Negative samples are drawn in proportion to their count raised to this power.",
+        low=-2,
+        high=2,
+        usually="0.75; 1 for dbow alone",
+    )
+    hs: bool = _setting(False, "Train with hierarchical softmax, alone or beside negative sampling.")
+    documents: Literal["dm", "dbow"] | None = _setting(
+        None,
+        "Also learn a paragraph vector (doc2vec) for each line or pair. With dm it joins each context window, and "
+        "with dbow it predicts the line's words alone.",
+    )
+    train_words: bool = _setting(
+        True,
+        "With dbow, also train the word vectors on their context windows.",
+        usually="True; False for dbow on many long texts",
+    )
+    word_ngrams: int = _setting(
+        1,
+        "With dbow, a paragraph vector also predicts the word n-grams of its text, up to this length.",
+        low=1,
+        high=5,
+        usually="1; 3 for dbow",
+    )
     one_step: bool = _setting(
-        False, "With dbow, make each text's vector in one step from the finished weights.", chosen=True
+        False,
+        "With dbow, compute each paragraph vector after training, as one gradient step from zero. This usually "
+        "classifies better.",
+        usually="False; True for dbow",
     )
-    beta: float = _setting(1.0, "Weight of the cross-lingual updates.", chosen=True)
+    beta: float = _setting(
+        1.0,
+        "The weight of the cross-lingual objective (bivec), which predicts a word from the context of its translation.",
+        usually="2 for pairs",
+    )
     links: str = _setting(
-        "diagonal", "Which words of a pair match: diagonal, learned, or a file of i-j links.", chosen=True
+        "diagonal",
+        "How the words of a sentence pair are aligned: diagonal goes by their positions, and learned uses the built- "
+        "in aligner. Any other value is a file of i-j links.",
+        usually="'learned' for pairs",
     )
-    skip_linked: bool = _setting(False, "Leave the linked word itself out of the window around a link.")
+    skip_linked: bool = _setting(
+        False,
+        "When a word is predicted from the context of its translation, leave the translation itself out, as the bivec "
+        "paper does.",
+    )
     contrast: float = _setting(
-        0.0, "Weight of the objective that pulls a sentence to its translation; 0 is off.", chosen=True
+        0.0,
+        "The weight of the contrastive objective, which pulls each sentence's vector towards its translation's. 0 "
+        "turns it off.",
+        usually="0.4 for pairs",
     )
     retrofit: float = _setting(
-        0.0, "How far each word is drawn to the words that it was most often linked to.", chosen=True
+        0.0,
+        "How far each word is moved, after training, towards the words that it was most often aligned with. 0 turns "
+        "this off.",
+        usually="0.5 for pairs",
     )
-    subwords: bool = _setting(False, "Train character n-grams, so that unseen words get a vector.", chosen=True)
-    shortest_ngram: int = _setting(4, "Characters in the shortest subword; the longest has 5.", 1, 5, chosen=True)
-    discount_rare: bool = _setting(False, "Mark rare words down among a word's nearest.", chosen=True)
-    phrases: bool = _setting(False, "Learn collocations such as new york, which get vectors beside their words.")
-    preset: Literal["paper"] | None = _setting(None, "paper: the published objectives and nothing added.")
+    subwords: bool = _setting(
+        False,
+        "Build word vectors from character n-grams, as fastText does, so that unseen words get a vector too.",
+        usually="True; False for cbow and for ids",
+    )
+    shortest_ngram: int = _setting(
+        4,
+        "The length of the shortest character n-grams. The longest have 5 characters.",
+        low=1,
+        high=5,
+        usually="3; 4 for pairs",
+    )
+    discount_rare: bool = _setting(
+        False,
+        "Rank rare words lower when the model lists a word's nearest neighbours.",
+        usually="True from 100,000 tokens",
+    )
+    phrases: bool = _setting(
+        False, "Find collocations such as new york, and give them vectors beside those of their words."
+    )
+    preset: Literal["paper"] | None = _setting(
+        None,
+        "The preset paper trains only the published objectives, with word2vec's defaults. Any other setting that you "
+        "give overrides it.",
+    )
     tokenizer: Tokenizer = _setting(
-        DEFAULT_TOKENIZER, "unicode: lower-case words in any script. spaces: only split. words: simpler rules."
+        DEFAULT_TOKENIZER,
+        "How text is split into words: unicode finds the words in any script and lower-cases them, words has simpler "
+        "rules, and spaces only splits at white space.",
     )
-    threads: int | None = _setting(None, "Threads; by default every core that the process may use.", 1, 4096)
+    threads: int | None = _setting(
+        None, "The number of threads. By default, training uses every core that is available.", low=1, high=4096
+    )
     device: Literal["cpu", "cuda"] = _setting(
-        "cpu", "cuda trains on an NVIDIA GPU: the first, or that of CUDA_VISIBLE_DEVICES.", stored=False
+        "cpu",
+        "Where to train: cpu, or cuda for an NVIDIA GPU. The first GPU is used, unless CUDA_VISIBLE_DEVICES names "
+        "another.",
+        stored=False,
     )
-    seed: int | None = _setting(None, "Makes a run repeatable, bit for bit, at the same thread count.", 0, 2**63 - 1)
-    init: str | None = _setting(None, "A model or vector file to start from.", stored=False)
+    seed: int | None = _setting(
+        None,
+        "A random seed. With the same seed and the same number of threads, a run repeats bit for bit.",
+        low=0,
+        high=2**63 - 1,
+    )
+    init: str | None = _setting(None, "A model or a vector file to continue training from.", stored=False)
     anchor: float = _setting(
-        0.0, "With init, the weight of its text against the new one; 0 lets it be forgotten.", chosen=True
+        0.0,
+        "With init, how strongly the old words are held to their earlier vectors. 0 lets the model forget its earlier "
+        "text.",
+        usually="1 with init",
     )
-    freeze: bool = _setting(False, "With init, keep the vectors of its words and of texts as they are.")
-    checkpoint: str | None = _setting(None, "A file in which progress is saved, and resumed from.", stored=False)
-    cluster: str | None = _setting(None, "Address of a Dask scheduler to train on.", stored=False)
-    scratch: str | None = _setting(None, "Folder for scratch files; by default the system's.", stored=False)
+    freeze: bool = _setting(False, "With init, keep the vectors of its words and of its documents exactly as they are.")
+    checkpoint: str | None = _setting(
+        None, "A file in which progress is saved. If the file exists, training resumes from it.", stored=False
+    )
+    cluster: str | None = _setting(None, "The address of a Dask scheduler, to train on its workers.", stored=False)
+    scratch: str | None = _setting(
+        None, "The folder for scratch files. By default it is the system's temporary folder.", stored=False
+    )
 
     def __post_init__(self) -> None:
         for setting in dataclasses.fields(self):
-            object.__setattr__(self, setting.name, _checked(setting, getattr(self, setting.name)))
+            object.__setattr__(self, setting.name, checked_value(setting, getattr(self, setting.name)))
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Settings":
-        """Like the constructor, but a misspelt name is an InputError."""
+        """Make settings from a mapping. An unknown name raises an `InputError` that suggests the right one."""
         names = [setting.name for setting in dataclasses.fields(cls)]
         for name in options.keys() - names:
-            close = [FOREIGN_NAMES[name]] if name in FOREIGN_NAMES else difflib.get_close_matches(name, names, 1)
-            hint = f"did you mean {close[0]!r}?" if close else f"the settings are {', '.join(names)}"
+            similar = [FOREIGN_NAMES[name]] if name in FOREIGN_NAMES else difflib.get_close_matches(name, names, 1)
+            hint = f"did you mean {similar[0]!r}?" if similar else f"the settings are {', '.join(names)}"
             raise InputError(f"there is no setting {name!r}; {hint}")
         return cls(**options)
 
     def stored(self) -> dict[str, Any]:
-        """What a model file keeps: no path or address of the machine that trained it."""
-        values = {s.name: getattr(self, s.name) for s in dataclasses.fields(self) if s.metadata["stored"]}
-        return values | {"links": "file" if self.links_file else self.links}
+        """Return the settings that a model file keeps. They hold no path or address of the machine that trained it."""
+        names = [setting.name for setting in dataclasses.fields(self) if setting.metadata["stored"]]
+        return {name: getattr(self, name) for name in names} | {"links": "file" if self.links_file else self.links}
 
     @property
     def links_file(self) -> str | None:
+        """The file of word links, if `links` names one."""
         return None if self.links in ("diagonal", "learned") else self.links
 
 
+# These settings have defaults that depend on the corpus.
+CHOSEN = tuple(setting.name for setting in dataclasses.fields(Settings) if setting.metadata["chosen"])
+
+
 class Keywords(TypedDict, total=False):
-    """The same fields, as editors and type checkers see them in `train`. None leaves one to its default."""
+    """The fields of `Settings`, as editors and type checkers see them. None leaves a setting to its default."""
 
     architecture: Literal["cbow", "skipgram"] | None
     dim: int | None
@@ -182,44 +301,11 @@ class Keywords(TypedDict, total=False):
     scratch: str | os.PathLike[str] | None
 
 
-CHOSEN = tuple(setting.name for setting in dataclasses.fields(Settings) if setting.metadata["chosen"])
-
-
 def described() -> str:
-    """Each setting with its default, for `help(train)`."""
-    lines = []
+    """Return each setting's name, default and description, indented as the body of a docstring's section."""
+    entries = []
     for setting in dataclasses.fields(Settings):
-        default = _USUALLY[setting.name] if setting.metadata["chosen"] else repr(setting.default)
-        lines.append(f"    {setting.name} (default: {default})\n        {setting.metadata['help']}\n")
-    return "".join(lines)
-
-
-def _checked(setting: dataclasses.Field[Any], value: Any) -> Any:
-    """The value in its declared type, or an error that says what is allowed."""
-    kinds = [setting.type] if get_origin(setting.type) in (Literal, None) else get_args(setting.type)
-    kind = kinds[0]
-    if value is None and type(None) in kinds:
-        return None
-    names = [name for other in kinds[1:] for name in get_args(other)]  # that may stand in for a number
-    if isinstance(value, str) and value.lower() in names:
-        return value.lower()
-    if get_origin(kind) is Literal:
-        if isinstance(value, str) and value.lower() in get_args(kind):
-            return value.lower()
-        allowed = " or ".join(get_args(kind)) + " (CUDA_VISIBLE_DEVICES picks the card)" * (setting.name == "device")
-    elif kind is str:
-        if isinstance(value, str | os.PathLike) and os.fspath(value):
-            return os.fspath(value)
-        allowed = "a name or path"
-    elif kind is bool:
-        if value in (True, False):
-            return bool(value)
-        allowed = "True or False"
-    else:
-        low, high = setting.metadata["range"]
-        is_number = isinstance(value, numbers.Integral if kind is int else numbers.Real) and not isinstance(value, bool)
-        if is_number and low <= value <= high and value != math.inf:
-            return int(value) if kind is int else float(value)
-        allowed = "a whole number" if kind is int else "a number"
-        allowed += f" of at least {low:g}" if high == math.inf else f" from {low:g} to {high:,}"
-    raise InputError(f"{setting.name} must be {' or '.join([allowed, *names])}, not {value!r}")
+        default = setting.metadata["usually"] or repr(setting.default)
+        entry = f"{setting.name} (default: {default}): {setting.metadata['help']}"
+        entries.append(textwrap.fill(entry, width=116, initial_indent=" " * 8, subsequent_indent=" " * 12) + "\n")
+    return "".join(entries)
