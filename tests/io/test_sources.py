@@ -205,3 +205,10 @@ def test_a_generator_of_dicts_is_a_table():
     text = Text(rows(), "de", id_column="id")
     assert (list(text.texts()), text.ids) == (["Hund", "Katze"], ["a", "b"])
     assert list(Parallel(rows()).texts()) == [("dog", "Hund"), ("cat", "Katze")]
+
+
+def test_a_vector_is_not_read_as_one_text_for_each_number(small_model):
+    vector = small_model.embed(["the dog"], "en")[0]
+    for numbers in (vector, vector.tolist()):
+        with pytest.raises(InputError, match="such as a vector"):
+            small_model.embed(numbers, "en")

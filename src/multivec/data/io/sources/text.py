@@ -18,6 +18,7 @@ from multivec.data.io.origin import Origin
 from multivec.data.io.parallel_files import PairFile, holds_translations, read_pairs
 from multivec.data.io.shortcuts import without_shortcuts
 from multivec.data.io.sources import ids as text_ids
+from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.io.sources.opened import Opened
 from multivec.data.io.tables.columns import listed
 from multivec.data.io.tables.frames import as_frame, frame_texts, is_frame
@@ -263,6 +264,7 @@ def as_text(texts: Any, lang: str | None = None) -> Text:
     if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path's fails on a long text)
         shown = texts if len(texts) <= 60 else texts[:57] + "..."
         raise InputError(f"there is no file {shown!r}; a string is a path, so put a single text in a list: [text]")
+    refuse_vector(texts, "give the texts themselves as strings")
     return texts if isinstance(texts, Text) else Text(texts, lang)
 
 
