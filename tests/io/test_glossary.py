@@ -65,8 +65,9 @@ def test_what_terms_writes_is_read_back(tmp_path, kind):
         ("a.tmx", "<tmx/>", "no TBX entries"),
         ("a.txt", "file\nfolder\n", "needs two columns"),
         ("a.csv", "en,fr\nfile,\n", "no term with an approved translation"),
+        ("a.tbx", "\n", "is empty"),
     ],
-    ids=["language", "truncated", "tmx", "one column", "empty"],
+    ids=["language", "truncated", "tmx", "one column", "no translation", "empty"],
 )
 def test_refusals(write, name, content, cause):
     with pytest.raises(InputError, match=cause):

@@ -181,3 +181,13 @@ def test_a_merged_source_stays_while_a_kept_row_needs_it(tmp_path, targets, left
 def test_a_stray_cell_does_not_shift_what_is_removed(tmp_path):
     sheet = cut_workbook(tmp_path, lambda _, sheet: sheet.write("J1048576", " "))
     assert list(sheet.iter_rows(1, 3, 2, 4, values_only=True)) == ROWS[::2]
+
+
+def test_a_pivot_table_forgets_the_removed_texts(tmp_path):
+    cut_workbook(tmp_path, lambda *_: None)
+    part, items = "xl/pivotCache/pivotCacheDefinition1.xml", '<s v="{}"/><s v="good"/><s v="{}"/>'.format
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "a") as archive:
+        archive.writestr(part, f"<sharedItems>{items('a', 'bad')}</sharedItems>")
+    cut(Parallel(tmp_path / "a.xlsx"), tmp_path / "c.xlsx")
+    with zipfile.ZipFile(tmp_path / "c.xlsx") as archive:
+        assert items("(removed 1)", "(removed 3)") in archive.read(part).decode()

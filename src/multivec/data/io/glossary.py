@@ -25,6 +25,8 @@ def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = N
     the source.
     """
     name, (head, chunks) = display_name(path), with_head(path)
+    if not head.strip():
+        raise InputError(f"{name} is empty; give a glossary as TBX, or as a table of terms and their translations")
     if is_xml(head):
         pairs = tbx.read_term_pairs(chunks, name, langs, encoding)
     else:

@@ -4,11 +4,12 @@ This module gives a segment's text without them, and tells whether a translation
 codes of TMX, XLIFF 1.2 and XLIFF 2, and how Trados, memoQ and Phrase write theirs.
 """
 
+import functools
 import html
 import re
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from multivec.base.text.inline import placeholders
@@ -23,7 +24,8 @@ _KINDS = {
     **dict.fromkeys(("ept", "ex", "ec"), ("end",)),
     **dict.fromkeys(("g", "pc"), ("start", "end")),
 }
-_COMPARED_TAGS = tuple(f"{{*}}{name}" for name in _KINDS)
+# A file uses the same few codes again and again, so what this many of them mean is remembered.
+_CACHE_SIZE = 1000
 
 # Native code or an attribute that shows a code to be a break between words.
 _BREAK = re.compile(
@@ -40,6 +42,9 @@ PHRASE = "http://www.memsource.com/mxlf/2.0"
 _MEMOQ_VALUE = re.compile(r'<mq:(?:ch|rxt)\b[^>]*?\bval="([^"]*)"')
 # Phrase writes its codes as text: {1} stands alone, {1> and <1} are a pair, and {j} joins two segments.
 _PHRASE_CODE = re.compile(r"\{([1-9]\d*|j)\}|\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}")
+
+# An element's attributes as (name, value) pairs, which can be a cache's key.
+_Attributes = tuple[tuple[str, str], ...]
 
 
 class InlineCode(NamedTuple):
@@ -63,6 +68,9 @@ class SegmentCodes(NamedTuple):
     in_unit: Sequence[InlineCode]
 
 
+NO_CODES = SegmentCodes((), ())
+
+
 def header_originals(header: Any) -> dict[str, str]:
     """Map each code's id to its native code, which Trados lists in the file's header."""
     return {
@@ -82,7 +90,7 @@ def unit_originals(unit: Any) -> dict[str, str]:
 
 def plain_text(segment: Any, originals: Mapping[str, str]) -> str:
     """Return a segment's text on one line. A code becomes the character that it stands for, or nothing."""
-    text = _inner_text(segment, originals)
+    text = _inner_text(segment, originals) if len(segment) else segment.text or ""
     if ("{" in text or "}" in text) and PHRASE in segment.nsmap.values():
         text = _PHRASE_CODE.sub(lambda code: " " if code[1] == "j" else _as_text(originals.get(code[1], "")), text)
     return text.replace("\n", " ").strip()
@@ -90,32 +98,46 @@ def plain_text(segment: Any, originals: Mapping[str, str]) -> str:
 
 def inline_codes(segment: Any, originals: Mapping[str, str]) -> tuple[InlineCode, ...]:
     """List a segment's codes. They are sorted, because a translation may reorder them."""
-    codes = []
-    for element in segment.iterdescendants(*_COMPARED_TAGS) if len(segment) else ():
-        if not any(map(_is_deleted, element.iterancestors())):
-            codes += (_inline_code(element, kind, originals) for kind in _KINDS[local_name(element)])
-    if PHRASE in segment.nsmap.values():
-        for code in _PHRASE_CODE.finditer("".join(segment.itertext())):
-            if not code[1]:
-                is_style = not code[0][1].isdigit()  # bold and the like, which a translator can add
-                codes.append(InlineCode("start" if code[0][0] == "{" else "end", code[0], is_defined=is_style))
-            elif code[1] != "j":
-                codes.append(InlineCode("standalone", code[1], is_character=bool(_as_text(originals.get(code[1], "")))))
-    return tuple(sorted(codes))
+    if len(segment):
+        codes, text = list(_element_codes(segment, originals)), "".join(segment.itertext())
+    else:
+        codes, text = [], segment.text or ""
+    if ("{" in text or "}" in text) and PHRASE in segment.nsmap.values():
+        codes += _phrase_codes(text, originals)
+    return tuple(sorted(codes)) if codes else ()
 
 
-def _inline_code(element: Any, kind: str, originals: Mapping[str, str]) -> InlineCode:
-    is_container = len(_KINDS[local_name(element)]) > 1  # its content is text, not native code
-    native_code = "" if is_container else element.text or ""
+def _element_codes(parent: Any, originals: Mapping[str, str]) -> Iterator[InlineCode]:
+    for element in parent:
+        name, attributes = local_name(element), tuple(element.items())
+        if name in _KINDS:
+            own_code = (element.text or "") if name in _CODE_ELEMENTS else ""  # `g` and `pc` hold text instead
+            yield from _describe_code(name, attributes, own_code, _native_code(element, originals))
+        if len(element) and not _is_deleted(element):
+            yield from _element_codes(element, originals)
+
+
+@functools.lru_cache(_CACHE_SIZE)
+def _describe_code(name: str, attributes: _Attributes, own_code: str, native_code: str) -> tuple[InlineCode, ...]:
+    """`own_code` is the native code within the element. `native_code` may also have been looked up by its id."""
+    values = dict(attributes)
+    code_id = values.get("copyOf") or values.get("id", "")
+    variables = tuple(placeholders(_NATIVE_TAG.sub(" ", own_code)))
+    is_character = _KINDS[name] == ("standalone",) and bool(_code_text(attributes, native_code))
+    is_defined = bool(own_code) or any(key.startswith(("dataRef", "type", "ctype")) for key in values)
     # Tools disagree on whether an end has its start's id, so only starts are told apart.
-    code_id = "" if kind == "end" else element.get("copyOf") or element.get("id", "")
-    return InlineCode(
-        kind,
-        code_id,
-        variables=tuple(placeholders(_NATIVE_TAG.sub(" ", native_code))),
-        is_character=kind == "standalone" and bool(_code_text(element, originals)),
-        is_defined=bool(native_code) or any(name.startswith(("dataRef", "type", "ctype")) for name in element.attrib),
+    return tuple(
+        InlineCode(kind, "" if kind == "end" else code_id, variables, is_character, is_defined) for kind in _KINDS[name]
     )
+
+
+def _phrase_codes(text: str, originals: Mapping[str, str]) -> Iterator[InlineCode]:
+    for code in _PHRASE_CODE.finditer(text):
+        if not code[1]:
+            is_style = not code[0][1].isdigit()  # bold and the like, which a translator can add
+            yield InlineCode("start" if code[0].startswith("{") else "end", code[0], is_defined=is_style)
+        elif code[1] != "j":
+            yield InlineCode("standalone", code[1], is_character=bool(_as_text(originals.get(code[1], ""))))
 
 
 def codes_differ(source: SegmentCodes, target: SegmentCodes) -> bool:
@@ -153,23 +175,29 @@ def _inner_text(element: Any, originals: Mapping[str, str]) -> str:
     parts = [element.text or ""]
     for child in element:
         if local_name(child) in _CODE_ELEMENTS:
-            parts.append(_code_text(child, originals))
+            parts.append(_code_text(tuple(child.items()), _native_code(child, originals)))
         elif not _is_deleted(child):
             parts.append(_inner_text(child, originals))
         parts.append(child.tail or "")
     return "".join(parts)
 
 
-def _code_text(code: Any, originals: Mapping[str, str]) -> str:
-    """Return what stands in the plain text in place of a code's element."""
-    code_point = code.get("hex", "")
+def _native_code(code: Any, originals: Mapping[str, str]) -> str:
+    """Return what a code was in the original document, such as an HTML tag."""
+    return code.text or originals.get(code.get("dataRef") or code.get("id"), "")
+
+
+@functools.lru_cache(_CACHE_SIZE)
+def _code_text(attributes: _Attributes, native_code: str) -> str:
+    """Return what stands in the plain text in place of a code."""
+    values = dict(attributes)
+    code_point = values.get("hex", "")
     if re.fullmatch("[0-9a-fA-F]{1,6}", code_point):
         return _printable(chr(min(int(code_point, 16), sys.maxunicode)))
-    equivalent = code.get("val") or code.get("equiv-text") or code.get("equiv") or ""
+    equivalent = values.get("val") or values.get("equiv-text") or values.get("equiv") or ""
     if len(equivalent) == 1:
         return _printable(equivalent)
-    native_code = code.text or originals.get(code.get("dataRef") or code.get("id"), "")
-    return _as_text(native_code, *code.keys(), *code.values())
+    return _as_text(native_code, *values.keys(), *values.values())
 
 
 def _as_text(native_code: str, *attributes: str) -> str:

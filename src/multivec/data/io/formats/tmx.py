@@ -3,6 +3,7 @@
 A unit (`tu`) has a variant (`tuv`) for each language, in any order.
 """
 
+import functools
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
@@ -13,10 +14,10 @@ from lxml.builder import E
 from multivec.base.system.files import PathLike
 from multivec.base.system.writing import atomic_write
 from multivec.base.text.languages import matching_tags
-from multivec.data.io.formats.inline_codes import SegmentCodes, inline_codes, plain_text
+from multivec.data.io.formats.inline_codes import NO_CODES, SegmentCodes, inline_codes, plain_text
 from multivec.data.io.formats.units import TranslationUnit, UnitText, element_numbers
 from multivec.data.io.formats.xml_editing import ElementEdit, copy_with_edits
-from multivec.data.io.formats.xml_parsing import XML_LANG
+from multivec.data.io.formats.xml_parsing import XML_LANG, local_name
 from multivec.data.io.formats.xml_text import language_tags, xml_text
 from multivec.data.io.records import Place
 
@@ -36,12 +37,14 @@ def read_unit(element: Any, number: int, line: int, header_source_lang: str) -> 
     texts = []
     for variant in variants:
         lang = variant.get(XML_LANG) or variant.get("lang", "")
-        for segment in variant.iterchildren("{*}seg"):
-            codes = inline_codes(segment, {})
-            part = variant_numbers.get(variant, 0)
-            texts.append(UnitText(lang, plain_text(segment, {}), SegmentCodes(codes, codes), part))
+        for segment in variant:
+            if local_name(segment) == "seg":
+                codes = inline_codes(segment, {})
+                side = SegmentCodes(codes, codes) if codes else NO_CODES
+                texts.append(UnitText(lang, plain_text(segment, {}), side, variant_numbers.get(variant, 0)))
     source_tag = _source_tag(element.get("srclang", header_source_lang), [text.lang for text in texts])
-    texts.sort(key=lambda text: text.lang != source_tag)
+    if texts and texts[0].lang != source_tag:
+        texts.sort(key=lambda text: text.lang != source_tag)
     return TranslationUnit(element.get("tuid", ""), texts, number, line, _context(element), source_tag is not None)
 
 
@@ -57,9 +60,14 @@ def _context(element: Any) -> str:
     properties = []
     for prop in element.iter("{*}prop"):
         kind, value = prop.get("type", ""), "".join(prop.itertext()).strip()
-        if value and (_CONTEXT_WORDS.search(kind) or not _HISTORY_WORDS.search(kind)):
+        if value and _is_context(kind):
             properties.append(f"{kind}={value}\0")
     return "".join(sorted(properties))
+
+
+@functools.lru_cache(1000)
+def _is_context(property_type: str) -> bool:
+    return bool(_CONTEXT_WORDS.search(property_type)) or not _HISTORY_WORDS.search(property_type)
 
 
 def remove_rejected(path: str, encoding: str | None, out: IO[bytes], rejected: Mapping[Place, str]) -> None:

@@ -103,7 +103,7 @@ def _records(
 
     count = 0
     for unit in units:
-        if pair := positions(tuple(text.lang for text in unit.texts[:_MAX_TEXTS])):
+        if pair := positions(tuple([text.lang for text in unit.texts[:_MAX_TEXTS]])):
             count += 1
             yield _record(unit, pair, default_id=str(count))
         else:

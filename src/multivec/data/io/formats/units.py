@@ -33,12 +33,14 @@ class TranslationUnit(NamedTuple):
 
 def stream_units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[tuple[Any, int, int]]:
     """Yield each header and unit of a TMX or XLIFF file as (element, number, line). A header has the number 0."""
-    number = 0
+    number, outside_units = 0, None  # the second is an element that is known to lie in no unit
     for element, line in stream_elements(chunks, name, encoding, ("header", *UNIT_ELEMENTS), "TMX or XLIFF"):
         if local_name(element) == "header":
             yield element, 0, line
-        elif not any(local_name(ancestor) in UNIT_ELEMENTS for ancestor in element.iterancestors()):
-            number += 1
+            continue
+        parent = element.getparent()
+        if parent is outside_units or not any(local_name(node) in UNIT_ELEMENTS for node in element.iterancestors()):
+            number, outside_units = number + 1, parent
             yield element, number, line
 
 

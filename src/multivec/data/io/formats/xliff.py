@@ -13,6 +13,7 @@ from xml.sax.saxutils import escape
 from multivec.base.system.files import read_chunks
 from multivec.data.io.formats.inline_codes import (
     MEMOQ,
+    NO_CODES,
     PHRASE,
     InlineCode,
     SegmentCodes,
@@ -54,7 +55,9 @@ class XliffReader:
 
     def __init__(self) -> None:
         self._header_originals: Mapping[str, str] = {}
-        self._plural_group_element: Any = None
+        # The element around the latest unit, the attributes that its units inherit, and their plural group or 0.
+        self._parent: Any = None
+        self._inherited: dict[str, str] = {}
         self._plural_group = 0
 
     def read_header(self, header: Any) -> None:
@@ -62,38 +65,38 @@ class XliffReader:
 
     def read_unit(self, unit: Any, number: int, line: int) -> Iterator[TranslationUnit]:
         """Yield each segment. One without a usable translation has only its source. Suggestions are not read."""
-        # The nearest setting wins. Version 1.2 names the languages on `file`, and version 2 on the root.
-        settings = {name: value for node in reversed([unit, *unit.iterancestors()]) for name, value in node.items()}
+        if unit.getparent() is not self._parent:
+            self._enter_parent(unit, number)
+        settings = self._inherited | dict(unit.items())
         if settings.get("translate") == "no" or settings.get("restype") == "x-gettext-domain-header":
             return
+        # Version 1.2 names the languages on `file`, and version 2 on the root.
         source_lang = settings.get("source-language") or settings.get("srcLang")
         target_lang = settings.get("target-language") or settings.get("trgLang") or ""
-        originals = unit_originals(unit) or self._header_originals
-        segments = _segments(unit)
-        source_codes, target_codes = _codes_by_segment(unit, segments, originals)
-        under_review = _segments_under_review(unit, segments)
-        plural_group = self._plural_group_of(unit, number)
-        for index, (holder, source, target) in enumerate(segments):
-            segment_number = index + 1
+        children = _children(unit)
+        has_originals = "originalData" in children or "tunit-metadata" in children
+        originals = (has_originals and unit_originals(unit)) or self._header_originals
+        segments = _segments(unit, children)
+        codes = _codes_by_segment(unit, segments, originals)
+        under_review = _segments_under_review(unit, segments) if "note" in children or "notes" in children else ()
+        for segment_number, (holder, source, target) in enumerate(segments, 1):
+            source_codes, target_codes = codes[segment_number - 1]
             source_text = plain_text(source, originals)
-            texts = [UnitText(source_lang or source.get(XML_LANG, ""), source_text, source_codes[index])]
+            texts = [UnitText(source_lang or source.get(XML_LANG, ""), source_text, source_codes)]
             if target is not None and segment_number not in under_review:
-                attributes, translation = {**holder.attrib, **target.attrib}, plain_text(target, originals)
+                attributes, translation = dict(holder.items() + target.items()), plain_text(target, originals)
                 if _is_translation(source_text, translation, attributes):
                     lang = attributes.get(XML_LANG) or target_lang
-                    texts.append(UnitText(lang, translation, target_codes[index], part=segment_number))
+                    texts.append(UnitText(lang, translation, target_codes, segment_number))
             unit_id = unit.get("id", "") + (f"/{segment_number}" if len(segments) > 1 else "")
             context = f"{number}/{segment_number}"  # each has its own place in a document, so none is a duplicate
-            yield TranslationUnit(unit_id, texts, number, line, context, plural_group=plural_group)
+            yield TranslationUnit(unit_id, texts, number, line, context, plural_group=self._plural_group)
 
-    def _plural_group_of(self, unit: Any, number: int) -> int:
-        """Return the number of the first unit in this unit's group of plural forms, or 0 if it is in none."""
-        group = unit.getparent()
-        if group is None or group.get("restype") != "x-gettext-plurals":
-            return 0
-        if group is not self._plural_group_element:
-            self._plural_group_element, self._plural_group = group, number
-        return self._plural_group
+    def _enter_parent(self, unit: Any, number: int) -> None:
+        """Collect what a unit inherits; the nearest ancestor wins. A plural group gets its first unit's number."""
+        self._parent = unit.getparent()
+        self._inherited = {name: value for node in [*unit.iterancestors()][::-1] for name, value in node.items()}
+        self._plural_group = number if self._inherited.get("restype") == "x-gettext-plurals" else 0
 
 
 def _is_translation(source_text: str, translation: str, attributes: Mapping[str, str]) -> bool:
@@ -103,17 +106,23 @@ def _is_translation(source_text: str, translation: str, attributes: Mapping[str,
     return bool(translation) and not is_copy and not is_part_of_merged_translation
 
 
-def _segments(unit: Any) -> list[_Segment]:
+def _segments(unit: Any, children: Mapping[str, Any]) -> list[_Segment]:
     """Version 2 has `segment` elements. Version 1.2 may mark a paragraph's sentences in `seg-source` and `target`."""
-    segments = []
-    for holder in list(unit.iterchildren("{*}segment")) or [unit]:
-        source, target = _child(holder, "source"), _child(holder, "target")
-        source_marks = _sentence_marks(_child(holder, "seg-source"))
-        if source_marks and (target_marks := _sentence_marks(target)):
-            segments += (_Segment(target, mark, target_marks.get(key)) for key, mark in source_marks.items())
-        elif source is not None:
-            segments.append(_Segment(holder, source, target))
-    return segments
+    if "segment" in children:
+        holders = ((holder, _children(holder)) for holder in unit.iterchildren("{*}segment"))
+        return [
+            _Segment(holder, parts["source"], parts.get("target")) for holder, parts in holders if "source" in parts
+        ]
+    target = children.get("target")
+    source_marks = _sentence_marks(children.get("seg-source"))
+    if source_marks and (target_marks := _sentence_marks(target)):
+        return [_Segment(target, mark, target_marks.get(key)) for key, mark in source_marks.items()]
+    return [_Segment(unit, children["source"], target)] if "source" in children else []
+
+
+def _children(element: Any) -> dict[str, Any]:
+    """Map each name to the first child that has it."""
+    return {local_name(child): child for child in reversed(element)}
 
 
 def _child(element: Any, name: str) -> Any:
@@ -129,21 +138,24 @@ def _sentence_marks(element: Any) -> dict[str, Any]:
 
 def _codes_by_segment(
     unit: Any, segments: list[_Segment], originals: Mapping[str, str]
-) -> tuple[list[SegmentCodes], list[SegmentCodes]]:
-    """Return the inline codes of each segment's source, and those of each segment's target."""
+) -> list[tuple[SegmentCodes, SegmentCodes]]:
+    """Return the inline codes of each segment's source and target."""
 
     def codes(element: Any) -> tuple[InlineCode, ...]:
         return () if element is None else inline_codes(element, originals)
 
-    sources, targets = [codes(segment.source) for segment in segments], [codes(segment.target) for segment in segments]
-    all_sources, all_targets = ([code for codes in side for code in codes] for side in (sources, targets))
+    pairs = [(codes(segment.source), codes(segment.target)) for segment in segments]
+    if pairs == [((), ())]:
+        return [(NO_CODES, NO_CODES)]
+    all_sources = [code for source, _ in pairs for code in source]
+    all_targets = [code for _, target in pairs for code in target]
     if all_sources != all_targets:  # a code may have moved to the space between two segments
         for ignorable in unit.iterchildren("{*}ignorable"):
             all_sources += codes(_child(ignorable, "source"))
             all_targets += codes(_child(ignorable, "target"))
         if (segmented_source := _child(unit, "seg-source")) is not None:
             all_sources, all_targets = list(codes(segmented_source)), list(codes(_child(unit, "target")))
-    return [SegmentCodes(one, all_sources) for one in sources], [SegmentCodes(one, all_targets) for one in targets]
+    return [(SegmentCodes(source, all_sources), SegmentCodes(target, all_targets)) for source, target in pairs]
 
 
 def _review_state(unit: Any, segment: _Segment) -> list[_Attribute]:
@@ -210,7 +222,7 @@ def _marking_edits(unit: Any, reasons: Mapping[int, str]) -> dict[Any, ElementEd
     def edit(element: Any) -> ElementEdit:
         return edits.setdefault(element, ElementEdit(local_name(element)))
 
-    segments = _segments(unit)
+    segments = _segments(unit, _children(unit))
     for number in reasons:
         for element, name, value in _review_state(unit, segments[number - 1]):
             edit(element).attributes[_prefixed_name(element, name)] = value

@@ -25,7 +25,8 @@ _CONTROLS_TO_SPACES = bytes(32 if byte < 32 and byte not in b"\t\n\r" else byte 
 
 def local_name(element: Any) -> str:
     """Return an element's name without its namespace."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
 
 
 def declared_encoding(head: bytes) -> str | None:
@@ -108,5 +109,5 @@ def _free(element: Any) -> None:
     """Free an element's content, and everything that ended before it."""
     element.clear()
     for node in (element, *element.iterancestors()):
-        while node.getparent() is not None and node.getprevious() is not None:
+        while node.getprevious() is not None and node.getparent() is not None:
             del node.getparent()[0]

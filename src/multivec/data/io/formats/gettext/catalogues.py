@@ -201,4 +201,6 @@ def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
     for count, record in enumerate(records, 1):
         yield record._replace(id=str(count))
     if not count:
-        raise InputError(f"{name} has no translations that are not fuzzy; give a translated PO or MO file, no template")
+        raise InputError(
+            f"{name} has no finished translations, as a template (POT) has none; give a translated PO or MO file"
+        )
