@@ -1,4 +1,7 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -115,3 +118,9 @@ def test_an_article_that_the_other_language_lacks_leans_on_its_noun(cipher):
     ]
     pair = " ".join(cipher.first[:3]), f"{cipher.second[0]} ла {cipher.second[1]} {cipher.second[2]}"
     assert next(cipher.train(with_articles).align([pair])) == [(0, 0), (1, 1), (1, 2), (2, 3)]
+
+
+def test_span_links_pickle_and_make_a_data_frame(cipher, cipher_model):
+    [links] = cipher_model.align([cipher.pairs(1)[0][:2]], spans=True)
+    assert links and pickle.loads(pickle.dumps(links)) == links
+    assert list(pd.DataFrame(links)) == ["first_start", "first_end", "second_start", "second_end", "confidence"]

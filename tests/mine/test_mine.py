@@ -1,6 +1,8 @@
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -8,7 +10,8 @@ from multivec import InputError
 from multivec.data.vectors.storage import unit
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.embedding.texts import embed
-from multivec.jobs.mine.mining import _by_names, _Distinct
+from multivec.jobs.mine import Match, Mined
+from multivec.jobs.mine.evidence import name_evidence
 from multivec.model import Model
 
 
@@ -52,8 +55,7 @@ def test_a_name_counts_for_a_pair_that_shares_it_and_against_one_that_loses_it(s
     first = ["e1 Elinks", "e2 w3m", "e3 d4 only 7", "e4 <b>"]
     second = ["d1 elinks", "d2 w3m-d5", "d3 nur", "d4 Elinkses 7 b"]
     odds = {(0, 0): 1, (1, 1): 1, (0, 1): -6, (0, 2): -3, (2, 1): -3, (2, 2): 0, (0, 3): 0, (3, 2): 0}
-    sides = (_Distinct([], lines, None, None) for lines in (first, second))
-    assert _by_names(WordAligner.of(space, *langs), *sides, np.array([*odds])).tolist() == [*odds.values()]
+    assert name_evidence(WordAligner.of(space, *langs), first, second, np.array([*odds])).tolist() == [*odds.values()]
 
 
 def test_unrelated_texts_give_next_to_nothing(space):
@@ -83,6 +85,16 @@ def test_empty_unknown_and_repeated_lines_keep_their_numbers(space, tmp_path):
 def test_a_side_with_nothing_to_compare_is_an_error(space, first):
     with pytest.raises(InputError, match="no line with a word"):
         Model(space).mine(first, ["d1"])
+
+
+def test_the_result_prints_pickles_and_makes_a_data_frame():
+    matches = [Match(1.756, 3, 1, "A.", "B."), Match(1.2, 1, 2, "C.", "D.")]
+    mined = Mined(matches, ("en", "de"))
+    assert repr(mined) == "<multivec.Mined, en to de: 2 pairs, scores from 1.76 to 1.20>"
+    assert repr(Mined([], ("en", "de"))) == "<multivec.Mined, en to de: 0 pairs>"
+    copy = pickle.loads(pickle.dumps(mined))
+    assert (type(copy), type(copy[0]), copy, copy.langs) == (Mined, Match, matches, ("en", "de"))
+    assert pd.DataFrame(mined).to_dict("records") == [match._asdict() for match in matches]
 
 
 def test_overlapping_calls_leave_blas_its_threads(space, monkeypatch):

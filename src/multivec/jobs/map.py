@@ -1,8 +1,17 @@
-"""Two separately trained spaces into one, by orthogonal mapping with self-learning (Artetxe et al., 2017)."""
+"""Bring two separately trained spaces into one, by an orthogonal mapping with self-learning (Artetxe et al., 2017).
+
+Both languages' vectors are centred. For some word pairs with the unit vectors X (fixed) and Y (to be rotated), the
+rotation W that minimises ||X - Y W|| solves the orthogonal Procrustes problem:
+
+    W = U V^T, where U S V^T is the singular value decomposition of Y^T X
+
+The first pairs are a seed dictionary. Self-learning then alternates between that solution and new pairs: the frequent
+words that are each other's nearest neighbours by CSLS (Conneau et al., 2018).
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -19,52 +28,70 @@ from multivec.data.vectors.top_k import by_cosine
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 
-_FEWEST_PAIRS = 5
-_STAGES = ((1_000, 40), (3_000, 20), (10_000, 5))  # frequent words that self-learning pairs up, and most rounds
-_BLOCK = 1 << 14
+# The tuned constants. The gensim row of `benchmarks/bilingual.py` measures the resulting mapping.
+# Each stage of self-learning has the number of frequent words that it pairs up, and its most rounds.
+_STAGES = ((1_000, 40), (3_000, 20), (10_000, 5))
+_CONVERGED = 1e-3  # a stage ends once no entry of the rotation changes by more
+_MIN_SEEDS = 5  # word pairs
+_REVERSED_RATIO = 1.5  # a dictionary is read backwards if that gives this many times as many known pairs
+_CHECKED_SEEDS = 500  # the most frequent seeds, by which the result is checked
+_CHECKED_NEIGHBOURS = 10  # a seed has survived if its translation is among this many nearest words
+_MIN_SURVIVING_SHARE = 0.3  # if fewer have, the mapping has probably failed
+
+_BLOCK = 1 << 14  # rows that are processed at a time
+
+
+class _CentredVectors(NamedTuple):
+    words: np.ndarray
+    ngrams: np.ndarray  # has no rows if the language has no subwords
 
 
 def map_spaces(
     first: Space, second: Space, names: dict[str, str], dictionary: Iterable[tuple[str, str]] | None
 ) -> Space:
-    """The first space, centred, and one language of the second turned onto it.
+    """Make a space of the first one's languages, centred, and of one language of the second, rotated onto them.
 
-    The first guess comes from the dictionary, or else from the words that are spelt alike. Words keep their counts.
-    Output weights, trees and paragraph vectors do not fit centred vectors, and are dropped.
+    `names` maps two languages' names in the result to their names in `first` and in `second`. The seeds are the
+    `dictionary`, or else the words that are spelt alike. Words keep their counts. Output weights, Huffman trees and
+    paragraph vectors do not fit centred vectors, and are dropped.
     """
-    lang, to = names
-    tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that does more
-    kept = [names[lang]] if to in first.languages else list(first.languages)
-    renamed = {own: lang if own == names[lang] else own for own in kept}
-    sources = {name: (first, own) for own, name in renamed.items()} | {to: (second, names[to])}
-    _warn_of_losses(dict.fromkeys([first, second]), list(sources.values()))
-    languages = {}
-    for name, (space, own) in sources.items():
-        language = (
-            space.languages[own] if space.tokenizer == tokenizer else _folded(space.languages[own], name, tokenizer)
-        )
-        languages[name] = replace(language, subwords=space.lookup(own).subwords)
-    seeds = _seeds(Space(languages, tokenizer), lang, to, None if dictionary is None else list(dictionary))
+    fixed, rotated = names
+    tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that normalises more
+    # The first space keeps all its languages, unless one of them has the name that the new language gets.
+    kept = [names[fixed]] if rotated in first.languages else list(first.languages)
+    new_names = {old: fixed if old == names[fixed] else old for old in kept}
+    origins = {new: (first, old) for old, new in new_names.items()} | {rotated: (second, names[rotated])}
+    _warn_of_losses(dict.fromkeys([first, second]), list(origins.values()))
+    languages = {name: _adopted(space, old, name, tokenizer) for name, (space, old) in origins.items()}
+
+    seeds = _seeds(Space(languages, tokenizer), fixed, rotated, None if dictionary is None else list(dictionary))
     centred = {name: _centred(language, max(first.dim, second.dim)) for name, language in languages.items()}
     vocabularies = [languages[name].vocabulary for name in names]
-    rotation = _learn(centred[lang][0], centred[to][0], vocabularies, seeds, keep_seeds=dictionary is not None)
-    for matrix in centred[to]:
+    rotation = _self_learn(centred[fixed].words, centred[rotated].words, vocabularies, seeds, dictionary is not None)
+    for matrix in centred[rotated]:
         for block in slices(len(matrix), _BLOCK):
             matrix[block] = matrix[block] @ rotation
-    for name, (words, ngrams) in centred.items():
-        old = languages[name]
-        subwords = old.subwords and replace(old.subwords, vectors=Storage(ngrams))
-        statistics = replace(old.statistics, common=None)
-        languages[name] = Language(old.vocabulary, WordWeights(Storage(words)), statistics, subwords=subwords)
-    _check_result(languages[lang], languages[to], seeds)
-    pairs = first.pairs if kept[1:] and first.tokenizer == tokenizer else {}
-    return Space(languages, tokenizer, pairs={(renamed[a], renamed[b]): pair for (a, b), pair in pairs.items()})
+    mapped = {name: _with_vectors(language, centred[name]) for name, language in languages.items()}
+    _warn_if_failed(mapped[fixed], mapped[rotated], seeds)
+
+    aligners = first.pairs if len(kept) > 1 and first.tokenizer == tokenizer else {}
+    return Space(mapped, tokenizer, pairs={(new_names[a], new_names[b]): pair for (a, b), pair in aligners.items()})
 
 
 def _warn_of_losses(spaces: Collection[Space], kept: list[tuple[Space, str]]) -> None:
     lost = [f"the language {lang}" for space in spaces for lang in space.languages if (space, lang) not in kept]
-    if lost := lost + ["paragraph vectors"] * any(space.documents for space in spaces):
+    if any(space.documents for space in spaces):
+        lost.append("paragraph vectors")
+    if lost:
         warn(f"the mapped model does not keep {', '.join(lost)}")
+
+
+def _adopted(space: Space, old_name: str, new_name: str, tokenizer: Tokenizer) -> Language:
+    """Take a language from its space, with its words as the result's tokenizer writes them."""
+    language = space.languages[old_name]
+    if space.tokenizer != tokenizer:
+        language = _folded(language, new_name, tokenizer)
+    return replace(language, subwords=space.lookup(old_name).subwords)
 
 
 def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
@@ -76,81 +103,100 @@ def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
 
 
 def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] | None) -> np.ndarray:
+    """Return the seed pairs, as rows of (word of `lang`, word of `to`)."""
     if dictionary is None:
-        targets = space.languages[to].vocabulary.rows
-        sources = space.languages[lang].vocabulary.rows
+        sources, targets = space.languages[lang].vocabulary.rows, space.languages[to].vocabulary.rows
         seeds = np.array([(row, targets[word]) for word, row in sources.items() if word in targets])
-        problem = f"the models share {len(seeds)} words; give a dictionary"
+        problem = f"the models share {len(seeds)} words; give a dictionary with --dictionary (in Python, dictionary=)"
     else:
         seeds = known_pairs(space.lookup(lang), space.lookup(to), dictionary)
-        swapped = known_pairs(space.lookup(to), space.lookup(lang), dictionary)[:, ::-1]
-        if len(swapped) > 1.5 * len(seeds):
+        reversed_seeds = known_pairs(space.lookup(to), space.lookup(lang), dictionary)[:, ::-1]
+        if len(reversed_seeds) > _REVERSED_RATIO * len(seeds):
             warn(f"the dictionary was read as {to} to {lang}, since the models know more of its words that way")
-            seeds = swapped
-        problem = f"the models know {len(seeds)} of the dictionary's {len(dictionary):,} pairs; check its languages"
-    if len(seeds) < _FEWEST_PAIRS:
-        raise InputError(f"mapping needs at least {_FEWEST_PAIRS} word pairs, but {problem}")
+            seeds = reversed_seeds
+        problem = (
+            f"the models know {len(seeds)} of the dictionary's {len(dictionary):,} pairs; "
+            f"give one that pairs common words of {lang} and {to}"
+        )
+    if len(seeds) < _MIN_SEEDS:
+        raise InputError(f"mapping needs at least {_MIN_SEEDS} word pairs, but {problem}")
     return seeds
 
 
-def _centred(language: Language, dim: int) -> tuple[np.ndarray, np.ndarray]:
-    """Directions are centred. Lengths, which weight words in a text, are kept, in units of their mean.
+def _centred(language: Language, dim: int) -> _CentredVectors:
+    """Centre the words' directions, and pad them to `dim`.
 
-    The n-grams come second. They move so that a usual word that is made of them is centred too.
+    Their lengths weight the words of a text, so they are kept, in units of their mean.
     """
-    matrix = language.vectors
-    centred = np.zeros((len(matrix), dim), np.float32)
-    blocks = slices(len(matrix), _BLOCK)
-    lengths = np.concatenate([np.linalg.norm(matrix[block], axis=1, keepdims=True) for block in blocks])
-    lengths /= (usual := lengths.mean() or 1)
-    centre = sum(unit(matrix[block]).sum(axis=0) for block in blocks) / len(matrix)
+    vectors = language.vectors
+    blocks = slices(len(vectors), _BLOCK)
+    lengths = np.concatenate([np.linalg.norm(vectors[block], axis=1, keepdims=True) for block in blocks])
+    mean_length = lengths.mean() or 1
+    lengths /= mean_length
+    centre = sum(unit(vectors[block]).sum(axis=0) for block in blocks) / len(vectors)
+    words = np.zeros((len(vectors), dim), np.float32)
     for block in blocks:
-        centred[block, : matrix.dim] = unit(unit(matrix[block]) - centre) * lengths[block]
-    ngrams = np.zeros((len(language.subwords.vectors) if language.subwords else 0, dim), np.float32)
-    if subwords := language.subwords:
-        spelt = np.linalg.norm(subwords.compose(language.vocabulary.words[-_BLOCK:]), axis=1)
-        shift = centre * spelt.sum() / max(np.count_nonzero(spelt), 1)
+        words[block, : vectors.dim] = unit(unit(vectors[block]) - centre) * lengths[block]
+
+    subwords = language.subwords
+    ngrams = np.zeros((len(subwords.vectors) if subwords else 0, dim), np.float32)
+    if subwords:
+        # The n-grams move so that a word that is composed of them, at its usual length, is centred too.
+        composed_lengths = np.linalg.norm(subwords.compose(language.vocabulary.words[-_BLOCK:]), axis=1)
+        shift = centre * composed_lengths.sum() / max(np.count_nonzero(composed_lengths), 1)
         for block in slices(len(ngrams), _BLOCK):
-            ngrams[block, : matrix.dim] = (subwords.vectors[block] - shift) / usual
-    return centred, ngrams
+            ngrams[block, : vectors.dim] = (subwords.vectors[block] - shift) / mean_length
+    return _CentredVectors(words, ngrams)
 
 
-def _products(fixed: np.ndarray, turned: np.ndarray, pairs: np.ndarray) -> np.ndarray:
-    blocks = (pairs[run] for run in slices(len(pairs), _BLOCK))
-    return np.sum([unit(turned[block[:, 1]]).T @ unit(fixed[block[:, 0]]) for block in blocks], axis=0)
+def _with_vectors(language: Language, vectors: _CentredVectors) -> Language:
+    subwords = language.subwords and replace(language.subwords, vectors=Storage(vectors.ngrams))
+    statistics = replace(language.statistics, common=None)  # the common component belongs to the old vectors
+    return Language(language.vocabulary, WordWeights(Storage(vectors.words)), statistics, subwords=subwords)
 
 
-def _procrustes(products: np.ndarray) -> np.ndarray:
-    left, _, right = np.linalg.svd(products.astype(np.float64))
-    return (left @ right).astype(np.float32)
-
-
-def _learn(
-    fixed: np.ndarray, turned: np.ndarray, vocabularies: list[Vocabulary], seeds: np.ndarray, keep_seeds: bool
+def _self_learn(
+    fixed: np.ndarray, to_rotate: np.ndarray, vocabularies: list[Vocabulary], seeds: np.ndarray, trust_seeds: bool
 ) -> np.ndarray:
-    """Alternate between the best rotation for some word pairs and the best pairs under that rotation."""
-    from_seeds = _products(fixed, turned, seeds)
-    rotation = _procrustes(from_seeds)
+    """Return the rotation. Trusted seeds stay among the pairs of every round, and others only start the first."""
+    seed_covariance = _cross_covariance(fixed, to_rotate, seeds)
+    rotation = _procrustes(seed_covariance)
     with progress.task("Mapping", sum(size**2 * rounds for size, rounds in _STAGES)) as task:
         for size, rounds in _STAGES:
-            first, second = fixed[vocabularies[0].frequent(size)], turned[vocabularies[1].frequent(size)]
+            first, second = fixed[vocabularies[0].frequent(size)], to_rotate[vocabularies[1].frequent(size)]
             for done in range(1, rounds + 1):
                 pairs = mutual_best(*by_csls_both_ways(first, second @ rotation, NEIGHBOURHOOD))
-                before, rotation = rotation, _procrustes(_products(first, second, pairs) + keep_seeds * from_seeds)
+                covariance = _cross_covariance(first, second, pairs)
+                if trust_seeds:
+                    covariance = covariance + seed_covariance
+                previous, rotation = rotation, _procrustes(covariance)
                 task.advance(size**2)
-                if np.allclose(before, rotation, atol=1e-3):
+                if np.allclose(previous, rotation, atol=_CONVERGED):
                     task.advance(size**2 * (rounds - done))
                     break
     return rotation
 
 
-def _check_result(source: Language, target: Language, seeds: np.ndarray) -> None:
+def _cross_covariance(fixed: np.ndarray, to_rotate: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """Compute Y^T X for the unit vectors of some word pairs."""
+    blocks = (pairs[run] for run in slices(len(pairs), _BLOCK))
+    products = (unit(to_rotate[block[:, 1]]).T @ unit(fixed[block[:, 0]]) for block in blocks)
+    return sum(products, np.zeros((fixed.shape[1],) * 2, np.float32))
+
+
+def _procrustes(cross_covariance: np.ndarray) -> np.ndarray:
+    u, _, v_transposed = np.linalg.svd(cross_covariance.astype(np.float64))
+    return (u @ v_transposed).astype(np.float32)
+
+
+def _warn_if_failed(source: Language, target: Language, seeds: np.ndarray) -> None:
     """Self-learning that goes astray loses even the pairs that it started from."""
     counts = np.minimum(source.vocabulary.frequencies[seeds[:, 0]], target.vocabulary.frequencies[seeds[:, 1]])
-    frequent = seeds[np.argsort(-counts, kind="stable")[:500]]
-    found = (by_cosine(source.vectors[frequent[:, 0]], target.vectors, 10).rows == frequent[:, 1:]).any(axis=1).mean()
-    if found < 0.3:
+    words, translations = seeds[np.argsort(-counts, kind="stable")[:_CHECKED_SEEDS]].T
+    neighbours = by_cosine(source.vectors[words], target.vectors, _CHECKED_NEIGHBOURS).rows
+    surviving_share = (neighbours == translations[:, None]).any(axis=1).mean()
+    if surviving_share < _MIN_SURVIVING_SHARE:
         warn(
-            f"the mapping has probably failed: only {found:.0%} of the pairs that it started from are close; "
+            f"the mapping has probably failed: only {surviving_share:.0%} of the pairs that it started from are close; "
             "give a larger dictionary, or models trained on more text"
         )

@@ -218,11 +218,11 @@ def agreed_links(
         _forward_backward(second_emissions, second_nulls, m, second_width, jumps[1], work, second_posteriors)
         for i in range(m):
             for j in range(n):
-                index = np.uint64(i * first_width + j + 1)
-                agreement = first_posteriors[index] * second_posteriors[np.uint64(j * second_width + i + 1)]
+                place = np.uint64(i * first_width + j + 1)
+                agreement = first_posteriors[place] * second_posteriors[np.uint64(j * second_width + i + 1)]
                 if agreement > min_agreement:
                     places[0, count], places[1, count] = first + i, second + j
-                    values[0, count], values[1, count] = agreement, first_emissions[index]
-                    values[2, count] = first_posteriors[index]
+                    values[0, count], values[1, count] = agreement, first_emissions[place]
+                    values[2, count] = first_posteriors[place]
                     count += 1
     return count

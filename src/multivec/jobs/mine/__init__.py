@@ -4,6 +4,7 @@
 two. `constants` holds what was tuned.
 """
 
-from multivec.jobs.mine.mining import Match, Mined, mine
+from multivec.jobs.mine.mining import mine
+from multivec.jobs.mine.results import Match, Mined
 
 __all__ = ["Match", "Mined", "mine"]

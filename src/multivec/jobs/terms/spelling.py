@@ -91,7 +91,8 @@ def _usual_spellings(side: TaggedSide, has_informative_case: np.ndarray) -> np.n
     """Find the spelling of each word that has the most votes in the whole corpus."""
     weights = np.where(has_informative_case, constants.INFORMATIVE_CASE_WEIGHT, 1.0)
     votes = np.bincount(side.lines.tokens, weights, len(side.spellings))
-    votes *= [constants.ALL_CAPS_CORPUS_WEIGHT if text.isupper() else 1 for text in side.spellings]
+    is_all_caps = np.array([text.isupper() for text in side.spellings], bool)
+    votes = np.where(is_all_caps, constants.ALL_CAPS_CORPUS_WEIGHT * votes, votes)
     fewest_votes_first = np.argsort(votes, kind="stable")
     usual = np.zeros(len(side.words), np.int64)
     usual[side.spelling_words[fewest_votes_first]] = fewest_votes_first  # the last assignment to a word stays

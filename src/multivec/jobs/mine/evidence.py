@@ -1,0 +1,79 @@
+"""Check candidate pairs by their words, numbers and names, which sentence vectors blur.
+
+Each function gives what it adds to the log odds of each pair. A row of `pairs` indexes `firsts` and `seconds`.
+"""
+
+from collections import defaultdict
+
+import numpy as np
+
+from multivec.base.system import progress
+from multivec.base.text.inline import masked
+from multivec.base.text.lines import Lines, slices
+from multivec.base.text.scan import scan
+from multivec.base.text.tokenizers import has_letter
+from multivec.engines.bitext.aligner import WordAligner
+from multivec.engines.bitext.score import PairScorer
+from multivec.jobs.mine import constants
+
+_PAIRS_PER_BLOCK = 5000
+
+
+def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
+    """Ask the pair scorer. A copy, or a side in another language, rules a pair out."""
+    runs = (pairs[run].T.tolist() for run in slices(len(pairs), _PAIRS_PER_BLOCK))
+    blocks = (
+        ["".join(f"{firsts[i]}\n" for i in left), "".join(f"{seconds[j]}\n" for j in right)] for left, right in runs
+    )
+    evidence = [np.empty(0)]
+    with progress.task("Checking", len(pairs), "pairs") as task:
+        for findings in scorer.pairing.stream(blocks, scorer.findings):
+            translated, misaligned, *truncated, copied, foreign_first, foreign_second = findings.chances + 1e-30
+            if scorer.has_table:
+                log_odds = np.log(translated / (misaligned + sum(truncated)))
+                log_odds = log_odds.clip(constants.MIN_WORD_LOG_ODDS, constants.MAX_WORD_LOG_ODDS)
+            else:  # links from vectors alone are only roughly calibrated
+                log_odds = np.zeros(len(translated))
+            log_odds[findings.changed_numbers | findings.changed_placeholders] += constants.CHANGED_LOG_ODDS
+            log_odds[copied + foreign_first + foreign_second > translated] = -np.inf
+            evidence.append(log_odds)
+            task.advance(len(log_odds))
+    return np.concatenate(evidence)
+
+
+def name_evidence(aligner: WordAligner, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
+    """Compare names, which a translation carries over. A name is a word that both texts have and the model lacks."""
+    blocks = ("".join(f"{masked(text)}\n" for text in texts) for texts in (firsts, seconds))
+    (first_words, first_lines), (second_words, second_lines) = map(scan, blocks, aligner.turned(aligner.rules))
+    vocabularies = [lookup.language.vocabulary.rows for lookup in aligner.lookups]
+    names = {
+        word
+        for word in set(first_words) & set(second_words)
+        if has_letter(word) and not any(word in vocabulary for vocabulary in vocabularies)
+    }
+    first_names = _names_by_line(first_words, first_lines, names)
+    second_names = _names_by_line(second_words, second_lines, names)
+
+    def log_odds(i: int, j: int) -> float:
+        total = constants.SHARED_NAME_LOG_ODDS if first_names[i] & second_names[j] else 0.0
+        if _is_any_missing(first_names[i] - second_names[j], seconds[j]):
+            total += constants.LOST_NAME_LOG_ODDS
+        if _is_any_missing(second_names[j] - first_names[i], firsts[i]):
+            total += constants.LOST_NAME_LOG_ODDS
+        return total
+
+    return np.array([log_odds(i, j) for i, j in pairs.tolist()])
+
+
+def _names_by_line(words: list[str], lines: Lines, names: set[str]) -> defaultdict[int, set[str]]:
+    is_name = np.array([word in names for word in words], bool)
+    only_names = lines.where(is_name[lines.tokens])
+    by_line = defaultdict[int, set[str]](set)
+    for line, token in zip(only_names.owners.tolist(), only_names.tokens.tolist(), strict=True):
+        by_line[line].add(words[token].lower())
+    return by_line
+
+
+def _is_any_missing(names: set[str], text: str) -> bool:
+    """A name may have an inflected ending in the text, so it is sought as a substring."""
+    return any(name not in text.lower() for name in names)
