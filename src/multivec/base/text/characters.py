@@ -9,7 +9,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 
 from multivec.base.text import unicode_tables
 from multivec.base.text.patterns import CYRILLIC_OR_HEBREW, KEYCAP, UNSPACED, CharacterClasses
@@ -25,7 +25,6 @@ STAND_IN_CLASSES = CharacterClasses(
     non_cjk_letter=f"[0-9A-Za-z_{_LETTER}]",
     pictograph=f"[{_PICTOGRAPH}{_LETTER_AND_PICTOGRAPH}]",
 )
-_REMEMBERED_TOKENS = 1 << 12  # So many recent tokens keep their lower case in a cache.
 _REMEMBERED_CHARACTERS = 1 << 16  # A table of stand-ins holds at most this many characters.
 
 
@@ -36,10 +35,15 @@ def with_stand_ins(text: str, rules: str) -> str:
     return text.translate(_WORDS_STAND_INS if rules == "words" else _UNICODE_STAND_INS)
 
 
-@lru_cache(_REMEMBERED_TOKENS)
 def lower_case(token: str) -> str:
     """Lower-case one token and compose it (NFC). A final sigma thus never depends on the next token."""
     return token.lower() if token.isascii() else _convert_as_unicode_14(_lower_case, token)
+
+
+def lower_case_all(tokens: list[str]) -> list[str]:
+    """Apply `lower_case` to each token. Converting them as one string is much faster."""
+    # No token contains a space. A space ends a word for the final sigma, and it never composes with a mark.
+    return lower_case(" ".join(tokens)).split(" ") if tokens else []
 
 
 def nfc(text: str) -> str:

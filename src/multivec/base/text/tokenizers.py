@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from multivec.base.text import patterns
-from multivec.base.text.characters import STAND_IN_CLASSES, lower_case, nfc, nfkc, with_stand_ins
+from multivec.base.text.characters import STAND_IN_CLASSES, lower_case, lower_case_all, nfc, nfkc, with_stand_ins
 from multivec.base.text.segmenter import word_spans
 
 Tokenizer = Literal["unicode", "words", "spaces"]
@@ -92,9 +92,9 @@ def split_prepared(text: str, rules: Rules) -> list[str]:
         return _token_regex(rules).findall(text.lower())
     if rules == "words":
         text = nfc(text)
-        return [lower_case(text[match.start() : match.end()]) for match in _matches(text, rules)]
+        return lower_case_all([text[match.start() : match.end()] for match in _matches(text, rules)])
     text = normalize_spelling(text)
-    return [lower_case(text[start:end]) for start, end in _token_spans(text, rules)]
+    return lower_case_all([text[start:end] for start, end in _token_spans(text, rules)])
 
 
 def normalize_spelling(text: str) -> str:
