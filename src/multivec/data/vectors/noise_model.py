@@ -89,8 +89,9 @@ class NoiseModel:
             tokens: The number of tokens in each pair's longer side.
             share: The total share of noise, if the user knows it.
         """
-        unseen_floors, seen_floors = np.array([_LEAST_PRIORS_UNSEEN, _LEAST_PRIORS_SEEN])[..., None]
-        priors: np.ndarray = np.where(is_new | self.is_blind, unseen_floors, seen_floors)
+        unseen_floors = np.array(_LEAST_PRIORS_UNSEEN)[:, None]
+        seen_floors = np.array(_LEAST_PRIORS_SEEN)[:, None]
+        priors = np.where(is_new | self.is_blind, unseen_floors, seen_floors)
         if not self.is_blind:
             priors = np.maximum(np.array(self.noise)[:, None], priors)
         total = priors.sum(axis=0)
