@@ -177,3 +177,9 @@ def test_texts_may_be_lists_of_tokens(model):
     assert evaluation.classification(model, rows, rows, "en") == evaluation.classification(
         model, LABELLED, LABELLED, "en"
     )
+
+
+def test_pairing_reads_its_files_in_another_encoding(write):
+    links = write("links.jsonl", '{"document": "Bücher.de", "first": [1], "second": [1]}\n'.encode("cp1252"))
+    gold = write("gold/Bücher.gold", "[0]:[0]\n")
+    assert evaluation.pairing(links, gold.parent, encoding="cp1252").f1 == 100

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Literal, overload
 
 from multivec.base.system import progress as reporting
 from multivec.base.system.files import PathLike
@@ -80,7 +80,3 @@ def load(
     from multivec.jobs.classify.classifier import Classifier
 
     return Classifier.from_stored(content)
-
-
-def load_model(path: PathLike, **options: Any) -> Model:
-    return Model.load(path, **options)

@@ -47,7 +47,9 @@ class PairingScores(Scores):
     documents: int
 
 
-def pairing(found: PathLike | Iterable[DocumentLink], gold: PathLike | Mapping[str, Links]) -> PairingScores:
+def pairing(
+    found: PathLike | Iterable[DocumentLink], gold: PathLike | Mapping[str, Links], *, encoding: str | None = None
+) -> PairingScores:
     """Compare the links between sentences that `multivec.pair` found with the right ones. This needs no model.
 
     Args:
@@ -55,14 +57,16 @@ def pairing(found: PathLike | Iterable[DocumentLink], gold: PathLike | Mapping[s
         gold: For one document, a file with lines such as `[0, 1]:[0]`, which count sentences from 0. For several, a
             folder with such a file `NAME.gold` for each document `NAME.*`. Or a dict from each document's name to
             its links, which count sentences from 1.
+        encoding: The encoding of the files. The default is UTF-8.
 
     Returns:
         The strict F1, precision and recall.
     """
     proposed = defaultdict(set)
-    for link in _read_links(found) if isinstance(found, str | os.PathLike) else found:
+    for link in _read_links(found, encoding) if isinstance(found, str | os.PathLike) else found:
         proposed[link[0]].add(_as_sets(link[1:3]))
-    gold_links = {name: set(map(_as_sets, links)) for name, links in _gold_by_document(gold, list(proposed)).items()}
+    gold_by_document = _gold_by_document(gold, list(proposed), encoding)
+    gold_links = {name: set(map(_as_sets, links)) for name, links in gold_by_document.items()}
     gold_pairs = sum(1 for links in gold_links.values() for first, second in links if first and second)
     if not gold_pairs:
         raise InputError("the gold links have none with two sides, so recall cannot be measured")
@@ -78,11 +82,11 @@ def _as_sets(sides: tuple[Sequence[int], Sequence[int]]) -> tuple[frozenset[int]
     return frozenset(first), frozenset(second)
 
 
-def _read_links(path: PathLike) -> Iterator[Any]:
+def _read_links(path: PathLike, encoding: str | None) -> Iterator[Any]:
     """Yield (document, first, second) from the JSON of `multivec pair`."""
     if extension(path) in ("tsv", "csv", "xlsx", "tmx"):
         raise InputError(f"{display_name(path)} lacks the sentences' numbers; write the links with `pair --json`")
-    for line, record in read_records(read_text(path), display_name(path)):
+    for line, record in read_records(read_text(path, encoding), display_name(path)):
         try:
             first, second = (list(map(int, record[side].split())) for side in ("first", "second"))
             yield record["document"], first, second
@@ -90,13 +94,15 @@ def _read_links(path: PathLike) -> Iterator[Any]:
             raise InputError(f"{display_name(path)}, line {line}: not a link from `multivec pair --json`") from None
 
 
-def _gold_by_document(gold: PathLike | Mapping[str, Links], documents: list[str]) -> Mapping[str, Links]:
+def _gold_by_document(
+    gold: PathLike | Mapping[str, Links], documents: list[str], encoding: str | None
+) -> Mapping[str, Links]:
     """Return each document's gold links. Every one of `documents`, which have proposed links, must have some."""
     if isinstance(gold, str | os.PathLike):
         if Origin(gold).is_listing:
-            gold = _read_gold_folder(gold, documents)
+            gold = _read_gold_folder(gold, documents, encoding)
         elif len(documents) == 1:
-            return {documents[0]: read_sentence_links(gold)}
+            return {documents[0]: read_sentence_links(gold, encoding)}
         else:
             raise InputError(f"there are links of {len(documents)} documents; give a folder with NAME.gold for each")
     if missing := [name for name in documents if name not in gold]:
@@ -104,7 +110,7 @@ def _gold_by_document(gold: PathLike | Mapping[str, Links], documents: list[str]
     return gold
 
 
-def _read_gold_folder(folder: PathLike, documents: list[str]) -> dict[str, Links]:
+def _read_gold_folder(folder: PathLike, documents: list[str], encoding: str | None) -> dict[str, Links]:
     """Read every NAME.gold in a folder. One that matches no document still counts, and so lowers the recall."""
     paths = (path for path in Origin(folder).paths if extension(path) == "gold")
     path_by_stem = {Path(path).relative_to(folder).as_posix().rsplit(".gold", 1)[0]: path for path in paths}
@@ -114,4 +120,6 @@ def _read_gold_folder(folder: PathLike, documents: list[str]) -> dict[str, Links
         stems = [stem for stem in path_by_stem if f"{document}.".startswith(f"{stem}.")]
         if stems:
             document_by_stem[max(stems, key=len)] = document
-    return {document_by_stem.get(stem, stem): read_sentence_links(path) for stem, path in path_by_stem.items()}
+    return {
+        document_by_stem.get(stem, stem): read_sentence_links(path, encoding) for stem, path in path_by_stem.items()
+    }

@@ -1,13 +1,15 @@
 """The rows that a model's queries return. They are named tuples, so a list of them makes a data frame."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar
 
 from multivec.data.vectors.stored import Name
 
 # A word is a string, except in a model that was trained on lists of integers. With this union, a type checker lets
 # callers use a word as a string without testing it first.
 Word = str | Any
+NamedRow = TypeVar("NamedRow", bound=tuple[object, ...])
 
 
 class Neighbour(NamedTuple):
@@ -55,6 +57,11 @@ class Translation(NamedTuple):
 
     def __repr__(self) -> str:
         return rounded_repr(self, self._asdict())
+
+
+def as_named(row_type: type[NamedRow], rows: Iterable[tuple[object, ...]]) -> list[NamedRow]:
+    """Convert plain tuples to named ones. This is twice as fast as `_make`, which matters for large batches."""
+    return list(map(tuple.__new__, repeat(row_type), rows))
 
 
 def rounded_repr(result: object, fields: Mapping[str, object]) -> str:

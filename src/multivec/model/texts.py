@@ -15,7 +15,7 @@ from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import check_languages, choose_language, open_text
 from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
 from multivec.model.facts import Facts, is_single
-from multivec.model.results import DocumentNeighbour
+from multivec.model.results import DocumentNeighbour, as_named
 
 if TYPE_CHECKING:
     from multivec.jobs.search.index import Index
@@ -181,7 +181,7 @@ class TextMethods(Facts):
             texts, is_one_query = _as_texts(text)
             # A query must be embedded in the same way as the stored vectors that it is compared with.
             results = near_texts(documents, self.embed(texts, lang, None if documents.means else "infer"), k)
-        neighbours = [list(map(DocumentNeighbour._make, pairs)) for pairs in results]
+        neighbours = [as_named(DocumentNeighbour, pairs) for pairs in results]
         return neighbours[0] if is_one_query else neighbours
 
 

@@ -14,7 +14,7 @@ from multivec.engines.language_choice import choose_language, choose_languages, 
 from multivec.engines.neighbours import words as queries
 from multivec.engines.neighbours.words import Among, Filter, Ranking
 from multivec.model.facts import Facts, is_single
-from multivec.model.results import Neighbour
+from multivec.model.results import Neighbour, as_named
 
 if TYPE_CHECKING:
     from multivec.jobs.differences import Difference
@@ -103,7 +103,7 @@ class WordMethods(Facts):
             batch, is_one_query = self._as_list(word, lang), is_single(word)
         lang, to = choose_languages(self.space, lang, to)
         results = queries.nearest(self.space, batch, lang, to, k, among, limit, rank)
-        neighbours = [list(map(Neighbour._make, pairs)) for pairs in results]
+        neighbours = [as_named(Neighbour, pairs) for pairs in results]
         return neighbours[0] if is_one_query else neighbours
 
     def analogy(
@@ -162,7 +162,7 @@ class WordMethods(Facts):
         """
         added, subtracted = self._as_list(positive, lang), self._as_list(negative, lang)
         lang, to = choose_languages(self.space, lang, to)
-        return list(map(Neighbour._make, queries.nearest_to(self.space, added, subtracted, lang, to, k, among, limit)))
+        return as_named(Neighbour, queries.nearest_to(self.space, added, subtracted, lang, to, k, among, limit))
 
     def odd_one_out(self, words: Iterable[AnyName], lang: str | None = None) -> AnyName:
         """Find the word that fits least among several.
