@@ -166,7 +166,7 @@ def _score_of_rank(ranks: np.ndarray) -> np.ndarray:
 
 
 def _words_of(tokens: Iterable[str]) -> list[str]:
-    return [token.lower() for token in tokens if has_letter(token)]
+    return [token.lower() for token in tokens if token.isalpha() or has_letter(token)]  # The first test is for speed.
 
 
 def _is_plain_word(token: str) -> bool:
