@@ -12,7 +12,6 @@ from multivec.data.vectors.language import Language
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.subwords import NgramIndex, Subwords
 from multivec.engines.embedding import texts
-from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.similarity import similarities
 from multivec.engines.embedding.texts import embed
 from multivec.model import Model
@@ -101,7 +100,7 @@ def test_the_default_is_the_best_method_with_statistics(counted, trained, vector
     bare = Space({lang: Language.of(part.vocabulary, part.vectors[:]) for lang, part in counted.languages.items()})
     file = vector_file({"a": [1]})
     selected = Space({"en": counted.languages["en"]})
-    defaults = [default_method(space) for space in (counted, selected, trained, bare, file)]
+    defaults = [space.default_method for space in (counted, selected, trained, bare, file)]
     assert defaults == ["idf", "idf", "idf", "idf", "mean"]
     for method in ("idf", "sif"):
         with pytest.raises(InputError, match=f"'{method}' needs statistics.*use 'mean'"):

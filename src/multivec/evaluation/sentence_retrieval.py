@@ -10,7 +10,6 @@ import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.data.vectors.csls import by_csls_both_ways
-from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.texts import embed
 from multivec.engines.language_choice import open_pairs
 from multivec.evaluation.coverage import measure_coverage
@@ -84,7 +83,7 @@ def retrieval(
     return RetrievalScores(
         lang=lang,
         to=to,
-        method=method or default_method(space),
+        method=method or space.default_method,
         forward=forward,
         backward=backward,
         mean=(forward + backward) / 2,

@@ -21,7 +21,6 @@ from multivec.data.io.datasets import read_scored_pairs
 from multivec.data.io.file_names import language_in_name
 from multivec.data.space import Space
 from multivec.data.vectors.storage import row_cosines
-from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.similarity import TextList, similarities
 from multivec.engines.language_choice import Direction, choose_languages
 from multivec.evaluation.coverage import measure_coverage
@@ -104,7 +103,7 @@ def similarity(
     if method is None and _are_mostly_words(firsts + seconds):
         predictions = _compare_words(space, firsts, seconds, langs)
     else:
-        predictions = _compare_texts(space, name, firsts, seconds, langs, method or default_method(space))
+        predictions = _compare_texts(space, name, firsts, seconds, langs, method or space.default_method)
 
     gold = np.array(human_scores, np.float64)[predictions.is_covered]
     if not np.isfinite(gold).all():

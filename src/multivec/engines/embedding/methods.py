@@ -20,15 +20,13 @@ from multivec.data.vectors.statistics import BAG_METHODS
 
 
 def default_method(space: Space) -> str:
-    """Return the best weighted mean that all the model's languages can serve, so that their vectors are comparable."""
-    served = [language.statistics.methods for language in space.languages.values()]
-    return next(method for method in BAG_METHODS if all(method in methods for methods in served))
+    return space.default_method
 
 
 def choose_method(space: Space, lang: str, method: str | None, others: tuple[str, ...]) -> str:
     """Check that `method` is a weighted mean that the language can serve, or one of `others`. None is the default."""
     if method is None:
-        return default_method(space)
+        return space.default_method
     name = method.lower() if isinstance(method, str) else method
     available = [*space.languages[lang].statistics.methods, *others]
     if name in available:

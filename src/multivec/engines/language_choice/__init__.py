@@ -19,8 +19,6 @@ from multivec.engines.language_choice.names import (
 )
 from multivec.engines.language_choice.opening import open_any_text, open_compared, open_pairs, open_text, open_unaligned
 
-better_language = guess_language
-
 __all__ = [
     "Direction",
     "check_languages",
@@ -28,6 +26,7 @@ __all__ = [
     "choose_direction",
     "choose_language",
     "choose_languages",
+    "guess_language",
     "guesser_for",
     "infer_direction",
     "marked_language",
