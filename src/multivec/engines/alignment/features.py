@@ -1,16 +1,18 @@
-"""The features that tell a translation from each kind of noise. Each function gives a matrix with a row for each pair.
+"""The features that tell a translation from each kind of noise, as matrices with a row for each pair.
 
 The first column is always 1. Stored models hold a coefficient for each column, so the columns must not change.
 
 The cosine of the sentence vectors is left out: training pulls wrong pairs together too, so it would vouch for them.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.noise_model import ByKind, NoiseModel
 from multivec.engines.alignment.batch import Batch
-from multivec.engines.alignment.hmm import LexicalModel, decode
+from multivec.engines.alignment.hmm import Candidates, Emissions, LexicalModel, decode
 from multivec.engines.alignment.keys import WORD
 
 _HALF_SUPPORT_EXP_PMI = 5.0  # a sure link with this exp_pmi supports its words by half
@@ -22,9 +24,31 @@ _MAX_FOREIGN_WORD = 7  # letters; a longer unknown word may be jargon or a compo
 _MAX_EVIDENCE_TOKENS = 50  # evidence grows no further with length, since few training pairs are longer
 
 
-def all_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> ByKind:
-    """Compute the features for the classifier of each kind of noise."""
-    content = content_features(lexicon, scorer, first, second)
+class ScoringAlignment(NamedTuple):
+    """The word links of some pairs, from which the content features are computed."""
+
+    emissions: Emissions
+    links: Candidates
+    support: list[np.ndarray]  # for each side's tokens: from 0 without a link to 1 with a sure link of high PMI
+
+
+def align_for_scoring(lexicon: LexicalModel, first: Batch, second: Batch) -> ScoringAlignment:
+    """Link the words of some pairs, and measure how well the links support each token."""
+    emissions = lexicon.emissions(first, second)
+    links = decode(emissions, first.lines, second.lines)
+    link_support = np.sqrt(links.agreement) * links.lifts / (links.lifts + _HALF_SUPPORT_EXP_PMI)
+    support = [
+        np.bincount(tokens, link_support, len(batch.lines.tokens)).clip(max=1)
+        for tokens, batch in zip(links.places, (first, second), strict=True)
+    ]
+    return ScoringAlignment(emissions, links, support)
+
+
+def all_features(
+    lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch, alignment: ScoringAlignment | None = None
+) -> ByKind:
+    """Compute the features for the classifier of each kind of noise. A given `alignment` is not computed again."""
+    content = content_features(lexicon, scorer, first, second, alignment)
     first_is_shared, second_is_shared = _shared_tokens(first, second)
     return {
         "shifted": content,
@@ -36,24 +60,23 @@ def all_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second
     }
 
 
-def content_features(lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
+def content_features(
+    lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch, alignment: ScoringAlignment | None = None
+) -> np.ndarray:
     """Describe how much of each side the other accounts for, which reveals wrong and truncated translations.
 
     The features are the links' PMI per token, each side's `_coverage_features`, and how much too long or too short the
     second side is.
     """
-    emissions = lexicon.emissions(first, second)
-    links = decode(emissions, first.lines, second.lines)
+    emissions, links, support = alignment or align_for_scoring(lexicon, first, second)
     confidence = np.sqrt(links.agreement)
     mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
     pair_of_link = first.lines.owners[links.places[0]]
     total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.lifts), len(mean_lengths))
     columns = [total_pmi / mean_lengths / 4]
 
-    link_support = confidence * links.lifts / (links.lifts + _HALF_SUPPORT_EXP_PMI)
     for side, batch in enumerate((first, second)):
-        support = np.bincount(links.places[side], link_support, len(batch.lines.tokens)).clip(max=1)
-        columns += _coverage_features(batch, support, emissions.rarities[side], emissions.nulls[side])
+        columns += _coverage_features(batch, support[side], emissions.rarities[side], emissions.nulls[side])
 
     log_ratios = log_length_ratios(first, second)
     usual_log_ratio = log_ratios if scorer.length_ratio is None else scorer.length_ratio  # None allows any ratio
