@@ -65,3 +65,14 @@ def test_our_copy_does_not_keep_the_order_of_words(tmp_path):
         assert b'["</s>","blue","car","qrvk","red","sky","zyxw"]' in (tmp_path / "copy").read_bytes()
     with pytest.raises(InputError, match="stores no report"):
         print(classifier.report)
+
+
+def test_a_classifier_of_only_ngrams(tmp_path):
+    classifier = train_small(tmp_path, {"minCount": 100, "minn": 2, "maxn": 3, "bucket": 100, "epoch": 50, "lr": 1})
+    peer = fasttext.load_model(str(tmp_path / "a.bin"))
+    expected = {label[9:]: value for value, label in peer.f.predict("red car\n", -1, 0.0, "strict")}
+    assert dict(next(classifier.top(["red car"], 2))) == pytest.approx(expected, abs=1e-4)
+    with pytest.warns(UserWarning, match="1 of 1 texts"):
+        assert classifier.probabilities([""]).tolist() == [[0.5, 0.5]]
+    classifier.compacted().save(tmp_path / "small")
+    assert multivec.Classifier.load(tmp_path / "small").predict(["red car", "blue sky"]) == ["a", "b"]
