@@ -201,7 +201,8 @@ def test_the_estimator():
     assert cross_val_score(TextClassifier(), texts, np.ravel(labels), cv=2).min() > 0.9
     marks = [[name in own for name in TOPICS] for own, _ in rows(200, most=2)]
     fitted = TextClassifier().fit(pd.DataFrame({"a": [text for _, text in rows(200, most=2)], "b": None}), marks)
-    assert pickle.loads(pickle.dumps(fitted)).predict(["rice dog the a my"]).tolist() == [[1, 1, 0]]
+    new = pd.DataFrame({"a": ["rice dog the a my"], "b": None})
+    assert pickle.loads(pickle.dumps(fitted)).predict(new).tolist() == [[1, 1, 0]]
 
 
 @pytest.mark.parametrize("again", [["{}"], ["Re: {}"], ["{}"] * 6])
