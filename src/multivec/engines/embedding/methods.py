@@ -19,10 +19,6 @@ from multivec.data.space import Space
 from multivec.data.vectors.statistics import BAG_METHODS
 
 
-def default_method(space: Space) -> str:
-    return space.default_method
-
-
 def choose_method(space: Space, lang: str, method: str | None, others: tuple[str, ...]) -> str:
     """Check that `method` is a weighted mean that the language can serve, or one of `others`. None is the default."""
     if method is None:

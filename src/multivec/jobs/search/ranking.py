@@ -16,7 +16,6 @@ from multivec.data.space import Space
 from multivec.data.vectors.storage import Storage, unit
 from multivec.data.vectors.top_k import best_of
 from multivec.engines.bag_of_words import word_rules, words_without_punctuation
-from multivec.engines.embedding.methods import default_method
 from multivec.engines.embedding.texts import embedder
 from multivec.engines.language_choice import guesser_for
 from multivec.jobs.search import constants
@@ -30,7 +29,7 @@ class SearchEncoder:
     """Gives the two things that search compares, for texts and queries alike: their words and their unit vectors."""
 
     def __init__(self, space: Space, lang: str) -> None:
-        self._embed = embedder(space, lang, default_method(space))
+        self._embed = embedder(space, lang, space.default_method)
         self._rules = word_rules(space, lang)
 
     def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
