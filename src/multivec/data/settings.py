@@ -65,8 +65,8 @@ def _setting(
 class Settings:
     """How a model is trained. A trained model's `settings` hold the values that were used.
 
-    Each field is a keyword of `multivec.train`, whose docstring describes them all. The defaults here are word2vec's.
-    Where the user leaves out one of the settings in `CHOSEN`, training chooses a value that suits the corpus.
+    Each field is a keyword of `multivec.train`, and `help(multivec.train)` describes them all. The defaults here are
+    word2vec's. `train` replaces many of them with values that suit the corpus, unless they are given.
     """
 
     architecture: Literal["cbow", "skipgram"] = _setting(
