@@ -77,8 +77,8 @@ struct Walker {
     float learning_rate;
 
     __device__ void set_learning_rate(int done) {
-        float decay = walk.first_decay + (walk.last_decay - walk.first_decay) * done / walk.lines;
-        learning_rate = walk.learning_rate * decay;
+        learning_rate =
+            walk.learning_rate * (walk.first_decay + (walk.last_decay - walk.first_decay) * done / walk.lines);
     }
 
     // A long line is still being trained when later lines are done, so its learning rate falls with theirs.
