@@ -178,7 +178,7 @@ resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20))
 encode(name_languages([["a b"] * 200_000]), pathlib.Path({str(tmp_path)!r}), tokenizer=None, threads=2, max_words=9)
 """
     message = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr.splitlines()[-1]
-    assert "InputError" in message and "scratch setting" in message and str(tmp_path) in message
+    assert "InputError" in message and "set scratch" in message and str(tmp_path) in message
 
 
 def test_only_a_few_blocks_are_read_ahead():
