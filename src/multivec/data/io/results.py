@@ -72,10 +72,6 @@ def write_results(
             raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
 
 
-def write_table(path: files.PathLike, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    write_results(path, header, rows)
-
-
 def _tab_separated(row: Sequence[Any], decimals: int) -> str:
     cells = (f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell).translate(_SEPARATORS) for cell in row)
     return "\t".join(cells)
