@@ -64,7 +64,7 @@ def classifier(
 
     Examples:
       multivec classifier tickets.csv -o tickets.multivec
-      multivec classifier en.tsv --model both.multivec --text de new.txt -o c.multivec
+      multivec classifier en.tsv --model both.multivec --lang en --text de new.txt -o c.multivec
     """
     unlabelled_paths = dict(text or ())
     if len(unlabelled_paths) < len(text or ()):

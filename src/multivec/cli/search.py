@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
@@ -91,15 +91,17 @@ def search(
             raise UsageError("there is nothing to search for; give a query, --queries FILE or --save FILE")
         if not isinstance(loaded, Model) and (to or flags.column or flags.id_column):
             raise UsageError(f"{model} has read its texts already; give only queries, and --lang for their language")
-        collection = _Collection.of(loaded, model, flags.open(path, to) if path else None, to, likely_lang=lang)
-        hits = collection.by_row.search(iter(query_texts), k, lang) if query_texts else []
+        text = flags.open(path, to) if path else None
+        index = _index(loaded, model, text, to, likely_lang=lang)
+        hits = _by_row(index).search(iter(query_texts), k, lang) if query_texts else []
         with replaced_together():
             if save:
-                collection.index.save(save, force=results.force)
+                index.save(save, force=results.force)
             if query_texts:
-                _print_hits(collection, query_texts, hits, len(query_texts) > 1 or bool(queries), results)
+                with_query = len(query_texts) > 1 or bool(queries)
+                _print_hits(_Collection.of_index(index, text), query_texts, hits, with_query, results)
         if save:
-            progress.note(f"Saved {save}: {len(collection.index):,} texts.")
+            progress.note(f"Saved {save}: {len(index):,} texts.")
         if without_hits := hits.count([]):
             progress.note(f"Nothing was found for {without_hits:,} of {len(hits):,} queries.")
 
@@ -113,7 +115,7 @@ def _print_hits(
     def rows() -> Iterator[list[Any]]:
         for query, query_hits in zip(queries, hits, strict=True):
             for row, score in query_hits:
-                yield [query, collection.index.ids[row], score, *([texts[row]] if texts else [])]
+                yield [query, collection.ids[row], score, *([texts[row]] if texts else [])]
 
     first_column = 0 if with_query else 1
     results.print(header[first_column:], (row[first_column:] for row in rows()))
@@ -139,63 +141,81 @@ def duplicates(
     Example:
       multivec duplicates news.multivec articles.txt -o groups.xlsx
     """
+    from multivec.jobs.duplicates import find_duplicates
+
     with results.working_on(model, texts):
+        loaded = _load_model_or_index(model)
         text = flags.open(texts, lang) if texts else None
-        collection = _Collection.of(_load_model_or_index(model), model, text, lang)
-        groups: list[list[Any]] = collection.by_row.duplicates(threshold)
+        groups: Any  # lists of row numbers
+        if isinstance(loaded, Model) and text is not None:
+            text.name_rows_by_line()
+            groups, text_count, text_lang = find_duplicates(loaded.space, text, lang, threshold)
+            collection = _Collection.of_text(text, text_count, text_lang)
+        else:
+            index = _index(loaded, model, text, lang)
+            groups = _by_row(index).duplicates(threshold)
+            collection = _Collection.of_index(index, None)
         shown = collection.read_texts({row for group in groups for row in group})
         rows = (
-            [number, collection.index.ids[row], *([shown[row]] if shown else [])]
+            [number, collection.ids[row], *([shown[row]] if shown else [])]
             for number, group in enumerate(groups, 1)
             for row in group
         )
         results.print(["group", collection.id_heading, *(["text"] if shown else [])], rows)
-        progress.note(f"Groups among {len(collection.index):,} texts: {len(groups):,}.")
+        progress.note(f"Groups among {len(collection.ids):,} texts: {len(groups):,}.")
 
 
 @dataclass(frozen=True)
 class _Collection:
-    """An index, together with the file that its texts came from if that was given."""
+    """What is needed to show the texts that a job found by their row numbers."""
 
-    index: "Index"
-    text: Text | None
+    ids: Sequence[str | int]
+    # Only the texts' own ids are headed "id", so that joining the results to a table never hits the wrong row.
+    id_heading: Literal["id", "line", "row"]
+    text: Text | None  # None for a saved index
+    lang: str
 
     @classmethod
-    def of(
-        cls, loaded: "Model | Index", name: str, text: Text | None, lang: str | None, likely_lang: str | None = None
-    ) -> "_Collection":
-        """Take a saved index as it is, or index the texts with a model. `name` is the loaded file's."""
-        from multivec.jobs.search.index import Index
+    def of_text(cls, text: Text, count: int, lang: str) -> "_Collection":
+        """Describe a file that has been read after `name_rows_by_line`."""
+        ids = range(1, count + 1) if text.ids is None else text.ids
+        return cls(ids, "id" if text.has_own_ids else "line", text, lang)
 
-        if isinstance(loaded, Index):
-            if text is not None:
-                raise InputError(f"{name} is a saved index, which has read its texts already; leave out {text.name}")
-            return cls(loaded, None)
-        if text is None:
-            raise InputError(f"{name} is a model, not a saved index; give the file of texts after it")
-        text.name_rows_by_line()
-        index = Index.of(loaded.space, text, lang, likely=likely_lang)
-        ids = range(1, len(index) + 1) if text.ids is None else index.ids
-        return cls(replace(index, ids=ids, ids_are_lines=not text.has_own_ids), text)
-
-    @property
-    def id_heading(self) -> str:
-        """Only the texts' own ids are headed `id`, so that joining results to a table never hits the wrong row."""
-        if self.index.ids_are_lines:
-            return "line"
-        return "row" if isinstance(self.index.ids, range) else "id"  # Python numbers texts without ids from 0
-
-    @property
-    def by_row(self) -> "Index":
-        """The index with row numbers in place of ids. Rows identify the texts even if two of them share an id."""
-        return replace(self.index, ids=range(len(self.index)))
+    @classmethod
+    def of_index(cls, index: "Index", text: Text | None) -> "_Collection":
+        if index.ids_are_lines:
+            return cls(index.ids, "line", text, index.lang)
+        has_no_ids = isinstance(index.ids, range)  # an index that was made in Python then counts its rows from 0
+        return cls(index.ids, "row" if has_no_ids else "id", text, index.lang)
 
     def read_texts(self, rows: set[int]) -> dict[int, str]:
         """Read the file again for the texts of these rows. A saved index or a pipe gives none."""
         if self.text is None or not rows or any(map(is_pipe, self.text.origin.paths)):
             return {}
-        lines = self.text.open("spaces", self.index.lang).texts()
+        lines = self.text.open("spaces", self.lang).texts()
         return {row: line for row, (line,) in enumerate(lines) if row in rows}
+
+
+def _index(
+    loaded: "Model | Index", name: str, text: Text | None, lang: str | None, likely_lang: str | None = None
+) -> "Index":
+    """Take a saved index as it is, or index the texts with a model. `name` is that of the loaded file."""
+    from multivec.jobs.search.index import Index
+
+    if isinstance(loaded, Index):
+        if text is not None:
+            raise InputError(f"{name} is a saved index, which has read its texts already; leave out {text.name}")
+        return loaded
+    if text is None:
+        raise InputError(f"{name} is a model, not a saved index; give the file of texts after it")
+    text.name_rows_by_line()
+    index = Index.of(loaded.space, text, lang, likely=likely_lang)
+    return replace(index, ids=_Collection.of_text(text, len(index), index.lang).ids, ids_are_lines=not text.has_own_ids)
+
+
+def _by_row(index: "Index") -> "Index":
+    """Put row numbers in place of the ids. Rows identify the texts even if two of them share an id."""
+    return replace(index, ids=range(len(index)))
 
 
 def _load_model_or_index(path: str) -> "Model | Index":

@@ -6,7 +6,7 @@ from cyclopts import Parameter
 
 from multivec import evaluation
 from multivec.cli.evaluate.report import TABLE, Report, percentages
-from multivec.cli.options import File, FirstLang, Header, ModelFile, PairEncoding, SecondLang, encoding_pair
+from multivec.cli.options import Encoding, File, FirstLang, Header, ModelFile, PairEncoding, SecondLang, encoding_pair
 from multivec.data.io.sources import Parallel
 from multivec.model import Model
 
@@ -61,6 +61,7 @@ def pairing(
     ],
     /,
     *,
+    encoding: Encoding = None,
     report: Report = TABLE,
 ) -> None:
     """Compare the sentence alignments of `multivec pair` with gold links.
@@ -71,7 +72,7 @@ def pairing(
       multivec evaluate pairing book.json book.gold
     """
     with report.working_on(found, gold):
-        result = evaluation.pairing(found, gold)
+        result = evaluation.pairing(found, gold, encoding=encoding)
     row = {
         "F1": result.f1,
         "precision": result.precision,
