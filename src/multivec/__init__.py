@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from multivec.data.settings import Settings
     from multivec.jobs.classify.classifier import Classifier
     from multivec.jobs.classify.report import ClassifierReport
-    from multivec.jobs.clean.cleaning import Cleaned, Reject
+    from multivec.jobs.clean import Cleaned, Reject
     from multivec.jobs.differences import Difference
     from multivec.jobs.mine import Mined
     from multivec.jobs.pair import Paired
@@ -65,7 +65,7 @@ __all__ = [
 _MODULES = {
     "Classifier": "jobs.classify.classifier",
     "ClassifierReport": "jobs.classify.report",
-    "Cleaned": "jobs.clean.cleaning",
+    "Cleaned": "jobs.clean",
     "Difference": "jobs.differences",
     "DocumentNeighbour": "model.results",
     "Glossary": "jobs.terms",
@@ -77,7 +77,7 @@ _MODULES = {
     "Neighbour": "model.results",
     "Paired": "jobs.pair",
     "Parallel": "data.io.sources",
-    "Reject": "jobs.clean.cleaning",
+    "Reject": "jobs.clean",
     "Settings": "data.settings",
     "Term": "jobs.terms",
     "Text": "data.io.sources",

@@ -26,6 +26,10 @@ class UnknownWordError(InputError, KeyError):
     __str__ = InputError.__str__  # KeyError would put the message in quotes
 
 
+class NoPairsError(InputError):
+    """A file is sound, but has no translations between the two languages. A check of a folder passes over it."""
+
+
 class MissingExtraError(ImportError):
     """A feature needs an optional package that is not installed. The message gives the command that installs it."""
 

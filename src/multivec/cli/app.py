@@ -41,7 +41,7 @@ _COMMANDS = {
     },
     "Work with translations": {
         "pair": ("pairing:pair", "Align the sentences of a document and its translation."),
-        "clean": ("clean:clean", "Find and remove the faulty units of a translation memory."),
+        "clean": ("clean:clean", "Check a translation memory, and remove or mark its faulty units."),
         "terms": ("dictionary:terms", "Extract a glossary from a translation memory."),
         "lexicon": ("dictionary:lexicon", "List a model's words with their translations."),
         "align": ("alignment:align", "Align the words of each sentence pair."),

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from multivec.base.errors import InputError
+from multivec.base.errors import InputError, NoPairsError
 from multivec.base.system.files import PathLike, display_name, with_head
 from multivec.base.system.outputs import check_output
 from multivec.data.io.formats import tbx
@@ -37,7 +37,7 @@ def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = N
         if term and translation and translation not in glossary.setdefault(term, []):
             glossary[term].append(translation)
     if not glossary:
-        raise InputError(f"{name} has no term with an approved translation from {langs[0]} to {langs[1]}")
+        raise NoPairsError(f"{name} has no term with an approved translation from {langs[0]} to {langs[1]}")
     return list(glossary.items())
 
 

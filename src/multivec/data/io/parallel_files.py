@@ -11,6 +11,7 @@ from multivec.base.system.files import PathLike, display_name, extension, with_h
 from multivec.base.text.languages import PLACEHOLDERS
 from multivec.data.io.formats.gettext.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.data.io.formats.gettext.catalogues import Catalogue, catalogue_paths, is_catalogue, read_catalogues
+from multivec.data.io.origin import Origin
 from multivec.data.io.records import Place, Record
 from multivec.data.io.tables.columns import column_languages, free_text_columns, language_columns, with_role
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, open_table
@@ -43,6 +44,12 @@ def holds_translations(path: PathLike, head: bytes) -> bool:
     """Tell whether a file is TMX, XLIFF, PO or MO, by its first bytes or its extension."""
     is_memory = is_xml(head) and _MEMORY_ROOT.search(head[:4000].replace(b"\0", b""))
     return bool(is_memory) or extension(path) in XML_EXTENSIONS + CATALOGUE_EXTENSIONS or is_catalogue(head)
+
+
+def translation_files(folder: PathLike) -> list[str]:
+    """List the PO, MO, XLIFF and TMX files in a folder and below it, without those compiled from others."""
+    paths = Origin(folder).paths
+    return sorted([*catalogue_paths(paths), *(path for path in paths if extension(path) in XML_EXTENSIONS)])
 
 
 def asking(request: Request, langs: tuple[str, str] | None) -> Request:

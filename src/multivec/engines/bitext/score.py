@@ -1,6 +1,11 @@
-"""The probability that a pair is a translation."""
+"""The probability that a pair is a translation.
 
-from collections.abc import Iterator
+The noise model gives the odds from how well the words translate each other. Evidence that it was not fitted on then
+lowers those odds: quantities and placeholders that differ, and names that were exchanged for others.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -8,59 +13,88 @@ import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.base.text.inline import are_one_setting, masked, placeholders, placeholders_differ
-from multivec.base.text.numbers import unmatched_numbers
+from multivec.base.text.languages import UNNAMED_PAIR
+from multivec.base.text.quantities import Mismatch, MismatchKind, compare_quantities
+from multivec.base.text.quantities.notation import notation_of
 from multivec.base.text.tokenizers import Block
 from multivec.data.io.blocks import raw_lines
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.engines.alignment.batch import Batch
-from multivec.engines.alignment.features import all_features
+from multivec.engines.alignment.features import align_for_scoring, all_features
 from multivec.engines.alignment.hmm import LexicalModel
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.alignment.vector_lexicon import VectorLexicon
 from multivec.engines.bitext.aligner import WordAligner
+from multivec.engines.bitext.token_evidence import TokenEvidence, count_changed_names
 
-CHANGED = 0.3  # of the probability is left if a number or a placeholder is changed: no words can make up for that
-_LONE_NUMBER = 0.8  # it may be spelt out
+# What each kind of evidence takes off the log odds. These were set on the development crawl of
+# benchmarks/cleaning.py.
+_MISMATCH_PENALTY = 5.0  # for quantities or placeholders that differ
+_NAME_PENALTY = 2.0  # times log(1 + the number of exchanged names)
+
+CHANGED = 0.3  # A certain change leaves at most this score, since no other words can make up for it.
 _LONGEST_PATTERN = 6  # words; a date and time in Japanese has as many
+_LEADING_PERCENT = re.compile(r"(?<![\d%])%(\d+(?:[.,]\d+)?)(?![\d$]|[.,]?\d*[A-Za-z]\b)")
 
 
 class Findings(NamedTuple):
-    """A column for each pair."""
+    """What the scorer found in a block. Each array has a column for each pair, and the sides are the aligner's."""
 
-    chances: np.ndarray  # by its words: a row for a translation, then one for each kind of noise
-    changed_numbers: np.ndarray
+    chances: (
+        np.ndarray
+    )  # the probabilities by the words alone: a row for a translation, then one for each kind of noise
+    prior_odds: np.ndarray  # of noise, before the words were read
+    mismatches: list[list[Mismatch]]  # of the quantities
     changed_placeholders: np.ndarray
-    lone_numbers: np.ndarray  # that only one side has in digits
-    words: np.ndarray  # of the longer side
+    words: np.ndarray  # how many the longer side has
     unfamiliar: np.ndarray  # the share of the words that the scorer has hardly seen
+    tokens: tuple[TokenEvidence, TokenEvidence]
+
+    @property
+    def changed_numbers(self) -> np.ndarray:
+        """Whether each side has a quantity that the other lacks."""
+        return np.array([any(m.kind is not MismatchKind.MISSING for m in found) for found in self.mismatches], bool)
 
     @property
     def scores(self) -> np.ndarray:
-        changes = self.changed_numbers.astype(int) + self.changed_placeholders
-        return self.chances[0] * CHANGED**changes * _LONE_NUMBER**self.lone_numbers
+        is_certain = np.array([any(mismatch.is_certain for mismatch in found) for found in self.mismatches], bool)
+        is_changed = is_certain | self.changed_placeholders
+        has_mismatch = np.array([bool(found) for found in self.mismatches], bool)
+        penalty = _MISMATCH_PENALTY * (has_mismatch | is_changed)
+        penalty += _NAME_PENALTY * np.log1p(count_changed_names(*self.tokens))
+        translation = self.chances[0]
+        probability = translation / (translation + self.chances[1:].sum(axis=0) * np.exp(penalty))
+        return np.where(is_changed, CHANGED * probability, probability)
 
 
 def check_noise(noise: float | None) -> None:
     if noise is not None and not (isinstance(noise, float | int) and 0 < noise < 1):
-        raise InputError(f"noise is the share of bad pairs, above 0 and below 1, not {noise!r}")
+        raise InputError(f"noise is the share of bad pairs, so it must be above 0 and below 1, not {noise!r}")
 
 
 class PairScorer:
-    """`noise` is the share of bad pairs to expect; by default, that of the pairs which the scorer learned from.
+    """Scores blocks of pairs in two languages.
 
-    Unless `wary` is off, a pair with a word that they lack is taken to come from a crawl.
+    Args:
+        pairing: The aligner of the two languages.
+        noise: The share of bad pairs to expect. By default it is that of the pairs which the aligner learned from.
+        wary: Whether to expect a web crawl's noise in a pair with a word that the training pairs lack.
+        langs: The languages in the aligner's order, if the aligner does not come from a model.
     """
 
-    def __init__(self, pairing: WordAligner, noise: float | None = None, wary: bool = True) -> None:
+    def __init__(
+        self, pairing: WordAligner, noise: float | None = None, wary: bool = True, langs: Sequence[str] = UNNAMED_PAIR
+    ) -> None:
         check_noise(noise)
         self.pairing, self.has_table = pairing, bool(pairing.pair and pairing.pair.scorer)
-        self._lexicon: LexicalModel
+        self.langs = [lookup.lang for lookup in pairing.lookups] or list(langs)
+        self.lexicon: LexicalModel
         if pairing.pair and pairing.pair.scorer:
-            # A pair that was trained on must not vouch for itself.
-            self._lexicon, self.scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer
+            # Taking one off each count keeps a pair that was trained on from vouching for itself.
+            self.lexicon, self.scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer
         else:
-            self._lexicon = vectors = VectorLexicon(pairing.lookups)
+            self.lexicon = vectors = VectorLexicon(pairing.lookups)
             self.scorer = vectors.scorer()
         self._noise, self._wary = noise, wary
 
@@ -78,27 +112,45 @@ class PairScorer:
             )
 
     def findings(self, *blocks: Block) -> Findings:
-        """The blocks are in the aligner's order."""
-        bare = [masked(block) if isinstance(block, str) else block for block in blocks]
-        first, second = (side.batch for side in self.pairing.read(*bare))
-        tokens = np.maximum(first.lines.lengths, second.lines.lengths)
-        priors = self.scorer.priors(self._are_new(first, second) & self._wary, tokens, self._noise)
-        chances = self.scorer.chances(all_features(self._lexicon, self.scorer, first, second), priors)
-        lines = [_lines(block) for block in blocks]
-        words = np.array([side.lines.sums(side.wording.lettered[side.lines.tokens]) for side in (first, second)])
-        changed = np.array(list(map(placeholders_differ, *lines)), bool)
-        # Placeholders that one language strings together, as in a date, may need words between them in another.
-        has_slots = np.array([any(not code.startswith("<") for code in placeholders(line)) for line in lines[0]], bool)
-        is_pattern = has_slots & ~changed & ~words.all(axis=0) & (words.max(axis=0) <= _LONGEST_PATTERN)
-        is_setting = np.array(list(map(are_one_setting, *lines)), bool)
-        is_one_sided = ((first.lines.lengths == 0) | (second.lines.lengths == 0)) & words.any(axis=0) & ~is_pattern
-        is_empty = np.array([not (one.strip() and other.strip()) for one, other in zip(*lines, strict=True)], bool)
-        chances[:, ~words.any(axis=0) | is_pattern | is_setting] = np.eye(len(chances))[:, :1]  # nothing to translate
-        chances[:, is_empty | is_one_sided] = np.eye(len(chances))[:, 1:2]
-        numbers = np.array(list(map(unmatched_numbers, *map(_lines, bare))), bool).reshape(-1, 2)
-        unmatched = numbers.sum(axis=1) * ~is_setting
-        unfamiliar = self._unfamiliar_words(first, second) / words.sum(axis=0).clip(min=1)
-        return Findings(chances, unmatched == 2, changed, unmatched == 1, words.max(axis=0), unfamiliar)
+        """Examine two blocks, which are in the aligner's order."""
+        pairs = [self._with_trailing_percent_signs(pair) for pair in zip(*map(_lines, blocks), strict=True)]
+        reads = self.pairing.read(*(masked(block) if isinstance(block, str) else block for block in blocks))
+        first, second = (read.batch for read in reads)
+        longer_lengths = np.maximum(first.lines.lengths, second.lines.lengths)
+        priors = self.scorer.priors(self._are_new(first, second) & self._wary, longer_lengths, self._noise)
+        aligned = align_for_scoring(self.lexicon, first, second)
+        chances = self.scorer.chances(all_features(self.lexicon, self.scorer, first, second, aligned), priors)
+        one, other = (TokenEvidence(read, aligned, side) for side, read in enumerate(reads))
+
+        word_counts = np.array([side.lines.sums(side.is_word) for side in (one, other)])
+        changed_placeholders = np.array([placeholders_differ(*pair) for pair in pairs], bool)
+        is_setting = np.array([are_one_setting(*pair) for pair in pairs], bool)
+        is_pattern = _are_patterns(pairs, word_counts) & ~changed_placeholders
+        has_empty_side = np.array([not all(map(str.strip, pair)) for pair in pairs], bool)
+        has_only_codes = (first.lines.lengths == 0) | (second.lines.lengths == 0)
+        has_words = word_counts.any(axis=0)
+        surely_translation, surely_wrong = np.eye(len(chances))[:2, :, None]
+        chances[:, ~has_words | is_pattern | is_setting] = surely_translation
+        chances[:, has_empty_side | (has_only_codes & has_words & ~is_pattern)] = surely_wrong
+
+        mismatches = [
+            [] if setting else compare_quantities(masked(pair[0]), masked(pair[1]), self.langs)
+            for pair, setting in zip(pairs, is_setting, strict=True)
+        ]
+        unfamiliar = self._unfamiliar_words(first, second) / word_counts.sum(axis=0).clip(min=1)
+        prior_odds = priors.sum(axis=0) / (1 - priors.sum(axis=0))
+        return Findings(
+            chances, prior_odds, mismatches, changed_placeholders, word_counts.max(axis=0), unfamiliar, (one, other)
+        )
+
+    def _with_trailing_percent_signs(self, pair: tuple[str, ...]) -> tuple[str, ...]:
+        """Rewrite the Turkish percentage %5 as 5%, unless the other side shows that it is a placeholder."""
+        texts = list(pair)
+        for side, text in enumerate(pair):
+            may_have_one = "%" in text and notation_of(self.langs[side]).may_lead_with_percent
+            if may_have_one and not _LEADING_PERCENT.search(pair[1 - side]):
+                texts[side] = _LEADING_PERCENT.sub(r"\1%", text)
+        return tuple(texts)
 
     def _unfamiliar_words(self, *sides: Batch) -> np.ndarray:
         counts = []
@@ -108,15 +160,22 @@ class PairScorer:
         return np.sum(counts, axis=0)
 
     def _are_new(self, *sides: Batch) -> np.ndarray:
-        """Whether a pair has a word that the training pairs lack, and so is from another corpus."""
+        """Tell for each pair whether it has a word that the training pairs lack, and so is from another corpus."""
         if not (pair := self.pairing.pair):
             return np.ones(sides[0].lines.line_count, bool)
-        lacking = (
-            pair.table.lacks(n, side.wording.keys[:-1, 0]) & side.wording.lettered for n, side in enumerate(sides)
-        )
-        return np.any(
-            [side.lines.sums(new[side.lines.tokens]) for side, new in zip(sides, lacking, strict=True)], axis=0
-        )
+        is_new = np.zeros(sides[0].lines.line_count, bool)
+        for number, side in enumerate(sides):
+            is_new_word = pair.table.lacks(number, side.wording.keys[:-1, 0]) & side.wording.lettered
+            is_new |= side.lines.any(is_new_word[side.lines.tokens])
+        return is_new
+
+
+def _are_patterns(pairs: list[tuple[str, ...]], word_counts: np.ndarray) -> np.ndarray:
+    """Find the pairs in which one side only strings placeholders together. The other may need words between them."""
+    is_pattern = ~word_counts.all(axis=0) & (word_counts.max(axis=0) <= _LONGEST_PATTERN)
+    for row in np.flatnonzero(is_pattern).tolist():
+        is_pattern[row] = any(not code.startswith("<") for code in placeholders(pairs[row][0]))
+    return is_pattern
 
 
 def _lines(block: Block) -> list[str]:
@@ -124,7 +183,8 @@ def _lines(block: Block) -> list[str]:
 
 
 def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:
-    """One number from 0 to 1 for each pair, whatever pairs come with it. A pair with an empty side gets 0."""
-    judge = PairScorer(WordAligner.of(space, *pairs.langs), noise)
-    judge.warn_if_weak(pairs.langs)
-    return chain.from_iterable(found.scores.tolist() for found in judge.pairing.stream(pairs.blocks, judge.findings))
+    """Give each pair a probability that does not depend on the other pairs. A pair with an empty side gets 0."""
+    scorer = PairScorer(WordAligner.of(space, *pairs.langs), noise)
+    scorer.warn_if_weak(pairs.langs)
+    blocks = scorer.pairing.stream(pairs.blocks, lambda *sides: scorer.findings(*sides).scores.tolist())
+    return chain.from_iterable(blocks)

@@ -12,7 +12,7 @@ from typing import Any
 from lxml import etree
 from lxml.builder import E
 
-from multivec.base.errors import InputError
+from multivec.base.errors import InputError, NoPairsError
 from multivec.base.system.files import PathLike, extension
 from multivec.base.system.writing import atomic_write
 from multivec.base.text.languages import PLACEHOLDERS, matching_tags
@@ -80,7 +80,7 @@ def _tags_of_sides(langs: Sequence[str], tags: list[str], main_lang: str, name: 
         left = [tag for tag in sorted(tags, key=lambda tag: tag != main_lang) if tag not in sides[0] + sides[1]]
         sides = [[left.pop(0)] if lang in PLACEHOLDERS and left else s for lang, s in zip(langs, sides, strict=True)]
     if not all(sides) or sides[0] == sides[1]:
-        raise InputError(f"{name} is not in both {' and '.join(langs)}; its languages are {', '.join(tags):.300}")
+        raise NoPairsError(f"{name} is not in both {' and '.join(langs)}; its languages are {', '.join(tags):.300}")
     return sides[0], sides[1]
 
 

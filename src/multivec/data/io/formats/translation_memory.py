@@ -4,7 +4,7 @@ import functools
 import itertools
 from collections.abc import Iterable, Iterator
 
-from multivec.base.errors import InputError, warn
+from multivec.base.errors import InputError, NoPairsError, warn
 from multivec.base.text import languages
 from multivec.base.text.languages import (
     CHOOSING_TWO,
@@ -42,7 +42,7 @@ def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> tuple[t
         if len(sample) == _SAMPLE_SIZE:
             break
     if not sample:
-        raise InputError(
+        raise NoPairsError(
             f"{name} is XML, but holds no translations: TMX or XLIFF units with a source and a finished target"
         )
     tags = list(dict.fromkeys(text.lang for unit in sample for text in unit.texts if text.lang))
@@ -109,7 +109,7 @@ def _records(
         else:
             skipped += 1
     if not count:
-        raise InputError(
+        raise NoPairsError(
             f"{name} has no unit in both {' and '.join(langs)}; its languages are {', '.join(seen_tags):.300}"
         )
     if skipped:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from multivec.base.errors import InputError, warn
+from multivec.base.errors import InputError, NoPairsError, warn
 from multivec.base.text.languages import CHOOSING_TWO, PLACEHOLDERS, match_language, short_tags
 from multivec.data.io.file_names import table_languages
 from multivec.data.io.tables.cells import CODE, mostly
@@ -42,7 +42,7 @@ def pair_layout(table: Table, request: Request) -> Layout:
         return Layout(table, [source, target, *ids], is_guess=False)
     if langs and len(sure_languages) > 1:
         option = f", or use {HEADER_OPTIONS}" if "header" in request.options else ""
-        raise InputError(
+        raise NoPairsError(
             f"{table.name} lacks one column each for {' and '.join(langs)}; {table.describe()}. "
             f"If those are not headings, add a header that names the two languages{option}"
         )

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from multivec.base.errors import InputError, warn
+from multivec.base.errors import InputError, NoPairsError, warn
 from multivec.base.system.decoding import find_codec
 from multivec.base.system.files import PathLike, display_name, extension
 from multivec.base.text import languages
@@ -129,7 +129,7 @@ def _translation_side(langs: tuple[str, str], source_lang: str, tags: list[str],
     with_catalogue = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
     if tags and langs[side] not in with_catalogue:
         if not with_catalogue or match_language(source_lang, langs):
-            raise InputError(
+            raise NoPairsError(
                 f"{name} is not in both {' and '.join(langs)}, but in {source_lang} and {', '.join(tags):.300}"
             )
         side = 1 - side
@@ -201,6 +201,6 @@ def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
     for count, record in enumerate(records, 1):
         yield record._replace(id=str(count))
     if not count:
-        raise InputError(
+        raise NoPairsError(
             f"{name} has no finished translations, as a template (POT) has none; give a translated PO or MO file"
         )

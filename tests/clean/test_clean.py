@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import random
 import warnings
 
@@ -44,16 +45,46 @@ GOOD = [
 ]
 
 
+def is_passed(cleaned):
+    return cleaned.kept & ~cleaned.review
+
+
 @pytest.fixture(scope="module")
 def cleaned():
     return multivec.clean(Parallel([*PAIRS, *GOOD, *BAD], langs=("en", "de")), progress=False)
 
 
 def test_each_kind_of_error_gets_its_reason(cleaned):
-    rejects = [reject for reject in cleaned.rejects() if reject.id > len(PAIRS)]
-    assert {reject[3:]: reject.reason for reject in rejects} == BAD
-    assert all((reject.score < 0.5) == (reject.reason != "duplicate") for reject in rejects)
-    assert cleaned.kept[: len(PAIRS)].mean() > 0.97 and list(cleaned)[-len(GOOD) :] == GOOD
+    flagged = [unit for unit in [*cleaned.rejects(), *cleaned.doubts()] if unit.id > len(PAIRS)]
+    assert {unit[3:5]: unit.reason for unit in flagged} == BAD
+    assert all((unit.score < 0.5) == (unit.reason != "duplicate") for unit in flagged)
+    assert is_passed(cleaned)[: len(PAIRS)].mean() > 0.97
+    assert list(cleaned)[cleaned.kept[: len(PAIRS)].sum() :][: len(GOOD)] == GOOD
+
+
+def test_no_right_pair_of_the_sample_is_rejected(cleaned):
+    assert {reject.reason for reject in cleaned.rejects() if reject.id <= len(PAIRS)} <= {"duplicate"}
+
+
+def test_strict_rejects_what_would_be_listed(cleaned):
+    strict = multivec.clean(Parallel([*PAIRS, *GOOD, *BAD], langs=("en", "de")), strict=True, progress=False)
+    assert cleaned.review.any() and not strict.review.any()
+    assert strict.kept.tolist() == is_passed(cleaned).tolist()
+
+
+def test_the_result_pickles_and_makes_a_frame(cleaned):
+    copy = pickle.loads(pickle.dumps(cleaned))
+    assert list(copy.rejects()) == list(cleaned.rejects()) and list(copy.doubts()) == list(cleaned.doubts())
+    pandas = pytest.importorskip("pandas")
+    assert list(pandas.DataFrame(cleaned).columns) == ["first_text", "second_text"]
+    assert list(pandas.DataFrame(cleaned.doubts()).columns)[-1] == "detail"
+
+
+def test_a_pickled_result_can_still_write_its_file(write, tmp_path):
+    path = write("a.tsv", "en\tde\n3 dogs\t4 Hunde\nYes\tJa\n")
+    with pytest.warns(UserWarning, match="too few"):
+        pickle.loads(pickle.dumps(multivec.clean(Parallel(path), progress=False))).save(tmp_path / "b.tsv")
+    assert (tmp_path / "b.tsv").read_text("utf-8") == "en\tde\nYes\tJa\n"
 
 
 COMMANDS = [f"tool{n} --mode={n} /var/run/part{n}" for n in range(300)]
@@ -78,19 +109,19 @@ def test_a_copy_is_right_between_two_forms_of_a_language():
 @pytest.mark.parametrize(("times", "others", "kept"), [(1, 0, False), (5, 0, True), (5, 20, False)])
 def test_a_label_stays_if_the_file_keeps_translating_it_so(times, others, kept):
     pairs = [("house", "Wasser")] * times + [("house", "Haus")] * others
-    assert multivec.clean([*pairs, *PAIRS], progress=False).kept[0] == kept
+    assert is_passed(multivec.clean([*pairs, *PAIRS], progress=False))[0] == kept
 
 
 def test_a_file_that_holds_everything_thrice_vouches_for_nothing():
-    assert not multivec.clean([("house", "Wasser"), *PAIRS] * 3, progress=False).kept[0]
+    assert multivec.clean([("house", "Wasser"), *PAIRS] * 3, progress=False).review[0]
 
 
 @pytest.mark.parametrize("with_model", [False, True])
-def test_labels_of_unfamiliar_words_stay_but_a_wrong_sentence_goes(model, with_model):
+def test_labels_of_unfamiliar_words_stay_but_a_wrong_sentence_is_flagged(model, with_model):
     letters = random.Random(0)
     labels = [tuple("".join(letters.choices("abdeghiklmnorstu", k=6)) for _ in "12") for _ in range(600)]
     pairs = Parallel([next(iter(BAD)), ("house", "Gebäude"), *labels, *PAIRS], langs=("en", "de"))
-    kept = multivec.clean(pairs, model if with_model else None, progress=False).kept
+    kept = is_passed(multivec.clean(pairs, model if with_model else None, progress=False))
     assert not kept[0] and kept[1 : len(labels) + 2].all()
 
 
@@ -148,8 +179,10 @@ def test_two_translations_are_each_cleaned_against_their_source(write, tmp_path,
 @pytest.mark.parametrize("header", ["source,fr,en", "source_fr,de,en", "fr,de,source", "fr,de,it"])
 def test_a_further_column_need_not_be_the_source(write, header):
     langs = ("fr", "en" if header == "source,fr,en" else "de")
-    path = write("a.csv", f"{header}\nsome text,other text,more text\n")
+    content = f"{header}\nsome text,other text,more text\n"
+    path = write("a.csv", content)
     multivec.clean(Parallel(path, langs=langs), progress=False).save(path.with_name("b.csv"))
+    assert path.with_name("b.csv").read_text("utf-8") == content
 
 
 @pytest.mark.filterwarnings("ignore:.*too few")

@@ -1,0 +1,87 @@
+"""A dictionary of the words and signs that stand directly before or after a number, such as "million", "mg" or "$"."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Hashable
+from typing import Generic, NamedTuple, TypeVar
+
+import regex
+
+Meaning = TypeVar("Meaning", bound=Hashable)
+
+_LONGEST_NAME = 28  # characters
+_SHORTEST_STEM = 3  # A shorter name is a symbol, which takes no ending.
+_LONGEST_ENDING = 5  # characters
+_GAP = regex.compile(r"[ \-‐‑]?")
+_CONTINUATION = regex.compile(r"\d|['’.]\p{L}")  # A letter is no symbol in H1N1, d'euros or a.m.
+_LETTERS = regex.compile(r"[\p{L}\p{M}]*")
+_LETTERS_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}]*")
+# In these scripts a word may run straight into the next word or a particle.
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+
+
+def folded(text: str) -> str:
+    """Give a text the spelling in which names are looked up: plain spaces and digits, lower case, no soft hyphens."""
+    if not text.isascii():
+        # The superscripts stay, or 10² would become 102.
+        text = regex.sub(r"[^²³¹⁰-₟¼-¾⅐-⅞]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
+        text = regex.sub(r"[\p{Cf}\u093c]", "", text)  # Hindi is written with and without its nukta.
+    return text.lower()
+
+
+class Affix(NamedTuple, Generic[Meaning]):
+    meanings: frozenset[Meaning]
+    start: int
+    end: int
+    is_inflected: bool = False  # Only its stem is in the dictionary, so it may be another word.
+
+
+class Affixes(Generic[Meaning]):
+    """Finds the longest name beside a number. All texts must be `folded`."""
+
+    def __init__(self) -> None:
+        self._before: dict[str, set[Meaning]] = defaultdict(set)
+        self._after: dict[str, set[Meaning]] = defaultdict(set)
+        self._stems: dict[str, set[Meaning]] = defaultdict(set)
+
+    def add(self, pattern: str, meaning: Meaning) -> None:
+        """Learn a CLDR pattern, in which {0} stands for the number."""
+        before, number, after = (part.strip(" .") for part in folded(pattern).partition("{0}"))
+        if number and after:
+            self._after[after].add(meaning)
+            for stem in (after, after[:-1]) if len(after) > _SHORTEST_STEM + 1 else (after,):
+                self._stems[stem].add(meaning)
+        elif number and before:
+            self._before[before].add(meaning)
+
+    def fall_back_on(self, other: "Affixes[Meaning]") -> None:
+        """Take over the other's names, except those that already have a meaning here."""
+        self._before, self._after = other._before | self._before, other._after | self._after
+
+    def after(self, text: str, position: int) -> Affix[Meaning] | None:
+        start = _GAP.match(text, position).end()
+        for end in range(min(len(text), start + _LONGEST_NAME), start, -1):
+            name = text[start:end]
+            if name not in self._after and name not in self._stems:
+                continue
+            ending = _LETTERS.match(text, end)[0]
+            if len(name) == 1 and name.isascii() and name.isalpha() and _CONTINUATION.match(text, end):
+                continue
+            if name in self._after and not _run_together(name[-1], ending[:1]):
+                return Affix(frozenset(self._after[name]), start, end)
+            if name in self._stems and len(name) >= _SHORTEST_STEM and len(ending) <= _LONGEST_ENDING:
+                return Affix(frozenset(self._stems[name]), start, end + len(ending), is_inflected=True)
+        return None
+
+    def before(self, text: str, position: int) -> Affix[Meaning] | None:
+        end = position - text.endswith(" ", 0, position)
+        for start in range(max(0, end - _LONGEST_NAME), end):
+            name = text[start:end]
+            if name in self._before and not _run_together(_LETTERS_BEFORE.match(text, 0, start)[0][-1:], name[0]):
+                return Affix(frozenset(self._before[name]), start, end)
+        return None
+
+
+def _run_together(left: str, right: str) -> bool:
+    """Tell whether two characters belong to one word."""
+    return bool(left and right and _LETTERS.fullmatch(left + right) and not UNSPACED.search(left + right))

@@ -1,0 +1,314 @@
+"""Matching the quantities of a text with those of its translation.
+
+Each step takes away the quantities that it can account for. What is left on both sides is a changed number, and what
+is left on one side is a missing one.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum, auto
+from functools import cached_property, partial
+from itertools import product
+from typing import NamedTuple
+
+from multivec.base.text.quantities.affixes import folded
+from multivec.base.text.quantities.notation import notation_of
+from multivec.base.text.quantities.reading import (
+    CalendarWord,
+    Quantity,
+    read_calendar_words,
+    read_quantities,
+    read_spelt,
+)
+from multivec.base.text.quantities.units import CURRENCY, NON_METRIC, dimension_of, is_conversion
+
+_DIGIT = re.compile(r"\d")
+_MOST_NUMBERS = 100  # Matching takes quadratic time, so a text with more numbers only has its digits compared.
+_LARGEST_IMPLIED = 2  # Languages say numbers up to this one in many ways: no, a, once, both, a pair.
+_YEARS = range(1000, 2200)
+_LAST_DAY = 31
+_CONFUSABLE = {"mass", "volume"}  # These dimensions are both used for doses, and mg is one letter from ml.
+
+
+class MismatchKind(Enum):
+    NUMBER = auto()  # Each side has a number that the other lacks.
+    MISSING = auto()  # One side has a number that the other lacks.
+    UNIT = auto()  # The same number has another unit or currency.
+    DATE = auto()  # Each side names a month or a weekday that the other lacks.
+
+
+class Mismatch(NamedTuple):
+    kind: MismatchKind
+    is_certain: bool  # No usual way of translating explains it.
+    first: str  # as the first text has it, or empty
+    second: str
+
+
+class _Side:
+    """One text, and those of its quantities that are not yet accounted for."""
+
+    def __init__(self, text: str, lang: str) -> None:
+        self.text, self.notation = text, notation_of(lang)
+        self.quantities = read_quantities(text, self.notation) if _DIGIT.search(text) else []
+        self.unmatched = list(self.quantities)
+
+    @cached_property
+    def calendar_words(self) -> list[CalendarWord]:
+        return read_calendar_words(self.text, self.notation)
+
+    @cached_property
+    def folded_text(self) -> str:
+        return folded(self.text)
+
+    def drop(self, is_explained: Callable[[Quantity], bool]) -> None:
+        self.unmatched = [quantity for quantity in self.unmatched if not is_explained(quantity)]
+
+
+def compare_quantities(first: str, second: str, langs: Sequence[str]) -> list[Mismatch]:
+    """List the ways in which the quantities of two texts differ. Each text is read in its own language."""
+    one, other = _Side(first, langs[0]), _Side(second, langs[1])
+    if max(len(one.quantities), len(other.quantities)) > _MOST_NUMBERS:
+        return _compare_digits(one, other)
+    mismatches = list(_changed_dates(one, other))
+    if one.quantities or other.quantities:
+        mismatches += _match_amounts(one, other)
+    if one.unmatched or other.unmatched:
+        _match_parts(one, other)
+        for side, opposite in ((one, other), (other, one)):
+            _match_years(side, opposite)
+            _drop_parts_of_names(side, opposite)
+        spelt = [*_match_words(one, other), *((a, b) for b, a in _match_words(other, one))]
+        # A number in words is found by its stem, so its unit is no certain evidence.
+        changed = [mismatch for a, b in spelt if not _are_equal(a, b) for mismatch in _changed_unit(a, b)]
+        mismatches += [mismatch._replace(is_certain=False) for mismatch in changed]
+        mismatches += _leftovers(one, other)
+    return mismatches
+
+
+def _compare_digits(one: _Side, other: _Side) -> list[Mismatch]:
+    firsts, seconds = ({re.sub(r"\D", "", each.digits) for each in side.quantities} for side in (one, other))
+    if firsts <= seconds or seconds <= firsts:
+        return []
+    return [Mismatch(MismatchKind.NUMBER, False, min(firsts - seconds), min(seconds - firsts))]
+
+
+def _take_pairs(one: _Side, other: _Side, fit: Callable[[Quantity, Quantity], bool]) -> list[tuple[Quantity, Quantity]]:
+    """Take away the pairs of quantities that fit each other, in the order of the texts."""
+    pairs = []
+    for quantity in list(one.unmatched):
+        if partner := next((candidate for candidate in other.unmatched if fit(quantity, candidate)), None):
+            pairs.append((quantity, partner))
+            one.unmatched.remove(quantity)
+            other.unmatched.remove(partner)
+    return pairs
+
+
+def _match_amounts(one: _Side, other: _Side) -> Iterator[Mismatch]:
+    # Quantities with the same unit pair up first, so that one without a unit cannot take their partners.
+    pairs = _take_pairs(one, other, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
+    pairs += _take_pairs(one, other, _are_equal)
+    for a, b in pairs:
+        if _has_lost_sign(a, b, other) or _has_lost_sign(b, a, one):
+            yield Mismatch(MismatchKind.NUMBER, False, "-" * a.is_negative + a.text, "-" * b.is_negative + b.text)
+    _take_pairs(one, other, _are_converted)
+    for a, b in _take_pairs(one, other, _have_same_amount):
+        yield from _changed_unit(a, b)
+    for a, b in _take_pairs(one, other, _are_equal_with_foreign_separators):
+        if a.units and b.units:  # A reader may well take 1,250 mg for 1.25 mg.
+            yield Mismatch(MismatchKind.NUMBER, False, a.text, b.text)
+    _take_pairs(one, other, _are_same_hour)
+    # The side without a scale word may have one that CLDR lacks.
+    for a, b in _take_pairs(one, other, lambda a, b: a.has_scale != b.has_scale and _differ_only_in_zeros(a, b)):
+        if (other if a.has_scale else one).notation.is_known:
+            yield Mismatch(MismatchKind.NUMBER, False, a.text, b.text)
+
+
+def _are_equal(a: Quantity, b: Quantity) -> bool:
+    if not (a.readings and b.readings):
+        return re.sub(r"\D", ".", a.digits) == re.sub(r"\D", ".", b.digits)
+    return not _are_versions(a, b) and any(
+        x.amount == y.amount and _have_compatible_units(x.units, y.units) for x, y in product(a.readings, b.readings)
+    )
+
+
+def _have_compatible_units(units: frozenset[str], other_units: frozenset[str]) -> bool:
+    return not units or not other_units or bool(units & other_units)
+
+
+def _have_same_amount(a: Quantity, b: Quantity) -> bool:
+    return bool(a.amounts & b.amounts) and not _are_versions(a, b)
+
+
+def _are_versions(a: Quantity, b: Quantity) -> bool:
+    """Version 2.10 is not version 2.1. A unit, a scale word or a decimal comma shows that they are amounts."""
+    short, long = sorted((a.digits, b.digits), key=len)
+    is_amount = a.units or b.units or a.has_scale or b.has_scale
+    return long == f"{short}0" and bool(re.fullmatch(r"\d+\.[1-9]", short)) and not is_amount
+
+
+def _are_converted(a: Quantity, b: Quantity) -> bool:
+    sign, other_sign = (-1 if quantity.is_negative else 1 for quantity in (a, b))
+    return any(
+        is_conversion(sign * float(x.amount), unit, other_sign * float(y.amount), other_unit)
+        for x, y in product(a.readings, b.readings)
+        for unit, other_unit in product(x.units, y.units)
+    )
+
+
+def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
+    """A price may have been localised on purpose. A unit of another dimension is usually a misread word."""
+    dimensions, other_dimensions = ({dimension_of(unit) for unit in quantity.units} for quantity in (a, b))
+    shared = dimensions & other_dimensions
+    if shared or (dimensions & _CONFUSABLE and other_dimensions & _CONFUSABLE):
+        yield Mismatch(MismatchKind.UNIT, bool(shared - {CURRENCY}), a.text, b.text)
+
+
+def _are_equal_with_foreign_separators(a: Quantity, b: Quantity) -> bool:
+    amounts, other_amounts = ({each.amount for each in (*q.readings, *q.foreign_readings)} for q in (a, b))
+    return bool(amounts & other_amounts) and bool(a.foreign_readings or b.foreign_readings)
+
+
+def _are_same_hour(a: Quantity, b: Quantity) -> bool:
+    """5 pm is 17:00."""
+    return (a.is_hour or b.is_hour) and any(abs(x - y) == 12 and max(x, y) <= 24 for x in a.amounts for y in b.amounts)
+
+
+def _differ_only_in_zeros(a: Quantity, b: Quantity) -> bool:
+    return re.sub(r"\D", "", a.digits).strip("0") == re.sub(r"\D", "", b.digits).strip("0")
+
+
+def _has_lost_sign(quantity: Quantity, partner: Quantity, partners_side: _Side) -> bool:
+    if not quantity.is_negative or partner.has_dash:
+        return False
+    return partners_side.notation.minus_word not in partners_side.folded_text
+
+
+def _match_parts(one: _Side, other: _Side) -> None:
+    """Match dates, times and lists part by part, as in 03/10/2016 and 10.3.2016.
+
+    A number counts as matched only if all its parts are, so 0.5 is not 5. Taking away one that fails may leave
+    another without its partner, so the test is repeated until all that remain pass.
+    """
+    sides = (one, other)
+    months = [{word.number for word in side.calendar_words if word.field == "month"} for side in sides]
+    candidates = [list(side.unmatched) for side in sides]
+    while True:
+        parts = [[part for quantity in side for part in quantity.parts()] for side in candidates]
+        passing = [_with_all_parts(candidates[own], parts[1 - own], months[1 - own]) for own in (0, 1)]
+        if passing == candidates:
+            break
+        candidates = passing
+    for side, matched in zip(sides, candidates, strict=True):
+        side.drop(matched.__contains__)
+
+
+def _with_all_parts(quantities: list[Quantity], other_parts: list[Quantity], months: set[int]) -> list[Quantity]:
+    """Keep the quantities whose every part has a partner of its own, or is a month that the other side names."""
+    unused = list(other_parts)
+
+    def finds_partner(part: Quantity) -> bool:
+        for other in unused:
+            if _are_equal(part, other) or _are_same_hour(part, other) or _are_same_year(part, other):
+                unused.remove(other)
+                return True
+        return part.digits == "00" or (not part.has_scale and bool(part.amounts & months))  # 17:00 is 17.
+
+    return [quantity for quantity in quantities if all(map(finds_partner, quantity.parts()))]
+
+
+def _year_of(quantity: Quantity) -> int | None:
+    is_year = len(quantity.digits) == 4 and quantity.digits.isdigit() and int(quantity.digits) in _YEARS
+    return int(quantity.digits) if is_year and not quantity.has_scale else None
+
+
+def _are_same_year(a: Quantity, b: Quantity) -> bool:
+    """1999 may be written as 99."""
+    short, long = sorted((a, b), key=lambda quantity: len(quantity.digits))
+    return bool(_year_of(long)) and long.digits[2:] == short.digits
+
+
+def _match_years(side: _Side, opposite: _Side) -> None:
+    """Account for one side's years in the other's calendar, and for the century that Chinese adds to a decade."""
+    for quantity in side.quantities:
+        if not (year := _year_of(quantity)):
+            continue
+        if year % 10 == 0:  # The 1890s are 19世纪90年代.
+            opposite.drop(lambda other, century=year // 100 + 1: other.digits == str(century))  # type: ignore[misc]
+        if quantity not in side.unmatched:
+            continue
+        local_years = opposite.notation.local_years(year) - {year}
+        if partner := next((other for other in opposite.unmatched if other.amounts & local_years), None):
+            side.unmatched.remove(quantity)
+            opposite.unmatched.remove(partner)
+            if len(local_years) > 1:  # That calendar has months and days of its own.
+                for each in (side, opposite):
+                    each.drop(lambda other: not other.units and max(other.amounts, default=0) <= _LAST_DAY)
+
+
+def _drop_parts_of_names(side: _Side, opposite: _Side) -> None:
+    """A name such as COVID-19 may be translated as a whole. Its number counts only if the other side has the name."""
+    other_names = {quantity.name for quantity in opposite.unmatched}
+    side.drop(lambda quantity: bool(quantity.name) and quantity.name not in other_names)
+
+
+def _match_words(side: _Side, opposite: _Side) -> Iterator[tuple[Quantity, Quantity]]:
+    """Take away the numbers that the other side spells out, and give each with its partner."""
+    for quantity in list(side.unmatched):
+        spelt = [each for amount in quantity.amounts for each in read_spelt(amount, opposite.text, opposite.notation)]
+        if spelt:
+            side.unmatched.remove(quantity)
+            yield quantity, max(spelt, key=partial(_are_equal, quantity))
+
+
+def _leftovers(one: _Side, other: _Side) -> Iterator[Mismatch]:
+    if one.unmatched and other.unmatched:
+        is_certain = len(one.unmatched) == len(other.unmatched) and any(
+            not _may_be_converted(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
+        )
+        yield Mismatch(MismatchKind.NUMBER, is_certain, _listed(one.unmatched), _listed(other.unmatched))
+        return
+    for side, opposite in ((one, other), (other, one)):
+        side.drop(lambda quantity, opposite=opposite: _is_implied(quantity, opposite))  # type: ignore[misc]
+    if one.unmatched or other.unmatched:
+        yield Mismatch(MismatchKind.MISSING, False, _listed(one.unmatched), _listed(other.unmatched))
+
+
+def _may_be_converted(a: Quantity, b: Quantity) -> bool:
+    """The conversion may be one that is unknown here, by an exchange rate or into a unit whose name CLDR lacks."""
+    if a.units and b.units:
+        return not a.units & b.units
+    return not NON_METRIC.isdisjoint(a.units | b.units)
+
+
+def _is_implied(quantity: Quantity, opposite: _Side) -> bool:
+    """A translation may repeat a number, or add its conversion in brackets."""
+    if quantity.readings and min(quantity.amounts) <= _LARGEST_IMPLIED and not quantity.has_scale:
+        return True
+    return any(_are_equal(quantity, other) or _are_converted(quantity, other) for other in opposite.quantities)
+
+
+def _listed(quantities: list[Quantity]) -> str:
+    return ", ".join(quantity.text for quantity in quantities)
+
+
+def _changed_dates(one: _Side, other: _Side) -> Iterator[Mismatch]:
+    if not (any(word.is_sure for word in one.calendar_words) and other.calendar_words):
+        return
+    for field in ("month", "weekday"):
+        firsts, seconds = ([word for word in side.calendar_words if word.field == field] for side in (one, other))
+        lost, added = _lacking(firsts, seconds), _lacking(seconds, firsts)
+        if lost and added:
+            # Friday night is rightly "die Nacht zum Samstag".
+            yield Mismatch(MismatchKind.DATE, field == "month", lost[0].text, added[0].text)
+
+
+def _lacking(words: list[CalendarWord], others: list[CalendarWord]) -> list[CalendarWord]:
+    """List the sure words that the other side has less often."""
+    numbers = [other.number for other in others]
+    lacking = []
+    for word in words:
+        if word.number in numbers:
+            numbers.remove(word.number)
+        elif word.is_sure:
+            lacking.append(word)
+    return lacking

@@ -1,0 +1,133 @@
+"""Which tokens of a pair the other side accounts for, and what those that it does not account for reveal."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from multivec.base.text.lines import Lines
+from multivec.engines.alignment.features import ScoringAlignment
+from multivec.engines.bitext.aligner import Read
+
+# These were set on the development memories of benchmarks/cleaning.py.
+_LEAST_SUPPORT = 0.1  # A token with less support from its links is unlinked.
+_FIRM_SUPPORT = 0.4  # A token with this much is translated.
+_LEAST_AGREEMENT = 0.1  # A link needs this product of the two directions' posteriors.
+_BESIDE = 2  # A token this close to another stands beside it.
+_TYPICAL_NULL_ODDS = 0.28  # A word with these odds of the aligner's null link is linked half of the time.
+
+
+@dataclass(frozen=True, eq=False)
+class TokenEvidence:
+    """One side of a block of pairs. Each array has a value for each token."""
+
+    read: Read
+    aligned: ScoringAlignment
+    side: int  # in the aligner's order
+
+    @property
+    def lines(self) -> Lines:
+        return self.read.batch.lines
+
+    @property
+    def words(self) -> list[str]:
+        """The distinct tokens, which `lines` index."""
+        return self.read.batch.wording.words
+
+    def word_at(self, token: int) -> str:
+        return self.words[self.lines.tokens[token]]
+
+    def tokens_of(self, line: int, among: np.ndarray) -> list[int]:
+        """List the tokens of a line for which `among` is true."""
+        start, end = self.lines.starts[line : line + 2]
+        return (start + np.flatnonzero(among[start:end])).tolist()
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        return self.read.batch.wording.lettered[self.lines.tokens]
+
+    @cached_property
+    def is_unlinked(self) -> np.ndarray:
+        return self.is_word & (self.aligned.support[self.side] < _LEAST_SUPPORT)
+
+    @cached_property
+    def is_translated(self) -> np.ndarray:
+        """Whether it is linked to a word that is known to translate it. Two rare words are linked by position alone."""
+        return self.aligned.support[self.side] >= _FIRM_SUPPORT
+
+    def is_replaced_by(self, token: int, other_side: "TokenEvidence", other_token: int) -> bool:
+        """Tell whether a token has no translation apart from the other, which stands in its place.
+
+        The two may be firmly linked, because a mistake that a memory repeats teaches the aligner to link them.
+        """
+        if self.partners[token] == other_token:
+            return True
+        is_either_translated = self.is_translated[token] or other_side.is_translated[other_token]
+        return not is_either_translated and self._stands_in_place_of(token, other_side, other_token)
+
+    def _stands_in_place_of(self, token: int, other_side: "TokenEvidence", other_token: int) -> bool:
+        """Tell whether two tokens fill the same slot: a token beside one is linked to a token near the other."""
+        if self.lines.positions[token] == other_side.lines.positions[other_token] == 0:
+            return True
+        line = self.lines.owners[token]
+        around = slice(
+            max(token - _BESIDE, self.lines.starts[line]), min(token + _BESIDE + 1, self.lines.starts[line + 1])
+        )
+        partners = self.partners[around]
+        return bool((np.abs(partners[partners >= 0] - other_token) <= _BESIDE).any())
+
+    @cached_property
+    def miss_rate(self) -> np.ndarray:
+        """The probability that the token is unlinked in a right translation."""
+        emissions = self.aligned.emissions
+        link_rate = 1 / (1 + emissions.nulls[self.side] / _TYPICAL_NULL_ODDS)
+        return 1 - link_rate * (1 - emissions.rarities[self.side])
+
+    @cached_property
+    def partners(self) -> np.ndarray:
+        """The token of the other side that it is likeliest to be linked with, or -1."""
+        return self.aligned.links.partners(self.side, len(self.lines.tokens), _LEAST_AGREEMENT)
+
+    @cached_property
+    def is_capitalised(self) -> np.ndarray:
+        return capitalised_within_sentences(self.read)
+
+
+def capitalised_within_sentences(read: Read) -> np.ndarray:
+    """Tell for each token whether it is written with a capital that does not merely begin a sentence."""
+    tokens, pieces = read.batch.wording.words, read.pieces
+    has_capital = np.zeros(len(pieces.tokens), bool)
+    for number, word in enumerate(read.words):
+        if word != word.lower():
+            for piece in range(*pieces.starts[number : number + 2]):
+                token = tokens[pieces.tokens[piece]]
+                has_capital[piece] = (
+                    len(token) > 1 and token[0].upper() != token[0].lower() and token[0].upper() in word
+                )
+    ends_sentence = np.array([word[-1] in ".!?:" or not any(map(str.isalnum, word)) for word in read.words], bool)
+    spaced = read.spaced
+    begins_sentence = (spaced.positions == 0) | np.roll(ends_sentence[spaced.tokens], 1)
+    by_token = Lines(has_capital, pieces.starts).take(spaced.tokens)
+    return by_token.tokens & ~begins_sentence[by_token.owners]
+
+
+def count_changed_names(first: TokenEvidence, second: TokenEvidence) -> np.ndarray:
+    """Count the capitalised words that each pair seems to have exchanged for others.
+
+    The aligner cannot link a rare name with its transliteration, so only words in the same script count.
+    """
+    scripts = [np.array([_script_of(word) for word in side.words], str) for side in (first, second)]
+    changed = np.zeros(first.lines.line_count)
+    for script in {*scripts[0]} & {*scripts[1]}:
+        changed += np.minimum(
+            *(
+                side.lines.sums(~side.is_translated & side.is_capitalised & (own == script)[side.lines.tokens])
+                for side, own in zip((first, second), scripts, strict=True)
+            )
+        )
+    return changed
+
+
+def _script_of(word: str) -> str:
+    return "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]

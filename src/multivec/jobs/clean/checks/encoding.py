@@ -1,0 +1,31 @@
+"""Text that was decoded with the wrong encoding."""
+
+from collections.abc import Iterator
+
+from ftfy import fix_encoding
+
+from multivec.engines.bitext.score import CHANGED
+from multivec.jobs.clean.checks.check import Check, Fault, Tier
+from multivec.jobs.clean.memory import ScoredBlock
+
+_REPLACEMENT_CHARACTER = "\ufffd"
+
+
+class GarbledEncoding(Check):
+    """A text has mojibake, such as fÃ¼r, or the replacement character."""
+
+    name, tier, score_factor = "garbled encoding", Tier.REJECT, CHANGED
+
+    def read(self, block: ScoredBlock) -> Iterator[Fault]:
+        for row, record in enumerate(block.records):
+            if suspects := [text for text in record.texts if _may_be_garbled(text)]:
+                yield Fault(row, is_certain=any(map(_is_garbled_throughout, suspects)))
+
+
+def _may_be_garbled(text: str) -> bool:
+    return not text.isascii() and (_REPLACEMENT_CHARACTER in text or fix_encoding(text) != text)
+
+
+def _is_garbled_throughout(text: str) -> bool:
+    """A part of a right text can look like mojibake, as the end of “AMANHÃ” does."""
+    return _REPLACEMENT_CHARACTER in text or fix_encoding(text, decode_inconsistent_utf8=False) != text

@@ -1,0 +1,88 @@
+"""A name that was exchanged for another."""
+
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+
+import numpy as np
+
+from multivec.engines.bitext.token_evidence import TokenEvidence, capitalised_within_sentences
+from multivec.jobs.clean import constants
+from multivec.jobs.clean.checks.check import Check, Fault, Tier, became
+from multivec.jobs.clean.memory import ScoredBlock
+
+_STEM_LETTERS = 3
+
+
+class ChangedName(Check):
+    """A name in the source is not translated, and in its place stands another name.
+
+    A word of the translation is a name if the memory's sources have it as one, spelt the same or translated. That
+    works for Chinese, which has no capitals, and for German, which gives them to every noun.
+    """
+
+    name, tier = "changed name", Tier.REVIEW
+
+    def read(self, block: ScoredBlock) -> Iterator[Fault]:
+        source, target = block.tokens
+        translated_names = [self._names_translated_by(word) for word in target.words]
+        is_source_name = _by_token(source, (word in self._names for word in source.words)) & source.is_capitalised
+        is_copied_name = _by_token(target, (word in self._names for word in target.words)) & target.is_capitalised
+        is_translated_name = _by_token(target, map(bool, translated_names)) & self._may_be_names(target)
+
+        for token in np.flatnonzero(is_copied_name | is_translated_name).tolist():
+            row, substitute = int(target.lines.owners[token]), target.word_at(token)
+            source_text, target_text = (side[row].lower() for side in block.prose)
+            meanings = [substitute] if is_copied_name[token] else translated_names[target.lines.tokens[token]]
+            new_names = [meaning for meaning in meanings if meaning not in source_text]
+            for candidate in source.tokens_of(row, is_source_name):
+                name = source.word_at(candidate)
+                is_replaced = name not in target_text and source.is_replaced_by(candidate, target, token)
+                if is_replaced and self._is_another_name(name, substitute, new_names, target_text):
+                    yield Fault(row, became(name, substitute))
+
+    def _is_another_name(self, name: str, substitute: str, new_names: list[str], target_text: str) -> bool:
+        """Judge the word in a name's place. `new_names` are the names that it stands for and that the source lacks."""
+        dictionary = self.memory.dictionaries[0]
+        translations = dictionary.meanings(name, constants.COMMON_TRANSLATION)
+        if dictionary.may_mean(name, substitute) or any(translation in target_text for translation in translations):
+            return False
+        is_inflected_form = any(
+            substitute[:_STEM_LETTERS] == translation[:_STEM_LETTERS] for translation in translations
+        )
+        if is_inflected_form or any(_are_alike(name, other) for other in new_names):
+            return False
+        # The aligner cannot link a rare name with its transliteration, so a name without translations may be there.
+        if new_names:
+            return bool(translations) or substitute in new_names
+        # The substitute is known only for this name. That is suspect if the name nearly always has another translation.
+        return bool(dictionary.meanings(name, constants.DOMINANT_TRANSLATION))
+
+    def _names_translated_by(self, word: str) -> list[str]:
+        meanings = self.memory.dictionaries[1].meanings(word, constants.COMMON_TRANSLATION)
+        return [meaning for meaning in meanings if meaning in self._names]
+
+    @staticmethod
+    def _may_be_names(side: TokenEvidence) -> np.ndarray:
+        """A name has a capital, or is in a script without any. One Chinese character is only a syllable of a name."""
+        return side.is_capitalised | _by_token(
+            side, (len(word) > 1 and word.upper() == word.lower() for word in side.words)
+        )
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The words that the sources nearly always write with a capital."""
+        read = self.memory.sample_tokens[0]
+        lines, words = read.batch.lines, read.batch.wording.words
+        capitalised = np.bincount(lines.tokens, capitalised_within_sentences(read), len(words))
+        within_sentences = np.bincount(lines.tokens, lines.positions > 0, len(words))
+        is_name = (capitalised > 0) & (capitalised >= constants.NAME_SHARE * within_sentences)
+        return {words[word] for word in np.flatnonzero(is_name).tolist()}
+
+
+def _by_token(side: TokenEvidence, by_word: Iterable[bool]) -> np.ndarray:
+    return np.fromiter(by_word, bool)[side.lines.tokens]
+
+
+def _are_alike(name: str, other: str) -> bool:
+    return SequenceMatcher(None, name, other).ratio() > constants.SIMILAR_SPELLING

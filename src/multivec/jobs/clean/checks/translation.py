@@ -1,0 +1,38 @@
+"""Pairs whose words do not translate each other. Each check takes the pairs with one kind of noise."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from multivec.data.vectors.noise_model import KINDS
+from multivec.jobs.clean.checks.check import Check, Fault, Tier
+
+
+class _WordCheck(Check):
+    tier = Tier.REJECT
+    noise_kinds: ClassVar[tuple[str, ...]]
+
+    def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
+        verdicts = self.memory.word_scores
+        is_own_kind = np.isin(verdicts.likeliest_noise, [KINDS.index(kind) for kind in self.noise_kinds])
+        for row in np.flatnonzero((verdicts.is_doubted | verdicts.is_surely_wrong) & is_own_kind).tolist():
+            yield Fault(row, is_certain=bool(verdicts.is_surely_wrong[row]))
+
+
+class NotATranslation(_WordCheck):
+    """Words that the aligner knows have no translation on the other side."""
+
+    name, noise_kinds = "not a translation", ("shifted",)
+
+
+class CutOff(_WordCheck):
+    """One side is much shorter, and nothing in it accounts for the start or the end of the other."""
+
+    name, noise_kinds = "cut off", ("cut_first", "cut_second")
+
+
+class WrongLanguage(_WordCheck):
+    """A side's words are not those of its language, as when the sides are swapped."""
+
+    name, noise_kinds = "wrong language", ("foreign_first", "foreign_second")

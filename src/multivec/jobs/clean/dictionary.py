@@ -1,0 +1,45 @@
+"""What a memory's words usually mean, according to the aligner's table."""
+
+import numpy as np
+from scipy import sparse
+
+from multivec.engines.alignment.batch import Batch
+from multivec.jobs.clean.constants import POSSIBLE_TRANSLATION, RARE_MEANING
+
+
+class Dictionary:
+    """The translations of one side's words.
+
+    Args:
+        exp_pmi: p(a, b) / p(a) p(b), with a row for each distinct word a of `side` and a column for each b of `other`.
+        side: A sample of the side whose words are looked up.
+        other: The same sample's other side.
+    """
+
+    def __init__(self, exp_pmi: sparse.sparray, side: Batch, other: Batch) -> None:
+        words, translations = side.wording.words, other.wording.words
+        self._rows = {word: row for row, word in enumerate(words)}
+        self._columns = {translation: column for column, translation in enumerate(translations)}
+        self._meanings: dict[str, dict[str, float]] = {}
+        self._probabilities, self._highest = sparse.csr_array(exp_pmi.shape), np.zeros(len(words))
+        if exp_pmi.nnz:
+            frequencies = np.bincount(other.lines.tokens, minlength=len(translations)) / len(other.lines.tokens)
+            self._probabilities = (exp_pmi * frequencies).tocsr()  # p(b | a)
+            self._highest = self._probabilities.max(axis=1).toarray().ravel()
+            entries = self._probabilities.tocoo()
+            common = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
+            columns = (values[common].tolist() for values in (entries.row, entries.col, entries.data))
+            for row, column, probability in zip(*columns, strict=True):
+                self._meanings.setdefault(words[row], {})[translations[column]] = probability
+
+    def meanings(self, word: str, least: float) -> list[str]:
+        """List a word's translations that have at least this probability, with the likeliest last."""
+        probabilities = self._meanings.get(word, {})
+        return sorted((each for each in probabilities if probabilities[each] >= least), key=probabilities.__getitem__)
+
+    def may_mean(self, word: str, translation: str) -> bool:
+        """Tell whether a translation is common enough beside the usual one to be no mistake."""
+        row, column = self._rows.get(word), self._columns.get(translation)
+        if row is None or column is None:
+            return False
+        return bool(self._probabilities[row, column] > RARE_MEANING * self._highest[row])
