@@ -106,7 +106,7 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
     warm_up = multivec.train(corpus, callback=lambda *_: ends.append(time.perf_counter()), **chosen | {"epochs": 2})
     training = (ends[1] - ends[0]) * settings.epochs
     if settings.subwords:
-        from multivec.engines.training.objectives.subwords import LONGEST
+        from multivec.engines.training.objectives.subwords import MAX_NGRAM_LENGTH
 
         same = {
             "dim": settings.dim,
@@ -115,7 +115,12 @@ def words(name: str, options: argparse.Namespace, folder: Path, **changes: objec
             "neg": settings.negative,
             "t": settings.sample,
         }
-        same |= {"lr": settings.rate, "thread": settings.threads, "minn": settings.shortest_ngram, "maxn": LONGEST}
+        same |= {
+            "lr": settings.rate,
+            "thread": settings.threads,
+            "minn": settings.shortest_ngram,
+            "maxn": MAX_NGRAM_LENGTH,
+        }
         same["bucket"] = 2 * warm_up.info()["subwords"]  # of its default 2 million, most would be saved unused
         peer, program = "fastText", FASTTEXT.format(corpus=corpus, options=same, out=out)
     else:

@@ -71,11 +71,11 @@ def train_gensim(corpus: Path, settings: multivec.Settings) -> tuple[object, flo
 
 
 def gensim_vectors(model, method: str, reviews: Reviews) -> tuple[np.ndarray, float | None]:
-    from multivec.engines.training.inference import LEAST_EPOCHS, MOST_EPOCHS
+    from multivec.engines.training.inference import MAX_PASSES, MIN_PASSES
 
     def vector(text: str) -> np.ndarray:
         if method == "infer":  # as many passes as ours makes
-            return model.infer_vector(text.split(), epochs=min(max(model.epochs, LEAST_EPOCHS), MOST_EPOCHS))
+            return model.infer_vector(text.split(), epochs=min(max(model.epochs, MIN_PASSES), MAX_PASSES))
         rows = [model.wv.key_to_index[word] for word in text.split() if word in model.wv.key_to_index]
         return model.wv.vectors[rows].sum(axis=0) / max(len(rows), 1)
 

@@ -105,12 +105,12 @@ def test_map_keeps_subwords_and_takes_a_third_language(model, tmp_path):
     english = model.select("en")
     turn = np.linalg.qr(np.random.default_rng(0).normal(size=(33, 33)))[0].astype(np.float32)
     language = english.space.languages["en"]
-    turned = dataclasses.replace(
+    reordered = dataclasses.replace(
         english.space,
         languages={"nl": language.of(language.vocabulary, language.vectors[:] @ turn)},
         subwords=dataclasses.replace(english.space.subwords, vectors=Storage(english.space.subwords.vectors[:] @ turn)),
     )
-    multivec.map(model, multivec.Model(turned)).save(tmp_path / "a")
+    multivec.map(model, multivec.Model(reordered)).save(tmp_path / "a")
     three = multivec.load(tmp_path / "a")
     assert three.languages == ("en", "de", "nl") and three.nearest("dog", "nl", "de")[0][0] == "hund"
     assert three.vector("gardenss", "nl") == pytest.approx(three.vector("gardenss", "en"), abs=1e-3)

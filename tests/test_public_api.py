@@ -43,9 +43,9 @@ def what_is_undocumented(value):
         return []
     if inspect.isclass(value) and issubclass(value, Exception | list):
         return []
-    described = re.findall(r"(?m)^ {4}\**(\w+)(?: \(.*?\))?:", docstring)
+    describe_settings = re.findall(r"(?m)^ {4}\**(\w+)(?: \(.*?\))?:", docstring)
     signature = inspect.signature(value)
-    missing = [name for name in signature.parameters if name not in ("self", *described)]
+    missing = [name for name in signature.parameters if name not in ("self", *describe_settings)]
     if value in (multivec.Settings, sklearn.Vectorizer):  # The settings are described once, under `train`.
         missing = [name for name in missing if name not in SETTINGS]
     has_result = inspect.isroutine(value) and signature.return_annotation not in (None, "None")

@@ -8,7 +8,7 @@ def test_a_given_alignment_yields_the_same_features_and_supports_only_translatio
     aligner = WordAligner.of(cipher_model.space, "xx", "aa")
     right, other = cipher.pairs(2, seed=7, lengths=(10, 12))
     blocks = f"{right[0]}\n{right[0]}\n", f"{right[1]}\n{other[1]}\n"
-    first, second = (read.batch for read in aligner.read(*aligner.turned(blocks)))
+    first, second = (read.batch for read in aligner.read(*aligner.reordered(blocks)))
     lexicon, noise_model = aligner.lexicon(), aligner.pair.scorer
     alignment = align_for_scoring(lexicon, first, second)
     reused = all_features(None, noise_model, first, second, alignment=alignment)

@@ -7,7 +7,7 @@ import multivec
 from multivec.data.model_files import native
 from multivec.data.model_files.arrays import write_arrays
 from multivec.data.vectors import translation_table as module
-from multivec.data.vectors.translation_table import TAPS, TranslationTable, Units
+from multivec.data.vectors.translation_table import JUMP_COUNT, TranslationTable, Units
 
 
 def random_table(size, seed):
@@ -15,7 +15,7 @@ def random_table(size, seed):
     keys = [np.sort(random.choice(30, size, replace=False)).astype(np.uint32) * np.uint32(2**27) for _ in range(2)]
     units = tuple(Units(side, *random.integers(1, 50, (2, size)).astype(np.float32)) for side in keys)
     first, second = np.nonzero(random.random((size, size)) < 0.3)
-    counts, jumps = random.integers(1, 400, len(first)) / 4, random.dirichlet(np.ones(TAPS + 1), 2)
+    counts, jumps = random.integers(1, 400, len(first)) / 4, random.dirichlet(np.ones(JUMP_COUNT + 1), 2)
     return TranslationTable.of(units, first, second, counts, jumps, 5)
 
 

@@ -3,14 +3,14 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
 from multivec.engines.alignment.hmm import decode
-from multivec.engines.alignment.keys import spell
+from multivec.engines.alignment.keys import word_keys
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 
 
 def test_exp_pmi_matches_the_reference():
     random = np.random.default_rng(0)
     sides = [["house", "houses", "cat", "paris", "new"], ["haus", "katzen", "katze", "paris", "neu"]]
-    keys = [spell(words) for words in sides]
+    keys = [word_keys(words) for words in sides]
     linked = [random.integers(0, 4, 9) for _ in sides]
     amounts = random.uniform(0.5, 3, 9).astype(np.float32)
     counts = ExpectedCounts(keys, 5)
@@ -32,4 +32,4 @@ def test_exp_pmi_matches_the_reference():
         backoff = 0.02 + words[0].weights[i, 3] + words[1].weights[j, 3] + 30 * novelty
         expected.append(count(a, b, 99) * word + (count(a, b, 5) + (a == b)) * stem * (1 - trust) + backoff)
     assert len(expected) == 12**2 + 18**2
-    np.testing.assert_allclose(found.lifts, expected, rtol=1e-5)
+    np.testing.assert_allclose(found.exp_pmi, expected, rtol=1e-5)

@@ -70,7 +70,7 @@ def test_ids_and_counts_match_a_plain_count(run, block_size, tmp_path, tokenizer
     assert decoded(corpus, side) == expected
     assert dict(zip(vocabulary.words, vocabulary.counts, strict=True)) == Counter(t for line in expected for t in line)
     in_lines = Counter(token for line in expected for token in set(line))
-    assert dict(zip(vocabulary.words, vocabulary.line_counts, strict=True)) == in_lines
+    assert dict(zip(vocabulary.words, vocabulary.document_frequency, strict=True)) == in_lines
     assert vocabulary.lines == 500
     assert (np.diff(vocabulary.counts) <= 0).all()
     assert (side.lines.tokens.dtype, side.lines.starts.dtype, side.lines.tokens.flags.writeable) == (
@@ -88,7 +88,7 @@ def test_threads_blocks_and_counting_memory_change_nothing(run, block_size, monk
         with warnings.catch_warnings(action="ignore"):
             corpus = run(Text(zipf_lines(400), lang="en"), threads=threads, max_words=max_words)
         vocabulary, tokens = corpus.vocabularies["en"], corpus.parts[0].sides[0].lines.tokens
-        return vocabulary.words, vocabulary.counts.tolist(), vocabulary.line_counts.tolist(), tokens.tolist()
+        return vocabulary.words, vocabulary.counts.tolist(), vocabulary.document_frequency.tolist(), tokens.tolist()
 
     assert result(1, 1 << 20, 1 << 30) == result(3, 700, 1 << 30) == result(2, 1500, 5000)
 

@@ -26,7 +26,7 @@ def reference(language, line, method):
         return np.zeros(language.vectors.dim)
     weights = {
         "mean": np.ones(len(rows)),
-        "idf": np.log((vocabulary.lines + 1) / vocabulary.line_counts[rows]),
+        "idf": np.log((vocabulary.lines + 1) / vocabulary.document_frequency[rows]),
         "sif": 3e-3 / (3e-3 + vocabulary.counts[rows] / vocabulary.counts.sum()),
     }
     return np.average(language.vectors[rows].astype(float), axis=0, weights=weights[method])

@@ -21,14 +21,16 @@ PARAGRAPHS = [
     ],
 ]
 TEXTS = list(map(" ".join, PARAGRAPHS))
-MARKED = [text.replace("London", "<b>London</b>").replace(" to ", "\n  to ") for text in TEXTS]
+FASTTEXT_LABEL = [text.replace("London", "<b>London</b>").replace(" to ", "\n  to ") for text in TEXTS]
 FORMS = {
     "lines.txt": "\n".join(TEXTS),
     "spaced.txt": "\r\n \r\n".join(TEXTS).encode("utf-16"),
     **{f"wrapped{n}.txt": "\n\n".join(textwrap.fill(text, n) for text in TEXTS) for n in (40, 55, 72)},
     "a.md": "---\ntitle: x\n---\n## " + "\n\n".join(TEXTS).replace("London", "[*London*](a.html)") + "\n```\ncode\n```",
-    "a.HTML": "<script>a < b</script><h1>" + "</h1><p>".join(MARKED).replace("é", "&eacute;") + "<pre>code</pre>",
-    "page": ('<!DOCTYPE html><meta charset="iso-8859-1">' + "<br><!-- no -->".join(MARKED)).encode("latin-1"),
+    "a.HTML": "<script>a < b</script><h1>"
+    + "</h1><p>".join(FASTTEXT_LABEL).replace("é", "&eacute;")
+    + "<pre>code</pre>",
+    "page": ('<!DOCTYPE html><meta charset="iso-8859-1">' + "<br><!-- no -->".join(FASTTEXT_LABEL)).encode("latin-1"),
     "deep.html": "<div>" * 5000 + "<div>".join(TEXTS),
 }
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from multivec import InputError, Parallel
-from multivec.data.io.file_matching import twins
+from multivec.data.io.file_matching import in_matching_order
 from multivec.data.io.file_names import file_language, table_languages
 
 STYLES = [
@@ -20,10 +20,10 @@ STYLES = [
 @given(st.sampled_from(STYLES), *[st.sets(st.integers(0, 12), min_size=2)] * 2)
 def test_files_pair_by_name_or_not_at_all(style, numbers, others):
     firsts, seconds = ([name.format(number) for number in sorted(numbers)] for name in style)
-    assert twins(firsts, seconds[::-1]) == seconds
+    assert in_matching_order(firsts, seconds[::-1]) == seconds
     if numbers != others:
         with pytest.raises(InputError, match="no file named like"):
-            twins(firsts, [style[1].format(number) for number in others])
+            in_matching_order(firsts, [style[1].format(number) for number in others])
 
 
 def test_a_file_without_its_twin_is_named(write, tmp_path):
@@ -85,8 +85,8 @@ def test_a_tables_name_stands_in_for_headings(write):
         with pytest.warns(UserWarning, match="is named for de and en"):
             assert next(Parallel(path, langs=langs).texts())[0].startswith(first)
     assert Parallel(write("a.de-en.tsv", "en\tde\ndog\tHund\n")).langs == ("en", "de")
-    turned = Parallel(write("b.de-en.tsv", "target\tsource\ndog\tHund\n"))
-    assert (turned.langs, next(turned.texts())) == (("de", "en"), ("Hund", "dog"))
+    reordered = Parallel(write("b.de-en.tsv", "target\tsource\ndog\tHund\n"))
+    assert (reordered.langs, next(reordered.texts())) == (("de", "en"), ("Hund", "dog"))
 
 
 def test_a_folder_of_tables_in_both_directions(write, tmp_path):

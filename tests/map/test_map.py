@@ -21,8 +21,10 @@ def alone(language, name="und", tokenizer="words", **parts):
     return Space({name: language}, tokenizer, **parts)
 
 
-def respelt(language, spell):
-    return replace(language, vocabulary=replace(language.vocabulary, words=list(map(spell, language.vocabulary.words))))
+def respelt(language, word_keys):
+    return replace(
+        language, vocabulary=replace(language.vocabulary, words=list(map(word_keys, language.vocabulary.words)))
+    )
 
 
 def accuracy(space):

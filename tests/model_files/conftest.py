@@ -9,7 +9,7 @@ from multivec.data.space import Space
 from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.language_pair import LanguagePair
-from multivec.data.vectors.noise_model import KINDS, NoiseModel, Profile
+from multivec.data.vectors.noise_model import NOISE_KINDS, NoiseModel, WordProfile
 from multivec.data.vectors.statistics import TextStatistics
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.subwords import NgramIndex, Subwords
@@ -40,8 +40,8 @@ def full_space():
 
     units = Units(np.array([3, 8], np.uint32), *random.random((2, 2), np.float32))
     table = TranslationTable.of((units, units), np.array([0, 1]), np.array([1, 0]), np.ones(2), np.ones((2, 16)), 4)
-    coefficients = {kind: random.random(size) for kind, size in zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True)}
-    scorer = NoiseModel((Profile.of(Vocabulary(["a", "b"]), [7]),) * 2, 0.25, coefficients)
+    coefficients = {kind: random.random(size) for kind, size in zip(NOISE_KINDS, (28, 28, 28, 2, 8, 8), strict=True)}
+    scorer = NoiseModel((WordProfile.of(Vocabulary(["a", "b"]), [7]),) * 2, 0.25, coefficients)
     return Space(
         {"en": language(["a", "", "new\nline", "\0", '"', "\udc80", "😀"]), "de/CH": language(["ä", "b c"])},
         "words",

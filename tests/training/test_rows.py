@@ -83,7 +83,7 @@ def test_hot_rows_are_merged_with_what_others_did_and_the_rest_are_written_at_on
 def summing(inputs, lines):
     """The matrices from rows to the lines' sums, and from the sums' changes to those of the rows."""
     forward, backward = np.zeros((2, lines.line_count, ROWS))
-    for line, word in zip(lines.owners, lines.tokens, strict=True):
+    for line, word in zip(lines.line_ids, lines.tokens, strict=True):
         if 0 <= word < 5:
             forward[line, word] += inputs.weights[word]
             backward[line, word] += inputs.weights[word]

@@ -60,16 +60,16 @@ def classifier(
         >>> classifier.predict(["My dog", "Some water"])
         ['pets', 'food']
     """
-    from multivec.data.io.labelled import Labelled, Reading
+    from multivec.data.io.labelled import Labelled, LabelledTableOptions
     from multivec.data.io.tables.columns import listed
     from multivec.jobs.classify.pipeline import train_classifier
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
     with reporting.shown(progress):
-        labelled = Labelled(texts, labels, Reading(encoding, header, label_column, listed(column)))
+        labelled = Labelled(texts, labels, LabelledTableOptions(encoding, header, label_column, listed(column)))
         space = None if model is None else space_of(model)
-        language = _labelled_language(space, lang, labelled.marked)
+        language = _labelled_language(space, lang, labelled.file_lang)
         adapt_to: dict[str, Text] = {}
         if space and unlabelled:
             adapt_to = {choose_language(space, name): as_text(source, name) for name, source in unlabelled.items()}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal, overload
 from multivec.base.system import progress as reporting
 from multivec.base.system.files import PathLike
 from multivec.data.model_files.loading import load_any
-from multivec.data.model_files.native import Packed
+from multivec.data.model_files.native import JobFile
 from multivec.data.space import Space
 from multivec.model import Model
 
@@ -73,7 +73,7 @@ def load(
         content = load_any(path, limit, encoding, verify=verify)
     if isinstance(content, Space):
         return Model(content)
-    if isinstance(content, Packed) and content.kind == "index":
+    if isinstance(content, JobFile) and content.kind == "index":
         from multivec.jobs.search.index import Index
 
         return Index.restore(content)

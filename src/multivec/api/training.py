@@ -10,7 +10,7 @@ from multivec.base.system import progress as reporting
 from multivec.base.system.outputs import check_output
 from multivec.data import model_files
 from multivec.data.io.sources import Parallel
-from multivec.data.settings import Keywords, Settings, described
+from multivec.data.settings import Keywords, Settings, describe_settings
 from multivec.model import Model
 
 if TYPE_CHECKING:
@@ -63,4 +63,4 @@ def train(
         return Model(train_space(sources, requested, initial_space, callback))
 
 
-train.__doc__ = (train.__doc__ or "").rstrip(" ") + described()
+train.__doc__ = (train.__doc__ or "").rstrip(" ") + describe_settings()

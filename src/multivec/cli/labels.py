@@ -26,7 +26,7 @@ from multivec.cli.options import (
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
 from multivec.data.io.file_names import file_language
-from multivec.data.io.labelled import Reading
+from multivec.data.io.labelled import LabelledTableOptions
 from multivec.data.io.sources import secondary_text
 from multivec.data.io.unlabelled import rows_to_label
 
@@ -118,7 +118,9 @@ def classify(
     with results.working_on(classifier, texts):
         loaded = Classifier.load(classifier)
         language = loaded.language(lang, file_language(texts))
-        input_header, input_rows = rows_to_label(texts, Reading(encoding, header, None, column or (), loaded.columns))
+        input_header, input_rows = rows_to_label(
+            texts, LabelledTableOptions(encoding, header, None, column or (), loaded.columns)
+        )
         lists_all_labels = loaded.several and (results.is_spreadsheet or results.is_json)
 
         result_header = _ranking_header(min(k, len(loaded.labels)))

@@ -301,7 +301,7 @@ class Keywords(TypedDict, total=False):
     scratch: str | os.PathLike[str] | None
 
 
-def described() -> str:
+def describe_settings() -> str:
     """Return each setting's name, default and description, indented as the body of a docstring's section."""
     entries = []
     for setting in dataclasses.fields(Settings):

@@ -64,9 +64,11 @@ class Space:
         }
         return replace(self, languages=languages)
 
-    def trust(self, lang: str) -> np.ndarray | None:
+    def rare_word_factors(self, lang: str) -> np.ndarray | None:
         """Return the factors that mark rare words down in a list of neighbours, or None if the model uses none."""
-        return self.languages[lang].vocabulary.trust if self.settings and self.settings.discount_rare else None
+        return (
+            self.languages[lang].vocabulary.rare_word_factors if self.settings and self.settings.discount_rare else None
+        )
 
     def paragraph_vectors(self) -> Documents:
         if self.documents is None:

@@ -16,7 +16,7 @@ from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name
 from multivec.data.io.datasets import read_labelled
 from multivec.data.io.file_names import file_language, language_in_name
-from multivec.data.io.labelled import Reading, label_key
+from multivec.data.io.labelled import LabelledTableOptions, label_key
 from multivec.data.io.sources import two_encodings
 from multivec.data.io.tables.columns import listed
 from multivec.data.space import Space
@@ -154,7 +154,9 @@ def classification(
     """
     train_encoding, test_encoding = two_encodings(encoding)
     if isinstance(model, Classifier) and test is None:
-        return score_classifier(model, train, to or lang, Reading(train_encoding, header, label_column, listed(column)))
+        return score_classifier(
+            model, train, to or lang, LabelledTableOptions(train_encoding, header, label_column, listed(column))
+        )
     if column or label_column:
         raise InputError("column and label_column are for testing a classifier; head the columns label and text")
     if not isinstance(model, Model) or test is None:

@@ -24,7 +24,7 @@ def tfidf_vectors(word_vectors: np.ndarray, texts: Lines, idf_texts: Lines) -> n
 
 def _distinct_known_words(texts: Lines) -> Lines:
     known = texts.where(texts.tokens >= 0)
-    text_and_word = known.owners << 32 | known.tokens
+    text_and_word = known.line_ids << 32 | known.tokens
     is_first = np.zeros(len(known.tokens), bool)
     is_first[np.unique(text_and_word, return_index=True)[1]] = True
     return known.where(is_first)

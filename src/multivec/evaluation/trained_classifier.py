@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from multivec.base.errors import InputError, warn
-from multivec.data.io.labelled import Labelled, Reading, label_key
+from multivec.data.io.labelled import Labelled, LabelledTableOptions, label_key
 from multivec.evaluation.scores import Scores, percent
 from multivec.jobs.classify.calibration import calibration_error
 from multivec.jobs.classify.classifier import Classifier
@@ -31,12 +31,16 @@ class ClassifierScores(Scores):
     total: int
 
 
-def score_classifier(classifier: Classifier, test: Any, lang: str | None, reading: Reading) -> ClassifierScores:
+def score_classifier(
+    classifier: Classifier, test: Any, lang: str | None, reading: LabelledTableOptions
+) -> ClassifierScores:
     """Label the texts of a file, a data frame or (label, text) rows, and compare the result with their labels."""
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
     examples = Labelled(texts, labels, reading._replace(usual_columns=classifier.columns))
-    predictions = [best for [best] in classifier.top(examples.texts(), 1, classifier.language(lang, examples.marked))]
+    predictions = [
+        best for [best] in classifier.top(examples.texts(), 1, classifier.language(lang, examples.file_lang))
+    ]
 
     # Many texts have the same set of labels, so each distinct set is looked at once.
     label_sets, set_of_text = examples.cells(several=classifier.several)

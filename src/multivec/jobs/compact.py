@@ -39,7 +39,7 @@ def _compact_language(language: Language) -> Language:
     output = weights.output and weights.output.quantised()
     nodes = weights.nodes and weights.nodes.quantised()
     if output is None:  # The idf weights are stored apart, so only training and inference need these counts.
-        vocabulary = replace(vocabulary, line_counts=None)
+        vocabulary = replace(vocabulary, document_frequency=None)
     return replace(
         language,
         vocabulary=vocabulary,

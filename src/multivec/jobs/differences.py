@@ -143,7 +143,7 @@ def _context_sums(lines: Lines, weighted_vectors: np.ndarray, random: np.random.
     window_sums = counts @ weighted_vectors
 
     line_is_in_half = random.integers(2, size=(_SPLITS, lines.line_count))
-    window_is_in_half = line_is_in_half[:, lines.owners[window_starts]]
+    window_is_in_half = line_is_in_half[:, lines.line_ids[window_starts]]
     selections = np.vstack([np.ones(len(window_starts)), window_is_in_half], dtype=np.float32)
 
     counts_by_word = counts.T.tocsr()

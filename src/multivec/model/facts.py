@@ -74,7 +74,7 @@ class Facts:
         Returns:
             The words, in the order of the rows of `matrix`. They are integers if the training tokens were.
         """
-        return list(self._vocabulary(lang).given)
+        return list(self._vocabulary(lang).user_words)
 
     def tokenize(self, text: str, lang: str | None = None) -> list[Token]:
         """Split a text into tokens as training did.
@@ -105,7 +105,7 @@ class Facts:
     def __contains__(self, word: object) -> bool:
         """Tell whether the vocabulary of any language has the word."""
         for lang in self.languages:
-            key = self._vocabulary(lang).spelt(word)
+            key = self._vocabulary(lang).as_stored(word)
             if isinstance(key, str) and self.space.lookup(lang).rows([key])[0] >= 0:
                 return True
         return False
@@ -115,7 +115,7 @@ class Facts:
 
     def _as_list(self, items: Any, lang: str | None) -> list[Any]:
         """Make a list of one word or text, or of several. Integer words become the strings that the model stores."""
-        return self._vocabulary(lang).spelt([items] if is_single(items) else list(items))
+        return self._vocabulary(lang).as_stored([items] if is_single(items) else list(items))
 
 
 def is_single(item: object) -> bool:

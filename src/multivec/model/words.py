@@ -188,7 +188,7 @@ class WordMethods(Facts):
         Returns:
             The number of occurrences, or 0 if the word is not in the vocabulary.
         """
-        return queries.count(self.space, self._vocabulary(lang).spelt(word), choose_language(self.space, lang))
+        return queries.count(self.space, self._vocabulary(lang).as_stored(word), choose_language(self.space, lang))
 
     def differences(
         self, first: Texts, second: Texts, lang: str | None = None, *, min_count: int = 20

@@ -16,7 +16,7 @@ from typing import IO, NamedTuple
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, compression_named, display_name, extension, is_pipe, read_chunks
-from multivec.base.system.signatures import Kind, is_model_or_checkpoint, kind_of
+from multivec.base.system.signatures import FileKind, is_model_or_checkpoint, kind_of
 from multivec.base.system.writing import atomic_folder, atomic_write, check_writable, replaced_together
 
 
@@ -25,24 +25,24 @@ class OutputFormat(NamedTuple):
 
     title: str  # its name in messages
     extensions: tuple[str, ...]  # the known extensions that suit it, the usual one first
-    replaces: tuple[Kind, ...]  # the kinds of file that it may replace without force
+    replaces: tuple[FileKind, ...]  # the kinds of file that it may replace without force
 
 
-_ANY_TEXT = (Kind.TEXT, Kind.NUMBERS)
+_ANY_TEXT = (FileKind.TEXT, FileKind.NUMBERS)
 FORMATS = {
-    "model": OutputFormat("a model", ("multivec", "bin", "safetensors"), (Kind.MODEL,)),
-    "classifier": OutputFormat("a classifier", ("multivec", "bin", "safetensors"), (Kind.CLASSIFIER,)),
-    "index": OutputFormat("a search index", ("multivec", "bin", "safetensors"), (Kind.INDEX,)),
+    "model": OutputFormat("a model", ("multivec", "bin", "safetensors"), (FileKind.MODEL,)),
+    "classifier": OutputFormat("a classifier", ("multivec", "bin", "safetensors"), (FileKind.CLASSIFIER,)),
+    "index": OutputFormat("a search index", ("multivec", "bin", "safetensors"), (FileKind.INDEX,)),
     # Training resumes from an existing checkpoint, and checks its kind when it reads it.
-    "checkpoint": OutputFormat("a checkpoint", ("checkpoint", "bin", "safetensors"), tuple(Kind)),
-    "original": OutputFormat("a model in the original's format", ("bin",), (Kind.ORIGINAL,)),
-    "text": OutputFormat("word2vec text", ("vec", "txt"), (Kind.TEXT_VECTORS,)),
-    "binary": OutputFormat("word2vec binary", ("bin", "w2v"), (Kind.BINARY_VECTORS,)),
-    "npy": OutputFormat("a NumPy array with its words", ("npy",), (Kind.NPY,)),
-    "matrix": OutputFormat("a NumPy array", ("npy",), (Kind.NPY,)),
-    "numbers": OutputFormat("rows of numbers", ("txt",), (Kind.NUMBERS,)),
-    "projector": OutputFormat("the projector's vectors", ("tsv", "txt"), (Kind.NUMBERS,)),
-    "page": OutputFormat("a web page", ("html", "htm"), (Kind.PAGE,)),
+    "checkpoint": OutputFormat("a checkpoint", ("checkpoint", "bin", "safetensors"), tuple(FileKind)),
+    "original": OutputFormat("a model in the original's format", ("bin",), (FileKind.ORIGINAL,)),
+    "text": OutputFormat("word2vec text", ("vec", "txt"), (FileKind.TEXT_VECTORS,)),
+    "binary": OutputFormat("word2vec binary", ("bin", "w2v"), (FileKind.BINARY_VECTORS,)),
+    "npy": OutputFormat("a NumPy array with its words", ("npy",), (FileKind.NPY,)),
+    "matrix": OutputFormat("a NumPy array", ("npy",), (FileKind.NPY,)),
+    "numbers": OutputFormat("rows of numbers", ("txt",), (FileKind.NUMBERS,)),
+    "projector": OutputFormat("the projector's vectors", ("tsv", "txt"), (FileKind.NUMBERS,)),
+    "page": OutputFormat("a web page", ("html", "htm"), (FileKind.PAGE,)),
     "tsv": OutputFormat("tab-separated lines", ("tsv", "txt"), _ANY_TEXT),
     "csv": OutputFormat("CSV", ("csv",), _ANY_TEXT),
     "json": OutputFormat("JSON", ("json", "txt"), _ANY_TEXT),
@@ -50,7 +50,7 @@ FORMATS = {
     "tbx": OutputFormat("a term base", ("tbx", "xml"), _ANY_TEXT),
     "tmx": OutputFormat("a translation memory", ("tmx", "xml"), _ANY_TEXT),
     "lines": OutputFormat("one side's lines", ("txt",), _ANY_TEXT),
-    "xlsx": OutputFormat("a spreadsheet", ("xlsx",), (Kind.WORKBOOK,)),
+    "xlsx": OutputFormat("a spreadsheet", ("xlsx",), (FileKind.WORKBOOK,)),
 }
 # The extensions of well-known formats that are not in `FORMATS`.
 _OTHER_EXTENSIONS = (
@@ -81,8 +81,8 @@ def check_output(path: PathLike | None, format: str, *inputs: PathLike | None, f
     check_writable(path)
     if force or is_pipe(path) or not Path(path).is_file():
         return
-    kind = Kind.ARCHIVE if _is_zip_of_another_file(Path(path)) else kind_of(path)
-    if kind not in (Kind.NOTHING, *FORMATS[format].replaces):
+    kind = FileKind.ARCHIVE if _is_zip_of_another_file(Path(path)) else kind_of(path)
+    if kind not in (FileKind.NOTHING, *FORMATS[format].replaces):
         raise InputError(f"{path} holds {kind}, which would be lost for {FORMATS[format].title}; {_REMEDY}")
     if format == "matrix":
         # A bare matrix would leave a word list beside it that does not fit, unless it is computed from that list.
@@ -97,7 +97,7 @@ def check_copy(path: PathLike, source: PathLike, *inputs: PathLike | None, force
     if not _suits_a_copy(extension(path), extension(source)):
         raise InputError(f"cannot write {path}: it gets the format of {source}, so give it that file's extension")
     check_writable(path)
-    if not force and Path(path).is_file() and (kind := kind_of(path)) not in (Kind.NOTHING, kind_of(source)):
+    if not force and Path(path).is_file() and (kind := kind_of(path)) not in (FileKind.NOTHING, kind_of(source)):
         raise InputError(f"{path} holds {kind}, which would be lost; {_REMEDY}")
 
 
@@ -211,9 +211,9 @@ def _lists_rows_of(side: Path, path: PathLike) -> bool:
     if not side.is_file() or not Path(path).is_file():
         return False
     kind = kind_of(path)
-    if kind == Kind.NUMBERS:
+    if kind == FileKind.NUMBERS:
         return _line_count(side) == _line_count(path)
-    if kind == Kind.NPY:
+    if kind == FileKind.NPY:
         npy_header = next(read_chunks(path))[:256]
         return b"'shape': (%d," % _line_count(side) in npy_header
     return False

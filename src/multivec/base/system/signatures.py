@@ -20,7 +20,7 @@ HEAD_BYTES = 1 << 16
 ORIGINAL_SETTINGS = struct.Struct("<fiiiiifBiBiB")
 
 
-class Kind(StrEnum):
+class FileKind(StrEnum):
     """The kinds of file that can be detected. Each value completes the sentence "the file holds ..."."""
 
     NOTHING = "nothing"
@@ -43,22 +43,22 @@ class Kind(StrEnum):
 
 
 # The files that MultiVec writes in its own format, which is safetensors with metadata under the key "multivec".
-_OUR_KINDS = (Kind.MODEL, Kind.CLASSIFIER, Kind.INDEX, Kind.CHECKPOINT)
-SAFETENSORS_KINDS = (*_OUR_KINDS, Kind.OTHER_WEIGHTS)
+_OUR_KINDS = (FileKind.MODEL, FileKind.CLASSIFIER, FileKind.INDEX, FileKind.CHECKPOINT)
+SAFETENSORS_KINDS = (*_OUR_KINDS, FileKind.OTHER_WEIGHTS)
 # A safetensors file starts with the length of its JSON header, in eight bytes, and then that header.
 _SAFETENSORS = rb'(?s).{4}\0{4}\{"'
 # The first pattern that matches decides.
 _SIGNATURES = {
-    Kind.CHECKPOINT: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"checkpoint\\"',
-    Kind.CLASSIFIER: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"classifier\\"',
-    Kind.INDEX: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"index\\"',
-    Kind.MODEL: _SAFETENSORS + rb'__metadata__":\{"multivec":',
-    Kind.OTHER_WEIGHTS: _SAFETENSORS,
-    Kind.FASTTEXT: rb"\xba\x16\x4f\x2f",
-    Kind.NPY: rb"\x93NUMPY",
-    Kind.WORKBOOK: rb"(?s)PK\x03\x04.*xl/(workbook|worksheets)",
-    Kind.ARCHIVE: rb"(?s)PK(\x03\x04|\x05\x06)|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x0000|  \x00)",
-    Kind.PAGE: rb"(?s)<!doctype html>.{0,4000}<title>MultiVec",
+    FileKind.CHECKPOINT: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"checkpoint\\"',
+    FileKind.CLASSIFIER: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"classifier\\"',
+    FileKind.INDEX: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"index\\"',
+    FileKind.MODEL: _SAFETENSORS + rb'__metadata__":\{"multivec":',
+    FileKind.OTHER_WEIGHTS: _SAFETENSORS,
+    FileKind.FASTTEXT: rb"\xba\x16\x4f\x2f",
+    FileKind.NPY: rb"\x93NUMPY",
+    FileKind.WORKBOOK: rb"(?s)PK\x03\x04.*xl/(workbook|worksheets)",
+    FileKind.ARCHIVE: rb"(?s)PK(\x03\x04|\x05\x06)|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x0000|  \x00)",
+    FileKind.PAGE: rb"(?s)<!doctype html>.{0,4000}<title>MultiVec",
 }
 # The first line of both word2vec formats: the number of words and the dimension.
 _VECTORS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*\d{1,30}[ \t]+\d{1,30}[ \t]*\r?\n")
@@ -69,7 +69,7 @@ _ENDS_IN_DECIMALS = re.compile(rb"( -?\d\d?\.[-+\de]+){2}$")
 _ONLY_NUMBERS = re.compile(rb"[-+.\de \t]+")
 
 
-def kind_of(path: PathLike) -> Kind:
+def kind_of(path: PathLike) -> FileKind:
     """Detect the kind of a regular file. For a compressed file, it is the kind of the content."""
     try:
         with open_bytes(path) as stream:
@@ -82,43 +82,43 @@ def kind_of(path: PathLike) -> Kind:
 def is_model_or_checkpoint(path: PathLike) -> bool:
     """Tell whether MultiVec wrote the file. Such a file may lie in a corpus's folder without being part of it."""
     try:
-        return Path(path).is_file() and kind_of(path) in (*_OUR_KINDS, Kind.ORIGINAL)
+        return Path(path).is_file() and kind_of(path) in (*_OUR_KINDS, FileKind.ORIGINAL)
     except OSError:  # whoever reads the file reports that
         return False
 
 
-def kind_of_head(head: bytes) -> Kind:
+def kind_of_head(head: bytes) -> FileKind:
     """Detect the kind of a file from its first `HEAD_BYTES` bytes."""
     if not head:
-        return Kind.NOTHING
+        return FileKind.NOTHING
     for kind, signature in _SIGNATURES.items():
         if re.match(signature, head):
             return kind
     if word2vec_kind := _word2vec_kind(head):
         return word2vec_kind
     if _is_original(head):
-        return Kind.ORIGINAL
+        return FileKind.ORIGINAL
     is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if head.count(0) > 2 and not is_utf16:
-        return Kind.DATA
+        return FileKind.DATA
     lines = _first_lines(head)
     if b"." in head and all(map(_ONLY_NUMBERS.fullmatch, lines)):
-        return Kind.NUMBERS
+        return FileKind.NUMBERS
     is_glove = _most_lines_end_in(_ENDS_IN_DECIMALS, lines)
-    return Kind.TEXT_VECTORS if is_glove else Kind.TEXT
+    return FileKind.TEXT_VECTORS if is_glove else FileKind.TEXT
 
 
-def _word2vec_kind(head: bytes) -> Kind | None:
+def _word2vec_kind(head: bytes) -> FileKind | None:
     """Tell word2vec's two formats apart. They have the same header, but the bytes of floats seldom spell a number."""
     header = _VECTORS_HEADER.match(head)
     if not header:
         return None
     lines = _first_lines(head[header.end() :])
     if _most_lines_end_in(_ENDS_IN_NUMBER, lines):
-        return Kind.TEXT_VECTORS
+        return FileKind.TEXT_VECTORS
     is_too_short_to_tell = len(head) <= 32
     if lines and (is_too_short_to_tell or re.search(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]", head)):
-        return Kind.BINARY_VECTORS
+        return FileKind.BINARY_VECTORS
     return None
 
 

@@ -26,12 +26,12 @@ class Lines(_LinesFields):
         return cls(tokens, np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)]))
 
     @classmethod
-    def led_by(cls, firsts: np.ndarray | list[int], others: np.ndarray, owners: np.ndarray) -> "Lines":
+    def led_by(cls, firsts: np.ndarray | list[int], others: np.ndarray, line_ids: np.ndarray) -> "Lines":
         """Make a line for each token of `firsts`, which is followed by its tokens of `others`.
 
         The last argument gives the line of each of `others`, and must ascend.
         """
-        starts = owners.searchsorted(np.arange(len(firsts) + 1))
+        starts = line_ids.searchsorted(np.arange(len(firsts) + 1))
         return cls(np.insert(others, starts[:-1], firsts), starts + np.arange(len(starts)))
 
     @classmethod
@@ -50,14 +50,14 @@ class Lines(_LinesFields):
         return np.diff(self.starts)
 
     @cached_property
-    def owners(self) -> np.ndarray:
+    def line_ids(self) -> np.ndarray:
         """The line of each token."""
         return np.repeat(np.arange(self.line_count), self.lengths)
 
     @cached_property
     def positions(self) -> np.ndarray:
         """The position of each token within its line."""
-        return np.arange(len(self.tokens)) - self.starts[self.owners]
+        return np.arange(len(self.tokens)) - self.starts[self.line_ids]
 
     def cut(self, begins: np.ndarray, ends: np.ndarray) -> "Lines":
         """Make new lines, where line i is `tokens[begins[i] : ends[i]]`."""
@@ -91,7 +91,7 @@ class Lines(_LinesFields):
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """Given a value for each token, return each line's total."""
-        return np.bincount(self.owners, values, self.line_count).astype(np.float64)
+        return np.bincount(self.line_ids, values, self.line_count).astype(np.float64)
 
     def matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
         """Return a sparse matrix with a row for each line and a 1 for each token. It may share these arrays."""

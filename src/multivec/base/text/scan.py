@@ -17,7 +17,7 @@ from multivec.base.system.compiler import kernel
 from multivec.base.text.interning import PADDING, Words, WordTable
 from multivec.base.text.lines import Lines
 from multivec.base.text.pieces import INNER_SIGNS, cut
-from multivec.base.text.tokenizers import UNICODE_RULES, Block, Rules, prepared, split_prepared, tokenize
+from multivec.base.text.tokenizers import UNICODE_RULES, Block, Rules, preprocess, split_preprocessed, tokenize
 
 _SHORT_BLOCK = 256  # With fewer characters, setting up arrays costs more than tokenising in Python.
 _MEMO_PIECES = 1 << 18  # The cache of tokenised pieces is emptied when it holds this many.
@@ -54,7 +54,7 @@ def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarr
     if not isinstance(block, str):
         tokens = table.add(Words.of(list(chain.from_iterable(block))))
         return table.words, tokens, _line_starts(block)
-    pieces, starts = cut(prepared(block, rules), rules)
+    pieces, starts = cut(preprocess(block, rules), rules)
     ids = table.add(pieces)
     return _tokenize_pieces(table.words, ids, starts, rules)
 
@@ -70,7 +70,7 @@ class _Memo(dict[str, str]):
         self._rules = rules
 
     def __missing__(self, piece: str) -> str:
-        tokens = " ".join(split_prepared(piece, self._rules))
+        tokens = " ".join(split_preprocessed(piece, self._rules))
         if len(self) >= _MEMO_PIECES:
             self.clear()
         if len(piece) <= _MEMO_LENGTH:

@@ -71,10 +71,10 @@ def rules_for(tokenizer: Tokenizer, lang: str) -> Rules:
 
 def tokenize(text: str, rules: Rules = DEFAULT_TOKENIZER) -> list[str]:
     """Split a text into tokens. `scan` gives the same tokens for many lines, and is much faster."""
-    return text.split() if rules == "spaces" else split_prepared(prepared(text, rules), rules)
+    return text.split() if rules == "spaces" else split_preprocessed(preprocess(text, rules), rules)
 
 
-def prepared(text: str, rules: Rules) -> str:
+def preprocess(text: str, rules: Rules) -> str:
     """Do the first half of `tokenize`: decode escapes, and apply the rule for the language.
 
     These steps must see ASCII letters before they are lower-cased. They never add or remove a line end.
@@ -86,7 +86,7 @@ def prepared(text: str, rules: Rules) -> str:
     return text
 
 
-def split_prepared(text: str, rules: Rules) -> list[str]:
+def split_preprocessed(text: str, rules: Rules) -> list[str]:
     """Do the second half of `tokenize`: normalise the text, split it, and lower-case the tokens."""
     if text.isascii():
         return _token_regex(rules).findall(text.lower())

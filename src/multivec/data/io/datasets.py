@@ -29,7 +29,7 @@ from multivec.data.io.texts import refuse_translations
 
 _LABEL_PREFIX = "__label__"
 # A label in fastText's format, with the space after it.
-MARKED = re.compile(rf"(?<!\S){_LABEL_PREFIX}(\S+)[^\S\n]*")
+FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}(\S+)[^\S\n]*")
 # A file whose first word is such a label.
 _FASTTEXT_FILE = re.compile(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ")
 # The number of lines that show where the label is, in a file with only spaces for separators.
@@ -106,7 +106,7 @@ def _labels_from_column(layout: Layout) -> Iterator[LabelledRow]:
         if isinstance(cell := row.cells[layout.columns[0]], Joined):
             labels = cell.items
         else:
-            labels = MARKED.findall(label) if label.startswith(_LABEL_PREFIX) else [label]
+            labels = FASTTEXT_LABEL.findall(label) if label.startswith(_LABEL_PREFIX) else [label]
         yield row, labels, " ".join(texts)
 
 
@@ -121,7 +121,7 @@ def _labels_from_words(table: Table, header: bool | None) -> Iterator[LabelledRo
     rows = itertools.chain(sample, rows)
     if any(word.startswith(_LABEL_PREFIX) for row in sample for word in row.cells):
         lines = ((row, " ".join(row.cells)) for row in rows)
-        return ((row, MARKED.findall(line), MARKED.sub("", line).strip()) for row, line in lines)
+        return ((row, FASTTEXT_LABEL.findall(line), FASTTEXT_LABEL.sub("", line).strip()) for row, line in lines)
     # A label is a word that comes again and again at one end of the lines.
     ends = [end for end in (0, -1) if 2 * len({row.cells[end] for row in sample}) <= len(sample)]
     if not ends or _is_ordinary_word(sample, ends[0]):

@@ -41,7 +41,7 @@ def match_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, str]
     return matched, unmatched
 
 
-def twins(firsts: list[str], seconds: list[str]) -> list[str]:
+def in_matching_order(firsts: list[str], seconds: list[str]) -> list[str]:
     """Put `seconds` in the order of the files in `firsts` that they match. Every file must have a match."""
     matched, unmatched = match_by_name(firsts, seconds)
     if unmatched:

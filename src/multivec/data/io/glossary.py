@@ -7,7 +7,7 @@ from multivec.base.errors import InputError, NoPairsError
 from multivec.base.system.files import PathLike, display_name, with_head
 from multivec.base.system.outputs import check_output
 from multivec.data.io.formats import tbx
-from multivec.data.io.parallel_files import asking, is_xml, open_pair_table
+from multivec.data.io.parallel_files import is_xml, open_pair_table, with_languages
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.pair_columns import pair_layout
@@ -47,7 +47,7 @@ def _table_pairs(table: Table, langs: tuple[str, str]) -> Iterator[tuple[str, st
     if _is_terms_table(table):
         rows = (row.stripped for row in table if len(row.cells) > 1 and row.stripped[:4] != _TERMS_HEADER)
     else:
-        rows = (cells for _, cells in pair_layout(table, asking(Request(), langs)).rows())
+        rows = (cells for _, cells in pair_layout(table, with_languages(Request(), langs)).rows())
     return ((cells[0], cells[1]) for cells in rows)
 
 

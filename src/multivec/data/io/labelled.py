@@ -40,7 +40,7 @@ _SUSPECT_LABEL_COUNT = 100
 _SUSPECT_UNIQUE_SHARE = 0.8
 
 
-class Reading(NamedTuple):
+class LabelledTableOptions(NamedTuple):
     """How to read a table of labelled texts. The fields are the arguments of `open_labelled`."""
 
     encoding: str | None = None
@@ -63,10 +63,10 @@ class Labelled:
         headings: The headings of the label's column and of the text's columns, if the table has a header.
     """
 
-    def __init__(self, source: Any, labels: Any, reading: Reading) -> None:
+    def __init__(self, source: Any, labels: Any, reading: LabelledTableOptions) -> None:
         is_path = isinstance(source, str | os.PathLike)
         self.name = display_name(source) if is_path else "the data"
-        self.marked = file_language(source) if is_path else None
+        self.file_lang = file_language(source) if is_path else None
         self.headings: list[str] = []
         if labels is not None:
             self._rows = _rows_of_two_lists(source, labels)
@@ -77,7 +77,7 @@ class Labelled:
         self._label_set_numbers: dict[LabelSet, int] = {}
         self._label_set_of_text = array("i")
 
-    def _rows_of_table(self, source: Any, reading: Reading) -> Iterator[tuple[Any, Any]]:
+    def _rows_of_table(self, source: Any, reading: LabelledTableOptions) -> Iterator[tuple[Any, Any]]:
         layout, rows = open_labelled(source, *reading)
         if header := layout.table.header:
             self.headings = [header[index] for index in layout.columns]

@@ -52,7 +52,7 @@ def translation_files(folder: PathLike) -> list[str]:
     return sorted([*catalogue_paths(paths), *(path for path in paths if extension(path) in XML_EXTENSIONS)])
 
 
-def asking(request: Request, langs: tuple[str, str] | None) -> Request:
+def with_languages(request: Request, langs: tuple[str, str] | None) -> Request:
     """Make a request ask for these languages, unless no file could be searched for them, as with src and tgt."""
     are_real = langs is not None and not {*langs} <= PLACEHOLDERS and langs[0] != langs[1]
     return replace(request, langs=langs if are_real else None)
@@ -72,7 +72,7 @@ def read_pair_files(paths: list[str], request: Request, is_listing: bool) -> Pai
         catalogues = [Catalogue.open(path, with_head(path)[1]) for path in catalogue_paths(paths)]
         return PairFile(*read_catalogues(catalogues, request), is_software=True)
     first = read_pairs(paths[0], *with_head(paths[0]), request)
-    request = asking(request, first.langs)
+    request = with_languages(request, first.langs)
     later = (read_pairs(path, *with_head(path), request) for path in paths[1:])
     return first._replace(pairs=_chained(itertools.chain([first], later)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from multivec.base.system.files import OFFICE_DOCUMENT, display_name, with_head
 from multivec.data.io.blocks import lines_of
-from multivec.data.io.labelled import Reading
+from multivec.data.io.labelled import LabelledTableOptions
 from multivec.data.io.records import Joined, SheetCell, Typed
 from multivec.data.io.tables.columns import has_headings
 from multivec.data.io.tables.layout import Request
@@ -16,7 +16,9 @@ from multivec.data.io.texts import is_table, open_text_table, read_prose, refuse
 _NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 
-def rows_to_label(path: str, reading: Reading) -> tuple[list[str], Iterator[tuple[str, Sequence[str | SheetCell]]]]:
+def rows_to_label(
+    path: str, reading: LabelledTableOptions
+) -> tuple[list[str], Iterator[tuple[str, Sequence[str | SheetCell]]]]:
     """Return a file's headings, and for each row its text and all its cells. A line of plain text is one cell."""
     from multivec.data.io.formats.workbooks.appearance import appearance_reader  # lxml loads slowly
     from multivec.data.io.formats.workbooks.archive import is_xlsx

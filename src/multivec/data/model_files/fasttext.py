@@ -68,7 +68,7 @@ class ProductQuantised:
 
 
 @dataclass(frozen=True, eq=False)
-class Supervised:
+class FastTextSupervised:
     """A classifier as fastText stores it. It may have no words, and rely on n-grams alone."""
 
     words: list[bytes]
@@ -89,7 +89,7 @@ def is_classifier(head: bytes) -> bool:
     return head[_MODEL_TYPE_BYTES] == _SUPERVISED.to_bytes(4, "little")
 
 
-def read_classifier(source: VectorFile) -> Supervised:
+def read_classifier(source: VectorFile) -> FastTextSupervised:
     header = _read_header(source)
     words, _ = _read_dictionary(source, header.word_count)
     labels, label_counts = _read_dictionary(source, header.label_count)
@@ -104,7 +104,7 @@ def read_classifier(source: VectorFile) -> Supervised:
     inputs = _read_matrix(source, input_rows, header.dim, is_quantised)
     [is_output_quantised] = source.unpack("?")
     outputs = _read_matrix(source, len(labels), header.dim, is_quantised and is_output_quantised)
-    return Supervised(
+    return FastTextSupervised(
         words,
         labels,
         np.array(label_counts),

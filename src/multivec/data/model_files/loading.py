@@ -11,7 +11,7 @@ from pathlib import Path
 from multivec.base.checks import check_limit
 from multivec.base.errors import InputError
 from multivec.base.system import decoding, files, progress
-from multivec.base.system.signatures import HEAD_BYTES, SAFETENSORS_KINDS, Kind, kind_of_head
+from multivec.base.system.signatures import HEAD_BYTES, SAFETENSORS_KINDS, FileKind, kind_of_head
 from multivec.data.model_files import fasttext, native, npy, original, word2vec_binary, word2vec_text
 from multivec.data.model_files.arrays import parse_arrays
 from multivec.data.model_files.vector_file import VectorFile
@@ -43,7 +43,7 @@ _REFUSALS = {
 }
 
 
-Loaded = Space | native.Packed | fasttext.Supervised
+Loaded = Space | native.JobFile | fasttext.FastTextSupervised
 
 
 def _read_compressed_native(source: VectorFile) -> Loaded:
@@ -57,12 +57,12 @@ def _read_compressed_native(source: VectorFile) -> Loaded:
 
 
 # Any other kind of file goes to the text reader, which says what is wrong with it.
-READERS: dict[Kind, Callable[[VectorFile], Loaded]] = {
+READERS: dict[FileKind, Callable[[VectorFile], Loaded]] = {
     **dict.fromkeys(SAFETENSORS_KINDS, _read_compressed_native),
-    Kind.FASTTEXT: fasttext.read,
-    Kind.NPY: npy.read,
-    Kind.BINARY_VECTORS: word2vec_binary.read,
-    Kind.ORIGINAL: original.read,
+    FileKind.FASTTEXT: fasttext.read,
+    FileKind.NPY: npy.read,
+    FileKind.BINARY_VECTORS: word2vec_binary.read,
+    FileKind.ORIGINAL: original.read,
 }
 
 
@@ -71,7 +71,7 @@ def load(path: files.PathLike, limit: int | None = None, encoding: str | None = 
     loaded = load_any(path, limit, encoding, as_vectors=True, verify=verify)
     if isinstance(loaded, Space):
         return loaded
-    if isinstance(loaded, native.Packed) and loaded.kind == "index":
+    if isinstance(loaded, native.JobFile) and loaded.kind == "index":
         raise InputError(f"{files.display_name(path)} is an index, not a model; use it with `search`")
     raise InputError(f"{files.display_name(path)} is a classifier, not a model; use it with `classify`")
 
@@ -117,7 +117,7 @@ def _load_file(path: files.PathLike, limit: int | None, encoding: str | None, as
     if kind in SAFETENSORS_KINDS and size is not None:
         return native.read(path, verify)
     read = READERS.get(kind, word2vec_text.read)
-    if kind == Kind.FASTTEXT and fasttext.is_classifier(head) and not as_vectors:
+    if kind == FileKind.FASTTEXT and fasttext.is_classifier(head) and not as_vectors:
         read = fasttext.read_classifier
     try:
         with files.open_bytes(path) as stream, progress.task("Loading", None if limit else size, "bytes") as task:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from multivec.data.vectors.noise_model import DEFAULT_NOISE_SHARES, Profile
+from multivec.data.vectors.noise_model import DEFAULT_NOISE_SHARES, WordProfile
 from multivec.data.vectors.statistics import TextStatistics
 from multivec.data.vectors.stored import Stored, under
 from multivec.data.vectors.translation_table import SIDE_PREFIXES
@@ -38,7 +38,7 @@ def _add_format_2_arrays(arrays: dict[str, np.ndarray], metadata: Any) -> None:
         if "length_ratio" in entry["arrays"]:  # Only a pair with a scorer has it.
             for side, lang in zip(SIDE_PREFIXES, entry["languages"], strict=True):
                 prefix = _pair_prefix(entry) + side
-                arrays |= under(prefix, Profile.of(vocabularies[lang], arrays[f"{prefix}foreign"])._asdict())
+                arrays |= under(prefix, WordProfile.of(vocabularies[lang], arrays[f"{prefix}foreign"])._asdict())
 
 
 def _with_format_2_settings(metadata: Any) -> Any:

@@ -27,7 +27,7 @@ VERSION = 4  # This is the format that is written. `migration` converts the earl
 _JOB_KINDS = ("classifier", "index")
 
 
-class Packed(NamedTuple):
+class JobFile(NamedTuple):
     """The content of a classifier's or an index's file. The job that wrote it rebuilds the object."""
 
     kind: str  # "classifier" or "index"
@@ -48,7 +48,7 @@ def write(space: Space, path: str | os.PathLike[str], *, force: bool = False) ->
     write_arrays(path, *pack(space))
 
 
-def write_packed(
+def write_job_file(
     path: str | os.PathLike[str], kind: str, arrays: dict[str, np.ndarray], about: Any, *, force: bool
 ) -> None:
     """Write a classifier or an index. `about` is anything that JSON can hold."""
@@ -57,7 +57,7 @@ def write_packed(
     write_arrays(path, arrays, {kind: about, "format": VERSION, icu_release.KEY: segmenter.ICU_RELEASE})
 
 
-def read(path: str | os.PathLike[str], verify: bool = True) -> Space | Packed:
+def read(path: str | os.PathLike[str], verify: bool = True) -> Space | JobFile:
     return unpack(*read_arrays(path, verify), name=str(path))
 
 
@@ -88,7 +88,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     return arrays, metadata
 
 
-def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | Packed:
+def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | JobFile:
     """Check that this release can use a file's content, and rebuild the model if it is one."""
     with reporting_damage(name):
         if "format" not in metadata:
@@ -98,7 +98,7 @@ def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | P
         for kind in _JOB_KINDS:
             if kind in metadata:
                 icu_release.check_job_file(metadata, kind, name)
-                return Packed(kind, name, arrays, metadata[kind])
+                return JobFile(kind, name, arrays, metadata[kind])
         if "languages" not in metadata and metadata["format"] == VERSION:
             raise upgrade_error(name, f"a {next(iter(metadata))}")
         if metadata["tokenizer"] not in get_args(Tokenizer):

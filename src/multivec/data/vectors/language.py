@@ -63,14 +63,16 @@ class Language:
         merged_into = np.array([new_rows.setdefault(_respell(word, rules), len(new_rows)) for word in old.words])
         if list(new_rows) == old.words:
             return self
-        counts = line_counts = None
+        counts = document_frequency = None
         if old.counts is not None:
             counts = np.bincount(merged_into, old.counts).astype(np.int64)
-        if old.line_counts is not None:  # A line may hold two spellings, so the sum is only an upper bound.
-            line_counts = np.bincount(merged_into, old.line_counts).clip(max=old.lines).astype(np.int64)
+        if old.document_frequency is not None:  # A line may hold two spellings, so the sum is only an upper bound.
+            document_frequency = np.bincount(merged_into, old.document_frequency).clip(max=old.lines).astype(np.int64)
         _, most_frequent_rows = np.unique(merged_into, return_index=True)
         kept = language.take(most_frequent_rows)
-        vocabulary = replace(kept.vocabulary, words=list(new_rows), counts=counts, line_counts=line_counts)
+        vocabulary = replace(
+            kept.vocabulary, words=list(new_rows), counts=counts, document_frequency=document_frequency
+        )
         return replace(kept, vocabulary=vocabulary, statistics=TextStatistics.count(vocabulary))
 
     def arrays(self) -> Arrays:

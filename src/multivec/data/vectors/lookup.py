@@ -25,7 +25,7 @@ from multivec.data.vectors.subwords import Subwords
 _LONGEST_SPLIT = 10_000  # An unknown token with more characters is not searched for known words.
 
 
-class Found(NamedTuple):
+class LookupResult(NamedTuple):
     """The result of looking up some words, with an entry for each."""
 
     rows: np.ndarray  # the word's row, or -1 if the vocabulary lacks it
@@ -47,25 +47,25 @@ class Lookup:
         rows: dict[Any, int] = self.language.vocabulary.rows
         return np.fromiter(map(rows.get, tokens, repeat(-1)), np.int32, len(tokens))
 
-    def find_tokens(self, tokens: Sequence[str | None]) -> Found:
+    def find_tokens(self, tokens: Sequence[str | None]) -> LookupResult:
         """Look up tokens exactly, and build the vectors of unseen ones from their character n-grams."""
         rows = self.token_rows(tokens)
         vectors, known = np.ascontiguousarray(self.language.vectors[rows]), rows >= 0
         if np.count_nonzero(known) == len(known):
-            return Found(rows, vectors, known)
+            return LookupResult(rows, vectors, known)
         if self.subwords:
             [unseen] = (~known).nonzero()
             composed = self.subwords.compose([tokens[index] or "" for index in unseen.tolist()])
             vectors[unseen], known[unseen] = composed, composed.any(axis=1)
         else:
             vectors[~known] = 0
-        return Found(rows, vectors, known)
+        return LookupResult(rows, vectors, known)
 
     def rows(self, words: Sequence[str]) -> np.ndarray:
         """Return the row of each word that a user typed, or -1."""
         return self.token_rows(list(map(self._as_token, words)))
 
-    def find(self, words: Sequence[str]) -> Found:
+    def find(self, words: Sequence[str]) -> LookupResult:
         """Look up words that a user typed."""
         return self.find_tokens(list(map(self._as_token, words)))
 

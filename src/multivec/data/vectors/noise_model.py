@@ -21,10 +21,10 @@ from multivec.data.vectors.vocabulary import Vocabulary
 
 # A pair's sides may belong to different lines, one may be cut short, one may copy the other, or one may be in the wrong
 # language. The tuples below have a value for each kind, in this order.
-KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
-ByKind = dict[str, np.ndarray]  # an array for each kind of noise
+NOISE_KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
+ArraysByNoiseKind = dict[str, np.ndarray]  # an array for each kind of noise
 
-_FEATURE_COUNTS = dict(zip(KINDS, (28, 28, 28, 2, 8, 8), strict=True))
+_FEATURE_COUNTS = dict(zip(NOISE_KINDS, (28, 28, 28, 2, 8, 8), strict=True))
 _CUT_KINDS = slice(1, 3)
 DEFAULT_NOISE_SHARES = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # These are the priors where none were estimated.
 _LEAST_PRIORS_SEEN = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # These are the floors for the training corpus.
@@ -35,7 +35,7 @@ _LEAST_USEFUL_AUC = 0.7  # Below this, a scorer can hardly tell right pairs from
 _FAMILIAR_COUNT = 4  # A rarer word does not show its language, since it may be known only from the line being scored.
 
 
-class Profile(NamedTuple):
+class WordProfile(NamedTuple):
     """The words that show a language, as hashes. The field names are also the names of the stored arrays.
 
     It is kept apart from the vocabulary, so that cutting a model to fewer words does not make any word look foreign.
@@ -46,7 +46,7 @@ class Profile(NamedTuple):
     foreign: np.ndarray  # uint32: the aligner's keys of words that the corpus has only in lines of another language
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary, foreign: Sequence[int] | np.ndarray = ()) -> "Profile":
+    def of(cls, vocabulary: Vocabulary, foreign: Sequence[int] | np.ndarray = ()) -> "WordProfile":
         words = vocabulary.frequent_words(int(np.count_nonzero(vocabulary.frequencies >= _FAMILIAR_COUNT)))
         familiar, ranks = np.unique(_crc32(words), return_index=True)
         return cls(familiar, ranks.astype(np.int32), np.unique(np.asarray(foreign, np.uint32)))
@@ -59,27 +59,27 @@ class Profile(NamedTuple):
         places = np.searchsorted(self.familiar, hashes).clip(max=len(self.familiar) - 1)
         return np.where(self.familiar[places] == hashes, self.ranks[places], np.inf)
 
-    def continued(self, new: "Profile") -> "Profile":
+    def continued(self, new: "WordProfile") -> "WordProfile":
         """Merge two profiles. A word that is in both takes its new rank."""
         familiar, first_places = np.unique(np.append(new.familiar, self.familiar), return_index=True)
         ranks = np.append(new.ranks, self.ranks)[first_places]
-        return Profile(familiar, ranks, np.union1d(self.foreign, new.foreign))
+        return WordProfile(familiar, ranks, np.union1d(self.foreign, new.foreign))
 
 
 @dataclass(frozen=True, eq=False)
 class NoiseModel:
     """The pair scorer's coefficients and priors, and the statistics that its features are measured against."""
 
-    profiles: tuple[Profile, ...]  # one for each side
+    profiles: tuple[WordProfile, ...]  # one for each side
     length_ratio: float | None  # the typical log(second side's characters / first side's); None accepts any ratio
-    coefficients: ByKind
+    coefficients: ArraysByNoiseKind
     noise: tuple[float, ...] = DEFAULT_NOISE_SHARES  # each kind's estimated share of the training pairs
-    skill: float = 1.0  # how often a training pair scores above the same pair with a wrong side
+    auc: float = 1.0  # how often a training pair scores above the same pair with a wrong side
 
     @property
-    def is_blind(self) -> bool:
+    def is_uninformative(self) -> bool:
         """Whether the scorer learned too little to be trusted."""
-        return self.skill < _LEAST_USEFUL_AUC
+        return self.auc < _LEAST_USEFUL_AUC
 
     def priors(self, is_new: np.ndarray, tokens: np.ndarray, share: float | None = None) -> np.ndarray:
         """Compute the prior probability of each kind of noise, with a row for each kind and a column for each pair.
@@ -91,18 +91,18 @@ class NoiseModel:
         """
         unseen_floors = np.array(_LEAST_PRIORS_UNSEEN)[:, None]
         seen_floors = np.array(_LEAST_PRIORS_SEEN)[:, None]
-        priors = np.where(is_new | self.is_blind, unseen_floors, seen_floors)
-        if not self.is_blind:
+        priors = np.where(is_new | self.is_uninformative, unseen_floors, seen_floors)
+        if not self.is_uninformative:
             priors = np.maximum(np.array(self.noise)[:, None], priors)
         total = priors.sum(axis=0)
         priors *= (share or total.clip(max=_MOST_NOISE)) / total
         priors[_CUT_KINDS] *= (tokens / _UI_STRING_TOKENS - 1).clip(0.02, 1)
         return priors
 
-    def chances(self, features: ByKind, priors: np.ndarray) -> np.ndarray:
+    def probabilities(self, features: ArraysByNoiseKind, priors: np.ndarray) -> np.ndarray:
         """Compute the posterior probabilities: a row for a true translation, and then one for each kind of noise."""
         # A matrix product would round differently for different batches.
-        log_ratios = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in KINDS])
+        log_ratios = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in NOISE_KINDS])
         odds = np.exp(log_ratios.clip(max=100)) * priors / (1 - priors.sum(axis=0))
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
@@ -112,16 +112,16 @@ class NoiseModel:
         return NoiseModel(
             new.profiles,
             (1 - share) * self.length_ratio + share * new.length_ratio,
-            {kind: (1 - share) * self.coefficients[kind] + share * new.coefficients[kind] for kind in KINDS},
+            {kind: (1 - share) * self.coefficients[kind] + share * new.coefficients[kind] for kind in NOISE_KINDS},
             tuple((1 - share) * before + share * after for before, after in zip(self.noise, new.noise, strict=True)),
-            (1 - share) * self.skill + share * new.skill,
+            (1 - share) * self.auc + share * new.auc,
         )
 
     def arrays(self) -> Arrays:
         arrays = under("against_", self.coefficients)
         arrays["length_ratio"] = np.array([self.length_ratio], np.float64)
         arrays["noise"] = np.array(self.noise)
-        arrays["skill"] = np.array([self.skill])
+        arrays["skill"] = np.array([self.auc])
         for side, profile in zip(SIDE_PREFIXES, self.profiles, strict=True):
             arrays |= under(side, profile._asdict())
         return arrays
@@ -132,12 +132,12 @@ class NoiseModel:
         for side in map(stored.under, SIDE_PREFIXES):
             familiar = side.take("familiar", np.uint32, None)
             ranks = side.take("ranks", np.int32, len(familiar))
-            profiles.append(Profile(familiar, ranks, side.take("foreign", np.uint32, None)))
+            profiles.append(WordProfile(familiar, ranks, side.take("foreign", np.uint32, None)))
         return cls(
             tuple(profiles),
             stored.take("length_ratio", np.float64, 1).item(),
-            {kind: stored.take(f"against_{kind}", np.float64, _FEATURE_COUNTS[kind]) for kind in KINDS},
-            tuple(stored.take("noise", np.float64, len(KINDS)).tolist()),
+            {kind: stored.take(f"against_{kind}", np.float64, _FEATURE_COUNTS[kind]) for kind in NOISE_KINDS},
+            tuple(stored.take("noise", np.float64, len(NOISE_KINDS)).tolist()),
             stored.take("skill", np.float64, 1).item(),
         )
 

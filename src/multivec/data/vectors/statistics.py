@@ -41,9 +41,9 @@ class TextStatistics:
         rarest = len(vocabulary) - 1 - vocabulary.counts[::-1].argmin()
         sif = smooth_inverse_frequency(vocabulary.counts, _SIF_A)
         sif = np.append(sif, sif[rarest])
-        if vocabulary.line_counts is None or not vocabulary.lines:
+        if vocabulary.document_frequency is None or not vocabulary.lines:
             return cls(sif=sif)
-        idf = np.log((vocabulary.lines + 1) / np.maximum(vocabulary.line_counts, 1)).astype(np.float32)
+        idf = np.log((vocabulary.lines + 1) / np.maximum(vocabulary.document_frequency, 1)).astype(np.float32)
         return cls(np.append(idf, idf[rarest]), sif)
 
     @classmethod

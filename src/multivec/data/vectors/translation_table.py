@@ -14,8 +14,8 @@ from multivec.base.text.lines import Lines
 from multivec.data.vectors.stored import Arrays, Stored, under
 
 SIDE_PREFIXES = ("first_", "second_")  # These begin the names of each side's stored arrays.
-REACH = 7  # All longer jumps share one weight, so aligning m words with n costs m * n steps and not m * n * n.
-TAPS = 2 * REACH + 1  # So many jumps have a weight of their own.
+MAX_JUMP = 7  # All longer jumps share one weight, so aligning m words with n costs m * n steps and not m * n * n.
+JUMP_COUNT = 2 * MAX_JUMP + 1  # So many jumps have a weight of their own.
 MOST_LINKS = 2_000_000  # A table holds at most this many pairs of units.
 _LEAST_COMPACT_COUNT = 0.3  # A compact model drops the links with a lower expected count.
 
@@ -133,7 +133,7 @@ class TranslationTable:
         if not (rows_fit and columns_fit):
             raise ValueError("the aligner's links do not fit its words")
         counts = stored.take("link_counts", np.float32, len(partners))
-        jumps = stored.take("jumps", np.float32, 2, TAPS + 1)
+        jumps = stored.take("jumps", np.float32, 2, JUMP_COUNT + 1)
         stem = stored.take("stem", np.int32, 1).item()
         if stem not in (3, 4, 5):
             raise ValueError(f"the aligner's stems have {stem} letters")

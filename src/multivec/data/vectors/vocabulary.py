@@ -32,7 +32,7 @@ class Vocabulary:
 
     words: list[str]
     counts: np.ndarray | None = None  # int64: each word's occurrences. Most vector files have none.
-    line_counts: np.ndarray | None = None  # int64: the number of training lines that contain each word
+    document_frequency: np.ndarray | None = None  # int64: the number of training lines that contain each word
     lines: int = 0  # the number of training lines
     integers: bool = False  # whether the user gave the words as integers
     phrases: np.ndarray | None = None  # bool: whether each entry is a learned phrase, with spaces between its words
@@ -42,17 +42,17 @@ class Vocabulary:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached properties out of a pickle."""
-        return Vocabulary, (self.words, self.counts, self.line_counts, self.lines, self.integers, self.phrases)
+        return Vocabulary, (self.words, self.counts, self.document_frequency, self.lines, self.integers, self.phrases)
 
     @cached_property
-    def given(self) -> list[Any]:
+    def user_words(self) -> list[Any]:
         """The words as the user gave them, which may be as integers."""
         return list(map(int, self.words)) if self.integers else self.words
 
-    def spelt(self, query: Any) -> Any:
+    def as_stored(self, query: Any) -> Any:
         """Turn a user's integer word, or a list of them, into the strings that `words` holds."""
         if self.integers and isinstance(query, list | tuple | np.ndarray):
-            return list(map(self.spelt, query))
+            return list(map(self.as_stored, query))
         return str(query) if self.integers and is_integer(query) else query
 
     @cached_property
@@ -83,7 +83,7 @@ class Vocabulary:
         return _LAST_COUNT_IN_A_FILE * (len(self) + _ZIPF_OFFSET) / ranks
 
     @cached_property
-    def trust(self) -> np.ndarray:
+    def rare_word_factors(self) -> np.ndarray:
         """A factor for the cosine with each word. Among many rare words, some are near any query by chance."""
         rarity = np.maximum(1 - self.frequencies / _UNDISCOUNTED_COUNT, 0)
         return (1 - _MOST_DISCOUNT * rarity).astype(np.float32)
@@ -113,20 +113,20 @@ class Vocabulary:
 
     def take(self, rows: Rows) -> "Vocabulary":
         words = self.words[rows] if isinstance(rows, slice) else [self.words[row] for row in rows.tolist()]
-        arrays = self.counts, self.line_counts, self.phrases
-        counts, line_counts, phrases = (None if array is None else array[rows] for array in arrays)
-        return Vocabulary(words, counts, line_counts, self.lines, self.integers, phrases)
+        arrays = self.counts, self.document_frequency, self.phrases
+        counts, document_frequency, phrases = (None if array is None else array[rows] for array in arrays)
+        return Vocabulary(words, counts, document_frequency, self.lines, self.integers, phrases)
 
     def continued(self, new: "Vocabulary") -> "Vocabulary":
         """Add the counts of further text. The words of `new` must begin with these words."""
         counts = _add_counts(self.counts, new.counts)
-        line_counts = _add_counts(self.line_counts, new.line_counts)
+        document_frequency = _add_counts(self.document_frequency, new.document_frequency)
         integers = self.integers and (new.integers or len(new) == len(self))
-        return Vocabulary(new.words, counts, line_counts, self.lines + new.lines, integers, new.phrases)
+        return Vocabulary(new.words, counts, document_frequency, self.lines + new.lines, integers, new.phrases)
 
     def arrays(self) -> Arrays:
-        words, phrases = pack_names(self.given), None if self.phrases is None else self.phrases.view(np.uint8)
-        return {"words": words, "counts": self.counts, "line_counts": self.line_counts, "phrases": phrases}
+        words, phrases = pack_names(self.user_words), None if self.phrases is None else self.phrases.view(np.uint8)
+        return {"words": words, "counts": self.counts, "line_counts": self.document_frequency, "phrases": phrases}
 
     @classmethod
     def restore(cls, stored: Stored, lines: int) -> "Vocabulary":
@@ -136,9 +136,9 @@ class Vocabulary:
             raise ValueError("a list of words mixes strings and integers")
         integers = int in types
         counts = stored.optional("counts", np.int64, len(words))
-        line_counts = stored.optional("line_counts", np.int64, len(words))
+        document_frequency = stored.optional("line_counts", np.int64, len(words))
         phrases = stored.take("phrases", np.uint8, len(words)) != 0 if "phrases" in stored else None
-        return cls(list(map(str, words)) if integers else words, counts, line_counts, lines, integers, phrases)
+        return cls(list(map(str, words)) if integers else words, counts, document_frequency, lines, integers, phrases)
 
 
 def _add_counts(old: np.ndarray | None, new: np.ndarray | None) -> np.ndarray | None:

@@ -8,23 +8,23 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import has_letter, has_letter_or_digit
 from multivec.data.vectors.subwords import is_code
-from multivec.engines.alignment.keys import LONGEST_STEM, spell
+from multivec.engines.alignment.keys import LONGEST_STEM, word_keys
 
 
 @dataclass(frozen=True, eq=False)
-class Wording:
+class BatchVocabulary:
     """The vocabulary of one batch. Each property is an array with an item for each word."""
 
     words: list[str]
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """The hashes of each word and of its stem, as `spell` gives them. A last row is for the token -1."""
-        return spell(self.words)
+        """The hashes of each word and of its stem, as `word_keys` gives them. A last row is for the token -1."""
+        return word_keys(self.words)
 
     def keys_for(self, stem: int) -> np.ndarray:
         """Return the keys for stems of so many letters."""
-        return self.keys if stem == LONGEST_STEM else spell(self.words, stem)
+        return self.keys if stem == LONGEST_STEM else word_keys(self.words, stem)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -32,17 +32,17 @@ class Wording:
         return np.fromiter(map(len, self.words), np.int64, len(self.words))
 
     @cached_property
-    def lettered(self) -> np.ndarray:
+    def has_letter(self) -> np.ndarray:
         """Whether the word has a letter."""
         return np.array([has_letter(word) for word in self.words], bool)
 
     @cached_property
-    def codes(self) -> np.ndarray:
+    def is_code_word(self) -> np.ndarray:
         """Whether the word is a code, which belongs to no language."""
         return np.fromiter(map(is_code, self.words), bool, len(self.words))
 
     @cached_property
-    def meaningful(self) -> np.ndarray:
+    def is_alphanumeric(self) -> np.ndarray:
         """Whether the word has a letter or a digit, unlike punctuation and symbols."""
         return np.array([has_letter_or_digit(word) for word in self.words], bool)
 
@@ -51,5 +51,5 @@ class Wording:
 class Batch:
     """One side of some pairs, with a line for each pair."""
 
-    wording: Wording
+    vocabulary: BatchVocabulary
     lines: Lines  # their tokens are indices into `wording.words`

@@ -16,11 +16,11 @@ import numpy as np
 from multivec.base.system.threads import one_blas_thread
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.logistic import fit_logistic
-from multivec.data.vectors.noise_model import KINDS, ByKind, NoiseModel, Profile
+from multivec.data.vectors.noise_model import NOISE_KINDS, ArraysByNoiseKind, NoiseModel, WordProfile
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.alignment import corruptions
-from multivec.engines.alignment.batch import Batch, Wording
+from multivec.engines.alignment.batch import Batch, BatchVocabulary
 from multivec.engines.alignment.features import (
     all_features,
     content_features,
@@ -29,7 +29,7 @@ from multivec.engines.alignment.features import (
     log_length_ratios,
 )
 from multivec.engines.alignment.hmm import LexicalModel
-from multivec.engines.alignment.keys import WORD, spell
+from multivec.engines.alignment.keys import WORD, word_keys
 from multivec.engines.alignment.sampling import read_lines, sample_lines
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.corpus.encoded import Bitext
@@ -65,21 +65,21 @@ def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[Lexic
     sample, next_pairs = _sample(bitext, _FIT_TOKENS), _sample(bitext, _FIT_TOKENS, shift=1)
     real, corrupted = _examples(model, lexicons, sample, next_pairs)
     # Too low a share of noise would confirm itself, so the estimate starts high and comes down.
-    noise_shares = dict.fromkeys(KINDS, 1 / (len(KINDS) + 1))
+    noise_shares = dict.fromkeys(NOISE_KINDS, 1 / (len(NOISE_KINDS) + 1))
     p_translation = np.ones(len(real["shifted"]))
     for number in range(_EM_ROUNDS):
         coefficients = {
             kind: _fit([real[kind], corrupted[kind]], [p_translation] * 2, model.coefficients.get(kind))
-            for kind in KINDS
+            for kind in NOISE_KINDS
         }
         model = replace(model, coefficients=coefficients)
-        p_translation, *p_noise = model.chances(real, np.array(list(noise_shares.values()))[:, None])
+        p_translation, *p_noise = model.probabilities(real, np.array(list(noise_shares.values()))[:, None])
         if number >= _EM_ROUNDS // 2:
             noise_shares = {
                 kind: _noise_share(posteriors, real[kind] @ coefficients[kind], corrupted[kind] @ coefficients[kind])
-                for kind, posteriors in zip(KINDS, p_noise, strict=True)
+                for kind, posteriors in zip(NOISE_KINDS, p_noise, strict=True)
             }
-    skill = _skill(real["shifted"], corrupted["shifted"], coefficients["shifted"], p_translation)
+    auc = _skill(real["shifted"], corrupted["shifted"], coefficients["shifted"], p_translation)
 
     # Near misses come in last. They are too like translations to help take the mixture apart.
     partly_wrong = corruptions.partly_replaced(sample[1], np.random.default_rng(0))
@@ -90,7 +90,7 @@ def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[Lexic
         coefficients["shifted"],
     )
     noise = tuple(map(float, noise_shares.values()))
-    return replace(model, coefficients=coefficients | {"shifted": shifted}, noise=noise, skill=skill)
+    return replace(model, coefficients=coefficients | {"shifted": shifted}, noise=noise, auc=auc)
 
 
 def _fit(examples: list[np.ndarray], weights: list[np.ndarray], start: np.ndarray | None) -> np.ndarray:
@@ -124,7 +124,7 @@ def _skill(real: np.ndarray, shifted: np.ndarray, coefficients: np.ndarray, p_tr
 
 def _examples(
     model: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], next_pairs: list[Batch]
-) -> tuple[ByKind, ByKind]:
+) -> tuple[ArraysByNoiseKind, ArraysByNoiseKind]:
     """Return the features of the sample, and for each kind of noise those of the same pairs corrupted in that way.
 
     Each pair comes twice, once for each lexicon. Most kinds of noise are made in another way the second time.
@@ -150,8 +150,8 @@ def _examples(
     return _stacked(real), _stacked(corrupted)
 
 
-def _stacked(turns: list[ByKind]) -> ByKind:
-    return {kind: np.vstack([features[kind] for features in turns]) for kind in KINDS}
+def _stacked(turns: list[ArraysByNoiseKind]) -> ArraysByNoiseKind:
+    return {kind: np.vstack([features[kind] for features in turns]) for kind in NOISE_KINDS}
 
 
 def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
@@ -164,16 +164,18 @@ def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
     batches = []
     for side, vocabulary in enumerate(bitext.words):
         word_ids, joined = Lines.joined(block[side] for block in blocks).compacted()
-        batches.append(Batch(Wording([vocabulary[word] if word >= 0 else "" for word in word_ids.tolist()]), joined))
+        batches.append(
+            Batch(BatchVocabulary([vocabulary[word] if word >= 0 else "" for word in word_ids.tolist()]), joined)
+        )
     return batches
 
 
-def _profile(vocabulary: Vocabulary, foreign_words: list[str], earlier: Profile | None) -> Profile:
-    foreign_keys = spell(foreign_words)[:-1, WORD]
+def _profile(vocabulary: Vocabulary, foreign_words: list[str], earlier: WordProfile | None) -> WordProfile:
+    foreign_keys = word_keys(foreign_words)[:-1, WORD]
     if earlier is None:
-        return Profile.of(vocabulary, foreign_keys)
+        return WordProfile.of(vocabulary, foreign_keys)
     was_unfamiliar = np.isinf(earlier.rank(foreign_words))  # a word that the language is known to have is not foreign
-    return earlier.continued(Profile.of(vocabulary, foreign_keys[was_unfamiliar]))
+    return earlier.continued(WordProfile.of(vocabulary, foreign_keys[was_unfamiliar]))
 
 
 def _foreign_words(sample: list[Batch]) -> list[list[str]]:
@@ -183,15 +185,15 @@ def _foreign_words(sample: list[Batch]) -> list[list[str]]:
     """
     core_shares = []  # for each side, each line's share of all occurrences of its core words
     for batch in sample:
-        is_lettered, tokens = batch.wording.lettered, batch.lines.tokens
+        is_lettered, tokens = batch.vocabulary.has_letter, batch.lines.tokens
         counts = np.where(is_lettered, np.bincount(tokens, minlength=len(is_lettered)), 0)
         is_core = np.isin(tokens, np.argsort(-counts, kind="stable")[:_CORE_WORDS])
         core_shares.append(batch.lines.sums(is_core) / max(is_core.sum(), 1))
     smoothing = 2 / sample[0].lines.line_count  # as if each word had been in two more, ordinary lines
     foreign_words = []
     for side, batch in enumerate(sample):
-        observed = np.bincount(batch.lines.tokens, core_shares[side][batch.lines.owners]) + smoothing
-        expected = np.bincount(batch.lines.tokens, core_shares[1 - side][batch.lines.owners]) + smoothing
+        observed = np.bincount(batch.lines.tokens, core_shares[side][batch.lines.line_ids]) + smoothing
+        expected = np.bincount(batch.lines.tokens, core_shares[1 - side][batch.lines.line_ids]) + smoothing
         is_foreign = observed < _FOREIGN_CORE_RATIO * expected
-        foreign_words.append([batch.wording.words[word] for word in np.flatnonzero(is_foreign)])
+        foreign_words.append([batch.vocabulary.words[word] for word in np.flatnonzero(is_foreign)])
     return foreign_words

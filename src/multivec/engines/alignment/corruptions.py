@@ -3,7 +3,7 @@
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.engines.alignment.batch import Batch, Wording
+from multivec.engines.alignment.batch import Batch, BatchVocabulary
 
 _OUT_OF_VOCABULARY = "n?ne"  # has letters, but is a word of no language
 
@@ -12,7 +12,7 @@ def swapped_by_length(first: Batch, second: Batch) -> Batch:
     """Give each pair the second side of another pair of about its length, so that only the words give it away."""
     by_length = np.argsort(first.lines.lengths, kind="stable")
     next_shorter = np.roll(by_length, 1)[np.argsort(by_length)]
-    return Batch(second.wording, second.lines.take(next_shorter))
+    return Batch(second.vocabulary, second.lines.take(next_shorter))
 
 
 def partly_replaced(batch: Batch, random: np.random.Generator) -> Batch:
@@ -21,7 +21,7 @@ def partly_replaced(batch: Batch, random: np.random.Generator) -> Batch:
     lengths = np.ceil(lines.lengths * random.uniform(0.3, 0.7, lines.line_count))
     begins = np.floor(random.random(lines.line_count) * (lines.lengths - lengths + 1))
     tokens = np.where(_in_stretch(lines, begins, lengths), random.permutation(lines.tokens), lines.tokens)
-    return Batch(batch.wording, Lines(tokens, lines.starts))
+    return Batch(batch.vocabulary, Lines(tokens, lines.starts))
 
 
 def truncated(batch: Batch, random: np.random.Generator) -> Batch:
@@ -30,7 +30,7 @@ def truncated(batch: Batch, random: np.random.Generator) -> Batch:
     lengths = np.minimum(np.ceil(lines.lengths * random.uniform(0.25, 0.75, lines.line_count)), lines.lengths - 1)
     at_end = lines.lengths - lengths
     begins = np.choose(random.choice(3, lines.line_count, p=[0.5, 0.3, 0.2]), [at_end, at_end - 1, 0])
-    return Batch(batch.wording, lines.where(~_in_stretch(lines, begins, lengths)))
+    return Batch(batch.vocabulary, lines.where(~_in_stretch(lines, begins, lengths)))
 
 
 def in_third_language(batch: Batch, random: np.random.Generator) -> Batch:
@@ -39,16 +39,16 @@ def in_third_language(batch: Batch, random: np.random.Generator) -> Batch:
     Each line draws how closely related that language is. Up to about a fifth of the words stay, like the short words
     that related languages share, and as many become a random word.
     """
-    words, lines = batch.wording.words, batch.lines
+    words, lines = batch.vocabulary.words, batch.lines
     draws = random.random(len(lines.tokens))
-    draws /= random.uniform(0.01, 1, lines.line_count)[lines.owners]
+    draws /= random.uniform(0.01, 1, lines.line_count)[lines.line_ids]
     replacements = np.where(draws < 0.4, random.integers(len(words), size=len(draws)), len(words))
-    is_replaced = batch.wording.lettered[lines.tokens] & (draws > 0.2)
+    is_replaced = batch.vocabulary.has_letter[lines.tokens] & (draws > 0.2)
     tokens = np.where(is_replaced, replacements, lines.tokens)
-    return Batch(Wording([*words, _OUT_OF_VOCABULARY]), Lines(tokens, lines.starts))
+    return Batch(BatchVocabulary([*words, _OUT_OF_VOCABULARY]), Lines(tokens, lines.starts))
 
 
 def _in_stretch(lines: Lines, begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Mark, in each line, so many tokens from a position on."""
-    offsets = lines.positions - begins[lines.owners]
-    return (offsets >= 0) & (offsets < lengths[lines.owners])
+    offsets = lines.positions - begins[lines.line_ids]
+    return (offsets >= 0) & (offsets < lengths[lines.line_ids])

@@ -25,7 +25,7 @@ class BatchCounts(NamedTuple):
 
 
 class ExpectedCounts:
-    """The counts of one pass. `keys` has what `spell` gives for each side's vocabulary and this length of stem."""
+    """The counts of one pass. `keys` has what `word_keys` gives for each side's vocabulary and this length of stem."""
 
     def __init__(self, keys: list[np.ndarray], stem: int) -> None:
         self._keys = keys

@@ -16,7 +16,7 @@ from multivec.base.text.lines import Lines
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
 from multivec.engines.alignment.hmm import PRIOR_JUMPS, UNIFORM_JUMPS, Candidates, count_jumps, decode
-from multivec.engines.alignment.keys import spell, stem_length
+from multivec.engines.alignment.keys import stem_length, word_keys
 from multivec.engines.alignment.sampling import SampledLines, read_lines, sample_lines
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 from multivec.engines.corpus.encoded import Bitext, Side
@@ -43,7 +43,7 @@ _TRAINING_AGREEMENT = 0.3  # links above this are given to the training of vecto
 def fit_table(bitext: Bitext, earlier: TranslationTable | None, threads: int) -> TranslationTable:
     """Learn a table, on top of the counts of an `earlier` one. The last pass fills in the bitext's writable links."""
     stem = earlier.stem if earlier else stem_length(bitext.tokens)
-    keys = [spell(words, stem) for words in bitext.words]
+    keys = [word_keys(words, stem) for words in bitext.words]
     table = earlier or ExpectedCounts(keys, stem).table()
     is_small = stem == stem_length(0)
     schedule = _SCHEDULE[:2] + _SCHEDULE if is_small else _SCHEDULE  # a small text needs more passes, which are quick

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.data.vectors.noise_model import ByKind, NoiseModel
+from multivec.data.vectors.noise_model import ArraysByNoiseKind, NoiseModel
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import Candidates, Emissions, LexicalModel, decode
 from multivec.engines.alignment.keys import WORD
@@ -36,7 +36,7 @@ def align_for_scoring(lexicon: LexicalModel, first: Batch, second: Batch) -> Sco
     """Link the words of some pairs, and measure how well the links support each token."""
     emissions = lexicon.emissions(first, second)
     links = decode(emissions, first.lines, second.lines)
-    link_support = np.sqrt(links.agreement) * links.lifts / (links.lifts + _HALF_SUPPORT_EXP_PMI)
+    link_support = np.sqrt(links.agreement) * links.exp_pmi / (links.exp_pmi + _HALF_SUPPORT_EXP_PMI)
     support = [
         np.bincount(tokens, link_support, len(batch.lines.tokens)).clip(max=1)
         for tokens, batch in zip(links.places, (first, second), strict=True)
@@ -46,7 +46,7 @@ def align_for_scoring(lexicon: LexicalModel, first: Batch, second: Batch) -> Sco
 
 def all_features(
     lexicon: LexicalModel, scorer: NoiseModel, first: Batch, second: Batch, alignment: ScoringAlignment | None = None
-) -> ByKind:
+) -> ArraysByNoiseKind:
     """Compute the features for the classifier of each kind of noise. A given `alignment` is not computed again."""
     content = content_features(lexicon, scorer, first, second, alignment)
     first_is_shared, second_is_shared = _shared_tokens(first, second)
@@ -71,12 +71,12 @@ def content_features(
     emissions, links, support = alignment or align_for_scoring(lexicon, first, second)
     confidence = np.sqrt(links.agreement)
     mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
-    pair_of_link = first.lines.owners[links.places[0]]
-    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.lifts), len(mean_lengths))
+    pair_of_link = first.lines.line_ids[links.places[0]]
+    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.exp_pmi), len(mean_lengths))
     columns = [total_pmi / mean_lengths / 4]
 
     for side, batch in enumerate((first, second)):
-        columns += _coverage_features(batch, support[side], emissions.rarities[side], emissions.nulls[side])
+        columns += _coverage_features(batch, support[side], emissions.novelty[side], emissions.null_odds[side])
 
     log_ratios = log_length_ratios(first, second)
     usual_log_ratio = log_ratios if scorer.length_ratio is None else scorer.length_ratio  # None allows any ratio
@@ -87,7 +87,9 @@ def content_features(
 
 def log_length_ratios(first: Batch, second: Batch) -> np.ndarray:
     """Compute the smoothed log of the second side's characters over the first's."""
-    first_size, second_size = (batch.lines.sums(batch.wording.sizes[batch.lines.tokens]) for batch in (first, second))
+    first_size, second_size = (
+        batch.lines.sums(batch.vocabulary.sizes[batch.lines.tokens]) for batch in (first, second)
+    )
     return np.log((second_size + 2) / (first_size + 2))
 
 
@@ -96,15 +98,15 @@ def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray
 
     That is scaled down if the shared words are few and belong to neither language, as the words of a name do.
     """
-    first_is_word, second_is_word = (batch.wording.lettered[batch.lines.tokens] for batch in (first, second))
+    first_is_word, second_is_word = (batch.vocabulary.has_letter[batch.lines.tokens] for batch in (first, second))
     first_is_shared, second_is_shared = _shared_tokens(first, second)
     first_is_copied, second_is_copied = first_is_shared & first_is_word, second_is_shared & second_is_word
     copied = first.lines.sums(first_is_copied) + second.lines.sums(second_is_copied)
     copied_share = copied / np.maximum(first.lines.sums(first_is_word) + second.lines.sums(second_is_word), 1)
 
-    first_ranks, second_ranks = (profile.rank(first.wording.words) for profile in scorer.profiles)
+    first_ranks, second_ranks = (profile.rank(first.vocabulary.words) for profile in scorer.profiles)
     has_one_language = is_rarer(first_ranks, second_ranks) | is_rarer(second_ranks, first_ranks)
-    has_one_language &= first.wording.sizes > 1
+    has_one_language &= first.vocabulary.sizes > 1
     # Unless it is very common, such a word counts half: it may be a loanword that the other side's text lacks.
     weights = np.where(np.minimum(first_ranks, second_ranks) < _VERY_COMMON_RANK, 1, 0.5)
     weights[~has_one_language] = 0
@@ -120,11 +122,11 @@ def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np
     and the words that are common in its language. Codes, long unknown words, and tokens that the other side has too
     (`is_shared`) say nothing about the language, and are not counted.
     """
-    words, tokens = batch.wording.words, batch.lines.tokens
+    words, tokens = batch.vocabulary.words, batch.lines.tokens
     ranks, other_ranks = scorer.profiles[side].rank(words), scorer.profiles[1 - side].rank(words)
-    is_jargon = np.isinf(ranks) & np.isinf(other_ranks) & (batch.wording.sizes > _MAX_FOREIGN_WORD)
-    ranks[np.isin(batch.wording.keys[:-1, WORD], scorer.profiles[side].foreign)] = np.inf
-    is_counted = (batch.wording.lettered & ~batch.wording.codes & ~is_jargon)[tokens]
+    is_jargon = np.isinf(ranks) & np.isinf(other_ranks) & (batch.vocabulary.sizes > _MAX_FOREIGN_WORD)
+    ranks[np.isin(batch.vocabulary.keys[:-1, WORD], scorer.profiles[side].foreign)] = np.inf
+    is_counted = (batch.vocabulary.has_letter & ~batch.vocabulary.is_code_word & ~is_jargon)[tokens]
     if is_shared is not None:
         is_counted &= ~is_shared
     is_of_other_language = is_rarer(ranks, other_ranks)
@@ -146,10 +148,10 @@ def _coverage_features(
     The features are the mean support; the mean deficit in the whole line, near its end, and near its worse end; and
     the share of the line in its longer unsupported end.
     """
-    lines, is_word = batch.lines, batch.wording.meaningful[batch.lines.tokens]
+    lines, is_word = batch.lines, batch.vocabulary.is_alphanumeric[batch.lines.tokens]
     # A word without support speaks against the pair only if it is known, and known to get a link.
     deficit = (1 - support) * (1 - novelty) / (1 + _NULL_ODDS_WEIGHT * null_odds)
-    relative_positions = (lines.positions + 0.5) / lines.lengths[lines.owners]
+    relative_positions = (lines.positions + 0.5) / lines.lengths[lines.line_ids]
     near_end = _weighted_mean(lines, deficit, np.where(is_word, relative_positions**3, 0))
     near_start = _weighted_mean(lines, deficit, np.where(is_word, (1 - relative_positions) ** 3, 0))
     return [
@@ -165,14 +167,16 @@ def _longer_unsupported_end(lines: Lines, is_supported: np.ndarray, is_word: np.
     """Find the share of the words before the first supported one, or after the last, whichever is larger."""
     totals = lines.sums(is_supported)
     in_earlier_lines = np.cumsum(totals) - totals
-    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.owners]
-    is_before_first, is_after_last = so_far == 0, (so_far == totals[lines.owners]) & ~is_supported
+    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.line_ids]
+    is_before_first, is_after_last = so_far == 0, (so_far == totals[lines.line_ids]) & ~is_supported
     return np.maximum(_weighted_mean(lines, is_before_first, is_word), _weighted_mean(lines, is_after_last, is_word))
 
 
 def _shared_tokens(first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray]:
     """Tell, for each token of each side, whether the other side of its pair has the same word."""
-    one, other = (batch.lines.owners << 32 | batch.wording.keys[batch.lines.tokens, WORD] for batch in (first, second))
+    one, other = (
+        batch.lines.line_ids << 32 | batch.vocabulary.keys[batch.lines.tokens, WORD] for batch in (first, second)
+    )
     return np.isin(one, other), np.isin(other, one)
 
 

@@ -18,7 +18,7 @@ from typing import Protocol
 import numpy as np
 
 from multivec.base.text.lines import Lines, ranges, runs
-from multivec.data.vectors.translation_table import REACH, TAPS
+from multivec.data.vectors.translation_table import JUMP_COUNT, MAX_JUMP
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
 
@@ -33,13 +33,13 @@ _MIN_LINKS_AT_CUT = 6
 
 def _prior_jumps() -> np.ndarray:
     """The weights fall geometrically on both sides of a step to the next word. Staying and stepping get some more."""
-    weights = 0.24 * 0.45 ** np.abs(np.arange(-REACH, REACH + 1) - 1.0)
-    weights[REACH : REACH + 2] += 0.055
+    weights = 0.24 * 0.45 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1) - 1.0)
+    weights[MAX_JUMP : MAX_JUMP + 2] += 0.055
     return np.append(weights, 1 - weights.sum())
 
 
 # Jump weights have a row for each direction: the jumps from -REACH to REACH, and then a jump to anywhere.
-UNIFORM_JUMPS = np.array([[0] * TAPS + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
+UNIFORM_JUMPS = np.array([[0] * JUMP_COUNT + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
 PRIOR_JUMPS = np.array([_prior_jumps()] * 2, np.float32)
 
 
@@ -47,8 +47,8 @@ class Emissions(Protocol):
     """What the words of one batch say about their links. The tuples have a float32 array of tokens for each side."""
 
     jumps: np.ndarray
-    nulls: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
-    rarities: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
+    null_odds: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
+    novelty: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         """Return float32 values for each first token with each second token: piece by piece, and row by row."""
@@ -66,7 +66,7 @@ class Candidates:
 
     places: np.ndarray  # of the shape (2, links): the token on each side, counted through the batch
     agreement: np.ndarray  # the product of the two directions' posteriors
-    lifts: np.ndarray  # the exp_pmi of the two tokens
+    exp_pmi: np.ndarray  # the exp_pmi of the two tokens
     forward: np.ndarray  # the posterior that the first side's token chooses the second's
 
     def partners(self, side: int, token_count: int, min_agreement: float) -> np.ndarray:
@@ -103,9 +103,9 @@ def decode_drifting(emissions: Emissions, first: Lines, second: Lines) -> Candid
 def count_jumps(partners: np.ndarray, lines: Lines) -> np.ndarray:
     """Count the jumps between the partners of successive linked tokens, laid out like one row of jump weights."""
     linked = np.flatnonzero(partners >= 0)
-    is_within_line = np.diff(lines.owners[linked]) == 0
+    is_within_line = np.diff(lines.line_ids[linked]) == 0
     jumps = np.diff(partners[linked])[is_within_line]
-    return np.bincount(np.where(np.abs(jumps) <= REACH, jumps + REACH, TAPS), minlength=TAPS + 1)
+    return np.bincount(np.where(np.abs(jumps) <= MAX_JUMP, jumps + MAX_JUMP, JUMP_COUNT), minlength=JUMP_COUNT + 1)
 
 
 def _diagonal_pieces(first: Lines, second: Lines, max_piece: int) -> np.ndarray:
@@ -152,15 +152,15 @@ def _without_empty(pieces: np.ndarray) -> np.ndarray:
 
 def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: float) -> Candidates:
     width = int(pieces[:, 1::2].max(initial=0)) + kernels.LANES
-    work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * REACH), np.float32)
-    reversed_jumps = emissions.jumps[:, [*reversed(range(TAPS)), TAPS]]
+    work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * MAX_JUMP), np.float32)
+    reversed_jumps = emissions.jumps[:, [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
     jumps = np.stack([emissions.jumps, reversed_jumps], axis=1).copy()
     all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((3, 0), np.float32)]
     for run in runs(_cell_counts(pieces), _CELLS_PER_CALL):
         exp_pmi = emissions.exp_pmi(pieces[run])
         places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((3, len(exp_pmi)), np.float32)
         count = kernels.agreed_links(
-            pieces[run], exp_pmi, *emissions.nulls, jumps, np.float32(min_agreement), *work, places, values
+            pieces[run], exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
         )
         all_places.append(places[:, :count].copy())  # a copy frees the rest of the array
         all_values.append(values[:, :count].copy())

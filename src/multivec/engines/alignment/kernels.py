@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from multivec.base.system.compiler import kernel, routine
-from multivec.data.vectors.translation_table import REACH, TAPS
+from multivec.data.vectors.translation_table import JUMP_COUNT, MAX_JUMP
 from multivec.engines.alignment.keys import STEM, WORD
 
 LANES = 16  # rows are padded to a multiple of this, so that vector loops leave no remainder
@@ -100,11 +100,11 @@ def _transition(padded: np.ndarray, jumps: np.ndarray, uniform: np.float32, out:
     """
     total = _ZERO
     for i in range(width):
-        total = _add(total, padded[i + REACH])
+        total = _add(total, padded[i + MAX_JUMP])
     total *= uniform
     for i in range(width):
         value = total
-        for k in range(TAPS):
+        for k in range(JUMP_COUNT):
             value = _add(value, jumps[k] * padded[i + k])
         out[i] = value
 
@@ -130,11 +130,11 @@ def _forward_backward(
     """
     padded, mass, inverse_norms, moved, scales = work[0], work[1], work[2], work[3], work[4]
     forward_jumps, reversed_jumps = jumps[0], jumps[1]
-    uniform = forward_jumps[TAPS] / np.float32(states)
+    uniform = forward_jumps[JUMP_COUNT] / np.float32(states)
 
     # Some jumps would leave the sentence, so the transitions from each position have their own normaliser.
-    for i in range(width + 2 * REACH):
-        padded[i] = np.float32(REACH < i <= REACH + states)
+    for i in range(width + 2 * MAX_JUMP):
+        padded[i] = np.float32(MAX_JUMP < i <= MAX_JUMP + states)
     _transition(padded, forward_jumps, uniform, inverse_norms, width)
     for i in range(width):
         inverse_norms[i] = _ONE / inverse_norms[i]
@@ -145,7 +145,7 @@ def _forward_backward(
     for step in range(len(null_odds)):
         row, null = np.uint64(step * width), null_odds[step] * scale
         for i in range(width):
-            padded[i + REACH] = mass[i] * inverse_norms[i] * scale
+            padded[i + MAX_JUMP] = mass[i] * inverse_norms[i] * scale
         _transition(padded, reversed_jumps, uniform, moved, width)
         total = _ZERO
         for i in range(width):
@@ -160,7 +160,7 @@ def _forward_backward(
     total = _ZERO
     for i in range(width):
         jump = states + 1 - i
-        to_end = uniform + (forward_jumps[REACH + jump] if 0 < jump <= REACH else _ZERO)
+        to_end = uniform + (forward_jumps[MAX_JUMP + jump] if 0 < jump <= MAX_JUMP else _ZERO)
         total += to_end * mass[i] * scale
         mass[i] = to_end
     rescale = _ONE / total
@@ -172,7 +172,7 @@ def _forward_backward(
         for i in range(width):
             beta = mass[i] * scale
             posteriors[row + np.uint64(i)] *= beta
-            padded[i + REACH] = emissions[row + np.uint64(i)] * beta
+            padded[i + MAX_JUMP] = emissions[row + np.uint64(i)] * beta
             mass[i] = null * beta
         _transition(padded, forward_jumps, uniform, moved, width)
         for i in range(width):

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 LONGEST_STEM = 5  # letters
-WORD = 0  # the columns of `spell`'s result
+WORD = 0  # the columns of `word_keys`'s result
 STEM = 1
 _ACCENTS_AND_PUNCTUATION = regex.compile(r"[\u0300-\u036f\p{P}]+")
 
@@ -20,7 +20,7 @@ def stem_length(tokens: float) -> int:
     return 4 if tokens < 500_000 else LONGEST_STEM
 
 
-def spell(words: Sequence[str], stem: int = LONGEST_STEM) -> np.ndarray:
+def word_keys(words: Sequence[str], stem: int = LONGEST_STEM) -> np.ndarray:
     """Return a row of (the word's key, its stem's key) for each word, and a last row for the token -1.
 
     Stored tables depend on these keys, so they must never change.

@@ -25,7 +25,7 @@ from multivec.data.vectors.translation_table import TranslationTable
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.kernels import NOVELTY, STEM_KEY, WORD_TRUST
-from multivec.engines.alignment.keys import STEM, WORD, spell
+from multivec.engines.alignment.keys import STEM, WORD, word_keys
 
 if TYPE_CHECKING:
     from scipy import sparse
@@ -64,16 +64,16 @@ class TableLexicon:
         )
 
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
-        first_words = self.parameters(0, first.wording.keys_for(self._stem))
-        second_words = self.parameters(1, second.wording.keys_for(self._stem))
+        first_words = self.parameters(0, first.vocabulary.keys_for(self._stem))
+        second_words = self.parameters(1, second.vocabulary.keys_for(self._stem))
         return TableEmissions(self, (first_words, second_words), first.lines, second.lines)
 
     def exp_pmi_between(self, first_words: list[str], second_words: list[str]) -> "sparse.csr_array":
         """Compute the matrix for two vocabularies from the counts alone, without equal stems and without novelty."""
         from scipy import sparse
 
-        first = self.parameters(0, spell(first_words, self._stem))
-        second = self.parameters(1, spell(second_words, self._stem))
+        first = self.parameters(0, word_keys(first_words, self._stem))
+        second = self.parameters(1, word_keys(second_words, self._stem))
         starts, partners, counts = self.links
         shape = len(self.keys[0]) + 1, len(self.keys[1]) + 1
         table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
@@ -85,7 +85,7 @@ class TableLexicon:
         return words.tocsr() + stems.tocsr()
 
     def parameters(self, side: int, keys: np.ndarray) -> WordParameters:
-        """Look up some words of one side, by the keys that `spell` gives them."""
+        """Look up some words of one side, by the keys that `word_keys` gives them."""
         units, prior = self._units(side, keys), _PRIORS[self._stem]
         ids = np.column_stack([units, keys[:, STEM]]).astype(np.uint32)
         ids[-1, STEM_KEY] = side  # the two sides' tokens -1 must not count as equal stems
@@ -125,8 +125,8 @@ class TableEmissions:
         self._ids = words[0].ids.take(first.tokens, axis=0), words[1].ids.take(second.tokens, axis=0)
         self._weights = words[0].weights.take(first.tokens, axis=0), words[1].weights.take(second.tokens, axis=0)
         self.jumps = lexicon.jumps
-        self.nulls = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
-        self.rarities = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
+        self.null_odds = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
+        self.novelty = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         first_starts, first_lengths, _, second_lengths = pieces.T

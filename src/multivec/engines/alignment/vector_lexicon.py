@@ -18,7 +18,7 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.csls import hubness
 from multivec.data.vectors.lookup import Lookup
-from multivec.data.vectors.noise_model import NoiseModel, Profile
+from multivec.data.vectors.noise_model import NoiseModel, WordProfile
 from multivec.data.vectors.storage import Storage, unit
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import PRIOR_JUMPS
@@ -70,14 +70,14 @@ class VectorLexicon:
     def scorer(self) -> NoiseModel:
         """Make the classifier of pairs. There is no corpus to fit it on, so all models share its coefficients."""
         coefficients = {kind: np.array(row) for kind, row in json.loads(COEFFICIENTS.read_bytes()).items()}
-        profiles = tuple(Profile.of(lookup.language.vocabulary) for lookup in self._lookups)
+        profiles = tuple(WordProfile.of(lookup.language.vocabulary) for lookup in self._lookups)
         return NoiseModel(profiles, None, coefficients)
 
     def _word_terms(self, side: int, batch: Batch) -> _WordTerms:
-        vectors, has_vector = centred_vectors(self._lookups[side], batch.wording.words, self._centres[side])
+        vectors, has_vector = centred_vectors(self._lookups[side], batch.vocabulary.words, self._centres[side])
         penalties = np.where(has_vector, self._scale / 2 * hubness(vectors, self._frequent[1 - side]), _LOGIT_RANGE)
         novelty = (~has_vector).astype(np.float32)
-        return _WordTerms(vectors * self._scale**0.5, penalties, novelty, batch.wording.keys[:-1, STEM])
+        return _WordTerms(vectors * self._scale**0.5, penalties, novelty, batch.vocabulary.keys[:-1, STEM])
 
 
 class VectorEmissions:
@@ -88,8 +88,8 @@ class VectorEmissions:
     def __init__(self, first_words: _WordTerms, second_words: _WordTerms, first: Lines, second: Lines) -> None:
         self._words = first_words, second_words
         self._tokens = first.tokens, second.tokens
-        self.rarities = first_words.novelty[first.tokens], second_words.novelty[second.tokens]
-        self.nulls = np.full_like(self.rarities[0], _NULL_ODDS), np.full_like(self.rarities[1], _NULL_ODDS)
+        self.novelty = first_words.novelty[first.tokens], second_words.novelty[second.tokens]
+        self.null_odds = np.full_like(self.novelty[0], _NULL_ODDS), np.full_like(self.novelty[1], _NULL_ODDS)
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
         first, second = self._words

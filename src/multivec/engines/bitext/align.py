@@ -19,7 +19,7 @@ from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import LexicalModel, decode_drifting
 from multivec.engines.bitext.aligner import WordAligner
 
-LINKED = 0.1
+MIN_LINK_AGREEMENT = 0.1
 _FUNCTION_WORD_NULL_ODDS = 0.2  # a well-known word with higher odds of having no link counts as a function word
 _MIN_HEAD_CONFIDENCE = 0.85  # a function word is attached only to a link that is surer than this
 _ATTACHED_CONFIDENCE = 0.5  # the share of that link's confidence that it gets
@@ -58,7 +58,7 @@ def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
         is_kept = _represents_word(first.batch, first_words)[i] & _represents_word(second.batch, second_words)[j]
         i, j = i[is_kept], j[is_kept]
         # Each column is (line, word, word). Several links between tokens may give the same one.
-        links = np.stack([first.batch.lines.owners[i], *aligner.turned([first_words[i], second_words[j]])])
+        links = np.stack([first.batch.lines.line_ids[i], *aligner.reordered([first_words[i], second_words[j]])])
         links = links[:, np.lexsort(links[::-1])]
         is_distinct = np.diff(links, prepend=-1).any(axis=0)
         lines, left, right = links[:, is_distinct]
@@ -76,12 +76,12 @@ def align_spans(space: Space, pairs: Opened) -> Iterator[list[WordLink]]:
         texts = ["".join(f"{line}\n" for line in raw_lines(block)) for block in blocks]
         first, second = aligner.read(*texts)
         places, confidences = _token_links(lexicon, first.batch, second.batch)
-        lines = first.batch.lines.owners[places[0]]
+        lines = first.batch.lines.line_ids[places[0]]
         spans = []
         for side, text, tokens in zip((first, second), texts, places, strict=True):
             line_starts = np.cumsum([0, *(len(line) + 1 for line in text.split("\n"))])
             spans.append([offsets[tokens] - line_starts[lines] for offsets in side.spans(text)])
-        (first_starts, first_ends), (second_starts, second_ends) = aligner.turned(spans)
+        (first_starts, first_ends), (second_starts, second_ends) = aligner.reordered(spans)
         order = np.lexsort([second_starts, first_starts, lines])
         columns = first_starts, first_ends, second_starts, second_ends, confidences
         links = list(map(WordLink, *(column[order].tolist() for column in columns)))
@@ -94,19 +94,21 @@ def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np
     """Return the two tokens of each link, in an array of the shape (2, links), and each link's confidence."""
     emissions = lexicon.emissions(first, second)
     candidates = decode_drifting(emissions, first.lines, second.lines)
-    is_link = candidates.agreement > LINKED
+    is_link = candidates.agreement > MIN_LINK_AGREEMENT
     places, confidences = candidates.places[:, is_link], np.sqrt(candidates.agreement[is_link]).clip(max=1)
 
     batches = first, second
-    is_unlinked_word = [batch.wording.lettered[batch.lines.tokens] for batch in batches]
+    is_unlinked_word = [batch.vocabulary.has_letter[batch.lines.tokens] for batch in batches]
     is_unlinked_word[0][places[0]] = is_unlinked_word[1][places[1]] = False
     all_places, all_confidences = [places], [confidences]
     for side, other in ((0, 1), (1, 0)):
         batch = batches[side]
-        is_function_word = emissions.nulls[side] * (1 - emissions.rarities[side]) > _FUNCTION_WORD_NULL_ODDS
+        is_function_word = emissions.null_odds[side] * (1 - emissions.novelty[side]) > _FUNCTION_WORD_NULL_ODDS
         # A head is a linked token. Its first link may take in the function word before it.
         heads, links = np.unique(places[side], return_index=True)
-        is_firm = batch.wording.meaningful[batch.lines.tokens[heads]] & (confidences[links] > _MIN_HEAD_CONFIDENCE)
+        is_firm = batch.vocabulary.is_alphanumeric[batch.lines.tokens[heads]] & (
+            confidences[links] > _MIN_HEAD_CONFIDENCE
+        )
         follows_function_word = _follows(is_unlinked_word[side] & is_function_word, batch)[heads]
         # An unlinked word before the head's partner is probably the function word's own translation.
         has_counterpart = _follows(is_unlinked_word[other], batches[other])[places[other, links]]
@@ -125,7 +127,7 @@ def _follows(is_marked: np.ndarray, batch: Batch) -> np.ndarray:
 
 def _represents_word(batch: Batch, word_positions: np.ndarray) -> np.ndarray:
     """Mark all tokens but the punctuation that clings to a word. Two full stops must not link the words before them."""
-    is_meaningful = batch.wording.meaningful[batch.lines.tokens]
+    is_meaningful = batch.vocabulary.is_alphanumeric[batch.lines.tokens]
     starts_word = (np.diff(word_positions, prepend=-1) != 0) | (batch.lines.positions == 0)
     word_numbers = np.cumsum(starts_word)
     word_is_all_punctuation = np.bincount(word_numbers, is_meaningful)[word_numbers] == 0

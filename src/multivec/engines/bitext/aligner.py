@@ -13,7 +13,7 @@ from multivec.base.text.tokenizers import Block, Rules, locate
 from multivec.data.space import Space
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.lookup import Lookup
-from multivec.engines.alignment.batch import Batch, Wording
+from multivec.engines.alignment.batch import Batch, BatchVocabulary
 from multivec.engines.alignment.hmm import LexicalModel
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.alignment.vector_lexicon import VectorLexicon
@@ -21,7 +21,7 @@ from multivec.engines.alignment.vector_lexicon import VectorLexicon
 Result = TypeVar("Result")
 
 
-class Read(NamedTuple):
+class TokenizedBlock(NamedTuple):
     """A tokenised block of lines, which can trace each token back to the text.
 
     A word here is what white space separates, such as "dog,". It holds one or more tokens, such as "dog" and ",".
@@ -29,51 +29,52 @@ class Read(NamedTuple):
 
     batch: Batch  # the lines, as tokens
     words: list[str]  # the distinct words
-    spaced: Lines  # the lines, as indices into `words`
-    pieces: Lines  # a line for each distinct word, with its tokens
+    word_lines: Lines  # the lines, as indices into `words`
+    word_tokens: Lines  # a line for each distinct word, with its tokens
     rules: Rules
 
     @classmethod
-    def of(cls, block: Block, rules: Rules) -> "Read":
+    def of(cls, block: Block, rules: Rules) -> "TokenizedBlock":
         """Split the block at white space, and tokenise each distinct word once."""
-        words, spaced = scan(block, "spaces")
+        words, word_lines = scan(block, "spaces")
         if rules == "spaces":
-            vocabulary, pieces = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
+            vocabulary, word_tokens = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
         else:
-            vocabulary, pieces = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
-        by_word = pieces.take(spaced.tokens)
-        lines = Lines(by_word.tokens, by_word.starts[spaced.starts])
-        return cls(Batch(Wording(vocabulary), lines), words, spaced, pieces, rules)
+            vocabulary, word_tokens = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
+        by_word = word_tokens.take(word_lines.tokens)
+        lines = Lines(by_word.tokens, by_word.starts[word_lines.starts])
+        return cls(Batch(BatchVocabulary(vocabulary), lines), words, word_lines, word_tokens, rules)
 
     def word_positions(self) -> np.ndarray:
         """Give each token the position of its word within the line."""
-        return self._for_each_token(self.spaced.positions)
+        return self._for_each_token(self.word_lines.positions)
 
     def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """Find the character offsets at which each token starts and ends in the block's text."""
         is_space = np.strings.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
         word_starts = self._for_each_token(np.flatnonzero(is_space[:-1] & ~is_space[1:]))
         starts, ends = (
-            Lines(offsets, self.pieces.starts).take(self.spaced.tokens).tokens for offsets in self._offsets_in_words()
+            Lines(offsets, self.word_tokens.starts).take(self.word_lines.tokens).tokens
+            for offsets in self._offsets_in_words()
         )
         return word_starts + starts, word_starts + ends
 
     def _for_each_token(self, for_each_word: np.ndarray) -> np.ndarray:
-        return np.repeat(for_each_word, self.pieces.lengths[self.spaced.tokens])
+        return np.repeat(for_each_word, self.word_tokens.lengths[self.word_lines.tokens])
 
     def _offsets_in_words(self) -> tuple[np.ndarray, np.ndarray]:
-        """Find where each token of `pieces` starts and ends within its word."""
+        """Find where each token of `word_tokens` starts and ends within its word."""
         # Usually a word's tokens keep their lengths and follow each other directly.
-        pieces, sizes = self.pieces, self.batch.wording.sizes[self.pieces.tokens]
+        word_tokens, sizes = self.word_tokens, self.batch.vocabulary.sizes[self.word_tokens.tokens]
         running_total = np.append(0, np.cumsum(sizes))
-        ends = running_total[1:] - running_total[pieces.starts[pieces.owners]]
+        ends = running_total[1:] - running_total[word_tokens.starts[word_tokens.line_ids]]
         starts = ends - sizes
         # Where the tokenizer changed a word's length, it is asked for the offsets.
         word_sizes = np.fromiter(map(len, self.words), np.int64, len(self.words))
-        for word in np.flatnonzero(pieces.sums(sizes) != word_sizes).tolist():
-            its_tokens = slice(pieces.starts[word], pieces.starts[word + 1])
+        for word in np.flatnonzero(word_tokens.sums(sizes) != word_sizes).tolist():
+            its_tokens = slice(word_tokens.starts[word], word_tokens.starts[word + 1])
             located = locate(self.words[word], self.rules)
-            if len(located) == pieces.lengths[word]:
+            if len(located) == word_tokens.lengths[word]:
                 starts[its_tokens] = [token.start for token in located]
                 ends[its_tokens] = [token.end for token in located]
             else:
@@ -86,7 +87,7 @@ class WordAligner:
     """What is needed to align two languages.
 
     A model stores each pair of languages in one order, and all fields here have that order: the aligner's order. It may
-    be the reverse of the caller's, and `turned` converts between the two.
+    be the reverse of the caller's, and `reordered` converts between the two.
     """
 
     pair: LanguagePair | None  # without one, words are aligned by their vectors
@@ -105,14 +106,14 @@ class WordAligner:
     def lexicon(self) -> LexicalModel:
         return TableLexicon(self.pair.table) if self.pair else VectorLexicon(self.lookups)
 
-    def turned(self, sides: Sequence[Result]) -> tuple[Result, Result]:
+    def reordered(self, sides: Sequence[Result]) -> tuple[Result, Result]:
         """Put two values from the caller's order into the aligner's, or back."""
         return (sides[1], sides[0]) if self.swapped else (sides[0], sides[1])
 
-    def read(self, first: Block, second: Block) -> tuple[Read, Read]:
+    def read(self, first: Block, second: Block) -> tuple[TokenizedBlock, TokenizedBlock]:
         """Tokenise two blocks that are in the aligner's order."""
-        return Read.of(first, self.rules[0]), Read.of(second, self.rules[1])
+        return TokenizedBlock.of(first, self.rules[0]), TokenizedBlock.of(second, self.rules[1])
 
     def stream(self, blocks: Iterable[Sequence[Block]], work: Callable[..., Result]) -> Iterator[Result]:
         """Yield `work(first, second)` for each two blocks, on all cores. `work` gets them in the aligner's order."""
-        return in_order(lambda sides: work(*self.turned(sides)), blocks, None)
+        return in_order(lambda sides: work(*self.reordered(sides)), blocks, None)

@@ -19,7 +19,7 @@ from multivec.base.text.lines import slices
 from multivec.base.text.tokenizers import has_letter
 from multivec.data.space import Space
 from multivec.data.vectors.csls import SHORTLIST, by_csls
-from multivec.engines.alignment.keys import WORD, spell
+from multivec.engines.alignment.keys import WORD, word_keys
 from multivec.engines.bitext.aligner import WordAligner
 
 _BLOCK_RESULTS = 1 << 17  # candidates that are held at a time
@@ -74,7 +74,7 @@ def _translations(
     source, target = space.languages[lang], space.languages[to]
     aligner = WordAligner.of(space, lang, to)
     table = aligner.pair.table if aligner.pair else None
-    target_keys = spell(target.vocabulary.words if table else [])[:, WORD]
+    target_keys = word_keys(target.vocabulary.words if table else [])[:, WORD]
     is_continued = space.settings and space.settings.anchor
     link_weight = _LINK_WEIGHT_IF_CONTINUED if is_continued else _LINK_WEIGHT
     with progress.task("Translating", len(words), "words") as task:
@@ -83,7 +83,7 @@ def _translations(
             source_rows, vectors, _ = space.lookup(lang).find(block)
             best = by_csls(vectors, source, target, max(k, SHORTLIST) if table else k)
             if table:
-                source_keys = spell([source.vocabulary.words[row] for row in source_rows.tolist()])[:-1, WORD]
+                source_keys = word_keys([source.vocabulary.words[row] for row in source_rows.tolist()])[:-1, WORD]
                 link_shares = table.link_shares(aligner.swapped, source_keys[:, None], target_keys[best.rows])
                 best = best.reranked(best.scores + link_weight * np.sqrt(link_shares), k)
             is_listed = (best.scores >= threshold) & vectors.any(axis=1, keepdims=True)

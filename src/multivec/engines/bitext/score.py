@@ -41,7 +41,7 @@ _LEADING_PERCENT = re.compile(r"(?<![\d%])%(\d+(?:[.,]\d+)?)(?![\d$]|[.,]?\d*[A-
 class Findings(NamedTuple):
     """What the scorer found in a block. Each array has a column for each pair, and the sides are the aligner's."""
 
-    chances: (
+    probabilities: (
         np.ndarray
     )  # the probabilities by the words alone: a row for a translation, then one for each kind of noise
     prior_odds: np.ndarray  # of noise, before the words were read
@@ -63,8 +63,8 @@ class Findings(NamedTuple):
         has_mismatch = np.array([bool(found) for found in self.mismatches], bool)
         penalty = _MISMATCH_PENALTY * (has_mismatch | is_changed)
         penalty += _NAME_PENALTY * np.log1p(count_changed_names(*self.tokens))
-        translation = self.chances[0]
-        probability = translation / (translation + self.chances[1:].sum(axis=0) * np.exp(penalty))
+        translation = self.probabilities[0]
+        probability = translation / (translation + self.probabilities[1:].sum(axis=0) * np.exp(penalty))
         return np.where(is_changed, CHANGED * probability, probability)
 
 
@@ -77,25 +77,25 @@ class PairScorer:
     """Scores blocks of pairs in two languages.
 
     Args:
-        pairing: The aligner of the two languages.
+        aligner: The aligner of the two languages.
         noise: The share of bad pairs to expect. By default it is that of the pairs which the aligner learned from.
         wary: Whether to expect a web crawl's noise in a pair with a word that the training pairs lack.
         langs: The languages in the aligner's order, if the aligner does not come from a model.
     """
 
     def __init__(
-        self, pairing: WordAligner, noise: float | None = None, wary: bool = True, langs: Sequence[str] = UNNAMED_PAIR
+        self, aligner: WordAligner, noise: float | None = None, wary: bool = True, langs: Sequence[str] = UNNAMED_PAIR
     ) -> None:
         check_noise(noise)
-        self.pairing, self.has_table = pairing, bool(pairing.pair and pairing.pair.scorer)
-        self.langs = [lookup.lang for lookup in pairing.lookups] or list(langs)
+        self.aligner, self.has_table = aligner, bool(aligner.pair and aligner.pair.scorer)
+        self.langs = [lookup.lang for lookup in aligner.lookups] or list(langs)
         self.lexicon: LexicalModel
-        if pairing.pair and pairing.pair.scorer:
+        if aligner.pair and aligner.pair.scorer:
             # Taking one off each count keeps a pair that was trained on from vouching for itself.
-            self.lexicon, self.scorer = TableLexicon(pairing.pair.table, discount=1), pairing.pair.scorer
+            self.lexicon, self.noise_model = TableLexicon(aligner.pair.table, discount=1), aligner.pair.scorer
         else:
-            self.lexicon = vectors = VectorLexicon(pairing.lookups)
-            self.scorer = vectors.scorer()
+            self.lexicon = vectors = VectorLexicon(aligner.lookups)
+            self.noise_model = vectors.scorer()
         self._noise, self._wary = noise, wary
 
     def warn_if_weak(self, langs: tuple[str, ...]) -> None:
@@ -105,7 +105,7 @@ class PairScorer:
                 "vectors and are only roughly calibrated; for better ones, train on these pairs with links='learned', "
                 "the default"
             )
-        elif self.scorer.is_blind:
+        elif self.noise_model.is_uninformative:
             warn(
                 "too few words recur in the pairs that were learned from, so most wrong translations go unnoticed; "
                 "use a model that was trained on more sentence pairs"
@@ -114,12 +114,14 @@ class PairScorer:
     def findings(self, *blocks: Block) -> Findings:
         """Examine two blocks, which are in the aligner's order."""
         pairs = [self._with_trailing_percent_signs(pair) for pair in zip(*map(_lines, blocks), strict=True)]
-        reads = self.pairing.read(*(masked(block) if isinstance(block, str) else block for block in blocks))
+        reads = self.aligner.read(*(masked(block) if isinstance(block, str) else block for block in blocks))
         first, second = (read.batch for read in reads)
         longer_lengths = np.maximum(first.lines.lengths, second.lines.lengths)
-        priors = self.scorer.priors(self._are_new(first, second) & self._wary, longer_lengths, self._noise)
+        priors = self.noise_model.priors(self._are_new(first, second) & self._wary, longer_lengths, self._noise)
         aligned = align_for_scoring(self.lexicon, first, second)
-        chances = self.scorer.chances(all_features(self.lexicon, self.scorer, first, second, aligned), priors)
+        probabilities = self.noise_model.probabilities(
+            all_features(self.lexicon, self.noise_model, first, second, aligned), priors
+        )
         one, other = (TokenEvidence(read, aligned, side) for side, read in enumerate(reads))
 
         word_counts = np.array([side.lines.sums(side.is_word) for side in (one, other)])
@@ -129,9 +131,9 @@ class PairScorer:
         has_empty_side = np.array([not all(map(str.strip, pair)) for pair in pairs], bool)
         has_only_codes = (first.lines.lengths == 0) | (second.lines.lengths == 0)
         has_words = word_counts.any(axis=0)
-        surely_translation, surely_wrong = np.eye(len(chances))[:2, :, None]
-        chances[:, ~has_words | is_pattern | is_setting] = surely_translation
-        chances[:, has_empty_side | (has_only_codes & has_words & ~is_pattern)] = surely_wrong
+        surely_translation, surely_wrong = np.eye(len(probabilities))[:2, :, None]
+        probabilities[:, ~has_words | is_pattern | is_setting] = surely_translation
+        probabilities[:, has_empty_side | (has_only_codes & has_words & ~is_pattern)] = surely_wrong
 
         mismatches = [
             [] if setting else compare_quantities(masked(pair[0]), masked(pair[1]), self.langs)
@@ -140,7 +142,13 @@ class PairScorer:
         unfamiliar = self._unfamiliar_words(first, second) / word_counts.sum(axis=0).clip(min=1)
         prior_odds = priors.sum(axis=0) / (1 - priors.sum(axis=0))
         return Findings(
-            chances, prior_odds, mismatches, changed_placeholders, word_counts.max(axis=0), unfamiliar, (one, other)
+            probabilities,
+            prior_odds,
+            mismatches,
+            changed_placeholders,
+            word_counts.max(axis=0),
+            unfamiliar,
+            (one, other),
         )
 
     def _with_trailing_percent_signs(self, pair: tuple[str, ...]) -> tuple[str, ...]:
@@ -154,18 +162,18 @@ class PairScorer:
 
     def _unfamiliar_words(self, *sides: Batch) -> np.ndarray:
         counts = []
-        for side, profile in zip(sides, self.scorer.profiles, strict=True):
-            is_unfamiliar = np.isinf(profile.rank(side.wording.words)) & side.wording.lettered
+        for side, profile in zip(sides, self.noise_model.profiles, strict=True):
+            is_unfamiliar = np.isinf(profile.rank(side.vocabulary.words)) & side.vocabulary.has_letter
             counts.append(side.lines.sums(is_unfamiliar[side.lines.tokens]))
         return np.sum(counts, axis=0)
 
     def _are_new(self, *sides: Batch) -> np.ndarray:
         """Tell for each pair whether it has a word that the training pairs lack, and so is from another corpus."""
-        if not (pair := self.pairing.pair):
+        if not (pair := self.aligner.pair):
             return np.ones(sides[0].lines.line_count, bool)
         is_new = np.zeros(sides[0].lines.line_count, bool)
         for number, side in enumerate(sides):
-            is_new_word = pair.table.lacks(number, side.wording.keys[:-1, 0]) & side.wording.lettered
+            is_new_word = pair.table.lacks(number, side.vocabulary.keys[:-1, 0]) & side.vocabulary.has_letter
             is_new |= side.lines.any(is_new_word[side.lines.tokens])
         return is_new
 
@@ -186,5 +194,5 @@ def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[f
     """Give each pair a probability that does not depend on the other pairs. A pair with an empty side gets 0."""
     scorer = PairScorer(WordAligner.of(space, *pairs.langs), noise)
     scorer.warn_if_weak(pairs.langs)
-    blocks = scorer.pairing.stream(pairs.blocks, lambda *sides: scorer.findings(*sides).scores.tolist())
+    blocks = scorer.aligner.stream(pairs.blocks, lambda *sides: scorer.findings(*sides).scores.tolist())
     return chain.from_iterable(blocks)

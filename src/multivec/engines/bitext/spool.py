@@ -61,7 +61,7 @@ class SpooledPairs:
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)
 
-    def pairing(self, space: Space | None) -> WordAligner:
+    def aligner(self, space: Space | None) -> WordAligner:
         """Return the model's word aligner. Without a model, learn one from these pairs."""
         if space:
             return WordAligner.of(space, *self.langs)

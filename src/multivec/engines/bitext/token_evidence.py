@@ -8,7 +8,7 @@ import numpy as np
 
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.features import ScoringAlignment
-from multivec.engines.bitext.aligner import Read
+from multivec.engines.bitext.aligner import TokenizedBlock
 
 # These were set on the development memories of benchmarks/cleaning.py.
 _LEAST_SUPPORT = 0.1  # A token with less support from its links is unlinked.
@@ -22,7 +22,7 @@ _TYPICAL_NULL_ODDS = 0.28  # A word with these odds of the aligner's null link i
 class TokenEvidence:
     """One side of a block of pairs. Each array has a value for each token."""
 
-    read: Read
+    read: TokenizedBlock
     aligned: ScoringAlignment
     side: int  # in the aligner's order
 
@@ -33,7 +33,7 @@ class TokenEvidence:
     @property
     def words(self) -> list[str]:
         """The distinct tokens, which `lines` index."""
-        return self.read.batch.wording.words
+        return self.read.batch.vocabulary.words
 
     def word_at(self, token: int) -> str:
         return self.words[self.lines.tokens[token]]
@@ -45,7 +45,7 @@ class TokenEvidence:
 
     @cached_property
     def is_word(self) -> np.ndarray:
-        return self.read.batch.wording.lettered[self.lines.tokens]
+        return self.read.batch.vocabulary.has_letter[self.lines.tokens]
 
     @cached_property
     def is_unlinked(self) -> np.ndarray:
@@ -70,7 +70,7 @@ class TokenEvidence:
         """Tell whether two tokens fill the same slot: a token beside one is linked to a token near the other."""
         if self.lines.positions[token] == other_side.lines.positions[other_token] == 0:
             return True
-        line = self.lines.owners[token]
+        line = self.lines.line_ids[token]
         around = slice(
             max(token - _BESIDE, self.lines.starts[line]), min(token + _BESIDE + 1, self.lines.starts[line + 1])
         )
@@ -81,8 +81,8 @@ class TokenEvidence:
     def miss_rate(self) -> np.ndarray:
         """The probability that the token is unlinked in a right translation."""
         emissions = self.aligned.emissions
-        link_rate = 1 / (1 + emissions.nulls[self.side] / _TYPICAL_NULL_ODDS)
-        return 1 - link_rate * (1 - emissions.rarities[self.side])
+        link_rate = 1 / (1 + emissions.null_odds[self.side] / _TYPICAL_NULL_ODDS)
+        return 1 - link_rate * (1 - emissions.novelty[self.side])
 
     @cached_property
     def partners(self) -> np.ndarray:
@@ -94,22 +94,22 @@ class TokenEvidence:
         return capitalised_within_sentences(self.read)
 
 
-def capitalised_within_sentences(read: Read) -> np.ndarray:
+def capitalised_within_sentences(read: TokenizedBlock) -> np.ndarray:
     """Tell for each token whether it is written with a capital that does not merely begin a sentence."""
-    tokens, pieces = read.batch.wording.words, read.pieces
-    has_capital = np.zeros(len(pieces.tokens), bool)
+    tokens, word_tokens = read.batch.vocabulary.words, read.word_tokens
+    has_capital = np.zeros(len(word_tokens.tokens), bool)
     for number, word in enumerate(read.words):
         if word != word.lower():
-            for piece in range(*pieces.starts[number : number + 2]):
-                token = tokens[pieces.tokens[piece]]
+            for piece in range(*word_tokens.starts[number : number + 2]):
+                token = tokens[word_tokens.tokens[piece]]
                 has_capital[piece] = (
                     len(token) > 1 and token[0].upper() != token[0].lower() and token[0].upper() in word
                 )
     ends_sentence = np.array([word[-1] in ".!?:" or not any(map(str.isalnum, word)) for word in read.words], bool)
-    spaced = read.spaced
-    begins_sentence = (spaced.positions == 0) | np.roll(ends_sentence[spaced.tokens], 1)
-    by_token = Lines(has_capital, pieces.starts).take(spaced.tokens)
-    return by_token.tokens & ~begins_sentence[by_token.owners]
+    word_lines = read.word_lines
+    begins_sentence = (word_lines.positions == 0) | np.roll(ends_sentence[word_lines.tokens], 1)
+    by_token = Lines(has_capital, word_tokens.starts).take(word_lines.tokens)
+    return by_token.tokens & ~begins_sentence[by_token.line_ids]
 
 
 def count_changed_names(first: TokenEvidence, second: TokenEvidence) -> np.ndarray:

@@ -157,6 +157,6 @@ def _count_and_renumber(spills: list[Spill], max_words: int, threads: int, *, in
     for spill in spills:
         for _ in in_order(partial(spill.renumber, table), spill, threads):
             pass
-    occurrences, line_counts = np.ascontiguousarray(counts.T)
+    occurrences, document_frequency = np.ascontiguousarray(counts.T)
     lines = sum(spill.line_count for spill in spills)
-    return Vocabulary(table.words.strings(), occurrences, line_counts, lines, integers)
+    return Vocabulary(table.words.strings(), occurrences, document_frequency, lines, integers)

@@ -41,7 +41,7 @@ def with_phrases(
     Returns:
         The words and the phrases together, by falling count, and the new row of each word.
     """
-    assert vocabulary.counts is not None and vocabulary.line_counts is not None
+    assert vocabulary.counts is not None and vocabulary.document_frequency is not None
     min_count, words = max(min_count, _MIN_COUNT), vocabulary.words
     frequent_words = words[: np.count_nonzero(vocabulary.counts >= min_count)]
     usable = np.array([word[:1].isalpha() and word.split() == [word] for word in frequent_words], bool)
@@ -62,7 +62,7 @@ def with_phrases(
     combined = Vocabulary(
         words + [phrases[index] for index in new],
         np.append(vocabulary.counts, counts[new, 0]),
-        np.append(vocabulary.line_counts, counts[new, 1]),
+        np.append(vocabulary.document_frequency, counts[new, 1]),
         vocabulary.lines,
         phrases=np.arange(len(words) + len(new)) >= len(words),
     )

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.base.text.tokenizers import is_punctuation, prepared, split_prepared
+from multivec.base.text.tokenizers import is_punctuation, preprocess, split_preprocessed
 from multivec.data.space import Space
 from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.phrases import phrases_of
@@ -48,7 +48,7 @@ class _ShortTextEmbedder:
             elif piece.isascii() and piece.isalpha():
                 tokens = [piece.lower()]
             else:
-                tokens = split_prepared(piece, rules)
+                tokens = split_preprocessed(piece, rules)
             return [word for token in tokens for word in ([token] if token in vocabulary.rows else lookup.parts(token))]
 
         self.words_of = words_of
@@ -66,7 +66,7 @@ def embed_short(space: Space, text: str, lang: str, method: str | None) -> np.nd
         embedders[key] = embedder
     if not (embedder.has_fast_path and text.isprintable()):
         return embed(space, [text], lang, method)
-    pieces = prepared(text, embedder.lookup.rules).split(" ")
+    pieces = preprocess(text, embedder.lookup.rules).split(" ")
     words = list(chain.from_iterable(map(embedder.words_of, pieces)))
     entries = embedder.lookup.find_tokens(words)
     if all(map(is_punctuation, compress(words, entries.known))):

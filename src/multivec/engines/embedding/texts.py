@@ -14,7 +14,7 @@ from multivec.base.text.tokenizers import Block
 from multivec.data.io.sources import Opened, Text
 from multivec.data.settings import Settings
 from multivec.data.space import Space
-from multivec.data.vectors.lookup import Found, Lookup
+from multivec.data.vectors.lookup import Lookup, LookupResult
 from multivec.data.vectors.pooling import pool
 from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import have_words, join_phrases, read_words
@@ -84,7 +84,7 @@ def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarr
     return embed_by_inference
 
 
-def weighted_means(lookup: Lookup, words: Found, lines: Lines, method: str) -> np.ndarray:
+def weighted_means(lookup: Lookup, words: LookupResult, lines: Lines, method: str) -> np.ndarray:
     """Return the weighted mean of each line, whose tokens are indices into `words`. Unknown words have no weight."""
     statistics = lookup.language.statistics
     common_component = statistics.common if method == "sif" else None

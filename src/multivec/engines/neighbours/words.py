@@ -15,7 +15,7 @@ from multivec.base.errors import InputError
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.space import Space
 from multivec.data.vectors.csls import by_csls
-from multivec.data.vectors.lookup import Found
+from multivec.data.vectors.lookup import LookupResult
 from multivec.data.vectors.storage import Rows, row_cosines, unit
 from multivec.data.vectors.top_k import by_cosine
 from multivec.data.vectors.weights import WeightKind
@@ -34,7 +34,7 @@ class Among(TypedDict, total=False):
     rank: Ranking | None
 
 
-def find_all(space: Space, lang: str, words: Sequence[str], weights: WeightKind = "input") -> Found:
+def find_all(space: Space, lang: str, words: Sequence[str], weights: WeightKind = "input") -> LookupResult:
     """Look up a vector for every word, in a new matrix, or raise `UnknownWordError` for the first that has none.
 
     An out-of-vocabulary word can get an input vector from its character n-grams, but no other kind of `weights`.
@@ -76,10 +76,10 @@ def nearest(
     else:
         # The default ranking of a word's neighbours marks rare words down, since some are near any word by chance.
         discounts_rare_words = rank is None and not isinstance(queries, np.ndarray)
-        trust = space.trust(to) if discounts_rare_words else None
+        trust = space.rare_word_factors(to) if discounts_rare_words else None
         neighbours = by_cosine(vectors, target.vectors, k + 1, candidates, trust)
     return [
-        scored_names(target.vocabulary.given, rows, scores, k, excluded_rows=[query_row] if lang == to else [])
+        scored_names(target.vocabulary.user_words, rows, scores, k, excluded_rows=[query_row] if lang == to else [])
         for rows, scores, query_row in zip(*neighbours, query_rows.tolist(), strict=True)
     ]
 
@@ -110,7 +110,7 @@ def nearest_to(
     target = space.languages[to]
     [rows], [cosines] = by_cosine(query[None], target.vectors, k + len(words), _candidate_rows(space, to, among, limit))
     query_rows = entries.rows.tolist() if lang == to else []
-    return scored_names(target.vocabulary.given, rows, cosines, k, excluded_rows=query_rows)
+    return scored_names(target.vocabulary.user_words, rows, cosines, k, excluded_rows=query_rows)
 
 
 def odd_one_out(space: Space, words: Sequence[str], lang: str) -> int:
@@ -188,6 +188,6 @@ def _candidate_rows(space: Space, lang: str, among: Filter | None, limit: int | 
         raise InputError(f"among takes a collection of words or a function, such as [{among!r}]")
     rows = np.arange(len(vocabulary))[frequent]
     if callable(among):
-        return rows[[bool(among(vocabulary.given[row])) for row in rows.tolist()]]
-    allowed_rows = space.lookup(lang).rows(vocabulary.spelt(list(among)))
+        return rows[[bool(among(vocabulary.user_words[row])) for row in rows.tolist()]]
+    allowed_rows = space.lookup(lang).rows(vocabulary.as_stored(list(among)))
     return rows[np.isin(rows, allowed_rows)]

@@ -10,7 +10,7 @@ from multivec.base.errors import InputError
 from multivec.data.settings import CHOSEN, MAX_GPU_DIM, Settings
 from multivec.data.space import Space
 from multivec.engines.training.continuing import leaves_tokenizer_open
-from multivec.engines.training.objectives.subwords import LONGEST
+from multivec.engines.training.objectives.subwords import MAX_NGRAM_LENGTH
 
 # These settings need word vectors that are trained on windows.
 NEED_WORD_TRAINING = ("subwords", "phrases", "contrast", "init")
@@ -100,7 +100,9 @@ def _inherited_settings(requested: Mapping[str, Any], start: Space) -> dict[str,
     if start.settings:
         inherited |= {name: getattr(start.settings, name) for name in _INHERITED}
     if start.subwords:
-        shortest = min(max(start.subwords.index.shortest, 1), LONGEST)  # A fastText model's may be out of our range.
+        shortest = min(
+            max(start.subwords.index.shortest, 1), MAX_NGRAM_LENGTH
+        )  # A fastText model's may be out of our range.
         if requested.get("shortest_ngram", shortest) != shortest:
             raise InputError("the lengths of init's n-grams cannot be changed; leave shortest_ngram out")
         inherited["shortest_ngram"] = shortest

@@ -27,9 +27,9 @@ from multivec.engines.training.one_step import OneStep
 from multivec.engines.training.private_rows import PrivateRows
 
 # Inference makes as many passes as training had epochs, but at least this many,
-LEAST_EPOCHS = 10
+MIN_PASSES = 10
 # and at most this many.
-MOST_EPOCHS = 50
+MAX_PASSES = 50
 # The initial learning rate for DM.
 _DM_LEARNING_RATE = 0.05
 # The same for DBOW. The outputs are already trained, so a higher one overfits the text.
@@ -71,7 +71,7 @@ class Inference:
         tree = weights.tree if settings.hs and weights.nodes is not None else None
         ngrams = language.word_ngrams if settings.word_ngrams > 1 else None
 
-        passes = min(max(settings.epochs, LEAST_EPOCHS), MOST_EPOCHS)
+        passes = min(max(settings.epochs, MIN_PASSES), MAX_PASSES)
         initial_rate = _DM_LEARNING_RATE if self._dm else _DBOW_LEARNING_RATE
         self._learning_rates = initial_rate * (1 - np.arange(passes) / passes)
         tile = tile_size(self._negative, tree is not None, 1 if self._dm else WORDS_TOGETHER)

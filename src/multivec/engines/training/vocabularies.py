@@ -83,12 +83,12 @@ def _count_frequent_words(corpus: Corpus, recipe: Recipe, lang: str, *, is_conti
 
 def _with_old_words_first(old: Vocabulary, new: Vocabulary) -> tuple[Vocabulary, np.ndarray]:
     """Return a vocabulary of the old words and then the new, with the new text's counts, and each new word's row."""
-    assert new.counts is not None and new.line_counts is not None
+    assert new.counts is not None and new.document_frequency is not None
     rows = dict(old.rows)
     new_ids = np.array([rows.setdefault(word, len(rows)) for word in new.words], np.int32)
-    counts, line_counts = np.zeros((2, len(rows)), np.int64)
+    counts, document_frequency = np.zeros((2, len(rows)), np.int64)
     counts[new_ids] = new.counts
-    line_counts[new_ids] = new.line_counts
+    document_frequency[new_ids] = new.document_frequency
     is_phrase = np.isin(np.arange(len(rows)), np.append(old.phrase_rows, new_ids[new.phrase_rows]))
     phrases = is_phrase if is_phrase.any() else None
-    return Vocabulary(list(rows), counts, line_counts, new.lines, new.integers, phrases), new_ids
+    return Vocabulary(list(rows), counts, document_frequency, new.lines, new.integers, phrases), new_ids

@@ -20,9 +20,9 @@ from multivec.data.io.labelled import one_column
 from multivec.data.io.sources import as_text
 from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.io.tables.frames import is_frame, joined_cells
-from multivec.data.model_files.fasttext import Supervised
+from multivec.data.model_files.fasttext import FastTextSupervised
 from multivec.data.model_files.job_files import read_classifier_file
-from multivec.data.model_files.native import Packed
+from multivec.data.model_files.native import JobFile
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_among
 from multivec.jobs.classify.explaining import WordEffect, word_effects
@@ -88,12 +88,12 @@ class Classifier(ABC):
         return Classifier.from_stored(read_classifier_file(path, verify))
 
     @staticmethod
-    def from_stored(stored: Packed | Supervised) -> "Classifier":
+    def from_stored(stored: JobFile | FastTextSupervised) -> "Classifier":
         """Build the right subclass from a file that has been read already; users call `load`."""
         from multivec.jobs.classify.fasttext_classifier import FastTextClassifier
         from multivec.jobs.classify.linear_classifier import LinearClassifier
 
-        if isinstance(stored, Supervised):
+        if isinstance(stored, FastTextSupervised):
             return FastTextClassifier(stored)
         return FastTextClassifier.restore(stored) if "fasttext" in stored.about else LinearClassifier.restore(stored)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.text.tokenizers import Token, locate
-from multivec.data.io.datasets import MARKED
+from multivec.data.io.datasets import FASTTEXT_LABEL
 
 # Only the words among this many of a text's first tokens are tried, since each one costs a prediction.
 _MAX_TOKENS = 2000
@@ -32,7 +32,7 @@ def word_effects(
     text: str, probabilities_of: Callable[[Iterable[str]], np.ndarray], is_multilabel: bool
 ) -> list[WordEffect]:
     """List the words that speak for a text's likeliest label, the strongest first."""
-    text = MARKED.sub("", text)  # fastText's __label__ marks are no evidence
+    text = FASTTEXT_LABEL.sub("", text)  # fastText's __label__ marks are no evidence
     occurrences: dict[str, list[Token]] = {}
     for token in locate(text)[:_MAX_TOKENS]:
         occurrences.setdefault(token.word, []).append(token)

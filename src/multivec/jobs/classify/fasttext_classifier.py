@@ -17,7 +17,7 @@ from multivec.base.text.lines import Lines, slices
 from multivec.base.text.tokenizers import Block
 from multivec.data.io.blocks import raw_lines
 from multivec.data.model_files import native
-from multivec.data.model_files.fasttext import LINE_END, Loss, Supervised
+from multivec.data.model_files.fasttext import LINE_END, FastTextSupervised, Loss
 from multivec.data.vectors.pooling import pool
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.stored import pack_names, under
@@ -28,7 +28,7 @@ from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.report import ClassifierReport
 
 _LABEL_PREFIX = b"__label__"
-# The fields of `Supervised` that our file keeps in its metadata.
+# The fields of `FastTextSupervised` that our file keeps in its metadata.
 _STORED_SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
 # The number of input rows that are decoded at a time.
 _ROWS_PER_BATCH = 8192
@@ -49,7 +49,7 @@ _SIGMOID_STEPS = 32
 class FastTextClassifier(Classifier):
     """A classifier that fastText trained. `Classifier` documents the public methods."""
 
-    def __init__(self, model: Supervised) -> None:
+    def __init__(self, model: FastTextSupervised) -> None:
         self._model = model
         self._row_of_word = {word: row for row, word in enumerate(model.words)}
         self._raw_labels = set(model.labels)
@@ -100,15 +100,15 @@ class FastTextClassifier(Classifier):
             **inputs.arrays("inputs"),
         }
         metadata = {"fasttext": {name: int(getattr(model, name)) for name in _STORED_SETTINGS}}
-        native.write_packed(path, "classifier", under("", arrays), metadata, force=force)
+        native.write_job_file(path, "classifier", under("", arrays), metadata, force=force)
 
     @classmethod
-    def restore(cls, packed: native.Packed) -> "FastTextClassifier":
+    def restore(cls, packed: native.JobFile) -> "FastTextClassifier":
         with packed.restoring() as stored:
             words = [word.encode("latin-1") for word in stored.names("words")]
             labels = [label.encode("latin-1") for label in stored.names("labels")]
             outputs = stored.take("outputs", np.float32, len(labels), None)
-            model = Supervised(
+            model = FastTextSupervised(
                 words,
                 labels,
                 stored.take("label_counts", np.int64, len(labels)),
@@ -138,7 +138,7 @@ class FastTextClassifier(Classifier):
         lines = Lines.of_lengths(tokens, list(map(len, texts)))
 
         rows_of_tokens = self._word_rows(words).take(tokens)
-        parts = [(lines.owners[rows_of_tokens.owners], rows_of_tokens.tokens), *self._word_ngram_rows(words, lines)]
+        parts = [(lines.line_ids[rows_of_tokens.line_ids], rows_of_tokens.tokens), *self._word_ngram_rows(words, lines)]
         text_of_row = np.concatenate([text_numbers for text_numbers, _ in parts])
         rows = np.concatenate([part_rows for _, part_rows in parts])
         by_text = np.argsort(text_of_row, kind="stable")
@@ -173,9 +173,9 @@ class FastTextClassifier(Classifier):
         for offset in range(1, min(self._model.word_ngrams, lines.lengths.max())):
             hashes = hashes * _WORD_NGRAM_MULTIPLIER + np.roll(token_hashes, -offset)
             rows = self._bucket_rows(hashes)
-            ends_within_line = lines.positions + offset < lines.lengths[lines.owners]
+            ends_within_line = lines.positions + offset < lines.lengths[lines.line_ids]
             is_kept = ends_within_line & (rows >= 0)
-            parts.append((lines.owners[is_kept], rows[is_kept]))
+            parts.append((lines.line_ids[is_kept], rows[is_kept]))
         return parts
 
     def _bucket_rows(self, hashes: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ class FeatureWeights:
         weight_count = starts[row_count]
         entries = Lines(self.labels.tokens[:weight_count], starts[: row_count + 1])
         rows = np.zeros((row_count, label_count), np.float32)
-        rows[entries.owners, entries.tokens] = self.weights[:weight_count]
+        rows[entries.line_ids, entries.tokens] = self.weights[:weight_count]
         return rows
 
     def scores(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
@@ -92,7 +92,7 @@ class FeatureWeights:
         if len(self.weights) <= kept_count:
             return self
         # A frequent feature's weight matters more, and a feature's number is its frequency rank.
-        feature_ranks = self.labels.owners
+        feature_ranks = self.labels.line_ids
         importance = np.abs(self.weights) / np.sqrt(feature_ranks + constants.ALWAYS_KEPT_FEATURES)
         is_kept = importance >= np.partition(importance, -kept_count)[-kept_count]
         labels = self.labels.where(is_kept)

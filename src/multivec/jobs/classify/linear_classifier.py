@@ -16,7 +16,7 @@ from multivec.base.system.files import PathLike
 from multivec.base.text.language_guesser import LanguageGuesser
 from multivec.base.text.scan import Scanned, scan
 from multivec.base.text.tokenizers import Block, Tokenizer, rules_for
-from multivec.data.io.datasets import MARKED
+from multivec.data.io.datasets import FASTTEXT_LABEL
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import MULTILABEL_INPUTS, Calibration, to_probabilities
@@ -58,7 +58,7 @@ class LinearClassifier(Classifier):
 
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         if isinstance(block, str) and "__label__" in block:  # a test file in fastText's format holds the answers
-            block = MARKED.sub("", block)
+            block = FASTTEXT_LABEL.sub("", block)
         default_lang = lang or self.languages[0]
         texts = scan(block, rules_for(self.tokenizer, default_lang))
         if lang or len(self.languages) == 1:
@@ -115,10 +115,10 @@ class LinearClassifier(Classifier):
             "columns": self.columns,
             "report": report_as_dict(self.report),
         }
-        native.write_packed(path, "classifier", under("", arrays), metadata, force=force)
+        native.write_job_file(path, "classifier", under("", arrays), metadata, force=force)
 
     @classmethod
-    def restore(cls, packed: native.Packed) -> "LinearClassifier":
+    def restore(cls, packed: native.JobFile) -> "LinearClassifier":
         with packed.restoring() as stored:
             return cls._restore(stored, packed.about)
 

@@ -17,7 +17,7 @@ class Dictionary:
     """
 
     def __init__(self, exp_pmi: sparse.sparray, side: Batch, other: Batch) -> None:
-        words, translations = side.wording.words, other.wording.words
+        words, translations = side.vocabulary.words, other.vocabulary.words
         self._rows = {word: row for row, word in enumerate(words)}
         self._columns = {translation: column for column, translation in enumerate(translations)}
         self._meanings: dict[str, dict[str, float]] = {}

@@ -11,7 +11,7 @@ from multivec.base.text.inline import masked
 from multivec.base.text.languages import PLACEHOLDERS, are_one_language
 from multivec.data.io.records import Record
 from multivec.engines.alignment.table_lexicon import TableLexicon
-from multivec.engines.bitext.aligner import Read
+from multivec.engines.bitext.aligner import TokenizedBlock
 from multivec.engines.bitext.score import Findings, PairScorer
 from multivec.engines.bitext.spool import SpooledBlock, SpooledPairs
 from multivec.engines.bitext.token_evidence import TokenEvidence
@@ -58,39 +58,39 @@ class Memory:
     def __init__(self, pairs: SpooledPairs, scorer: PairScorer, threshold: float, glossary: ApprovedTerms) -> None:
         self.pairs, self.scorer, self.glossary = pairs, scorer, glossary
         self.langs = pairs.langs
-        self.is_too_small = not scorer.pairing.lookups and pairs.count < ENOUGH_PAIRS  # A model has lookups.
+        self.is_too_small = not scorer.aligner.lookups and pairs.count < ENOUGH_PAIRS  # A model has lookups.
         self.word_scores = WordScores(
-            threshold, scorer.has_table and not scorer.scorer.is_blind and not self.is_too_small
+            threshold, scorer.has_table and not scorer.noise_model.is_uninformative and not self.is_too_small
         )
 
     def score(self, block: SpooledBlock) -> ScoredBlock:
         """Run the scorer on a block. Several threads may do this at once."""
-        turned = self.scorer.pairing.turned
-        findings = self.scorer.findings(*turned(block.texts))
+        reordered = self.scorer.aligner.reordered
+        findings = self.scorer.findings(*reordered(block.texts))
         lines = [_lines_of(text) for text in block.texts]
         prose = [_lines_of(masked(text)) for text in block.texts]
-        return ScoredBlock(block.records, lines, prose, findings, turned(findings.tokens))
+        return ScoredBlock(block.records, lines, prose, findings, reordered(findings.tokens))
 
-    def tokenize(self, side: int, lines: Sequence[str]) -> Read:
-        rules = self.scorer.pairing.turned(self.scorer.pairing.rules)[side]
-        return Read.of("".join(f"{line}\n" for line in lines), rules)
+    def tokenize(self, side: int, lines: Sequence[str]) -> TokenizedBlock:
+        rules = self.scorer.aligner.reordered(self.scorer.aligner.rules)[side]
+        return TokenizedBlock.of("".join(f"{line}\n" for line in lines), rules)
 
     def ranks(self, side: int, words: Sequence[str]) -> np.ndarray:
         """Give each word's place by frequency in a side's language. It is infinite for an unfamiliar word."""
-        return self.scorer.pairing.turned(self.scorer.scorer.profiles)[side].rank(words)
+        return self.scorer.aligner.reordered(self.scorer.noise_model.profiles)[side].rank(words)
 
     @cached_property
     def dictionaries(self) -> tuple[Dictionary, Dictionary]:
         """The translations of each side's words in the sample. A model without an aligner's table knows none."""
-        turned, lexicon = self.scorer.pairing.turned, self.scorer.lexicon
-        first, second = turned([read.batch for read in self.sample_tokens])
-        exp_pmi = sparse.csr_array((len(first.wording.words), len(second.wording.words)))
+        reordered, lexicon = self.scorer.aligner.reordered, self.scorer.lexicon
+        first, second = reordered([read.batch for read in self.sample_tokens])
+        exp_pmi = sparse.csr_array((len(first.vocabulary.words), len(second.vocabulary.words)))
         if isinstance(lexicon, TableLexicon) and all(exp_pmi.shape):
-            exp_pmi = lexicon.exp_pmi_between(first.wording.words, second.wording.words)
-        return turned([Dictionary(exp_pmi, first, second), Dictionary(exp_pmi.T, second, first)])
+            exp_pmi = lexicon.exp_pmi_between(first.vocabulary.words, second.vocabulary.words)
+        return reordered([Dictionary(exp_pmi, first, second), Dictionary(exp_pmi.T, second, first)])
 
     @cached_property
-    def sample_tokens(self) -> list[Read]:
+    def sample_tokens(self) -> list[TokenizedBlock]:
         return [self.tokenize(side, lines) for side, lines in enumerate(self.sample)]
 
     @cached_property

@@ -57,7 +57,7 @@ class NegationMarkers:
 
     def find(self, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
         """Tell for each line whether it has a usual marker, and whether it has a sure one."""
-        marked = [f"<{word}>" for word in batch.wording.words]
+        marked = [f"<{word}>" for word in batch.vocabulary.words]
         is_usual, is_sure = (
             np.array([bool(has(word)) for word in marked], bool) for has in (self._has_usual, self._has_sure)
         )
@@ -80,7 +80,7 @@ def _ngrams(word: str) -> list[str]:
 def _ngram_matrix(batch: Batch) -> tuple[list[str], "sparse.csr_array"]:
     """Give the n-grams of some lines, and a matrix with a 1 for each n-gram of each line."""
     columns: dict[str, int] = {}
-    by_word = [[columns.setdefault(ngram, len(columns)) for ngram in _ngrams(word)] for word in batch.wording.words]
+    by_word = [[columns.setdefault(ngram, len(columns)) for ngram in _ngrams(word)] for word in batch.vocabulary.words]
     word_ngrams = Lines.of_lengths(
         np.array([column for own in by_word for column in own], np.int32), list(map(len, by_word))
     )

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from multivec.data.vectors.noise_model import KINDS
+from multivec.data.vectors.noise_model import NOISE_KINDS
 from multivec.jobs.clean import constants
 
 if TYPE_CHECKING:
     from multivec.jobs.clean.memory import ScoredBlock
 
-_SHIFTED, _COPIED = KINDS.index("shifted"), KINDS.index("copied")
-_FOREIGN = [KINDS.index("foreign_first"), KINDS.index("foreign_second")]
+_SHIFTED, _COPIED = NOISE_KINDS.index("shifted"), NOISE_KINDS.index("copied")
+_FOREIGN = [NOISE_KINDS.index("foreign_first"), NOISE_KINDS.index("foreign_second")]
 
 
 class WordScores:
@@ -25,7 +25,7 @@ class WordScores:
         self._blocks: dict[str, list[np.ndarray]] = defaultdict(list)
 
     def read(self, block: "ScoredBlock") -> None:
-        probabilities = block.findings.chances
+        probabilities = block.findings.probabilities
         odds = probabilities[1:] / probabilities[0].clip(min=1e-30)
         # Copies and empty sides are left to the check for untranslated text. The scorer takes a command for a fault.
         odds[_COPIED] = 0
@@ -69,7 +69,7 @@ class WordScores:
 
     @cached_property
     def likeliest_noise(self) -> np.ndarray:
-        """Each pair's likeliest kind of noise, as an index into `KINDS`."""
+        """Each pair's likeliest kind of noise, as an index into `NOISE_KINDS`."""
         return self.odds.argmax(axis=1)
 
     @cached_property

@@ -74,7 +74,7 @@ def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[
     language = space.languages[lang]
     rows = np.arange(len(language.vocabulary))[language.vocabulary.frequent(size)]
     frequent = language.vocabulary.take(rows)
-    trust = space.trust(lang)
+    trust = space.rare_word_factors(lang)
     return {
         "name": "" if lang == UNNAMED and len(shown_langs) == 1 else lang,
         "rules": space.lookup(lang).rules,

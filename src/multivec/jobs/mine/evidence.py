@@ -27,8 +27,8 @@ def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pai
     )
     evidence = [np.empty(0)]
     with progress.task("Checking", len(pairs), "pairs") as task:
-        for findings in scorer.pairing.stream(blocks, scorer.findings):
-            translated, misaligned, *truncated, copied, foreign_first, foreign_second = findings.chances + 1e-30
+        for findings in scorer.aligner.stream(blocks, scorer.findings):
+            translated, misaligned, *truncated, copied, foreign_first, foreign_second = findings.probabilities + 1e-30
             if scorer.has_table:
                 log_odds = np.log(translated / (misaligned + sum(truncated)))
                 log_odds = log_odds.clip(constants.MIN_WORD_LOG_ODDS, constants.MAX_WORD_LOG_ODDS)
@@ -44,7 +44,7 @@ def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pai
 def name_evidence(aligner: WordAligner, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
     """Compare names, which a translation carries over. A name is a word that both texts have and the model lacks."""
     blocks = ("".join(f"{masked(text)}\n" for text in texts) for texts in (firsts, seconds))
-    (first_words, first_lines), (second_words, second_lines) = map(scan, blocks, aligner.turned(aligner.rules))
+    (first_words, first_lines), (second_words, second_lines) = map(scan, blocks, aligner.reordered(aligner.rules))
     vocabularies = [lookup.language.vocabulary.rows for lookup in aligner.lookups]
     names = {
         word
@@ -69,7 +69,7 @@ def _names_by_line(words: list[str], lines: Lines, names: set[str]) -> defaultdi
     is_name = np.array([word in names for word in words], bool)
     only_names = lines.where(is_name[lines.tokens])
     by_line = defaultdict[int, set[str]](set)
-    for line, token in zip(only_names.owners.tolist(), only_names.tokens.tolist(), strict=True):
+    for line, token in zip(only_names.line_ids.tolist(), only_names.tokens.tolist(), strict=True):
         by_line[line].add(words[token].lower())
     return by_line
 

@@ -56,7 +56,7 @@ def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float
     is_plausible = margins > min_margin if threshold is None else margins >= threshold
     pairs, margins = pairs[is_plausible], margins[is_plausible]
     log_odds = prior[is_plausible] + word_evidence(scorer, first.texts, second.texts, pairs)
-    log_odds += name_evidence(scorer.pairing, first.texts, second.texts, pairs)
+    log_odds += name_evidence(scorer.aligner, first.texts, second.texts, pairs)
 
     kept = np.flatnonzero(log_odds > (0 if threshold is None else -np.inf))
     kept = kept[one_to_one(pairs[kept], log_odds[kept])]

@@ -11,10 +11,10 @@ documents themselves.
 5. `crf` chooses among the likely links, with more features.
 6. `moved` aligns the passages that stand elsewhere in the translation.
 
-`pairing` runs these steps, and `constants` holds what was tuned.
+`aligner` runs these steps, and `constants` holds what was tuned.
 """
 
-from multivec.jobs.pair.pairing import pair_documents
+from multivec.jobs.pair.aligner import pair_documents
 from multivec.jobs.pair.results import Paired, SentenceLink
 
 __all__ = ["Paired", "SentenceLink", "pair_documents"]

@@ -62,7 +62,7 @@ def prior_exp_pmi(sides: Sequence[DocumentCollection], aligner: WordAligner | No
     from_spelling = _spelling_exp_pmi(*sides)
     if not aligner:
         return from_spelling
-    first, second = aligner.turned(sides)
+    first, second = aligner.reordered(sides)
     from_model = _vector_exp_pmi(aligner, first, second)
     if aligner.pair:
         from_model += TableLexicon(aligner.pair.table).exp_pmi_between(first.words, second.words)

@@ -60,7 +60,7 @@ def _align(documents: Sequence[_DocumentPair], langs: Sequence[str], space: Spac
         return
     aligner = WordAligner.of(space, *langs) if space else None
     scorer = PairScorer(aligner, noise=0.5) if aligner else None
-    rules = aligner.turned(aligner.rules) if aligner else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
+    rules = aligner.reordered(aligner.rules) if aligner else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
     sides = [DocumentCollection([pair[side] for pair in documents], rules[side]) for side in (0, 1)]
     for pair, lattice in zip(documents, bootstrap(sides, aligner), strict=True):
         path = with_moved_passages(lattice.problem, lattice.decode()) if lattice else Beads.empty()
@@ -90,7 +90,7 @@ def _are_chance_links(scorer: PairScorer, documents: _DocumentPair, links: Beads
         "".join(f"{document.text(start, end)}\n" for start, end in zip(starts, ends, strict=True))
         for document, starts, ends in zip(documents, links.starts, links.ends, strict=True)
     ]
-    translated, misaligned = scorer.findings(*scorer.pairing.turned(blocks)).chances[:2]
+    translated, misaligned = scorer.findings(*scorer.aligner.reordered(blocks)).probabilities[:2]
     plausibility = translated / (translated + misaligned + 1e-30)
     return bool(np.quantile(plausibility, 0.75) < constants.MIN_PLAUSIBILITY)
 

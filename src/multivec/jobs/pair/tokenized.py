@@ -38,7 +38,7 @@ class DocumentCollection:
 
     def __init__(self, documents: Sequence[Document], rules: Rules) -> None:
         self.words, lines = scan("".join(f"{text}\n" for document in documents for text in document.sentences), rules)
-        from_nearer_end = np.minimum(lines.positions, lines.lengths[lines.owners] - 1 - lines.positions)
+        from_nearer_end = np.minimum(lines.positions, lines.lengths[lines.line_ids] - 1 - lines.positions)
         self.lines = lines.where(from_nearer_end < MAX_SENTENCE_TOKENS // 2)
         self.unigram = np.bincount(self.lines.tokens, minlength=len(self.words)) / max(len(self.lines.tokens), 1)
         bounds = pairwise([0, *accumulate(len(document.sentences) for document in documents)])

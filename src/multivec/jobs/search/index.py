@@ -228,10 +228,10 @@ class Index:
             "ids_are_lines": self.ids_are_lines,
             "model": model_metadata,
         }
-        native.write_packed(path, "index", arrays, metadata, force=force)
+        native.write_job_file(path, "index", arrays, metadata, force=force)
 
     @classmethod
-    def restore(cls, packed: native.Packed) -> "Index":
+    def restore(cls, packed: native.JobFile) -> "Index":
         """Build the index from a file that has been read already; users call `load`."""
         with packed.restoring() as stored:
             metadata = packed.about

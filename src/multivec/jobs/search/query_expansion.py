@@ -13,7 +13,7 @@ import numpy as np
 from multivec.data.space import Space
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.top_k import top_k
-from multivec.engines.alignment.keys import spell
+from multivec.engines.alignment.keys import word_keys
 from multivec.jobs.search import constants
 from multivec.jobs.search.postings import Postings, QueryTerm
 
@@ -76,7 +76,7 @@ class QueryExpander:
         pairs = self._space.pairs
         if pair := pairs.get((query_lang, self._lang)) or pairs.get((self._lang, query_lang)):
             query_side = 0 if (query_lang, self._lang) in pairs else 1
-            word_key, translation_keys = spell([word])[:1, 0], spell(translations)[:-1, 0]
+            word_key, translation_keys = word_keys([word])[:1, 0], word_keys(translations)[:-1, 0]
             link_shares = pair.table.link_shares(query_side, word_key, translation_keys)
             scores += constants.ALIGNMENT_WEIGHT * np.sqrt(link_shares)
         weights = np.exp(constants.TRANSLATION_LOGIT_SCALE * (scores - scores.max()))

@@ -14,8 +14,8 @@ from multivec.base.system import progress
 from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.hmm import Candidates, decode
-from multivec.engines.bitext.align import LINKED
-from multivec.engines.bitext.aligner import Read, WordAligner
+from multivec.engines.bitext.align import MIN_LINK_AGREEMENT
+from multivec.engines.bitext.aligner import TokenizedBlock, WordAligner
 from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.terms import constants
 
@@ -87,11 +87,13 @@ def align_corpus(pairs: SpooledPairs, aligner: WordAligner) -> list[AlignedSide]
         reads = aligner.read(*texts)
         first, second = (read.batch for read in reads)
         candidates = decode(lexicon.emissions(first, second), first.lines, second.lines, constants.MIN_AGREEMENT)
-        best_partners = [candidates.partners(side, len(reads[side].batch.lines.tokens), LINKED) for side in (0, 1)]
+        best_partners = [
+            candidates.partners(side, len(reads[side].batch.lines.tokens), MIN_LINK_AGREEMENT) for side in (0, 1)
+        ]
         links = _symmetrised_links(candidates, best_partners)
         first_block = _aligned_block(reads[0], texts[0], second.lines, links, best_partners[0])
         second_block = _aligned_block(reads[1], texts[1], first.lines, links[::-1], best_partners[1])
-        return aligner.turned([first_block, second_block])
+        return aligner.reordered([first_block, second_block])
 
     spelling_ids: list[dict[_Spelling, int]] = [{}, {}]
     blocks: list[list[_AlignedBlock]] = [[], []]
@@ -116,7 +118,7 @@ def _without_untranslated_lines(first: str, second: str) -> list[str]:
 
 def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) -> np.ndarray:
     """Take the links on which both directions agree. Add one direction's links for the tokens that then have none."""
-    is_link = candidates.agreement > LINKED
+    is_link = candidates.agreement > MIN_LINK_AGREEMENT
     backward = candidates.agreement / candidates.forward
     for side, posteriors in enumerate((candidates.forward, backward)):
         is_unlinked = best_partners[side][candidates.places[side]] < 0
@@ -125,14 +127,14 @@ def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) 
 
 
 def _aligned_block(
-    read: Read, text: str, other_lines: Lines, links: np.ndarray, best_partners: np.ndarray
+    read: TokenizedBlock, text: str, other_lines: Lines, links: np.ndarray, best_partners: np.ndarray
 ) -> tuple[list[_Spelling], _AlignedBlock]:
     """Return the block's distinct spellings, and its arrays. `links` has this side's tokens in its first row."""
     starts, ends = read.spans(text)
     written = map(text.__getitem__, map(slice, starts.tolist(), ends.tolist()))
     ids: dict[tuple[str, int], int] = {}
     tokens = [ids.setdefault(key, len(ids)) for key in zip(written, read.batch.lines.tokens.tolist(), strict=True)]
-    spellings = [(spelling, read.batch.wording.words[word]) for spelling, word in ids]
+    spellings = [(spelling, read.batch.vocabulary.words[word]) for spelling, word in ids]
     lines = Lines(np.array(tokens, np.int32), read.batch.lines.starts)
     follows_space = starts > np.append(-1, ends)[:-1]
 

@@ -92,12 +92,12 @@ class Glossary(list[Term]):
 
 def find_terms(pairs: SpooledPairs, space: Space | None, words: list[str] | None, k: int, min_count: int) -> Glossary:
     """List up to `k` translations of each term: of all that occur `min_count` times, or else of those in `words`."""
-    aligner = pairs.pairing(space)
+    aligner = pairs.aligner(space)
     source, target = _tagged_sides(pairs, aligner)
     if words is None:
         entries = select_terms(source, target, min_count)
     else:
-        source_rules, _ = aligner.turned(aligner.rules)
+        source_rules, _ = aligner.reordered(aligner.rules)
         entries = _requested_entries(words, source_rules, source, target, pairs.name)
 
     source_speller, target_speller = Speller(source), Speller(target)

@@ -138,8 +138,8 @@ def _are_consistent(
     """No content word of a translation may be linked to content outside its term, and at most one may be unlinked."""
     spelt_out = Lines.of_lengths(ranges(translations.starts, translations.lengths), translations.lengths)
     # From here on, the arrays have an item for each token of each translation.
-    tokens, its_term = spelt_out.tokens, terms.take(spelt_out.owners)
-    source_line_starts = source.lines.starts[lines][spelt_out.owners]
+    tokens, its_term = spelt_out.tokens, terms.take(spelt_out.line_ids)
+    source_line_starts = source.lines.starts[lines][spelt_out.line_ids]
     is_linked, is_content = target.last_link[tokens] >= 0, target.is_content[tokens]
     links_outside = np.zeros(len(tokens), bool)
     for positions in (target.first_link, target.last_link):

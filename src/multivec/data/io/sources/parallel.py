@@ -12,10 +12,10 @@ from multivec.base.system.files import PathLike, display_name
 from multivec.base.text.languages import UNNAMED, UNNAMED_PAIR, checked_pair
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
 from multivec.data.io.blocks import in_step, pair_blocks, token_lists
-from multivec.data.io.file_matching import check_order, twins
+from multivec.data.io.file_matching import check_order, in_matching_order
 from multivec.data.io.file_names import pair_languages
 from multivec.data.io.origin import Origin
-from multivec.data.io.parallel_files import PairFile, asking, read_frame_pairs, read_pair_files
+from multivec.data.io.parallel_files import PairFile, read_frame_pairs, read_pair_files, with_languages
 from multivec.data.io.records import Place, Record
 from multivec.data.io.shortcuts import without_shortcuts
 from multivec.data.io.sources.ids import check_id_count, check_same_order, collect_ids, initial_ids
@@ -102,7 +102,7 @@ class Parallel(Bilingual):
             raise InputError(f"{first.name} can be read only once, so it cannot be both sides")
         # The files of two folders are matched by name. Lists keep the user's order.
         if all(origin.is_listing and len(origin.paths) > 1 for origin in self._origins):
-            second_paths = twins(first_paths, second_paths)
+            second_paths = in_matching_order(first_paths, second_paths)
         else:
             check_order(first_paths, second_paths)
         self._paths = [first_paths, second_paths]
@@ -202,7 +202,7 @@ class Parallel(Bilingual):
             yield record._replace(id=self.ids[index]) if self.ids and index < len(self.ids) else record
 
     def _read_one_source(self, request: Request) -> PairFile:
-        request = asking(request, request.langs)
+        request = with_languages(request, request.langs)
         if self._frame is not None:
             return read_frame_pairs(self._frame, request)
         origin = self._origins[0]

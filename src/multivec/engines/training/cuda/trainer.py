@@ -101,8 +101,8 @@ class DeviceTrainer(Trainer):
             self._worker = DeviceWorker(self._device, self.layout, self._weights)
         self._weights_are_stale = True
         unreported_words = 0
-        prepared = in_order(prepare, rounds, min(self._threads, _QUEUED_PIECES))
-        for number, (assignment, piece, piece_passes) in enumerate(prepared, start=1):
+        preprocess = in_order(prepare, rounds, min(self._threads, _QUEUED_PIECES))
+        for number, (assignment, piece, piece_passes) in enumerate(preprocess, start=1):
             for pass_ in piece_passes:
                 self._worker.train(pass_, piece.first_document, assignment, self._warps_for(piece))
             self.rounds_done += 1

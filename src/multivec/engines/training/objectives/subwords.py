@@ -25,7 +25,7 @@ from multivec.engines.training.kernels.sampling import ALWAYS
 from multivec.engines.training.private_rows import PrivateRows
 
 # The characters in the longest n-gram.
-LONGEST = 5
+MAX_NGRAM_LENGTH = 5
 # This many words of each language below min_count still train their n-grams, through the contrastive objective.
 MAX_RARE_WORDS = 300_000
 # The most n-grams that a run adds to a model.
@@ -79,7 +79,7 @@ def choose_ngrams(word_lists: list[list[str]], shortest: int, old: NgramIndex | 
     # Codes such as SKU-3 usually get no n-grams. But across languages only its spelling matches a code with itself,
     # and a corpus that is mostly codes has subwords only if the user asked for them.
     split_codes = len(word_lists) > 1 or all(map(mostly_codes, word_lists))
-    index = old or NgramIndex(0, shortest, LONGEST, han=True, codes=split_codes)
+    index = old or NgramIndex(0, shortest, MAX_NGRAM_LENGTH, han=True, codes=split_codes)
     hashed_blocks = in_order(index.hashed, _word_blocks(chain(*word_lists)), threads)
     hashes, word_counts = np.unique(np.concatenate([block for _, block in hashed_blocks]), return_counts=True)
     commonest = np.argsort(-word_counts, kind="stable")[:_MAX_NGRAMS]

@@ -25,7 +25,7 @@ class NoCounterpart(Check):
         source = block.tokens[0]
         ranks = self.memory.ranks(0, source.words)
         is_content_word = source.is_word & (np.isfinite(ranks) & (ranks >= COMMONEST_WORDS))[source.lines.tokens]
-        is_counted = is_content_word & ~(block.is_copy | (block.findings.chances[0] < 0.5))[source.lines.owners]
+        is_counted = is_content_word & ~(block.is_copy | (block.findings.probabilities[0] < 0.5))[source.lines.line_ids]
         counts = np.bincount(source.lines.tokens[is_counted], minlength=len(source.words))
         self._counts.update(dict(zip(source.words, counts.tolist(), strict=True)))
         unlinked = source.lines.where(is_counted & source.is_unlinked).matrix(len(source.words)).tocsc()

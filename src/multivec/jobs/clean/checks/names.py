@@ -31,7 +31,7 @@ class ChangedName(Check):
         is_translated_name = _by_token(target, map(bool, translated_names)) & self._may_be_names(target)
 
         for token in np.flatnonzero(is_copied_name | is_translated_name).tolist():
-            row, substitute = int(target.lines.owners[token]), target.word_at(token)
+            row, substitute = int(target.lines.line_ids[token]), target.word_at(token)
             source_text, target_text = (side[row].lower() for side in block.prose)
             meanings = [substitute] if is_copied_name[token] else translated_names[target.lines.tokens[token]]
             new_names = [meaning for meaning in meanings if meaning not in source_text]
@@ -73,7 +73,7 @@ class ChangedName(Check):
     def _names(self) -> set[str]:
         """The words that the sources nearly always write with a capital."""
         read = self.memory.sample_tokens[0]
-        lines, words = read.batch.lines, read.batch.wording.words
+        lines, words = read.batch.lines, read.batch.vocabulary.words
         capitalised = np.bincount(lines.tokens, capitalised_within_sentences(read), len(words))
         within_sentences = np.bincount(lines.tokens, lines.positions > 0, len(words))
         is_name = (capitalised > 0) & (capitalised >= constants.NAME_SHARE * within_sentences)

@@ -61,8 +61,8 @@ def longest_gaps(side: TokenEvidence) -> np.ndarray:
     ratios = np.where(side.is_unlinked, (1 - chance_rate) / miss_rate, chance_rate / (1 - miss_rate))
     evidence = np.where(side.is_word, np.log(ratios, dtype=np.float64), 0)
     # Each line starts far below the one before, which makes the running minimum start afresh.
-    totals = np.cumsum(evidence) - side.lines.owners * (np.abs(evidence).sum() + 1)
+    totals = np.cumsum(evidence) - side.lines.line_ids * (np.abs(evidence).sum() + 1)
     rises = totals - np.minimum.accumulate(totals - evidence)
     gaps = np.zeros(side.lines.line_count)
-    np.maximum.at(gaps, side.lines.owners, rises)
+    np.maximum.at(gaps, side.lines.line_ids, rises)
     return gaps

@@ -67,7 +67,9 @@ class Opposite(Check):
             for word in other.words
         ]
 
-        for token, (row, word) in enumerate(zip(other.lines.owners.tolist(), other.lines.tokens.tolist(), strict=True)):
+        for token, (row, word) in enumerate(
+            zip(other.lines.line_ids.tolist(), other.lines.tokens.tolist(), strict=True)
+        ):
             if opposites[word].keys().isdisjoint(stems_by_line[row]):
                 continue
             if is_negated[row] and not ENGLISH_NEGATION.search(block.prose[english_side][row]):

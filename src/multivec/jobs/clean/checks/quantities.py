@@ -17,7 +17,7 @@ class _QuantityCheck(Check):
         for row, mismatches in enumerate(block.findings.mismatches):
             if own_kind := [mismatch for mismatch in mismatches if mismatch.kind is self.kind]:
                 worst = max(own_kind, key=lambda mismatch: mismatch.is_certain)
-                source, target = self.memory.scorer.pairing.turned((worst.first, worst.second))
+                source, target = self.memory.scorer.aligner.reordered((worst.first, worst.second))
                 yield Fault(row, self.describe(source, target), worst.is_certain)
 
     def describe(self, source: str, target: str) -> str:

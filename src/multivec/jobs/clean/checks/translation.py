@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from multivec.data.vectors.noise_model import KINDS
+from multivec.data.vectors.noise_model import NOISE_KINDS
 from multivec.jobs.clean.checks.check import Check, Fault, Tier
 
 
@@ -15,7 +15,7 @@ class _WordCheck(Check):
 
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
         verdicts = self.memory.word_scores
-        is_own_kind = np.isin(verdicts.likeliest_noise, [KINDS.index(kind) for kind in self.noise_kinds])
+        is_own_kind = np.isin(verdicts.likeliest_noise, [NOISE_KINDS.index(kind) for kind in self.noise_kinds])
         for row in np.flatnonzero((verdicts.is_doubted | verdicts.is_surely_wrong) & is_own_kind).tolist():
             yield Fault(row, is_certain=bool(verdicts.is_surely_wrong[row]))
 

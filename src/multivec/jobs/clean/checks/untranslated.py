@@ -49,7 +49,7 @@ class Untranslated(Check):
     def _count_own_words(self, side: int, lines: list[list[str]]) -> np.ndarray:
         """Count the words that are far more usual on that side. A word that the other side never has counts half."""
         batch = self.memory.tokenize(side, [" ".join(words) for words in lines]).batch
-        words = batch.wording.words
+        words = batch.vocabulary.words
         here, there = (np.array([self._word_counts[s][word] for word in words]) for s in (side, 1 - side))
         # A model's ranks know more than the counts of a small file.
         is_own_in_model = is_rarer(self.memory.ranks(1 - side, words), self.memory.ranks(side, words)) & (there == 0)
@@ -64,7 +64,7 @@ class Untranslated(Check):
         for side, lines in enumerate(self.memory.sample):
             batch = self.memory.tokenize(side, [_CODE.sub(" ", line) for line in lines]).batch
             frequencies = np.bincount(batch.lines.tokens).tolist()
-            counts.append(Counter(dict(zip(batch.wording.words, frequencies, strict=True))))
+            counts.append(Counter(dict(zip(batch.vocabulary.words, frequencies, strict=True))))
         return counts
 
 
