@@ -12,7 +12,11 @@ import pytest
 from multivec import sample
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def examples(page):
@@ -21,22 +25,22 @@ def examples(page):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=name_of)
 def test_examples_run(page, tmp_path, monkeypatch):
-    for source, name in [(sample.ENGLISH, "sample.en"), (sample.GERMAN, "sample.de"), (sample.ENGLISH, "corpus.txt")]:
-        shutil.copy(source, tmp_path / name)
+    shutil.copytree(sample.FOLDER, tmp_path, ignore=shutil.ignore_patterns("__*"), dirs_exist_ok=True)
+    shutil.copy(sample.ENGLISH, tmp_path / "corpus.txt")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     names = {}
     for kind, code in examples(page):
         if kind == "python":
-            exec(compile(code, page.name, "exec"), names)
+            exec(compile(code, name_of(page), "exec"), names)
         else:
             done = subprocess.run(["bash", "-e", "-c", code], capture_output=True, text=True, stdin=subprocess.DEVNULL)
             assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)", page.read_text(encoding="utf-8")):
         path = page.parent / target if target else page
@@ -47,4 +51,5 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text(encoding="utf-8")] == []
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [name for name in map(name_of, PAGES[1:]) if f"({name})" not in readme] == []
