@@ -15,7 +15,7 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
         packed = {name for name in wheel.namelist() if name.startswith("multivec/")}
     files = [path for path in (ROOT / "src/multivec").rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     assert packed == {path.relative_to(ROOT / "src").as_posix() for path in files}
-    assert {"multivec/py.typed", "multivec/sample/sample.de"} <= packed
+    assert {"multivec/py.typed", "multivec/sample/sample.de", "multivec/sample/tickets.csv"} <= packed
 
 
 def test_numba_releases_that_cannot_compile_a_kernel_are_not_accepted():

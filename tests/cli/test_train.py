@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import multivec
-from multivec import Settings, api
+from multivec import Settings, api, sample
 
 
 @pytest.fixture
@@ -97,6 +97,7 @@ def test_the_demo_saves_on_request_but_overwrites_no_text(run):
     assert translation > other
     assert multivec.load("m").languages == ("en", "de")
     assert Path("copy/sample.de").read_bytes() == Path("sample.de").read_bytes()
+    assert Path("copy/tickets.csv").read_bytes() == sample.TICKETS.read_bytes()
     Path("sample.de").write_text("mine")
     assert run("demo --copy-sample .").status == 1 and Path("sample.de").read_text() == "mine"
 

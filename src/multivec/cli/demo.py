@@ -15,6 +15,8 @@ from multivec.cli.options import OUTPUT_FILE, File, Force, Json
 from multivec.cli.output import print_json, write_lines
 from multivec.data.io.sources import Parallel
 
+# The files that --copy-sample copies.
+_SAMPLE_FILES = (sample.ENGLISH, sample.GERMAN, sample.TICKETS)
 # The English words whose nearest German words are shown.
 _WORDS = ("dog", "cat", "horse", "bread", "water", "mother", "queen", "garden", "red", "sleeps")
 # An English sentence, which is compared with its German translation and with an unrelated German sentence.
@@ -32,7 +34,8 @@ def demo(
     *,
     output: Annotated[File | None, OUTPUT_FILE, Parameter(help="Also save the model to this file.")] = None,
     copy_sample: Annotated[
-        File | None, Parameter(metavar="FOLDER", help="Also copy sample.en and sample.de into this folder.")
+        File | None,
+        Parameter(metavar="FOLDER", help="Also copy sample.en, sample.de and tickets.csv into this folder."),
     ] = None,
     json: Json = False,
     force: Force = False,
@@ -71,7 +74,7 @@ def demo(
 
 
 def _check_sample_folder(folder: Path) -> None:
-    for original in (sample.ENGLISH, sample.GERMAN):
+    for original in _SAMPLE_FILES:
         copy = folder / original.name
         if copy.exists() and copy.read_bytes() != original.read_bytes():
             raise InputError(f"{copy} exists, and would be overwritten; choose another folder")
@@ -79,6 +82,6 @@ def _check_sample_folder(folder: Path) -> None:
 
 def _copy_sample(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for original in (sample.ENGLISH, sample.GERMAN):
+    for original in _SAMPLE_FILES:
         with atomic_write(folder / original.name) as stream:
             stream.write(original.read_bytes())
