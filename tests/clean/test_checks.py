@@ -202,6 +202,6 @@ def test_a_longer_term_hides_a_shorter_one():
 
 
 def test_every_check_is_in_the_manual_under_a_name_of_its_own(request):
-    manual = (request.config.rootpath / "docs" / "clean-a-corpus.md").read_text("utf-8")
+    manual = (request.config.rootpath / "docs" / "reference" / "cleaning.md").read_text("utf-8")
     assert [check.name for check in CHECKS if f"| `{check.name}` |" not in manual] == []
     assert len({check.name for check in CHECKS}) == len(CHECKS)
