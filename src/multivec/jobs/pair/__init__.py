@@ -14,7 +14,7 @@ documents themselves.
 `aligner` runs these steps, and `constants` holds what was tuned.
 """
 
-from multivec.jobs.pair.aligner import pair_documents
+from multivec.jobs.pair.pairing import pair_documents
 from multivec.jobs.pair.results import Paired, SentenceLink
 
 __all__ = ["Paired", "SentenceLink", "pair_documents"]
