@@ -26,6 +26,15 @@ def test_files_pair_by_name_or_not_at_all(style, numbers, others):
             in_matching_order(firsts, [style[1].format(number) for number in others])
 
 
+def test_names_that_differ_only_in_punctuation_pair_with_their_like():
+    assert in_matching_order(["en/a-1.txt", "en/a_1.txt"], ["de/a_1.txt", "de/a-1.txt"]) == ["de/a-1.txt", "de/a_1.txt"]
+
+
+def test_a_file_may_be_listed_twice(write):
+    english, german = write("en/a.txt", "one\n"), write("de/a.txt", "eins\n")
+    assert len(list(Parallel([english] * 2, [german] * 2))) == 2
+
+
 def test_a_file_without_its_twin_is_named(write, tmp_path):
     for lang, missing in (("en", 2), ("de", 18)):
         for number in {*range(20)} - {missing}:

@@ -13,7 +13,7 @@ from multivec import Model
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import read_lines
 from multivec.base.system.outputs import check_output
-from multivec.base.system.signatures import is_model_or_checkpoint
+from multivec.base.system.signatures import FileKind, is_model_or_checkpoint, kind_of_head
 from multivec.data import model_files
 from multivec.data.io.results import write_results
 from multivec.data.model_files import native
@@ -196,3 +196,14 @@ def test_force_replaces_the_files_of_a_folder(space, write):
 def test_force_never_replaces_an_input(write):
     with pytest.raises(InputError, match="also an input"):
         check_output(write("data/a.txt", "text"), "tsv", "data", force=True)
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        ("1 2\nCafé au lait est bon.\nEncore une ligne de texte.\n", FileKind.TEXT),
+        ("1.0E-3 2.0E-3\n3.0E-3 4.0E-3\n", FileKind.NUMBERS),
+    ],
+)
+def test_a_text_that_starts_like_vectors(content, kind):
+    assert kind_of_head(content.encode()) is kind

@@ -31,6 +31,8 @@ def fits(source, target, flag):
         ("%(name)s", "%(Name)s", "python-format", False),
         ("{} of {}", "{1}: {0}", "python-brace-format", True),
         ("{name}", "{Name}", "python-brace-format", False),
+        ("{}", "{} {0}", "python-brace-format", False),
+        ("{name:{width}}", "{name}", "python-brace-format", False),
     ],
 )
 def test_arguments(source, target, flag, expected):

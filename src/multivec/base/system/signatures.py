@@ -54,9 +54,10 @@ _SIGNATURES = {
     FileKind.INDEX: _SAFETENSORS + rb'__metadata__":\{"multivec":"\{\\"index\\"',
     FileKind.MODEL: _SAFETENSORS + rb'__metadata__":\{"multivec":',
     FileKind.OTHER_WEIGHTS: _SAFETENSORS,
-    FileKind.FASTTEXT: rb"\xba\x16\x4f\x2f",
+    FileKind.FASTTEXT: rb"\xba\x16\x4f\x2f",  # the magic number 793712314, little-endian
     FileKind.NPY: rb"\x93NUMPY",
     FileKind.WORKBOOK: rb"(?s)PK\x03\x04.*xl/(workbook|worksheets)",
+    # These are the signatures of zip, 7z, rar and tar.
     FileKind.ARCHIVE: rb"(?s)PK(\x03\x04|\x05\x06)|7z\xbc\xaf|Rar!\x1a|.{257}ustar(\x0000|  \x00)",
     FileKind.PAGE: rb"(?s)<!doctype html>.{0,4000}<title>MultiVec",
 }
@@ -66,7 +67,10 @@ _VECTORS_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?[ \t]*\d{1,30}[ \t]+\d{1,30}[ \
 _NUMBER = rb"(?:[-+.,\deE]+|[-+]?(?:nan|inf))"
 _ENDS_IN_NUMBER = re.compile(rb"[ \t]" + _NUMBER + rb"$", re.IGNORECASE)
 _ENDS_IN_DECIMALS = re.compile(rb"( -?\d\d?\.[-+\de]+){2}$")
-_ONLY_NUMBERS = re.compile(rb"[-+.\de \t]+")
+_ONLY_NUMBERS = re.compile(rb"[-+.\deE \t]+")
+_CONTROL_CHARACTER = re.compile(rb"[\x00-\x08\x0e-\x1f\x7f]")
+_MAX_NUL_BYTES_IN_TEXT = 2  # A text may have a stray one.
+_LINE_END_BYTES = 100  # A pattern looks only at the end of a line, which keeps long lines quick.
 
 
 def kind_of(path: PathLike) -> FileKind:
@@ -99,7 +103,7 @@ def kind_of_head(head: bytes) -> FileKind:
     if _is_original(head):
         return FileKind.ORIGINAL
     is_utf16 = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if head.count(0) > 2 and not is_utf16:
+    if head.count(b"\0") > _MAX_NUL_BYTES_IN_TEXT and not is_utf16:
         return FileKind.DATA
     lines = _first_lines(head)
     if b"." in head and all(map(_ONLY_NUMBERS.fullmatch, lines)):
@@ -116,14 +120,22 @@ def _word2vec_kind(head: bytes) -> FileKind | None:
     lines = _first_lines(head[header.end() :])
     if _most_lines_end_in(_ENDS_IN_NUMBER, lines):
         return FileKind.TEXT_VECTORS
-    is_too_short_to_tell = len(head) <= 32
-    if lines and (is_too_short_to_tell or re.search(rb"[\x00-\x08\x0e-\x1f\x7f-\xff]", head)):
+    is_too_short_to_tell = len(head) <= 32  # The bytes of so few floats may all be printable.
+    if lines and (is_too_short_to_tell or _CONTROL_CHARACTER.search(head) or not _is_utf8(head)):
         return FileKind.BINARY_VECTORS
     return None
 
 
+def _is_utf8(head: bytes) -> bool:
+    try:
+        codecs.utf_8_decode(head)  # Unlike bytes.decode, this allows the last character to be cut off.
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def _most_lines_end_in(ending: re.Pattern[bytes], lines: list[bytes]) -> bool:
-    matching = [line for line in lines if ending.search(line[-100:])]
+    matching = [line for line in lines if ending.search(line[-_LINE_END_BYTES:])]
     return len(matching) > len(lines) / 2
 
 

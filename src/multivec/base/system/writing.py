@@ -49,7 +49,7 @@ def atomic_write(path: PathLike) -> Iterator[BinaryIO]:
     """Open a binary stream whose content replaces the file when the block ends without an error.
 
     The content is compressed if the name ends in .gz, .zip or the like. `-` is standard output. Pipes and devices
-    cannot be replaced, so they are written directly. Only on a terminal are control characters escaped.
+    cannot be replaced, so they are written directly. If the output is a terminal, control characters are escaped.
     """
     with _reporting_errors(path), ExitStack() as stack:
         stream: Any
@@ -86,7 +86,7 @@ def save_lines(path: PathLike, lines: Iterable[str]) -> None:
 def atomic_folder(path: PathLike) -> Iterator[Path]:
     """Give an empty folder whose content moves to the path when the block ends without an error.
 
-    If the path is a folder already, its files of other names stay.
+    If the path is a folder already, files of the same names are replaced and the others are kept.
     """
     with _reporting_errors(path):
         target = Path(os.path.realpath(path))
@@ -226,8 +226,8 @@ def _locked_draft(target: Path) -> Iterator[Path]:
     if any(waiting.target == target for waiting in _waiting.get() or ()):  # its lock would never be released
         raise InputError(f"{target.name} is given for two outputs, so one would be lost; give each its own name")
     home = os.path.expanduser("~")  # noqa: PTH111 (unlike Path's, it never raises)
-    owner = zlib.crc32(os.fsencode(f"{socket.gethostname()}/{home}/{target.name}"))
-    draft = target.with_name(f".{target.name[:50]}.{owner:08x}.part")
+    draft_id = zlib.crc32(os.fsencode(f"{socket.gethostname()}/{home}/{target.name}"))
+    draft = target.with_name(f".{target.name[:50]}.{draft_id:08x}.part")  # The whole name might make it too long.
     lock = draft.with_suffix(".lock")
     target.parent.stat()  # raises if the folder is missing, which the lock would otherwise create
     with FileLock(lock):

@@ -1,4 +1,4 @@
-"""Tags, placeholders and addresses: the parts of a text that are not language, and that a translation carries over.
+"""Find the parts of a text that a translation copies unchanged: tags, placeholders, URLs and email addresses.
 
 Nothing here knows which program a text is for, so the patterns cover the common syntaxes at once. Where a PO file names
 the syntax, `format_strings` is exact.
@@ -11,15 +11,20 @@ _HTML_NAME = (
     "a|b|big|blockquote|br|code|div|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|s|small|span|strong|sub|sup|table|td|th|tr"
     "|tt|u|ul"
 )
-# A bare <file> is no tag. It is a word to translate, as in a command's usage.
-_TAG = rf"<(?:/[A-Za-z][\w:.-]*|(?i:{_HTML_NAME})|[A-Za-z][\w:.-]*(?: ?/| +[\w:-]+ ?=[^<>\n]{{0,2000}}))>"
+_TAG_NAME = r"[A-Za-z][\w:.-]*"
+_ATTRIBUTES = r" +[\w:-]+ ?=[^<>\n]{0,2000}"
+# A tag is </name>, <name/>, <name key=...> or one of HTML's. A bare <file> is a word to translate, as in a usage line.
+_TAG = rf"<(?:/{_TAG_NAME}|(?i:{_HTML_NAME})|{_TAG_NAME}(?: ?/|{_ATTRIBUTES}))>"
 
-# The directives of printf and strftime.
+# A directive of printf or strftime is %[number$ or (name)][flags][width][.precision][size]conversion.
 _SIZE = "(?:hh?|ll?|[LjzZt])?"
 _WIDTH = r"(?:\d+|\*(?:\d+\$)?)"
-_FLAG = rf"[-+#0']|[_^](?=\d?O?[A-Za-z]\b)|I(?=[\d.']*{_SIZE}[dfgiu]|[\d.]*<PRI)"
-_CONVERSION = rf"<PRI\w+>|E[cCxXyY]|O[bBCdeHImMpSuUVwWy]|{_SIZE}[A-Za-z@]"
-_NOT_A_WORD = r"(?!%(?!0)[-\d]+(?!l[du])[a-z]{3})"  # as %-encoding and %1custom are
+_PADDING_FLAG = r"[_^](?=\d?O?[A-Za-z]\b)"  # strftime's %_d and %^a
+_LOCAL_DIGITS_FLAG = rf"I(?=[\d.']*{_SIZE}[dfgiu]|[\d.]*<PRI)"  # glibc's %Id
+_FLAG = rf"[-+#0']|{_PADDING_FLAG}|{_LOCAL_DIGITS_FLAG}"
+_LOCAL_DATE_FIELD = "E[cCxXyY]|O[bBCdeHImMpSuUVwWy]"  # strftime's %Ey and %Od
+_CONVERSION = rf"<PRI\w+>|{_LOCAL_DATE_FIELD}|{_SIZE}[A-Za-z@]"  # gettext writes C's macro PRIu64 as %<PRIu64>
+_NOT_A_WORD = r"(?!%(?!0)[-\d]+(?!l[du])[a-z]{3})"  # This keeps %-encoding and %1custom from being directives.
 _PRINTF = rf"{_NOT_A_WORD}%(?:\d+\$|\(\w+\))?(?:{_FLAG}){{0,9}}{_WIDTH}?(?:\.{_WIDTH})?(?:{_CONVERSION})"
 
 _PLACEHOLDER = "|".join(
@@ -27,25 +32,28 @@ _PLACEHOLDER = "|".join(
         "%%",
         r"%(?!I?l*[cdsu]\w*%I?l*[cdsu])[A-Za-z_]{3,}%",  # %count%, but not the two numbers %lux%lu
         r"%(?!I\d)[A-Z][A-Z_\d]{2,}",  # %PRODUCTNAME
-        r"%\{\w+\}",
-        rf"(?:(?<!\d)|(?=%s\b|%\d\$)){_PRINTF}",  # but not 5%off
-        r"%<\w+>",
-        r"(?<![\d%])%\d(?![\dA-F])",  # Qt's %1, but not the %2F of an address
-        r"\$\([\w.]+\)",
-        r"\$\{[\w.]+\}",
-        r"\$[A-Za-z]\w*\$",
-        r"\{\{ ?[\w.]+ ?\}\}",
+        r"%\{\w+\}",  # Ruby's %{name}
+        rf"(?:(?<!\d)|(?=%s\b|%\d\$)){_PRINTF}",  # %s, but not the %o of 5%off
+        r"%<\w+>",  # Ruby's %<name>
+        r"(?<![\d%])%\d(?![\dA-F])",  # Qt's %1, but not the %2F of a URL
+        r"\$\([\w.]+\)",  # $(NAME)
+        r"\$\{[\w.]+\}",  # ${NAME}
+        r"\$[A-Za-z]\w*\$",  # $NAME$
+        r"\{\{ ?[\w.]+ ?\}\}",  # {{ name }}
         r"(?<!\\[Nx])\{(?!\.\.)[\w.]*(?:![rs])?(?::[^\s{}]{1,20})?\}",  # {name}, but not \x{HEX} or {...}
     ]
 )
-_ADDRESS = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]|(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
-_INLINE = re.compile(f"({_TAG})|{_ADDRESS}|({_PLACEHOLDER})")
+_URL = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]"
+_EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
+_INLINE = re.compile(f"({_TAG})|{_URL}|{_EMAIL}|({_PLACEHOLDER})")
 _MAY_HAVE_INLINE = re.compile(r"[<%${@]|://|www\.")  # a quick test, which most texts fail
-_OPENING_TAG = re.compile(r"<([A-Za-z][\w:.-]*)>")
+_OPENING_TAG = re.compile(f"<({_TAG_NAME})>")
 
-_DATE = "a date"  # stands for all the directives of a date format, since each language has parts of its own
+# Translators may change the fields of a date, so all date formats reduce to this one code.
+_DATE = "a date"
 _DATE_CONVERSIONS = set("AbBHIjklMRTyYZ")
-_AMBIGUOUS_DATE = re.compile("%[-_]?[EO]?[cDFmrxX]")  # These are parts of a date only beside another.
+# These are conversions of printf too. They count as fields of a date only if either text has an unambiguous one.
+_AMBIGUOUS_DATE = re.compile("%[-_]?[EO]?[cDFmrxX]")
 _EQUIVALENT_CONVERSIONS = str.maketrans("iX", "dx")
 
 _ICU_CHOICE = re.compile(r"\{ ?\w+ ?, ?(?:plural|select)")
@@ -54,7 +62,7 @@ _SETTING = re.compile(r"([a-z][a-z_:]*):[A-Za-z\d]+")
 
 
 def masked(text: str, filler: str = " ") -> str:
-    """Replace each tag, placeholder and address with the filler. The lines keep their places."""
+    """Replace each tag, placeholder, URL and email address with the filler. No line break is removed."""
     if not _MAY_HAVE_INLINE.search(text):
         return text
     return "\n".join(_masked_line(line, filler) if _MAY_HAVE_INLINE.search(line) else line for line in text.split("\n"))
@@ -66,11 +74,12 @@ def _masked_line(line: str, filler: str) -> str:
 
 
 def placeholders(line: str) -> list[str]:
-    """List the placeholders and the tags' names, in a form that a right translation shares. A tag begins with <."""
+    """List a line's placeholders and tags, normalised and sorted so that a correct translation gives an equal list.
+
+    The code of a tag begins with "<", and that of a placeholder never does.
+    """
     if not _MAY_HAVE_INLINE.search(line):
         return []
-    if _ICU_CHOICE.search(line):
-        return _icu_arguments(line)
     paired_tags = [name for name in _OPENING_TAG.findall(line) if f"</{name}>" in line]
     codes = [f"<{name.lower()}" for name in paired_tags if not re.fullmatch(_HTML_NAME, name.lower())]
     directives = []
@@ -79,15 +88,21 @@ def placeholders(line: str) -> list[str]:
             codes.append(re.split(r"(?<=\w)[ />]", tag)[0].lower())
         elif re.fullmatch(_PRINTF, placeholder) and "(" not in placeholder:
             directives.append(placeholder)
+        elif placeholder.startswith("%("):
+            codes.append(placeholder[:-1] + placeholder[-1].translate(_EQUIVALENT_CONVERSIONS))
         elif placeholder and placeholder != "%%":
             codes.append(placeholder.replace(" ", ""))
+    if _ICU_CHOICE.search(line):  # Languages differ in their number of plural branches, so repeats do not count.
+        return sorted(_icu_arguments(line) | {code for code in codes if code.startswith("<")})
     return sorted(codes + _printf_arguments(directives))
 
 
 def placeholders_differ(first: str, second: str) -> bool:
+    """Tell whether two texts differ in their placeholders or tags."""
     one, other = placeholders(first), placeholders(second)
     if one == other:
         return False
+    # They are compared once more, allowing for the changes that a translator may rightly make.
     if _DATE in one + other:
         first, second = _AMBIGUOUS_DATE.sub("%Y", first), _AMBIGUOUS_DATE.sub("%Y", second)
     return placeholders(_without_metavariables(first)) != placeholders(_without_metavariables(second))
@@ -108,7 +123,7 @@ def _without_metavariables(line: str) -> str:
 def _printf_arguments(directives: list[str]) -> list[str]:
     """Describe each argument by its number, its type and a number's precision: "%s of %.1f" gives %1$s and %2$.1f."""
     if any(directive[-1] in _DATE_CONVERSIONS for directive in directives):
-        return [_DATE]
+        return [_DATE, *(directive for directive in directives if directive == "%s")]
     arguments, next_number = set(), itertools.count(1)
     for written in directives:
         if written.endswith("m"):  # It prints the last error, and takes no argument.
@@ -118,15 +133,19 @@ def _printf_arguments(directives: list[str]) -> list[str]:
         for star_number in re.findall(r"\*(\d+(?=\$))?", directive):  # A width of * is an argument too.
             arguments.add(f"%{star_number or next(next_number)}$d")
         numbered = re.match(r"%(\d+)\$", directive)
-        precision_and_type = "".join(re.findall(r"\.\d+(?!\d*s)|.$", directive)).translate(_EQUIVALENT_CONVERSIONS)
-        arguments.add(f"%{numbered[1] if numbered else next(next_number)}${precision_and_type}")
+        number = numbered[1] if numbered else next(next_number)
+        conversion = directive[-1].translate(_EQUIVALENT_CONVERSIONS)
+        # A string's precision only limits its length, which a translator may change.
+        precision = "" if conversion == "s" else "".join(re.findall(r"\.\d+", directive))
+        arguments.add(f"%{number}${precision}{conversion}")
     return list(arguments)
 
 
-def _icu_arguments(message: str) -> list[str]:
-    """List the arguments of an ICU message, and any plural keyword that ICU does not know.
+def _icu_arguments(message: str) -> set[str]:
+    """Collect the arguments of an ICU message, and any plural keyword that ICU does not know.
 
-    In "{n, plural, one {a guest} other {{n} guests}}", braces hold an argument and a branch's text in turn.
+    In "{n, plural, one {a guest} other {{n} guests}}", braces at an odd depth hold an argument, and those at an even
+    depth hold the text of a branch.
     """
     codes = set()
     open_braces: list[bool] = []  # for each, whether it opened a plural argument
@@ -141,4 +160,6 @@ def _icu_arguments(message: str) -> list[str]:
                 codes.add(f"{{{name}}}")
         if open_braces and open_braces[-1]:
             codes.update(_ICU_PLURAL_KEYWORD.sub("", keywords).split())
-    return sorted(codes | ({"an unclosed {"} if open_braces else set()))
+    if open_braces:
+        codes.add("an unclosed {")  # No valid message has this code, so the two texts will differ.
+    return codes

@@ -19,23 +19,27 @@ _NameKey = tuple[tuple[str, ...], int]  # a name's remaining words, and how many
 _MAX_NAMES_IN_ERROR = 5
 
 
-def match_by_name(firsts: list[str], seconds: list[str]) -> tuple[dict[str, str], list[str]]:
-    """Return a mapping from first files to second files, and the files of either side that have no match."""
+def match_by_name(firsts: list[str], seconds: list[str]) -> tuple[list[tuple[str, str]], list[str]]:
+    """Return the matching pairs in the order of `firsts`, and the files of either side that have no match."""
     first_names, second_names = _name_words(firsts), _name_words(seconds)
-    # There are three guesses at the words that mark each side. The one that leaves the fewest files unmatched wins.
+    # A side may be marked by no word, by the words that all its names share, or by one language code. The guess that
+    # leaves the fewest files unmatched wins. A word that marks both sides does not tell them apart, so it is kept.
     guesses = [
         (Counter[str](), Counter[str]()),
         (_words_in_every_name(first_names), _words_in_every_name(second_names)),
         (_language_mark(first_names, second_names), _language_mark(second_names, first_names)),
     ]
-    readings = [
-        (_keys(first_names, first_marks - second_marks), _keys(second_names, second_marks - first_marks))
+    candidate_keys = [
+        (
+            _keys(firsts, first_names, first_marks - second_marks),
+            _keys(seconds, second_names, second_marks - first_marks),
+        )
         for first_marks, second_marks in guesses
     ]
-    first_keys, second_keys = min(readings, key=lambda keys: len(set(keys[0]) ^ set(keys[1])))
+    first_keys, second_keys = min(candidate_keys, key=lambda keys: len(set(keys[0]) ^ set(keys[1])))
     first_paths = dict(zip(first_keys, firsts, strict=True))
     second_paths = dict(zip(second_keys, seconds, strict=True))
-    matched = {path: second_paths[key] for key, path in first_paths.items() if key in second_paths}
+    matched = [(path, second_paths[key]) for key, path in first_paths.items() if key in second_paths]
     unmatched = [path for key, path in first_paths.items() if key not in second_paths]
     unmatched += [path for key, path in second_paths.items() if key not in first_paths]
     return matched, unmatched
@@ -50,7 +54,7 @@ def in_matching_order(firsts: list[str], seconds: list[str]) -> list[str]:
             f"the other side has no file named like {names}; give each file and its translation the same name, "
             "or in Python pass two lists of Paths, which are paired in their order"
         )
-    return list(matched.values())
+    return [second for _, second in matched]
 
 
 def check_order(firsts: list[str], seconds: list[str]) -> None:
@@ -60,7 +64,7 @@ def check_order(firsts: list[str], seconds: list[str]) -> None:
     matched, unmatched = match_by_name(firsts, seconds)
     if unmatched:
         return
-    for first, second, match in zip(firsts, seconds, matched.values(), strict=True):
+    for (first, match), second in zip(matched, seconds, strict=True):
         if second != match:
             raise InputError(f"{first} would be paired with {second}, but is named like {match}; sort both lists")
 
@@ -77,21 +81,22 @@ def _words_in_every_name(names: list[list[str]]) -> Counter[str]:
 
 
 def _language_mark(names: list[list[str]], other_names: list[list[str]]) -> Counter[str]:
-    """Find the one language code by which `names` most outnumber `other_names`."""
+    """Find the language code whose count in `names` most exceeds its count in `other_names`."""
     here, there = (
         Counter(word for name in side for word in set(name) if part_language(word)) for side in (names, other_names)
     )
     return Counter(word for word, _ in (here - there).most_common(1))
 
 
-def _keys(names: list[list[str]], marks: Counter[str]) -> list[_NameKey]:
-    """Remove the marks from each name. Names that then coincide, as a-1 and a_1 do, are numbered."""
-    keys = []
+def _keys(paths: list[str], names: list[list[str]], marks: Counter[str]) -> list[_NameKey]:
+    """Remove the marks from each name. Names that then coincide, as a-1 and a_1 do, are numbered in sorted order."""
+    keys = {}
     seen = Counter[tuple[str, ...]]()
-    for words in names:
+    for position in sorted(range(len(paths)), key=paths.__getitem__):
+        words = names[position]
         remaining = words[::-1]  # reversed, so that a mark's last occurrence is the one to go
         for mark in (marks & Counter(words)).elements():
             remaining.remove(mark)
-        keys.append((tuple(remaining), seen[tuple(remaining)]))
+        keys[position] = (tuple(remaining), seen[tuple(remaining)])
         seen[tuple(remaining)] += 1
-    return keys
+    return [keys[position] for position in range(len(paths))]

@@ -80,7 +80,7 @@ class DocumentPairs:
                     "give each document and its translation the same name"
                 )
             warn_of_left_out("the other side has no file of the name", unmatched)
-            firsts, seconds = list(matched), list(matched.values())
+            firsts, seconds = [first for first, _ in matched], [second for _, second in matched]
         elif max(len(firsts), 1) != max(len(seconds), 1):  # a side without paths is one document
             raise InputError(f"{self.name} differ in their number of files; give two documents, or two folders")
         else:

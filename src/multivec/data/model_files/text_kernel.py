@@ -1,4 +1,7 @@
-"""The compiled parser for `word2vec_text`. It handles plain rows: a word without spaces, then decimal numbers."""
+"""Parse the plain rows of word2vec's text format: a word without spaces, then decimal numbers.
+
+Any other row is marked, and `word2vec_text` reads it in Python.
+"""
 
 import numpy as np
 
@@ -7,6 +10,7 @@ from multivec.base.system.compiler import inlined, kernel
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(64)])
 _LARGEST = float(np.finfo(np.float32).max)
 _FULL_MANTISSA = 10**17  # Once the mantissa is this large, further digits cannot change a float32.
+_MAX_EXPONENT_DIGITS = 4
 _TAB, _LF, _CR, _SPACE, _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"\t\n\r +-.09e"
 _ONE = np.uint64(1)  # With unsigned positions, Numba need not test for a negative index.
 
@@ -18,7 +22,7 @@ def _is_blank(byte: int) -> bool:
 
 @inlined
 def _parse_number(data: np.ndarray, cursor: np.uint64) -> tuple[float, np.uint64]:
-    """Return the number at a position, and where it ends. The value is infinite if there is no ordinary number."""
+    """Return the number at a position, and where it ends. Infinity stands for nan, inf, bad text or a huge exponent."""
     negative = data[cursor] == _MINUS
     cursor += np.uint64(negative | (data[cursor] == _PLUS))
     mantissa = scale = count = 0  # The value is mantissa * 10**scale, and `count` is how many digits were read.
@@ -34,8 +38,8 @@ def _parse_number(data: np.ndarray, cursor: np.uint64) -> tuple[float, np.uint64
         cursor += _ONE
         sign = -1 if data[cursor] == _MINUS else 1
         cursor += np.uint64((data[cursor] == _MINUS) | (data[cursor] == _PLUS))
-        exponent = count = 0
-        while _ZERO <= data[cursor] <= _NINE and count < 4:
+        exponent = count = 0  # From here on, `count` is of the exponent's digits, which must not be missing either.
+        while _ZERO <= data[cursor] <= _NINE and count < _MAX_EXPONENT_DIGITS:
             exponent, count, cursor = 10 * exponent + (data[cursor] - _ZERO), count + 1, cursor + _ONE
         scale += sign * exponent
     if count == 0 or abs(scale) >= len(_POWERS_OF_TEN):
@@ -45,16 +49,16 @@ def _parse_number(data: np.ndarray, cursor: np.uint64) -> tuple[float, np.uint64
 
 
 @kernel
-def parse_rows(data: np.ndarray, starts: np.ndarray, values: np.ndarray, key_ends: np.ndarray) -> None:
-    """Fill a row of `values` for each line, which must end in LF.
+def parse_rows(data: np.ndarray, starts: np.ndarray, values: np.ndarray, word_ends: np.ndarray) -> None:
+    """Fill a row of `values` for each line of `data`. Line i begins at byte `starts[i]`, and must end in LF.
 
-    `key_ends` receives the position at which each line's word ends, or -1 if the line is not a plain row.
+    `word_ends` receives the position at which each line's word ends, or -1 if the line is not a plain row.
     """
-    for line in range(len(key_ends)):
+    for line in range(len(word_ends)):
         cursor = np.uint64(starts[line])
         while data[cursor] > _SPACE:
             cursor += _ONE
-        key_end, column = np.int64(cursor), 0
+        word_end, column = np.int64(cursor), 0
         while _is_blank(data[cursor]):
             while _is_blank(data[cursor]):
                 cursor += _ONE
@@ -66,5 +70,5 @@ def parse_rows(data: np.ndarray, starts: np.ndarray, values: np.ndarray, key_end
                 break
             values[line, column] = value
             column += 1
-        is_plain = column == values.shape[1] and data[cursor] == _LF and key_end > starts[line]
-        key_ends[line] = key_end if is_plain else -1
+        is_plain = column == values.shape[1] and data[cursor] == _LF and word_end > starts[line]
+        word_ends[line] = word_end if is_plain else -1

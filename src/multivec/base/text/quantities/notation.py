@@ -1,7 +1,7 @@
-"""How a language writes quantities, according to the Unicode CLDR.
+"""Describe how a language writes quantities, according to the Unicode CLDR.
 
-Babel supplies the signs, scale words, units, currencies and calendar names. ICU supplies what Babel lacks: numbers in
-words, and the years of other calendars.
+Babel supplies the decimal separators, scale words (thousand, million), units, currencies and calendar names. ICU
+supplies what Babel lacks: numbers in words, and the years of other calendars.
 """
 
 import datetime
@@ -18,11 +18,11 @@ from multivec.base.text.quantities.units import CURRENCY, SIZES
 
 # Texts in any language borrow English symbols and words: mg, k, bn, million.
 _ENGLISH = ("en", "en_GB")
-# A text whose language has no name may use the scale words of any of these.
+# A text whose language is unknown may use the scale words of any of these.
 _WIDESPREAD = (*_ENGLISH, "ar", "de", "es", "fr", "hi", "it", "ja", "ko", "pt", "ru", "tr", "zh", "zh_Hant")
-# ICU falls back on plain counting for a rule set that a language lacks.
-_SPELLINGS = ("numbering", "numbering-year", "cardinal-feminine", "cardinal-native", "ordinal", "ordinal-masculine")
-# People use the names of these units for more than CLDR does.
+# These are ICU's rule sets for numbers in words. If a language lacks one, ICU uses "numbering" in its place.
+_RULE_SETS = ("numbering", "numbering-year", "cardinal-feminine", "cardinal-native", "ordinal", "ordinal-masculine")
+# The names of these units are ambiguous in real text. For example, "ton" may mean a tonne.
 _AMBIGUOUS_UNITS = {
     "mass-ton": ["mass-ton", "mass-tonne"],
     "temperature-generic": ["temperature-celsius", "temperature-fahrenheit"],
@@ -53,7 +53,10 @@ def notation_of(lang: str) -> "Notation":
 
 
 class Notation:
-    """Each table is built on first use. Without a locale, the text is read as English with either decimal sign."""
+    """The way in which one locale writes numbers, units and dates. Each table is built on first use.
+
+    Without a locale, a text is read as English, but with either decimal separator.
+    """
 
     def __init__(self, locale: Any) -> None:
         from babel import Locale
@@ -61,6 +64,7 @@ class Notation:
         self.is_known = locale is not None
         self._locale = locale or Locale("en")
         self.decimal_sign: str | None = locale.number_symbols["latn"]["decimal"] if locale else None
+        # Turkish writes five percent as %5.
         self.may_lead_with_percent: bool = not locale or locale.percent_formats[None].pattern.startswith("%")
 
     @cached_property
@@ -101,8 +105,8 @@ class Notation:
                     for number, name in table[context][width].items():
                         is_capitalised = name[:1].isupper()
                         names[folded(name).strip(".")] = CalendarName(field, number, width != "wide", is_capitalised)
-        # CLDR has two cases of a name at most. Without its last letter, a long name stands for the others too.
-        stems = {name[:-1]: meaning for name, meaning in names.items() if len(name) > _SHORTEST_INFLECTED + 1}
+        # CLDR lists at most two grammatical cases of a name. Without its last letter, it matches the others too.
+        stems = {name[:-1]: meaning for name, meaning in names.items() if len(name[:-1]) > _SHORTEST_INFLECTED}
         return {name: meaning for name, meaning in (stems | names).items() if not name.isdigit()}
 
     @cached_property
@@ -116,7 +120,7 @@ class Notation:
                 may_be_inflected = len(name) >= _SHORTEST_INFLECTED and not self.calendar_names[name].is_abbreviation
                 ending = r"\p{L}{0,3}" if may_be_inflected else ""
                 alternatives.append(rf"\b({regex.escape(name)}){ending}\b")
-        return regex.compile(f"(?|{'|'.join(alternatives)})")
+        return regex.compile(f"(?|{'|'.join(alternatives)})")  # The branch reset (?| makes every name group 1.
 
     @cached_property
     def minus_word(self) -> str:
@@ -124,7 +128,7 @@ class Notation:
 
     def spellings(self, number: int) -> set[str]:
         """Give a number in words, as a cardinal and as an ordinal."""
-        return {_spelt(str(self._locale), number, rules) for rules in _SPELLINGS}
+        return {_spelt(str(self._locale), number, rules) for rules in _RULE_SETS}
 
     def local_years(self, year: int) -> set[int]:
         """Give the years of the language's usual calendar that overlap a Gregorian year: 2012 is 2555 in Thai."""
@@ -141,7 +145,7 @@ def _scale_words(locales: list[str]) -> Affixes[int]:
         for by_plural in Locale.parse(name).compact_decimal_formats.values():
             for by_size in by_plural.values():
                 for size, form in by_size.items():
-                    # The pattern "00 million" for 10,000,000 shows two digits, so its word stands for 10 ** 6.
+                    # The pattern "00 million" for the size "10000000" shows two digits, so its word means 10 ** 6.
                     pattern = form.pattern.partition(";")[0].replace("'", "")
                     scales.add(regex.sub("0+", "{0}", pattern), len(size) - pattern.count("0"))
         for power in (2, 3):  # Most compact formats lack a word for a hundred, and some lack one for a thousand.
@@ -159,6 +163,7 @@ def _unit_patterns(locale: Any) -> Iterator[tuple[str, str]]:
         if locale.language == "en":  # People give symbols a plural, as in lbs and hrs.
             patterns += [f"{pattern}s" for pattern in patterns if regex.search(r"[ }][a-z]{2}$", pattern)]
         yield from product(patterns, _AMBIGUOUS_UNITS.get(name, [name]))
+    # "concentr-percent" is CLDR's name for the percent unit.
     yield regex.sub("[#,0]+", "{0}", locale.percent_formats[None].pattern), "concentr-percent"
 
 

@@ -16,7 +16,7 @@ class UnitText(NamedTuple):
     lang: str  # a language tag, or "" if the file gives none
     text: str  # without its inline codes
     codes: SegmentCodes
-    part: int = 0  # what `Place.last` holds for a pair that has this text as its translation
+    part: int = 0  # locates the text for rewriting: the segment's number in XLIFF, or the element's number in TMX
 
 
 class TranslationUnit(NamedTuple):
@@ -26,21 +26,22 @@ class TranslationUnit(NamedTuple):
     texts: list[UnitText]  # the source comes first
     number: int  # the unit's position in the file, from 1
     line: int
-    context: str = ""  # where it is used, if that sets it apart from a unit with the same texts
-    has_source: bool = True  # if not, the first text only happens to come first
-    plural_group: int = 0
+    context: str = ""  # what distinguishes this unit from others with the same texts
+    has_source: bool = True  # False if the file names no source language; the order of `texts` then means nothing
+    plural_group: int = 0  # a number that only the forms of one plural message share, or 0
 
 
 def stream_units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[tuple[Any, int, int]]:
     """Yield each header and unit of a TMX or XLIFF file as (element, number, line). A header has the number 0."""
-    number, outside_units = 0, None  # the second is an element that is known to lie in no unit
+    # Nested units are skipped. The last unit's parent is remembered, so its siblings need not check their ancestors.
+    number, last_parent = 0, None
     for element, line in stream_elements(chunks, name, encoding, ("header", *UNIT_ELEMENTS), "TMX or XLIFF"):
         if local_name(element) == "header":
             yield element, 0, line
             continue
         parent = element.getparent()
-        if parent is outside_units or not any(local_name(node) in UNIT_ELEMENTS for node in element.iterancestors()):
-            number, outside_units = number + 1, parent
+        if parent is last_parent or not any(local_name(node) in UNIT_ELEMENTS for node in element.iterancestors()):
+            number, last_parent = number + 1, parent
             yield element, number, line
 
 

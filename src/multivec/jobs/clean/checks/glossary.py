@@ -1,4 +1,8 @@
-"""A term of the user's glossary that is not translated in an approved way."""
+"""Check that the terms of the user's glossary are translated in an approved way.
+
+A term is found in the source by its exact stems. Its translation is looked for more leniently, so that an
+inflected form or a compound is not reported.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,36 +14,41 @@ from multivec.jobs.clean.checks.check import Check, Fault, Tier
 from multivec.jobs.clean.memory import Memory, ScoredBlock
 from multivec.jobs.clean.words import stemmer_for
 
-# In a script without spaces, each character is a unit, so that a term is found inside a longer word.
-_UNIT = regex.compile(rf"(?V1){UNSPACED.pattern}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED.pattern}]+")
-_SHORTEST_ROOT = 4  # letters; a shorter one would be found inside unrelated words
+# In a script without spaces, each character is a token, so that a term is found inside a longer word.
+_TOKEN = regex.compile(rf"(?V1){UNSPACED.pattern}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED.pattern}]+")
+_SHORTEST_ROOT = 4  # letters; a shorter root would be found in the middle of many unrelated words
 _LONGEST_ENDING = 2  # letters
 
 
-class _Language:
-    """Reduces a language's words to roots that their inflected forms share."""
+class _TermMatcher:
+    """Finds terms in one language, whatever their inflection."""
 
     def __init__(self, lang: str) -> None:
         self._stem = stemmer_for(lang)
 
-    def units(self, text: str) -> list[str]:
-        return _UNIT.findall(folded(text).replace("i̇", "i"))  # The lower case of the Turkish İ keeps its dot.
+    def tokenize(self, text: str) -> list[str]:
+        return _TOKEN.findall(folded(text).replace("i̇", "i"))  # The lower case of the Turkish İ keeps its dot.
 
-    def stems(self, units: Sequence[str]) -> tuple[str, ...]:
-        return tuple(map(self._stem, units)) if self._stem else tuple(units)
+    def stems(self, tokens: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(self._stem, tokens)) if self._stem else tuple(tokens)
 
-    def has(self, units: list[str], term: list[str]) -> bool:
+    def contains_term(self, text: str, term: str) -> bool:
         """Tell whether a text has all the words of a term, in any order, inflected or as parts of compounds."""
-        if UNSPACED.search("".join(term)):
-            return "".join(term) in "".join(units)
-        stems = self.stems(units)
-        for word, stem in zip(term, self.stems(term), strict=True):
-            # An ending may change the letter before it, which a stemmer does not undo: teczka, teczce.
-            root = min(stem, word[: max(len(word) - _LONGEST_ENDING, _SHORTEST_ROOT)], key=len)
+        tokens, words = self.tokenize(text), self.tokenize(term)
+        if not words:  # The term is a symbol, such as "%".
+            return term in text
+        if UNSPACED.search(term):
+            return "".join(words) in "".join(tokens)
+        stems = self.stems(tokens)
+        for word, stem in zip(words, self.stems(words), strict=True):
+            # The root is the shorter of the stem and the word without its ending. The second is needed because an
+            # ending may change the letter before it, which a stemmer does not undo: teczka, teczce.
+            without_ending = word[: max(len(word) - _LONGEST_ENDING, _SHORTEST_ROOT)]
+            root = min(stem, without_ending, key=len)
             if len(root) >= _SHORTEST_ROOT:
-                is_there = any(root in form for form in (*units, *stems))
-            else:
-                is_there = stem in stems or any(unit.startswith(word) or unit.endswith(word) for unit in units)
+                is_there = any(root in form for form in (*tokens, *stems))
+            else:  # A short word must match a whole stem, or start or end a token.
+                is_there = stem in stems or any(token.startswith(word) or token.endswith(word) for token in tokens)
             if not is_there:
                 return False
         return True
@@ -52,34 +61,31 @@ class GlossaryTerm(Check):
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
-        self._source, self._target = map(_Language, memory.langs)
+        self._source, self._target = map(_TermMatcher, memory.langs)
         self._entries: dict[tuple[str, ...], tuple[str, list[str]]] = {}  # by the stems of the term
-        self._lengths: dict[str, set[int]] = defaultdict(set)  # of the terms that begin with a stem
+        self._lengths_by_first_stem: dict[str, set[int]] = defaultdict(set)
         for term, translations in memory.glossary:
-            if stems := self._source.stems(self._source.units(term)):
+            if stems := self._source.stems(self._source.tokenize(term)):
                 self._entries.setdefault(stems, (term, []))[1].extend(translations)
-                self._lengths[stems[0]].add(len(stems))
+                self._lengths_by_first_stem[stems[0]].add(len(stems))
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
         if not self._entries:
             return
         for row, (source, target) in enumerate(zip(*block.prose, strict=True)):
-            if not (entries := list(self._terms_in(source))):
-                continue
-            units = self._target.units(target)
-            broken = {
-                f'"{term}" should be ' + " or ".join(f'"{translation}"' for translation in translations): None
-                for term, translations in entries
-                if not any(self._target.has(units, self._target.units(translation)) for translation in translations)
-            }
-            if broken:
-                yield Fault(row, "; ".join(broken))
+            messages = [
+                f'"{term}" should be ' + " or ".join(f'"{translation}"' for translation in translations)
+                for term, translations in self._terms_in(source)
+                if not any(self._target.contains_term(target, translation) for translation in translations)
+            ]
+            if messages:
+                yield Fault(row, "; ".join(dict.fromkeys(messages)))  # A term that recurs is reported once.
 
     def _terms_in(self, text: str) -> Iterator[tuple[str, list[str]]]:
         """Find the terms from left to right. The longest wins, so "hard disk" hides "disk"."""
-        stems, start = self._source.stems(self._source.units(text)), 0
+        stems, start = self._source.stems(self._source.tokenize(text)), 0
         while start < len(stems):
-            lengths = sorted(self._lengths.get(stems[start], ()), reverse=True)
+            lengths = sorted(self._lengths_by_first_stem.get(stems[start], ()), reverse=True)
             length = next((length for length in lengths if stems[start : start + length] in self._entries), 0)
             if length:
                 yield self._entries[stems[start : start + length]]
