@@ -11,7 +11,7 @@ documents themselves.
 5. `crf` chooses among the likely links, with more features.
 6. `moved` aligns the passages that stand elsewhere in the translation.
 
-`aligner` runs these steps, and `constants` holds what was tuned.
+`pairing` runs these steps, and `constants` holds what was tuned.
 """
 
 from multivec.jobs.pair.pairing import pair_documents
