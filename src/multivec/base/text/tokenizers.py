@@ -1,4 +1,4 @@
-"""The three tokenizers, `unicode`, `words` and `spaces`, which docs/tokenizers.md describes.
+"""The three tokenizers, `unicode`, `words` and `spaces`, which docs/reference/tokenizers.md describes.
 
 A model stores only its tokenizer's name, so what each one does must never change. They therefore take their
 character classes, lower-casing and normalisation from `characters`, and not from the installed Unicode tables.

@@ -1,6 +1,6 @@
 """Reading tables, whether they are CSV, TSV, JSON, spreadsheets, Parquet or data frames.
 
-Every table goes through the same three stages, which docs/corpora.md describes for users:
+Every table goes through the same three stages, which docs/reference/input-formats.md describes for users:
 
 1. `files` or `frames` turns the source into a `Table`, which is rows of cells.
 2. `header` finds the header row and drops the titles above it.
