@@ -103,7 +103,7 @@ def test_the_demo_saves_on_request_but_overwrites_no_text(run):
 
 
 def test_the_reference_lists_every_setting():
-    page = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "reference" / "python.md").read_text(encoding="utf-8")
     assert [setting.name for setting in dataclasses.fields(Settings) if f"| `{setting.name}` |" not in page] == []
 
 
