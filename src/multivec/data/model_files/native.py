@@ -1,4 +1,4 @@
-"""Our own file format, which docs/model-file.md lays out. It holds a model, a classifier or a search index."""
+"""Our own format for models, classifiers and search indexes. docs/reference/model-file.md lays it out."""
 
 import dataclasses
 import os
