@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from common import lines, print_table
 
+from multivec.base.text.block import TokenBlock
 from multivec.base.text.language_guesser import LanguageGuesser, SearchedTexts
 from multivec.base.text.scan import scan
 from multivec.base.text.tokenizers import has_letter, tokenize
@@ -33,7 +34,7 @@ def runs_of_words(sentences: list[list[str]], length: int) -> list[list[str]]:
 
 def percent_taken_for(guesser: LanguageGuesser, lang: str, texts: list[list[str]], index: Counter | None) -> float:
     """With `index`, the document frequencies of some English texts, the texts are queries to those."""
-    words, tokens = scan(texts, "spaces")
+    words, tokens = scan(TokenBlock(texts), "spaces")
     searched = index and SearchedTexts("en", np.array([index[word] for word in words]), index.total())
     return 100 * float(np.mean(guesser.of_lines(words, tokens, searched) == LANGS.index(lang)))
 

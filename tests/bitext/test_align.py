@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import multivec
+from multivec.base.text.block import TextBlock
 from multivec.base.text.tokenizers import locate, tokenize
 from multivec.engines.bitext.aligner import TokenizedBlock
 
@@ -76,7 +77,7 @@ def test_a_model_without_tables_aligns_by_its_vectors(cipher, paper_model):
     st.lists(st.text("aÉe\u0301 \t\u00a0\u2000.'中Σ1", max_size=150), max_size=6), st.sampled_from(["words", "spaces"])
 )
 def test_batches_hold_the_tokenizers_tokens_and_their_words(texts, tokenizer):
-    read = TokenizedBlock.of("".join(f"{text}\n" for text in texts), tokenizer)
+    read = TokenizedBlock.of(TextBlock.of(texts), tokenizer)
     batch, words = read.batch, read.word_positions()
     for number, text in enumerate(texts):
         chosen = np.flatnonzero(batch.lines.line_ids == number)
@@ -94,7 +95,7 @@ def test_batches_hold_the_tokenizers_tokens_and_their_words(texts, tokenizer):
 )
 def test_tokens_know_their_places(texts):
     block = "".join(f"{text}\n" for text in texts)
-    spans = zip(*TokenizedBlock.of(block, "unicode").spans(block), strict=True)
+    spans = zip(*TokenizedBlock.of(TextBlock(block), "unicode").spans(block), strict=True)
     assert list(spans) == [(token.start, token.end) for token in locate(block)]
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.svm import LinearSVC
 
+from multivec.base.text.block import TextBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
 from multivec.jobs.classify import constants, one_vs_rest
@@ -23,7 +24,7 @@ def test_features_are_the_distinct_words_sequences_and_n_grams():
         found |= {f"<{w}>"[at : at + n] for w in words[1:] for n in range(2, 6) for at in range(len(w) + 3 - n)}
         return found | {"猫"} & {*text}
 
-    index, scanned = FeatureIndex(1000), scan("".join(f"{text}\n" for text in texts), "unicode")
+    index, scanned = FeatureIndex(1000), scan(TextBlock.of(texts), "unicode")
     found = index.text_features(*scanned)[0].matrix(index.size).toarray()
     assert (found @ found.T).tolist() == [[len(reference(a) & reference(b)) for b in texts] for a in texts]
     assert (FeatureIndex.of(index.keys()).text_features(*scanned)[0].matrix(index.size).toarray() == found).all()

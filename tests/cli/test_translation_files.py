@@ -12,6 +12,7 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.base.system import progress
+from multivec.base.text.block import TextBlock
 from multivec.base.text.scan import scan
 from multivec.base.text.tokenizers import tokenize
 
@@ -136,7 +137,7 @@ def test_a_reader_that_leaves_is_not_reported(capsys, monkeypatch):
 
 def test_the_turkish_dotted_capital_is_a_plain_i():
     text = "İzin I\u0307zin izin IZIN\n"
-    assert tokenize(text) == ["izin"] * 4 and scan(text * 50, "words").words == ["izin"]
+    assert tokenize(text) == ["izin"] * 4 and scan(TextBlock(text * 50), "words").words == ["izin"]
 
 
 @pytest.mark.parametrize("options", [{}, {"lang": "en"}, {"to": "de"}, {"lang": "en", "to": "de"}, {"lang": "de"}])

@@ -11,6 +11,7 @@ import pytest
 from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.base.system.threads import in_order
+from multivec.base.text.block import TextBlock
 from multivec.base.text.scan import scan_packed
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.io import blocks
@@ -144,7 +145,7 @@ def test_offsets_pass_32_bits(tmp_path):
     spill = Spill(tmp_path, "en", linked=False)
     spill.token_count = 2**31 + 5
     spill._tokens.size = 4 * spill.token_count
-    words, tokens, starts = scan_packed("a b b\n", "words")
+    words, tokens, starts = scan_packed(TextBlock.of(["a b b"]), "words")
     spill.append(counting.count_block(words, tokens, starts), tokens, starts, None)
     (block,) = spill
     spill.renumber(counting.most_frequent(lambda: [block.counts], 10)[0], block)

@@ -5,6 +5,7 @@ import pytest
 
 import multivec
 from multivec import Model, evaluation, sample
+from multivec.base.text.block import TextBlock
 from multivec.engines.embedding.reading import read_words
 
 KEYS = [
@@ -44,7 +45,7 @@ def model(make_space):
     ],
 )
 def test_raw_text_finds_a_vector_files_words(model, text, known):
-    words, lines = read_words(model.space.lookup("en"), text + "\n")
+    words, lines = read_words(model.space.lookup("en"), TextBlock.of([text]))
     assert [words[token] for token in lines.tokens if words[token] in KEYS] == known.split()
     np.testing.assert_allclose(model.embed([text])[0], model.vector(known.split()).mean(axis=0), atol=1e-6)
 

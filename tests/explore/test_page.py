@@ -9,6 +9,7 @@ import pytest
 import regex
 
 from multivec.base.text import patterns
+from multivec.base.text.block import TextBlock
 from multivec.base.text.tokenizers import tokenize
 from multivec.engines.embedding.reading import read_words
 from multivec.engines.neighbours import words as queries
@@ -114,7 +115,7 @@ def test_the_page_finds_a_vector_files_words_as_embed_does(visit, plain):
     page.click("#sentences-tab")
     page.fill("#first", text)
     page.fill("#second", "dog")
-    words, lines = read_words(space.lookup("en"), text + "\n")
+    words, lines = read_words(space.lookup("en"), TextBlock.of([text]))
     assert page.locator("#heat tbody th").all_inner_texts() == [words[token] for token in lines.tokens]
     assert "this browser's dictionary" in page.inner_text("#heat-note")
     assert page.evaluate("() => space.find(space.languages[0], '(Dog)').text") == "dog"

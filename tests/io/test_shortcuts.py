@@ -8,7 +8,7 @@ MENU = [("_File", "_Datei"), ("&Edit", "&Bearbeiten"), ("~View", "~Ansicht")]
 
 
 def read(pairs):
-    return [pair for sides in Parallel(pairs).blocks() for pair in zip(*map(str.splitlines, sides), strict=True)]
+    return [pair for sides in Parallel(pairs).blocks() for pair in zip(*(side.lines() for side in sides), strict=True)]
 
 
 @pytest.mark.parametrize("mark", "_&~")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import multivec
 from multivec.base.errors import InputError
-from multivec.data.io.blocks import count_lines
+from multivec.base.text.block import TokenBlock
 from multivec.data.io.sources import Parallel, Text
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
@@ -21,7 +21,7 @@ def test_each_item_is_one_line():
 
 
 def test_strings_among_token_lists_use_the_given_tokenizer():
-    assert list(Text(["A b.", ["C"]]).blocks("spaces")) == [[["A", "b."], ["C"]]]
+    assert list(Text(["A b.", ["C"]]).blocks("spaces")) == [TokenBlock([["A", "b."], ["C"]])]
 
 
 def test_generator_may_reuse_its_list_but_is_read_once():
@@ -122,7 +122,7 @@ def test_sides_stay_in_step(write, tiny_blocks, pairs):
     paths = [write(f"side{number}", "".join(f"{line}\n" for line in side)) for number, side in enumerate(sides)]
     for corpus in (Parallel(*paths), Parallel(paths[0], sides[1]), Parallel(pairs), Parallel(*sides)):
         assert list(corpus.texts()) == pairs
-        assert all(count_lines(first) == count_lines(second) for first, second in corpus.blocks())
+        assert all(len(first) == len(second) for first, second in corpus.blocks())
     tokens = [[line.split() for line in side] for side in sides]
     assert list(Parallel(*tokens)) == list(zip(*tokens, strict=True))
 

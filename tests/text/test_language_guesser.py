@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from multivec import sample
+from multivec.base.text.block import TextBlock
 from multivec.base.text.language_guesser import LanguageGuesser, SearchedTexts
 from multivec.base.text.scan import scan
 from multivec.base.text.tokenizers import tokenize
@@ -19,7 +20,7 @@ def guesser():
 
 
 def guesses(guesser, texts, frequencies=None):
-    words, lines = scan("".join(f"{text}\n" for text in texts), "unicode")
+    words, lines = scan(TextBlock.of(texts), "unicode")
     searched = None
     if frequencies is not None:
         searched = SearchedTexts("de", np.array([frequencies.get(word, 0) for word in words]), 1000)

@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from multivec.base.text import scan as scanning
+from multivec.base.text.block import TextBlock, TokenBlock
 from multivec.base.text.interning import Words, WordTable
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import Scanned, scan, scan_packed
@@ -49,7 +50,7 @@ def compiled(block, tokenizer):
     ]
 )
 def test_scanning_equals_the_tokenizer(texts, tokenizer):
-    block = "".join(text + "\n" for text in texts)
+    block = TextBlock.of(texts)
     assert compiled(block, tokenizer) == spelt(scan(block, tokenizer)) == [tokenize(text, tokenizer) for text in texts]
 
 
@@ -57,25 +58,26 @@ def test_scanning_equals_the_tokenizer(texts, tokenizer):
 def test_every_character_that_the_scanner_cuts_at_agrees_with_the_tokenizer(tokenizer):
     points = [*range(10), *range(11, 0x100), *range(0x2F00, 0x3200), *range(0x3FF0, 0xA010, 7), *range(0x4DB0, 0x4E10)]
     texts = [f"A{chr(point)}b か{chr(point)}\u3099ー{chr(point)} 1{chr(point)}2" for point in points]
-    assert compiled("\n".join(texts) + "\n", tokenizer) == [tokenize(text, tokenizer) for text in texts]
+    assert compiled(TextBlock.of(texts), tokenizer) == [tokenize(text, tokenizer) for text in texts]
 
 
 @quick
 @given(st.integers(0, 64), st.text("aB1_-./:#,'éж \xad", max_size=30))
 def test_signs_within_words_at_any_place_in_the_scanners_step(shift, text):
-    assert compiled(" " * shift + text + "\n", "glottal") == [tokenize(text, "glottal")]
+    assert compiled(TextBlock.of([" " * shift + text]), "glottal") == [tokenize(text, "glottal")]
 
 
 @TOKENIZERS
 def test_every_kind_of_white_space_separates(tokenizer):
     spaces = [chr(point) for point in range(sys.maxunicode) if chr(point).isspace() and point != 10]
-    assert compiled("".join(f"a{space}b\n" for space in spaces), tokenizer) == [["a", "b"]] * len(spaces)
+    assert compiled(TextBlock.of(f"a{space}b" for space in spaces), tokenizer) == [["a", "b"]] * len(spaces)
 
 
 @quick
 @given(st.lists(st.lists(st.text(AWKWARD + "\n", max_size=4), max_size=5), max_size=5))
-def test_token_lists_are_taken_as_they_are(block):
-    assert compiled(block, "words") == spelt(scan(block, "words")) == block
+def test_token_lists_are_taken_as_they_are(token_lists):
+    block = TokenBlock(token_lists)
+    assert compiled(block, "words") == spelt(scan(block, "words")) == token_lists
 
 
 def test_the_table_tells_apart_words_that_differ_only_late_or_in_length():
@@ -91,7 +93,7 @@ def test_threads_share_a_bounded_memo(monkeypatch):
     monkeypatch.setattr(scanning, "_MEMO_PIECES", 50)
     texts = [" ".join(f"Ж{number}—{block}" for number in range(300)) for block in range(8)]
     with ThreadPoolExecutor(4) as pool:
-        found = list(pool.map(lambda text: spelt(scan(text + "\n", "unicode")), texts))
+        found = list(pool.map(lambda text: spelt(scan(TextBlock.of([text]), "unicode")), texts))
     assert found == [[tokenize(text)] for text in texts]
     assert len(scanning._memo("unicode")) <= 54
 

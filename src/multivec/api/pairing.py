@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from multivec.api.arguments import check_probability, space_of
 from multivec.base.system import progress as reporting
 from multivec.base.system.files import PathLike
+from multivec.base.text.block import TextBlock
 from multivec.engines.language_choice import infer_direction
 from multivec.model import Model
 
@@ -66,6 +67,6 @@ def pair(
         languages = sources.langs
         if space:
             lang, to = sources.langs if sources.langs_given else (None, None)
-            heads = [document.text(0, _HEAD_SENTENCES) for document in documents[0]]
+            heads = [TextBlock.of([document.text(0, _HEAD_SENTENCES)]) for document in documents[0]]
             languages = infer_direction(space, lang, to, sources.langs, [], heads)
         return pair_documents(sources, documents, languages, space, threshold)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from multivec.base.text.tokenizers import Block
+from multivec.base.text.block import Block
 from multivec.cli.options import (
     First,
     FirstLang,
@@ -23,7 +23,6 @@ from multivec.cli.options import (
     encoding_pair,
 )
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.data.io.blocks import raw_lines
 from multivec.data.io.sources import Opened, Parallel
 from multivec.data.space import Space
 from multivec.engines.language_choice import open_pairs
@@ -131,7 +130,7 @@ def _print_for_each_pair(
     def keeping_texts(pairs: Opened) -> Iterator[tuple[Block, Block]]:
         for source, target in pairs.blocks:
             if with_texts:
-                waiting_texts.extend(zip(raw_lines(source), raw_lines(target), strict=True))
+                waiting_texts.extend(zip(source.raw_lines(), target.raw_lines(), strict=True))
             yield source, target
 
     def rows(space: Space, pairs: Opened) -> Iterator[list[Any]]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.base.text.block import Block
 from multivec.base.text.lines import Lines
 from multivec.base.text.patterns import HAN
 from multivec.base.text.scan import Scanned, expanded, scan
-from multivec.base.text.tokenizers import Block, Rules, has_letter_or_digit, rules_for
+from multivec.base.text.tokenizers import Rules, has_letter_or_digit, rules_for
 from multivec.data.space import Space
 
 _HAN_CHARACTER = re.compile(f"[{HAN}]")

@@ -10,6 +10,7 @@ import numpy as np
 from multivec.base.checks import is_integer
 from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
+from multivec.base.text.block import TextBlock
 from multivec.data.io.sources import Text, as_text
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import check_languages, choose_language, open_text
@@ -55,7 +56,7 @@ class TextMethods(Facts):
 
         if threads is None and is_one_short_text(texts):
             lang = choose_language(self.space, lang)
-            check_languages(self.space, [], texts, [lang])
+            check_languages(self.space, [], [TextBlock.of(texts)], [lang])
             return embed_short(self.space, texts[0], lang, method)
         from multivec.engines.embedding.texts import embed
 

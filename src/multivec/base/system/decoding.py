@@ -6,7 +6,7 @@ bytes that do not fit it are an error that gives their line.
 
 import codecs
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import OFFICE_DOCUMENT, PathLike, display_name, read_chunks
@@ -58,8 +58,12 @@ def whole_lines(chunks: Iterator[bytes], name: str, encoding: str | None) -> Ite
 
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """Yield each line of the file without its line end."""
-    for block in read_text(path, encoding):
-        yield from block.split("\n")[:-1]
+    yield from each_line(read_text(path, encoding))
+
+
+def each_line(texts: Iterable[str]) -> Iterator[str]:
+    """Split what `read_text` or `whole_lines` yields into lines, without their line ends."""
+    return itertools.chain.from_iterable(text.split("\n")[:-1] for text in texts)
 
 
 def _tidy(block: str) -> str:

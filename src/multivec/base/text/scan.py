@@ -14,12 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.system.compiler import kernel
+from multivec.base.text.block import CHARACTERS_PER_TOKEN, Block
 from multivec.base.text.interning import PADDING, Words, WordTable
 from multivec.base.text.lines import Lines
 from multivec.base.text.pieces import INNER_SIGNS, cut
-from multivec.base.text.tokenizers import UNICODE_RULES, Block, Rules, preprocess, split_preprocessed, tokenize
+from multivec.base.text.tokenizers import UNICODE_RULES, Rules, preprocess, split_preprocessed
 
-_SHORT_BLOCK = 256  # With fewer characters, setting up arrays costs more than tokenising in Python.
+# In a smaller block, setting up arrays costs more than working in Python. This counts characters, or given tokens.
+_SHORT_BLOCK = 256
 _MEMO_PIECES = 1 << 18  # The cache of tokenised pieces is emptied when it holds this many.
 _MEMO_LENGTH = 64  # A piece with more characters is not cached.
 
@@ -38,11 +40,11 @@ class Scanned(NamedTuple):
 
 def scan(block: Block, rules: Rules) -> Scanned:
     """Tokenise a block. Token lists are only numbered."""
-    size = len(block) if isinstance(block, str) else sum(map(len, block))
+    size = block.size // CHARACTERS_PER_TOKEN if block.is_tokenized else block.size
     if size >= _SHORT_BLOCK:
         words, tokens, starts = scan_packed(block, rules)
         return Scanned(words.strings(), Lines(tokens, starts))
-    lines = [tokenize(line, rules) for line in block.split("\n")[:-1]] if isinstance(block, str) else block
+    lines = list(block.tokens(rules))
     ids: dict[str, int] = {}
     tokens = np.array([ids.setdefault(token, len(ids)) for line in lines for token in line], np.int32)
     return Scanned(list(ids), Lines(tokens, _line_starts(lines)))
@@ -51,10 +53,11 @@ def scan(block: Block, rules: Rules) -> Scanned:
 def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarray]:
     """Do what `scan` does, but leave the words as bytes. Return them, the tokens, and the lines' starts."""
     table = WordTable()
-    if not isinstance(block, str):
-        tokens = table.add(Words.of(list(chain.from_iterable(block))))
-        return table.words, tokens, _line_starts(block)
-    pieces, starts = cut(preprocess(block, rules), rules)
+    if block.is_tokenized:
+        lines = list(block.tokens(rules))
+        tokens = table.add(Words.of(list(chain.from_iterable(lines))))
+        return table.words, tokens, _line_starts(lines)
+    pieces, starts = cut(preprocess(block.text(), rules), rules)
     ids = table.add(pieces)
     return _tokenize_pieces(table.words, ids, starts, rules)
 

@@ -19,7 +19,6 @@ from multivec.base.text.segmenter import word_spans
 
 Tokenizer = Literal["unicode", "words", "spaces"]
 Rules = Tokenizer | Literal["turkic", "glottal"]  # a tokenizer, or a variant of `unicode` for certain languages
-Block = str | list[list[str]]  # whole lines, each ending in LF, to be tokenised; or token lists, taken as they are
 
 DEFAULT_TOKENIZER: Tokenizer = "unicode"
 UNICODE_RULES = ("unicode", "turkic", "glottal")

@@ -1,8 +1,4 @@
-"""Packing lines into blocks, and taking them out again.
-
-A `Block` is a few megabytes of lines: either one string in which every line ends in a line feed, or a list of token
-lists. Lines travel in blocks so that compiled code can scan them, and Python need not loop over lines or tokens.
-"""
+"""Packing the items that a user gives into blocks, and keeping the blocks of two sides in step."""
 
 import itertools
 import numbers
@@ -14,24 +10,19 @@ import numpy as np
 from multivec.base.checks import is_integer
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import BLOCK_SIZE
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer, rules_for, tokenize
-from multivec.data.io.formats.subtitles import Subtitles, check_same_cues
-from multivec.data.io.shortcuts import Unmarked
+from multivec.base.text.block import CHARACTERS_PER_TOKEN, Block, TextBlock, TokenBlock, as_strings
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer, rules_for, tokenize
+from multivec.data.io.formats.subtitles import check_same_cues
 
-# One line, as text or as tokens.
-_Line = str | list[str]
+# One line, as text or as tokens. The tokens are all strings or all integers.
+_Line = str | list[Any]
 
 # The most lines in a block, however short they are.
 _MAX_BLOCK_LINES = 50_000
 # The number of lines, and of tokens in each, that are checked for common mistakes.
 _SAMPLE_SIZE = 100
-# A token's assumed length, for estimating the size of a token list.
-_CHARACTERS_PER_TOKEN = 6
+_EMPTY = TextBlock("")
 _TUPLE_ADVICE = "for texts with tags write Text(texts, ids=tags), and for translations Parallel(first, second)"
-
-
-class IntegerTokens(list[str]):
-    """A line that was given as integers. They are strings inside the program, and go back to the user as integers."""
 
 
 def item_blocks(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Block]:
@@ -62,7 +53,7 @@ def _batches(items: Iterable[Any], size_of: Callable[[Any], float]) -> Iterator[
 
 
 def _line_size(line: _Line) -> int:
-    return len(line) if isinstance(line, str) else _CHARACTERS_PER_TOKEN * len(line)
+    return len(line) if isinstance(line, str) else CHARACTERS_PER_TOKEN * len(line)
 
 
 def _pair_size(pair: tuple[_Line, _Line]) -> float:
@@ -72,13 +63,13 @@ def _pair_size(pair: tuple[_Line, _Line]) -> float:
 def _as_block(lines: list[Any], tokenizer: Tokenizer) -> Block:
     """Join strings into one. If there are token lists among them, tokenise the strings instead."""
     if all(isinstance(line, str) for line in lines):
-        return "\n".join([*lines, ""])
-    return [tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines]
+        return TextBlock.of(lines)
+    return TokenBlock([tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines])
 
 
 def _check_token_lists(lines: list[_Line]) -> None:
     """Refuse `(text, tag)` tuples, and warn of other tuples of whole texts. Both would pass for token lists."""
-    token_lines = [line for line in lines if isinstance(line, list)]
+    token_lines = [as_strings(line) for line in lines if isinstance(line, list)]
     if len(token_lines) == len(lines) and all(len(line) == 2 for line in token_lines):
         tagged = [line for line in token_lines if sorted(map(_word_count_up_to_three, line)) == [1, 3]]
         if len(tagged) > len(lines) / 2:
@@ -105,7 +96,7 @@ def _as_pair(pair: Any, number: int) -> tuple[_Line, _Line]:
 
 
 def _as_line(item: Any, number: int) -> _Line:
-    """Convert a user's item to a string without line breaks, or to a list of strings. `number` is for errors."""
+    """Convert a user's item to a string without line breaks, or to a list of tokens. `number` is for errors."""
     if isinstance(item, str):
         return item.rstrip("\r\n").replace("\n", " ")
     if not isinstance(item, list):
@@ -120,8 +111,10 @@ def _as_line(item: Any, number: int) -> _Line:
     try:
         "".join(tokens)  # This is the fastest test that all are strings.
     except TypeError:
-        if set(map(type, tokens)) == {int} or all(map(is_integer, tokens)):
-            return IntegerTokens(map(str, tokens))
+        if set(map(type, tokens)) == {int}:
+            return tokens
+        if all(map(is_integer, tokens)):
+            return list(map(int, tokens))
         advice = f"; {_TUPLE_ADVICE}" if len(tokens) == 2 else ""
         raise InputError(f"item {number} is neither all strings nor all integers: {item!r:.80}{advice}") from None
     return tokens
@@ -135,46 +128,35 @@ def is_missing(item: Any) -> bool:
 
 def is_word_list(block: Block) -> bool:
     """Tell whether nearly every line is one word. The tokenizer tells a word from a sentence without spaces."""
-    if not isinstance(block, str) or " " in block or "\t" in block:
+    if block.is_tokenized or " " in block.text() or "\t" in block.text():
         return False
-    lines = block.split("\n", _SAMPLE_SIZE)[:-1]
+    lines = block.text().split("\n", _SAMPLE_SIZE)[:-1]
     word_counts = [sum(token[0].isalnum() for token in tokenize(line[:200])) for line in lines]
     return word_counts.count(1) > 4 * sum(count > 1 for count in word_counts)
 
 
 def token_lists(block: Block, lang: str) -> Iterable[list[Any]]:
     """Return the tokens of each line, as iterating over a corpus gives them to the user."""
-    if isinstance(block, str):
-        return (tokenize(line, rules_for(DEFAULT_TOKENIZER, lang)) for line in block.split("\n")[:-1])
-    return (list(map(int, line)) if isinstance(line, IntegerTokens) else line for line in block)
-
-
-def raw_lines(block: Block) -> Iterable[str]:
-    """Return a block's lines as they were written, with their shortcut marks. Tokens are joined with spaces."""
-    block = block.written if isinstance(block, Unmarked) else block
-    return block.split("\n")[:-1] if isinstance(block, str) else map(" ".join, block)
+    return block.user_tokens(rules_for(DEFAULT_TOKENIZER, lang))
 
 
 def lines_of(blocks: Iterable[Block]) -> Iterator[str]:
-    return itertools.chain.from_iterable(map(raw_lines, blocks))
-
-
-def count_lines(block: Block) -> int:
-    return block.count("\n") if isinstance(block, str) else len(block)
+    """Yield the lines of all blocks as they were written."""
+    return itertools.chain.from_iterable(block.raw_lines() for block in blocks)
 
 
 def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, str]) -> Iterator[tuple[Block, Block]]:
     """Recut the blocks of two sides so that each two have equally many lines. It is an error if one side ends early."""
     sides = (first, second)
-    pending: list[Block] = ["", ""]  # each side's lines that are read but not yet yielded
+    pending: list[Block] = [_EMPTY, _EMPTY]  # each side's lines that are read but not yet yielded
     pending_counts, lines_done = [0, 0], 0
     while True:
         for side in (0, 1):
             if not pending_counts[side]:
-                pending[side] = next(sides[side], "")
-                pending_counts[side] = count_lines(pending[side])
-        if isinstance(pending[0], Subtitles) and isinstance(pending[1], Subtitles):
-            check_same_cues(pending[0], pending[1])
+                pending[side] = next(sides[side], _EMPTY)
+                pending_counts[side] = len(pending[side])
+        if pending[0].subtitles and pending[1].subtitles:
+            check_same_cues(pending[0].subtitles, pending[1].subtitles)
         if not (line_count := min(pending_counts)):
             break
         first_block, pending[0] = _split_block(pending[0], line_count, pending_counts[0])
@@ -183,9 +165,9 @@ def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, s
         pending_counts = [count - line_count for count in pending_counts]
         lines_done += line_count
     if any(pending_counts):
-        totals = [lines_done + pending_counts[side] + sum(map(count_lines, sides[side])) for side in (0, 1)]
+        totals = [lines_done + pending_counts[side] + sum(map(len, sides[side])) for side in (0, 1)]
         is_all_pending = max(totals) == lines_done + max(pending_counts)
-        if is_all_pending and not any(map(str.strip, raw_lines(pending[0] or pending[1]))):
+        if is_all_pending and not any(map(str.strip, lines_of(pending))):
             remedy = "the longer one ends in empty lines: delete them"
         else:
             remedy = "line n must translate line n"
@@ -196,9 +178,4 @@ def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, s
 
 def _split_block(block: Block, head_lines: int, all_lines: int) -> tuple[Block, Block]:
     """Split a block of `all_lines` lines after its first `head_lines`."""
-    if head_lines == all_lines:
-        return block, ""
-    if not isinstance(block, str):
-        return block[:head_lines], block[head_lines:]
-    end = len(block) - len(block.split("\n", head_lines)[-1])
-    return block[:end], block[end:]
+    return (block, _EMPTY) if head_lines == all_lines else block.split(head_lines)

@@ -12,9 +12,8 @@ from dataclasses import replace
 from typing import Any
 
 from multivec.base.errors import InputError, warn
-from multivec.base.system.decoding import whole_lines
+from multivec.base.system.decoding import each_line, whole_lines
 from multivec.base.system.files import display_name, extension, with_head
-from multivec.data.io.blocks import lines_of
 from multivec.data.io.records import Joined
 from multivec.data.io.tables.cells import NUMBER, parse_number
 from multivec.data.io.tables.columns import Column, has_headings
@@ -193,7 +192,7 @@ def _open(source: Any, encoding: str | None, min_columns: int) -> Table:
         head, chunks = with_head(source)
         refuse_translations(source, head)
         if _FASTTEXT_FILE.match(head) and extension(source) != "csv":  # Its commas and tabs belong to the texts.
-            lines = lines_of(whole_lines(chunks, display_name(source), encoding))
+            lines = each_line(whole_lines(chunks, display_name(source), encoding))
             rows = (TableRow(number, line.split()) for number, line in enumerate(lines, 1))
             return table_of(display_name(source), SPACE, [], rows)
         table = open_table(source, head, chunks, encoding, min_columns, SPACE)

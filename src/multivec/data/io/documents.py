@@ -9,6 +9,7 @@ import numpy as np
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
 from multivec.base.system.files import display_name, extension, with_head
+from multivec.base.text.cues import Cue, Subtitles
 from multivec.base.text.sentences import paragraphs, sentence_continues, sentences, separator
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.parallel_files import is_xml
@@ -89,14 +90,13 @@ def _with_separators(texts: Iterable[str]) -> Iterator[str]:
     return (text + separator(text, following) for text, following in pairwise([*texts, ""]))
 
 
-def _from_subtitles(film: subtitles.Subtitles, lang: str, by_lines: bool) -> Document:
-    lines = film.split("\n")[:-1]
-    cues = [cue for cue, line in zip(film.cues, lines, strict=True) if line]
-    texts = [line for line in lines if line]
+def _from_subtitles(film: Subtitles, lang: str, by_lines: bool) -> Document:
+    cues = [cue for cue, line in zip(film.cues, film.lines, strict=True) if line]
+    texts = [line for line in film.lines if line]
     if not texts:
         return Document.from_lines(film.name, [])
     if by_lines:
-        document = Document.from_lines(film.name, lines)
+        document = Document.from_lines(film.name, film.lines)
     else:
         document = Document.from_paragraphs(film.name, _utterances(cues, texts), lang)
     times = _start_times(document.sentences, cues, texts)
@@ -104,7 +104,7 @@ def _from_subtitles(film: subtitles.Subtitles, lang: str, by_lines: bool) -> Doc
     return replace(document, times=times, starts_paragraph=np.zeros(len(times), bool))
 
 
-def _utterances(cues: list[subtitles.Cue], texts: list[str]) -> list[str]:
+def _utterances(cues: list[Cue], texts: list[str]) -> list[str]:
     """Join the texts of cues through which one sentence runs."""
     utterances = [[texts[0]]]
     for (previous, cue), (text, following) in zip(pairwise(cues), pairwise(texts), strict=True):
@@ -115,7 +115,7 @@ def _utterances(cues: list[subtitles.Cue], texts: list[str]) -> list[str]:
     return ["".join(parts) for parts in utterances]
 
 
-def _start_times(sentence_texts: list[str], cues: list[subtitles.Cue], cue_texts: list[str]) -> np.ndarray:
+def _start_times(sentence_texts: list[str], cues: list[Cue], cue_texts: list[str]) -> np.ndarray:
     """Estimate when each sentence begins. Within a cue, time is taken to pass evenly over the characters."""
     cue_offsets = np.array([0, *accumulate(map(len, _with_separators(cue_texts)))])
     sentence_offsets = np.array([0, *accumulate(map(len, sentence_texts))])[:-1]

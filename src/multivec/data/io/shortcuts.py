@@ -8,9 +8,10 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 
-from multivec.base.text.tokenizers import Block
+from multivec.base.text.block import Block, TextBlock, split_lines
 
 # GTK uses _, Qt and Windows use &, and LibreOffice uses ~.
 _MARKS = "_&~"
@@ -41,32 +42,26 @@ class _Confidence(IntEnum):
     SURE = 2
 
 
-class Unmarked(str):
-    """A block of lines without their marks. `written` is the block as it was in the file."""
-
-    written: str
-
-
 def without_shortcuts(blocks: Iterator[Sequence[Block]], is_software: bool = False) -> Iterator[Sequence[Block]]:
     """Remove the marks from both sides' blocks. Unless the format `is_software`, the first blocks decide whether to."""
     sample, size = [], 0
     while not is_software and size < _SAMPLE_SIZE and (sides := next(blocks, None)):
         sample.append(sides)
-        size += len(sides[0]) if _are_text(sides) else _SAMPLE_SIZE
+        size += sides[0].size if _are_text(sides) else _SAMPLE_SIZE
     marks = _MARKS if is_software else _marks_in_use([sides for sides in sample if _are_text(sides)])
     sampled_blocks = (sample.pop(0) for _ in range(len(sample)))  # each is freed once it is passed on
     for sides in itertools.chain(sampled_blocks, blocks):
-        yield _unmarked_blocks(str(sides[0]), str(sides[1]), marks) if marks and _are_text(sides) else sides
+        yield _unmarked_blocks(sides, marks) if marks and _are_text(sides) else sides
 
 
 def _are_text(sides: Sequence[Block]) -> bool:
-    return all(isinstance(side, str) for side in sides)
+    return not any(side.is_tokenized for side in sides)
 
 
 def _marks_in_use(sample: list[Sequence[Block]]) -> str:
     """Return the characters that mark shortcuts in these pairs, or "" if too few pairs have one."""
-    firsts, seconds = ("".join(str(sides[side]) for sides in sample) for side in (0, 1))
-    pairs = list(zip(firsts[:_SAMPLE_SIZE].split("\n")[:-1], seconds.split("\n"), strict=False))
+    firsts, seconds = ("".join(sides[side].text() for sides in sample) for side in (0, 1))
+    pairs = list(zip(split_lines(firsts[:_SAMPLE_SIZE]), split_lines(seconds), strict=False))
     counts = Counter[str]()
     for first, second in pairs:
         if _ANY_MARK.search(first) and not _SENTENCE_END.search(first):
@@ -77,17 +72,15 @@ def _marks_in_use(sample: list[Sequence[Block]]) -> str:
     return "".join(counts) if counts.total() >= _MIN_MARKED_SHARE * len(pairs) else ""
 
 
-def _unmarked_blocks(firsts: str, seconds: str, marks: str) -> Sequence[Block]:
-    sides = firsts.split("\n"), seconds.split("\n")
+def _unmarked_blocks(blocks: Sequence[Block], marks: str) -> Sequence[Block]:
+    sides = [block.lines() for block in blocks]
     for number, pair in enumerate(zip(*sides, strict=True)):
         if _ANY_MARK.search(pair[0]) or _ANY_MARK.search(pair[1]):
-            for lines, text, shortcut in zip(sides, pair, _find_shortcuts(*pair, marks), strict=True):
+            for lines, text, shortcut in zip(sides, pair, _find_shortcuts(pair[0], pair[1], marks), strict=True):
                 if shortcut:
                     word = shortcut["before"] + shortcut["after"]
                     lines[number] = text[: shortcut.start()] + word + text[shortcut.end() :]
-    blocks = [Unmarked("\n".join(lines)) for lines in sides]
-    blocks[0].written, blocks[1].written = firsts, seconds
-    return blocks
+    return [replace(TextBlock.of(lines), written=block.text()) for lines, block in zip(sides, blocks, strict=True)]
 
 
 def _find_shortcuts(first: str, second: str, marks: str) -> list[re.Match[str] | None]:

@@ -6,11 +6,13 @@
 import itertools
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
 from multivec.base.system.files import display_name, extension, is_pipe
+from multivec.base.text.block import Block, TextBlock
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.formats.delimited import JSON_LINE
 from multivec.data.io.parallel_files import holds_translations
@@ -81,12 +83,12 @@ def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Reques
     return TextRows(((" ".join(cells), row.line) for row, cells in layout.rows()), has_ids=False)
 
 
-def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
+def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[Block]:
     """Yield blocks of lines. A line is a web page's paragraph, a subtitle's cue, or a line of plain text."""
     name = display_name(path)
     if extension(path) in pages.HTML_EXTENSIONS:
         page = "".join(whole_lines(chunks, name, encoding or pages.declared_encoding(head)))
-        if paragraphs := "".join(f"{text}\n" for text in pages.html_paragraphs(page)):
+        if paragraphs := TextBlock.of(pages.html_paragraphs(page)):
             yield paragraphs
         return
     blocks = whole_lines(chunks, name, encoding)
@@ -94,9 +96,10 @@ def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | 
     if _MARKUP.match(first):
         raise InputError(f"{name} is XML or HTML, whose tags are no words; save it as plain text, or name a page .html")
     if extension(path) in subtitles.EXTENSIONS or subtitles.are_subtitles(first):
-        if cues := subtitles.read_subtitles("".join([first, *blocks]), name):
-            yield cues
+        film = subtitles.read_subtitles("".join([first, *blocks]), name)
+        if film.lines:
+            yield replace(TextBlock.of(film.lines), subtitles=film)
         return
     for block in filter(None, itertools.chain([first], blocks)):
         may_have_tags = "<" in block and ("</doc>" in block or "<doc " in block)  # This is far faster than the pattern.
-        yield _WIKIEXTRACTOR_TAG.sub("", block) if may_have_tags else block
+        yield TextBlock(_WIKIEXTRACTOR_TAG.sub("", block) if may_have_tags else block)

@@ -11,8 +11,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from multivec.base.text.tokenizers import Block
-from multivec.data.io.blocks import raw_lines
+from multivec.base.text.block import Block, TextBlock
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.engines.alignment.batch import Batch
@@ -73,8 +72,9 @@ def align_spans(space: Space, pairs: Opened) -> Iterator[list[WordLink]]:
     lexicon = aligner.lexicon()
 
     def align_block(*blocks: Block) -> list[list[WordLink]]:
-        texts = ["".join(f"{line}\n" for line in raw_lines(block)) for block in blocks]
-        first, second = aligner.read(*texts)
+        written = [TextBlock.of(block.raw_lines()) for block in blocks]
+        texts = [block.text() for block in written]
+        first, second = aligner.read(*written)
         places, confidences = _token_links(lexicon, first.batch, second.batch)
         lines = first.batch.lines.line_ids[places[0]]
         spans = []

@@ -7,9 +7,10 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from multivec.base.system.threads import in_order
+from multivec.base.text.block import Block, TextBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
-from multivec.base.text.tokenizers import Block, Rules, locate
+from multivec.base.text.tokenizers import Rules, locate
 from multivec.data.space import Space
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.lookup import Lookup
@@ -40,7 +41,7 @@ class TokenizedBlock(NamedTuple):
         if rules == "spaces":
             vocabulary, word_tokens = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
         else:
-            vocabulary, word_tokens = scan("".join(word.replace("\n", " ") + "\n" for word in words), rules)
+            vocabulary, word_tokens = scan(TextBlock.of(word.replace("\n", " ") for word in words), rules)
         by_word = word_tokens.take(word_lines.tokens)
         lines = Lines(by_word.tokens, by_word.starts[word_lines.starts])
         return cls(Batch(BatchVocabulary(vocabulary), lines), words, word_lines, word_tokens, rules)

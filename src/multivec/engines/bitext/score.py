@@ -12,12 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.errors import InputError, warn
+from multivec.base.text.block import Block
 from multivec.base.text.inline import are_one_setting, masked, placeholders, placeholders_differ
 from multivec.base.text.languages import UNNAMED_PAIR
 from multivec.base.text.quantities import Mismatch, MismatchKind, compare_quantities
 from multivec.base.text.quantities.notation import notation_of
-from multivec.base.text.tokenizers import Block
-from multivec.data.io.blocks import raw_lines
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.engines.alignment.batch import Batch
@@ -113,8 +112,9 @@ class PairScorer:
 
     def findings(self, *blocks: Block) -> Findings:
         """Examine two blocks, which are in the aligner's order."""
-        pairs = [self._with_trailing_percent_signs(pair) for pair in zip(*map(_lines, blocks), strict=True)]
-        reads = self.aligner.read(*(masked(block) if isinstance(block, str) else block for block in blocks))
+        lines = [block.lines() for block in blocks]
+        pairs = [self._with_trailing_percent_signs(pair) for pair in zip(*lines, strict=True)]
+        reads = self.aligner.read(*(block.edited(masked) for block in blocks))
         first, second = (read.batch for read in reads)
         longer_lengths = np.maximum(first.lines.lengths, second.lines.lengths)
         priors = self.noise_model.priors(self._are_new(first, second) & self._wary, longer_lengths, self._noise)
@@ -184,10 +184,6 @@ def _are_patterns(pairs: list[tuple[str, ...]], word_counts: np.ndarray) -> np.n
     for row in np.flatnonzero(is_pattern).tolist():
         is_pattern[row] = any(not code.startswith("<") for code in placeholders(pairs[row][0]))
     return is_pattern
-
-
-def _lines(block: Block) -> list[str]:
-    return list(raw_lines(str(block) if isinstance(block, str) else block))
 
 
 def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:

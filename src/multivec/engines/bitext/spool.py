@@ -10,9 +10,9 @@ import numpy as np
 from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.scratch import ScratchFile, scratch_folder
+from multivec.base.text.block import Block, TextBlock
 from multivec.base.text.inline import masked
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, rules_for
-from multivec.data.io.blocks import raw_lines
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, rules_for
 from multivec.data.io.records import Place, Record
 from multivec.data.io.sources import Opened, Parallel
 from multivec.data.space import Space
@@ -23,7 +23,7 @@ from multivec.engines.training.links import learn_pair
 class SpooledBlock(NamedTuple):
     """A run of consecutive pairs."""
 
-    texts: Sequence[str]  # each side's lines in one string, without the marks of keyboard shortcuts
+    sides: Sequence[Block]  # each side's lines, without the marks of keyboard shortcuts
     records: list[Record]  # one for each pair, with its texts as they were written
 
 
@@ -45,9 +45,9 @@ class SpooledPairs:
 
     def _append(self, sides: Sequence[Block], records: Iterator[Record]) -> int:
         """Store one block of each side as JSON, with the pairs' records. Return the number of pairs."""
-        written = list(zip(*map(raw_lines, sides), strict=True))
+        written = list(zip(*(side.raw_lines() for side in sides), strict=True))
         fields = [(texts, *record[1:]) for texts, record in zip(written, islice(records, len(written)), strict=True)]
-        texts = [side if isinstance(side, str) else "".join(f"{line}\n" for line in raw_lines(side)) for side in sides]
+        texts = [side.text() for side in sides]
         data = np.frombuffer(json.dumps([texts, fields]).encode(), np.uint8)
         self._extents.append((self._file.size, len(data)))
         self._file.append(data)
@@ -56,7 +56,7 @@ class SpooledPairs:
     def __iter__(self) -> Iterator[SpooledBlock]:
         for offset, size in self._extents:
             texts, fields = json.loads(self._file.read(offset, size, np.uint8).tobytes())
-            yield SpooledBlock(texts, list(starmap(_record_from_json, fields)))
+            yield SpooledBlock(list(map(TextBlock, texts)), list(starmap(_record_from_json, fields)))
 
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)
@@ -74,7 +74,7 @@ class SpooledPairs:
         """Yield each pair once. An aligner that saw a wrong pair twice would take it for a right one."""
         seen: set[int] = set()
         for block in self:
-            for first, second in zip(*(masked(text).split("\n")[:-1] for text in block.texts), strict=True):
+            for first, second in zip(*(side.edited(masked).lines() for side in block.sides), strict=True):
                 if (key := hash((first.lower(), second.lower()))) not in seen:
                     seen.add(key)
                     yield first, second

@@ -15,9 +15,10 @@ import numpy as np
 from multivec.base.errors import InputError, warn
 from multivec.base.system import progress
 from multivec.base.system.threads import in_order
+from multivec.base.text.block import Block, are_integers
 from multivec.base.text.scan import scan_packed
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer, rules_for
-from multivec.data.io.blocks import IntegerTokens, is_word_list
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer, rules_for
+from multivec.data.io.blocks import is_word_list
 from multivec.data.io.naming import NamedSource
 from multivec.data.io.sources import Text
 from multivec.data.vectors.vocabulary import Vocabulary
@@ -125,10 +126,9 @@ def _approximate_bytes(word_counts: WordCounts) -> int:
 
 
 def _forms_of(block: Block) -> set[_LineForm]:
-    if isinstance(block, str):
+    if not block.is_tokenized:
         return {"single words" if is_word_list(block) else "text"}
-    line_types = set(map(type, filter(None, block)))
-    return {"integers" if line_type is IntegerTokens else "tokens" for line_type in line_types}
+    return {"integers" if are_integers(line) else "tokens" for line in block.user_tokens("spaces") if line}
 
 
 def _check_forms(forms: dict[str, set[_LineForm]], sources: Sequence[NamedSource]) -> None:

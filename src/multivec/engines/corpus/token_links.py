@@ -14,9 +14,9 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import display_name
+from multivec.base.text.block import Block, TextBlock
 from multivec.base.text.scan import scan_packed
-from multivec.base.text.tokenizers import Block, Rules
-from multivec.data.io.blocks import count_lines
+from multivec.base.text.tokenizers import Rules
 from multivec.data.io.formats.links import read_links
 from multivec.data.io.sources import Parallel, Text
 
@@ -60,10 +60,10 @@ def with_links(
     block_pairs, link_lines, name = iter(block_pairs), read_links(file), display_name(file)
     lines_done = 0
     for blocks in block_pairs:
-        line_count = count_lines(blocks[0])
+        line_count = len(blocks[0])
         links = list(islice(link_lines, line_count))
         if len(links) < line_count:
-            later_pairs = sum(count_lines(later[0]) for later in block_pairs)
+            later_pairs = sum(len(later[0]) for later in block_pairs)
             raise _length_error(name, lines_done + len(links), lines_done + line_count + later_pairs)
         pairs = np.fromiter(chain.from_iterable(chain.from_iterable(links)), np.int64).reshape(-1, 2)
         lines = np.repeat(np.arange(line_count), list(map(len, links)))
@@ -91,9 +91,10 @@ class _WordSpans(NamedTuple):
     @classmethod
     def of(cls, block: Block, rules: Rules) -> "_WordSpans":
         distinct_words, word_ids, line_starts = scan_packed(block, "spaces")
-        if not isinstance(block, str):  # In a list of tokens, each item is one word and one token.
+        if block.is_tokenized:  # In a list of tokens, each item is one word and one token.
             return cls(line_starts, np.arange(len(word_ids) + 1))
-        _, _, token_starts = scan_packed(distinct_words.text(), rules)  # That text has one word in each line.
+        word_per_line = TextBlock(distinct_words.text())
+        _, _, token_starts = scan_packed(word_per_line, rules)
         token_counts = np.diff(token_starts)[word_ids]
         return cls(line_starts, np.concatenate([[0], np.cumsum(token_counts)]))
 

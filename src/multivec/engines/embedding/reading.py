@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from multivec.base.text.block import Block, TokenBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import Scanned, expanded, scan
-from multivec.base.text.tokenizers import Block, not_punctuation
+from multivec.base.text.tokenizers import not_punctuation
 from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.phrases import phrases_of
 
@@ -14,12 +15,12 @@ def read_words(lookup: Lookup, block: Block) -> Scanned:
 
     For example, a vector file may lack "(Berlin)," but have "Berlin". Token lists are taken as they are.
     """
-    if not isinstance(block, str):
+    if block.is_tokenized:
         return scan(block, lookup.rules)
     if has_spaced_keys(lookup):
         # A text that is itself a word of the vocabulary, as "New York" is in some vector files, stays whole.
         vocabulary = lookup.language.vocabulary.rows
-        block = [[line] if line in vocabulary else line.split() for line in block.split("\n")[:-1]]
+        block = TokenBlock([[line] if line in vocabulary else line.split() for line in block.lines()])
     scanned = scan(block, lookup.rules)
     replacements = {}
     for index in np.flatnonzero(lookup.token_rows(scanned.words) < 0).tolist():

@@ -7,7 +7,8 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.threads import in_order
-from multivec.base.text.tokenizers import Block, tokenize
+from multivec.base.text.block import Block, TextBlock, TokenBlock
+from multivec.base.text.tokenizers import tokenize
 from multivec.data.space import Space
 from multivec.data.vectors.storage import row_cosines, unit
 from multivec.engines.embedding.methods import choose_method
@@ -47,14 +48,15 @@ def similarities(
 
 
 def as_block(space: Space, lang: str, texts: TextList) -> Block:
-    """Join strings into one string of lines. If some texts are token lists, tokenise the others too."""
+    """Make a block of strings. If some texts are token lists, tokenise the others too."""
     lines = [text.replace("\n", " ") for text in texts if isinstance(text, str)]
     if len(lines) == len(texts):
-        return "\n".join([*lines, ""])
+        return TextBlock.of(lines)
     for text in texts:
         if not isinstance(text, str | list | tuple | np.ndarray) or not all(isinstance(token, str) for token in text):
             raise InputError(f"a text must be a string or a list of strings, not {text!r:.60}")
-    return [tokenize(text, space.lookup(lang).rules) if isinstance(text, str) else list(text) for text in texts]
+    rules = space.lookup(lang).rules
+    return TokenBlock([tokenize(text, rules) if isinstance(text, str) else list(text) for text in texts])
 
 
 def _cosine_comparer(space: Space, lang: str, to: str, method: str) -> _BatchComparer:

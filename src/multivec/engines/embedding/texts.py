@@ -9,8 +9,8 @@ import numpy as np
 
 from multivec.base.errors import warn
 from multivec.base.system.threads import in_order
+from multivec.base.text.block import Block
 from multivec.base.text.lines import Lines
-from multivec.base.text.tokenizers import Block
 from multivec.data.io.sources import Opened, Text
 from multivec.data.settings import Settings
 from multivec.data.space import Space
@@ -26,8 +26,6 @@ _BLOCK_NUMBERS = 1 << 19
 _MEAN_BLOCK_CHARACTERS = 1 << 20
 # The most characters in a block for `infer`, which is far slower.
 _INFER_BLOCK_CHARACTERS = 1 << 15
-# How many characters a token of a token list counts as.
-_CHARACTERS_PER_TOKEN = 6
 
 # Each model's prepared inference, by language. It is kept because preparing it copies the weights.
 _inferences: WeakKeyDictionary[Space, dict[str, Any]] = WeakKeyDictionary()
@@ -111,16 +109,10 @@ def _embed_by_mean(lookup: Lookup, method: str, block: Block) -> np.ndarray:
 
 def _split_blocks(blocks: Iterable[Block], max_characters: int, dim: int) -> Iterator[Block]:
     """Halve blocks between lines until they are small enough, or are a single line."""
-    for block in filter(None, blocks):
-        if isinstance(block, str):
-            characters, line_count = len(block), block.count("\n")
-            # Cut at the last line end before the middle, or else after the first line.
-            middle = block.rfind("\n", 0, len(block) // 2) + 1 or block.find("\n") + 1
-        else:
-            characters, line_count = sum(map(len, block)) * _CHARACTERS_PER_TOKEN, len(block)
-            middle = len(block) // 2
-        is_too_large = characters > max_characters or line_count * dim > _BLOCK_NUMBERS
-        if is_too_large and 0 < middle < len(block):
-            yield from _split_blocks([block[:middle], block[middle:]], max_characters, dim)
-        else:
+    for block in blocks:
+        line_count = len(block)
+        is_too_large = block.size > max_characters or line_count * dim > _BLOCK_NUMBERS
+        if is_too_large and line_count > 1:
+            yield from _split_blocks(block.halves(), max_characters, dim)
+        elif line_count:
             yield block

@@ -1,13 +1,13 @@
 """Guessing an input's language from its first words, and warning if they contradict the language that was chosen."""
 
-from collections.abc import Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from weakref import WeakKeyDictionary
 
 from multivec.base.errors import warn
+from multivec.base.text.block import Block
 from multivec.base.text.language_guesser import PROFILE_WORDS, LanguageGuesser
 from multivec.base.text.languages import PLACEHOLDERS, match_language
-from multivec.base.text.tokenizers import Block, tokenize
 from multivec.data.io.file_names import warn_of_other_marks
 from multivec.data.space import Space
 from multivec.engines.language_choice.names import PAIR_OPTIONS, Direction, choose_direction
@@ -29,11 +29,15 @@ def guesser_for(space: Space) -> LanguageGuesser:
     return guesser
 
 
-def guess_language(space: Space, head: Block, expected: str | None = None) -> str:
-    """Return the likeliest language of an input's first block, or `expected` unless the words contradict that."""
-    if isinstance(head, str):
-        return guesser_for(space).of_text(tokenize(head[:_HEAD_CHARACTERS], space.tokenizer), expected)
-    return guesser_for(space).of_text(islice(chain.from_iterable(head), _HEAD_TOKENS), expected)
+def guess_language(space: Space, texts: Iterable[Sequence[str]], expected: str | None = None) -> str:
+    """Return the likeliest language of some token lists, or `expected` unless the words contradict that."""
+    return guesser_for(space).of_text(chain.from_iterable(texts), expected)
+
+
+def guess_input_language(space: Space, head: Block, expected: str | None = None) -> str:
+    """Do what `guess_language` does for the start of an input's first block."""
+    tokens = head.first_tokens(space.tokenizer, max_characters=_HEAD_CHARACTERS, max_tokens=_HEAD_TOKENS)
+    return guess_language(space, [tokens], expected)
 
 
 def infer_direction(
@@ -65,7 +69,7 @@ def check_languages(
     """
     if len(space.languages) < 2 or warn_of_other_marks(marks, chosen, space.languages):
         return chosen
-    guesses = [guess_language(space, head, lang) for head, lang in zip(heads, chosen, strict=False)]
+    guesses = [guess_input_language(space, head, lang) for head, lang in zip(heads, chosen, strict=False)]
     if len(set(guesses)) == 2 and guesses == list(chosen[::-1]):
         evidence = f"the first side looks like {guesses[0]} and the second like {guesses[1]}"
         if may_swap:

@@ -5,10 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from multivec.base.errors import InputError
+from multivec.base.text.block import TextBlock
 from multivec.base.text.languages import match_language
 from multivec.data.io.sources import Opened, Parallel, Text, as_text
 from multivec.data.space import Space
-from multivec.engines.language_choice.guessing import check_languages, guess_language, infer_direction
+from multivec.engines.language_choice.guessing import check_languages, guess_input_language, infer_direction
 from multivec.engines.language_choice.names import choose_direction, choose_language, choose_languages
 
 
@@ -28,7 +29,7 @@ def open_any_text(space: Space, text: Text, lang: str | None, likely: str | None
         return _open_named_text(space, text, lang)
     heads, opened = text.open(space.tokenizer).peek()
     expected = choose_language(space, likely) if likely else None
-    return replace(opened, langs=(guess_language(space, heads[0] if heads else "", expected),))
+    return replace(opened, langs=(guess_input_language(space, heads[0] if heads else TextBlock(""), expected),))
 
 
 def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None, records: bool = False) -> Opened:

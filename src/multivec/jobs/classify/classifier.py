@@ -12,9 +12,9 @@ from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
 from multivec.base.system.machine import usable_cores
 from multivec.base.system.threads import in_order
+from multivec.base.text.block import Block
 from multivec.base.text.languages import UNNAMED, match_language
 from multivec.base.text.lines import slices
-from multivec.base.text.tokenizers import Block
 from multivec.data.io.blocks import item_blocks
 from multivec.data.io.labelled import one_column
 from multivec.data.io.sources import as_text
@@ -242,8 +242,7 @@ class Classifier(ABC):
 
     def _batches(self, block: Block) -> Iterator[Block]:
         """Cut a block so that the cores can share it, and so that thousands of labels take little memory."""
-        lines: Any = block.split("\n")[:-1] if isinstance(block, str) else block
-        cores = usable_cores() if len(block) > _MIN_PARALLEL_CHARACTERS else 1
-        batch_size = min(_MAX_BATCH_PROBABILITIES // len(self.labels), math.ceil(len(lines) / cores))
-        batches = (lines[run] for run in slices(len(lines), max(batch_size, 1)))
-        return ("\n".join([*batch, ""]) for batch in batches) if isinstance(block, str) else batches
+        indices = range(len(block))
+        cores = usable_cores() if block.size > _MIN_PARALLEL_CHARACTERS else 1
+        batch_size = min(_MAX_BATCH_PROBABILITIES // len(self.labels), math.ceil(len(indices) / cores))
+        return block.select(indices[run] for run in slices(len(indices), max(batch_size, 1)))

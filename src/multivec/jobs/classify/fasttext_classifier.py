@@ -13,9 +13,8 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike
+from multivec.base.text.block import Block
 from multivec.base.text.lines import Lines, slices
-from multivec.base.text.tokenizers import Block
-from multivec.data.io.blocks import raw_lines
 from multivec.data.model_files import native
 from multivec.data.model_files.fasttext import LINE_END, FastTextSupervised, Loss
 from multivec.data.vectors.pooling import pool
@@ -131,7 +130,7 @@ class FastTextClassifier(Classifier):
         word_numbers: dict[bytes, int] = {}
         texts = [
             [word_numbers.setdefault(word, len(word_numbers)) for word in self._tokenize(line)]
-            for line in raw_lines(block)
+            for line in block.lines()
         ]
         words = list(word_numbers)
         tokens = np.array([number for text in texts for number in text], np.int64)

@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from multivec.base.system.files import PathLike
+from multivec.base.text.block import Block
 from multivec.base.text.language_guesser import LanguageGuesser
 from multivec.base.text.scan import Scanned, scan
-from multivec.base.text.tokenizers import Block, Tokenizer, rules_for
+from multivec.base.text.tokenizers import Tokenizer, rules_for
 from multivec.data.io.datasets import FASTTEXT_LABEL
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
@@ -57,8 +58,7 @@ class LinearClassifier(Classifier):
         return replace(self, feature_weights=self.feature_weights.pruned())
 
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        if isinstance(block, str) and "__label__" in block:  # a test file in fastText's format holds the answers
-            block = FASTTEXT_LABEL.sub("", block)
+        block = block.edited(_without_labels)
         default_lang = lang or self.languages[0]
         texts = scan(block, rules_for(self.tokenizer, default_lang))
         if lang or len(self.languages) == 1:
@@ -158,3 +158,8 @@ def _restore_calibration(entry: Any, score_set_count: int) -> Calibration:
     if len(weights) != score_set_count or len(multilabel_coefficients) not in (0, MULTILABEL_INPUTS):
         raise ValueError("its calibration does not fit its parts")
     return Calibration(weights, multilabel_coefficients)
+
+
+def _without_labels(text: str) -> str:
+    """Remove the labels of fastText's format, since a test file in that format holds the answers."""
+    return FASTTEXT_LABEL.sub("", text) if "__label__" in text else text

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from multivec.base.text.block import TextBlock
 from multivec.base.text.inline import masked
 from multivec.base.text.languages import PLACEHOLDERS, are_one_language
 from multivec.data.io.records import Record
@@ -66,14 +67,14 @@ class Memory:
     def score(self, block: SpooledBlock) -> ScoredBlock:
         """Run the scorer on a block. Several threads may do this at once."""
         reordered = self.scorer.aligner.reordered
-        findings = self.scorer.findings(*reordered(block.texts))
-        lines = [_lines_of(text) for text in block.texts]
-        prose = [_lines_of(masked(text)) for text in block.texts]
+        findings = self.scorer.findings(*reordered(block.sides))
+        lines = [side.lines() for side in block.sides]
+        prose = [side.edited(masked).lines() for side in block.sides]
         return ScoredBlock(block.records, lines, prose, findings, reordered(findings.tokens))
 
     def tokenize(self, side: int, lines: Sequence[str]) -> TokenizedBlock:
         rules = self.scorer.aligner.reordered(self.scorer.aligner.rules)[side]
-        return TokenizedBlock.of("".join(f"{line}\n" for line in lines), rules)
+        return TokenizedBlock.of(TextBlock.of(lines), rules)
 
     def ranks(self, side: int, words: Sequence[str]) -> np.ndarray:
         """Give each word's place by frequency in a side's language. It is infinite for an unfamiliar word."""
@@ -108,7 +109,7 @@ class Memory:
         return [[masked(pair[side]) for pair in pairs if pair[0] != pair[1]] for side in (0, 1)]
 
     def line_pairs(self) -> Iterator[tuple[str, ...]]:
-        return (pair for block in self.pairs for pair in zip(*map(_lines_of, block.texts), strict=True))
+        return (pair for block in self.pairs for pair in zip(*(side.lines() for side in block.sides), strict=True))
 
     @cached_property
     def english_side(self) -> int | None:
@@ -118,10 +119,6 @@ class Memory:
             for side, lang in enumerate(self.langs)
         ]
         return is_english.index(True) if sum(is_english) == 1 else None
-
-
-def _lines_of(text: str) -> list[str]:
-    return text.split("\n")[:-1]
 
 
 def _has_many_articles(lines: list[str]) -> bool:

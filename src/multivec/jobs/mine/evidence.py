@@ -8,6 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from multivec.base.system import progress
+from multivec.base.text.block import TextBlock
 from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines, slices
 from multivec.base.text.scan import scan
@@ -22,9 +23,7 @@ _PAIRS_PER_BLOCK = 5000
 def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
     """Ask the pair scorer. A copy, or a side in another language, rules a pair out."""
     runs = (pairs[run].T.tolist() for run in slices(len(pairs), _PAIRS_PER_BLOCK))
-    blocks = (
-        ["".join(f"{firsts[i]}\n" for i in left), "".join(f"{seconds[j]}\n" for j in right)] for left, right in runs
-    )
+    blocks = ([TextBlock.of(firsts[i] for i in left), TextBlock.of(seconds[j] for j in right)] for left, right in runs)
     evidence = [np.empty(0)]
     with progress.task("Checking", len(pairs), "pairs") as task:
         for findings in scorer.aligner.stream(blocks, scorer.findings):
@@ -43,7 +42,7 @@ def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pai
 
 def name_evidence(aligner: WordAligner, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
     """Compare names, which a translation carries over. A name is a word that both texts have and the model lacks."""
-    blocks = ("".join(f"{masked(text)}\n" for text in texts) for texts in (firsts, seconds))
+    blocks = (TextBlock.of(map(masked, texts)) for texts in (firsts, seconds))
     (first_words, first_lines), (second_words, second_lines) = map(scan, blocks, aligner.reordered(aligner.rules))
     vocabularies = [lookup.language.vocabulary.rows for lookup in aligner.lookups]
     names = {

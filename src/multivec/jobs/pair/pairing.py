@@ -6,6 +6,7 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system import progress
+from multivec.base.text.block import TextBlock
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, rules_for
 from multivec.data.io.documents import Document
 from multivec.data.io.parallel_documents import DocumentPairs, warn_of_left_out
@@ -87,7 +88,7 @@ def _are_chance_links(scorer: PairScorer, documents: _DocumentPair, links: Beads
     if links.bead_count > constants.FEW_LINKS:
         return False
     blocks = [
-        "".join(f"{document.text(start, end)}\n" for start, end in zip(starts, ends, strict=True))
+        TextBlock.of(document.text(start, end) for start, end in zip(starts, ends, strict=True))
         for document, starts, ends in zip(documents, links.starts, links.ends, strict=True)
     ]
     translated, misaligned = scorer.findings(*scorer.aligner.reordered(blocks)).probabilities[:2]

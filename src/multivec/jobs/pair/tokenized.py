@@ -8,6 +8,7 @@ import numpy as np
 import regex
 from scipy import sparse
 
+from multivec.base.text.block import TextBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
 from multivec.base.text.tokenizers import Rules
@@ -37,7 +38,7 @@ class DocumentCollection:
     """
 
     def __init__(self, documents: Sequence[Document], rules: Rules) -> None:
-        self.words, lines = scan("".join(f"{text}\n" for document in documents for text in document.sentences), rules)
+        self.words, lines = scan(TextBlock.of(text for document in documents for text in document.sentences), rules)
         from_nearer_end = np.minimum(lines.positions, lines.lengths[lines.line_ids] - 1 - lines.positions)
         self.lines = lines.where(from_nearer_end < MAX_SENTENCE_TOKENS // 2)
         self.unigram = np.bincount(self.lines.tokens, minlength=len(self.words)) / max(len(self.lines.tokens), 1)

@@ -4,14 +4,15 @@
 the text. Its weight `w` is higher when the two are in different languages, since words then match less reliably.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from multivec.base.system import progress
+from multivec.base.text.block import Block
 from multivec.base.text.language_guesser import SearchedTexts
 from multivec.base.text.scan import Scanned, scan
-from multivec.base.text.tokenizers import Block
 from multivec.data.space import Space
 from multivec.data.vectors.storage import Storage, unit
 from multivec.data.vectors.top_k import best_of
@@ -59,14 +60,15 @@ class Ranker:
 
     def rank_in_any_language(self, queries: Block, k: int) -> list[RankedRows]:
         """Detect each query's language, and rank the queries of each language together."""
-        lines: list = queries.split("\n")[:-1] if isinstance(queries, str) else queries
         query_langs = self._query_languages(scan(queries, word_rules(self._space, self._lang)))
+        indices_by_lang: dict[str, list[int]] = defaultdict(list)
+        for index, lang in enumerate(query_langs):
+            indices_by_lang[lang].append(index)
         results = {}
-        for lang in dict.fromkeys(query_langs):
+        for lang, block in zip(indices_by_lang, queries.select(indices_by_lang.values()), strict=True):
             if lang != self._lang:
-                progress.note(f"Queries read as {lang}, among texts in {self._lang}: {query_langs.count(lang):,}.")
-            chosen = [line for line, query_lang in zip(lines, query_langs, strict=True) if query_lang == lang]
-            results[lang] = self.rank("\n".join([*chosen, ""]) if isinstance(queries, str) else chosen, k, lang)
+                progress.note(f"Queries read as {lang}, among texts in {self._lang}: {len(block):,}.")
+            results[lang] = self.rank(block, k, lang)
         return [next(results[lang]) for lang in query_langs]
 
     def _query_languages(self, queries: Scanned) -> list[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.system import progress
+from multivec.base.text.block import Block, TextBlock
 from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.hmm import Candidates, decode
@@ -82,9 +83,9 @@ def align_corpus(pairs: SpooledPairs, aligner: WordAligner) -> list[AlignedSide]
     """Return the source side and the target side."""
     lexicon = aligner.lexicon()
 
-    def align_block(*blocks: str) -> tuple[tuple[list[_Spelling], _AlignedBlock], ...]:
-        texts = [masked(block, _CODE_REPLACEMENT) for block in _without_untranslated_lines(*blocks)]
-        reads = aligner.read(*texts)
+    def align_block(*blocks: Block) -> tuple[tuple[list[_Spelling], _AlignedBlock], ...]:
+        texts = [masked(block.text(), _CODE_REPLACEMENT) for block in _without_untranslated_lines(*blocks)]
+        reads = aligner.read(*map(TextBlock, texts))
         first, second = (read.batch for read in reads)
         candidates = decode(lexicon.emissions(first, second), first.lines, second.lines, constants.MIN_AGREEMENT)
         best_partners = [
@@ -98,7 +99,7 @@ def align_corpus(pairs: SpooledPairs, aligner: WordAligner) -> list[AlignedSide]
     spelling_ids: list[dict[_Spelling, int]] = [{}, {}]
     blocks: list[list[_AlignedBlock]] = [[], []]
     with progress.task("Aligning", pairs.count, "pairs") as task:
-        for both_sides in aligner.stream((block.texts for block in pairs), align_block):
+        for both_sides in aligner.stream((block.sides for block in pairs), align_block):
             for side, (spellings, block) in enumerate(both_sides):
                 ids = spelling_ids[side]
                 new_ids = np.array([ids.setdefault(spelling, len(ids)) for spelling in spellings], np.int32)
@@ -107,13 +108,13 @@ def align_corpus(pairs: SpooledPairs, aligner: WordAligner) -> list[AlignedSide]
     return [_joined(list(spelling_ids[side]), blocks[side]) for side in (0, 1)]
 
 
-def _without_untranslated_lines(first: str, second: str) -> list[str]:
+def _without_untranslated_lines(first: Block, second: Block) -> list[Block]:
     """Empty each line that has no translation. It would count against the terms in it."""
     pairs = [
         (one, other) if one.strip() and other.strip() else ("", "")
-        for one, other in zip(first.split("\n"), second.split("\n"), strict=True)
+        for one, other in zip(first.lines(), second.lines(), strict=True)
     ]
-    return ["\n".join(side) for side in zip(*pairs, strict=True)]
+    return [TextBlock.of(pair[side] for pair in pairs) for side in (0, 1)]
 
 
 def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) -> np.ndarray:

@@ -14,8 +14,8 @@ from contextlib import suppress
 from typing import Any
 
 from multivec.base.errors import InputError
+from multivec.base.system.decoding import each_line
 from multivec.base.system.files import BLOCK_SIZE, PathLike, display_name, extension
-from multivec.data.io.blocks import lines_of
 from multivec.data.io.formats.jsonl import read_records
 from multivec.data.io.tables.table import (
     BARS,
@@ -143,7 +143,7 @@ def _within_limits(blocks: Iterator[str], separator: str, name: str) -> Iterator
 def _split_rows(
     blocks: Iterator[str], separator: str, sample: list[str], first_line: int, name: str
 ) -> Iterator[TableRow]:
-    lines = enumerate(lines_of(blocks), first_line)
+    lines = enumerate(each_line(blocks), first_line)
     if separator == "\t":
         return _tsv_rows(lines, sample)
     if separator == SPACE:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from multivec.base.errors import InputError
+from multivec.base.text.cues import Cue, Subtitles
 
 EXTENSIONS = ("srt", "vtt", "ass", "ssa", "sbv")
 
@@ -41,21 +42,6 @@ _SCRIPT_OVERRIDE = re.compile(rf"{_SCRIPT_DRAWING}|\{{[^{{}}]*\}}")
 _INSTANT = 0.02  # seconds; only rolling captions have cues this short
 
 
-class Cue(NamedTuple):
-    """When one line of text is shown."""
-
-    line: int  # where its times stand in the file, from 1
-    start: float  # in seconds
-    end: float
-
-
-class Subtitles(str):
-    """The text of a whole file, with a line for each cue. It also knows when each line is shown."""
-
-    name: str
-    cues: list[Cue]
-
-
 class _CueFormat(NamedTuple):
     """A format in which each cue is a timing line followed by lines of text."""
 
@@ -83,9 +69,7 @@ def read_subtitles(content: str, name: str) -> Subtitles:
                 f"{name}, line 1: these are not subtitles, since no line has a cue's two times; "
                 "if the file is plain text, give it a name that ends in .txt"
             )
-    subtitles = Subtitles("".join(f"{text}\n" for text in texts))
-    subtitles.name, subtitles.cues = name, cues
-    return subtitles
+    return Subtitles(name, list(texts), cues)
 
 
 def check_same_cues(first: Subtitles, second: Subtitles) -> None:

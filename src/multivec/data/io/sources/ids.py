@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from multivec.base.checks import is_integer
 from multivec.base.errors import InputError, warn
-from multivec.base.text.tokenizers import Block
-from multivec.data.io.blocks import count_lines, is_missing
+from multivec.base.text.block import Block
+from multivec.data.io.blocks import is_missing
 from multivec.data.vectors.stored import Name
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def check_id_count(blocks: Iterable[Sequence[Block]], corpus: "Text | Parallel")
     line_count = 0
     for sides in blocks:
         if corpus.ids is not None:
-            line_count += count_lines(sides[0])
+            line_count += len(sides[0])
         yield sides
     if corpus.ids is not None and len(corpus.ids) != line_count:
         raise InputError(

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from multivec.base.text.tokenizers import Block
-from multivec.data.io.blocks import raw_lines
+from multivec.base.text.block import Block
 from multivec.data.io.records import Record
 
 
@@ -22,7 +21,7 @@ class Opened:
 
     def texts(self) -> Iterator[Any]:
         """Yield each line as a tuple of its sides, as they were written."""
-        return (line for sides in self.blocks for line in zip(*map(raw_lines, sides), strict=True))
+        return (line for sides in self.blocks for line in zip(*(side.raw_lines() for side in sides), strict=True))
 
     def peek(self) -> tuple[Sequence[Block], "Opened"]:
         """Return the first block of each side, and a pass that still starts with them. A pipe cannot be reopened."""

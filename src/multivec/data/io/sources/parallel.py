@@ -9,8 +9,9 @@ from typing import Any
 
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike, display_name
+from multivec.base.text.block import Block
 from multivec.base.text.languages import UNNAMED, UNNAMED_PAIR, checked_pair
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
 from multivec.data.io.blocks import in_step, pair_blocks, token_lists
 from multivec.data.io.file_matching import check_order, in_matching_order
 from multivec.data.io.file_names import pair_languages

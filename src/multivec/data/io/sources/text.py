@@ -10,8 +10,9 @@ from typing import Any
 from multivec.base.checks import is_integer
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name, with_head
+from multivec.base.text.block import Block
 from multivec.base.text.languages import UNNAMED, checked_tag, match_language
-from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Block, Tokenizer
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer
 from multivec.data.io.blocks import item_blocks, lines_of, pair_blocks, token_lists
 from multivec.data.io.file_names import file_language
 from multivec.data.io.origin import Origin

@@ -7,9 +7,8 @@ import codecs
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from multivec.base.system.decoding import whole_lines
+from multivec.base.system.decoding import each_line, whole_lines
 from multivec.base.system.files import COLUMNAR, OFFICE_DOCUMENT, PathLike, display_name, with_head
-from multivec.data.io.blocks import lines_of
 from multivec.data.io.formats.delimited import read_table
 from multivec.data.io.formats.parquet import read_columnar
 from multivec.data.io.formats.workbooks import read_workbook
@@ -56,7 +55,7 @@ def table_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     head, chunks = with_head(path)
     if is_binary_table(head):
         return ("\t".join(row.cells) for row in _open_binary_table(path, head, chunks))
-    return lines_of(whole_lines(chunks, display_name(path), encoding))
+    return each_line(whole_lines(chunks, display_name(path), encoding))
 
 
 def _open_binary_table(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> Table:
