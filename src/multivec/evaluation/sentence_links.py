@@ -21,6 +21,7 @@ from multivec.base.system.files import PathLike, display_name, extension
 from multivec.data.io.formats.jsonl import read_records
 from multivec.data.io.formats.links import read_sentence_links
 from multivec.data.io.origin import Origin
+from multivec.data.io.tables.table import cell_text
 from multivec.evaluation.scores import Scores
 
 Links = Iterable[tuple[Sequence[int], Sequence[int]]]  # the sentence numbers, from 1, of each link's two sides
@@ -88,8 +89,8 @@ def _read_links(path: PathLike, encoding: str | None) -> Iterator[Any]:
         raise InputError(f"{display_name(path)} lacks the sentences' numbers; write the links with `pair --json`")
     for line, record in read_records(read_text(path, encoding), display_name(path)):
         try:
-            first, second = (list(map(int, record[side].split())) for side in ("first", "second"))
-            yield record["document"], first, second
+            first, second = (list(map(int, cell_text(record[side]).split())) for side in ("first", "second"))
+            yield cell_text(record["document"]), first, second
         except (KeyError, TypeError, ValueError):
             raise InputError(f"{display_name(path)}, line {line}: not a link from `multivec pair --json`") from None
 

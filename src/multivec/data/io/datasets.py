@@ -14,7 +14,6 @@ from typing import Any
 from multivec.base.errors import InputError, warn
 from multivec.base.system.decoding import each_line, whole_lines
 from multivec.base.system.files import display_name, extension, with_head
-from multivec.data.io.records import Joined
 from multivec.data.io.tables.cells import NUMBER, parse_number
 from multivec.data.io.tables.columns import Column, has_headings
 from multivec.data.io.tables.files import open_table, table_lines
@@ -102,9 +101,8 @@ def open_labelled(
 
 def _labels_from_column(layout: Layout) -> Iterator[LabelledRow]:
     for row, (label, *texts) in _data_rows(layout, required_cells=1):
-        if isinstance(cell := row.cells[layout.columns[0]], Joined):
-            labels = cell.items
-        else:
+        labels = row.list_items(layout.columns[0])
+        if labels is None:
             labels = FASTTEXT_LABEL.findall(label) if label.startswith(_LABEL_PREFIX) else [label]
         yield row, labels, " ".join(texts)
 
@@ -217,7 +215,7 @@ def _data_rows(
     has_data, incomplete_lines = False, []
     for position, row in enumerate(table):
         if allows_spaces and len(row.cells) == 1 and len(words := row.cells[0].split()) == table.width:
-            row = row._replace(cells=words)
+            row = row._replace(cells=words, values=())
         fits = len(row.cells) > max(layout.columns) and row.filled <= table.width
         if not row.filled or _is_comment(row, table, fits, has_data):
             continue

@@ -1,6 +1,5 @@
 """What a file says about a pair besides its texts, and the cells that are more than their text."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 
@@ -37,32 +36,6 @@ class Record(NamedTuple):
         return bool(self.plural_group)
 
 
-class Joined(str):
-    """A cell that was a list. Its text is the items with spaces between them, and as labels the items stay apart."""
-
-    items: list[str]
-
-    @classmethod
-    def of(cls, items: Iterable[str]) -> "Joined":
-        items = list(items)
-        cell = cls(" ".join(items))
-        cell.items = items
-        return cell
-
-
-class Typed(str):
-    """A cell that was a number, a date or a truth value. It becomes one again when it is written to a workbook."""
-
-    __slots__ = ("value",)
-    value: Any
-
-    @classmethod
-    def of(cls, text: str, value: Any) -> "Typed":
-        cell = cls(text)
-        cell.value = value
-        return cell
-
-
 # A format code such as "00000", or the number of one of Excel's built-in formats.
 NumberFormat = str | int
 
@@ -77,10 +50,11 @@ class Appearance(NamedTuple):
 
 
 class SheetCell(NamedTuple):
-    """A workbook's cell on its way to a table of results. A workbook keeps its appearance, and CSV has its text."""
+    """A cell of the input on its way to a table of results. CSV has its text, and a workbook has the rest too."""
 
-    content: str  # a `Typed` if it is no text
-    appearance: Appearance
+    text: str
+    value: Any = None  # the number, date or truth value that the text spells, if it is one
+    appearance: Appearance | None = None  # None unless it comes from a workbook
 
     def __str__(self) -> str:
-        return str(self.content)
+        return self.text

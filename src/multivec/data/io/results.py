@@ -3,6 +3,7 @@
 import codecs
 import csv
 import itertools
+import re
 from collections.abc import Iterable, Sequence
 from typing import IO, Any
 
@@ -11,11 +12,12 @@ from multivec.base.system import files
 from multivec.base.system.outputs import FORMATS
 from multivec.base.system.writing import atomic_write, save_lines
 from multivec.data.io.formats.json_text import json_lines
-from multivec.data.io.records import SheetCell, Typed
+from multivec.data.io.records import SheetCell
 from multivec.data.io.tables.table import FORMULA
 
 # TSV has no quoting, so a tab or a line break within a cell becomes a space.
 _SEPARATORS = str.maketrans("\t\n\r", "   ")
+_NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 
 def results_format(path: files.PathLike | None, json: bool = False) -> str:
@@ -81,10 +83,11 @@ def _write_csv(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence
     # Without the byte order mark, Excel would read the file in a legacy encoding.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))
     for row in itertools.chain([header], rows):
-        cells = (cell.content if isinstance(cell, SheetCell) else cell for cell in row)
-        writer.writerow(f"'{cell}" if _is_formula(cell) else cell for cell in cells)
+        writer.writerow(f"'{cell}" if _is_formula(cell) else cell for cell in row)
 
 
 def _is_formula(cell: Any) -> bool:
     """Tell whether a spreadsheet program would run this text as a formula, unless an apostrophe goes before it."""
-    return isinstance(cell, str) and not isinstance(cell, Typed) and bool(FORMULA.match(cell))
+    if isinstance(cell, SheetCell):  # CSV does not say what is a number, and a negative amount must stay one.
+        return cell.value is None and _is_formula(cell.text) and not _NEGATIVE_NUMBER.fullmatch(cell.text)
+    return isinstance(cell, str) and bool(FORMULA.match(cell))

@@ -1,19 +1,16 @@
 """Reading the texts that a classifier is to label, together with the other cells of their rows."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from multivec.base.system.files import OFFICE_DOCUMENT, display_name, with_head
 from multivec.data.io.blocks import lines_of
 from multivec.data.io.labelled import LabelledTableOptions
-from multivec.data.io.records import Joined, SheetCell, Typed
+from multivec.data.io.records import SheetCell
 from multivec.data.io.tables.columns import has_headings
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.table import TableRow
 from multivec.data.io.tables.text_columns import text_layout
 from multivec.data.io.texts import is_table, open_text_table, read_prose, refuse_translations
-
-_NEGATIVE_NUMBER = re.compile(r"-\d+([.,]\d+)?")
 
 
 def rows_to_label(
@@ -40,15 +37,15 @@ def rows_to_label(
     with_appearance = appearance_reader(workbook, display_name(path)) if is_xlsx(workbook) else None
 
     def output_cells(row: TableRow) -> Sequence[str | SheetCell]:
-        cells = [_for_output(row.cell(index)) for index in columns]
-        return with_appearance(row._replace(cells=cells)) if with_appearance else cells
+        if with_appearance:
+            return with_appearance(row._replace(cells=[row.cell(index) for index in columns]))
+        return [_for_output(row, index) for index in columns]
 
     return headings, ((" ".join(cells), output_cells(row)) for row, cells in layout.rows())
 
 
-def _for_output(cell: str) -> str:
+def _for_output(row: TableRow, index: int) -> str | SheetCell:
     """Prepare a cell to be copied into the results."""
-    if isinstance(cell, Joined):
-        return "|".join(cell.items)
-    # CSV does not say what is a number, and a negative amount must not be escaped as if it were a formula.
-    return Typed.of(cell, cell) if type(cell) is str and _NEGATIVE_NUMBER.fullmatch(cell) else cell
+    if (items := row.list_items(index)) is not None:
+        return "|".join(items)
+    return SheetCell(row.cell(index), row.typed_value(index))

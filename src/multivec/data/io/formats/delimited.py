@@ -179,7 +179,9 @@ def _json_rows(blocks: Iterator[str], name: str) -> tuple[list[str], Iterator[Ta
     def as_row(line: int, record: Any) -> TableRow:
         if isinstance(record, dict) != bool(keys):
             raise InputError(f"{name}, line {line}: this JSON value is of another kind than the others")
-        return TableRow(line, [record.get(key, "") for key in keys], record) if keys else TableRow(line, record)
+        if not keys:
+            return TableRow.of_values(line, record)
+        return TableRow.of_values(line, [record.get(key, "") for key in keys], record)
 
     return keys, itertools.starmap(as_row, itertools.chain(sample, records))
 

@@ -1,4 +1,4 @@
-"""Reading JSON Lines, or a JSON array, as cells of text.
+"""Reading JSON Lines, or a JSON array, as cells that are strings or lists of strings.
 
 Nested objects are flattened to dotted keys such as `translation.en`. Numbers keep their spelling, so 1.10 is not 1.1.
 """
@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from multivec.base.errors import InputError
-from multivec.data.io.records import Joined
+from multivec.data.io.tables.table import cell_text
+
+_Cell = str | list[str]
 
 # The most characters in a value that spans lines.
 _MAX_VALUE_LENGTH = 50_000_000
@@ -69,23 +71,24 @@ def _is_rows(value: Any) -> bool:
     return all(isinstance(row, list | dict) or " " in str(row) for row in value[:5])
 
 
-def _object_cells(record: dict[str, Any], prefix: str = "") -> dict[str, str]:
-    cells: dict[str, str] = {}
+def _object_cells(record: dict[str, Any], prefix: str = "") -> dict[str, _Cell]:
+    cells: dict[str, _Cell] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             cells |= _object_cells(value, f"{prefix}{key}.")
         else:
-            cells[prefix + key] = _as_text(value)
+            cells[prefix + key] = _as_cell(value)
     return cells
 
 
-def _array_cells(value: Any) -> list[str]:
-    return list(map(_as_text, value if isinstance(value, list) else [value]))
+def _array_cells(value: Any) -> list[_Cell]:
+    return list(map(_as_cell, value if isinstance(value, list) else [value]))
 
 
-def _as_text(value: Any) -> str:
+def _as_cell(value: Any) -> _Cell:
     if isinstance(value, str):  # An escape can spell half a surrogate pair, which could not be written to a file.
         return value if value.isascii() else value.encode(errors="replace").decode()
     if isinstance(value, list | dict):
-        return Joined.of(map(_as_text, value.values() if isinstance(value, dict) else value))
+        items = value.values() if isinstance(value, dict) else value
+        return [cell_text(_as_cell(item)) for item in items]
     return "" if value is None else json.dumps(value)

@@ -13,7 +13,7 @@ from typing import IO, Any
 from multivec.base.errors import InputError, import_extra
 from multivec.base.system.files import PathLike, display_name, known_size
 from multivec.data.io.tables.headings import heading_language, role
-from multivec.data.io.tables.table import RECORDS, Table, TableRow, cell_text, table_of
+from multivec.data.io.tables.table import RECORDS, Table, TableRow, table_of
 
 # The number of rows that are converted to Python objects at once.
 _BATCH_ROWS = 2048
@@ -35,9 +35,9 @@ def _header_and_rows(path: PathLike, head: bytes, chunks: Iterator[bytes]) -> It
                 batch.validate(full=True)  # A damaged file could otherwise crash the process.
                 for start in range(0, len(batch), _BATCH_ROWS):
                     part = arrow.Table.from_batches([batch.slice(start, _BATCH_ROWS)])
-                    columns = [map(cell_text, column.to_pylist()) for _, column in _text_columns(arrow, part)]
-                    for cells in zip(*columns, strict=True):
-                        yield TableRow(next(row_numbers), list(cells))
+                    columns = [column.to_pylist() for _, column in _text_columns(arrow, part)]
+                    for values in zip(*columns, strict=True):
+                        yield TableRow.of_values(next(row_numbers), values)
         except (arrow.ArrowException, OSError, ValueError, OverflowError) as error:
             raise InputError(
                 f"cannot read {display_name(path)} as Parquet or Arrow ({error}); copy or export it again"

@@ -16,7 +16,7 @@ from multivec.data.io.formats.jsonl import read_records
 from multivec.data.io.formats.verbatim import VerbatimCopy, open_copy
 from multivec.data.io.parallel_files import open_pair_table
 from multivec.data.io.records import Place
-from multivec.data.io.tables.table import RECORDS
+from multivec.data.io.tables.table import RECORDS, cell_text
 
 # A JSON string. The group matches if the string is a key.
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:\s*)?')
@@ -92,6 +92,7 @@ def _without_value(key: str | int, row: str) -> str:
         value, end = json.JSONDecoder(strict=False).raw_decode(row, start)
         edited = row[:start] + ("[]" if isinstance(value, list) else '""') + row[end:]
         _, record = next(read_records(iter([f"[{edited}]"]), ""))
-        if (record.get(key) if isinstance(record, dict) else record[key]) == "":
+        cell = record.get(key) if isinstance(record, dict) else record[key]
+        if cell is not None and not cell_text(cell):
             return edited
     return row

@@ -13,10 +13,9 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.data.io.blocks import is_missing
-from multivec.data.io.records import Joined
 from multivec.data.io.tables.headings import has_known_headings
 from multivec.data.io.tables.layout import Layout, Request, own_id_column
-from multivec.data.io.tables.table import RECORDS, SAMPLE_ROWS, Table, TableRow, keys_of, table_of
+from multivec.data.io.tables.table import RECORDS, SAMPLE_ROWS, Table, TableRow, cell_text, keys_of, table_of
 from multivec.data.io.tables.text_columns import text_layout
 
 
@@ -93,13 +92,13 @@ def frame_table(frame: Any) -> Table:
     """Return a frame as a `Table`, whose cells are strings."""
     frame = _flattened(frame)
     value_rows = zip(*frame.values(), strict=True)
-    rows = (TableRow(number, list(map(_as_text, values))) for number, values in enumerate(value_rows, 1))
+    rows = (TableRow.of_values(number, list(map(_as_cell, values))) for number, values in enumerate(value_rows, 1))
     return table_of("the data frame", RECORDS, list(map(str, frame.columns)), rows)
 
 
-def _as_text(value: Any) -> str:
+def _as_cell(value: Any) -> str | list[str]:
     if isinstance(value, list | tuple | set | np.ndarray):
-        return Joined.of(map(str, value))
+        return list(map(str, value))
     return "" if is_missing(value) else str(value)
 
 
@@ -132,4 +131,4 @@ def joined_cells(columns: Sequence[Any]) -> Any:
     """Join the cells of each row with spaces. A single column comes back as it is."""
     if len(columns) == 1:
         return columns[0]
-    return [" ".join(map(_as_text, row)) for row in zip(*columns, strict=True)]
+    return [cell_text(list(map(_as_cell, row))) for row in zip(*columns, strict=True)]

@@ -1,14 +1,15 @@
 """`Request` is what the user has said about a table, and `Layout` is the decision about which of its cells to read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from multivec.base.errors import InputError, warn
 from multivec.base.text.languages import UNNAMED
 from multivec.data.io.tables.cells import NUMBER
 from multivec.data.io.tables.columns import Column, column_languages, find_column, with_role
 from multivec.data.io.tables.headings import mentions_role
-from multivec.data.io.tables.table import RECORDS, Table, TableRow
+from multivec.data.io.tables.table import RECORDS, Table, TableRow, cell_text
 
 
 @dataclass(frozen=True)
@@ -93,11 +94,10 @@ def _keys_beside(table: Table, key: str) -> set[str]:
     return {other for row in table.sample if row.record and key in row.record for other in row.record}
 
 
-def _renamed_key(table: Table, record: dict[str, str], usual_keys: dict[int, set[str]]) -> str | None:
+def _renamed_key(table: Table, record: Mapping[str, Any], usual_keys: dict[int, set[str]]) -> str | None:
     """Describe the problem if a record lacks a column's key, and has text under a key that is new."""
-    text_keys = [
-        key for key, cell in record.items() if cell not in ("", "true", "false") and not NUMBER.fullmatch(cell)
-    ]
+    cells = {key: cell_text(value) for key, value in record.items()}
+    text_keys = [key for key, cell in cells.items() if cell not in ("", "true", "false") and not NUMBER.fullmatch(cell)]
     for column, known_keys in usual_keys.items():
         new_keys = [key for key in text_keys if key not in known_keys]
         if new_keys and table.header[column] not in record:

@@ -3,13 +3,12 @@
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from multivec.base.errors import InputError
-from multivec.data.io.records import Joined, Typed
 
 # The number of rows at the top of a table that its separator, header and columns are detected from.
 SAMPLE_ROWS = 200
@@ -34,13 +33,30 @@ class TableRow(NamedTuple):
 
     line: int  # where the row starts, counted from 1
     cells: list[str]
-    record: dict[str, str] | None = None  # the whole JSON object, including keys that the header lacks
+    record: Mapping[str, Any] | None = None  # the whole JSON object, including keys that the header lacks
     sheet: str = ""  # the name of its sheet, if the workbook has several
     more_lines: int = 0  # the number of line breaks inside its quoted cells
+    values: Sequence[Any] = ()  # what each cell was made from, in a format that has more types than text
+
+    @classmethod
+    def of_values(cls, line: int, values: Sequence[Any], record: Mapping[str, Any] | None = None) -> "TableRow":
+        return cls(line, list(map(cell_text, values)), record, "", 0, values)
 
     def cell(self, index: int) -> str:
         """Return a cell, or an empty string if the row is too short to have it."""
         return self.cells[index] if index < len(self.cells) else ""
+
+    def typed_value(self, index: int) -> Any:
+        """Return the number, date or truth value that a cell was, or None for any other cell."""
+        if index >= len(self.values) or isinstance(self.values[index], str | list) or not self.cell(index):
+            return None
+        return self.values[index]
+
+    def list_items(self, index: int) -> list[str] | None:
+        """Return the items of a cell that was a list, or None for any other cell."""
+        if index < len(self.values) and isinstance(self.values[index], list):
+            return list(map(cell_text, self.values[index]))
+        return None
 
     @property
     def filled(self) -> int:
@@ -135,16 +151,16 @@ def usual_width(widths: Iterable[int]) -> int:
 
 
 def cell_text(value: Any) -> str:
-    """Write a typed cell as a spreadsheet shows it, such as 7 for 7.0. The result remembers the value."""
+    """Write a typed cell as a spreadsheet shows it, such as 7 for 7.0. A list's items are joined with spaces."""
     if isinstance(value, str):
         return value
     if isinstance(value, list):
-        return Joined.of(map(cell_text, value))
+        return " ".join(map(cell_text, value))
     if value is None or value != value:  # NaN differs from itself.
         return ""
     if isinstance(value, float):
-        return Typed.of(f"{value:.0f}" if value.is_integer() else f"{value:.15g}", value)
-    return Typed.of(str(value).lower(), value)
+        return f"{value:.0f}" if value.is_integer() else f"{value:.15g}"
+    return str(value).lower()
 
 
 def keys_of(records: Iterable[Any]) -> list[Any]:

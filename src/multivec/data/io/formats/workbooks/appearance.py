@@ -19,7 +19,7 @@ from multivec.data.io.formats.workbooks.archive import (
 from multivec.data.io.formats.workbooks.reading import Sheet, read_sheets
 from multivec.data.io.formats.workbooks.references import Position
 from multivec.data.io.formats.xml_parsing import local_name
-from multivec.data.io.records import Appearance, NumberFormat, SheetCell, Typed
+from multivec.data.io.records import Appearance, NumberFormat, SheetCell
 from multivec.data.io.tables.table import TableRow
 
 # The two ways in which XML Schema writes true.
@@ -88,7 +88,8 @@ def _note_columns(columns: Any, sheet: _SheetAppearance, last_column: int) -> No
 
 def _sheet_cells(row: TableRow, sheet: _SheetAppearance) -> list[SheetCell]:
     cells = []
-    for column, text in enumerate(row.cells, sheet.first_column):
+    for index, text in enumerate(row.cells):
+        column, value = sheet.first_column + index, row.typed_value(index)
         appearance = Appearance(
             number_format=sheet.number_formats.get((row.line, column)),
             column_width=sheet.column_widths.get(column),
@@ -96,7 +97,7 @@ def _sheet_cells(row: TableRow, sheet: _SheetAppearance) -> list[SheetCell]:
             is_row_hidden=row.line in sheet.hidden_rows,
         )
         number_format = appearance.number_format
-        if isinstance(text, Typed) and text.isdecimal() and re.fullmatch("0+", str(number_format)):
-            text = Typed.of(text.zfill(len(str(number_format))), text.value)  # CSV keeps the leading zeros too
-        cells.append(SheetCell(text, appearance))
+        if value is not None and text.isdecimal() and re.fullmatch("0+", str(number_format)):
+            text = text.zfill(len(str(number_format)))  # CSV keeps the leading zeros too
+        cells.append(SheetCell(text, value, appearance))
     return cells

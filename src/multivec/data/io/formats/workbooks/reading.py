@@ -3,7 +3,7 @@
 import bisect
 import itertools
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from multivec.base.errors import InputError, warn
 from multivec.data.io.tables.headings import has_known_headings, heading_language, surely_names_language
@@ -25,12 +25,13 @@ class Sheet(NamedTuple):
     first_column: int  # the column of each row's first cell, from 1
     width: int
     filled_rows: dict[int, list[str]]  # by row number, in order; a row may be shorter than `width`
+    row_values: dict[int, list[Any]]  # what the texts of those rows were made from
 
     def row(self, number: int) -> TableRow:
         cells = self.filled_rows.get(number, [])
         if len(cells) != self.width:
             cells = cells[: self.width] + [""] * (self.width - len(cells))
-        return TableRow(number, cells, sheet=self.label)
+        return TableRow(number, cells, sheet=self.label, values=self.row_values.get(number, ()))
 
     def rows(self, start: int = 1) -> Iterator[TableRow]:
         """Yield the rows from `start` on. An empty row keeps its place."""
@@ -86,14 +87,15 @@ def read_sheets(content: bytes, name: str) -> list[Sheet]:
 
 
 def _sheet(values: "SheetValues") -> Sheet:
-    filled_rows, width = {}, 0
+    filled_rows, filled_values, width = {}, {}, 0
     for number, row_values in values.rows:
         cells = list(map(cell_text, row_values))
         if "".join(cells).strip():
-            filled_rows[number] = cells
+            filled_rows[number], filled_values[number] = cells, row_values
             if "".join(cells[width:]).strip():
                 width = max(index for index, cell in enumerate(cells) if cell.strip()) + 1
-    return Sheet(values.name, "" if values.is_only_sheet else values.name, values.first_column, width, filled_rows)
+    label = "" if values.is_only_sheet else values.name
+    return Sheet(values.name, label, values.first_column, width, filled_rows, filled_values)
 
 
 def _fill_merged_cells(sheet: Sheet, values: "SheetValues") -> None:
@@ -104,6 +106,10 @@ def _fill_merged_cells(sheet: Sheet, values: "SheetValues") -> None:
         top_row = sheet.filled_rows.get(rows.start, [])
         if 0 <= index < len(top_row):
             for number in numbers[bisect.bisect_right(numbers, rows.start) : bisect.bisect_left(numbers, rows.stop)]:
-                cells = sheet.filled_rows[number]
-                cells += [""] * (index + 1 - len(cells))
-                cells[index] = top_row[index]
+                _set_cell(sheet.filled_rows[number], index, top_row[index])
+                _set_cell(sheet.row_values[number], index, sheet.row_values[rows.start][index])
+
+
+def _set_cell(row: list[Any], index: int, cell: Any) -> None:
+    row += [""] * (index + 1 - len(row))
+    row[index] = cell

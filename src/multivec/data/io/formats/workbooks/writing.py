@@ -11,7 +11,7 @@ from typing import IO, Any
 import xlsxwriter
 
 from multivec.base.errors import InputError
-from multivec.data.io.records import Appearance, NumberFormat, SheetCell, Typed
+from multivec.data.io.records import Appearance, NumberFormat, SheetCell
 
 # Excel's limits.
 _MAX_ROWS = 1_048_576
@@ -19,8 +19,6 @@ _MAX_CELL_CHARACTERS = 32_767
 # Excel would round a number of this size, such as a long id, so it is written as text.
 _MAX_EXACT_NUMBER = 1e15
 _DATE_FORMATS = {datetime.datetime: "yyyy-mm-dd hh:mm:ss", datetime.date: "yyyy-mm-dd", datetime.time: "hh:mm:ss"}
-# The appearance of a cell that does not come from a workbook.
-_PLAIN = Appearance()
 
 
 def write_workbook(stream: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -52,22 +50,23 @@ class _SheetWriter:
 
     def write_row(self, row: Sequence[Any]) -> None:
         for column, cell in enumerate(row):
-            appearance = _PLAIN
-            if isinstance(cell, SheetCell):
-                cell, appearance = cell
+            if not isinstance(cell, SheetCell):
+                self._write_cell(column, "" if cell is None else str(cell), cell, None)
+                continue
+            if appearance := cell.appearance:
                 self._set_column(column, appearance.column_width, appearance.is_column_hidden)
                 if appearance.is_row_hidden:
                     self._sheet.set_row(self.row_count, options={"hidden": True})
-            self._write_cell(column, cell, appearance)
+            self._write_cell(column, cell.text, cell.value, appearance)
         self.row_count += 1
 
-    def _write_cell(self, column: int, cell: Any, appearance: Appearance) -> None:
-        position, text = (self.row_count, column), "" if cell is None else str(cell)
-        value = cell.value if isinstance(cell, Typed) else cell
-        number_format = appearance.number_format
+    def _write_cell(self, column: int, text: str, value: Any, appearance: Appearance | None) -> None:
+        """Write the value if Excel has its type, or else the text."""
+        position = self.row_count, column
+        number_format = appearance.number_format if appearance else None
         if isinstance(value, bool):
             self._sheet.write_boolean(*position, value)
-        elif isinstance(value, numbers.Real) and appearance is not _PLAIN:
+        elif isinstance(value, numbers.Real) and appearance:
             self._sheet.write_number(*position, value, self._style(number_format))
         elif isinstance(value, numbers.Real) and abs(float(value)) < _MAX_EXACT_NUMBER:
             self._sheet.write_number(*position, float(text))  # by its text, so that a float32 gains no digits
