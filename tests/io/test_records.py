@@ -75,3 +75,26 @@ def test_any_tmx_property_is_context_unless_it_is_history(write, kind, counts):
 def test_messages_of_an_mo_file_are_no_duplicates(write):
     content = "".join(f'msgctxt "{context}"\nmsgid "May"\nmsgstr "Mai"\n\n' for context in ("long", "short"))
     assert len(set(field("context", write("de.mo", polib.pofile(content).to_binary())))) == 2
+
+
+def test_pairs_from_two_files_have_their_line(write):
+    pairs = Parallel(write("a.en", "a\nb\n"), write("a.de", "c\nd\n"))
+    assert [record.line for record in SpooledPairs(pairs.open("spaces", records=True)).records()] == [1, 2]
+
+
+def memory_with_ids(write, ids):
+    units = (TMX_UNIT.replace('tuid="1"', f'tuid="{tuid}"' if tuid else "") for tuid in ids)
+    return write("a.tmx", f"<tmx>{''.join(units)}</tmx>")
+
+
+@pytest.mark.parametrize(
+    ("tuids", "ids"), [(["", ""], ["1", "2"]), (["", "1", "", "3"], ["unit 1", "1", "unit 3", "3"])]
+)
+def test_a_unit_without_an_id_never_gets_that_of_another(write, tuids, ids):
+    assert field("id", memory_with_ids(write, tuids)) == ids
+
+
+def test_a_first_id_far_into_the_file_is_reported(write):
+    with pytest.warns(UserWarning, match="the 1,000 pairs before it go by their numbers"):
+        ids = field("id", memory_with_ids(write, [""] * 1000 + ["1002", ""]))
+    assert ids[-3:] == ["1000", "1002", "unit 1002"]

@@ -27,6 +27,7 @@ class Reject(NamedTuple):
 
     Attributes:
         id: The unit's own id. Failing that, it is the unit's line in a table or in two files, or the pair's number.
+            In a translation memory whose other units have ids, it is a phrase such as "unit 7".
         reason: The name of the check that found the fault.
         score: The probability that the pair is a translation, lowered by any fault that was found.
         first_text: The source.

@@ -29,6 +29,27 @@ _SAMPLE_SIZE = 1000
 _MAX_TEXTS = 200
 
 
+class _UnitIds:
+    """Gives a unit without an id one that does not pass for another unit's.
+
+    In a file without ids, that is the pair's number. Beside units that have ids, it is a phrase such as "unit 7".
+    """
+
+    def __init__(self, name: str, has_own_ids: bool) -> None:
+        self._name, self._has_own_ids = name, has_own_ids
+
+    def of(self, unit: TranslationUnit, pair_number: int) -> str:
+        if not unit.id:
+            return f"unit {unit.number}" if self._has_own_ids else str(pair_number)
+        if not self._has_own_ids:  # The file is read as a stream, so the earlier pairs have their numbers already.
+            self._has_own_ids = True
+            warn(
+                f"{self._name}, line {unit.line}: this is the first unit with an id, so the {pair_number - 1:,} pairs "
+                "before it go by their numbers, which may equal later ids; give every unit an id"
+            )
+        return unit.id
+
+
 def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> tuple[tuple[str, str], Iterator[Record]]:
     """Return the two languages and their pairs. Units that lack one of them are skipped, with a warning."""
     units = _read_units(chunks, name, request.encoding)
@@ -47,7 +68,8 @@ def read_memory(chunks: Iterator[bytes], name: str, request: Request) -> tuple[t
         )
     tags = list(dict.fromkeys(text.lang for unit in sample for text in unit.texts if text.lang))
     langs = request.langs or _default_languages(tags, sample[0], name, request)
-    return langs, _records(itertools.chain(sample, units), langs, tags, name, untranslated)
+    ids = _UnitIds(name, has_own_ids=any(unit.id for unit in sample))
+    return langs, _records(itertools.chain(sample, units), langs, tags, name, untranslated, ids)
 
 
 def _read_units(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[TranslationUnit]:
@@ -92,7 +114,12 @@ def _two_of_many(tags: list[str], name: str, request: Request) -> tuple[str, str
 
 
 def _records(
-    units: Iterable[TranslationUnit], langs: tuple[str, str], file_tags: list[str], name: str, skipped: int
+    units: Iterable[TranslationUnit],
+    langs: tuple[str, str],
+    file_tags: list[str],
+    name: str,
+    skipped: int,
+    ids: _UnitIds,
 ) -> Iterator[Record]:
     seen_tags = dict.fromkeys(file_tags)
 
@@ -105,7 +132,7 @@ def _records(
     for unit in units:
         if pair := positions(tuple([text.lang for text in unit.texts[:_MAX_TEXTS]])):
             count += 1
-            yield _record(unit, pair, default_id=str(count))
+            yield _record(unit, pair, ids.of(unit, count))
         else:
             skipped += 1
     if not count:
@@ -133,7 +160,7 @@ def _language_positions(
     return next(((first, second) for first, second in itertools.product(*candidates) if first != second), None)
 
 
-def _record(unit: TranslationUnit, positions: tuple[int, int], default_id: str) -> Record:
+def _record(unit: TranslationUnit, positions: tuple[int, int], unit_id: str) -> Record:
     first, second = unit.texts[positions[0]], unit.texts[positions[1]]
     source, translation = (first, second) if positions[0] < positions[1] else (second, first)
     # A unit is a duplicate only if its inline codes and its other languages repeat too.
@@ -145,7 +172,7 @@ def _record(unit: TranslationUnit, positions: tuple[int, int], default_id: str) 
         context += str(sorted((text.lang, text.text, text.codes.in_segment) for text in others))
     return Record(
         (first.text, second.text),
-        unit.id or default_id,
+        unit_id,
         Place(unit.number, translation.part, row_stays=bool(translation.part)),
         context,
         codes_differ(source.codes, translation.codes),
