@@ -15,7 +15,7 @@ from multivec.base.errors import InputError
 UNNAMED = "und"  # This is BCP 47's tag for an undetermined language.
 UNNAMED_PAIR = ("src", "tgt")  # These name the sides of a parallel corpus whose languages were not given.
 PLACEHOLDERS = frozenset({UNNAMED, *UNNAMED_PAIR})
-CHOOSING_TWO = "--langs in train, terms and clean, or --lang and --to in other commands (in Python, langs=)"
+CHOOSING_TWO = "--langs, or with --lang and --to, whichever the command has (in Python, langs=)"
 
 # These are codes of major languages, but in a file they are more often ordinary words.
 _EVERYDAY_WORDS = re.compile(
