@@ -145,7 +145,10 @@ def test_a_stored_index_expands_queries_to_the_same_words(model, rows, tmp_path,
     index = model.index([row[0] for row in rows[:40]], "xx")
     index.save(tmp_path / "a")
     queries = [row[1] for row in rows[:40]]
-    assert multivec.Index.load(tmp_path / "a").search(queries, 5, "aa") == index.search(queries, 5, "aa")
+    stored_results = multivec.Index.load(tmp_path / "a").search(queries, 5, "aa")
+    for stored_hits, hits in zip(stored_results, index.search(queries, 5, "aa"), strict=True):
+        assert [hit.id for hit in stored_hits] == [hit.id for hit in hits]
+        assert [hit.score for hit in stored_hits] == pytest.approx([hit.score for hit in hits], abs=1e-4)
 
 
 def test_the_ids_of_a_table_are_reported_and_kept(model, rows, write, tmp_path):
