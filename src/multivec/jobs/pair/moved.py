@@ -24,7 +24,7 @@ _Match = tuple[tuple[int, int], tuple[int, int]]  # the start and the end of a p
 
 def with_moved_passages(problem: AlignmentProblem, path: Beads) -> Beads:
     """Add the links of moved passages to a monotonic path. The result is in the first document's order."""
-    assignment = _Assignment(problem, path)
+    assignment = _LinkOfSentence(problem, path)
     if not all(map(len, assignment.open_passages(None))):
         return path
     points = shared_rare_words(problem.first, problem.second, problem.lexicon.translations)
@@ -36,7 +36,7 @@ def with_moved_passages(problem: AlignmentProblem, path: Beads) -> Beads:
     return assignment.beads()
 
 
-class _Assignment:
+class _LinkOfSentence:
     """Which link holds each sentence. Links are numbered in the order in which they were offered."""
 
     def __init__(self, problem: AlignmentProblem, path: Beads) -> None:
@@ -145,7 +145,11 @@ class _Assignment:
 
 
 def _align_open_passages(
-    problem: AlignmentProblem, assignment: _Assignment, points: sparse.coo_array, tried: set[_Match], doubt_links: bool
+    problem: AlignmentProblem,
+    assignment: _LinkOfSentence,
+    points: sparse.coo_array,
+    tried: set[_Match],
+    doubt_links: bool,
 ) -> None:
     for _ in range(constants.MAX_MOVE_ROUNDS):
         passages = assignment.open_passages(points if doubt_links else None)

@@ -44,7 +44,7 @@ class Mismatch(NamedTuple):
     second: str
 
 
-class _Side:
+class _TextQuantities:
     """One text, and those of its quantities that are not yet accounted for."""
 
     def __init__(self, text: str, lang: str) -> None:
@@ -66,7 +66,7 @@ class _Side:
 
 def compare_quantities(first: str, second: str, langs: Sequence[str]) -> list[Mismatch]:
     """List the ways in which the quantities of two texts differ. Each text is read in its own language."""
-    one, other = _Side(first, langs[0]), _Side(second, langs[1])
+    one, other = _TextQuantities(first, langs[0]), _TextQuantities(second, langs[1])
     if max(len(one.quantities), len(other.quantities)) > _MOST_NUMBERS:
         return _compare_digits(one, other)
     mismatches = list(_changed_dates(one, other))
@@ -85,14 +85,16 @@ def compare_quantities(first: str, second: str, langs: Sequence[str]) -> list[Mi
     return mismatches
 
 
-def _compare_digits(one: _Side, other: _Side) -> list[Mismatch]:
+def _compare_digits(one: _TextQuantities, other: _TextQuantities) -> list[Mismatch]:
     firsts, seconds = ({re.sub(r"\D", "", each.digits) for each in side.quantities} for side in (one, other))
     if firsts <= seconds or seconds <= firsts:
         return []
     return [Mismatch(MismatchKind.NUMBER, False, min(firsts - seconds), min(seconds - firsts))]
 
 
-def _take_pairs(one: _Side, other: _Side, fit: Callable[[Quantity, Quantity], bool]) -> list[tuple[Quantity, Quantity]]:
+def _take_pairs(
+    one: _TextQuantities, other: _TextQuantities, fit: Callable[[Quantity, Quantity], bool]
+) -> list[tuple[Quantity, Quantity]]:
     """Take away the pairs of quantities that fit each other, in the order of the texts."""
     pairs = []
     for quantity in list(one.unmatched):
@@ -103,7 +105,7 @@ def _take_pairs(one: _Side, other: _Side, fit: Callable[[Quantity, Quantity], bo
     return pairs
 
 
-def _match_amounts(one: _Side, other: _Side) -> Iterator[Mismatch]:
+def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     # Quantities with the same unit pair up first, so that one without a unit cannot take their partners.
     pairs = _take_pairs(one, other, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
     pairs += _take_pairs(one, other, _are_equal)
@@ -177,13 +179,13 @@ def _differ_only_in_zeros(a: Quantity, b: Quantity) -> bool:
     return re.sub(r"\D", "", a.digits).strip("0") == re.sub(r"\D", "", b.digits).strip("0")
 
 
-def _has_lost_sign(quantity: Quantity, partner: Quantity, partners_side: _Side) -> bool:
+def _has_lost_sign(quantity: Quantity, partner: Quantity, partners_side: _TextQuantities) -> bool:
     if not quantity.is_negative or partner.has_dash:
         return False
     return partners_side.notation.minus_word not in partners_side.folded_text
 
 
-def _match_parts(one: _Side, other: _Side) -> None:
+def _match_parts(one: _TextQuantities, other: _TextQuantities) -> None:
     """Match dates, times and lists part by part, as in 03/10/2016 and 10.3.2016.
 
     A number counts as matched only if all its parts are, so 0.5 is not 5. Taking away one that fails may leave
@@ -227,7 +229,7 @@ def _are_same_year(a: Quantity, b: Quantity) -> bool:
     return bool(_year_of(long)) and long.digits[2:] == short.digits
 
 
-def _match_years(side: _Side, opposite: _Side) -> None:
+def _match_years(side: _TextQuantities, opposite: _TextQuantities) -> None:
     """Account for one side's years in the other's calendar, and for the century that Chinese adds to a decade."""
     for quantity in side.quantities:
         if not (year := _year_of(quantity)):
@@ -245,13 +247,13 @@ def _match_years(side: _Side, opposite: _Side) -> None:
                     each.drop(lambda other: not other.units and max(other.amounts, default=0) <= _LAST_DAY)
 
 
-def _drop_parts_of_names(side: _Side, opposite: _Side) -> None:
+def _drop_parts_of_names(side: _TextQuantities, opposite: _TextQuantities) -> None:
     """A name such as COVID-19 may be translated as a whole. Its number counts only if the other side has the name."""
     other_names = {quantity.name for quantity in opposite.unmatched}
     side.drop(lambda quantity: bool(quantity.name) and quantity.name not in other_names)
 
 
-def _match_words(side: _Side, opposite: _Side) -> Iterator[tuple[Quantity, Quantity]]:
+def _match_words(side: _TextQuantities, opposite: _TextQuantities) -> Iterator[tuple[Quantity, Quantity]]:
     """Take away the numbers that the other side spells out, and give each with its partner."""
     for quantity in list(side.unmatched):
         spelt = [each for amount in quantity.amounts for each in read_spelt(amount, opposite.text, opposite.notation)]
@@ -260,7 +262,7 @@ def _match_words(side: _Side, opposite: _Side) -> Iterator[tuple[Quantity, Quant
             yield quantity, max(spelt, key=partial(_are_equal, quantity))
 
 
-def _leftovers(one: _Side, other: _Side) -> Iterator[Mismatch]:
+def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     if one.unmatched and other.unmatched:
         is_certain = len(one.unmatched) == len(other.unmatched) and any(
             not _may_be_converted(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
@@ -280,7 +282,7 @@ def _may_be_converted(a: Quantity, b: Quantity) -> bool:
     return not NON_METRIC.isdisjoint(a.units | b.units)
 
 
-def _is_implied(quantity: Quantity, opposite: _Side) -> bool:
+def _is_implied(quantity: Quantity, opposite: _TextQuantities) -> bool:
     """A translation may repeat a number, or add its conversion in brackets."""
     if quantity.readings and min(quantity.amounts) <= _LARGEST_IMPLIED and not quantity.has_scale:
         return True
@@ -291,7 +293,7 @@ def _listed(quantities: list[Quantity]) -> str:
     return ", ".join(quantity.text for quantity in quantities)
 
 
-def _changed_dates(one: _Side, other: _Side) -> Iterator[Mismatch]:
+def _changed_dates(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     if not (any(word.is_sure for word in one.calendar_words) and other.calendar_words):
         return
     for field in ("month", "weekday"):

@@ -67,7 +67,7 @@ class CalendarWord(NamedTuple):
     is_sure: bool  # An abbreviation such as "mar" may be another word, unless it stands beside a number.
 
 
-class _Place(NamedTuple):
+class _NumberSpan(NamedTuple):
     """Where a number and its words stand, and the powers of ten and the units that those words may mean."""
 
     number: regex.Match
@@ -78,7 +78,7 @@ class _Place(NamedTuple):
 
 def read_quantities(text: str, notation: Notation) -> list[Quantity]:
     text = folded(text)
-    places: list[_Place] = []
+    places: list[_NumberSpan] = []
     for number in _NUMBER.finditer(text):
         places.append(_place_of(number, text, notation, places[-1].end if places else 0))
     places = _with_shared_words(places, text)
@@ -118,7 +118,7 @@ def read_spelt(amount: Decimal, text: str, notation: Notation) -> Iterator[Quant
             yield Quantity(text[match.start() : unit.end if unit else match.end()], str(amount), [reading])
 
 
-def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: int) -> _Place:
+def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: int) -> _NumberSpan:
     """Read the words around a number. Those before `taken_until` belong to the number before it."""
 
     def before(affix: Affix | None) -> Affix | None:
@@ -145,7 +145,7 @@ def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: i
     if not scale or _is_doubtful(scale, text) or (plain_unit and plain_unit.end >= scale.end):
         meanings.append((0, units_of(plain_unit)))
     spans = [number.span(), *((affix.start, affix.end) for affix in affixes if affix)]
-    return _Place(number, min(start for start, _ in spans), max(end for _, end in spans), meanings)
+    return _NumberSpan(number, min(start for start, _ in spans), max(end for _, end in spans), meanings)
 
 
 def _is_doubtful(scale: Affix, text: str) -> bool:
@@ -153,7 +153,7 @@ def _is_doubtful(scale: Affix, text: str) -> bool:
     return scale.is_inflected or (len(word) <= _LONGEST_SYMBOL and not UNSPACED.search(word))
 
 
-def _with_shared_words(places: list[_Place], text: str) -> list[_Place]:
+def _with_shared_words(places: list[_NumberSpan], text: str) -> list[_NumberSpan]:
     """In "5 to 10 million" the first number may share the scale word and the unit of the second."""
     shared = list(places)
     for index, (place, following) in enumerate(pairwise(places)):
@@ -163,7 +163,7 @@ def _with_shared_words(places: list[_Place], text: str) -> list[_Place]:
     return shared
 
 
-def _quantity_at(place: _Place, text: str, notation: Notation) -> Quantity:
+def _quantity_at(place: _NumberSpan, text: str, notation: Notation) -> Quantity:
     start, end = place.number.span()
     digits = "".join(str(int(char)) if char.isdecimal() else char for char in place.number[0])
     digits = f"0{digits}" if digits.startswith(".") else digits
@@ -215,7 +215,7 @@ def _are_thousands(groups: list[str]) -> bool:
     return len(first) <= 3 and first[0] != "0" and len(last) == 3 and all(len(group) in (2, 3) for group in middle)
 
 
-def _with_sums_joined(quantities: list[Quantity], places: list[_Place], text: str) -> list[Quantity]:
+def _with_sums_joined(quantities: list[Quantity], places: list[_NumberSpan], text: str) -> list[Quantity]:
     """Join numbers such as 1億2000万 or 1 लाख 20 हज़ार, in which each part fills the zeros of the one before."""
     joined = quantities[:1]
     for quantity, (before, place) in zip(quantities[1:], pairwise(places), strict=True):
