@@ -115,7 +115,7 @@ def are_one_setting(first: str, second: str) -> bool:
 
 
 def _without_metavariables(line: str) -> str:
-    """In a help text such as "$NAME or ${NAME}", the capitals are a word to translate."""
+    """Remove the variables of a help text such as "$NAME or ${NAME}", whose capitals are a word to translate."""
     words = set(re.findall(r"\b\w++(?!})", line))
     return re.sub(r"\{(\w+)}", lambda name: "{WORD}" if name[1].isupper() and name[1] in words else name[0], line)
 

@@ -94,7 +94,10 @@ def _normalizers(vectors: WordVectors, rules: Rules) -> list[_Json]:
 
 
 def _spelling_normalizers(rules: Rules) -> list[_Json]:
-    """Their replacements are fixed strings, so numeric escapes and most compatibility forms stay as they are."""
+    """Express the tokenizer's spelling rules as Hugging Face's normalizers.
+
+    Those replace with fixed strings, so numeric escapes and most compatibility forms stay as they are.
+    """
     if rules == "words":
         return []
     replacements = {f"&(?:amp;)*{name};": character for name, character in patterns.XML_ESCAPES.items()}

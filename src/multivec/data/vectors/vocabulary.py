@@ -142,5 +142,5 @@ class Vocabulary:
 
 
 def _add_counts(old: np.ndarray | None, new: np.ndarray | None) -> np.ndarray | None:
-    """If either text was not counted, the total is unknown."""
+    """Add the counts of two texts. If either text was not counted, the total is unknown."""
     return None if old is None or new is None else new + np.pad(old, (0, len(new) - len(old)))

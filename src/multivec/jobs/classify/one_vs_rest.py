@@ -61,7 +61,7 @@ class Fold:
 
     @cached_property
     def log_count_ratio(self) -> np.ndarray:
-        """For each feature, how much more frequent it is with a label than without, for the label that it favours.
+        """Measure how much more frequent each feature is with the label that it favours than without that label.
 
         For a label that has the share `p` of all features' occurrences, the ratio is
         `(count_with_label / p + smoothing) / (count_without_label / (1 - p) + smoothing)`.

@@ -51,7 +51,9 @@ class LengthModel:
 
     @classmethod
     def initial_guesses(cls, sides: Sequence[DocumentCollection]) -> list["LengthModel"]:
-        """If one side has more sentences, either it splits the same text more finely or the other lacks a part.
+        """Return the length models to start from.
+
+        If one side has more sentences, either it splits the same text more finely or the other lacks a part.
 
         There is a model for each explanation. Both are returned unless the ratio of sentences decides between them.
         """

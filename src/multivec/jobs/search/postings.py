@@ -34,7 +34,7 @@ class QueryTerm(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Postings:
-    """For each word, the texts that have it and how often they have it."""
+    """An inverted index, which lists for each word the texts that have it and how often they have it."""
 
     words: list[str]
     texts: Lines  # for each word, the rows of the texts that have it

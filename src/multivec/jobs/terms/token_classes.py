@@ -178,7 +178,10 @@ def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
 
 
 def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.ndarray:
-    """In a script without spaces, two tokens are one word if one hardly occurs without the other, as in 特 朗普."""
+    """Mark the tokens that continue a word which the tokenizer has split.
+
+    In a script without spaces, two tokens are one word if one hardly occurs without the other, as in 特 朗普.
+    """
     seconds = np.flatnonzero(touches_word)
     first_words, second_words = side.tokens[seconds - 1], side.tokens[seconds]
     bigrams = first_words.astype(np.int64) << 32 | second_words

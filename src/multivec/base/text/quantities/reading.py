@@ -154,7 +154,7 @@ def _is_doubtful(scale: Affix, text: str) -> bool:
 
 
 def _with_shared_words(places: list[_NumberSpan], text: str) -> list[_NumberSpan]:
-    """In "5 to 10 million" the first number may share the scale word and the unit of the second."""
+    """Let the first number of a range such as "5 to 10 million" share the scale word and the unit of the second."""
     shared = list(places)
     for index, (place, following) in enumerate(pairwise(places)):
         is_bare = place.end == place.number.end()
