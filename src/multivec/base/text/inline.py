@@ -115,7 +115,7 @@ def are_one_setting(first: str, second: str) -> bool:
 
 
 def _without_metavariables(line: str) -> str:
-    """Remove the variables of a help text such as "$NAME or ${NAME}", whose capitals are a word to translate."""
+    """Give one name to the variables of a help text such as "$NAME or ${NAME}", since translators translate them."""
     words = set(re.findall(r"\b\w++(?!})", line))
     return re.sub(r"\{(\w+)}", lambda name: "{WORD}" if name[1].isupper() and name[1] in words else name[0], line)
 

@@ -54,7 +54,6 @@ class LengthModel:
         """Return the length models to start from.
 
         If one side has more sentences, either it splits the same text more finely or the other lacks a part.
-
         There is a model for each explanation. Both are returned unless the ratio of sentences decides between them.
         """
         first, second = (side.lengths for side in sides)
