@@ -21,7 +21,7 @@ def test_clean(run, model):
     done = run("clean a.en a.de -o b.en -o b.de --model m --rejects rejects.json")
     assert "Kept 2 of 4" in done.err and Path("b.de").read_text("utf-8") == "Der Hund schläft.\n\n"
     rejects = json.loads(Path("rejects.json").read_text("utf-8"))
-    assert [(row["id"], row["reason"]) for row in rejects] == [(2, "changed number"), (4, "duplicate")]
+    assert [(row["line"], row["reason"]) for row in rejects] == [(2, "changed number"), (4, "duplicate")]
 
 
 @pytest.mark.parametrize(

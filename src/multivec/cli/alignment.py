@@ -22,7 +22,7 @@ from multivec.cli.options import (
     Switch,
     encoding_pair,
 )
-from multivec.cli.output import TO_THE_SCREEN, Results
+from multivec.cli.output import TO_THE_SCREEN, Results, id_heading
 from multivec.data.io.sources import Opened, Parallel
 from multivec.data.space import Space
 from multivec.engines.language_choice import open_pairs
@@ -152,6 +152,5 @@ def _print_for_each_pair(
         if with_texts:
             header += ["first_text", "second_text"]
         if with_ids:
-            # An id from a file is a string. A pair without one has its line number, which must not pass for an id.
-            header.append("line" if first_rows and isinstance(first_rows[0][-1], int) else "id")
+            header.append(id_heading(first_rows[0][-1]) if first_rows else "id")
         results.print(header, chain(first_rows, all_rows))

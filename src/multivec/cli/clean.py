@@ -1,5 +1,7 @@
 """`multivec clean`: check a translation memory, and write it again without its faults."""
 
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -26,6 +28,7 @@ from multivec.cli.options import (
     Switch,
     encoding_pair,
 )
+from multivec.cli.output import id_heading
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.sources import Parallel
 
@@ -114,11 +117,11 @@ def clean(
         cleaned = api.clean(pairs, model, glossary=glossary, **options)
         with replaced_together():
             if rejects:
-                write_results(rejects, Reject._fields, cleaned.rejects())
+                _write_list(rejects, Reject._fields, cleaned.rejects())
             if review:
-                write_results(review, Doubt._fields, cleaned.doubts())
+                _write_list(review, Doubt._fields, cleaned.doubts())
             if variants:
-                write_results(variants, Variant._fields, cleaned.variants())
+                _write_list(variants, Variant._fields, cleaned.variants())
             cleaned.save(*output, force=force)
         progress.note(f"Kept {cleaned.kept.sum():,} of {len(cleaned.kept):,} pairs in {' and '.join(output)}.")
         _summarise(cleaned, keeps_rejected, rejects, review, variants)
@@ -143,3 +146,10 @@ def _summarise(
         progress.note(
             f"Sources with several translations, which are all kept: {count:,} ({where(variants, '--variants')})."
         )
+
+
+def _write_list(path: str, fields: Sequence[str], units: Iterable[Any]) -> None:
+    units = iter(units)
+    first_units = list(islice(units, 1))
+    heading = id_heading(first_units[0].id) if first_units else "id"
+    write_results(path, [heading if field == "id" else field for field in fields], chain(first_units, units))

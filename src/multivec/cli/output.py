@@ -65,3 +65,8 @@ def print_json(value: Any, output: str | None = None) -> None:
 def write_lines(lines: Iterable[str]) -> None:
     """Print a report that is meant for people. Control characters are escaped even in a pipe, as to a pager."""
     save_lines("-", map(escape_controls, lines))
+
+
+def id_heading(pair_id: str | int) -> str:
+    """Name a column of pairs' ids. A file's own id is a string, and a line number must not pass for one."""
+    return "line" if isinstance(pair_id, int) else "id"
