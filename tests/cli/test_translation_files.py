@@ -67,7 +67,7 @@ def test_align_by_spans(run, scores):
 def test_the_model_picks_its_columns(run, scores):
     write("t.csv", ["de,fr,en", *(f"{de},Oui.,{en}" for en, de in zip(EN, DE, strict=True))])
     assert run("score m t.csv").rows == scores
-    assert "--langs in train, terms and clean, or --lang and --to" in run("train --pairs t.csv -o x").err
+    assert "with --langs, or with --lang and --to" in run("train --pairs t.csv -o x").err
 
 
 def test_swapped_sides_are_turned_unless_a_direction_is_named(run, scores, monkeypatch):
