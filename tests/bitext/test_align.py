@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import multivec
@@ -93,6 +93,7 @@ def test_batches_hold_the_tokenizers_tokens_and_their_words(texts, tokenizer):
         max_size=4,
     )
 )
+@example(["ﬁ.e\u0301"])
 def test_tokens_know_their_places(texts):
     block = "".join(f"{text}\n" for text in texts)
     spans = zip(*TokenizedBlock.of(TextBlock(block), "unicode").spans(block), strict=True)

@@ -1,5 +1,6 @@
 """What the jobs on sentence pairs share: the word aligner of two languages, and pairs as batches of its tokens."""
 
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -72,7 +73,9 @@ class TokenizedBlock(NamedTuple):
         starts = ends - sizes
         # Where the tokenizer changed a word's length, it is asked for the offsets.
         word_sizes = np.fromiter(map(len, self.words), np.int64, len(self.words))
-        for word in np.flatnonzero(word_tokens.sums(sizes) != word_sizes).tolist():
+        # One character may also grow while another shrinks, as in a word with both a ligature and a separate accent.
+        is_normalized = np.array([unicodedata.is_normalized("NFKC", word) for word in self.words], bool)
+        for word in np.flatnonzero((word_tokens.sums(sizes) != word_sizes) | ~is_normalized).tolist():
             its_tokens = slice(word_tokens.starts[word], word_tokens.starts[word + 1])
             located = locate(self.words[word], self.rules)
             if len(located) == word_tokens.lengths[word]:
