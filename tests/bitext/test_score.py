@@ -46,7 +46,7 @@ def test_scores_depend_on_neither_batch_nor_direction_and_survive_saving(cipher,
     scores = list(noisy_model.score(pairs))
     noisy_model.save(tmp_path / "model.multivec")
     loaded = multivec.load(tmp_path / "model.multivec")
-    assert [next(loaded.score([pair])) for pair in pairs] == scores
+    assert [next(loaded.score([pair], "xx", "aa")) for pair in pairs] == scores
     assert list(loaded.score([pair[::-1] for pair in pairs], "aa", "xx")) == scores
 
 
