@@ -46,6 +46,10 @@ def rows_to_label(
 
 def _for_output(row: TableRow, index: int) -> str | SheetCell:
     """Prepare a cell to be copied into the results."""
+    text = row.cell(index)
+    is_plain_text = index >= len(row.values) or isinstance(row.values[index], str)
+    if is_plain_text:  # Only a negative number needs to be told from a formula.
+        return SheetCell(text) if text.startswith("-") else text
     if (items := row.list_items(index)) is not None:
         return "|".join(items)
-    return SheetCell(row.cell(index), row.typed_value(index))
+    return SheetCell(text, row.typed_value(index))
