@@ -1,6 +1,6 @@
 """The defaults that suit a corpus, for every setting that `fixed_settings.py` leaves open.
 
-"Defaults" in docs/training.md states the same rules as a table. `benchmarks/defaults.py` measures the defaults for
+"Defaults" in docs/reference/training.md states the same rules. `benchmarks/defaults.py` measures the defaults for
 one language and for documents, and `benchmarks/bilingual.py` those for parallel corpora. "With no flags" in
 docs/benchmarks.md names the data that they were chosen on.
 """
