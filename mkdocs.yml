@@ -43,7 +43,7 @@ nav:
   - Use vectors:
       - Search: search.md
       - Find duplicates: duplicates.md
-      - Label texts: classifier.md
+      - Classify texts: classifier.md
       - Find themes: themes.md
       - Recommend items: recommending.md
       - Use vectors in other tools: formats.md
