@@ -11,7 +11,7 @@ from multivec import Parallel
 from multivec.jobs.clean.checks import CHECKS
 from multivec.jobs.clean.word_scores import _likeliest_stretches
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*too few")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(too few|pairs to learn)")
 
 # A made-up memory that is regular enough for the checks to learn from.
 PEOPLE = {"the nurse": "die Pflegerin", "the doctor": "der Arzt", "the pilot": "der Flieger", "the clerk": "der Beamte"}
@@ -69,7 +69,7 @@ def test_subtle_errors_are_listed_and_right_pairs_are_not(langs, monkeypatch):
     found = findings([*wrong, added, *memory()], langs, threshold=0)
     assert [found[row].reason for row in range(5)] == [*WRONG, "negation"]
     assert (
-        found[1].detail == '"schließt" means "closes", not "opens"' and found[2].detail == '"warsaw" became "dänemark"'
+        found[1].detail == '"schließt" may mean "closes", not "opens"' and found[2].detail == '"warsaw" became "dänemark"'
     )
     assert not any(finding.is_rejected for finding in found.values()) and len(found) < 5 + 15
 

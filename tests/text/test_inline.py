@@ -40,6 +40,7 @@ from multivec.base.text.inline import masked, placeholders_differ
         ("%s", "%X", False),
         ("%s at %H:%M", "um %H:%M", False),
         ("%(n)d", "%(n)i", True),
+        ("a 50% tax", "eine 50 %-Steuer", True),
         ("<b>{n, plural, one {file} other {files}}</b>", "{n, plural, one {Datei} other {Dateien}}", False),
         ("{n, plural, one {<b>a</b> file} other {<b>#</b> files}}", "{n, plural, other {<b>#</b> 个文件}}", True),
         ("%<PRIuMAX> in %s", "%2$s 的 %1$<PRIuMAX>", True),

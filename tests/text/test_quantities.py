@@ -83,6 +83,12 @@ def outcome(english, other, lang):
         ("15 tons", "15 tonnes", "fr"),
         ("in 2019 in Wuhan", "в 2019 года", "ru"),
         ("£10", "10 фунтов", "ru"),
+        ("0.5 mg", "500 mcg", "pt"),
+        ("1½ tablets", "1,5 Tabletten", "de"),
+        ("½ tablet", "eine halbe Tablette", "de"),
+        ("page 1/2", "Seite 1 von 2", "de"),
+        ("300,000 to 450,000", "300 à 450 000", "fr"),
+        ("1,000 IU", "1000 UI", "fr"),
     ],
 )
 def test_the_same_quantities(english, other, lang):
@@ -134,6 +140,18 @@ def test_the_same_quantities(english, other, lang):
         ("in September", "в октябре", "ru", "date!"),
         ("on Tuesday", "am Donnerstag", "de", "date"),
         ("Wait 30 seconds.", "Warten Sie.", "de", "missing"),
+        ("Take 2 mg.", "Tome mg.", "pt", "missing"),
+        ("500 mcg", "500 mg", "pt", "unit!"),
+        ("1,000 IU", "1000 mg", "pt", "unit"),
+        ("a fee of 5%", "uma taxa de 5 €", "pt", "unit"),
+        ("at 5 pm", "στις 5 π.μ.", "el", "unit"),
+        ("½ tablet", "2 comprimidos", "pt", "number!"),
+        ("1½ tablets", "½ comprimido", "pt", "number!"),
+        ("2 tablets every 8 hours", "8 comprimidos a cada 2 horas", "pt", "number"),
+        ("125,000 yen", "125万円", "ja", "number!"),
+        ("7.5 million", "7 millions et demi", "fr", "number"),
+        ("50 km", "5 mil", "sv", "number"),
+        ("30% off", "3割引き", "ja", "number"),
     ],
 )
 def test_a_mismatch(english, other, lang, expected):

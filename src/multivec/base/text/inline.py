@@ -27,13 +27,16 @@ _CONVERSION = rf"<PRI\w+>|{_LOCAL_DATE_FIELD}|{_SIZE}[A-Za-z@]"  # gettext write
 _NOT_A_WORD = r"(?!%(?!0)[-\d]+(?!l[du])[a-z]{3})"  # This keeps %-encoding and %1custom from being directives.
 _PRINTF = rf"{_NOT_A_WORD}%(?:\d+\$|\(\w+\))?(?:{_FLAG}){{0,9}}{_WIDTH}?(?:\.{_WIDTH})?(?:{_CONVERSION})"
 
+# After a number, % is a percent sign, as in "5%off" and "50 %-Steuer", unless it begins %s or %1$s.
+_NOT_A_PERCENTAGE = r"(?:(?<!\d)(?!(?<=\d\s)%-[A-Za-z]{2})|(?=%s\b|%\d\$))"
+
 _PLACEHOLDER = "|".join(
     [
         "%%",
         r"%(?!I?l*[cdsu]\w*%I?l*[cdsu])[A-Za-z_]{3,}%",  # %count%, but not the two numbers %lux%lu
         r"%(?!I\d)[A-Z][A-Z_\d]{2,}",  # %PRODUCTNAME
         r"%\{\w+\}",  # Ruby's %{name}
-        rf"(?:(?<!\d)|(?=%s\b|%\d\$)){_PRINTF}",  # %s, but not the %o of 5%off
+        rf"{_NOT_A_PERCENTAGE}{_PRINTF}",
         r"%<\w+>",  # Ruby's %<name>
         r"(?<![\d%])%\d(?![\dA-F])",  # Qt's %1, but not the %2F of a URL
         r"\$\([\w.]+\)",  # $(NAME)

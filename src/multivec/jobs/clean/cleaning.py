@@ -13,9 +13,11 @@ from multivec.data.io.sources import Parallel
 from multivec.data.space import Space
 from multivec.engines.bitext.score import PairScorer
 from multivec.engines.bitext.spool import SpooledPairs
-from multivec.jobs.clean.checks.check import Check, Tier
+from multivec.jobs.clean.checks.check import Check, Fault, Tier
+from multivec.jobs.clean.checks.translation import NotATranslation
+from multivec.jobs.clean.constants import ENOUGH_PAIRS
 from multivec.jobs.clean.memory import ApprovedTerms, Memory
-from multivec.jobs.clean.misalignment import misalignment_warning
+from multivec.jobs.clean.misalignment import find_shifts, misalignment_warning
 from multivec.jobs.clean.result import Cleaned
 from multivec.jobs.clean.verdicts import Verdicts
 
@@ -61,10 +63,18 @@ def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: C
     for check in checks:
         verdicts.add(check, check.conclude(verdicts.tiers == Tier.REJECT))
 
-    if misaligned := misalignment_warning(pairs.name, lengths, memory.word_scores.is_doubted):
+    shifts = find_shifts(lengths)
+    if misaligned := misalignment_warning(pairs.name, shifts, memory.word_scores.is_doubted):
         warn(misaligned)
+        for check in checks:
+            if isinstance(check, NotATranslation):
+                rows_out_of_step = np.flatnonzero(shifts).tolist()
+                verdicts.add(check, (Fault(row, "the sides are out of step", False) for row in rows_out_of_step))
     elif memory.is_too_small:
-        warn(f"{pairs.count} pairs are too few to learn which are no translations; give a model of more (--model)")
+        warn(
+            f"it takes {ENOUGH_PAIRS} pairs to learn which are not translations, and {pairs.name} has {pairs.count}; "
+            "give a model that was trained on more (--model)"
+        )
     else:
         scorer.warn_if_weak(pairs.langs)
 

@@ -1,4 +1,8 @@
-"""Whether most of a memory is misaligned. Then removing units is no remedy, and the user should hear so first."""
+"""Detect that most of a memory is misaligned. Then removing units is no remedy, and the user should hear so first.
+
+An aligner that learns from a shifted file learns nothing, and so doubts nothing. But the sides' lengths show the shift:
+they correlate better when one side is moved.
+"""
 
 import numpy as np
 
@@ -8,24 +12,26 @@ _CLEAR_CORRELATION = 0.75
 _CLEAR_LEAD = 0.3  # of a shift's correlation over that of the pairs as they stand
 
 
-def misalignment_warning(name: str, lengths: np.ndarray, is_doubted: np.ndarray) -> str | None:
-    """Describe the trouble, if there is any. `lengths` has a row for each side, with each text's characters.
-
-    An aligner that learns from a shifted file learns nothing, and so doubts nothing. But the sides' lengths show the
-    shift: they correlate better when one side is moved.
-    """
-    starts = range(0, max(len(is_doubted) - _WINDOW // 2, 0), _WINDOW)
+def find_shifts(lengths: np.ndarray) -> np.ndarray:
+    """Estimate for each pair how many lines the second side is late. `lengths` has a row of text lengths per side."""
     log_lengths = np.log1p(lengths)
-    shifts = np.array([_best_shift(log_lengths, start) for start in starts], int)
-    is_wrong = is_doubted | np.resize(np.repeat(np.append(shifts, 0) != 0, _WINDOW), len(is_doubted))
+    shifts = np.zeros(lengths.shape[1], int)
+    for start in range(0, len(shifts) - _WINDOW // 2, _WINDOW):
+        shifts[start : start + _WINDOW] = _best_shift(log_lengths, start)
+    return shifts
+
+
+def misalignment_warning(name: str, shifts: np.ndarray, is_doubted: np.ndarray) -> str | None:
+    """Describe the trouble, if more than half of the pairs are shifted or doubted."""
+    is_wrong = is_doubted | (shifts != 0)
     if len(is_wrong) < _WINDOW or is_wrong.mean() <= 0.5:
         return None
     message = f"most of {name} looks misaligned ({is_wrong.mean():.0%} of the pairs)"
     if shifts.any():
-        window = int(np.flatnonzero(shifts)[0])
-        side = "second" if shifts[window] > 0 else "first"
-        lines = "one line" if abs(shifts[window]) == 1 else f"{abs(shifts[window])} lines"
-        place = f"From about pair {starts[window] + 1:,}" if window else "From the start"
+        row = int(np.flatnonzero(shifts)[0])
+        side = "second" if shifts[row] > 0 else "first"
+        lines = "one line" if abs(shifts[row]) == 1 else f"{abs(shifts[row])} lines"
+        place = f"From about pair {row + 1:,}" if row else "From the start"
         message += f". {place}, the {side} side is {lines} behind the other"
     return f"{message}. Mend the file, or align it again with `multivec pair --lines`, before you clean it"
 

@@ -23,8 +23,9 @@ UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}
 def folded(text: str) -> str:
     """Give a text the spelling in which names are looked up: plain spaces and digits, lower case, no soft hyphens."""
     if not text.isascii():
+        text = regex.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # 1½ is to become 1 1/2, not 11/2.
         # The superscripts stay, or 10² would become 102.
-        text = regex.sub(r"[^²³¹⁰-₟¼-¾⅐-⅞]+", lambda run: unicodedata.normalize("NFKC", run[0]), text)
+        text = regex.sub(r"[^²³¹⁰-₟]+", lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("\u2044", "/")
         text = regex.sub(r"[\p{Cf}\u093c]", "", text)  # Hindi is written with and without its nukta.
     return text.lower()
 

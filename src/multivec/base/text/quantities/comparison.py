@@ -6,6 +6,7 @@ is left on one side is a missing one.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property, partial
 from itertools import product
@@ -20,14 +21,16 @@ from multivec.base.text.quantities.reading import (
     read_quantities,
     read_spelt,
 )
-from multivec.base.text.quantities.units import CURRENCY, NON_METRIC, dimension_of, is_conversion
+from multivec.base.text.quantities.units import CURRENCY, dimension_of, is_conversion
 
-_DIGIT = re.compile(r"\d")
+_DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
 _MOST_NUMBERS = 100  # Matching takes quadratic time, so a text with more numbers only has its digits compared.
 _LARGEST_IMPLIED = 2  # Languages say numbers up to this one in many ways: no, a, once, both, a pair.
 _YEARS = range(1000, 2200)
 _LAST_DAY = 31
-_CONFUSABLE = {"mass", "volume"}  # These dimensions are both used for doses, and mg is one letter from ml.
+# The dimensions in each group stand in the same places: doses are in mg, ml or IU, and fees in percent or in money.
+_CONFUSABLE = ({"mass", "volume", "dose"}, {"concentr", CURRENCY})
+_HALF = Decimal("0.5")
 
 
 class MismatchKind(Enum):
@@ -108,8 +111,11 @@ def _take_pairs(
 def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     # Quantities with the same unit pair up first, so that one without a unit cannot take their partners.
     pairs = _take_pairs(one, other, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
-    pairs += _take_pairs(one, other, _are_equal)
-    for a, b in pairs:
+    pairs_with_a_bare_number = _take_pairs(one, other, _are_equal)
+    yield from _swapped_numbers(pairs_with_a_bare_number)
+    for a, b in pairs + pairs_with_a_bare_number:
+        if {a.day_periods, b.day_periods} == {frozenset({"am"}), frozenset({"pm"})}:
+            yield Mismatch(MismatchKind.UNIT, False, f"{a.text} {min(a.day_periods)}", f"{b.text} {min(b.day_periods)}")
         if _has_lost_sign(a, b, other) or _has_lost_sign(b, a, one):
             yield Mismatch(MismatchKind.NUMBER, False, "-" * a.is_negative + a.text, "-" * b.is_negative + b.text)
     _take_pairs(one, other, _are_converted)
@@ -119,10 +125,20 @@ def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mis
         if a.units and b.units:  # A reader may well take 1,250 mg for 1.25 mg.
             yield Mismatch(MismatchKind.NUMBER, False, a.text, b.text)
     _take_pairs(one, other, _are_same_hour)
-    # The side without a scale word may have one that CLDR lacks.
     for a, b in _take_pairs(one, other, lambda a, b: a.has_scale != b.has_scale and _differ_only_in_zeros(a, b)):
-        if (other if a.has_scale else one).notation.is_known:
+        unscaled, its_side = (b, other) if a.has_scale else (a, one)
+        if its_side.notation.is_known:
+            # A scale word that CLDR lacks may follow the number, unless the same unit stands there.
+            is_certain = bool(a.units & b.units) and not unscaled.text[-1].isdigit()
+            yield Mismatch(MismatchKind.NUMBER, is_certain, a.text, b.text)
+
+
+def _swapped_numbers(pairs: list[tuple[Quantity, Quantity]]) -> Iterator[Mismatch]:
+    """Find a unit that moved to another number, as from "2 tablets every 8 hours" to "8 tablets every 2 hours"."""
+    for (a, _), (_, b) in product(pairs, pairs):
+        if a.units & b.units and not a.amounts & b.amounts:
             yield Mismatch(MismatchKind.NUMBER, False, a.text, b.text)
+            return
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:
@@ -161,7 +177,7 @@ def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
     """A price may have been localised on purpose. A unit of another dimension is usually a misread word."""
     dimensions, other_dimensions = ({dimension_of(unit) for unit in quantity.units} for quantity in (a, b))
     shared = dimensions & other_dimensions
-    if shared or (dimensions & _CONFUSABLE and other_dimensions & _CONFUSABLE):
+    if shared or any(dimensions & group and other_dimensions & group for group in _CONFUSABLE):
         yield Mismatch(MismatchKind.UNIT, bool(shared - {CURRENCY}), a.text, b.text)
 
 
@@ -265,7 +281,7 @@ def _match_words(side: _TextQuantities, opposite: _TextQuantities) -> Iterator[t
 def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     if one.unmatched and other.unmatched:
         is_certain = len(one.unmatched) == len(other.unmatched) and any(
-            not _may_be_converted(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
+            not _may_be_equal(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
         )
         yield Mismatch(MismatchKind.NUMBER, is_certain, _listed(one.unmatched), _listed(other.unmatched))
         return
@@ -275,16 +291,23 @@ def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatc
         yield Mismatch(MismatchKind.MISSING, False, _listed(one.unmatched), _listed(other.unmatched))
 
 
-def _may_be_converted(a: Quantity, b: Quantity) -> bool:
-    """The conversion may be one that is unknown here, by an exchange rate or into a unit whose name CLDR lacks."""
-    if a.units and b.units:
-        return not a.units & b.units
-    return not NON_METRIC.isdisjoint(a.units | b.units)
+def _may_be_equal(a: Quantity, b: Quantity) -> bool:
+    """Tell whether two different numbers may mean the same in a way that is unknown here."""
+    if a.value is not None and b.value is not None and abs(a.value - b.value) == _HALF == max(a.value, b.value) % 1:
+        return True  # 2.5 million may be "2 millions et demi".
+    has_other_scale_word = a.has_scale and b.has_scale and a.value == b.value
+    if a.units & b.units or (a.is_hour and b.is_hour) or has_other_scale_word:
+        return False
+    # It may be converted by an exchange rate, or into a unit whose name CLDR lacks: 50 km is "5 mil" in Swedish.
+    return bool(a.units or b.units or a.is_hour or b.is_hour)
 
 
 def _is_implied(quantity: Quantity, opposite: _TextQuantities) -> bool:
-    """A translation may repeat a number, or add its conversion in brackets."""
-    if quantity.readings and min(quantity.amounts) <= _LARGEST_IMPLIED and not quantity.has_scale:
+    """Tell whether a number needs no partner, because it is small, or repeats or converts one on the other side."""
+    is_small = bool(quantity.readings) and min(quantity.amounts) <= _LARGEST_IMPLIED and not quantity.has_scale
+    # "A day", "both days" and "half a mile" need no number, but 2 mg does.
+    is_measured = any(dimension_of(unit) != "duration" for unit in quantity.units) and not quantity.amounts & {_HALF, 1}
+    if is_small and not is_measured:
         return True
     return any(_are_equal(quantity, other) or _are_converted(quantity, other) for other in opposite.quantities)
 

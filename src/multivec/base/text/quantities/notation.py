@@ -28,6 +28,12 @@ _AMBIGUOUS_UNITS = {
     "temperature-generic": ["temperature-celsius", "temperature-fahrenheit"],
     "volume-gallon": ["volume-gallon", "volume-gallon-imperial"],
 }
+# Prescriptions use these names, which CLDR lacks.
+_MEDICAL_UNITS = {
+    "dose-unit": ["iu", "i.u", "ui", "u.i", "units"],
+    "mass-microgram": ["mcg", "ug"],
+    "volume-milliliter": ["cc"],
+}
 _SHORTEST_CURRENCY_WORD = 3  # characters
 _SHORTEST_INFLECTED = 4  # letters of a month's name; "mai" with an ending would be "main" or "maison"
 
@@ -163,6 +169,8 @@ def _unit_patterns(locale: Any) -> Iterator[tuple[str, str]]:
         if locale.language == "en":  # People give symbols a plural, as in lbs and hrs.
             patterns += [f"{pattern}s" for pattern in patterns if regex.search(r"[ }][a-z]{2}$", pattern)]
         yield from product(patterns, _AMBIGUOUS_UNITS.get(name, [name]))
+    if locale.language == "en":
+        yield from (("{0}" + name, unit) for unit, names in _MEDICAL_UNITS.items() for name in names)
     # "concentr-percent" is CLDR's name for the percent unit.
     yield regex.sub("[#,0]+", "{0}", locale.percent_formats[None].pattern), "concentr-percent"
 

@@ -11,7 +11,17 @@ import regex
 from multivec.base.text.quantities.affixes import UNSPACED, Affix, folded
 from multivec.base.text.quantities.notation import Notation
 
-_NUMBER = regex.compile(r"(?<!\d[.,])\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?|\d+(?:[.,٫٬]\d+)*|(?<![^\s(])\.\d+")
+_FRACTION = regex.compile(r"(?:(?P<whole>\d\d?) )?(?P<numerator>[1-7])/(?P<denominator>[2348])")
+_NUMBER = regex.compile(
+    "|".join(
+        [
+            rf"(?<![\d/.,]){_FRACTION.pattern}(?![\d/]|[.,]\d)",  # 1 1/2, but no part of the date 1/2/2024
+            r"(?<!\d[.,])\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?",  # 1 250,5
+            r"\d+(?:[.,٫٬]\d+)*",  # 1,250.5 or 10.3.2016
+            r"(?<![^\s(])\.\d+",  # .5
+        ]
+    )
+)
 
 _LONGEST_NUMBER = 30  # characters; a longer one is a code, and is compared as it is written
 _LARGEST_SPELT = 10**15
@@ -41,6 +51,7 @@ class Quantity:
     is_negative: bool = False
     has_dash: bool = False  # A dash before it may be a minus sign.
     is_hour: bool = False
+    day_periods: frozenset[str] = frozenset()  # what the word beside an hour may mean, such as "pm"
     name: str = ""  # the letters that it is joined to, as in X200 or COVID-19
 
     @property
@@ -154,12 +165,15 @@ def _is_doubtful(scale: Affix, text: str) -> bool:
 
 
 def _with_shared_words(places: list[_NumberSpan], text: str) -> list[_NumberSpan]:
-    """Let the first number of a range such as "5 to 10 million" share the scale word and the unit of the second."""
+    """Let the first number of "5 to 10 million" or "5 to 10,000" share the scale and the unit of the second."""
     shared = list(places)
     for index, (place, following) in enumerate(pairwise(places)):
         is_bare = place.end == place.number.end()
         if is_bare and following.start - place.end <= _LONGEST_RANGE_WORD:
-            shared[index] = place._replace(meanings=place.meanings + following.meanings)
+            meanings = place.meanings + following.meanings
+            if regex.search(r"\D000$", following.number[0]):
+                meanings += [(power + 3, units) for power, units in following.meanings]
+            shared[index] = place._replace(meanings=meanings)
     return shared
 
 
@@ -184,12 +198,16 @@ def _quantity_at(place: _NumberSpan, text: str, notation: Notation) -> Quantity:
         is_negative=bool(_SIGN_BEFORE.match(text, 0, start)),
         has_dash=bool(_DASH_BEFORE.match(text, 0, start)),
         is_hour=bool(day_period or _MINUTES_AFTER.match(text, end)),
+        day_periods=day_period.meanings if day_period else frozenset(),
         name=name[1] if name else "",
     )
 
 
 def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], list[Decimal]]:
     """Give what the digits mean in their own language, and what they would mean in one with the other decimal sign."""
+    if fraction_parts := _FRACTION.fullmatch(digits):
+        whole_part, numerator, denominator = (Decimal(part or 0) for part in fraction_parts.groups())
+        return [whole_part + numerator / denominator], []
     groups, separators = regex.split(r"\D", digits), regex.findall(r"\D", digits.replace("٬", ",").replace("٫", "."))
     if len(digits) > _LONGEST_NUMBER:
         return [], []

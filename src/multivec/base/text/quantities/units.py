@@ -50,7 +50,6 @@ _NON_METRIC_SIZES = {
     "volume-gallon": 3.785,
     "volume-gallon-imperial": 4.546,
 }
-NON_METRIC = frozenset(_NON_METRIC_SIZES)
 SIZES: dict[str, float] = {
     f"{dimension}-{prefix}{unit}": size for dimension, unit in _PREFIXED_UNITS for prefix, size in _PREFIXES.items()
 }
@@ -64,6 +63,7 @@ SIZES |= _NON_METRIC_SIZES | {
     "digital-gigabit": 1e9 / 8,
     "digital-kilobit": 1e3 / 8,
     "digital-megabit": 1e6 / 8,
+    "dose-unit": 1,  # the international unit, which CLDR lacks
     "duration-day": _DAY,
     "duration-hour": 3600,
     "duration-minute": 60,

@@ -48,6 +48,6 @@ def checks_without(keep: Collection[str]) -> list[type[Check]]:
         named = [check for check in CHECKS if words and words <= set(check.name.split())]
         if not named:
             reasons = ", ".join(check.name for check in CHECKS)
-            raise InputError(f"keep takes some of the reasons {reasons}; not {name!r}")
+            raise InputError(f"{name!r} is not a check that keep can turn off; the checks are {reasons}")
         checks = [check for check in checks if check not in named]
     return checks

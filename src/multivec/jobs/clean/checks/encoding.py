@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ftfy import fix_encoding
+from ftfy.fixes import fix_c1_controls
 
 from multivec.engines.bitext.score import CHANGED
 from multivec.jobs.clean.checks.check import Check, Fault, Tier
@@ -27,5 +28,6 @@ def _may_be_garbled(text: str) -> bool:
 
 
 def _is_garbled_throughout(text: str) -> bool:
-    """A part of a right text can look like mojibake, as the end of “AMANHÃ” does."""
-    return _REPLACEMENT_CHARACTER in text or fix_encoding(text, decode_inconsistent_utf8=False) != text
+    """A part of a right text can look like mojibake, as the end of “AMANHÃ” does. A stray control code is minor."""
+    repaired = fix_encoding(text, decode_inconsistent_utf8=False)
+    return _REPLACEMENT_CHARACTER in text or repaired not in (text, fix_c1_controls(text))

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from multivec.base.text.languages import are_one_language
 from multivec.engines.bitext.token_evidence import TokenEvidence, capitalised_within_sentences
 from multivec.jobs.clean import constants
 from multivec.jobs.clean.checks.check import Check, Fault, Tier, became
@@ -71,8 +72,22 @@ class ChangedName(Check):
 
     @cached_property
     def _names(self) -> set[str]:
-        """The words that the sources nearly always write with a capital."""
-        read = self.memory.sample_tokens[0]
+        """The words that are names in the sources."""
+        names = self._capitalised_words(0)
+        if not are_one_language(self.memory.langs[0], "de"):
+            return names
+        # German capitalises every noun, so there a name must also have a capital in the translations.
+        in_translations = self._capitalised_words(1)
+        dictionary = self.memory.dictionaries[0]
+        return {
+            name
+            for name in names
+            if not in_translations.isdisjoint([name, *dictionary.meanings(name, constants.DOMINANT_TRANSLATION)])
+        }
+
+    def _capitalised_words(self, side: int) -> set[str]:
+        """Find the words that one side nearly always writes with a capital."""
+        read = self.memory.sample_tokens[side]
         lines, words = read.batch.lines, read.batch.vocabulary.words
         capitalised = np.bincount(lines.tokens, capitalised_within_sentences(read), len(words))
         within_sentences = np.bincount(lines.tokens, lines.positions > 0, len(words))

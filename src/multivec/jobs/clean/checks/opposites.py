@@ -80,7 +80,7 @@ class Opposite(Check):
                 if not meaning or self._stem(meaning) in stems_by_line[row]:
                     continue
                 if english.is_replaced_by(candidate, other, token) and not from_english.may_mean(english_word, written):
-                    yield Fault(row, f'"{written}" means "{meaning}", not "{english_word}"')
+                    yield Fault(row, f'"{written}" may mean "{meaning}", not "{english_word}"')
 
     def _opposites_of(self, word: str) -> set[str]:
         """Give the stems of an English word's opposites: those in the list, and the word with or without a prefix."""

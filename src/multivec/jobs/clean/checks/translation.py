@@ -31,6 +31,13 @@ class CutOff(_WordCheck):
 
     name, noise_kinds = "cut off", ("cut_first", "cut_second")
 
+    def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
+        # A translation that says more than its source is only listed, since translators add notes on purpose.
+        source_is_cut, _ = self.memory.scorer.aligner.reordered(self.noise_kinds)
+        has_addition = self.memory.word_scores.likeliest_noise == NOISE_KINDS.index(source_is_cut)
+        for fault in super().conclude(is_rejected):
+            yield fault._replace(is_certain=False) if has_addition[fault.row] else fault
+
 
 class WrongLanguage(_WordCheck):
     """A side's words are not those of its language, as when the sides are swapped."""
