@@ -98,7 +98,8 @@ def test_a_file_that_is_mostly_shifted_says_so_first(cipher, start):
     rows = cipher.pairs(1500)
     pairs = [(row[0], rows[n - 2][1] if n >= start else row[1]) for n, row in enumerate(rows)]
     with pytest.warns(UserWarning) as warned:
-        multivec.clean(pairs, progress=False)
+        cleaned = multivec.clean(pairs, progress=False)
+    assert (cleaned.review | ~cleaned.kept)[start:].mean() > 0.95
     assert "looks misaligned" in str(warned[0].message) and "second side is 2 lines behind" in str(warned[0].message)
 
 
@@ -139,6 +140,7 @@ def test_the_likeliest_stretches_are_those_of_a_search_through_all():
         ),
         (("{name} left. Call {name}.", "{name} ist weg. Rufen Sie an."), "de", "placeholder or tag", False),
         (("For the dog", "FÃ¼r den Hund"), "de", "garbled encoding", True),
+        (("Well\x85 yes", "Nun\x85 ja"), "de", "garbled encoding", False),
         (("Prices rose by 5% last year.", "Fiyatlar geçen yıl %7 arttı."), "tr", "changed number", True),
         (("Open %1 now.", "%2 dosyasını aç."), "tr", "placeholder or tag", True),
         (("Prices rose by 5% last year.", "Fiyatlar geçen yıl %5 arttı."), "tr", None, False),

@@ -45,6 +45,12 @@ GOOD = [
 ]
 
 
+def test_a_translation_that_adds_a_note_is_only_listed():
+    short, long = "My mother drinks water", "Meine Mutter trinkt Wasser im Garten und der alte Hund schläft im Haus."
+    cleaned = multivec.clean([*PAIRS, (short, long)], progress=False)
+    assert [(each.reason, each.is_rejected) for each in cleaned.findings()][-1] == ("cut off", False)
+
+
 def is_passed(cleaned):
     return cleaned.kept & ~cleaned.review
 

@@ -103,7 +103,7 @@ def test_the_other_direction_and_a_model():
 
 
 def test_looking_terms_up():
-    with pytest.warns(UserWarning, match="1 of the terms have no translation.*unicorn"):
+    with pytest.warns(UserWarning, match="no translation for 1 of the terms.*unicorn"):
         found = multivec.terms(memory(), words=["Status Bar", "unicorn", "option", "status bar"], progress=False)
     assert [entry[:2] for entry in found] == [("status bar", "Statuszeile"), ("Option", "Option")]
 

@@ -87,7 +87,7 @@ def terms(
         else:
             results.print(Term._fields, glossary)
         term_count = len({entry.term for entry in glossary})
-        progress.note(f"Found {term_count:,} terms, from {' to '.join(glossary.langs)}.")
+        progress.note(f"Terms found from {' to '.join(glossary.langs)}: {term_count:,}.")
 
 
 def lexicon(

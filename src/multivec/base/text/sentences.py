@@ -30,23 +30,50 @@ _LIST_ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\
 _NUMBERED_ITEM = re.compile(r"\s*\d{1,3}\.\s")
 _HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only signs
 _ABBREVIATION_END = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
+_LAST_WORD = regex.compile(r"(?r)(\p{L}+)\.\s*")  # (?r) matches from the end
 _TRAILING_OPENERS = regex.compile(r"(?<=[。！？])\p{Ps}+$")  # ICU leaves these brackets with the sentence before
 _TWO_UNSPACED = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")
 
 
 @cache
-def _breaker(lang: str) -> Callable[[str], Any]:
+def _breaker(lang: str, knows_abbreviations: bool) -> Callable[[str], Any]:
     from icu4py.breakers import SentenceBreaker
     from icu4py.locale import Locale
 
     language = (language_named(lang) or "en").split("-")[0]
-    return partial(SentenceBreaker, locale=Locale(language, "", extensions={"ss": "standard"}))  # knows abbreviations
+    extensions = {"ss": "standard"} if knows_abbreviations else {}
+    return partial(SentenceBreaker, locale=Locale(language, "", extensions=extensions))
+
+
+def _icu_sentences(paragraph: str, lang: str) -> Iterator[str]:
+    """Split a paragraph with ICU, and restore the boundaries that it drops by mistake.
+
+    ICU finds an abbreviation even at the end of a longer word, so the German "r." keeps it from ending a sentence with
+    "Wasser."
+    """
+    for sentence in _breaker(lang, True)(paragraph):
+        pending = ""
+        for piece in _breaker(lang, False)(sentence):
+            if pending and _merely_ends_like_abbreviation(pending, lang):
+                yield pending
+                pending = ""
+            pending += piece
+        yield pending
+
+
+def _merely_ends_like_abbreviation(text: str, lang: str) -> bool:
+    """Tell whether ICU would also take the last word for an abbreviation without its first two letters.
+
+    One letter would not be enough, since the abbreviation "Dr." also ends in "r."
+    """
+    word = _LAST_WORD.match(text)
+    return bool(word and word[1][2:]) and len(list(_breaker(lang, True)(f"{word[1][2:]}. Next"))) == 1
 
 
 def sentences(paragraph: str, lang: str) -> Iterator[str]:
     """Yield the sentences, each with the spaces after it, so that they add up to the paragraph."""
     pending = ""
-    for piece in _breaker(lang)(paragraph):
+    for piece in _icu_sentences(paragraph, lang):
         pending += piece
         ends_in_abbreviation = _ABBREVIATION_END.search(pending, max(len(pending) - 6, 0))
         is_heading_number = len(pending) < _MAX_HEADING_NUMBER and _HEADING_NUMBER.fullmatch(pending)

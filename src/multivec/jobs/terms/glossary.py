@@ -133,7 +133,8 @@ def _requested_entries(
         if entry.translations[0].frequency >= constants.MIN_LOOKUP_SHARE * entry.frequency
     }
     if missing := [text for tokens, text in requested.items() if tokens not in entries]:
-        warn(f"{len(missing):,} of the terms have no translation in {memory_name}, such as {missing[:3]!r:.200}")
+        examples = ", ".join(map(repr, missing[:3]))
+        warn(f"{memory_name} has no translation for {len(missing):,} of the terms, such as {examples:.200}")
     return [entries[tokens] for tokens in requested if tokens in entries]
 
 
