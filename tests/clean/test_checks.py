@@ -69,7 +69,8 @@ def test_subtle_errors_are_listed_and_right_pairs_are_not(langs, monkeypatch):
     found = findings([*wrong, added, *memory()], langs, threshold=0)
     assert [found[row].reason for row in range(5)] == [*WRONG, "negation"]
     assert (
-        found[1].detail == '"schließt" may mean "closes", not "opens"' and found[2].detail == '"warsaw" became "dänemark"'
+        found[1].detail == '"schließt" may mean "closes", not "opens"'
+        and found[2].detail == '"warsaw" became "dänemark"'
     )
     assert not any(finding.is_rejected for finding in found.values()) and len(found) < 5 + 15
 

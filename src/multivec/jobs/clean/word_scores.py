@@ -83,8 +83,7 @@ class WordScores:
             return np.zeros(len(self.scores), bool)
         is_overwhelming = self.odds.sum(axis=1) > constants.REJECTING_ODDS
         is_sentence = self._words >= constants.SHORTEST_REJECTED
-        is_in_stretch = self._are_in_misaligned_stretch()
-        return (self.is_doubted & is_overwhelming & is_sentence) | is_in_stretch
+        return (self.is_doubted & is_overwhelming & is_sentence) | self.is_in_misaligned_stretch
 
     @cached_property
     def _words(self) -> np.ndarray:
@@ -98,8 +97,9 @@ class WordScores:
         recurs = pair_counts >= constants.USUAL_AFTER * np.quantile(pair_counts, 0.25)
         return recurs & (2 * pair_counts > source_counts) & (self._words <= constants.LONGEST_UI_STRING)
 
-    def _are_in_misaligned_stretch(self) -> np.ndarray:
-        """Find the pairs that lie in a misaligned stretch, and whose own words do not clear them."""
+    @cached_property
+    def is_in_misaligned_stretch(self) -> np.ndarray:
+        """Whether a pair lies in a misaligned stretch, and its own words do not clear it."""
         log_ratios = np.log(self.odds.sum(axis=1).clip(min=1e-30) / np.concatenate(self._blocks["prior_odds"]))
         evidence = (log_ratios - constants.BENEFIT_OF_DOUBT).clip(-constants.MOST_EVIDENCE, constants.MOST_EVIDENCE)
         # A list of rare terms or names is doubted throughout although it is right, so UI strings never speak for one.

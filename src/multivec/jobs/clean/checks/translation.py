@@ -34,7 +34,10 @@ class CutOff(_WordCheck):
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
         # A translation that says more than its source is only listed, since translators add notes on purpose.
         source_is_cut, _ = self.memory.scorer.aligner.reordered(self.noise_kinds)
-        has_addition = self.memory.word_scores.likeliest_noise == NOISE_KINDS.index(source_is_cut)
+        verdicts = self.memory.word_scores
+        has_addition = (
+            verdicts.likeliest_noise == NOISE_KINDS.index(source_is_cut)
+        ) & ~verdicts.is_in_misaligned_stretch
         for fault in super().conclude(is_rejected):
             yield fault._replace(is_certain=False) if has_addition[fault.row] else fault
 
