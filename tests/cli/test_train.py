@@ -1,6 +1,8 @@
 import dataclasses
 import gzip
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -43,9 +45,10 @@ def test_sources_and_their_languages(passed):
     ]  # fmt: skip
 
 
-def test_help_has_every_setting_and_promises_no_default_that_the_corpus_decides(run, monkeypatch):
-    monkeypatch.setenv("COLUMNS", "300")
-    lines = {line.split()[1]: line for line in run("train --help").out.splitlines() if line.startswith("│ --")}
+def test_help_has_every_setting_and_promises_no_default_that_the_corpus_decides(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "300")  # It takes a new process, since the width is read only once.
+    text = subprocess.check_output([sys.executable, "-m", "multivec", "train", "--help"], encoding="utf-8")
+    lines = {line.split()[1]: line for line in text.splitlines() if line.startswith("│ --")}
     assert all(f"--{setting.name.replace('_', '-')}" in lines for setting in dataclasses.fields(Settings))
     assert "default: 100" in lines["--dim"]
     assert not any("default:" in lines[flag] for flag in ("--epochs", "--window", "--links", "--train-words"))

@@ -1,11 +1,16 @@
-"""The probability that a pair is a translation.
+"""Estimate the probability that a pair is a translation.
 
-The noise model gives the odds from how well the words translate each other. Evidence that it was not fitted on then
-lowers those odds: quantities and placeholders that differ, and names that were exchanged for others.
+The model in `data.vectors.noise_model` judges how well the words translate each other. It gives the probability of a
+translation, and that of noise such as misaligned or truncated text. Evidence that it was not fitted on is then added:
+
+    penalty = 5 * [quantities or placeholders differ] + 2 * log(1 + number of names exchanged for others)
+    score = P(translation) / (P(translation) + exp(penalty) * P(noise))
+
+If a quantity or a placeholder has definitely changed, the score is also multiplied by 0.3.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -32,39 +37,54 @@ from multivec.engines.bitext.token_evidence import TokenEvidence, count_changed_
 _MISMATCH_PENALTY = 5.0  # for quantities or placeholders that differ
 _NAME_PENALTY = 2.0  # times log(1 + the number of exchanged names)
 
-CHANGED = 0.3  # A certain change leaves at most this score, since no other words can make up for it.
-_LONGEST_PATTERN = 6  # words; a date and time in Japanese has as many
+# A definite fault multiplies the score by this, so that well translated words cannot make up for it.
+SURE_FAULT_FACTOR = 0.3
+# A translation may put this many words between a template's placeholders, as a Japanese date and time does.
+_MAX_TEMPLATE_WORDS = 6
+# This matches %5 and %2,5, but not the directives %1$s and %5d.
 _LEADING_PERCENT = re.compile(r"(?<![\d%])%(\d+(?:[.,]\d+)?)(?![\d$]|[.,]?\d*[A-Za-z]\b)")
+_TRANSLATION_ROW, _MISALIGNED_ROW = 0, 1  # of `Findings.probabilities`
 
 
 class Findings(NamedTuple):
-    """What the scorer found in a block. Each array has a column for each pair, and the sides are the aligner's."""
+    """What the scorer found in a block of pairs. The two sides are in the aligner's order of languages.
 
-    probabilities: (
-        np.ndarray
-    )  # the probabilities by the words alone: a row for a translation, then one for each kind of noise
-    prior_odds: np.ndarray  # of noise, before the words were read
-    mismatches: list[list[Mismatch]]  # of the quantities
+    Attributes:
+        probabilities: The noise model's probabilities, with a column for each pair. Row 0 is for a translation, and
+            the other rows are for the `NOISE_KINDS`.
+        prior_odds: Each pair's odds of being noise, before its words were read.
+        mismatches: For each pair, the ways in which its quantities differ.
+        changed_placeholders: Whether each pair's placeholders or tags differ.
+        word_counts: The number of words in each pair's longer side.
+        rare_word_shares: The share of each pair's words that the scorer has hardly seen.
+        tokens: What the aligner found for each token of the two sides.
+    """
+
+    probabilities: np.ndarray
+    prior_odds: np.ndarray
+    mismatches: list[list[Mismatch]]
     changed_placeholders: np.ndarray
-    words: np.ndarray  # how many the longer side has
-    unfamiliar: np.ndarray  # the share of the words that the scorer has hardly seen
+    word_counts: np.ndarray
+    rare_word_shares: np.ndarray
     tokens: tuple[TokenEvidence, TokenEvidence]
 
     @property
     def changed_numbers(self) -> np.ndarray:
-        """Whether each side has a quantity that the other lacks."""
-        return np.array([any(m.kind is not MismatchKind.MISSING for m in found) for found in self.mismatches], bool)
+        """Whether each side of a pair has a quantity that the other lacks."""
+        return self._has_mismatch(lambda mismatch: mismatch.kind is not MismatchKind.MISSING)
 
     @property
     def scores(self) -> np.ndarray:
-        is_certain = np.array([any(mismatch.is_certain for mismatch in found) for found in self.mismatches], bool)
-        is_changed = is_certain | self.changed_placeholders
-        has_mismatch = np.array([bool(found) for found in self.mismatches], bool)
-        penalty = _MISMATCH_PENALTY * (has_mismatch | is_changed)
+        """Each pair's score, by the formula at the top of this module."""
+        is_surely_changed = self._has_mismatch(lambda mismatch: mismatch.is_certain) | self.changed_placeholders
+        penalty = _MISMATCH_PENALTY * (self._has_mismatch(lambda _: True) | self.changed_placeholders)
         penalty += _NAME_PENALTY * np.log1p(count_changed_names(*self.tokens))
-        translation = self.probabilities[0]
-        probability = translation / (translation + self.probabilities[1:].sum(axis=0) * np.exp(penalty))
-        return np.where(is_changed, CHANGED * probability, probability)
+        translation, noise = self.probabilities[0], self.probabilities[1:].sum(axis=0)
+        probability = translation / (translation + noise * np.exp(penalty))
+        return np.where(is_surely_changed, SURE_FAULT_FACTOR * probability, probability)
+
+    def _has_mismatch(self, counts: Callable[[Mismatch], bool]) -> np.ndarray:
+        return np.array([any(map(counts, pair_mismatches)) for pair_mismatches in self.mismatches], bool)
 
 
 def check_noise(noise: float | None) -> None:
@@ -78,24 +98,28 @@ class PairScorer:
     Args:
         aligner: The aligner of the two languages.
         noise: The share of bad pairs to expect. By default it is that of the pairs which the aligner learned from.
-        wary: Whether to expect a web crawl's noise in a pair with a word that the training pairs lack.
+        crawl_prior: Whether a pair with an out-of-vocabulary word gets the prior of a web crawl, which is noisier.
         langs: The languages in the aligner's order, if the aligner does not come from a model.
     """
 
     def __init__(
-        self, aligner: WordAligner, noise: float | None = None, wary: bool = True, langs: Sequence[str] = UNNAMED_PAIR
+        self,
+        aligner: WordAligner,
+        noise: float | None = None,
+        crawl_prior: bool = True,
+        langs: Sequence[str] = UNNAMED_PAIR,
     ) -> None:
         check_noise(noise)
         self.aligner, self.has_table = aligner, bool(aligner.pair and aligner.pair.scorer)
         self.langs = [lookup.lang for lookup in aligner.lookups] or list(langs)
         self.lexicon: LexicalModel
         if aligner.pair and aligner.pair.scorer:
-            # Taking one off each count keeps a pair that was trained on from vouching for itself.
+            # Taking one off each count approximates leave-one-out, for pairs that were trained on.
             self.lexicon, self.noise_model = TableLexicon(aligner.pair.table, discount=1), aligner.pair.scorer
         else:
             self.lexicon = vectors = VectorLexicon(aligner.lookups)
             self.noise_model = vectors.scorer()
-        self._noise, self._wary = noise, wary
+        self._noise, self._crawl_prior = noise, crawl_prior
 
     def warn_if_weak(self, langs: tuple[str, ...]) -> None:
         if not self.has_table:
@@ -117,7 +141,8 @@ class PairScorer:
         reads = self.aligner.read(*(block.edited(masked) for block in blocks))
         first, second = (read.batch for read in reads)
         longer_lengths = np.maximum(first.lines.lengths, second.lines.lengths)
-        priors = self.noise_model.priors(self._are_new(first, second) & self._wary, longer_lengths, self._noise)
+        is_like_a_crawl = self._have_new_words(first, second) & self._crawl_prior
+        priors = self.noise_model.priors(is_like_a_crawl, longer_lengths, self._noise)
         aligned = align_for_scoring(self.lexicon, first, second)
         probabilities = self.noise_model.probabilities(
             all_features(self.lexicon, self.noise_model, first, second, aligned), priors
@@ -126,20 +151,21 @@ class PairScorer:
 
         word_counts = np.array([side.lines.sums(side.is_word) for side in (one, other)])
         changed_placeholders = np.array([placeholders_differ(*pair) for pair in pairs], bool)
-        is_setting = np.array([are_one_setting(*pair) for pair in pairs], bool)
-        is_pattern = _are_patterns(pairs, word_counts) & ~changed_placeholders
+        is_setting = np.array([are_one_setting(*pair) for pair in pairs], bool)  # such as calendar:week_start:0
+        is_template = _are_templates(pairs, word_counts) & ~changed_placeholders
         has_empty_side = np.array([not all(map(str.strip, pair)) for pair in pairs], bool)
         has_only_codes = (first.lines.lengths == 0) | (second.lines.lengths == 0)
         has_words = word_counts.any(axis=0)
-        surely_translation, surely_wrong = np.eye(len(probabilities))[:2, :, None]
-        probabilities[:, ~has_words | is_pattern | is_setting] = surely_translation
-        probabilities[:, has_empty_side | (has_only_codes & has_words & ~is_pattern)] = surely_wrong
+        # A pair with no words to judge passes, unless one side is empty or has only codes where the other has words.
+        is_wrong = has_empty_side | (has_only_codes & has_words & ~is_template)
+        _make_certain(probabilities, ~has_words | is_template | is_setting, _TRANSLATION_ROW)
+        _make_certain(probabilities, is_wrong, _MISALIGNED_ROW)
 
         mismatches = [
             [] if setting else compare_quantities(masked(pair[0]), masked(pair[1]), self.langs)
             for pair, setting in zip(pairs, is_setting, strict=True)
         ]
-        unfamiliar = self._unfamiliar_words(first, second) / word_counts.sum(axis=0).clip(min=1)
+        rare_word_shares = self._count_rare_words(first, second) / word_counts.sum(axis=0).clip(min=1)
         prior_odds = priors.sum(axis=0) / (1 - priors.sum(axis=0))
         return Findings(
             probabilities,
@@ -147,7 +173,7 @@ class PairScorer:
             mismatches,
             changed_placeholders,
             word_counts.max(axis=0),
-            unfamiliar,
+            rare_word_shares,
             (one, other),
         )
 
@@ -160,30 +186,37 @@ class PairScorer:
                 texts[side] = _LEADING_PERCENT.sub(r"\1%", text)
         return tuple(texts)
 
-    def _unfamiliar_words(self, *sides: Batch) -> np.ndarray:
+    def _count_rare_words(self, *sides: Batch) -> np.ndarray:
         counts = []
         for side, profile in zip(sides, self.noise_model.profiles, strict=True):
-            is_unfamiliar = np.isinf(profile.rank(side.vocabulary.words)) & side.vocabulary.has_letter
-            counts.append(side.lines.sums(is_unfamiliar[side.lines.tokens]))
+            has_rank = np.isfinite(profile.rank(side.vocabulary.words))  # Only frequent words have one.
+            is_rare = ~has_rank & side.vocabulary.has_letter
+            counts.append(side.lines.sums(is_rare[side.lines.tokens]))
         return np.sum(counts, axis=0)
 
-    def _are_new(self, *sides: Batch) -> np.ndarray:
+    def _have_new_words(self, *sides: Batch) -> np.ndarray:
         """Tell for each pair whether it has a word that the training pairs lack, and so is from another corpus."""
         if not (pair := self.aligner.pair):
             return np.ones(sides[0].lines.line_count, bool)
         is_new = np.zeros(sides[0].lines.line_count, bool)
         for number, side in enumerate(sides):
-            is_new_word = pair.table.lacks(number, side.vocabulary.keys[:-1, 0]) & side.vocabulary.has_letter
+            word_hashes = side.vocabulary.keys[:-1, 0]  # without the stems' column and the row for the token -1
+            is_new_word = pair.table.lacks(number, word_hashes) & side.vocabulary.has_letter
             is_new |= side.lines.any(is_new_word[side.lines.tokens])
         return is_new
 
 
-def _are_patterns(pairs: list[tuple[str, ...]], word_counts: np.ndarray) -> np.ndarray:
-    """Find the pairs in which one side only strings placeholders together. The other may need words between them."""
-    is_pattern = ~word_counts.all(axis=0) & (word_counts.max(axis=0) <= _LONGEST_PATTERN)
-    for row in np.flatnonzero(is_pattern).tolist():
-        is_pattern[row] = any(not code.startswith("<") for code in placeholders(pairs[row][0]))
-    return is_pattern
+def _make_certain(probabilities: np.ndarray, is_chosen: np.ndarray, row: int) -> None:
+    probabilities[:, is_chosen] = 0
+    probabilities[row, is_chosen] = 1
+
+
+def _are_templates(pairs: list[tuple[str, ...]], word_counts: np.ndarray) -> np.ndarray:
+    """Find the pairs in which one side has only placeholders, as "%s, %s" does. The other may need a few words."""
+    is_template = ~word_counts.all(axis=0) & (word_counts.max(axis=0) <= _MAX_TEMPLATE_WORDS)
+    for row in np.flatnonzero(is_template).tolist():
+        is_template[row] = any(not code.startswith("<") for code in placeholders(pairs[row][0]))
+    return is_template
 
 
 def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:

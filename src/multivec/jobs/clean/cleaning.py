@@ -41,7 +41,7 @@ class _Records:
 
 
 def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: CleaningOptions) -> Cleaned:
-    scorer = PairScorer(pairs.aligner(space), options.noise, wary=False, langs=pairs.langs)
+    scorer = PairScorer(pairs.aligner(space), options.noise, crawl_prior=False, langs=pairs.langs)
     memory = Memory(pairs, scorer, options.threshold, options.glossary)
     checks = [check(memory) for check in options.checks]
     verdicts = Verdicts(pairs.count, options.checks)

@@ -32,8 +32,8 @@ class WordScores:
         odds[:, block.is_copy | (block.hashes == 0).any(axis=0)] = 0
         self._blocks["odds"].append(odds.T.astype(np.float32))
         self._blocks["prior_odds"].append(block.findings.prior_odds.astype(np.float32))
-        self._blocks["words"].append(block.findings.words.astype(np.float32))
-        self._blocks["unfamiliar"].append(block.findings.unfamiliar.astype(np.float32))
+        self._blocks["words"].append(block.findings.word_counts.astype(np.float32))
+        self._blocks["unfamiliar"].append(block.findings.rare_word_shares.astype(np.float32))
         self._blocks["hashes"].append(block.hashes.T)
 
     @cached_property

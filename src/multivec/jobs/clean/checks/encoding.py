@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ftfy import fix_encoding
 from ftfy.fixes import fix_c1_controls
 
-from multivec.engines.bitext.score import CHANGED
+from multivec.engines.bitext.score import SURE_FAULT_FACTOR
 from multivec.jobs.clean.checks.check import Check, Fault, Tier
 from multivec.jobs.clean.memory import ScoredBlock
 
@@ -15,7 +15,7 @@ _REPLACEMENT_CHARACTER = "\ufffd"
 class GarbledEncoding(Check):
     """A text has mojibake, such as fÃ¼r, or the replacement character."""
 
-    name, tier, score_factor = "garbled encoding", Tier.REJECT, CHANGED
+    name, tier, score_factor = "garbled encoding", Tier.REJECT, SURE_FAULT_FACTOR
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
         for row, record in enumerate(block.records):

@@ -8,7 +8,7 @@ import numpy as np
 from multivec.base.text.format_strings import PARSERS, format_arguments
 from multivec.base.text.inline import placeholders, placeholders_differ
 from multivec.data.io.records import Record
-from multivec.engines.bitext.score import CHANGED
+from multivec.engines.bitext.score import SURE_FAULT_FACTOR
 from multivec.jobs.clean.checks.check import Check, Fault, Tier
 from multivec.jobs.clean.memory import Memory, ScoredBlock
 
@@ -20,7 +20,7 @@ class PlaceholderOrTag(Check):
     recognised by their look.
     """
 
-    name, tier, score_factor = "placeholder or tag", Tier.REJECT, CHANGED
+    name, tier, score_factor = "placeholder or tag", Tier.REJECT, SURE_FAULT_FACTOR
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)

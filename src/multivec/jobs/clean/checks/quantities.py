@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from multivec.base.text.quantities import MismatchKind
-from multivec.engines.bitext.score import CHANGED
+from multivec.engines.bitext.score import SURE_FAULT_FACTOR
 from multivec.jobs.clean.checks.check import Check, Fault, Tier, became
 from multivec.jobs.clean.memory import ScoredBlock
 
 
 class _QuantityCheck(Check):
     kind: ClassVar[MismatchKind]
-    score_factor = CHANGED
+    score_factor = SURE_FAULT_FACTOR
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
         for row, mismatches in enumerate(block.findings.mismatches):
