@@ -52,7 +52,7 @@ def test_it_labels_and_explains(classifier):
 def test_an_unknown_text_gets_the_shares(classifier):
     with pytest.warns(UserWarning, match="4 of 5 texts"):
         found = classifier.probabilities(["", "xqzv", "кошка", ", ,", "dog"])
-    assert (found[:4] == classifier.shares).all() and classifier.shares.sum() == pytest.approx(1)
+    assert (found[:4] == classifier.label_priors).all() and classifier.label_priors.sum() == pytest.approx(1)
 
 
 def test_probabilities_come_true():
@@ -106,16 +106,18 @@ def test_one_label_or_several_in_every_form(write, name, most):
     found = rows(200, most=most)
     source = csv(found, list) if name == "frame" else write(name, FORMS[name](found))
     learned = learn(source)
-    assert [label.replace("_", " ") for label in learned.labels] == sorted(TOPICS) and learned.several == (most > 1)
-    assert learned.predict(["dog the a my"]) == [["pets"] if learned.several else "pets"]
-    assert not learned.several or sorted(learned.predict(["rice dog the a my"])[0]) == ["food", "pets"]
+    assert [label.replace("_", " ") for label in learned.labels] == sorted(TOPICS) and learned.is_multilabel == (
+        most > 1
+    )
+    assert learned.predict(["dog the a my"]) == [["pets"] if learned.is_multilabel else "pets"]
+    assert not learned.is_multilabel or sorted(learned.predict(["rice dog the a my"])[0]) == ["food", "pets"]
     assert evaluation.classification(learned, source).accuracy == 100
 
 
 def test_labels_as_people_type_them():
     with pytest.warns(UserWarning, match="1 texts without a label"):
         learned = learn(["a b", "a c", "a d", "e f", "g"], ["Pets", "pets ", "Pets", "Food, drink", None])
-    assert learned.labels == ["Food, drink", "Pets"] and not learned.several
+    assert learned.labels == ["Food, drink", "Pets"] and not learned.is_multilabel
     levels = [f"{a}|{b}" for a in ("in", "out", "up") for b in ("low", "mid", "high")]
     assert learn(levels, levels).labels == sorted(levels)
     assert learn(["a", "b"], pd.Series([1.0, 2.0])).labels == [1, 2]

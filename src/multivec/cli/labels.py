@@ -121,7 +121,7 @@ def classify(
         input_header, input_rows = rows_to_label(
             texts, LabelledTableOptions(encoding, header, None, column or (), loaded.columns)
         )
-        lists_all_labels = loaded.several and (results.is_spreadsheet or results.is_json)
+        lists_all_labels = loaded.is_multilabel and (results.is_spreadsheet or results.is_json)
 
         result_header = _ranking_header(min(k, len(loaded.labels)))
         if lists_all_labels:

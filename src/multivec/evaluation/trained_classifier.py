@@ -43,7 +43,7 @@ def score_classifier(
     ]
 
     # Many texts have the same set of labels, so each distinct set is looked at once.
-    label_sets, set_of_text = examples.cells(several=classifier.several)
+    label_sets, set_of_text = examples.cells(several=classifier.is_multilabel)
     key_sets = [set(map(label_key, label_set)) for label_set in label_sets]
     known_keys = set(map(label_key, classifier.labels))
     unseen = [label_sets[index][0] for index in set_of_text.tolist() if known_keys.isdisjoint(key_sets[index])]
@@ -51,7 +51,7 @@ def score_classifier(
 
     gold = [key_sets[index] for index in set_of_text.tolist()]
     is_right = np.array([label_key(label) in keys for (label, _), keys in zip(predictions, gold, strict=True)])
-    majority_key = label_key(classifier.labels[classifier.shares.argmax()])
+    majority_key = label_key(classifier.labels[classifier.label_priors.argmax()])
     probabilities = np.array([probability for _, probability in predictions])
     return ClassifierScores(
         accuracy=percent(is_right),

@@ -1,4 +1,4 @@
-"""Text classifiers: our own linear one, and fastText's.
+"""Trains and runs our own linear text classifier, and runs fastText's.
 
 `classifier.py` has the `Classifier` that users hold, which is a `linear_classifier.py` or a `fasttext_classifier.py`.
 `pipeline.py` trains ours in these steps:

@@ -1,4 +1,4 @@
-"""Turns a classifier's scores into probabilities, and measures how well those come true.
+"""Turns a classifier's scores into probabilities, and measures how well calibrated those are.
 
 A classifier has one or two sets of scores: from the text's features and, with a model, from its vector. With one label
 for each text, the probabilities are `softmax(sum(weight * scores))`. That is temperature scaling (Guo et al., 2017)
@@ -42,11 +42,12 @@ class Calibration(NamedTuple):
         return cls(weights).scaled(_small_sample_shrinkage(len(targets))), loss
 
     def for_multilabel(self, score_sets: Sequence[np.ndarray], is_true_label: np.ndarray) -> "Calibration":
-        """Keep the proportions of the weights, and fit a sigmoid to the weighted mean of the scores."""
+        """Scale the weights to add up to 1, and fit a logistic regression to the weighted mean of the scores."""
         weights = tuple(weight / sum(self.weights) for weight in self.weights)
         scores = _weighted_sum(weights, score_sets)
 
-        # Nearly all pairs of a text and a label are easy negatives. A weighted sample stands for those.
+        # Nearly all pairs of a text and a label are easy negatives. Only a sample of those is used, with a
+        # higher weight to make up for the rest.
         sampling = constants.EASY_NEGATIVE_SAMPLING
         is_hard = is_true_label | (scores > scores.max(axis=1, keepdims=True) - constants.EASY_NEGATIVE_MARGIN)
         is_drawn = np.random.default_rng(0).integers(sampling, size=scores.shape, dtype=np.int8) == 0
@@ -74,7 +75,10 @@ def _small_sample_shrinkage(held_out_texts: int) -> float:
 
 
 def _multilabel_inputs(scores: np.ndarray) -> list[np.ndarray]:
-    """Give three pieces of each score, since the log odds rise ever more slowly; the text's best score; and a 1."""
+    """Give the five inputs of the logistic regression: three for the score, the text's best score, and a constant 1.
+
+    The score is clipped to three ranges so that each has its own slope: the log odds rise less at higher scores.
+    """
     return [
         scores.clip(max=_LOWER_KNOT),
         scores.clip(_LOWER_KNOT, 0),
@@ -89,7 +93,11 @@ def _weighted_sum(weights: Sequence[float], arrays: Sequence[np.ndarray]) -> np.
 
 
 def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple[tuple[float, ...], float]:
-    """Minimise the cross-entropy against the target distributions, with a Gaussian prior on the weights."""
+    """Minimise the cross-entropy against the target distributions, with a Gaussian prior on the weights.
+
+    Returns:
+        The weight of each set of scores, and the loss per text.
+    """
     from scipy.optimize import minimize
 
     text_count = len(targets)
@@ -110,6 +118,7 @@ def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple
         gradient = expected_scores - target_scores + from_prior / constants.PRIOR_VARIANCE
         return loss / text_count, gradient / text_count
 
+    # The first set of scores always counts. Any other may get the weight 0.
     bounds = [(constants.MIN_SLOPE, None)] + [(0, None)] * (len(score_sets) - 1)
     options = {"ftol": 1e-5, "maxfun": 30}
     best = minimize(loss_and_gradient, prior_weights, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
@@ -117,7 +126,7 @@ def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-logits.clip(-80, 80)))
+    return 1 / (1 + np.exp(-logits.clip(-80, 80)))  # the clip keeps exp within the range of float32
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The `Classifier` that users hold. Its subclasses, ours and fastText's, only give the probabilities of a block."""
+"""Defines the `Classifier` that users hold. A subclass, ours or fastText's, computes the probabilities of a block."""
 
 import math
 from abc import ABC, abstractmethod
@@ -29,7 +29,7 @@ from multivec.jobs.classify.explaining import WordEffect, word_effects
 from multivec.jobs.classify.report import ClassifierReport
 from multivec.jobs.classify.top_labels import top_labels
 
-# If a text can have several labels, it has each one whose probability reaches this, beside the likeliest.
+# If a text can have several labels, it gets its likeliest label and any other whose probability reaches this.
 LIKELY = 0.5
 # The most probabilities, texts times labels, that a thread computes at a time.
 _MAX_BATCH_PROBABILITIES = 1 << 20
@@ -41,15 +41,15 @@ class Classifier(ABC):
     """Gives labels to texts. `multivec.classifier` trains one, and `Classifier.load` opens a saved one.
 
     Its methods take `texts` in any form that `Text` takes: a list of strings, a data frame, or the path of a file. A
-    text's result never depends on the other texts. A text with no known word gets the labels' `shares` as its
+    text's result never depends on the other texts. A text with no known word gets the `label_priors` as its
     probabilities, and a warning counts such texts. A classifier never changes, so threads may share it.
 
     Attributes:
         labels: The labels, in the order of the columns of `probabilities`.
-        shares: For each label, the share of the training texts that had it.
-        several: Whether a text can have several labels. If so, its probabilities need not add up to 1.
+        label_priors: For each label, the share of the training texts that had it.
+        is_multilabel: Whether a text can have several labels. If so, its probabilities need not add up to 1.
         languages: The languages that it can label. That of the training texts comes first.
-        columns: If it learned from a table, the heading of the labels and then those of the text.
+        columns: If it was trained on a table, the heading of the label column, then those of the text columns.
 
     Example:
         >>> texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
@@ -66,8 +66,8 @@ class Classifier(ABC):
     """
 
     labels: list[Name]
-    shares: np.ndarray
-    several: bool
+    label_priors: np.ndarray
+    is_multilabel: bool
     languages: Sequence[str] = (UNNAMED,)
     columns: Sequence[str] = ()
 
@@ -77,7 +77,7 @@ class Classifier(ABC):
 
         Args:
             path: A file that `save` wrote, or fastText's `.bin` or `.ftz`.
-            verify: Whether to check a file of ours against its checksum. Without that, a large one opens faster.
+            verify: Whether to check a file of ours against its checksum. Skipping the check opens a large file faster.
 
         Returns:
             The classifier.
@@ -123,7 +123,7 @@ class Classifier(ABC):
 
     @abstractmethod
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
-        """Give a row of probabilities for each line, and mark the lines of which anything is known."""
+        """Give a row of probabilities for each line, and mark the lines that have a known word or n-gram."""
 
     def __repr__(self) -> str:
         # A label's repr escapes any control characters, so that it cannot send commands to a terminal.
@@ -164,10 +164,10 @@ class Classifier(ABC):
             The likeliest label of each text. If texts can have several labels, each text gets a list instead: its
             likeliest label, and any others whose probability is at least 0.5.
         """
-        if self.several:
+        if self.is_multilabel:
             return [[label for label, _ in ranked] for ranked in self.top(texts, 1, lang, down_to=LIKELY)]
         batches = self._probability_batches(texts, lang)
-        return [self.labels[number] for batch in batches for number in batch.argmax(axis=1).tolist()]
+        return [self.labels[column] for batch in batches for column in batch.argmax(axis=1).tolist()]
 
     def top(
         self, texts: Any, k: int = 1, lang: str | None = None, *, down_to: float | None = None
@@ -188,7 +188,7 @@ class Classifier(ABC):
         return (ranked for batch in batches for ranked in top_labels(batch, self.labels, k, down_to))
 
     def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[WordEffect]:
-        """Find the words that speak most for a text's likeliest label.
+        """Find the words that are the strongest evidence for a text's likeliest label.
 
         Args:
             text: One text.
@@ -206,24 +206,27 @@ class Classifier(ABC):
 
         def probabilities_of(texts: Iterable[str]) -> np.ndarray:
             blocks = item_blocks(texts, "unicode")
-            return np.vstack([self._probabilities_or_shares(block, chosen_lang)[0] for block in blocks])
+            return np.vstack([self._probabilities_or_priors(block, chosen_lang)[0] for block in blocks])
 
-        return word_effects(text, probabilities_of, self.several)[:k]
+        return word_effects(text, probabilities_of, self.is_multilabel)[:k]
 
     def language(self, lang: str | None, marked: str | None = None) -> str | None:
-        """Choose among `languages`: the user's `lang`, else the one `marked` in a file's name, else None to detect."""
+        """Choose one of `languages`, from the user's `lang` or else from the language `marked` in a file's name.
+
+        None means that the language is to be detected for each text.
+        """
         requested = lang or match_language(marked or UNNAMED, self.languages)
         return requested and choose_among(self.languages, requested, "classifier")
 
     def _probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
         refuse_vector(texts, "a classifier reads words, so give the texts themselves as strings")
-        text_headings = self.columns[1:]
+        text_headings = self.columns[1:]  # the first is the heading of the labels
         if is_frame(texts) and self.columns and {*text_headings} <= {*texts.columns}:
             texts = joined_cells([texts[heading] for heading in text_headings])
         text = as_text(one_column(texts), lang).without_table_ids()
         chosen_lang = self.language(lang, text.lang)
         batches = (batch for (block,) in text.open("unicode", lang).blocks for batch in self._batches(block))
-        results = in_order(lambda batch: self._probabilities_or_shares(batch, chosen_lang), batches, None)
+        results = in_order(lambda batch: self._probabilities_or_priors(batch, chosen_lang), batches, None)
         unknown_count = text_count = 0
         for probabilities, is_known in results:
             unknown_count += int((~is_known).sum())
@@ -235,9 +238,9 @@ class Classifier(ABC):
                 "probabilities are the labels' shares of the training texts"
             )
 
-    def _probabilities_or_shares(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+    def _probabilities_or_priors(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         probabilities, is_known = self._block_probabilities(block, lang)
-        probabilities[~is_known] = self.shares
+        probabilities[~is_known] = self.label_priors
         return probabilities, is_known
 
     def _batches(self, block: Block) -> Iterator[Block]:

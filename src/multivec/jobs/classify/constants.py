@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 
 class Hyperparameters(NamedTuple):
-    """What is chosen on held-out texts. The search starts from these defaults."""
+    """The settings that are chosen on held-out texts. The search starts from these defaults."""
 
     # The weight of each kind of feature, in the order of `FeatureKind`. A weight of 0 drops the kind.
     words: float = 1.0
@@ -38,7 +38,8 @@ VECTOR_SEARCH_STEPS: SearchSteps = ([{"cost": 5.0}, {"cost": 0.2}],)
 MIN_RELATIVE_GAIN = 0.005
 # The number of folds of the cross-validation. A large training set uses only the first.
 FOLDS = 5
-# The most work in one trial, counted as the texts' features times the blocks of labels. Above it, trials use a sample.
+# A trial is one training run of the search. Its work is the number of all texts' features times the number of label
+# blocks (see one_vs_rest.py). If that would exceed this, the trials use a sample of the texts.
 MAX_TRIAL_WORK = 20_000_000
 # Such a sample has at least this many texts for each label.
 MIN_SAMPLE_PER_LABEL = 5
@@ -49,9 +50,9 @@ MAX_FOLD_SCORES = 2_000_000
 # However many labels there are, a fold may have this many texts.
 MIN_FOLD_LIMIT = 500
 
-# Repeated texts
+# Repeats, which are texts that nearly duplicate each other
 
-# Texts are compared by this many of their rarest words, so that a shared signature or form does not make them repeats.
+# Texts are compared by this many of their rarest words, so that shared boilerplate does not make them repeats.
 FINGERPRINT_WORDS = 10
 # Two texts are repeats if those words have this Jaccard similarity.
 REPEAT_THRESHOLD = 0.8
@@ -81,7 +82,7 @@ MAX_EPOCHS = 30
 TOLERANCE = 0.003
 # The same for a trial, which needs less precision.
 TRIAL_TOLERANCE = 0.03
-# A weight is dropped if a typical text whose weights were all that small would score less than this.
+# A weight is dropped if it is so small that a typical text would score less than this with it on every feature.
 MIN_SCORE_EFFECT = 0.3
 # The most weights that a classifier keeps. They are the largest ones.
 MAX_WEIGHTS = 8_000_000
@@ -97,7 +98,7 @@ ALWAYS_KEPT_FEATURES = 5000
 
 # Calibration
 
-# The prior for the log odds that a score of 1 stands for. A few held-out texts cannot move it far.
+# The prior mean of the factor that turns a score into log odds. A few held-out texts cannot move the factor far.
 PRIOR_LOGIT_SCALE = 4.0
 # The variance of that prior.
 PRIOR_VARIANCE = 4
@@ -107,7 +108,7 @@ MIN_SLOPE = 0.2
 TRUSTED_HELD_OUT_TEXTS = 12
 # With several labels for a text, a wrong label is an easy negative if it scores this far below the text's best.
 EASY_NEGATIVE_MARGIN = 0.6
-# One easy negative in this many is fitted on, with this weight.
+# The calibration is fitted on one easy negative in this many, which then counts this many times.
 EASY_NEGATIVE_SAMPLING = 30
 # The L2 penalty of that fit.
 MULTILABEL_PENALTY = 0.01
@@ -127,19 +128,20 @@ CROSS_LINGUAL_WEIGHT = 0.5
 SELF_TRAINING_ROUNDS = 8
 # The softmax temperature of the pseudo-labels. Below 1, it sharpens them.
 PSEUDO_LABEL_TEMPERATURE = 0.5
-# A lower probability is taken as 0.
+# A pseudo-label's probability is set to 0 if it is below this.
 MIN_PSEUDO_LABEL = 0.01
 # The weight of the centroids' scores, as a share of the spread of the classifier's own log odds.
 CENTROID_WEIGHT = 0.25
-# A label's centroid is trusted by half when it has this many texts.
+# The trust in a centroid of n texts is n / (n + this), so it is 0.5 at this many texts.
 HALF_TRUST_TEXTS = 20
 # A centroid is shrunk towards zero as if it had this many more texts, all empty.
 CENTROID_SHRINKAGE = 2
-# The texts' label distribution matches the training one up to this total variation distance, and not from twice that.
+# The unlabelled texts' label distribution counts as matching the training one if their total variation distance is at
+# most this. The match falls linearly to 0 at twice this distance.
 SAME_DISTRIBUTION_DISTANCE = 0.15
 # If the distributions match, the centroids' weight rises by this share.
 SAME_DISTRIBUTION_BONUS = 0.7
-# If they match, this share of each label's average lead over the other labels is removed.
+# If they match, this share of each label's bias is removed. The bias is its mean log odds on the texts of all labels.
 BIAS_CORRECTION = 0.25
 # The most unlabelled texts that are read.
 MAX_UNLABELLED_TEXTS = 100_000

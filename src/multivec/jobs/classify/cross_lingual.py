@@ -1,4 +1,4 @@
-"""What a classifier keeps of a model, so that it can label texts in any of the model's languages.
+"""Keeps enough of a model for a classifier to label texts in any of the model's languages.
 
 A text reaches the classifier in two ways. It is translated word by word into the language of the labelled texts, and
 it is embedded as the mean of its words' vectors, which the languages share.
@@ -41,6 +41,7 @@ class CrossLingualFeatures:
         rows = lookup.token_rows(model_words)
         vectors = unit(lookup.language.vectors[rows])
         frequencies = lookup.language.vocabulary.frequencies[rows]
+        # The idf is estimated from word frequencies, relative to the most frequent word.
         idf = np.log(1 + frequencies.max(initial=1) / np.maximum(frequencies, 1e-9)).clip(max=MAX_VECTOR_IDF)
         # The mean over running text differs between languages, so each language's own is removed.
         centre = np.average(vectors, axis=0, weights=frequencies * idf + 1e-9)

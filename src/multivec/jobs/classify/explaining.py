@@ -14,7 +14,7 @@ _MAX_TOKENS = 2000
 
 
 class WordEffect(NamedTuple):
-    """A word that speaks for a text's likeliest label. `pandas.DataFrame(effects)` has these two columns.
+    """A word that is evidence for a text's likeliest label. `pandas.DataFrame(effects)` has these two columns.
 
     Attributes:
         word: The word, as the text first spells it.
@@ -31,8 +31,8 @@ class WordEffect(NamedTuple):
 def word_effects(
     text: str, probabilities_of: Callable[[Iterable[str]], np.ndarray], is_multilabel: bool
 ) -> list[WordEffect]:
-    """List the words that speak for a text's likeliest label, the strongest first."""
-    text = FASTTEXT_LABEL.sub("", text)  # fastText's __label__ marks are no evidence
+    """List the words that are evidence for a text's likeliest label, the strongest first."""
+    text = FASTTEXT_LABEL.sub("", text)  # a text in fastText's format would give its label away
     occurrences: dict[str, list[Token]] = {}
     for token in locate(text)[:_MAX_TOKENS]:
         occurrences.setdefault(token.word, []).append(token)
@@ -47,6 +47,7 @@ def word_effects(
 
 
 def _log_odds(probabilities: np.ndarray, label: np.intp, is_multilabel: bool) -> np.ndarray:
+    """Give log(p / (1 - p)) of one label for each row. The tiny constants prevent a logarithm of 0."""
     for_label = probabilities[:, label] + 1e-30
     if is_multilabel:
         against_label = 1 - probabilities[:, label] + 1e-7

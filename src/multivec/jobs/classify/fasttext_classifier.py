@@ -27,11 +27,13 @@ from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.report import ClassifierReport
 
 _LABEL_PREFIX = b"__label__"
-# The fields of `FastTextSupervised` that our file keeps in its metadata.
+# The fields of `FastTextSupervised` that our file keeps in its metadata, under these names. `shortest` and `longest`
+# are fastText's `minn` and `maxn`. `other_buckets` is the index of the input row that all pruned buckets share.
 _STORED_SETTINGS = ("loss", "word_ngrams", "buckets", "shortest", "longest", "other_buckets")
 # The number of input rows that are decoded at a time.
 _ROWS_PER_BATCH = 8192
-# fastText starts each weight within 1 / dim of zero. A row that is still within this many times that is untrained.
+# fastText initialises each input weight between -1 / dim and 1 / dim. A row counts as untrained if none of its weights
+# exceeds this value divided by dim. The value is just above 1 to allow for rounding.
 _UNTRAINED_RANGE = 1.0001
 
 # The next four are fastText's own constants.
@@ -53,8 +55,8 @@ class FastTextClassifier(Classifier):
         self._row_of_word = {word: row for row, word in enumerate(model.words)}
         self._raw_labels = set(model.labels)
         self.labels = [label.removeprefix(_LABEL_PREFIX).decode(errors="replace") for label in model.labels]
-        self.several = model.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
-        self.shares = (model.label_counts / model.label_counts.sum()).astype(np.float32)
+        self.is_multilabel = model.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
+        self.label_priors = (model.label_counts / model.label_counts.sum()).astype(np.float32)
 
     @property
     def report(self) -> ClassifierReport:
@@ -64,7 +66,7 @@ class FastTextClassifier(Classifier):
         )
 
     def compacted(self) -> "FastTextClassifier":
-        """Keep 8 bits of each number, and drop the buckets that were never trained, which are most of them."""
+        """Quantise the input matrix to 8 bits, and drop the buckets that were never trained, which are most of them."""
         model = self._model
         if model.kept_buckets is not None:  # the buckets are pruned already
             return FastTextClassifier(replace(model, inputs=_quantised(model.inputs, np.arange(len(model.inputs)))))
@@ -81,9 +83,10 @@ class FastTextClassifier(Classifier):
         )
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        """Write our own format, with 8 bits for each number.
+        """Write our own format. The input matrix is quantised to 8 bits, and the output matrix keeps its precision.
 
-        The words are sorted by spelling. fastText's order of equally frequent words follows their order in the texts.
+        The words are sorted by spelling for privacy. fastText keeps equally frequent words in an order that follows
+        the training texts, so a file with that order could reveal parts of them.
         """
         model = self._model
         words = sorted(model.words)
@@ -119,6 +122,7 @@ class FastTextClassifier(Classifier):
             return cls(model)
 
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
+        """Give a row of probabilities for each text, and mark the texts that have at least one input row."""
         input_rows = self._input_rows(block)
         distinct_rows, texts = input_rows.compacted()
         hidden = pool(self._model.inputs[distinct_rows], np.ones(len(distinct_rows), np.float32), texts)
@@ -127,18 +131,18 @@ class FastTextClassifier(Classifier):
 
     def _input_rows(self, block: Block) -> Lines:
         """List the input rows of each text: those of its words and their n-grams, then those of its word n-grams."""
-        word_numbers: dict[bytes, int] = {}
-        texts = [
-            [word_numbers.setdefault(word, len(word_numbers)) for word in self._tokenize(line)]
-            for line in block.lines()
-        ]
-        words = list(word_numbers)
-        tokens = np.array([number for text in texts for number in text], np.int64)
+        word_ids: dict[bytes, int] = {}
+        texts = [[word_ids.setdefault(word, len(word_ids)) for word in self._tokenize(line)] for line in block.lines()]
+        words = list(word_ids)
+        tokens = np.array([word_id for text in texts for word_id in text], np.int64)
         lines = Lines.of_lengths(tokens, list(map(len, texts)))
 
         rows_of_tokens = self._word_rows(words).take(tokens)
-        parts = [(lines.line_ids[rows_of_tokens.line_ids], rows_of_tokens.tokens), *self._word_ngram_rows(words, lines)]
-        text_of_row = np.concatenate([text_numbers for text_numbers, _ in parts])
+        token_of_row = rows_of_tokens.line_ids  # each "line" of `rows_of_tokens` holds the rows of one token
+        text_of_token = lines.line_ids
+        # Each part is two arrays: the text that each input row belongs to, and the rows.
+        parts = [(text_of_token[token_of_row], rows_of_tokens.tokens), *self._word_ngram_rows(words, lines)]
+        text_of_row = np.concatenate([part_texts for part_texts, _ in parts])
         rows = np.concatenate([part_rows for _, part_rows in parts])
         by_text = np.argsort(text_of_row, kind="stable")
         return Lines.of_lengths(rows[by_text], np.bincount(text_of_row, minlength=len(texts)))
@@ -153,8 +157,9 @@ class FastTextClassifier(Classifier):
         """List the input rows of each word: its own if the dictionary has it, and those of its character n-grams."""
         model = self._model
         spellings = ["" if word == LINE_END else word.decode() for word in words]
-        uses_ngrams = model.buckets and model.longest
-        word_of_ngram, hashes = hash_ngrams(spellings if uses_ngrams else [], model.shortest, model.longest)
+        minn, maxn = model.shortest, model.longest
+        uses_ngrams = model.buckets and maxn
+        word_of_ngram, hashes = hash_ngrams(spellings if uses_ngrams else [], minn, maxn)
         is_line_end = np.array([word == LINE_END for word in words], bool)
         ngram_rows = np.where(is_line_end[word_of_ngram], -1, self._bucket_rows(hashes))
         rows = Lines.led_by([self._row_of_word.get(word, -1) for word in words], ngram_rows, word_of_ngram)
@@ -164,7 +169,7 @@ class FastTextClassifier(Classifier):
         """For each length of word n-gram, give the text that each n-gram is in and the n-gram's input row."""
         if not self._model.buckets or self._model.word_ngrams < 2:
             return []
-        # fastText widens its 32-bit hashes as signed numbers.
+        # fastText widens its 32-bit hashes as signed integers.
         word_hashes = np.array(list(map(hash_word, words)), np.uint32).view(np.int32).astype(np.uint64)
         token_hashes = word_hashes[lines.tokens]
         hashes = token_hashes
@@ -178,16 +183,17 @@ class FastTextClassifier(Classifier):
         return parts
 
     def _bucket_rows(self, hashes: np.ndarray) -> np.ndarray:
-        """Give the input row of each n-gram's hash. A pruned bucket gets `other_buckets`, which may be -1 for none."""
+        """Give the input row of each n-gram's hash, or -1 if the n-gram is ignored."""
         model = self._model
+        row_of_pruned_buckets = model.other_buckets  # -1 if they have none
         buckets = (hashes % np.uint64(max(model.buckets, 1))).astype(np.int64)
         if model.kept_buckets is None:
             return len(model.words) + buckets
         if not len(model.kept_buckets):
-            return np.full_like(buckets, model.other_buckets)
+            return np.full_like(buckets, row_of_pruned_buckets)
         kept_buckets, kept_rows = model.kept_buckets.T
         at = kept_buckets[:-1].searchsorted(buckets)  # without the last, so that every result is a valid index
-        return np.where(kept_buckets[at] == buckets, len(model.words) + kept_rows[at], model.other_buckets)
+        return np.where(kept_buckets[at] == buckets, len(model.words) + kept_rows[at], row_of_pruned_buckets)
 
     def _output_layer(self, scores: np.ndarray) -> np.ndarray:
         if self._model.loss == Loss.SOFTMAX:
@@ -204,13 +210,18 @@ def _tabulated_sigmoid(scores: np.ndarray) -> np.ndarray:
 
 
 def _hierarchical_softmax(scores: np.ndarray, label_counts: np.ndarray) -> np.ndarray:
-    """Multiply the probabilities of the turns on each label's path in the Huffman tree. A score is an inner node's."""
+    """Multiply the probabilities of the turns on each label's path in the Huffman tree.
+
+    `scores` has a column for each inner node of the tree. Its sigmoid is the probability of turning right there.
+    """
     label_count = len(label_counts)
     if label_count == 1:
         return np.ones_like(scores)
-    # Among equal counts, fastText takes an inner node before a label, and the last label first. Reversing the labels
-    # and taking a little off each count gives our tree the same shape.
-    label_paths = paths(huffman(label_counts[::-1] * 2 * label_count - 1))
+    # Among equal counts, fastText takes an inner node before a label, and the last label first. Our `huffman` does the
+    # opposite, so the labels are reversed and 1 is taken off each count. An inner node loses 1 for each label below it,
+    # and so wins a tie. The counts are first scaled up so far that these losses cannot change any other comparison.
+    scaled_counts = label_counts[::-1] * 2 * label_count
+    label_paths = paths(huffman(scaled_counts - 1))
     right_turns = sigmoid(scores)
     turns = np.stack([1 - right_turns, right_turns], axis=2).reshape(len(scores), -1)
     log_turns = np.log(turns + np.float32(_LOG_EPSILON))
@@ -219,11 +230,11 @@ def _hierarchical_softmax(scores: np.ndarray, label_counts: np.ndarray) -> np.nd
 
 
 def _quantised(inputs: Any, rows: np.ndarray) -> Storage:
-    """Copy some input rows with 8 bits for each number."""
+    """Copy some input rows, quantised to 8 bits."""
     batches = slices(len(rows), _ROWS_PER_BATCH) or [slice(0)]
     return Storage.joined([Storage(inputs[rows[batch]]).quantised() for batch in batches])
 
 
 def _pack_bytes(names: list[bytes]) -> np.ndarray:
-    """fastText's words need not be valid UTF-8, but Latin-1 can carry any bytes."""
+    """Pack fastText's words as Latin-1, which can carry any bytes. They need not be valid UTF-8."""
     return pack_names([name.decode("latin-1") for name in names])

@@ -1,4 +1,4 @@
-"""The learned weights of text features: how they score a text, how they are pruned, and how they are stored."""
+"""Holds the learned weights of text features. It scores texts with them, prunes them and stores them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,7 +27,7 @@ class FeatureWeights:
     Over the features that a text has, its score for a label is `sum(weights) / sqrt(sum(squared_values)) + bias`.
     """
 
-    keys: np.ndarray  # the key of each feature
+    keys: np.ndarray  # the hash key of each feature, as features.py defines it
     squared_values: np.ndarray  # the square of each feature's value
     labels: Lines  # for each feature, the labels for which it has a weight
     weights: np.ndarray  # one for each entry of `labels`, already multiplied by the feature's value
@@ -44,8 +44,8 @@ class FeatureWeights:
     ) -> "FeatureWeights":
         """Keep the features whose value is not 0, sorted by frequency and then by key.
 
-        Training leaves equally frequent features in order of appearance. In a file, that order would spell out the
-        texts to anyone who hashes a dictionary.
+        Training leaves equally frequent features in order of appearance. If a file kept that order, anyone could hash
+        the words of a dictionary and reconstruct the training texts.
         """
         order = np.lexsort((keys, -document_frequencies))
         order = order[squared_values[order] > 0]
@@ -67,7 +67,7 @@ class FeatureWeights:
         label_count = len(self.bias)
         starts = self.labels.starts[: _MAX_DENSE_WEIGHTS // label_count + 1]
         # The first n rows take starts[n] additions if they are sparse. Choose the n that saves the most.
-        dense_row_cost = label_count / _DENSE_SPEED_UP + 2
+        dense_row_cost = label_count / _DENSE_SPEED_UP + 2  # counted in sparse additions
         savings = starts - np.arange(len(starts)) * dense_row_cost
         row_count = int(savings.argmax())
         weight_count = starts[row_count]
@@ -77,7 +77,7 @@ class FeatureWeights:
         return rows
 
     def scores(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
-        """Give a row of scores for each text, and mark the texts that have a known word or one spelt like those."""
+        """Give a row of scores for each text, and mark the texts that have a known word or enough known n-grams."""
         features, is_known_word = self._index.text_features(*texts)
         features = features.for_kernels()
         inverse_norms = np.empty(features.line_count, np.float32)
@@ -91,7 +91,7 @@ class FeatureWeights:
         kept_count = max(len(self.weights) // constants.COMPACTING_FACTOR, constants.MIN_COMPACT_WEIGHTS)
         if len(self.weights) <= kept_count:
             return self
-        # A frequent feature's weight matters more, and a feature's number is its frequency rank.
+        # A frequent feature's weight matters more, and a feature's id is its frequency rank.
         feature_ranks = self.labels.line_ids
         importance = np.abs(self.weights) / np.sqrt(feature_ranks + constants.ALWAYS_KEPT_FEATURES)
         is_kept = importance >= np.partition(importance, -kept_count)[-kept_count]

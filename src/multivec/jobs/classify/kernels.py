@@ -1,4 +1,4 @@
-"""The compiled loops that number a text's features and add up their weights.
+"""These compiled loops give ids to a text's features, and add up their weights.
 
 Indices are cast to unsigned integers, which spares Numba's check for negative ones.
 """
@@ -8,29 +8,29 @@ import numpy as np
 from multivec.base.system.compiler import kernel, light_kernel
 from multivec.base.text.lines import Lines
 
-# A slot of the hash table holds a feature's number plus one in these low bits, and its key above them. 0 is empty.
-NUMBER_BITS = 24
+# A slot of the hash table holds a feature's id plus one in these low bits, and its key above them. 0 is empty.
+ID_BITS = 24
 
 _u = np.uint64
-_NUMBER_MASK = _u((1 << NUMBER_BITS) - 1)
+_ID_MASK = _u((1 << ID_BITS) - 1)
 
 
 @light_kernel
-def number_keys(keys: np.ndarray, slots: np.ndarray, size: int, capacity: int, numbers: np.ndarray) -> int:
-    """Look keys up in a hash table with linear probing, write their numbers, and return the table's new size.
+def assign_ids(keys: np.ndarray, slots: np.ndarray, size: int, capacity: int, ids: np.ndarray) -> int:
+    """Look keys up in a hash table with linear probing, write their ids, and return the table's new size.
 
-    A new key gets the next number while the table's `size` is below its `capacity`, and -1 after that.
+    A new key gets the next id while the table's `size` is below its `capacity`, and -1 after that.
     """
     mask = _u(len(slots) - 1)
     for index in range(len(keys)):
         key = keys[index]
         at = key & mask
-        while slots[at] != 0 and slots[at] >> _u(NUMBER_BITS) != key:
+        while slots[at] != 0 and slots[at] >> _u(ID_BITS) != key:
             at = (at + _u(1)) & mask
         if slots[at] == 0 and size < capacity:
             size += 1
-            slots[at] = key << _u(NUMBER_BITS) | _u(size)
-        numbers[index] = np.int64(slots[at] & _NUMBER_MASK) - 1
+            slots[at] = key << _u(ID_BITS) | _u(size)
+        ids[index] = np.int64(slots[at] & _ID_MASK) - 1
     return size
 
 
@@ -80,7 +80,7 @@ def fill_inverse_norms(texts: Lines, squared_values: np.ndarray, inverse_norms: 
 def add_scores(texts: Lines, dense_rows: np.ndarray, labels: Lines, weights: np.ndarray, scores: np.ndarray) -> None:
     """Add the weights of each text's features to its row of `scores`.
 
-    The first features have a whole row in `dense_rows`. The others are read from the sparse `labels` and `weights`.
+    The most frequent features have a whole row in `dense_rows`. The others are in the sparse `labels` and `weights`.
     """
     for text in range(len(scores)):
         text_scores = scores[text]

@@ -1,4 +1,4 @@
-"""Our own classifier: how it scores texts, and how it is stored. `pipeline.py` trains it.
+"""Scores texts with our own classifier, and stores it. `pipeline.py` trains it.
 
 A text's log odds come from up to three parts. Its features are always scored. If the classifier was trained with a
 model, the text's vector is scored too, and a calibration joins the two. If it was adapted to unlabelled texts, the
@@ -33,7 +33,7 @@ class LinearClassifier(Classifier):
     """A calibrated linear support vector machine for each label. `Classifier` documents the public methods."""
 
     labels: list[Name]
-    shares: np.ndarray
+    label_priors: np.ndarray
     training_report: ClassifierReport
     tokenizer: Tokenizer
     feature_weights: FeatureWeights
@@ -45,7 +45,7 @@ class LinearClassifier(Classifier):
 
     def __post_init__(self) -> None:
         self.languages = list(self.calibrations)
-        self.several = bool(self.calibrations[self.languages[0]].multilabel_coefficients)
+        self.is_multilabel = bool(self.calibrations[self.languages[0]].multilabel_coefficients)
 
     @property
     def report(self) -> ClassifierReport:
@@ -65,10 +65,10 @@ class LinearClassifier(Classifier):
             logits, is_known = self.logits(texts, default_lang)
         else:
             logits, is_known = self._logits_in_any_language(texts)
-        return to_probabilities(logits, self.several), is_known
+        return to_probabilities(logits, self.is_multilabel), is_known
 
     def logits(self, texts: Scanned, lang: str) -> tuple[np.ndarray, np.ndarray]:
-        """Give the log odds of each text and label, and mark the texts of which any part knows something."""
+        """Give the log odds of each text and label, and mark the texts in which any part found something it knows."""
         language = self.cross_lingual.get(lang)
         feature_scores, is_known = self.feature_weights.scores(language.translated(texts) if language else texts)
         score_sets = [feature_scores]
@@ -86,13 +86,13 @@ class LinearClassifier(Classifier):
 
     def _logits_in_any_language(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """Score each text in the language in which its words are most frequent."""
-        lang_numbers = self._language_guesser.of_lines(texts.words, texts.lines)
-        logits = np.empty((len(lang_numbers), len(self.labels)), np.float32)
-        is_known = np.empty(len(lang_numbers), bool)
-        for number in np.unique(lang_numbers).tolist():
-            rows = np.flatnonzero(lang_numbers == number)
+        lang_ids = self._language_guesser.of_lines(texts.words, texts.lines)
+        logits = np.empty((len(lang_ids), len(self.labels)), np.float32)
+        is_known = np.empty(len(lang_ids), bool)
+        for lang_id in np.unique(lang_ids).tolist():
+            rows = np.flatnonzero(lang_ids == lang_id)
             texts_in_lang = texts._replace(lines=texts.lines.take(rows))
-            logits[rows], is_known[rows] = self.logits(texts_in_lang, self.languages[number])
+            logits[rows], is_known[rows] = self.logits(texts_in_lang, self.languages[lang_id])
         return logits, is_known
 
     @cached_property
@@ -100,7 +100,7 @@ class LinearClassifier(Classifier):
         return LanguageGuesser({lang: self.cross_lingual[lang].words for lang in self.languages})
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        arrays = {"labels": pack_names(self.labels), "shares": self.shares, "by_vectors": self.vector_weights}
+        arrays = {"labels": pack_names(self.labels), "shares": self.label_priors, "by_vectors": self.vector_weights}
         arrays |= under("features/", self.feature_weights.arrays())
         for lang, language in self.cross_lingual.items():
             arrays |= under(f"languages/{lang}/", language.arrays())
@@ -140,7 +140,7 @@ class LinearClassifier(Classifier):
                 adaptations[lang] = FeatureWeights.restore(stored_adaptation, len(labels))
         return cls(
             labels=labels,
-            shares=stored.take("shares", np.float32, len(labels)),
+            label_priors=stored.take("shares", np.float32, len(labels)),
             training_report=report_from_dict(metadata["report"]),
             tokenizer=metadata["tokenizer"],
             feature_weights=FeatureWeights.restore(stored.under("features/"), len(labels)),

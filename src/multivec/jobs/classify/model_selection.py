@@ -33,7 +33,7 @@ class Trial(NamedTuple):
 
 
 class CrossValidation:
-    """The folds of a shuffled training set. Only its first `usable_texts` texts take part."""
+    """The folds of a shuffled training set. Only its first `usable_texts` texts take part (see repeats.py)."""
 
     def __init__(self, features: FeatureMatrix, labels: TextLabels, usable_texts: int) -> None:
         work = int(features.texts.starts[usable_texts]) * len(labels.blocks())
@@ -44,6 +44,7 @@ class CrossValidation:
         fold_limit = max(fold_limit, constants.MIN_FOLD_LIMIT)
         edges = {min(sample_size * n // constants.FOLDS, fold_limit * n) for n in range(constants.FOLDS + 1)}
         folds = [Fold(features, labels, sample_size, range(start, stop)) for start, stop in pairwise(sorted(edges))]
+        # Every fold is used only if a trial is cheap and a single fold would hold out few texts.
         is_small = 3 * work < constants.MAX_TRIAL_WORK and usable_texts < 2 * fold_limit
 
         self._folds = folds if is_small else folds[:1]
@@ -64,7 +65,7 @@ class CrossValidation:
                 task.advance(1)
                 for change in changes:
                     trial = self._trial(folds, best.hyperparameters._replace(**change))
-                    drops_features = not all(change.values())
+                    drops_features = not all(change.values())  # it sets the weight of a kind of feature to 0
                     required_gain = -constants.MIN_RELATIVE_GAIN if drops_features else constants.MIN_RELATIVE_GAIN
                     if trial.loss < best.loss * (1 - required_gain):
                         best = trial
@@ -81,7 +82,7 @@ class CrossValidation:
     def report(
         self, probabilities: np.ndarray, label_names: Sequence[Name], chosen: Hyperparameters, epochs: int
     ) -> ClassifierReport:
-        """Judge the probabilities that the held-out texts got."""
+        """Compute the accuracy, calibration error and confusions from the held-out texts' probabilities."""
         predicted = probabilities.argmax(axis=1)
         is_right = self.is_true_label[np.arange(len(predicted)), predicted]
         wrong_texts, missed_labels = np.nonzero(self.is_true_label & ~is_right[:, None])

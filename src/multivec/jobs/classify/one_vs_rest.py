@@ -34,13 +34,16 @@ _SHUFFLE_WINDOW = 1 << 16
 
 
 class TextLabels(NamedTuple):
-    """The labels of the training texts, as numbers."""
+    """The labels of the training texts, as ids."""
 
-    of_texts: Lines  # for each text, the numbers of its labels
+    of_texts: Lines  # for each text, the ids of its labels
     label_count: int
 
     def blocks(self) -> list[slice]:
-        """Divide the labels evenly into the blocks that are learned together, each of whole cache lines."""
+        """Divide the labels evenly into the blocks that are learned together.
+
+        A block's size is a multiple of `LINE`, the number of weights in a cache line.
+        """
         block_count = math.ceil(self.label_count / (MAX_CACHE_LINES * LINE))
         lines_per_block = math.ceil(self.label_count / (block_count * LINE))
         return slices(self.label_count, lines_per_block * LINE)
@@ -61,9 +64,10 @@ class Fold:
 
     @cached_property
     def log_count_ratio(self) -> np.ndarray:
-        """Measure how much more frequent each feature is with the label that it favours than without that label.
+        """Give each feature the highest log-count ratio that it has with any label.
 
-        For a label that has the share `p` of all features' occurrences, the ratio is
+        The ratio says how much more frequent the feature is with the label than without. For a label that has the
+        share `p` of all features' occurrences, it is
         `(count_with_label / p + smoothing) / (count_without_label / (1 - p) + smoothing)`.
         """
         counts = self._counts_by_label()
@@ -98,7 +102,7 @@ class BlockSolution(NamedTuple):
 
     weights: np.ndarray  # a row for each sparse feature; its columns are padded to whole cache lines
     dense_weights: np.ndarray  # a row for each dense feature
-    epochs: int
+    epochs: int  # the number that were run
 
 
 class SvmProblem:
@@ -110,10 +114,11 @@ class SvmProblem:
             squared_importance = fold.log_count_ratio**2
         else:
             squared_importance = 1 + np.log((features.texts.line_count + 1) / (features.document_frequencies + 1))
+        # The first hyperparameters are the weights of the kinds of features.
         kind_weights = np.array(hyperparameters[: len(FeatureKind)])[kinds_of(features.keys)]
 
         self._fold = fold
-        self._diagonal = 0.5 / hyperparameters.cost
+        self._diagonal = 0.5 / hyperparameters.cost  # see the formula in svm.py
         self.squared_values = (kind_weights**2 * squared_importance).astype(np.float32)
         self.inverse_norms = np.empty(fold.text_count, np.float32)
         kernels.fill_inverse_norms(features.texts, read_only(self.squared_values), self.inverse_norms)
@@ -206,7 +211,7 @@ def fit(features: FeatureMatrix, labels: TextLabels, hyperparameters: Hyperparam
 
 
 def _largest_weights(padded: np.ndarray, label_count: int, min_weight: float, max_count: int) -> sparse.csr_array:
-    """Keep at most `max_count` of the weights whose size exceeds `min_weight`."""
+    """Keep at most `max_count` of the weights whose magnitude exceeds `min_weight`, without the padding columns."""
     positions = np.flatnonzero((padded > min_weight) | (padded < -min_weight))  # np.abs would copy the matrix
     values = padded.ravel()[positions]
     if len(values) > max_count:

@@ -53,7 +53,7 @@ def train_classifier(
     probabilities = to_probabilities(calibrations[lang].logits(score_sets), is_multilabel)
     classifier = LinearClassifier(
         labels=label_names,
-        shares=(np.bincount(labels_of_texts.tokens) / labels_of_texts.line_count).astype(np.float32),
+        label_priors=(np.bincount(labels_of_texts.tokens) / labels_of_texts.line_count).astype(np.float32),
         training_report=validation.report(probabilities, label_names, trial.hyperparameters, svms.epochs),
         tokenizer=tokenizer,
         feature_weights=svms.feature_weights,
@@ -71,7 +71,11 @@ def train_classifier(
 def _fit_on_vectors(
     vectors: FeatureMatrix, labels: TextLabels, validation: CrossValidation
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Train on the texts' vectors alone. Give the weights, whose last row is the intercept's, and held-out scores."""
+    """Train on the texts' vectors alone.
+
+    Returns:
+        The weights, with the intercept's in the last row, and the scores of the held-out texts.
+    """
     trial = validation.best_trial(vectors, constants.VECTOR_SEARCH_STEPS)
     svms = one_vs_rest.fit(vectors, labels, trial.hyperparameters)
     intercept_weights = svms.feature_weights.bias / vectors.intercept_value

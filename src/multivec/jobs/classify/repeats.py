@@ -1,7 +1,7 @@
 """Puts texts that nearly repeat each other side by side, so that they are held out together.
 
-A held-out text whose repeat is among the training texts is known by heart. It would make the reported accuracy and the
-probabilities too high.
+If a held-out text had a near-duplicate among the training texts, its label would leak. That would make the reported
+accuracy and the probabilities too high.
 """
 
 import numpy as np
@@ -41,12 +41,12 @@ def order_with_repeats_together(
     random = np.random.default_rng(0)
     for group in groups:
         positions[group] = random.choice(group)  # the first member's position would put all large groups early
-        positions[group[constants.MAX_REPEATS :]] = text_count
+        positions[group[constants.MAX_REPEATS :]] = text_count  # the surplus goes to the very end
     return order[np.argsort(positions, kind="stable")], int((positions < text_count).sum())
 
 
 def _rarest_words(texts: Lines, vocabulary_size: int) -> Lines:
-    """Keep each text's rarest distinct words. A row of the count matrix is sorted by word, so they are its last."""
+    """Keep each text's rarest distinct words. Word ids rise with rarity, so they end the text's row of counts."""
     counts = texts.count_matrix(vocabulary_size)
     starts, ends = counts.indptr[:-1], counts.indptr[1:]
     return Lines(counts.indices, counts.indptr).cut(np.maximum(starts, ends - constants.FINGERPRINT_WORDS), ends)

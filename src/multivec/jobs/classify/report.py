@@ -1,4 +1,4 @@
-"""What training chose for a classifier, and how well the result labels held-out texts."""
+"""Reports the hyperparameters that training chose for a classifier, and how well it labels held-out texts."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
@@ -24,16 +24,20 @@ class Confusion(NamedTuple):
 class ClassifierReport:
     """What training chose, and how well the classifier labels texts that were held out from it.
 
+    With a small training set, the figures come from five-fold cross-validation. With a large one, they come from a
+    single held-out fold. The classifier itself is trained on all the texts.
+
     `pandas.DataFrame([report])` has a column for each attribute, and `pandas.DataFrame(report.confused)` lists the
     mistakes.
 
     Attributes:
         accuracy: The percentage of held-out texts whose likeliest label is right. If a text has several labels, any of
             them counts as right.
-        calibration_error: The mean gap between the likeliest label's probability and how often that label is right,
-            in percentage points.
+        calibration_error: The expected calibration error (ECE), in percentage points. The texts are put into ten bins
+            of equal width by their likeliest label's probability. The ECE is the gap between a bin's mean probability
+            and its accuracy, averaged over the bins with their sizes as weights.
         held_out: The number of held-out texts.
-        confused: The most frequent mistakes, the most frequent first.
+        confused: Up to five of the most frequent mistakes, each a `Confusion`, the most frequent first.
         features: The kinds of features that were chosen, such as "words" and "word pairs".
         cost: The chosen `C` of the support vector machines. A higher cost means weaker regularisation.
         epochs: The number of passes over the texts that the final training took.

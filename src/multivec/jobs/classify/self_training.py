@@ -29,12 +29,12 @@ _EPSILON = 1e-9  # prevents a division by zero
 
 
 class _Centroids(NamedTuple):
-    """What a round learns, and the log odds that follow from it."""
+    """The centroids that a round learns, and the log odds that follow from them."""
 
     sums: sparse.csr_array  # words × labels: the sum of each label's tf-idf vectors
     sizes: np.ndarray  # for each label, the expected number of its texts
-    weight: float
-    bias: np.ndarray
+    weight: float  # of the cosine, in the module's formula
+    bias: np.ndarray  # one for each label
     logits: np.ndarray  # texts × labels
 
 
@@ -43,7 +43,7 @@ def adapted(classifier: LinearClassifier, texts: ShuffledTexts, lang: str) -> Li
     word_keys, has_word, original_logits = _read(classifier, texts, lang)
     document_frequency = has_word.sum(axis=0)
     idf = np.log((len(original_logits) + 1) / (document_frequency + 1))
-    idf[document_frequency < 2] = 0  # a word of one text links it to no other
+    idf[document_frequency < 2] = 0  # a word that occurs in only one text says nothing about the others
     if not idf.any():
         warn(
             f"the classifier was not adapted to the unlabelled texts in {lang}, because it knows too few of them; "
@@ -53,13 +53,14 @@ def adapted(classifier: LinearClassifier, texts: ShuffledTexts, lang: str) -> Li
 
     original_logits = _centred(original_logits)
     tfidf = _unit_rows(has_word @ sparse.diags_array(idf))
-    centroids = _self_train(tfidf, original_logits, classifier.shares / classifier.shares.sum())
+    centroids = _self_train(tfidf, original_logits, classifier.label_priors / classifier.label_priors.sum())
 
     # The texts bring no labels, so they give no reason to be more confident than before.
     scale = 1.0
-    if not classifier.several:
+    if not classifier.is_multilabel:
         scale = min(_spread(original_logits) / (_spread(_centred(centroids.logits)) + _EPSILON), 1.0)
 
+    # Fold the idf, the centroids' sizes and their weight into one weight for each word and label.
     label_factors = scale * centroids.weight / (centroids.sizes + constants.CENTROID_SHRINKAGE)
     weights = sparse.diags_array(idf) @ centroids.sums @ sparse.diags_array(label_factors)
     adaptation = FeatureWeights.of(
@@ -109,7 +110,8 @@ def _fit_centroids(
         """Average the rows of a texts × labels matrix over each label's texts."""
         return pseudo_labels.T @ values / sizes[:, None]
 
-    # Each text is left out of the centroid that it is compared with, or it would confirm its own pseudo-label.
+    # The cosines are leave-one-out, or a text would confirm its own pseudo-label. Its cosine with itself is 1, so
+    # subtracting its pseudo-label removes it from the centroid's sum.
     sums = tfidf.T @ sparse.csr_array(pseudo_labels)
     sizes_without_text = sizes + constants.CENTROID_SHRINKAGE - pseudo_labels
     cosines = ((tfidf @ sums).toarray() - pseudo_labels) / sizes_without_text
@@ -126,10 +128,12 @@ def _fit_centroids(
     weight = constants.CENTROID_WEIGHT * (1 + constants.SAME_DISTRIBUTION_BONUS * distribution_match) * trust
     weight *= _spread(original_logits) / (within_label_spread + 1e-4)
 
-    # A label may score high on the texts of all labels. If the distribution has not shifted, that lead is a bias.
+    # A label may score high on the texts of all labels. If the distribution has not shifted, that is a bias.
     mean_logits = label_means(original_logits) + weight * mean_scores
-    leads = np.average(mean_logits, axis=0, weights=sizes / (sizes + constants.HALF_TRUST_TEXTS / 2))
-    bias = -weight * (half_squared_norms + scores.mean()) - distribution_match * constants.BIAS_CORRECTION * leads
+    label_biases = np.average(mean_logits, axis=0, weights=sizes / (sizes + constants.HALF_TRUST_TEXTS / 2))
+    bias = (
+        -weight * (half_squared_norms + scores.mean()) - distribution_match * constants.BIAS_CORRECTION * label_biases
+    )
     return _Centroids(sums, sizes, weight, bias, original_logits + weight * cosines + bias)
 
 

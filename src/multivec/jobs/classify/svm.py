@@ -1,4 +1,4 @@
-"""Dual coordinate descent for a linear support vector machine with the squared hinge loss (Hsieh et al., 2008).
+"""Trains a linear support vector machine with the squared hinge loss by dual coordinate descent (Hsieh et al., 2008).
 
 The machine minimises `|w|² / 2 + C * sum(max(0, 1 - y * w·x)²)` over the texts `x`, whose `y` is 1 if they have the
 label and -1 if not. Each text has a dual variable `alpha`, and with `diagonal = 1 / (2 * C)` a visit to it does this:
@@ -93,7 +93,8 @@ def run_epoch(
 
     A text `x` has sparse features (`texts`), which `inverse_norms` scales to length 1, and `dense` ones. A row of
     `weights` holds `w` already multiplied by the feature's value. A score is thus a plain sum of rows, and an update
-    needs the value squared. `dense_columns` is 0, 1, 2 and so on: the feature numbers of the dense features.
+    needs the value squared. `dense_columns` is 0, 1, 2 and so on: the ids of the dense features. `duals`
+    holds `alpha` for each text and label, and `scratch` has two rows of work space.
     """
     scores = scratch[0]
     changes = scratch[1]
@@ -104,7 +105,7 @@ def run_epoch(
     columns_address = dense_columns.ctypes.data
     squared_steps = 0.0
     for text in order:
-        features_address = np.int64(texts.tokens.ctypes.data + 4 * texts.starts[text])  # 4 bytes for each number
+        features_address = np.int64(texts.tokens.ctypes.data + 4 * texts.starts[text])  # an id has 4 bytes
         feature_count = texts.starts[text + 1] - texts.starts[text]
         inverse_norm = inverse_norms[text]
 

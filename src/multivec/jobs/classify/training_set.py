@@ -1,4 +1,4 @@
-"""The training texts in a fixed random order, first as words and then as features.
+"""Holds the training texts in a fixed random order, first as words and then as features.
 
 Both forms are kept in scratch files, so that the training set need not fit in memory.
 """
@@ -53,7 +53,7 @@ class ShuffledTexts:
         self.token_count = corpus.size
 
     def group_repeats(self, label_count: int) -> int:
-        """Move repeated texts next to each other, and return how many of the first texts may take part in trials."""
+        """Move near-duplicates together, and return how many of the first texts model selection may use."""
         self.order, usable_texts = order_with_repeats_together(self._lines, self._words, self.order, label_count)
         return usable_texts
 
@@ -68,7 +68,7 @@ class ShuffledTexts:
 class FeatureMatrix:
     """The features of each training text: sparse ones that it has or lacks, and dense ones with a value."""
 
-    texts: Lines  # the numbers of each text's sparse features, where 0 is the most frequent feature
+    texts: Lines  # the ids of each text's sparse features, where 0 is the most frequent feature
     keys: np.ndarray  # the key of each sparse feature
     document_frequencies: np.ndarray  # the number of texts that have each sparse feature
     dense: np.ndarray  # texts × dense features; the last column is the constant for the intercept
@@ -127,19 +127,19 @@ class _ScratchLines:
 
 
 def _frequent_features(document_frequencies: np.ndarray) -> np.ndarray:
-    """Give the numbers of the features that are worth keeping, the most frequent first."""
+    """Give the ids of the features that are worth keeping, the most frequent first."""
     min_frequency = 2 if len(document_frequencies) > constants.MAX_FEATURES_WITH_SINGLETONS else 1
     features = np.flatnonzero(document_frequencies >= min_frequency)
     return features[np.argsort(-document_frequencies[features], kind="stable")[: constants.MAX_KEPT_FEATURES]]
 
 
 def _with_only(texts: Lines, kept: np.ndarray, feature_count: int) -> Lines:
-    """Copy the texts with only the `kept` features, numbered by their place in `kept`."""
-    new_numbers = np.full(feature_count, -1, np.int32)
-    new_numbers[kept] = np.arange(len(kept))
+    """Copy the texts with only the `kept` features, whose new ids are their places in `kept`."""
+    new_ids = np.full(feature_count, -1, np.int32)
+    new_ids[kept] = np.arange(len(kept))
     writer = _ScratchLines()
     for batch in _batches(texts, range(texts.line_count)):
-        renumbered = batch.renumbered(new_numbers)
+        renumbered = batch.renumbered(new_ids)
         writer.append(renumbered.where(renumbered.tokens >= 0))
     return writer.finish().for_kernels()
 
