@@ -1,13 +1,14 @@
 """Sentence alignment: find which sentences of two translated documents belong together.
 
-An alignment is a path of beads (Brown, Lai and Mercer, 1991). A bead is either a link between up to four sentences of
-each side, or a gap: one sentence without a partner. As in Moore (2002), the words' translations are learned from the
-documents themselves.
+An alignment is a path of beads, as in Brown, Lai and Mercer (1991) and Gale and Church (1993). A bead is either a link
+between up to four consecutive sentences of each side, or a gap: one sentence without a partner. Its shape is its number
+of sentences on each side, such as 2-1. As in Moore (2002), the words' translations are learned from the documents
+themselves.
 
 1. `tokenized` reads the documents, and `lexical_model` associates their words by spelling and by a model, if any.
 2. `anchors` finds sentences that share rare words, and limits the search to a `band` around them.
 3. `first_pass` gives every bead in the band a probability, from its words and from the `length_model`.
-4. `bootstrapping` learns from the sure links, and repeats steps 2 and 3 until they settle.
+4. `bootstrapping` learns from the sure links (those more likely right than wrong), and repeats steps 2 and 3.
 5. `crf` chooses among the likely links, with more features.
 6. `moved` aligns the passages that stand elsewhere in the translation.
 

@@ -1,7 +1,8 @@
 """Decide where to search for links: in a band around a chain of anchors, however far that is from the diagonal.
 
 A point (i, j) says that sentence i of the first document and sentence j of the second share a rare word and its
-translation. The anchors are the heaviest chain of points that rises in both i and j.
+translation. Each point has a weight. The anchors are the chain of points, rising in both i and j, whose weights have
+the highest sum.
 """
 
 import numpy as np
@@ -15,7 +16,7 @@ from multivec.jobs.pair.tokenized import TokenizedDocument
 def anchored_band(
     first: TokenizedDocument, second: TokenizedDocument, translations: sparse.csr_array, margin: int
 ) -> Band:
-    """Build the band. It reaches `margin` sentences beyond the nearby anchors, half of them in each document.
+    """Build the band. It reaches `margin / 2` sentences beyond the nearby anchors in each of the two documents.
 
     `translations[a, b]` is the probability that word b of the second side translates word a of the first.
     """
@@ -26,14 +27,18 @@ def anchored_band(
     chain, weight = heaviest_chain(points.row, points.col, points.data)
     _, weight_by_chance = heaviest_chain(points.row, m - points.col, points.data)  # with one document read backwards
     if weight <= constants.MIN_CHAIN_ADVANTAGE * weight_by_chance:
-        chain = chain[:0]
+        chain = chain[:0]  # the chain may be chance, so it gives no anchors
     # The grid's corners are always anchors.
     anchor_rows = np.concatenate([[-1], points.row[chain], [n]])
     anchor_columns = np.concatenate([[-1], points.col[chain], [m]])
     rows = np.arange(n + 1)
 
     def limits(sign: int) -> tuple[np.ndarray, np.ndarray]:
-        """Give two limits for each row's columns: lower ones if `sign` is -1, and upper ones if it is 1."""
+        """Give two limits for each row's columns: lower ones if `sign` is -1, and upper ones if it is 1.
+
+        The first comes from an anchor a few places away, in case the nearest ones are wrong. The second keeps the band
+        near the straight line between anchors that are far apart.
+        """
         anchored_reach, straight_reach = sign * margin // 2, sign * constants.MAX_BAND_MARGIN // 2
         trusted_anchors = anchor_rows.searchsorted(rows + anchored_reach) + sign * constants.WRONG_ANCHORS_IN_A_ROW
         from_anchors = anchor_columns.take(trusted_anchors, mode="clip") + anchored_reach

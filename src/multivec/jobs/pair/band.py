@@ -1,7 +1,8 @@
-"""The part of the alignment grid that is searched, and the beads that make up a path through it.
+"""Defines the band, which is the part of the alignment grid that is searched, and the beads of a path through it.
 
 A cell (i, j) is a cut after i sentences of the first document and j of the second. Scores and probabilities are
-arrays with a row for each cell and a column for each shape of bead that may begin there.
+arrays with a row for each cell and a column for each shape of bead that may begin there. The first two
+columns are the gaps of the first and of the second side, so a side's number is also the column of its gap.
 """
 
 from dataclasses import dataclass
@@ -20,15 +21,15 @@ class Beads(NamedTuple):
 
     starts: np.ndarray  # the index of the bead's first sentence
     sizes: np.ndarray  # its number of sentences; a gap has 0 on one side
-    probabilities: np.ndarray
+    probabilities: np.ndarray  # the posterior probability of each bead
 
     @classmethod
     def empty(cls) -> "Beads":
         return cls(np.empty((2, 0), int), np.empty((2, 0), int), np.empty(0))
 
     @classmethod
-    def concatenate(cls, several: list["Beads"]) -> "Beads":
-        return cls(*map(np.hstack, zip(*several, strict=True)))
+    def concatenate(cls, parts: list["Beads"]) -> "Beads":
+        return cls(*map(np.hstack, zip(*parts, strict=True)))
 
     @property
     def bead_count(self) -> int:
@@ -73,11 +74,11 @@ class Band:
         return int(self.rows.starts[-1])
 
     def cells(self, i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        """Return the numbers of the cells (i, j)."""
+        """Return the indices of the cells (i, j)."""
         return self.rows.starts[i] + j - self.rows.lows[i]
 
     def transposed(self) -> tuple["Band", np.ndarray]:
-        """Return the band with the documents swapped, and the number that each of its cells has in this band."""
+        """Return the band with the documents swapped, and the index that each of its cells has in this band."""
         columns = np.arange(self.rows.highs[-1])
         lows, highs = self.rows.highs.searchsorted(columns, "right"), self.rows.lows.searchsorted(columns, "right")
         band = Band.between(lows, highs)
@@ -94,7 +95,7 @@ class Band:
         return [np.bincount(self.cuts[side], posteriors[:, side]) for side in (0, 1)]
 
     def decode(self, posteriors: np.ndarray) -> Beads:
-        """Find the path with the most right beads to expect (minimum Bayes risk). It overwrites the posteriors.
+        """Find the path with the most expected correct beads (minimum Bayes risk). This overwrites `posteriors`.
 
         A bead gains `value * (probability - MIN_BEAD_PROBABILITY)`, where a link's value is 1 and a gap's GAP_GAIN.
         """
@@ -106,6 +107,7 @@ class Band:
         gains -= constants.MIN_BEAD_PROBABILITY
         gains *= values
 
+        # A path has at most one bead for each sentence. The kernel writes rows of (i, j, shape), the last bead first.
         path = np.empty((len(self.rows.lows) + self.rows.highs[-1], 3), np.int64)
         count = kernels.viterbi(self.rows, gains, np.full(self.size, -np.inf), np.empty(self.size, np.int8), path)
         i, j, shapes = path[:count][::-1].T

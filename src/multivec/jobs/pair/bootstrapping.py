@@ -29,10 +29,11 @@ def bootstrap(sides: Sequence[DocumentCollection], aligner: WordAligner | None) 
     prior = exp_pmi = prior_exp_pmi(sides, aligner)
     length_models = LengthModel.initial_guesses(sides)
     monotonic_links = sure_links = [Beads.empty()] * len(sides[0].documents)
-    for number in range(1, constants.MAX_ROUNDS + 1):
+    for round_number in range(1, constants.MAX_ROUNDS + 1):
         lexicon = DocumentLexicon.from_exp_pmi(exp_pmi, sides)
-        results = _run_round(number, sides, lexicon, length_models, monotonic_links)
+        results = _run_round(round_number, sides, lexicon, length_models, monotonic_links)
         previous_links = sure_links
+        # The monotonic links come from the band's path alone. The sure links also include those of moved passages.
         monotonic_links = [_sure(first_pass.links) for _, first_pass in results]
         sure_links = [_sure(with_moved_passages(problem, first_pass.links)) for problem, first_pass in results]
         linked = [
@@ -40,22 +41,22 @@ def bootstrap(sides: Sequence[DocumentCollection], aligner: WordAligner | None) 
             for (problem, _), links in zip(results, sure_links, strict=True)
             if links.bead_count
         ]
-        if not linked or number == constants.MAX_ROUNDS or _have_settled(previous_links, sure_links):
+        if not linked or round_number == constants.MAX_ROUNDS or _have_settled(previous_links, sure_links):
             break
-        any_problem, _ = results[0]  # all have the length model that won
+        any_problem, _ = results[0]  # they all share the length model that had the most evidence
         length_models = [any_problem.length_model.refitted(linked)]
         exp_pmi = prior + learned_exp_pmi(sides, _linked_texts(linked))
     return (Lattice.build(problem, first_pass) if first_pass.evidence > 0 else None for problem, first_pass in results)
 
 
 def _run_round(
-    number: int,
+    round_number: int,
     sides: Sequence[DocumentCollection],
     lexicon: DocumentLexicon,
     length_models: list[LengthModel],
     previous_links: list[Beads],
 ) -> _Round:
-    """Run the first pass with each length model, and keep the results that have the most evidence in all."""
+    """Run the first pass with each length model, and keep the results with the highest total evidence."""
     affordable_margin = constants.CELL_BUDGET / len(sides[0].lengths)
     margin = int(np.clip(affordable_margin, constants.MIN_ANCHOR_MARGIN, constants.MAX_ANCHOR_MARGIN))
     documents = list(zip(sides[0].documents, sides[1].documents, strict=True))
@@ -67,7 +68,7 @@ def _run_round(
             for (first, second), band, links in zip(documents, bands, previous_links, strict=True)
         ]
         results = []
-        with progress.task(f"Pairing, pass {number}", len(sides[0].lengths), "sentences") as task:
+        with progress.task(f"Pairing, pass {round_number}", len(sides[0].lengths), "sentences") as task:
             for problem, first_pass in zip(problems, in_order(run_first_pass, problems, None), strict=True):
                 results.append((problem, first_pass))
                 task.advance(problem.first.sentence_count)

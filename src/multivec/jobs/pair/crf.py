@@ -1,4 +1,4 @@
-"""The last pass: a conditional random field (Lafferty et al., 2001) chooses among the first pass's candidates.
+"""Choose among the first pass's candidates with a conditional random field (Lafferty et al., 2001).
 
     p(path) is proportional to exp(sum over its beads of weights . features(bead) + opening * its runs of gaps)
 
@@ -30,9 +30,9 @@ class Lattice(NamedTuple):
     """The beads among which the CRF chooses for two documents, with their features."""
 
     problem: AlignmentProblem
-    candidates: Beads
+    candidates: Beads  # the links that the first pass left possible
     link_features: Features  # a value for each candidate
-    fixed_scores: np.ndarray  # each candidate's score by paragraphs and times, which has the weight 1
+    fixed_scores: np.ndarray  # each candidate's score by paragraph breaks and subtitle times; no weight scales it
     gap_features: list[Features]  # for each side, a value for each sentence
     evidence: float  # the log odds that the documents translate each other at all
 
@@ -75,7 +75,8 @@ class Lattice(NamedTuple):
 
 def standalone_scores(problem: AlignmentProblem, links: Beads) -> np.ndarray:
     """Compute the log odds of each link by its words, lengths and shape, whatever stands around it."""
-    by_words = constants.WORD_SCORE_WEIGHT * model2_scores(problem, links.starts, links.sizes)[:, 0]
+    word_log_odds, _, _ = model2_scores(problem, links.starts, links.sizes).T
+    by_words = constants.WORD_SCORE_WEIGHT * word_log_odds
     return by_words + problem.length_scores(links.starts, links.sizes) + problem.length_model.shape_scores(links.sizes)
 
 
@@ -86,6 +87,7 @@ def model2_scores(problem: AlignmentProblem, starts: np.ndarray, sizes: np.ndarr
         scored, context = problem.documents[side], problem.documents[1 - side]
         links = np.column_stack([starts[side], sizes[side], starts[1 - side], sizes[1 - side]]).astype(np.int64)
         longest_context = constants.MAX_BEAD_SIZE * context.lines.lengths.max()
+        # These are the kernel's `last_position` and `previous_position`.
         work = np.full(len(context.collection.words), -1), np.empty(longest_context, np.int64)
         kernels.add_model2_scores(links, *context.lines, *scored.lines, associations, *work, scores)
     return scores
@@ -97,7 +99,7 @@ def _weights() -> dict[str, float]:
 
 
 def _link_features(problem: AlignmentProblem, links: Beads) -> Features:
-    """The divisors only bring the features to like scales, which the penalty of the fit assumes."""
+    """Compute each link's features. Their constant divisors give them similar scales, for the fit's regularisation."""
     return (
         _shape_features(problem, links)
         | _length_features(problem, links)
@@ -108,7 +110,7 @@ def _link_features(problem: AlignmentProblem, links: Beads) -> Features:
 
 def _shape_features(problem: AlignmentProblem, links: Beads) -> Features:
     extra_sentences = links.sizes.sum(axis=0) - 2
-    # A free translation has few links of one sentence with one. This is 0 where about 70% are such.
+    # A free translation has few 1-1 links. `freedom` is 0 if about 70% of the links are 1-1, and higher if fewer are.
     freedom = np.log((1.02 - problem.length_model.shapes[1, 1]) / 0.3)
     return {
         "link": np.ones(links.bead_count),
@@ -163,7 +165,10 @@ def _punctuation_features(problem: AlignmentProblem, links: Beads) -> Features:
 def _has_short_outer_sentence(
     document: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray, log_ratio: float
 ) -> np.ndarray:
-    """Give nearly 1 if the first or last of several sentences has a few characters, which any link could absorb."""
+    """Give a value from 0 to 1 that is high if a link's side has several sentences, and its first or last is short.
+
+    Such a sentence hardly changes the link's length, so any neighbouring link could absorb it.
+    """
     shorter = np.minimum(document.lengths[starts], document.lengths[starts + sizes - 1])
     characters = shorter * np.exp(max(log_ratio, 0))  # those of the wordier language
     return np.where(sizes > 1, np.exp(-characters / 30), 0)
@@ -179,7 +184,7 @@ def _gap_features(document: TokenizedDocument, log_ratio: float) -> Features:
     def above_local_mean(values: np.ndarray) -> np.ndarray:
         return values - uniform_filter1d(values, constants.GAP_CONTEXT)
 
-    log_lengths = document.log_lengths[:, 1]
+    log_lengths = document.log_lengths[:, 1]  # of single sentences
     lacks_stop = document.endings[:, list(ENDINGS).index("no_stop")]
     return {
         "gap": np.ones(document.sentence_count + 1),

@@ -53,7 +53,7 @@ class FirstPass(NamedTuple):
     """What the first pass found."""
 
     links: Beads  # those of the best path
-    candidates: Beads  # all links that are not out of the question
+    candidates: Beads  # all links whose posterior probability is not negligible
     evidence: float  # the log odds that the documents translate each other, at least in part
 
 
@@ -77,6 +77,7 @@ def model1_scores(problem: AlignmentProblem) -> np.ndarray:
         else:
             band, cells, shapes = problem.band, np.arange(problem.band.size), LINK_SHAPES
         associations = problem.lexicon.by_context_word[side]
+        # These are the kernel's `exp_pmi_sums` and `prefix_sums`.
         work = np.zeros(len(associations.baseline), np.float32), np.empty(scored.sentence_count + 1)
         kernels.add_model1_scores(band.rows, cells, shapes, *context.lines, *scored.lines, associations, *work, scores)
     return scores
@@ -100,11 +101,12 @@ def _bead_scores(problem: AlignmentProblem) -> np.ndarray:
 
 
 def _candidates(band: Band, posteriors: np.ndarray) -> Beads:
-    """List the links of any probability, except those between two passages that almost surely have no partner."""
+    """List the links that are possible, except those between two passages that almost surely have no partner."""
     cells, shapes = np.nonzero(posteriors[:, GAP_SHAPES:] > constants.MIN_CANDIDATE_PROBABILITY)
     shapes += GAP_SHAPES
     candidates = Beads(band.cuts[:, cells].astype(np.int64), SHAPES[shapes].T, posteriors[cells, shapes])
-    # A morphological opening keeps a probability only as high as it stays for a whole passage.
+    # After a morphological opening, a sentence's probability of being unpaired is high only within a whole passage of
+    # sentences whose probabilities are high.
     first_is_unpaired, second_is_unpaired = (
         grey_opening(unpaired, constants.UNPAIRED_PASSAGE)[starts] > constants.UNPAIRED_PROBABILITY
         for unpaired, starts in zip(band.unpaired_probabilities(posteriors), candidates.starts, strict=True)
@@ -113,7 +115,11 @@ def _candidates(band: Band, posteriors: np.ndarray) -> Beads:
 
 
 def _evidence(problem: AlignmentProblem, log_partition: float, scratch: np.ndarray) -> float:
-    """Compare all paths with the paths of gaps alone, and subtract what unrelated documents reach by chance."""
+    """Give the log odds that the documents translate each other. This overwrites `scratch`.
+
+    They are the log partition function of all paths, less that of the paths with only gaps, less the value that
+    unrelated documents reach by chance.
+    """
     scratch[:, :GAP_SHAPES] = constants.GAP_SCORE
     scratch[:, GAP_SHAPES:] = -np.inf
     log_partition_of_gaps = problem.band.forward_backward(scratch, 0.0)

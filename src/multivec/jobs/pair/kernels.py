@@ -1,4 +1,4 @@
-"""The compiled loops of sentence alignment: dynamic programs over a band, and the word scores of its links.
+"""These compiled loops run the dynamic programs of sentence alignment over a band, and score its links' words.
 
 A cell (i, j) is a cut after i sentences of the first document and j of the second. A bead of shape (a, b) leads from
 cell (i, j) to cell (i + a, j + b). Kernels cannot allocate, so their callers pass the work arrays.
@@ -24,7 +24,7 @@ _NEGLIGIBLE = 16.0  # a term whose log is this much smaller than another's is no
 
 
 class BandRows(NamedTuple):
-    """Row i has the cells from column `lows[i]` up to `highs[i]`. They are numbered from `starts[i]`."""
+    """Row i has the cells from column `lows[i]` up to `highs[i]`. Their indices begin at `starts[i]`."""
 
     lows: np.ndarray
     highs: np.ndarray
@@ -51,7 +51,7 @@ def _log_add(a: float, b: float) -> float:
 
 @routine
 def _cell(rows: BandRows, i: int, j: int) -> int:
-    """Return the number of a cell, or -1 if it lies outside the band."""
+    """Return the index of a cell, or -1 if it lies outside the band."""
     return rows.starts[i] + j - rows.lows[i] if i < len(rows.lows) and rows.lows[i] <= j < rows.highs[i] else -1
 
 
@@ -153,6 +153,7 @@ def add_model1_scores(
             for place in range(context_starts[i + context_size - 1], context_starts[i + context_size]):
                 for entry in range(associations.starts[context[place]], associations.starts[context[place] + 1]):
                     exp_pmi_sums[associations.columns[entry]] += associations.exp_pmi[entry]
+            # Model 1 chooses uniformly among the context's tokens and the null word.
             uniform = 1 / (context_starts[i + context_size] - context_starts[i] + 1)
             # Each sentence of the row is scored once. A link's score is then a difference of prefix sums.
             total = 0.0
@@ -191,7 +192,7 @@ def add_model2_scores(
     This is IBM Model 2 with the diagonal prior of fast_align (Dyer et al., 2013). A context word at relative position
     y weighs exp(-DIAGONAL_TENSION * |x - y|) for a token at x, normalised over y.
 
-    A row of `links` is (first scored sentence, their number, first context sentence, their number). The rows of
+    A row of `links` is the start and size of the scored side, then those of the context, in sentences. The rows of
     `associations` are the scored side's words. Three values are added to each link's row of `scores`: its log odds,
     the log odds of the tokens near its two ends, and the expected number of its sentences in which no word has a
     counterpart. The last is 0 for a single sentence.
@@ -216,7 +217,7 @@ def add_model2_scores(
                         y = (position + 0.5) / context_length
                         support += associations.exp_pmi[entry] * math.exp(-DIAGONAL_TENSION * abs(y - x))
                         position = previous_position[position]
-                if support:
+                if support:  # normalise the position weights by their integral over y
                     integral = 2 - math.exp(-DIAGONAL_TENSION * x) - math.exp(-DIAGONAL_TENSION * (1 - x))
                     support *= DIAGONAL_TENSION / integral / (context_length + 1)
                 odds = associations.baseline[word] + support

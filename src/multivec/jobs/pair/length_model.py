@@ -24,7 +24,7 @@ _FIRST_SIZES, _SECOND_SIZES = np.ogrid[: constants.MAX_BEAD_SIZE + 1, : constant
 
 
 def _prior_shapes() -> np.ndarray:
-    """One sentence with one has 0.8. Each further sentence on one side, or on both, takes a factor of about 0.2."""
+    """Give the prior of each shape. It is 0.8 for 1-1, and falls about fivefold with each further sentence."""
     extra_on_one_side = np.abs(_FIRST_SIZES - _SECOND_SIZES)
     on_both_sides = np.minimum(_FIRST_SIZES, _SECOND_SIZES)
     for_imbalance = np.where(extra_on_one_side > 0, 0.45 * 0.2**extra_on_one_side, 1)
@@ -45,16 +45,16 @@ class LengthModel:
     """How this translation differs in form from its original."""
 
     log_ratio: float  # the usual log of the second side's characters over the first's
-    spread: float = constants.PRIOR_SPREAD
+    spread: float = constants.PRIOR_SPREAD  # scales the width in the module's formula
     shapes: np.ndarray = field(default_factory=_prior_shapes)  # [a, b] is the share of links of a and b sentences
-    paragraph_agreement: float = constants.PRIOR_PARAGRAPH_AGREEMENT
+    paragraph_agreement: float = constants.PRIOR_PARAGRAPH_AGREEMENT  # how well the sides' breaks agree, from 0 to 1
 
     @classmethod
     def initial_guesses(cls, sides: Sequence[DocumentCollection]) -> list["LengthModel"]:
-        """Return the length models to start from.
+        """Return one or two models to start from.
 
-        If one side has more sentences, either it splits the same text more finely or the other lacks a part.
-        There is a model for each explanation. Both are returned unless the ratio of sentences decides between them.
+        If one side has more sentences, either it splits the same text more finely or the other lacks a part. There is
+        a model for each explanation. Both are returned unless the ratio of sentences decides between them.
         """
         first, second = (side.lengths for side in sides)
         sentence_ratio = len(second) / len(first)
@@ -62,9 +62,11 @@ class LengthModel:
         same_text = cls(float(np.log(second.sum() / first.sum())), shapes=tilted / tilted[1:, 1:].sum())
         part_missing = cls(float(np.log(second.mean() / first.mean())))
         imbalance = abs(np.log(sentence_ratio))
-        if imbalance < 0.1:
+        if imbalance < 0.1:  # the numbers of sentences are within about 10% of each other
             return [same_text]
-        return [same_text, part_missing] if imbalance < 1 else [part_missing]
+        if imbalance < 1:  # neither side has more than about 2.7 times as many as the other
+            return [same_text, part_missing]
+        return [part_missing]
 
     def refitted(self, linked: Sequence[LinkedDocuments]) -> "LengthModel":
         """Estimate the parameters from sure links. The fewer there are, the closer the result stays to the priors."""
@@ -110,7 +112,7 @@ class LengthModel:
     def paragraph_scores(
         self, first: TokenizedDocument, second: TokenizedDocument, starts: np.ndarray, sizes: np.ndarray
     ) -> np.ndarray:
-        """A link tends to start a paragraph on both sides or on neither, and seldom has a break inside it."""
+        """Score paragraph breaks. A link tends to start a paragraph on both sides or neither, and to span no break."""
         rates = np.array([first.collection.paragraph_rate, second.collection.paragraph_rate])
         # These are 2 x 2 tables of whether each side starts a paragraph.
         independent = np.outer([1 - rates[0], rates[0]], [1 - rates[1], rates[1]])
@@ -136,7 +138,8 @@ def time_scores(
 ) -> np.ndarray:
     """Score links between subtitles by how closely their sides begin together. Other documents score 0.
 
-    The lag, less the files' delay, has a Laplace distribution for most links, and is uniform for the rest.
+    The delay is how much later the second file runs than the first. A link's lag is the time between the starts of its
+    sides, less that delay. The lag has a Laplace distribution for most links, and is uniform for the rest.
     """
     first_times, second_times = first.document.times, second.document.times
     if not (len(first_times) and len(second_times)):
@@ -147,13 +150,14 @@ def time_scores(
         expected_times = first_times + _commonest_delay(first_times, second_times)
     lags = np.abs(second_times.take(starts[1], mode="clip") - expected_times.take(starts[0], mode="clip"))
     density = np.exp(-lags / constants.TIME_TOLERANCE) / (2 * constants.TIME_TOLERANCE)
-    seconds_per_sentence = np.clip(np.ptp(second_times) / len(second_times), 2, 6)  # the inverse of chance's density
+    # By chance, a sentence starts at any given time with the density 1 / seconds_per_sentence.
+    seconds_per_sentence = np.clip(np.ptp(second_times) / len(second_times), 2, 6)
     synchronous = constants.SYNCHRONOUS_SHARE
     return np.log(1 - synchronous + synchronous * density * seconds_per_sentence, dtype=np.float32)
 
 
 def _local_delays(first_times: np.ndarray, second_times: np.ndarray, links: Beads) -> np.ndarray:
-    """The delay may drift, so each sentence gets the median delay of the links around it."""
+    """Give each sentence the median delay of the links around it, since the delay may drift."""
     delays = second_times[links.starts[1]] - first_times[links.starts[0]]
     smoothed = median_filter(delays, constants.DELAY_WINDOW, mode="mirror")
     return np.interp(np.arange(len(first_times)), links.starts[0], smoothed)
@@ -165,6 +169,7 @@ def _commonest_delay(first_times: np.ndarray, second_times: np.ndarray) -> float
     nearby = second_times.searchsorted(first_times)[:, None] + offsets
     exists = (nearby >= 0) & (nearby < len(second_times))
     delays = np.sort((second_times.take(nearby, mode="clip") - first_times[:, None])[exists])
+    # Count the delays in the window that starts at each one, and take the middle of the fullest window.
     window_sizes = delays.searchsorted(delays + constants.TIME_TOLERANCE) - np.arange(len(delays))
     fullest = (window_sizes - 1e-3 * np.abs(delays)).argmax()
     return delays[fullest + window_sizes[fullest] // 2]
@@ -181,7 +186,7 @@ def _paragraph_agreement(linked: Sequence[LinkedDocuments]) -> float:
     link_count, rates = starts_paragraph.shape[1], starts_paragraph.mean(axis=1)
     observed = link_count * (starts_paragraph.all(axis=0).mean() - rates.prod())
     possible = link_count * (rates.min() - rates.prod())
-    smoothed = (observed + 2 * constants.PRIOR_PARAGRAPH_AGREEMENT) / (possible + 2)
+    smoothed = (observed + 2 * constants.PRIOR_PARAGRAPH_AGREEMENT) / (possible + 2)  # the prior weighs as two breaks
     return float(np.clip(smoothed, 0, constants.MAX_PARAGRAPH_AGREEMENT))
 
 

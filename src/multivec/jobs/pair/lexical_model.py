@@ -1,4 +1,4 @@
-"""Which words of the two languages belong together.
+"""Estimate how strongly each word of one language is associated with each word of the other.
 
 An association is the exponential of the pointwise mutual information, exp_pmi(a, b) = p(a, b) / (p(a) * p(b)): how many
 times more often two words meet in translations than by chance. The associations are a sparse matrix with a row for
@@ -28,7 +28,7 @@ from multivec.jobs.pair.tokenized import DocumentCollection
 
 _WORDS_PER_BLOCK = 5000
 _ACCENTS = regex.compile("[\u0300-\u036f]")
-# Letters that cognates often swap, and signs that languages write differently.
+# This unifies the letters that cognates often swap, and the punctuation that languages write differently.
 _VARIANTS = str.maketrans("kzy“”„«»「」‘’。、", 'cci"""""""\'\'.,')
 
 
@@ -41,9 +41,10 @@ class DocumentLexicon(NamedTuple):
 
     @classmethod
     def from_exp_pmi(cls, exp_pmi: sparse.csr_array, sides: Sequence[DocumentCollection]) -> "DocumentLexicon":
-        """Scale each word's associations by the candidates that it has here: among few, each counts for more.
+        """Normalise each word's associations over its candidate translations in these documents.
 
-        The baseline takes the rest, so that a word's expected odds beside an unrelated sentence are 1.
+        The fewer candidates a word has, the more each counts. Its baseline, which is the odds that it gets without any
+        counterpart, is set so that its expected odds beside an unrelated sentence are 1.
         """
         by_scored_word, by_context_word, normalised = [], [], []
         for matrix, context in ((exp_pmi, sides[1]), (exp_pmi.T.tocsr(), sides[0])):
@@ -74,7 +75,7 @@ def learned_exp_pmi(sides: Sequence[DocumentCollection], linked_texts: Sequence[
     words = [side.words for side in sides]
     bitext = encoded.Bitext([tuple(encoded.Side("", lines) for lines in linked_texts)], words)
     table = fit_table(bitext, None, usable_cores())
-    # The discount forgets what only one link shows. A wrong link would otherwise vouch for itself.
+    # Taking 1 off each count approximates leave-one-out. A wrong link would otherwise be evidence for itself.
     return TableLexicon(table, discount=1).exp_pmi_between(*words)
 
 
@@ -109,7 +110,7 @@ def _vector_exp_pmi(aligner: WordAligner, *sides: DocumentCollection) -> sparse.
 
 
 def _spelling_exp_pmi(first: DocumentCollection, second: DocumentCollection) -> sparse.csr_array:
-    """Associate names, numbers, signs and cognates by the cosine of their sets of character trigrams.
+    """Associate names, numbers, punctuation and cognates by the cosine of their sets of character trigrams.
 
     Two words that always occur together have an exp_pmi of 1 / max(p(a), p(b)), and no pair can have more. So:
 
@@ -117,6 +118,7 @@ def _spelling_exp_pmi(first: DocumentCollection, second: DocumentCollection) -> 
     """
     first_trigrams, second_trigrams = _trigram_matrices(first.words, second.words)
     first_sizes, second_sizes = first_trigrams.sum(axis=1), second_trigrams.sum(axis=1)
+    # A trigram is selective if few pairs of words share it. Only those trigrams propose candidates.
     is_selective = first_trigrams.sum(axis=0) * second_trigrams.sum(axis=0) <= constants.MAX_PAIRS_PER_TRIGRAM
     inverted_index = (second_trigrams @ sparse.diags_array(is_selective.astype(float))).T.tocsr()
     blocks = []
@@ -146,7 +148,7 @@ def _trigram_matrices(*vocabularies: list[str]) -> list[sparse.csr_array]:
 
 
 def _trigrams(word: str) -> list[str]:
-    """List the whole normalised word, then its distinct trigrams. A short word or a number must match as a whole."""
+    """List the whole normalised word, then its distinct trigrams. Very short or long words and numbers get none."""
     word = _ACCENTS.sub("", unicodedata.normalize("NFKD", word)).lower().translate(_VARIANTS)
     if word.isdecimal():
         word = "".join(str(int(digit)) for digit in word)  # the digits of any script

@@ -25,7 +25,7 @@ _Match = tuple[tuple[int, int], tuple[int, int]]  # the start and the end of a p
 def with_moved_passages(problem: AlignmentProblem, path: Beads) -> Beads:
     """Add the links of moved passages to a monotonic path. The result is in the first document's order."""
     assignment = _LinkOfSentence(problem, path)
-    if not all(map(len, assignment.open_passages(None))):
+    if not all(map(len, assignment.open_passages(None))):  # a move leaves an unlinked passage on both sides
         return path
     points = shared_rare_words(problem.first, problem.second, problem.lexicon.translations)
     tried: set[_Match] = set()
@@ -37,7 +37,7 @@ def with_moved_passages(problem: AlignmentProblem, path: Beads) -> Beads:
 
 
 class _LinkOfSentence:
-    """Which link holds each sentence. Links are numbered in the order in which they were offered."""
+    """Records the link that each sentence belongs to. Links get their ids in the order in which they are offered."""
 
     def __init__(self, problem: AlignmentProblem, path: Beads) -> None:
         links = path.without_gaps()
@@ -46,28 +46,31 @@ class _LinkOfSentence:
         self._offered = [links]
         self._sentences = _sentence_slices(links)  # for each link
         self._scores: list[float] = []  # for each link; most documents never need them
-        self._holders = [np.full(document.sentence_count, _UNLINKED) for document in problem.documents]
-        for holders, starts, sizes in zip(self._holders, links.starts, links.sizes, strict=True):
-            holders[ranges(starts, sizes)] = np.repeat(np.arange(links.bead_count), sizes)
+        # For each side, this has the id of each sentence's link, or _UNLINKED.
+        self._link_ids = [np.full(document.sentence_count, _UNLINKED) for document in problem.documents]
+        for link_ids, starts, sizes in zip(self._link_ids, links.starts, links.sizes, strict=True):
+            link_ids[ranges(starts, sizes)] = np.repeat(np.arange(links.bead_count), sizes)
 
     @property
     def is_monotonic(self) -> bool:
-        first, second = (_without_repeats(holders[holders != _UNLINKED]) for holders in self._holders)
+        first, second = (_without_repeats(link_ids[link_ids != _UNLINKED]) for link_ids in self._link_ids)
         return np.array_equal(first, second)
 
     def open_passages(self, points: sparse.coo_array | None) -> list[np.ndarray]:
         """Find each side's passages that may belong elsewhere, as rows of (start, end).
 
-        A sentence is suspect if it has no link. If `points` are given, it is also suspect if its strongest point lies
-        well outside its link. A passage may then run on through sentences whose links have no point to support them.
+        A sentence is suspect if it has no link. If `points` (see anchors.py) are given, it is also suspect if a point
+        outside its link is much stronger than any inside. A passage may then also include linked sentences that have
+        no point inside their link.
         """
         passages = []
-        for side, holders in enumerate(self._holders):
-            is_suspect = is_open = holders == _UNLINKED
+        for side, link_ids in enumerate(self._link_ids):
+            is_suspect = is_open = link_ids == _UNLINKED
             if points is not None:
                 outside, inside = self._strongest_points(points, side)
                 is_suspect = is_suspect | (outside > constants.OUTSIDE_WEIGHT_RATIO * inside)
                 is_open = is_suspect | (inside == 0)
+            # The places where `is_open` changes are the starts and ends of its runs, in turn.
             runs = np.flatnonzero(np.diff(is_open, prepend=False, append=False)).reshape(-1, 2)
             suspects_before = np.append(0, is_suspect.cumsum())
             suspects = suspects_before[runs[:, 1]] - suspects_before[runs[:, 0]]
@@ -80,10 +83,11 @@ class _LinkOfSentence:
         Two passages that follow the same link have not moved, so the path has judged their edges well.
         """
         first_before, second_before = (
-            holders[start - 1] if start else _UNLINKED for holders, (start, _) in zip(self._holders, match, strict=True)
+            link_ids[start - 1] if start else _UNLINKED
+            for link_ids, (start, _) in zip(self._link_ids, match, strict=True)
         )
         reach = 0 if first_before == second_before else constants.PASSAGE_OVERLAP
-        sentence_counts = [[len(holders)] for holders in self._holders]
+        sentence_counts = [[len(link_ids)] for link_ids in self._link_ids]
         return np.clip(np.add(match, [-reach, reach]), 0, sentence_counts)
 
     def offer(self, links: Beads) -> int:
@@ -98,7 +102,7 @@ class _LinkOfSentence:
         for (first, second), score in zip(_sentence_slices(links), scores, strict=True):
             self._sentences.append((first, second))
             self._scores.append(score)
-            rivals = {*self._holders[0][first].tolist(), *self._holders[1][second].tolist()} - {_UNLINKED}
+            rivals = {*self._link_ids[0][first].tolist(), *self._link_ids[1][second].tolist()} - {_UNLINKED}
             if all(self._scores[rival] < score for rival in rivals):
                 accepted += 1
                 for rival in rivals:
@@ -111,33 +115,33 @@ class _LinkOfSentence:
         if len(self._offered) == 1:
             return self._path
         offered = Beads.concatenate(self._offered)
-        links = offered.select(np.unique(self._holders[0][self._holders[0] != _UNLINKED]))
+        links = offered.select(np.unique(self._link_ids[0][self._link_ids[0] != _UNLINKED]))
         beads = Beads.concatenate([links, self._gaps(0, offered), self._gaps(1, offered)])
         # At one place in the first document, the second document's gaps come first.
         return beads.select(np.lexsort([beads.starts[1], beads.sizes[0] > 0, beads.starts[0]]))
 
     def _assign(self, sentences: tuple[slice, ...], link: int) -> None:
-        for holders, span in zip(self._holders, sentences, strict=True):
-            holders[span] = link
+        for link_ids, span in zip(self._link_ids, sentences, strict=True):
+            link_ids[span] = link
 
     def _strongest_points(self, points: sparse.coo_array, side: int) -> np.ndarray:
         """Return two rows: the weight of each sentence's strongest point outside its link, and of that inside it."""
-        is_inside = self._holders[0][points.row] == self._holders[1][points.col]
-        strongest = np.zeros((2, len(self._holders[side])))
+        is_inside = self._link_ids[0][points.row] == self._link_ids[1][points.col]
+        strongest = np.zeros((2, len(self._link_ids[side])))
         np.maximum.at(strongest, (is_inside.astype(int), points.coords[side]), points.data)
         return strongest
 
     def _gaps(self, side: int, offered: Beads) -> Beads:
         """Make a gap of each unlinked sentence. It keeps its probability if the path had it as a gap too."""
-        holders, other = self._holders[side], 1 - side
-        unlinked = np.flatnonzero(holders == _UNLINKED)
+        link_ids, other = self._link_ids[side], 1 - side
+        unlinked = np.flatnonzero(link_ids == _UNLINKED)
         gaps_of_path = self._path.select(self._path.sizes[other] == 0)
-        probabilities = np.zeros(len(holders))
+        probabilities = np.zeros(len(link_ids))
         probabilities[gaps_of_path.starts[side]] = gaps_of_path.probabilities
 
         # On the other side, a gap stands where the link before it ends, or at 0 if there is none.
-        last_linked = np.maximum.accumulate(np.where(holders != _UNLINKED, np.arange(len(holders)), 0))
-        link_before = holders[last_linked[unlinked]]
+        last_linked = np.maximum.accumulate(np.where(link_ids != _UNLINKED, np.arange(len(link_ids)), 0))
+        link_before = link_ids[last_linked[unlinked]]
         starts, sizes = np.zeros((2, 2, len(unlinked)), int)
         starts[side], sizes[side] = unlinked, 1
         starts[other] = np.append(offered.ends[other], 0)[link_before]  # _UNLINKED indexes the appended 0
@@ -151,6 +155,7 @@ def _align_open_passages(
     tried: set[_Match],
     doubt_links: bool,
 ) -> None:
+    """Match and align open passages until no link is accepted. With `doubt_links`, linked sentences may move too."""
     for _ in range(constants.MAX_MOVE_ROUNDS):
         passages = assignment.open_passages(points if doubt_links else None)
         if not all(map(len, passages)):

@@ -35,16 +35,19 @@ def pair_documents(
     space: Space | None,
     threshold: float,
 ) -> Paired:
-    """Align the `documents` that were read from `sources`. Links less probable than `threshold` become gaps."""
-    refusals = {pair: _reason_to_skip(*pair) for pair in documents}
-    usable = [pair for pair in documents if not refusals[pair]]
+    """Align the `documents` that were read from `sources`.
+
+    If a link's probability is below `threshold`, each of its sentences is listed as having no partner.
+    """
+    skip_reasons = {pair: _reason_to_skip(*pair) for pair in documents}
+    usable = [pair for pair in documents if not skip_reasons[pair]]
     links: list[SentenceLink] = []
     for pair, path in zip(usable, _align(usable, langs, space), strict=True):
         if path is None:
-            refusals[pair] = _UNRELATED
+            skip_reasons[pair] = _UNRELATED
         else:
             links += _sentence_links(sources.short_name(pair[0]), pair, path, threshold)
-    _report_refusals(sources.name, refusals, has_model=space is not None)
+    _report_skipped(sources.name, skip_reasons, has_model=space is not None)
 
     first_unpaired = sum(not link.second for link in links)
     second_unpaired = sum(not link.first for link in links)
@@ -56,15 +59,22 @@ def pair_documents(
 
 
 def _align(documents: Sequence[_DocumentPair], langs: Sequence[str], space: Space | None) -> Iterator[Beads | None]:
-    """Yield each pair's beads, or None if the two documents do not translate each other."""
+    """Yield each pair's alignment, or None if the two documents do not translate each other.
+
+    An alignment is a path of beads (Gale and Church, 1993). A bead is a group of sentences with its translation, or a
+    single sentence without a partner.
+    """
     if not documents:
         return
     aligner = WordAligner.of(space, *langs) if space else None
-    scorer = PairScorer(aligner, noise=0.5) if aligner else None
+    scorer = PairScorer(aligner, noise=0.5) if aligner else None  # even prior odds, so that only the words count
     rules = aligner.reordered(aligner.rules) if aligner else [rules_for(DEFAULT_TOKENIZER, lang) for lang in langs]
     sides = [DocumentCollection([pair[side] for pair in documents], rules[side]) for side in (0, 1)]
     for pair, lattice in zip(documents, bootstrap(sides, aligner), strict=True):
-        path = with_moved_passages(lattice.problem, lattice.decode()) if lattice else Beads.empty()
+        if lattice is None:  # the first pass found no evidence of a translation
+            yield None
+            continue
+        path = with_moved_passages(lattice.problem, lattice.decode())
         links = path.without_gaps()
         if not links.bead_count or (scorer and _are_chance_links(scorer, pair, links)):
             yield None
@@ -84,31 +94,36 @@ def _reason_to_skip(first: Document, second: Document) -> str | None:
 
 
 def _are_chance_links(scorer: PairScorer, documents: _DocumentPair, links: Beads) -> bool:
-    """Let a model check a few links. The search weighs only shared words, but a model also knows which are missing."""
+    """Tell whether an alignment with only a few links is probably due to chance, according to a model.
+
+    The alignment counts only the words that have a counterpart. A model's pair scorer also notices the words whose
+    translation is missing. The links are taken for chance if even the better ones are implausible.
+    """
     if links.bead_count > constants.FEW_LINKS:
         return False
     blocks = [
         TextBlock.of(document.text(start, end) for start, end in zip(starts, ends, strict=True))
         for document, starts, ends in zip(documents, links.starts, links.ends, strict=True)
     ]
-    translated, misaligned = scorer.findings(*scorer.aligner.reordered(blocks)).probabilities[:2]
+    findings = scorer.findings(*scorer.aligner.reordered(blocks))
+    translated, misaligned, *_other_kinds_of_noise = findings.probabilities
     plausibility = translated / (translated + misaligned + 1e-30)
-    return bool(np.quantile(plausibility, 0.75) < constants.MIN_PLAUSIBILITY)
+    return bool(np.quantile(plausibility, constants.PLAUSIBILITY_QUANTILE) < constants.MIN_PLAUSIBILITY)
 
 
-def _report_refusals(name: str, refusals: dict[_DocumentPair, str | None], has_model: bool) -> None:
+def _report_skipped(name: str, skip_reasons: dict[_DocumentPair, str | None], has_model: bool) -> None:
     """Warn of the documents that were left out, and raise an error if no others remain."""
     advice = "check that they are the right files"
-    if _UNRELATED in refusals.values():
+    if _UNRELATED in skip_reasons.values():
         advice += ". If each line is a sentence or an item of a list, add --lines (in Python, lines=True)"
         if not has_model:
             advice += ". A short or free translation may need a bilingual model, given with --model"
-    for reason in filter(None, dict.fromkeys(refusals.values())):
-        names = [f"{first.name} and {second.name}" for (first, second), why in refusals.items() if why == reason]
-        if len(refusals) == 1:
+    for reason in filter(None, dict.fromkeys(skip_reasons.values())):
+        names = [f"{first.name} and {second.name}" for (first, second), why in skip_reasons.items() if why == reason]
+        if len(skip_reasons) == 1:
             raise InputError(f"{names[0]} {reason}, so there are no pairs; {advice}")
         warn_of_left_out(f"they {reason}", names)
-    if all(refusals.values()):
+    if all(skip_reasons.values()):
         raise InputError(f"no documents of {name} translate each other; {advice}")
 
 

@@ -1,4 +1,4 @@
-"""What `multivec.pair` returns."""
+"""Defines the result of `multivec.pair`."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Documents as the sentence aligner reads them: their tokens, and the lengths and endings of their sentences."""
+"""Prepare documents for the sentence aligner: find their tokens, and the lengths and endings of their sentences."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,6 +20,7 @@ _CLOSING = r"[\p{Pe}\p{Pf}\p{Pi}\"'\s]*$"  # brackets and quotation marks at the
 ENDINGS = {
     "semicolon": regex.compile(f"[;；؛]{_CLOSING}"),
     "colon": regex.compile(f"[:：]{_CLOSING}"),
+    # The sentence ends with none of a full stop, a semicolon, a colon or their like, as a heading does.
     "no_stop": regex.compile(rf"[^\p{{Sentence_Terminal}}…;；؛:：\p{{Pe}}\p{{Pf}}\p{{Pi}}\"'\s]{_CLOSING}"),
     "quote": regex.compile(r"[\p{Pf}\p{Pi}\"'」』]\W?\s*$"),
 }
@@ -54,6 +55,7 @@ class DocumentCollection:
     @cached_property
     def length_distribution(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean and the spread of the log length of n consecutive sentences, for n from 0 to MAX_BEAD_SIZE."""
+        # The first sentences are repeated at the end, so that the last ones have enough successors.
         wrapped_around = np.resize(self.lengths, len(self.lengths) + MAX_BEAD_SIZE)
         log_lengths = _log_lengths(wrapped_around)[: len(self.lengths)]
         prior_weight = 5 / (len(log_lengths) + 5)  # a few sentences say little, so their spread is drawn towards 0.7
@@ -90,12 +92,14 @@ class TokenizedDocument:
 
     @cached_property
     def endings(self) -> np.ndarray:
-        """A 1 for each of the ENDINGS that a sentence has."""
+        """A matrix of sentences by ENDINGS, with a 1 for each ending that a sentence has."""
+        # Only the last few characters are searched, and the empty string gives the row for the end.
         tails = [*(text[-12:] for text in self.document.sentences), ""]
         return np.array([[bool(ending.search(tail)) for ending in ENDINGS.values()] for tail in tails], np.float32)
 
     @cached_property
     def letter_shares(self) -> np.ndarray:
+        """The share of each sentence's characters that are letters."""
         letters = np.array([sum(map(str.isalpha, text)) for text in self.document.sentences])
         return np.append(letters / self.lengths, 1)
 
@@ -114,4 +118,5 @@ class TokenizedDocument:
 def _log_lengths(lengths: np.ndarray) -> np.ndarray:
     totals = np.append(0, np.cumsum(lengths))
     ends = np.minimum(np.arange(len(totals))[:, None] + np.arange(MAX_BEAD_SIZE + 1), len(lengths))
-    return np.log(totals[ends] - totals[:, None] + 3, dtype=np.float32)  # 3 more characters steady the shortest ones
+    # Adding 3 characters smooths the length ratios of very short sentences.
+    return np.log(totals[ends] - totals[:, None] + 3, dtype=np.float32)
