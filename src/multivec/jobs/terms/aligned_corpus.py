@@ -1,4 +1,4 @@
-"""Align the words of a whole memory, and keep each side as flat arrays of tokens with their spellings and links.
+"""Align the words of a translation memory, and keep each side as flat arrays of tokens, spellings and links.
 
 A word is a token as the tokenizer normalises it, such as "file". A spelling is how the text wrote it, such as "File".
 """
@@ -20,7 +20,7 @@ from multivec.engines.bitext.aligner import TokenizedBlock, WordAligner
 from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.terms import constants
 
-_CODE_REPLACEMENT = " \ufffc "  # stands for a tag or a placeholder; it is a sign, so that no term spans it
+_CODE_REPLACEMENT = " \ufffc "  # replaces a tag or a placeholder; it is not a word, so no term spans it
 NO_FIRST_LINK = np.iinfo(np.int32).max  # the neutral value for a minimum of positions
 
 _Spelling = tuple[str, str]  # a spelling, and its word
@@ -35,10 +35,10 @@ class AlignedSide:
     spelling_words: np.ndarray  # for each spelling, the index of its word
     lines: Lines  # their tokens are indices into `spellings`
     # The rest have an item for each token.
-    follows_space: np.ndarray
+    follows_space: np.ndarray  # whether white space comes before it
     first_link: np.ndarray  # the first position in the other side's line that it is linked to, or NO_FIRST_LINK
     last_link: np.ndarray  # the last such position, or -1
-    best_link: np.ndarray  # the position of its surest link, or -1
+    best_link: np.ndarray  # the position of its most probable link, or -1
 
     @cached_property
     def tokens(self) -> np.ndarray:
@@ -120,7 +120,7 @@ def _without_untranslated_lines(first: Block, second: Block) -> list[Block]:
 def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) -> np.ndarray:
     """Take the links on which both directions agree. Add one direction's links for the tokens that then have none."""
     is_link = candidates.agreement > MIN_LINK_AGREEMENT
-    backward = candidates.agreement / candidates.forward
+    backward = candidates.agreement / candidates.forward  # the agreement is the product of the two posteriors
     for side, posteriors in enumerate((candidates.forward, backward)):
         is_unlinked = best_partners[side][candidates.places[side]] < 0
         is_link |= is_unlinked & (posteriors > constants.ONE_WAY_POSTERIOR)
@@ -137,7 +137,8 @@ def _aligned_block(
     tokens = [ids.setdefault(key, len(ids)) for key in zip(written, read.batch.lines.tokens.tolist(), strict=True)]
     spellings = [(spelling, read.batch.vocabulary.words[word]) for spelling, word in ids]
     lines = Lines(np.array(tokens, np.int32), read.batch.lines.starts)
-    follows_space = starts > np.append(-1, ends)[:-1]
+    previous_ends = np.append(-1, ends)[:-1]
+    follows_space = starts > previous_ends
 
     other_positions = np.append(other_lines.positions, -1).astype(np.int32)  # the partner -1 gets the position -1
     first_link, last_link = np.full(len(tokens), NO_FIRST_LINK, np.int32), np.full(len(tokens), -1, np.int32)

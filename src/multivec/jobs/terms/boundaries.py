@@ -4,8 +4,8 @@ Word links miss a word that has no counterpart of its own, such as the "nicht" o
 "unreachable". They also take in words that belong to the sentence, such as the "beim" of "Fehler beim" for "error".
 One occurrence cannot show this, but many can: a word that belongs to the translation is nearly always beside it.
 
-Every array here has an item for each occurrence. Occurrences are compared in groups, which are arrays of ids: those
-of one term, or those of one term with one translation.
+Every array here has an item for each occurrence. Occurrences are compared in groups: those of one term, or those of
+one term with one translation. A grouping is an array with each occurrence's group id.
 """
 
 from typing import NamedTuple
@@ -41,14 +41,17 @@ class _SpansInLines(NamedTuple):
         return self.lines.count_marked(self.side.is_negation) > self.spans.count_marked(self.side.is_negation)
 
     def are_explained(self, tokens: np.ndarray, other: "_SpansInLines", can_explain: np.ndarray) -> np.ndarray:
-        """Tell whether each token translates a word outside the other side's span, among those that `can_explain`."""
+        """Tell whether each token is linked to a token outside the other side's span, which then accounts for it.
+
+        Only the other side's tokens that are marked in `can_explain` count.
+        """
         positions = self.side.best_link[tokens]
         partners = other.lines.starts + positions
         return (positions >= 0) & can_explain[partners] & ~other.spans.contain(partners)
 
 
 class Occurrences:
-    """The places where some terms have a translation. The occurrences of one term share a number in `term_ids`."""
+    """The places where some terms have a translation. The occurrences of one term share an id in `term_ids`."""
 
     def __init__(self, terms: Spans, term_ids: np.ndarray, source: TaggedSide, target: TaggedSide) -> None:
         lines = source.line_of(terms.starts)
@@ -70,9 +73,10 @@ class Occurrences:
 
     def extend(self, translations: Spans) -> Spans:
         """Take in each neighbour that a translation nearly always has, and that nothing around the term explains."""
-        # If the term usually stands in one frame, such as "failed to ...", the neighbour may translate that frame.
-        may_add_word = self._frame_shares(2) < constants.NEARLY_ALWAYS
-        may_add_negation = (self._frame_shares(1) <= constants.MOSTLY) & ~self._terms.has_negation_outside()
+        # A frame is the words just before or after a term. If the term usually has the same frame, such as
+        # "failed to ...", the neighbour may translate that frame and not the term.
+        may_add_word = self._frame_shares(length=2) < constants.NEARLY_ALWAYS
+        may_add_negation = (self._frame_shares(length=1) <= constants.MOSTLY) & ~self._terms.has_negation_outside()
         for distance in constants.EXTENSION_DISTANCES:
             for direction in (_LEFT, _RIGHT):
                 neighbours, is_eligible = self._eligible_neighbours(translations, direction, distance)
@@ -84,8 +88,8 @@ class Occurrences:
     def are_opposites(self, translations: Spans) -> np.ndarray:
         """Tell where one span includes a negation that stands outside the other, as with "found" and "bulunamadı".
 
-        That Turkish word means "not found". It shows in that the line of "found" nearly always has a negation, which
-        often stands right beside it, and which nothing else in the Turkish line translates.
+        That Turkish word means "not found". Such a pair is recognised by the line of "found": it nearly always has a
+        negation, which often stands right beside "found", and which nothing else in the Turkish line translates.
         """
         phrase_pair_ids = self._phrase_pair_ids(translations)
         pair_counts = _group_sizes(phrase_pair_ids)
@@ -169,7 +173,7 @@ def _has_unexplained_negation(this: _SpansInLines, other: _SpansInLines) -> np.n
 def _subgroups(group_ids: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Split the groups by a value. Two items get the same id if they have the same group and the same value."""
     _, value_ids = np.unique(values, return_inverse=True)
-    _, subgroup_ids = np.unique(group_ids << 32 | value_ids, return_inverse=True)
+    _, subgroup_ids = np.unique(group_ids << 32 | value_ids, return_inverse=True)  # both ids in one integer
     return subgroup_ids
 
 

@@ -13,11 +13,15 @@ from multivec.jobs.terms.token_classes import TaggedSide
 
 
 class TermTranslation(NamedTuple):
-    """One translation of a term. Once its inflected forms are merged, only `frequency` covers them all."""
+    """One translation of a term.
+
+    After its inflected forms are merged, `frequency` is the sum over all of them. The other fields describe only the
+    citation form, which is the one that a dictionary would list.
+    """
 
     words: tuple[str, ...]
-    stems: tuple[str, ...]  # the words, without the Japanese endings that are tokens of their own
-    frequency: int  # how often the term is translated so
+    base_words: tuple[str, ...]  # `words`, less the Japanese endings that are tokens of their own
+    frequency: int  # how often the term has this translation
     starts: np.ndarray  # the first token of each occurrence in the target
     stands_alone: bool  # some pair consists of just the term and this translation
     occurs_bare: bool  # it occurs somewhere without an article or a preposition before it
@@ -44,12 +48,17 @@ def look_up(source: TaggedSide, target: TaggedSide, terms: list[tuple[str, ...]]
         starts = np.arange(0, len(tokens), length)
         wanted_hashes = Spans(starts, starts + length).hashes(tokens)
         spans = ngrams(source, length)
-        spans, term_ids = group_by_words(spans.take(np.isin(spans.hashes(source.tokens), wanted_hashes)), source, 1)
-        yield from (entry for _, entry in build_entries(spans, term_ids, source, target, 1))
+        is_wanted = np.isin(spans.hashes(source.tokens), wanted_hashes)
+        spans, term_ids = group_by_words(spans.take(is_wanted), source, min_count=1)
+        yield from (entry for _, entry in build_entries(spans, term_ids, source, target, min_count=1))
 
 
 def group_by_words(spans: Spans, side: TaggedSide, min_count: int) -> tuple[Spans, np.ndarray]:
-    """Keep the spans whose words occur `min_count` times. Return them sorted into terms, with each one's term id."""
+    """Group the spans that have the same words into terms, and keep the terms with at least `min_count` spans.
+
+    Returns:
+        The kept spans, sorted by term, and the term id of each.
+    """
     _, term_ids, counts = np.unique(spans.hashes(side.tokens), return_inverse=True, return_counts=True)
     kept = np.flatnonzero(counts[term_ids] >= min_count)
     kept = kept[np.argsort(term_ids[kept], kind="stable")]
@@ -70,11 +79,12 @@ def build_entries(
         return
     stands_alone = stand_alone(spans.take(translated), source) & stand_alone(translations, target)
     forms = _count_forms(term_ids[translated], translations, stands_alone, target, min_count)
-    bounds = np.searchsorted(term_ids, np.arange(term_ids[-1] + 2)).tolist()
-    for term_id, its_forms in forms.items():
-        first, last = bounds[term_id], bounds[term_id + 1]
-        words = _words(source, spans.starts[first], spans.ends[first])
-        yield term_id, TermEntry(words, spans.starts[first:last], _merge_inflections(its_forms))
+    term_count = term_ids[-1] + 1
+    term_starts = np.searchsorted(term_ids, np.arange(term_count + 1)).tolist()  # the last item ends the last term
+    for term_id, term_forms in forms.items():
+        start, end = term_starts[term_id], term_starts[term_id + 1]
+        words = _words(source, spans.starts[start], spans.ends[start])
+        yield term_id, TermEntry(words, spans.starts[start:end], _merge_inflections(term_forms))
 
 
 def are_inflections(one: Sequence[str], other: Sequence[str], max_ending: int = constants.MAX_ENDING) -> bool:
@@ -82,8 +92,8 @@ def are_inflections(one: Sequence[str], other: Sequence[str], max_ending: int = 
     if len(one) != len(other):
         return False
     for a, b in zip(one, other, strict=True):
-        stem = max(len(a) - max_ending, len(b) - max_ending, constants.MIN_STEM)
-        if a[:stem] != b[:stem]:
+        stem_length = max(len(a) - max_ending, len(b) - max_ending, constants.MIN_STEM)
+        if a[:stem_length] != b[:stem_length]:
             return False
     return True
 
@@ -95,7 +105,7 @@ def _count_forms(
     hashes = translations.hashes(target.tokens)
     order = np.lexsort([hashes, term_ids])
     term_ids, hashes, translations = term_ids[order], hashes[order], translations.take(order)
-    is_function_word = np.append(target.is_usable & ~target.is_content, False)
+    is_function_word = np.append(target.is_usable & ~target.is_content, False)  # the index -1 reads the added False
     starts = translations.starts
     is_bare = ~is_function_word[starts - 1] | target.starts_line[starts] | ~target.follows_space[starts]
 
@@ -110,12 +120,21 @@ def _count_forms(
     is_kept &= frequencies >= constants.MIN_FORM_SHARE * top_frequencies[form_terms]
 
     forms: dict[int, list[TermTranslation]] = {}
-    columns = form_terms, run_starts, frequencies, *translations.take(run_starts), ever_alone, ever_bare
+    first_occurrences = translations.take(run_starts)
+    columns = (
+        form_terms,
+        run_starts,
+        frequencies,
+        first_occurrences.starts,
+        first_occurrences.ends,
+        ever_alone,
+        ever_bare,
+    )
     rows = zip(*(column[is_kept].tolist() for column in columns), strict=True)
     for term_id, run_start, frequency, start, end, alone, bare in rows:
         words = _words(target, start, end)
-        stems = tuple(compress(words, ~target.is_suffix[start:end]))
-        form = TermTranslation(words, stems, frequency, starts[run_start : run_start + frequency], alone, bare)
+        base_words = tuple(compress(words, ~target.is_suffix[start:end]))
+        form = TermTranslation(words, base_words, frequency, starts[run_start : run_start + frequency], alone, bare)
         forms.setdefault(term_id, []).append(form)
     return forms
 
@@ -129,7 +148,7 @@ def _merge_inflections(forms: list[TermTranslation]) -> list[TermTranslation]:
     paradigms: list[list[TermTranslation]] = []
     for form in sorted(forms, key=lambda form: (-form.frequency, form.words))[: constants.MAX_FORMS]:
         for paradigm in paradigms:
-            if are_inflections(paradigm[0].stems, form.stems):
+            if are_inflections(paradigm[0].base_words, form.base_words):
                 paradigm.append(form)
                 break
         else:
@@ -143,15 +162,17 @@ def _merge_inflections(forms: list[TermTranslation]) -> list[TermTranslation]:
 def _citation_form(paradigm: list[TermTranslation]) -> TermTranslation:
     """Choose the least inflected of some forms, which come most frequent first.
 
-    A form that stands alone is not inflected. Failing that the shortest is taken, since endings add letters.
+    A form that makes up a whole line is taken as uninflected. Without one, the shortest form is chosen, since endings
+    add letters.
     """
     common = [form for form in paradigm if form.frequency >= constants.MIN_FORM_SHARE * paradigm[0].frequency]
     if alone := [form for form in common if form.stands_alone]:
         return alone[0]
     # An article changes the ending of the adjective after it, so a phrase that occurs without one is preferred.
-    common = [form for form in common if form.occurs_bare and len(form.stems) > 1] or common
-    # The last word's ending may be a plural that the term has too, so dropping it takes more evidence.
+    common = [form for form in common if form.occurs_bare and len(form.base_words) > 1] or common
+    # If the term is a plural, its translation should stay one, although the singular is shorter. So a form whose last
+    # word differs from that of the most frequent form must be fairly frequent itself.
     last_word = common[0].words[-1]
     min_frequency = constants.MIN_SHARE_TO_CHANGE_LAST_WORD * common[0].frequency
     eligible = [form for form in common if form.words[-1] == last_word or form.frequency >= min_frequency]
-    return min(eligible, key=lambda form: sum(map(len, form.stems)))
+    return min(eligible, key=lambda form: sum(map(len, form.base_words)))

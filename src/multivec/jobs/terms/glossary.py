@@ -29,7 +29,7 @@ class Term(NamedTuple):
     Attributes:
         term: The term, as the memory's first side writes it.
         translation: The translation, in the least inflected form that the memory has.
-        count: How often the term is translated so, in any inflected form.
+        count: How often the term has this translation, in any inflected form.
         score: `count / (occurrences + 1)`, where `occurrences` is how often the term occurs. It is below 1.
         example: A text of the first side that has the term.
         example_translation: That text's translation.
@@ -139,7 +139,10 @@ def _requested_entries(
 
 
 def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
-    """A further translation must be common, and neither a copy of the term nor the best one with more or less text."""
+    """Tell whether a translation is worth listing after the best one.
+
+    It must be common and not a copy of the term. It may neither contain the best one nor be contained in it.
+    """
     min_frequency = max(constants.MIN_ALTERNATIVE_COUNT, constants.MIN_ALTERNATIVE_SCORE * (entry.frequency + 1))
     text, best = " ".join(translation.words), " ".join(entry.translations[0].words)
     is_distinct = translation.words != entry.words and text not in best and best not in text
@@ -147,6 +150,6 @@ def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
 
 
 def _example_line(side: TaggedSide, starts: np.ndarray) -> int:
-    """Choose the occurrence whose line is closest in length to a short sentence."""
+    """Choose a line with one of these occurrences, whose length is closest to that of a short sentence."""
     lines = side.line_of(starts[:_MAX_EXAMPLES_COMPARED])
     return int(lines[np.abs(side.lines.lengths[lines] - constants.EXAMPLE_TOKENS).argmin()])

@@ -31,9 +31,13 @@ def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list
             spans, term_ids = spans.take(is_kept), term_ids[is_kept]
         for term_id, entry in build_entries(spans, term_ids, source, target, min_count):
             entries[entry.words] = entry
-            whole = [one for one in entry.translations if not _translates_only_a_part(one, entry, entries)]
-            entry = entry._replace(translations=whole)
-            if whole and not is_fragment[term_id] and _is_term(entry, source, is_delimited[term_id], min_count):
+            complete = [
+                translation
+                for translation in entry.translations
+                if not _translates_only_a_part(translation, entry, entries)
+            ]
+            entry = entry._replace(translations=complete)
+            if complete and not is_fragment[term_id] and _is_term(entry, source, is_delimited[term_id], min_count):
                 terms.append(entry)
 
     english_words = set(source.words) if source.is_english else set()
@@ -44,6 +48,7 @@ def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list
 
 def _content_neighbours(spans: Spans, side: TaggedSide) -> tuple[np.ndarray, np.ndarray]:
     """Return the content word directly before each span and the one directly after it, or _NO_WORD."""
+    # The added item is read before the side's first token and after its last.
     content_words = np.append(np.where(side.is_content, side.tokens, _NO_WORD), _NO_WORD)
     before = np.where(side.starts_line[spans.starts], _NO_WORD, content_words[spans.starts - 1])
     after = np.where(side.starts_line[spans.ends], _NO_WORD, content_words[spans.ends])
@@ -55,6 +60,7 @@ def _are_fragments(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarra
     frequencies = np.bincount(term_ids)
     commonest_neighbour = np.zeros(len(frequencies), np.int64)  # its count
     for words in neighbours:
+        # Count each pair of a term and its neighbour, packed into one integer with the term in the high bits.
         pairs, counts = np.unique((term_ids << 32 | words)[words != _NO_WORD], return_counts=True)
         np.maximum.at(commonest_neighbour, pairs >> 32, counts)
     return commonest_neighbour >= np.maximum(constants.FRAGMENT_SHARE * frequencies, 2)
@@ -75,17 +81,20 @@ def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entr
     parts = (entry.words[start : start + size] for size in range(1, length) for start in range(length - size + 1))
     return any(
         rival.frequency > constants.PART_TRANSLATION_RATIO * translation.frequency
-        and are_inflections(rival.stems, translation.stems)
+        and are_inflections(rival.base_words, translation.base_words)
         for part in parts
         if part in entries
-        for rival in entries[part].translations[:3]
+        for rival in entries[part].translations[:3]  # its three most frequent ones
     )
 
 
 def _is_term(entry: TermEntry, source: TaggedSide, is_delimited: bool, min_count: int) -> bool:
-    """The less an entry looks like a lexical unit, the more consistently it must be translated."""
+    """Tell whether an entry is a term. The less it looks like one, the more consistent its translation must be.
+
+    `is_delimited` is the entry's result from `_are_delimited`.
+    """
     best = entry.translations[0]
-    if _without_hyphens(best.words) == _without_hyphens(entry.words):
+    if _without_hyphens(best.words) == _without_hyphens(entry.words):  # it is left untranslated
         return False
     if best.frequency < max(min_count, constants.MIN_TRANSLATION_SHARE * (entry.frequency + 1)):
         return False
@@ -100,9 +109,10 @@ def _is_term(entry: TermEntry, source: TaggedSide, is_delimited: bool, min_count
         return False
     is_consistent = best.frequency >= constants.CONSISTENT_SHARE * entry.frequency
     is_very_consistent = best.frequency >= constants.VERY_CONSISTENT_SHARE * entry.frequency
-    if len(best.stems) == 1:  # what the other language has one word for is a term
+    if len(best.base_words) == 1:  # what the other language has one word for is a term
         return entry.frequency > min_count and (is_delimited or is_very_consistent)
-    # Several words for several words may be anything that happens to recur, and in any grammatical case.
+    # A phrase that is translated by a phrase may just happen to recur, and in any grammatical case. So it needs every
+    # sign of a term, and a few more occurrences.
     is_citation_form = best.occurs_bare or "-" in best.words or (bool(function_words) and is_very_consistent)
     return is_delimited and is_citation_form and is_consistent and entry.frequency >= min_count + 3
 
@@ -122,11 +132,13 @@ def _is_inflected(entry: TermEntry, single_words: dict[str, TermEntry], english_
         lemma in english_words and ending in _ENGLISH_ENDINGS for lemma, ending in analyses
     )
     if len(entry.words) > 1:
-        return has_english_ending and len(best.stems) > 1
+        return has_english_ending and len(best.base_words) > 1
     # In any language, a word is an inflection of another term if their translations are inflections too.
     for lemma, _ in analyses:
         lemma_translations = single_words[lemma].translations[:2] if lemma in single_words else []
-        if any(are_inflections(best.stems, other.stems, constants.MAX_ENDING + 1) for other in lemma_translations):
+        if any(
+            are_inflections(best.base_words, other.base_words, constants.MAX_ENDING + 1) for other in lemma_translations
+        ):
             return True
     # A word in -ing with a settled translation is a noun, such as "setting".
     min_frequency = max(constants.VERY_CONSISTENT_SHARE * entry.frequency, 2 * constants.MIN_CONSISTENT_COUNT)

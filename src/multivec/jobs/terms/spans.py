@@ -35,6 +35,7 @@ class Spans(NamedTuple):
         return Spans(self.starts[which], self.ends[which])
 
     def replaced(self, where: np.ndarray, others: "Spans") -> "Spans":
+        """Take the span of `others` wherever `where` is true."""
         return Spans(np.where(where, others.starts, self.starts), np.where(where, others.ends, self.ends))
 
     def including(self, tokens: np.ndarray) -> "Spans":
@@ -50,7 +51,7 @@ class Spans(NamedTuple):
         return marked_before[self.ends] - marked_before[self.starts]
 
     def hashes(self, tokens: np.ndarray) -> np.ndarray:
-        """Hash each span's words to 64 bits, so that spans can be compared and grouped as numbers."""
+        """Hash each span's words to 64 bits, so that spans can be compared and grouped as integers."""
         hashes, lengths = np.zeros(len(self.starts), np.uint64), self.lengths
         for offset in range(lengths.max(initial=0)):
             longer = np.flatnonzero(lengths > offset)
@@ -61,7 +62,7 @@ class Spans(NamedTuple):
 
 
 def ngrams(side: AlignedSide, length: int) -> Spans:
-    """List all spans of so many tokens that lie within one line."""
+    """List all spans of `length` tokens that lie within one line."""
     starts = np.arange(max(len(side.tokens) - length + 1, 0))
     ends = starts + length
     crosses_lines = Spans(starts + 1, ends).count_marked(side.starts_line) > 0
@@ -94,9 +95,9 @@ def extract_translations(terms: Spans, source: TaggedSide, target: TaggedSide) -
     lines, is_alone, positions = lines[kept], is_alone[kept], linked_positions.take(kept)
     target_lines, is_any_word = Spans.of_lines(target, lines), target.is_usable & target.is_alphanumeric
     linked = Spans(target_lines.starts + positions.starts, target_lines.starts + positions.ends)
-    rough = linked.replaced(is_alone, target_lines)
-    translations = _snapped_to_words(rough, target, target.is_content)
-    translations = translations.replaced(is_alone, _snapped_to_words(rough, target, is_any_word))
+    unsnapped = linked.replaced(is_alone, target_lines)
+    translations = _snapped_to_words(unsnapped, target, target.is_content)
+    translations = translations.replaced(is_alone, _snapped_to_words(unsnapped, target, is_any_word))
 
     fits = (translations.lengths > 0) & (translations.lengths <= MAX_TRANSLATION_TOKENS)
     kept, lines, is_alone, translations = kept[fits], lines[fits], is_alone[fits], translations.take(fits)
@@ -116,16 +117,17 @@ def _linked_positions(terms: Spans, source: TaggedSide) -> tuple[Spans, np.ndarr
     tokens = terms.starts[:, None] + np.arange(length)
     # The links of content words count. In a span that has none, as a user may ask for, all links do.
     is_content = source.is_content[tokens]
-    matters = is_content | ~is_content.any(axis=1, keepdims=True)
-    is_linked = matters & (source.last_link[tokens] >= 0)
+    is_counted = is_content | ~is_content.any(axis=1, keepdims=True)
+    is_linked = is_counted & (source.last_link[tokens] >= 0)
     first = np.where(is_linked, source.first_link[tokens], NO_FIRST_LINK).min(axis=1)
     last = np.where(is_linked, source.last_link[tokens], -1).max(axis=1)
 
-    unlinked_words = (matters & ~is_linked).sum(axis=1)
+    unlinked_words = (is_counted & ~is_linked).sum(axis=1)
+    # A span needs links that lie close together, and at most one of the words that count may have none.
     is_well_linked = (last >= 0) & (last - first < 2 * MAX_TRANSLATION_TOKENS) & (unlinked_words <= 1)
     if length == 1:
         # An unlinked content word beside a word may be the other half of the compound that it is linked to.
-        is_unlinked_content = np.append(source.is_content & (source.last_link < 0), False)
+        is_unlinked_content = np.append(source.is_content & (source.last_link < 0), False)  # padded for the side's ends
         before = is_unlinked_content[terms.starts - 1] & ~source.starts_line[terms.starts]
         after = is_unlinked_content[terms.ends] & ~source.starts_line[terms.ends]
         is_well_linked &= ~before & ~after
@@ -135,22 +137,28 @@ def _linked_positions(terms: Spans, source: TaggedSide) -> tuple[Spans, np.ndarr
 def _are_consistent(
     terms: Spans, translations: Spans, lines: np.ndarray, source: TaggedSide, target: TaggedSide
 ) -> np.ndarray:
-    """No content word of a translation may be linked to content outside its term, and at most one may be unlinked."""
-    spelt_out = Lines.of_lengths(ranges(translations.starts, translations.lengths), translations.lengths)
+    """Tell which translations are consistent with the word links.
+
+    No content word of a translation may be linked to a content word outside its term, and at most one may be unlinked.
+    """
+    translation_tokens = Lines.of_lengths(ranges(translations.starts, translations.lengths), translations.lengths)
     # From here on, the arrays have an item for each token of each translation.
-    tokens, its_term = spelt_out.tokens, terms.take(spelt_out.line_ids)
-    source_line_starts = source.lines.starts[lines][spelt_out.line_ids]
+    tokens, its_term = translation_tokens.tokens, terms.take(translation_tokens.line_ids)
+    source_line_starts = source.lines.starts[lines][translation_tokens.line_ids]
     is_linked, is_content = target.last_link[tokens] >= 0, target.is_content[tokens]
     links_outside = np.zeros(len(tokens), bool)
     for positions in (target.first_link, target.last_link):
         partners = np.where(is_linked, source_line_starts + positions[tokens], its_term.starts)
         links_outside |= ~its_term.contain(partners) & source.is_content[partners]
-    return (spelt_out.sums(is_content & links_outside) == 0) & (spelt_out.sums(is_content & ~is_linked) <= 1)
+    linked_outside = translation_tokens.sums(is_content & links_outside)
+    unlinked = translation_tokens.sums(is_content & ~is_linked)
+    return (linked_outside == 0) & (unlinked <= 1)
 
 
 def _snapped_to_words(spans: Spans, side: TaggedSide, may_be_edge: np.ndarray) -> Spans:
     """Shrink each span until its edges are marked in `may_be_edge`. Then grow it to hold the words that it cuts."""
     starts, ends = spans.starts.copy(), spans.ends.copy()
+    # The masks get one more item, since a span's end may lie just past the side's last token.
     is_edge = np.append(may_be_edge, False)
     for _ in range(MAX_TRANSLATION_TOKENS):
         starts[(starts < ends) & ~is_edge[starts]] += 1

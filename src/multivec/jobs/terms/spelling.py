@@ -1,4 +1,4 @@
-"""Truecase terms: among the ways in which the texts write a term, choose the one that owes least to its position.
+"""Truecase terms: among the ways in which the texts write a term, choose the one that it has in running text.
 
 A capital at the start of a sentence or in a title says nothing about a word. So occurrences in running text outvote
 the others. The result is always a spelling that the texts really have.
@@ -35,17 +35,19 @@ class Speller:
 
         spaces = side.follows_space[tokens]
         spaces[:, 0] = False
+        # A variant is the spelling of each word, and whether a space comes before each.
         variants = Counter(
             zip(map(tuple, side.lines.tokens[tokens].tolist()), map(tuple, spaces.tolist()), strict=True)
         )
 
-        def merit(variant: tuple[tuple[int, ...], tuple[bool, ...]]) -> tuple[float, int]:
-            total = sum(word_votes.get(spelling, 0) for word_votes, spelling in zip(votes, variant[0], strict=True))
+        def votes_and_count(variant: tuple[tuple[int, ...], tuple[bool, ...]]) -> tuple[float, int]:
+            spellings, _ = variant
+            total = sum(word_votes.get(spelling, 0) for word_votes, spelling in zip(votes, spellings, strict=True))
             return total, variants[variant]
 
         return "".join(
             f" {side.spellings[spelling]}" if has_space else side.spellings[spelling]
-            for spelling, has_space in zip(*max(variants, key=merit), strict=True)
+            for spelling, has_space in zip(*max(variants, key=votes_and_count), strict=True)
         )
 
     def spell_uninflected(self, starts: np.ndarray, length: int) -> str:
@@ -71,7 +73,8 @@ class Speller:
         side = self._side
         usual = int(self._usual_spellings[side.tokens[tokens[0]]])
         observed = side.lines.tokens[tokens[self._has_informative_case[tokens]]].tolist()
-        votes = Counter([usual, usual, *observed])  # a name in a UI string or two must not outvote the whole corpus
+        # The corpus's usual spelling starts with two votes, so that a name in a UI string or two cannot outvote it.
+        votes = Counter([usual, usual, *observed])
         return {
             spelling: count * (constants.ALL_CAPS_TERM_WEIGHT if side.spellings[spelling].isupper() else 1)
             for spelling, count in votes.items()

@@ -29,9 +29,12 @@ whose why will with within without won would wouldn yes yet you your yours yours
 """
 _ENGLISH_FUNCTION_WORDS = frozenset(_ENGLISH.split())
 _ENGLISH_NEGATION = "not|no|non|cannot|never|t"  # the last is the end of "can't"
+# A word is a letter followed by letters, combining marks, zero-width joiners, apostrophes or Hebrew geresh marks.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
 _CAMEL_CASE = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
+# A word that directly follows one of these is code, such as an option or a variable.
 _CODE_PREFIXES = ("-", "$", "@", "\\", "=", "%", "#", ".")
+# A new sentence may start after one of these, so a capital there says nothing about the word.
 _BEFORE_SENTENCE = (".", "!", "?", ":", "…", '"', "„", "“", "«", "»", "(", "[", "•", "-", "–", "—", ">", "¿", "¡", "'")
 
 
@@ -40,9 +43,9 @@ class TaggedSide(AlignedSide):
     """A side with a boolean array for each class of token."""
 
     is_english: bool
-    is_alphanumeric: np.ndarray
+    is_alphanumeric: np.ndarray  # it starts with a letter or a digit
     is_usable: np.ndarray  # it may be part of a term
-    is_content: np.ndarray  # it may also begin or end one
+    is_content: np.ndarray  # it is a content word, so it may also begin or end a term
     continues_word: np.ndarray  # it forms a word with the token before, as by a hyphen; one more item is for the end
     is_suffix: np.ndarray  # it is a further piece of a Japanese word, as 化 is of 暗号化
     is_negation: np.ndarray
@@ -77,13 +80,14 @@ def tag(sides: list[AlignedSide]) -> list[TaggedSide]:
 def _function_words(
     side: AlignedSide, other: AlignedSide, words: _WordClasses, other_words: _WordClasses
 ) -> np.ndarray:
-    """Outside English, a function word is a frequent word that is mostly linked to a function word or to nothing."""
+    """Mark the function words. Outside English, they are frequent words that are seldom linked to a content word."""
     if words.is_english:
         return words.seems_function
     other_is_content = other_words.is_word & ~other_words.seems_function
     linked, partner_words = _best_links(side, other)
     links_to_content = np.bincount(side.tokens[linked], other_is_content[partner_words], len(side.words))
-    min_count = max(np.sort(side.counts)[-constants.MAX_FUNCTION_RANK :][0], constants.MIN_FUNCTION_COUNT)
+    count_at_max_rank = np.sort(side.counts)[-constants.MAX_FUNCTION_RANK :][0]
+    min_count = max(count_at_max_rank, constants.MIN_FUNCTION_COUNT)
     by_links = (side.counts >= min_count) & (links_to_content < constants.MAX_FUNCTION_LINKED_TO_CONTENT * side.counts)
     return by_links if other_words.is_english else by_links | words.seems_function
 
@@ -93,7 +97,8 @@ def _function_words_by_position(side: AlignedSide, is_word: np.ndarray) -> np.nd
 
     In a script without spaces, a word also counts if it hardly ever starts one, like a Japanese particle.
     """
-    # There is a break between two tokens if a line ends there or either is not a word.
+    # There is a break between two tokens if a line ends there or either is not a word. `is_break[i]` is about the
+    # place before token i, and a last item is about the end of the side.
     is_word_token = is_word[side.tokens]
     is_break = side.starts_line | ~np.append(is_word_token, False) | ~np.append(False, is_word_token)
     phrase_starts, phrase_ends = side.sum_by_word(is_break[:-1]), side.sum_by_word(is_break[1:])
@@ -128,7 +133,7 @@ def _numerals_in_words(side: AlignedSide, other: AlignedSide, other_is_content: 
 
 
 def _best_links(side: AlignedSide, other: AlignedSide) -> tuple[np.ndarray, np.ndarray]:
-    """Return the tokens that have a link, and the word at the other end of each one's surest link."""
+    """Return the tokens that have a link, and the word at the other end of each one's most probable link."""
     linked = np.flatnonzero(side.best_link >= 0)
     return linked, other.tokens[other.lines.starts[side.line_of(linked)] + side.best_link[linked]]
 
@@ -136,7 +141,7 @@ def _best_links(side: AlignedSide, other: AlignedSide) -> tuple[np.ndarray, np.n
 def _tagged(
     side: AlignedSide, words: _WordClasses, is_function: np.ndarray, numerals: np.ndarray, negations: np.ndarray
 ) -> TaggedSide:
-    """`is_function` has an item for each word, and `numerals` and `negations` have one for each token."""
+    """Tag one side. `is_function` has an item for each word, and `numerals` and `negations` for each token."""
     touches_previous = ~side.follows_space
     is_alphanumeric = np.array([word[:1].isalnum() for word in side.words], bool)[side.tokens]
     # A joiner is a hyphen or an apostrophe with letters or digits directly on both sides.
@@ -150,9 +155,9 @@ def _tagged(
     continues_word = is_hyphen | _previous(side, is_hyphen) | is_suffix | _continues_split_word(side, touches_word)
     continues_word |= _previous(side, numerals & is_plain_word)
     continues_word |= side.matching(r"\d+") & _previous(side, _among(side, "第"))  # an ordinal number
-    continues_word = np.append(continues_word, False)
+    continues_word = np.append(continues_word, False)  # so that the end of any span can index it
 
-    is_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
+    is_single_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     is_part_of_longer_word = continues_word[:-1] | continues_word[1:]
     is_spaced_word = side.follows_space & ~continues_word[:-1] & ~side.matching(f"{UNSPACED}.*")
     return TaggedSide(
@@ -160,7 +165,7 @@ def _tagged(
         is_english=words.is_english,
         is_alphanumeric=is_alphanumeric,
         is_usable=is_plain_word | is_joiner,
-        is_content=is_plain_word & (~(is_function | is_letter)[side.tokens] | is_part_of_longer_word),
+        is_content=is_plain_word & (~(is_function | is_single_letter)[side.tokens] | is_part_of_longer_word),
         continues_word=continues_word,
         is_suffix=is_suffix,
         is_negation=negations,
@@ -172,15 +177,15 @@ def _tagged(
 def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
     """Mark the words of fileName, --force, $HOME and key=value, and the half word in "Kopf- und Fußzeile"."""
     is_identifier = np.array([bool(_CAMEL_CASE.search(spelling)) for spelling in side.spellings], bool)
-    follows_sign = _previous(side, _among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
-    precedes_sign = _next(side, _among(side, "-", "=") & ~is_joiner & ~side.follows_space)
-    return is_identifier[side.lines.tokens] | follows_sign | precedes_sign
+    follows_symbol = _previous(side, _among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
+    precedes_symbol = _next(side, _among(side, "-", "=") & ~is_joiner & ~side.follows_space)
+    return is_identifier[side.lines.tokens] | follows_symbol | precedes_symbol
 
 
 def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.ndarray:
-    """Mark the tokens that continue a word which the tokenizer has split.
+    """Mark the tokens that continue a word which the tokenizer has split, as in 特 朗普.
 
-    In a script without spaces, two tokens are one word if one hardly occurs without the other, as in 特 朗普.
+    In a script without spaces, two tokens are one word if one hardly occurs without the other.
     """
     seconds = np.flatnonzero(touches_word)
     first_words, second_words = side.tokens[seconds - 1], side.tokens[seconds]
