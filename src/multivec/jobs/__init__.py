@@ -1,1 +1,1 @@
-"""Tier 4: one package or module for each job. A job never imports another."""
+"""This tier has one package or module for each job that users ask for. A job never imports another."""

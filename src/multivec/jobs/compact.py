@@ -16,8 +16,8 @@ from multivec.data.vectors.subwords import Subwords
 
 _FEWEST_NGRAMS = 20_000  # As many n-grams are kept as there are words, but at least this many.
 _CANDIDATE_WORDS = 500_000  # Only the n-grams of this many frequent words of each language can be kept.
-_NGRAM_BITS = 4
-_BLOCK_WORDS = 20_000  # So many words are hashed at a time.
+_NGRAM_BITS = 4  # The n-gram vectors are quantised to this many bits for each value.
+_BLOCK_WORDS = 20_000  # The number of words that are hashed at a time.
 
 
 def compacted(space: Space) -> Space:
@@ -38,7 +38,9 @@ def _compact_language(language: Language) -> Language:
     vocabulary, weights, ngrams = language.vocabulary, language.weights, language.word_ngrams
     output = weights.output and weights.output.quantised()
     nodes = weights.nodes and weights.nodes.quantised()
-    if output is None:  # The idf weights are stored apart, so only training and inference need these counts.
+    # The idf weights are stored apart, so only training and paragraph vector inference need the document frequencies.
+    # Neither can run without output weights.
+    if output is None:
         vocabulary = replace(vocabulary, document_frequency=None)
     return replace(
         language,
@@ -57,7 +59,7 @@ def _compact_subwords(subwords: Subwords, languages: list[Language]) -> Subwords
     all_hashes = np.concatenate([subwords.index.hashed(words[block])[1] for block in slices(len(words), _BLOCK_WORDS)])
     hashes, counts = np.unique(all_hashes, return_counts=True)
     rows, known = subwords.index.find(hashes)
-    inverse_lengths = subwords.vectors.scales[rows]
+    inverse_lengths = subwords.vectors.scales[rows]  # 1 / length, or 0 for a zero vector
     usefulness = np.where(known & (inverse_lengths > 0), counts / np.maximum(inverse_lengths, 1e-9), 0)
     size = min(max(len(words), _FEWEST_NGRAMS), known.sum())
     kept = np.sort(np.argsort(-usefulness, kind="stable")[:size])

@@ -38,7 +38,7 @@ class Difference(NamedTuple):
     Attributes:
         word: The word.
         distance: The distance between the mean vectors of the words around it in the two corpora.
-        chance: The distance that chance alone would hardly exceed, measured on random halves of each corpus.
+        chance: The largest distance to expect from sampling noise, measured on random halves of each corpus.
         first_count: How often the word occurs in the first corpus.
         second_count: How often it occurs in the second.
 
@@ -74,7 +74,7 @@ class _Contexts(NamedTuple):
 
 
 def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list[Difference]:
-    """List the words whose distance between two corpora exceeds chance, those that exceed it most first."""
+    """List the words whose distance between two corpora exceeds chance, sorted by how far it does so."""
     lookup = space.lookup(corpora[0].langs[0])
     vocabulary = lookup.language.vocabulary
     rows = np.arange(len(vocabulary))[vocabulary.frequent(_MAX_WORDS)]
@@ -100,7 +100,10 @@ def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list
 
 
 def _weighted_vectors(lookup: Lookup, rows: np.ndarray) -> np.ndarray:
-    """Centre the words' unit vectors and weight them by idf². The weight is a last column, so that sums carry it."""
+    """Centre the words' unit vectors and weight them by idf².
+
+    The weight is appended as a last column, so that a sum of rows also holds the sum of their weights.
+    """
     frequencies = lookup.language.vocabulary.frequencies
     idf = np.log(1 + frequencies.max() / np.maximum(frequencies[rows], 1))
     weights = idf[:, None] ** 2
@@ -117,21 +120,22 @@ def _read_contexts(
     corpus: Opened, lookup: Lookup, rows: np.ndarray, weighted_vectors: np.ndarray, random: np.random.Generator
 ) -> _Contexts:
     # This maps a vocabulary row to its place in `rows`. The extra last entry is for the row -1, an unknown word.
-    word_numbers = np.full(len(lookup.language.vocabulary) + 1, -1)
-    word_numbers[rows] = np.arange(len(rows))
+    place_of_row = np.full(len(lookup.language.vocabulary) + 1, -1)
+    place_of_row[rows] = np.arange(len(rows))
     sums = np.zeros((1 + _SPLITS, *weighted_vectors.shape), np.float32)
     counts = np.zeros(len(rows), int)
     with progress.task("Reading", None, "lines") as task:
         for (block,) in corpus.blocks:
             words, lines = read_words(lookup, block)
-            lines = lines.renumbered(word_numbers[lookup.token_rows(words)])
+            lines = lines.renumbered(place_of_row[lookup.token_rows(words)])
             lines = lines.where(lines.tokens >= 0)
             sums += _context_sums(lines, weighted_vectors, random)
             counts += np.bincount(lines.tokens, minlength=len(rows))
             task.advance(lines.line_count)
     whole, first_halves = sums[0], sums[1:]
     between_halves = _weighted_mean(first_halves) - _weighted_mean(whole - first_halves)
-    # The error of the whole corpus's mean is half the distance between the means of its two halves.
+    # The error of the whole corpus's mean is half the distance between the means of its two halves, so its
+    # square is a quarter.
     return _Contexts(_weighted_mean(whole), np.square(between_halves).sum(axis=2) / 4, counts)
 
 

@@ -29,19 +29,21 @@ from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 
 # The tuned constants. The gensim row of `benchmarks/bilingual.py` measures the resulting mapping.
-# Each stage of self-learning has the number of frequent words that it pairs up, and its most rounds.
+# Each stage of self-learning is (the number of frequent words that it pairs up, the maximum number of rounds).
 _STAGES = ((1_000, 40), (3_000, 20), (10_000, 5))
 _CONVERGED = 1e-3  # a stage ends once no entry of the rotation changes by more
-_MIN_SEEDS = 5  # word pairs
+_MIN_SEEDS = 5  # the fewest word pairs to start from
 _REVERSED_RATIO = 1.5  # a dictionary is read backwards if that gives this many times as many known pairs
 _CHECKED_SEEDS = 500  # the most frequent seeds, by which the result is checked
 _CHECKED_NEIGHBOURS = 10  # a seed has survived if its translation is among this many nearest words
-_MIN_SURVIVING_SHARE = 0.3  # if fewer have, the mapping has probably failed
+_MIN_SURVIVING_SHARE = 0.3  # if a smaller share of them has survived, the mapping has probably failed
 
 _BLOCK = 1 << 14  # rows that are processed at a time
 
 
 class _CentredVectors(NamedTuple):
+    """One language's vectors, centred and padded to the dimensions of the result."""
+
     words: np.ndarray
     ngrams: np.ndarray  # has no rows if the language has no subwords
 
@@ -49,20 +51,22 @@ class _CentredVectors(NamedTuple):
 def map_spaces(
     first: Space, second: Space, names: dict[str, str], dictionary: Iterable[tuple[str, str]] | None
 ) -> Space:
-    """Make a space of the first one's languages, centred, and of one language of the second, rotated onto them.
+    """Rotate one language of `second` onto `first`, and return a space with both. All vectors are centred.
 
-    `names` maps two languages' names in the result to their names in `first` and in `second`. The seeds are the
-    `dictionary`, or else the words that are spelt alike. Words keep their counts. Output weights, Huffman trees and
-    paragraph vectors do not fit centred vectors, and are dropped.
+    `names` has two entries: first for the fixed language, then for the one to rotate. Each maps the language's name in
+    the result to its name in its own space. The seeds are the `dictionary`, or else the words that are spelt alike.
+    Words keep their counts. Output weights, Huffman trees and paragraph vectors do not fit centred vectors, and are
+    dropped.
     """
     fixed, rotated = names
-    tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)  # the one that normalises more
+    # Take the tokenizer that normalises more. `Tokenizer` lists that one first.
+    tokenizer = min(first.tokenizer, second.tokenizer, key=get_args(Tokenizer).index)
     # The first space keeps all its languages, unless one of them has the name that the new language gets.
     kept = [names[fixed]] if rotated in first.languages else list(first.languages)
     new_names = {old: fixed if old == names[fixed] else old for old in kept}
     origins = {new: (first, old) for old, new in new_names.items()} | {rotated: (second, names[rotated])}
     _warn_of_losses(dict.fromkeys([first, second]), list(origins.values()))
-    languages = {name: _adopted(space, old, name, tokenizer) for name, (space, old) in origins.items()}
+    languages = {name: _retokenized(space, old, name, tokenizer) for name, (space, old) in origins.items()}
 
     seeds = _seeds(Space(languages, tokenizer), fixed, rotated, None if dictionary is None else list(dictionary))
     centred = {name: _centred(language, max(first.dim, second.dim)) for name, language in languages.items()}
@@ -74,6 +78,7 @@ def map_spaces(
     mapped = {name: _with_vectors(language, centred[name]) for name, language in languages.items()}
     _warn_if_failed(mapped[fixed], mapped[rotated], seeds)
 
+    # The first space's word aligners stay valid only if its languages and its tokenizer do.
     aligners = first.pairs if len(kept) > 1 and first.tokenizer == tokenizer else {}
     return Space(mapped, tokenizer, pairs={(new_names[a], new_names[b]): pair for (a, b), pair in aligners.items()})
 
@@ -86,15 +91,15 @@ def _warn_of_losses(spaces: Collection[Space], kept: list[tuple[Space, str]]) ->
         warn(f"the mapped model does not keep {', '.join(lost)}")
 
 
-def _adopted(space: Space, old_name: str, new_name: str, tokenizer: Tokenizer) -> Language:
+def _retokenized(space: Space, old_name: str, new_name: str, tokenizer: Tokenizer) -> Language:
     """Take a language from its space, with its words as the result's tokenizer writes them."""
     language = space.languages[old_name]
     if space.tokenizer != tokenizer:
-        language = _folded(language, new_name, tokenizer)
+        language = _lower_cased(language, new_name, tokenizer)
     return replace(language, subwords=space.lookup(old_name).subwords)
 
 
-def _folded(language: Language, name: str, tokenizer: Tokenizer) -> Language:
+def _lower_cased(language: Language, name: str, tokenizer: Tokenizer) -> Language:
     folded = language.folded(rules_for(tokenizer, name))
     if folded is not language:
         before, after = len(language.vocabulary), len(folded.vocabulary)
@@ -124,9 +129,9 @@ def _seeds(space: Space, lang: str, to: str, dictionary: list[tuple[str, str]] |
 
 
 def _centred(language: Language, dim: int) -> _CentredVectors:
-    """Centre the words' directions, and pad them to `dim`.
+    """Subtract the mean unit vector from each word's unit vector, and pad the result with zeros to `dim`.
 
-    Their lengths weight the words of a text, so they are kept, in units of their mean.
+    A vector's length is its word's weight in a text. So each keeps its length, divided by the mean length.
     """
     vectors = language.vectors
     blocks = slices(len(vectors), _BLOCK)
@@ -141,7 +146,8 @@ def _centred(language: Language, dim: int) -> _CentredVectors:
     subwords = language.subwords
     ngrams = np.zeros((len(subwords.vectors) if subwords else 0, dim), np.float32)
     if subwords:
-        # The n-grams move so that a word that is composed of them, at its usual length, is centred too.
+        # Shift the n-grams so that an out-of-vocabulary word, which is composed of them, is centred too. The usual
+        # length of such a word's vector is estimated from the last words of the vocabulary.
         composed_lengths = np.linalg.norm(subwords.compose(language.vocabulary.words[-_BLOCK:]), axis=1)
         shift = centre * composed_lengths.sum() / max(np.count_nonzero(composed_lengths), 1)
         for block in slices(len(ngrams), _BLOCK):
@@ -158,7 +164,7 @@ def _with_vectors(language: Language, vectors: _CentredVectors) -> Language:
 def _self_learn(
     fixed: np.ndarray, to_rotate: np.ndarray, vocabularies: list[Vocabulary], seeds: np.ndarray, trust_seeds: bool
 ) -> np.ndarray:
-    """Return the rotation. Trusted seeds stay among the pairs of every round, and others only start the first."""
+    """Return the rotation. With `trust_seeds`, the seeds count in every round, and not only at the start."""
     seed_covariance = _cross_covariance(fixed, to_rotate, seeds)
     rotation = _procrustes(seed_covariance)
     with progress.task("Mapping", sum(size**2 * rounds for size, rounds in _STAGES)) as task:
@@ -190,7 +196,7 @@ def _procrustes(cross_covariance: np.ndarray) -> np.ndarray:
 
 
 def _warn_if_failed(source: Language, target: Language, seeds: np.ndarray) -> None:
-    """Self-learning that goes astray loses even the pairs that it started from."""
+    """Warn if few seeds are still near their translations, which shows that self-learning has diverged."""
     counts = np.minimum(source.vocabulary.frequencies[seeds[:, 0]], target.vocabulary.frequencies[seeds[:, 1]])
     words, translations = seeds[np.argsort(-counts, kind="stable")[:_CHECKED_SEEDS]].T
     neighbours = by_cosine(source.vectors[words], target.vectors, _CHECKED_NEIGHBOURS).rows

@@ -17,7 +17,8 @@ EPOCHS = 100
 EDGES_PER_WORD = 10
 # The number of random words that push a word away, for each sampled edge.
 NEGATIVE_SAMPLES = 5
-# The weight of a negative sample. It keeps more neighbours near than 1 does; from about 8, clusters dissolve.
+# The weight of a negative sample. This value keeps more neighbours together than 1 does. From about 8 on, clusters
+# dissolve.
 REPULSION = 3.0
 # The first epoch's learning rate. It falls linearly towards 0.
 LEARNING_RATE = 0.5

@@ -39,7 +39,7 @@ def page_content(space: Space, word_count: int) -> dict[str, Any]:
     quotas = words_per_language(vocabulary_sizes, word_count)
     sizes = {lang: size for lang, size in zip(space.languages, quotas, strict=True) if size}
     vectors = [unit(space.languages[lang].frequent_vectors(size)) for lang, size in sizes.items()]
-    with progress.task("Drawing the map", 2 + len(sizes)) as task:
+    with progress.task("Drawing the map", 2 + len(sizes)) as task:  # the graph, the layout, and each language
         points = [centred(language_vectors, sample=language_vectors) for language_vectors in vectors]
         graph = neighbour_graph(points)
         task.advance(1)
@@ -74,7 +74,7 @@ def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[
     language = space.languages[lang]
     rows = np.arange(len(language.vocabulary))[language.vocabulary.frequent(size)]
     frequent = language.vocabulary.take(rows)
-    trust = space.rare_word_factors(lang)
+    rare_word_factors = space.rare_word_factors(lang)
     return {
         "name": "" if lang == UNNAMED and len(shown_langs) == 1 else lang,
         "rules": space.lookup(lang).rules,
@@ -82,7 +82,7 @@ def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[
         "words": frequent.words,
         "total": len(language.vocabulary),
         "counts": None if frequent.counts is None else frequent.counts.tolist(),
-        "trust": None if trust is None else _base64(trust[rows], "<f4"),
+        "trust": None if rare_word_factors is None else _base64(rare_word_factors[rows], "<f4"),
         "hubness": [
             None if other == lang else _base64(word_hubness(language, rows, space.languages[other]), "<f4")
             for other in shown_langs
@@ -91,13 +91,16 @@ def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[
 
 
 def _quantised(vectors: np.ndarray) -> np.ndarray:
-    """Keep a byte for each number. The page needs only directions, so each row is scaled to fill the byte's range."""
+    """Quantise vectors to int8. The page needs only directions, so each row is scaled to fill the range."""
     peaks = np.abs(vectors).max(axis=1, keepdims=True)
     return np.rint(vectors * (127 / np.where(peaks > 0, peaks, 1))).astype(np.int8)
 
 
 def _label_order(sizes: Sequence[int], translations: np.ndarray) -> np.ndarray:
-    """Order the words for labelling on the map: frequent words first, each together with its translations."""
+    """Order the words for labelling on the map: frequent words first, each together with its translations.
+
+    `sizes` has the number of words of each language, and `translations` has rows of two words.
+    """
     # The fraction makes the languages take turns among words of the same rank.
     ranks = np.concatenate([np.arange(size) + language / len(sizes) for language, size in enumerate(sizes)])
     best_ranks = ranks.copy()

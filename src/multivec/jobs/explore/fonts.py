@@ -1,4 +1,7 @@
-"""Chooses the fonts of a figure. Matplotlib's own lacks Chinese and many other scripts, and it looks for no other."""
+"""Chooses the fonts of a figure.
+
+Matplotlib's default font lacks Chinese and many other scripts, and Matplotlib does not look for another.
+"""
 
 from collections.abc import Iterable
 from types import ModuleType

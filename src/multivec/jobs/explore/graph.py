@@ -17,7 +17,7 @@ from multivec.jobs.explore.constants import NEIGHBOURS, TRANSLATION_WEIGHT
 
 @dataclass(frozen=True, eq=False)
 class NeighbourGraph:
-    """Weighted edges between words, which are numbered through all the languages, one after another."""
+    """Weighted edges between words, whose ids run through all the languages, one after another."""
 
     edges: np.ndarray  # a row of two words for each edge
     weights: np.ndarray  # one for each edge
@@ -26,7 +26,7 @@ class NeighbourGraph:
 
 def neighbour_graph(languages: Sequence[np.ndarray]) -> NeighbourGraph:
     """Join each word to its neighbours in every language. `languages` has a matrix of unit vectors for each."""
-    first_words = np.cumsum([0, *map(len, languages)])
+    offsets = np.cumsum([0, *map(len, languages)])  # the id of each language's first word
     edges = []
     weights = []
     translations = [np.empty((0, 2), np.int64)]
@@ -35,7 +35,7 @@ def neighbour_graph(languages: Sequence[np.ndarray]) -> NeighbourGraph:
         """Join each word of the language `source` to its row of `neighbours` in the language `target`."""
         word_count, neighbour_count = neighbours.shape
         words = np.repeat(np.arange(word_count), neighbour_count)
-        edges.append(np.column_stack([words + first_words[source], neighbours.ravel() + first_words[target]]))
+        edges.append(np.column_stack([words + offsets[source], neighbours.ravel() + offsets[target]]))
         weights.append(np.tile(weight_by_rank[:neighbour_count], word_count))
 
     ranks = np.arange(1, NEIGHBOURS + 1)
@@ -48,7 +48,7 @@ def neighbour_graph(languages: Sequence[np.ndarray]) -> NeighbourGraph:
         forward, backward = by_csls_both_ways(languages[first], languages[second], NEIGHBOURS)
         add_edges(first, second, forward, foreign_share / ranks)
         add_edges(second, first, backward, foreign_share / ranks)
-        mutual_pairs = mutual_best(forward, backward) + first_words[[first, second]]
+        mutual_pairs = mutual_best(forward, backward) + offsets[[first, second]]
         translations.append(mutual_pairs)
         edges.append(mutual_pairs)
         weights.append(np.full(len(mutual_pairs), foreign_share * TRANSLATION_WEIGHT))

@@ -43,7 +43,10 @@ def _fit_into_square(points: np.ndarray) -> np.ndarray:
 def _ascend(
     points: np.ndarray, edges: np.ndarray, negatives: np.ndarray, learning_rate: float, repulsion: float
 ) -> None:
-    """For each edge, pull its two points together, and then push the first away from the edge's negative samples."""
+    """For each edge, pull its two points together, and then push the first away from the edge's negative samples.
+
+    `negatives` has a row of random points for each edge.
+    """
     for step in range(len(edges)):
         head, tail = edges[step, 0], edges[step, 1]
         dx, dy = points[head, 0] - points[tail, 0], points[head, 1] - points[tail, 1]

@@ -69,7 +69,10 @@ def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str
 
 
 def spaced(space: Space, sentence: WordList) -> Any:
-    """Put spaces between the words of scripts that have none, such as Chinese. A link counts what spaces separate."""
+    """Put spaces between the words of scripts that have none, such as Chinese.
+
+    `Model.align` links the words that spaces separate, so it would otherwise see a whole sentence as one word.
+    """
     if not isinstance(sentence, str):
         return list(sentence)
 
@@ -124,7 +127,7 @@ def _figure(width: float, height: float) -> tuple["Figure", "Axes"]:
     """Make a figure without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
     figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
     import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
-    figure._repr_png_ = partial(_png, figure)  # a notebook knows figures by itself only once pyplot has drawn one
+    figure._repr_png_ = partial(_png, figure)  # without pyplot, a notebook does not know how to show a figure
     axes = figure.subplots()
     axes.spines[:].set_color("0.75")
     return figure, axes
@@ -155,7 +158,7 @@ def _by_language(space: Space, words: WordList | Mapping[str, WordList], lang: s
 
 
 def _language_of(space: Space, word: str) -> str:
-    """Choose among the languages that have the word the one in which it ranks highest by frequency."""
+    """Choose the language in which the word ranks highest by frequency, among those that have it."""
     langs = [lang for lang in space.languages if space.lookup(lang).rows([word])[0] >= 0]
     if len(langs) > 1:
         scores = guesser_for(space).scores([word])
@@ -174,13 +177,13 @@ def _place_labels(
     """
     figure.draw_without_rendering()
     dots = axes.transData.transform(points)
-    occupied_boxes = np.hstack([dots - 3, dots + 3])
+    occupied_boxes = np.hstack([dots - 3, dots + 3])  # a dot's radius is about 3 pixels
     for word, point, dot in zip(words, points, dots, strict=True):
         label = axes.annotate(
             word, point, (0, 0), textcoords="offset points", ha="center", va="center", in_layout=False, **style
         )
         half_size = np.array(label.get_window_extent().size) / 2
-        margin = np.array([5, 3])
+        margin = np.array([5, 3])  # the pixels between a dot and its label, across and up
         offsets = np.array(_LABEL_DIRECTIONS) * (half_size + margin)
         candidate_boxes = np.hstack([dot + offsets - half_size, dot + offsets + half_size])
         best = _overlapping_areas(candidate_boxes, occupied_boxes).argmin()

@@ -54,7 +54,7 @@ def _training_settings(settings: Settings, multilingual: bool) -> str:
     if multilingual:
         main += ["beta", "links"]
     stored, defaults = settings.stored(), Settings().stored()
-    left_out = ("dim", "tokenizer", "threads")  # the first two have rows of their own
+    left_out = ("dim", "tokenizer", "threads")  # dim and tokenizer have rows of their own
     changed = [name for name in stored if stored[name] != defaults[name] and name not in left_out]
     return ", ".join(f"{name}={stored[name]}" for name in dict.fromkeys(main + changed))
 

@@ -18,7 +18,7 @@ from multivec.jobs.explore.summary import summary_html
 
 # The most words on a page. The time to find their neighbours grows with the square of their number.
 MAX_WORDS = 100_000
-# The most words times dimensions, which make a page of about 70 MB.
+# The most vector values on a page, which is words times dimensions. That many make a page of about 70 MB.
 MAX_NUMBERS = 50_000_000
 # The scripts in page/, in the order in which they run.
 _SCRIPTS = "text space elements address choice completion camera dots labels map neighbours sentences main"
@@ -98,4 +98,5 @@ def _source(name: str) -> str:
 
 
 def _policy_hash(source: str) -> str:
+    """Give the hash by which a content security policy allows one inline script or style."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"

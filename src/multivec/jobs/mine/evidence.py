@@ -21,12 +21,13 @@ _PAIRS_PER_BLOCK = 5000
 
 
 def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
-    """Ask the pair scorer. A copy, or a side in another language, rules a pair out."""
+    """Give the pair scorer's log odds. They are -inf for an untranslated copy, or if a side is in another language."""
     runs = (pairs[run].T.tolist() for run in slices(len(pairs), _PAIRS_PER_BLOCK))
     blocks = ([TextBlock.of(firsts[i] for i in left), TextBlock.of(seconds[j] for j in right)] for left, right in runs)
     evidence = [np.empty(0)]
     with progress.task("Checking", len(pairs), "pairs") as task:
         for findings in scorer.aligner.stream(blocks, scorer.findings):
+            # The rows are the probability of a translation, then of each kind of noise. 1e-30 prevents a log of 0.
             translated, misaligned, *truncated, copied, foreign_first, foreign_second = findings.probabilities + 1e-30
             if scorer.has_table:
                 log_odds = np.log(translated / (misaligned + sum(truncated)))
@@ -74,5 +75,5 @@ def _names_by_line(words: list[str], lines: Lines, names: set[str]) -> defaultdi
 
 
 def _is_any_missing(names: set[str], text: str) -> bool:
-    """A name may have an inflected ending in the text, so it is sought as a substring."""
+    """Tell whether the text lacks any of the names. They are sought as substrings, since they may be inflected."""
     return any(name not in text.lower() for name in names)

@@ -20,9 +20,9 @@ NEIGHBOURS = 1 + constants.RUNNERS_UP  # for each line
 
 
 class MarginScale(NamedTuple):
-    """What a margin means in these two texts."""
+    """How to interpret a margin in these two texts."""
 
-    threshold: float  # the default
+    threshold: float  # the default threshold on the margin
     unit: float  # how far margins spread by chance
     paired_share: float  # the share of the shorter text's lines that have a clear partner
 
@@ -33,7 +33,7 @@ def candidate_pairs(forward: Neighbours, backward: Neighbours, dim: int) -> tupl
     forward_pairs, forward_margins = _proposals(forward, first_means, second_means)
     backward_pairs, backward_margins = _proposals(backward, second_means, first_means)
     pairs = np.concatenate([forward_pairs, backward_pairs[:, ::-1]]).astype(np.int64)
-    _, distinct = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_index=True)
+    _, distinct = np.unique(pairs[:, 0] << 32 | pairs[:, 1], return_index=True)  # a pair is packed into one integer
     return pairs[distinct], np.concatenate([forward_margins, backward_margins])[distinct]
 
 
@@ -42,15 +42,17 @@ def margin_scale(
 ) -> MarginScale:
     """Choose a threshold that is strict where few lines have a partner, and lenient where most do.
 
-    Margins shrink as texts grow, and they differ between models. But so does the margin of a line's second-best
-    neighbour over those after it, which is taken as the unit. In that unit, pairs that are each other's best only by
-    chance are spread alike everywhere.
+    Margins shrink as texts grow, and they differ between models, so they are measured in a unit that changes with
+    them. A line's second-best neighbour is seldom a translation. The unit is the median share by which its cosine
+    exceeds the mean cosine of the runners-up. In that unit, chance pairs have similar margins in any texts:
+
+        threshold = 1 + unit * (a * log(longer / shorter) + b * log(paired_share))
     """
     runners_up = [_cosines(side, dim)[:, 1:] for side in (forward, backward)]
     unit = np.mean([np.median(cosines[:, 0] / cosines.mean(axis=1) - 1) for cosines in runners_up])
     shorter, longer = sorted((len(forward.rows), len(backward.rows)))
     clear_pairs = np.count_nonzero(margins[one_to_one(pairs, margins)] > 1 + constants.CLEAR_MARGIN * unit)
-    paired_share = (clear_pairs + 0.1) / shorter
+    paired_share = (clear_pairs + 0.1) / shorter  # the 0.1 prevents a logarithm of 0
     for_sizes = constants.THRESHOLD_PER_LOG_SIZE_RATIO * math.log(longer / shorter)
     for_paired_share = constants.THRESHOLD_PER_LOG_PAIRED_SHARE * math.log(paired_share)
     threshold = 1 + unit * (for_sizes + for_paired_share)
@@ -70,7 +72,7 @@ def one_to_one(pairs: np.ndarray, scores: np.ndarray) -> list[int]:
 
 
 def _proposals(neighbours: Neighbours, means: np.ndarray, other_means: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each line proposes its neighbour with the best margin, and any that is nearly as good."""
+    """Return the pairs of each line with its neighbours of the best or nearly the best margin, and the margins."""
     margins = 2 * neighbours.scores / (means[:, None] + other_means[neighbours.rows])
     is_close_to_best = margins >= constants.CLOSE_TO_BEST * margins.max(axis=1, keepdims=True)
     lines, ranks = np.nonzero(is_close_to_best & (margins > 0))

@@ -32,14 +32,18 @@ _NOT_ALPHANUMERIC = re.compile(r"\W+")
 class _EmbeddedLines(NamedTuple):
     """The distinct lines of one text that have a word which the model knows."""
 
-    numbers: list[int]  # from 1
+    line_numbers: list[int]  # from 1
     texts: list[str]
     vectors: np.ndarray  # of unit length
     fingerprints: np.ndarray  # a hash of the letters and digits, which an untranslated copy shares
 
 
 def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float | None = None) -> Mined:
-    """Find the translations. With a `threshold`, every candidate of that margin is kept unless it is ruled out."""
+    """Find the lines that translate each other.
+
+    With a `threshold`, every candidate with at least that margin is kept, unless it is a copy, is in the wrong language
+    or loses a line to a better candidate.
+    """
     check_threshold(threshold)
     langs = [*first_text.langs, *second_text.langs]
     first, second = _embed_lines(space, first_text), _embed_lines(space, second_text)
@@ -47,10 +51,10 @@ def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float
     pairs, margins = candidate_pairs(forward, backward, space.dim)
     scale = margin_scale(pairs, margins, forward, backward, space.dim)
 
-    scorer = PairScorer(WordAligner.of(space, *langs), noise=0.5)
+    scorer = PairScorer(WordAligner.of(space, *langs), noise=0.5)  # even prior odds, as the margin gives the prior
     prior = constants.LOG_ODDS_PER_UNIT * (margins - scale.threshold) / scale.unit
     min_margin = scale.threshold
-    if scorer.has_table:  # the words can then overrule the margin
+    if scorer.has_table:  # with a learned translation table, the words can overrule the margin
         prior += constants.LOG_ODDS_AT_THRESHOLD + constants.LOG_ODDS_IF_ALL_PAIRED * scale.paired_share
         min_margin -= constants.MAX_BELOW_THRESHOLD * scale.unit
     is_plausible = margins > min_margin if threshold is None else margins >= threshold
@@ -62,7 +66,7 @@ def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float
     kept = kept[one_to_one(pairs[kept], log_odds[kept])]
     kept = kept[np.argsort(-margins[kept], kind="stable")]
     matches = [
-        Match(margin, first.numbers[i], second.numbers[j], first.texts[i], second.texts[j])
+        Match(margin, first.line_numbers[i], second.line_numbers[j], first.texts[i], second.texts[j])
         for margin, (i, j) in zip(margins[kept].tolist(), pairs[kept].tolist(), strict=True)
     ]
     lowest = f", with margins down to {matches[-1].score:.3f}" if matches else ""
@@ -88,7 +92,7 @@ def _embed_lines(space: Space, text: Opened) -> _EmbeddedLines:
 
 
 def _distinct_lines(text: Opened) -> list[tuple[int, str]]:
-    """Number the lines that have a letter, and drop repeats, which would be each other's rivals and leave no margin."""
+    """List (line number, line) for the lines that have a letter. Repeats are dropped, since they lower the margin."""
     first_occurrences: dict[str, tuple[int, str]] = {}
     for number, (line,) in enumerate(text.texts(), 1):
         if _LETTER.search(masked(line)):

@@ -1,4 +1,4 @@
-"""What `Model.mine` returns."""
+"""Defines the result of `Model.mine`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ class Match(NamedTuple):
 
     Attributes:
         score: The ratio margin: the lines' cosine, divided by the mean cosine of both to their nearest neighbours.
-            At 1, the pair is no closer than its rivals.
+            At 1, the pair is no closer than those neighbours.
         first_line: The line's number in the first text, from 1. A repeated line has that of its first occurrence.
         second_line: The same for the second text.
         first_text: The line of the first text.

@@ -1,7 +1,7 @@
 """The tuned constants of search.
 
 The weights were chosen on SciFact's development queries. `benchmarks/searching.py --dev` measures them there and on
-news across languages, and its part `million` measures the limits that save time.
+news across languages, and its `million` benchmark measures the limits that save time.
 """
 
 # BM25. These are the usual values of Robertson and Zaragoza (2009).
@@ -43,11 +43,13 @@ MIN_EXPANSION_WEIGHT = 0.05
 INFLECTION_WEIGHT = 0.7
 # A neighbour counts as an inflected form if its cosine exceeds this, and if the two words are spelt alike.
 INFLECTION_MIN_COSINE = 0.5
-# Two words are spelt alike if they begin with this many equal letters, and neither goes on for more than this many.
+# Two words are spelt alike if their common prefix has at least this many letters.
 MIN_STEM_LETTERS = 4
+# Neither of them may have more than this many letters after that prefix.
 MAX_SUFFIX_LETTERS = 4
-# Any other neighbour's weight rises linearly from 0 at this cosine to this weight at a cosine of 1.
+# Any other neighbour counts as a synonym. Its weight is 0 at this cosine.
 SYNONYM_MIN_COSINE = 0.55
+# From there it rises linearly, to this weight at a cosine of 1.
 SYNONYM_MAX_WEIGHT = 0.3
 # A translation's cosine must exceed this.
 TRANSLATION_MIN_COSINE = 0.35

@@ -1,4 +1,4 @@
-"""The search index that users hold, and its file. `ranking.py` gives the formula of its scores."""
+"""Defines the search index that users hold, and its file. `ranking.py` gives the formula of its scores."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -77,14 +77,17 @@ class Index:
     lang: str
     ids: Sequence[Name]
     postings: Postings
-    vectors: Storage  # a unit vector for each text, with 8 bits for each number
+    vectors: Storage  # a unit vector for each text, quantised to 8 bits
     ids_are_lines: bool = False
 
     @classmethod
     def of(
         cls, space: Space, texts: Any, lang: str | None, ids: Iterable[Any] | None = None, likely: str | None = None
     ) -> "Index":
-        """Index texts; users call `Model.index`. Without `lang`, they are in `likely` unless their words deny it."""
+        """Build an index of texts. Users call `Model.index` instead.
+
+        Without `lang`, the language is guessed from the first words. `likely` is assumed unless they contradict it.
+        """
         refuse_vector(texts, "give the texts themselves, and the index computes their vectors")
         text = as_text(texts, lang) if ids is None else Text(as_text(texts, lang), ids=ids)
         opened = open_any_text(space, text, lang, likely)
@@ -92,7 +95,7 @@ class Index:
         vector_blocks: list[Storage] = []
 
         def word_blocks() -> Iterator[Scanned]:
-            """The texts are read once, so their vectors are collected on the way."""
+            """Yield each block's words. The texts are read only once, so this also fills `vector_blocks`."""
             with progress.task("Indexing", None, "texts") as task:
                 for words, vectors in in_order(encode, (sides[0] for sides in opened.blocks), None):
                     vector_blocks.append(Storage(vectors).quantised())
@@ -111,7 +114,7 @@ class Index:
 
         Args:
             path: The index's file.
-            verify: Whether to check the file against its checksum. Without that, a large index opens faster.
+            verify: Whether to check the file against its checksum. Skipping the check opens a large file faster.
 
         Returns:
             The index.
@@ -190,7 +193,7 @@ class Index:
     def duplicates(self, threshold: float = 0.7) -> list[list[Name]]:
         """Group the texts that have nearly the same words. Letter case, punctuation and word order do not count.
 
-        Only likely pairs are compared, so about one in a hundred of the pairs just at the threshold is missed.
+        MinHash chooses which pairs to compare. It misses about one in a hundred of the pairs just at the threshold.
 
         Args:
             threshold: The minimum Jaccard similarity between the word sets of a text and of its group's first text,
@@ -242,5 +245,6 @@ class Index:
             if len(ids) != postings.text_count or metadata["lang"] not in space.languages:
                 raise ValueError("its ids or its language do not fit it")
             vectors = Storage.restore(stored, "vectors", postings.text_count, space.dim)
-            ids_are_lines = bool(metadata.get("ids_are_lines", first_id == 1))  # the key is optional in format 4
+            # Files of format 4 may lack the key. There, ids that count from 1 are line numbers.
+            ids_are_lines = bool(metadata.get("ids_are_lines", first_id == 1))
             return cls(space, metadata["lang"], ids, postings, vectors, ids_are_lines)

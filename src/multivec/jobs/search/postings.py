@@ -1,4 +1,4 @@
-"""An inverted index, and BM25 on it (Robertson and Zaragoza, 2009).
+"""Scores texts by BM25 on an inverted index (Robertson and Zaragoza, 2009).
 
 A text's BM25 score is the sum over the query's terms of
 
@@ -28,7 +28,7 @@ from multivec.jobs.search.constants import EXPANSION_VOCABULARY, K1, STOP_WORD_S
 class QueryTerm(NamedTuple):
     """The words of the index that stand for one word of a query."""
 
-    words: np.ndarray  # their numbers
+    words: np.ndarray  # their ids
     weights: np.ndarray  # how much an occurrence of each counts, where the query word itself counts 1
 
 
@@ -49,7 +49,7 @@ class Postings:
         return cls(bags.words, Lines(by_word.indices, by_word.indptr).for_kernels(), by_word.data, bags.text_lengths)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle may be written to disk, so it must not spell out the texts either."""
+        """Sort the words as for a file, since a pickle may be written to disk too."""
         stored = self.sorted_by_spelling()
         return _unpickled, (stored.words, *stored.texts, stored.term_frequencies, stored.text_lengths)
 
@@ -58,8 +58,8 @@ class Postings:
         return len(self.text_lengths)
 
     @cached_property
-    def word_numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
+    def word_ids(self) -> dict[str, int]:
+        return {word: word_id for word_id, word in enumerate(self.words)}
 
     @property
     def document_frequencies(self) -> np.ndarray:
@@ -67,25 +67,25 @@ class Postings:
         return self.texts.lengths
 
     def word_sets(self) -> Lines:
-        """List the numbers of each text's distinct words."""
+        """List the ids of each text's distinct words."""
         by_text = self._matrix().tocsr()
         return Lines(by_text.indices, by_text.indptr)
 
     def frequent_words(self) -> np.ndarray:
-        """Give the numbers of the words that a query can be expanded to, the most frequent first."""
+        """Give the ids of the words that a query can be expanded to, the most frequent first."""
         return np.argsort(-self.document_frequencies, kind="stable")[:EXPANSION_VOCABULARY]
 
     def sorted_by_spelling(self) -> "Postings":
-        """Renumber the words for a file. In memory they are in order of appearance, which spells out the texts.
+        """Sort the words for a file. In memory they are in order of first appearance, which would reveal the texts.
 
-        The frequent words are sorted apart from the others and come first. `frequent_words` breaks ties by number, so
+        The frequent words are sorted apart from the others and come first. `frequent_words` breaks ties by id, so
         it then chooses the same words, and the stored index finds what this one finds.
         """
         frequent = set(self.frequent_words().tolist())
-        order = sorted(range(len(self.words)), key=lambda number: (number not in frequent, self.words[number]))
+        order = sorted(range(len(self.words)), key=lambda word_id: (word_id not in frequent, self.words[word_id]))
         by_word = self._matrix()[:, order]
         texts = Lines(by_word.indices, by_word.indptr).for_kernels()
-        return Postings([self.words[number] for number in order], texts, by_word.data, self.text_lengths)
+        return Postings([self.words[word_id] for word_id in order], texts, by_word.data, self.text_lengths)
 
     def _matrix(self) -> sparse.csc_array:
         return sparse.csc_array((self.term_frequencies, *self.texts), (self.text_count, len(self.words)))

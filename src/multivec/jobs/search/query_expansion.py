@@ -13,7 +13,7 @@ import numpy as np
 from multivec.data.space import Space
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.top_k import top_k
-from multivec.engines.alignment.keys import word_keys
+from multivec.engines.alignment.keys import WORD, word_keys
 from multivec.jobs.search import constants
 from multivec.jobs.search.postings import Postings, QueryTerm
 
@@ -24,12 +24,12 @@ class QueryExpander:
     def __init__(self, space: Space, lang: str, postings: Postings) -> None:
         self._space = space
         self._lang = lang
-        self._word_numbers = postings.word_numbers
-        self._candidates = [postings.words[number] for number in postings.frequent_words().tolist()]
+        self._word_ids = postings.word_ids
+        self._candidates = [postings.words[word_id] for word_id in postings.frequent_words().tolist()]
         self._candidate_vectors = self._unit_vectors(self._candidates, lang)
 
     def expand(self, words: Sequence[str], query_lang: str) -> list[QueryTerm]:
-        """Give a term for each of some query words."""
+        """Give a `QueryTerm` for each query word."""
         vectors = self._unit_vectors(words, query_lang)
         rows, cosines = top_k(vectors, self._candidate_vectors, constants.EXPANSION_NEIGHBOURS)
         return [
@@ -52,17 +52,20 @@ class QueryExpander:
         else:
             neighbour_weights = self._translation_weights(word, query_lang, neighbours, cosines)
         weights = dict(zip(neighbours, neighbour_weights.tolist(), strict=True))
-        if word in self._word_numbers and self._matches_itself(word, query_lang, neighbours):
+        if word in self._word_ids and self._matches_itself(word, query_lang, neighbours):
             weights[word] = 1
         kept = {
-            self._word_numbers[expansion]: weight
+            self._word_ids[expansion]: weight
             for expansion, weight in weights.items()
             if weight >= constants.MIN_EXPANSION_WEIGHT
         }
         return QueryTerm(np.fromiter(kept, np.int64), np.fromiter(kept.values(), np.float32))
 
     def _matches_itself(self, word: str, query_lang: str, neighbours: list[str]) -> bool:
-        """A name or a number is the same in any language, but the German article "die" is not the English verb."""
+        """Tell whether a query word may match the same spelling in the texts.
+
+        A name or a number is the same in any language, but the German article "die" is not the English verb.
+        """
         if query_lang == self._lang or word in neighbours:
             return True
         is_everyday_word = word.isalpha() and word in self._space.languages[query_lang].vocabulary.typical
@@ -76,7 +79,8 @@ class QueryExpander:
         pairs = self._space.pairs
         if pair := pairs.get((query_lang, self._lang)) or pairs.get((self._lang, query_lang)):
             query_side = 0 if (query_lang, self._lang) in pairs else 1
-            word_key, translation_keys = word_keys([word])[:1, 0], word_keys(translations)[:-1, 0]
+            # `word_keys` appends a row for the unknown token, which is dropped here.
+            word_key, translation_keys = word_keys([word])[:-1, WORD], word_keys(translations)[:-1, WORD]
             link_shares = pair.table.link_shares(query_side, word_key, translation_keys)
             scores += constants.ALIGNMENT_WEIGHT * np.sqrt(link_shares)
         weights = np.exp(constants.TRANSLATION_LOGIT_SCALE * (scores - scores.max()))

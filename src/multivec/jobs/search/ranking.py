@@ -72,15 +72,16 @@ class Ranker:
         return [next(results[lang]) for lang in query_langs]
 
     def _query_languages(self, queries: Scanned) -> list[str]:
-        """Guess each query's language. The guesser prefers the texts' own, and ignores their jargon."""
+        """Guess each query's language. The guesser prefers the indexed texts' language, and ignores their jargon."""
         postings = self._postings
-        word_numbers = np.array([postings.word_numbers.get(word, -1) for word in queries.words], int)
-        document_frequencies = np.where(word_numbers < 0, 0, postings.document_frequencies[word_numbers])
+        word_ids = np.array([postings.word_ids.get(word, -1) for word in queries.words], int)
+        document_frequencies = np.where(word_ids < 0, 0, postings.document_frequencies[word_ids])
         searched = SearchedTexts(self._lang, document_frequencies, total=len(postings.term_frequencies))
         guesser = guesser_for(self._space)
-        return [guesser.languages[number] for number in guesser.of_lines(*queries, searched).tolist()]
+        return [guesser.languages[index] for index in guesser.of_lines(*queries, searched).tolist()]
 
     def _best_rows(self, bm25: np.ndarray, weighted_query_vector: np.ndarray, k: int) -> RankedRows:
+        """Add the weighted cosines to the BM25 scores, and give the `k` best texts whose score is positive."""
         rows = _candidates(bm25, k)
         if rows is None:
             rows = np.arange(len(bm25))
