@@ -1,4 +1,4 @@
-"""Estimators for scikit-learn: `Vectorizer` turns texts into vectors, and `TextClassifier` labels them.
+"""Provides two estimators for scikit-learn: `Vectorizer` turns texts into vectors, and `TextClassifier` labels them.
 
 Both need the `sklearn` extra.
 """
@@ -33,7 +33,7 @@ from sklearn.utils.validation import check_is_fitted
 TextColumns = Iterable[object]
 
 _SETTING_NAMES = [setting.name for setting in dataclasses.fields(Settings)]
-# In multi-label classification, the probability from which a text has a label besides its likeliest.
+# In multi-label classification, a text gets its likeliest label and any other with at least this probability.
 _LABEL_THRESHOLD = 0.5
 
 
@@ -112,7 +112,7 @@ class Vectorizer(TransformerMixin, _TextEstimator):
     # scikit-learn finds an estimator's parameters in the signature, so each setting takes the place of **settings.
     __init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [
-            *list(inspect.signature(__init__).parameters.values())[:-1],
+            *list(inspect.signature(__init__).parameters.values())[:-1],  # all but **settings
             *(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in _SETTING_NAMES),
         ]
     )
@@ -160,7 +160,7 @@ class Vectorizer(TransformerMixin, _TextEstimator):
             X: The texts, with the same columns as in `fit`.
 
         Returns:
-            A float32 matrix with a row for each text, and `dim` numbers for each column.
+            A float32 matrix with a row for each text, and `dim` columns for each column of texts.
         """
         columns = self._fitted_columns(X)
         method = self.method or ("infer" if self.documents else None)
@@ -248,9 +248,9 @@ class TextClassifier(ClassifierMixin, _TextEstimator):
             several labels.
         """
         texts = _joined_rows(self._fitted_columns(X))
-        learned = self.classifier_.probabilities(texts, self.to)
-        probabilities = np.zeros((len(learned), len(self.classes_)))  # a label that no training text had keeps 0
-        probabilities[:, np.array(self.classifier_.labels)] = learned
+        of_seen_labels = self.classifier_.probabilities(texts, self.to)
+        probabilities = np.zeros((len(of_seen_labels), len(self.classes_)))  # a label that no training text had keeps 0
+        probabilities[:, np.array(self.classifier_.labels)] = of_seen_labels
         return probabilities if self.is_multi_label_ else probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: TextColumns) -> np.ndarray:
@@ -296,7 +296,7 @@ def _headings(table: TextColumns) -> list[str] | None:
 
 
 def _as_text(cell: object) -> str | list[Any] | tuple[Any, ...]:
-    if isinstance(cell, tuple):  # it may be one of gensim's tagged documents, which a list would not be
+    if isinstance(cell, tuple):  # a tuple stays one, since it may be one of gensim's tagged documents
         return cell
     if isinstance(cell, list | np.ndarray):
         return list(cell)

@@ -1,4 +1,4 @@
-"""The arguments that several public functions share: a model, a parallel corpus and a threshold."""
+"""Checks and opens the arguments that several public functions share: a model, a parallel corpus and a threshold."""
 
 from __future__ import annotations
 
@@ -39,6 +39,7 @@ def spool_pairs(pairs: Pairs, model: Model | PathLike | None) -> tuple[Parallel,
     from multivec.engines.bitext.spool import SpooledPairs
 
     if isinstance(model, Iterable) and not isinstance(model, str):
+        # The caller has probably passed the corpus's two sides as two arguments.
         raise InputError("give the pairs as one argument, Parallel(first, second); the next is a model")
     corpus = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
     if model is None:

@@ -1,4 +1,4 @@
-"""`multivec.classifier`: training a text classifier."""
+"""`multivec.classifier` trains a text classifier."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`multivec.clean`: finding the faulty units of a translation memory."""
+"""`multivec.clean` finds the faulty units of a translation memory."""
 
 from __future__ import annotations
 
@@ -35,10 +35,11 @@ def clean(
 
     Args:
         pairs: A `Parallel`, the path of a file that has both sides, or pairs of texts. The first side is the source.
-        model: A bilingual model or its path. By default, what translates what is learned from the pairs themselves.
-        threshold: A pair is doubted if its words give it a lower probability of being a translation.
+        model: A bilingual model or its path. By default the words' translations are learned from the pairs.
+        threshold: A pair is doubtful if its probability of being a translation, judged by its words, is below this.
         noise: The share of bad pairs to expect, from 0 to 1. By default it is estimated.
-        keep: The reasons that are not to count, such as "duplicate". One word stands for every reason that has it.
+        keep: The reasons to ignore, such as "duplicate". A single word, such as "number", stands for every reason
+            whose name has that word.
         strict: Whether to reject the doubtful units too, as for the training data of machine translation.
         glossary: The path of a TBX file or a table, or a mapping from each source term to its approved translations.
             A unit that has a term but none of its translations is listed for review.

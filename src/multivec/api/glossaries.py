@@ -1,4 +1,4 @@
-"""`multivec.terms`: extracting a bilingual glossary from a parallel corpus."""
+"""`multivec.terms` extracts a bilingual glossary from a parallel corpus."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def terms(
         pairs: The parallel corpus: a `Parallel`, or an iterable of (text, translation). The terms come from its
             first side.
         model: A bilingual model, or its path, with which to align the words. By default an aligner is trained on
-            the pairs themselves. A model is better for a corpus of less than a few thousand pairs.
+            the pairs themselves. A model is better for a corpus of fewer than a few thousand pairs.
         words: The terms to look up, however rare they are. By default the terms are found in the corpus.
         k: The most translations to list for each term.
         min_count: How often a translation must occur to be listed.

@@ -1,4 +1,4 @@
-"""`multivec.load`: opening a stored model, classifier or search index, whichever the file holds."""
+"""`multivec.load` opens a stored model, classifier or search index, whichever the file holds."""
 
 from __future__ import annotations
 
@@ -53,9 +53,10 @@ def load(
         path: The file, or `-` for standard input.
         limit: Read only this many of the most frequent words of each language of a model.
         encoding: The encoding of the words in a vector file. The default is UTF-8.
-        vectors: Whether to insist on a `Model`, as `Model.load` does. A fastText classifier then gives its word
-            vectors.
-        verify: Whether to compare a MultiVec file with its checksum. Without that, a large model opens at once.
+        vectors: Whether to always return a `Model`, as `Model.load` does. A fastText classifier is then read as its
+            word vectors, and a MultiVec classifier or search index raises an error.
+        verify: Whether to check a MultiVec file against its checksum. The check reads the whole file, so a large
+            model opens much faster without it.
         progress: Whether to show a progress bar on standard error.
 
     Returns:

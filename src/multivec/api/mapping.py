@@ -1,4 +1,4 @@
-"""`multivec.map`: bringing two separately trained models into one vector space."""
+"""`multivec.map` brings two separately trained models into one vector space."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def map(
     names = _language_names(first_space, second_space, langs)
     word_pairs: Any = dictionary
     if isinstance(dictionary, str | os.PathLike) or is_frame(dictionary):
-        lang, to = names
+        lang, to = names  # its two keys
         word_pairs = read_dictionary(dictionary, (lang, to), encoding, header)
     return Model(map_spaces(first_space, second_space, names, word_pairs))
 
@@ -76,7 +76,7 @@ def _language_names(first: Space, second: Space, langs: Sequence[str] | None) ->
 def _default_langs(first: Space, second: Space) -> tuple[str, str]:
     """Return the first model's first language and the second model's only one, if they are named and differ."""
     lang = next(iter(first.languages))
-    to, *more = second.languages
-    if more or UNNAMED in (lang, to) or to in first.languages:
+    to, *further_langs = second.languages
+    if further_langs or UNNAMED in (lang, to) or to in first.languages:
         raise InputError("name the two models' languages with langs, such as en,de")
     return lang, to

@@ -1,4 +1,4 @@
-"""`multivec.pair`: aligning the sentences of translated documents."""
+"""`multivec.pair` aligns the sentences of translated documents."""
 
 from __future__ import annotations
 
@@ -67,6 +67,7 @@ def pair(
         languages = sources.langs
         if space:
             lang, to = sources.langs if sources.langs_given else (None, None)
+            # The beginnings of the first two documents show whether the languages are the right way round.
             heads = [TextBlock.of([document.text(0, _HEAD_SENTENCES)]) for document in documents[0]]
-            languages = infer_direction(space, lang, to, sources.langs, [], heads)
+            languages = infer_direction(space, lang, to, labels=sources.langs, marks=[], heads=heads)
         return pair_documents(sources, documents, languages, space, threshold)

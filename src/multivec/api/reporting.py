@@ -1,4 +1,4 @@
-"""`multivec.quiet`: hiding progress bars and notes."""
+"""`multivec.quiet` hides progress bars and notes."""
 
 from contextlib import AbstractContextManager
 

@@ -1,4 +1,4 @@
-"""`multivec.train`: training a model."""
+"""`multivec.train` trains a model."""
 
 from __future__ import annotations
 
@@ -63,4 +63,5 @@ def train(
         return Model(train_space(sources, requested, initial_space, callback))
 
 
+# The list of settings is generated, and fills the docstring's last section.
 train.__doc__ = (train.__doc__ or "").rstrip(" ") + describe_settings()

@@ -1,4 +1,4 @@
-"""`Model`, the object that users hold. Its methods are grouped by subject in the modules of this package.
+"""Defines `Model`, the object that users hold. Its methods are grouped by subject in the modules of this package.
 
 A method only checks its arguments and delegates. It imports its engine or job when it is called, so that loading a
 model and asking about its words does not import Numba.
@@ -48,13 +48,14 @@ class Model(WordMethods, TextMethods, ComparisonMethods, VisualMethods, Translat
     ) -> Model:
         """Open a MultiVec model, or a vector file of word2vec, GloVe, fastText or NumPy.
 
-        The file's content decides how it is read. A fastText classifier gives its word vectors.
+        The file's content decides how it is read. A fastText classifier is read as its word vectors.
 
         Args:
             path: The file, or `-` for standard input.
             limit: Read only this many of the most frequent words of each language.
             encoding: The encoding of the words in a vector file. The default is UTF-8.
-            verify: Whether to compare a MultiVec file with its checksum. Without that, a large model opens at once.
+            verify: Whether to check a MultiVec file against its checksum. The check reads the whole file, so a large
+            model opens much faster without it.
             progress: Whether to show a progress bar on standard error.
 
         Returns:
@@ -128,7 +129,7 @@ class Model(WordMethods, TextMethods, ComparisonMethods, VisualMethods, Translat
             format: `text` or `binary` (word2vec's formats), `npy`, `projector`, `spacy`, `model2vec` or
                 `sentence-transformers`. By default the extension of `path` decides.
             limit: Write only this many of the most frequent words.
-            float16: Whether to write the numbers at half precision.
+            float16: Whether to write the vectors at half precision.
             documents: Whether to write the paragraph vectors of the training texts in place of the words.
             force: Whether to replace a file of another kind.
         """

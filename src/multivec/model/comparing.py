@@ -1,4 +1,4 @@
-"""The methods of `Model` that compare words or texts: `similarity` and `distance`."""
+"""These methods of `Model` compare words or texts: `similarity` and `distance`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from multivec.model.texts import Measure
 if TYPE_CHECKING:
     from multivec.model.types import OneText, Vectors
 
-    Several = Iterable[OneText | int]  # words or texts
+    WordsOrTexts = Iterable[OneText | int]  # words or texts
 
 
 class ComparisonMethods(Facts):
@@ -30,16 +30,16 @@ class ComparisonMethods(Facts):
     @overload
     def similarity(
         self,
-        first: Name | Several,
-        second: Several,
+        first: Name | WordsOrTexts,
+        second: WordsOrTexts,
         lang: str | None = ...,
         to: str | None = ...,
         method: Measure | None = ...,
     ) -> Vectors: ...
     def similarity(
         self,
-        first: Name | Several,
-        second: Name | Several,
+        first: Name | WordsOrTexts,
+        second: Name | WordsOrTexts,
         lang: str | None = None,
         to: str | None = None,
         method: Measure | None = None,
@@ -53,8 +53,9 @@ class ComparisonMethods(Facts):
             lang: The language of `first`. It may be left out if the model has only one.
             to: The language of `second`. The default is `lang`.
             method: `mean`, `idf`, `sif` or `infer` take the cosine of the texts' vectors from `embed`. `ngram` takes
-                the mean of the words' cosines, position by position. `wer` takes 1 minus the soft word error rate.
-                By default two single words get their plain cosine, and texts the default method of `embed`.
+                the mean of the words' cosines, position by position. `wer` takes 1 minus the soft word error rate, in
+                which substituting a word costs less the more similar the two words are. By default two single words
+                get their plain cosine, and texts get the default method of `embed`.
 
         Returns:
             A number that is 1 for identical texts. For a list, a float32 array of them.
@@ -76,16 +77,16 @@ class ComparisonMethods(Facts):
     @overload
     def distance(
         self,
-        first: Name | Several,
-        second: Several,
+        first: Name | WordsOrTexts,
+        second: WordsOrTexts,
         lang: str | None = ...,
         to: str | None = ...,
         method: Measure | None = ...,
     ) -> Vectors: ...
     def distance(
         self,
-        first: Name | Several,
-        second: Name | Several,
+        first: Name | WordsOrTexts,
+        second: Name | WordsOrTexts,
         lang: str | None = None,
         to: str | None = None,
         method: Measure | None = None,
@@ -105,14 +106,20 @@ class ComparisonMethods(Facts):
         return 1 - self._compare(first, second, lang, to, method)
 
     def _compare(
-        self, first: Name | Several, second: Name | Several, lang: str | None, to: str | None, method: Measure | None
+        self,
+        first: Name | WordsOrTexts,
+        second: Name | WordsOrTexts,
+        lang: str | None,
+        to: str | None,
+        method: Measure | None,
     ) -> float | Vectors:
         lang, to = choose_languages(self.space, lang, to)
         firsts, seconds = self._as_list(first, lang), self._as_list(second, to)
         is_one_pair = is_single(first) and is_single(second)
         if is_single(first):
             firsts *= len(seconds)
-        if is_single(second) != is_one_pair or len(firsts) != len(seconds):
+        is_list_against_one = is_single(second) and not is_single(first)
+        if is_list_against_one or len(firsts) != len(seconds):
             raise InputError(f"give two texts or two lists of the same length, not {len(firsts)} and {len(seconds)}")
 
         # Pairs of single words need no embedding, and so no Numba. NaN marks the other pairs.

@@ -1,4 +1,4 @@
-"""The base class of `Model`: what a model holds, and the helpers that all its methods share."""
+"""Defines the base class of `Model`, with a model's properties and the helpers that all its methods share."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Facts:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        """The tags of the model's languages, such as `("en", "de")`. A language with no name is `und`."""
+        """The tags of the model's languages, such as `("en", "de")`. An unnamed one is `und` (undetermined)."""
         return tuple(self.space.languages)
 
     @property

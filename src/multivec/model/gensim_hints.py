@@ -1,4 +1,4 @@
-"""What to use in place of each attribute of gensim's models. `Model` puts the hint into its `AttributeError`."""
+"""Says what to use in place of each attribute of gensim's models. `Model` puts the hint into its `AttributeError`."""
 
 GENSIM_ATTRIBUTES = {
     "wv": "the model itself, as in model[word] and model.nearest(word)",

@@ -1,4 +1,4 @@
-"""The rows that a model's queries return. They are named tuples, so a list of them makes a data frame."""
+"""Defines the rows that a model's queries return. They are named tuples, so a list of them makes a data frame."""
 
 from collections.abc import Iterable, Mapping
 from itertools import repeat

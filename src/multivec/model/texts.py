@@ -1,4 +1,4 @@
-"""The methods of `Model` that are about whole texts: embedding, indexing and finding similar training texts."""
+"""These methods of `Model` are about whole texts: they embed them, index them and find similar training texts."""
 
 from __future__ import annotations
 
@@ -54,9 +54,9 @@ class TextMethods(Facts):
         """
         from multivec.engines.embedding.short import embed_short, is_one_short_text
 
-        if threads is None and is_one_short_text(texts):
+        if threads is None and is_one_short_text(texts):  # a fast path for a single query
             lang = choose_language(self.space, lang)
-            check_languages(self.space, [], [TextBlock.of(texts)], [lang])
+            check_languages(self.space, marks=[], heads=[TextBlock.of(texts)], chosen=[lang])
             return embed_short(self.space, texts[0], lang, method)
         from multivec.engines.embedding.texts import embed
 
@@ -161,7 +161,7 @@ class TextMethods(Facts):
             lang: The language of `text`. It may be left out if the model has only one.
             k: The most neighbours to return for each query.
             document: In place of `text`, the id of a training text, or a list of ids. If the training texts had no
-                ids, each goes by its row, from 0.
+                ids, their rows serve as ids, from 0.
 
         Returns:
             A list of `DocumentNeighbour`, best first. For several queries, one such list for each.

@@ -1,4 +1,4 @@
-"""The methods of `Model` that go from one language to another: aligning, scoring, listing and mining translations."""
+"""These methods of `Model` go from one language to another: they align, score, list and mine translations."""
 
 from __future__ import annotations
 
@@ -38,8 +38,8 @@ class TranslationMethods(Facts):
 
         Args:
             pairs: A `Parallel`, or an iterable of (text, translation).
-            lang: The language of the first side. By default it comes from the input's names, or else it is the
-                model's first language.
+            lang: The language of the first side. By default the input's file names or headings say it, or else it is
+                the model's first language.
             to: The language of the second side. Its default is found in the same way.
             spans: Whether to link tokens by their character offsets, in place of words by their positions.
 
@@ -70,7 +70,7 @@ class TranslationMethods(Facts):
             lang: The language of the first side, as in `align`.
             to: The language of the second side, as in `align`.
             noise: The share of the pairs that you expect not to be translations. The default is the share that
-                training found in its own corpus, or more for pairs that seem to come from another.
+                was estimated for the training corpus. It is higher for a pair with words that this corpus lacks.
 
         Returns:
             An iterator with a probability for each pair.

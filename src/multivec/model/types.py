@@ -1,4 +1,4 @@
-"""The types in the signatures of the public API."""
+"""Defines the types in the signatures of the public API."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The methods of `Model` that show it: a web page, Matplotlib figures, and a summary in notebooks."""
+"""These methods of `Model` show it as a web page, as Matplotlib figures, and as a summary in notebooks."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The methods of `Model` that are about words: their vectors, neighbours, analogies and counts."""
+"""These methods of `Model` are about words: their vectors, neighbours, analogies and counts."""
 
 from __future__ import annotations
 
@@ -212,7 +212,7 @@ class WordMethods(Facts):
         return differences(self.space, [open_text(self.space, texts, lang) for texts in (first, second)], min_count)
 
     def _holds_vectors(self, array: np.ndarray, lang: str | None) -> bool:
-        """An array of integers is a vector too, unless the model's words are integers."""
+        """Tell an array of vectors from one of words. Integers make a vector, unless the model's words are integers."""
         if array.dtype.kind in "iu":
             return not self._vocabulary(lang).integers
         return array.dtype.kind == "f"
