@@ -41,13 +41,13 @@ extern "C" __global__ void recompose_all(const Recomposition __grid_constant__ a
 
 
 def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=False, frozen=(), crowd=1e9):
-    """The weights after that kernel, or those kernels."""
+    """The weights after that kernel, or those kernels. `warps` may have a number for each."""
     kernels = device.compile(program.constants(dim, tile, pooled) + program.code() + DRIVERS)
     model = model_struct(device, device.upload(weights), np.isin(np.arange(len(weights)), frozen)) | {
         "max_total_rate": crowd
     }
-    for kernel in name.split():
-        kernels(kernel)(warps, {"model": model} | fields)
+    for kernel, kernel_warps in np.broadcast(name.split(), warps):
+        kernels(str(kernel))(int(kernel_warps), {"model": model} | fields)
     holders = device.download(model["holders"], np.empty((len(weights), program.HOLDERS_STRIDE), np.float32))
     assert np.flatnonzero(holders[:, 0]).tolist() == list(frozen)
     return device.download(model["weights"], np.empty_like(weights))
@@ -109,7 +109,9 @@ def test_a_change_reaches_the_ngrams_once_however_many_warps_recompose(device, w
     np.testing.assert_allclose(after, recomposed(inputs, weights), atol=1e-4)
 
 
-def test_sentences_are_pulled_down_the_contrastive_loss(device):
+@pytest.mark.parametrize("tokens_per_warp", [64, 5])
+def test_sentences_are_pulled_down_the_contrastive_loss(device, monkeypatch, tokens_per_warp):
+    monkeypatch.setattr(program, "CONTRAST_TOKENS", tokens_per_warp)
     random, weights, pairs = np.random.default_rng(3), random_rows(ROWS, 0), 7
     inputs = subword_tables(random)
     sides = [Lines(random.integers(-1, 10, 120), np.arange(0, 121, 12)).for_kernels() for _ in range(2)]
@@ -127,12 +129,13 @@ def test_sentences_are_pulled_down_the_contrastive_loss(device):
         "lines": [lines_struct(device, lines) for lines in sides],
         "inputs": [DeviceTables(device).inputs_struct(inputs)] * 2,
         "paired": device.upload(paired),
+        "sums": device.zeros(2 * pairs * weights.shape[1], np.float32),
         "units": device.zeros(2 * pairs * weights.shape[1], np.float32),
         "inverse_norms": device.zeros(2 * pairs, np.float32),
         "denominators": device.zeros(2 * pairs, np.float32),
     } | {"first": 1, "pairs": pairs, "batches": 2, "learning_rate": 0.5}
-    after = launch(
-        device, "sum_sentences sum_denominators update_sentences", weights, fields, warps=2 * pairs, frozen=[2]
-    )
+    kernels = "sum_sentences normalise_sentences sum_denominators update_sentences"
+    after = launch(device, kernels, weights, fields, warps=2 * pairs * np.array([4, 1, 1, 4]), frozen=[2])
+    assert not device.download(fields["sums"], np.empty((2 * pairs, weights.shape[1]), np.float32)).any()
     assert np.abs(expected - weights).max() > 0.1
     np.testing.assert_allclose(after, expected, atol=1e-3)

@@ -2,6 +2,8 @@
 
 import sys
 import types
+from functools import partial
+from itertools import chain
 from unittest.mock import MagicMock
 
 import numpy as np
@@ -10,7 +12,7 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.base.errors import MissingExtraError
-from multivec.engines.training.cuda import trainer
+from multivec.engines.training.cuda import program, trainer
 
 
 def train(*sources, **settings):
@@ -50,6 +52,25 @@ def test_words_find_their_translations(device, corpora, settings):
     lines, words = [*corpora.chained(300), []], [f"w{word}" for word in range(60)]
     pairs = Parallel(lines, corpora.encipher(lines, corpora.GREEK), langs=("en", "el"))
     model = train(pairs, epochs=3, window=2, **settings)
+    assert corpora.translation_accuracy(model, words, corpora.encipher([words], corpora.GREEK)[0], "en", "el") > 0.9
+
+
+def test_a_few_long_pairs_keep_all_warps_busy_and_teach_translations(device, corpora, monkeypatch):
+    def compile_and_spy(source, compile_=device.compile):
+        def launch(name, warps, fields):
+            most_warps[name] = max(most_warps.get(name, 0), warps)
+            kernel(name)(warps, fields)
+
+        kernel = compile_(source)
+        return lambda name: partial(launch, name)
+
+    most_warps, words = {}, [f"w{word}" for word in range(60)]
+    monkeypatch.setattr(device, "compile", compile_and_spy)
+    lines = [list(chain.from_iterable(corpora.chained(100, seed=seed))) for seed in range(3)]
+    pairs = Parallel(lines, corpora.encipher(lines, corpora.GREEK), langs=("en", "el"))
+    model = train(pairs, epochs=3, window=2)
+    assert most_warps["walk_lines"] == 1 + 2 * sum(map(len, lines)) // trainer.WORDS_PER_WARP
+    assert most_warps["update_sentences"] >= 2 * len(lines[0]) / program.CONTRAST_TOKENS
     assert corpora.translation_accuracy(model, words, corpora.encipher([words], corpora.GREEK)[0], "en", "el") > 0.9
 
 

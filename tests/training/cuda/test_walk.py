@@ -7,7 +7,8 @@ import pytest
 from training import test_walk as shared
 from training.test_walk import corpus_of, layout_for, predictions, row_names, side
 
-from multivec.engines.training.cuda import program, worker
+from multivec.base.text.lines import Lines
+from multivec.engines.training.cuda import program, segments, worker
 from multivec.engines.training.passes import passes
 from multivec.engines.training.schedule import Assignment, Pieces
 
@@ -75,11 +76,40 @@ def test_every_line_is_met_once_while_the_rate_falls(record, lines):
 
 
 def test_a_long_line_is_cut_but_stays_its_document(record):
-    lines = [[1], [], [2] * (2 * worker.MAX_LINE_TOKENS + 1), [3]]
+    lines = [[1], [], [2] * (2 * segments.MAX_LINE_TOKENS + 1), [3]]
     met = [
         (inputs.split()[0], word) for inputs, word in predictions(record(corpus_of(side("a", lines)), documents="dm"))
     ]
     assert met == [(f"doc{number}", f"a>{word}") for number, line in enumerate(lines) for word in line]
+
+
+@pytest.mark.parametrize("count", [2, 7, 200])
+@pytest.mark.parametrize(
+    ("paired", "options"), [(True, {"beta": 2}), (True, {"documents": "dm"}), (False, {"window": "line"})]
+)
+def test_a_line_in_segments_gets_the_steps_of_the_whole_line(record, monkeypatch, paired, options, count):
+    random = np.random.default_rng(0)
+    links = np.full(155, -1)
+    links[[45, 46, 50, 100]] = 80, 3, 20, 60  # Some gaps are longer than a warp is wide, and cross several segments.
+    first = side("a", [random.integers(-1, 150, 150), [], [1, 2, 3, 4, 5]], links=links.tolist())
+    second = side("b", [random.integers(-1, 150, 90), [7], [1, 2]])
+    corpus = corpus_of(*[first, second][: 1 + paired], counts=(5,) * 150)
+    monkeypatch.setattr(worker, "segment_counts", lambda *_, **__: np.array([1, 1, 1]))
+    whole = predictions(record(corpus, **options))
+    monkeypatch.setattr(worker, "segment_counts", lambda *_, **__: np.array([count, 1, count]))
+    divided = predictions(record(corpus, scattered=True, **options))
+    assert sorted(divided) == sorted(whole) and divided != whole
+
+
+def test_a_line_gets_segments_by_its_share_of_the_work():
+    def counts(*sides, window_is_line=False):
+        lines = [Lines.of_lengths(np.zeros(sum(lengths), np.int32), lengths) for lengths in sides]
+        return segments.segment_counts(lines, warps=10, window_is_line=window_is_line).tolist()
+
+    assert counts([100] * 100, [90] * 100) == [1] * 100
+    assert counts([5000, 10, 0, 30], [10, 3000, 0, 20]) == [25, 15, 0, 1]
+    assert counts([4000, 1000, 1000], window_is_line=True) == [36, 3, 3]
+    assert counts([70], [60]) == [3]
 
 
 def test_a_document_that_would_lose_all_its_words_keeps_them(record):

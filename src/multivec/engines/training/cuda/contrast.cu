@@ -1,11 +1,13 @@
-// The contrastive objective, whose formula is in kernels/contrast.py. Three kernels run in turn, each with a warp for
-// every sentence. The NumPy reference is `contrastive_loss` in tests/training/test_rows.py.
+// The contrastive objective, whose formula is in kernels/contrast.py. Four kernels run in turn. The first and the last
+// visit the words, so they have a warp for each CONTRAST_TOKENS tokens of every sentence. The other two have one warp
+// for every sentence. The NumPy reference is `contrastive_loss` in tests/training/test_rows.py.
 
 struct Contrast {
     Model model;
     Lines lines[2];
     InputTables inputs[2];
     const int* paired;  // the numbers of the lines that have no empty side
+    float* sums;  // scratch for each sentence: its vector, which must start as zeros
     float* units;  // scratch for each sentence: its vector at unit length
     float* inverse_norms;  // scratch for each sentence: 1 / the norm of its vector
     float* denominators;  // scratch for each sentence: the denominator of its softmax
@@ -17,14 +19,21 @@ struct Contrast {
 // sentences in the same batch, among which it should find its translation.
 struct BatchSentence {
     int number, side, line, translation, first_candidate, last_candidate;
+    const int* words;  // this warp's share of the sentence
+    int word_count;  // at most 0 if the sentence ends before that share
 
-    __device__ BatchSentence(const Contrast& contrast) : number(blockIdx.x), side(number / contrast.pairs) {
+    __device__ BatchSentence(const Contrast& contrast)
+        : number(blockIdx.x % (2 * contrast.pairs)), side(number / contrast.pairs) {
         long long pairs = contrast.pairs, batches = contrast.batches, pair = number % pairs, other = (1 - side) * pairs;
         long long batch = pair * batches / pairs;
         line = contrast.paired[contrast.first + pair];
         translation = other + pair;
         first_candidate = other + (batch * pairs + batches - 1) / batches;
         last_candidate = other + ((batch + 1) * pairs - 1) / batches;
+        const Lines& lines = contrast.lines[side];
+        long long start = lines.starts[line] + blockIdx.x / (2 * pairs) * CONTRAST_TOKENS;
+        words = lines.tokens + start;
+        word_count = min(lines.starts[line + 1] - start, (long long)CONTRAST_TOKENS);
     }
 
     __device__ float exp_logit(const Row& unit, const Row& other, int candidate) const {
@@ -32,18 +41,26 @@ struct BatchSentence {
     }
 };
 
-// The first kernel sums each sentence's word vectors, and normalises the sum.
+// The first kernel sums each sentence's word vectors.
 extern "C" __global__ void __launch_bounds__(LANES) sum_sentences(const Contrast __grid_constant__ contrast) {
     BatchSentence sentence(contrast);
-    Row sum = sum_line(contrast.model, contrast.inputs[sentence.side], contrast.lines[sentence.side], sentence.line);
-    Row unit = {};
+    if (sentence.word_count <= 0) return;
+    Row sum = sum_words(contrast.model, contrast.inputs[sentence.side], sentence.words, sentence.word_count);
+    add(contrast.sums, sentence.number, 1, sum);
+}
+
+// The second kernel normalises each sum, and clears it for the next launch.
+extern "C" __global__ void __launch_bounds__(LANES) normalise_sentences(const Contrast __grid_constant__ contrast) {
+    BatchSentence sentence(contrast);
+    Row sum = load(contrast.sums, sentence.number), unit = {};
+    store(contrast.sums, sentence.number, Row{});
     float inverse = 1 / (sqrtf(dot(sum, sum)) + 1e-9f);
     unit.add(inverse, sum);
     store(contrast.units, sentence.number, unit);
     if (!lane()) contrast.inverse_norms[sentence.number] = inverse;
 }
 
-// The second kernel computes the denominator of each sentence's softmax.
+// The third kernel computes the denominator of each sentence's softmax.
 extern "C" __global__ void __launch_bounds__(LANES) sum_denominators(const Contrast __grid_constant__ contrast) {
     BatchSentence sentence(contrast);
     Row unit = load(contrast.units, sentence.number);
@@ -55,9 +72,10 @@ extern "C" __global__ void __launch_bounds__(LANES) sum_denominators(const Contr
     if (!lane()) contrast.denominators[sentence.number] = total;
 }
 
-// The third kernel computes each sentence's negative gradient, and adds it to the sentence's words.
+// The fourth kernel computes each sentence's negative gradient, and adds it to the sentence's words.
 extern "C" __global__ void __launch_bounds__(LANES) update_sentences(const Contrast __grid_constant__ contrast) {
     BatchSentence sentence(contrast);
+    if (sentence.word_count <= 0) return;
     Row unit = load(contrast.units, sentence.number), change = {};
     float inverse = 1 / contrast.denominators[sentence.number];
 #pragma unroll 4
@@ -69,6 +87,5 @@ extern "C" __global__ void __launch_bounds__(LANES) update_sentences(const Contr
     }
     change.add(-dot(unit, change), unit);
     float factor = contrast.learning_rate * LOGIT_SCALE * fminf(contrast.inverse_norms[sentence.number], 1);
-    int side = sentence.side;
-    add_to_line(contrast.model, contrast.inputs[side], contrast.lines[side], sentence.line, factor, change);
+    add_to_words(contrast.model, contrast.inputs[sentence.side], sentence.words, sentence.word_count, factor, change);
 }

@@ -58,11 +58,11 @@ __device__ inline void recompose_word(const Model& model, const InputTables& inp
     if (!lane()) atomicExch(lock, 0.f);
 }
 
-// Return the weighted sum of a line's word vectors. A word with no input row stands for the mean of its n-grams.
-__device__ inline Row sum_line(const Model& model, const InputTables& inputs, const Lines& lines, int line) {
+// Return the weighted sum of some words' vectors. A word with no input row stands for the mean of its n-grams.
+__device__ inline Row sum_words(const Model& model, const InputTables& inputs, const int* words, int count) {
     Row sum = {};
-    for (long long index = lines.starts[line]; index < lines.starts[line + 1]; index++) {
-        int word = lines.tokens[index];
+    for (int i = 0; i < count; i++) {
+        int word = words[i];
         if (word < 0 || word >= inputs.weight_count) continue;
         bool is_rare = word >= inputs.size;
         Row value = is_rare ? mean_of_ngrams(model, inputs.ngrams, word) : load(model.weights, inputs.first_row + word);
@@ -71,12 +71,12 @@ __device__ inline Row sum_line(const Model& model, const InputTables& inputs, co
     return sum;
 }
 
-// Do the backward pass of `sum_line`.
-__device__ inline void add_to_line(
-    const Model& model, const InputTables& inputs, const Lines& lines, int line, float factor, const Row& change
+// Do the backward pass of `sum_words`.
+__device__ inline void add_to_words(
+    const Model& model, const InputTables& inputs, const int* words, int count, float factor, const Row& change
 ) {
-    for (long long index = lines.starts[line]; index < lines.starts[line + 1]; index++) {
-        int word = lines.tokens[index];
+    for (int i = 0; i < count; i++) {
+        int word = words[i];
         if (word < 0 || word >= inputs.weight_count) continue;
         float weight = factor * inputs.weights[word];
         if (word >= inputs.size) {

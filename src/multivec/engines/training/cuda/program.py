@@ -12,6 +12,8 @@ from multivec.engines.training.kernels.update_shape import MAX_GROUP, MAX_GROUP_
 # The floats between two rows' counts of holders (see rows.cu). Each count gets its own sector of the cache, or the
 # atomic additions for all frequent words would queue in one sector.
 HOLDERS_STRIDE = 8
+# In the contrastive objective, a warp sums or updates this many tokens of a sentence.
+CONTRAST_TOKENS = 64
 # The most outputs in a tile. Four of a warp's 32 lanes look after each.
 _MAX_TILE = 8
 # The `.cu` files, in the order in which they build on each other.
@@ -31,6 +33,7 @@ def constants(dim: int, tile: int, pooled: bool) -> str:
         "TILE": tile,
         "POOLED": int(pooled),
         "HOLDERS_STRIDE": HOLDERS_STRIDE,
+        "CONTRAST_TOKENS": CONTRAST_TOKENS,
         "MAX_GROUP": MAX_GROUP,
         "WORDS_TOGETHER": WORDS_TOGETHER,
         "MAX_GROUP_LEARNING_RATE": f"{MAX_GROUP_LEARNING_RATE}f",

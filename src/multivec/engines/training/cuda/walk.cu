@@ -1,5 +1,6 @@
-// The loop over lines and its objectives, as in kernels/walk.py and kernels/objectives.py. Each warp takes the next
-// line, or pair of lines, as soon as it is free. tests/training/cuda/test_walk.py runs the processor's tests on it.
+// The loop over lines and its objectives, as in kernels/walk.py and kernels/objectives.py. One kernel subsamples all
+// lines, and a second trains on them. In that one, each warp takes the next segment (see segments.py) as soon as it is
+// free. tests/training/cuda/test_walk.py runs the processor's tests on both.
 
 using Random = unsigned long long;
 
@@ -19,14 +20,24 @@ struct Side {
     int first_output;  // the output row of word 0
 };
 
+// Segment `index` of the `count` equal ones that a line, or each line of a pair, is divided into.
+struct Segment {
+    int line, index, count;
+
+    __device__ int begin(int length) const { return (long long)index * length / count; }
+    __device__ int end(int length) const { return (index + 1ll) * length / count; }
+};
+
 struct Walk {
     Model model;
     Side sides[2];
     const int* documents;  // the row of each line's paragraph vector, or null
-    int* ticket;  // the number of lines that warps have taken
+    const Segment* segments;  // null if each line is one segment
+    int* ticket;  // the number of segments that warps have taken
     double* totals;  // the loss, and the predictions in it
     Random seed;
-    int side_count, lines, stride, window, negative, windows, dm, dbow, skip_linked;  // window 0 is the whole line
+    int side_count, segment_count, stride;
+    int window, negative, windows, dm, dbow, skip_linked;  // window 0 is the whole line
     float beta, learning_rate, first_decay, last_decay;
 };
 
@@ -37,10 +48,59 @@ __device__ inline unsigned nth_random(Random seed, int n) {
     return (bits ^ bits >> 27) * 0x94d049bb133111eb >> 32;
 }
 
+// Return a seed for the nth line or segment.
+__device__ inline Random nth_seed(Random seed, int n) {
+    return (Random)nth_random(seed, 2 * n) << 32 | nth_random(seed, 2 * n + 1);
+}
+
+// A line's part of its side's scratch arrays.
 struct SubsampledLine {
     int *words, *ranks;
-    int length, size;  // the numbers of tokens and of kept words
+    int length;  // the number of tokens
+
+    __device__ SubsampledLine(const Side& side, int line) {
+        long long start = side.lines.starts[line];
+        words = side.words + start;
+        ranks = side.ranks + start + line;
+        length = side.lines.starts[line + 1] - start;
+    }
+
+    // Return the number of kept words.
+    __device__ int size() const { return ranks[length]; }
 };
+
+// The first kernel has a warp for each line of each side, which fills the line's `words` and `ranks`. A document that
+// would lose all its words keeps them all.
+extern "C" __global__ void __launch_bounds__(LANES) subsample_lines(const Walk __grid_constant__ walk) {
+    const Side& side = walk.sides[blockIdx.x % walk.side_count];
+    int line = blockIdx.x / walk.side_count, size = 0;
+    const int* tokens = side.lines.tokens + side.lines.starts[line];
+    SubsampledLine kept(side, line);
+    Random seed = nth_seed(~walk.seed, blockIdx.x);
+    for (int keep_all = 0; keep_all <= (walk.documents != nullptr) && !size; keep_all++) {
+        for (int first = 0; first < kept.length; first += LANES) {
+            int position = first + lane(), word = position < kept.length ? tokens[position] : -1;
+            bool is_known = word >= 0 && word < side.size;
+            bool is_kept = is_known && (keep_all || nth_random(seed, position) <= side.keep[word]);
+            unsigned kept_lanes = __ballot_sync(ALL_LANES, is_kept);
+            int rank = size + __popc(kept_lanes & ((1u << lane()) - 1));
+            if (position < kept.length) kept.ranks[position] = rank;
+            if (is_kept) kept.words[rank] = word;
+            size += __popc(kept_lanes);
+        }
+    }
+    if (!lane()) kept.ranks[kept.length] = size;
+}
+
+// Return the nearest position that has a link, from `start` on in `direction` (1 or -1). Without one, return `length`.
+__device__ inline int nearest_linked(const int* links, int length, int start, int direction) {
+    for (int first = start; links && first >= 0 && first < length; first += direction * LANES) {
+        int position = first + direction * lane();
+        unsigned linked_lanes = __ballot_sync(ALL_LANES, position >= 0 && position < length && links[position] >= 0);
+        if (linked_lanes) return first + direction * (__ffs(linked_lanes) - 1);
+    }
+    return length;
+}
 
 // A step's inputs: `word_count` words from `low` on, without the `skipped` one, and then the paragraph vector if any.
 struct Window {
@@ -78,48 +138,21 @@ struct Walker {
 
     __device__ void set_learning_rate(int done) {
         learning_rate =
-            walk.learning_rate * (walk.first_decay + (walk.last_decay - walk.first_decay) * done / walk.lines);
+            walk.learning_rate * (walk.first_decay + (walk.last_decay - walk.first_decay) * done / walk.segment_count);
     }
 
-    // A long line is still being trained when later lines are done, so its learning rate falls with theirs.
+    // A long segment is still being trained when later ones are done, so its learning rate falls with theirs.
     __device__ void follow_decay(int words_done) {
         if (words_done % 64 == 63) set_learning_rate(max(ticket, from_lane(0, __ldcg(walk.ticket)) - (int)gridDim.x));
     }
 
     __device__ Random next_seed() { return state = state * 6364136223846793005 + 1442695040888963407; }
 
-    __device__ SubsampledLine kept_words(const Side& side, int line) const {
-        long long start = side.lines.starts[line];
-        int length = side.lines.starts[line + 1] - start, *ranks = side.ranks + start + line;
-        return {side.words + start, ranks, length, ranks[length]};
-    }
-
-    // Fill the line's `words` and `ranks`. A document that would lose all its words keeps them all.
-    __device__ void subsample(const Side& side, int line) {
-        long long start = side.lines.starts[line];
-        int length = side.lines.starts[line + 1] - start, *ranks = side.ranks + start + line, size = 0;
-        Random seed = next_seed();
-        for (int keep_all = 0; keep_all <= (walk.documents != nullptr) && !size; keep_all++) {
-            for (int first = 0; first < length; first += LANES) {
-                int position = first + lane(), word = position < length ? side.lines.tokens[start + position] : -1;
-                bool is_known = word >= 0 && word < side.size;
-                bool is_kept = is_known && (keep_all || nth_random(seed, position) <= side.keep[word]);
-                unsigned kept_lanes = __ballot_sync(ALL_LANES, is_kept);
-                int rank = size + __popc(kept_lanes & ((1u << lane()) - 1));
-                if (position < length) ranks[position] = rank;
-                if (is_kept) side.words[start + rank] = word;
-                size += __popc(kept_lanes);
-            }
-        }
-        if (!lane()) ranks[length] = size;
-        __syncwarp();
-    }
-
-    // Recompose each of `count` words from `first` on, with the probability that its table gives.
-    __device__ void recompose_span(const InputTables& inputs, const SubsampledLine& kept, int first, int count) {
+    // Recompose each of the first `count` words, with the probability that its table gives.
+    __device__ void recompose_span(const InputTables& inputs, const int* words, int count) {
         if (!inputs.recompose) return;
         Random seed = next_seed();
-        int word = lane() < min(count, kept.size - first) ? kept.words[first + lane()] : -1;
+        int word = lane() < count ? words[lane()] : -1;
         bool is_due = word >= 0 && nth_random(seed, lane()) < inputs.recompose[word];
         for (unsigned due = __ballot_sync(ALL_LANES, is_due); due; due &= due - 1) {
             recompose_word(walk.model, inputs, from_lane(__ffs(due) - 1, word));
@@ -141,44 +174,46 @@ struct Walker {
         int document, float learning_rate
     ) {
         Random seed = next_seed();
-        int window_size = walk.window ? 1 + (int)((seed >> 32) * walk.window >> 32) : context.size;
+        int window_size = walk.window ? 1 + (int)((seed >> 32) * walk.window >> 32) : context.size();
         int middle = centre >> 1, on_word = centre & 1, skips = on_word & skip_centre;
-        int low = max(middle - window_size, 0), high = min(middle + on_word + window_size, context.size);
+        int low = max(middle - window_size, 0), high = min(middle + on_word + window_size, context.size());
         int words = high - low - skips;
         int skipped = skips ? middle : high;
         Window inputs = {context.words, first_row, low, skipped, words, document, words + (document >= 0)};
         if (inputs.count) step(inputs, side, word, 1, seed, learning_rate);
     }
 
-    // Train one side's line on its own: CBOW, skip-gram, DM and DBOW.
-    __device__ void train_side(const Side& side, int line) {
-        subsample(side, line);
-        SubsampledLine kept = kept_words(side, line);
-        int document = walk.documents ? walk.documents[line] : -1, dm_row = walk.dm ? document : -1;
-        for (int i = 0; walk.windows && i < kept.size; i++) {
-            follow_decay(i);
-            if (i % RECOMPOSE_SPAN == 0) {  // The first call covers two spans, so later ones stay a span ahead.
-                recompose_span(side.inputs, kept, i ? i + RECOMPOSE_SPAN : 0, i ? RECOMPOSE_SPAN : 2 * RECOMPOSE_SPAN);
+    // Train one side's segment on its own: CBOW, skip-gram, DM and DBOW. Its windows may reach into the whole line.
+    __device__ void train_side(const Side& side, const Segment& segment) {
+        SubsampledLine kept(side, segment.line);
+        int begin = kept.ranks[segment.begin(kept.length)], end = kept.ranks[segment.end(kept.length)];
+        int document = walk.documents ? walk.documents[segment.line] : -1, dm_row = walk.dm ? document : -1;
+        for (int i = begin; walk.windows && i < end; i++) {
+            follow_decay(i - begin);
+            if ((i - begin) % RECOMPOSE_SPAN == 0) {  // The first call covers two spans, so the others stay one ahead.
+                int first = i == begin ? i : i + RECOMPOSE_SPAN;
+                recompose_span(side.inputs, kept.words + first, min(i + 2 * RECOMPOSE_SPAN, end) - first);
             }
             int first_row = side.inputs.first_row;
             predict_from_window(side, kept.words + i, first_row, kept, 2 * i + 1, true, dm_row, learning_rate);
         }
-        for (int i = 0; walk.dbow && i < kept.size; i += WORDS_TOGETHER) {
+        for (int i = begin; walk.dbow && i < end; i += WORDS_TOGETHER) {
             Window alone = {nullptr, 0, 0, 0, 0, document, 1};
-            step(alone, side, kept.words + i, min(WORDS_TOGETHER, kept.size - i), next_seed(), learning_rate);
+            step(alone, side, kept.words + i, min(WORDS_TOGETHER, end - i), next_seed(), learning_rate);
         }
     }
 
-    // Predict each word of a line from the window around its link in the translation. An unlinked word takes the mean
-    // of its nearest linked neighbours' links. A line with no link at all is linked along the diagonal.
-    __device__ void train_bivec(const Side& side, const Side& other, int line) {
-        SubsampledLine kept = kept_words(side, line), context = kept_words(other, line);
-        const int* links = side.links ? side.links + side.lines.starts[line] : nullptr;
-        int first_row = other.inputs.first_row, previous_link = -1, next_linked = links ? -1 : kept.length;
-        for (int position = 0; context.size && position < kept.length; position++) {
-            if (next_linked < position) {
-                for (next_linked = position; next_linked < kept.length && links[next_linked] < 0;) next_linked++;
-            }
+    // Predict each word of a segment from the window around its link in the translation. An unlinked word takes the
+    // mean of its nearest linked neighbours' links. A line with no link at all is linked along the diagonal.
+    __device__ void train_bivec(const Side& side, const Side& other, const Segment& segment) {
+        SubsampledLine kept(side, segment.line), context(other, segment.line);
+        if (!context.size()) return;
+        const int* links = side.links ? side.links + side.lines.starts[segment.line] : nullptr;
+        int begin = segment.begin(kept.length), end = segment.end(kept.length), first_row = other.inputs.first_row;
+        int previous_linked = nearest_linked(links, kept.length, begin - 1, -1), next_linked = -1;
+        int previous_link = previous_linked < kept.length ? links[previous_linked] : -1;
+        for (int position = begin; position < end; position++) {
+            if (next_linked < position) next_linked = nearest_linked(links, kept.length, position, 1);
             int next_link = next_linked < kept.length ? links[next_linked] : -1, rank = kept.ranks[position];
             if (next_linked == position) previous_link = next_link;
             if (kept.ranks[position + 1] == rank) continue;
@@ -194,17 +229,18 @@ struct Walker {
     }
 };
 
-// Neighbouring lines share their words, so the warps take lines that lie far apart.
+// The second kernel trains. Neighbouring segments share their words, so the warps take ones that lie far apart.
 extern "C" __global__ void __launch_bounds__(LANES, STRIDE <= 128 ? 16 : 1)
 walk_lines(const Walk __grid_constant__ walk) {
     Walker walker = {walk};
-    while ((walker.ticket = from_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.lines) {
-        int line = (long long)walker.ticket * walk.stride % walk.lines;
+    while ((walker.ticket = from_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.segment_count) {
+        int number = (long long)walker.ticket * walk.stride % walk.segment_count;
+        Segment segment = walk.segments ? walk.segments[number] : Segment{number, 0, 1};
         walker.set_learning_rate(walker.ticket);
-        walker.state = (Random)nth_random(walk.seed, 2 * line) << 32 | nth_random(walk.seed, 2 * line + 1);
-        for (int side = 0; side < walk.side_count; side++) walker.train_side(walk.sides[side], line);
+        walker.state = nth_seed(walk.seed, number);
+        for (int side = 0; side < walk.side_count; side++) walker.train_side(walk.sides[side], segment);
         for (int side = 0; side < 2 && walk.side_count == 2 && walk.beta > 0; side++) {
-            walker.train_bivec(walk.sides[side], walk.sides[1 - side], line);
+            walker.train_bivec(walk.sides[side], walk.sides[1 - side], segment);
         }
     }
     double loss = warp_sum(walker.loss);

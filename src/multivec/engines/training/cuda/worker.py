@@ -1,21 +1,21 @@
 """The GPU as one worker: it holds the weights, receives the corpus a piece at a time, and launches the kernels."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from multivec.base.simd.arithmetic import stride_of
-from multivec.base.text.lines import Lines, ranges, slices
+from multivec.base.text.lines import slices
 from multivec.engines.training.cuda import program
 from multivec.engines.training.cuda.device import Device
+from multivec.engines.training.cuda.segments import segment_counts, segment_table, split_long_lines
 from multivec.engines.training.cuda.tables import DeviceTables, StructFields, lines_struct, model_struct
 from multivec.engines.training.kernels.contrast import BATCH_SIZE
 from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.passes import Pass, PassSide
 from multivec.engines.training.schedule import Assignment
 
-# A line with more tokens is split, as in word2vec. Otherwise all warps would wait for the one that has it.
-MAX_LINE_TOKENS = 1000
 # The contrastive objective runs one batch at a time for each so many warps that a piece may use.
 _WARPS_PER_BATCH = 256
 
@@ -27,9 +27,7 @@ class DeviceWorker:
         self._device, self._layout = device, layout
         tile = program.tile_size(layout.settings.negative + layout.words_per_step)
         constants = program.constants(layout.settings.dim, tile, layout.update_shape.pooled)
-        kernel = device.compile(constants + program.code())
-        self._walk_lines = kernel("walk_lines")
-        self._contrast_kernels = [kernel(name) for name in ("sum_sentences", "sum_denominators", "update_sentences")]
+        self._kernel = cache(device.compile(constants + program.code()))
         self.weights = device.zeros(weights.size, np.float32)
         device.overwrite(self.weights, weights)
         self._totals = device.zeros(2, np.float64)
@@ -48,12 +46,15 @@ class DeviceWorker:
     def train(self, pass_: Pass, first_document: int, assignment: Assignment, warps: int) -> None:
         """Queue a pass over a piece, on at most `warps` warps. It returns before the work is done."""
         settings, objectives, sides = self._layout.settings, pass_.objectives, pass_.sides
-        line_numbers = np.arange(sides[0].lines.line_count)
+        line_numbers, segments = np.arange(sides[0].lines.line_count), None
         if len(sides) == 1 and settings.window != "line":
-            lines, line_numbers = _split_long_lines(sides[0].lines)
+            lines, line_numbers = split_long_lines(sides[0].lines)
             sides = [sides[0]._replace(lines=lines)]
-        line_count = len(line_numbers)
-        if not line_count:
+        else:
+            counts = segment_counts([side.lines for side in sides], warps, window_is_line=settings.window == "line")
+            segments = segment_table(counts)
+        segment_count = len(line_numbers if segments is None else segments)
+        if not segment_count:
             return
         side_structs = [self._side_struct(side) for side in sides]
         documents = None
@@ -64,12 +65,13 @@ class DeviceWorker:
             "model": self._model,
             "sides": [side_structs[0], side_structs[-1]],
             "documents": documents,
+            "segments": None if segments is None else self._device.upload(segments),
             "ticket": self._device.zeros(1, np.int32),
             "totals": self._totals,
             "seed": np.uint64(hash((*assignment.seed, pass_.dbow)) % 2**64),
             "side_count": len(sides),
-            "lines": line_count,
-            "stride": _scattering_stride(line_count),
+            "segment_count": segment_count,
+            "stride": _scattering_stride(segment_count),
             "window": 0 if settings.window == "line" else settings.window,
             "negative": settings.negative,
             "windows": objectives.windows,
@@ -81,27 +83,30 @@ class DeviceWorker:
             "first_decay": assignment.first_decay,
             "last_decay": assignment.last_decay,
         }
-        self._walk_lines(min(warps, line_count), walk)
+        self._kernel("subsample_lines")(len(sides) * len(line_numbers), walk)
+        self._kernel("walk_lines")(min(warps, segment_count), walk)
         if len(sides) == 2 and objectives.contrast:
-            paired = np.flatnonzero((sides[0].lines.lengths > 0) & (sides[1].lines.lengths > 0))
+            lengths = np.array([side.lines.lengths for side in sides])
             mean_decay = (assignment.first_decay + assignment.last_decay) / 2
-            self._train_contrast(side_structs, paired, objectives.contrast * mean_decay, warps)
+            self._train_contrast(side_structs, lengths, objectives.contrast * mean_decay, warps)
 
-    def _train_contrast(self, sides: list[StructFields], paired: np.ndarray, learning_rate: float, warps: int) -> None:
-        """Queue the contrastive objective for the lines numbered in `paired`, in launches of nearly equal size."""
+    def _train_contrast(self, sides: list[StructFields], lengths: np.ndarray, learning_rate: float, warps: int) -> None:
+        """Queue the contrastive objective, in launches of nearly equal size. `lengths` has a row for each side."""
+        paired = np.flatnonzero(lengths.all(axis=0))
         if not len(paired):
             return
         device = self._device
         max_pairs = BATCH_SIZE * math.ceil(warps / _WARPS_PER_BATCH)
         launches = math.ceil(len(paired) / max_pairs)
         pairs_per_launch = math.ceil(len(paired) / launches)
-        sentences = 2 * pairs_per_launch
+        sentences, stride = 2 * pairs_per_launch, stride_of(self._layout.settings.dim)
         contrast = {  # the `Contrast` of contrast.cu, whose last fields are added for each launch
             "model": self._model,
             "lines": [side["lines"] for side in sides],
             "inputs": [side["inputs"] for side in sides],
             "paired": device.upload(paired.astype(np.int32)),
-            "units": device.zeros(sentences * stride_of(self._layout.settings.dim), np.float32),
+            "sums": device.zeros(sentences * stride, np.float32),
+            "units": device.zeros(sentences * stride, np.float32),
             "inverse_norms": device.zeros(sentences, np.float32),
             "denominators": device.zeros(sentences, np.float32),
         }
@@ -109,8 +114,11 @@ class DeviceWorker:
             pairs = launch.stop - launch.start
             batches = math.ceil(pairs / BATCH_SIZE)
             contrast |= {"first": launch.start, "pairs": pairs, "batches": batches, "learning_rate": learning_rate}
-            for kernel in self._contrast_kernels:
-                kernel(2 * pairs, contrast)
+            warps_per_sentence = math.ceil(lengths[:, paired[launch]].max() / program.CONTRAST_TOKENS)
+            self._kernel("sum_sentences")(2 * pairs * warps_per_sentence, contrast)
+            self._kernel("normalise_sentences")(2 * pairs, contrast)
+            self._kernel("sum_denominators")(2 * pairs, contrast)
+            self._kernel("update_sentences")(2 * pairs * warps_per_sentence, contrast)
 
     def _side_struct(self, side: PassSide) -> StructFields:
         """Return the `Side` of walk.cu."""
@@ -128,22 +136,10 @@ class DeviceWorker:
         }
 
 
-def _split_long_lines(lines: Lines) -> tuple[Lines, np.ndarray]:
-    """Split each line evenly into chunks of at most `MAX_LINE_TOKENS`. Return them, and each one's line number."""
-    if lines.lengths.max(initial=0) <= MAX_LINE_TOKENS:
-        return lines, np.arange(lines.line_count)
-    chunk_counts = (lines.lengths + MAX_LINE_TOKENS - 1) // MAX_LINE_TOKENS
-    line_numbers = np.repeat(np.arange(lines.line_count), chunk_counts)
-    index_in_line = ranges(np.zeros_like(chunk_counts), chunk_counts)
-    offsets = index_in_line * lines.lengths[line_numbers] // chunk_counts[line_numbers]
-    starts = np.append(lines.starts[line_numbers] + offsets, lines.starts[-1])
-    return Lines(lines.tokens, starts), line_numbers
+def _scattering_stride(count: int) -> int:
+    """Choose a stride such that `ticket * stride % count` visits every segment once, in a scattered order.
 
-
-def _scattering_stride(lines: int) -> int:
-    """Choose a stride such that `ticket * stride % lines` visits every line once, in a scattered order.
-
-    A stride that is coprime to `lines` reaches every line. One near the golden section keeps any few consecutive
+    A stride that is coprime to `count` reaches every segment. One near the golden section keeps any few consecutive
     tickets far apart.
     """
-    return next(stride for stride in range(int(0.618 * lines) + 1, lines + 2) if math.gcd(stride, lines) == 1)
+    return next(stride for stride in range(int(0.618 * count) + 1, count + 2) if math.gcd(stride, count) == 1)
