@@ -14,7 +14,7 @@ import bilingual
 import defaults
 import numpy as np
 import speed
-from common import gensim_options, prepared, print_table, timed
+from common import gensim_options, measured_command, prepared, print_table, timed
 from table2 import Reviews
 
 import multivec
@@ -41,6 +41,30 @@ def two_languages(data: Path, _folder: Path) -> Work:
     return [prepared(data, f"en-de.{lang}") for lang in ("en", "de")], {"dim": 128}, scores
 
 
+def long_pairs(data: Path, folder: Path) -> Work:
+    """Join every 300 pairs of English and German into one, of about 4,000 tokens a side."""
+    paths, settings, scores = two_languages(data, folder)
+    for path in paths:
+        lines = path.read_bytes().splitlines()
+        joined = (b" ".join(lines[start : start + 300]) for start in range(0, len(lines), 300))
+        (folder / path.name).write_bytes(b"\n".join(joined))
+    return [folder / path.name for path in paths], settings, scores
+
+
+def long_baskets(_data: Path, folder: Path) -> Work:
+    """Make up 20,000 baskets of 10 items and 3 of 3,000. Half of a basket's items come from one of 100 groups."""
+    random, path = np.random.default_rng(0), folder / "baskets.txt"
+    with path.open("w") as stream:
+        for size in random.permutation([10] * 20_000 + [3000] * 3):
+            groups = np.where(random.random(size) < 0.5, random.integers(100), random.integers(100, size=size))
+            print(*100 * groups + random.integers(50, size=size), file=stream)
+
+    def nearest_in_same_group(model: multivec.Model) -> list[float]:
+        return [100 * np.mean([int(model.nearest(item)[0][0]) // 100 == int(item) // 100 for item in model.words()])]
+
+    return [path], {"window": "line", "epochs": 5}, nearest_in_same_group
+
+
 def documents(data: Path, folder: Path, **settings: Any) -> Work:
     reviews = Reviews(data, folder)
     return [reviews.corpus("all")], settings, lambda model: [reviews.accuracy(model.documents[reviews.labelled])]
@@ -52,6 +76,8 @@ ROWS = {
     "no-flags": europarl,
     "small": small,
     "en-de": two_languages,
+    "long-pairs": long_pairs,
+    "long-baskets": long_baskets,
     "dm": partial(documents, documents="dm"),
     "dbow": partial(documents, documents="dbow"),
 }
@@ -67,6 +93,14 @@ def train(paths: list[Path], **settings: Any) -> tuple[multivec.Model, float, fl
     return model, words / np.diff(ends).mean() / 1e6, seconds
 
 
+def command_seconds(paths: list[Path], **settings: Any) -> float:
+    """Time `multivec train` in a new process, from its start until the model is saved and it has ended."""
+    flags = [f"--{name}={value}" for name, value in settings.items()]
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = ["--parallel", *paths] if len(paths) == 2 else paths
+        return measured_command("train", *inputs, *flags, "-o", Path(folder, "model.multivec"))[0]
+
+
 def count_words(path: Path) -> int:
     text = path.read_bytes()
     return text.count(b" ") + text.count(b"\n")
@@ -75,15 +109,20 @@ def count_words(path: Path) -> int:
 def beside_processor(name: str, work: Work, runs: int) -> list[object]:
     """The devices take turns, and each figure is the mean of their runs."""
     paths, settings, score = work
-    found: dict[str, list[list[float]]] = {"cuda": [], "cpu": []}
-    for device in found:  # compiles
+    results: dict[str, list[list[float]]] = {"cuda": [], "cpu": []}
+    for device in results:  # This compiles the kernels.
         train([sample.ENGLISH, sample.GERMAN][: len(paths)], **settings | {"device": device, "epochs": 2})
-    for device in list(found) * runs:
-        model, *times = train(paths, device=device, **settings)
-        found[device].append([*times, *score(model)])
-    gpu, cpu = (np.mean(rows, axis=0).tolist() for rows in found.values())
-    accuracies = (" / ".join(f"{value:.1f}" for value in values[2:]) for values in (gpu, cpu))
-    return [name, round(gpu[0]), round(cpu[0]), f"{gpu[0] / cpu[0]:.1f}×", gpu[1], cpu[1], *accuracies]
+    for device in list(results) * runs:
+        model, words_per_second, seconds = train(paths, device=device, **settings)
+        command = command_seconds(paths, device=device, **settings)
+        results[device].append([words_per_second, seconds, command, *score(model)])
+    speeds, calls, commands, *scores = np.mean(list(results.values()), axis=1).T
+    return [
+        name,
+        f"{speeds[0]:.3g} / {speeds[1]:.3g} ({speeds[0] / speeds[1]:.1f}×)",
+        *(f"{gpu:.2f} / {cpu:.2f} ({cpu / gpu:.1f}×)" for gpu, cpu in (calls, commands)),
+        "; ".join(f"{gpu:.1f} / {cpu:.1f}" for gpu, cpu in scores),
+    ]
 
 
 def scaling(data: Path) -> Iterator[list[object]]:
@@ -109,8 +148,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, multivec.quiet(), warnings.catch_warnings(action="ignore"):
         if options.rows:
             subprocess.run(["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"], check=True)
-            header = ["work", "million words a second", f"on {usable_cores()} cores", "ratio"]
-            header += ["seconds in all", "on the cores", "accuracy", "on the cores"]
+            print(f"Each cell is the GPU's figure / that of {usable_cores()} cores.")
+            header = ["work", "million words a second", "seconds of the call", "seconds of the command", "accuracy"]
             works = ((name, ROWS[name](options.data, Path(scratch))) for name in options.rows)
             print_table(header, (beside_processor(*work, options.runs) for work in works))
         if options.scaling:
