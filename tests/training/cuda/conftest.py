@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from multivec.base.errors import InputError, MissingExtraError
-from multivec.engines.training import pipeline, placement
+from multivec.engines.training import pipeline
 from multivec.engines.training.cuda.device import Device, pack_struct
 
 
@@ -64,6 +64,5 @@ def _device(request, tmp_path_factory):
 @pytest.fixture
 def device(_device, monkeypatch):
     """It is also the one that device="cuda" trains on."""
-    for module in (pipeline, placement):
-        monkeypatch.setattr(module, "Device", lambda: _device)
+    monkeypatch.setattr(pipeline, "Device", lambda: _device)
     return _device

@@ -1,5 +1,6 @@
 """Whole runs with device="cuda"."""
 
+import multiprocessing
 import sys
 import types
 from functools import partial
@@ -12,7 +13,9 @@ import pytest
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.base.errors import MissingExtraError
+from multivec.engines.training import pipeline
 from multivec.engines.training.cuda import program, trainer
+from multivec.engines.training.cuda.device import Device
 
 
 def train(*sources, **settings):
@@ -100,6 +103,22 @@ def test_a_model_is_continued_and_its_file_names_no_device(device, corpora, tmp_
     assert multivec.load(tmp_path / "model").settings.device == "cpu"
 
 
+def test_an_anchored_run_copies_the_whole_matrix_only_once_each_way(device, corpora, monkeypatch):
+    first = train(Text(corpora.topical(100), lang="en"), epochs=1, subwords=False, device="cpu")
+    for method in ("overwrite", "download"):
+        monkeypatch.setattr(device, method, MagicMock(wraps=getattr(device, method)))
+    train(Text(corpora.topical(2), lang="en"), init=first, epochs=3, anchor=1)
+    for method in (device.overwrite, device.download):
+        assert [len(call.args[1]) for call in method.call_args_list].count(2 * len(first.words())) == 1
+
+
+def test_the_gpu_is_opened_once_and_the_kernels_of_the_processor_are_not_compiled(device, corpora, monkeypatch):
+    monkeypatch.setattr(pipeline, "Device", MagicMock(return_value=device))
+    monkeypatch.setattr(pipeline, "compiled_aside", MagicMock())
+    train(corpora.topical(10), epochs=1)
+    assert (pipeline.Device.call_count, pipeline.compiled_aside.call_count) == (1, 0)
+
+
 @pytest.mark.parametrize("then", ["cuda", "cpu"])
 def test_a_checkpoint_resumes_on_either_device(device, corpora, tmp_path, then):
     def stop(epoch, _loss):
@@ -140,6 +159,16 @@ def test_without_cupy_or_a_gpu_nothing_is_read(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", types.SimpleNamespace(cuda=types.SimpleNamespace(Device=no_device)))
     with pytest.raises(InputError, match=r"no usable NVIDIA GPU.*cudaErrorNoDevice"):
         train(unread())
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_after_a_fork_the_error_names_the_fork(device, monkeypatch):
+    if not isinstance(device, Device):
+        error = RuntimeError("cudaErrorInitializationError: initialization error")
+        error.status = 3
+        monkeypatch.setitem(sys.modules, "cupy", MagicMock(**{"cuda.Device.side_effect": error}))
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(InputError, match=r"after a fork.*spawn"):
+        pool.apply_async(Device).get(timeout=60)
 
 
 def mock_cupy(compute_capability, has_grid_constant):

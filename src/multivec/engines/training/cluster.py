@@ -138,8 +138,9 @@ class Cluster(Trainer):
             if should_pause():
                 break
 
-    def rows_changed(self, rows: np.ndarray) -> None:
-        self._unsent_rows = rows
+    def set_rows(self, rows: np.ndarray, values: np.ndarray) -> None:
+        super().set_rows(rows, values)
+        self._unsent_rows = np.concatenate([self._unsent_rows, rows])
 
     def close(self) -> None:
         if self._client.status == "running":

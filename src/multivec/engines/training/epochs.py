@@ -93,8 +93,7 @@ class Epochs:
     def _end_epoch(self, epoch: int) -> None:
         if self._anchor:
             mean_decay = 1 - (epoch + 0.5) / self._schedule.epochs
-            self._anchor.pull(self._trainer.weights, mean_decay)
-            self._trainer.rows_changed(self._anchor.rows)
+            self._anchor.pull(self._trainer, mean_decay)
         self._state.losses.append(self._state.mean_loss)
         self._state.loss = 0.0
         self._state.predictions = 0

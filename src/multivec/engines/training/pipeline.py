@@ -1,7 +1,7 @@
 """A whole training run, from the user's sources to a model."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from typing import Any
 
 from multivec.base.errors import warn
@@ -47,13 +47,13 @@ def train_space(
     has_links_file = any(source.links for source in parallel)
     fixed = fixed_settings(requested, start, parallel=bool(parallel), has_links_file=has_links_file)
     settings = Settings.of(fixed)  # Those that depend on the corpus are only placeholders until the recipe is made.
-    if settings.device == "cuda":
-        Device()  # This raises an error, before any reading, if there is no usable GPU.
+    device = Device() if settings.device == "cuda" else None  # Without a usable GPU, this refuses before any reading.
     cores = machine.usable_cores()
     threads = min(settings.threads or cores, cores)
     folder = scratch_folder(settings.scratch)
 
-    with exit_on_sigterm(), compiled_aside(walk, "multivec.engines.training.warm_up", threads):
+    warm_up = nullcontext() if device else compiled_aside(walk, "multivec.engines.training.warm_up", threads)
+    with exit_on_sigterm(), warm_up:
         corpus = encode(
             name_languages(sources, list(start.languages) if start else []),
             folder,
@@ -68,17 +68,24 @@ def train_space(
             warn_of_swapped_languages(start, corpus)
         _warn_of_unconnected_languages(corpus, start)
         recipe = Recipe.of(fixed, corpus, continuing=bool(start))
-        return train_corpus(corpus, recipe, start, threads, callback)
+        return train_corpus(corpus, recipe, start, threads, callback, device)
 
 
-def train_corpus(corpus: Corpus, recipe: Recipe, start: Space | None, threads: int, callback: Callback | None) -> Space:
-    """Train a model on a corpus that has been read."""
+def train_corpus(
+    corpus: Corpus,
+    recipe: Recipe,
+    start: Space | None,
+    threads: int,
+    callback: Callback | None,
+    device: Device | None = None,
+) -> Space:
+    """Train a model on a corpus that has been read. Without a `device`, it trains on processors."""
     settings = recipe.settings
     if settings.phrases:
         corpus = add_phrases(corpus, recipe, start, threads)
     corpus, vocabularies = choose_words(corpus, recipe, start)
 
-    with place_workers(settings, corpus.size, threads) as placement:
+    with place_workers(settings, corpus.size, threads, device) as placement:
         # The steps that can refuse the run come before the slow ones.
         checkpoint = None
         if settings.checkpoint:

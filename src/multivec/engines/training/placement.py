@@ -86,10 +86,12 @@ def _merges_in_run(replicas: int) -> int:
 
 
 @contextmanager
-def place_workers(settings: Settings, words: int, threads: int) -> Iterator[Placement | DevicePlacement]:
+def place_workers(
+    settings: Settings, words: int, threads: int, device: Device | None
+) -> Iterator[Placement | DevicePlacement]:
     """Choose the workers for a corpus of so many words. A cluster stays connected until the context ends."""
-    if settings.device == "cuda":
-        yield DevicePlacement(Device(), threads)
+    if device:
+        yield DevicePlacement(device, threads)
     elif settings.cluster:
         from multivec.engines.training import cluster
 

@@ -46,8 +46,13 @@ class Trainer(ABC):
         agree, so that a checkpoint can be saved.
         """
 
-    def rows_changed(self, rows: np.ndarray) -> None:  # noqa: B027
-        """Take note that the caller has changed these rows of `weights` between two runs."""
+    def get_rows(self, rows: np.ndarray) -> np.ndarray:
+        """Return a copy of some rows. Unlike `weights`, it never fetches the whole matrix from a device."""
+        return self._weights[rows]
+
+    def set_rows(self, rows: np.ndarray, values: np.ndarray) -> None:
+        """Overwrite some rows between two runs."""
+        self._weights[rows] = values
 
     def close(self) -> None:  # noqa: B027
         """Release whatever the trainer holds on other machines or devices."""

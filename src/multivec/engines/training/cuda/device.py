@@ -15,6 +15,8 @@ Kernel = Callable[[int, Mapping[str, Any]], None]
 _MIN_COMPUTE_CAPABILITY = 70
 # An empty kernel that takes its argument as the real ones do, so that a compiler which is too old fails on it.
 _PROBE = 'extern "C" __global__ void probe(const int __grid_constant__ unused) {}'
+# The status that CUDA's driver and runtime both give in a process that was forked from one that had used them.
+_INITIALIZATION_ERROR = 3
 # The threads in a warp. Every block is one warp.
 _WARP_SIZE = 32
 # The `struct` module's code for each type of scalar field.
@@ -34,11 +36,7 @@ class Device:
             if capability >= _MIN_COMPUTE_CAPABILITY:
                 self.compile(_PROBE)("probe")
         except Exception as error:  # The driver, the runtime, the compiler and their loader share no narrower type.
-            raise InputError(
-                f"device cuda found no usable NVIDIA GPU ({error}). If nvidia-smi shows one, check "
-                "CUDA_VISIBLE_DEVICES. For a driver before 580, or a Volta card such as the V100, install "
-                "cupy-cuda12x[ctk] in place of cupy-cuda13x. Or leave device out to train on the processor"
-            ) from error
+            raise _start_error(error) from error
         if capability < _MIN_COMPUTE_CAPABILITY:
             raise InputError(
                 f"the GPU is too old: its compute capability is {capability / 10:.1f}, and device cuda needs "
@@ -50,8 +48,8 @@ class Device:
         """Return the free bytes on the card, including those that CuPy's pool holds unused."""
         return self._cupy.cuda.Device().mem_info[0] + self._cupy.get_default_memory_pool().free_bytes()
 
-    def zeros(self, size: int, dtype: type) -> Any:
-        return self._cupy.zeros(size, dtype)
+    def zeros(self, shape: int | tuple[int, ...], dtype: type) -> Any:
+        return self._cupy.zeros(shape, dtype)
 
     def upload(self, array: np.ndarray) -> Any:
         """Copy an array to the card. CuPy goes through pinned memory, so the copy does not wait for queued work."""
@@ -87,6 +85,20 @@ class Device:
             return launch
 
         return kernel
+
+
+def _start_error(error: Exception) -> InputError:
+    if getattr(error, "status", None) == _INITIALIZATION_ERROR:
+        return InputError(
+            f"device cuda cannot start CUDA in this process ({error}). That happens after a fork from a process that "
+            'has used CUDA; start this one with multiprocessing.get_context("spawn"), or leave device out to train on '
+            "the processor"
+        )
+    return InputError(
+        f"device cuda found no usable NVIDIA GPU ({error}). If nvidia-smi shows one, check CUDA_VISIBLE_DEVICES. For a "
+        "driver before 580, or a Volta card such as the V100, install cupy-cuda12x[ctk] in place of cupy-cuda13x. Or "
+        "leave device out to train on the processor"
+    )
 
 
 def pack_struct(fields: Mapping[str, Any], address_of: Callable[[Any], int]) -> bytes:

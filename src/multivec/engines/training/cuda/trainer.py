@@ -81,8 +81,13 @@ class DeviceTrainer(Trainer):
         self._device, self._threads = placement.device, placement.threads
         self._language_tokens = {lang: int(language.counts.sum()) for lang, language in layout.languages.items()}
         self._weights_are_stale = False
-        # The first run creates the worker and uploads the weights, because a checkpoint may be restored before that.
         self._worker: DeviceWorker | None = None
+
+    def _started_worker(self) -> DeviceWorker:
+        """Create the worker and upload the weights on first use, because a checkpoint may be restored before that."""
+        if self._worker is None:
+            self._worker = DeviceWorker(self._device, self.layout, self._weights)
+        return self._worker
 
     @property
     def weights(self) -> np.ndarray:
@@ -97,18 +102,17 @@ class DeviceTrainer(Trainer):
             piece = self.pieces[assignment.piece]
             return assignment, piece, list(passes(self.layout, piece, assignment))
 
-        if self._worker is None:
-            self._worker = DeviceWorker(self._device, self.layout, self._weights)
+        worker = self._started_worker()
         self._weights_are_stale = True
         unreported_words = 0
         preprocess = in_order(prepare, rounds, min(self._threads, _QUEUED_PIECES))
         for number, (assignment, piece, piece_passes) in enumerate(preprocess, start=1):
             for pass_ in piece_passes:
-                self._worker.train(pass_, piece.first_document, assignment, self._warps_for(piece))
+                worker.train(pass_, piece.first_document, assignment, self._warps_for(piece))
             self.rounds_done += 1
             unreported_words += piece.words
             if number % _QUEUED_PIECES == 0 or number == len(rounds):
-                report(PieceTotals(unreported_words, *self._worker.take_totals()))
+                report(PieceTotals(unreported_words, *worker.take_totals()))
                 unreported_words = 0
                 if should_pause():
                     break
@@ -118,9 +122,13 @@ class DeviceTrainer(Trainer):
         words = len(piece.sides) * min(self._language_tokens[side.lang] for side in piece.sides)
         return min(_WARPS_PER_MULTIPROCESSOR * self._device.multiprocessors, 1 + words // WORDS_PER_WARP)
 
-    def rows_changed(self, rows: np.ndarray) -> None:
-        if self._worker:
-            self._device.overwrite(self._worker.weights, self._weights)
+    def get_rows(self, rows: np.ndarray) -> np.ndarray:
+        values = np.empty((len(rows), self._weights.shape[1]), np.float32)
+        return self._device.download(self._started_worker().weights[self._device.upload(rows)], values)
+
+    def set_rows(self, rows: np.ndarray, values: np.ndarray) -> None:
+        self._started_worker().weights[self._device.upload(rows)] = self._device.upload(values)
+        self._weights_are_stale = True
 
     def close(self) -> None:
         if self._worker:

@@ -28,7 +28,7 @@ class DeviceWorker:
         tile = program.tile_size(layout.settings.negative + layout.words_per_step)
         constants = program.constants(layout.settings.dim, tile, layout.update_shape.pooled)
         self._kernel = cache(device.compile(constants + program.code()))
-        self.weights = device.zeros(weights.size, np.float32)
+        self.weights = device.zeros(weights.shape, np.float32)
         device.overwrite(self.weights, weights)
         self._totals = device.zeros(2, np.float64)
         self._model = model_struct(device, self.weights, layout.frozen)

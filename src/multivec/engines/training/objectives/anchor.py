@@ -15,6 +15,7 @@ The parts `continuing` and `adapting` of `benchmarks/long_runs.py` measure the r
 import numpy as np
 
 from multivec.base.text.lines import slices
+from multivec.engines.training.trainer import Trainer
 
 # w is sqrt(new tokens / this). A longer text shows its domain more clearly, and users continue on the one they need.
 _DOMAIN_TOKENS = 5000
@@ -40,17 +41,17 @@ class Anchor:
 
     def __init__(self, weights: np.ndarray, plasticity: np.ndarray, uses: np.ndarray) -> None:
         """`weights` must still hold the earlier model's values. `uses` is how often an epoch updates each row."""
-        self.rows = np.flatnonzero((plasticity > 0) & (plasticity < 1) & (uses > 0))
-        self._old_values = weights[self.rows]
-        self._plasticity = plasticity[self.rows]
-        self._uses = uses[self.rows]
+        self._rows = np.flatnonzero((plasticity > 0) & (plasticity < 1) & (uses > 0))
+        self._old_values = weights[self._rows]
+        self._plasticity = plasticity[self._rows]
+        self._uses = uses[self._rows]
 
-    def pull(self, weights: np.ndarray, decay: float) -> None:
+    def pull(self, trainer: Trainer, decay: float) -> None:
         """Pull the rows back after an epoch whose mean learning rate was `decay` times the initial one."""
         # The epoch moved each row this share of the way to its target.
         progress = -np.expm1(-self._uses * decay / _SETTLING_USES)
         # Keeping this share of the row's offset makes `plasticity` the fixed point of an epoch and a pull.
         kept = self._plasticity / (self._plasticity + progress * (1 - self._plasticity))
-        for block in slices(len(self.rows), _BLOCK_ROWS):
-            rows, old = self.rows[block], self._old_values[block]
-            weights[rows] = old + kept[block, None] * (weights[rows] - old)
+        for block in slices(len(self._rows), _BLOCK_ROWS):
+            rows, old = self._rows[block], self._old_values[block]
+            trainer.set_rows(rows, old + kept[block, None] * (trainer.get_rows(rows) - old))
