@@ -80,7 +80,7 @@ def test_a_few_long_pairs_keep_all_warps_busy_and_teach_translations(device, cor
 def test_a_line_repeated_on_every_warp_does_no_harm(device, corpora, monkeypatch):
     monkeypatch.setattr(trainer, "WORDS_PER_WARP", 1)
     model = train([["copy", "right", "notice"]] * 3000 + corpora.topical(200), epochs=1, subwords=False, rate=0.2)
-    assert np.linalg.norm(model.matrix(), axis=1).max() < 20
+    assert np.linalg.norm(model.matrix(), axis=1).max() < 10
 
 
 def test_a_line_that_outlasts_all_others_ends_at_their_rate(device, monkeypatch):
