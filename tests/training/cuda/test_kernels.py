@@ -98,6 +98,16 @@ def test_a_crowd_loses_no_change_but_shares_a_step(device, pooled):
     assert (moved(64, 1e-4) < 32 * alone).all()
 
 
+def test_warps_that_share_a_long_window_seldom_hold_the_same_inputs(device):
+    weights, steps = random_rows(642, 0) / 4, [(range(640), [640, 641], [1, -1])]
+
+    def inputs_moved(crowd):
+        after, _ = take_steps(device, weights, steps, 1e-5, warps=16, crowd=crowd)
+        return np.linalg.norm(after[:640] - weights[:640], axis=1).mean()
+
+    assert inputs_moved(crowd=1e-5) > 0.7 * inputs_moved(crowd=1.0)
+
+
 @pytest.mark.parametrize("warps", [1, 40])
 def test_a_change_reaches_the_ngrams_once_however_many_warps_recompose(device, warps):
     inputs, weights = subword_tables(np.random.default_rng(4)), random_rows(ROWS, 0)

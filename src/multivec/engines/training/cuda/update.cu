@@ -71,16 +71,19 @@ struct Tile {
     }
 };
 
-// This is skip-gram's step, in which each input predicts the outputs on its own.
+// This is skip-gram's step, in which each input predicts the outputs on its own. Each warp starts at a different input.
+// Otherwise the warps that share a long window would all hold the same rows at the same time, and be damped.
 template <class Inputs, class Outputs>
 __device__ inline float update_each(
     const Model& model, const Inputs& inputs, const Outputs& outputs, float learning_rate
 ) {
     int group_size = (int)fminf(fmaxf(__fdividef(MAX_GROUP_LEARNING_RATE, learning_rate), 1), MAX_GROUP);
+    int start = blockIdx.x * inputs.count / gridDim.x;
     float loss = 0;
     for (int first_output = 0; first_output < outputs.count; first_output += TILE) {
         for (int first = 0; first < inputs.count; first += group_size) {
-            int count = min(group_size, inputs.count - first), row = inputs[first + min(lane(), count - 1)];
+            int count = min(group_size, inputs.count - first);
+            int row = inputs[(start + first + min(lane(), count - 1)) % inputs.count];
             Tile tile(model, outputs, first_output);
             float holders = lane() < count ? hold(model, row) : 1;
             Row next = load(model.weights, from_lane(0, row));
