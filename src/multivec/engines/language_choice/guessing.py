@@ -17,8 +17,6 @@ Mark = tuple[str, str | None]  # an input's name, and the language that its file
 # How much of an input is looked at: the characters of a string, or the tokens of token lists.
 _HEAD_CHARACTERS = 20_000
 _HEAD_TOKENS = 3000
-# With fewer lines, the sides are never exchanged: a single swapped pair must score as it would among others.
-_MIN_LINES_TO_SWAP = 5
 
 _guessers: WeakKeyDictionary[Space, LanguageGuesser] = WeakKeyDictionary()
 
@@ -74,7 +72,8 @@ def check_languages(
     guesses = [guess_input_language(space, head, lang) for head, lang in zip(heads, chosen, strict=False)]
     if len(set(guesses)) == 2 and guesses == list(chosen[::-1]):
         evidence = f"the first side looks like {guesses[0]} and the second like {guesses[1]}"
-        if may_swap and max(map(len, heads)) >= _MIN_LINES_TO_SWAP:
+        is_single_pair = max(map(len, heads)) == 1  # It must get the score that it would get among other pairs.
+        if may_swap and not is_single_pair:
             warn(f"{evidence}, so they are read that way; to choose yourself, set {PAIR_OPTIONS}")
             return guesses
         warn(f"the sides seem swapped: {evidence}; check their order, or {PAIR_OPTIONS}")
