@@ -37,7 +37,7 @@ def score_classifier(
     """Label the texts of a file, a data frame or (label, text) rows, and compare the result with their labels."""
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
-    examples = Labelled(texts, labels, reading._replace(usual_columns=classifier.columns))
+    examples = Labelled(texts, labels, reading._replace(training_columns=classifier.columns))
     predictions = [
         best for [best] in classifier.top(examples.texts(), 1, classifier.language(lang, examples.file_lang))
     ]

@@ -21,6 +21,8 @@ _Line = str | list[Any]
 _MAX_BLOCK_LINES = 50_000
 # The number of lines, and of tokens in each, that are checked for common mistakes.
 _SAMPLE_SIZE = 100
+# A word list has more than this many lines of one word for each line of several.
+_WORD_LIST_RATIO = 4
 _EMPTY = TextBlock("")
 _TUPLE_ADVICE = "for texts with tags write Text(texts, ids=tags), and for translations Parallel(first, second)"
 
@@ -71,6 +73,7 @@ def _check_token_lists(lines: list[_Line]) -> None:
     """Refuse `(text, tag)` tuples, and warn of other tuples of whole texts. Both would pass for token lists."""
     token_lines = [as_strings(line) for line in lines if isinstance(line, list)]
     if len(token_lines) == len(lines) and all(len(line) == 2 for line in token_lines):
+        # A tag is one word, and a text has three or more.
         tagged = [line for line in token_lines if sorted(map(_word_count_up_to_three, line)) == [1, 3]]
         if len(tagged) > len(lines) / 2:
             raise InputError(f"items such as {tuple(tagged[0])!r:.80} are not lists of tokens; {_TUPLE_ADVICE}")
@@ -122,17 +125,20 @@ def _as_line(item: Any, number: int) -> _Line:
 
 def is_missing(item: Any) -> bool:
     """Tell whether a value is None, NaN, or one of pandas' own missing values."""
-    is_nan = isinstance(item, numbers.Real) and item != item
+    is_nan = isinstance(item, numbers.Real) and item != item  # NaN differs from itself.
     return item is None or is_nan or type(item).__name__ in ("NAType", "NaTType")
 
 
 def is_word_list(block: Block) -> bool:
-    """Tell whether nearly every line is one word. The tokenizer tells a word from a sentence without spaces."""
+    """Tell whether nearly every line is one word.
+
+    A Chinese or Japanese sentence has no spaces either, so the words are counted with the tokenizer.
+    """
     if block.is_tokenized or " " in block.text() or "\t" in block.text():
         return False
     lines = block.text().split("\n", _SAMPLE_SIZE)[:-1]
     word_counts = [sum(token[0].isalnum() for token in tokenize(line[:200])) for line in lines]
-    return word_counts.count(1) > 4 * sum(count > 1 for count in word_counts)
+    return word_counts.count(1) > _WORD_LIST_RATIO * sum(count > 1 for count in word_counts)
 
 
 def token_lists(block: Block, lang: str) -> Iterable[list[Any]]:
@@ -146,7 +152,7 @@ def lines_of(blocks: Iterable[Block]) -> Iterator[str]:
 
 
 def in_step(first: Iterator[Block], second: Iterator[Block], names: tuple[str, str]) -> Iterator[tuple[Block, Block]]:
-    """Recut the blocks of two sides so that each two have equally many lines. It is an error if one side ends early."""
+    """Yield pairs of blocks, one from each side, cut to equally many lines. It is an error if one side ends early."""
     sides = (first, second)
     pending: list[Block] = [_EMPTY, _EMPTY]  # each side's lines that are read but not yet yielded
     pending_counts, lines_done = [0, 0], 0

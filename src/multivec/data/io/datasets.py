@@ -1,7 +1,8 @@
 """Reading dictionaries and evaluation files.
 
-People write these by hand, so they may have any separator, a header, titles and `#` comments. Unlike a corpus, they
-have no line numbers to keep, and incomplete rows are left out.
+People write these by hand, so they may have any separator, a header, `#` comments, and titles, which are lines of free
+text above the table. Empty and incomplete rows are left out. A corpus must keep such rows, so that line n of a result
+belongs to line n of the input, but these files need not.
 """
 
 import itertools
@@ -32,6 +33,10 @@ FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}(\S+)[^\S\n]*")
 _FASTTEXT_FILE = re.compile(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ")
 # The number of lines that show where the label is, in a file with only spaces for separators.
 _LABEL_SAMPLE_ROWS = 2000
+# The words at one end of the lines are ordinary words, not labels, if there are more than this many distinct ones,
+# and more than this share of the lines also has one of them in its middle.
+_FEW_LABELS = 5
+_MAX_SHARE_WITH_LABEL_INSIDE = 1 / 3
 # Titles are looked for in this many rows of a table without a header.
 _TITLE_ROWS = 8
 # The most lines of titles above the first analogy question.
@@ -45,7 +50,7 @@ def read_dictionary(
     source: Any, langs: tuple[str, str] | None = None, encoding: str | None = None, header: bool | None = None
 ) -> list[tuple[str, str]]:
     """Read a word and one translation from each row. If a header names languages, `langs` picks the columns."""
-    # Most commands that take a dictionary have no option for its header.
+    # With `options=()`, messages advise no flag such as --header, which most commands lack for their dictionary.
     request = Request(header=header, langs=langs, options=())
     layout = pair_layout(_open(source, encoding, min_columns=2), request)
     return [(cells[0], cells[1]) for _, cells in _data_rows(layout, allows_spaces=True)]
@@ -81,20 +86,23 @@ def open_labelled(
     header: bool | None,
     label_column: Column | None = None,
     text_columns: Sequence[Column] = (),
-    usual_columns: Sequence[str] = (),
+    training_columns: Sequence[str] = (),
 ) -> tuple[Layout, Iterator[LabelledRow]]:
     """Open a table of labels and texts, or a file in fastText's format `__label__name text`.
 
-    `usual_columns` are the headings of the label and the text that a classifier was trained on. They are used if
-    the table has them and the user named no others.
+    `training_columns` are the headings that a classifier was trained on: first the label's, and then the text's. They
+    are used if the table has them and the user named no others.
+
+    Returns:
+        The table's layout, and an iterator over each row with its labels and its text.
     """
     table = _open(source, encoding, min_columns=2)
     if table.separator == SPACE:
         return Layout(table, []), _labels_from_words(table, header)
-    if label_column is None and usual_columns and has_headings(table, usual_columns[:1]):
-        label_column = usual_columns[0]
-    if not text_columns and has_headings(table, usual_columns[1:]):
-        text_columns = usual_columns[1:]
+    if label_column is None and training_columns and has_headings(table, training_columns[:1]):
+        label_column = training_columns[0]
+    if not text_columns and has_headings(table, training_columns[1:]):
+        text_columns = training_columns[1:]
     layout = labelled_layout(table, header, label_column, text_columns)
     return layout, _labels_from_column(layout)
 
@@ -119,21 +127,27 @@ def _labels_from_words(table: Table, header: bool | None) -> Iterator[LabelledRo
     if any(word.startswith(_LABEL_PREFIX) for row in sample for word in row.cells):
         lines = ((row, " ".join(row.cells)) for row in rows)
         return ((row, FASTTEXT_LABEL.findall(line), FASTTEXT_LABEL.sub("", line).strip()) for row, line in lines)
-    # A label is a word that comes again and again at one end of the lines.
-    ends = [end for end in (0, -1) if 2 * len({row.cells[end] for row in sample}) <= len(sample)]
-    if not ends or _is_ordinary_word(sample, ends[0]):
+    label_index = next((index for index in (0, -1) if _words_repeat(sample, index)), None)
+    if label_index is None or _are_ordinary_words(sample, label_index):
         raise InputError(f"{table.name} has no labels; each line needs a label, a tab and a text")
-    return ((row, [row.cells.pop(ends[0])], " ".join(row.cells)) for row in rows)
+    text_words = slice(1, None) if label_index == 0 else slice(None, -1)
+    return ((row, [row.cells[label_index]], " ".join(row.cells[text_words])) for row in rows)
 
 
-def _is_ordinary_word(rows: list[TableRow], end: int) -> bool:
-    """Tell whether the words at one end of the lines are part of the sentences.
+def _words_repeat(rows: list[TableRow], index: int) -> bool:
+    """Tell whether the lines' words at `index` repeat as labels do, so that each occurs twice or more on average."""
+    distinct_words = {row.cells[index] for row in rows}
+    return len(distinct_words) <= len(rows) / 2
+
+
+def _are_ordinary_words(rows: list[TableRow], index: int) -> bool:
+    """Tell whether the lines' first words (`index` 0) or last words (-1) are part of the sentences.
 
     The first words of sentences repeat as labels do, but there are many of them, and they also occur inside the texts.
     """
-    end_words = {row.cells[end].lower() for row in rows}
+    end_words = {row.cells[index].lower() for row in rows}
     rows_with_one_inside = [row for row in rows if not end_words.isdisjoint(map(str.lower, row.cells[1:-1]))]
-    return len(end_words) > 5 and len(rows_with_one_inside) > len(rows) / 3
+    return len(end_words) > _FEW_LABELS and len(rows_with_one_inside) > _MAX_SHARE_WITH_LABEL_INSIDE * len(rows)
 
 
 def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, str, str, str, str]]:
@@ -239,7 +253,8 @@ def _is_title(row: TableRow, layout: Layout, fits: bool) -> bool:
     """Tell whether a row above the data is a title. `fits` says whether it has the table's columns."""
     if not fits:
         return row.filled < 2 or layout.table.separator == SPACE
-    # A cell that stands alone is no title if it comes again below, as the label of an empty text does.
+    # A row with one filled cell may also be a label whose text is empty. A label recurs in its column, and a title
+    # does not.
     column = layout.columns[0]
     return row.filled < 2 and layout.table.column(column).count(row.stripped[column]) < 2
 
@@ -251,5 +266,7 @@ def _is_comment(row: TableRow, table: Table, fits: bool, is_below_data: bool) ->
     if not fits:
         return True
     if table.separator == SPACE:
+        # "# a remark" is a comment, but "# #" is a dictionary's entry that translates the sign as itself.
         return bool(re.fullmatch("#+", row.cells[0])) and row.cells[1:] != ["#"]
+    # "# word,translation" has the table's columns, but above the data it is a comment. "#tag,#Tag" is data.
     return row.filled < 2 or (not is_below_data and bool(re.match("#+ ", row.cells[0])))

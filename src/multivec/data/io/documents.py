@@ -16,7 +16,8 @@ from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.tables.files import TABLE_EXTENSIONS
 from multivec.data.io.texts import refuse_translations
 
-_MAX_PAUSE = 3  # seconds between two cues of one sentence
+# A sentence does not run on from one subtitle cue to the next across a pause of this many seconds.
+_MAX_PAUSE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,7 @@ class Document:
 
     name: str
     sentences: list[str]  # none is blank, and each keeps the white space that follows it
-    numbers: list[int]  # from 1; they are line numbers if each line was read as a sentence
+    numbers: list[int]  # each sentence's number from 1, which is its line if each line was read as a sentence
     starts_paragraph: np.ndarray  # a boolean for each sentence
     times: np.ndarray = field(default_factory=lambda: np.empty(0))  # in subtitles, the second at which each begins
 
@@ -34,7 +35,7 @@ class Document:
         """Take each line as a sentence. An empty line keeps its number, and separates two paragraphs."""
         numbered = {number: text for number, line in enumerate(lines, 1) if (text := _one_line(line))}
         numbers = list(numbered)
-        follows_empty_line = np.diff(numbers, prepend=-1) > 1
+        follows_empty_line = np.diff(numbers, prepend=-1) > 1  # The -1 makes this true for the first line.
         return cls(name, list(_with_separators(numbered.values())), numbers, follows_empty_line)
 
     @classmethod
@@ -87,6 +88,7 @@ def _one_line(text: str) -> str:
 
 
 def _with_separators(texts: Iterable[str]) -> Iterator[str]:
+    """Append to each text the space that belongs before the next one, if their script uses spaces."""
     return (text + separator(text, following) for text, following in pairwise([*texts, ""]))
 
 
@@ -105,7 +107,7 @@ def _from_subtitles(film: Subtitles, lang: str, by_lines: bool) -> Document:
 
 
 def _utterances(cues: list[Cue], texts: list[str]) -> list[str]:
-    """Join the texts of cues through which one sentence runs."""
+    """Join the texts of consecutive cues wherever a sentence continues from one into the next."""
     utterances = [[texts[0]]]
     for (previous, cue), (text, following) in zip(pairwise(cues), pairwise(texts), strict=True):
         if cue.start - previous.end < _MAX_PAUSE and sentence_continues(text, following):

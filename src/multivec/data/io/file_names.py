@@ -29,13 +29,14 @@ _MODIFIER_SUBTAGS = {
 }
 # Codes that are usually words in a file's name, as in strings_no_id or de_mt. They count only with a hyphen: de-it.
 _AMBIGUOUS_CODE = re.compile("(?i)id|no|it|hr|mt|ml|pl|uk")
-# One word of a file's name. A tag with a region or script stays whole.
+# One word of a file's name, or a dot. A tag with a region or script, such as pt-BR or zh_Hant, stays whole.
 _NAME_PART = re.compile(
     r"(?:[a-z]{2,3}[-_](?:[A-Z]{2}|Latn|Cyrl|Han[st]|Arab|Deva)"
-    # In lower case only the common tags do, because other regions could be second languages.
+    # A region in lower case counts only in these common tags, since it could be a second language, as in de-fr.
     r"|(?i:pt[-_]br|zh[-_](?:cn|tw)|en[-_](?:us|gb|ca)|fr[-_](?:ca|be|ch)|nl[-_]be|de[-_]ch|es[-_]ar))(?![^\W_])"
     r"|[^\W_]+|\."
 )
+# Two characters that are the whole text, or are followed by a region or modifier, as in de, de_DE and sr@latin.
 _TWO_LETTER_CODE = re.compile(r"..(?![^-_@])")
 # An extension that has the form of a language tag, whether or not the language is known.
 _TAG_SHAPE = re.compile(r"[a-z]{2,3}([-_]\w+)*")
@@ -52,7 +53,7 @@ def locale_tag(name: str) -> str | None:
 
 
 def stated_locale(name: str) -> str | None:
-    """Convert a name that can only be a locale. Rare codes such as ang and gez count, which elsewhere would not."""
+    """Convert a name that is known to be a locale to a tag. Here even rare codes such as ang and gez are accepted."""
     if tag := locale_tag(name):
         return tag
     code = re.fullmatch(r"([a-z]{2,3})([-_.@].+)?", name)
@@ -95,6 +96,7 @@ def catalogue_language(path: PathLike, header: str) -> str | None:
     folder, stem = Path(path).absolute().parent, Path(unpacked_name(path)).stem
     if folder.name == "LC_MESSAGES":  # gettext goes by the folder, so a wrong header there is never noticed.
         return stated_locale(folder.parent.name) or stated_locale(header)
+    # The endings of app-pt_BR are app-pt_BR, pt_BR and BR.
     endings = [stem[separator.end() :] for separator in re.finditer(r"^|[-_.]", stem)]
     from_name = next(filter(None, map(part_language, [*endings, folder.name])), None)
     # A catalogue in sr@latin often has the header of the one that it was transliterated from.
@@ -124,10 +126,10 @@ def folder_languages(firsts: Sequence[str], seconds: Sequence[str]) -> tuple[str
 
 
 def _languages_of_two_files(first: str, second: str) -> tuple[str, str] | None:
-    """Go by two different extensions, even of unknown languages, or else by the one word in which the names differ."""
-    ends = file_language(first) or extension(first), file_language(second) or extension(second)
-    if ends[0] != ends[1] and all(_TAG_SHAPE.fullmatch(end) and end not in _FORMAT_EXTENSIONS for end in ends):
-        return ends
+    """Return two files' extensions if they look like different tags, or else the one word in which the names differ."""
+    tags = file_language(first) or extension(first), file_language(second) or extension(second)
+    if tags[0] != tags[1] and all(_TAG_SHAPE.fullmatch(tag) and tag not in _FORMAT_EXTENSIONS for tag in tags):
+        return tags
     return _only_language_pair(_differences(_name_words(first), _name_words(second)))
 
 

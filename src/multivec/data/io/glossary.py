@@ -15,6 +15,7 @@ from multivec.data.io.tables.table import Table
 
 # The first columns of the table that `multivec terms` writes. Two columns of example sentences follow them.
 _TERMS_HEADER = ["term", "translation", "count", "score"]
+_TERMS_WIDTH = 6
 
 
 def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = None) -> list[tuple[str, list[str]]]:
@@ -52,11 +53,14 @@ def _table_pairs(table: Table, langs: tuple[str, str]) -> Iterator[tuple[str, st
 
 
 def _is_terms_table(table: Table) -> bool:
-    """Recognise the output of `multivec terms`, which has no header when it is TSV."""
+    """Recognise the output of `multivec terms`. As TSV it has no header, so its count and score give it away."""
     first_row = table.header or next((row.stripped for row in table.sample if row.filled), [])
     if first_row[:4] == _TERMS_HEADER:
         return True
-    return len(first_row) == 6 and first_row[2].isdecimal() and first_row[3].startswith(("0.", "1."))
+    if len(first_row) != _TERMS_WIDTH:
+        return False
+    count, score = first_row[2:4]
+    return count.isdecimal() and score.startswith(("0.", "1."))
 
 
 def write_glossary(

@@ -23,6 +23,7 @@ from multivec.data.io.sources import as_text
 from multivec.data.io.sources.ids import check_same_order
 from multivec.data.io.tables.columns import Column
 from multivec.data.io.tables.frames import as_frame, frame_rows, is_frame, row_labels
+from multivec.data.io.tables.table import TableRow
 from multivec.data.vectors.stored import Name
 
 # The labels of one text.
@@ -35,7 +36,8 @@ _INTEGER_AS_FLOAT = re.compile(r"^(-?\d+)\.0$")
 # pandas writes a list to CSV as ['a', 'b'].
 _PRINTED_LIST = re.compile(r"""\[((['"]).*?\2,? ?)+]""")
 _QUOTED_ITEM = re.compile(r"""(['"])(.*?)\1""")
-# If there are more labels than this, and more than this share of them is used only once, they are ids or texts.
+# The column holds ids or texts, not labels, if it has more than this many distinct values, and more than this share of
+# its values occurs only once.
 _SUSPECT_LABEL_COUNT = 100
 _SUSPECT_UNIQUE_SHARE = 0.8
 
@@ -47,11 +49,11 @@ class LabelledTableOptions(NamedTuple):
     header: bool | None = None
     label_column: Column | None = None
     columns: Sequence[Column] = ()  # the columns of the text
-    usual_columns: Sequence[str] = ()  # the headings of the label and the text that a classifier was trained on
+    training_columns: Sequence[str] = ()  # a classifier's headings in training: the label's, then the text's
 
 
 class Labelled:
-    """Labelled texts, to be read once. `texts` streams them and records the labels for `cells` and `labels`.
+    """Labelled texts, to be read once. Call `texts` first: it records the labels that `cells` and `labels` return.
 
     Args:
         source: A file or data frame of texts and labels, or just the texts if `labels` is given.
@@ -59,7 +61,8 @@ class Labelled:
         reading: How to read `source` if it is a table.
 
     Attributes:
-        marked: The language that the file's name claims, if any.
+        name: What messages call the source.
+        file_lang: The language that the file's name claims, if any.
         headings: The headings of the label's column and of the text's columns, if the table has a header.
     """
 
@@ -74,8 +77,8 @@ class Labelled:
             self._rows = self._rows_of_table(source, reading)
         else:
             raise InputError("give the labels beside the texts, or one file or data frame that has both")
-        self._label_set_numbers: dict[LabelSet, int] = {}
-        self._label_set_of_text = array("i")
+        self._label_set_numbers: dict[LabelSet, int] = {}  # an index for each distinct set of labels
+        self._label_set_of_text = array("i")  # that index for each text
 
     def _rows_of_table(self, source: Any, reading: LabelledTableOptions) -> Iterator[tuple[Any, Any]]:
         layout, rows = open_labelled(source, *reading)
@@ -87,10 +90,13 @@ class Labelled:
         if not is_frame(source):
             return ((labels, text) for _, labels, text in rows)
         # A frame's labels keep their type, so that numbers stay numbers.
-        values = [row[layout.columns[0]] for row in frame_rows(source)]
-        return (
-            (labels if isinstance(value := values[row.line - 1], str) else value, text) for row, labels, text in rows
-        )
+        label_cells = [row[layout.columns[0]] for row in frame_rows(source)]
+
+        def typed_labels(row: TableRow, labels: list[str]) -> Any:
+            cell = label_cells[row.line - 1]
+            return labels if isinstance(cell, str) else cell
+
+        return ((typed_labels(row, labels), text) for row, labels, text in rows)
 
     def texts(self) -> Iterator[Any]:
         """Yield the texts that have a label."""
@@ -108,14 +114,14 @@ class Labelled:
             warn(f"{self.name}: {unlabelled_count:,} texts without a label were left out")
 
     def cells(self, several: bool | None = None) -> tuple[list[LabelSet], np.ndarray]:
-        """Return the distinct sets of labels, and the number of each text's set.
+        """Return the distinct sets of labels, and for each text the index of its set among them.
 
         `several` says whether a cell such as `a|b` holds several labels. By default that is detected.
         """
         return _split_joined_labels(list(self._label_set_numbers), several), np.array(self._label_set_of_text)
 
     def labels(self) -> tuple[list[Name], Lines]:
-        """Return the sorted labels, and the numbers of each text's labels.
+        """Return the sorted labels, and for each text the indices of its labels among them.
 
         Spellings with the same `label_key` are one label, which is written in its most frequent spelling.
         """
@@ -126,7 +132,7 @@ class Labelled:
         spellings: dict[str, Name] = {}
         for label, _ in counts.most_common():
             spellings.setdefault(label_key(label), label)
-        labels = sorted(spellings.values(), key=lambda label: (isinstance(label, str), label))
+        labels = sorted(spellings.values(), key=lambda label: (isinstance(label, str), label))  # integers come first
         self._check_labels(labels, counts)
 
         number_of = {label_key(label): number for number, label in enumerate(labels)}
@@ -146,7 +152,7 @@ class Labelled:
 
 
 def label_key(name: Name) -> str:
-    """Reduce a label to what tells it from others, by removing case, Unicode's variants and a final full stop.
+    """Normalise a label for comparison: apply NFKC, fold its case, and remove a final full stop.
 
     A single letter keeps its case, since a and A may be two labels.
     """
@@ -155,7 +161,7 @@ def label_key(name: Name) -> str:
 
 
 def one_column(texts: Any) -> Any:
-    """Flatten an array of one column, which holds texts and not lists of one token. Anything else stays as it is."""
+    """Flatten an array of shape (n, 1), whose rows would otherwise pass for token lists. Return anything else as is."""
     return texts[:, 0] if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) else texts
 
 
@@ -219,7 +225,8 @@ def _split_joined_labels(label_sets: list[LabelSet], several: bool | None) -> li
 def _parts_combine_freely(split_cells: list[LabelSet]) -> bool:
     """Tell labels that are joined, such as `red|blue`, from single labels such as `Paris, France` or `animal|dog`.
 
-    Splitting must leave fewer distinct labels, and a part that starts one cell must end another, or stand alone.
+    Joined labels recur in many combinations, so there are fewer distinct parts than distinct cells. They also have no
+    fixed place, so some part that starts one cell ends another, or stands alone.
     """
     first_parts = {parts[0] for parts in split_cells if len(parts) > 1}
     last_parts = {parts[-1] for parts in split_cells}

@@ -23,7 +23,8 @@ def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list
 
     Args:
         sources: `Text` and `Parallel` objects, or anything that `Text` takes.
-        existing: The languages of the model that is being continued. Their spellings win. Otherwise the first does.
+        existing: The languages of the model that is being continued. A language keeps its spelling from there, or else
+            from the first source that has it.
     """
     corpora = list(map(_as_corpus, sources))
     tags = [corpus.langs if isinstance(corpus, Parallel) else (corpus.lang,) for corpus in corpora]
@@ -53,7 +54,7 @@ def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list
 def _as_corpus(source: Any) -> Text | Parallel:
     if isinstance(source, Parallel):
         return source
-    # Trained documents go by their row, unless the user asked for ids.
+    # A trained document is identified by its row number, unless the user asked for ids.
     return (source if isinstance(source, Text) else Text(source)).without_table_ids()
 
 

@@ -34,7 +34,7 @@ class Origin:
     def __init__(self, source: Any) -> None:
         self.is_listing = False
         if isinstance(source, str | os.PathLike):
-            self.is_listing = os.path.isdir(source)  # noqa: PTH112 (Path's fails on a long text)
+            self.is_listing = os.path.isdir(source)  # noqa: PTH112 (Path.is_dir raises on a long string)
             self.paths = _expanded([source])
         else:
             if isinstance(source, bytes) or not (isinstance(source, Iterable) or hasattr(source, "__getitem__")):

@@ -15,6 +15,7 @@ from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.origin import Origin
 from multivec.data.io.sources import two_encodings
 
+# The extensions of the files in a folder that are read as documents.
 _EXTENSIONS = ("", "txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
 _MAX_NAMES_IN_WARNING = 20
 
@@ -70,7 +71,7 @@ class DocumentPairs:
         yield Document.from_lines(name, texts) if by_lines else Document.from_paragraphs(name, texts, lang)
 
     def _matched_paths(self, langs: tuple[str, str] | None) -> list[list[str]]:
-        """The files of two folders are matched by name, and those of two lists by position."""
+        """Return each side's files in matching order. Folders are matched by name, and lists by position."""
         firsts, seconds = (origin.paths for origin in self._origins)
         if all(origin.is_listing and origin.paths for origin in self._origins):
             matched, unmatched = match_by_name(self._documents_in_folder(0, langs), self._documents_in_folder(1, langs))
@@ -93,13 +94,14 @@ class DocumentPairs:
         return [firsts, seconds]
 
     def _documents_in_folder(self, side: int, langs: tuple[str, str] | None) -> list[str]:
-        """A manual's folder also holds pictures and style sheets, and may hold several languages."""
+        """List a side's documents, without the pictures, style sheets and other languages that its folder may hold."""
         paths = [path for path in self._origins[side].paths if _is_document(path)]
         is_one_folder = self._origins[0].paths == self._origins[1].paths
-        marked_languages = set(map(file_language, paths)) - {None}
-        if langs and (is_one_folder or len(marked_languages) > 1):
-            marked = [path for path in paths if match_language(file_language(path) or "", langs) == langs[side]]
-            paths = marked or [path for path in paths if file_language(path) is None]  # originals are often unmarked
+        languages_in_names = set(map(file_language, paths)) - {None}
+        if langs and (is_one_folder or len(languages_in_names) > 1):
+            in_language = [path for path in paths if match_language(file_language(path) or "", langs) == langs[side]]
+            # An original often has no language in its name, as a.html has beside a.de.html.
+            paths = in_language or [path for path in paths if file_language(path) is None]
         if not paths:
             raise InputError(
                 f"{self._side_name(side)} has no document; give its documents names that end in .txt, .md, .html, "

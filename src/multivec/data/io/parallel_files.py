@@ -23,7 +23,8 @@ from multivec.data.io.tables.table import RECORDS, SHEET, Table
 
 XML_EXTENSIONS = ("tmx", "xlf", "xliff", "sdlxliff", "mqxliff", "mxliff")
 
-# These two are matched against a file's first bytes without their zeros, which makes UTF-16 read as ASCII.
+# The start of XML, and the root element of TMX or XLIFF. Both are matched against a file's first bytes without their
+# zero bytes, which makes UTF-16 read as ASCII.
 _XML_START = re.compile(rb"\W*?<(\?xml|!DOCTYPE|!--|(tmx|martif|tbx)\b|(\w+:)?xliff\b)")
 _MEMORY_ROOT = re.compile(rb"<(tmx|(\w+:)?xliff)\b")
 
@@ -33,7 +34,7 @@ class PairFile(NamedTuple):
 
     langs: tuple[str, str] | None  # the languages that were asked for, or else those that the file names
     pairs: Iterator[Record]
-    is_software: bool = False  # the format is one for software strings, which have keyboard shortcuts
+    is_software: bool = False  # whether the format is one for UI strings, which mark keyboard shortcuts
 
 
 def is_xml(head: bytes) -> bool:
@@ -47,19 +48,19 @@ def holds_translations(path: PathLike, head: bytes) -> bool:
 
 
 def translation_files(folder: PathLike) -> list[str]:
-    """List the PO, MO, XLIFF and TMX files in a folder and below it, without those compiled from others."""
+    """List the PO, MO, XLIFF and TMX files in a folder and below it, but no MO file that lies beside its PO file."""
     paths = Origin(folder).paths
     return sorted([*catalogue_paths(paths), *(path for path in paths if extension(path) in XML_EXTENSIONS)])
 
 
 def with_languages(request: Request, langs: tuple[str, str] | None) -> Request:
-    """Make a request ask for these languages, unless no file could be searched for them, as with src and tgt."""
+    """Set a request's `langs`. They become None if they are equal or both placeholders, such as src and tgt."""
     are_real = langs is not None and not {*langs} <= PLACEHOLDERS and langs[0] != langs[1]
     return replace(request, langs=langs if are_real else None)
 
 
 def read_frame_pairs(frame: Any, request: Request) -> PairFile:
-    """Read a data frame. A pair's id comes from the id column if one is asked for, and is otherwise its row from 1."""
+    """Read a data frame. A pair's id comes from the id column if one is asked for, or else is its row number from 1."""
     layout, columns = frame_columns(frame, pair_layout, request)
     rows = enumerate(zip(*columns, strict=True), 1)
     records = (Record(row[:2], row[2] if len(row) > 2 else number) for number, row in rows)
@@ -87,7 +88,7 @@ def _are_catalogues(paths: list[str], is_listing: bool) -> bool:
 
 
 def _chained(files: Iterable[PairFile]) -> Iterator[Record]:
-    """Yield the pairs of one file after another, with each file's plural groups numbered above the earlier ones."""
+    """Yield the pairs of one file after another, renumbering `plural_group` so that no two files share one."""
     highest_group = 0
     for file in files:
         offset = highest_group
@@ -113,7 +114,7 @@ def read_pairs(path: PathLike, head: bytes, chunks: Iterator[bytes], request: Re
 
 
 def open_pair_table(path: PathLike, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Table:
-    """Open a file as a table of at least two columns. If it shows no other separator, that is the tab."""
+    """Open a file as a table of at least two columns. If no separator is detected, it is the tab."""
     return open_table(path, head, chunks, encoding, 2, "\t")
 
 
@@ -138,7 +139,11 @@ def _read_table_pairs(table: Table, path: PathLike, request: Request) -> PairFil
 
 
 def _table_records(layout: Layout) -> Iterator[Record]:
-    """Yield a record for each row. If the table has no ids, a row's id is its line."""
+    """Yield a record for each row. If the table has no ids, a row's id is its line.
+
+    A record's `Place` says what to do if its pair is rejected. A row that also has text in a third language stays, and
+    only its translation's cell is emptied.
+    """
     id_column = layout.columns[2] if len(layout.columns) > 2 else own_id_column(layout)
     context_columns = _context_columns(layout, id_column)
     other_languages, translation = further_languages(layout), translation_column(layout)
@@ -163,10 +168,10 @@ def _table_records(layout: Layout) -> Iterator[Record]:
 
 
 def _context_columns(layout: Layout, id_column: int | None) -> list[int]:
-    """List the columns that set a row apart from a duplicate: all but the pair, its scores and a serial id."""
+    """List the columns that make up `Record.context`: all but the pair, its scores and a serial id."""
     header = layout.table.header
     ignored = [*layout.columns[:2], *score_columns(layout)]
-    # A key names the place where a program uses the string, so it counts.
+    # A key names the place where a program uses the string, so it is context, unlike a serial id.
     if id_column is not None and not (header and "key" in header[id_column].lower()):
         ignored.append(id_column)
     return [index for index in range(layout.table.width) if index not in ignored]

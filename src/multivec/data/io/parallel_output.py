@@ -16,6 +16,7 @@ from multivec.data.io.formats.xml_text import language_tags
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.sources import Parallel
 
+# The type of one result of `pair` or `mine`.
 Found = TypeVar("Found", bound=NamedTuple)
 
 

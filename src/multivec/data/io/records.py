@@ -1,4 +1,4 @@
-"""What a file says about a pair besides its texts, and the cells that are more than their text."""
+"""The types that carry a pair with its id and its place in the file, and a cell with its value and appearance."""
 
 from typing import Any, NamedTuple
 
@@ -7,24 +7,25 @@ class Place(NamedTuple):
     """Where a pair is in its file, which is what `Rewriter` needs to remove or mark it.
 
     In a text file, a table or a PO file, `first` and `last` are lines or rows. In TMX and XLIFF, `first` is the unit's
-    number. `last` is then the segment's number in XLIFF, and in TMX the number of the translation's element or 0.
+    number in the file. In XLIFF, `last` is then the segment's number in the unit. In TMX it is 0 for the whole unit,
+    or the number of the translation's `tuv` among the unit's elements if only that is to be removed.
     """
 
     first: int
     last: int
     sheet: str = ""  # the sheet's name, in a workbook of several
-    row_stays: bool = False  # the row or unit has a further language, so only the translation can be removed
+    row_stays: bool = False  # whether the row or unit has a third language, so only the translation is removed
     cells: tuple[int, ...] = ()  # the columns to empty if the row is not removed
 
 
 class Record(NamedTuple):
     """A pair of texts, with what its file says about it."""
 
-    texts: Any
+    texts: Any  # the two sides, each a string or a list of tokens
     id: str | int
     place: Place = Place(0, 0)
-    context: str = ""  # what sets it apart from another pair with the same texts
-    codes_differ: bool = False  # the translation has lost or changed an inline code, which is no part of its text
+    context: str = ""  # the rest of its row or unit; pairs are duplicates only if this is equal too
+    codes_differ: bool = False  # whether the translation has lost or changed an inline code (see `inline_codes`)
     third_source: str = ""  # the language or heading of a third text, if both sides were translated from that
     line: int = 0  # where its unit starts: the msgid's line in PO, the row in a sheet, or 0 if there are no lines
     format_flag: str = ""  # a PO message's flag, such as "c-format" or "no-c-format"

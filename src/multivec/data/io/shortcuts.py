@@ -22,10 +22,12 @@ _MIN_MARKED_SHARE = 0.005
 # A longer text is no UI string, and has no shortcut.
 _MAX_LENGTH = 200
 
+# A quick test for a mark before a letter or digit.
 _ANY_MARK = re.compile(r"[_&~][^\W_]")
-# In the next two, a match is replaced by `before` and `after`. Chinese and Japanese append the shortcut in brackets.
+# A match of either of the next two patterns is replaced by its groups `before` and `after`.
+# Chinese and Japanese append the shortcut in brackets, as in 開く(~O). It is removed whole, so both groups are empty.
 _APPENDED_MARK = re.compile(r"(?P<before>)[(（](?P<mark>[_&~])[^\W_][)）](?P<after>)")
-# A word with one mark, unless it is part of a variable, an address, an entity, a call or a file name.
+# A word with one mark, unless it is part of a variable, a URL, an entity, a call or a file name.
 _MARKED_WORD = re.compile(
     r"(?<![\w%$@\\=&~?{])(?P<before>[^\W_]*+)(?P<mark>[_&~])(?P<after>[^\W_]++)(?![_&~=;(]|\.[a-z])"
 )
@@ -43,11 +45,14 @@ class _Confidence(IntEnum):
 
 
 def without_shortcuts(blocks: Iterator[Sequence[Block]], is_software: bool = False) -> Iterator[Sequence[Block]]:
-    """Remove the marks from both sides' blocks. Unless the format `is_software`, the first blocks decide whether to."""
+    """Remove the marks from both sides' blocks.
+
+    With `is_software`, every kind of mark is removed. Otherwise only those are that the first blocks show to be in use.
+    """
     sample, size = [], 0
     while not is_software and size < _SAMPLE_SIZE and (sides := next(blocks, None)):
         sample.append(sides)
-        size += sides[0].size if _are_text(sides) else _SAMPLE_SIZE
+        size += sides[0].size if _are_text(sides) else _SAMPLE_SIZE  # Token lists end the sample.
     marks = _MARKS if is_software else _marks_in_use([sides for sides in sample if _are_text(sides)])
     sampled_blocks = (sample.pop(0) for _ in range(len(sample)))  # each is freed once it is passed on
     for sides in itertools.chain(sampled_blocks, blocks):
@@ -65,10 +70,15 @@ def _marks_in_use(sample: list[Sequence[Block]]) -> str:
     counts = Counter[str]()
     for first, second in pairs:
         if _ANY_MARK.search(first) and not _SENTENCE_END.search(first):
-            one, other = _find_shortcuts(first, second, _MARKS)
+            first_match, second_match = _find_shortcuts(first, second, _MARKS)
             # A name such as AT&T or fts_read is the same on both sides, but a marked word is translated.
-            if one and other and one[0] != other[0] and one["mark"] in other[0]:
-                counts[one["mark"]] += 1
+            if (
+                first_match
+                and second_match
+                and first_match[0] != second_match[0]
+                and first_match["mark"] in second_match[0]
+            ):
+                counts[first_match["mark"]] += 1
     return "".join(counts) if counts.total() >= _MIN_MARKED_SHARE * len(pairs) else ""
 
 
@@ -86,7 +96,8 @@ def _unmarked_blocks(blocks: Sequence[Block], marks: str) -> Sequence[Block]:
 def _find_shortcuts(first: str, second: str, marks: str) -> list[re.Match[str] | None]:
     """Find each side's shortcut, of which it has at most one.
 
-    A candidate that could also be snake_case counts only if both sides have one, and the first is not in lower case.
+    A candidate that could also be snake_case counts only if both sides have a candidate, and the first text does not
+    start with a lower-case letter.
     """
     candidates = [_best_candidate(first, second, marks), _best_candidate(second, first, marks)]
     is_ui_string = all(confidence for confidence, _ in candidates) and not first[0].islower()

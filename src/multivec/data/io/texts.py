@@ -3,6 +3,7 @@
 `head` is the file's first bytes and `chunks` is all of its bytes, as `with_head` returns them.
 """
 
+import codecs
 import itertools
 import re
 from collections.abc import Iterator
@@ -50,7 +51,7 @@ def is_table(path: str, head: bytes, request: Request) -> bool:
         return True
     if extension(path) in TABLE_EXTENSIONS or is_binary_table(head):
         return True
-    if head.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace")):
+    if head.lstrip(codecs.BOM_UTF8 + b" \r\n").startswith(b"{") and JSON_LINE.match(head.decode(errors="replace")):
         return True
     return request.header is None and is_pipe(path) and _begins_with_headings(head)  # A pipe has no extension.
 
@@ -67,8 +68,8 @@ def open_text_table(path: str, head: bytes, chunks: Iterator[bytes], request: Re
     single_headings = ["text", "sentence", str(request.column).lower()]
     default_separator = NO_SEPARATOR if extension(path) == "csv" else "\t"
     table = open_table(path, head, chunks, request.encoding, 2, default_separator, single_headings)
-    may_go_on = len(table.sample) == SAMPLE_ROWS
-    return table if table.header or may_go_on or any(row.filled for row in table.sample) else None
+    may_have_more_rows = len(table.sample) == SAMPLE_ROWS
+    return table if table.header or may_have_more_rows or any(row.filled for row in table.sample) else None
 
 
 def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> TextRows | None:
@@ -76,7 +77,7 @@ def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Reques
     if not (table := open_text_table(path, head, chunks, request)):
         return None
     layout = text_layout(table, request)
-    if request.id_column is not None:
+    if request.id_column is not None:  # The id is then the last of the layout's columns.
         return TextRows(((" ".join(cells[:-1]), cells[-1].strip()) for _, cells in layout.rows()), has_ids=True)
     if (id_column := own_id_column(layout)) is not None:
         return TextRows(((" ".join(cells), row.cell(id_column).strip()) for row, cells in layout.rows()), has_ids=True)

@@ -28,9 +28,9 @@ def rows_to_label(
     workbook = b"".join(chunks) if OFFICE_DOCUMENT.match(head) else b""  # it is read twice, which a pipe cannot be
     if not (table := open_text_table(path, head, iter([workbook]) if workbook else chunks, request)):
         return ["text"], iter(())
-    training_columns = reading.usual_columns[1:]
-    if not reading.columns and has_headings(table, training_columns):
-        request = request.with_columns(training_columns)
+    text_headings = reading.training_columns[1:]  # The first heading is that of the label.
+    if not reading.columns and has_headings(table, text_headings):
+        request = request.with_columns(text_headings)
     layout = text_layout(table, request)
     columns = range(layout.table.width)
     headings = layout.table.header or [f"column {index + 1}" for index in columns]

@@ -1,1 +1,1 @@
-"""One module for each format of users' files."""
+"""Reading and writing the formats of users' files, with a module for each."""

@@ -85,9 +85,10 @@ def read_table(
 
 
 def _detect_separator(lines: list[str], min_columns: int, is_named_csv: bool) -> str | None:
-    """Return the separator that cuts the largest share of the lines evenly, if any cuts at least half of them.
+    """Return the best separator, or None if none cuts at least half of the lines into `min_columns` cells or more.
 
-    Prose has no tabs or triple bars, so those win over the others, except in a file that is named .csv.
+    A separator's score is the share of the lines that it cuts into the usual number of cells. Prose has no tabs or
+    triple bars, so for those any line with enough cells counts, and they get a bonus unless the file is named .csv.
     """
     lines = [line for line in lines if line.strip(" \r")]
     lines = [line for line in lines if not line.startswith("#")] or lines
@@ -97,12 +98,14 @@ def _detect_separator(lines: list[str], min_columns: int, is_named_csv: bool) ->
     for separator in ("\t", BARS, ";", ",", "|"):
         widths = [line.count(BARS) + 1 for line in lines] if separator == BARS else _row_widths(lines, separator)
         wide_rows = [width for width in widths if width >= min_columns]
+        # The few narrow lines above the first wide one are titles, which do not count against the separator.
         first_wide = next((n for n, width in enumerate(widths[: _MAX_TITLE_LINES + 1]) if width >= min_columns), 0)
         title_count = first_wide if len(wide_rows) > 1 else 0
         if not wide_rows or 2 * len(wide_rows) < len(widths) - title_count:
             continue
         if separator in ("\t", BARS):
-            scores[separator] = len(wide_rows) / len(widths) + (0 if is_named_csv else 1)
+            bonus = 0 if is_named_csv else 1
+            scores[separator] = len(wide_rows) / len(widths) + bonus
         else:
             scores[separator] = wide_rows.count(usual_width(wide_rows)) / len(widths)
     return max(scores, key=scores.__getitem__, default=None)
@@ -131,7 +134,10 @@ def _csv_reader(lines: Iterable[str], separator: str) -> Any:
 
 
 def _within_limits(blocks: Iterator[str], separator: str, name: str) -> Iterator[str]:
-    """Refuse a huge row before it is split. Only a block that holds such a row can be this large."""
+    """Pass the blocks on, but refuse one with a huge row before splitting it exhausts the memory.
+
+    A block has about `BLOCK_SIZE` characters, and is much longer only if one of its lines is.
+    """
     for block in blocks:
         if len(block) > _MAX_CELL + BLOCK_SIZE or block.count(separator) > 2 * BLOCK_SIZE:
             raise InputError(
@@ -158,7 +164,7 @@ def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str)
     line, lines_read = first_line, 0
     try:
         for cells in reader:
-            # The reader's own count includes lone carriage returns, which end no line for us.
+            # `reader.line_num` also counts a lone carriage return as a line end, so the line feeds are counted here.
             spans_lines = reader.line_num > lines_read + 1
             line_breaks = sum(cell.count("\n") for cell in cells) if spans_lines else 0
             yield TableRow(line, cells, more_lines=line_breaks)
@@ -189,8 +195,8 @@ def _json_rows(blocks: Iterator[str], name: str) -> tuple[list[str], Iterator[Ta
 def _tsv_rows(lines: Iterator[_NumberedLine], sample: list[str]) -> Iterator[TableRow]:
     """Split lines at tabs.
 
-    Most TSV is written without quoting, so a quote is ordinary text. Spreadsheets do quote, however. Quotes are
-    taken for quoting if they hide tabs or line breaks, if they hold doubled quotes, or if every row has them.
+    Most TSV is written without quoting, so a quote is ordinary text. Spreadsheets do quote, however. The quotes
+    around a cell are removed if they enclose tabs, line breaks or doubled quotes, or if every row has such quotes.
     """
     sample = [line for line in sample if line.strip() and not line.startswith("#")]
     width = usual_width(_row_widths(sample, "\t"))
@@ -218,7 +224,7 @@ def _unquoted(cell: str, is_always_quoted: bool) -> str:
 
 
 def _quoted_row(line: str, lookahead: deque[_NumberedLine], lines: Iterator[_NumberedLine], width: int) -> list[str]:
-    """Return the cells of a row whose quotes hide tabs or line breaks, or an empty list if this is no such row.
+    """Return the cells of a row whose quotes enclose tabs or line breaks, or an empty list if this is no such row.
 
     Lines that are read to find the closing quote go into `lookahead`, and stay there unless they are part of the row.
     """
@@ -234,8 +240,8 @@ def _quoted_row(line: str, lookahead: deque[_NumberedLine], lines: Iterator[_Num
         row_lines.append(next_line)
         quote_count += next_line.count('"')
         tab_count += next_line.count("\t")
-    hides_nothing = len(row_lines) == 1 and tab_count < width
-    if quote_count % 2 or hides_nothing:
+    encloses_no_separator = len(row_lines) == 1 and tab_count < width
+    if quote_count % 2 or encloses_no_separator:
         return []
     try:
         [cells] = _csv_reader(["\n".join(row_lines).replace("\r", " ")], "\t")

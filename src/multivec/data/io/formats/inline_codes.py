@@ -2,6 +2,9 @@
 
 This module gives a segment's text without them, and tells whether a translation has lost or changed one. It knows the
 codes of TMX, XLIFF 1.2 and XLIFF 2, and how Trados, memoQ and Phrase write theirs.
+
+A code's native code is the markup that it replaces in the original document, such as `<b>` or `%s`. Some files list the
+native codes apart from the segments. The argument `originals` then maps each code's id to its native code.
 """
 
 import functools
@@ -37,8 +40,10 @@ _NON_BREAKING_HYPHEN = re.compile(r"(?i)non?[-_ ]?break(ing)?[-_ ]?hyphen")
 # The soft hyphen and the zero-width joiners are not printable, but are part of a word.
 _INVISIBLE_IN_WORDS = "\u00ad\u200c\u200d"
 
+# The XML namespaces of memoQ and Phrase.
 MEMOQ = "MQXliff"
 PHRASE = "http://www.memsource.com/mxlf/2.0"
+# memoQ's native code for a character or a protected text, which is in the attribute `val`.
 _MEMOQ_VALUE = re.compile(r'<mq:(?:ch|rxt)\b[^>]*?\bval="([^"]*)"')
 # Phrase writes its codes as text: {1} stands alone, {1> and <1} are a pair, and {j} joins two segments.
 _PHRASE_CODE = re.compile(r"\{([1-9]\d*|j)\}|\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}")
@@ -48,13 +53,13 @@ _Attributes = tuple[tuple[str, str], ...]
 
 
 class InlineCode(NamedTuple):
-    """A code in the form that a right translation shares."""
+    """An inline code, reduced to what must be equal in a source and its translation."""
 
     kind: str  # "standalone", "start" or "end"
     id: str
     variables: tuple[str, ...] = ()  # the placeholders in its native code, such as %s
-    is_character: bool = False  # it stands for a character or a break, which a translator may add or leave out
-    is_defined: bool = False  # it says what it stands for, so it does not depend on a code of the source
+    is_character: bool = False  # whether it is a character or a break, which a translator may add or leave out
+    is_defined: bool = False  # whether it says what it stands for, and so needs no counterpart in the source
 
     @property
     def identity(self) -> tuple[str, str, tuple[str, ...]]:
@@ -119,7 +124,10 @@ def _element_codes(parent: Any, originals: Mapping[str, str]) -> Iterator[Inline
 
 @functools.lru_cache(_CACHE_SIZE)
 def _describe_code(name: str, attributes: _Attributes, own_code: str, native_code: str) -> tuple[InlineCode, ...]:
-    """`own_code` is the native code within the element. `native_code` may also have been looked up by its id."""
+    """Return the codes that an element amounts to: one, or a start and an end.
+
+    `own_code` is the native code within the element. `native_code` is the same, or else was looked up by the id.
+    """
     values = dict(attributes)
     code_id = values.get("copyOf") or values.get("id", "")
     variables = tuple(placeholders(_NATIVE_TAG.sub(" ", own_code)))
@@ -133,7 +141,7 @@ def _describe_code(name: str, attributes: _Attributes, own_code: str, native_cod
 
 def _phrase_codes(text: str, originals: Mapping[str, str]) -> Iterator[InlineCode]:
     for code in _PHRASE_CODE.finditer(text):
-        if not code[1]:
+        if not code[1]:  # The group matches only in {1} and {j}, so this is a start or an end.
             is_style = not code[0][1].isdigit()  # bold and the like, which a translator can add
             yield InlineCode("start" if code[0].startswith("{") else "end", code[0], is_defined=is_style)
         elif code[1] != "j":

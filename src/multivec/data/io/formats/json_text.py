@@ -33,7 +33,7 @@ def _with_plain_types(value: Any) -> Any:
 
 
 def _json_array(values: Iterable[Any]) -> Iterator[str]:
-    """Each value is held back until the next one arrives, because only then is it known to need a comma."""
+    """Yield the lines of an array. A value is held back until the next one shows that it needs a comma."""
     previous = None
     for value in values:
         yield "[" if previous is None else f"{previous},"

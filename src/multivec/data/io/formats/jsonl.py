@@ -21,6 +21,7 @@ _ARRAY_OF_ROWS = re.compile(r"\s*\[\s*(\{|\[|\]\s*$)")
 # What may stand between two values: in JSON Lines, and in an array, which ends with a bracket.
 _GAP = re.compile(r"[\s,]*")
 _GAP_IN_ARRAY = re.compile(r"[\s,\]]*")
+# Numbers stay strings, NaN and Infinity become None, and a string may hold raw control characters.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False)
 
 
@@ -45,7 +46,7 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
             try:
                 value, end = _DECODER.raw_decode(text, start)
                 cells = _object_cells(value) if isinstance(value, dict) else _array_cells(value)
-            except (json.JSONDecodeError, RecursionError) as error:
+            except (json.JSONDecodeError, RecursionError) as error:  # The second has no `pos` and no `msg`.
                 is_cut_off = getattr(error, "pos", 0) >= len(text) - 1
                 if block and is_cut_off and len(text) - start < _MAX_VALUE_LENGTH:
                     break  # The value goes on in the next block.

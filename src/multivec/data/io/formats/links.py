@@ -33,7 +33,7 @@ def read_links(path: PathLike, encoding: str | None = None) -> Iterator[list[Lin
     for line_number, line in enumerate(read_lines(path, encoding), 1):
         if _PLAIN_LINE.fullmatch(line):  # This is the usual case, and much faster than parsing each link.
             positions = map(int, line.replace("-", " ").replace(",", " ").replace(";", " ").split())
-            yield list(zip(positions, positions, strict=True))
+            yield list(zip(positions, positions, strict=True))  # One iterator twice gives consecutive pairs.
         else:
             yield [link for link, _ in _parse_links(line, path, line_number)]
 
@@ -88,7 +88,7 @@ def read_gold_links(
 def _group_by_pair(lines: list[re.Match[str]]) -> list[list[_GoldLink]]:
     """Group the shared tasks' lines by pair. Words count from 1 there, and a 0 means that a word has no link."""
     pair_numbers = [int(line["pair"]) for line in lines]
-    first_pair = min(*pair_numbers, 1)
+    first_pair = min(*pair_numbers, 1)  # Pairs count from 1, unless there is a pair 0.
     pairs: list[list[_GoldLink]] = [[] for _ in range(first_pair, max(pair_numbers) + 1)]
     for pair_number, line in zip(pair_numbers, lines, strict=True):
         link = int(line["i"]), int(line["j"])

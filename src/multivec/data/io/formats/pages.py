@@ -13,7 +13,9 @@ from multivec.base.text.sentences import separator
 HTML_EXTENSIONS = ("html", "htm", "xhtml")
 MARKDOWN_EXTENSIONS = ("md", "markdown", "mdx")
 
+# The start of a page: perhaps an XML declaration and a comment, and then the doctype or <html>.
 _HTML_START = re.compile(rb"(?is)\W*?(<\?xml[^>]*>\s*)?(<!--.*?-->\s*)?<(!doctype html|html)\b")
+# An encoding other than Unicode, in a <meta> tag or an XML declaration.
 _CHARSET = re.compile(rb"""(?i)<(?:meta[^>]*charset|\?xml[^>]*encoding)\s*=\s*["']?(?!utf|unicode)([\w-]+)""")
 _LINE_BREAK = re.compile(r"[ \t]*+\n\s*")
 
@@ -64,6 +66,7 @@ def html_paragraphs(text: str) -> Iterator[str]:
 
 
 def _unwrapped(text: str) -> str:
+    """Join a paragraph's lines into one, with a space between them if their script uses spaces."""
     lines = _LINE_BREAK.split(re.sub(r"[ \t]+", " ", text).strip())
     return "".join([lines[0], *(separator(before, line) + line for before, line in pairwise(lines))])
 

@@ -1,7 +1,8 @@
 """Read subtitles: SubRip (.srt), WebVTT (.vtt), SubStation Alpha (.ass, .ssa) and YouTube's SBV.
 
 Each cue becomes one line of text, without its number, times and markup. Every format loses only its own markup, so a
-backslash is text in WebVTT, and angle brackets are text in SubStation Alpha.
+backslash is text in WebVTT, and angle brackets are text in SubStation Alpha. That format calls its files scripts, and
+so do the names here.
 """
 
 import html
@@ -18,8 +19,9 @@ EXTENSIONS = ("srt", "vtt", "ass", "ssa", "sbv")
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)(?:[,.](\d{1,3}))?"  # the groups are hours, minutes, seconds and fraction
 _ARROW_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}(?!\S)")
 _SBV_TIMING = re.compile(rf"(?m)\s*(?=\d+:\d\d:\d\d\.){_TIME},{_TIME}\s*$")
-# A time and an arrow were meant as a timing line, unless they are as short as "10:30 -> lunch".
+# A malformed timing line, which is a time followed by an arrow. "10:30 -> lunch" does not match, since it may be text.
 _BROKEN_TIMING = re.compile(r"\d+:\d\d(\S*\s*--+>|[:,.]\d\S*\s*->)")
+# A line with only one time. It is a malformed timing line if it stands where one is expected.
 _LONE_TIME = re.compile(r"\d+:\d\d:\d\d[,.]\d+[\s-]*$")
 
 _SUBRIP_OR_WEBVTT_START = re.compile(rf"\s*(WEBVTT(?!\S)|\d+\s+{_ARROW_TIMING.pattern})")
@@ -39,7 +41,9 @@ _SCRIPT_BREAK = re.compile(r"\\[Nnh]")
 _SCRIPT_DRAWING = r"\{[^{}]*\\p[1-9][^{}]*\}.*?(?=\{[^{}]*\\p0|$)"  # the text from \p1 to \p0 is drawing commands
 _SCRIPT_OVERRIDE = re.compile(rf"{_SCRIPT_DRAWING}|\{{[^{{}}]*\}}")
 
-_INSTANT = 0.02  # seconds; only rolling captions have cues this short
+# Captions are rolling (see `_without_rolling_repeats`) if more than this share of the cues lasts under so many seconds.
+_ROLLING_SHARE = 0.25
+_INSTANT = 0.02
 
 
 class _CueFormat(NamedTuple):
@@ -100,10 +104,11 @@ def _read_cues(content: str, name: str, cue_format: _CueFormat) -> tuple[list[Cu
             _LONE_TIME.match(line) and cue_format.expects_timing(lines[cues[-1].line if cues else 0 : number - 1])
         ):
             raise InputError(f"{name}, line {number}: cannot read the cue's times; write them as {cue_format.example}")
+    # A cue's text lies between its timing line and the next. Lines count from 1, so `lines[start]` follows the first.
     bounds = itertools.pairwise([*(cue.line for cue in cues), len(lines) + 1])
     texts = (cue_format.text(lines[start : end - 1], end > len(lines)) for start, end in bounds)
-    instants = sum(0 < cue.end - cue.start < _INSTANT for cue in cues)
-    return cues, _without_rolling_repeats(texts) if instants > len(cues) / 4 else texts
+    instant_cue_count = sum(0 < cue.end - cue.start < _INSTANT for cue in cues)
+    return cues, _without_rolling_repeats(texts) if instant_cue_count > _ROLLING_SHARE * len(cues) else texts
 
 
 def _read_script(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
@@ -131,7 +136,10 @@ def _read_script(content: str, name: str) -> tuple[list[Cue], Iterable[str]]:
 
 
 def _without_rolling_repeats(texts: Iterator[str]) -> Iterator[str]:
-    """YouTube's automatic captions show each line three times: as it is spoken, for an instant, and above the next."""
+    """Remove from each cue the text that the one before it has shown.
+
+    YouTube's automatic captions show each line three times: as it is spoken, for an instant, and above the next.
+    """
     shown = ""
     for text in texts:
         new = f"{text} ".removeprefix(f"{shown} ").strip()
@@ -141,7 +149,8 @@ def _without_rolling_repeats(texts: Iterator[str]) -> Iterator[str]:
 
 def _cue(line: int, timing: re.Match[str]) -> Cue:
     parts = timing.groups(default="0")
-    return Cue(line, _seconds(*parts[:4]), _seconds(*parts[4:]))
+    start, end = parts[:4], parts[4:]
+    return Cue(line, _seconds(*start), _seconds(*end))
 
 
 def _seconds(hours: str, minutes: str, seconds: str, fraction: str) -> float:

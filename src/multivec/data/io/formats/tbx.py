@@ -1,4 +1,4 @@
-"""TBX, the exchange format for termbases (ISO 30042).
+"""Reading and writing TBX, the exchange format for termbases (ISO 30042).
 
 A concept has a section for each language, and that section has the concept's terms. The editions of 2008 and 2019 name
 these elements differently. Both are read. TBX-Basic of 2008 is written, because translation tools import it.
@@ -47,7 +47,8 @@ def read_term_pairs(
     tags = list(dict.fromkeys(tag for concept in concepts for tag in concept))
     source_tags, target_tags = _tags_of_sides(langs, tags, main_lang, name)
     for concept in concepts:
-        sources, targets = ([t for tag in side for t in concept.get(tag, [])] for side in (source_tags, target_tags))
+        sources = [term for tag in source_tags for term in concept.get(tag, [])]
+        targets = [term for tag in target_tags for term in concept.get(tag, [])]
         yield from ((source, target) for source in sources for target in targets)
 
 
@@ -72,13 +73,19 @@ def _forbids(element: Any) -> bool:
 
 
 def _tags_of_sides(langs: Sequence[str], tags: list[str], main_lang: str, name: str) -> tuple[list[str], list[str]]:
-    """Find the termbase's tags for each of the two languages. A side without a name gets the language that is left."""
+    """Find the termbase's tags for each of the two languages.
+
+    If the termbase has just two, a placeholder such as src gets the one that the other side has not taken. Of two
+    placeholders, the first gets `main_lang`, which is the language of the root element.
+    """
     sides = [[] if lang in PLACEHOLDERS else matching_tags(lang, tags) for lang in langs]
     if shared := {*sides[0]} & {*sides[1]}:  # as with en and en-GB, where each side takes its best match
         sides = [[tag for tag in side if tag not in shared or tag == side[0]] for side in sides]
     if len(tags) == 2:
-        left = [tag for tag in sorted(tags, key=lambda tag: tag != main_lang) if tag not in sides[0] + sides[1]]
-        sides = [[left.pop(0)] if lang in PLACEHOLDERS and left else s for lang, s in zip(langs, sides, strict=True)]
+        unused = [tag for tag in sorted(tags, key=lambda tag: tag != main_lang) if tag not in sides[0] + sides[1]]
+        for side, lang in enumerate(langs):
+            if lang in PLACEHOLDERS and unused:
+                sides[side] = [unused.pop(0)]
     if not all(sides) or sides[0] == sides[1]:
         raise NoPairsError(f"{name} is not in both {' and '.join(langs)}; its languages are {', '.join(tags):.300}")
     return sides[0], sides[1]

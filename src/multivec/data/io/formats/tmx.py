@@ -21,8 +21,8 @@ from multivec.data.io.formats.xml_parsing import XML_LANG, local_name
 from multivec.data.io.formats.xml_text import language_tags, xml_text
 from multivec.data.io.records import Place
 
-# Every tool has its own properties for in-context matches, so any property sets a unit apart from its duplicates. The
-# exceptions are those that record its history, which have one of these words in their type.
+# Two units with equal texts are no duplicates if their context differs. Every tool has its own properties (`prop`) for
+# the context, so all count as such, except those for the unit's history. Those have one of these words in their type.
 _HISTORY_WORDS = re.compile(
     r"(?i)creat|chang|modif|updat|used|usage|date|time|author|(?<![a-z])user|score|quality|origin(?!al)|confirm|status"
 )
@@ -31,6 +31,7 @@ _CONTEXT_WORDS = re.compile(r"(?i)context|prev|next|key")
 
 
 def read_unit(element: Any, number: int, line: int, header_source_lang: str) -> TranslationUnit:
+    """Read a `tu` element, with its source text first. `header_source_lang` applies if the unit names no source."""
     variants = list(element.iterchildren("{*}tuv"))
     # A unit of more than two languages loses only a variant when a pair is rejected.
     variant_numbers = element_numbers(element) if len(variants) > 2 else {}
@@ -40,7 +41,7 @@ def read_unit(element: Any, number: int, line: int, header_source_lang: str) -> 
         for segment in variant:
             if local_name(segment) == "seg":
                 codes = inline_codes(segment, {})
-                side = SegmentCodes(codes, codes) if codes else NO_CODES
+                side = SegmentCodes(codes, codes) if codes else NO_CODES  # In TMX the segment is the whole unit.
                 texts.append(UnitText(lang, plain_text(segment, {}), side, variant_numbers.get(variant, 0)))
     source_tag = _source_tag(element.get("srclang", header_source_lang), [text.lang for text in texts])
     if texts and texts[0].lang != source_tag:

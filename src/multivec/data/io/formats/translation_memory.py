@@ -1,4 +1,4 @@
-"""The pairs of two chosen languages in a TMX or XLIFF file, whose units may hold any number of languages."""
+"""Reading the pairs of two chosen languages in a TMX or XLIFF file, whose units may hold any number of languages."""
 
 import functools
 import itertools
@@ -102,15 +102,16 @@ def _default_languages(tags: list[str], first_unit: TranslationUnit, name: str, 
 
 
 def _two_of_many(tags: list[str], name: str, request: Request) -> tuple[str, str]:
+    """Choose two of a file's many languages: the one that a `Text` asks for and any other, or else the model's two."""
     if request.lang != UNNAMED:
         # Only this side is read, so any other will do. The first is the source, which most units have.
         return request.lang, next(tag for tag in tags if tag != match_language(request.lang, tags))
-    model_langs = list(
-        dict.fromkeys(lang for tag in tags for lang in request.among if tag in matching_tags(lang, tags))
+    shared_langs = list(
+        dict.fromkeys(lang for tag in tags for lang in request.model_langs if tag in matching_tags(lang, tags))
     )
-    if len(model_langs) != 2:
+    if len(shared_langs) != 2:
         raise InputError(f"{name} has the languages {', '.join(tags)}; choose two with {CHOOSING_TWO}")
-    return model_langs[0], model_langs[1]
+    return shared_langs[0], shared_langs[1]
 
 
 def _records(
@@ -121,7 +122,8 @@ def _records(
     skipped: int,
     ids: _UnitIds,
 ) -> Iterator[Record]:
-    seen_tags = dict.fromkeys(file_tags)
+    """Yield a record for each unit that has both languages. `skipped` units have already been left out."""
+    seen_tags = dict.fromkeys(file_tags)  # an ordered set, for the error message
 
     @functools.lru_cache(1000)
     def positions(unit_tags: tuple[str, ...]) -> tuple[int, int] | None:
@@ -151,10 +153,10 @@ def _language_positions(
 ) -> tuple[int, int] | None:
     """Find which two of a unit's texts are in the wanted languages. A text without a tag can stand for either."""
     if len(unit_tags) == 2 and unit_tags[0].lower() == unit_tags[1].lower() and len(file_tags) < 2:
-        return 0, 1
+        return 0, 1  # The file gives both sides the same tag, so only their order tells them apart.
     candidates = []
     for lang in langs:
-        # The whole file's tags take part, so that zh-TW never stands in for a zh-CN that other units have.
+        # The match is made among the whole file's tags, so that zh-TW is never read as a zh-CN that other units have.
         acceptable = [*matching_tags(lang, [*file_tags, *unit_tags]), ""]
         candidates.append([unit_tags.index(tag) for tag in acceptable if tag in unit_tags])
     return next(((first, second) for first, second in itertools.product(*candidates) if first != second), None)

@@ -1,7 +1,8 @@
 """Copying a text file so that whatever is not edited keeps its exact bytes.
 
-Decoding and encoding again does not always give the same bytes, so the text is held as Latin-1, one character for each
-byte. Line ends and markup are ASCII, and can be found in that form. Only UTF-16 and UTF-32 are really decoded.
+Decoding and encoding again does not always give the same bytes, so the file is read as Latin-1, one character for each
+byte. That form is called held text here. Line ends and markup are ASCII, so they can be found in it. Only UTF-16 and
+UTF-32 are really decoded.
 """
 
 import codecs

@@ -45,6 +45,8 @@ class _Segment(NamedTuple):
 
 
 class _Attribute(NamedTuple):
+    """A value for one attribute of an element."""
+
     element: Any
     name: str  # as lxml writes it, with its namespace in braces
     value: str | None  # None means that the element lacks the attribute
@@ -95,7 +97,7 @@ class XliffReader:
     def _enter_parent(self, unit: Any, number: int) -> None:
         """Collect what a unit inherits; the nearest ancestor wins. A plural group gets its first unit's number."""
         self._parent = unit.getparent()
-        self._inherited = {name: value for node in [*unit.iterancestors()][::-1] for name, value in node.items()}
+        self._inherited = {name: value for node in reversed([*unit.iterancestors()]) for name, value in node.items()}
         self._plural_group = number if self._inherited.get("restype") == "x-gettext-plurals" else 0
 
 
@@ -107,7 +109,11 @@ def _is_translation(source_text: str, translation: str, attributes: Mapping[str,
 
 
 def _segments(unit: Any, children: Mapping[str, Any]) -> list[_Segment]:
-    """Version 2 has `segment` elements. Version 1.2 may mark a paragraph's sentences in `seg-source` and `target`."""
+    """List a unit's segments.
+
+    Version 2 has `segment` elements. In version 1.2 the unit is one segment, unless `mrk` elements mark its sentences
+    in `seg-source` and `target`.
+    """
     if "segment" in children:
         holders = ((holder, _children(holder)) for holder in unit.iterchildren("{*}segment"))
         return [
@@ -122,7 +128,7 @@ def _segments(unit: Any, children: Mapping[str, Any]) -> list[_Segment]:
 
 def _children(element: Any) -> dict[str, Any]:
     """Map each name to the first child that has it."""
-    return {local_name(child): child for child in reversed(element)}
+    return {local_name(child): child for child in reversed(element)}  # A later entry replaces an earlier one.
 
 
 def _child(element: Any, name: str) -> Any:
@@ -130,6 +136,7 @@ def _child(element: Any, name: str) -> Any:
 
 
 def _sentence_marks(element: Any) -> dict[str, Any]:
+    """Map the id of each sentence within an element to its `mrk`."""
     if element is None:
         return {}
     marks = [mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"]
@@ -145,7 +152,7 @@ def _codes_by_segment(
         return () if element is None else inline_codes(element, originals)
 
     pairs = [(codes(segment.source), codes(segment.target)) for segment in segments]
-    if pairs == [((), ())]:
+    if pairs == [((), ())]:  # The usual unit has one segment and no codes.
         return [(NO_CODES, NO_CODES)]
     all_sources = [code for source, _ in pairs for code in source]
     all_targets = [code for _, target in pairs for code in target]

@@ -40,26 +40,31 @@ Edits = Mapping[tuple[int, int], ElementEdit]
 
 
 def copy_with_edits(path: str, encoding: str | None, out: IO[bytes], edits: Edits) -> None:
+    """Copy a file to `out` tag by tag, counting its units and their elements to find those that `edits` names."""
     with open_copy(path, encoding or declared_encoding(with_head(path)[0]), out) as copy:
-        unit = element = 0
-        open_elements: list[tuple[ElementEdit | None, str]] = []  # those within a unit, each with its indentation
+        unit_number = element_number = 0
+        open_elements: list[tuple[ElementEdit | None, str]] = []  # within a unit: each one's edit and indentation
         removed_depth: int | None = None  # the depth of the element that is being removed
         for text, tag in _scan(iter(lambda: copy.source.read(BLOCK_SIZE), "")):
             markup = tag[0] if tag else ""
             if not tag or not tag["name"] or not (open_elements or tag["name"] in UNIT_ELEMENTS):
+                # This is the file's end, a comment or the like, or a tag outside every unit.
                 if removed_depth is None:
                     copy.write(text + markup)
                 continue
             if not tag["closing"]:
-                unit, element = (unit, element + 1) if open_elements else (unit + 1, 0)
-                edit, indentation = edits.get((unit, element)), ""
+                if open_elements:
+                    element_number += 1
+                else:  # A new unit starts, and is its own element 0.
+                    unit_number, element_number = unit_number + 1, 0
+                edit, indentation = edits.get((unit_number, element_number)), ""
                 if edit and removed_depth is None:
-                    if edit.name != tag["name"]:
+                    if edit.name != tag["name"]:  # The parser counted elements that this scan cannot see.
                         raise InputError(f"{path} has entities that hold elements; expand them with `xmllint --noent`")
                     indentation = _indentation(text)
                     if edit.remove:
                         removed_depth = len(open_elements)
-                        copy.write(text.removesuffix(indentation) if element else text.rstrip(_WHITE_SPACE))
+                        copy.write(text.removesuffix(indentation) if element_number else text.rstrip(_WHITE_SPACE))
                     else:
                         text += "".join(_encoded(copy, new) + indentation for new in edit.insert_before)
                         markup = _with_attributes(markup, edit.attributes)

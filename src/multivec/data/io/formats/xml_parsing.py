@@ -16,7 +16,8 @@ XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _FEED_SIZE = 1 << 16
 # The most tags that are held in memory at once.
 _MAX_TAGS = 1_000_000
-# A declaration that can be read as ASCII but says UTF-16 was left behind when the file was saved again, and is ignored.
+# The encoding that the XML declaration names. UTF-16 is ignored: if the declaration can be read as ASCII, the file has
+# since been saved in another encoding.
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["'](?!(?i:utf-?16|unicode))([\w.-]+)""")
 # XML forbids control characters, but translation tools write them, as references or as they are. They become spaces.
 _CONTROL_REFERENCE = re.compile(r"&#(?:x0*(?:[1-8bBcCeEfF]|1[\da-fA-F])|0*(?:[1-8]|1[124-9]|2\d|3[01]));")
@@ -55,7 +56,7 @@ def stream_elements(
     # libxml2's own line numbers are those of a tag's end, and are estimates after line 65,535. So the parser is fed
     # pieces that each begin with a wanted tag, and the lines are counted here.
     start_tag = re.compile(rf"<(?:[\w.-]+:)?(?:{'|'.join(names)})[\s/>]".encode())
-    start_lines: list[int] = []
+    start_lines: list[int] = []  # the line of each wanted element that is still open
     line = tag_line = 1
     tags_held = 0
     try:
@@ -79,7 +80,8 @@ def stream_elements(
                     tags_held = 0
         parser.close()
     except etree.XMLSyntaxError as error:
-        raise _syntax_error(name, error.lineno, re.sub(r",( see xml\w+\.,)? line \d+.*", "", error.msg)) from None
+        message = re.sub(r",( see xml\w+\.,)? line \d+.*", "", error.msg)  # Our own message gives the line.
+        raise _syntax_error(name, error.lineno, message) from None
 
 
 def _utf8_blocks(chunks: Iterator[bytes], name: str, encoding: str | None) -> Iterator[bytes]:

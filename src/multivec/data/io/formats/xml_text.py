@@ -1,4 +1,4 @@
-"""Text and language tags in a form that an XML file can hold."""
+"""Converting text and language tags to a form that an XML file can hold."""
 
 import re
 from collections.abc import Sequence

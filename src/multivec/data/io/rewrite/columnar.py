@@ -28,6 +28,7 @@ def remove_rejected(path: str, _encoding: str | None, out: IO[bytes], rejected: 
         for batch in batches:
             rows = range(next_row, next_row + len(batch))
             next_row = rows.stop
+            # Arrow's `take` gives a null for the index None.
             indices = [None if row in emptied_cells else index for index, row in enumerate(rows)]
             columns = [
                 _emptied(arrow, field, column, emptied_names, indices)
@@ -46,7 +47,10 @@ def _writer_like(content: bytes, arrow: Any) -> Any:
 
 
 def _emptied(arrow: Any, field: Any, column: Any, names: set[str], indices: list[int | None]) -> Any:
-    """Empty the rows whose index is None, if the column or a field within it has one of the dotted names."""
+    """Return a column with the cells emptied whose entry in `indices` is None.
+
+    Only the columns in `names` change. A dotted name such as translation.de means a field within a struct column.
+    """
     if field.name in names:
         column = column.take(arrow.array(indices, arrow.int64()))
         if field.nullable:

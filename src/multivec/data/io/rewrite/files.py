@@ -1,6 +1,7 @@
 """`Rewriter`: writing a parallel corpus's own files again after cleaning, changed as little as possible.
 
-PO and XLIFF are working files, so a rejected unit stays in them and is marked. Any other format loses the unit.
+Translators go on working in PO and XLIFF files, so a rejected unit stays in them and is marked for review. From any
+other format it is removed.
 """
 
 import re
@@ -88,7 +89,7 @@ def _copier_for(path: str, encoding: str | None) -> _Copier:
     """Choose how to copy a file that holds both sides. Its content decides, as it does in reading."""
     head = with_head(path)[0]
     if OFFICE_DOCUMENT.match(head):
-        if b"xl/" not in head or b"xl/workbook.bin" in head:
+        if b"xl/" not in head or b"xl/workbook.bin" in head:  # .xls and .ods lack the first, and .xlsb has the second
             raise InputError(f"{path} is a spreadsheet of a kind that cannot be written; save it as .xlsx")
         return workbook_removal.remove_rejected
     if COLUMNAR.match(head):
@@ -108,5 +109,6 @@ def _copier_for(path: str, encoding: str | None) -> _Copier:
 
 
 def _is_xliff(path: str, encoding: str | None) -> bool:
+    """Tell XLIFF from TMX by the name of the first unit, which in TMX is `tu`. A header has the number 0."""
     unit_names = (local_name(unit) for unit, number, _ in stream_units(read_chunks(path), path, encoding) if number)
     return next(unit_names, "tu") != "tu"

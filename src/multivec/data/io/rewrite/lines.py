@@ -46,7 +46,7 @@ def remove_rejected_from_array(path: str, encoding: str | None, out: IO[bytes], 
 def _remaining_rows(
     copy: VerbatimCopy, rejected: Collection[Place], cell_edits: dict[int, Callable[[str], str]]
 ) -> Iterator[tuple[int, str]]:
-    """Yield each line that stays, with its number. A row that loses a cell comes in one piece."""
+    """Yield each line that stays, with its number. A row that loses a cell is one item, even if it spans lines."""
     places = {place.first: place for place in rejected}
     lines = enumerate(copy.source, 1)
     for number, text in lines:
@@ -74,6 +74,7 @@ def _cell_edits(path: str, encoding: str | None, rejected: Collection[Place]) ->
 
 
 def _without_cell(separator: str, width: int, column: int, row: str) -> str:
+    """Empty one cell of a delimited row that has `width` cells. The other cells keep their quotes and spaces."""
     text = row.rstrip("\r\n")
     cells = text.split(separator)
     if len(cells) != width:  # some of the separators are within quotes
@@ -85,7 +86,8 @@ def _without_cell(separator: str, width: int, column: int, row: str) -> str:
 def _without_value(key: str | int, row: str) -> str:
     """Empty one value of a JSON row. Writing the row anew would respell the other values.
 
-    A key can be nested, so each value is emptied in turn until the reader finds this key empty.
+    A nested key such as translation.de cannot be searched for in the text. So each value is emptied on trial, and the
+    row is parsed again, until this key turns out empty.
     """
     for string in _JSON_STRING.finditer(row):
         start = string.end() if string[1] else string.start()

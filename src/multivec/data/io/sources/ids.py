@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 
 def initial_ids(ids: Iterable[Any] | None, id_column: str | int | None) -> list[Name] | None:
-    """Check the `ids` and `id_column` arguments, and return the ids that are known before anything is read."""
+    """Check the `ids` and `id_column` arguments, and return the ids that are known before anything is read.
+
+    With `id_column` that is an empty list, which reading fills. With neither argument it is None.
+    """
     if ids is None:
         return None if id_column is None else []
     if id_column is not None:

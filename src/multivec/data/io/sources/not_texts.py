@@ -1,4 +1,4 @@
-"""Refuses a vector where texts are expected. Each of its numbers would otherwise be read as a text."""
+"""Refusing a vector where texts are expected. Each of its numbers would otherwise be read as a text."""
 
 import math
 from collections.abc import Sequence

@@ -24,6 +24,6 @@ class Opened:
         return (line for sides in self.blocks for line in zip(*(side.raw_lines() for side in sides), strict=True))
 
     def peek(self) -> tuple[Sequence[Block], "Opened"]:
-        """Return the first block of each side, and a pass that still starts with them. A pipe cannot be reopened."""
+        """Return the first block of each side, and a pass that still starts with them, as a pipe is read only once."""
         head = list(itertools.islice(self.blocks, 1))
         return head[0] if head else (), replace(self, blocks=itertools.chain(head, self.blocks))

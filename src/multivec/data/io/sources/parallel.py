@@ -78,7 +78,7 @@ class Parallel(Bilingual):
         else:
             self._use_two_sources(source, target, encodings)
         self.name: str = " and ".join(dict.fromkeys(origin.name for origin in self._origins))
-        self.marks = [side.mark for side in self._sides]  # the languages that the sides' file names claim
+        self.marks = [side.mark for side in self._sides]  # each side's name, and the language in its file name
 
     def _use_one_source(self, source: Any) -> None:
         origin = Origin(source.items() if isinstance(source, Mapping) else source)
@@ -166,12 +166,12 @@ class Parallel(Bilingual):
         """
         if self._sides:
             return self._open_two_sources(tokenizer)
-        request = replace(self._request, langs=self._request.langs or langs, among=among)
+        request = replace(self._request, langs=self._request.langs or langs, model_langs=among)
         self._origins[0].start_pass()
         pair_file = self._opened_pipe or self._read_one_source(request)
         if request.id_column is not None:
             self.ids = []
-        # Records wait here between the reading of their block and their use. A length of 0 discards them.
+        # A pair's record is queued when its block is read, until the caller takes it. `maxlen=0` discards them all.
         pending = deque[Record](maxlen=None if records else 0)
 
         def texts_and_ids() -> Iterator[tuple[Any, Any]]:
@@ -182,7 +182,8 @@ class Parallel(Bilingual):
         pairs = collect_ids(texts_and_ids(), None if request.id_column is None else self.ids)
         blocks = check_id_count(without_shortcuts(pair_blocks(pairs, tokenizer), pair_file.is_software), self)
         side_names = request.langs or _side_names(pair_file.langs)
-        return Opened(self.name, side_names, blocks, self._with_user_ids(iter(pending.popleft, None)))
+        queued_records = iter(pending.popleft, None)  # Each step takes the oldest record from the queue.
+        return Opened(self.name, side_names, blocks, self._with_user_ids(queued_records))
 
     def files(self) -> list[tuple[str, str | None]]:
         """Return the one file, or each side's one file, with its encoding. Any other source gives an empty list."""
@@ -193,6 +194,7 @@ class Parallel(Bilingual):
 
     def _open_two_sources(self, tokenizer: Tokenizer) -> Opened:
         is_from_files = bool(self._paths[0])
+        # Pair n is line n of both sides, so its record needs nothing from the files.
         records = (Record((), n, Place(n, n), line=n if is_from_files else 0) for n in itertools.count(1))
         blocks = check_id_count(without_shortcuts(self._blocks_in_step(tokenizer)), self)
         return Opened(self.name, self.langs, blocks, self._with_user_ids(records))
@@ -212,7 +214,7 @@ class Parallel(Bilingual):
         return PairFile(None, map(Record, origin.items, itertools.count(1)))
 
     def _blocks_in_step(self, tokenizer: Tokenizer) -> Iterator[tuple[Block, Block]]:
-        """Read both sides together. Each two files must have equally many lines, or an error would go unnoticed."""
+        """Read both sides together. Line counts are compared file by file, since errors could cancel in the totals."""
         files: list[list[Iterator[Block]]] = []
         names: list[list[str]] = []
         for side, paths in zip(self._sides, self._paths, strict=True):

@@ -80,9 +80,9 @@ class Text:
         self._ids_given = ids is not None  # whether the ids came from the user, and so reading leaves them alone
         self._uses_table_ids = True  # whether a file's `id` column fills `ids` without being asked for
         self._names_rows_by_line = False  # whether line numbers may stand in for the ids that a table lacks
-        self._ids_are_lines = False  # whether they did
+        self._ids_are_lines = False  # whether `ids` does hold line numbers
         self._ids_are_from_frame = False  # whether `ids` is a column of a data frame
-        if isinstance(source, Text):  # Its source is read, not its tokens, so that the tokenizer still has a say.
+        if isinstance(source, Text):  # Its source is read, not its tokens, so that a job can use its own tokenizer.
             lang = lang or (source.lang if source.lang_given else None)
             request = self._inherit(source, request)
             self.origin: Origin = source.origin
@@ -95,7 +95,8 @@ class Text:
         self.name: str = self.origin.name
         self.lang: str = lang or file_lang or UNNAMED
         self.lang_given: bool = lang is not None
-        # The language that the file names claim, whatever `lang` says. app.de.po has an English side too.
+        # `mark` is the corpus's name and the language in its file names, whatever `lang` says. A bilingual file such as
+        # app.de.po has an English side too, so its name tells no language.
         is_bilingual = any(holds_translations(path, b"") for path in self.origin.paths)
         self.mark: tuple[str, str | None] = self.name, None if is_bilingual else file_lang
         self._request: Request = replace(request, lang=self.lang)
@@ -169,12 +170,13 @@ class Text:
         """
         lang = self.lang if self.lang_given else lang
         blocks = itertools.chain.from_iterable(self.blocks_by_file(self.origin.paths, tokenizer, lang))
-        return Opened(self.name, (lang or self.lang,), text_ids.check_id_count(zip(blocks), self))
+        sides = ((block,) for block in blocks)
+        return Opened(self.name, (lang or self.lang,), text_ids.check_id_count(sides, self))
 
     def name_rows_by_line(self) -> None:
         """Let `ids` hold line numbers if the source is one table without ids.
 
-        A table's header and empty rows put its nth text on another line than the nth.
+        Because of a table's header and empty rows, its nth text is usually not on line n.
         """
         self._names_rows_by_line = len(self.origin.paths) == 1
 
@@ -262,7 +264,7 @@ class Bilingual:
 
 def as_text(texts: Any, lang: str | None = None) -> Text:
     """Convert an argument to `Text`, with a clear error if the caller passed one text where a corpus is expected."""
-    if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path's fails on a long text)
+    if isinstance(texts, str) and texts != "-" and not os.path.exists(texts):  # noqa: PTH110 (Path.exists raises on a long string)
         shown = texts if len(texts) <= 60 else texts[:57] + "..."
         raise InputError(f"there is no file {shown!r}; a string is a path, so put a single text in a list: [text]")
     refuse_vector(texts, "give the texts themselves as strings")

@@ -7,11 +7,12 @@ from multivec.base.errors import InputError
 from multivec.base.text.languages import match_language
 from multivec.data.io.tables.cells import CODE, NUMBER, mostly
 from multivec.data.io.tables.headings import heading_language, role
-from multivec.data.io.tables.table import Table
+from multivec.data.io.tables.table import HEADER_ROWS, Table
 
 # How a user names a column: by its heading, or by its number from 1.
 Column = str | int
 
+# A cell of several words without digits, which can be no id.
 _PHRASE = re.compile(r"\D+ \D+")
 
 
@@ -52,7 +53,7 @@ def is_heading(name: Column | None, cells: list[str]) -> bool:
 
 def has_headings(table: Table, names: Sequence[Column]) -> bool:
     """Tell, before the header is found, whether one of the first rows has all these headings."""
-    rows = [table.header, *(row.stripped for row in table.sample[:8])]
+    rows = [table.header, *(row.stripped for row in table.sample[:HEADER_ROWS])]
     return any(all(is_heading(name, cells) for name in names) for cells in rows)
 
 
@@ -74,7 +75,8 @@ def column_languages(table: Table, columns: Iterable[int]) -> dict[int, str]:
     """Return the language tag of each of these columns that is headed by a language."""
 
     def language(index: int) -> str | None:
-        is_indonesian = table.header[index].lower() == "id" and mostly(_PHRASE, table.column(index), 0.5)
+        # The heading `id` is also the code of Indonesian, which it means above phrases.
+        is_indonesian = table.header[index].lower() == "id" and mostly(_PHRASE, table.column(index), share=0.5)
         return "id" if is_indonesian else heading_language(table.header[index])
 
     return {index: tag for index in columns if table.header and (tag := language(index))}
@@ -93,6 +95,7 @@ def free_text_columns(table: Table, among: Sequence[int]) -> list[int]:
         cells = table.column(index)
         if not cells or (table.header and role(table.header[index]) in ("id", "label", "score")):
             return False
+        # It has a single value, or each of its values occurs ten times or more on average.
         has_few_values = len(cells) > 2 and len(set(cells)) <= max(1, len(cells) // 10)
         return not (has_few_values or mostly(CODE, cells))
 
@@ -105,4 +108,4 @@ def holds_ids(table: Table, index: int) -> bool:
     if table.header and role(table.header[index]) == "id":
         return not any(" " in cell for cell in cells)
     is_enough_to_tell = bool(table.header) or len(cells) > 2
-    return is_enough_to_tell and mostly(NUMBER, cells, 1)
+    return is_enough_to_tell and mostly(NUMBER, cells, share=1)

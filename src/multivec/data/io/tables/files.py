@@ -35,7 +35,7 @@ def open_table(
         return _open_binary_table(path, head, chunks)
     blocks = whole_lines(chunks, display_name(path), encoding)
     table = read_table(path, blocks, min_columns, default_separator, single_headings)
-    # A byte order mark shows that CSV was written for spreadsheets, as ours is.
+    # CSV with a byte order mark was written for spreadsheets, as ours is, so its formulas may be escaped.
     if head.startswith(codecs.BOM_UTF8) and table.separator in (",", ";", NO_SEPARATOR):
         return replace(
             table, sample=list(map(_unescape_formulas, table.sample)), rest=map(_unescape_formulas, table.rest)

@@ -55,7 +55,7 @@ def as_frame(source: Any) -> Any:
 
 
 def _is_dict_of_columns(source: Any) -> bool:
-    """Tell a dict from headings to columns apart from a dict from ids to texts."""
+    """Tell whether a dict maps headings to columns. The other kind of dict maps ids to texts."""
     if not isinstance(source, Mapping) or len(source) > SAMPLE_ROWS or not has_known_headings(list(map(str, source))):
         return False
     return all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values())
@@ -105,7 +105,11 @@ def _as_cell(value: Any) -> str | list[str]:
 def frame_columns(
     frame: Any, choose_layout: Callable[[Table, Request], Layout], request: Request
 ) -> tuple[Layout, list[Any]]:
-    """Choose a frame's columns as a file's are chosen. They come back as they are, so token lists stay lists."""
+    """Choose a frame's columns as a file's are chosen.
+
+    Returns:
+        The layout, and the frame's own columns for it. They are not converted to text, so token lists stay lists.
+    """
     frame = _flattened(frame)
     headings = frame.columns
 

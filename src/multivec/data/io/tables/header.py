@@ -1,6 +1,7 @@
 """Finding a table's header.
 
-`with_header` tries these steps in order:
+A title is a row above the header that is no part of the table, such as free text, a comment or an empty row. Known
+headings are those that `headings` recognises. `with_header` tries these steps in order:
 
 1. The user has said that there is no header, or the format has one of its own.
 2. A row near the top has a heading that the user asked for, or known headings, and only titles stand above it.
@@ -26,12 +27,11 @@ from multivec.data.io.tables.headings import (
     role,
 )
 from multivec.data.io.tables.layout import Request
-from multivec.data.io.tables.table import RECORDS, Table, TableRow
+from multivec.data.io.tables.table import HEADER_ROWS, RECORDS, Table, TableRow
 
 HEADER_OPTIONS = "--header or --no-header (in Python, header=)"
 
-# The header is looked for in this many rows, or in as many as `_MAX_TITLE_ROWS` if only titles come before it.
-_HEADER_ROWS = 8
+# The most rows of titles that may stand above a header.
 _MAX_TITLE_ROWS = 30
 # Up to three words without punctuation, which is how most headings look.
 _SHORT_NAME = re.compile(r"\w[\w()/-]{0,40}( [\w()/-]{1,20}){0,2}:?")
@@ -42,6 +42,7 @@ _MISSING_NUMBER = re.compile(r"(?i)nan|n/a|-?inf")
 _CAPTION_NAME = re.compile(r"[\w ]{1,30}[:：]")
 _YEAR = re.compile(r"\b(19|20)\d\d\b")
 
+# A test of a row's cells.
 RowTest = Callable[[list[str]], bool]
 
 
@@ -111,8 +112,8 @@ def is_text_header(table: Table, cells: list[str]) -> bool:
     if table.is_single_column and len(cells) == table.width:
         # `English` heads a list of words, but not a list of languages.
         other_cells = [cell for cell in table.column(0) if cell != cells[0]][:10]
-        is_among_its_like = 2 * sum(map(is_list_heading, other_cells)) >= len(other_cells)
-        return cells[0].lower() == "text" or (is_list_heading(cells[0]) and not is_among_its_like)
+        others_look_like_headings = sum(map(is_list_heading, other_cells)) >= len(other_cells) / 2
+        return cells[0].lower() == "text" or (is_list_heading(cells[0]) and not others_look_like_headings)
     is_row_of_names = len(cells) == table.width and all(map(could_be_heading, cells))
     return has_known_headings(cells) or (is_row_of_names and "text" in map(role, cells[:MAX_COMPARED_CELLS]))
 
@@ -124,7 +125,8 @@ def _first_full_row(table: Table) -> TableRow | None:
 def _find_row(table: Table, request: Request, test: RowTest) -> TableRow | None:
     """Return the first row near the top whose cells pass a test for headings."""
     first = _first_full_row(table)
-    row_count = max(_HEADER_ROWS, table.sample.index(first) + 2) if first else _MAX_TITLE_ROWS
+    # The search includes the row after the first full one, since a title can be as wide as the table.
+    row_count = max(HEADER_ROWS, table.sample.index(first) + 2) if first else _MAX_TITLE_ROWS
     for row in table.sample[:row_count]:
         is_complete = row.has_content or len(row.cells) == table.width  # A header may be written as a comment.
         if is_complete and test(row.stripped) and (request.header or not _has_recurring_cell(table, row)):
@@ -135,9 +137,9 @@ def _find_row(table: Table, request: Request, test: RowTest) -> TableRow | None:
 def _has_recurring_cell(table: Table, row: TableRow) -> bool:
     """Tell whether a cell comes again and again in its column, as a label such as `en` or `review` does."""
     other_rows = [other for other in table.sample if other.cells != row.cells]
-    often = max(2, len(other_rows) / 10)
+    min_count = max(2, len(other_rows) / 10)
     return any(
-        cell and sum(other.cell(index).strip() == cell for other in other_rows) >= often
+        cell and sum(other.cell(index).strip() == cell for other in other_rows) >= min_count
         for index, cell in enumerate(row.stripped[:MAX_COMPARED_CELLS])
     )
 
@@ -151,7 +153,10 @@ def _is_title(table: Table, row: TableRow) -> bool:
 
 
 def _is_caption(row: TableRow) -> bool:
-    """Tell whether a row is a name and its value. A translated pair would have its colon or its year on both sides."""
+    """Tell whether a row is a name and its value, such as "Project:" and "Website".
+
+    The colon or the year must be in one cell only, because a text and its translation would both have it.
+    """
     cells = [cell for cell in row.stripped if cell]
     if len(cells) != 2 or any(map(SENTENCE.fullmatch, cells)):
         return False
@@ -163,29 +168,35 @@ def _is_caption(row: TableRow) -> bool:
 
 def _data_above(table: Table, header: TableRow) -> list[TableRow]:
     """Return the rows above a header that have the shape of the rows below it."""
-    place = table.sample.index(header)
-    body = replace(table, width=len(header.cells), sample=table.sample[place + 1 :])
-    numeric_columns = [index for index in range(body.width) if mostly(NUMBER, body.column(index))] if place else []
+    header_index = table.sample.index(header)
+    body = replace(table, width=len(header.cells), sample=table.sample[header_index + 1 :])
+    numeric_columns = (
+        [index for index in range(body.width) if mostly(NUMBER, body.column(index))] if header_index else []
+    )
 
     def looks_like_data(row: TableRow, next_row: TableRow) -> bool:
         if _is_title(body, row):
             return False
         if not table.is_single_column:
             return all(NUMBER.fullmatch(row.stripped[index]) for index in numeric_columns)
-        # In a single column, a title is no sentence. It stands above sentences, or is set off by an empty row.
+        # In a single column, a sentence is always data. Any other text is a title if it is a phrase with an empty row
+        # below it, or if the data are mostly sentences.
         text = row.stripped[0]
         is_set_off = " " in text and not next_row.filled
-        return bool(SENTENCE.fullmatch(text)) or not (is_set_off or mostly(SENTENCE, body.column(0), 0.5))
+        return bool(SENTENCE.fullmatch(text)) or not (is_set_off or mostly(SENTENCE, body.column(0), share=0.5))
 
     return [
         row
-        for row, next_row in zip(table.sample[:place], table.sample[1:], strict=False)
+        for row, next_row in zip(table.sample[:header_index], table.sample[1:], strict=False)
         if looks_like_data(row, next_row)
     ]
 
 
 def _columns_below(table: Table, row: TableRow) -> list[tuple[str, list[str]]]:
-    """Return each cell of a row, with the filled cells below it. The row may also stand above the whole table."""
+    """Return each cell of a row, with the filled cells below it.
+
+    A row that is not in the table's sample is taken to stand above all of it.
+    """
     start = table.sample.index(row) + 1 if row in table.sample else 0
     body = replace(table, sample=table.sample[start:])
     return [(cell, body.column(index)) for index, cell in enumerate(row.stripped[: table.width])]
@@ -195,7 +206,10 @@ def _is_pandas_header(table: Table, row: TableRow) -> bool:
     """Tell whether a row has an empty corner above a column of row numbers, as `DataFrame.to_csv` writes it."""
     if len(row.cells) != table.width or row.stripped[0] or not 0 < row.filled == table.width - 1:
         return False
-    return all(map(could_be_heading, row.stripped)) and mostly(NUMBER, _columns_below(table, row)[0][1], 1)
+    if not all(map(could_be_heading, row.stripped)):
+        return False
+    _, first_column = _columns_below(table, row)[0]
+    return mostly(NUMBER, first_column, share=1)
 
 
 def _heads_numbers(table: Table, row: TableRow) -> bool:
@@ -232,13 +246,13 @@ def _has_only_names(table: Table, row: TableRow, pattern: re.Pattern[str]) -> bo
 
 
 def _below_header(table: Table, header: TableRow, request: Request, drops_repeats: bool = True) -> Table:
-    """Cut the table below its header."""
-    place = table.sample.index(header)
-    for row in table.sample[:place]:
+    """Return the part of the table below its header. `drops_repeats` also removes later copies of the header."""
+    header_index = table.sample.index(header)
+    for row in table.sample[:header_index]:
         if not _is_title(table, row):
             _report(table, row, "is taken for a title", request)
     is_single_column = table.is_single_column
-    table = replace(table, header=header.stripped, width=len(header.cells), sample=table.sample[place + 1 :])
+    table = replace(table, header=header.stripped, width=len(header.cells), sample=table.sample[header_index + 1 :])
     return _without_repeated_header(table, header) if drops_repeats and not is_single_column else table
 
 

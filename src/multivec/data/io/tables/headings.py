@@ -1,4 +1,7 @@
-"""The headings that are recognised: names of languages, and words such as `text`, `id` or `label`."""
+"""Recognising a column's heading.
+
+A known heading names a language, or has a role: a word such as `text`, `id` or `label` that says what the column holds.
+"""
 
 import re
 
@@ -92,8 +95,9 @@ def _language_part(heading: str) -> str:
 def has_known_headings(cells: list[str]) -> bool:
     """Tell whether a row has two known headings that mean different things, and no number.
 
-    word1 and word2 differ, but a dictionary's entry "word" and "Wort" does not. At least one heading must be more
-    than a language code that is also an everyday word.
+    A heading's meaning is its language or role, together with its digits. So word1 and word2 differ, but "word" and
+    "Wort", which may be a dictionary's entry, do not. Language codes that are also everyday words, such as `to` and
+    `my`, are not enough on their own.
     """
     compared = cells[:MAX_COMPARED_CELLS]
     meanings = {

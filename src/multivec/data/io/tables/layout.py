@@ -17,12 +17,12 @@ class Request:
     """What the user has said about a file. Whatever is None is detected from its first rows."""
 
     encoding: str | None = None
-    header: bool | None = None
+    header: bool | None = None  # whether a table has a header
     column: Column | None = None  # the column of a text
     id_column: Column | None = None
     lang: str = UNNAMED  # the language of a text
     langs: tuple[str, str] | None = None  # the languages of a pair
-    among: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
+    model_langs: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
     more_columns: Sequence[Column] = ()  # further columns of a text, which are joined to `column`
     options: Sequence[str] = ("column", "header")  # the options that the user can set, so that messages may advise them
 
@@ -56,7 +56,7 @@ class Layout:
         return self._checked_records()
 
     def _checked_records(self) -> Iterator[tuple[TableRow, list[str]]]:
-        """Yield records. A JSON object that has its text under another key is reported, or it would seem empty."""
+        """Yield the rows of JSON or a frame. Report an object that has its text under another key."""
         table = self.table
         usual_keys = {column: _keys_beside(table, table.header[column]) for column in self.columns if table.header}
         for row in table:
@@ -90,7 +90,7 @@ def _with_empty_lines_in_place(table: Table) -> Iterator[TableRow]:
 
 
 def _keys_beside(table: Table, key: str) -> set[str]:
-    """Return all keys of those of the first JSON objects that have `key`."""
+    """Return every key that occurs together with `key` in one of the sample's JSON objects."""
     return {other for row in table.sample if row.record and key in row.record for other in row.record}
 
 
@@ -117,7 +117,7 @@ def own_id_column(layout: Layout) -> int | None:
     """
     table = layout.table
     unread = [index for index in with_role(table, "id") if index not in layout.columns and table.column(index)]
-    indonesian = column_languages(table, unread)
+    indonesian = column_languages(table, unread)  # `id` is the only such heading that can also name a language.
     candidates = [n for n in unread if n not in indonesian and not mentions_role(table.header[n], "label")]
     headed_id = [index for index in candidates if table.header[index].lower() == "id"]
     return next(iter(headed_id + candidates), None)

@@ -32,34 +32,35 @@ def pair_layout(table: Table, request: Request) -> Layout:
     """
     langs = () if request.langs is None or {*request.langs} & PLACEHOLDERS else request.langs
     table = _with_pair_header(table, request, langs)
-    ids = requested_id_columns(table, request)
-    candidates = other_columns(table, ids)
+    id_columns = requested_id_columns(table, request)
+    candidates = other_columns(table, id_columns)
     tags = column_languages(table, candidates)
-    sure_languages = [n for n in tags if len(table.header[n]) == 2 or surely_names_language(table.header[n])]
+    # These columns are surely headed by languages. A heading such as `cat` or `per` could mean something else.
+    sure_columns = [n for n in tags if len(table.header[n]) == 2 or surely_names_language(table.header[n])]
 
     source, target = (_column_of_language(table, tags, lang) for lang in langs) if langs else (None, None)
     if source is not None and target is not None and source != target:
-        return Layout(table, [source, target, *ids], is_guess=False)
-    if langs and len(sure_languages) > 1:
+        return Layout(table, [source, target, *id_columns], is_guess=False)
+    if langs and len(sure_columns) > 1:
         option = f", or use {HEADER_OPTIONS}" if "header" in request.options else ""
         raise NoPairsError(
             f"{table.name} lacks one column each for {' and '.join(langs)}; {table.describe()}. "
             f"If those are not headings, add a header that names the two languages{option}"
         )
 
-    model_languages = sorted({index for lang in request.among for index in language_columns(tags, lang)})
-    if not langs and (columns := first_choice(2, model_languages, list(tags), sure_languages)):
+    model_columns = sorted({index for lang in request.model_langs for index in language_columns(tags, lang)})
+    if not langs and (columns := first_choice(2, model_columns, list(tags), sure_columns)):
         columns.sort(key=lambda index: mentions_role(table.header[index], "target"))
-        return Layout(table, columns + ids, short_tags(tags[columns[0]], tags[columns[1]]))
+        return Layout(table, columns + id_columns, short_tags(tags[columns[0]], tags[columns[1]]))
 
-    columns = _two_text_columns(table, candidates, may_go_by_content=len(sure_languages) < 2)
+    columns = _two_text_columns(table, candidates, may_go_by_content=len(sure_columns) < 2)
     # One heading is enough to give the order.
     if columns[0] in (target, *with_role(table, "target")) or columns[1] == source:
         columns.reverse()
-    names_no_language = not sure_languages and source is None and target is None
+    names_no_language = not sure_columns and source is None and target is None
     if names_no_language and (file_langs := table_languages(table.name)):
-        return _ordered_by_file_name(table, columns, ids, file_langs, langs)
-    return Layout(table, columns + ids)
+        return _ordered_by_file_name(table, columns, id_columns, file_langs, langs)
+    return Layout(table, columns + id_columns)
 
 
 def _with_pair_header(table: Table, request: Request, langs: Sequence[str]) -> Table:
@@ -68,7 +69,7 @@ def _with_pair_header(table: Table, request: Request, langs: Sequence[str]) -> T
         return has_both_languages or is_heading(request.id_column, cells)
 
     def is_known(cells: list[str]) -> bool:
-        return has_known_headings(cells) or len({*request.among} & {*cells}) > 1
+        return has_known_headings(cells) or len({*request.model_langs} & {*cells}) > 1
 
     return with_header(table, request, is_requested, is_known)
 
@@ -101,19 +102,19 @@ def _two_text_columns(table: Table, candidates: list[int], may_go_by_content: bo
 
 
 def _ordered_by_file_name(
-    table: Table, columns: list[int], ids: list[int], file_langs: tuple[str, str], langs: Sequence[str]
+    table: Table, columns: list[int], id_columns: list[int], file_langs: tuple[str, str], langs: Sequence[str]
 ) -> Layout:
     """Take the columns' languages from a name such as news.de-en.tsv, and warn if the user asked for another order."""
     matches = [match_language(lang, langs) for lang in file_langs] if langs else []
     if matches == [*langs]:
-        return Layout(table, columns + ids, file_langs)
+        return Layout(table, columns + id_columns, file_langs)
     is_reversed = matches[0] == langs[1] or matches[1] == langs[0]
     first, second = langs[::-1] if is_reversed else langs
     warn(
         f"{table.name} is named for {' and '.join(file_langs)}: its first column is read as {first}, and its second "
         f"as {second}; if that is wrong, head each with its language"
     )
-    return Layout(table, (columns[::-1] if is_reversed else columns) + ids)
+    return Layout(table, (columns[::-1] if is_reversed else columns) + id_columns)
 
 
 def score_columns(layout: Layout) -> list[int]:
@@ -131,7 +132,8 @@ def further_languages(layout: Layout) -> list[int]:
 def translation_column(layout: Layout) -> int:
     """Return the column of the pair that is the translation, whichever order the user reads the pair in.
 
-    That is the second one, unless the second is the table's source: headed so, or English and left of the other.
+    That is the second one, unless the second is the table's source. A source is headed as such, or is an English column
+    to the left of the other.
     """
     table, (first, second) = layout.table, layout.columns[:2]
     is_leading_english = second < first and language_columns(column_languages(table, [second]), "en")

@@ -12,6 +12,8 @@ from multivec.base.errors import InputError
 
 # The number of rows at the top of a table that its separator, header and columns are detected from.
 SAMPLE_ROWS = 200
+# The header is looked for in this many rows, or further down if only titles come before it.
+HEADER_ROWS = 8
 # A wider table is refused.
 MAX_COLUMNS = 10_000
 JSON_EXTENSIONS = ("jsonl", "ndjson", "json")
@@ -87,7 +89,7 @@ class Table:
     width: int  # the number of columns
     header: list[str]  # empty if there is none, or if it has not been looked for yet
     sample: list[TableRow]  # the first rows, which detection may look at again and again
-    rest: Iterator[TableRow]
+    rest: Iterator[TableRow]  # the rows after the sample
 
     def __iter__(self) -> Iterator[TableRow]:
         return itertools.chain(self.sample, self.rest)
@@ -164,9 +166,9 @@ def cell_text(value: Any) -> str:
 
 
 def keys_of(records: Iterable[Any]) -> list[Any]:
-    """Return the keys of those records that are mappings, in the order of the fullest record.
+    """Return the keys of those records that are mappings, in the order of the record that has the most keys.
 
-    The first record's order will not do: if it lacks a key, two languages could be turned round.
+    The first record's order will not do: if it lacks a key, the columns of two languages could be swapped.
     """
     mappings = sorted((record for record in records if isinstance(record, Mapping)), key=len, reverse=True)
     return list(dict.fromkeys(itertools.chain(*mappings)))

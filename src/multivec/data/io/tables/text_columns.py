@@ -47,7 +47,7 @@ def _text_column(table: Table, candidates: list[int], request: Request) -> int:
     free_text = free_text_columns(table, candidates)
     columns = first_choice(
         1,
-        [] if has_numbers else candidates,
+        [] if has_numbers else candidates,  # the only column there is
         language_columns(column_languages(table, candidates), request.lang),
         [index for index in headed if table.header[index].lower() == "text"],
         headed,
@@ -121,8 +121,12 @@ def scored_layout(table: Table, header: bool | None) -> Layout:
 
 
 def _score_column(table: Table) -> int:
-    """Choose among the columns of numbers: by heading, or else the only one, or the only one that holds no ids."""
-    numeric = [index for index in range(table.width) if mostly(NUMBER, table.column(index), 0.5)]
+    """Choose the score among the columns of numbers.
+
+    It is the one headed like a score or a label. Otherwise it is the only one, or the only one that does not count up
+    as row numbers do, or the only one with fractions.
+    """
+    numeric = [index for index in range(table.width) if mostly(NUMBER, table.column(index), share=0.5)]
     headed = [index for index in with_role(table, "score") + with_role(table, "label") if index in numeric]
     not_row_numbers, fractional = [], []
     for index in numeric:

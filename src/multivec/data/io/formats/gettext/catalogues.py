@@ -1,4 +1,4 @@
-"""The pairs of one or many gettext catalogues: one for each translated message, and for each of its plural forms.
+"""Reading gettext catalogues as pairs, with one for each translated message and each of its plural forms.
 
 A project has a catalogue for each language. Its messages (msgid) are in the source language, which is English unless
 the header says otherwise. A pair is a message and its translation, or two translations of the same message.
@@ -46,7 +46,7 @@ class Catalogue:
 
     name: str
     content: bytes
-    header: dict[str, str]
+    header: dict[str, str]  # the header's fields, by their names in lower case
     lang: str | None  # the language of the translations
     source_lang: str | None  # the language of the messages, if the header names it
 
@@ -92,17 +92,20 @@ def read_catalogues(catalogues: list[Catalogue], request: Request) -> tuple[tupl
             f"catalogues that name no language were left out: {', '.join(unnamed):.300}; fill in their Language header"
         )
         catalogues = [catalogue for catalogue in catalogues if catalogue.lang]
-    langs = request.langs or _default_languages(source_lang, tags, request.among, name)
+    langs = request.langs or _default_languages(source_lang, tags, request.model_langs, name)
 
+    # If neither language is that of the messages, two catalogues are joined, as de.po and fr.po for de and fr.
     includes_source = match_language(source_lang, langs) or PLACEHOLDERS & {*langs}
     if not includes_source and all(languages.matching_tags(lang, tags) for lang in langs):
         sides = [_translated(_in_language(catalogues, lang, tags), request.encoding, name) for lang in langs]
         return langs, _numbered(_joined_by_message(*sides), name)
 
     translation_side = _translation_side(langs, source_lang, tags, name)
-    if request.langs or (request.among and len(tags) > 1):
+    if request.langs or (request.model_langs and len(tags) > 1):
         catalogues = _in_language(catalogues, langs[translation_side], tags)
-    catalogues = [one for one in catalogues if match_language(one.source_lang or source_lang, [source_lang])]
+    catalogues = [
+        catalogue for catalogue in catalogues if match_language(catalogue.source_lang or source_lang, [source_lang])
+    ]
     return langs, _numbered(_records(_translated(catalogues, request.encoding, name), translation_side), name)
 
 
@@ -124,7 +127,7 @@ def _default_languages(source_lang: str, tags: list[str], model_langs: Sequence[
 
 def _translation_side(langs: tuple[str, str], source_lang: str, tags: list[str], name: str) -> int:
     """Decide which of the two languages is that of the translations (msgstr): 0 or 1."""
-    # The source language is that of the messages even if it has a catalogue too.
+    # The source language is read from the msgids, even if there is also a catalogue for it, such as en.po.
     side = 0 if match_language(source_lang, langs) == langs[1] else 1
     with_catalogue = [lang for lang in langs if lang in PLACEHOLDERS or languages.matching_tags(lang, tags)]
     if tags and langs[side] not in with_catalogue:
@@ -140,6 +143,7 @@ def _translation_side(langs: tuple[str, str], source_lang: str, tags: list[str],
 
 
 def _in_language(catalogues: list[Catalogue], lang: str, tags: list[str]) -> list[Catalogue]:
+    """Return the catalogues in a language, and those that name none. If no tag matches the language, return all."""
     wanted = [lang] if lang in tags else languages.matching_tags(lang, tags) or tags
     return [catalogue for catalogue in catalogues if catalogue.lang in (None, *wanted)]
 
@@ -197,6 +201,7 @@ def _joined_by_message(firsts: Iterator[_Translated], seconds: Iterator[_Transla
 
 
 def _numbered(records: Iterator[Record], name: str) -> Iterator[Record]:
+    """Give each record its number from 1 as its id. It is an error if there are none."""
     count = 0
     for count, record in enumerate(records, 1):
         yield record._replace(id=str(count))

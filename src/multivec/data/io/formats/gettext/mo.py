@@ -16,8 +16,15 @@ _BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
 _SEGMENTS_END = 0xFFFFFFFF
 # Ends the context that stands before a msgid.
 _CONTEXT_END = "\x04"
-# A sound file is read about once over. A damaged one can point at the same bytes without end.
+# Each byte of an intact file is read about once. A damaged file can point at the same bytes again and again, so reading
+# stops after this many times its size.
 _MAX_READS_PER_BYTE = 4
+# The offsets in the file's header: of its revision, and of the sizes and offsets of each kind of table.
+_REVISION_OFFSET = 4
+_STATIC_TABLES_OFFSET = 8
+_SYSTEM_DEPENDENT_TABLES_OFFSET = 28
+# A table's entry, or descriptor, is two 32-bit integers, such as a string's length and offset.
+_DESCRIPTOR_SIZE = 8
 
 
 def is_mo(head: bytes) -> bool:
@@ -61,17 +68,18 @@ class _Tables:
 
     def static_strings(self) -> Iterator[tuple[bytes, bytes]]:
         """Yield each original string with its translation."""
-        count, originals, translations = self._integers(8, 3)
-        for index in range(count):
-            yield self._string(originals + 8 * index), self._string(translations + 8 * index)
+        count, originals, translations = self._integers(_STATIC_TABLES_OFFSET, 3)
+        for offset in range(0, _DESCRIPTOR_SIZE * count, _DESCRIPTOR_SIZE):
+            yield self._string(originals + offset), self._string(translations + offset)
 
     def system_dependent_strings(self) -> Iterator[tuple[bytes, bytes]]:
         """Yield each original string with its translation, spelt as they were in the PO file."""
-        (revision,) = self._integers(4, 1)
-        if not revision & 0xFFFF:
+        (revision,) = self._integers(_REVISION_OFFSET, 1)
+        minor_revision = revision & 0xFFFF
+        if not minor_revision:
             return
-        macro_count, macro_table, count, originals, translations = self._integers(28, 5)
-        macros = [self._macro(macro_table + 8 * index) for index in range(macro_count)]
+        macro_count, macro_table, count, originals, translations = self._integers(_SYSTEM_DEPENDENT_TABLES_OFFSET, 5)
+        macros = [self._macro(macro_table + _DESCRIPTOR_SIZE * index) for index in range(macro_count)]
         for original, translation in zip(
             self._integers(originals, count), self._integers(translations, count), strict=True
         ):
@@ -84,7 +92,10 @@ class _Tables:
         return name if name == b"I" else b"<%s>" % name
 
     def _segmented_string(self, descriptor: int, macros: list[bytes]) -> bytes:
-        """Join a string's literal segments with the macros that stand between them."""
+        """Join a string's literal segments with the macros that stand between them.
+
+        Its descriptor is the offset of its literal text, and then a length and a macro's index for each segment.
+        """
         (offset,) = self._integers(descriptor, 1)
         parts, position = [], descriptor + 4
         while True:
@@ -95,13 +106,14 @@ class _Tables:
             if macro >= len(macros):
                 raise self._damaged()
             parts.append(macros[macro])
-            offset, position = offset + length, position + 8
+            offset, position = offset + length, position + _DESCRIPTOR_SIZE
 
     def _string(self, descriptor: int) -> bytes:
         length, offset = self._integers(descriptor, 2)
         return self._bytes(offset, length + 1)[:-1]  # the length leaves out the final zero byte
 
     def _integers(self, offset: int, count: int) -> tuple[int, ...]:
+        """Read `count` unsigned 32-bit integers."""
         data = self._bytes(offset, 4 * count)
         return struct.unpack(f"{self._byte_order}{count}I", data)
 

@@ -16,6 +16,7 @@ from multivec.data.io.records import Place
 
 # How a PO file begins: comments, then a message.
 _START = re.compile(rb'\W{0,3}?(?:#.*\s++)*+\s*+(?:msgctxt ".*"\s++)?msgid ".*"\s++(?:".*"\s++)*+msg(str|id_plural)')
+# The message with an empty msgid. The group is the quoted strings of its msgstr.
 _HEADER = re.compile(r'msgid\s+""\s*msgstr((?:\s*"(?:[^"\\]|\\.)*+")++)')
 _STRING = re.compile(r'"((?:[^"\\\n]++|\\[\s\S])*+)"')
 # A comment, a keyword with its strings, or the first character of something that is neither.
@@ -25,8 +26,8 @@ _TOKEN = re.compile(
     rf"(?P<strings>(?:\s*{_STRING.pattern})++)"
     r"|\S"
 )
-# The keywords that may come next after each keyword. The empty string stands for the start of the file.
 _MESSAGE_STARTS = ("msgctxt", "msgid", "domain")
+# The keywords that may come next after each keyword. The empty string stands for the start of the file.
 _SUCCESSORS = {
     "": _MESSAGE_STARTS,
     "domain": _MESSAGE_STARTS,
@@ -35,12 +36,14 @@ _SUCCESSORS = {
     "msgid_plural": ("msgstr",),
     "msgstr": ("msgstr", *_MESSAGE_STARTS),
 }
+# A backslash with an octal byte, a hexadecimal byte, or one character.
 _ESCAPE = re.compile(r"\\(?:([0-3]?[0-7]{1,2})|x([\da-fA-F]{1,2})|([\s\S]))")
 _ESCAPED_CHARACTERS = dict(zip('ntrabfv\\"', '\n\t\r\a\b\f\v\\"', strict=True)) | {"\n": ""}
-# An escaped byte is held as the surrogate at this offset until the bytes beside it are known.
+# Several escaped bytes may spell one character. Until a whole run is known, byte b is held as the surrogate 0xDC00 + b.
 _BYTE_OFFSET = 0xDC00
 _ESCAPED_BYTES = re.compile("[\udc00-\udcff]+")
 
+# How each kind of comment begins.
 _FLAG_LINES = ("#,", "#=", "#!")
 _OBSOLETE = "#~"
 _PREVIOUS_MSGID = "#|"
@@ -67,7 +70,7 @@ def read_messages(content: bytes, name: str, encoding: str) -> Iterator[Message]
     text = "".join(whole_lines(iter([content]), name, encoding))
     message, previous_keyword = Message(), ""
     flags: list[str] = []
-    line, counted_to = 1, 0
+    line, counted_to = 1, 0  # `line` is the line at the offset `counted_to`
     for token in _TOKEN.finditer(text):
         if comment := token["comment"]:
             if comment.startswith(_FLAG_LINES):
@@ -81,7 +84,8 @@ def read_messages(content: bytes, name: str, encoding: str) -> Iterator[Message]
         if keyword not in _SUCCESSORS[previous_keyword]:
             raise _syntax_error(name, line)
         if keyword in ("msgctxt", "msgid") and previous_keyword != "msgctxt":
-            if text[text.rfind("\n", 0, token.start()) + 1 : token.start()].strip():
+            line_start = text.rfind("\n", 0, token.start()) + 1
+            if text[line_start : token.start()].strip():
                 raise InputError(f"{name}, line {line}: a message must begin on a line of its own; run `msgcat` on it")
             if message.translations:
                 yield message
@@ -101,7 +105,7 @@ def read_messages(content: bytes, name: str, encoding: str) -> Iterator[Message]
         previous_keyword = keyword
     if message.translations:
         yield message
-    elif message.first_line:
+    elif message.first_line:  # The last message has begun, but has no msgstr.
         raise _syntax_error(name, line)
 
 
@@ -157,7 +161,7 @@ def _with_fuzzy_flag(comments: list[str], line_end: str) -> list[str]:
     comments = comments.copy()
     if flag_lines := [index for index, line in enumerate(comments) if line.lstrip().startswith(("#,", "#!"))]:
         line = comments[flag_lines[-1]]
-        after_mark = line.index("#") + 2
+        after_mark = line.index("#") + len("#,")
         separator = "," if line[after_mark:].strip() else ""
         comments[flag_lines[-1]] = f"{line[:after_mark]} fuzzy{separator}{line[after_mark:]}"
     else:

@@ -1,4 +1,4 @@
-"""Spreadsheets. Excel's and OpenDocument's formats are read, and xlsx is written and edited."""
+"""Reading spreadsheets in Excel's and OpenDocument's formats, and writing and editing xlsx."""
 
 from multivec.data.io.formats.workbooks.reading import read_workbook
 

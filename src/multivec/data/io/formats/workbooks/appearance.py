@@ -1,4 +1,4 @@
-"""How the cells of an xlsx file are shown: their number formats, and which rows and columns are hidden.
+"""Reading how an xlsx file shows its cells: their number formats, and which rows and columns are hidden.
 
 A command that copies its input's cells to a new workbook needs these. Without its format, the postcode 01067 would
 become 1067, and 25% would become 0.25.
@@ -27,7 +27,9 @@ _TRUE = ("1", "true")
 
 
 class _SheetAppearance(NamedTuple):
-    first_column: int
+    """How one sheet shows its cells. Rows and columns are the sheet's own, counted from 1."""
+
+    first_column: int  # the column in which the table starts
     number_formats: dict[Position, NumberFormat]
     column_widths: dict[int, float]
     hidden_columns: set[int]
@@ -51,7 +53,7 @@ def _number_formats(archive: XlsxArchive) -> dict[str, NumberFormat]:
     formats: dict[str, NumberFormat] = {}
     for part in archive.related_parts(WORKBOOK, "/styles").values():
         styles = archive.part(part)
-        custom = {one.get("numFmtId"): one.get("formatCode") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
+        custom = {item.get("numFmtId"): item.get("formatCode") for item in styles.iterfind("{*}numFmts/{*}numFmt")}
         for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
             format_id = style.get("numFmtId", "0")
             if number_format := custom.get(format_id) or int(format_id):

@@ -1,4 +1,8 @@
-"""An xlsx file as what it is inside: a zip archive of XML parts that name each other (ECMA-376, Office Open XML)."""
+"""Opening and saving an xlsx file as a zip archive (ECMA-376, Office Open XML).
+
+The archive's files are called parts, and most are XML. One part refers to another through a relationship, which has an
+id and a type, and is listed in a `.rels` part.
+"""
 
 import io
 import posixpath
@@ -51,7 +55,10 @@ class XlsxArchive:
         self._replaced[name] = content
 
     def related_parts(self, name: str, kind: str = "") -> dict[str, str]:
-        """Map the id of each relationship of a part to the part that it names. `kind` ends the relationship's type."""
+        """Map the id of each of a part's relationships to the part that it refers to.
+
+        Only the relationships whose type ends in `kind`, such as "/styles", are included.
+        """
         if relationships_part(name) not in self.names:
             return {}
         folder = posixpath.dirname(name)

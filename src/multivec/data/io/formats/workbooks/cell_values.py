@@ -1,4 +1,4 @@
-"""The values of a workbook's cells, read by calamine.
+"""Reading the values of a workbook's cells with the library calamine.
 
 calamine allocates a sheet's whole rectangle, so one stray cell in the last row would take gigabytes. An xlsx sheet that
 is mostly empty is therefore packed first: its cells are moved together, and their real positions are kept aside.
@@ -27,6 +27,7 @@ from multivec.data.io.formats.workbooks.references import CellRange, column_numb
 MAX_CELLS = 50_000_000
 # A sheet is packed if its rectangle has more cells than this, and more cells than its XML has bytes.
 _MAX_UNPACKED_CELLS = 1_000_000
+# The number of bytes of a sheet's XML that are scanned at once.
 _SCAN_SIZE = 1 << 22
 _CELL_COLUMN = re.compile(rb""" r=["']([A-Z]{1,3})\d""")
 _ROW_NUMBER = re.compile(rb""" r=["'](\d+)""")
@@ -37,6 +38,8 @@ _Positions = list[tuple[int, list[int]]]
 
 
 class SheetValues(NamedTuple):
+    """The values of one sheet. Rows and columns are counted from 1."""
+
     name: str
     first_column: int  # the column of each row's first value
     rows: Iterator[tuple[int, list[Any]]]  # each row's number and values; empty rows and last cells may be missing
@@ -58,20 +61,23 @@ def read_values(content: bytes, name: str) -> Iterator[SheetValues]:
             if packed_sheets:
                 content = archive.save(zipfile.ZIP_STORED)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for about in book.sheets_metadata:
-            if (about.typ, about.visible) != (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible):
+        for metadata in book.sheets_metadata:
+            if (metadata.typ, metadata.visible) != (
+                calamine.SheetTypeEnum.WorkSheet,
+                calamine.SheetVisibleEnum.Visible,
+            ):
                 continue
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            sheet = book.get_sheet_by_name(metadata.name, load_merged_cells=False)
             if not sheet.start:
                 continue
             check_size(sheet.height * sheet.width, name)
-            if about.name in packed_sheets:
-                first_column, rows = _unpack(sheet.to_python(skip_empty_area=False), packed_sheets[about.name], name)
+            if metadata.name in packed_sheets:
+                first_column, rows = _unpack(sheet.to_python(skip_empty_area=False), packed_sheets[metadata.name], name)
             else:
-                first_column, rows = sheet.start[1] + 1, enumerate(sheet.to_python(), sheet.start[0] + 1)
-            yield SheetValues(
-                about.name, first_column, rows, merged_ranges.get(about.name, []), not book.sheet_names[1:]
-            )
+                top, left = sheet.start  # calamine counts from 0.
+                first_column, rows = left + 1, enumerate(sheet.to_python(), top + 1)
+            is_only_sheet = len(book.sheet_names) == 1
+            yield SheetValues(metadata.name, first_column, rows, merged_ranges.get(metadata.name, []), is_only_sheet)
     except InputError:
         raise
     except (calamine.CalamineError, *DAMAGE_ERRORS) as error:
@@ -101,11 +107,15 @@ def _scan(archive: XlsxArchive, part: str) -> tuple[bool, list[CellRange]]:
             columns.update(_CELL_COLUMN.findall(block))
             merged_ranges.update(_MERGED_RANGE.findall(block))
     rectangle = last_row * max(column_number(letters.decode()) for letters in columns)
-    return rectangle > max(_MAX_UNPACKED_CELLS, size), [CellRange.parse(one.decode()) for one in sorted(merged_ranges)]
+    is_sparse = rectangle > max(_MAX_UNPACKED_CELLS, size)
+    return is_sparse, [CellRange.parse(reference.decode()) for reference in sorted(merged_ranges)]
 
 
 def _pack(archive: XlsxArchive, part: str) -> _Positions:
-    """Replace a sheet by one that has only its filled cells. Without references, each stands next to the last."""
+    """Replace a sheet by one that has only its filled cells, and return their real positions.
+
+    A row or cell without its attribute `r` (such as r="B7") directly follows the previous one, so that is removed.
+    """
     positions, packed = [], io.BytesIO()
     packed.write(b"<worksheet><sheetData>")
     for number, row in numbered_rows(archive.stream(part, "row")):

@@ -25,7 +25,7 @@ class Sheet(NamedTuple):
     first_column: int  # the column of each row's first cell, from 1
     width: int
     filled_rows: dict[int, list[str]]  # by row number, in order; a row may be shorter than `width`
-    row_values: dict[int, list[Any]]  # what the texts of those rows were made from
+    row_values: dict[int, list[Any]]  # the same rows as typed values, such as numbers and dates
 
     def row(self, number: int) -> TableRow:
         cells = self.filled_rows.get(number, [])
@@ -38,7 +38,7 @@ class Sheet(NamedTuple):
         return map(self.row, range(start, max(self.filled_rows) + 1))
 
     def header_row(self) -> TableRow:
-        """Find the row that is the header if there is one: the first with known headings, or else with two cells."""
+        """Find the likely header: the first row with known headings, or else the first with two filled cells."""
         rows = [self.row(number) for number in itertools.islice(self.filled_rows, _HEADER_ROWS)]
         with_headings = (row for row in rows if has_known_headings(row.stripped))
         full = (row for row in rows if row.filled >= min(self.width, 2))
@@ -49,6 +49,7 @@ class Sheet(NamedTuple):
 
 
 def read_workbook(content: bytes, name: str) -> Table:
+    """Read the sheet that has the most filled cells, and those with its header or, if none has headings, its width."""
     sheets = read_sheets(content, name)
     if len(sheets) < 2:
         return table_of(name, SHEET, [], sheets[0].rows() if sheets else iter(()))
@@ -105,7 +106,8 @@ def _fill_merged_cells(sheet: Sheet, values: "SheetValues") -> None:
         index = columns.start - sheet.first_column
         top_row = sheet.filled_rows.get(rows.start, [])
         if 0 <= index < len(top_row):
-            for number in numbers[bisect.bisect_right(numbers, rows.start) : bisect.bisect_left(numbers, rows.stop)]:
+            below_top, end = bisect.bisect_right(numbers, rows.start), bisect.bisect_left(numbers, rows.stop)
+            for number in numbers[below_top:end]:
                 _set_cell(sheet.filled_rows[number], index, top_row[index])
                 _set_cell(sheet.row_values[number], index, sheet.row_values[rows.start][index])
 

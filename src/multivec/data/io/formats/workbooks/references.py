@@ -1,4 +1,4 @@
-"""Cell references in A1 notation, alone and within formulas. Rows and columns are numbered from 1."""
+"""Parsing and moving cell references in A1 notation, alone and within formulas. Rows and columns count from 1."""
 
 import functools
 import re
@@ -9,10 +9,13 @@ from typing import NamedTuple
 Position = tuple[int, int]
 
 _CELL = re.compile(r"\$?([A-Z]{1,3})\$?(\d+)")
-# A formula's strings, quoted sheet names and table columns match too, so that their content is skipped.
+# A reference within a formula.
 _FORMULA_TOKEN = re.compile(
+    # It may start with a sheet, as in Data!A1 or 'My data'!A1.
     r"""(?:(?P<sheet>'(?:[^']|'')*+'|(?<![\w.])[\w.]++)!|(?<![\w.$]))"""
+    # It is A1, A1:B5, A:B or 1:5, with or without $. The name of a function, such as LOG10(, is none.
     r"(?P<reference>\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?|\$?[A-Z]{1,3}:\$?[A-Z]{1,3}|\$?\d+:\$?\d+)(?![\w.(!\[])"
+    # Strings, quoted sheet names and table columns match too, so that their content is skipped.
     r"""|"(?:[^"]|"")*+"|'(?:[^']|'')*+'|\[[^\[\]]*]"""
 )
 # A column's letters or a row's number that no $ holds in place.

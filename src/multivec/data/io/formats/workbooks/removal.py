@@ -64,6 +64,7 @@ def _remove(archive: XlsxArchive, sheets: list[Sheet], rejected: Collection[Plac
         root = archive.edit(parts[sheet.name])
         cells = sheet_cells(root)
         removed_rows = {place.first for place in places if not place.row_stays}
+        # These are the positions of the cells to empty.
         positions = {(place.first, sheet.first_column + index) for place in places for index in place.cells}
         positions |= _other_cells(cells, removed_rows, {column for _, column in positions}, rows_can_move)
         positions -= _shared_with_kept_rows(root, sheet, positions, removed_rows)
@@ -71,7 +72,7 @@ def _remove(archive: XlsxArchive, sheets: list[Sheet], rejected: Collection[Plac
         _detach_formulas(cells, positions, path)
         for position in positions & cells.keys():
             del cells[position][:]
-            etree.strip_attributes(cells[position], "t", "cm", "vm")  # its style stays
+            etree.strip_attributes(cells[position], "t", "cm", "vm")  # its type and metadata go; its style stays
         if rows_can_move:
             _delete_rows(root, removed_rows)
         emptied[sheet.name] = positions
@@ -95,7 +96,7 @@ def _depends_on_row_numbers(archive: XlsxArchive) -> bool:
 def _other_cells(
     cells: Mapping[Position, Any], removed_rows: set[int], pair_columns: set[int], rows_can_move: bool
 ) -> set[Position]:
-    """Find the cells that go with the pairs of the removed rows.
+    """Find the other cells of the removed rows that are to be emptied along with the pair's.
 
     A row that stays in place loses only its texts, because formulas and charts may need its numbers. What stands beyond
     an empty column is not part of the table, and stays too.
@@ -128,6 +129,7 @@ def _shared_with_kept_rows(root: Any, sheet: Sheet, positions: set[Position], re
 
 def _detach_formulas(cells: Mapping[Position, Any], positions: set[Position], path: str) -> None:
     """Give a formula of its own to each cell that shares the formula of a cell that is about to be emptied."""
+    # Cells that share a formula have the same attribute `si`, and only the first of them stores the formula's text.
     lost_formulas: dict[str, tuple[str, Position]] = {}
     for position, cell in cells.items():
         if (formula := cell.find("{*}f")) is None:
@@ -154,7 +156,7 @@ def _delete_rows(sheet: Any, numbers: set[int]) -> None:
             row.set("r", str(number - deleted))
             for cell in row.iterfind("{*}c[@r]"):
                 cell.set("r", f"{cell.get('r').rstrip('0123456789')}{number - deleted}")
-    for dimension in sheet.iterfind("{*}dimension[@ref]"):
+    for dimension in sheet.iterfind("{*}dimension[@ref]"):  # The used range, such as A1:C9, ends earlier too.
         if corners := re.fullmatch(r"(.*:\D+)(\d+)", dimension.get("ref")):
             dimension.set("ref", f"{corners[1]}{max(int(corners[2]) - deleted, 1)}")
 

@@ -2,6 +2,9 @@
 
 Excel keeps texts in a table of shared strings. It keeps copies in formulas' stored results, in the caches of charts and
 pivot tables, and in filters. A cell's comments and hyperlink are stored apart from the cell too.
+
+In a sheet's XML, a cell's `f` is its formula, `v` its value and `is` an inline string. Its attribute `t` is "s" if the
+value is the index of a shared string, and "str" if the value is a formula's text result.
 """
 
 import re
@@ -52,7 +55,7 @@ def _string_text(string: Any) -> str:
 def remove_traces(
     archive: XlsxArchive, emptied: Mapping[str, set[Position]], removed_texts: set[str], shared_strings: list[str]
 ) -> None:
-    """`emptied` has the emptied cells of each sheet, and `removed_texts` what they held."""
+    """Remove every copy of the `removed_texts`. `emptied` has the cells that held them, by the name of their sheet."""
     if not emptied:
         return
     parts = archive.sheet_parts()
@@ -63,33 +66,36 @@ def remove_traces(
     }
     # A text that a remaining cell holds too is not looked for.
     constants = (cell for cell in cells.values() if cell.find("{*}f") is None)
-    gone = removed_texts - {cell_text(cell, shared_strings) for cell in constants} - {""}
-    for address in _stale_results(cells, emptied, gone, shared_strings):
-        archive.edit(parts[address[0]])
-        gone.add(cell_text(cells[address], shared_strings))
-        cells[address][:] = cells[address].findall("{*}f")
+    vanished_texts = removed_texts - {cell_text(cell, shared_strings) for cell in constants} - {""}
+    for address in _stale_results(cells, emptied, vanished_texts, shared_strings):
+        archive.edit(parts[address[0]])  # This marks the cell's sheet as changed.
+        vanished_texts.add(cell_text(cells[address], shared_strings))
+        cells[address][:] = cells[address].findall("{*}f")  # The formula stays, and its stored result goes.
         cells[address].attrib.pop("t", None)
     _blank_unused_strings(archive, [cell for cell in cells.values() if cell.get("t") == "s"])
-    _replace_copies(archive, gone - {""})
+    _replace_copies(archive, vanished_texts - {""})
     for sheet, positions in emptied.items():
         _remove_comments(archive, parts[sheet], positions)
         _remove_hyperlinks(archive, parts[sheet], positions)
 
 
 def _stale_results(
-    cells: Mapping[_Address, Any], emptied: Mapping[str, set[Position]], gone: set[str], shared_strings: list[str]
+    cells: Mapping[_Address, Any],
+    emptied: Mapping[str, set[Position]],
+    vanished_texts: set[str],
+    shared_strings: list[str],
 ) -> list[_Address]:
     """Find the formulas whose stored text quotes a removed text, or was computed from an emptied cell.
 
     Other results stay, because programs that do not compute formulas would read those cells as empty.
     """
-    by_start = defaultdict[str, list[str]](list)
-    for text in map(str.casefold, gone):
-        by_start[text[:_MIN_QUOTE_LENGTH]].append(text)
+    texts_by_prefix = defaultdict[str, list[str]](list)
+    for text in map(str.casefold, vanished_texts):
+        texts_by_prefix[text[:_MIN_QUOTE_LENGTH]].append(text)
 
     def quotes_removed_text(result: str) -> bool:
         starts = range(max(len(result) - _MIN_QUOTE_LENGTH, 0) + 1)
-        candidates = ((start, by_start.get(result[start : start + _MIN_QUOTE_LENGTH], ())) for start in starts)
+        candidates = ((start, texts_by_prefix.get(result[start : start + _MIN_QUOTE_LENGTH], ())) for start in starts)
         return any(result.startswith(text, start) for start, texts in candidates for text in texts)
 
     dependents = defaultdict[_Address, list[_Address]](list)
@@ -100,6 +106,7 @@ def _stale_results(
                 dependents[precedent].append(address)
             if quotes_removed_text(result.casefold()):
                 stale.add(address)
+    # A formula is also stale if it depends, directly or through others, on a stale or an emptied cell.
     waiting = [*stale, *((sheet, position) for sheet, positions in emptied.items() for position in positions)]
     while waiting:
         for dependent in dependents.pop(waiting.pop(), []):
@@ -129,22 +136,23 @@ def _blank_unused_strings(archive: XlsxArchive, string_cells: list[Any]) -> None
         table = archive.edit(part)
         table.set("count", str(len(string_cells)))
         for index, item in enumerate(table.iterchildren("{*}si")):
-            if index not in used:
+            if index not in used:  # Its content becomes one empty `t`, in the same namespace.
                 item[:] = [item.makeelement(item.tag.removesuffix("si") + "t")]
 
 
-def _replace_copies(archive: XlsxArchive, gone: set[str]) -> None:
+def _replace_copies(archive: XlsxArchive, vanished_texts: set[str]) -> None:
     """Replace the removed texts in charts, pivot tables and filters. A pivot table's items must stay distinct."""
-    stand_ins = {text: f"(removed {number})" for number, text in enumerate(sorted(gone), 1)}
+    stand_ins = {text: f"(removed {number})" for number, text in enumerate(sorted(vanished_texts), 1)}
     for name in filter(_PARTS_WITH_COPIES.fullmatch, archive.names):
         root = archive.part(name)
+        # A chart caches its texts below `strCache` or `lvl`. A pivot table's item is an `s`.
         for point in [*root.iterfind(".//{*}strCache//{*}v"), *root.iterfind(".//{*}lvl//{*}*")]:
-            if point.text in gone:
+            if point.text in vanished_texts:
                 point.text = ""
                 archive.edit(name)
         for item in root.iter("{*}s", "{*}filter"):
             for attribute in ("v", "val"):
-                if item.get(attribute) in gone:
+                if item.get(attribute) in vanished_texts:
                     item.set(attribute, stand_ins[item.get(attribute)])
                     archive.edit(name)
 
@@ -171,6 +179,7 @@ def _remove_hyperlinks(archive: XlsxArchive, sheet_part: str, positions: set[Pos
     if (links := sheet.find("{*}hyperlinks")) is None:
         return
     old_ids = set(map(relationship_id, links))
+    # A link that covers a range of cells, such as A1:B5, stays.
     links[:] = [link for link in links if ":" in link.get("ref", ":") or parse_cell(link.get("ref")) not in positions]
     if unused_ids := old_ids - set(map(relationship_id, links)) - {""}:
         relationships = archive.edit(relationships_part(sheet_part))

@@ -66,7 +66,7 @@ class _SheetWriter:
         number_format = appearance.number_format if appearance else None
         if isinstance(value, bool):
             self._sheet.write_boolean(*position, value)
-        elif isinstance(value, numbers.Real) and appearance:
+        elif isinstance(value, numbers.Real) and appearance:  # It comes from a workbook, so Excel can hold it exactly.
             self._sheet.write_number(*position, value, self._style(number_format))
         elif isinstance(value, numbers.Real) and abs(float(value)) < _MAX_EXACT_NUMBER:
             self._sheet.write_number(*position, float(text))  # by its text, so that a float32 gains no digits
@@ -78,7 +78,7 @@ class _SheetWriter:
                 f"a cell holds {_MAX_CELL_CHARACTERS:,} characters, too few for {text[:40]!r}...; write .tsv"
             )
         elif text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own markup
-            self._sheet.write_rich_string(*position, text[0], text[1], text[2:])
+            self._sheet.write_rich_string(*position, text[0], text[1], text[2:])  # This needs three or more pieces.
         else:
             self._sheet.write_string(*position, text)
 
@@ -97,5 +97,5 @@ class _SheetWriter:
 
 
 def _is_excel_date(value: Any) -> bool:
-    """Excel has no time zones, and its dates are wrong before March 1900."""
+    """Tell whether Excel can hold a date or time. It has no time zones, and its dates are wrong before March 1900."""
     return type(value) in _DATE_FORMATS and not getattr(value, "tzinfo", None) and getattr(value, "year", 1901) > 1900
