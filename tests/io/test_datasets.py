@@ -97,6 +97,18 @@ def test_doubt_is_reported(write, reader, content, message):
         reader(write("a.txt", content))
 
 
+@pytest.mark.parametrize("more_titles", ["", "Version 2\n\n"])
+def test_title_of_four_words_above_the_sections_is_no_question(write, more_titles):
+    path = write("a", f"Google analogy test set\n{more_titles}: capitals\nAthens Greece Oslo Norway\n")
+    with pytest.warns(UserWarning, match="line 1 is taken for a title"):
+        assert read_analogies(path) == [("capitals", "Athens", "Greece", "Oslo", "Norway")]
+
+
+def test_many_questions_above_the_first_section_are_read(write):
+    questions = read_analogies(write("a", "man king woman queen\n" * 4 + ": capitals\nAthens Greece Oslo Norway\n"))
+    assert [question[0] for question in questions] == ["", "", "", "", "capitals"]
+
+
 def test_first_entry_that_spells_two_rare_languages_is_an_entry(write):
     assert read_dictionary(write("a", "to zu\nmy mein\n"), ("en", "de")) == [("to", "zu"), ("my", "mein")]
 

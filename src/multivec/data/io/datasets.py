@@ -153,23 +153,26 @@ def _are_ordinary_words(rows: list[TableRow], index: int) -> bool:
 def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, str, str, str, str]]:
     """Read word2vec's analogy questions as `(section, a, b, c, d)`, where a is to b as c is to d.
 
-    A line `: name` starts a section, and every other line has four words.
+    A line `: name` starts a section, and every other line has four words, except for a few titles at the top.
     """
     if is_frame(path):
         return frame_rows(path)
     questions: list[tuple[str, str, str, str, str]] = []
     section, title_count = "", 0
-    for line_number, line in enumerate(table_lines(path, encoding), 1):
-        line = line.strip(' \t\r,;"')
+    lines = list(_analogy_lines(path, encoding))
+    # A title may have four words too. It shows itself by being one of a few lines above the first section.
+    top_lines = lines[: _MAX_ANALOGY_TITLES + 1]
+    first_section_line = next((line_number for line_number, line in top_lines if line.startswith(":")), 0)
+    for line_number, line in lines:
         if line.startswith(":"):
             section, title_count = line[1:].strip(' \t,;"'), 0
             continue
-        words = _four_words(line)
-        is_comment = line.startswith("#") and (not words or words[0] == "#")
-        if not line or is_comment:
-            continue
-        if words:
-            if questions or not _is_analogy_header(words):
+        if words := _four_words(line):
+            if not questions and _is_analogy_header(words):
+                continue
+            if line_number < first_section_line:
+                warn(f"{display_name(path)}, line {line_number} is taken for a title: {line:.100}")
+            else:
                 questions.append((section, words[0], words[1], words[2], words[3]))
         elif questions or section or title_count == _MAX_ANALOGY_TITLES:
             raise InputError(
@@ -180,6 +183,15 @@ def read_analogies(path: Any, encoding: str | None = None) -> list[tuple[str, st
     if not questions:
         raise InputError(f"{display_name(path)} has no questions; each is a line of four words")
     return questions
+
+
+def _analogy_lines(path: Any, encoding: str | None) -> Iterator[tuple[int, str]]:
+    """Yield each line that is neither empty nor a comment, with its number. Four hashtags are no comment."""
+    for line_number, line in enumerate(table_lines(path, encoding), 1):
+        line = line.strip(' \t\r,;"')
+        is_comment = line.startswith("#") and (not (words := _four_words(line)) or words[0] == "#")
+        if line and not is_comment:
+            yield line_number, line
 
 
 def _four_words(line: str) -> list[str] | None:
