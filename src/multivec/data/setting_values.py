@@ -1,4 +1,4 @@
-"""Checking one setting's value against the type and the range of its field in `Settings`."""
+"""Check one setting's value against the type and the range of its field in `Settings`."""
 
 import dataclasses
 import math

@@ -28,7 +28,7 @@ class Space:
     subwords: Subwords | None = None
     documents: Documents | None = None
     losses: tuple[float, ...] = ()  # one for each epoch
-    pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # one for each pair with parallel text
+    pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # for languages with parallel text
 
     @property
     def dim(self) -> int:
@@ -45,7 +45,7 @@ class Space:
 
     @property
     def default_method(self) -> str:
-        """The best bag-of-words method that every language supports, so that their texts' vectors compare."""
+        """The best bag-of-words method that every language supports, so that their texts' vectors are comparable."""
         supported = [language.statistics.methods for language in self.languages.values()]
         return next(method for method in BAG_METHODS if all(method in methods for methods in supported))
 
@@ -82,7 +82,7 @@ class Space:
         if not (documents := self.documents) or not cut:
             return replace(self, languages=languages)
         warn("with some words left out, inferred vectors match the stored paragraph vectors less well")
-        if origin := documents.origin:  # Its counts go by row, so they do not fit a language that was cut.
+        if origin := documents.origin:  # Its counts are indexed by row, and a language that was cut has other rows.
             kept = {lang: counts for lang, counts in origin.counts.items() if lang not in cut}
             documents = replace(documents, origin=origin._replace(counts=kept))
         return replace(self, languages=languages, documents=documents)

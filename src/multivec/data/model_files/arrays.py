@@ -1,4 +1,4 @@
-"""Named arrays and one JSON value in a safetensors file, written in blocks and opened by memory map.
+"""Store named arrays and one JSON value in a safetensors file, which is written in blocks and read by memory map.
 
 A safetensors file is the header's length in 8 bytes, a JSON header with each array's type, shape and offsets, and
 then the arrays' bytes without gaps. The safetensors library is not used, because it needs every array contiguous and
@@ -27,6 +27,7 @@ _LENGTH_BYTES = 8  # The header's length takes this many bytes.
 _SIGNATURE_BYTES = 10  # This many bytes show whether a file is safetensors.
 _ALIGNMENT = 64  # The first array starts at a multiple of this many bytes.
 _BLOCK_BYTES = 1 << 22
+# The keys are safetensors' names of the types, such as I8, U32 and F16.
 _DTYPES = {"BOOL": np.dtype(bool)} | {
     f"{kind.upper()}{8 * size}": np.dtype(f"<{kind}{size}")
     for kind, sizes in (("i", (1, 2, 4, 8)), ("u", (1, 2, 4, 8)), ("f", (2, 4, 8)))
@@ -84,7 +85,7 @@ def read_arrays(path: str | os.PathLike[str], verify: bool = True) -> tuple[dict
     try:
         with Path(path).open("rb") as file:
             # Windows does not replace a mapped file, so there a model could not be saved where it was loaded from.
-            can_map = os.name != "nt" and file.peek(1)
+            can_map = os.name != "nt" and file.peek(1)  # An empty file cannot be mapped.
             content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if can_map else file.read()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -110,10 +111,10 @@ def parse_arrays(content: _Content, name: str, verify: bool = True) -> tuple[dic
         entries = {key: entry for key, entry in header.items() if key != "__metadata__"}
         if data_start + max((entry["data_offsets"][1] for entry in entries.values()), default=0) > len(content):
             raise truncated
-        stated = metadata.pop(_CHECKSUM_KEY, None)
+        stated_checksum = metadata.pop(_CHECKSUM_KEY, None)
         # Files before format 4 have no checksum and no other key. So a second key is a checksum with a damaged name.
-        has_checksum = stated or len(metadata) > 1
-        if verify and has_checksum and stated != _checksum(header, [memoryview(content)[data_start:]]):
+        has_checksum = stated_checksum or len(metadata) > 1
+        if verify and has_checksum and stated_checksum != _checksum(header, [memoryview(content)[data_start:]]):
             raise ValueError("its checksum does not match")
         if unknown := {entry["dtype"] for entry in entries.values()} - _DTYPES.keys():
             raise upgrade_error(name, f"numbers of the type {min(unknown)}")

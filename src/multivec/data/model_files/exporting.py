@@ -36,7 +36,7 @@ def _numbers_writer(separator: str) -> Callable[[WordVectors, IO[bytes]], None]:
 
 
 _EMPTY = "^$"
-_EMPTY_OR_SPACED = r"[ \t-\r]|^$"
+_EMPTY_OR_SPACED = r"[ \t-\r]|^$"  # The range is ASCII's white space, from tab to carriage return.
 _LINE_END = r"[\n\r]"
 _LONE_SURROGATE = r"[\ud800-\udfff]"  # UTF-8 cannot encode it, so no format holds it.
 
@@ -117,7 +117,7 @@ def export_documents(space: Space, path: files.PathLike, format: str | None = No
 
 
 def _with_underscored_phrases(vocabulary: Vocabulary) -> list[str]:
-    """A phrase keeps its spaces only if its underscored form is already a word."""
+    """Return the words, with underscores for the spaces of each phrase unless that form is already a word."""
     words = list(vocabulary.words)
     for row in vocabulary.phrase_rows:
         if underscored(words[row]) not in vocabulary.rows:
@@ -141,7 +141,7 @@ def _check_words(words: Sequence[str], writer: ExportFormat, format_name: str, r
 
 
 def _choose_format(writers: Mapping[str, ExportFormat], path: files.PathLike, format: str | None) -> str:
-    """Go by `format`, which may be a name, an alias or an extension, or else by the path's extension."""
+    """Return a key of `writers`, chosen by `format` (a name, alias or extension) or else by the path's extension."""
     if format is None and str(path) == "-":
         return "text"
     wanted = files.extension(path) if format is None else str(format).lower().replace("_", "-")

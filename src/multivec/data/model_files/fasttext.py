@@ -23,7 +23,7 @@ from multivec.data.vectors.vocabulary import Vocabulary
 
 LINE_END = b"</s>"  # This is the only word that has no n-grams.
 _SUPERVISED = 3  # This is the model type of a classifier.
-_MODEL_TYPE_BYTES = slice(36, 40)
+_MODEL_TYPE_BYTES = slice(36, 40)  # The header has the model type here.
 _LONGEST_NGRAM = 100  # A header that claims longer n-grams is taken to be damaged.
 _CENTROIDS = 256  # Each sub-quantiser has this many.
 _BLOCK_WORDS = 8192  # The n-grams of this many words are summed at a time.
@@ -40,8 +40,8 @@ class Loss(IntEnum):
 
 class _Header(NamedTuple):
     dim: int
-    word_ngrams: int
-    loss: int
+    word_ngrams: int  # the length of the longest word n-gram
+    loss: int  # a `Loss`
     is_classifier: bool
     buckets: int
     shortest: int  # fastText's minn
@@ -76,10 +76,10 @@ class FastTextSupervised:
     label_counts: np.ndarray
     loss: int
     word_ngrams: int  # the longest word n-gram
-    buckets: int
+    buckets: int  # the number of hash buckets for n-grams, before pruning
     shortest: int  # the shortest character n-gram
     longest: int  # the longest character n-gram
-    kept_buckets: np.ndarray | None  # after pruning: each bucket, ascending, with its row counted from the last word's
+    kept_buckets: np.ndarray | None  # if pruned: sorted pairs of (bucket, its row among those after the words')
     inputs: np.ndarray | ProductQuantised | Storage
     outputs: np.ndarray
     other_buckets: int = -1  # the row that all the pruned buckets share, or -1 if they are ignored
@@ -126,7 +126,7 @@ def read(source: VectorFile) -> Space:
         raise source.fail("has no word vectors: it is a classifier of only n-grams, so use it with `classify`")
     dim, wanted = header.dim, source.wanted(header.word_count)
     keys, counts = _read_dictionary(source, header.word_count + header.label_count, wanted)
-    if header.kept_buckets >= 0 or source.unpack("?")[0]:
+    if header.kept_buckets >= 0 or source.unpack("?")[0]:  # The model is pruned, or its input matrix is quantised.
         raise source.fail(
             "is a quantised fastText classifier, for `classify`; for its vectors, load the .bin or the .vec"
         )
@@ -207,12 +207,14 @@ def _read_matrix(source: VectorFile, rows: int, dim: int, is_quantised: bool) ->
         raise source.damaged("its codes do not fit its dictionary")
     norms = np.ones(rows, np.float32)
     if has_norms:
+        # The norms are quantised too, as vectors of one number.
         norm_codes = _read_numbers(source, "u1", rows)
         norms = _read_centroids(source, 1)[0][norm_codes, 0]
     return ProductQuantised(codes.reshape(rows, len(centroids)), centroids, norms)
 
 
 def _read_centroids(source: VectorFile, dim: int) -> list[np.ndarray]:
+    """Read a product quantiser, as a matrix of centroids for each sub-vector. The last may have another width."""
     stated_dim, sub_vectors, width, last_width = source.unpack("<4i")
     if stated_dim != dim or min(sub_vectors, width, last_width) < 1 or (sub_vectors - 1) * width + last_width != dim:
         raise source.damaged("its centroids do not fit its vectors")

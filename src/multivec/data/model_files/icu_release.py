@@ -10,8 +10,8 @@ from multivec.base.text import segmenter
 from multivec.data.space import Space
 
 KEY = "icu"  # A file's metadata has the release under this key.
-_BEFORE_THE_KEY = "78"  # Every file without the key was made with this release.
-_STRAY_SHARE = 0.01  # A vocabulary with no more than this share of such words has them only as stray foreign words.
+_DEFAULT_RELEASE = "78"  # Every file without the key was made with this release.
+_STRAY_SHARE = 0.01  # If no more of a vocabulary than this is in those scripts, the words are stray foreign ones.
 
 
 def check_model(space: Space, metadata: dict[str, Any], name: str) -> None:
@@ -35,7 +35,7 @@ def check_job_file(metadata: dict[str, Any], kind: str, name: str) -> None:
 
 
 def _describe_difference(metadata: dict[str, Any], name: str) -> str | None:
-    release = metadata.get(KEY, _BEFORE_THE_KEY)
+    release = metadata.get(KEY, _DEFAULT_RELEASE)
     if release == segmenter.ICU_RELEASE:
         return None
     return (

@@ -1,4 +1,4 @@
-"""Opens the file of a classifier or of a search index, and refuses a file of any other kind."""
+"""Open the file of a classifier or of a search index, and refuse a file of any other kind."""
 
 import os
 

@@ -18,8 +18,12 @@ from multivec.data.model_files.vector_file import VectorFile
 from multivec.data.settings import MAX_DIM
 from multivec.data.space import Space
 
-# A vector file may begin with the word <html>, but then numbers follow.
-_HTML = rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!--)[^>]*>\s*)*<(!doctype html|(html|head|body)(>(?![ \t]+[-+.\d])| [a-z]))"
+_HTML = (
+    rb"(?i)(\xef\xbb\xbf)?\s*"  # a byte order mark and white space
+    rb"(<(\?xml|!--)[^>]*>\s*)*"  # XML declarations and comments
+    rb"<(!doctype html|(html|head|body)"
+    rb"(>(?![ \t]+[-+.\d])| [a-z]))"  # A vector file may begin with the word <html>, but then a number follows.
+)
 # These files are often mistaken for models. Each signature has the text that completes "the file is ...".
 _REFUSALS = {
     rb"version https://git-lfs\.": "a Git LFS pointer, not the file itself; fetch it with `git lfs pull`",
@@ -51,7 +55,8 @@ def _read_compressed_native(source: VectorFile) -> Loaded:
     content = bytearray()
     while block := source.stream.read(files.BLOCK_SIZE):
         content += block
-        source.check_shape(len(content) // (4 * MAX_DIM), MAX_DIM)  # This checks that the bytes fit in memory.
+        # The bytes so far are counted as a float32 matrix, to check that they fit in memory.
+        source.check_shape(len(content) // (4 * MAX_DIM), MAX_DIM)
         source.task.advance(len(block))
     return native.unpack(*parse_arrays(content, str(source.path)), name=str(source.path))
 

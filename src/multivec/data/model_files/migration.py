@@ -51,7 +51,7 @@ def _with_format_2_settings(metadata: Any) -> Any:
 
 
 def _add_format_3_arrays(arrays: dict[str, np.ndarray], metadata: Any) -> None:
-    """Add what was fixed until format 2: stems of five letters, and the noise that the scorer expects."""
+    """Add what were constants until format 2: the length of stems, the noise priors and the scorer's AUC."""
     for prefix in map(_pair_prefix, metadata["pairs"]):
         arrays[f"{prefix}stem"] = np.array([5], np.int32)
         if f"{prefix}length_ratio" in arrays:

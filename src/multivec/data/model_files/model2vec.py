@@ -1,4 +1,4 @@
-"""The folder of a static embedding model, which model2vec and sentence-transformers load.
+"""Write the folder of a static embedding model, which model2vec and sentence-transformers load.
 
 Those libraries split a text with a Hugging Face tokenizer and take the plain mean of the tokens' rows. The export makes
 that mean point the same way as the vector from `embed`:
@@ -71,8 +71,8 @@ def _compound_rows(vectors: WordVectors, rules: Rules) -> set[int]:
     """Find the rows of the words that the exported pattern would split."""
     if rules == "words":
         return set(vectors.phrase_rows)
-    sign = r"\W" if rules == "spaces" else patterns.CODE_SIGN
-    would_split = re.compile(f"{sign}|{patterns.UNSPACED}").search
+    separator = r"\W" if rules == "spaces" else patterns.CODE_SIGN
+    would_split = re.compile(f"{separator}|{patterns.UNSPACED}").search
     # A vector file's key such as "New York" is no phrase: `embed` does not look for it within a text.
     return set(vectors.phrase_rows) | {
         row for row, word in enumerate(vectors.words) if len(word) > 1 and would_split(word) and word.split() == [word]
@@ -107,7 +107,12 @@ def _spelling_normalizers(rules: Rules) -> list[_Json]:
 
 
 def _lower_case_normalizers() -> list[_Json]:
-    """Hugging Face lower-cases one character at a time, so the Greek final sigma needs a step of its own."""
+    """Lower-case as our tokenizer does.
+
+    Hugging Face lower-cases one character at a time, so the Greek final sigma needs a step of its own. A later step
+    removes the combining dot that lower-casing İ leaves.
+    """
+    # A sigma is final if a cased letter comes before it and none after. Any `caseless` marks between are skipped.
     caseless = r"[[[\p{L}\p{M}\x{200c}\x{200d}]&&[^\p{Han}\p{Hiragana}\p{Katakana}]]&&\p{Case_Ignorable}]"
     final_sigma = rf"(?<=\p{{Cased}}{caseless}*)Σ(?!{caseless}*\p{{Cased}})"
     compose, lower = {"type": "NFC"}, {"type": "Lowercase"}

@@ -37,7 +37,7 @@ class JobFile(NamedTuple):
 
     @contextmanager
     def restoring(self) -> Iterator[Stored]:
-        """Hand out the arrays. Report a misfit as damage, and an array that is left over as too new."""
+        """Yield the arrays. A malformed one is reported as damage, and an unused one as a part from a later release."""
         with reporting_damage(self.name):
             yield Stored(self.arrays)
             _check_all_taken(self.arrays, self.name)
@@ -100,7 +100,7 @@ def unpack(arrays: dict[str, np.ndarray], metadata: Any, name: str) -> Space | J
                 icu_release.check_job_file(metadata, kind, name)
                 return JobFile(kind, name, arrays, metadata[kind])
         if "languages" not in metadata and metadata["format"] == VERSION:
-            raise upgrade_error(name, f"a {next(iter(metadata))}")
+            raise upgrade_error(name, f"a {next(iter(metadata))}")  # The first key names the kind of file.
         if metadata["tokenizer"] not in get_args(Tokenizer):
             raise upgrade_error(name, f"the tokenizer {metadata['tokenizer']}")
         arrays, metadata = migrate(arrays, metadata)

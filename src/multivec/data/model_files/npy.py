@@ -1,4 +1,4 @@
-"""NumPy's .npy format. The words are in a second file beside the matrix, one on each line."""
+"""Read and write NumPy's .npy format. The words are in a second file beside the matrix, one on each line."""
 
 import itertools
 from collections.abc import Iterable
@@ -18,7 +18,8 @@ from multivec.data.space import Space
 
 def read(source: VectorFile) -> Space:
     (count, dim), is_column_major, dtype = _read_header(source)
-    rows_to_read = count if is_column_major else source.wanted(count)  # A row's numbers may be all over the file.
+    # In column-major order, even the first row's numbers are spread over the whole file.
+    rows_to_read = count if is_column_major else source.wanted(count)
     source.check_shape(rows_to_read, dim)
     words = _read_words(source, count)
     numbers = GrowingMatrix(1)
@@ -72,7 +73,7 @@ def _read_words(source: VectorFile, count: int) -> list[str]:
     if not word_file.is_file():
         raise source.fail(f"holds numbers but no words; put its words in {word_file}, one on each line")
     words = list(itertools.islice(decoding.read_lines(word_file, source.encoding), source.limit))
-    while len(words) > count and not words[-1]:
+    while len(words) > count and not words[-1]:  # Blank lines may follow the last word.
         words.pop()
     if len(words) != source.wanted(count):
         raise source.fail(f"has {count} rows, but {word_file} has {len(words)} lines; they must match")

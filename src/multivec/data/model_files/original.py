@@ -1,4 +1,4 @@
-"""The model files of the original C++ MultiVec (Bérard et al., 2016), for one language or two.
+"""Read and write the model files of the original C++ MultiVec (Bérard et al., 2016), for one language or two.
 
 A monolingual file holds the settings, the vocabulary and four matrices: input vectors, output vectors of negative
 sampling, inner nodes of hierarchical softmax, and sentence vectors. Each word of the vocabulary has its row, its count,
@@ -28,7 +28,7 @@ from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 
 SIDES = ("src", "trg")  # The files name no languages, so a bilingual model gets these names.
-_BETA_END = ORIGINAL_SETTINGS.size + 4
+_BETA_END = ORIGINAL_SETTINGS.size + 4  # In a bilingual file, the float32 `beta` follows the first settings.
 _MAX_DEPTH = 1 << 16  # A longer path in the tree is taken to be damage.
 
 
@@ -49,7 +49,7 @@ def read(source: VectorFile) -> Space:
         weights = WordWeights(
             Storage(inputs[file_rows]),
             Storage(output[file_rows]) if settings.negative or output.any() else None,
-            Storage(nodes[:-1]) if settings.hs or nodes.any() else None,
+            Storage(nodes[:-1]) if settings.hs or nodes.any() else None,  # A tree has one inner node fewer than words.
             tree,
             file_rows,
         )
@@ -105,9 +105,9 @@ def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndar
     """Return the words with the most frequent first, their counts, their rows in the file, and the Huffman tree."""
     (size,) = source.unpack("<Q")
     source.check_shape(size, 1)
-    numbers, keys, depths, codes, parents = [], [], [], bytearray(), bytearray()
+    rows_and_counts, keys, depths, codes, parents = [], [], [], bytearray(), bytearray()
     for _ in range(size):
-        numbers.append(source.unpack("<2i"))
+        rows_and_counts.append(source.unpack("<2i"))
         keys.append(_read_list(source, 1, MAX_KEY_BYTES))
         code, path = _read_list(source, 4, _MAX_DEPTH), _read_list(source, 4, _MAX_DEPTH)
         if len(code) != len(path) or (size > 1 and not code):
@@ -115,7 +115,7 @@ def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndar
         depths.append(len(code) // 4)
         codes += code
         parents += path
-    file_rows, counts = np.array(numbers, np.int64).reshape(-1, 2).T
+    file_rows, counts = np.array(rows_and_counts, np.int64).reshape(-1, 2).T
     if not size or not np.array_equal(np.sort(file_rows), np.arange(size)) or counts.min() < 0:
         raise source.damaged("its words have no proper rows or counts")
     tree = _tree_from_paths(np.frombuffer(codes, "<i4"), np.frombuffer(parents, "<i4"), np.cumsum(depths))
@@ -130,7 +130,7 @@ def _read_vocabulary(source: VectorFile) -> tuple[list[str], np.ndarray, np.ndar
 
 
 def _made_distinct(words: list[str]) -> list[str]:
-    """Number any repeated word. Two repaired words may have become equal, and the tree needs both."""
+    """Append its index to any repeated word. Repairing bad bytes can make two words equal, and the tree needs both."""
     taken: set[str] = set()
     for entry, word in enumerate(words):
         words[entry] = f"{word}{entry}" if word in taken else word
@@ -138,19 +138,19 @@ def _made_distinct(words: list[str]) -> list[str]:
     return words
 
 
-def _tree_from_paths(codes: np.ndarray, parents: np.ndarray, ends: np.ndarray) -> np.ndarray | None:
+def _tree_from_paths(codes: np.ndarray, parents: np.ndarray, path_ends: np.ndarray) -> np.ndarray | None:
     """Build our form of the tree, or return None if the paths form none.
 
-    The words' paths from the root follow each other, and end at `ends`. Each step has an inner node in `parents`, and
-    the branch that is taken from it in `codes`.
+    The words' paths from the root follow each other, and end at `path_ends`. Each step has an inner node in `parents`,
+    and the branch that is taken from it in `codes`.
     """
-    size = len(ends)
+    size = len(path_ends)
     if not ((codes >= 0) & (codes <= 1) & (parents >= 0) & (parents < size - 1)).all():
         return None
     tree = np.full(2 * size - 1, -1, np.int32)
     if size > 1:
         children = np.roll(size + parents, -1)  # A step leads to the next step's node, and the last one to the word.
-        children[ends - 1] = np.arange(size)
+        children[path_ends - 1] = np.arange(size)
         tree[children] = 2 * parents + codes
     return tree if is_tree(tree) else None
 
@@ -172,7 +172,7 @@ def write(space: Space, path: files.PathLike) -> None:
     has_counts = all(language.vocabulary.counts is not None for language in space.languages.values())
     if settings is None or not has_counts or len(space.languages) > 2:
         raise InputError("the original's format holds only a trained model of one or two languages")
-    threads = settings.threads or 4
+    threads = settings.threads or 4  # The format needs a number.
     window = MAX_WINDOW if settings.window == "line" else settings.window
     packed_settings = ORIGINAL_SETTINGS.pack(
         *(settings.rate, space.dim, settings.min_count, settings.epochs, window, threads, settings.sample),

@@ -1,4 +1,4 @@
-"""A blank spaCy pipeline with our vectors, for `spacy.load`. spaCy itself writes it, since its layout varies."""
+"""Export a blank spaCy pipeline with our vectors. spaCy itself writes the folder, because its layout varies."""
 
 import json
 import re
@@ -37,7 +37,7 @@ def write(vectors: WordVectors, folder: Path) -> None:
 
 
 def _blank_pipeline(spacy: ModuleType, lang: str) -> Any:
-    code = re.split("[^a-z]", lang.lower())[0]
+    code = re.split("[^a-z]", lang.lower())[0]  # pt for pt-BR
     try:
         return spacy.blank(code if len(code) in (2, 3) else "xx")  # xx is spaCy's multilingual pipeline.
     except ImportError:  # spaCy lacks the language, or its tokenizer needs another package.
@@ -45,4 +45,5 @@ def _blank_pipeline(spacy: ModuleType, lang: str) -> Any:
 
 
 def _capitalised_forms(word: str) -> list[str]:
-    return [form for form in (word.capitalize(), word.title(), word.upper()) if form != word == form.lower()]
+    forms = word.capitalize(), word.title(), word.upper()
+    return [form for form in forms if form != word and form.lower() == word]

@@ -1,4 +1,4 @@
-"""What the readers of other tools' files share.
+"""Read other tools' vector files safely. The reader of each format builds on these classes.
 
 A header may be damaged, so the readers never allocate what it claims. Their memory grows with the bytes that arrive.
 """
@@ -23,7 +23,7 @@ MAX_KEY_BYTES = 1 << 20  # A key is a word as the file has it, before it is deco
 _ALWAYS_FITS_BYTES = 1 << 26  # Below this size, the system is not asked how much memory there is.
 _BYTES_PER_WORD = 80  # A word takes about this much memory, beside its vector.
 _SHORTEST_CUT_KEY = 32  # No tool cuts a word at fewer bytes than this.
-_GOOD_PER_GARBLED = 20  # With fewer non-ASCII words than this for each garbled one, the encoding is wrong.
+_GOOD_PER_GARBLED = 20  # The encoding is wrong if over 1 in this many non-ASCII words is garbled.
 
 
 @dataclass
@@ -65,7 +65,7 @@ class VectorFile:
             )
 
     def peek(self, size: int = 1) -> bytes:
-        """Return the next bytes without passing them. There are fewer only at the end of the file."""
+        """Return the next bytes without consuming them. There are fewer only at the end of the file."""
         if self._position + size > len(self._buffer):
             more = self.stream.read(max(size, files.BLOCK_SIZE))
             self._buffer, self._position = self._buffer[self._position :] + more, 0
@@ -145,6 +145,7 @@ class VectorFile:
 
 
 def _duplicate_rows(words: list[str]) -> list[int]:
+    """Find the rows whose word is also in an earlier row."""
     hashes = np.fromiter(map(hash, words), np.int64, len(words))  # A set of all the words would be many times larger.
     hashes.sort()
     repeated_hashes = set(hashes[1:][hashes[1:] == hashes[:-1]].tolist())
@@ -153,7 +154,11 @@ def _duplicate_rows(words: list[str]) -> list[int]:
         return []
     first_rows: dict[str, int] = {}
     suspects = ((row, word) for row, word in enumerate(words) if hash(word) in repeated_hashes)
-    return [row for row, word in suspects if first_rows.setdefault(word, row) != row]
+    duplicates = []
+    for row, word in suspects:
+        if first_rows.setdefault(word, row) != row:
+            duplicates.append(row)
+    return duplicates
 
 
 class GrowingMatrix:
@@ -199,7 +204,8 @@ class WordDecoder:
         except UnicodeDecodeError as error:
             self._words.append(key.decode(self._encoding, "replace"))
             self._repaired_count += 1
-            looks_like_latin_1 = len(key) < _SHORTEST_CUT_KEY and key[:-1].isascii()  # "café" also seems cut.
+            # In Latin-1, the last byte of "café" looks like the start of a UTF-8 character that was cut.
+            looks_like_latin_1 = len(key) < _SHORTEST_CUT_KEY and key[:-1].isascii()
             if error.reason != "unexpected end of data" or looks_like_latin_1:
                 self._garbled_places.append(place)
 

@@ -1,4 +1,4 @@
-"""word2vec's binary format.
+"""Read and write word2vec's binary format.
 
 A header line gives the number of words and the dimension. Then come, for each word, its bytes, a space, its float32
 numbers and, from most tools, a line end.
@@ -25,7 +25,7 @@ def read(source: VectorFile) -> Space:
         if source.peek(2) in (b"", b"\n"):
             raise source.fail(f"is truncated: it has {row} vectors, but its header says {announced}; download it again")
         key = source.read_until(b" ")  # It begins with the previous row's line end, if the file has those.
-        if row == 1:
+        if row == 1:  # The second key shows whether rows have line ends, and all later keys must agree.
             has_line_ends = key.startswith(b"\n")
         if row and key.startswith(b"\n") != has_line_ends:
             raise source.damaged(f"vector {row} is not {dim} float32 numbers long, or its word holds a space")
@@ -35,7 +35,7 @@ def read(source: VectorFile) -> Space:
             decoder.add(keys)
             keys.clear()
     decoder.add(keys)
-    if wanted != source.limit and source.peek(64).strip():
+    if wanted != source.limit and source.peek(64).strip():  # Only white space may follow the last vector.
         raise source.damaged(f"more follows the {announced} vectors that its header announces")
     matrix = source.check_finite(rows.matrix())
     return source.build_space(decoder.finish(), matrix)

@@ -1,4 +1,4 @@
-"""The text format of word2vec, fastText and GloVe: a word and its numbers on each line.
+"""Read and write the text format of word2vec, fastText and GloVe: a word and its numbers on each line.
 
 word2vec and fastText begin with a header that gives the number of words and the dimension. GloVe has no header.
 
@@ -23,7 +23,7 @@ from multivec.data.model_files.word_vectors import WordVectors, write_numbers
 from multivec.data.settings import MAX_DIM
 from multivec.data.space import Space
 
-_MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM
+_MAX_LINE_BYTES = MAX_KEY_BYTES + 64 * MAX_DIM  # This allows 64 bytes for each number.
 _BLOCKS_WITHOUT_COMPILER = 4  # Python parses this many blocks in the time that Numba takes to load.
 _MOST_THREADS = 4  # More threads would only wait for the one that reads the file.
 _SAMPLE_LINES = 50  # The layout is detected from this many lines.
@@ -55,7 +55,8 @@ def write(vectors: WordVectors, stream: IO[bytes]) -> None:
 
 def read(source: VectorFile) -> Space:
     is_utf16 = source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    needs_decoding = source.encoding or is_utf16 or b"\n" not in source.head  # The last may have CR as its line end.
+    may_have_cr_line_ends = b"\n" not in source.head
+    needs_decoding = source.encoding or is_utf16 or may_have_cr_line_ends
     chunks = _transcoded_chunks(source) if needs_decoding else _raw_chunks(source)
     first_chunk = next(filter(bytes.strip, chunks), b"")
     announced, dim, header_bytes = _detect_layout(source, first_chunk)
@@ -95,6 +96,7 @@ def _transcoded_chunks(source: VectorFile) -> Iterator[bytes]:
 
 
 def _detect_layout(source: VectorFile, text: bytes) -> _VectorLayout:
+    """Find the header, if there is one, and the dimension, from the first lines that are not blank."""
     sample = list(itertools.islice(re.finditer(rb"(?m)^[ \t\r]*\S.*", text), _SAMPLE_LINES))
     if not sample:
         raise source.fail("is empty")
@@ -104,7 +106,8 @@ def _detect_layout(source: VectorFile, text: bytes) -> _VectorLayout:
     widths = list(map(_count_trailing_numbers, lines))
     if header := _HEADER.fullmatch(sample[0][0]):
         announced, dim = map(int, header.groups())
-        # With one dimension, a first row can look like a header. It is a row if neither of its numbers fits.
+        # In a file with one dimension, a first row such as "7 3" looks like a header. It is taken for a row if the
+        # other lines have one number each, and it states neither that dimension nor their count.
         if dim == 1 or announced == len(lines) - 1 or set(widths[1:]) != {1}:
             return _VectorLayout(announced, dim, sample[0].end() + 1)
     dim = Counter(widths).most_common(1)[0][0]
@@ -131,7 +134,8 @@ def _parse_chunk(text: bytes, dim: int, *, use_kernel: bool) -> _ParsedChunk:
     data = np.frombuffer(text, np.uint8)
     starts = np.concatenate([[0], np.flatnonzero(data == ord("\n")) + 1])
     offsets, line_count = starts.tolist(), len(starts) - 1
-    has_short_lines = line_count * 2 * dim > len(text)  # Such lines, if empty, must not cost a row of memory each.
+    # A number and its separator take at least two bytes. The kernel would allocate a row even for each blank line.
+    has_short_lines = line_count * 2 * dim > len(text)
     if not use_kernel or has_short_lines or np.diff(starts).max(initial=0) > MAX_KEY_BYTES:
         return _ParsedChunk(text, offsets, [None] * line_count, np.empty((0, dim), np.float32))
     from multivec.data.model_files.text_kernel import parse_rows
@@ -193,14 +197,14 @@ def _parse_line(source: VectorFile, text: bytes, dim: int, line_number: int) -> 
 
 
 def _key_ends_in_a_value(key: bytes, fields: list[bytes], text: bytes) -> bool:
-    """Tell a row with one number too many from a key with spaces, such as "route 66"."""
+    """Tell whether a row has one number too many, as opposed to a key that ends in a number, such as "route 66"."""
     parts = key.rsplit(None, 1)
     if len(parts) < 2 or not _NUMBER.fullmatch(parts[1]):
         return False
     if text.lstrip().find(b"\t") == len(key):  # A tab marks the key's end beyond doubt.
         return False
-    stands_out = parts[1].isdigit() and all(b"." in field or b"e" in field for field in fields)
-    return not stands_out
+    is_integer_among_floats = parts[1].isdigit() and all(b"." in field or b"e" in field for field in fields)
+    return not is_integer_among_floats
 
 
 def _count_trailing_numbers(fields: list[bytes]) -> int:

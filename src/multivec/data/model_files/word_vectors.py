@@ -1,4 +1,4 @@
-"""What the writers of other tools' formats share."""
+"""Hold the vectors to export, and write them as text. The writer of each format builds on this."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from multivec.base.system import progress
 from multivec.base.text.tokenizers import Tokenizer
 from multivec.data.model_files.arrays import row_blocks
 
-_BLOCK_BYTES = 1 << 20  # So many bytes of a matrix are formatted at a time.
+_BLOCK_BYTES = 1 << 20  # This many bytes of a matrix are formatted at a time.
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class WordVectors:
     matrix: np.ndarray  # float32 or float16, with a row for each word
     lang: str
     tokenizer: Tokenizer
-    phrase_rows: Sequence[int] = ()
+    phrase_rows: Sequence[int] = ()  # the rows of the learned phrases
 
 
 def blocks_with_progress(matrix: np.ndarray) -> Iterator[slice]:
@@ -33,7 +33,7 @@ def blocks_with_progress(matrix: np.ndarray) -> Iterator[slice]:
 
 
 def write_numbers(stream: IO[bytes], matrix: np.ndarray, separator: str, words: list[str] | None = None) -> None:
-    """Write each row as a line of text, after its word if there is one. The digits give back the same numbers."""
+    """Write each row as a line of text, after its word if there is one. The numbers read back exactly."""
     number_format = "%.5g" if matrix.dtype == np.float16 else "%.9g"
     line_format = separator.join([number_format] * matrix.shape[1]) + "\n"
     for rows in blocks_with_progress(matrix):

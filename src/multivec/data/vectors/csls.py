@@ -36,7 +36,8 @@ def word_hubness(language: Language, rows: np.ndarray, other: Language) -> np.nd
     if language not in by_language:
         by_language[language] = np.full(len(language.vectors), np.nan, np.float32)
     cached = by_language[language]
-    missing = np.flatnonzero(np.bincount(rows[np.isnan(cached[rows])]))  # np.unique would import a slow module.
+    uncached_rows = rows[np.isnan(cached[rows])]
+    missing = np.flatnonzero(np.bincount(uncached_rows))  # This equals np.unique, which would import a slow module.
     if len(missing):
         among = other.vocabulary.frequent(_HUBNESS_WORDS) if len(other.vectors) > _HUBNESS_WORDS else slice(None)
         cached[missing] = hubness(language.vectors[missing], other.vectors, among)

@@ -18,7 +18,7 @@ class EarlierRun(NamedTuple):
     """
 
     settings: Settings
-    counts: dict[str, np.ndarray]  # for each language, the counts of the words that it had then, which come first
+    counts: dict[str, np.ndarray]  # each language's word counts in that run; words added since have later rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Documents:
 
     @classmethod
     def restore(cls, stored: Stored, dim: int, settings: Settings | None, sizes: dict[str, int]) -> "Documents":
-        """`settings` are those of the earlier run, if any. `sizes` holds each language's number of words."""
+        """Rebuild the documents. `settings` belong to the `EarlierRun`, and `sizes` are the vocabularies' sizes."""
         ids = stored.names("document_ids") if "document_ids" in stored else None
         vectors = Storage.restore(stored, "documents", None if ids is None else len(ids), dim)
         stored_counts = stored.under("document_counts/")

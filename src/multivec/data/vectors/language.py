@@ -60,7 +60,9 @@ class Language:
         language = self.by_frequency()
         old = language.vocabulary
         new_rows: dict[str, int] = {}
-        merged_into = np.array([new_rows.setdefault(_respell(word, rules), len(new_rows)) for word in old.words])
+        merged_into = np.empty(len(old), np.int64)  # each old word's new row
+        for row, word in enumerate(old.words):
+            merged_into[row] = new_rows.setdefault(_respell(word, rules), len(new_rows))
         if list(new_rows) == old.words:
             return self
         counts = document_frequency = None

@@ -1,4 +1,4 @@
-"""What a model learned about two languages from a parallel corpus: the word aligner and the pair scorer."""
+"""Hold what a model learned about two languages from a parallel corpus: the word aligner and the pair scorer."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from multivec.data.vectors.translation_table import TranslationTable
 
 @dataclass(frozen=True, eq=False)
 class LanguagePair:
-    """The scorer's features come from the table, so the two are only ever made together."""
+    """A translation table and a pair scorer. The scorer's features come from the table, so they are made together."""
 
     table: TranslationTable
     scorer: NoiseModel | None  # It is None if no pair had text on both sides.

@@ -32,18 +32,18 @@ def fit_logistic(
     class_count = int(classes.max()) + 1
     learned_rows = 1 if class_count == 2 else class_count
     weights = np.ones(len(classes)) if weights is None else weights
-    targets = np.eye(class_count)[classes].T * weights
+    targets = np.eye(class_count)[classes].T * weights  # one-hot and weighted, with a column for each example
     columns = np.ascontiguousarray(features.T, np.float64)
 
     # Correlated features would cost L-BFGS hundreds of steps, so it works in whitened coordinates.
-    penalty_hessian = np.diag(np.broadcast_to(ridge, len(columns)) + 1e-9)
+    penalty_hessian = np.diag(np.broadcast_to(ridge, len(columns)) + 1e-9)  # Cholesky needs it above 0.
     cholesky = np.linalg.cholesky(_TYPICAL_VARIANCE * (columns * weights) @ columns.T + penalty_hessian)
     whitening = np.linalg.inv(cholesky)
 
     def loss_and_gradient(whitened: np.ndarray) -> tuple[float, np.ndarray]:
         coefficients = whitened.reshape(learned_rows, -1) @ whitening
         logits = np.zeros(targets.shape)
-        logits[-learned_rows:] = coefficients @ columns
+        logits[-learned_rows:] = coefficients @ columns  # With two classes, the first one's logit stays 0.
         logits -= logits.max(axis=0)
         exp_logits = np.exp(logits)
         totals = exp_logits.sum(axis=0)

@@ -71,6 +71,7 @@ class Lookup:
 
     def parts(self, token: str) -> list[str]:
         """Replace a text's token that is not a key with the keys within it. If there are none, keep the token."""
+        # A token of only letters and digits stays whole, unless it may be Chinese and there are no subwords.
         is_unsplittable = token.isalnum() and (token.isascii() or self.subwords is not None)
         if len(token) > _LONGEST_SPLIT or (is_unsplittable and self.rules != "spaces"):
             return [token]
@@ -88,7 +89,10 @@ class Lookup:
         return [token]
 
     def _key_or_finest_split(self, piece: str) -> list[str]:
-        """Text that was tokenised beforehand often has "covid - 19", and Chinese as single characters."""
+        """Return a piece's key, or else its smallest tokens if one of them is known, or else the piece itself.
+
+        A model of text that was tokenised beforehand often has "covid - 19", and Chinese as single characters.
+        """
         if (key := self._key(piece)) is not None:
             return [key]
         finest = [self._key(part.spelling) or part.spelling for part in locate(normalize_spelling(piece), "words")]
@@ -121,13 +125,14 @@ class Lookup:
         """Split a text into opening punctuation, a key, and closing punctuation. The key is None if there is none."""
         start, end = len(text) - len(text.lstrip(OPENING)), len(text.rstrip(CLOSING))
         end_of_abbreviation = end + 1 if text.startswith(".", end) else end  # "etc." keeps its full stop.
-        for first, last in dict.fromkeys([(0, len(text)), (start, end), (start, end_of_abbreviation)]):
+        spans = (0, len(text)), (start, end), (start, end_of_abbreviation)
+        for first, last in dict.fromkeys(spans):  # Equal spans are tried only once.
             if first < last and (key := self._key(text[first:last])) is not None:
                 return text[:first], key, text[last:]
         return "", None, ""
 
     def _key(self, word: str) -> str | None:
-        """Do steps 1 and 2 of the lookup."""
+        """Find a word's key as it is written or in its normal form, which are steps 1 and 2 of the lookup."""
         vocabulary = self.language.vocabulary
         if word in vocabulary.rows:
             return word

@@ -1,4 +1,4 @@
-"""The stored part of the pair scorer, which tells a translation from noise in a parallel corpus.
+"""Hold the parameters of the pair scorer, which tells a translation from noise in a parallel corpus.
 
 There is one logistic model for each kind of noise. It gives the log of a likelihood ratio against a true translation:
 
@@ -19,29 +19,31 @@ from multivec.data.vectors.stored import Arrays, Stored, under
 from multivec.data.vectors.translation_table import SIDE_PREFIXES
 from multivec.data.vectors.vocabulary import Vocabulary
 
-# A pair's sides may belong to different lines, one may be cut short, one may copy the other, or one may be in the wrong
-# language. The tuples below have a value for each kind, in this order.
+# A pair's sides may belong to different lines (shifted). One side may be truncated (cut), be a copy of the other
+# (copied), or be in the wrong language (foreign). The tuples below have a value for each kind, in this order.
 NOISE_KINDS = ("shifted", "cut_first", "cut_second", "copied", "foreign_first", "foreign_second")
 ArraysByNoiseKind = dict[str, np.ndarray]  # an array for each kind of noise
 
-_FEATURE_COUNTS = dict(zip(NOISE_KINDS, (28, 28, 28, 2, 8, 8), strict=True))
-_CUT_KINDS = slice(1, 3)
+_FEATURE_COUNTS = dict(zip(NOISE_KINDS, (28, 28, 28, 2, 8, 8), strict=True))  # the columns of each kind's features
+_CUT_KINDS = slice(1, 3)  # cut_first and cut_second
 DEFAULT_NOISE_SHARES = (0.1, 0.03, 0.03, 0.03, 0.03, 0.03)  # These are the priors where none were estimated.
-_LEAST_PRIORS_SEEN = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # These are the floors for the training corpus.
-_LEAST_PRIORS_UNSEEN = (0.28, 0.04, 0.04, 0.02, 0.003, 0.003)  # These are the floors for any other corpus.
+_LEAST_PRIORS_SEEN = (0.045, 0.01, 0.01, 0.01, 0.002, 0.002)  # the lowest priors for a pair of the training corpus
+_LEAST_PRIORS_UNSEEN = (0.28, 0.04, 0.04, 0.02, 0.003, 0.003)  # the lowest priors for any other pair
 _MOST_NOISE = 0.9  # The priors add up to at most this.
 _UI_STRING_TOKENS = 3  # A text with no more tokens is likely a UI string, and those are seldom cut short.
+_UI_STRING_CUT_FACTOR = 0.02  # The priors of the cut kinds are multiplied by this for such a text.
+_MAX_LOG_RATIO = 100  # This keeps the exponential finite.
 _LEAST_USEFUL_AUC = 0.7  # Below this, a scorer can hardly tell right pairs from wrong ones.
-_FAMILIAR_COUNT = 4  # A rarer word does not show its language, since it may be known only from the line being scored.
+_FAMILIAR_COUNT = 4  # A rarer word is no evidence of a language: it may be known only from the line being scored.
 
 
 class WordProfile(NamedTuple):
-    """The words that show a language, as hashes. The field names are also the names of the stored arrays.
+    """The words by which a language is recognised, as hashes. The field names also name the stored arrays.
 
     It is kept apart from the vocabulary, so that cutting a model to fewer words does not make any word look foreign.
     """
 
-    familiar: np.ndarray  # uint32, ascending: the CRC-32 of each word that is frequent enough
+    familiar: np.ndarray  # uint32, ascending: the CRC-32 of each word seen at least `_FAMILIAR_COUNT` times
     ranks: np.ndarray  # int32: each familiar word's rank by frequency
     foreign: np.ndarray  # uint32: the aligner's keys of words that the corpus has only in lines of another language
 
@@ -85,7 +87,7 @@ class NoiseModel:
         """Compute the prior probability of each kind of noise, with a row for each kind and a column for each pair.
 
         Args:
-            is_new: Whether each pair is from outside the training corpus. Such a pair gets higher floors.
+            is_new: Whether each pair is from outside the training corpus. Such a pair has higher minimum priors.
             tokens: The number of tokens in each pair's longer side.
             share: The total share of noise, if the user knows it.
         """
@@ -96,14 +98,15 @@ class NoiseModel:
             priors = np.maximum(np.array(self.noise)[:, None], priors)
         total = priors.sum(axis=0)
         priors *= (share or total.clip(max=_MOST_NOISE)) / total
-        priors[_CUT_KINDS] *= (tokens / _UI_STRING_TOKENS - 1).clip(0.02, 1)
+        # The factor rises with the length, and reaches 1 at twice the tokens of a UI string.
+        priors[_CUT_KINDS] *= (tokens / _UI_STRING_TOKENS - 1).clip(_UI_STRING_CUT_FACTOR, 1)
         return priors
 
     def probabilities(self, features: ArraysByNoiseKind, priors: np.ndarray) -> np.ndarray:
         """Compute the posterior probabilities: a row for a true translation, and then one for each kind of noise."""
-        # A matrix product would round differently for different batches.
+        # This is not a matrix product, whose rounding would make a pair's score depend on its batch.
         log_ratios = np.array([(features[kind] * self.coefficients[kind]).sum(axis=1) for kind in NOISE_KINDS])
-        odds = np.exp(log_ratios.clip(max=100)) * priors / (1 - priors.sum(axis=0))
+        odds = np.exp(log_ratios.clip(max=_MAX_LOG_RATIO)) * priors / (1 - priors.sum(axis=0))
         return np.vstack([np.ones(odds.shape[1]), odds]) / (1 + sum(odds))
 
     def continued(self, new: "NoiseModel", share: float) -> "NoiseModel":

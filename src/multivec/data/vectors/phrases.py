@@ -36,7 +36,7 @@ def phrases_of(vocabulary: Vocabulary) -> Phrases | None:
 
 
 def _index_phrases(vocabulary: Vocabulary) -> Phrases | None:
-    word_rows = {}
+    word_rows = {}  # for each phrase's row, the rows of its words
     for row in vocabulary.phrase_rows:
         rows = [vocabulary.rows.get(word, -1) for word in vocabulary.words[row].split(" ")]
         if -1 not in rows:  # A model that was cut to fewer words may lack some.

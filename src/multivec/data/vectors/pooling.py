@@ -36,7 +36,8 @@ def _weighted_means(
     total: np.ndarray,
     means: np.ndarray,
 ) -> None:
-    # A matrix product would round differently for different batches. `total` is float64, since a line may be a book.
+    # This is not a matrix product, whose rounding would make a line's mean depend on its batch.
+    # `total` is a work array. It is float64, because a line may be as long as a book.
     dim = len(total)
     for line in range(len(means)):
         for d in range(dim):

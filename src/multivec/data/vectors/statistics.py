@@ -1,4 +1,4 @@
-"""The word weights with which a text's vector is averaged. They are stored, so a vector never depends on its batch.
+"""Compute the weights of words in a text's mean vector. They are stored, so a vector never depends on its batch.
 
 There are three bag-of-words methods:
 
@@ -22,7 +22,7 @@ BAG_METHODS = ("idf", "sif", "mean")  # The best comes first.
 _SIF_A = 3e-3  # This is the `a` of the formula.
 _SAMPLE_TEXTS = 2000  # The common component is estimated from about this many lines.
 _SAMPLE_TOKENS = 64  # Each of those lines gives at most this many tokens.
-_POWER_ITERATIONS = 12  # So many steps of power iteration find the singular vector.
+_POWER_ITERATIONS = 12  # The singular vector is found by this many steps of power iteration.
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class TextStatistics:
         """Compute the weights from a vocabulary's counts. An unseen word weighs as much as the rarest word."""
         if vocabulary.counts is None or not len(vocabulary):
             return cls()
-        rarest = len(vocabulary) - 1 - vocabulary.counts[::-1].argmin()
+        rarest = len(vocabulary) - 1 - vocabulary.counts[::-1].argmin()  # the last word with the lowest count
         sif = smooth_inverse_frequency(vocabulary.counts, _SIF_A)
         sif = np.append(sif, sif[rarest])
         if vocabulary.document_frequency is None or not vocabulary.lines:
@@ -90,7 +90,7 @@ class TextStatistics:
         return np.ones(len(rows), np.float32) if weights is None else weights[rows]
 
     def weigh_rows(self, matrix: np.ndarray, method: str, *, remove_common: bool) -> np.ndarray:
-        """Build a method into the word vectors, so that the plain mean of a text's rows points as its vector does.
+        """Apply a method to the word vectors, so that their plain mean has the direction of the text's vector.
 
         The common component belongs to the input vectors, so `remove_common` must be false for any other matrix.
         """
@@ -110,20 +110,25 @@ class TextStatistics:
 
 def smooth_inverse_frequency(counts: np.ndarray, smoothing: float) -> np.ndarray:
     """Return each word's SIF weight, where `smoothing` is the formula's `a`."""
-    shares = np.maximum(counts, 1) / max(counts.sum(), 1)
-    return (smoothing / (smoothing + shares)).astype(np.float32)
+    probabilities = np.maximum(counts, 1) / max(counts.sum(), 1)
+    return (smoothing / (smoothing + probabilities)).astype(np.float32)
 
 
 def _take_words(weights: np.ndarray | None, rows: Rows) -> np.ndarray | None:
+    """Keep the weights of some words, and the last one, which is for unseen words."""
     return None if weights is None else np.append(weights[:-1][rows], weights[-1])
 
 
 def _add_new_words(old: np.ndarray | None, new: np.ndarray | None) -> np.ndarray | None:
+    """Insert the weights of the added words before the last weight, which is for unseen words."""
     return None if old is None or new is None else np.insert(old, -1, new[len(old) - 1 : -1])
 
 
 def _sample_lines(text: Lines, share: float) -> Lines:
-    """Take `share` of the sample from evenly spaced places of a text. A long line gives only a stretch."""
+    """Take `share` of the sample from a text, around evenly spaced tokens.
+
+    Each line is thought of as cut into stretches of `_SAMPLE_TOKENS`, and those that hold such a token are taken.
+    """
     count = min(max(round(_SAMPLE_TEXTS * share), 1), len(text.tokens))
     places = np.arange(count) * len(text.tokens) // count
     line_starts = text.starts[np.searchsorted(text.starts, places, "right") - 1]

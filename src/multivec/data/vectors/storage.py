@@ -1,4 +1,4 @@
-"""A model's matrices, as float32 or quantised. Other code reads them by indexing, and always gets float32."""
+"""Hold a model's matrices as float32 or quantised. Other code reads them by indexing, and always gets float32."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,7 +10,7 @@ from multivec.base.text.lines import slices
 from multivec.data.vectors.stored import Arrays, Stored
 
 Rows = np.ndarray | slice  # some rows of a matrix
-_BLOCK_ROWS = 4096  # So many rows are converted at a time.
+_BLOCK_ROWS = 4096  # This many rows are converted at a time.
 
 
 class Storage:
@@ -65,7 +65,7 @@ class Storage:
         if f"{name}_steps" not in stored:
             return Storage(stored.take(name, np.float32, rows, dim))
         codes = stored.take(name, np.int8, rows, None)
-        if dim and codes.shape[1] not in (dim, (dim + 1) // 2):
+        if dim and codes.shape[1] not in (dim, (dim + 1) // 2):  # A byte holds one code or two.
             raise ValueError(f"{name} does not have rows of {dim} numbers")
         return Quantised(codes, stored.take(f"{name}_steps", np.float32, len(codes)), dim or codes.shape[1])
 
@@ -110,7 +110,7 @@ def _quantise(matrix: np.ndarray, bits: int) -> Quantised:
     codes = np.rint(matrix / np.where(steps > 0, steps, 1)[:, None]).astype(np.int8)
     if bits == 4 and dim > 1:
         codes = np.pad(codes, ((0, 0), (0, dim % 2)))
-        codes = codes[:, ::2] << 4 | codes[:, 1::2] & 15
+        codes = (codes[:, ::2] << 4) | (codes[:, 1::2] & 0x0F)  # Two codes share a byte.
     return Quantised(codes, steps, dim)
 
 

@@ -1,4 +1,4 @@
-"""Helpers with which each part of a model names its arrays for a file, and takes them back with checks."""
+"""Name the arrays of a model's parts for a file, and read them back with checks of their types and shapes."""
 
 import json
 from collections.abc import Mapping, Sequence

@@ -16,10 +16,10 @@ from multivec.base.text.patterns import HAN
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.stored import Arrays, Stored
 
-_MOST_CHARACTERS = 1000  # Only so many characters of a word are hashed, since each takes about 90 bytes of memory.
+_MOST_CHARACTERS = 1000  # Only this many characters of a word are hashed, since each takes about 90 bytes of memory.
 _FEW_WORDS = 4  # Up to this many words are faster one by one than in arrays.
 _BLOCK_ROWS = 16_384  # About this many n-gram vectors are gathered at a time.
-_SAMPLE_WORDS = 1000  # So many words show whether a vocabulary consists of codes.
+_SAMPLE_WORDS = 1000  # A vocabulary's first words, this many, decide whether it consists of codes.
 _CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")  # A code has a digit that no letter follows, or two digits.
 _FNV_OFFSET = np.uint32(2166136261)
 _FNV_PRIME = np.uint32(16777619)
@@ -51,7 +51,7 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
     offsets = np.flatnonzero(data.view(np.uint8) & 0xC0 != 0x80)  # In UTF-8, a byte 10xxxxxx continues a character.
     widths = np.diff(offsets, append=len(data))
     word_ids = np.repeat(np.arange(len(wrapped)), lengths)
-    to_word_end = np.cumsum(lengths)[word_ids] - np.arange(len(word_ids))
+    to_word_end = np.cumsum(lengths)[word_ids] - np.arange(len(word_ids))  # counting the character itself
 
     # Column n - 1 is for the n-gram that starts at each character. Each round extends all hashes by one character.
     sizes = range(1, min(longest, int(lengths.max(initial=0))) + 1)
@@ -65,7 +65,7 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
             is_ngram[:, size - 1] = to_word_end >= size
         elif size >= shortest:  # Of single characters, the two brackets are left out.
             is_ngram[:, 0] = (to_word_end > 1) & (to_word_end < lengths[word_ids])
-    if han and len(sizes) and (widths > 2).any():
+    if han and len(sizes) and (widths > 2).any():  # A Han character has at least three bytes.
         is_ngram[[match.start() for match in re.finditer(f"[{HAN}]", text)], 0] = True
     return np.repeat(word_ids, is_ngram.sum(axis=1)), hashes[is_ngram]
 
@@ -92,7 +92,7 @@ def _hash_ascii_ngrams(word: str, shortest: int, longest: int) -> list[int]:
         state = int(_FNV_OFFSET)
         for size, byte in enumerate(wrapped[start : start + longest], 1):
             state = (state ^ byte) * prime & 0xFFFFFFFF
-            if size >= shortest and (size > 1 or 0 < start < len(wrapped) - 1):
+            if size >= shortest and (size > 1 or 0 < start < len(wrapped) - 1):  # A bracket alone is no n-gram.
                 hashes.append(state)
     return hashes
 
@@ -135,7 +135,7 @@ class NgramIndex:
         """Return each hash's row, and whether it has one. A hash without one gets some other valid row."""
         if self.hashes is None:
             return hashes % np.uint32(max(self.size, 1)), np.ones(len(hashes), bool)
-        rows = self.hashes[:-1].searchsorted(hashes)
+        rows = self.hashes[:-1].searchsorted(hashes)  # Leaving out the last hash keeps every result a valid row.
         return rows, self.hashes[rows] == hashes
 
 

@@ -1,8 +1,8 @@
-"""Exact nearest-neighbour search between two matrices, in bounded memory. Of equal scores, the lower row wins.
+"""Find the exact nearest neighbours between two matrices, in bounded memory. Of equal scores, the lower row wins.
 
-The matrix of scores is never held whole. The queries are cut into bands, one for each task of a thread, and a band
-meets the targets one tile at a time. Each query keeps its k best targets so far, and the k-th score is its threshold.
-Few scores of a tile beat their threshold, so little is left to sort.
+The matrix of scores, with a row for each query, is never held whole. It is cut into bands of rows, which the threads
+take in turn, and a band is computed one tile of columns at a time. Each query keeps its k best targets so far, and the
+k-th score is its threshold. Few scores of a tile beat their threshold, so little is left to sort.
 """
 
 import math
@@ -21,17 +21,18 @@ from multivec.data.vectors.storage import Rows, Storage, unit
 
 _TILE_SCORES = 1 << 20  # A tile has about this many scores, few enough to be filtered while they are in the cache.
 _TILE_QUERIES = 1024  # A full tile has this many rows.
+_MIN_TILE_QUERIES = 32  # With fewer queries than this, a tile grows no wider.
 _THREADED_SCORES = 1 << 26  # A search with fewer scores would not repay starting threads.
 _THREADED_QUERIES = 128  # A search with fewer queries leaves the threading to BLAS.
 _MOST_PENDING = 1 << 14  # Once this many candidates have gathered, they are merged into the k best.
-_LAST_ROW = 2**32 - 1
+_LAST_ROW = 2**32 - 1  # A sort key holds the score in its high 32 bits, and this minus the row in its low ones.
 _EMPTY = np.iinfo(np.int64).min  # This sort key marks a place that no target has taken yet.
 
 
 class Neighbours(NamedTuple):
     """The result of a search. Both arrays have a row for each query, with the best target first."""
 
-    rows: np.ndarray
+    rows: np.ndarray  # the rows of the targets
     scores: np.ndarray
 
     def reranked(self, scores: np.ndarray, k: int | None = None) -> "Neighbours":
@@ -74,7 +75,7 @@ def best_of(scores: np.ndarray, k: int) -> np.ndarray:
 
 def _sortable_bits(bits: np.ndarray) -> np.ndarray:
     """Turn the bits of a float32 into an int32 that sorts as the float does. The function is its own inverse."""
-    return bits ^ (bits >> 31 & 0x7FFFFFFF)
+    return bits ^ (bits >> 31 & 0x7FFFFFFF)  # A negative number has all its bits but the sign flipped.
 
 
 def _pack(scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
@@ -89,9 +90,9 @@ def _unpack(keys: np.ndarray) -> Neighbours:
 
 
 def _first_thresholds(columns: np.ndarray, k: int) -> np.ndarray:
-    """Return a value a little below each column's k-th highest.
+    """Return a lower bound for each column's k-th highest value, which is much quicker to find than that value.
 
-    The k-th highest of the maxima of some groups is such a bound, and is much quicker to find than the exact value.
+    A column's values are dealt into 4 * k groups. The bound is just below the k-th highest of the groups' maxima.
     """
     groups = min(4 * k, len(columns))
     maxima = columns[: len(columns) // groups * groups].reshape(-1, groups, columns.shape[1]).max(axis=0)
@@ -115,13 +116,13 @@ class _RunningTopK:
         their targets, so that of equal scores the lower row stays.
         """
         thresholds = self._thresholds[first_query : first_query + tile.shape[1 - axis]]
-        if thresholds[0] == -np.inf and tile.shape[axis] > self._k:
+        if thresholds[0] == -np.inf and tile.shape[axis] > self._k:  # These queries have no thresholds yet.
             thresholds[:] = _first_thresholds(tile.T if axis else tile, self._k)
         with np.errstate():  # Leaving this block restores the buffer size.
             np.setbufsize(512)  # With a buffer longer than a row, NumPy would first copy the thresholds to fill it.
             hits = np.flatnonzero(tile > np.expand_dims(thresholds, axis))
-        down, across = np.divmod(hits, tile.shape[1])
-        queries, rows = (down, across) if axis else (across, down)
+        hit_rows, hit_columns = np.divmod(hits, tile.shape[1])
+        queries, rows = (hit_rows, hit_columns) if axis else (hit_columns, hit_rows)
         self._pending.append((queries + first_query, rows + first_row, tile.ravel()[hits]))
         self._pending_count += len(hits)
         if self._pending_count >= min(self._keys.size, _MOST_PENDING):
@@ -160,7 +161,8 @@ def _search(
     """Find each query's k best targets and, unless `k_backward` is 0, each target's best queries."""
     backward_size = len(targets) if k_backward else 0
     k, k_backward = min(k, len(targets)), min(k_backward, len(queries))
-    tile_width = max(_TILE_SCORES // min(max(len(queries), 32), _TILE_QUERIES), 4 * k)
+    tile_height = min(max(len(queries), _MIN_TILE_QUERIES), _TILE_QUERIES)
+    tile_width = max(_TILE_SCORES // tile_height, 4 * k)  # `_first_thresholds` makes 4 * k groups of a tile's targets.
     forward_keys, stop = np.empty((len(queries), k), np.int64), Event()
     # Every band meets every target. So each thread keeps its own backward results, and they are merged at the end.
     backward_by_thread: defaultdict[int, _RunningTopK] = defaultdict(lambda: _RunningTopK(backward_size, k_backward))

@@ -1,4 +1,4 @@
-"""The word aligner's learned parameters for two languages: expected link counts, and the HMM's jump weights.
+"""Hold the word aligner's parameters for two languages: expected link counts, and the HMM's jump weights.
 
 The table counts links between *units*. A unit is a word or a word's stem, so that a rare word can borrow the counts of
 its stem. A unit is known by its *key*, which is a 32-bit hash, so the table needs no vocabulary.
@@ -15,7 +15,7 @@ from multivec.data.vectors.stored import Arrays, Stored, under
 
 SIDE_PREFIXES = ("first_", "second_")  # These begin the names of each side's stored arrays.
 MAX_JUMP = 7  # All longer jumps share one weight, so aligning m words with n costs m * n steps and not m * n * n.
-JUMP_COUNT = 2 * MAX_JUMP + 1  # So many jumps have a weight of their own.
+JUMP_COUNT = 2 * MAX_JUMP + 1  # This many jumps have a weight of their own.
 MOST_LINKS = 2_000_000  # A table holds at most this many pairs of units.
 _LEAST_COMPACT_COUNT = 0.3  # A compact model drops the links with a lower expected count.
 
@@ -28,6 +28,7 @@ class Units(NamedTuple):
     linked: np.ndarray  # float32: how often it occurred with a link
 
     def plus(self, other: "Units") -> "Units":
+        """Merge two sets of units, and add up the counts of those that both have."""
         keys, places = np.unique(np.append(self.keys, other.keys), return_inverse=True)
         seen = np.bincount(places, np.append(self.seen, other.seen))
         linked = np.bincount(places, np.append(self.linked, other.linked))
@@ -42,8 +43,8 @@ class TranslationTable:
     starts: np.ndarray  # int32: where each row's entries begin
     partners: np.ndarray  # int32: each entry's column
     counts: np.ndarray  # float32: each entry's expected number of links
-    jumps: np.ndarray  # for each direction, the weights of the jumps from -REACH to REACH, and then of any longer one
-    stem: int  # the number of letters in a stem
+    jumps: np.ndarray  # for each direction, the weights of the jumps from -MAX_JUMP to MAX_JUMP, then of any other
+    stem_length: int  # the number of letters in a stem
 
     @classmethod
     def of(
@@ -53,11 +54,13 @@ class TranslationTable:
         second: np.ndarray,
         counts: np.ndarray,
         jumps: np.ndarray,
-        stem: int,
+        stem_length: int,
     ) -> "TranslationTable":
         """Build a table from each count's row (`first`, ascending) and column (`second`)."""
         starts = np.searchsorted(first, np.arange(len(units[0].keys) + 1)).astype(np.int32)
-        return cls(units, starts, second.astype(np.int32), counts.astype(np.float32), jumps.astype(np.float32), stem)
+        return cls(
+            units, starts, second.astype(np.int32), counts.astype(np.float32), jumps.astype(np.float32), stem_length
+        )
 
     @property
     def tokens(self) -> float:
@@ -78,8 +81,8 @@ class TranslationTable:
         if not len(self.counts):
             return np.zeros(by_side[0].shape)
         places = self._places(0, by_side[0]), self._places(1, by_side[1])
-        wanted = places[0] << 32 | places[1]
-        entries = self._link_ids[:-1].searchsorted(wanted)
+        wanted = places[0] << 32 | places[1]  # packed as `_link_ids` are
+        entries = self._link_ids[:-1].searchsorted(wanted)  # Leaving out the last id keeps every result a valid entry.
         exists = (self._link_ids[entries] == wanted) & ~self.lacks(0, by_side[0]) & ~self.lacks(1, by_side[1])
         return np.where(exists, self.counts[entries], 0) / (self.units[side].linked[places[side]] + 1)
 
@@ -93,7 +96,7 @@ class TranslationTable:
             kept = np.sort(np.argsort(-counts, kind="stable")[:MOST_LINKS])
             links, counts = links[kept], counts[kept]
         jumps = self.jumps + (new.jumps - self.jumps) * new.tokens / max(self.tokens + new.tokens, 1)
-        return TranslationTable.of(units, links >> 32, links & 0xFFFFFFFF, counts, jumps, self.stem)
+        return TranslationTable.of(units, links >> 32, links & 0xFFFFFFFF, counts, jumps, self.stem_length)
 
     def pruned(self) -> "TranslationTable":
         """Drop the links whose counts are too low to matter."""
@@ -118,7 +121,7 @@ class TranslationTable:
         arrays = under("link_", {"starts": self.starts, "partners": self.partners, "counts": self.counts})
         for side, units in zip(SIDE_PREFIXES, self.units, strict=True):
             arrays |= under(side, units._asdict())
-        return arrays | {"jumps": self.jumps, "stem": np.array([self.stem], np.int32)}
+        return arrays | {"jumps": self.jumps, "stem": np.array([self.stem_length], np.int32)}
 
     @classmethod
     def restore(cls, stored: Stored) -> "TranslationTable":
@@ -134,7 +137,7 @@ class TranslationTable:
             raise ValueError("the aligner's links do not fit its words")
         counts = stored.take("link_counts", np.float32, len(partners))
         jumps = stored.take("jumps", np.float32, 2, JUMP_COUNT + 1)
-        stem = stored.take("stem", np.int32, 1).item()
-        if stem not in (3, 4, 5):
-            raise ValueError(f"the aligner's stems have {stem} letters")
-        return cls(tuple(units), starts, partners, counts, jumps, stem)
+        stem_length = stored.take("stem", np.int32, 1).item()
+        if stem_length not in (3, 4, 5):
+            raise ValueError(f"the aligner's stems have {stem_length} letters")
+        return cls(tuple(units), starts, partners, counts, jumps, stem_length)

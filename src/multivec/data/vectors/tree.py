@@ -1,4 +1,4 @@
-"""The Huffman tree of hierarchical softmax (Mikolov et al., 2013).
+"""Build and check the Huffman tree of hierarchical softmax (Mikolov et al., 2013).
 
 Each word is a leaf, and its probability is the product of the choices on its path from the root. An inner node takes
 branch 1 with the probability `sigmoid(hidden . node vector)`, and otherwise branch 0.
@@ -20,7 +20,7 @@ def huffman(counts: np.ndarray) -> np.ndarray:
     """
     size = len(counts)
     order = np.argsort(counts, kind="stable").tolist()
-    word_weights = [*np.asarray(counts)[order].tolist(), float("inf")]
+    word_weights = [*np.asarray(counts)[order].tolist(), float("inf")]  # Infinity marks the end of the words.
     node_weights: list[float] = []
     tree = [-1] * (2 * size - 1)
     next_word = next_node = 0
@@ -53,7 +53,7 @@ def paths(tree: np.ndarray) -> Lines:
     starts = np.concatenate([[0], np.cumsum(depths)])
     steps = np.empty(starts[-1], np.int32)
     for height, (words, entries) in enumerate(levels):
-        steps[starts[words + 1] - 1 - height] = entries
+        steps[starts[words + 1] - 1 - height] = entries  # Each path is filled from its end, where the word is.
     return Lines(steps, starts)
 
 

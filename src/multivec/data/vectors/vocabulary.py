@@ -14,7 +14,7 @@ _MOST_DISCOUNT = 0.3  # The cosine with a very rare word is lowered by up to thi
 _UNDISCOUNTED_COUNT = 20  # From this count on, a word's cosines are not lowered.
 _LAST_COUNT_IN_A_FILE = 100  # The last word of a published vector file has about this count.
 _ZIPF_OFFSET = 10  # A word's count is taken to be inversely proportional to its rank plus this.
-_TYPICAL_WORDS = 3000  # So many frequent words are taken to show the language.
+_TYPICAL_WORDS = 3000  # A language is recognised by this many of its most frequent words.
 
 
 def underscored(phrase: str) -> str:
@@ -84,7 +84,7 @@ class Vocabulary:
 
     @cached_property
     def rare_word_factors(self) -> np.ndarray:
-        """A factor for the cosine with each word. Among many rare words, some are near any query by chance."""
+        """A factor that lowers the cosine with each rare word, because some of those are near any query by chance."""
         rarity = np.maximum(1 - self.frequencies / _UNDISCOUNTED_COUNT, 0)
         return (1 - _MOST_DISCOUNT * rarity).astype(np.float32)
 
@@ -108,7 +108,7 @@ class Vocabulary:
 
     @cached_property
     def typical(self) -> frozenset[str]:
-        """The frequent words, which show the language. The rare ones include many foreign words."""
+        """The frequent words, by which the language is recognised. The rare ones include many foreign words."""
         return frozenset(self.frequent_words(_TYPICAL_WORDS))
 
     def take(self, rows: Rows) -> "Vocabulary":

@@ -1,4 +1,4 @@
-"""One side of some sentence pairs, as the aligner and the pair scorer read it."""
+"""Hold one side of some sentence pairs, as the aligner and the pair scorer read it."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,12 +19,12 @@ class BatchVocabulary:
 
     @cached_property
     def keys(self) -> np.ndarray:
-        """The hashes of each word and of its stem, as `word_keys` gives them. A last row is for the token -1."""
+        """The hashes of each word and of its stem, from `word_keys`. A last row is for unknown tokens, which are -1."""
         return word_keys(self.words)
 
-    def keys_for(self, stem: int) -> np.ndarray:
-        """Return the keys for stems of so many letters."""
-        return self.keys if stem == LONGEST_STEM else word_keys(self.words, stem)
+    def keys_for(self, stem_length: int) -> np.ndarray:
+        """Return the keys for stems of this many letters."""
+        return self.keys if stem_length == LONGEST_STEM else word_keys(self.words, stem_length)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -38,7 +38,7 @@ class BatchVocabulary:
 
     @cached_property
     def is_code_word(self) -> np.ndarray:
-        """Whether the word is a code, which belongs to no language."""
+        """Whether the word is a code, such as SKU-3, which belongs to no language."""
         return np.fromiter(map(is_code, self.words), bool, len(self.words))
 
     @cached_property
@@ -52,4 +52,4 @@ class Batch:
     """One side of some pairs, with a line for each pair."""
 
     vocabulary: BatchVocabulary
-    lines: Lines  # their tokens are indices into `wording.words`
+    lines: Lines  # their tokens are indices into `vocabulary.words`

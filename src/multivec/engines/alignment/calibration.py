@@ -37,9 +37,9 @@ from multivec.engines.corpus.encoded import Bitext
 _FIT_TOKENS = 40_000  # of each side, in the sample that the regressions are fitted on
 _SURVEY_TOKENS = 400_000  # of each side, in the sample that gives the foreign words and the usual ratio of lengths
 _MAX_LENGTH = 200  # tokens; only the start of a longer pair is used
-_CORE_WORDS = 15  # nearly every line of a language has some of its so many commonest words
-_FOREIGN_CORE_RATIO = 0.4  # a word is foreign if its lines have less than this of the core words to be expected
-_NEAR_MISS_SHARE = 0.2  # the share of the wrong translations that are partly right
+_CORE_WORDS = 15  # a language's core words are its most frequent ones, and nearly every line has some
+_FOREIGN_CORE_RATIO = 0.4  # a word is foreign if its lines have less than this share of the expected core words
+_NEAR_MISS_SHARE = 0.2  # the weight of near misses, which are partly right, among the wrong translations
 _EM_ROUNDS = 10
 _RIDGE = 0.3  # the L2 penalty
 
@@ -56,32 +56,33 @@ def fit_noise_model(
         for side, foreign_words in enumerate(_foreign_words(survey))
     )
     unfitted = NoiseModel(profiles, float(np.median(log_length_ratios(*survey))), {})
-    # Pairs are scored with a discount of 1. With 2, a training pair looks like one that the table never saw.
+    # The discount is subtracted from the table's counts. Scoring uses 1, which is like leave-one-out. With 2, a
+    # training pair is treated as scoring treats a pair that the table never saw.
     return fit_coefficients(unfitted, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
 
 
 def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
-    """Fit the regressions, the shares of noise and the model's skill. The sample is read with each of two lexicons."""
+    """Fit the regressions, the shares of noise and the AUC. The sample is aligned with each of two lexicons."""
     sample, next_pairs = _sample(bitext, _FIT_TOKENS), _sample(bitext, _FIT_TOKENS, shift=1)
     real, corrupted = _examples(model, lexicons, sample, next_pairs)
     # Too low a share of noise would confirm itself, so the estimate starts high and comes down.
     noise_shares = dict.fromkeys(NOISE_KINDS, 1 / (len(NOISE_KINDS) + 1))
     p_translation = np.ones(len(real["shifted"]))
-    for number in range(_EM_ROUNDS):
+    for em_round in range(_EM_ROUNDS):
         coefficients = {
             kind: _fit([real[kind], corrupted[kind]], [p_translation] * 2, model.coefficients.get(kind))
             for kind in NOISE_KINDS
         }
         model = replace(model, coefficients=coefficients)
         p_translation, *p_noise = model.probabilities(real, np.array(list(noise_shares.values()))[:, None])
-        if number >= _EM_ROUNDS // 2:
+        if em_round >= _EM_ROUNDS // 2:  # The first half of the rounds keeps the high starting shares.
             noise_shares = {
                 kind: _noise_share(posteriors, real[kind] @ coefficients[kind], corrupted[kind] @ coefficients[kind])
                 for kind, posteriors in zip(NOISE_KINDS, p_noise, strict=True)
             }
-    auc = _skill(real["shifted"], corrupted["shifted"], coefficients["shifted"], p_translation)
+    auc = _paired_auc(real["shifted"], corrupted["shifted"], coefficients["shifted"], p_translation)
 
-    # Near misses come in last. They are too like translations to help take the mixture apart.
+    # Near misses are added only after EM. They are too like translations to help it find the corpus's own noise.
     partly_wrong = corruptions.partly_replaced(sample[1], np.random.default_rng(0))
     near_misses = np.vstack([content_features(lexicon, model, sample[0], partly_wrong) for lexicon in lexicons])
     shifted = _fit(
@@ -104,17 +105,18 @@ def _fit(examples: list[np.ndarray], weights: list[np.ndarray], start: np.ndarra
 def _noise_share(posteriors: np.ndarray, real_log_odds: np.ndarray, corrupted_log_odds: np.ndarray) -> float:
     """Estimate one kind's share of the corpus, as the lower of two estimates.
 
-    Free translations pass for noise and raise the mean posterior. But few look as bad as the worse half of true noise,
-    so twice the share of the pairs that do is an upper bound.
+    The first is the mean posterior, which is too high if loose translations are taken for noise. The second is an upper
+    bound. Half of all noise scores worse than the median corrupted pair, and few loose translations do. So the noise is
+    at most twice the share of the pairs that score so badly.
     """
     mean_posterior = posteriors.sum() / (len(posteriors) + 1)
     return min(mean_posterior, 2 * np.mean(real_log_odds >= np.median(corrupted_log_odds)))
 
 
-def _skill(real: np.ndarray, shifted: np.ndarray, coefficients: np.ndarray, p_translation: np.ndarray) -> float:
+def _paired_auc(real: np.ndarray, shifted: np.ndarray, coefficients: np.ndarray, p_translation: np.ndarray) -> float:
     """Measure how often a pair looks better than its copy with a wrong side. A tie counts half.
 
-    Only the second half of the examples is used, since there the wrong side's length gives nothing away.
+    Only the second half of the examples is used. Their wrong sides were swapped by length, so length is no clue.
     """
     half = len(real) // 2
     right, wrong = real[half:] @ coefficients, shifted[half:] @ coefficients
@@ -127,7 +129,11 @@ def _examples(
 ) -> tuple[ArraysByNoiseKind, ArraysByNoiseKind]:
     """Return the features of the sample, and for each kind of noise those of the same pairs corrupted in that way.
 
-    Each pair comes twice, once for each lexicon. Most kinds of noise are made in another way the second time.
+    Each pair comes twice, once for each lexicon, and most kinds of noise are made in two ways:
+
+    - A wrong side is first the next pair's, and then that of a pair of similar length.
+    - A copy is first of the first side, and then of the second.
+    - A foreign side is first the pair's other side, and then an imitation of a third language.
     """
     random = np.random.default_rng(0)
     first, second = sample
@@ -171,7 +177,7 @@ def _sample(bitext: Bitext, tokens: int, shift: int = 0) -> list[Batch]:
 
 
 def _profile(vocabulary: Vocabulary, foreign_words: list[str], earlier: WordProfile | None) -> WordProfile:
-    foreign_keys = word_keys(foreign_words)[:-1, WORD]
+    foreign_keys = word_keys(foreign_words)[:-1, WORD]  # without the extra row for unknown tokens
     if earlier is None:
         return WordProfile.of(vocabulary, foreign_keys)
     was_unfamiliar = np.isinf(earlier.rank(foreign_words))  # a word that the language is known to have is not foreign
@@ -181,7 +187,7 @@ def _profile(vocabulary: Vocabulary, foreign_words: list[str], earlier: WordProf
 def _foreign_words(sample: list[Batch]) -> list[list[str]]:
     """Find each side's words of a third language.
 
-    Such a word's lines lack the language's commonest words, although their translations have their own.
+    The lines with such a word have few core words. The other sides of those pairs show how many to expect.
     """
     core_shares = []  # for each side, each line's share of all occurrences of its core words
     for batch in sample:

@@ -6,12 +6,13 @@ from multivec.base.text.lines import Lines
 from multivec.engines.alignment.batch import Batch, BatchVocabulary
 
 _OUT_OF_VOCABULARY = "n?ne"  # has letters, but is a word of no language
+_KEPT_SHARE = 0.2  # the share of its words that the most closely related language has in common with a side
 
 
 def swapped_by_length(first: Batch, second: Batch) -> Batch:
     """Give each pair the second side of another pair of about its length, so that only the words give it away."""
     by_length = np.argsort(first.lines.lengths, kind="stable")
-    next_shorter = np.roll(by_length, 1)[np.argsort(by_length)]
+    next_shorter = np.roll(by_length, 1)[np.argsort(by_length)]  # for each pair, the one before it in that order
     return Batch(second.vocabulary, second.lines.take(next_shorter))
 
 
@@ -36,19 +37,21 @@ def truncated(batch: Batch, random: np.random.Generator) -> Batch:
 def in_third_language(batch: Batch, random: np.random.Generator) -> Batch:
     """Imitate another language, in which most words are out of the vocabulary and the rest are known by chance.
 
-    Each line draws how closely related that language is. Up to about a fifth of the words stay, like the short words
-    that related languages share, and as many become a random word.
+    Each line gets a random relatedness of that language, up to 1. A share of 0.2 times that of its words stay, like the
+    short words that related languages share. As many become a random known word, and the rest become unknown.
     """
     words, lines = batch.vocabulary.words, batch.lines
     draws = random.random(len(lines.tokens))
-    draws /= random.uniform(0.01, 1, lines.line_count)[lines.line_ids]
-    replacements = np.where(draws < 0.4, random.integers(len(words), size=len(draws)), len(words))
-    is_replaced = batch.vocabulary.has_letter[lines.tokens] & (draws > 0.2)
+    relatedness = random.uniform(0.01, 1, lines.line_count)
+    draws /= relatedness[lines.line_ids]
+    unknown_word = len(words)
+    replacements = np.where(draws < 2 * _KEPT_SHARE, random.integers(len(words), size=len(draws)), unknown_word)
+    is_replaced = batch.vocabulary.has_letter[lines.tokens] & (draws > _KEPT_SHARE)
     tokens = np.where(is_replaced, replacements, lines.tokens)
     return Batch(BatchVocabulary([*words, _OUT_OF_VOCABULARY]), Lines(tokens, lines.starts))
 
 
 def _in_stretch(lines: Lines, begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """Mark, in each line, so many tokens from a position on."""
+    """Mark `lengths[i]` tokens of each line i, from its position `begins[i]` on."""
     offsets = lines.positions - begins[lines.line_ids]
     return (offsets >= 0) & (offsets < lengths[lines.line_ids])

@@ -1,4 +1,4 @@
-"""The M-step of the aligner's EM: add up one pass's expected counts, and make a translation table of them."""
+"""Run the M-step of the aligner's EM: add up one pass's expected counts, and make a translation table of them."""
 
 from typing import NamedTuple
 
@@ -21,15 +21,15 @@ class BatchCounts(NamedTuple):
     tokens: list[np.ndarray]  # for each side, the word of every token
     linked_words: list[np.ndarray]  # for each side, the word of every link
     link_counts: np.ndarray  # float32: the expected count of every link
-    jumps: np.ndarray
+    jumps: np.ndarray  # for each direction, the count of each jump
 
 
 class ExpectedCounts:
-    """The counts of one pass. `keys` has what `word_keys` gives for each side's vocabulary and this length of stem."""
+    """The counts of one pass. `keys` has what `word_keys` gives for each side's vocabulary and `stem_length`."""
 
-    def __init__(self, keys: list[np.ndarray], stem: int) -> None:
+    def __init__(self, keys: list[np.ndarray], stem_length: int) -> None:
         self._keys = keys
-        self._stem = stem
+        self._stem_length = stem_length
         self._occurrences = [np.zeros(len(side)) for side in keys]  # for each side and word
         self._link_totals = [np.zeros(len(side)) for side in keys]
         self._word_pairs = Tally(_MAX_PAIRS)
@@ -56,7 +56,7 @@ class ExpectedCounts:
         second_units, columns = self._units(1, second_keys)
         jumps = _LEARNED_JUMP_SHARE * self._jumps / self._jumps.sum(axis=1, keepdims=True)
         jumps += (1 - _LEARNED_JUMP_SHARE) * PRIOR_JUMPS
-        return TranslationTable.of((first_units, second_units), rows, columns, counts, jumps, self._stem)
+        return TranslationTable.of((first_units, second_units), rows, columns, counts, jumps, self._stem_length)
 
     def _units(self, side: int, linked_keys: np.ndarray) -> tuple[Units, np.ndarray]:
         """Return the distinct words and stems among `linked_keys` with their totals, and each key's index in those."""

@@ -16,7 +16,7 @@ from multivec.base.text.lines import Lines
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
 from multivec.engines.alignment.hmm import PRIOR_JUMPS, UNIFORM_JUMPS, Candidates, count_jumps, decode
-from multivec.engines.alignment.keys import stem_length, word_keys
+from multivec.engines.alignment.keys import SHORTEST_STEM, choose_stem_length, word_keys
 from multivec.engines.alignment.sampling import SampledLines, read_lines, sample_lines
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 from multivec.engines.corpus.encoded import Bitext, Side
@@ -34,19 +34,21 @@ _SCHEDULE = (
     _Iteration(1e5, (UNIFORM_JUMPS + PRIOR_JUMPS) / 2),
     *map(_Iteration, (2e5, 4e5, 1e6, 2e6, math.inf)),
 )
-_WARM_UP_PIECE = 80  # tokens of a piece while the jumps are fixed; among more, no link would stand out
-_WARM_UP_AGREEMENT = 1e-4  # the least agreement that is counted then
-_JUMP_AGREEMENT = 0.1  # links above this show the word order
-_TRAINING_AGREEMENT = 0.3  # links above this are given to the training of vectors
+# The passes with fixed jumps are the warm-up. A link's agreement is the product of its two posteriors.
+_WARM_UP_PIECE = 80  # the warm-up cuts pairs into pieces of this many tokens; among more, no link would stand out
+_WARM_UP_AGREEMENT = 1e-4  # the warm-up counts the links above this
+_JUMP_AGREEMENT = 0.1  # the jump weights are learned from the links above this
+_TRAINING_AGREEMENT = 0.3  # the links above this are given to the training of vectors
 
 
 def fit_table(bitext: Bitext, earlier: TranslationTable | None, threads: int) -> TranslationTable:
     """Learn a table, on top of the counts of an `earlier` one. The last pass fills in the bitext's writable links."""
-    stem = earlier.stem if earlier else stem_length(bitext.tokens)
-    keys = [word_keys(words, stem) for words in bitext.words]
-    table = earlier or ExpectedCounts(keys, stem).table()
-    is_small = stem == stem_length(0)
-    schedule = _SCHEDULE[:2] + _SCHEDULE if is_small else _SCHEDULE  # a small text needs more passes, which are quick
+    stem_length = earlier.stem_length if earlier else choose_stem_length(bitext.tokens)
+    keys = [word_keys(words, stem_length) for words in bitext.words]
+    table = earlier or ExpectedCounts(keys, stem_length).table()
+    is_small_corpus = stem_length == SHORTEST_STEM
+    # A small corpus needs more passes, which are quick, so it runs the first two twice.
+    schedule = _SCHEDULE[:2] + _SCHEDULE if is_small_corpus else _SCHEDULE
     for iteration in schedule:
         table = _iterate(table, iteration, bitext, keys, threads)
         if earlier:
@@ -83,7 +85,7 @@ def _iterate(
         linked_words = [first.tokens[links.places[0]], second.tokens[links.places[1]]]
         return BatchCounts([first.tokens, second.tokens], linked_words, link_counts, jumps)
 
-    counts = ExpectedCounts(keys, table.stem)
+    counts = ExpectedCounts(keys, table.stem_length)
     for batch_counts in in_order(e_step, sample_lines(bitext.parts, iteration.tokens, max_length), threads):
         counts.add(batch_counts)
     return counts.table()
@@ -100,4 +102,5 @@ def _write_links(sides: tuple[Side, ...], first_line: int, batch: list[Lines], l
         if side.links is not None and side.links.flags.writeable:
             partners = links.partners(number, len(batch[number].tokens), _TRAINING_AGREEMENT)
             begin = side.lines.starts[first_line]
-            side.links[begin : begin + len(partners)] = np.append(batch[1 - number].positions, -1)[partners]
+            other_positions = np.append(batch[1 - number].positions, -1)  # so that the partner -1 gives -1
+            side.links[begin : begin + len(partners)] = other_positions[partners]

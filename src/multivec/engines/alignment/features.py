@@ -1,8 +1,8 @@
-"""The features that tell a translation from each kind of noise, as matrices with a row for each pair.
+"""Compute the features that tell a translation from each kind of noise, as matrices with a row for each pair.
 
 The first column is always 1. Stored models hold a coefficient for each column, so the columns must not change.
 
-The cosine of the sentence vectors is left out: training pulls wrong pairs together too, so it would vouch for them.
+The cosine of the sentence vectors is not a feature. Training pulls wrong pairs together too, so they would score well.
 """
 
 from typing import NamedTuple
@@ -15,10 +15,10 @@ from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import Candidates, Emissions, LexicalModel, decode
 from multivec.engines.alignment.keys import WORD
 
-_HALF_SUPPORT_EXP_PMI = 5.0  # a sure link with this exp_pmi supports its words by half
-_NULL_ODDS_WEIGHT = 6  # how strongly a word's null odds excuse its lack of a link
-_VERY_COMMON_RANK = 50  # ranks are by frequency
-_COMMON_RANK = 500
+_HALF_SUPPORT_EXP_PMI = 5.0  # a certain link with this exp_pmi gives its tokens a support of 0.5
+_NULL_ODDS_WEIGHT = 6  # the higher this is, the less a missing link counts for a word that often has none
+_VERY_COMMON_RANK = 50  # this many of a language's most frequent words are very common
+_COMMON_RANK = 500  # and this many are common
 _MAX_NAME_WORDS = 4  # a longer run of copied words is not just a name
 _MAX_FOREIGN_WORD = 7  # letters; a longer unknown word may be jargon or a compound
 _MAX_EVIDENCE_TOKENS = 50  # evidence grows no further with length, since few training pairs are longer
@@ -73,7 +73,7 @@ def content_features(
     mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
     pair_of_link = first.lines.line_ids[links.places[0]]
     total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.exp_pmi), len(mean_lengths))
-    columns = [total_pmi / mean_lengths / 4]
+    columns = [total_pmi / mean_lengths / 4]  # The 4 only sets the scale, which stored coefficients rely on.
 
     for side, batch in enumerate((first, second)):
         columns += _coverage_features(batch, support[side], emissions.novelty[side], emissions.null_odds[side])
@@ -96,7 +96,8 @@ def log_length_ratios(first: Batch, second: Batch) -> np.ndarray:
 def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
     """Describe an untranslated copy, by the cube of the share of the words that both sides have.
 
-    That is scaled down if the shared words are few and belong to neither language, as the words of a name do.
+    The words of a name are rightly copied. So the cube is multiplied by the number of copied words that should have
+    been translated, up to 1. Those are the words that belong to one of the languages, or are too many for a name.
     """
     first_is_word, second_is_word = (batch.vocabulary.has_letter[batch.lines.tokens] for batch in (first, second))
     first_is_shared, second_is_shared = _shared_tokens(first, second)
@@ -111,16 +112,20 @@ def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray
     weights = np.where(np.minimum(first_ranks, second_ranks) < _VERY_COMMON_RANK, 1, 0.5)
     weights[~has_one_language] = 0
     translatable = first.lines.sums(np.where(first_is_copied, weights[first.lines.tokens], 0))
-    translatable += np.maximum(copied / 2 - _MAX_NAME_WORDS, 0) / 2
+    copied_per_side = copied / 2
+    translatable += np.maximum(copied_per_side - _MAX_NAME_WORDS, 0) / 2  # Each word beyond a name's counts half.
     return np.column_stack([np.ones(len(copied)), copied_share**3 * np.minimum(translatable, 1)])
 
 
 def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np.ndarray | None = None) -> np.ndarray:
     """Describe a side in the wrong language, by three shares of its words.
 
-    They are the words that are out of its language's vocabulary or typical of the other language, the latter alone,
-    and the words that are common in its language. Codes, long unknown words, and tokens that the other side has too
-    (`is_shared`) say nothing about the language, and are not counted.
+    1. The words that are typical of the other language, or out of this language's vocabulary.
+    2. The words that are typical of the other language.
+    3. The words that are common in this language.
+
+    Codes, long unknown words, and tokens that the other side has too (`is_shared`) say nothing about the language, and
+    are not counted.
     """
     words, tokens = batch.vocabulary.words, batch.lines.tokens
     ranks, other_ranks = scorer.profiles[side].rank(words), scorer.profiles[1 - side].rank(words)
@@ -135,9 +140,9 @@ def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np
     return _with_length_interactions(shares, batch.lines.sums(is_counted))
 
 
-def is_rarer(ranks: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Tell which words rank far lower by frequency in one language than in the other."""
-    return ranks > 4 * others + 10
+def is_rarer(ranks: np.ndarray, other_ranks: np.ndarray) -> np.ndarray:
+    """Tell which words are far rarer in one language than in the other, given their frequency ranks in both."""
+    return ranks > 4 * other_ranks + 10  # The offset keeps small differences among the top ranks from counting.
 
 
 def _coverage_features(
@@ -145,8 +150,9 @@ def _coverage_features(
 ) -> list[np.ndarray]:
     """Summarise the support, from 0 to 1, that links give one side's tokens.
 
-    The features are the mean support; the mean deficit in the whole line, near its end, and near its worse end; and
-    the share of the line in its longer unsupported end.
+    A token's deficit is the support that it lacks but should have. The five features are the mean support, the mean
+    deficit, the deficit near the line's end, the larger of that and the deficit near its start, and the share of the
+    line in its longer unsupported end.
     """
     lines, is_word = batch.lines, batch.vocabulary.is_alphanumeric[batch.lines.tokens]
     # A word without support speaks against the pair only if it is known, and known to get a link.
@@ -167,17 +173,18 @@ def _longer_unsupported_end(lines: Lines, is_supported: np.ndarray, is_word: np.
     """Find the share of the words before the first supported one, or after the last, whichever is larger."""
     totals = lines.sums(is_supported)
     in_earlier_lines = np.cumsum(totals) - totals
-    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.line_ids]
+    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.line_ids]  # supported tokens of the line, up to each
     is_before_first, is_after_last = so_far == 0, (so_far == totals[lines.line_ids]) & ~is_supported
     return np.maximum(_weighted_mean(lines, is_before_first, is_word), _weighted_mean(lines, is_after_last, is_word))
 
 
 def _shared_tokens(first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray]:
     """Tell, for each token of each side, whether the other side of its pair has the same word."""
-    one, other = (
+    # Each token becomes one integer, with its pair in the high bits and its word's hash in the low ones.
+    first_ids, second_ids = (
         batch.lines.line_ids << 32 | batch.vocabulary.keys[batch.lines.tokens, WORD] for batch in (first, second)
     )
-    return np.isin(one, other), np.isin(other, one)
+    return np.isin(first_ids, second_ids), np.isin(second_ids, first_ids)
 
 
 def _weighted_mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -185,6 +192,6 @@ def _weighted_mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.
 
 
 def _with_length_interactions(columns: list[np.ndarray], tokens: np.ndarray) -> np.ndarray:
-    """Stack a constant and the columns, and then the same times the root of the length: a long line proves more."""
+    """Stack 1 and the columns, then the same times sqrt(tokens / 10), as a long line is stronger evidence."""
     plain = np.column_stack([np.ones(len(tokens)), *columns])
     return np.hstack([plain, plain * np.sqrt(np.minimum(tokens, _MAX_EVIDENCE_TOKENS) / 10)[:, None]])

@@ -10,8 +10,8 @@ from multivec.engines.alignment.em import fit_table
 from multivec.engines.corpus.encoded import Bitext
 
 _MIN_SENTENCE_TOKENS = 4  # a shorter line is more likely an entry of a glossary
-_MAX_DOMAIN_SHARE = 0.85  # the weight that a new domain's sentences can earn, however long the earlier text was
-_TOKENS_FOR_HALF = 5000  # the tokens in sentences with which they earn half of that
+_MAX_DOMAIN_SHARE = 0.85  # with many new sentences, the new model's weight nears this, however long the old text was
+_TOKENS_FOR_HALF = 5000  # with this many tokens in new sentences, its weight is half of that
 
 
 def fit_language_pair(
@@ -30,7 +30,11 @@ def fit_language_pair(
 
 
 def _share_of_new(bitext: Bitext, earlier: TranslationTable) -> float:
-    """Weigh the new noise model against the old. A few thousand sentences can fit one, but a glossary cannot."""
+    """Return the new noise model's weight in its blend with the old one, from 0 to 1.
+
+    It is the new text's share of all tokens, or more if the new text has enough sentences to fit a model by itself.
+    A few thousand sentences can do that, but a glossary cannot.
+    """
     lengths_by_part = (sides[0].lines.lengths for sides in bitext.parts)
     sentence_tokens = sum(int(lengths[lengths >= _MIN_SENTENCE_TOKENS].sum()) for lengths in lengths_by_part)
     by_size = bitext.tokens / (bitext.tokens + earlier.tokens)

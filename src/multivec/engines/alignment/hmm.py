@@ -5,8 +5,8 @@ In one direction, each token of one side chooses a position on the other side, o
     the product over linked tokens of p(jump from the last linked position) * exp_pmi(token, chosen token)
     times the product over unlinked tokens of null_odds(token)
 
-Jumps of up to REACH positions have their own weights, and all positions share one more. A link's agreement is the
-product of its posteriors in the two directions (Liang et al., 2006).
+Jumps of up to MAX_JUMP positions have their own weights. One more weight is spread evenly over all positions. A link's
+agreement is the product of its posteriors in the two directions (Liang et al., 2006).
 
 Long pairs are decoded in pieces. A piece is a row of (first start, first length, second start, second length).
 """
@@ -23,30 +23,34 @@ from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
 
 _MAX_PIECE = 512  # tokens of a side; cutting longer pairs keeps the time linear in their length
-_CELLS_PER_CALL = 1 << 21
-_MIN_AGREEMENT = 0.003
+_CELLS_PER_CALL = 1 << 21  # a cell is one token of a piece's first side with one of its second
+_MIN_AGREEMENT = 0.003  # weaker links are dropped
 # `decode_drifting` cuts a long pair at a firm link that has enough others near it.
-_FIRM_AGREEMENT = 0.5
-_CUT_RADIUS = 15  # tokens
-_MIN_LINKS_AT_CUT = 6
+_FIRM_AGREEMENT = 0.5  # a link above this is firm
+_CUT_RADIUS = 15  # another link is near if it is within this many tokens on both sides
+_MIN_LINKS_AT_CUT = 6  # this many near links are enough, counting the link itself
 
 
 def _prior_jumps() -> np.ndarray:
-    """The weights fall geometrically on both sides of a step to the next word. Staying and stepping get some more."""
+    """Make one direction's prior jump weights, which add up to 1.
+
+    They peak at the jump +1, and fall geometrically on both sides of it. The jumps 0 and +1 get a little extra, and
+    what remains goes to the jump to anywhere.
+    """
     weights = 0.24 * 0.45 ** np.abs(np.arange(-MAX_JUMP, MAX_JUMP + 1) - 1.0)
     weights[MAX_JUMP : MAX_JUMP + 2] += 0.055
     return np.append(weights, 1 - weights.sum())
 
 
-# Jump weights have a row for each direction: the jumps from -REACH to REACH, and then a jump to anywhere.
+# Jump weights have a row for each direction: the jumps from -MAX_JUMP to MAX_JUMP, and then a jump to anywhere.
 UNIFORM_JUMPS = np.array([[0] * JUMP_COUNT + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
 PRIOR_JUMPS = np.array([_prior_jumps()] * 2, np.float32)
 
 
 class Emissions(Protocol):
-    """What the words of one batch say about their links. The tuples have a float32 array of tokens for each side."""
+    """The HMM's parameters for one batch. A tuple has a float32 array for each side, with a value for each token."""
 
-    jumps: np.ndarray
+    jumps: np.ndarray  # the jump weights
     null_odds: tuple[np.ndarray, np.ndarray]  # the odds that the token has no link
     novelty: tuple[np.ndarray, np.ndarray]  # 1 if nothing is known of the token, and nearer 0 the better it is known
 
@@ -55,7 +59,7 @@ class Emissions(Protocol):
 
 
 class LexicalModel(Protocol):
-    """What is known about the words of two languages."""
+    """A model of which words of two languages translate each other. It gives the HMM's parameters for any batch."""
 
     def emissions(self, first: Batch, second: Batch) -> Emissions: ...
 
@@ -64,7 +68,7 @@ class LexicalModel(Protocol):
 class Candidates:
     """The possible links of a batch."""
 
-    places: np.ndarray  # of the shape (2, links): the token on each side, counted through the batch
+    places: np.ndarray  # of the shape (2, links): each link's index into each side's `Lines.tokens`
     agreement: np.ndarray  # the product of the two directions' posteriors
     exp_pmi: np.ndarray  # the exp_pmi of the two tokens
     forward: np.ndarray  # the posterior that the first side's token chooses the second's
@@ -96,7 +100,11 @@ def decode_drifting(emissions: Emissions, first: Lines, second: Lines) -> Candid
     """Decode as `decode` does, but cut a long pair where its links lead. That reads such a pair about three times."""
     pairs = np.column_stack([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths]).astype(np.int64)
     is_long = np.maximum(first.lengths, second.lengths) > _MAX_PIECE
-    pieces = [piece for pair in pairs[is_long] for piece in _pieces_along_links(emissions, pair[::2], pair[1::2])]
+    pieces = [
+        piece
+        for pair in pairs[is_long]
+        for piece in _pieces_along_links(emissions, starts=pair[::2], remaining=pair[1::2])
+    ]
     return _decode_pieces(emissions, _without_empty(np.vstack([pairs[~is_long], *pieces])), _MIN_AGREEMENT)
 
 
@@ -143,7 +151,7 @@ def _pieces_along_links(emissions: Emissions, starts: np.ndarray, remaining: np.
 
 
 def _cell_counts(pieces: np.ndarray) -> np.ndarray:
-    return pieces[:, 1] * pieces[:, 3]
+    return pieces[:, 1] * pieces[:, 3]  # the two sides' lengths
 
 
 def _without_empty(pieces: np.ndarray) -> np.ndarray:
@@ -151,7 +159,9 @@ def _without_empty(pieces: np.ndarray) -> np.ndarray:
 
 
 def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: float) -> Candidates:
-    width = int(pieces[:, 1::2].max(initial=0)) + kernels.LANES
+    longest_side = int(pieces[:, 1::2].max(initial=0))
+    width = longest_side + kernels.LANES
+    # The kernel needs each direction's emissions and posteriors, and five rows for the forward-backward algorithm.
     work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * MAX_JUMP), np.float32)
     reversed_jumps = emissions.jumps[:, [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
     jumps = np.stack([emissions.jumps, reversed_jumps], axis=1).copy()

@@ -1,4 +1,4 @@
-"""The word aligner's compiled loops. Kernels cannot allocate, so their callers pass the work arrays.
+"""Run the word aligner's inner loops. Kernels cannot allocate, so their callers pass the work arrays.
 
 A piece is a sentence pair, or a part of a long one, as a row of (first start, first length, second start, second
 length). A cell is one token of a piece's first side with one of its second. The casts to uint64 spare Numba its check
@@ -16,9 +16,10 @@ from multivec.engines.alignment.keys import STEM, WORD
 
 LANES = 16  # rows are padded to a multiple of this, so that vector loops leave no remainder
 
-# The columns of a token's ids: after its word's and its stem's rows in the table comes its stem's hash.
+# A token's ids have 3 columns: its word's index in the table (WORD), its stem's (STEM), and the stem's key.
 STEM_KEY = 2
-# The columns of a token's weights: after the scales of its word's and its stem's counts come these two.
+# A token's weights have 4 columns: the factors for its word's and its stem's counts, and its trust and novelty.
+# table_lexicon.py defines those.
 WORD_TRUST = 2
 NOVELTY = 3
 
@@ -31,6 +32,7 @@ _BOTH_NOVEL = np.float32(30)  # that of two unseen words: what is new tends to b
 
 def _reassociable_add(_context: Any, first: Any, second: Any) -> Any:
     """Define an addition that LLVM may reorder and fuse, which lets it vectorise a sum."""
+    # A Numba intrinsic gets its arguments' types, and returns its signature and a function that generates its code.
     return first(first, second), lambda _c, builder, _s, terms: builder.fadd(*terms, flags=["reassoc", "contract"])
 
 
@@ -39,7 +41,10 @@ _add: Any = intrinsic(_reassociable_add)
 
 @kernel
 def accumulate(keys: np.ndarray, amounts: np.ndarray, slots: np.ndarray, sums: np.ndarray, shift: np.uint64) -> int:
-    """Add to a hash table with linear probing, in which the key 0 marks a free slot. Return the number of new keys."""
+    """Add amounts to a hash table with linear probing, and return the number of new keys.
+
+    `slots` holds the keys, with 0 in a free slot. `key >> shift` is the first slot to try.
+    """
     new, mask = 0, np.uint64(len(slots) - 1)
     for event in range(len(keys)):
         key = keys[event]
@@ -73,7 +78,7 @@ def table_exp_pmi(
     """
     for row in range(len(rows)):
         i, cell, begin = rows[row, 0], rows[row, 1], rows[row, 2]
-        for level in range(2):  # the word and the stem; their partners never coincide
+        for level in range(2):  # WORD and STEM can share `dense_counts`, since their columns differ
             unit = first_ids[i, level]
             previous = first_ids[rows[row - 1, 0], level] if row else unit
             if row == 0 or unit != previous:
@@ -96,7 +101,9 @@ def table_exp_pmi(
 def _transition(padded: np.ndarray, jumps: np.ndarray, uniform: np.float32, out: np.ndarray, width: int) -> None:
     """Multiply by the transition matrix, which is a convolution plus a constant.
 
-    out[i] = uniform * sum(padded) + the sum over k of jumps[k] * padded[i + k]. The input has REACH zeros at each end.
+    out[i] = uniform * sum(padded) + the sum over k of jumps[k] * padded[i + k]
+
+    `padded` has MAX_JUMP zeros at each end.
     """
     total = _ZERO
     for i in range(width):
@@ -125,7 +132,7 @@ def _forward_backward(
     sentence, and the next `states` columns are the other side's tokens. A token without a link leaves the position as
     it is, so the null states of Och and Ney (2003) are folded into the others.
 
-    `jumps[0]` has the weights of the jumps from -REACH to REACH, and then the weight that all positions share.
+    `jumps[0]` has the weights of the jumps from -MAX_JUMP to MAX_JUMP, and then the weight that all positions share.
     `jumps[1]` is the same with the jumps reversed.
     """
     padded, mass, inverse_norms, moved, scales = work[0], work[1], work[2], work[3], work[4]

@@ -16,14 +16,14 @@ class SampledLines(NamedTuple):
     """The pairs of one batch."""
 
     part: int  # which of the corpus's parts they are in
-    lines: np.ndarray
+    lines: np.ndarray  # their line numbers within that part
 
 
 def sample_lines(parts: Sequence[Sequence[Side]], tokens: float, max_length: int | None) -> Iterator[SampledLines]:
     """Choose pairs that have about `tokens` tokens a side in all, if lines are cut to `max_length` tokens."""
     sides = [side for part in parts for side in part]
     available = sum(min(side.size, side.lines.line_count * (max_length or side.size)) for side in sides)
-    share = min(2 * tokens / max(available, 1), 1)
+    share = min(2 * tokens / max(available, 1), 1)  # `available` counts both sides.
     for number, part in enumerate(parts):
         line_count = part[0].lines.line_count
         sample_size = math.ceil(line_count * share)
@@ -42,6 +42,7 @@ def read_lines(sides: Sequence[Side], lines: np.ndarray, max_length: int | None)
 
 
 def _lengths(sides: Sequence[Side], lines: np.ndarray, max_length: int | None) -> np.ndarray:
+    """Return the lines' lengths as `read_lines` cuts them, with a row for each side."""
     lengths = np.array([side.lines.starts[lines + 1] - side.lines.starts[lines] for side in sides])
     if max_length is None:
         return lengths

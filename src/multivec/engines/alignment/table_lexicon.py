@@ -1,6 +1,7 @@
-"""The aligner's lexical model from a translation table, which counts the links between words and between stems.
+"""Compute the aligner's exp_pmi from a translation table, which counts the links between words and between stems.
 
-With c(a, b) the links between two units, c(a) all links of a unit and N all links of the table, a smoothed estimate is
+A unit is a word or a stem. Let c(a, b) be the links between two units, c(a) all links of a unit, and N all links of the
+table. A smoothed estimate of exp_pmi is then
 
     estimate(a, b) = N * c(a, b) / ((c(a) + prior) * (c(b) + prior))
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _WORD_SHARE = 0.6  # the words' share of the exp_pmi of two frequent words; their stems give the rest
 # For each length of stem: the links that a unit needs before its own counts weigh as much as what it backs off to.
 _PRIORS = {3: 1.5, 4: 2, 5: 3}
+_MAX_USUAL_LINK_RATE = 0.95  # keeps the average word's odds of a link finite
 _USUAL_NULL_ODDS = 0.07  # for a word that has a link as often as the average word
 
 
@@ -40,40 +42,40 @@ _USUAL_NULL_ODDS = 0.07  # for a word that has a link as often as the average wo
 class WordParameters:
     """What the kernel needs to know of one side's words, in a row for each. kernels.py names the columns."""
 
-    ids: np.ndarray  # uint32
-    weights: np.ndarray  # float32
-    null_odds: np.ndarray
+    ids: np.ndarray  # uint32, with the columns WORD, STEM and STEM_KEY
+    weights: np.ndarray  # float32, with the columns WORD, STEM, WORD_TRUST and NOVELTY
+    null_odds: np.ndarray  # float32: the odds that the word has no link
 
 
 class TableLexicon:
-    """A `LexicalModel`. `discount` is taken off every count, so 1 forgets what any single pair of lines taught."""
+    """A `LexicalModel`. `discount` is subtracted from every count, so a discount of 1 is like leave-one-out."""
 
     def __init__(self, table: TranslationTable, discount: float = 0) -> None:
         self.jumps = np.array(table.jumps)
         self.keys = [units.keys for units in table.units]
-        self._stem = table.stem
+        self._stem_length = table.stem_length
         # One more unit, with no counts, stands for all that the table lacks.
         self._occurrences = [np.append(np.maximum(units.seen - discount, 0), 0) for units in table.units]
         self._link_totals = [np.append(np.maximum(units.linked - discount, 0), 0) for units in table.units]
         counts = np.maximum(table.counts - discount, 0)
         sharpened = counts * counts / (counts + 1)  # shrinks small counts most, like variational Bayes's sparse prior
-        self.links = (  # in CSR form
+        self.links = (  # in CSR form, with an empty row for the extra unit
             np.append(table.starts, table.starts[-1]).astype(np.uint64),
             table.partners.astype(np.uint32),
             sharpened.astype(np.float32),
         )
 
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
-        first_words = self.parameters(0, first.vocabulary.keys_for(self._stem))
-        second_words = self.parameters(1, second.vocabulary.keys_for(self._stem))
+        first_words = self.parameters(0, first.vocabulary.keys_for(self._stem_length))
+        second_words = self.parameters(1, second.vocabulary.keys_for(self._stem_length))
         return TableEmissions(self, (first_words, second_words), first.lines, second.lines)
 
     def exp_pmi_between(self, first_words: list[str], second_words: list[str]) -> "sparse.csr_array":
         """Compute the matrix for two vocabularies from the counts alone, without equal stems and without novelty."""
         from scipy import sparse
 
-        first = self.parameters(0, word_keys(first_words, self._stem))
-        second = self.parameters(1, word_keys(second_words, self._stem))
+        first = self.parameters(0, word_keys(first_words, self._stem_length))
+        second = self.parameters(1, word_keys(second_words, self._stem_length))
         starts, partners, counts = self.links
         shape = len(self.keys[0]) + 1, len(self.keys[1]) + 1
         table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
@@ -86,9 +88,9 @@ class TableLexicon:
 
     def parameters(self, side: int, keys: np.ndarray) -> WordParameters:
         """Look up some words of one side, by the keys that `word_keys` gives them."""
-        units, prior = self._units(side, keys), _PRIORS[self._stem]
+        units, prior = self._units(side, keys), _PRIORS[self._stem_length]
         ids = np.column_stack([units, keys[:, STEM]]).astype(np.uint32)
-        ids[-1, STEM_KEY] = side  # the two sides' tokens -1 must not count as equal stems
+        ids[-1, STEM_KEY] = side  # The last row is for unknown tokens, whose stems must differ between the sides.
 
         # Each token was counted twice, as a word and as a stem.
         all_tokens, all_links = self._occurrences[side].sum() / 2 + 1, self._link_totals[side].sum() / 2 + 1
@@ -101,7 +103,7 @@ class TableLexicon:
 
         # A word's null odds grow with its odds of having had no link, relative to the average word's.
         occurrences = self._occurrences[side][units[:, WORD]]
-        usual_rate = min(all_links / all_tokens, 0.95)
+        usual_rate = min(all_links / all_tokens, _MAX_USUAL_LINK_RATE)
         link_rate = (np.minimum(word_links, occurrences) + prior * usual_rate) / (occurrences + prior)
         null_odds = _USUAL_NULL_ODDS * (1 - link_rate) / link_rate * usual_rate / (1 - usual_rate)
         return WordParameters(ids, weights, null_odds.astype(np.float32))
@@ -111,7 +113,7 @@ class TableLexicon:
         distinct, inverse = np.unique(keys, return_inverse=True)  # a binary search is much faster for sorted keys
         known = self.keys[side]
         indices = np.searchsorted(known, distinct)
-        is_known = np.append(known, 0)[indices] == distinct
+        is_known = np.append(known, 0)[indices] == distinct  # An index may be one past the end.
         return np.where(is_known, indices, len(known))[inverse].reshape(keys.shape)
 
 

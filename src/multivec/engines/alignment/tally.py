@@ -13,7 +13,7 @@ _UNMIX = np.uint64(pow(int(_MIX), -1, 2**64))
 
 
 class Tally:
-    """The sums are exact until more than `limit` pairs are held. Then those with the smaller sums are forgotten."""
+    """A sum for each pair of integers. Once more than `limit` pairs are held, the smaller half of them is dropped."""
 
     def __init__(self, limit: int) -> None:
         self._limit = limit

@@ -1,4 +1,4 @@
-"""The aligner's lexical model from word vectors, for two languages that have no translation table.
+"""Compute the aligner's exp_pmi from word vectors, for two languages that have no translation table.
 
 The PMI of two words is taken to be linear in their CSLS (Conneau et al., 2018), which corrects the cosine for hubs.
 With r(w) the mean cosine of w to its ten nearest words in the other language:
@@ -25,13 +25,15 @@ from multivec.engines.alignment.hmm import PRIOR_JUMPS
 from multivec.engines.alignment.keys import STEM
 
 COEFFICIENTS = Path(__file__).with_name("vector_scorer.json")  # written by benchmarks/noise.py --refit
-_FREQUENT_WORDS = 5000  # they give a language's centre, and the neighbours for r
+_FREQUENT_WORDS = 5000  # a language's mean vector, and the neighbours for r, come from this many words
+_USUAL_HUBNESS_WORDS = 500  # the usual r is the mean over this many of them
+_MIN_USUAL_HUBNESS = 0.2  # this bounds `scale`
 _LOGIT_RANGE = 6.0  # the difference in PMI between an unrelated word and one of the ten nearest
 _NEAREST_EXP_PMI = 40.0  # for one of the ten nearest
 _FLOOR = 0.05  # added to the exp_pmi of any two words
 _UNKNOWN_BONUS = 1.0  # added for each of the two that has no vector
 _SAME_STEM_BONUS = 100.0  # added if their stems are equal
-_NULL_ODDS = 0.1
+_NULL_ODDS = 0.1  # the odds that a token has no link, for any word
 
 
 class _WordTerms(NamedTuple):
@@ -40,13 +42,16 @@ class _WordTerms(NamedTuple):
     vectors: np.ndarray  # scaled so that a dot product is scale * cos(a, b)
     hub_penalties: np.ndarray  # scale * r / 2
     novelty: np.ndarray  # 1 for a word without a vector, and 0 for any other
-    stem_keys: np.ndarray
+    stem_keys: np.ndarray  # the hash of each word's stem
 
 
 def centred_vectors(
     lookup: Lookup, words: list[str], centre: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the words' unit vectors from the centre of their language, and whether each word has a vector."""
+    """Return the words' vectors, mean-centred and of length 1, and whether each word has a vector.
+
+    `centre` is the mean to subtract. By default it is that of the language's frequent words, each of length 1.
+    """
     _, vectors, has_vector = lookup.find(words)
     if centre is None:
         centre = _frequent_directions(lookup).mean(axis=0)
@@ -61,8 +66,8 @@ class VectorLexicon:
         directions = [_frequent_directions(lookup) for lookup in lookups]
         self._centres = [side.mean(axis=0) for side in directions]
         self._frequent = [Storage(side - centre) for side, centre in zip(directions, self._centres, strict=True)]
-        usual_hubness = float(hubness(self._frequent[0][:500], self._frequent[1]).mean())
-        self._scale = _LOGIT_RANGE / max(usual_hubness, 0.2)
+        usual_hubness = float(hubness(self._frequent[0][:_USUAL_HUBNESS_WORDS], self._frequent[1]).mean())
+        self._scale = _LOGIT_RANGE / max(usual_hubness, _MIN_USUAL_HUBNESS)
 
     def emissions(self, first: Batch, second: Batch) -> "VectorEmissions":
         return VectorEmissions(self._word_terms(0, first), self._word_terms(1, second), first.lines, second.lines)
