@@ -1,4 +1,4 @@
-"""Finds near-duplicate texts by MinHash (Broder, 1997) and locality-sensitive hashing.
+"""Find near-duplicate texts by MinHash (Broder, 1997) and locality-sensitive hashing.
 
 The similarity of two texts is the Jaccard similarity of their word sets, `J = |A ∩ B| / |A ∪ B|`. A MinHash of a text
 is the least of its words' random hashes, and two texts have the same one with probability `J`. A band joins `r`
@@ -18,7 +18,7 @@ from multivec.base.text.lines import Lines
 _MIN_THRESHOLD = 0.3
 # The probability that a pair exactly at the threshold shares no bucket. It sets the number of bands.
 _MISS_RATE = 0.01
-# A band has so many MinHashes that a pair at the threshold shares its bucket with probability exp(-1.7), about 18%.
+# `r` is chosen so that a pair at the threshold shares one band's bucket with probability exp(-1.7), about 18%.
 _LOG_BAND_MATCH_RATE = -1.7
 # The fewest and the most MinHashes in a band.
 _MIN_BAND_SIZE = 2
@@ -38,7 +38,7 @@ def check_jaccard_threshold(threshold: object) -> None:
 
 
 def near_duplicates(texts: Lines, threshold: float) -> list[list[int]]:
-    """Group texts that are given as sets of word numbers, and return the rows of each group of two or more.
+    """Group texts that are given as sets of word ids, and return the rows of each group of two or more.
 
     A text joins a group if its Jaccard similarity with the group's first text, the leader, reaches `threshold`. Being
     similar to another member is not enough, because a chain of small steps can link texts that have nothing in common.
@@ -58,11 +58,11 @@ def near_duplicates(texts: Lines, threshold: float) -> list[list[int]]:
     newest_entries = np.full(buckets.tokens.max(initial=0) + 1, -1, np.int32)
     entries = np.empty((len(buckets.tokens), 2), np.int32)
     last_text_of_word = np.full(word_count, -1, np.int32)
-    exclusive_threshold = threshold - 1e-9
+    exclusive_threshold = threshold - 1e-9  # The kernel tests with >, and a pair exactly at the threshold must pass.
     _find_leaders(
         texts.for_kernels(), buckets, exclusive_threshold, newest_entries, entries, last_text_of_word, leaders
     )
-    leaders[non_empty] = leaders[distinct[set_of_text]]
+    leaders[non_empty] = leaders[distinct[set_of_text]]  # Each copy joins the group of the first text with its set.
 
     group_sizes = np.bincount(leaders)
     groups: dict[int, list[int]] = {}
@@ -86,6 +86,7 @@ def _shared_buckets(texts: Lines, rows: np.ndarray, threshold: float, random: np
         is_shared = bucket_sizes > 1
         members = rows[keys.argsort()][np.repeat(is_shared, bucket_sizes)]
         bucket_members.append(Lines.of_lengths(members, bucket_sizes[is_shared]))
+    # Transposing turns the list of each bucket's texts into the list of each text's buckets.
     by_text = Lines.joined(bucket_members).matrix(texts.line_count, np.int8).tocsc()
     return Lines(by_text.indices, by_text.indptr).for_kernels()
 

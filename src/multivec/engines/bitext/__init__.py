@@ -1,1 +1,1 @@
-"""Jobs on translations: align, lexicon, score, mine and map."""
+"""Work on translations with a model: link their words, score pairs, and induce a bilingual lexicon."""

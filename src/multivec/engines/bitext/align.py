@@ -1,8 +1,8 @@
 """Link the words of any sentence pairs, whether or not the model was trained on them.
 
-Two tokens are linked if the product of their posteriors in the two directions exceeds LINKED (Liang et al., 2006). An
-article or a preposition that the other language does without is then attached to the link of the word after it.
-`benchmarks/alignment.py` measures the constants.
+Two tokens are linked if the product of their posteriors in the two directions exceeds MIN_LINK_AGREEMENT (Liang et
+al., 2006). A function word that has no counterpart, such as an article, is then attached to the link of the word after
+it. `benchmarks/alignment.py` measures the constants.
 """
 
 from collections.abc import Iterator
@@ -58,7 +58,7 @@ def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
         i, j = i[is_kept], j[is_kept]
         # Each column is (line, word, word). Several links between tokens may give the same one.
         links = np.stack([first.batch.lines.line_ids[i], *aligner.reordered([first_words[i], second_words[j]])])
-        links = links[:, np.lexsort(links[::-1])]
+        links = links[:, np.lexsort(links[::-1])]  # lexsort sorts by its last row first.
         is_distinct = np.diff(links, prepend=-1).any(axis=0)
         lines, left, right = links[:, is_distinct]
         return _by_line(list(zip(left.tolist(), right.tolist(), strict=True)), lines, first.batch.lines.line_count)
@@ -104,7 +104,7 @@ def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np
     for side, other in ((0, 1), (1, 0)):
         batch = batches[side]
         is_function_word = emissions.null_odds[side] * (1 - emissions.novelty[side]) > _FUNCTION_WORD_NULL_ODDS
-        # A head is a linked token. Its first link may take in the function word before it.
+        # A head is a linked token. A function word just before it may be attached to the head's first link.
         heads, links = np.unique(places[side], return_index=True)
         is_firm = batch.vocabulary.is_alphanumeric[batch.lines.tokens[heads]] & (
             confidences[links] > _MIN_HEAD_CONFIDENCE
@@ -114,7 +114,7 @@ def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np
         has_counterpart = _follows(is_unlinked_word[other], batches[other])[places[other, links]]
         links = links[is_firm & follows_function_word & ~has_counterpart]
         attached = places[:, links].copy()
-        attached[side] -= 1
+        attached[side] -= 1  # from the head to the function word
         all_places.append(attached)
         all_confidences.append(confidences[links] * _ATTACHED_CONFIDENCE)
     return np.hstack(all_places), np.hstack(all_confidences)
@@ -126,7 +126,10 @@ def _follows(is_marked: np.ndarray, batch: Batch) -> np.ndarray:
 
 
 def _represents_word(batch: Batch, word_positions: np.ndarray) -> np.ndarray:
-    """Mark all tokens but the punctuation that clings to a word. Two full stops must not link the words before them."""
+    """Mark the tokens whose links count as links of their white-space-separated word.
+
+    Those are all but the punctuation attached to a word. Two linked full stops must not link the words before them.
+    """
     is_meaningful = batch.vocabulary.is_alphanumeric[batch.lines.tokens]
     starts_word = (np.diff(word_positions, prepend=-1) != 0) | (batch.lines.positions == 0)
     word_numbers = np.cumsum(starts_word)

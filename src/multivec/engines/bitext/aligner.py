@@ -1,4 +1,4 @@
-"""What the jobs on sentence pairs share: the word aligner of two languages, and pairs as batches of its tokens."""
+"""Set up the word aligner of two languages, and tokenise sentence pairs into the batches that it reads."""
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -53,6 +53,7 @@ class TokenizedBlock(NamedTuple):
 
     def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """Find the character offsets at which each token starts and ends in the block's text."""
+        # UTF-32 gives an array item for each character. The added space lets the first word start like any other.
         is_space = np.strings.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
         word_starts = self._for_each_token(np.flatnonzero(is_space[:-1] & ~is_space[1:]))
         starts, ends = (
@@ -62,6 +63,7 @@ class TokenizedBlock(NamedTuple):
         return word_starts + starts, word_starts + ends
 
     def _for_each_token(self, for_each_word: np.ndarray) -> np.ndarray:
+        """Repeat the value of each word in the lines once for each of its tokens."""
         return np.repeat(for_each_word, self.word_tokens.lengths[self.word_lines.tokens])
 
     def _offsets_in_words(self) -> tuple[np.ndarray, np.ndarray]:
@@ -81,7 +83,7 @@ class TokenizedBlock(NamedTuple):
             if len(located) == word_tokens.lengths[word]:
                 starts[its_tokens] = [token.start for token in located]
                 ends[its_tokens] = [token.end for token in located]
-            else:
+            else:  # The tokens cannot be matched up, so each gets the span of the whole word.
                 starts[its_tokens], ends[its_tokens] = 0, word_sizes[word]
         return starts, ends
 
@@ -95,7 +97,7 @@ class WordAligner:
     """
 
     pair: LanguagePair | None  # without one, words are aligned by their vectors
-    rules: Sequence[Rules]
+    rules: Sequence[Rules]  # each language's tokenizer
     swapped: bool = False  # whether the caller's order is the reverse
     lookups: Sequence[Lookup] = ()  # empty unless the aligner comes from a model
 

@@ -1,4 +1,4 @@
-"""Bilingual lexicon induction: translate single words by their vectors and by the aligner's counts.
+"""Induce a bilingual lexicon: translate single words by their vectors and by the aligner's counts.
 
     score(word, translation) = CSLS(word, translation) + weight * sqrt(the share of the word's links that go to it)
 
@@ -23,8 +23,9 @@ from multivec.engines.alignment.keys import WORD, word_keys
 from multivec.engines.bitext.aligner import WordAligner
 
 _BLOCK_RESULTS = 1 << 17  # candidates that are held at a time
-_LINK_WEIGHT = 1.0
-_LINK_WEIGHT_IF_CONTINUED = 0.2  # the earlier text's links outnumber the new text's, and would hide its senses
+_LINK_WEIGHT = 1.0  # the formula's weight
+# In a model that was trained further, the earlier text's links outnumber the new text's, and would hide its senses.
+_LINK_WEIGHT_IF_CONTINUED = 0.2
 
 
 def lexicon(
@@ -38,7 +39,7 @@ def lexicon(
 ) -> Iterator[tuple[str, str, float]]:
     """Yield (word, translation, score) for the `k` best translations of each word that score at least `threshold`.
 
-    By default the words are all those with a letter, the most frequent first. `limit` keeps only the first so many.
+    By default the words are all those with a letter, the most frequent first. `limit` is the most words to take.
     """
     check_count("k", k)
     check_threshold(threshold)
@@ -53,7 +54,7 @@ def lexicon(
 
 
 def _in_vocabulary(space: Space, lang: str, words: list[str]) -> list[str]:
-    """Drop the other words. Character n-grams would translate each to a look-alike, and with a high score."""
+    """Keep only the words of the vocabulary. By its n-grams, any other would get a look-alike with a high score."""
     rows = space.lookup(lang).rows(words).tolist()
     known = [word for word, row in zip(words, rows, strict=True) if row >= 0]
     unknown = list(dict.fromkeys(word for word, row in zip(words, rows, strict=True) if row < 0))
@@ -78,13 +79,14 @@ def _translations(
     is_continued = space.settings and space.settings.anchor
     link_weight = _LINK_WEIGHT_IF_CONTINUED if is_continued else _LINK_WEIGHT
     with progress.task("Translating", len(words), "words") as task:
-        for run in slices(len(words), max(1, _BLOCK_RESULTS // max(k, 64))):
+        for run in slices(len(words), max(1, _BLOCK_RESULTS // max(k, SHORTLIST))):
             block = words[run]
             source_rows, vectors, _ = space.lookup(lang).find(block)
             best = by_csls(vectors, source, target, max(k, SHORTLIST) if table else k)
             if table:
                 source_keys = word_keys([source.vocabulary.words[row] for row in source_rows.tolist()])[:-1, WORD]
-                link_shares = table.link_shares(aligner.swapped, source_keys[:, None], target_keys[best.rows])
+                source_side = int(aligner.swapped)
+                link_shares = table.link_shares(source_side, source_keys[:, None], target_keys[best.rows])
                 best = best.reranked(best.scores + link_weight * np.sqrt(link_shares), k)
             is_listed = (best.scores >= threshold) & vectors.any(axis=1, keepdims=True)
             for word, rank in zip(*np.nonzero(is_listed), strict=True):

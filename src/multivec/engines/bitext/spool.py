@@ -1,4 +1,4 @@
-"""Pairs that are read once and kept in a scratch file, for a job that goes through them several times."""
+"""Read pairs once and keep them in a scratch file, for a job that goes through them several times."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -46,6 +46,7 @@ class SpooledPairs:
     def _append(self, sides: Sequence[Block], records: Iterator[Record]) -> int:
         """Store one block of each side as JSON, with the pairs' records. Return the number of pairs."""
         written = list(zip(*(side.raw_lines() for side in sides), strict=True))
+        # A record's first field is its texts, which are replaced by the lines as they were written.
         fields = [(texts, *record[1:]) for texts, record in zip(written, islice(records, len(written)), strict=True)]
         texts = [side.text() for side in sides]
         data = np.frombuffer(json.dumps([texts, fields]).encode(), np.uint8)
@@ -81,6 +82,6 @@ class SpooledPairs:
 
 
 def _record_from_json(texts: list[str], pair_id: str | int, place: list[Any], *other_fields: Any) -> Record:
-    """Restore the tuples, which JSON has turned into lists."""
+    """Rebuild a record from its fields, in which JSON has turned the tuples into lists."""
     *position, cells = place
     return Record(tuple(texts), pair_id, Place._make([*position, tuple(cells)]), *other_fields)

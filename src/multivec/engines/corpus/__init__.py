@@ -1,4 +1,4 @@
-"""Reading a corpus: from lines of text to int32 word ids in scratch files, and exact counts of words and n-grams.
+"""Read a corpus into int32 word ids in scratch files, and count its words and n-grams exactly.
 
-`encode.py` is the whole process, and `encoded.py` has its result.
+`encode.py` runs the whole process, and `encoded.py` defines its result.
 """

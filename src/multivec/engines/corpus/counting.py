@@ -1,4 +1,4 @@
-"""Exact word counts in bounded memory.
+"""Count words exactly, in bounded memory.
 
 Each block of text is counted on its own, and its counts wait on disk. They are then added up. If the distinct words do
 not all fit in memory, that takes several passes over the blocks, each for one range of hash values. Only the most
@@ -41,7 +41,7 @@ def count_block(words: Words, tokens: np.ndarray, starts: np.ndarray) -> WordCou
 
 @kernel
 def _count_tokens(tokens: np.ndarray, starts: np.ndarray, counts: np.ndarray, last_lines: np.ndarray) -> None:
-    """`last_lines` starts as zeros, and tracks the last line that each word was in, counted from 1."""
+    """Fill in `counts`. `last_lines` starts as zeros, and tracks the last line that each word was in, from 1."""
     for line in range(1, len(starts)):
         for i in range(starts[line - 1], starts[line]):
             word = np.uint64(tokens[np.uint64(i)])

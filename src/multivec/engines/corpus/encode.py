@@ -1,4 +1,4 @@
-"""Reading sources into a corpus of word ids on disk, in memory that does not grow with the length of the text.
+"""Read sources into a corpus of word ids on disk, in memory that does not grow with the length of the text.
 
 1. Each source is read once. Threads tokenise and count its blocks, which are written to scratch files (`spill.py`).
 2. Each language's counts are added up, which gives its vocabulary (`counting.py`).
@@ -155,7 +155,7 @@ def _count_and_renumber(spills: list[Spill], max_words: int, threads: int, *, in
             f"down to a count of {counts[-1, 0]:,} (`train` keeps more with a higher max_words)"
         )
     for spill in spills:
-        for _ in in_order(partial(spill.renumber, table), spill, threads):
+        for _ in in_order(partial(spill.renumber, table), spill, threads):  # The work is done as this is consumed.
             pass
     occurrences, document_frequency = np.ascontiguousarray(counts.T)
     lines = sum(spill.line_count for spill in spills)

@@ -1,4 +1,4 @@
-"""A corpus that has been read: word ids in memory-mapped scratch files, ready to train on."""
+"""Hold a corpus that has been read, as word ids in memory-mapped scratch files, ready to train on."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Side:
 
     lang: str
     lines: Lines  # int32 rows of the language's vocabulary; -1 stands for a word that `max_words` cut off
-    links: np.ndarray | None = None  # int32 for each token: its position in the other side's line, or -1
+    links: np.ndarray | None = None  # int32: each token's linked position in the other side's line, or -1
 
     @property
     def size(self) -> int:

@@ -1,4 +1,4 @@
-"""Finding collocations such as "new york", which become entries of the vocabulary.
+"""Find collocations such as "new york", which become entries of the vocabulary.
 
 The measure is normalised pointwise mutual information (Bouma, 2009):
 
@@ -80,6 +80,8 @@ def _collocations(
     if members.shape[1] == 2:
         expected = first_counts * (last_counts / tokens)
     else:
+        # Each trigram is a line, in which the bigrams at positions 0 and 1 are looked up. Of the two ways to cut it,
+        # the one with the higher expected count gives the lower PMI, and so decides.
         as_lines = Lines(members.ravel(), 3 * np.arange(len(members) + 1))
         bigram_rows = SequenceTable(bigrams.members).find(as_lines, 2).reshape(-1, 3)[:, :2]
         leading_counts, trailing_counts = bigrams.counts[bigram_rows, 0].T

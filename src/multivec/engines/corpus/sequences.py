@@ -1,4 +1,4 @@
-"""Exact counts of a corpus's frequent word n-grams, in bounded memory.
+"""Count a corpus's frequent word n-grams exactly, in bounded memory.
 
 N-grams are counted one length after another, as in the Apriori algorithm: one can be frequent only if both of its
 parts that are one word shorter are. An n-gram's ids are packed into bytes, so `counting.py` can count it as a word.
@@ -42,13 +42,14 @@ def count_sequences(
         limit: The most n-grams to keep of each length. The most frequent are kept, and come first.
         threads: The number of threads.
     """
+    usable_or_false = np.append(usable, False)  # The extra entry answers for -1 and for the words past the end.
     by_length: list[SequenceCounts] = []
     for length in range(2, max_length + 1):
         shorter = SequenceTable(by_length[-1].members) if by_length else None
-        count = partial(_count_ngrams, np.append(usable, False), shorter, length)
+        count = partial(_count_ngrams, usable_or_false, shorter, length)
         table, counts, _ = most_frequent(partial(_count_each_block, count, texts, threads), limit)
-        frequent = np.count_nonzero(counts[:, 0] >= min_count)
-        by_length.append(SequenceCounts(members_of(table.words, length)[:frequent], counts[:frequent]))
+        frequent_count = np.count_nonzero(counts[:, 0] >= min_count)
+        by_length.append(SequenceCounts(members_of(table.words, length)[:frequent_count], counts[:frequent_count]))
     return by_length
 
 
@@ -88,6 +89,7 @@ def _count_ngrams(usable: np.ndarray, shorter: SequenceTable | None, length: int
     else:
         last_entry = len(usable) - 1  # It is False, and both -1 and the ids past the end are looked up there.
         starts_part = usable[np.minimum(block.tokens, last_entry)]
+    # An n-gram starts where one such part starts and another starts at the next token.
     positions = np.flatnonzero(starts_part[:-1] & starts_part[1:] & within_lines(block, length)[:-1])
     table = WordTable(len(positions) // 2 + 1)
     ngram_ids = table.add(keys_at(block.tokens, positions, length))

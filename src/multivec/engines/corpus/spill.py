@@ -1,4 +1,4 @@
-"""The scratch files that one side of a corpus is written to while it is read."""
+"""Write one side of a corpus to scratch files while it is read. Those files are called its spill."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -57,14 +57,14 @@ class Spill:
             return array
 
         while offset < self._blocks.size:
-            word_count, spelling_bytes, line_count, first_token, token_count = read(5).tolist()
+            word_count, spelling_bytes, line_count, first_token, token_count = read(5).tolist()  # the header
             words = Words.packed(read(spelling_bytes, np.uint8), read(word_count))
             counts = read(2 * word_count).reshape(word_count, 2)
             yield SpilledBlock(WordCounts(words, counts), first_token, token_count, read(line_count))
 
     def renumber(self, vocabulary: WordTable, block: SpilledBlock) -> None:
         """Rewrite a block's tokens as rows of the final vocabulary. Several threads may each do a block at once."""
-        offset = 4 * block.first_token
+        offset = 4 * block.first_token  # in bytes, since tokens are int32
         tokens = self._tokens.read(offset, block.token_count, np.int32)
         self._tokens.write(offset, vocabulary.find(block.counts.words).take(tokens))
 

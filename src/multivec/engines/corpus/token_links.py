@@ -1,4 +1,4 @@
-"""Turning a user's file of word links into a link for each token.
+"""Turn a user's file of word links into a link for each token.
 
 The file has a line of `i-j` links for each pair of lines, as word aligners write them. Its numbers count the *words*
 that white space separates. But the tokenizer may split a word into several *tokens*, or into none.

@@ -1,4 +1,4 @@
-"""The methods that give a text its vector, and the choice of one that a model can serve.
+"""Define the methods that give a text its vector, and choose one that a model supports.
 
 Three methods take a weighted mean of the vectors of a text's words, `Σ weight(w) · vector(w) / Σ weight(w)`:
 
@@ -20,7 +20,10 @@ from multivec.data.vectors.statistics import BAG_METHODS
 
 
 def choose_method(space: Space, lang: str, method: str | None, others: tuple[str, ...]) -> str:
-    """Check that `method` is a weighted mean that the language can serve, or one of `others`. None is the default."""
+    """Return the method's name, if it is a weighted mean that the language supports or one of `others`.
+
+    None gives the model's default method.
+    """
     if method is None:
         return space.default_method
     name = method.lower() if isinstance(method, str) else method

@@ -1,4 +1,4 @@
-"""Turning a block of texts into the words and phrases that a model knows."""
+"""Turn a block of texts into the words and phrases that a model knows."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A fast path for embedding one short text, for callers that loop or serve requests.
+"""Embed one short text quickly, for callers that loop or serve requests.
 
 It gives the same vector as `embed`, bit for bit. It saves the cost of setting up a stream and threads, and remembers
 how each space-separated piece of text was tokenised.

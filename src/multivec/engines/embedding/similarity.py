@@ -1,4 +1,4 @@
-"""Comparing texts pair by pair: by the cosine of their vectors, or with one of the measures in `word_order`."""
+"""Compare texts pair by pair: by the cosine of their vectors, or with one of the measures in `word_order`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
@@ -33,7 +33,7 @@ def similarities(
     """Return a float32 similarity for each pair of texts. With `wer`, the first text is the reference."""
     other_methods = ("infer", "ngram", "wer")
     method = choose_method(space, lang, method, other_methods)
-    choose_method(space, to, method, other_methods)  # The second language must be able to serve it too.
+    choose_method(space, to, method, other_methods)  # The second language must support it too.
     make_comparer = _word_order_comparer if method in ("ngram", "wer") else _cosine_comparer
     compare = make_comparer(space, lang, to, method)
     batch_size = _INFER_BATCH_PAIRS if method == "infer" else _BATCH_PAIRS
@@ -44,7 +44,7 @@ def similarities(
 
     results = list(in_order(compare_batch, range(0, len(firsts), batch_size), None))
     warn_of_zero_vectors(sum(zero_count for _, zero_count in results), 2 * len(firsts))
-    return np.concatenate([[], *(values for values, _ in results)], dtype=np.float32)
+    return np.concatenate([[], *(values for values, _ in results)], dtype=np.float32)  # There may be no results.
 
 
 def as_block(space: Space, lang: str, texts: TextList) -> Block:
@@ -93,7 +93,7 @@ def _word_order_comparer(space: Space, lang: str, to: str, method: str) -> _Batc
 def _word_sequences(
     space: Space, lang: str, block: Block, keys: dict[tuple[str, str | None], int]
 ) -> Iterator[WordSequence]:
-    """Yield each text's word vectors and keys. `keys` numbers the words of both sides, and is added to here.
+    """Yield each text's word vectors and keys. `keys` maps the words of both sides to ids, and gains any new ones.
 
     A known word's key includes its language. An unknown word, such as a name, has the same key in every language.
     """

@@ -1,4 +1,4 @@
-"""Embedding a stream of texts, a block at a time and on several threads. `methods` gives the formulas."""
+"""Embed a stream of texts, a block at a time and on several threads. `methods` gives the formulas."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -20,7 +20,7 @@ from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import have_words, join_phrases, read_words
 
 # The next three limit the block that a thread works on. That bounds the extra memory, and the wait for Ctrl-C.
-# The most numbers in a block's vectors.
+# The most floats in all the vectors of a block.
 _BLOCK_NUMBERS = 1 << 19
 # The most characters in a block for a weighted mean.
 _MEAN_BLOCK_CHARACTERS = 1 << 20

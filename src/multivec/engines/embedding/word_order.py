@@ -1,4 +1,4 @@
-"""Two measures between sequences of words that respect the order of the words.
+"""Compare sequences of words with two measures that respect the order of the words.
 
 The method `ngram` (Bérard et al., 2016) compares two sequences a and b of the same length n position by position:
 
@@ -29,7 +29,7 @@ def positional_similarity(first: WordSequence, second: WordSequence) -> float:
 
 
 def soft_word_error_rate(reference: WordSequence, hypothesis: WordSequence) -> float:
-    """Return the edit distance for each word of the reference. An empty reference counts as one word long."""
+    """Return the edit distance divided by the reference's length. An empty reference counts as one word long."""
     positions = np.arange(len(hypothesis.keys) + 1.0)
     distances = positions  # one row of d: from the reference so far to each prefix of the hypothesis
     for vector, key in zip(reference.vectors, reference.keys, strict=True):

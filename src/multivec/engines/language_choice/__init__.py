@@ -1,4 +1,4 @@
-"""Deciding which of a model's languages an input is in, for the Python API and the commands alike.
+"""Decide which of a model's languages an input is in, for the Python API and the commands alike.
 
 The evidence counts in this order: what the user says, the names of files and columns, the order of the model's
 languages, and the first words of the input.

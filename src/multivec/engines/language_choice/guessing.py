@@ -1,4 +1,4 @@
-"""Guessing an input's language from its first words, and warning if they contradict the language that was chosen."""
+"""Guess an input's language from its first words, and warn if they contradict the language that was chosen."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -45,7 +45,8 @@ def infer_direction(
 ) -> Direction:
     """Choose the languages of two inputs as `choose_direction` does, and check them against their first blocks.
 
-    The words may reverse the direction, but only if neither the user nor the inputs' labels gave one.
+    The words may reverse the direction, but only if neither the user nor `labels` gave one. The labels are the
+    languages that the inputs claim for themselves, for example in their file names or column headings.
     """
     direction = choose_direction(space, lang, to, labels)
     is_labelled = any(match_language(label, space.languages) for label in set(labels) - PLACEHOLDERS)

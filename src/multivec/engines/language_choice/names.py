@@ -1,4 +1,4 @@
-"""Matching the languages that a user or a file names against those of a model: `EN` and `en-US` both match `en`."""
+"""Match the languages that a user or a file names against those of a model: `EN` and `en-US` both match `en`."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Starting to read an input for a model. The result's `langs` are the model's names for the input's languages."""
+"""Open an input for a model. The result's `langs` are the model's names for the input's languages."""
 
 import os
 from dataclasses import replace
@@ -38,6 +38,7 @@ def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None, recor
     `lang` and `to` also pick and order the sides of a table or a translation memory. With `records`, the result keeps
     what the file says of each pair besides its texts.
     """
+    # A caller who passes two files as two arguments puts the second one in `lang`.
     is_second_file = isinstance(pairs, str | os.PathLike) and lang and not _is_language(space, lang)
     if is_second_file or not isinstance(lang, str | None):
         raise InputError(
@@ -68,7 +69,7 @@ def open_unaligned(space: Space, first: Any, second: Any, lang: str | None, to: 
     choose_direction(space, lang, to, labels)  # refuses a wrong language before anything is read
     first_heads, first_opened = texts[0].open("spaces", lang).peek()
     second_heads, second_opened = texts[1].open("spaces", to).peek()
-    heads = [*first_heads, *second_heads] if first_heads else []
+    heads = [*first_heads, *second_heads] if first_heads else []  # The second's block must not pass for the first's.
     direction = infer_direction(space, lang, to, labels, [text.mark for text in texts], heads)
     return replace(first_opened, langs=(direction.lang,)), replace(second_opened, langs=(direction.to,))
 

@@ -1,1 +1,1 @@
-"""Finds a model's nearest words and documents, and suggests spellings for a word that it lacks."""
+"""Find a model's nearest words and documents, and suggest spellings for a word that it lacks."""

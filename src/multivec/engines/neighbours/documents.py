@@ -1,4 +1,4 @@
-"""Finds the training texts that are nearest to a query, in a model that has paragraph vectors.
+"""Find the training texts that are nearest to a query, in a model that has paragraph vectors.
 
 Such a model may keep two vectors for each text: the trained paragraph vector, and the mean of its words' vectors. The
 two kinds cannot be compared with each other, so a query is compared with vectors of its own kind.
@@ -28,7 +28,7 @@ def near_texts(documents: Documents, vectors: np.ndarray, k: int) -> list[Scored
 
 
 def near_vectors(documents: Documents, vectors: np.ndarray, k: int) -> list[Scored]:
-    """Find the neighbours of vectors of either kind. Each is taken for the kind in which it has the closer match."""
+    """Find the neighbours of vectors of either kind. Both kinds are searched, and the closer best match wins."""
     check_query_vectors(vectors, documents.vectors.dim)
     by_kind = [_nearest(documents, vectors, kind, k) for kind in (documents.vectors, documents.means) if kind]
     return [max(alternatives, key=_best_cosine) for alternatives in zip(*by_kind, strict=True)]
@@ -46,6 +46,7 @@ def _nearest(
     check_count("k", k)
     ids = documents.ids or range(len(candidates))
     results: list[Scored] = []
+    # One more than k is fetched, since the query itself may be among them.
     for number, (rows, cosines) in enumerate(zip(*by_cosine(queries, candidates, k + 1), strict=True)):
         if queries[number].any():
             results.append(scored_names(ids, rows, cosines, k, excluded_rows=query_rows[number : number + 1]))

@@ -1,4 +1,4 @@
-"""Writes the error for a word that the model lacks, with the likeliest cause and similar spellings."""
+"""Write the error for a word that the model lacks, with the likeliest cause and similar spellings."""
 
 import difflib
 
@@ -62,8 +62,8 @@ def _single_edits(word: str, alphabet: set[str]) -> set[str]:
     edits = set()
     for position in range(len(word) + 1):
         head, tail = word[:position], word[position:]
-        edits.add(head + tail[1:])
-        edits.add(head + tail[1:2] + tail[:1] + tail[2:])
+        edits.add(head + tail[1:])  # a deletion
+        edits.add(head + tail[1:2] + tail[:1] + tail[2:])  # a swap of two neighbours
         edits.update(head + letter + tail for letter in alphabet)
         edits.update(head + letter + tail[1:] for letter in alphabet)
     return edits

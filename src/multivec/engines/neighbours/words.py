@@ -1,4 +1,4 @@
-"""Answers queries about words: their vectors, their neighbours, analogies and cosines.
+"""Answer queries about words: their vectors, their neighbours, analogies and cosines.
 
 Within one language, neighbours are ranked by cosine. Across languages they are ranked by CSLS (Conneau et al., 2018;
 see `data/vectors/csls.py`), which marks down the hubs that are near to everything. In this module `lang` is the
@@ -76,8 +76,8 @@ def nearest(
     else:
         # The default ranking of a word's neighbours marks rare words down, since some are near any word by chance.
         discounts_rare_words = rank is None and not isinstance(queries, np.ndarray)
-        trust = space.rare_word_factors(to) if discounts_rare_words else None
-        neighbours = by_cosine(vectors, target.vectors, k + 1, candidates, trust)
+        factors = space.rare_word_factors(to) if discounts_rare_words else None
+        neighbours = by_cosine(vectors, target.vectors, k + 1, candidates, factors)
     return [
         scored_names(target.vocabulary.user_words, rows, scores, k, excluded_rows=[query_row] if lang == to else [])
         for rows, scores, query_row in zip(*neighbours, query_rows.tolist(), strict=True)
