@@ -1,4 +1,4 @@
-"""Our own format for models, classifiers and search indexes. docs/reference/model-file.md lays it out."""
+"""Read and write our own format for models, classifiers and indexes. docs/reference/model-file.md lays it out."""
 
 import dataclasses
 import os
