@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+import multivec
 from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.base.system.threads import in_order
@@ -244,3 +245,8 @@ def test_whose_links_they_are(run, tmp_path):
     for sources, message in [([bare, bare], "there are 2"), ([Text(["a"])], "there are 0"), ([own], "two files")]:
         with pytest.raises(InputError, match=message):
             run(*sources, links="other")
+
+
+def test_strings_among_token_lists_record_their_tokenizer():
+    model = multivec.train([*["The Cat, sat."] * 20, ["the", "dog"]], dim=4, epochs=1, progress=False)
+    assert model.info()["tokenizer"] == "unicode"

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.data.io.datasets import read_analogies, read_dictionary, read_labelled, read_scored_pairs
+from multivec.data.io.formats.jsonl import read_records
 from multivec.data.io.formats.links import read_gold_links, read_links
 from multivec.data.io.results import write_results
 from multivec.data.io.sources import Parallel, Text
@@ -86,6 +87,7 @@ def test_cell_longer_than_the_csv_modules_limit(write):
         ("a", "Yes, please.|||Ja, bitte.\nThe dog ||| Der Hund\n"),
         ("a", "".join(json.dumps({"translation": {"de": de, "en": en}}) + "\n" for en, de in PAIRS)),
         ("a.jsonl", "\n".join(map(json.dumps, PAIRS))),
+        ("a.jsonl", "\n".join(json.dumps([side.split() for side in pair]) for pair in PAIRS)),
     ],
 )
 def test_pairs_in_one_file(write, name, content):
@@ -215,3 +217,8 @@ def test_our_csv_gives_its_texts_back(tmp_path, rows):
 
 def test_an_apostrophe_in_plain_csv_is_text(write):
     assert list(Text(write("a.csv", "id,text\n1,'--force' needs a file\n")).texts()) == ["'--force' needs a file"]
+
+
+def test_a_json_string_with_a_line_break_may_span_two_blocks():
+    blocks = ["\n", '{"text": "one"}\n', '{"text": "two\n', 'lines"}\n']
+    assert list(read_records(iter(blocks), "a.jsonl")) == [(2, {"text": "one"}), (3, {"text": "two\nlines"})]

@@ -20,6 +20,7 @@ class Block(ABC):
     """Consecutive lines of a corpus. Its length is the number of lines."""
 
     is_tokenized: ClassVar[bool]  # whether the user split the lines into tokens, which are then taken as they are
+    had_strings: bool = True  # whether any line was given as a string
     subtitles: Subtitles | None = None  # the times of the lines, if the block is a whole file of subtitles
 
     @abstractmethod
@@ -131,6 +132,7 @@ class TokenBlock(Block):
     """Lines that the user gave as lists of tokens."""
 
     token_lists: Sequence[list[Any]]  # each is all strings or all integers
+    had_strings: bool = False
 
     is_tokenized = True
 
@@ -160,7 +162,8 @@ class TokenBlock(Block):
         return self
 
     def split(self, line_count: int) -> tuple[Block, Block]:
-        return TokenBlock(self.token_lists[:line_count]), TokenBlock(self.token_lists[line_count:])
+        head, rest = self.token_lists[:line_count], self.token_lists[line_count:]
+        return TokenBlock(head, self.had_strings), TokenBlock(rest, self.had_strings)
 
     def halves(self) -> tuple[Block, Block]:
         return self.split(len(self) // 2)

@@ -66,7 +66,8 @@ def _as_block(lines: list[Any], tokenizer: Tokenizer) -> Block:
     """Join strings into one. If there are token lists among them, tokenise the strings instead."""
     if all(isinstance(line, str) for line in lines):
         return TextBlock.of(lines)
-    return TokenBlock([tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines])
+    had_strings = any(isinstance(line, str) and line for line in lines)
+    return TokenBlock([tokenize(line, tokenizer) if isinstance(line, str) else line for line in lines], had_strings)
 
 
 def _check_token_lists(lines: list[_Line]) -> None:

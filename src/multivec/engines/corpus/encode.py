@@ -128,7 +128,8 @@ def _approximate_bytes(word_counts: WordCounts) -> int:
 def _forms_of(block: Block) -> set[_LineForm]:
     if not block.is_tokenized:
         return {"single words" if is_word_list(block) else "text"}
-    return {"integers" if are_integers(line) else "tokens" for line in block.user_tokens("spaces") if line}
+    forms: set[_LineForm] = {"text"} if block.had_strings else set()
+    return forms | {"integers" if are_integers(line) else "tokens" for line in block.user_tokens("spaces") if line}
 
 
 def _check_forms(forms: dict[str, set[_LineForm]], sources: Sequence[NamedSource]) -> None:

@@ -134,6 +134,8 @@ MIN_PSEUDO_LABEL = 0.01
 CENTROID_WEIGHT = 0.25
 # The trust in a centroid of n texts is n / (n + this), so it is 0.5 at this many texts.
 HALF_TRUST_TEXTS = 20
+# In the estimate of the labels' biases, a label's texts get half their full weight when there are this many.
+HALF_WEIGHT_TEXTS = 10
 # A centroid is shrunk towards zero as if it had this many more texts, all empty.
 CENTROID_SHRINKAGE = 2
 # The unlabelled texts' label distribution counts as matching the training one if their total variation distance is at

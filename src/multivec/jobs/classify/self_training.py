@@ -3,7 +3,7 @@
 Each round gives the texts soft pseudo-labels, and averages each label's texts into a centroid of tf-idf vectors. The
 texts are then scored again:
 
-    logits = original_logits + weight * cosine(text, centroid) + bias
+    logits = scale * (original_logits + weight * cosine(text, centroid) + bias)
 
 A centroid is a mean and not a sum, so a label gains nothing by being common among the unlabelled texts. The label
 distribution is estimated afresh in each round, since it need not be that of the training texts. The last round's
@@ -55,7 +55,8 @@ def adapted(classifier: LinearClassifier, texts: ShuffledTexts, lang: str) -> Li
     tfidf = _unit_rows(has_word @ sparse.diags_array(idf))
     centroids = _self_train(tfidf, original_logits, classifier.label_priors / classifier.label_priors.sum())
 
-    # The texts bring no labels, so they give no reason to be more confident than before.
+    # The texts bring no labels, so they give no reason to be more confident than before. `scale` acts as a softmax
+    # temperature. A multilabel classifier has sigmoids, which scaling would move towards 0.5, so it is left out.
     scale = 1.0
     if not classifier.is_multilabel:
         scale = min(_spread(original_logits) / (_spread(_centred(centroids.logits)) + _EPSILON), 1.0)
@@ -130,10 +131,9 @@ def _fit_centroids(
 
     # A label may score high on the texts of all labels. If the distribution has not shifted, that is a bias.
     mean_logits = label_means(original_logits) + weight * mean_scores
-    label_biases = np.average(mean_logits, axis=0, weights=sizes / (sizes + constants.HALF_TRUST_TEXTS / 2))
-    bias = (
-        -weight * (half_squared_norms + scores.mean()) - distribution_match * constants.BIAS_CORRECTION * label_biases
-    )
+    label_biases = np.average(mean_logits, axis=0, weights=sizes / (sizes + constants.HALF_WEIGHT_TEXTS))
+    centroid_bias = -weight * (half_squared_norms + scores.mean())  # -|c|²/2, shifted so that the scores average 0
+    bias = centroid_bias - distribution_match * constants.BIAS_CORRECTION * label_biases
     return _Centroids(sums, sizes, weight, bias, original_logits + weight * cosines + bias)
 
 

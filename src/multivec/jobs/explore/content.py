@@ -78,7 +78,7 @@ def _language_content(space: Space, lang: str, size: int, shown_langs: Sequence[
     return {
         "name": "" if lang == UNNAMED and len(shown_langs) == 1 else lang,
         "rules": space.lookup(lang).rules,
-        "rawRules": rules_for("unicode", lang),
+        "rawRules": rules_for("unicode", lang),  # These split typed text if the model's own rules are "spaces".
         "words": frequent.words,
         "total": len(language.vocabulary),
         "counts": None if frequent.counts is None else frequent.counts.tolist(),

@@ -30,8 +30,8 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
 
     A value may span lines, and all the values may stand in one array. Either way the file is read as a stream.
     """
-    first_block = next(blocks, "")
-    is_array = bool(_ARRAY_OF_ROWS.match(first_block))
+    first_block = "".join(itertools.islice(blocks, 2))  # Two blocks are sure to hold the second line, if there is one.
+    is_array = bool(_ARRAY_OF_ROWS.match(first_block)) and not _has_several_lists(first_block)
     if is_array:
         first_block = first_block.replace("[", " ", 1)
     gap = _GAP_IN_ARRAY if is_array else _GAP
@@ -47,10 +47,10 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
                 value, end = _DECODER.raw_decode(text, start)
                 cells = _object_cells(value) if isinstance(value, dict) else _array_cells(value)
             except (json.JSONDecodeError, RecursionError) as error:  # The second has no `pos` and no `msg`.
-                is_cut_off = getattr(error, "pos", 0) >= len(text) - 1
+                problem = getattr(error, "msg", "nested too deeply").removesuffix(" at")
+                is_cut_off = getattr(error, "pos", 0) >= len(text) - 1 or problem.startswith("Unterminated string")
                 if block and is_cut_off and len(text) - start < _MAX_VALUE_LENGTH:
                     break  # The value goes on in the next block.
-                problem = getattr(error, "msg", "nested too deeply").removesuffix(" at")
                 raise InputError(f"{name}, line {line}: not valid JSON ({problem}); write one object a line") from None
             yield line, cells
             line, start = line + text.count("\n", start, end), end
@@ -63,8 +63,17 @@ def read_records(blocks: Iterator[str], name: str) -> Iterator[tuple[int, Any]]:
         )
 
 
+def _has_several_lists(text: str) -> bool:
+    """Recognise lines such as [["the", "cat"], ["le", "chat"]], each of which is a row of token lists."""
+    first_line, _, rest = text.lstrip().partition("\n")
+    return first_line.rstrip().endswith("]]") and first_line.startswith("[[") and rest.lstrip().startswith("[[")
+
+
 def _is_rows(value: Any) -> bool:
-    """Tell whether a value holds a table's rows: an object with row numbers for keys, or a list of rows or texts."""
+    """Tell whether a value holds a table's rows: an object with row numbers for keys, or a list of rows or texts.
+
+    A string counts as a text if it has a space.
+    """
     if not isinstance(value, dict | list) or len(value) < 2:
         return False
     if isinstance(value, dict):
