@@ -27,7 +27,7 @@ class UnknownWordError(InputError, KeyError):
 
 
 class NoPairsError(InputError):
-    """A file is sound, but has no translations between the two languages. A check of a folder passes over it."""
+    """A file is valid, but has no translations between the two languages. `clean --check FOLDER` skips it."""
 
 
 class MissingExtraError(ImportError):

@@ -37,13 +37,14 @@ def padded_zeros(rows: int, dim: int) -> np.ndarray:
     """Allocate a matrix whose rows start on cache lines. The system provides its memory only as it is touched."""
     size = rows * stride_of(dim)
     raw = np.zeros(size + LINE, np.float32)
-    first_aligned = (-raw.ctypes.data % 64) // 4
+    bytes_to_next_line = -raw.ctypes.data % (LINE * raw.itemsize)
+    first_aligned = bytes_to_next_line // raw.itemsize
     return raw[first_aligned : first_aligned + size].reshape(rows, stride_of(dim))
 
 
 def _columns(code: Code, row_bytes: ir.Value, step: int = WIDTH) -> Any:
     """Loop over a row's floats, `step` at a time."""
-    return code.loop(code.builder.lshr(row_bytes, INT64(2)), step)
+    return code.loop(code.builder.lshr(row_bytes, INT64(2)), step)  # The shift divides by the 4 bytes of a float.
 
 
 @intrinsic

@@ -74,7 +74,7 @@ class Lanes:
         return Lanes(self.code, self.code.call(f"llvm.fmuladd.v{WIDTH}f32", VECTOR, operands))
 
     def _clamp(self, comparison: str, bound: "Lanes | float") -> "Lanes":
-        """Replace each lane that compares so with the bound by the bound. A NaN stays a NaN."""
+        """Set each lane to `bound` where `lane < bound` or `lane > bound` holds, as chosen. A NaN stays a NaN."""
         builder, limit = self.code.builder, self.code.splat(bound).value
         is_beyond = builder.fcmp_ordered(comparison, self.value, limit)
         return Lanes(self.code, builder.select(is_beyond, limit, self.value))
@@ -93,7 +93,7 @@ class Lanes:
         return self.code.builder.extract_element(self.value, INT32(0))
 
     def maximum(self) -> ir.Value:
-        """Return the largest lane as a scalar."""
+        """Return the largest lane as a scalar. In each round, every lane takes the larger of itself and a partner."""
         result = self
         for level in range(WIDTH.bit_length() - 1):
             partners = [lane ^ (1 << level) for lane in range(WIDTH)]
@@ -189,7 +189,7 @@ class Code:
         return self.shuffle(first, first, [0] * WIDTH)
 
     def lane_numbers(self) -> Lanes:
-        """Return 0, 1, 2 and so on."""
+        """Return a register whose lane i holds the number i."""
         return Lanes(self, ir.Constant(VECTOR, list(map(float, range(WIDTH)))))
 
     def shuffle(self, first: Lanes, second: Lanes | None, order: Sequence[int]) -> Lanes:
@@ -220,15 +220,18 @@ class Code:
             yield index
 
     def cases(self, number: ir.Value, most: int) -> Iterator[int]:
-        """Generate a switch on `number`. The caller's loop body writes the code for each case from 1 to `most`."""
-        blocks = [self.builder.append_basic_block() for _ in range(most + 1)]
-        switch = self.builder.switch(number, blocks[most - 1])
-        for case, block in enumerate(blocks[:most], 1):
+        """Generate a switch on `number`. The caller's loop body writes the code for each case from 1 to `most`.
+
+        Any other number runs the last case.
+        """
+        *case_blocks, after_switch = (self.builder.append_basic_block() for _ in range(most + 1))
+        switch = self.builder.switch(number, case_blocks[-1])
+        for case, block in enumerate(case_blocks, 1):
             switch.add_case(case, block)
             self.builder.position_at_end(block)
             yield case
-            self.builder.branch(blocks[most])
-        self.builder.position_at_end(blocks[most])
+            self.builder.branch(after_switch)
+        self.builder.position_at_end(after_switch)
 
 
 def _integer(number: Any) -> ir.Value:

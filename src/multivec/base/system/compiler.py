@@ -41,7 +41,8 @@ flag: Callable[[Any], bool] = cast(Any, np.bool_)
 
 def _cached(compiled: Any, function: Callable[..., Any]) -> Any:
     """Give Numba's object for a function our disk cache, and keep signals from being lost while it compiles."""
-    # Numba notices an edit only in the function's own file. The name of the cache covers the rest of its folder.
+    # Numba notices an edit only in the function's own file. A hash of its whole folder is therefore put in
+    # the function's name, which names the cache files.
     function.__qualname__ += "_" + source_fingerprint(Path(str(sys.modules[function.__module__].__file__)).parent)
     with suppress(RuntimeError):  # the function has no source file, so it is compiled in every run
         compiled._cache = KernelCache(function)

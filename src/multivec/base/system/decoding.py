@@ -31,7 +31,7 @@ def whole_lines(chunks: Iterator[bytes], name: str, encoding: str | None) -> Ite
     open_length = 0
     try:
         for text in _decoded(chunks, name, encoding or "utf-8"):
-            end = text.rfind("\n") + 1
+            end = text.rfind("\n") + 1  # where the whole lines end, or 0 if no line ends here
             rest_of_open_line = text.find("\n") if end else len(text)
             if open_length + rest_of_open_line > MAX_LINE:
                 raise InputError(
@@ -53,7 +53,7 @@ def whole_lines(chunks: Iterator[bytes], name: str, encoding: str | None) -> Ite
     if open_length:
         block = "".join([*open_line, "\n"])
         del open_line  # the line may be huge
-        yield _tidy(block) if line_count else _tidy(block).replace("\r", "\n")
+        yield _tidy(block) if line_count else _tidy(block).replace("\r", "\n")  # Without any LF, CR ends a line.
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
@@ -92,7 +92,8 @@ def _decoded(chunks: Iterator[bytes], name: str, encoding: str) -> Iterator[str]
     if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return codecs.iterdecode(itertools.chain([head], chunks), "utf-32")
     _refuse_if_not_text(head[:512], name, codec.name)
-    return iter_decode(itertools.chain([head], chunks), Encoding(encoding, codec), errors="strict")[0]
+    texts, _ = iter_decode(itertools.chain([head], chunks), Encoding(encoding, codec), errors="strict")
+    return texts
 
 
 def _refuse_if_not_text(head: bytes, name: str, codec: str) -> None:
@@ -103,10 +104,10 @@ def _refuse_if_not_text(head: bytes, name: str, codec: str) -> None:
         raise InputError(f"{name} is a PDF file; save its text as plain text first")
     if OFFICE_DOCUMENT.match(head):
         raise InputError(f"{name} is a spreadsheet or office document; save it as CSV or plain text in UTF-8")
-    if head[257:262] == b"ustar" and b"\0" in head:
+    if head[257:262] == b"ustar" and b"\0" in head:  # A tar header has its signature at this offset.
         raise InputError(f"{name} is a tar archive; unpack it first")
     is_wide = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or codec.startswith(("utf-16", "utf-32"))
-    if head.count(0) > 2 and not is_wide:
+    if head.count(0) > 2 and not is_wide:  # Zero bytes are normal only in UTF-16 and UTF-32.
         raise InputError(
             f"{name}, line 1: this is binary data, such as a model, not text. If it is UTF-16 without a byte "
             f"order mark, {_ENCODING_HINT}: utf-16-le or utf-16-be"

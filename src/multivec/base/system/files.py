@@ -36,6 +36,8 @@ OFFICE_DOCUMENT = re.compile(
 )
 # The first bytes of a Parquet file, an Arrow file or an Arrow stream.
 COLUMNAR = re.compile(rb"(?s)PAR1\x15|ARROW1\0\0|\xff{4}.{3}\0")
+# This many first bytes are enough to match `COMPRESSIONS` and `OFFICE_DOCUMENT`.
+_SIGNATURE_BYTES = 50
 # The members of a zip archive that do not count as its files: folders, hidden files and macOS's metadata.
 _IGNORED_MEMBER = re.compile(r"/$|^__MACOSX/|(^|/)\.[^./]")
 
@@ -88,7 +90,7 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
     """Open a file's content as a stream, which is unpacked if need be. Only an uncompressed file's stream can seek."""
     name = display_name(path)
     with ExitStack() as stack:
-        stream: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(_open_whole(path))
+        stream: Any = sys.stdin.buffer if os.fspath(path) == "-" else stack.enter_context(_open_checking_size(path))
         if os.fspath(path) == "-" or not stream.seekable():
             stream = io.BufferedReader(_CheckedReader(stream, name))  # this makes `peek` wait for a slow pipe
         compression: Any = _detect_compression(stream)
@@ -103,8 +105,8 @@ def open_bytes(path: PathLike) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def _open_whole(path: PathLike) -> Iterator[io.BufferedReader]:
-    """Open a file, and check afterwards that it has not shrunk. The reader would take that for its normal end."""
+def _open_checking_size(path: PathLike) -> Iterator[io.BufferedReader]:
+    """Open a file, and check afterwards that it has not shrunk, which a reader cannot tell from its normal end."""
     with _open(path) as file:
         size = os.fstat(file.fileno()).st_size if file.seekable() else 0
         yield file
@@ -126,7 +128,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _detect_compression(stream: io.BufferedReader) -> str | None:
-    head = stream.peek(50)[:50]
+    head = stream.peek(_SIGNATURE_BYTES)[:_SIGNATURE_BYTES]
     if OFFICE_DOCUMENT.match(head):
         return None
     return next((name for name, magic in COMPRESSIONS.items() if re.match(magic, head)), None)
@@ -179,7 +181,10 @@ def read_chunks(path: PathLike) -> Iterator[bytes]:
 
 
 def with_head(path: PathLike) -> tuple[bytes, Iterator[bytes]]:
-    """Return a file's first chunk, to detect its format by, and all its chunks. A pipe could not be opened twice."""
+    """Return a file's first chunk, to detect its format by, and all its chunks, including the first.
+
+    The file is opened only once, so it may be a pipe.
+    """
     chunks = read_chunks(path)
     head = next(chunks, b"")
     return head, itertools.chain([head], chunks)

@@ -35,7 +35,8 @@ def source_fingerprint(folder: Path) -> str:
 class _CheckedFiles(caching.IndexDataCacheFile):
     """One function's cache files in one folder. Each entry also holds a checksum and its own key.
 
-    Damaged machine code can still unpickle, and an index that was rebuilt can point to another signature's file.
+    The checksum is needed because damaged machine code can still unpickle. The key is needed because an index that was
+    rebuilt can point to another signature's file.
     """
 
     def save(self, key: Any, data: Any) -> None:

@@ -45,11 +45,12 @@ class _RoutineLibrary(_UnoptimisedLibrary):
 class _KernelLibrary(_UnoptimisedLibrary):
     """The library of a kernel. The kernel is optimised once, together with everything that it calls."""
 
-    thorough = True
+    thorough = True  # whether LLVM optimises fully
 
     def add_llvm_module(self, module: Any) -> None:
         for function in module.functions:
-            # The wrapper that Python calls only unpacks the arguments, but it is by far the longest function.
+            # The wrapper that Python calls is left unoptimised. It only unpacks the arguments, but it is by far the
+            # longest function.
             if function.name.startswith("_ZN7cpython") and not function.is_declaration:
                 function.add_function_attribute("noinline")
                 function.add_function_attribute("optnone")
@@ -87,7 +88,7 @@ class Lean(Compiler):
         return [pipeline]
 
     def compile_extra(self, function: Any) -> Any:
-        """Compile with the garbage collector off. Compiling creates so many objects that it takes a tenth longer."""
+        """Compile with the garbage collector off. Collecting among so many new objects takes a tenth longer."""
         was_enabled = gc.isenabled()
         gc.disable()
         try:

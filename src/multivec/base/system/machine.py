@@ -35,7 +35,8 @@ def usable_memory() -> int:
         limits += _read_limits(group / "memory.max")
         limits += _read_limits(group / "memory.limit_in_bytes")
     if hasattr(psutil, "RLIMIT_AS"):
-        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+        soft_limit, _ = psutil.Process().rlimit(psutil.RLIMIT_AS)  # It is -1 if there is no limit.
+        limits.append(soft_limit)
     return min(limit for limit in limits if limit > 0)
 
 

@@ -63,7 +63,7 @@ _KNOWN_EXTENSIONS = set(_OTHER_EXTENSIONS.split()).union(*(format.extensions for
 # Each set holds the extensions that one format goes by.
 _SYNONYMS = ({"xlf", "xliff", "xml"}, {"tmx", "xml"}, {"tsv", "txt"}, {"jsonl", "ndjson"})
 # This file, in a folder that was exported, lists the files that the export wrote there.
-_RECEIPT = ".multivec-export"
+_MANIFEST = ".multivec-export"
 _REMEDY = "choose another name, or replace it with --force (in Python, force=True)"
 # The ending of the file that lists the words of a .npy file's rows.
 WORD_LIST = ".words.txt"
@@ -85,7 +85,8 @@ def check_output(path: PathLike | None, format: str, *inputs: PathLike | None, f
     if kind not in (FileKind.NOTHING, *FORMATS[format].replaces):
         raise InputError(f"{path} holds {kind}, which would be lost for {FORMATS[format].title}; {_REMEDY}")
     if format == "matrix":
-        # A bare matrix would leave a word list beside it that does not fit, unless it is computed from that list.
+        # If the old matrix has a word list beside it, that list would not fit the new rows. The exception is a new
+        # matrix that is computed from that very list.
         words = side_file(path, WORD_LIST)
         if _lists_rows_of(words, path) and not any(_overwrites(words, source) for source in inputs):
             raise InputError(f"{path} holds the vectors of the words in {words.name}, which would be lost; {_REMEDY}")
@@ -142,13 +143,13 @@ def export_folder(path: PathLike, force: bool) -> Iterator[Path]:
         raise InputError(f"this format is a folder, but {path} is the name of a file or stream; give a folder's name")
     with atomic_folder(path) as draft:
         yield draft
-        receipt = Path(path, _RECEIPT)
-        exported_before = receipt.read_text("utf-8", "replace").splitlines() if receipt.is_file() else []
+        manifest = Path(path, _MANIFEST)
+        exported_before = manifest.read_text("utf-8", "replace").splitlines() if manifest.is_file() else []
         exported = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
         users_files = [name for name in exported if Path(path, name).exists() and name not in exported_before]
         if users_files and not force:
             raise InputError(f"{path} already holds a {users_files[0]} that is not from an export; {_REMEDY}")
-        (draft / _RECEIPT).write_text("\n".join(sorted({*exported, *exported_before})) + "\n", "utf-8")
+        (draft / _MANIFEST).write_text("\n".join(sorted({*exported, *exported_before})) + "\n", "utf-8")
 
 
 def _check_extension(path: PathLike, format: str) -> None:
@@ -214,7 +215,7 @@ def _lists_rows_of(side: Path, path: PathLike) -> bool:
     if kind == FileKind.NUMBERS:
         return _line_count(side) == _line_count(path)
     if kind == FileKind.NPY:
-        npy_header = next(read_chunks(path))[:256]
+        npy_header = next(read_chunks(path))[:256]  # It is text, with a part such as 'shape': (604, 100).
         return b"'shape': (%d," % _line_count(side) in npy_header
     return False
 

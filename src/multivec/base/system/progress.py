@@ -23,7 +23,7 @@ BAR_INTERVAL = 0.2
 LINE_INTERVAL = 5.0
 
 # This lock guards standard error and the two variables below. They are global because worker threads need them too.
-_screen = threading.RLock()
+_screen_lock = threading.RLock()
 _hiding_blocks = 0  # the number of `shown(False)` blocks that are open
 _bars: dict["Task", Any] = {}  # the tqdm bar of each task that is on the screen
 
@@ -55,16 +55,16 @@ def task(title: str, total: float | None = None, unit: str = "") -> Iterator[Tas
         yield work
         return
     display = _TaskDisplay(work, title, total, unit)
-    last_words = "stopped"
+    final_layout = "stopped"  # the text of the line that stays on the screen
     try:
         threading.Thread(target=display.keep_drawing, name="multivec-progress", daemon=True).start()
         yield work
-        last_words = "done in {elapsed}" + display.speed_and_loss
+        final_layout = "done in {elapsed}" + display.speed_and_loss
     except (GeneratorExit, BrokenPipeError):  # the reader wants no more results, which is not worth a line
-        last_words = ""
+        final_layout = ""
         raise
     finally:
-        display.close(last_words)
+        display.close(final_layout)
 
 
 @contextmanager
@@ -72,12 +72,12 @@ def shown(visible: bool) -> Iterator[None]:
     """If `visible` is false, hide progress and notes within the block, in every thread and in every inner block."""
     global _hiding_blocks
     step = 0 if visible else 1
-    with _screen:
+    with _screen_lock:
         _hiding_blocks += step
     try:
         yield
     finally:
-        with _screen:
+        with _screen_lock:
             _hiding_blocks -= step
 
 
@@ -89,7 +89,7 @@ def note(message: str) -> None:
 
 def write(message: str) -> None:
     """Write a line on standard error, even if progress is hidden. Any bar is redrawn below it."""
-    with _screen, suppress(OSError, ValueError):
+    with _screen_lock, suppress(OSError, ValueError):
         for bar in _bars.values():
             bar.clear()
         if sys.stderr is not None:
@@ -111,7 +111,7 @@ class _TaskDisplay:
         """Draw the task from time to time until it ends. A log gets a line only if the work has advanced."""
         pause, last_drawn = DELAY, None
         while not self._ended.wait(pause):
-            with _screen, suppress(OSError, ValueError):  # a closed stream must not stop the work
+            with _screen_lock, suppress(OSError, ValueError):  # a closed stream must not stop the work
                 if self._ended.is_set() or (not self._in_place and self._work.done == last_drawn):
                     continue
                 pause = BAR_INTERVAL if self._in_place else LINE_INTERVAL
@@ -124,7 +124,7 @@ class _TaskDisplay:
     def close(self, layout: str) -> None:
         """Stop drawing. If the task was ever drawn, leave a last line in this layout, or none if that is empty."""
         self._ended.set()
-        with _screen, suppress(OSError, ValueError):
+        with _screen_lock, suppress(OSError, ValueError):
             if self._work in _bars:
                 bar = _bars.pop(self._work)
                 self._update(bar, layout)
@@ -162,7 +162,7 @@ def _bar_class() -> type:
     """Subclass tqdm so that it leaves neither its monitor thread nor a multiprocessing lock in the user's process."""
     from tqdm import tqdm
 
-    return type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": _screen})
+    return type("Bar", (tqdm,), {"monitor_interval": 0, "_lock": _screen_lock})
 
 
 def _can_redraw() -> bool:

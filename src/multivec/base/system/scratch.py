@@ -92,7 +92,7 @@ def derived_ids(tokens: np.ndarray, derive: Callable[[np.ndarray], np.ndarray]) 
 
     If the tokens are in a scratch file, the results go to another one in the same folder.
     """
-    if not hasattr(tokens, "folder"):
+    if not hasattr(tokens, "folder"):  # Only an array from `ScratchFile.finish` has one.
         return derive(tokens)
     file = ScratchFile(tokens.folder)
     for start in range(0, len(tokens), _BLOCK):

@@ -29,7 +29,7 @@ def exit_on_sigterm() -> Iterator[None]:
             # The terminal and the shell each send SIGHUP, and the second must not cut the cleaning up short.
             signal.signal(received, signal.SIG_IGN)
         progress.note("Terminated.")
-        raise SystemExit(128 + received)
+        raise SystemExit(128 + received)  # Shells use this exit status for a process that a signal ended.
 
     try:
         for number in unhandled:
@@ -51,7 +51,7 @@ def signals_deferred() -> Iterator[None]:
     frames_by_signal: dict[Any, Any] = {}
     try:
         for number in handlers:
-            signal.signal(number, frames_by_signal.__setitem__)
+            signal.signal(number, frames_by_signal.__setitem__)  # This handler only records the signal and its frame.
         yield
     finally:
         for number, handler in handlers.items():

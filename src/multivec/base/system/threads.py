@@ -20,7 +20,7 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
     each usable core. A single item is handled on the calling thread.
     """
     items = iter(items)
-    head = list(islice(items, 2))
+    head = list(islice(items, 2))  # enough to tell whether there is more than one item
     threads = 1 if len(head) < 2 else threads or usable_cores()
     items = chain(iter(head), items)
     del head  # the list would keep its items in memory to the end

@@ -1,4 +1,4 @@
-"""`Block`: many lines of a corpus, either as text or as lists of tokens.
+"""Hold many lines of a corpus in a `Block`, either as text or as lists of tokens.
 
 Lines travel in blocks of a few megabytes so that compiled code can scan them, and Python need not loop over them.
 """
@@ -53,7 +53,7 @@ class Block(ABC):
 
     @abstractmethod
     def first_tokens(self, rules: Rules, *, max_characters: int, max_tokens: int) -> list[str]:
-        """Return the tokens in the first characters of a text, or the first tokens of token lists."""
+        """Tokenise the first `max_characters` of a text, or take the first `max_tokens` of token lists."""
 
     @abstractmethod
     def edited(self, edit: Callable[[str], str]) -> "Block":

@@ -29,20 +29,21 @@ _REMEMBERED_CHARACTERS = 1 << 16  # A table of stand-ins holds at most this many
 
 
 def with_stand_ins(text: str, rules: str) -> str:
-    """Replace each character with the stand-in that a pattern of `STAND_IN_CLASSES` matches in its place."""
+    """Replace each character outside ASCII with its stand-in, so that `STAND_IN_CLASSES` can match the text."""
     if rules == "spaces" or text.isascii():
         return text
     return text.translate(_WORDS_STAND_INS if rules == "words" else _UNICODE_STAND_INS)
 
 
 def lower_case(token: str) -> str:
-    """Lower-case one token and compose it (NFC). A final sigma thus never depends on the next token."""
+    """Lower-case one token and compose it (NFC). Whether Σ becomes σ or ς thus never depends on the next token."""
     return token.lower() if token.isascii() else _convert_as_unicode_14(_lower_case, token)
 
 
 def lower_case_all(tokens: list[str]) -> list[str]:
     """Apply `lower_case` to each token. Converting them as one string is much faster."""
-    # No token contains a space. A space ends a word for the final sigma, and it never composes with a mark.
+    # The result is the same: no token contains a space, Σ before a space is word-final, and NFC never joins a space
+    # with a following mark.
     return lower_case(" ".join(tokens)).split(" ") if tokens else []
 
 
@@ -83,6 +84,7 @@ def _stand_in_for_words(char: str) -> str:
 
 _UNICODE_STAND_INS = _StandIns(_stand_in_for_unicode)
 _WORDS_STAND_INS = _StandIns(_stand_in_for_words)
+# This table replaces only the characters that are newer than Unicode 14.
 _AGE_MARKS = _StandIns(lambda char: char if _is_in(unicode_tables.ASSIGNED_IN_UNICODE_14, char) else _NEWER)
 
 
@@ -97,7 +99,8 @@ def _convert_as_unicode_14(convert: Callable[[str], str], text: str) -> str:
     pieces = []
     for run in re.finditer(f"({_NEWER}+)|[^{_NEWER}]+", marked):
         piece = text[run.start() : run.end()]
-        pieces.append(piece if run[1] else convert(piece))
+        is_newer = run[1] is not None
+        pieces.append(piece if is_newer else convert(piece))
     return "".join(pieces)
 
 
@@ -117,6 +120,7 @@ def _nfkc(text: str) -> str:
 
 
 def _is_in(table: str, char: str) -> bool:
+    """A character is inside a range if an odd number of boundaries lie at or below it."""
     return bisect_right(_boundaries(table), ord(char)) % 2 == 1
 
 

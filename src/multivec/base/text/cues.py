@@ -1,4 +1,4 @@
-"""Subtitles as lines of text, each with the time at which it is shown."""
+"""Hold subtitles as lines of text, each with the time at which it is shown."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from typing import NamedTuple
 class Cue(NamedTuple):
     """When one line of text is shown."""
 
-    line: int  # where its times stand in the file, from 1
+    line: int  # the number, from 1, of the file's line that gives these times
     start: float  # in seconds
     end: float
 
@@ -14,6 +14,6 @@ class Cue(NamedTuple):
 class Subtitles(NamedTuple):
     """A whole file of subtitles."""
 
-    name: str  # what messages call the file
+    name: str  # the file's name in messages
     lines: list[str]  # the text of each cue
     cues: list[Cue]

@@ -1,4 +1,4 @@
-"""String interning in arrays: words as UTF-8 bytes, and a hash table that gives each distinct word a number.
+"""String interning in arrays: words as UTF-8 bytes, and a hash table that gives each distinct word an id.
 
 The table uses open addressing with linear probing. It holds no Python objects, so its kernels run without the GIL.
 """
@@ -33,6 +33,7 @@ class Words(NamedTuple):
 
     @classmethod
     def packed(cls, data: np.ndarray, ends: np.ndarray) -> "Words":
+        """Describe packed words by their ends. Each word begins after the line feed of the one before."""
         return cls(data, np.concatenate([[0], ends + 1])[:-1], ends)
 
     @classmethod
@@ -70,12 +71,12 @@ class Words(NamedTuple):
 
 
 class WordTable:
-    """Numbers distinct words from 0, in order of arrival. Threads may share it for `find` while none calls `add`."""
+    """Gives distinct words ids from 0, in order of arrival. Threads may call `find` at once while none calls `add`."""
 
     def __init__(self, capacity: int = 8192) -> None:
         self.size = 0
-        self._data = np.empty(16 * capacity + PADDING, np.uint8)
-        self._begins = np.zeros(1, np.int64)
+        self._data = np.empty(16 * capacity + PADDING, np.uint8)  # the packed words; it grows if they need more room
+        self._begins = np.zeros(1, np.int64)  # where each word begins in `_data`, and then where the next one will
         self._rebuild(capacity)
 
     @classmethod
@@ -88,7 +89,7 @@ class WordTable:
 
     @property
     def words(self) -> Words:
-        """The table's words, packed in the order of their numbers."""
+        """The table's words, packed in the order of their ids."""
         begins = self._begins[: self.size + 1]
         return Words(self._data[: begins[-1] + PADDING], begins[:-1], begins[1:] - 1)
 
@@ -98,11 +99,12 @@ class WordTable:
         return int(self._begins[self.size])
 
     def add(self, words: Words) -> np.ndarray:
-        """Return each word's number, and give the next free number to each new word."""
+        """Return each word's id, and give the next free id to each new word."""
         ids = np.empty(words.size, np.int32)
         done = self._intern(words, ids, 0, add=True)
         while done < words.size:  # The kernel stopped because the slots or the bytes ran out.
-            if self.size == len(self._begins) - 1:
+            capacity = len(self._begins) - 1
+            if self.size == capacity:
                 self._rebuild(2 * self.size)
             else:
                 larger = np.empty(2 * len(self._data) + words.ends[done] - words.begins[done], np.uint8)
@@ -112,7 +114,7 @@ class WordTable:
         return ids
 
     def find(self, words: Words) -> np.ndarray:
-        """Return each word's number, or -1 if the table lacks it."""
+        """Return each word's id, or -1 if the table lacks it."""
         ids = np.empty(words.size, np.int32)
         self._intern(words, ids, 0, add=False)
         return ids
@@ -122,6 +124,7 @@ class WordTable:
         return done
 
     def _rebuild(self, capacity: int) -> None:
+        """Make room for `capacity` words, with a power of two of slots that they fill less than half of."""
         words = self.words
         self._slots = np.full(1 << (2 * capacity).bit_length(), -1, np.int32)
         self._begins = np.zeros(capacity + 1, np.int64)
@@ -192,7 +195,7 @@ def _intern(
     table_begins: np.ndarray,
     size: int,
 ) -> tuple[int, int]:
-    """Write the numbers of the words from `first` on into `ids`. A slot holds a word's number, or -1 if it is free.
+    """Write the ids of the words from `first` on into `ids`. A slot holds a word's id, or -1 if it is free.
 
     Returns:
         The index at which it stopped, which is early if the table is full, and the table's new size.
@@ -204,7 +207,7 @@ def _intern(
         slot = _hash(data, begin, length) & slot_mask
         while slots[slot] >= 0:
             start = table_begins[_u(slots[slot])]
-            same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1
+            same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1  # with the line feed
             if same_length and _equal(data, begin, table_data, start, length):
                 break
             slot = (slot + _u(1)) & slot_mask

@@ -1,4 +1,4 @@
-"""Guessing which of several languages a text is in, from each language's words in order of frequency.
+"""Guess which of several languages a text is in, from each language's words in order of frequency.
 
 This is a naive Bayes classifier over words. By Zipf's law, the probability of the word of rank r (from 0) is
 proportional to 1 / (r + 3). A word that a language lacks is given the rank 300,000. So the score of a text is
@@ -34,13 +34,13 @@ _RANK_OFFSET = 3
 _ZIPF_CONSTANT = 0.1
 # The most frequent words from which a language's character trigrams are counted.
 _SPELLING_WORDS = 10_000
-# The log odds of its trigrams from which an unknown word counts for a language.
+# An unknown word counts for a language if its trigrams favour that language by more than these log odds.
 _SPELLING_LOG_ODDS = 4
 # The score of such a word, which is that of a word of rank 30,000.
 _SPELLING_SCORE = math.log(_UNKNOWN_RANK / 30_000)
-# The log odds from which a query is taken for another language than that of the searched texts.
+# The prior log odds that a query is in the language of the texts that it searches.
 _QUERY_LOG_ODDS = 1.5
-# The log odds, in all and for each word, from which a text contradicts the language that was expected of it.
+# A text contradicts its expected language if another one leads by these log odds, both in all and for each word.
 _CONTRADICTION_LOG_ODDS = 20
 _CONTRADICTION_LOG_ODDS_PER_WORD = 1.5
 # One score is clearly higher than another if it is more than this many times as high.
@@ -116,14 +116,14 @@ class LanguageGuesser:
 
         # Judging a spelling is slow, so it is done only in the texts whose language it could change.
         second_best, best = np.sort(line_scores, axis=0)[-2:]
-        is_open = best - second_best <= _SPELLING_SCORE * lines.sums(is_unknown[lines.tokens])
-        open_lines = np.flatnonzero(is_open)
-        undecided = lines.take(open_lines)
+        is_undecided = best - second_best <= _SPELLING_SCORE * lines.sums(is_unknown[lines.tokens])
+        undecided_rows = np.flatnonzero(is_undecided)
+        undecided = lines.take(undecided_rows)
         spelling_scores = np.zeros_like(word_scores)
         for index in np.unique(undecided.tokens[is_unknown[undecided.tokens]]).tolist():
             if (language := self._by_spelling(words[index])) is not None:
                 spelling_scores[language, index] = _SPELLING_SCORE
-        line_scores[:, open_lines] += _sums_by_line(spelling_scores, undecided)
+        line_scores[:, undecided_rows] += _sums_by_line(spelling_scores, undecided)
         return line_scores.argmax(axis=0)
 
     def _scores(self, words: Sequence[str]) -> dict[str, float]:
@@ -170,7 +170,10 @@ def _words_of(tokens: Iterable[str]) -> list[str]:
 
 
 def _is_plain_word(token: str) -> bool:
-    """Codes such as x86 are spelt alike in all languages. `isalpha` alone would also refuse Hindi's vowel signs."""
+    """Tell whether a token has a letter and no digit. Codes such as x86 are spelt alike in all languages.
+
+    `isalpha` is only a shortcut. By itself it would refuse words with Hindi's vowel signs.
+    """
     return token.isalpha() or (has_letter(token) and not any(map(str.isdigit, token)))
 
 
@@ -187,9 +190,11 @@ def _sums_by_line(word_scores: np.ndarray, lines: Lines) -> np.ndarray:
 def _is_jargon(word_scores: np.ndarray, home: int, searched: SearchedTexts) -> np.ndarray:
     """Mark the words that point to another language, but are more frequent in the searched texts than in that language.
 
-    An example is "commit" in a German manual. One occurrence is not counted, since it may be a quotation.
+    An example is "commit" in a German manual. One occurrence is not counted, since it may be a quotation. `home` is
+    the index of the searched texts' language.
     """
     repeats = searched.document_frequencies - 1
-    scores_in_texts = _score_of_rank(_ZIPF_CONSTANT * searched.total / repeats.clip(min=1) + _RANK_OFFSET)
+    ranks_in_texts = _ZIPF_CONSTANT * searched.total / repeats.clip(min=1)  # estimated by Zipf's law
+    scores_in_texts = _score_of_rank(ranks_in_texts + _RANK_OFFSET)
     scores_elsewhere = np.delete(word_scores, home, axis=0).max(axis=0)
     return (repeats > 0) & (scores_elsewhere > word_scores[home]) & (scores_in_texts > scores_elsewhere)

@@ -64,7 +64,10 @@ def has_speakers(language: str) -> bool:
 
 
 def _leading_names(words: list[str]) -> list[tuple[str, list[str]]]:
-    """List the ways to take a name off the front of the words, longest first. Two ASCII letters are a code."""
+    """List each (name, remaining words) that the words can be split into, with the longest name first.
+
+    One or two ASCII letters are a code such as `de`, so they are not tried as a name.
+    """
     lengths = range(min(len(words), _LONGEST_NAME), 0, -1)
     splits = [(_normalise(" ".join(words[:length])), words[length:]) for length in lengths]
     return [(name, remaining) for name, remaining in splits if not re.fullmatch("[a-z]{0,2}", name)]
@@ -76,6 +79,7 @@ def _normalise(name: str) -> str:
 
 @cache
 def _table() -> bytes:
+    """Read the table, with a line feed in front so that every name follows one."""
     return b"\n" + gzip.decompress(_TABLE.read_bytes())
 
 
@@ -102,7 +106,10 @@ def _spoken_languages() -> set[str]:
 
 
 def _collect_names() -> dict[str, str]:
-    """Where a name has several meanings, the English one wins, then a language's own name, then the most common."""
+    """Map each name of a language, in any of Babel's locales, to its tag.
+
+    Where a name has several meanings, the English one wins, then a language's own name, then the most common.
+    """
     from babel import localedata
 
     votes: defaultdict[str, Counter[str]] = defaultdict(Counter)

@@ -15,6 +15,7 @@ from multivec.base.errors import InputError
 UNNAMED = "und"  # This is BCP 47's tag for an undetermined language.
 UNNAMED_PAIR = ("src", "tgt")  # These name the sides of a parallel corpus whose languages were not given.
 PLACEHOLDERS = frozenset({UNNAMED, *UNNAMED_PAIR})
+# Error messages end with this advice on how to choose two languages.
 CHOOSING_TWO = "--langs, or with --lang and --to, whichever the command has (in Python, langs=)"
 
 # These are codes of major languages, but in a file they are more often ordinary words.
@@ -48,15 +49,19 @@ def matching_tags(wanted: str, available: Iterable[str]) -> list[str]:
     If any tags are more general or more specific than the wanted one, only those are returned. Otherwise those of
     other regions are.
     """
-    goal = _meaning(wanted)
-    same_language = [tag for tag in dict.fromkeys(available) if _meaning(tag).language == goal.language]
-    candidates = [tag for tag in same_language if _meaning(tag).script == goal.script]
+    wanted_meaning = _meaning(wanted)
+    same_language = [tag for tag in dict.fromkeys(available) if _meaning(tag).language == wanted_meaning.language]
+    candidates = [tag for tag in same_language if _meaning(tag).script == wanted_meaning.script]
     if not candidates:
-        candidates = [tag for tag in same_language if not (_meaning(tag).details and goal.details)]
+        candidates = [tag for tag in same_language if not (_meaning(tag).details and wanted_meaning.details)]
+    # Two tags are nested if one only adds details to the other, as en-US does to en.
     nested = [
-        tag for tag in candidates if _meaning(tag).details <= goal.details or goal.details <= _meaning(tag).details
+        tag
+        for tag in candidates
+        if _meaning(tag).details <= wanted_meaning.details or wanted_meaning.details <= _meaning(tag).details
     ]
-    return sorted(nested, key=lambda tag: (tag != wanted, _meaning(tag) != goal)) or candidates
+    # The wanted tag itself comes first, and then its other spellings.
+    return sorted(nested, key=lambda tag: (tag != wanted, _meaning(tag) != wanted_meaning)) or candidates
 
 
 def match_language(wanted: str, available: Collection[str]) -> str | None:
@@ -80,6 +85,7 @@ def common_names(tags: Iterable[str], apart: Iterable[Collection[str]] = ()) -> 
         must_stay_apart = any(len({*group} & {*family}) > 1 for group in apart)
         if must_stay_apart or not _are_nested(family):
             family = [other for other in family if _meaning(other) == _meaning(tag)]
+        # A tag must not get the name of one that it has to stay apart from.
         taken = {names.get(other) for group in apart if tag in group for other in group}
         names[tag] = tag if family[0] in taken else family[0]
     return names
@@ -111,7 +117,7 @@ def is_unmistakable(label: str) -> bool:
         return False
     first_part = re.split("[-_]", label.lower())[0]
     is_major = _meaning(label).language in CLDR_LANGUAGES | {"no"} and not _EVERYDAY_WORDS.fullmatch(first_part)
-    is_a_name = len(first_part) > 3
+    is_a_name = len(first_part) > 3  # A code has at most three letters.
     return is_major or is_a_name or _has_script(tag)
 
 
@@ -201,4 +207,5 @@ def _covers(general: str, specific: str) -> bool:
 
 
 def _has_script(tag: str) -> bool:
+    """Tell whether a tag states its script, which is a second subtag of four letters, as in zh-Hant."""
     return bool(re.match(r"(?i)[a-z]+-[a-z]{4}\b", tag))

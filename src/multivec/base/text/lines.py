@@ -1,4 +1,4 @@
-"""Lines of numbered tokens as a ragged array, and helpers that cut work into pieces."""
+"""Hold lines of token ids as a ragged array, and cut work into batches."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -27,17 +27,17 @@ class Lines(_LinesFields):
 
     @classmethod
     def led_by(cls, firsts: np.ndarray | list[int], others: np.ndarray, line_ids: np.ndarray) -> "Lines":
-        """Make a line for each token of `firsts`, which is followed by its tokens of `others`.
+        """Make lines where line i is `firsts[i]`, followed by `others[line_ids == i]`. `line_ids` must be sorted.
 
-        The last argument gives the line of each of `others`, and must ascend.
+        For example, `led_by([7, 8], [1, 2, 3], [0, 0, 1])` gives the lines [7, 1, 2] and [8, 3].
         """
         starts = line_ids.searchsorted(np.arange(len(firsts) + 1))
         return cls(np.insert(others, starts[:-1], firsts), starts + np.arange(len(starts)))
 
     @classmethod
-    def joined(cls, several: Iterable["Lines"]) -> "Lines":
-        """Concatenate several sets of lines."""
-        parts = [cls(np.empty(0, np.int32), np.zeros(1, np.int64)), *several]
+    def joined(cls, blocks: Iterable["Lines"]) -> "Lines":
+        """Concatenate blocks of lines. There may be none."""
+        parts = [cls(np.empty(0, np.int32), np.zeros(1, np.int64)), *blocks]
         tokens, lengths = [part.tokens for part in parts], [part.lengths for part in parts]
         return cls.of_lengths(np.concatenate(tokens), np.concatenate(lengths))
 
@@ -70,7 +70,8 @@ class Lines(_LinesFields):
 
     def where(self, kept: np.ndarray) -> "Lines":
         """Keep every line, but only the tokens for which the mask is true."""
-        return Lines(self.tokens[kept], np.append(0, np.cumsum(kept))[self.starts])
+        kept_before = np.append(0, np.cumsum(kept))  # for each position, how many earlier tokens are kept
+        return Lines(self.tokens[kept], kept_before[self.starts])
 
     def below(self, size: int) -> "Lines":
         """Keep only the tokens that are rows of a vocabulary of that size."""
@@ -78,11 +79,12 @@ class Lines(_LinesFields):
 
     def any(self, mask: np.ndarray) -> np.ndarray:
         """Tell for each line whether the mask is true for any of its tokens."""
-        return np.diff(np.append(0, np.cumsum(mask, dtype=np.int32))[self.starts]) > 0
+        true_before = np.append(0, np.cumsum(mask, dtype=np.int32))
+        return np.diff(true_before[self.starts]) > 0
 
-    def renumbered(self, numbers: np.ndarray) -> "Lines":
-        """Replace each token t with `numbers[t]`."""
-        return Lines(numbers[self.tokens], self.starts)
+    def renumbered(self, new_ids: np.ndarray) -> "Lines":
+        """Replace each token t with `new_ids[t]`."""
+        return Lines(new_ids[self.tokens], self.starts)
 
     def compacted(self) -> tuple[np.ndarray, "Lines"]:
         """Return the distinct tokens, and the lines as indices into those."""
@@ -127,8 +129,9 @@ def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 def runs(sizes: np.ndarray, size: int) -> list[slice]:
     """Cut a sequence of items with these sizes into slices, each with a total of about `size`."""
-    edges = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1)).tolist()
-    return [slice(*run) for run in zip(edges, [*edges[1:], len(sizes)], strict=False)]
+    # A new slice starts at each item that takes the running total to another multiple of `size`.
+    starts = np.flatnonzero(np.diff(np.cumsum(sizes) // size, prepend=-1)).tolist()
+    return [slice(start, stop) for start, stop in zip(starts, [*starts[1:], len(sizes)], strict=False)]
 
 
 def slices(count: int, size: int) -> list[slice]:

@@ -32,7 +32,8 @@ class CharacterClasses(NamedTuple):
     pictograph: str
 
 
-# Other engines get the classes by name, which is short but follows their Unicode release. Ours are in `characters`.
+# JavaScript and Oniguruma get the classes by name, which is short but follows their Unicode release. Python uses the
+# fixed classes in `characters`.
 NAMED_CLASSES = CharacterClasses(
     spaced_letter=rf"(?:(?!{UNSPACED})[\p{{L}}\p{{M}}\p{{N}}_])",
     non_cjk_letter=r"(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}_])",
@@ -41,7 +42,7 @@ NAMED_CLASSES = CharacterClasses(
 
 
 def token_pattern(rules: str, classes: CharacterClasses, *, split_compounds: bool = False) -> str:
-    """Build the pattern that matches one token.
+    """Build the pattern that matches one token. `rules` names a tokenizer or a variant, as `tokenizers.Rules` does.
 
     The `unicode` tokenizer's pattern matches a whole run of text without spaces, which `segmenter` then splits. With
     `split_compounds`, codes and runs of Han characters are matched part by part instead.
@@ -68,7 +69,10 @@ def _emoji(pictograph: str) -> str:
 
 
 def _code(letter: str) -> str:
-    """Match SKU-3, user/7 or A12-XL: parts joined by signs, up to the last with a digit. 20-year-old is no code."""
+    """Match a code such as SKU-3, user/7 or A12-XL, but not the whole of 20-year-old.
+
+    A code is parts joined by `CODE_SIGN`, up to the last part that has a digit. One or two letters may follow.
+    """
     leading_parts = f"(?:{letter}+{CODE_SIGN}){{0,15}}"
     short_suffix = f"(?:-[A-Za-z]{{1,2}}(?!{letter}))?"
     return leading_parts + _part_with_digit(letter) + short_suffix
@@ -90,7 +94,7 @@ ESCAPE = f"&(?:amp;)*({'|'.join(NAMED_ESCAPES)}|#[0-9]{{1,7}}|#[xX][0-9a-fA-F]{{
 # Step 2 makes one replacement for some languages: the dotless i, or the letters that are written for an apostrophe.
 FOR_LANGUAGES = {"turkic": ("I(?![\u0300-\u036f])", "ı"), "glottal": ("[\u02bb\u02bc]", "'")}
 
-# Step 3 gives these their NFKC form. Other characters keep theirs, or Windows™ would be one word and 2² would be 22.
+# Step 3 applies NFKC to these characters only. If it applied to all, Windows™ would be one word and 2² would be 22.
 COMPATIBLE = (
     "[\u0132\u0133\u0587\u2f00-\u2fd5\uf900-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]"  # ligatures and other shapes
     "|[\u3041-\u30fa][\u3099\u309a]|[\uff61-\uffdc][\uff9e\uff9f]?"  # kana

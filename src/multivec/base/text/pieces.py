@@ -25,12 +25,12 @@ from multivec.base.text.interning import LINE_FEED, Words
 from multivec.base.text.tokenizers import Rules
 
 INNER_SIGNS = b"#'-/:"
-_STEP = 64  # So many bytes are classified at a time.
-_u = np.uint64
+_STEP = 64  # This many bytes are classified at a time.
+_u = np.uint64  # Masks and indices are unsigned, so that Numba neither converts them nor tests for a negative.
 
 
 def cut(block: str, rules: Rules) -> tuple[Words, np.ndarray]:
-    """Return the pieces, and the index of each line's first piece. Except for `spaces`, ASCII is lower-cased."""
+    """Return the pieces, and the index of each line's first piece. ASCII is lower-cased, except for `spaces`."""
     raw = np.frombuffer(block.encode(errors="surrogatepass"), np.uint8)
     data = np.empty(len(raw) + 2 * _STEP, np.uint8)
     data[len(raw) :] = ord(" ")
@@ -70,7 +70,7 @@ def _copy_and_count_lines(raw: np.ndarray, lower: bool, data: np.ndarray) -> int
     lines, shift = 0, 32 if lower else 0
     for i in range(len(raw)):
         byte = raw[i]
-        data[i] = byte + shift * ((byte >= 0x41) & (byte <= 0x5A))
+        data[i] = byte + shift * ((byte >= 0x41) & (byte <= 0x5A))  # These bytes are A to Z.
         lines += byte == LINE_FEED
     return lines
 
@@ -103,10 +103,11 @@ def _cut(
     data: np.ndarray, at_punctuation: bool, at_cjk: bool, begins: np.ndarray, ends: np.ndarray, starts: np.ndarray
 ) -> None:
     """Fill in where each piece begins and ends, and the index of each line's first piece."""
-    begun = ended = lines = 0
+    begun = ended = lines = 0  # the counts of pieces begun, pieces ended and line feeds so far
     previous_spaces, previous_punctuation = ~_u(0), _u(0)
     for at in range(0, len(data) - 2 * _STEP + 1, _STEP):
         spaces = _between(data, at, 0x09, 0x0D) | _between(data, at, 0x1C, 0x20)
+        # `>> 63` carries the previous step's last bit into this step's first.
         after_space, previous_spaces = spaces << _u(1) | previous_spaces >> _u(63), spaces
 
         cuts = _u(0)  # This marks the bytes before which there is a cut without a space.

@@ -1,7 +1,7 @@
-"""Tokenise a block of lines at compiled speed, and number the tokens. The result is the same as from `tokenize`.
+"""Tokenise a block of lines at compiled speed, and give the tokens ids. The tokens are those of `tokenize`.
 
 1. `pieces.cut` cuts the block's bytes at the places that are certain to be token boundaries.
-2. A hash table numbers the distinct pieces.
+2. A hash table gives each distinct piece an id.
 3. A *plain* piece is ASCII and is exactly one token. Only the other distinct pieces go through the Python tokenizer.
 4. Each piece in the lines is replaced with its tokens.
 """
@@ -39,13 +39,14 @@ class Scanned(NamedTuple):
 
 
 def scan(block: Block, rules: Rules) -> Scanned:
-    """Tokenise a block. Token lists are only numbered."""
+    """Tokenise a block. Token lists are split already, so their tokens only get ids."""
     size = block.size // CHARACTERS_PER_TOKEN if block.is_tokenized else block.size
     if size >= _SHORT_BLOCK:
         words, tokens, starts = scan_packed(block, rules)
         return Scanned(words.strings(), Lines(tokens, starts))
     lines = list(block.tokens(rules))
     ids: dict[str, int] = {}
+    # A new token gets the next free id.
     tokens = np.array([ids.setdefault(token, len(ids)) for line in lines for token in line], np.int32)
     return Scanned(list(ids), Lines(tokens, _line_starts(lines)))
 
@@ -81,17 +82,21 @@ class _Memo(dict[str, str]):
         return tokens
 
 
-_memo = cache(_Memo)
+_memo = cache(_Memo)  # This keeps one cache for each set of rules.
 
 
 def _tokenize_pieces(
     pieces: Words, ids: np.ndarray, starts: np.ndarray, rules: Rules
 ) -> tuple[Words, np.ndarray, np.ndarray]:
-    """Replace each piece that is not plain with its tokens, which may be none or several."""
+    """Replace each piece that is not plain with its tokens, which may be none or several.
+
+    `pieces` are the distinct pieces, and `ids` and `starts` are the lines as indices into them.
+    """
     special = _SPECIAL_IN_UNICODE if rules in UNICODE_RULES else _SPECIAL
-    is_plain = pieces.ends - pieces.begins == 1
+    is_plain = pieces.ends - pieces.begins == 1  # A single byte is always one token.
     if pieces.size:
-        is_plain |= ~np.logical_or.reduceat(special[pieces.data[:-PADDING]], pieces.begins)
+        has_special_byte = np.logical_or.reduceat(special[pieces.data[:-PADDING]], pieces.begins)
+        is_plain |= ~has_special_byte
     if is_plain.all():
         return pieces, ids, starts
 
@@ -100,7 +105,7 @@ def _tokenize_pieces(
     if rules != "spaces":
         spaced = "\n".join([*map(_memo(rules).__getitem__, others.strings()), ""])
     else:
-        spaced = re.sub(r"[^\S\n]", " ", others.text())
+        spaced = re.sub(r"[^\S\n]", " ", others.text())  # `cut` knows only ASCII white space.
     other_tokens, other_starts = cut(spaced, "spaces")
 
     # Piece i stands for `sizes[i]` entries of `replacements`, from `firsts[i]` on.

@@ -9,8 +9,8 @@ from typing import Any
 from multivec.base.errors import MissingExtraError
 from multivec.base.text.patterns import KATAKANA, UNSPACED
 
-# The dictionaries change between ICU's releases, so every stored file records this value. It moves with the pin of
-# icu4py. `model_files.icu_release` then keeps older files from being split in another way unnoticed.
+# The dictionaries change between ICU's releases, so every stored file records this value. Update it together with
+# the pinned version of icu4py. `model_files.icu_release` then detects the files that were made with another release.
 ICU_RELEASE = "78"
 
 _KATAKANA_RUN = re.compile(f"{KATAKANA}+")

@@ -1,7 +1,7 @@
 """Split paragraphs into sentences, and join lines that may be wrapped into paragraphs.
 
-Sentence boundaries are those of Unicode's UAX #29, as ICU finds them. The ones after an initial, an ordinal number or
-a heading's number are taken back.
+Sentence boundaries are those of Unicode's UAX #29, as ICU finds them. A boundary after an initial, an ordinal number or
+a heading's number is ignored.
 """
 
 import re
@@ -21,17 +21,21 @@ _MIN_WRAP_WIDTH = 30  # columns
 _MAX_WRAP_WIDTH = 130
 _FULL_LINE = 0.85  # a line that fills this share of the width was probably wrapped
 _MAX_HEADING_NUMBER = 40  # characters
+_ABBREVIATION_WINDOW = 6  # Only this many final characters are searched for an abbreviation.
 
+# Final punctuation or a colon, and then any closing brackets and quotation marks.
 _SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
 _WORD = re.compile(r"\w+")
 # A word that is hyphenated across two lines. The conjunctions rule out "pre- and post-war".
 _HYPHENATED = re.compile(r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)")
+# The mark of a list item: a bullet, a section number such as 2.1, or a label such as (a) or 1).
 _LIST_ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
 _NUMBERED_ITEM = re.compile(r"\s*\d{1,3}\.\s")
-_HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only signs
+_HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only symbols
 _ABBREVIATION_END = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
 _LAST_WORD = regex.compile(r"(?r)(\p{L}+)\.\s*")  # (?r) matches from the end
 _TRAILING_OPENERS = regex.compile(r"(?<=[。！？])\p{Ps}+$")  # ICU leaves these brackets with the sentence before
+# Two characters that each belong to a script without spaces, or are CJK punctuation or full-width forms.
 _TWO_UNSPACED = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")
 
 
@@ -75,7 +79,7 @@ def sentences(paragraph: str, lang: str) -> Iterator[str]:
     pending = ""
     for piece in _icu_sentences(paragraph, lang):
         pending += piece
-        ends_in_abbreviation = _ABBREVIATION_END.search(pending, max(len(pending) - 6, 0))
+        ends_in_abbreviation = _ABBREVIATION_END.search(pending, max(len(pending) - _ABBREVIATION_WINDOW, 0))
         is_heading_number = len(pending) < _MAX_HEADING_NUMBER and _HEADING_NUMBER.fullmatch(pending)
         if ends_in_abbreviation or is_heading_number:
             continue
@@ -137,10 +141,11 @@ def _wrap_width(lines: Sequence[str]) -> int | None:
 
     In wrapped text, over a third of the lines stop near one width, and most of those stop within a sentence.
     """
+    # These are the widths of the lines that have another line right after them, and whether each ends a sentence.
     inner = sorted((_columns(line), _ends_sentence(line)) for line, following in pairwise(lines) if line and following)
     if not inner:
         return None
-    width, _ = inner[len(inner) * 9 // 10]  # the 90th percentile, since a long address may stick out
+    width, _ = inner[len(inner) * 9 // 10]  # the 90th percentile, since a long URL may stick out
     full_lines = [ends_sentence for columns, ends_sentence in inner if columns >= _FULL_LINE * width]
     many_are_full = len(full_lines) > len(inner) / 3
     most_stop_midway = sum(full_lines) < len(full_lines) / 2
@@ -150,7 +155,8 @@ def _wrap_width(lines: Sequence[str]) -> int | None:
 def _was_wrapped(line: str, following: str, width: int) -> bool:
     """Tell whether the line would be nearly full with the next word. A script without spaces wraps anywhere."""
     next_word = following.split(maxsplit=1)[0]
-    needed = _columns(next_word) if separator(next_word, next_word) else 0
+    is_spaced_script = bool(separator(next_word, next_word))
+    needed = _columns(next_word) if is_spaced_script else 0
     return _columns(line) + needed >= _FULL_LINE * width
 
 

@@ -1,6 +1,6 @@
 """Find short sequences of tokens, such as phrases and word n-grams, in lines.
 
-A sequence's *key* is the raw bytes of its int32 tokens. The hash table for words can therefore number sequences too.
+A sequence's *key* is the raw bytes of its int32 tokens. The hash table for words can therefore hold sequences too.
 """
 
 import numpy as np
@@ -29,29 +29,29 @@ def within_lines(lines: Lines, length: int) -> np.ndarray:
     """Tell for each token whether a sequence of that length can begin there and end in the same line."""
     has_room = np.ones(len(lines.tokens), bool)
     for back in range(1, length):
-        has_room[lines.starts[lines.starts >= back] - back] = False
+        has_room[lines.starts[lines.starts >= back] - back] = False  # Each start is also the end of a line.
     return has_room
 
 
 class SequenceTable:
-    """A set of sequences, numbered by their rows in `members`, where short ones are padded with -1."""
+    """A set of sequences. Row i of `members` holds the tokens of the sequence with id i, padded with -1."""
 
     def __init__(self, members: np.ndarray) -> None:
         lengths, self.longest = (members >= 0).sum(axis=1), members.shape[1]
         self._keys = WordTable.of(keys_at(members.ravel(), self.longest * np.arange(len(members)), lengths))
-        # This tells, by length and word, whether any sequence begins so. It rules out most places without hashing.
-        # Its last column stands for all the words with higher numbers.
+        # Entry [length, word] tells whether a sequence of that length begins with that word. It rules out most places
+        # without hashing. An extra last column, which is all false, stands for the words with higher ids.
         self._can_begin = np.zeros((self.longest + 1, members.max(initial=0) + 2), bool)
         self._can_begin[lengths, members[:, 0]] = True
 
     def find(self, lines: Lines, length: int) -> np.ndarray:
-        """Return, for each token, the number of the sequence of that length that begins there, or -1."""
+        """Return, for each token, the id of the sequence of that length that begins there, or -1."""
         can_begin = self._can_begin[length]
         is_candidate = can_begin[np.minimum(lines.tokens, len(can_begin) - 1)] & within_lines(lines, length)
         places = np.flatnonzero(is_candidate)
-        numbers = np.full(len(lines.tokens), -1, np.int32)
-        numbers[places] = self._keys.find(keys_at(lines.tokens, places, length))
-        return numbers
+        sequence_ids = np.full(len(lines.tokens), -1, np.int32)
+        sequence_ids[places] = self._keys.find(keys_at(lines.tokens, places, length))
+        return sequence_ids
 
     def added_to(self, lines: Lines, words: int) -> Lines:
         """Expand each token into `longest` items: itself, and the sequence of each length that begins there.
@@ -62,29 +62,30 @@ class SequenceTable:
         items = np.empty((len(lines.tokens), self.longest), np.int32)
         items[:, 0] = np.where(lines.tokens < words, lines.tokens, -1)
         for length in range(2, self.longest + 1):
-            numbers = self.find(lines, length)
-            items[:, length - 1] = np.where(numbers < 0, -1, numbers + words)
+            sequence_ids = self.find(lines, length)
+            items[:, length - 1] = np.where(sequence_ids < 0, -1, sequence_ids + words)
         return Lines(items.ravel(), lines.starts * self.longest)
 
-    def joined(self, lines: Lines, names: np.ndarray, random: np.random.Generator | None = None) -> Lines:
-        """Put each sequence's entry of `names` in place of its first token, and -1 in place of its other tokens.
+    def joined(self, lines: Lines, phrase_tokens: np.ndarray, random: np.random.Generator | None = None) -> Lines:
+        """Replace the first token of sequence i with `phrase_tokens[i]`, and its other tokens with -1.
 
         The lines are read from left to right, and the longest sequence at each place wins. With `random`, each
         occurrence is skipped half of the time.
         """
         tokens, sizes = np.array(lines.tokens, np.int32), np.ones(len(lines.tokens), np.int32)
         for length in range(2, self.longest + 1):
-            numbers = self.find(lines, length)
-            places = np.flatnonzero(numbers >= 0)
+            sequence_ids = self.find(lines, length)
+            places = np.flatnonzero(sequence_ids >= 0)
             if random is not None:
                 places = places[random.random(len(places)) < 0.5]
-            tokens[places], sizes[places] = names[numbers[places]], length
+            tokens[places], sizes[places] = phrase_tokens[sequence_ids[places]], length
         _blank_covered_tokens(tokens, sizes)
         return Lines(tokens, lines.starts)
 
 
 @kernel
 def _blank_covered_tokens(tokens: np.ndarray, sizes: np.ndarray) -> None:
+    """Set the tokens after each sequence's first to -1. `sizes` has the length of the sequence at each place."""
     end = 0
     for place in range(len(tokens)):
         if place < end:

@@ -31,6 +31,7 @@ _VARIANT_LANGUAGES: dict[Rules, str] = {
     "glottal": "ay|aym|br|bre|breton|gn|grn|guarani|ha|hau|hausa|haw|hawaiian|om|orm|oromo|qu|que|quechua"
     "|sm|smo|samoan|so|som|somali|sw|sw[ah]|swahili|uz|uz[bn]|uzbek",
 }
+# Unicode's categories of punctuation, of currency, modifier and maths symbols, of control characters, and of spaces.
 _PUNCTUATION_CATEGORIES = ("P", "Sc", "Sk", "Sm", "Cc", "Cf", "Z")
 _COMPOSABLE = r"(?s).[^\x00-\u02ff\s]+"  # This matches a character and all that might combine with it.
 
@@ -126,7 +127,7 @@ def has_letter_or_digit(token: str) -> bool:
 
 
 def is_punctuation(token: str) -> bool:
-    """Tell whether a token is only punctuation. Signs such as + and $ count as punctuation, but emoji do not."""
+    """Tell whether a token is only punctuation. Symbols such as + and $ count as punctuation, but emoji do not."""
     return not token.isalnum() and all(unicodedata.category(char).startswith(_PUNCTUATION_CATEGORIES) for char in token)
 
 
@@ -139,6 +140,7 @@ def not_punctuation(tokens: Sequence[str]) -> np.ndarray:
 
 
 def _decode_escape(match: re.Match[str]) -> str:
+    """Decode an escape such as &amp; or &#233;. One for a line end or an invalid code point becomes a space."""
     name = match[1]
     if not name.startswith("#"):
         return patterns.NAMED_ESCAPES[name]
@@ -179,7 +181,7 @@ def _substitute_with_origins(text: str, origins: list[_Span], substitution: _Sub
     """Apply a substitution. `origins` holds, for each character, the span of the original text that it came from."""
     pattern, replacement = substitution
     new_origins: list[_Span] = []
-    done = 0
+    done = 0  # where the previous match ended
 
     def replace(match: re.Match[str]) -> str:
         nonlocal done

@@ -1,7 +1,7 @@
-"""Comparing the quantities of a text and its translation: numbers with their scale words, units, currencies and dates.
+"""Compare the quantities of a text and its translation: numbers with their scale words, units, currencies and dates.
 
-`notation` takes each language's words and signs from CLDR, `reading` finds the quantities of one text, and `comparison`
-matches those of two texts.
+`notation` takes each language's words and symbols from CLDR, `reading` finds the quantities of one text, and
+`comparison` matches those of two texts.
 """
 
 from multivec.base.text.quantities.comparison import Mismatch, MismatchKind, compare_quantities

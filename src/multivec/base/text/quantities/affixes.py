@@ -1,4 +1,4 @@
-"""A dictionary of the words and signs that stand directly before or after a number, such as "million", "mg" or "$"."""
+"""Look up the words and symbols that stand directly before or after a number, such as "million", "mg" or "$"."""
 
 import unicodedata
 from collections import defaultdict
@@ -12,10 +12,11 @@ Meaning = TypeVar("Meaning", bound=Hashable)
 _LONGEST_NAME = 28  # characters
 _SHORTEST_STEM = 3  # A shorter name is a symbol, which takes no ending.
 _LONGEST_ENDING = 5  # characters
-_GAP = regex.compile(r"[ \-‐‑]?")
-_CONTINUATION = regex.compile(r"\d|['’.]\p{L}")  # A letter is no symbol in H1N1, d'euros or a.m.
+_GAP = regex.compile(r"[ \-‐‑]?")  # A space or a hyphen may stand between a number and its name.
+# A single letter is not a unit's symbol if this follows it, as in H1N1, d'euros or a.m.
+_CONTINUATION = regex.compile(r"\d|['’.]\p{L}")
 _LETTERS = regex.compile(r"[\p{L}\p{M}]*")
-_LETTERS_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}]*")
+_LETTERS_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}]*")  # (?r) matches backwards.
 # In these scripts a word may run straight into the next word or a particle.
 UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
 
@@ -31,6 +32,8 @@ def folded(text: str) -> str:
 
 
 class Affix(NamedTuple, Generic[Meaning]):
+    """A name that was found at `text[start:end]`, with everything that it can mean."""
+
     meanings: frozenset[Meaning]
     start: int
     end: int
@@ -50,6 +53,7 @@ class Affixes(Generic[Meaning]):
         before, number, after = (part.strip(" .") for part in folded(pattern).partition("{0}"))
         if number and after:
             self._after[after].add(meaning)
+            # Inflection may replace a longer name's last letter, so the name without it is a stem too.
             for stem in (after, after[:-1]) if len(after) > _SHORTEST_STEM + 1 else (after,):
                 self._stems[stem].add(meaning)
         elif number and before:
@@ -60,6 +64,7 @@ class Affixes(Generic[Meaning]):
         self._before, self._after = other._before | self._before, other._after | self._after
 
     def after(self, text: str, position: int) -> Affix[Meaning] | None:
+        """Find the name that follows a number which ends at `position`. The name may have an inflectional ending."""
         start = _GAP.match(text, position).end()
         for end in range(min(len(text), start + _LONGEST_NAME), start, -1):
             name = text[start:end]
@@ -75,10 +80,14 @@ class Affixes(Generic[Meaning]):
         return None
 
     def before(self, text: str, position: int) -> Affix[Meaning] | None:
-        end = position - text.endswith(" ", 0, position)
+        """Find the name that precedes a number which starts at `position`."""
+        end = position - 1 if text.endswith(" ", 0, position) else position
         for start in range(max(0, end - _LONGEST_NAME), end):
             name = text[start:end]
-            if name in self._before and not _run_together(_LETTERS_BEFORE.match(text, 0, start)[0][-1:], name[0]):
+            if name not in self._before:
+                continue
+            previous_letter = _LETTERS_BEFORE.match(text, 0, start)[0][-1:]
+            if not _run_together(previous_letter, name[0]):
                 return Affix(frozenset(self._before[name]), start, end)
         return None
 

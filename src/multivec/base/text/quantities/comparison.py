@@ -1,4 +1,4 @@
-"""Matching the quantities of a text with those of its translation.
+"""Match the quantities of a text with those of its translation.
 
 Each step takes away the quantities that it can account for. What is left on both sides is a changed number, and what
 is left on one side is a missing one.
@@ -25,10 +25,10 @@ from multivec.base.text.quantities.units import CURRENCY, dimension_of, is_conve
 
 _DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
 _MOST_NUMBERS = 100  # Matching takes quadratic time, so a text with more numbers only has its digits compared.
-_LARGEST_IMPLIED = 2  # Languages say numbers up to this one in many ways: no, a, once, both, a pair.
-_YEARS = range(1000, 2200)
-_LAST_DAY = 31
-# The dimensions in each group stand in the same places: doses are in mg, ml or IU, and fees in percent or in money.
+_LARGEST_IMPLIED = 2  # Numbers up to this one may be translated as words such as "no", "a", "once" or "both".
+_YEARS = range(1000, 2200)  # Numbers in this range may be years.
+_LAST_DAY = 31  # of a month
+# A translator may confuse the dimensions within each group: doses are in mg, ml or IU, and fees in percent or money.
 _CONFUSABLE = ({"mass", "volume", "dose"}, {"concentr", CURRENCY})
 _HALF = Decimal("0.5")
 
@@ -43,8 +43,8 @@ class MismatchKind(Enum):
 class Mismatch(NamedTuple):
     kind: MismatchKind
     is_certain: bool  # No usual way of translating explains it.
-    first: str  # as the first text has it, or empty
-    second: str
+    first: str  # the quantity as the first text writes it, or empty if that text lacks it
+    second: str  # the same for the second text
 
 
 class _TextQuantities:
@@ -80,8 +80,9 @@ def compare_quantities(first: str, second: str, langs: Sequence[str]) -> list[Mi
         for side, opposite in ((one, other), (other, one)):
             _match_years(side, opposite)
             _drop_parts_of_names(side, opposite)
+        # Each pair has the first text's quantity first, whichever of the two is in words.
         spelt = [*_match_words(one, other), *((a, b) for b, a in _match_words(other, one))]
-        # A number in words is found by its stem, so its unit is no certain evidence.
+        # A number in words is found by its stem, so its unit is not certain evidence.
         changed = [mismatch for a, b in spelt if not _are_equal(a, b) for mismatch in _changed_unit(a, b)]
         mismatches += [mismatch._replace(is_certain=False) for mismatch in changed]
         mismatches += _leftovers(one, other)
@@ -109,6 +110,7 @@ def _take_pairs(
 
 
 def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
+    """Pair up the quantities by ever looser tests, and yield a mismatch for each pair that still differs."""
     # Quantities with the same unit pair up first, so that one without a unit cannot take their partners.
     pairs = _take_pairs(one, other, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
     pairs_with_a_bare_number = _take_pairs(one, other, _are_equal)
@@ -142,7 +144,7 @@ def _swapped_numbers(pairs: list[tuple[Quantity, Quantity]]) -> Iterator[Mismatc
 
 
 def _are_equal(a: Quantity, b: Quantity) -> bool:
-    if not (a.readings and b.readings):
+    if not (a.readings and b.readings):  # A date or a code has no amount, so its digits are compared.
         return re.sub(r"\D", ".", a.digits) == re.sub(r"\D", ".", b.digits)
     return not _are_versions(a, b) and any(
         x.amount == y.amount and _have_compatible_units(x.units, y.units) for x, y in product(a.readings, b.readings)
@@ -158,7 +160,10 @@ def _have_same_amount(a: Quantity, b: Quantity) -> bool:
 
 
 def _are_versions(a: Quantity, b: Quantity) -> bool:
-    """Version 2.10 is not version 2.1. A unit, a scale word or a decimal comma shows that they are amounts."""
+    """Tell whether two equal amounts are really different versions, such as 2.1 and 2.10.
+
+    A unit, a scale word or a decimal comma shows that they are amounts.
+    """
     short, long = sorted((a.digits, b.digits), key=len)
     is_amount = a.units or b.units or a.has_scale or b.has_scale
     return long == f"{short}0" and bool(re.fullmatch(r"\d+\.[1-9]", short)) and not is_amount
@@ -174,7 +179,11 @@ def _are_converted(a: Quantity, b: Quantity) -> bool:
 
 
 def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
-    """A price may have been localised on purpose. A unit of another dimension is usually a misread word."""
+    """Yield a mismatch for one amount in two units, if the units have the same dimension or confusable ones.
+
+    It is uncertain for currencies, since a price may have been localised on purpose. A unit of an unrelated dimension
+    is not reported, since that is usually an ordinary word that was taken for a unit.
+    """
     dimensions, other_dimensions = ({dimension_of(unit) for unit in quantity.units} for quantity in (a, b))
     shared = dimensions & other_dimensions
     if shared or any(dimensions & group and other_dimensions & group for group in _CONFUSABLE):
@@ -187,7 +196,7 @@ def _are_equal_with_foreign_separators(a: Quantity, b: Quantity) -> bool:
 
 
 def _are_same_hour(a: Quantity, b: Quantity) -> bool:
-    """5 pm is 17:00."""
+    """Tell whether two hours differ by 12, as 5 pm and 17:00 do."""
     return (a.is_hour or b.is_hour) and any(abs(x - y) == 12 and max(x, y) <= 24 for x in a.amounts for y in b.amounts)
 
 
@@ -212,7 +221,7 @@ def _match_parts(one: _TextQuantities, other: _TextQuantities) -> None:
     candidates = [list(side.unmatched) for side in sides]
     while True:
         parts = [[part for quantity in side for part in quantity.parts()] for side in candidates]
-        passing = [_with_all_parts(candidates[own], parts[1 - own], months[1 - own]) for own in (0, 1)]
+        passing = [_with_all_parts(candidates[index], parts[1 - index], months[1 - index]) for index in (0, 1)]
         if passing == candidates:
             break
         candidates = passing
@@ -229,7 +238,8 @@ def _with_all_parts(quantities: list[Quantity], other_parts: list[Quantity], mon
             if _are_equal(part, other) or _are_same_hour(part, other) or _are_same_year(part, other):
                 unused.remove(other)
                 return True
-        return part.digits == "00" or (not part.has_scale and bool(part.amounts & months))  # 17:00 is 17.
+        is_named_month = not part.has_scale and bool(part.amounts & months)
+        return is_named_month or part.digits == "00"  # The minutes of 17:00 need no partner.
 
     return [quantity for quantity in quantities if all(map(finds_partner, quantity.parts()))]
 
@@ -240,7 +250,7 @@ def _year_of(quantity: Quantity) -> int | None:
 
 
 def _are_same_year(a: Quantity, b: Quantity) -> bool:
-    """1999 may be written as 99."""
+    """Tell whether one number is a year and the other its last two digits, as 1999 and 99 are."""
     short, long = sorted((a, b), key=lambda quantity: len(quantity.digits))
     return bool(_year_of(long)) and long.digits[2:] == short.digits
 
@@ -279,6 +289,7 @@ def _match_words(side: _TextQuantities, opposite: _TextQuantities) -> Iterator[t
 
 
 def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
+    """Report the unmatched quantities: as changed if both sides have some, and otherwise as missing."""
     if one.unmatched and other.unmatched:
         is_certain = len(one.unmatched) == len(other.unmatched) and any(
             not _may_be_equal(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
@@ -293,8 +304,10 @@ def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatc
 
 def _may_be_equal(a: Quantity, b: Quantity) -> bool:
     """Tell whether two different numbers may mean the same in a way that is unknown here."""
-    if a.value is not None and b.value is not None and abs(a.value - b.value) == _HALF == max(a.value, b.value) % 1:
-        return True  # 2.5 million may be "2 millions et demi".
+    if a.value is not None and b.value is not None:
+        smaller, larger = sorted((a.value, b.value))
+        if larger - smaller == _HALF and larger % 1 == _HALF:
+            return True  # 2.5 million may be "2 millions et demi".
     has_other_scale_word = a.has_scale and b.has_scale and a.value == b.value
     if a.units & b.units or (a.is_hour and b.is_hour) or has_other_scale_word:
         return False
@@ -323,12 +336,12 @@ def _changed_dates(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mis
         firsts, seconds = ([word for word in side.calendar_words if word.field == field] for side in (one, other))
         lost, added = _lacking(firsts, seconds), _lacking(seconds, firsts)
         if lost and added:
-            # Friday night is rightly "die Nacht zum Samstag".
+            # A changed weekday is uncertain, since "Friday night" is rightly "die Nacht zum Samstag".
             yield Mismatch(MismatchKind.DATE, field == "month", lost[0].text, added[0].text)
 
 
 def _lacking(words: list[CalendarWord], others: list[CalendarWord]) -> list[CalendarWord]:
-    """List the sure words that the other side has less often."""
+    """List the months or weekdays that have no partner among `others`, except those that may be other words."""
     numbers = [other.number for other in others]
     lacking = []
     for word in words:

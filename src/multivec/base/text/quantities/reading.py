@@ -1,4 +1,8 @@
-"""Finding the quantities of one text. Where a text is ambiguous, as "5m" is, a quantity has several readings."""
+"""Find the quantities of one text.
+
+A *quantity* is a number with its unit and its *scale word*, such as "million". Where a text is ambiguous, a quantity
+has several *readings*: "5m" may be 5 metres, 5 minutes or 5 million.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,33 +28,40 @@ _NUMBER = regex.compile(
 )
 
 _LONGEST_NUMBER = 30  # characters; a longer one is a code, and is compared as it is written
-_LARGEST_SPELT = 10**15
-_LONGEST_SYMBOL = 2  # characters; a shorter scale word, such as the m of 5m, may well be something else
+_LARGEST_SPELT = 10**15  # A larger number is not looked for in words.
+_LONGEST_SYMBOL = 2  # characters; a scale word this short, such as the m of 5m, may well be something else
 _LONGEST_RANGE_WORD = 8  # characters between the two numbers of a range, as in "5 to 10"
+# The next three patterns match backwards (?r) from the start of a number.
 _NAME_BEFORE = regex.compile(r"(?r)([a-z]+)[-_]?")
+# A minus sign starts a word, and may have a currency symbol after it. After another number, as in 5 -10, it is a dash.
 _SIGN_BEFORE = regex.compile(r"(?r)(?<![^\s(\[=:\"“„«\p{Hiragana}\p{Han}])(?<![\d%].)[-−–]\p{Sc}?")
+# Any dash may be meant as a minus sign, and so may the triangles of Japanese accounts.
 _DASH_BEFORE = regex.compile(r"(?r)[\p{Pd}−▲△] ?\p{Sc}? ?")
 _HAN = regex.compile(r"\p{Han}")
 _DECADE = regex.compile(r"(?:\d\d)?\d0s\b")  # The 1990s are not seconds.
-_MINUTES_AFTER = regex.compile(r" ?[:h] ?[0-5]\d(?!\d)")
+_MINUTES_AFTER = regex.compile(r" ?[:h] ?[0-5]\d(?!\d)")  # as in 17:30 or 17 h 30
 
 
 class Reading(NamedTuple):
-    amount: Decimal
-    units: frozenset[str] = frozenset()  # what the word or sign beside the number may mean
+    """One possible meaning of a quantity."""
+
+    amount: Decimal  # the number times its scale
+    units: frozenset[str] = frozenset()  # what the word or symbol beside the number may mean
 
 
 @dataclass(frozen=True, eq=False)
 class Quantity:
+    """A number in a text, with what the words around it say."""
+
     text: str  # the number with its scale word and unit, for messages
     digits: str  # the number alone, as it is written
     readings: list[Reading]
-    value: Decimal | None = None  # of the digits alone, in the text's own language
+    value: Decimal | None = None  # the number without its scale, read with the separators of the text's language
     foreign_readings: tuple[Reading, ...] = ()  # if the number kept another language's separators: 1,250 in German
-    has_scale: bool = False
+    has_scale: bool = False  # whether every reading has a scale word
     is_negative: bool = False
     has_dash: bool = False  # A dash before it may be a minus sign.
-    is_hour: bool = False
+    is_hour: bool = False  # whether it is a time of day
     day_periods: frozenset[str] = frozenset()  # what the word beside an hour may mean, such as "pm"
     name: str = ""  # the letters that it is joined to, as in X200 or COVID-19
 
@@ -72,9 +83,11 @@ class Quantity:
 
 
 class CalendarWord(NamedTuple):
+    """The name of a month or a weekday in a text."""
+
     text: str
     field: str  # "month" or "weekday"
-    number: int
+    number: int  # which month or weekday it is
     is_sure: bool  # An abbreviation such as "mar" may be another word, unless it stands beside a number.
 
 
@@ -84,26 +97,27 @@ class _NumberSpan(NamedTuple):
     number: regex.Match
     start: int
     end: int
-    meanings: list[tuple[int, frozenset[str]]]
+    meanings: list[tuple[int, frozenset[str]]]  # (power of ten, units) for each reading
 
 
 def read_quantities(text: str, notation: Notation) -> list[Quantity]:
     text = folded(text)
-    places: list[_NumberSpan] = []
+    number_spans: list[_NumberSpan] = []
     for number in _NUMBER.finditer(text):
-        places.append(_place_of(number, text, notation, places[-1].end if places else 0))
-    places = _with_shared_words(places, text)
-    quantities = [_quantity_at(place, text, notation) for place in places]
-    return _with_sums_joined(quantities, places, text)
+        number_spans.append(_span_of(number, text, notation, number_spans[-1].end if number_spans else 0))
+    number_spans = _with_shared_words(number_spans, text)
+    quantities = [_quantity_at(span, text, notation) for span in number_spans]
+    return _with_sums_joined(quantities, number_spans, text)
 
 
 def read_calendar_words(text: str, notation: Notation) -> list[CalendarWord]:
     words, lowered = [], folded(text)
     for match in notation.calendar_pattern.finditer(lowered):
         name = notation.calendar_names[match[1]]
-        is_beside_number = bool(regex.search(r"\d", lowered[max(match.start() - 3, 0) : match.end() + 3]))
+        surroundings = lowered[max(match.start() - 3, 0) : match.end() + 3]
+        is_beside_number = bool(regex.search(r"\d", surroundings))
         lacks_capital = name.is_capitalised and match[1].capitalize() not in text and match[1].upper() not in text
-        if lacks_capital and not is_beside_number:  # "may" is no month.
+        if lacks_capital and not is_beside_number:  # "may" in lower case is not the month.
             continue
         is_sure = is_beside_number or not name.is_abbreviation or bool(UNSPACED.search(match[1]))
         words.append(CalendarWord(match[0], name.field, name.number, is_sure and not lacks_capital))
@@ -122,24 +136,25 @@ def read_spelt(amount: Decimal, text: str, notation: Notation) -> Iterator[Quant
         if UNSPACED.search(spelling):
             pattern = " ?".join(map(regex.escape, words))
         else:
-            pattern = r"\b" + r"\W*".join(regex.escape(word[: max(len(word) - 2, 3)]) + r"\w*" for word in words)
+            stems = [word[: max(len(word) - 2, 3)] for word in words]  # Inflection may change the last two letters.
+            pattern = r"\b" + r"\W*".join(regex.escape(stem) + r"\w*" for stem in stems)
         for match in regex.finditer(pattern, text):
             unit = notation.units.after(text, match.end())
             reading = Reading(amount, unit.meanings if unit else frozenset())
             yield Quantity(text[match.start() : unit.end if unit else match.end()], str(amount), [reading])
 
 
-def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: int) -> _NumberSpan:
+def _span_of(number: regex.Match, text: str, notation: Notation, taken_until: int) -> _NumberSpan:
     """Read the words around a number. Those before `taken_until` belong to the number before it."""
 
-    def before(affix: Affix | None) -> Affix | None:
+    def unless_taken(affix: Affix | None) -> Affix | None:
         return affix if affix and affix.start >= taken_until else None
 
-    unit_before = before(notation.units.before(text, number.start()))
-    scale = notation.scales.after(text, number.end()) or before(notation.scales.before(text, number.start()))
+    unit_before = unless_taken(notation.units.before(text, number.start()))
+    scale = notation.scales.after(text, number.end()) or unless_taken(notation.scales.before(text, number.start()))
     if not scale and _HAN.match(text, number.end()):  # Chinese may put a word such as "more than" between: 500多万.
         scale = notation.scales.after(text, number.end() + 1)
-        scale = scale and scale._replace(is_inflected=True)
+        scale = scale and scale._replace(is_inflected=True)  # This marks it as doubtful.
     plain_unit = None if _DECADE.match(text, number.start()) else notation.units.after(text, number.end())
     affixes, meanings = [unit_before, scale, plain_unit], []
 
@@ -151,8 +166,10 @@ def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: i
         powers, end = set(scale.meanings), max(scale.end, number.end())
         if (second := notation.scales.after(text, end)) and not _is_doubtful(second, text):  # as in 5千万
             powers, end = {power + more for power in powers for more in second.meanings}, second.end
-        affixes += [second, scaled_unit := notation.units.after(text, end)]
+        scaled_unit = notation.units.after(text, end)
+        affixes += [second, scaled_unit]
         meanings += [(power, units_of(scaled_unit)) for power in powers]
+    # The number also gets a reading without a scale if the scale word may be another word or the start of a unit.
     if not scale or _is_doubtful(scale, text) or (plain_unit and plain_unit.end >= scale.end):
         meanings.append((0, units_of(plain_unit)))
     spans = [number.span(), *((affix.start, affix.end) for affix in affixes if affix)]
@@ -160,41 +177,43 @@ def _place_of(number: regex.Match, text: str, notation: Notation, taken_until: i
 
 
 def _is_doubtful(scale: Affix, text: str) -> bool:
+    """Tell whether a scale word may be something else, because it is very short or only its stem was recognised."""
     word = text[scale.start : scale.end]
     return scale.is_inflected or (len(word) <= _LONGEST_SYMBOL and not UNSPACED.search(word))
 
 
-def _with_shared_words(places: list[_NumberSpan], text: str) -> list[_NumberSpan]:
+def _with_shared_words(number_spans: list[_NumberSpan], text: str) -> list[_NumberSpan]:
     """Let the first number of "5 to 10 million" or "5 to 10,000" share the scale and the unit of the second."""
-    shared = list(places)
-    for index, (place, following) in enumerate(pairwise(places)):
-        is_bare = place.end == place.number.end()
-        if is_bare and following.start - place.end <= _LONGEST_RANGE_WORD:
-            meanings = place.meanings + following.meanings
-            if regex.search(r"\D000$", following.number[0]):
+    shared = list(number_spans)
+    for index, (span, following) in enumerate(pairwise(number_spans)):
+        is_bare = span.end == span.number.end()
+        if is_bare and following.start - span.end <= _LONGEST_RANGE_WORD:
+            meanings = span.meanings + following.meanings
+            if regex.search(r"\D000$", following.number[0]):  # The 5 of "5 to 10,000" may mean 5,000.
                 meanings += [(power + 3, units) for power, units in following.meanings]
-            shared[index] = place._replace(meanings=meanings)
+            shared[index] = span._replace(meanings=meanings)
     return shared
 
 
-def _quantity_at(place: _NumberSpan, text: str, notation: Notation) -> Quantity:
-    start, end = place.number.span()
-    digits = "".join(str(int(char)) if char.isdecimal() else char for char in place.number[0])
+def _quantity_at(span: _NumberSpan, text: str, notation: Notation) -> Quantity:
+    start, end = span.number.span()
+    # The digits of other scripts become ASCII.
+    digits = "".join(str(int(char)) if char.isdecimal() else char for char in span.number[0])
     digits = f"0{digits}" if digits.startswith(".") else digits
     values, foreign_values = _values_of(digits, notation.decimal_sign)
 
     def readings(numbers: list[Decimal]) -> list[Reading]:
-        return [Reading(number.scaleb(power), units) for number in numbers for power, units in place.meanings]
+        return [Reading(number.scaleb(power), units) for number in numbers for power, units in span.meanings]
 
-    name = _NAME_BEFORE.match(text, 0, start) if place.start == start else None
+    name = _NAME_BEFORE.match(text, 0, start) if span.start == start else None
     day_period = notation.day_periods.before(text, start) or notation.day_periods.after(text, end)
     return Quantity(
-        text[place.start : place.end],
+        text[span.start : span.end],
         digits,
         readings(values),
         value=values[0] if values else None,
         foreign_readings=tuple(readings(foreign_values)),
-        has_scale=all(power for power, _ in place.meanings),
+        has_scale=all(power for power, _ in span.meanings),
         is_negative=bool(_SIGN_BEFORE.match(text, 0, start)),
         has_dash=bool(_DASH_BEFORE.match(text, 0, start)),
         is_hour=bool(day_period or _MINUTES_AFTER.match(text, end)),
@@ -204,7 +223,10 @@ def _quantity_at(place: _NumberSpan, text: str, notation: Notation) -> Quantity:
 
 
 def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], list[Decimal]]:
-    """Give what the digits mean in their own language, and what they would mean in one with the other decimal sign."""
+    """Return a number's possible values in its own language, and those in one with the other decimal separator.
+
+    In English, 1,250 gives ([1250], []), and 1,255 gives ([1255], [1.255]). A date such as 10.3.2016 has no value.
+    """
     if fraction_parts := _FRACTION.fullmatch(digits):
         whole_part, numerator, denominator = (Decimal(part or 0) for part in fraction_parts.groups())
         return [whole_part + numerator / denominator], []
@@ -219,7 +241,9 @@ def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], li
         len(groups) == 2 or (_are_thousands(groups[:-1]) and separators[-1] not in separators[:-1])
     )
     if not (can_be_whole and can_be_fraction):
-        return [whole] if can_be_whole else [fraction] if can_be_fraction else [], []
+        if can_be_whole:
+            return [whole], []
+        return ([fraction] if can_be_fraction else []), []
     # Nobody writes 5 as 5.000 in a language where that is five thousand.
     fractions = [] if digits.endswith("0") else [fraction]
     if decimal_sign is None:
@@ -228,19 +252,19 @@ def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], li
 
 
 def _are_thousands(groups: list[str]) -> bool:
-    """Groups of two digits are Indian, as in 12,34,567."""
+    """Tell whether digit groups can be thousands. Middle groups may have two digits, as in India's 12,34,567."""
     first, *middle, last = groups
     return len(first) <= 3 and first[0] != "0" and len(last) == 3 and all(len(group) in (2, 3) for group in middle)
 
 
-def _with_sums_joined(quantities: list[Quantity], places: list[_NumberSpan], text: str) -> list[Quantity]:
+def _with_sums_joined(quantities: list[Quantity], number_spans: list[_NumberSpan], text: str) -> list[Quantity]:
     """Join numbers such as 1億2000万 or 1 लाख 20 हज़ार, in which each part fills the zeros of the one before."""
     joined = quantities[:1]
-    for quantity, (before, place) in zip(quantities[1:], pairwise(places), strict=True):
-        head = joined[-1]
+    for quantity, (before, span) in zip(quantities[1:], pairwise(number_spans), strict=True):
+        head = joined[-1]  # the sum so far
         power = min(power for power, _ in before.meanings)
-        is_next = not text[before.end : place.start].strip() and not any(units for _, units in before.meanings)
-        if power and is_next and quantity.readings and min(quantity.amounts) < 10**power:
+        is_adjacent = not text[before.end : span.start].strip() and not any(units for _, units in before.meanings)
+        if power and is_adjacent and quantity.readings and min(quantity.amounts) < 10**power:
             sums = [Reading(amount + rest, units) for amount in head.amounts for rest, units in quantity.readings]
             joined[-1] = replace(head, text=f"{head.text} {quantity.text}", readings=sums, value=None)
         else:

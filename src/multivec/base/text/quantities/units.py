@@ -78,8 +78,8 @@ SIZES |= _NON_METRIC_SIZES | {
 CURRENCY = "currency"  # the dimension of a unit such as `currency-EUR`
 
 _FAHRENHEIT_AT_FREEZING = 32
-_CLOSE = 0.05  # A converted amount may be off by this share,
-_ROUNDED = 0.25  # or by this share if it was rounded to a whole number.
+_TOLERANCE = 0.05  # A converted amount may be off by this share.
+_ROUNDING_TOLERANCE = 0.25  # A whole number may be off by 0.5 through rounding, but by no more than this share.
 
 
 def dimension_of(unit: str) -> str:
@@ -90,9 +90,8 @@ def is_conversion(amount: float, unit: str, other_amount: float, other_unit: str
     """Tell whether one amount is the other in another unit, as a translator would round it."""
     if unit == other_unit or dimension_of(unit) != dimension_of(other_unit) or dimension_of(unit) == CURRENCY:
         return False
-    return _is_near(_converted(amount, unit, other_unit), other_amount) or _is_near(
-        _converted(other_amount, other_unit, unit), amount
-    )
+    in_other_unit, other_in_unit = _converted(amount, unit, other_unit), _converted(other_amount, other_unit, unit)
+    return _is_near(in_other_unit, other_amount) or _is_near(other_in_unit, amount)
 
 
 def _converted(amount: float, unit: str, target: str) -> float:
@@ -104,5 +103,5 @@ def _zero_of(unit: str) -> float:
 
 
 def _is_near(exact: float, written: float) -> bool:
-    rounding = min(0.5, _ROUNDED * max(abs(written), 1)) if written.is_integer() else 0
-    return math.isclose(exact, written, rel_tol=_CLOSE, abs_tol=rounding)
+    rounding = min(0.5, _ROUNDING_TOLERANCE * max(abs(written), 1)) if written.is_integer() else 0
+    return math.isclose(exact, written, rel_tol=_TOLERANCE, abs_tol=rounding)
