@@ -1,4 +1,4 @@
-"""A whole run of `clean`: score the pairs, run the checks, and settle each pair's outcome."""
+"""Run `clean` from start to end: score the pairs, run the checks, and settle each pair's outcome."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -23,10 +23,10 @@ from multivec.jobs.clean.verdicts import Verdicts
 
 
 class CleaningOptions(NamedTuple):
-    checks: Sequence[type[Check]]
-    threshold: float
-    noise: float | None
-    strict: bool
+    checks: Sequence[type[Check]]  # those that are turned on
+    threshold: float  # A pair whose words score below this is doubted.
+    noise: float | None  # the share of bad pairs to expect, or None to estimate it
+    strict: bool  # whether to reject the pairs that would only be listed for review
     glossary: ApprovedTerms
 
 
@@ -41,12 +41,14 @@ class _Records:
 
 
 def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: CleaningOptions) -> Cleaned:
+    """Check `pairs`, which were read from `corpus`. Without a model's `space`, the aligner learns from the pairs."""
     scorer = PairScorer(pairs.aligner(space), options.noise, crawl_prior=False, langs=pairs.langs)
     memory = Memory(pairs, scorer, options.threshold, options.glossary)
     checks = [check(memory) for check in options.checks]
     verdicts = Verdicts(pairs.count, options.checks)
     lengths = np.zeros((2, pairs.count), np.int32)
-    plural_groups, has_third_source = np.zeros(pairs.count, np.int64), np.zeros(pairs.count, bool)
+    plural_groups = np.zeros(pairs.count, np.int64)  # The plural forms of a message share an id. Other pairs have 0.
+    has_third_source = np.zeros(pairs.count, bool)  # whether both sides are translations from a third language
 
     start = 0
     with progress.task("Checking", pairs.count, "pairs") as task:
@@ -80,7 +82,7 @@ def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: C
 
     if options.strict:
         verdicts.tiers[verdicts.tiers == Tier.REVIEW] = Tier.REJECT
-    refusal = ""
+    refusal = ""  # the reason why no cleaned copy may be saved, if there is one
     if has_third_source.all():
         refusal = f"{pairs.name}: {_advice_for_third_source(pairs)}"
     elif has_third_source.any():
@@ -106,10 +108,14 @@ def _advice_for_third_source(pairs: SpooledPairs) -> str:
 
 
 def _variant_groups(sources: np.ndarray, targets: np.ndarray, among: np.ndarray) -> np.ndarray:
-    """Number the sources that have several translations, from 1 in the order of the file. Other pairs get 0."""
+    """Give each pair a group id, shared by the pairs whose source is translated in more than one way.
+
+    The ids count from 1 in the order of the file, and other pairs get 0. `sources` and `targets` hold a hash of each
+    text, and only the pairs marked in `among` are considered.
+    """
     rows = np.flatnonzero(among)
-    _, first_places, source_numbers = np.unique(sources[rows], return_index=True, return_inverse=True)
-    first_rows = rows[first_places[source_numbers]]  # for each pair, the first pair with its source
+    _, first_places, source_ids = np.unique(sources[rows], return_index=True, return_inverse=True)
+    first_rows = rows[first_places[source_ids]]  # for each pair, the first pair with its source
     has_variants = np.isin(first_rows, first_rows[targets[rows] != targets[first_rows]])
     groups = np.zeros(len(sources), np.int64)
     groups[rows[has_variants]] = np.unique(first_rows[has_variants], return_inverse=True)[1] + 1

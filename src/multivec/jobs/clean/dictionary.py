@@ -1,4 +1,4 @@
-"""What a memory's words usually mean, according to the aligner's table."""
+"""Look up the usual translations of a memory's words in the aligner's table."""
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +11,7 @@ class Dictionary:
     """The translations of one side's words.
 
     Args:
-        exp_pmi: p(a, b) / p(a) p(b), with a row for each distinct word a of `side` and a column for each b of `other`.
+        exp_pmi: p(a, b) / (p(a) p(b)), with a row for each word a of `side` and a column for each word b of `other`.
         side: A sample of the side whose words are looked up.
         other: The same sample's other side.
     """
@@ -20,16 +20,17 @@ class Dictionary:
         words, translations = side.vocabulary.words, other.vocabulary.words
         self._rows = {word: row for row, word in enumerate(words)}
         self._columns = {translation: column for column, translation in enumerate(translations)}
-        self._meanings: dict[str, dict[str, float]] = {}
-        self._probabilities, self._highest = sparse.csr_array(exp_pmi.shape), np.zeros(len(words))
+        self._meanings: dict[str, dict[str, float]] = {}  # p(b | a) by a and b, without the very low ones
+        self._probabilities = sparse.csr_array(exp_pmi.shape)
+        self._highest = np.zeros(len(words))  # the probability of each word's likeliest translation
         if exp_pmi.nnz:
             frequencies = np.bincount(other.lines.tokens, minlength=len(translations)) / len(other.lines.tokens)
             self._probabilities = (exp_pmi * frequencies).tocsr()  # p(b | a)
             self._highest = self._probabilities.max(axis=1).toarray().ravel()
             entries = self._probabilities.tocoo()
             common = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
-            columns = (values[common].tolist() for values in (entries.row, entries.col, entries.data))
-            for row, column, probability in zip(*columns, strict=True):
+            rows, columns, values = (array[common].tolist() for array in (entries.row, entries.col, entries.data))
+            for row, column, probability in zip(rows, columns, values, strict=True):
                 self._meanings.setdefault(words[row], {})[translations[column]] = probability
 
     def meanings(self, word: str, least: float) -> list[str]:

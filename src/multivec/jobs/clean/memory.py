@@ -1,5 +1,6 @@
-"""What the checks are given: the memory as a whole, and each block of its pairs with the scorer's findings."""
+"""Provide what the checks read: the memory as a whole, and each block of its pairs with the scorer's findings."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,13 +28,13 @@ ApprovedTerms = Sequence[tuple[str, Sequence[str]]]  # each source term with its
 
 @dataclass(frozen=True, eq=False)
 class ScoredBlock:
-    """Some pairs. Side 0 is the source and side 1 the translation, whichever order the aligner has."""
+    """A block of scored pairs. Side 0 is the source and side 1 the translation, whichever order the aligner has."""
 
     records: list[Record]
     lines: Sequence[list[str]]  # each side's texts, without the marks of keyboard shortcuts
-    prose: Sequence[list[str]]  # the same, also without tags, placeholders and addresses
+    prose: Sequence[list[str]]  # the same, also without tags, placeholders and URLs
     findings: Findings
-    tokens: Sequence[TokenEvidence]
+    tokens: Sequence[TokenEvidence]  # each side's tokens, with their links
 
     def __len__(self) -> int:
         return len(self.records)
@@ -45,7 +46,7 @@ class ScoredBlock:
 
     @cached_property
     def is_copy(self) -> np.ndarray:
-        """Whether the two sides have nearly the same words."""
+        """Whether the two sides have nearly the same words, by the Dice coefficient of their sets of words."""
         is_copy = []
         for pair in zip(*self.prose, strict=True):
             source, target = (set(words_of(text.lower())) for text in pair)
@@ -59,10 +60,10 @@ class Memory:
     def __init__(self, pairs: SpooledPairs, scorer: PairScorer, threshold: float, glossary: ApprovedTerms) -> None:
         self.pairs, self.scorer, self.glossary = pairs, scorer, glossary
         self.langs = pairs.langs
-        self.is_too_small = not scorer.aligner.lookups and pairs.count < ENOUGH_PAIRS  # A model has lookups.
-        self.word_scores = WordScores(
-            threshold, scorer.has_table and not scorer.noise_model.is_uninformative and not self.is_too_small
-        )
+        has_model = bool(scorer.aligner.lookups)
+        self.is_too_small = not has_model and pairs.count < ENOUGH_PAIRS
+        is_reliable = scorer.has_table and not scorer.noise_model.is_uninformative and not self.is_too_small
+        self.word_scores = WordScores(threshold, is_reliable)
 
     def score(self, block: SpooledBlock) -> ScoredBlock:
         """Run the scorer on a block. Several threads may do this at once."""
@@ -84,7 +85,7 @@ class Memory:
     def dictionaries(self) -> tuple[Dictionary, Dictionary]:
         """The translations of each side's words in the sample. A model without an aligner's table knows none."""
         reordered, lexicon = self.scorer.aligner.reordered, self.scorer.lexicon
-        first, second = reordered([read.batch for read in self.sample_tokens])
+        first, second = reordered([side.batch for side in self.sample_tokens])
         exp_pmi = sparse.csr_array((len(first.vocabulary.words), len(second.vocabulary.words)))
         if isinstance(lexicon, TableLexicon) and all(exp_pmi.shape):
             exp_pmi = lexicon.exp_pmi_between(first.vocabulary.words, second.vocabulary.words)
@@ -103,8 +104,8 @@ class Memory:
 
     @cached_property
     def sample(self) -> list[list[str]]:
-        """Each side's prose, of evenly spaced pairs that are distinct and are no copies."""
-        step = -(-self.pairs.count // SAMPLE_SIZE)
+        """Each side's prose in an evenly spaced sample, without repeated pairs or pairs with two equal sides."""
+        step = math.ceil(self.pairs.count / SAMPLE_SIZE)
         pairs = dict.fromkeys(pair for number, pair in enumerate(self.line_pairs()) if number % step == 0)
         return [[masked(pair[side]) for pair in pairs if pair[0] != pair[1]] for side in (0, 1)]
 
@@ -113,7 +114,7 @@ class Memory:
 
     @cached_property
     def english_side(self) -> int | None:
-        """The side that is English, if just one is. A side whose language has no name is told by its articles."""
+        """The side that is English, if just one is. If its language is not named, a frequent "the" shows it."""
         is_english = [
             are_one_language(lang, "en") or (lang in PLACEHOLDERS and _has_many_articles(self.sample[side]))
             for side, lang in enumerate(self.langs)

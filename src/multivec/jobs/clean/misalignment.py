@@ -1,4 +1,4 @@
-"""Detect that most of a memory is misaligned. Then removing units is no remedy, and the user should hear so first.
+"""Detect that most of a memory is misaligned. Removing units is then no remedy, so the user is warned.
 
 An aligner that learns from a shifted file learns nothing, and so doubts nothing. But the sides' lengths show the shift:
 they correlate better when one side is moved.
@@ -6,10 +6,10 @@ they correlate better when one side is moved.
 
 import numpy as np
 
-_WINDOW = 50  # pairs
-_FARTHEST_SHIFT = 20  # pairs
-_CLEAR_CORRELATION = 0.75
-_CLEAR_LEAD = 0.3  # of a shift's correlation over that of the pairs as they stand
+_WINDOW = 50  # A shift is looked for in each run of this many pairs.
+_FARTHEST_SHIFT = 20  # Shifts of up to this many lines are tried, in each direction.
+_CLEAR_CORRELATION = 0.75  # A shift is accepted if the sides' log lengths then correlate at least this well,
+_CLEAR_LEAD = 0.3  # and better by at least this much than without it.
 
 
 def find_shifts(lengths: np.ndarray) -> np.ndarray:
@@ -37,7 +37,7 @@ def misalignment_warning(name: str, shifts: np.ndarray, is_doubted: np.ndarray) 
 
 
 def _best_shift(lengths: np.ndarray, start: int) -> int:
-    """Find by how many lines the second side is late in the window that begins at `start`."""
+    """Find the shift s for which line i of the first side matches line i + s of the second, in one window."""
     first, second = lengths
 
     def correlation(shift: int) -> float:
@@ -46,7 +46,7 @@ def _best_shift(lengths: np.ndarray, start: int) -> int:
             return 0
         return float(np.corrcoef(first[rows], second[rows + shift])[0, 1])
 
-    if (unshifted := correlation(0)) > 1 - _CLEAR_LEAD:
+    if (unshifted := correlation(0)) > 1 - _CLEAR_LEAD:  # No shift could be clearly better.
         return 0
     best = max(range(-_FARTHEST_SHIFT, _FARTHEST_SHIFT + 1), key=correlation)
     return best if correlation(best) >= max(_CLEAR_CORRELATION, unshifted + _CLEAR_LEAD) else 0

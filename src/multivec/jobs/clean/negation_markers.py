@@ -1,4 +1,4 @@
-"""How a language negates, as learned from its translations of English negations.
+"""Learn how a language negates, from its translations of English negations.
 
 The markers form a decision list (Rivest, 1987). Each is a word, or a character n-gram for a language that negates with
 an affix, as Turkish does.
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 
 # A translation nearly always negates these. It need not negate "or not", "not only", "not until" or a question tag.
 ENGLISH_NEGATION = re.compile(r"(?i)(?<! or )\b(?:not|cannot|never|\w+n['’]t)\b(?! (?:only|just)\b|.*\buntil\b| \w+\?)")
-# A translation often negates these,
+# A translation often expresses these words with a negation.
 _NEGATIVE_WORD = re.compile(
     r"(?i)\b(?:no|not|cannot|never|none|nothing|nobody|neither|nor|without|unable|fail\w*)\b|n['’]t\b"
 )
-# and it may negate these.
+# It may also do so for a word with a negative affix, such as "unknown" or "useless", or with a negative sense.
 _NEGATIVE_SENSE = re.compile(
     r"(?i)\b(?:un|in|im|il|ir|dis|non|mis)[\w-]{4}|less\b|\b(?:only|until|ignor|error|lack|hardly)"
 )
@@ -35,7 +35,11 @@ def may_be_negated(english: str) -> bool:
 
 
 class NegationMarkers:
-    """Nearly every translation of a negation has a `usual` marker, and hardly any other has a `sure` one."""
+    """The words and character n-grams that mark a negation in one language.
+
+    Nearly every translation of a negation has a `usual` marker, so a text without one suggests a lost negation. The
+    `sure` markers hardly occur anywhere else, so one whose English is not negated suggests an added negation.
+    """
 
     def __init__(self, usual: set[str], sure: set[str]) -> None:
         self.usual = usual
@@ -43,7 +47,10 @@ class NegationMarkers:
 
     @classmethod
     def learn(cls, english: list[str], translations: Batch) -> "NegationMarkers":
-        """Learn from English lines and their translations. If too many negations stay unexplained, there are none."""
+        """Learn the markers from English lines and their translations.
+
+        If the translations of too many negations have no marker, the result has no markers at all.
+        """
         ngrams, has_ngram = _ngram_matrix(translations)
         is_negative = np.array([bool(_NEGATIVE_WORD.search(line)) for line in english], bool)
         columns, is_covered = _decision_list(has_ngram, is_negative)
@@ -51,6 +58,7 @@ class NegationMarkers:
         if not is_negated.any() or is_covered[is_negated].mean() < constants.LEAST_COVERAGE:
             return cls(set(), set())
         is_explained = np.array([may_be_negated(line) for line in english], np.float32)
+        # For each n-gram, this is the share of its lines whose English may be negated, smoothed by one extra line.
         precisions = (is_explained @ has_ngram) / (has_ngram.sum(axis=0) + 1)
         sure = {ngrams[column] for column in columns if precisions[column] >= constants.SURE_MARKER_PRECISION}
         return cls({ngrams[column] for column in columns}, sure)
@@ -65,7 +73,7 @@ class NegationMarkers:
 
 
 def _pattern_for(markers: set[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, markers)) or "(?!)")
+    return re.compile("|".join(map(re.escape, markers)) or "(?!)")  # (?!) never matches.
 
 
 def _ngrams(word: str) -> list[str]:
@@ -80,11 +88,14 @@ def _ngrams(word: str) -> list[str]:
 def _ngram_matrix(batch: Batch) -> tuple[list[str], "sparse.csr_array"]:
     """Give the n-grams of some lines, and a matrix with a 1 for each n-gram of each line."""
     columns: dict[str, int] = {}
-    by_word = [[columns.setdefault(ngram, len(columns)) for ngram in _ngrams(word)] for word in batch.vocabulary.words]
-    word_ngrams = Lines.of_lengths(
-        np.array([column for own in by_word for column in own], np.int32), list(map(len, by_word))
-    )
-    matrix = batch.lines.matrix(len(by_word)) @ word_ngrams.matrix(len(columns))
+    ngram_columns, ngram_counts = [], []
+    for word in batch.vocabulary.words:
+        ngrams = _ngrams(word)
+        for ngram in ngrams:
+            ngram_columns.append(columns.setdefault(ngram, len(columns)))  # A new n-gram gets the next column.
+        ngram_counts.append(len(ngrams))
+    word_ngrams = Lines.of_lengths(np.array(ngram_columns, np.int32), ngram_counts)
+    matrix = batch.lines.matrix(word_ngrams.line_count) @ word_ngrams.matrix(len(columns))
     matrix.data[:] = 1
     return list(columns), matrix
 
@@ -98,14 +109,17 @@ def _decision_list(has_ngram: "sparse.csr_array", is_negative: np.ndarray) -> tu
     by_ngram = has_ngram.tocsc()
     markers: list[int] = []
     is_covered = np.zeros(len(is_negative), bool)
+    # For each n-gram, these count the uncovered lines that have it: those whose English is negative, and all of them.
     negative_counts, counts = is_negative.astype(np.float32) @ has_ngram, has_ngram.sum(axis=0)
     while True:
+        # A gain is positive if the n-gram's precision is above `MARKER_PRECISION`, and grows with its count.
         gains = np.where(
             negative_counts >= constants.MARKER_COUNT, negative_counts - constants.MARKER_PRECISION * counts, 0
         )
         if gains.max(initial=0) <= 0:
             return markers, is_covered
-        markers.append(column := int(gains.argmax()))
+        column = int(gains.argmax())
+        markers.append(column)
         lines = by_ngram.indices[by_ngram.indptr[column] : by_ngram.indptr[column + 1]]
         lines = lines[~is_covered[lines]]
         is_covered[lines] = True

@@ -1,4 +1,4 @@
-"""What `clean` returns, and the rows of its lists."""
+"""Define `Cleaned`, which `clean` returns, and the rows of its lists."""
 
 from collections.abc import Iterator
 from itertools import compress
@@ -145,7 +145,7 @@ class Cleaned:
         return f"<multivec.Cleaned: {self.kept.sum():,} of {len(self.kept):,} kept, {self.review.sum():,} for review>"
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out what cannot be pickled: the scratch file, and pairs that may have come from a generator."""
+        """Read the records out of the scratch file, and drop a corpus without files, which may be a generator."""
         corpus = self._corpus if self._corpus and self._corpus.files() else None
         return self.__dict__ | {"_records": list(self._records), "_corpus": corpus}
 
@@ -209,7 +209,7 @@ class Cleaned:
     def _notes(self) -> Iterator[tuple[Place, str]]:
         for row, record in self._rows(~self.kept):
             reason, detail = self._verdicts.reason(row), self._verdicts.detail(row)
-            # A duplicate is one in its other languages too, so its whole row or unit goes.
+            # A duplicate is removed with its whole row or unit, including any other languages there.
             place = record.place._replace(row_stays=False) if reason == "duplicate" else record.place
             yield place, f"{reason} ({detail})" if detail else reason
 

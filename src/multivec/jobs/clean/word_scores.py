@@ -1,4 +1,8 @@
-"""The scorer's verdict on each pair's words, weighed by how much it can know about this memory."""
+"""Judge by its words whether each pair is a translation.
+
+`PairScorer` gives the odds of each kind of noise. They are scaled down here where it knows too few of a memory's words
+to be trusted.
+"""
 
 from collections import defaultdict
 from functools import cached_property
@@ -20,14 +24,16 @@ class WordScores:
     """Collects the blocks' findings. The properties have a value for each pair, once all blocks are read."""
 
     def __init__(self, threshold: float, is_reliable: bool) -> None:
-        """A scorer that is not reliable has learned too little to reject any pair."""
+        """A pair is doubted if it scores below `threshold`. Unless `is_reliable`, no pair is surely wrong."""
         self._threshold, self._is_reliable = threshold, is_reliable
         self._blocks: dict[str, list[np.ndarray]] = defaultdict(list)
 
     def read(self, block: "ScoredBlock") -> None:
         probabilities = block.findings.probabilities
+        # Row 0 is the probability of a translation, and the other rows are those of `NOISE_KINDS`.
         odds = probabilities[1:] / probabilities[0].clip(min=1e-30)
-        # Copies and empty sides are left to the check for untranslated text. The scorer takes a command for a fault.
+        # Copies and empty sides are left to the check for untranslated text. The scorer would also blame a command
+        # that is rightly the same on both sides.
         odds[_COPIED] = 0
         odds[:, block.is_copy | (block.hashes == 0).any(axis=0)] = 0
         self._blocks["odds"].append(odds.T.astype(np.float32))
@@ -46,7 +52,10 @@ class WordScores:
         """A row for each pair, with the odds of each kind of noise against its being a translation.
 
         Where many of a file's words are unfamiliar, a few words without a known translation show no mistake, and an
-        out-of-vocabulary word shows no other language. So the odds of short pairs are scaled down.
+        out-of-vocabulary word shows no other language. So the odds are multiplied by a trust from 0 to 1:
+
+            ignorance = max(share of unfamiliar words / FEW_UNFAMILIAR, 1)
+            trust = min(max(words / ignorance², 2 * share of clearly wrong sentences), 1)²
         """
         odds = np.concatenate(self._blocks["odds"])
         unfamiliar_share = np.concatenate(self._blocks["unfamiliar"]).mean()
@@ -65,6 +74,7 @@ class WordScores:
 
     @cached_property
     def scores(self) -> np.ndarray:
+        """The probability that each pair is a translation."""
         return 1 / (1 + self.odds.sum(axis=1))
 
     @cached_property
@@ -87,22 +97,27 @@ class WordScores:
 
     @cached_property
     def _words(self) -> np.ndarray:
+        """The number of words on each pair's longer side."""
         return np.concatenate(self._blocks["words"])
 
     def _are_usual_translations(self) -> np.ndarray:
         """Find the UI strings that the file translates in the same way again and again."""
         sources, targets = self.hashes
-        pair_counts, source_counts = _occurrences(sources * 31 + targets), _occurrences(sources)
-        # In a file that holds everything twice, a pair must occur twice as often.
+        pair_hashes = sources * 31 + targets
+        pair_counts, source_counts = _occurrences(pair_hashes), _occurrences(sources)
+        # The lower quartile is usually 1. In a file that holds everything twice it is 2, which doubles the threshold.
         recurs = pair_counts >= constants.USUAL_AFTER * np.quantile(pair_counts, 0.25)
-        return recurs & (2 * pair_counts > source_counts) & (self._words <= constants.LONGEST_UI_STRING)
+        is_majority_translation = 2 * pair_counts > source_counts
+        return recurs & is_majority_translation & (self._words <= constants.LONGEST_UI_STRING)
 
     @cached_property
     def is_in_misaligned_stretch(self) -> np.ndarray:
         """Whether a pair lies in a misaligned stretch, and its own words do not clear it."""
+        # The odds divided by the prior odds are the likelihood ratio of noise against a translation.
         log_ratios = np.log(self.odds.sum(axis=1).clip(min=1e-30) / np.concatenate(self._blocks["prior_odds"]))
         evidence = (log_ratios - constants.BENEFIT_OF_DOUBT).clip(-constants.MOST_EVIDENCE, constants.MOST_EVIDENCE)
-        # A list of rare terms or names is doubted throughout although it is right, so UI strings never speak for one.
+        # A list of rare terms or names is doubted throughout although it is right. So a UI string can be evidence
+        # against a misaligned stretch, but never for one.
         evidence = np.where(self._words > constants.LONGEST_UI_STRING, evidence, evidence.clip(max=0))
         return _likeliest_stretches(evidence, constants.STRETCH_COST) & (log_ratios > constants.CLEARING_EVIDENCE)
 
@@ -110,7 +125,8 @@ class WordScores:
 def _likeliest_stretches(evidence: np.ndarray, cost: float) -> np.ndarray:
     """Run Viterbi's algorithm over two states, aligned and misaligned, with a cost for each change of state.
 
-    With two states it is enough to carry the difference between the best paths that end in each.
+    With two states it is enough to carry the difference between the best paths that end in each. The result tells
+    for each pair whether the best path is misaligned there.
     """
     leads, lead = [], -cost  # how far the best path that ends misaligned is ahead
     for value in evidence.tolist():
@@ -124,5 +140,6 @@ def _likeliest_stretches(evidence: np.ndarray, cost: float) -> np.ndarray:
 
 
 def _occurrences(hashes: np.ndarray) -> np.ndarray:
+    """Count, for each entry, how often its value occurs in the array."""
     _, inverse, counts = np.unique(hashes, return_inverse=True, return_counts=True)
     return counts[inverse]

@@ -41,7 +41,10 @@ CHECKS: tuple[type[Check], ...] = (
 
 
 def checks_without(keep: Collection[str]) -> list[type[Check]]:
-    """List the checks that are left on. A name in `keep` turns off each check whose name has all its words."""
+    """List the checks that are left on. A name in `keep` turns off each check whose name has all its words.
+
+    For example, "number" turns off both "changed number" and "missing number".
+    """
     checks = list(CHECKS)
     for name in [keep] if isinstance(keep, str) else keep:
         words = set(re.findall(r"\w+", str(name).lower()))

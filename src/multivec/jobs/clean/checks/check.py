@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 
 class Tier(IntEnum):
+    """What happens to a unit, from the mildest outcome to the most severe."""
+
     KEEP = 0
     REVIEW = 1  # The unit is kept, and listed for a person to look at.
     REJECT = 2  # The fault is near certain.
 
 
 class Fault(NamedTuple):
-    row: int  # the pair's place in the block, or for `conclude` in the memory
+    """Something that a check found wrong with one unit."""
+
+    row: int  # the unit's index: within the block for `read`, and within the whole memory for `conclude`
     detail: str = ""  # what a reviewer should look at
     is_certain: bool = True  # If it is not, the unit is only listed, whatever the check's tier.
 
@@ -25,8 +29,8 @@ class Fault(NamedTuple):
 class Check:
     """One reason to reject or to list a unit. A check implements `read`, `conclude` or both."""
 
-    name: ClassVar[str]
-    tier: ClassVar[Tier]
+    name: ClassVar[str]  # the reason that users see, and can pass to `keep`
+    tier: ClassVar[Tier]  # what happens to a unit whose fault is certain
     score_factor: ClassVar[float] = 1.0  # multiplies the score of a unit that the check rejects
 
     def __init__(self, memory: "Memory") -> None:

@@ -1,4 +1,4 @@
-"""Units that repeat an earlier one."""
+"""Find the units that repeat an earlier one."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from multivec.jobs.clean.memory import Memory, ScoredBlock
 
 
 class Duplicate(Check):
-    """An earlier unit that is kept has the same texts in the same context. Empty lines are no duplicates."""
+    """An earlier unit that is kept has the same texts in the same context. Empty sources do not count."""
 
     name, tier = "duplicate", Tier.REJECT
 
@@ -23,7 +23,7 @@ class Duplicate(Check):
         return []
 
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
-        has_source = self.memory.word_scores.hashes[0] != 0
+        has_source = self.memory.word_scores.hashes[0] != 0  # An empty text has the hash 0.
         rows = np.flatnonzero(~is_rejected & has_source)
         _, first_occurrences = np.unique(np.concatenate(self._hashes)[rows], return_index=True)
         return map(Fault, np.delete(rows, first_occurrences).tolist())

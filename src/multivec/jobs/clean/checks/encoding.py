@@ -1,4 +1,4 @@
-"""Text that was decoded with the wrong encoding."""
+"""Find text that was decoded with the wrong encoding."""
 
 from collections.abc import Iterator
 
@@ -28,6 +28,10 @@ def _may_be_garbled(text: str) -> bool:
 
 
 def _is_garbled_throughout(text: str) -> bool:
-    """A part of a right text can look like mojibake, as the end of “AMANHÃ” does. A stray control code is minor."""
+    """Tell whether a text has the replacement character, or is mojibake as a whole.
+
+    Mojibake in only a part is uncertain, because correct text can look like it, as the end of “AMANHÃ” does. A stray
+    control code does not count either.
+    """
     repaired = fix_encoding(text, decode_inconsistent_utf8=False)
     return _REPLACEMENT_CHARACTER in text or repaired not in (text, fix_c1_controls(text))

@@ -62,11 +62,12 @@ class GlossaryTerm(Check):
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
         self._source, self._target = map(_TermMatcher, memory.langs)
-        self._entries: dict[tuple[str, ...], tuple[str, list[str]]] = {}  # by the stems of the term
+        self._entries: dict[tuple[str, ...], tuple[str, list[str]]] = {}  # (term, translations) by stems
         self._lengths_by_first_stem: dict[str, set[int]] = defaultdict(set)
         for term, translations in memory.glossary:
             if stems := self._source.stems(self._source.tokenize(term)):
-                self._entries.setdefault(stems, (term, []))[1].extend(translations)
+                _, approved = self._entries.setdefault(stems, (term, []))  # Terms with the same stems share an entry.
+                approved.extend(translations)
                 self._lengths_by_first_stem[stems[0]].add(len(stems))
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:

@@ -1,4 +1,4 @@
-"""A name that was exchanged for another."""
+"""Find a name that the translation replaced with another, as when "Paris" becomes "London"."""
 
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -12,7 +12,7 @@ from multivec.jobs.clean import constants
 from multivec.jobs.clean.checks.check import Check, Fault, Tier, became
 from multivec.jobs.clean.memory import ScoredBlock
 
-_STEM_LETTERS = 3
+_STEM_LETTERS = 3  # Words that begin with this many equal letters are taken for forms of one word.
 
 
 class ChangedName(Check):
@@ -26,6 +26,7 @@ class ChangedName(Check):
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
         source, target = block.tokens
+        # For each distinct word of the translations, these are the source language's names that it can translate.
         translated_names = [self._names_translated_by(word) for word in target.words]
         is_source_name = _by_token(source, (word in self._names for word in source.words)) & source.is_capitalised
         is_copied_name = _by_token(target, (word in self._names for word in target.words)) & target.is_capitalised
@@ -43,7 +44,10 @@ class ChangedName(Check):
                     yield Fault(row, became(name, substitute))
 
     def _is_another_name(self, name: str, substitute: str, new_names: list[str], target_text: str) -> bool:
-        """Judge the word in a name's place. `new_names` are the names that it stands for and that the source lacks."""
+        """Tell whether `substitute`, which stands in the place of `name`, is another name and not its translation.
+
+        `new_names` are the names that the substitute can mean and that the source text lacks.
+        """
         dictionary = self.memory.dictionaries[0]
         translations = dictionary.meanings(name, constants.COMMON_TRANSLATION)
         if dictionary.may_mean(name, substitute) or any(translation in target_text for translation in translations):
@@ -53,10 +57,11 @@ class ChangedName(Check):
         )
         if is_inflected_form or any(_are_alike(name, other) for other in new_names):
             return False
-        # The aligner cannot link a rare name with its transliteration, so a name without translations may be there.
+        # The aligner cannot link a rare name with its transliteration. So if the name has no known translation, the
+        # substitute may be its transliteration, unless the substitute is itself a name in the sources.
         if new_names:
             return bool(translations) or substitute in new_names
-        # The substitute is known only for this name. That is suspect if the name nearly always has another translation.
+        # The substitute means only names that the source has. That is suspect if this name has a dominant translation.
         return bool(dictionary.meanings(name, constants.DOMINANT_TRANSLATION))
 
     def _names_translated_by(self, word: str) -> list[str]:
@@ -65,10 +70,12 @@ class ChangedName(Check):
 
     @staticmethod
     def _may_be_names(side: TokenEvidence) -> np.ndarray:
-        """A name has a capital, or is in a script without any. One Chinese character is only a syllable of a name."""
-        return side.is_capitalised | _by_token(
-            side, (len(word) > 1 and word.upper() == word.lower() for word in side.words)
-        )
+        """Mark the tokens that are capitalised, or are in a script without capitals.
+
+        A single character does not count, since in Chinese it is only a syllable of a name.
+        """
+        is_caseless = (len(word) > 1 and word.upper() == word.lower() for word in side.words)
+        return side.is_capitalised | _by_token(side, is_caseless)
 
     @cached_property
     def _names(self) -> set[str]:
@@ -87,15 +94,17 @@ class ChangedName(Check):
 
     def _capitalised_words(self, side: int) -> set[str]:
         """Find the words that one side nearly always writes with a capital."""
-        read = self.memory.sample_tokens[side]
-        lines, words = read.batch.lines, read.batch.vocabulary.words
-        capitalised = np.bincount(lines.tokens, capitalised_within_sentences(read), len(words))
+        sample = self.memory.sample_tokens[side]
+        lines, words = sample.batch.lines, sample.batch.vocabulary.words
+        # Both counts leave out a line's first token, whose capital says nothing.
+        capitalised = np.bincount(lines.tokens, capitalised_within_sentences(sample), len(words))
         within_sentences = np.bincount(lines.tokens, lines.positions > 0, len(words))
         is_name = (capitalised > 0) & (capitalised >= constants.NAME_SHARE * within_sentences)
         return {words[word] for word in np.flatnonzero(is_name).tolist()}
 
 
 def _by_token(side: TokenEvidence, by_word: Iterable[bool]) -> np.ndarray:
+    """Turn a flag for each distinct word into a flag for each token."""
     return np.fromiter(by_word, bool)[side.lines.tokens]
 
 

@@ -1,4 +1,4 @@
-"""A negation that only one side has. One of the languages must be English."""
+"""Find a negation that only one side has. One of the languages must be English."""
 
 from collections.abc import Iterator
 

@@ -1,4 +1,4 @@
-"""A clause of the source that the translation leaves out."""
+"""Find a clause of the source that the translation leaves out."""
 
 from collections.abc import Iterator
 
@@ -9,9 +9,10 @@ from multivec.jobs.clean import constants
 from multivec.jobs.clean.checks.check import Check, Fault, Tier
 from multivec.jobs.clean.memory import Memory, ScoredBlock
 
-_SHORTEST_SENTENCE = 40  # characters
-_LONGEST_SENTENCE = 300  # characters; a longer text's ratio of lengths varies no less
-_MOST_DEVIATIONS = 3.0
+_SHORTEST_SENTENCE = 40  # A source with fewer characters is not checked.
+_LONGEST_SENTENCE = 300  # Beyond this many characters, the ratio of the two lengths stops getting steadier.
+_MOST_DEVIATIONS = 3.0  # Shortness counts for at most this many standard deviations.
+_LEAST_DEVIATION = 0.1  # This avoids dividing by zero if most pairs have the same ratio of lengths.
 _DEVIATION_PER_MEDIAN = 1.48  # A normal distribution's standard deviation is this many median absolute deviations.
 
 
@@ -26,7 +27,7 @@ class OmittedClause(Check):
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
-        self._blocks: list[np.ndarray] = []
+        self._blocks: list[np.ndarray] = []  # Each has three rows: the gaps, and the lengths of the two sides.
 
     def read(self, block: ScoredBlock) -> list[Fault]:
         lengths = [[len(text) for text in side] for side in block.lines]
@@ -40,21 +41,25 @@ class OmittedClause(Check):
         if not is_sentence.any():
             return
         log_ratios = np.log((source_lengths + 1) / (target_lengths + 1))
-        shortness = (log_ratios - np.median(log_ratios[is_sentence])) * np.sqrt(
-            source_lengths.clip(max=_LONGEST_SENTENCE)
-        )
+        usual_log_ratio = np.median(log_ratios[is_sentence])
+        shortness = (log_ratios - usual_log_ratio) * np.sqrt(source_lengths.clip(max=_LONGEST_SENTENCE))
         deviation = _DEVIATION_PER_MEDIAN * np.median(np.abs(shortness[is_sentence]))
-        evidence = gaps + constants.LENGTH_WEIGHT * (shortness / max(deviation, 0.1)).clip(max=_MOST_DEVIATIONS)
+        z_scores = (shortness / max(deviation, _LEAST_DEVIATION)).clip(max=_MOST_DEVIATIONS)
+        evidence = gaps + constants.LENGTH_WEIGHT * z_scores
         needed = max(constants.OMISSION_EVIDENCE, constants.OMISSION_MARGIN * np.quantile(evidence[is_sentence], 0.9))
         is_suspect = is_sentence & (gaps >= constants.LEAST_GAP) & (evidence >= needed)
         yield from map(Fault, np.flatnonzero(is_suspect).tolist())
 
 
 def longest_gaps(side: TokenEvidence) -> np.ndarray:
-    """Give each line's evidence that the other side lacks a stretch of it.
+    """Give each line's *gap*, which is the evidence that the other side lacks a stretch of it.
 
-    A word's evidence is log P(its being linked or not | omitted) / P(the same | translated). A line's is the largest
-    sum over consecutive words, which is the most by which the running total rises above its earlier minimum.
+    A word is observed to be linked or unlinked, and its evidence is
+
+        log(P(observation | omitted) / P(observation | translated))
+
+    A line's gap is the largest sum over consecutive words (the maximum subarray). That is the most by which the
+    running total rises above its earlier minimum.
     """
     chance_rate = constants.CHANCE_LINK_RATE
     miss_rate = side.miss_rate.clip(constants.LEAST_MISS_RATE, 1 - chance_rate)

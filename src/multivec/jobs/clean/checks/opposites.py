@@ -1,4 +1,4 @@
-"""A word that was translated as its opposite. One of the languages must be English."""
+"""Find a word that was translated as its opposite. One of the languages must be English."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class Opposite(Check):
 
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
-        self._stem = stemmer_for("en") or str
+        self._stem = stemmer_for("en") or str  # `str` leaves a word as it is.
         self._cached_opposites_of = cache(self._opposites_of)
         self._opposite_stems: dict[str, set[str]] = defaultdict(set)
         for entry in _OPPOSITES.strip().replace("\n", ";").split(";"):
@@ -57,7 +57,8 @@ class Opposite(Check):
         stems = [self._stem(word.lower()) for word in english.words]
         words_by_line = np.split(english.lines.tokens, english.lines.starts[1:-1])
         stems_by_line = [{stems[word] for word in words.tolist()} for words in words_by_line]
-        # For each word of the other side: the stems that are opposite to a meaning of it, each with that meaning.
+        # Each word of the other side gets a dict from the stems of its English opposites to its English meaning.
+        # For the German "kalt", that is {"hot": "cold", "warm": "cold"}.
         opposites = [
             {
                 stem: meaning
@@ -67,9 +68,8 @@ class Opposite(Check):
             for word in other.words
         ]
 
-        for token, (row, word) in enumerate(
-            zip(other.lines.line_ids.tolist(), other.lines.tokens.tolist(), strict=True)
-        ):
+        rows_and_words = zip(other.lines.line_ids.tolist(), other.lines.tokens.tolist(), strict=True)
+        for token, (row, word) in enumerate(rows_and_words):
             if opposites[word].keys().isdisjoint(stems_by_line[row]):
                 continue
             if is_negated[row] and not ENGLISH_NEGATION.search(block.prose[english_side][row]):

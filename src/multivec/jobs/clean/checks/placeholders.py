@@ -1,4 +1,4 @@
-"""Placeholders, tags and inline codes that differ between the sides."""
+"""Find the placeholders, tags and inline codes that differ between the sides."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -25,6 +25,7 @@ class PlaceholderOrTag(Check):
     def __init__(self, memory: Memory) -> None:
         super().__init__(memory)
         self._rows_read = 0
+        # This holds the (row, record) of each plural form, by message. They are compared together in `conclude`.
         self._plural_messages: dict[int, list[tuple[int, Record]]] = defaultdict(list)
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
@@ -38,20 +39,23 @@ class PlaceholderOrTag(Check):
         self._rows_read += len(block)
 
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
-        """A plural form may leave out the number, as "one file" does. But then some other form must have it."""
+        """Check the plural forms. One may leave out the number, as "one file" does, if another form has it."""
         for forms in self._plural_messages.values():
             sources = list(dict.fromkeys(record.texts[0] for _, record in forms))
-            flag = forms[0][1].format_flag
+            _, first_form = forms[0]
+            flag, plural_source = first_form.format_flag, sources[-1]
             faults = [list(_compare(row, record.texts[0], record.texts[1], flag)) for row, record in forms]
-            has_whole_form = any(not list(_compare(0, sources[-1], record.texts[1], flag)) for _, record in forms)
-            for (_, record), own_faults in zip(forms, faults, strict=True):
+            # A whole form has all the placeholders of the plural source.
+            has_whole_form = any(not list(_compare(0, plural_source, record.texts[1], flag)) for _, record in forms)
+            for (_, record), form_faults in zip(forms, faults, strict=True):
                 is_shortened = any(_only_omits(source, record.texts[1], flag) for source in sources)
                 if not (has_whole_form and is_shortened):
-                    yield from own_faults
+                    yield from form_faults
 
 
 def _compare(row: int, source: str, target: str, flag: str) -> Iterator[Fault]:
-    if flag.startswith("no-"):
+    """Yield the pair's fault, if it has one. `flag` is a PO format flag such as `c-format`, or is empty."""
+    if flag.startswith("no-"):  # A flag such as no-c-format says that % is plain text.
         source, target = source.replace("%", " "), target.replace("%", " ")
     arguments = format_arguments(source, flag) if flag in PARSERS else None
     if arguments is not None and format_arguments(target, flag) != arguments:

@@ -1,4 +1,4 @@
-"""Numbers, units and dates that differ between the sides. `base.text.quantities` does the comparing."""
+"""Find the numbers, units and dates that differ between the sides. `base.text.quantities` compares them."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -10,13 +10,15 @@ from multivec.jobs.clean.memory import ScoredBlock
 
 
 class _QuantityCheck(Check):
+    """Reports one kind of the mismatches that the scorer has already found."""
+
     kind: ClassVar[MismatchKind]
     score_factor = SURE_FAULT_FACTOR
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
         for row, mismatches in enumerate(block.findings.mismatches):
-            if own_kind := [mismatch for mismatch in mismatches if mismatch.kind is self.kind]:
-                worst = max(own_kind, key=lambda mismatch: mismatch.is_certain)
+            if of_this_kind := [mismatch for mismatch in mismatches if mismatch.kind is self.kind]:
+                worst = max(of_this_kind, key=lambda mismatch: mismatch.is_certain)
                 source, target = self.memory.scorer.aligner.reordered((worst.first, worst.second))
                 yield Fault(row, self.describe(source, target), worst.is_certain)
 
@@ -31,13 +33,13 @@ class ChangedNumber(_QuantityCheck):
 
 
 class ChangedUnit(_QuantityCheck):
-    """A number has another unit, as when mg becomes g. Another currency is only listed."""
+    """A number has another unit, as when mg becomes g. Another currency is only listed for review."""
 
     name, tier, kind = "changed unit", Tier.REJECT, MismatchKind.UNIT
 
 
 class ChangedDate(_QuantityCheck):
-    """The sides name different months. Different weekdays are only listed."""
+    """The sides name different months. Different weekdays are only listed for review."""
 
     name, tier, kind = "changed date", Tier.REJECT, MismatchKind.DATE
 

@@ -1,4 +1,8 @@
-"""Pairs whose words do not translate each other. Each check takes the pairs with one kind of noise."""
+"""Find the pairs whose words do not translate each other.
+
+`WordScores` decides which pairs are doubted and what is likeliest to be wrong with each. Each check here reports the
+pairs with its own kinds of noise.
+"""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -14,10 +18,10 @@ class _WordCheck(Check):
     noise_kinds: ClassVar[tuple[str, ...]]
 
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
-        verdicts = self.memory.word_scores
-        is_own_kind = np.isin(verdicts.likeliest_noise, [NOISE_KINDS.index(kind) for kind in self.noise_kinds])
-        for row in np.flatnonzero((verdicts.is_doubted | verdicts.is_surely_wrong) & is_own_kind).tolist():
-            yield Fault(row, is_certain=bool(verdicts.is_surely_wrong[row]))
+        word_scores = self.memory.word_scores
+        is_own_kind = np.isin(word_scores.likeliest_noise, [NOISE_KINDS.index(kind) for kind in self.noise_kinds])
+        for row in np.flatnonzero((word_scores.is_doubted | word_scores.is_surely_wrong) & is_own_kind).tolist():
+            yield Fault(row, is_certain=bool(word_scores.is_surely_wrong[row]))
 
 
 class NotATranslation(_WordCheck):
@@ -33,11 +37,10 @@ class CutOff(_WordCheck):
 
     def conclude(self, is_rejected: np.ndarray) -> Iterator[Fault]:
         # A translation that says more than its source is only listed, since translators add notes on purpose.
-        source_is_cut, _ = self.memory.scorer.aligner.reordered(self.noise_kinds)
-        verdicts = self.memory.word_scores
-        has_addition = (
-            verdicts.likeliest_noise == NOISE_KINDS.index(source_is_cut)
-        ) & ~verdicts.is_in_misaligned_stretch
+        source_cut_kind, _ = self.memory.scorer.aligner.reordered(self.noise_kinds)
+        word_scores = self.memory.word_scores
+        is_source_cut = word_scores.likeliest_noise == NOISE_KINDS.index(source_cut_kind)
+        has_addition = is_source_cut & ~word_scores.is_in_misaligned_stretch
         for fault in super().conclude(is_rejected):
             yield fault._replace(is_certain=False) if has_addition[fault.row] else fault
 

@@ -1,4 +1,4 @@
-"""Text that was left untranslated. Names and commands are also the same on both sides, but rightly so."""
+"""Find text that was left untranslated. Names and commands are also the same on both sides, but rightly so."""
 
 import re
 from collections import Counter
@@ -14,8 +14,10 @@ from multivec.jobs.clean.constants import FAR_MORE_OFTEN, LEAST_PROSE
 from multivec.jobs.clean.memory import ScoredBlock
 from multivec.jobs.clean.words import words_of
 
-# An option, a path or an identifier.
-_CODE = re.compile(r"(?a)(?<![!-~])(?:[\"'(]?-|[!-~]*?(?:[/\\|=<>\[\]{}_$@~*^\d]|\w[-.:,]\w))[!-~]*")
+# A run of printable ASCII, [!-~], is code if it starts like an option or has the punctuation of a path or identifier.
+_OPTION_START = r"[\"'(]?-"  # as in --force, perhaps within quotes or brackets
+_CODE_MARK = r"[/\\|=<>\[\]{}_$@~*^\d]|\w[-.:,]\w"  # as in /usr, max_size, x86 or setup.py
+_CODE = re.compile(rf"(?a)(?<![!-~])(?:{_OPTION_START}|[!-~]*?(?:{_CODE_MARK}))[!-~]*")
 
 
 class Untranslated(Check):
@@ -24,7 +26,7 @@ class Untranslated(Check):
     name, tier, score_factor = "untranslated", Tier.REJECT, 0
 
     def read(self, block: ScoredBlock) -> Iterator[Fault]:
-        is_source_empty, is_target_empty = block.hashes == 0
+        is_source_empty, is_target_empty = block.hashes == 0  # An empty text has the hash 0.
         for row in np.flatnonzero(is_source_empty != is_target_empty).tolist():
             yield Fault(row, "one side is empty")
         copies = np.flatnonzero(block.is_copy)
@@ -33,6 +35,7 @@ class Untranslated(Check):
             yield from map(Fault, copies[self._are_prose(sources, targets)].tolist())
 
     def _are_prose(self, sources: list[str], targets: list[str]) -> np.ndarray:
+        """Tell for each copied pair whether it is ordinary language, as opposed to names or code."""
         shared_words = list(map(_shared_words, sources, targets))
         lengths = np.array([len(words_of(source)) for source in sources])
         changed_words = np.array([len({*words_of(a)} ^ {*words_of(b)}) for a, b in zip(sources, targets, strict=True)])
@@ -41,20 +44,24 @@ class Untranslated(Check):
         lower_case_words = list(map(_without_names, shared_words))
         is_prose = np.zeros(len(sources), bool)
         for side in (0, 1):
-            # Capitals make a name, unless every word is an ordinary one, as in a menu.
-            is_prose |= self._count_own_words(side, lower_case_words) >= np.maximum(needed, lengths / 3)
-            is_prose |= self._count_own_words(side, shared_words) >= np.maximum(needed, lengths)
+            # A third of the words must belong to one language, not counting capitalised words, which may be names.
+            # Those count too if every word belongs to the language, as in the menu item "Save All Files".
+            is_prose |= self._count_words_of_language(side, lower_case_words) >= np.maximum(needed, lengths / 3)
+            is_prose |= self._count_words_of_language(side, shared_words) >= np.maximum(needed, lengths)
         return is_prose
 
-    def _count_own_words(self, side: int, lines: list[list[str]]) -> np.ndarray:
-        """Count the words that are far more usual on that side. A word that the other side never has counts half."""
+    def _count_words_of_language(self, side: int, lines: list[list[str]]) -> np.ndarray:
+        """Count each line's words that are far more frequent on that side than on the other.
+
+        Any other word counts half if the other side never has it.
+        """
         batch = self.memory.tokenize(side, [" ".join(words) for words in lines]).batch
         words = batch.vocabulary.words
         here, there = (np.array([self._word_counts[s][word] for word in words]) for s in (side, 1 - side))
-        # A model's ranks know more than the counts of a small file.
-        is_own_in_model = is_rarer(self.memory.ranks(1 - side, words), self.memory.ranks(side, words)) & (there == 0)
-        is_own = (here > FAR_MORE_OFTEN * there + 1) | is_own_in_model
-        weights = np.select([is_own, there == 0], [1, 0.5])
+        # A small file's counts say little, so a word's frequency ranks in the two languages are asked too.
+        is_typical_by_rank = is_rarer(self.memory.ranks(1 - side, words), self.memory.ranks(side, words)) & (there == 0)
+        is_typical = (here > FAR_MORE_OFTEN * there + 1) | is_typical_by_rank
+        weights = np.select([is_typical, there == 0], [1, 0.5])
         return batch.lines.sums(weights[batch.lines.tokens])
 
     @cached_property
@@ -75,6 +82,6 @@ def _without_names(words: list[str]) -> list[str]:
 
 
 def _shared_words(source: str, target: str) -> list[str]:
-    """List the words that both sides have outside code. A lone Latin letter is no word."""
+    """List the words that both sides have outside code. A single ASCII letter does not count."""
     target_words = set(words_of(_CODE.sub(" ", target)))
     return [word for word in words_of(_CODE.sub(" ", source)) if word in target_words and len(word.encode()) > 1]
