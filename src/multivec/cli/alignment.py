@@ -147,7 +147,7 @@ def _print_for_each_pair(
         encodings = encoding_pair(flags.encoding)
         corpus = Parallel(first, second, encoding=encodings, header=flags.header, id_column=flags.id_column)
         all_rows = rows(space, open_pairs(space, corpus, flags.lang, flags.to, with_ids))
-        first_rows = list(islice(all_rows, 1))
+        first_rows = list(islice(all_rows, 1))  # The first id decides the heading of the ids.
         header = [column]
         if with_texts:
             header += ["first_text", "second_text"]

@@ -82,7 +82,7 @@ def _build_app() -> App:
         group = Group(title, sort_key=position)
         for order, (name, (function, summary)) in enumerate(commands.items()):
             root.command(f"multivec.cli.{function}", name=name, help=summary, group=group, sort_key=order)
-    root["--help"].group = root["--version"].group = group
+    root["--help"].group = root["--version"].group = group  # They are listed in the last group.
     return root
 
 

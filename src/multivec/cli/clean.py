@@ -63,7 +63,9 @@ def clean(
     keep: Annotated[
         list[str] | None, Parameter(metavar="REASON", help="Turn off a check, such as duplicate or number.")
     ] = None,
-    threshold: Annotated[float, Parameter(metavar="SCORE", help="Doubt a pair whose words score below this.")] = 0.5,
+    threshold: Annotated[
+        float, Parameter(metavar="SCORE", help="Treat a pair as doubtful if its words score below this.")
+    ] = 0.5,
     noise: Noise = None,
     langs: Langs = None,
     model: OptionalModel = None,
@@ -108,7 +110,7 @@ def clean(
 
     pairs = Parallel(first, second, **reading)
     keeps_rejected = Rewriter(pairs, output, force).keeps_rejected
-    for number, path in enumerate(lists):
+    for number, path in enumerate(lists):  # No list may replace an input, an output or an earlier list.
         check_output(path, results_format(path), first, second, model, glossary, *output, *lists[:number], force=force)
     for path in output:
         check_inputs_survive(path, model, glossary)
@@ -150,6 +152,6 @@ def _summarise(
 
 def _write_list(path: str, fields: Sequence[str], units: Iterable[Any]) -> None:
     units = iter(units)
-    first_units = list(islice(units, 1))
+    first_units = list(islice(units, 1))  # The first id decides the heading of the ids.
     heading = id_heading(first_units[0].id) if first_units else "id"
     write_results(path, [heading if field == "id" else field for field in fields], chain(first_units, units))

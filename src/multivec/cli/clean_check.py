@@ -33,9 +33,9 @@ def check_files(
 ) -> None:
     """Check one corpus, or each file of a folder. `reading` is passed to `Parallel`, and `options` to `clean`."""
     is_folder = second is None and Path(first).is_dir()
-    checks_without(options["keep"])  # A wrong reason is one error, not one for each file.
+    checks_without(options["keep"])  # This refuses an unknown name in --keep once, and not for each file.
     model = Model.load(model_path) if model_path else None
-    counts = Counter[str]()
+    counts = Counter[str]()  # of "files", "pairs", "unread" files, and the findings by severity: "error" and "warning"
     for path in translation_files(first) if is_folder else [first]:
         try:
             pairs = Parallel(path, second, **reading)
@@ -52,7 +52,7 @@ def check_files(
                 counts["unread"] += 1
             continue
         counts.update(files=1, pairs=len(cleaned.kept))
-        # The forms of a plural message share their line, and often their report.
+        # The plural forms of a message often give the same report, so a dict drops the repeats.
         reports = {_report(display_name(second or path), each): _severity(each) for each in cleaned.findings()}
         write_lines(reports)
         counts.update(reports.values())
@@ -68,6 +68,7 @@ def check_files(
 
 
 def _glossary_for(path: str | None, pairs: Parallel, may_lack_language: bool) -> dict[str, list[str]] | None:
+    """Read the glossary for the pairs' languages. With `may_lack_language`, a missing language is only a warning."""
     if path is None:
         return None
     langs = pairs.langs
@@ -81,7 +82,10 @@ def _glossary_for(path: str | None, pairs: Parallel, may_lack_language: bool) ->
 
 
 def _severity(finding: Finding) -> str:
-    """Whoever gives a glossary to a check wants it enforced, although `clean` itself only lists such units."""
+    """Return "error" for a rejected unit or a broken glossary term, and "warning" for any other finding.
+
+    `clean` itself only lists a broken term for review, but whoever gives a glossary to a check wants it enforced.
+    """
     return "error" if finding.is_rejected or finding.reason == GlossaryTerm.name else "warning"
 
 

@@ -43,7 +43,11 @@ def export(
         ),
     ] = "input",
     format: Annotated[
-        Name, Parameter(help=f"The format to write: {', '.join(WRITERS)}. By default the extension chooses it.")
+        Name,
+        Parameter(
+            help=f"The format to write: {', '.join(WRITERS)}, or sentence-transformers, which is another name for "
+            "model2vec. By default the extension chooses it."
+        ),
     ] = None,
     limit: Limit = None,
     float16: Annotated[Switch, Parameter(help="Write the numbers at half precision.")] = False,

@@ -34,7 +34,7 @@ def info(
 
 
 def _model_rows(facts: dict[str, Any]) -> dict[str, Any]:
-    """Name and format a model's facts. A fact that does not apply to this model is None."""
+    """Name and format the result of `Model.info`. A row that does not apply to this model is None."""
     rows: dict[str, Any] = {}
     for lang, sizes in facts["languages"].items():
         rows[f"language {lang}"] = ", ".join(f"{size:,} {unit}" for unit, size in sizes.items() if size)
@@ -50,7 +50,7 @@ def _model_rows(facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _plain_rows(facts: dict[str, Any]) -> dict[str, Any]:
-    """Format the facts of a classifier or an index, which are numbers and lists."""
+    """Format the result of `info` for a classifier or an index, whose values are numbers and lists."""
     return {name.replace("_", " "): _formatted(value) for name, value in facts.items() if value != []}
 
 

@@ -133,7 +133,7 @@ def classify(
 
         # The classifier reads ahead in batches, so it gets its own copy of the input.
         rows_to_rank, rows_to_print = tee(input_rows)
-        down_to = LIKELY if lists_all_labels else None
+        down_to = LIKELY if lists_all_labels else None  # Beyond the best k, also rank every label this probable.
         rankings = loaded.top((text for text, _ in rows_to_rank), k, language, down_to=down_to)
 
         def rows() -> Iterator[list[Any]]:

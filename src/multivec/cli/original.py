@@ -27,8 +27,10 @@ from multivec.model import Model
 
 
 class _NumberFlag(NamedTuple):
-    setting: str  # our name for it
-    default: float  # the original's
+    """A flag of the original programs that takes a number."""
+
+    setting: str  # the field of `Settings` that it sets
+    default: float  # the original program's default
     help: str
 
 
@@ -195,7 +197,10 @@ def _load(path: str | None, encoding: str | None, language_count: int) -> Model 
 
 
 def _train(flags: argparse.Namespace, loaded: Model | None, corpus: Text | Parallel | None) -> Model:
-    """Train if there is a corpus, and report as the original does. The model gets the flags' settings either way."""
+    """Train if there is a corpus, and print what the original prints.
+
+    Even without a corpus, the returned model records the settings that the flags ask for.
+    """
     # With --train-online, standard output must hold only the vectors.
     report = sys.stderr if getattr(flags, "train_online", None) else sys.stdout
     settings = _settings(flags, loaded)

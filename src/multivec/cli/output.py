@@ -40,9 +40,9 @@ class Results:
         return self.format in ("csv", "xlsx")
 
     def working_on(self, *inputs: str | None, format: str | None = None) -> AbstractContextManager[None]:
-        """Check that the output can be written and is none of the inputs, and return the block to work in.
+        """Check that the output can be written and is none of the inputs, and return a context for the work.
 
-        Progress is hidden within the block if results stream to the terminal, where a bar would garble them.
+        It hides progress under --quiet, and if results stream to the terminal, where a bar would garble them.
         """
         check_output(self.output, format or self.format, *inputs, force=self.force)
         streams_to_terminal = self.output in (None, "-") and sys.stdout.isatty()
@@ -53,7 +53,7 @@ class Results:
         write_results(self.output, header, rows, json=self.json, decimals=decimals)
 
 
-TO_THE_SCREEN = Results()
+TO_THE_SCREEN = Results()  # the default, when none of the flags is given
 
 
 def print_json(value: Any, output: str | None = None) -> None:
@@ -68,5 +68,5 @@ def write_lines(lines: Iterable[str]) -> None:
 
 
 def id_heading(pair_id: str | int) -> str:
-    """Name a column of pairs' ids. A file's own id is a string, and a line number must not pass for one."""
+    """Choose a column's heading: "id" for a file's own ids, which are strings, and "line" for line numbers."""
     return "line" if isinstance(pair_id, int) else "id"

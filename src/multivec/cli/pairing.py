@@ -55,6 +55,7 @@ class CorpusOutput:
         return self.output or ["-"]
 
     def check(self, langs: Sequence[str] | None, *inputs: str | None) -> None:
+        """Check that the outputs can be written. `langs` is None while the languages are unknown."""
         if self.json and len(self.paths) > 1:
             raise UsageError("--json writes a single file, so give --output only once")
         check_pair_outputs(self.paths, langs, *inputs, json=self.json, force=self.force)

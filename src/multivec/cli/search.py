@@ -93,7 +93,7 @@ def search(
             raise UsageError(f"{model} has read its texts already; give only queries, and --lang for their language")
         text = flags.open(path, to) if path else None
         index = _index(loaded, model, text, to, likely_lang=lang)
-        hits = _by_row(index).search(iter(query_texts), k, lang) if query_texts else []
+        hits = _with_row_ids(index).search(iter(query_texts), k, lang) if query_texts else []
         with replaced_together():
             if save:
                 index.save(save, force=results.force)
@@ -153,15 +153,15 @@ def duplicates(
             collection = _Collection.of_text(text, text_count, text_lang)
         else:
             index = _index(loaded, model, text, lang)
-            groups = _by_row(index).duplicates(threshold)
+            groups = _with_row_ids(index).duplicates(threshold)
             collection = _Collection.of_index(index, None)
-        shown = collection.read_texts({row for group in groups for row in group})
+        texts_by_row = collection.read_texts({row for group in groups for row in group})
         rows = (
-            [number, collection.ids[row], *([shown[row]] if shown else [])]
+            [number, collection.ids[row], *([texts_by_row[row]] if texts_by_row else [])]
             for number, group in enumerate(groups, 1)
             for row in group
         )
-        results.print(["group", collection.id_heading, *(["text"] if shown else [])], rows)
+        results.print(["group", collection.id_heading, *(["text"] if texts_by_row else [])], rows)
         progress.note(f"Groups among {len(collection.ids):,} texts: {len(groups):,}.")
 
 
@@ -169,8 +169,9 @@ def duplicates(
 class _Collection:
     """What is needed to show the texts that a job found by their row numbers."""
 
-    ids: Sequence[str | int]
-    # Only the texts' own ids are headed "id", so that joining the results to a table never hits the wrong row.
+    ids: Sequence[str | int]  # what the user calls each row
+    # The heading of that column. It is "id" only if the file has ids, so that a user who joins the results to a table
+    # never mistakes line numbers for ids.
     id_heading: Literal["id", "line", "row"]
     text: Text | None  # None for a saved index
     lang: str
@@ -199,7 +200,10 @@ class _Collection:
 def _index(
     loaded: "Model | Index", name: str, text: Text | None, lang: str | None, likely_lang: str | None = None
 ) -> "Index":
-    """Take a saved index as it is, or index the texts with a model. `name` is that of the loaded file."""
+    """Take a saved index as it is, or index the texts with a model.
+
+    `name` names the loaded file in messages. `likely_lang` is a hint for guessing the texts' language without `lang`.
+    """
     from multivec.jobs.search.index import Index
 
     if isinstance(loaded, Index):
@@ -213,7 +217,7 @@ def _index(
     return replace(index, ids=_Collection.of_text(text, len(index), index.lang).ids, ids_are_lines=not text.has_own_ids)
 
 
-def _by_row(index: "Index") -> "Index":
+def _with_row_ids(index: "Index") -> "Index":
     """Put row numbers in place of the ids. Rows identify the texts even if two of them share an id."""
     return replace(index, ids=range(len(index)))
 

@@ -120,6 +120,7 @@ def _parse_window(kind: Any, tokens: Sequence[Token]) -> int | str:
 
 def _flag_for(setting: dataclasses.Field[Any]) -> inspect.Parameter:
     """Describe a setting as a keyword parameter that Cyclopts turns into a flag."""
+    # The metadata say "chosen" if the default depends on the corpus.
     has_fixed_default = not setting.metadata["chosen"] and setting.default not in (None, False)
     negative = None if setting.type is bool else ()  # None lets Cyclopts add --no-NAME
     kind: Any = File | None if setting.name in _PATH_SETTINGS else setting.type
@@ -148,8 +149,8 @@ def _declare_setting_flags() -> None:
 
     Cyclopts passes on only the flags that the user gave, so the library still chooses the other settings.
     """
-    *written, _settings = inspect.signature(train).parameters.values()
-    parameters = [*written, *map(_flag_for, dataclasses.fields(Settings))]
+    *explicit, _settings = inspect.signature(train).parameters.values()
+    parameters = [*explicit, *map(_flag_for, dataclasses.fields(Settings))]
     train.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     train.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
 

@@ -55,7 +55,7 @@ def _setting(
         "help": description,
         "range": (low, high),
         "stored": stored,
-        "chosen": bool(usually),
+        "chosen": bool(usually),  # whether the default depends on the corpus
         "usually": usually,
     }
     return field(default=default, metadata=metadata)
@@ -110,20 +110,20 @@ class Settings:
         "The number of negative samples for each prediction. 0 turns negative sampling off.",
         low=0,
         high=10_000,
-        usually="5; 13 for dbow alone",
+        usually="5; 13 for dbow without train_words",
     )
     noise_exponent: float = _setting(
         0.75,
         "Negative samples are drawn in proportion to their count raised to this power.",
         low=-2,
         high=2,
-        usually="0.75; 1 for dbow alone",
+        usually="0.75; 1 for dbow without train_words",
     )
     hs: bool = _setting(False, "Train with hierarchical softmax, alone or beside negative sampling.")
     documents: Literal["dm", "dbow"] | None = _setting(
         None,
-        "Also learn a paragraph vector (doc2vec) for each line or pair. With dm it joins each context window, and "
-        "with dbow it predicts the line's words alone.",
+        "Also learn a paragraph vector (doc2vec) for each line or pair. With dm it is added to each context window. "
+        "With dbow it predicts the line's words by itself.",
     )
     train_words: bool = _setting(
         True,
@@ -150,8 +150,8 @@ class Settings:
     )
     links: str = _setting(
         "diagonal",
-        "How the words of a sentence pair are aligned: diagonal goes by their positions, and learned uses the built- "
-        "in aligner. Any other value is a file of i-j links.",
+        "How the words of a sentence pair are aligned: diagonal goes by their positions, and learned uses the "
+        "built-in aligner. Any other value is a file of i-j links.",
         usually="'learned' for pairs",
     )
     skip_linked: bool = _setting(
@@ -174,7 +174,7 @@ class Settings:
     subwords: bool = _setting(
         False,
         "Build word vectors from character n-grams, as fastText does, so that unseen words get a vector too.",
-        usually="True; False for cbow and for ids",
+        usually="True; False for cbow, or if the tokens are ids",
     )
     shortest_ngram: int = _setting(
         4,
@@ -186,7 +186,7 @@ class Settings:
     discount_rare: bool = _setting(
         False,
         "Rank rare words lower when the model lists a word's nearest neighbours.",
-        usually="True from 100,000 tokens",
+        usually="True for 100,000 tokens or more",
     )
     phrases: bool = _setting(
         False, "Find collocations such as new york, and give them vectors beside those of their words."
@@ -223,7 +223,7 @@ class Settings:
         "text.",
         usually="1 with init",
     )
-    freeze: bool = _setting(False, "With init, keep the vectors of its words and of its documents exactly as they are.")
+    freeze: bool = _setting(False, "With init, keep the old model's word and document vectors exactly as they are.")
     checkpoint: str | None = _setting(
         None, "A file in which progress is saved. If the file exists, training resumes from it.", stored=False
     )

@@ -1,6 +1,8 @@
-"""Standard tests of a model. Each takes a `Model` and a test set, from a file or from memory.
+"""Measure a model on standard tasks. Each function takes a `Model` and a test set, from a file or from memory.
 
-Every result gives its coverage beside its scores, because a model that skips the hard words looks better than it is.
+Coverage is how much of the test set the model has vectors for, such as 900 of 1,000 word pairs. A result gives it
+beside the scores, because a model that skips the hard words looks better than it is.
+
 Correlations run from -1 to 1, and all other scores are percentages. A result is a dataclass, so
 `pandas.DataFrame([result, other_result])` makes a table with a row for each.
 """
@@ -52,7 +54,7 @@ _NAMES = {
 if not TYPE_CHECKING:  # a type checker that saw this function would accept any misspelt name
 
     def __getattr__(name: str) -> object:
-        """Import a public name on first use, so that `--help` and the tests of words do not wait for Numba."""
+        """Import a public name on first use, so that `--help` and evaluating word vectors do not wait for Numba."""
         for module, names in _NAMES.items():
             if name in names:
                 return getattr(import_module(f"{__name__}.{module}"), name)

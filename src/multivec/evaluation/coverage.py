@@ -1,4 +1,4 @@
-"""Measuring how much of a test's texts is in the model's vocabulary."""
+"""Measure how much of a test set's texts is in the model's vocabulary."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from multivec.evaluation.scores import percent
 
 
 class Coverage(NamedTuple):
-    """Some texts as a model sees them."""
+    """Which tokens of some texts are in a model's vocabulary."""
 
     rows: Lines  # each token's row in the vocabulary, or -1 if it is out of vocabulary
     has_known_word: np.ndarray  # a boolean for each text
@@ -35,5 +35,6 @@ def measure_coverage(space: Space, name: str, lang: str, texts: TextList) -> Cov
     if not has_known_word.any():
         raise InputError(f"the model knows no word of {name} in {lang}; check the language and the encoding")
     is_word = np.fromiter(map(has_letter, scanned.words), bool)
-    refuse_foreign_texts(space, name, lang, scanned.lines.where(is_word[scanned.lines.tokens]).renumbered(rows))
+    words_only = scanned.lines.where(is_word[scanned.lines.tokens])  # without numbers and punctuation
+    refuse_foreign_texts(space, name, lang, words_only.renumbered(rows))
     return Coverage(scanned.lines.renumbered(rows), has_known_word)

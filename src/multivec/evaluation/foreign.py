@@ -1,4 +1,4 @@
-"""Refusing a test set in a language that the model lacks, since names and loanwords alone would give it a score.
+"""Refuse a test set in a language that the model lacks, since names and loanwords alone would give it a score.
 
 `LanguageGuesser` cannot tell this: it compares the model's languages with each other, and one of them always wins.
 
@@ -24,7 +24,8 @@ from multivec.data.vectors.vocabulary import Vocabulary
 _COMMON_WORDS = 50_000
 # This many of the most frequent words are taken for function words.
 _FUNCTION_WORDS = 100
-# The fewest words, in all and for each line, of texts that are checked. Lists of keywords have no function words.
+# Texts are checked only if they have this many words, in all and on average for each line. A list of keywords has no
+# function words in any language.
 _MIN_WORDS = 100
 _MIN_WORDS_PER_LINE = 4
 # The most that one function word counts for, as a share of the text. Related languages share a few: de, la, en.
@@ -32,7 +33,7 @@ _MAX_SHARE_OF_ONE_WORD = 0.01
 # Texts are foreign if their shares of function words and of common words are both below these.
 _MIN_FUNCTION_WORD_SHARE = 0.1
 _MIN_COMMON_WORD_SHARE = 2 / 3
-# The fewest known words in one column of a dictionary that is checked.
+# A dictionary is checked only if one of its columns has this many known words.
 _MIN_KNOWN_ENTRIES = 20
 # A dictionary is foreign if less than this share of those words have a known translation.
 _MIN_TRANSLATED_SHARE = 0.1
@@ -53,7 +54,7 @@ def refuse_foreign_texts(space: Space, name: str, lang: str, words: Lines) -> No
 
 def refuse_foreign_dictionary(space: Space, name: str, langs: Sequence[str], pairs: Sequence[tuple[str, str]]) -> None:
     """Refuse the dictionary `name` unless its two columns may be in `langs`."""
-    pairs = [pair for pair in pairs if _shows_languages(*pair)]
+    pairs = [pair for pair in pairs if _is_evidence_of_language(*pair)]
     # Both vocabularies are cut to one size, or the smaller would seem foreign.
     size = min(_COMMON_WORDS, *(len(space.languages[lang].vocabulary) for lang in langs))
     is_known = np.empty((len(pairs), 2), bool)
@@ -70,8 +71,11 @@ def refuse_foreign_dictionary(space: Space, name: str, langs: Sequence[str], pai
         _refuse(space, name, langs[foreign_column], evidence)
 
 
-def _shows_languages(word: object, translation: object) -> bool:
-    """Words that are spelt alike are known in any language, and phrases are known in none."""
+def _is_evidence_of_language(word: object, translation: object) -> bool:
+    """Tell whether an entry is two different single words.
+
+    Other entries are no evidence: words that are spelt alike are known in any language, and phrases are known in none.
+    """
     if not (isinstance(word, str) and isinstance(translation, str)):
         return False
     return word.lower() != translation.lower() and len(word.split()) == len(translation.split()) == 1
@@ -87,7 +91,11 @@ def _ranks_of_common_words(vocabulary: Vocabulary, rows: np.ndarray, size: int) 
 
 
 def _refuse(space: Space, name: str, lang: str, evidence: str) -> None:
-    """Raise an error, unless the file's name mentions the language. Jargon can look foreign too."""
+    """Raise an error, unless the file's name mentions the language.
+
+    Jargon can look foreign too, so naming the file is how a user overrides the check. For two files, `name` is
+    "FIRST and SECOND".
+    """
     name_parts = re.split(r"[\W_]", " ".join(Path(path).name for path in name.split(" and ")))
     if any(match_language(part, [lang]) for part in name_parts if part_language(part)):
         return

@@ -1,4 +1,4 @@
-"""The options of the tests, and reading a test set from a file or from memory."""
+"""Read a test set from a file or from memory, and list the choices that `classification` offers."""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +15,7 @@ Features = Literal["tfidf", "mean", "idf", "sif", "infer"]  # the ways in which 
 def read_test_set(
     source: PathLike | Iterable[Any], read: Callable[[Any], Sequence[Any]], *fields: str
 ) -> tuple[str, Sequence[Any]]:
-    """Return what messages call a test set, and its rows.
+    """Return a test set's name for messages, and its rows.
 
     Args:
         source: A path, a data frame, or the rows themselves.

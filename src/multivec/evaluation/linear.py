@@ -1,4 +1,4 @@
-"""The two linear classifiers of the classification test: logistic regression and the averaged perceptron.
+"""Train the linear classifiers of the classification task: logistic regression and the averaged perceptron.
 
 Each takes a row of features and a class number, from 0, for each example. It returns a matrix with a column for each
 class, whose last row is the bias.
@@ -17,7 +17,7 @@ def predict(weights: np.ndarray, features: np.ndarray) -> np.ndarray:
 def logistic_regression(features: np.ndarray, classes: np.ndarray, c: float = 1.0) -> np.ndarray:
     """Minimise `c * cross_entropy + |weights|² / 2`, with no penalty on the bias, as scikit-learn does."""
     with_constant = np.hstack([features, np.ones((len(features), 1))])
-    penalties = np.append(np.full(features.shape[1], 1 / c), 0)
+    penalties = np.append(np.full(features.shape[1], 1 / c), 0)  # The last is that of the bias.
     weights = fit_logistic(with_constant, classes, penalties)
     if len(weights) == 1:  # With two classes, only the second has weights.
         weights = np.vstack([np.zeros_like(weights), weights])

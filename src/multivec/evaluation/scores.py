@@ -1,4 +1,4 @@
-"""What the results of all tests share."""
+"""The base class of the evaluations' results, and the percentage in which most scores are given."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from multivec.model.results import rounded_repr
 
 @dataclass(frozen=True, repr=False)
 class Scores:
-    """The result of a test. It prints with rounded numbers, and a list of results makes a data frame."""
+    """The result of an evaluation. It prints with rounded numbers, and a list of results makes a data frame."""
 
     def __repr__(self) -> str:
         return rounded_repr(self, vars(self))

@@ -64,8 +64,9 @@ def pairing(
         The strict F1, precision and recall.
     """
     proposed = defaultdict(set)
-    for link in _read_links(found, encoding) if isinstance(found, str | os.PathLike) else found:
-        proposed[link[0]].add(_as_sets(link[1:3]))
+    found_links = _read_links(found, encoding) if isinstance(found, str | os.PathLike) else found
+    for document, first, second, *_ in found_links:
+        proposed[document].add(_as_sets((first, second)))
     gold_by_document = _gold_by_document(gold, list(proposed), encoding)
     gold_links = {name: set(map(_as_sets, links)) for name, links in gold_by_document.items()}
     gold_pairs = sum(1 for links in gold_links.values() for first, second in links if first and second)

@@ -79,7 +79,8 @@ def retrieval(
     first_vectors, second_vectors = embed(space, firsts, lang, method), embed(space, seconds, to, method)
     has_vectors = first_vectors.any(axis=1) & second_vectors.any(axis=1)  # a vector of zeros could match by chance
     rankings = by_csls_both_ways(first_vectors, second_vectors)
-    forward, backward = (percent(has_vectors & (ranking[:, 0] == np.arange(len(rows)))) for ranking in rankings)
+    right_answers = np.arange(len(rows))  # Line i translates line i.
+    forward, backward = (percent(has_vectors & (ranking[:, 0] == right_answers)) for ranking in rankings)
     return RetrievalScores(
         lang=lang,
         to=to,

@@ -139,7 +139,7 @@ def classification(
         lang: The language of `train`. By default it is the one that the file's name mentions.
         to: The language of `test`. By default it is the one that the file's name mentions, or else `lang`.
         classifier: What learns from a model's vectors: `logistic` regression or an averaged `perceptron`.
-        method: How a text gets its vector. `tfidf` weights words by their rarity in the examples, and the others
+        method: How a text gets its vector. `tfidf` weights words by their idf in the examples, and the others
             are those of `Model.embed`.
         weights: Which word vectors `tfidf` adds up, as in `Model.matrix`.
         raw: Whether to use the vectors as they are. By default they are centred, each language on its own mean,
@@ -212,32 +212,33 @@ def _read(source: LabelledTexts, encoding: str | None, header: bool | None) -> _
 
 
 def _number_labels(train: _Examples, test: _Examples) -> tuple[np.ndarray, np.ndarray]:
-    """Turn the labels of both sets into class numbers. A test label that no training text has gets -1."""
+    """Turn the labels of both sets into class ids. A test label that no training text has gets -1."""
     train_labels, test_labels = list(map(label_key, train.labels)), list(map(label_key, test.labels))
-    numbers = {label: number for number, label in enumerate(sorted(set(train_labels)))}
-    if len(numbers) < 2:
+    class_ids = {label: number for number, label in enumerate(sorted(set(train_labels)))}
+    if len(class_ids) < 2:
         only = train_labels[0]
         raise InputError(f"every text of {train.name} has the label {only!r}; a classifier needs two or more")
-    if len(numbers) > max(100, len(train_labels) // 2):  # The texts were probably taken for the labels.
+    if len(class_ids) > max(100, len(train_labels) // 2):  # The texts were probably taken for the labels.
         raise InputError(
-            f"{train.name} has {len(numbers):,} labels for {len(train.texts):,} texts; put the label first"
+            f"{train.name} has {len(class_ids):,} labels for {len(train.texts):,} texts; put the label first"
         )
     report_unseen_labels(
-        [label for label in test_labels if label not in numbers], len(test_labels), test.name, train.name
+        [label for label in test_labels if label not in class_ids], len(test_labels), test.name, train.name
     )
-    return np.array([numbers[label] for label in train_labels]), np.array(
-        [numbers.get(label, -1) for label in test_labels]
-    )
+    train_classes = np.array([class_ids[label] for label in train_labels])
+    test_classes = np.array([class_ids.get(label, -1) for label in test_labels])
+    return train_classes, test_classes
 
 
 def _choose_languages(space: Space, train: _Examples, test: _Examples, lang: str | None, to: str | None) -> Direction:
     """Fill in `lang` and `to` from the files' names, and warn if the names or the words contradict them."""
-    heads = [as_block(space, next(iter(space.languages)), examples.texts[:_HEAD_TEXTS]) for examples in (train, test)]
+    any_lang = next(iter(space.languages))
+    heads = [as_block(space, any_lang, examples.texts[:_HEAD_TEXTS]) for examples in (train, test)]
     direction = choose_languages(
         space,
         language_in_name(train.path, space.languages) if lang is None else lang,
         language_in_name(test.path, space.languages) if to is None else to,
     )
-    marks = [(display_name(examples.path), file_language(examples.path)) for examples in (train, test)]
-    check_languages(space, marks, heads, direction)
+    langs_by_file_name = [(display_name(examples.path), file_language(examples.path)) for examples in (train, test)]
+    check_languages(space, langs_by_file_name, heads, direction)
     return direction

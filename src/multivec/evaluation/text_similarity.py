@@ -58,7 +58,7 @@ class SimilarityScores(Scores):
 
 
 class _Predictions(NamedTuple):
-    """The model's side of the test."""
+    """The model's similarities for a test set. The fields without a comment are those of `SimilarityScores`."""
 
     method: str
     similarities: np.ndarray  # of the covered pairs
@@ -134,6 +134,7 @@ def _pearson(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
+    """Rank the values from 1, and give tied values their mean rank: [5, 7, 7] has the ranks [1, 2.5, 2.5]."""
     _, tie_of_value, tie_sizes = np.unique(values, return_inverse=True, return_counts=True)
     mean_ranks = np.cumsum(tie_sizes) - (tie_sizes - 1) / 2
     return mean_ranks[tie_of_value]

@@ -1,4 +1,4 @@
-"""The document vectors of the cross-lingual classification test (Klementiev et al., 2012).
+"""Compute the document vectors of the cross-lingual classification test (Klementiev et al., 2012).
 
     vector(text) = Σ count(w) · idf(w) · vector(w) / Σ idf(w), over the distinct known words w of the text
     idf(w) = log(number of texts / number of texts that have w)
@@ -23,8 +23,9 @@ def tfidf_vectors(word_vectors: np.ndarray, texts: Lines, idf_texts: Lines) -> n
 
 
 def _distinct_known_words(texts: Lines) -> Lines:
+    """Keep only the first occurrence of each known word in each text."""
     known = texts.where(texts.tokens >= 0)
-    text_and_word = known.line_ids << 32 | known.tokens
+    text_and_word = known.line_ids << 32 | known.tokens  # the two ids packed into one integer
     is_first = np.zeros(len(known.tokens), bool)
     is_first[np.unique(text_and_word, return_index=True)[1]] = True
     return known.where(is_first)

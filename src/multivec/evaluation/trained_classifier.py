@@ -1,4 +1,4 @@
-"""Testing a trained `Classifier` on labelled texts that it has not seen."""
+"""Test a trained `Classifier` on labelled texts that it has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,9 +38,8 @@ def score_classifier(
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
     examples = Labelled(texts, labels, reading._replace(training_columns=classifier.columns))
-    predictions = [
-        best for [best] in classifier.top(examples.texts(), 1, classifier.language(lang, examples.file_lang))
-    ]
+    rankings = classifier.top(examples.texts(), 1, classifier.language(lang, examples.file_lang))
+    predictions = [best for [best] in rankings]  # a (label, probability) for each text
 
     # Many texts have the same set of labels, so each distinct set is looked at once.
     label_sets, set_of_text = examples.cells(several=classifier.is_multilabel)

@@ -102,7 +102,7 @@ def analogy(
     if not is_covered.any():
         raise InputError(f"the model knows all four words of no question in {name}; check the language")
     is_right = np.zeros(len(rows), bool)
-    is_right[is_covered] = _answer(language, rows[is_covered], candidates)
+    is_right[is_covered] = _are_answered_rightly(language, rows[is_covered], candidates)
 
     def scores_of(is_included: np.ndarray) -> SectionScores:
         answers = is_right[is_included & is_covered]
@@ -118,11 +118,11 @@ def analogy(
     )
 
 
-def _answer(language: Language, questions: np.ndarray, candidates: Rows) -> np.ndarray:
-    """Return whether each question, which is the rows of its four words, is answered rightly."""
+def _are_answered_rightly(language: Language, questions: np.ndarray, candidates: Rows) -> np.ndarray:
+    """Tell which questions are answered rightly. A row of `questions` has the vocabulary rows of a, b, c and d."""
     a, b, c = (unit(language.vectors[column]) for column in questions.T[:3])
     # Up to three of the nearest words are the question's own, so four are enough.
     nearest = by_cosine(b - a + c, language.vectors, 4, candidates).rows
-    is_allowed = (nearest[:, :, None] != questions[:, None, :3]).all(axis=2)
-    answers = nearest[np.arange(len(nearest)), is_allowed.argmax(axis=1)]
+    is_allowed = (nearest[:, :, None] != questions[:, None, :3]).all(axis=2)  # It is none of a, b and c.
+    answers = nearest[np.arange(len(nearest)), is_allowed.argmax(axis=1)]  # the nearest allowed word
     return is_allowed.any(axis=1) & (answers == questions[:, 3])

@@ -76,7 +76,7 @@ def alignment(
     firsts, seconds = zip(*texts, strict=True)
     first_coverage = measure_coverage(model.space, corpus.name, lang, firsts)
     second_coverage = measure_coverage(model.space, corpus.name, to, seconds)
-    reopened = replace(corpus, blocks=Parallel(texts).blocks("spaces"))  # the corpus may be a pipe, which is spent
+    reopened = replace(corpus, blocks=Parallel(texts).blocks("spaces"))  # A pipe cannot be read a second time.
     scores = alignment_error(align(model.space, reopened), gold_links)
     return replace(scores, token_coverage=(first_coverage.percent_of_tokens, second_coverage.percent_of_tokens))
 

@@ -86,9 +86,9 @@ def lexicon(
         (100.0, 2, 3)
     """
     space = model.space
-    is_named = bool(lang or to)
-    labels = table_languages(dictionary) if isinstance(dictionary, str | os.PathLike) and not is_named else None
-    expected = choose_direction(space, lang, to, labels)
+    is_named = bool(lang or to)  # whether the user gave the direction
+    langs_in_file = table_languages(dictionary) if isinstance(dictionary, str | os.PathLike) and not is_named else None
+    expected = choose_direction(space, lang, to, langs_in_file)
     read = partial(read_dictionary, langs=expected, encoding=encoding, header=header)
     name, pairs = read_test_set(dictionary, read, "word", "translation")
     lang, to = _checked_direction(space, name, pairs, expected, is_named)
@@ -119,6 +119,7 @@ def _checked_direction(
     A named direction that the words clearly contradict is refused.
     """
     lang, to = expected
+    # Each column gets a score for each language, which is higher if its words fit that language.
     first, second = (guesser_for(space).scores(map(str, column)) for column in zip(*pairs, strict=True))
     score, reversed_score = first[lang] + second[to], first[to] + second[lang]
     likelier = Direction(to, lang) if reversed_score > score else expected

@@ -24,7 +24,7 @@ class Report:
     quiet: Quiet = False
 
     def working_on(self, *inputs: str | None) -> AbstractContextManager[None]:
-        """Check that at most one input is standard input, and return the block to work in."""
+        """Check that at most one input is standard input, and return a context that hides progress under --quiet."""
         check_inputs_survive(None, *inputs)
         return progress.shown(not self.quiet)
 
@@ -38,7 +38,7 @@ class Report:
         write_lines("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in table)
 
 
-TABLE = Report()
+TABLE = Report()  # the default, when neither flag is given
 
 
 def coverage(covered: int, total: int) -> str:
