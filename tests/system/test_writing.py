@@ -1,5 +1,6 @@
 import errno
 import os
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from multivec.base.errors import InputError
+from multivec.base.system import writing
 from multivec.base.system.writing import atomic_folder, atomic_write, check_writable, replaced_together, save_lines
 
 
@@ -32,6 +34,7 @@ def test_write_follows_links_and_keeps_a_private_file_private(write, tmp_path):
 def die_while_writing(path, host):
     program = f"""
 import os, socket, sys
+from multivec.base.system import writing
 from multivec.base.system.writing import atomic_write
 socket.gethostname = lambda: {host!r}
 with atomic_write(sys.argv[1]):
@@ -136,3 +139,16 @@ def test_one_path_cannot_be_two_outputs_of_a_block(before, tmp_path):
         save_lines(tmp_path / "old", ["one"])
         save_lines(tmp_path / "old", ["two"])
     assert contents(tmp_path) == before
+
+
+def test_a_signal_just_before_the_renaming_leaves_no_lock(tmp_path, monkeypatch):
+    replace_targets = writing._replace_targets
+
+    def interrupted(drafts):
+        signal.raise_signal(signal.SIGINT)
+        replace_targets(drafts)
+
+    monkeypatch.setattr(writing, "_replace_targets", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        save_lines(tmp_path / "out", ["new"])
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "new\n")]

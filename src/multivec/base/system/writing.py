@@ -150,12 +150,13 @@ def _replacing(name: PathLike, target: Path) -> Iterator[Path]:
     with ExitStack() as cleanup:
         draft = cleanup.enter_context(_locked_draft(target))
         yield draft
-        finished = _FinishedDraft(name, draft, target, cleanup.pop_all())
-    waiting = _waiting.get()
-    if waiting is None:
-        _replace_targets([finished])
-    else:
-        waiting.append(finished)
+        with signals_deferred():  # A signal must not come while nothing is responsible for the draft's lock.
+            finished = _FinishedDraft(name, draft, target, cleanup.pop_all())
+            waiting = _waiting.get()
+            if waiting is None:
+                _replace_targets([finished])
+            else:
+                waiting.append(finished)
 
 
 def _replace_targets(drafts: list[_FinishedDraft]) -> None:
