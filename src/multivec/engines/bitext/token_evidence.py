@@ -1,4 +1,7 @@
-"""Which tokens of a pair the other side accounts for, and what those that it does not account for reveal."""
+"""Use word alignment to find the tokens of a sentence pair that have no translation on the other side.
+
+A token's *support* runs from 0, without a link, to 1, with a sure link between two words of high PMI.
+"""
 
 import unicodedata
 from dataclasses import dataclass
@@ -11,20 +14,20 @@ from multivec.engines.alignment.features import ScoringAlignment
 from multivec.engines.bitext.aligner import TokenizedBlock
 
 # These were set on the development memories of benchmarks/cleaning.py.
-_LEAST_SUPPORT = 0.1  # A token with less support from its links is unlinked.
-_FIRM_SUPPORT = 0.4  # A token with this much is translated.
-_LEAST_AGREEMENT = 0.1  # A link needs this product of the two directions' posteriors.
-_BESIDE = 2  # A token this close to another stands beside it.
+_MIN_LINKED_SUPPORT = 0.1  # A token with less support from its links is unlinked.
+_MIN_TRANSLATED_SUPPORT = 0.4  # A token with this much is translated.
+_MIN_AGREEMENT = 0.1  # A link needs this product of the two directions' posteriors.
+_NEIGHBOUR_DISTANCE = 2  # A token this many positions from another, or fewer, is its neighbour.
 _TYPICAL_NULL_ODDS = 0.28  # A word with these odds of the aligner's null link is linked half of the time.
 
 
 @dataclass(frozen=True, eq=False)
 class TokenEvidence:
-    """One side of a block of pairs. Each array has a value for each token."""
+    """What the alignment says about one side of a block of pairs. Each array has a value for each token."""
 
-    read: TokenizedBlock
-    aligned: ScoringAlignment
-    side: int  # in the aligner's order
+    read: TokenizedBlock  # this side's lines
+    aligned: ScoringAlignment  # the links between the two sides
+    side: int  # 0 or 1, in the aligner's order of the languages
 
     @property
     def lines(self) -> Lines:
@@ -49,17 +52,18 @@ class TokenEvidence:
 
     @cached_property
     def is_unlinked(self) -> np.ndarray:
-        return self.is_word & (self.aligned.support[self.side] < _LEAST_SUPPORT)
+        return self.is_word & (self.aligned.support[self.side] < _MIN_LINKED_SUPPORT)
 
     @cached_property
     def is_translated(self) -> np.ndarray:
-        """Whether it is linked to a word that is known to translate it. Two rare words are linked by position alone."""
-        return self.aligned.support[self.side] >= _FIRM_SUPPORT
+        """Whether the token is linked to a known translation. A link that rests on position alone does not count."""
+        return self.aligned.support[self.side] >= _MIN_TRANSLATED_SUPPORT
 
     def is_replaced_by(self, token: int, other_side: "TokenEvidence", other_token: int) -> bool:
-        """Tell whether a token has no translation apart from the other, which stands in its place.
+        """Tell whether `other_token` takes the place of `token` in the translation.
 
-        The two may be firmly linked, because a mistake that a memory repeats teaches the aligner to link them.
+        It does if the two are linked, or if neither is translated and they fill the same slot. Even a strong link
+        counts, because a mistake that a translation memory repeats teaches the aligner to link the two.
         """
         if self.partners[token] == other_token:
             return True
@@ -67,27 +71,28 @@ class TokenEvidence:
         return not is_either_translated and self._stands_in_place_of(token, other_side, other_token)
 
     def _stands_in_place_of(self, token: int, other_side: "TokenEvidence", other_token: int) -> bool:
-        """Tell whether two tokens fill the same slot: a token beside one is linked to a token near the other."""
+        """Tell whether two tokens fill the same slot: both begin their lines, or their neighbours are linked."""
         if self.lines.positions[token] == other_side.lines.positions[other_token] == 0:
             return True
         line = self.lines.line_ids[token]
         around = slice(
-            max(token - _BESIDE, self.lines.starts[line]), min(token + _BESIDE + 1, self.lines.starts[line + 1])
+            max(token - _NEIGHBOUR_DISTANCE, self.lines.starts[line]),
+            min(token + _NEIGHBOUR_DISTANCE + 1, self.lines.starts[line + 1]),
         )
         partners = self.partners[around]
-        return bool((np.abs(partners[partners >= 0] - other_token) <= _BESIDE).any())
+        return bool((np.abs(partners[partners >= 0] - other_token) <= _NEIGHBOUR_DISTANCE).any())
 
     @cached_property
     def miss_rate(self) -> np.ndarray:
-        """The probability that the token is unlinked in a right translation."""
+        """The probability that the token is unlinked in a correct translation. It is 1 for an unknown word."""
         emissions = self.aligned.emissions
         link_rate = 1 / (1 + emissions.null_odds[self.side] / _TYPICAL_NULL_ODDS)
         return 1 - link_rate * (1 - emissions.novelty[self.side])
 
     @cached_property
     def partners(self) -> np.ndarray:
-        """The token of the other side that it is likeliest to be linked with, or -1."""
-        return self.aligned.links.partners(self.side, len(self.lines.tokens), _LEAST_AGREEMENT)
+        """For each token, the index of its most probable link on the other side, or -1."""
+        return self.aligned.links.partners(self.side, len(self.lines.tokens), _MIN_AGREEMENT)
 
     @cached_property
     def is_capitalised(self) -> np.ndarray:
@@ -97,17 +102,19 @@ class TokenEvidence:
 def capitalised_within_sentences(read: TokenizedBlock) -> np.ndarray:
     """Tell for each token whether it is written with a capital that does not merely begin a sentence."""
     tokens, word_tokens = read.batch.vocabulary.words, read.word_tokens
+    # Tokens may be lower-cased, so look for each one's capital in the word as it was written.
     has_capital = np.zeros(len(word_tokens.tokens), bool)
     for number, word in enumerate(read.words):
         if word != word.lower():
-            for piece in range(*word_tokens.starts[number : number + 2]):
-                token = tokens[word_tokens.tokens[piece]]
-                has_capital[piece] = (
-                    len(token) > 1 and token[0].upper() != token[0].lower() and token[0].upper() in word
-                )
+            for index in range(*word_tokens.starts[number : number + 2]):
+                token = tokens[word_tokens.tokens[index]]
+                starts_with_cased_letter = token[0].upper() != token[0].lower()
+                has_capital[index] = len(token) > 1 and starts_with_cased_letter and token[0].upper() in word
     ends_sentence = np.array([word[-1] in ".!?:" or not any(map(str.isalnum, word)) for word in read.words], bool)
     word_lines = read.word_lines
-    begins_sentence = (word_lines.positions == 0) | np.roll(ends_sentence[word_lines.tokens], 1)
+    follows_sentence_end = np.roll(ends_sentence[word_lines.tokens], 1)
+    begins_sentence = (word_lines.positions == 0) | follows_sentence_end
+    # This has a "line" for each word of the text, which holds the flags of that word's tokens.
     by_token = Lines(has_capital, word_tokens.starts).take(word_lines.tokens)
     return by_token.tokens & ~begins_sentence[by_token.line_ids]
 
@@ -115,19 +122,21 @@ def capitalised_within_sentences(read: TokenizedBlock) -> np.ndarray:
 def count_changed_names(first: TokenEvidence, second: TokenEvidence) -> np.ndarray:
     """Count the capitalised words that each pair seems to have exchanged for others.
 
-    The aligner cannot link a rare name with its transliteration, so only words in the same script count.
+    The count is the smaller of the two sides' numbers of untranslated capitalised words. It is taken for each script
+    apart, because the aligner cannot link a rare name with its transliteration.
     """
     scripts = [np.array([_script_of(word) for word in side.words], str) for side in (first, second)]
     changed = np.zeros(first.lines.line_count)
     for script in {*scripts[0]} & {*scripts[1]}:
         changed += np.minimum(
             *(
-                side.lines.sums(~side.is_translated & side.is_capitalised & (own == script)[side.lines.tokens])
-                for side, own in zip((first, second), scripts, strict=True)
+                side.lines.sums(~side.is_translated & side.is_capitalised & (word_scripts == script)[side.lines.tokens])
+                for side, word_scripts in zip((first, second), scripts, strict=True)
             )
         )
     return changed
 
 
 def _script_of(word: str) -> str:
+    """Return the first word of the first character's Unicode name, such as "LATIN" or "CYRILLIC"."""
     return "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
