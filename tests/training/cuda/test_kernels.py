@@ -140,7 +140,7 @@ def test_sentences_are_pulled_down_the_contrastive_loss(device, monkeypatch, tok
         "inputs": [DeviceTables(device).inputs_struct(inputs)] * 2,
         "paired": device.upload(paired),
         "sums": device.zeros(2 * pairs * weights.shape[1], np.float32),
-        "units": device.zeros(2 * pairs * weights.shape[1], np.float32),
+        "unit_vectors": device.zeros(2 * pairs * weights.shape[1], np.float32),
         "inverse_norms": device.zeros(2 * pairs, np.float32),
         "denominators": device.zeros(2 * pairs, np.float32),
     } | {"first": 1, "pairs": pairs, "batches": 2, "learning_rate": 0.5}

@@ -1,6 +1,7 @@
-// The contrastive objective, whose formula is in kernels/contrast.py. Four kernels run in turn. The first and the last
-// visit the words, so they have a warp for each CONTRAST_TOKENS tokens of every sentence. The other two have one warp
-// for every sentence. The NumPy reference is `contrastive_loss` in tests/training/test_rows.py.
+// Four kernels run in turn to train the contrastive objective (InfoNCE), whose formula is in kernels/contrast.py. The
+// first and the last visit the words, so they have a warp for each CONTRAST_TOKENS tokens of every sentence. The other
+// two have one warp for every sentence.
+// The NumPy reference is `contrastive_loss` in tests/training/test_rows.py.
 
 struct Contrast {
     Model model;
@@ -8,7 +9,7 @@ struct Contrast {
     InputTables inputs[2];
     const int* paired;  // the numbers of the lines that have no empty side
     float* sums;  // scratch for each sentence: its vector, which must start as zeros
-    float* units;  // scratch for each sentence: its vector at unit length
+    float* unit_vectors;  // scratch for each sentence: its vector at unit length
     float* inverse_norms;  // scratch for each sentence: 1 / the norm of its vector
     float* denominators;  // scratch for each sentence: the denominator of its softmax
     int first, pairs, batches;  // the launch's pairs begin at `first` of `paired`
@@ -56,18 +57,18 @@ extern "C" __global__ void __launch_bounds__(LANES) normalise_sentences(const Co
     store(contrast.sums, sentence.number, Row{});
     float inverse = 1 / (sqrtf(dot(sum, sum)) + 1e-9f);
     unit.add(inverse, sum);
-    store(contrast.units, sentence.number, unit);
+    store(contrast.unit_vectors, sentence.number, unit);
     if (!lane()) contrast.inverse_norms[sentence.number] = inverse;
 }
 
 // The third kernel computes the denominator of each sentence's softmax.
 extern "C" __global__ void __launch_bounds__(LANES) sum_denominators(const Contrast __grid_constant__ contrast) {
     BatchSentence sentence(contrast);
-    Row unit = load(contrast.units, sentence.number);
+    Row unit = load(contrast.unit_vectors, sentence.number);
     float total = 0;
 #pragma unroll 4
     for (int candidate = sentence.first_candidate; candidate <= sentence.last_candidate; candidate++) {
-        total += sentence.exp_logit(unit, load(contrast.units, candidate), candidate);
+        total += sentence.exp_logit(unit, load(contrast.unit_vectors, candidate), candidate);
     }
     if (!lane()) contrast.denominators[sentence.number] = total;
 }
@@ -76,11 +77,11 @@ extern "C" __global__ void __launch_bounds__(LANES) sum_denominators(const Contr
 extern "C" __global__ void __launch_bounds__(LANES) update_sentences(const Contrast __grid_constant__ contrast) {
     BatchSentence sentence(contrast);
     if (sentence.word_count <= 0) return;
-    Row unit = load(contrast.units, sentence.number), change = {};
+    Row unit = load(contrast.unit_vectors, sentence.number), change = {};
     float inverse = 1 / contrast.denominators[sentence.number];
 #pragma unroll 4
     for (int candidate = sentence.first_candidate; candidate <= sentence.last_candidate; candidate++) {
-        Row other = load(contrast.units, candidate);
+        Row other = load(contrast.unit_vectors, candidate);
         float both_softmaxes =
             sentence.exp_logit(unit, other, candidate) * (inverse + __fdividef(1, contrast.denominators[candidate]));
         change.add(2 * (candidate == sentence.translation) - both_softmaxes, other);

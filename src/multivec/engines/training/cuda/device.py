@@ -1,4 +1,4 @@
-"""Access to the GPU through CuPy: its memory, and compiling and launching kernels. No other module uses CuPy."""
+"""Manage the GPU's memory, and compile and launch kernels, through CuPy. No other module uses CuPy."""
 
 import struct
 from collections.abc import Callable, Iterator, Mapping

@@ -1,4 +1,4 @@
-// The input vectors of words: how they are composed of character n-grams, and how they are summed over a line.
+// This file composes words' input vectors from their character n-grams, and sums input vectors over a line.
 // kernels/inputs.py explains the method and the fields of InputTables. The NumPy references are `recomposed` and
 // `summing` in tests/training/test_rows.py.
 

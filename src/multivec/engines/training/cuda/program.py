@@ -1,4 +1,4 @@
-"""The CUDA source of a run: the constants that it shares with the processor's kernels, and then the `.cu` files."""
+"""Assemble a run's CUDA source: the constants that it shares with the CPU's kernels, and then the `.cu` files."""
 
 import math
 from collections.abc import Iterable
@@ -9,12 +9,12 @@ from multivec.engines.training.kernels.contrast import LOGIT_SCALE, MARGIN
 from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER
 from multivec.engines.training.kernels.update_shape import MAX_GROUP, MAX_GROUP_LEARNING_RATE
 
-# The floats between two rows' counts of holders (see rows.cu). Each count gets its own sector of the cache, or the
-# atomic additions for all frequent words would queue in one sector.
+# Each row counts its *holders*, the warps that are updating it (see rows.cu). The counts lie this many floats apart, so
+# that each has its own sector of the cache. Otherwise the atomic additions for all frequent words would queue in one.
 HOLDERS_STRIDE = 8
 # In the contrastive objective, a warp sums or updates this many tokens of a sentence.
 CONTRAST_TOKENS = 64
-# The most outputs in a tile. Four of a warp's 32 lanes look after each.
+# The most output vectors in a tile. Four of a warp's 32 lanes compute the error of each.
 _MAX_TILE = 8
 # The `.cu` files, in the order in which they build on each other.
 _FILES = ("rows", "update", "inputs", "walk", "contrast")

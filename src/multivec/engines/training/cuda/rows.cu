@@ -1,5 +1,5 @@
-// Rows of the weight matrix, as the lanes of a warp share them. A block is one warp, and each lane has every 32nd
-// number of a row. A warp *holds* a row from loading it until it has added its change.
+// The 32 lanes (threads) of a warp work on a row of the weight matrix together. A block is one warp, and each lane has
+// every 32nd float of a row. A warp *holds* a row from loading it until it has added its change.
 //
 // Changes are added atomically, so none is lost. But warps that hold a row at once all compute their changes from the
 // same old value, and together would overshoot. So each row counts its holders, and if there are many, each
@@ -7,7 +7,7 @@
 
 constexpr unsigned ALL_LANES = 0xffffffff;
 constexpr int LANES = 32;
-constexpr int PARTS = (STRIDE + LANES - 1) / LANES;  // the numbers of a row that each lane has
+constexpr int PARTS = (STRIDE + LANES - 1) / LANES;  // the floats of a row that each lane has
 
 struct Model {
     float* weights;

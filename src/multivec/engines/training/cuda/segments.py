@@ -1,6 +1,6 @@
-"""Dividing long lines among the warps. Otherwise all warps would wait for the one that has the longest line.
+"""Divide long lines among the warps. Otherwise all warps would wait for the one that has the longest line.
 
-A line of a text is split into shorter lines, as in word2vec. That would separate the words of a pair from their links,
+A monolingual line is split into shorter lines, as in word2vec. That would separate a pair's words from their links,
 and the items of a `window="line"` line from each other. So those lines stay whole, and are divided into *segments*. A
 warp predicts only the words of its segment, but from windows that reach into the whole line or its translation.
 """
@@ -11,11 +11,11 @@ import numpy as np
 
 from multivec.base.text.lines import Lines, ranges
 
-# A line of a text is split if it has more tokens than this.
+# A monolingual line is split if it has more tokens than this.
 MAX_LINE_TOKENS = 1000
-# A segment has at most the work of a piece divided by this many times the warps, so that all warps end together.
+# A segment's work is at most the piece's work / (this * warps), so that all warps finish at about the same time.
 _SEGMENTS_PER_WARP = 4
-# But a line is not divided for less work than this many tokens of a pair take.
+# That limit is never lower than this. A line's work is its length, or the square of that with `window="line"`.
 _MIN_SEGMENT_WORK = 32
 
 

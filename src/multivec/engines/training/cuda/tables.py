@@ -1,4 +1,4 @@
-"""Uploading a run's tables to the GPU, as the structs that the kernels read."""
+"""Upload a run's tables to the GPU, as the structs that the kernels read."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from multivec.engines.training.cuda.device import Device
 from multivec.engines.training.cuda.program import HOLDERS_STRIDE
 from multivec.engines.training.kernels.inputs import InputTables
 
-# The most that the learning rates of all warps that hold a row may add up to (see rows.cu). "On a GPU" in
+# The most that the learning rates of all warps updating one row may add up to (see rows.cu). "On a GPU" in
 # docs/benchmarks.md names the data that this and the other limits on concurrency were chosen on.
 _MAX_TOTAL_LEARNING_RATE = 0.25
 
@@ -20,7 +20,7 @@ StructFields = dict[str, Any]
 def model_struct(device: Device, weights: Any, frozen: np.ndarray) -> StructFields:
     """Return the `Model` of rows.cu, for `weights` that are already on the device."""
     holders = np.zeros((len(frozen), HOLDERS_STRIDE), np.float32)
-    holders[frozen, 0] = np.inf
+    holders[frozen, 0] = np.inf  # A change is divided by the row's holders, so a frozen row gets none.
     return {"weights": weights, "holders": device.upload(holders), "max_total_rate": _MAX_TOTAL_LEARNING_RATE}
 
 

@@ -1,4 +1,4 @@
-"""The placement and the trainer for a GPU: how large the pieces are, and how many warps work on one at once."""
+"""Run training on a GPU: cut the corpus into pieces, and choose how many warps work on a piece at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from multivec.engines.training.worker import PieceTotals
 _WARPS_PER_MULTIPROCESSOR = 16
 # Each warp needs this many words of a language's text, so that an epoch still has hundreds of consecutive steps.
 WORDS_PER_WARP = 1000
-# Where sources or objectives must take turns, an epoch has at least this many pieces.
+# Sources, and objectives with their own kernels, alternate piece by piece. With those, an epoch has this many or more.
 _MIN_PIECES = 16
 # The fewest words in a piece.
 _MIN_PIECE_WORDS = 2**11
@@ -49,7 +49,7 @@ class DevicePlacement:
         """Refuse a model that does not fit in both the machine's memory and the GPU's."""
         check_memory(layout, workers=0)
         ngram_bytes = sum(language.input_tables.ngrams.tokens.nbytes for language in layout.languages.values())
-        row_bytes = 4 * (stride_of(layout.settings.dim) + HOLDERS_STRIDE + 4)  # The 4 is for its entries in tables.
+        row_bytes = 4 * (stride_of(layout.settings.dim) + HOLDERS_STRIDE + 4)  # The last 4 is for lookup tables.
         needed, free = layout.rows * row_bytes + ngram_bytes + _PIECE_MEMORY_BYTES, self.device.free_memory()
         if needed > free:
             raise InputError(
@@ -118,7 +118,7 @@ class DeviceTrainer(Trainer):
                     break
 
     def _warps_for(self, piece: Piece) -> int:
-        """Limit the warps by the piece's smaller language, so that it is trained as gently as it would be alone."""
+        """Limit the warps by the piece's smaller language, so that it gets no more concurrent updates than alone."""
         words = len(piece.sides) * min(self._language_tokens[side.lang] for side in piece.sides)
         return min(_WARPS_PER_MULTIPROCESSOR * self._device.multiprocessors, 1 + words // WORDS_PER_WARP)
 

@@ -1,5 +1,6 @@
-// The step of gradient descent whose formula is in kernels/update.py. A warp keeps a tile of outputs in registers, and
-// goes through the inputs one by one. The NumPy reference is `reference` in tests/training/test_update.py.
+// This is the step of gradient descent whose formula is in kernels/update.py. A warp keeps a *tile* of up to eight
+// output vectors in registers, and goes through the inputs one by one.
+// The NumPy reference is `reference` in tests/training/test_update.py.
 //
 // The template types Inputs and Outputs both have a `count`. Indexing Inputs gives a row, and Outputs an Output.
 
@@ -24,7 +25,7 @@ __device__ inline void fold(float* sums) {
 // and the first of them counts as the row's holder.
 struct Tile {
     Output output;
-    bool holds;
+    bool holds;  // whether this lane counted itself among the holders of its output's row (see rows.cu)
     float holders, loss;
     Row values[TILE], changes[TILE];
 

@@ -1,6 +1,6 @@
-// The loop over lines and its objectives, as in kernels/walk.py and kernels/objectives.py. One kernel subsamples all
-// lines, and a second trains on them. In that one, each warp takes the next segment (see segments.py) as soon as it is
-// free. tests/training/cuda/test_walk.py runs the processor's tests on both.
+// This file loops over lines and trains their objectives, as kernels/walk.py and kernels/objectives.py do. One kernel
+// subsamples all lines, and a second trains on them. There, each warp takes the next segment (see segments.py) as soon
+// as it is free. tests/training/cuda/test_walk.py runs the processor's tests on both.
 
 using Random = unsigned long long;
 
@@ -12,11 +12,11 @@ struct Side {
     Lines lines;
     InputTables inputs;
     const int* links;  // null for the diagonal
-    const unsigned* keep;  // the table for subsampling
+    const unsigned* keep;  // each word's probability of surviving subsampling, out of 2^32 - 1
     const Random* negatives;  // the alias table for negative samples
     int* words;  // scratch, laid out as the tokens are: each line's words that survive subsampling
     int* ranks;  // scratch, with one more entry for each line: the number of kept words before each position
-    int size;  // the length of `keep` and `negatives`
+    int vocabulary_size;  // the length of `keep` and `negatives`
     int first_output;  // the output row of word 0
 };
 
@@ -33,12 +33,12 @@ struct Walk {
     Side sides[2];
     const int* documents;  // the row of each line's paragraph vector, or null
     const Segment* segments;  // null if each line is one segment
-    int* ticket;  // the number of segments that warps have taken
+    int* segments_taken;  // an atomic counter of the segments that warps have taken
     double* totals;  // the loss, and the predictions in it
     Random seed;
-    int side_count, segment_count, stride;
-    int window, negative, windows, dm, dbow, skip_linked;  // window 0 is the whole line
-    float beta, learning_rate, first_decay, last_decay;
+    int side_count, segment_count, stride;  // the ith segment to be taken is i * stride % segment_count
+    int window, negative, train_windows, dm, dbow, skip_linked;  // window 0 is the whole line
+    float beta, learning_rate, first_decay, last_decay;  // the decays scale the learning rate at the start and the end
 };
 
 // Return the upper half of SplitMix64's nth number. It needs no earlier number, so lanes can draw in parallel.
@@ -80,7 +80,7 @@ extern "C" __global__ void __launch_bounds__(LANES) subsample_lines(const Walk _
     for (int keep_all = 0; keep_all <= (walk.documents != nullptr) && !size; keep_all++) {
         for (int first = 0; first < kept.length; first += LANES) {
             int position = first + lane(), word = position < kept.length ? tokens[position] : -1;
-            bool is_known = word >= 0 && word < side.size;
+            bool is_known = word >= 0 && word < side.vocabulary_size;
             bool is_kept = is_known && (keep_all || nth_random(seed, position) <= side.keep[word]);
             unsigned kept_lanes = __ballot_sync(ALL_LANES, is_kept);
             int rank = size + __popc(kept_lanes & ((1u << lane()) - 1));
@@ -121,7 +121,8 @@ struct StepOutputs {
 
     __device__ Output operator[](int j) const {
         if (j < word_count) return {side.first_output + words[j], 1};
-        Random product = (Random)nth_random(seed, j + 1) * side.size, entry = side.negatives[product >> 32];
+        // Draw from the alias table, as `draw_word` in kernels/sampling.py does.
+        Random product = (Random)nth_random(seed, j + 1) * side.vocabulary_size, entry = side.negatives[product >> 32];
         int sample = ((unsigned)product < (unsigned)entry ? product : entry) >> 32;
         return {side.first_output + sample, (float)((sample == words[word_count - 1]) - word_count)};
     }
@@ -133,7 +134,7 @@ struct Walker {
     Random state;
     double loss;
     long long predictions;
-    int ticket;
+    int turn;  // the value that this warp last drew from the counter `segments_taken`
     float learning_rate;
 
     __device__ void set_learning_rate(int done) {
@@ -142,8 +143,10 @@ struct Walker {
     }
 
     // A long segment is still being trained when later ones are done, so its learning rate falls with theirs.
+    // Every 64 words, count the finished segments: all that were taken, less one for each of the gridDim.x warps.
     __device__ void follow_decay(int words_done) {
-        if (words_done % 64 == 63) set_learning_rate(max(ticket, from_lane(0, __ldcg(walk.ticket)) - (int)gridDim.x));
+        if (words_done % 64 == 63)
+            set_learning_rate(max(turn, from_lane(0, __ldcg(walk.segments_taken)) - (int)gridDim.x));
     }
 
     __device__ Random next_seed() { return state = state * 6364136223846793005 + 1442695040888963407; }
@@ -188,7 +191,7 @@ struct Walker {
         SubsampledLine kept(side, segment.line);
         int begin = kept.ranks[segment.begin(kept.length)], end = kept.ranks[segment.end(kept.length)];
         int document = walk.documents ? walk.documents[segment.line] : -1, dm_row = walk.dm ? document : -1;
-        for (int i = begin; walk.windows && i < end; i++) {
+        for (int i = begin; walk.train_windows && i < end; i++) {
             follow_decay(i - begin);
             if ((i - begin) % RECOMPOSE_SPAN == 0) {  // The first call covers two spans, so the others stay one ahead.
                 int first = i == begin ? i : i + RECOMPOSE_SPAN;
@@ -233,10 +236,10 @@ struct Walker {
 extern "C" __global__ void __launch_bounds__(LANES, STRIDE <= 128 ? 16 : 1)
 walk_lines(const Walk __grid_constant__ walk) {
     Walker walker = {walk};
-    while ((walker.ticket = from_lane(0, lane() ? 0 : atomicAdd(walk.ticket, 1))) < walk.segment_count) {
-        int number = (long long)walker.ticket * walk.stride % walk.segment_count;
+    while ((walker.turn = from_lane(0, lane() ? 0 : atomicAdd(walk.segments_taken, 1))) < walk.segment_count) {
+        int number = (long long)walker.turn * walk.stride % walk.segment_count;
         Segment segment = walk.segments ? walk.segments[number] : Segment{number, 0, 1};
-        walker.set_learning_rate(walker.ticket);
+        walker.set_learning_rate(walker.turn);
         walker.state = nth_seed(walk.seed, number);
         for (int side = 0; side < walk.side_count; side++) walker.train_side(walk.sides[side], segment);
         for (int side = 0; side < 2 && walk.side_count == 2 && walk.beta > 0; side++) {

@@ -1,4 +1,7 @@
-"""The GPU as one worker: it holds the weights, receives the corpus a piece at a time, and launches the kernels."""
+"""The whole GPU acts as one worker. It holds the weights, and launches the kernels on one piece at a time.
+
+A *piece* is a chunk of consecutive lines of the corpus (see `schedule.py`).
+"""
 
 import math
 from functools import cache
@@ -16,7 +19,7 @@ from multivec.engines.training.layout import ModelLayout
 from multivec.engines.training.passes import Pass, PassSide
 from multivec.engines.training.schedule import Assignment
 
-# The contrastive objective runs one batch at a time for each so many warps that a piece may use.
+# A launch of the contrastive objective trains up to ceil(warps / this) batches at once.
 _WARPS_PER_BATCH = 256
 
 
@@ -25,12 +28,13 @@ class DeviceWorker:
 
     def __init__(self, device: Device, layout: ModelLayout, weights: np.ndarray) -> None:
         self._device, self._layout = device, layout
+        # A tile holds output vectors: those of a step's predicted words and of its negative samples.
         tile = program.tile_size(layout.settings.negative + layout.words_per_step)
         constants = program.constants(layout.settings.dim, tile, layout.update_shape.pooled)
         self._kernel = cache(device.compile(constants + program.code()))
         self.weights = device.zeros(weights.shape, np.float32)
         device.overwrite(self.weights, weights)
-        self._totals = device.zeros(2, np.float64)
+        self._totals = device.zeros(2, np.float64)  # the summed loss, and the number of predictions in it
         self._model = model_struct(device, self.weights, layout.frozen)
         self._tables = DeviceTables(device)
 
@@ -47,6 +51,8 @@ class DeviceWorker:
         """Queue a pass over a piece, on at most `warps` warps. It returns before the work is done."""
         settings, objectives, sides = self._layout.settings, pass_.objectives, pass_.sides
         line_numbers, segments = np.arange(sides[0].lines.line_count), None
+        # A monolingual line above `MAX_LINE_TOKENS` is split into shorter lines. A pair, or a line that is one window,
+        # stays whole, and several warps each train a segment of it.
         if len(sides) == 1 and settings.window != "line":
             lines, line_numbers = split_long_lines(sides[0].lines)
             sides = [sides[0]._replace(lines=lines)]
@@ -66,33 +72,38 @@ class DeviceWorker:
             "sides": [side_structs[0], side_structs[-1]],
             "documents": documents,
             "segments": None if segments is None else self._device.upload(segments),
-            "ticket": self._device.zeros(1, np.int32),
+            "segments_taken": self._device.zeros(
+                1, np.int32
+            ),  # an atomic counter of the segments that warps have taken
             "totals": self._totals,
             "seed": np.uint64(hash((*assignment.seed, pass_.dbow)) % 2**64),
             "side_count": len(sides),
             "segment_count": segment_count,
             "stride": _scattering_stride(segment_count),
-            "window": 0 if settings.window == "line" else settings.window,
+            "window": 0 if settings.window == "line" else settings.window,  # the window's size; 0 is the whole line
             "negative": settings.negative,
-            "windows": objectives.windows,
+            "train_windows": objectives.windows,  # whether to train CBOW or skip-gram
             "dm": objectives.dm,
             "dbow": pass_.dbow,
             "skip_linked": objectives.skip_linked,
             "beta": float(objectives.beta),
             "learning_rate": objectives.learning_rate,
-            "first_decay": assignment.first_decay,
-            "last_decay": assignment.last_decay,
+            "first_decay": assignment.first_decay,  # the factor on the learning rate at the piece's start
+            "last_decay": assignment.last_decay,  # the same factor at its end
         }
         self._kernel("subsample_lines")(len(sides) * len(line_numbers), walk)
         self._kernel("walk_lines")(min(warps, segment_count), walk)
         if len(sides) == 2 and objectives.contrast:
             lengths = np.array([side.lines.lengths for side in sides])
-            mean_decay = (assignment.first_decay + assignment.last_decay) / 2
-            self._train_contrast(side_structs, lengths, objectives.contrast * mean_decay, warps)
+            mean_learning_rate_scale = (assignment.first_decay + assignment.last_decay) / 2
+            self._train_contrast(side_structs, lengths, objectives.contrast * mean_learning_rate_scale, warps)
 
     def _train_contrast(self, sides: list[StructFields], lengths: np.ndarray, learning_rate: float, warps: int) -> None:
-        """Queue the contrastive objective, in launches of nearly equal size. `lengths` has a row for each side."""
-        paired = np.flatnonzero(lengths.all(axis=0))
+        """Queue the contrastive objective (InfoNCE, see `kernels/contrast.py`), in launches of nearly equal size.
+
+        `lengths` has a row for each side, with the number of tokens in each line.
+        """
+        paired = np.flatnonzero(lengths.all(axis=0))  # the lines that have no empty side
         if not len(paired):
             return
         device = self._device
@@ -105,10 +116,10 @@ class DeviceWorker:
             "lines": [side["lines"] for side in sides],
             "inputs": [side["inputs"] for side in sides],
             "paired": device.upload(paired.astype(np.int32)),
-            "sums": device.zeros(sentences * stride, np.float32),
-            "units": device.zeros(sentences * stride, np.float32),
+            "sums": device.zeros(sentences * stride, np.float32),  # each sentence's weighted sum of word vectors
+            "unit_vectors": device.zeros(sentences * stride, np.float32),
             "inverse_norms": device.zeros(sentences, np.float32),
-            "denominators": device.zeros(sentences, np.float32),
+            "denominators": device.zeros(sentences, np.float32),  # the denominator of each sentence's softmax
         }
         for launch in slices(len(paired), pairs_per_launch):
             pairs = launch.stop - launch.start
@@ -127,19 +138,19 @@ class DeviceWorker:
             "lines": lines_struct(device, side.lines),
             "inputs": self._tables.inputs_struct(side.inputs),
             "links": device.upload(side.links) if len(side.links) else None,
-            "keep": self._tables.on_device(side.keep),
-            "negatives": self._tables.on_device(side.outputs.negatives),
-            "words": device.zeros(len(tokens), np.int32),
-            "ranks": device.zeros(len(tokens) + len(starts), np.int32),
-            "size": len(side.keep),
+            "keep": self._tables.on_device(side.keep),  # each word's probability of surviving subsampling
+            "negatives": self._tables.on_device(side.outputs.negatives),  # the alias table of negative samples
+            "words": device.zeros(len(tokens), np.int32),  # scratch for the words that survive subsampling
+            "ranks": device.zeros(len(tokens) + len(starts), np.int32),  # scratch: survivors before each position
+            "vocabulary_size": len(side.keep),
             "first_output": int(side.outputs.first_row),
         }
 
 
 def _scattering_stride(count: int) -> int:
-    """Choose a stride such that `ticket * stride % count` visits every segment once, in a scattered order.
+    """Choose a stride such that `i * stride % count`, for i = 0, 1, ..., visits every segment once, scattered.
 
-    A stride that is coprime to `count` reaches every segment. One near the golden section keeps any few consecutive
-    tickets far apart.
+    A stride that is coprime to `count` reaches every segment. One near the golden section (0.618 * count) keeps
+    any few consecutive visits far apart.
     """
     return next(stride for stride in range(int(0.618 * count) + 1, count + 2) if math.gcd(stride, count) == 1)
