@@ -91,7 +91,7 @@ def test_saves_within_an_epoch_are_resumed(corpora, corpus, tmp_path, monkeypatc
 
     def save_and_fail(self, weights, position):
         save(self, weights, position)
-        if position.losses and position.share > 0.3:
+        if position.losses and position.epoch_fraction > 0.3:
             raise RuntimeError("power cut")
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="power cut"):

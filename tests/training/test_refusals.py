@@ -51,7 +51,7 @@ def test_an_empty_vocabulary(source, message):
 
 @pytest.mark.parametrize("settings", [{"rate": 50}, {"rate": 1e30, "seed": 1, "threads": 2}, {"rate": 3, "hs": True}])
 def test_divergence_is_an_error_and_leaves_no_checkpoint(corpora, tmp_path, settings):
-    with pytest.raises(InputError, match=r"diverged.*lower the rate"):
+    with pytest.raises(InputError, match=r"diverged.*lower the learning rate"):
         multivec.train(corpora.topical(6000), dim=16, sample=0, checkpoint=tmp_path / "saved", **settings)
     assert not list(tmp_path.iterdir())
 

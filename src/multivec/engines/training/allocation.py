@@ -1,4 +1,4 @@
-"""Building a run's `ModelLayout`: every vector gets its row of the weight matrix, and every language its tables."""
+"""Build a run's `ModelLayout`: give every vector its row of the weight matrix, and every language its tables."""
 
 from dataclasses import replace
 
@@ -49,7 +49,7 @@ def plan_layout(
     settings, allocator = recipe.settings, _RowAllocator()
     old_languages = start.languages if start else {}
 
-    # The languages of a mapped model each have their own n-grams, so shared n-grams could serve only a new language.
+    # In a model from `map`, each language has its own n-grams, so shared n-grams could serve only a new language.
     is_mapped = bool(start and start.has_subwords and not start.subwords)
     has_new_language = vocabularies.keys() != old_languages.keys()
     has_subwords = settings.subwords and (has_new_language or not is_mapped)
@@ -94,7 +94,8 @@ def _plan_language(
 ) -> LanguageLayout:
     settings, sample = recipe.settings, recipe.samples.get(lang, 0)
     size, counts = len(vocabulary), corpus.vocabularies[lang].frequencies
-    # Negative samples follow all the text that the model has seen, or the new text's typical words would be repelled.
+    # Negative samples are drawn by the counts in all text that the model has seen. With the new text's counts alone,
+    # its typical words would be repelled.
     all_counts = counts[:size] if vocabulary.counts is None else vocabulary.counts
 
     inputs = allocator.take(size)

@@ -1,4 +1,4 @@
-"""Checkpoints, from which an interrupted run resumes.
+"""Save and restore checkpoints, from which an interrupted run resumes.
 
 A checkpoint holds the weight matrix, how far the run has come, and a description of the run that a resumed run must
 match. It needs no state of a random number generator, because each piece's random numbers follow from the seed.
@@ -27,11 +27,11 @@ _VERSION = 2
 
 @dataclass
 class TrainingState:
-    """How far a run has come. The names of the fields are keys in the checkpoint file."""
+    """How far a run has come. The checkpoint file stores the fields by name, with `epoch_fraction` as "share"."""
 
     seed: int
     losses: list[float] = field(default_factory=list)  # the mean loss of each finished epoch
-    share: float = 0.0  # the share of the current epoch that was done at the last save
+    epoch_fraction: float = 0.0  # the fraction of the current epoch that was done at the last save
     loss: float = 0.0  # the summed loss of the current epoch so far
     predictions: int = 0  # the number of predictions in that sum
 
@@ -41,7 +41,10 @@ class TrainingState:
 
 
 def describe_run(corpus: Corpus, settings: Settings, start: Space | None, hosts: Sequence[int]) -> dict[str, Any]:
-    """Return everything that must be the same for a run to resume. Error messages quote the keys."""
+    """Return everything that must be the same for a run to resume. Error messages quote the keys.
+
+    `hosts` holds the number of workers on each machine. It matters only with a seed, where it changes the result.
+    """
     words = "\n".join(word for vocabulary in corpus.vocabularies.values() for word in vocabulary.words)
     init_checksum = _checksum(*(language.vectors[:] for language in start.languages.values())) if start else None
     return settings.stored() | {
@@ -79,7 +82,9 @@ class Checkpoint:
         except InputError as error:
             raise InputError(f"{path} is not a whole checkpoint ({error}); choose another path for it") from error
         self._check_is_of_this_run(metadata)
-        self.state = TrainingState(**metadata["position"])
+        position = dict(metadata["position"])
+        position["epoch_fraction"] = position.pop("share")
+        self.state = TrainingState(**position)
 
     def _check_is_of_this_run(self, metadata: dict[str, Any]) -> None:
         path, remedy = self.path, "choose another path for the checkpoint, or delete this file to start again"
@@ -106,6 +111,8 @@ class Checkpoint:
 
     def save(self, weights: np.ndarray, state: TrainingState) -> None:
         """Replace the file atomically."""
-        metadata = {"checkpoint": _VERSION, "run": self._run, "position": asdict(state)}
+        position = asdict(state)
+        position["share"] = position.pop("epoch_fraction")
+        metadata = {"checkpoint": _VERSION, "run": self._run, "position": position}
         write_arrays(self.path, {"weights": weights}, metadata)
         self._saved_at = time.monotonic()

@@ -1,10 +1,10 @@
-"""Data-parallel training on a Dask cluster.
+"""Train on a Dask cluster, with data parallelism.
 
 The *driver* is the process that the user started, and a *host* is a Dask worker. The run's workers are divided into
 *shards*, one for each host at the start. The driver first sends each host the model and its shard's pieces of the
 corpus. Then it repeats these steps:
 
-1. It sends every host the last merge's deltas and the next few rounds.
+1. It sends every host the last merge's deltas (changes to the weights) and the next few rounds.
 2. Each host trains its replica of the model (see `host.py`), and returns its own deltas.
 3. The driver merges those by Adasum (Maleki et al., 2021), and applies the result to its weights.
 
@@ -36,7 +36,7 @@ from multivec.engines.training.trainer import ReportTotals, Trainer
 
 # The driver waits this long for the scheduler to answer.
 CONNECT_SECONDS = 10
-# It waits this long for a first host, or for one to replace the last.
+# It waits this long for a first host, or for a new one after all were lost.
 _WAIT_SECONDS = 120
 # A host drops a replica that has been unused for this long, since its driver was probably killed.
 _ABANDONED_SECONDS = 3600
@@ -192,7 +192,7 @@ class Cluster(Trainer):
             shards = {shard: self._shards[shard] for shard in range(number, len(self._shards), len(hosts))}
             self._call([host], "start", self.layout, shards, len(self.pieces))
             indices = np.hstack([pieces_by_worker[:, columns] for columns in shards.values()]).ravel().tolist()
-            piece_bytes = np.array([4 * self.pieces[index].words for index in indices])
+            piece_bytes = np.array([4 * self.pieces[index].words for index in indices])  # Tokens are int32.
             for message in runs(piece_bytes, _MESSAGE_BYTES):
                 self._call([host], "store_pieces", {index: self.pieces[index] for index in indices[message]})
         self._send_rows(hosts, np.arange(self.layout.rows))

@@ -1,4 +1,4 @@
-"""Preparing a model to be continued: naming its language, and matching its words to the new text's tokenizer.
+"""Prepare a model to be continued: name its language, and match its words to the new text's tokenizer.
 
 `inheriting.py` then copies its weights, and `objectives/anchor.py` keeps them from being forgotten.
 """
@@ -20,7 +20,7 @@ _MODEL_WORDS = 20_000
 
 
 def with_named_language(start: Space, corpus: Corpus, path: str) -> Space:
-    """Name the language of a model that names none: the one in its file's name, or the one that it knows best."""
+    """Give an unnamed model the corpus's language that its file name mentions, or else that its words match best."""
     if list(start.languages) != [UNNAMED] or UNNAMED in corpus.vocabularies:
         return start
     lang = language_in_name(path, corpus.vocabularies) or _best_known_language(start, corpus)

@@ -1,4 +1,7 @@
-"""The loop over epochs. It shows progress, tracks the loss, detects divergence and saves checkpoints."""
+"""Run the loop over epochs: show progress, track the loss, detect divergence and save checkpoints.
+
+An epoch is a list of *rounds*. In each round, every worker trains on one chunk of the corpus (see `schedule.py`).
+"""
 
 import math
 import secrets
@@ -30,7 +33,7 @@ _MAX_WEIGHT = 1e6
 def initial_state(settings: Settings, checkpoint: Checkpoint | None) -> TrainingState:
     """Return the state that the checkpoint holds, or else that of a new run."""
     if checkpoint and (state := checkpoint.state):
-        epochs_done = len(state.losses) + state.share
+        epochs_done = len(state.losses) + state.epoch_fraction
         progress.note(f"Resuming from {checkpoint.path}, after {epochs_done:.2f} of {settings.epochs} epochs.")
         return state
     return TrainingState(seed=secrets.randbits(63) if settings.seed is None else settings.seed)
@@ -46,9 +49,11 @@ class Epochs:
         self._lock = threading.Lock()
         layout = trainer.layout
         self._settings = layout.settings
-        # An untrained model loses log(2) on each output of a prediction.
+        # An untrained model gives every binary decision a probability of 1/2, which is a loss of log(2). A prediction
+        # has one decision for the true word, one for each negative sample, and one for each node of its Huffman path.
         self._untrained_loss = math.log(2) * (layout.settings.negative + 1 + layout.longest_path)
-        # The anchor takes the continued model's weights, so it must come before a checkpoint replaces them.
+        # The anchor pulls a continued model back towards its original weights, the more so where plasticity is low.
+        # It copies those weights here, before the checkpoint's weights overwrite them.
         self._anchor = None
         if layout.settings.anchor:
             self._anchor = Anchor(trainer.weights, layout.plasticity, layout.expected_uses())
@@ -58,8 +63,9 @@ class Epochs:
     def run(self, callback: Callback | None) -> None:
         """Train the remaining epochs. If the run is interrupted or loses its cluster, save a checkpoint first."""
         state, schedule = self._state, self._schedule
-        self._trainer.rounds_done = int(state.share * schedule.rounds + 1e-6)
-        epochs_left = schedule.epochs - len(state.losses) - state.share
+        # The 1e-6 keeps a rounding error, such as 2.9999999 for 3, from losing a finished round.
+        self._trainer.rounds_done = int(state.epoch_fraction * schedule.rounds + 1e-6)
+        epochs_left = schedule.epochs - len(state.losses) - state.epoch_fraction
         with progress.task("Training", schedule.words * epochs_left, "words") as self._task:
             try:
                 for epoch in range(len(state.losses), schedule.epochs):
@@ -92,8 +98,9 @@ class Epochs:
 
     def _end_epoch(self, epoch: int) -> None:
         if self._anchor:
-            mean_decay = 1 - (epoch + 0.5) / self._schedule.epochs
-            self._anchor.pull(self._trainer, mean_decay)
+            # The learning rate falls linearly, so its mean over the epoch is its value at the epoch's midpoint.
+            mean_learning_rate_scale = 1 - (epoch + 0.5) / self._schedule.epochs
+            self._anchor.pull(self._trainer, mean_learning_rate_scale)
         self._state.losses.append(self._state.mean_loss)
         self._state.loss = 0.0
         self._state.predictions = 0
@@ -113,7 +120,7 @@ class Epochs:
     def _save_checkpoint(self) -> None:
         if self._checkpoint:
             self._check_weights()
-            self._state.share = self._trainer.rounds_done / self._schedule.rounds
+            self._state.epoch_fraction = self._trainer.rounds_done / self._schedule.rounds
             self._checkpoint.save(self._trainer.weights, self._state)
 
     def _check_weights(self) -> None:
@@ -128,5 +135,5 @@ class Epochs:
         epoch = min(len(self._state.losses) + 1, settings.epochs)
         return InputError(
             f"training diverged in epoch {epoch}, and no model was made; "
-            f"lower the rate (it was {settings.rate:g}){other_remedies}"
+            f"lower the learning rate (rate was {settings.rate:g}){other_remedies}"
         )

@@ -1,4 +1,4 @@
-"""The settings that are known before the corpus is read, and the checks that they fit together.
+"""Collect the settings that are known before the corpus is read, and check that they fit together.
 
 The user's settings win over those of a continued model, and those win over a preset's. `recipe.py` chooses the rest.
 """
@@ -14,7 +14,7 @@ from multivec.engines.training.objectives.subwords import MAX_NGRAM_LENGTH
 
 # These settings need word vectors that are trained on windows.
 NEED_WORD_TRAINING = ("subwords", "phrases", "contrast", "init")
-# The defaults of `Settings` are word2vec's, so the preset mostly pins them.
+# The defaults of `Settings` are word2vec's, so the preset mostly keeps `recipe.py` from changing them.
 _PRESETS = {"paper": {name: getattr(Settings, name) for name in CHOSEN} | {"architecture": "cbow", "skip_linked": True}}
 # These settings default to those of a continued model, since its weights were fitted under them.
 _INHERITED = ("architecture", "window", "negative", "noise_exponent", "hs")
@@ -100,9 +100,8 @@ def _inherited_settings(requested: Mapping[str, Any], start: Space) -> dict[str,
     if start.settings:
         inherited |= {name: getattr(start.settings, name) for name in _INHERITED}
     if start.subwords:
-        shortest = min(
-            max(start.subwords.index.shortest, 1), MAX_NGRAM_LENGTH
-        )  # A fastText model's may be out of our range.
+        # A fastText model's shortest n-gram length may be outside the range that `shortest_ngram` allows.
+        shortest = min(max(start.subwords.index.shortest, 1), MAX_NGRAM_LENGTH)
         if requested.get("shortest_ngram", shortest) != shortest:
             raise InputError("the lengths of init's n-grams cannot be changed; leave shortest_ngram out")
         inherited["shortest_ngram"] = shortest

@@ -2,7 +2,7 @@
 
 Updates are sparse, so threads seldom collide. The exceptions are the *hot* rows, such as frequent words' outputs,
 which would bounce between the cores' caches. Each thread trains a private copy of those, and merges it by Adasum
-after each piece. The part `workers` of `benchmarks/long_runs.py` measures the accuracy for many threads.
+after each piece. The section `workers` of `benchmarks/long_runs.py` measures the accuracy for many threads.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from multivec.engines.training.trainer import ReportTotals, ThreadedTrainer
 _HOT_USES = 16
 # A thread's copies of hot rows take at most this many bytes.
 _MAX_HOT_BYTES = 8 << 20
-# A private copy of an input row costs accuracy. So its uses count in full only beside this many other threads.
+# A private copy of an input row costs accuracy, so its uses are multiplied by min(other threads / this, 1).
 _THREADS_FOR_HOT_INPUTS = 64
 # From this many updates of a row in a piece, two threads' changes to it mostly repeat each other.
 _SETTLING_USES = 500
@@ -33,8 +33,8 @@ class Hogwild(ThreadedTrainer):
         super().__init__(layout, weights, pieces)
         uses = layout.expected_uses() / len(pieces)
         is_hot = self._hot_rows(uses, workers) if workers > 1 else np.zeros(layout.rows, bool)
-        # Changes to a row that has settled are merged by Adasum, and those to other rows nearly add up. The more
-        # threads add their changes, the sooner the sum overshoots.
+        # A damping of 1 merges changes by Adasum, and 0 adds them up. It nears 1 for a row that is updated often enough
+        # to converge within one piece. The more threads there are, the sooner a plain sum overshoots.
         settling_uses = _SETTLING_USES / max(workers - 1, 1) ** 3
         self._dampings = uses / (uses + settling_uses)
         # A frozen row is copied too, and its copy is never merged.
@@ -57,12 +57,12 @@ class Hogwild(ThreadedTrainer):
 
     def run(self, rounds: list[Round], report: ReportTotals, should_pause: Callable[[], bool]) -> None:
         assignments = [assignment for round_ in rounds for assignment in round_]
-        tickets = count()  # The GIL makes `next` atomic.
+        counter = count()  # It numbers the pieces as threads take them. The GIL makes `next` atomic.
 
         def work(index: int) -> None:
             worker = self.workers[index]
-            while not self.stop[0] and (ticket := next(tickets)) < len(assignments):
-                assignment = assignments[ticket]
+            while not self.stop[0] and (number := next(counter)) < len(assignments):
+                assignment = assignments[number]
                 totals = worker.train(self.pieces[assignment.piece], assignment)
                 merge_unlocked(worker.rows.copies, self.layout.frozen, self._dampings)
                 worker.rows.release()
@@ -73,5 +73,5 @@ class Hogwild(ThreadedTrainer):
         try:
             self._on_all_threads(work)
         finally:
-            pieces_taken = min(next(tickets), len(assignments))
+            pieces_taken = min(next(counter), len(assignments))
             self.rounds_done += pieces_taken // len(self.workers)

@@ -1,4 +1,4 @@
-"""What runs on each host of a cluster: a replica of the model, which trains on the host's pieces with all its cores.
+"""Each host of a cluster holds a replica of the model, and trains it on the host's pieces with all its cores.
 
 `cluster.py` is the other side, and explains the protocol.
 """

@@ -1,4 +1,4 @@
-"""Paragraph vectors for new texts, by the inference of Le and Mikolov (2014).
+"""Infer paragraph vectors for new texts, as in Le and Mikolov (2014).
 
 A text's vector starts at zero, and follows the gradient of DM's or DBOW's loss while all other weights stay frozen.
 The learning rate falls linearly from pass to pass. `benchmarks/table2.py` measures the result on IMDb.
@@ -32,7 +32,7 @@ MIN_PASSES = 10
 MAX_PASSES = 50
 # The initial learning rate for DM.
 _DM_LEARNING_RATE = 0.05
-# The same for DBOW. The outputs are already trained, so a higher one overfits the text.
+# The initial learning rate for DBOW. The outputs are already trained, so a higher one overfits the text.
 _DBOW_LEARNING_RATE = 0.01
 
 
@@ -84,7 +84,7 @@ class Inference:
             None if tree is None else weights.nodes,
         ]
         matrix, (_, first_output, _, first_node) = _stack(blocks, self._dim)
-        # DBOW reads no input row, but `subsample` looks up each word's, so every word needs a slot.
+        # DBOW reads no input row, but `subsample` looks up each word's, so `slots` must cover every word.
         self._rows = PrivateRows(matrix, np.zeros(max(len(matrix), len(weights.input)), bool))
 
         counts, exponent = language.vocabulary.frequencies, settings.noise_exponent
@@ -120,7 +120,7 @@ class Inference:
 
 
 def _stack(blocks: list[Storage | None], dim: int) -> tuple[np.ndarray, list[int]]:
-    """Copy the blocks into one padded matrix. Return it, and the first row of each block. None has no rows."""
+    """Copy the blocks into one padded matrix. Return it, and the first row of each block. A None block is empty."""
     sizes = [0 if block is None else len(block) for block in blocks]
     first_rows = np.cumsum([0, *sizes[:-1]]).tolist()
     matrix = padded_zeros(sum(sizes), dim)

@@ -1,4 +1,4 @@
-"""The rows that a continued model hands over to the new weight matrix, and how freely each of them may move."""
+"""Find the rows that the new weight matrix takes from a continued model, and how freely each of them may move."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -23,7 +23,7 @@ class InheritedRows(NamedTuple):
 
     rows: Rows
     values: Storage
-    plasticity: np.ndarray | float  # see `objectives/anchor.py`
+    plasticity: np.ndarray | float  # from 0 (frozen) to 1 (free to move); see `objectives/anchor.py`
 
 
 def inherit_rows(
@@ -64,7 +64,7 @@ def _inherited_rows(layout: ModelLayout, vocabularies: dict[str, Vocabulary], st
         if weights.nodes and language.tree is weights.tree:
             yield InheritedRows(language.nodes, weights.nodes, mean_plasticities[-1])
         if old.subwords and settings.subwords:
-            # A mapped language has its own n-grams. A new word starts from the vector that they gave it while unseen.
+            # A language from `map` has its own n-grams. A new word starts from its out-of-vocabulary vector.
             vectors = old.subwords.compose(vocabularies[lang].words[old_size:])
             nonzero = np.flatnonzero(vectors.any(axis=1))
             yield InheritedRows(first_input + old_size + nonzero, Storage(vectors[nonzero]), 1.0)

@@ -1,4 +1,4 @@
-"""The layout of the weight matrix: which rows hold which vectors, with the tables that every worker reads.
+"""The layout says which rows of the weight matrix hold which vectors. It also has the tables that every worker reads.
 
 Everything that is trained is a row of one float32 matrix. Each language has these ranges of rows, in this order:
 
@@ -37,9 +37,9 @@ class LanguageLayout:
 
     size: int  # the number of words in the model's vocabulary
     counts: np.ndarray  # each word's count in this corpus; with subwords, rare words that have no row follow
-    inputs: slice
-    outputs: slice
-    nodes: slice
+    inputs: slice  # the rows of the words' input vectors
+    outputs: slice  # the rows of their output vectors
+    nodes: slice  # the rows of the Huffman tree's inner nodes
     tree: np.ndarray | None  # the Huffman tree
     keep: np.ndarray  # the `keep_table` for subsampling
     input_tables: InputTables
@@ -66,7 +66,7 @@ class LanguageLayout:
     @property
     def subsampled_counts(self) -> np.ndarray:
         """How often each word is expected to survive subsampling in an epoch."""
-        return self.counts[: self.size] * (self.keep / 2**32)
+        return self.counts[: self.size] * (self.keep / 2**32)  # `keep` holds probabilities as 32-bit integers.
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class ModelLayout:
     settings: Settings
     languages: dict[str, LanguageLayout]
     subwords: SubwordRows | None
-    documents: slice
+    documents: slice  # the rows of the paragraph vectors
     plasticity: np.ndarray  # float32 for each row: 1 if it is new, 0 if it is frozen; see `objectives/anchor.py`
 
     @property
@@ -117,7 +117,7 @@ class ModelLayout:
         return max(language.output_tables.longest_path for language in self.languages.values())
 
     def with_plasticity(self, plasticity: np.ndarray) -> "ModelLayout":
-        """Return a copy with this plasticity, in which a frozen n-gram takes no share of any word's change."""
+        """Return a copy with this plasticity, in which no word passes its updates on to a frozen n-gram."""
         languages = {}
         for lang, language in self.languages.items():
             shares = language.input_tables.shares.copy()
@@ -144,7 +144,7 @@ class ModelLayout:
                 uses[language.word_ngram_outputs] = language.word_ngrams.counts[:, 0]
             if settings.hs:
                 paths = language.output_tables.paths
-                nodes = paths.tokens >> 1
+                nodes = paths.tokens >> 1  # An entry is 2 * node + turn.
                 uses[language.nodes] = np.bincount(nodes, np.repeat(word_uses, paths.lengths), language.size - 1)
             if self.subwords:
                 uses[: self.subwords.rows.stop] += ngram_uses(language.input_tables, word_uses)

@@ -1,4 +1,4 @@
-"""Word alignment for training: the links that bivec follows, and the `LanguagePair` that the model keeps.
+"""Align the words of parallel text. bivec trains on the links, and the model keeps the aligner as a `LanguagePair`.
 
 Taking the links from a word aligner is the variant UnsupAlign of Luong, Pham and Manning (2015). The aligner itself
 is in `engines/alignment`.
@@ -21,7 +21,7 @@ from multivec.engines.alignment.fitting import fit_language_pair
 from multivec.engines.corpus.encode import encode
 from multivec.engines.corpus.encoded import Corpus, Part
 
-# From this many tokens a side, an aligner links words better than vectors do, even if those had more text.
+# From this many tokens a side, an aligner links words better than vectors that were trained on more text.
 _ENOUGH_TOKENS = 100_000
 
 

@@ -1,4 +1,4 @@
-"""The choice of a trainer for the threads of one machine."""
+"""Choose a trainer for the threads of one machine."""
 
 import numpy as np
 

@@ -1,6 +1,6 @@
-"""Deterministic training on several threads, so that a seed gives the same bits in every run.
+"""Train deterministically on several threads, so that a seed gives the same bits in every run.
 
-For a few rounds, each thread trains private copies of the rows that it touches, while the shared weights stand still.
+For a few rounds, each thread trains private copies of the rows that it touches, while the shared weights stay fixed.
 Then all threads wait for each other, and merge the copies in a fixed order by Adasum (see `kernels/adasum.py`).
 """
 

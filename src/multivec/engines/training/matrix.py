@@ -1,4 +1,4 @@
-"""The weight matrix: the check that it fits in memory, and its initial values."""
+"""Check that the weight matrix fits in memory, and give it its initial values."""
 
 from collections.abc import Sequence
 

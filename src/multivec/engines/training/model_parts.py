@@ -1,4 +1,4 @@
-"""Turning the trained weight matrix into the parts of a model. The parts are views of the matrix, not copies."""
+"""Turn the trained weight matrix into the parts of a model. The parts are views of the matrix, not copies."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -40,6 +40,7 @@ def set_words_from_documents(layout: ModelLayout, weights: np.ndarray, corpus: C
     for part in corpus.parts:
         for side in part.sides:
             language = layout.languages[side.lang]
+            # The backward pass of `sum_lines` adds a line's vector to each of its words, times the word's weight.
             inverse_counts = (1 / np.maximum(language.counts[: language.size], 1)).astype(np.float32)
             tables = InputTables.without_subwords(language.inputs.start, inverse_counts)
             for block in slices(part.line_count, _BLOCK_DOCUMENTS):
@@ -68,13 +69,14 @@ def build_language(
         if settings.freeze or not new_tokens:
             statistics = old.statistics.frozen(statistics)
         else:
-            new_share = new_tokens / (new_tokens + old.vocabulary.frequencies.sum())
-            statistics = old.statistics.continued(statistics, new_share)
+            new_token_fraction = new_tokens / (new_tokens + old.vocabulary.frequencies.sum())
+            statistics = old.statistics.continued(statistics, new_token_fraction)
 
     word_ngrams = old.word_ngrams if old and settings.freeze else None
     if rows.word_ngrams:
         members, counts = rows.word_ngrams
         word_ngrams = WordNgrams(members, counts[:, 0].copy(), view(rows.word_ngram_outputs))
+    # A language has n-grams of its own only if `map` joined it with another model.
     mapped_subwords = old.subwords if old and settings.subwords else None
     word_weights = WordWeights(inputs, outputs, nodes, rows.tree)
     return Language(vocabulary, word_weights, statistics, word_ngrams, mapped_subwords)
@@ -135,7 +137,7 @@ def _document_blocks(corpus: Corpus) -> Iterator[tuple[slice, list[tuple[str, Li
     """Yield the documents in blocks: their row numbers, and each side's language and lines."""
     first_row = 0
     for part in corpus.parts:
-        for block in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):
+        for block in runs(part.sides[0].lines.lengths + 1, _BLOCK_TOKENS):  # The 1 makes empty lines count too.
             sides = [(side.lang, side.lines.take(np.arange(block.start, block.stop))) for side in part.sides]
             yield slice(first_row + block.start, first_row + block.stop), sides
         first_row += part.line_count

@@ -1,10 +1,10 @@
-"""Paragraph vectors in closed form: DBOW's first gradient step from zero, against the finished weights.
+"""Compute paragraph vectors in closed form, as DBOW's first gradient step from zero with the trained weights.
 
 At a paragraph vector of zero every sigmoid is 1/2, so the step of DBOW (Le and Mikolov, 2014) points along
 
     sum over the text's words and word n-grams w of keep(w) * (output[w] - expected output of a negative sample)
 
-where keep(w) is the probability that w survives subsampling. Further steps only fit a text's chance features, so this
+where keep(w) is the probability that w survives subsampling. Further steps only overfit the text, so this
 vector classifies better than the one that training ended with. `benchmarks/defaults.py` measures it on IMDb.
 """
 

@@ -1,4 +1,4 @@
-"""The passes that training makes over a piece of the corpus, on the processor and on a GPU alike.
+"""List the passes that training makes over a piece of the corpus. The CPU and the GPU make the same ones.
 
 Most runs make one pass, which trains all objectives. DBOW with word n-grams needs a pass of its own before that one,
 because its lines have the n-grams inserted among the words.
@@ -20,7 +20,7 @@ from multivec.engines.training.schedule import Assignment, Piece
 
 
 class PassSide(NamedTuple):
-    """One side of a piece, as a pass reads it. These are the first fields of the kernels' `SideState`."""
+    """One side of a piece, as a pass reads it. `SideState` in `kernels/objectives.py` explains the fields."""
 
     lines: Lines
     links: np.ndarray
@@ -33,7 +33,7 @@ class Pass(NamedTuple):
     """What one call of the `walk` kernel trains, and on which lines."""
 
     objectives: Objectives
-    dbow: bool
+    dbow: bool  # whether the pass also trains DBOW
     sides: list[PassSide]
 
 

@@ -1,4 +1,4 @@
-"""A whole training run, from the user's sources to a model."""
+"""Carry out a whole training run, from the user's sources to a model."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing, nullcontext
@@ -107,7 +107,7 @@ def train_corpus(
 
     if not settings.train_words:
         model_parts.set_words_from_documents(layout, weights, corpus)
-    # The first call passes the words' last changes on to their n-grams. The second composes every word of the result.
+    # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
     layout.recompose_words(weights)
     layout.recompose_words(weights)
     if settings.retrofit and settings.beta:
@@ -128,7 +128,7 @@ def _warn_of_unconnected_languages(corpus: Corpus, start: Space | None) -> None:
     if start:
         groups.append(set(start.languages))
     connected = groups[0]
-    for _ in groups:
+    for _ in groups:  # No chain is longer than the number of groups.
         connected = connected.union(*(group for group in groups if group & connected))
     if unconnected := set().union(*groups) - connected:
         warn(

@@ -1,6 +1,6 @@
-"""Where training runs: how many workers each machine has, how large the pieces are, and which trainer runs them.
+"""Decide how many workers each machine has, how large the pieces are, and which trainer runs them.
 
-The parts `workers` and `cluster` of `benchmarks/long_runs.py` measure what these choices cost.
+The sections `workers` and `cluster` of `benchmarks/long_runs.py` measure what these choices cost.
 """
 
 from collections import Counter
@@ -33,7 +33,7 @@ _MIN_PIECE_WORDS = 2**11
 _MAX_UNSEEDED_PIECE_WORDS = 2**18
 # The most words in a piece with a seed.
 _MAX_SEEDED_PIECE_WORDS = 2**20
-# The fewest merges in a seeded run with subwords. An n-gram moves slowly, and Adasum halves what workers agree on.
+# The fewest merges in a seeded run with subwords. N-grams learn slowly, and Adasum averages equal changes.
 _MIN_MERGES_WITH_SUBWORDS = 300
 # The most words that a worker of a cluster trains on between two merges of the hosts, on average.
 _MAX_WORDS_BETWEEN_MERGES = 2**26
@@ -59,6 +59,7 @@ class Placement:
         max_words = _MAX_SEEDED_PIECE_WORDS if is_seeded else _MAX_UNSEEDED_PIECE_WORDS
         piece_words = min(max_words, corpus.size // (_MIN_PIECES_PER_WORKER * self.workers))
 
+        # A replica is a copy of the weights that is trained apart: each thread's with a seed, or else each machine's.
         replicas = self.workers if is_seeded else len(self.hosts)
         if replicas > 1:
             merges = _merges_in_run(replicas)
@@ -81,7 +82,7 @@ class Placement:
 
 
 def _merges_in_run(replicas: int) -> int:
-    """Return how often a run merges so many replicas. Accuracy depends on that number, not on the words in between."""
+    """Return the number of merges in a whole run. Accuracy depends on it, and not on the words between two merges."""
     return round(30 * replicas**0.75)
 
 
@@ -89,7 +90,7 @@ def _merges_in_run(replicas: int) -> int:
 def place_workers(
     settings: Settings, words: int, threads: int, device: Device | None
 ) -> Iterator[Placement | DevicePlacement]:
-    """Choose the workers for a corpus of so many words. A cluster stays connected until the context ends."""
+    """Choose the workers for a corpus of `words` tokens. A cluster stays connected until the context ends."""
     if device:
         yield DevicePlacement(device, threads)
     elif settings.cluster:

@@ -1,4 +1,4 @@
-"""The memory behind a worker's private copies of rows. `kernels/copies.py` explains why workers copy rows."""
+"""Allocate the memory for a worker's private copies of rows. `kernels/copies.py` explains why workers copy rows."""
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class PrivateRows:
             is_private: A bool for each row, which says whether the worker trains a copy of it.
             keep_originals: Whether to keep each row as it was when copied. A merge needs that if other workers change
                 the shared rows in the meantime.
-            slots: An int32 array to use as `RowCopies.slots`, so that several workers' can be rows of one matrix.
+            slots: An int32 array to use as `RowCopies.slots`. `Lockstep` passes a row of a shared matrix.
         """
         capacity = int(np.count_nonzero(is_private)) + 1  # Slot 0 is unused.
         stride = weights.shape[1]

@@ -1,4 +1,4 @@
-"""The defaults that suit a corpus, for every setting that `fixed_settings.py` leaves open.
+"""Choose defaults that suit the corpus, for every setting that `fixed_settings.py` leaves open.
 
 "Defaults" in docs/reference/training.md states the same rules. `benchmarks/defaults.py` measures the defaults for
 one language and for documents, and `benchmarks/bilingual.py` those for parallel corpora. "With no flags" in
@@ -25,15 +25,16 @@ _WHEN_CONTINUING = {"anchor": 1, "rate": 0.02}
 _WITH_PARALLEL_TEXT = {"rate": 0.03, "beta": 2, "links": "learned", "contrast": 0.4, "retrofit": 0.5}
 # The defaults for DBOW in one language, with negative sampling.
 _FOR_DBOW = {"word_ngrams": 3, "one_step": True}
-# The defaults for DBOW without word training. 13 negative samples and a step's 3 words fill two whole tiles.
+# The defaults for DBOW without word training. A step's 3 words and 13 negative samples are 16 output rows, which fill
+# two of the update's tiles (see `kernels/update_shape.py`).
 _FOR_DBOW_ALONE = {"rate": 0.035, "noise_exponent": 1, "negative": 13}
 # DBOW trains no word vectors if the corpus has at least this many tokens,
 _DBOW_ALONE_TOKENS = 2_000_000
 # and its lines have at least this many on average.
 _DBOW_ALONE_LINE_LENGTH = 50
-# DM's window. Beside more words, the paragraph vector has too little influence.
+# DM's window. In a mean with more words, the paragraph vector has too little influence.
 _DM_WINDOW = 2
-# Skip-gram's learning rate with hierarchical softmax, where every word of a window pushes the root of the tree.
+# Skip-gram's learning rate with hierarchical softmax, where every word of a window updates the tree's root.
 _HS_SKIPGRAM_LEARNING_RATE = 0.025
 # Each pair is a number of tokens, and the `min_count` of a corpus with at least so many.
 _MIN_COUNTS = ((2_000_000, 5), (300_000, 3), (30_000, 2), (0, 1))
@@ -45,11 +46,11 @@ _MAX_SAMPLE = 0.01
 _DISCOUNT_RARE_TOKENS = 100_000
 # The highest default of `epochs`.
 _MAX_EPOCHS = 50
-# The `epoch_budget` that applies below `_SizeRules.extended_epochs`.
+# A run gets at least min(this / sqrt(tokens), `_SizeRules.extended_epochs`) epochs.
 _EXTENDED_EPOCH_BUDGET = 40_000
-# A part's epochs are chosen for at least its tokens divided by this, even if one of its two languages has fewer.
+# A part's epochs follow from the tokens of its smaller language, but from no fewer than the part's tokens / this.
 _MAX_SIDE_RATIO = 20
-# A corpus counts as written in Han characters if more than one in this many of its frequent words has two in a row.
+# A corpus counts as Han script if more than one in this many of its frequent words has two consecutive Han characters.
 _HAN_ONE_IN = 20
 
 
@@ -59,16 +60,16 @@ class _SizeRules(NamedTuple):
     epoch_budget: int = 16_000  # epochs = epoch_budget / sqrt(tokens)
     min_epochs: int = 5
     extended_epochs: int = 0  # a higher minimum, which fades out on a huge corpus
-    min_sample: float = 1e-4
-    max_min_count: int = 5
+    min_sample: float = 1e-4  # the lowest default of `sample`
+    max_min_count: int = 5  # the highest default of `min_count`
 
 
 _WORDS = _SizeRules()
-# With subwords, dropping more of the frequent words pays for more epochs.
+# With subwords, stronger subsampling saves the time for more epochs.
 _WORDS_WITH_SUBWORDS = _SizeRules(min_sample=2e-5, extended_epochs=10)
 # In a parallel corpus each word is predicted twice, so fewer epochs are enough.
 _PARALLEL_WORDS = _SizeRules(epoch_budget=12_000)
-# A paragraph vector is trained only once in an epoch, so it needs more of them.
+# A paragraph vector is trained only once in an epoch, so it needs more epochs.
 _DOCUMENTS = _SizeRules(min_epochs=20)
 _ONE_STEP_DOCUMENTS = _SizeRules(min_epochs=10)
 

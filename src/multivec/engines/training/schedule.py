@@ -1,4 +1,4 @@
-"""Which worker trains on which piece of the corpus, when, and at what learning rate.
+"""Decide which worker trains on which piece of the corpus, when, and at what learning rate.
 
 All of it follows from the seed, so a checkpoint needs to record only how far a run has come. As in word2vec, the
 learning rate falls linearly over the run: it is the initial one times `decay = max(1 - rounds done / rounds, 1e-4)`.
@@ -43,9 +43,9 @@ class Assignment(NamedTuple):
     """One worker's task in one round."""
 
     piece: int  # an index into the `PieceStore`
-    seed: tuple[int, ...]
+    seed: tuple[int, ...]  # the run's seed, the epoch and the piece, which together seed the piece's random numbers
     first_decay: float  # the factor on the initial learning rate at the piece's start
-    last_decay: float  # and at its end
+    last_decay: float  # the same factor at the piece's end
 
 
 # A round has one assignment for each worker.
@@ -108,7 +108,8 @@ class Pieces:
     """The corpus, cut into pieces of about `words` words. Their number is a multiple of `workers`."""
 
     def __init__(self, corpus: Corpus, words: int, workers: int, repeats: Sequence[int]) -> None:
-        """The pieces of part i are listed `repeats[i]` times, so that an epoch reads the part so often."""
+        """The pieces of part i are listed `repeats[i]` times, so that an epoch reads the part that many times."""
+        # An entry holds the piece's part, the number of that part's first document, and the piece's bounds.
         self._entries: list[tuple[Part, int, _PieceBounds]] = []
         first_document = 0
         for part, times in zip(corpus.parts, repeats, strict=True):
@@ -133,7 +134,7 @@ class Pieces:
 
 
 def _cut(part: Part, count: int) -> list[_PieceBounds]:
-    """Cut a part into `count` pieces, between lines. Only a text's line that is longer than a piece is cut inside."""
+    """Cut a part into `count` pieces, between lines. Only a very long monolingual line is cut inside."""
     if not count:
         return []
     side = max(part.sides, key=lambda side: side.size)

@@ -1,4 +1,4 @@
-"""The interface of a trainer, which runs the workers through rounds of training, and its base class for threads.
+"""A trainer runs the workers through rounds of training. This module has its interface and a base class for threads.
 
 | trainer | used for | how the workers share the weights |
 | --- | --- | --- |
@@ -55,7 +55,7 @@ class Trainer(ABC):
         self._weights[rows] = values
 
     def close(self) -> None:  # noqa: B027
-        """Release whatever the trainer holds on other machines or devices."""
+        """Release the trainer's memory on other machines or devices."""
 
 
 class ThreadedTrainer(Trainer):

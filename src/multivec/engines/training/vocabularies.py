@@ -1,4 +1,4 @@
-"""Choosing the model's words. A continued model's words keep their rows, and new words and languages follow them."""
+"""Choose the model's words. A continued model's words keep their rows, and new words and languages follow them."""
 
 from dataclasses import replace
 
@@ -28,14 +28,14 @@ def choose_words(corpus: Corpus, recipe: Recipe, start: Space | None) -> tuple[C
     corpus_vocabularies, model_vocabularies, new_ids = {}, {}, {}
     for lang in dict.fromkeys([*old_vocabularies, *corpus.vocabularies]):
         new = corpus.vocabularies.get(lang, _NO_TEXT)
-        frequent = _count_frequent_words(corpus, recipe, lang, is_continued=lang in old_vocabularies)
+        frequent_count = _count_frequent_words(corpus, recipe, lang, is_continued=lang in old_vocabularies)
         if old := old_vocabularies.get(lang):
             corpus_vocabularies[lang], new_ids[lang] = _with_old_words_first(old, new)
-            added = int(np.count_nonzero(new_ids[lang][:frequent] >= len(old)))
-            model_vocabularies[lang] = old.continued(corpus_vocabularies[lang].take(slice(len(old) + added)))
+            added_count = int(np.count_nonzero(new_ids[lang][:frequent_count] >= len(old)))
+            model_vocabularies[lang] = old.continued(corpus_vocabularies[lang].take(slice(len(old) + added_count)))
         else:
             corpus_vocabularies[lang] = new
-            model_vocabularies[lang] = new.take(slice(frequent))
+            model_vocabularies[lang] = new.take(slice(frequent_count))
     return _renumbered(corpus, corpus_vocabularies, new_ids), model_vocabularies
 
 

@@ -1,4 +1,4 @@
-"""A program that trains on two words, only so that Numba compiles and caches training's kernels.
+"""This program trains on two words, only so that Numba compiles and caches training's kernels.
 
 On a first run, `pipeline.py` starts it as a second process, so that compiling overlaps with reading the corpus.
 """

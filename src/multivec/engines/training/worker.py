@@ -1,4 +1,4 @@
-"""A worker on the processor: it owns one thread's scratch memory, and calls the `walk` kernel on each piece."""
+"""A CPU worker owns one thread's scratch memory, and calls the `walk` kernel on each piece."""
 
 from typing import NamedTuple
 
@@ -38,7 +38,7 @@ class Worker:
             stop,
             reuse_negatives=not settings.documents,  # A long document would meet the same samples again.
         )
-        self._negative_rings = [new_negative_ring(self._buffer) for _ in range(2)]
+        self._negative_rings = [new_negative_ring(self._buffer) for _ in range(2)]  # one per side
 
         batch, batch_memory = new_contrast_batch(settings.dim) if settings.contrast else (NO_BATCH, [])
         queues = (language.input_tables.new_queue() for language in layout.languages.values())
@@ -49,11 +49,12 @@ class Worker:
         self._allocate_lines(0)
 
     def _allocate_lines(self, length: int) -> None:
-        self._kept_lines = [SubsampledLine.with_room(length, self._buffer.window) for _ in range(2)]
+        self._kept_lines = [SubsampledLine.with_room(length, self._buffer.window) for _ in range(2)]  # one per side
         self._max_line_length = length
 
     def train(self, piece: Piece, assignment: Assignment) -> PieceTotals:
         layout, buffer, copies = self._layout, self._buffer, self.rows.copies
+        # Each word can start one n-gram of each length, and those are inserted into its line.
         longest_possible_line = piece.words * layout.settings.word_ngrams
         if longest_possible_line > self._max_line_length:
             self._allocate_lines(2 * longest_possible_line)
@@ -68,7 +69,7 @@ class Worker:
                 SideState(*side, self._negative_rings[index], self._kept_lines[index])
                 for index, side in enumerate(pass_sides)
             ]
-            # The kernel always takes two sides, so that it is compiled only once. It ignores the second of a text.
+            # The kernel always takes two sides, so that it is compiled only once. It ignores the second unless paired.
             sides, paired = (states[0], states[-1]), len(states) == 2
             walk(buffer, copies, self._workspace, objectives, dbow or None, paired, sides, first_document, decays)
         return PieceTotals(piece.words, buffer.loss[0], buffer.counts[PREDICTIONS])

@@ -1,4 +1,4 @@
-"""Merging several workers' changes to a row by Adasum (Maleki et al., 2021).
+"""Merge several workers' changes to a row by Adasum (Maleki et al., 2021).
 
 Two changes a and b become `(1 - a.b / (2 a.a)) * a + (1 - a.b / (2 b.b)) * b`. So orthogonal changes add up, and
 equal changes count once. More than two changes are merged in pairs, as a binary tree.
@@ -55,8 +55,8 @@ def merge_in_order(
 ) -> None:
     """Do one worker's part of merging all workers' copies into the model. The result does not depend on timing.
 
-    `slots` and `privates` hold those fields of every worker's `RowCopies`. `scratch` has room for one address for
-    each worker, followed by the list of the rows that this worker merges.
+    `slots[w]` and `privates[w]` are `slots` and `private` of worker w's `RowCopies`. `scratch` has room for one
+    address for each worker, followed by the list of the rows that this worker merges.
     """
     row_bytes, used, workers = copies.row_bytes, copies.last[USED], len(privates)
 

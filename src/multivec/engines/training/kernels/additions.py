@@ -1,4 +1,4 @@
-"""A queue of additions of one row to another. They are run in batches, so that their rows can be prefetched.
+"""Queue additions of one row to another. They are run in batches, so that their rows can be prefetched.
 
 `inputs.py` uses the queue, and `tests/training/test_rows.py` checks it through that module against NumPy.
 """
@@ -27,7 +27,7 @@ class AdditionQueue(NamedTuple):
 
     @classmethod
     def with_room(cls, max_between_checks: int) -> "AdditionQueue":
-        """Make a queue that can take so many additions between two calls of `run_additions_if_full`."""
+        """Make a queue that can take `max_between_checks` additions between two calls of `run_additions_if_full`."""
         size = 3 * (_BATCH_SIZE + max_between_checks)
         return cls(unshared_zeros(size, np.int64), unshared_zeros(size, np.float32), unshared_zeros(1, np.int64))
 

@@ -1,4 +1,4 @@
-"""The contrastive objective: within a batch of pairs, each sentence should be nearest to its own translation.
+"""In the contrastive objective, each sentence should be nearer to its translation than to the batch's other ones.
 
 The loss is InfoNCE (van den Oord et al., 2018) in both directions, with an additive margin (Yang et al., 2019). A
 sentence's vector is the weighted sum of its words' vectors. For the two sides' vectors u and v:
@@ -43,7 +43,7 @@ class ContrastBatch(NamedTuple):
     gradient: int  # the function from `compile_gradient`
     sums: int  # the matrix of the sentences' vectors
     changes: int  # the matrix of their negative gradients
-    scratch: int
+    scratch: int  # the working memory that `_GradientWriter` divides up
 
 
 # The batch of a worker that does not train this objective.
@@ -54,6 +54,7 @@ def new_contrast_batch(dim: int) -> tuple[ContrastBatch, list[np.ndarray]]:
     """Return a batch, and the memory that its addresses point to, which the caller must keep alive."""
     sums = padded_zeros(2 * PADDED_BATCH, dim)
     changes = padded_zeros(2 * PADDED_BATCH, dim)
+    # The scratch holds 4 rows of factors and norms, the square matrix of scores, and one side's transposed vectors.
     scratch = padded_zeros(4 + PADDED_BATCH + stride_of(dim), PADDED_BATCH)
     memory = [sums, changes, scratch]
     return ContrastBatch(compile_gradient().address, *(array.ctypes.data for array in memory)), memory

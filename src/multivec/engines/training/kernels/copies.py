@@ -1,4 +1,4 @@
-"""A worker's private copies of rows of the weight matrix. A row is copied when the worker first uses it.
+"""A worker can train private copies of rows of the weight matrix. A row is copied when the worker first uses it.
 
 A seeded run copies every row that it touches, so that workers never see each other's changes between two merges.
 Other runs copy only the rows of frequent words, which would otherwise bounce between the cores' caches, and share
@@ -31,8 +31,8 @@ class RowCopies(NamedTuple):
     rows: np.ndarray  # int32 for each slot: the row that it holds
     last: np.ndarray  # two int64, at USED and FILLED
     shared: int  # the address of the model's row 0
-    private: int  # the address of slot 0
-    originals: int  # the same for the rows as they were when copied, or 0 if the shared rows do not change meanwhile
+    private: int  # the address of slot 0, in the array of copies
+    originals: int  # the address of slot 0 among the rows as first copied, or 0 if the shared rows stay fixed
     row_bytes: int
 
 

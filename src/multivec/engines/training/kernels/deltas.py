@@ -1,4 +1,4 @@
-"""The changes to a model that the hosts of a cluster exchange, compressed to be small enough to send.
+"""Compute, merge and apply *deltas*: the compressed changes to the weights that the hosts of a cluster exchange.
 
 Only the rows that changed are sent. Each is quantised to int8, with the scale `max(abs(change)) / 127`.
 
@@ -64,7 +64,7 @@ def merge_deltas(all_deltas: list[Deltas]) -> Deltas:
 
 
 def _writable(deltas: Deltas) -> Deltas:
-    """Copy any read-only array, as a message may have. Numba would compile the kernels a second time for it."""
+    """Copy any array that arrived read-only from the network. Numba would compile the kernels a second time for it."""
     return Deltas(*(np.require(array, requirements=["C", "W"]) for array in deltas))
 
 
@@ -75,7 +75,7 @@ def _quantise(_typing: Any, target: Any, row: Any, row_bytes: Any) -> Any:
     def emit(_context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
         code, (target, row, row_bytes) = Code(builder), values
         largest, zero_or_nan = Variable(code, code.splat(0)), Variable(code, code.splat(0))
-        with code.loop(builder.lshr(row_bytes, INT64(2)), WIDTH) as column:
+        with code.loop(builder.lshr(row_bytes, INT64(2)), WIDTH) as column:  # A row has row_bytes / 4 floats.
             numbers = code.load(row, column)
             largest.set(largest.get().at_least(numbers).at_least(numbers * -1))
             zero_or_nan.set(numbers.fma(0, zero_or_nan.get()))  # A NaN must reach the scale, to show divergence.
@@ -136,7 +136,11 @@ def _apply(deltas: Deltas, weights: np.ndarray, mirror: np.ndarray) -> None:
 def _merge(
     rows: np.ndarray, scales: np.ndarray, sources: np.ndarray, merged: Deltas, scratch: np.ndarray, versions: np.ndarray
 ) -> int:
-    """Merge each run of equal `rows`, and return the number of runs written. Row 0 of `scratch` must be zeros."""
+    """Merge each run of equal `rows` into `merged`, and return the number of deltas written.
+
+    `sources` holds the address of each delta's int8 values. `versions` is scratch for the addresses of one run's
+    decoded deltas. Row 0 of `scratch` must be zeros.
+    """
     count, row_bytes, run_length = 0, scratch.strides[0], 0
     for index in range(len(rows)):
         versions[run_length] = _row_address(scratch, run_length + 1)

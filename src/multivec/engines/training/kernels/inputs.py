@@ -1,4 +1,4 @@
-"""The input vectors of words: how they are composed of character n-grams, and how they are summed over a line.
+"""Compose words' input vectors from their character n-grams, and sum input vectors over a line.
 
 With subwords (Bojanowski et al., 2017), a word's input vector is `residual + mean(its n-grams' vectors)`, where the
 residual is a row of the word's own. fastText computes that at every use of the word, which is most of its work.
@@ -54,6 +54,7 @@ class InputTables(NamedTuple):
 
     def new_queue(self) -> AdditionQueue:
         """Make a queue with room for recomposing the word that has the most n-grams."""
+        # `recompose_word` queues two additions for each n-gram, and six others.
         return AdditionQueue.with_room(2 * int(self.ngrams.lengths.max(initial=0)) + 8)
 
 
@@ -61,7 +62,7 @@ class InputTables(NamedTuple):
 def recompose_word(queue: AdditionQueue, copies: RowCopies, inputs: InputTables, word: int, scratch: int) -> None:
     """Queue the three steps of the module's docstring. `scratch` is the address of two spare rows."""
     change, total = scratch, scratch + copies.row_bytes
-    zero, one, in_cache = real(0), real(1), integer(0)
+    zero, one, in_cache = real(0), real(1), integer(0)  # `in_cache` says that no row needs prefetching.
     row = locate(copies, inputs.first_row + word)
     composed = locate(copies, inputs.first_composed + word)
     residual = locate(copies, inputs.first_residual + word)

@@ -1,4 +1,4 @@
-"""The objectives of word2vec, paragraph vectors and bivec. Each only chooses which input rows predict which word.
+"""The objectives of word2vec, paragraph vectors and bivec differ only in which input rows predict which word.
 
 | objective | paper | the word at position i is predicted from |
 | --- | --- | --- |
@@ -77,7 +77,7 @@ def subsample(side: SideState, line: int, never_empty: bool, copies: RowCopies, 
     size, state = 0, random[0]
     for keep_all in range(1 + never_empty):
         for position in range(len(tokens)):
-            word = np.uint32(tokens[position])  # This makes -1 too large for the vocabulary.
+            word = np.uint32(tokens[position])  # The -1 of an unknown word wraps to an id past the vocabulary.
             kept.ranks[position] = size
             kept.words[np.uint64(size)] = word
             state = next_random(state)
@@ -115,8 +115,9 @@ def predict_from_windows(
     for index in range(first, len(words)):
         cursor = begin_step(cursor)
         window = buffer.window
-        if buffer.dynamic_window:
+        if buffer.dynamic_window:  # Draw the window's size uniformly from 1 to `buffer.window`.
             window = 1 + integer(high_bits(high_bits(cursor.random) * np.uint64(buffer.window)))
+        # A centre is `2 * middle + on_word`, as `SubsampledLine` explains.
         middle, on_word = min(centres[np.uint64(index)] >> 1, len(context)), centres[np.uint64(index)] & 1
         low, high = max(middle - window, 0), min(middle + on_word + window, len(context))
         end = add_input(buffer, cursor.inputs, document)
@@ -152,7 +153,8 @@ def centre_on_links(links: np.ndarray, ranks: np.ndarray, other_ranks: np.ndarra
     """Set each kept word's centre to the place of its link among the translation's kept words, for bivec.
 
     An unlinked word takes the mean of its nearest linked neighbours' links. In a line with no link at all, position
-    i of m is linked to position `i * n // m` of n, which is the diagonal.
+    i of m is linked to position `i * n // m` of n, which is the diagonal. `ranks` and `other_ranks` are the two
+    lines' `SubsampledLine.ranks`.
     """
     length, other_length = len(ranks) - 1, len(other_ranks) - 1
     previous_link, next_linked_position = -1, -1

@@ -1,4 +1,4 @@
-"""Random numbers, the subsampling of frequent words, and negative sampling (Mikolov et al., 2013).
+"""Draw random numbers, subsample frequent words, and draw negative samples (Mikolov et al., 2013).
 
 A word that makes up the share f of the text is kept with probability `min(sqrt(sample / f) + sample / f, 1)`, as in
 word2vec's code. Negative samples are drawn in proportion to `count ** exponent`, by Walker's alias method.
@@ -58,7 +58,8 @@ def alias_table(counts: np.ndarray, exponent: float) -> np.ndarray:
     is_large = masses >= min(1, masses.max())
     large, small = np.flatnonzero(is_large), np.flatnonzero(~is_large)
 
-    # The large words fill up the small words' entries, both in order.
+    # A word with a mass below 1 is small. Its entry is topped up by a large word, its alias. Matching the running sums
+    # of the deficits and of the surpluses pairs them up without a loop.
     surplus = np.cumsum(masses[large] - 1)
     deficit = np.concatenate([[0], np.cumsum(1 - masses[small])])
     aliases = np.empty(len(masses), np.uint64)

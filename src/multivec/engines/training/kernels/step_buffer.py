@@ -1,4 +1,4 @@
-"""The buffer in which a worker queues its steps of gradient descent.
+"""A worker queues its steps of gradient descent in a `StepBuffer`.
 
 A step names its input rows and its output rows. Steps are run in batches, so that the update knows which rows the
 later steps need and can prefetch them. `steps.py` fills the buffer, and `update.py` runs it.
@@ -58,7 +58,7 @@ class StepBuffer(NamedTuple):
 
 def unshared_zeros(size: int, dtype: type) -> np.ndarray:
     """Allocate an array that shares no cache line with another, so that threads suffer no false sharing."""
-    return np.zeros(size + 256, dtype)[128:-128]
+    return np.zeros(size + 256, dtype)[128:-128]  # 128 unused items pad each end.
 
 
 def new_step_buffer(
@@ -88,6 +88,7 @@ def new_step_buffer(
         fresh_negatives = math.ceil(negative / _USES_PER_NEGATIVE)
 
     stride = stride_of(shape.width)
+    # The memory holds the zero row, the errors, two rows for pooling, and 16 floats of room to align to 64 bytes.
     memory = unshared_zeros(ERROR_FLOATS + 3 * stride + 16, np.float32)
     zero_row = memory.ctypes.data + -memory.ctypes.data % 64  # the first cache line that starts within it
     buffer = StepBuffer(
@@ -115,7 +116,7 @@ def new_step_buffer(
 
 
 def new_negative_ring(buffer: StepBuffer) -> np.ndarray:
-    """Allocate a ring for the addresses of one language's recent negative samples.
+    """Allocate a ring buffer for the addresses of one language's recent negative samples.
 
     The ring's length is a power of two. One more entry follows it, and holds the current position in the ring.
     """

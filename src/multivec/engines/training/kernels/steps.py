@@ -1,4 +1,4 @@
-"""Queueing steps of gradient descent: an objective gives the inputs and the words, and this module adds the outputs.
+"""Queue steps of gradient descent. An objective gives the inputs and the words, and this module adds the outputs.
 
 The outputs are those of word2vec (Mikolov et al., 2013). With negative sampling, they are the word's output row, with
 sign 1, and `negative` random output rows, with sign -1. With hierarchical softmax, they are the inner nodes on the
@@ -103,6 +103,7 @@ def add_inputs(buffer: StepBuffer, end: int, rows: np.ndarray, low: int, high: i
 
     It always copies a whole window, which takes a vector move or two, so `rows` needs that much slack behind it.
     """
+    # An address takes 8 bytes.
     copy(_address(buffer.inputs) + 8 * end, _address(rows) + 8 * low, 8 * min(buffer.window + 1, len(rows)))
     return end + high - low
 
@@ -146,7 +147,7 @@ def finish_step(
                 output_end = _add_output(buffer, output_end, node, real(2 * (node_and_turn & 1) - 1))
 
     # Add the negative samples. The first are drawn into the ring, and the others are left there from earlier steps.
-    mask = len(ring) - 2
+    mask = len(ring) - 2  # The ring's size is mask + 1, a power of two. The entry after it holds the position.
     position = ring[np.uint64(mask + 1)]
     ring[np.uint64(mask + 1)] = position + (buffer.negative | 1)  # An odd stride reaches every position.
     for index in range(buffer.negative):

@@ -1,4 +1,4 @@
-"""The one step of stochastic gradient descent that all of word2vec's objectives use (Mikolov et al., 2013).
+"""Compile the step of stochastic gradient descent that all of word2vec's objectives share (Mikolov et al., 2013).
 
 A step has input rows x, output rows y, and a sign s for each output: 1 to attract, -n to repel n times over, and 0
 to ignore. Negative sampling and hierarchical softmax differ only in those rows and signs. For every x and y:
@@ -10,8 +10,9 @@ to ignore. Negative sampling and hierarchical softmax differ only in those rows 
 
 With `pooled`, x is the mean of the inputs, and each input gets the mean's whole change, as in word2vec's CBOW.
 
-Outputs come in tiles, so that a step is a few small matrix products held in registers. `_UpdateWriter` generates the
-vector instructions for one `UpdateShape` and for this processor. Its Python runs once, at compile time.
+Outputs come in *tiles* of up to eight rows, so that a step is a few small matrix products held in registers.
+`_UpdateWriter` generates the vector instructions for one `UpdateShape` and for this processor. Its Python runs once,
+at compile time. A *lane* is one float of a vector register.
 
 The NumPy reference is `reference` in `tests/training/test_update.py`. Read that first.
 """
@@ -81,6 +82,7 @@ class _UpdateWriter:
         """Run every step, and return the total loss."""
         code, shape = self.code, self.shape
         with code.loop(self.steps) as step:
+            # The step's numbers of inputs and of tiles are `sizes[2 * step]` and `sizes[2 * step + 1]`.
             inputs, tiles = (code.item(INT64, self.sizes, code.plus(code.plus(step, step), i)) for i in (0, 1))
             learning_rate = code.item(FLOAT, self.learning_rates, step)
             upcoming = code.item(INT64, self.upcoming, code.plus(step, STEPS_AHEAD))

@@ -1,4 +1,7 @@
-"""What the update in `update.py` is specialised for, and the limits that its callers must know."""
+"""The update in `update.py` is compiled for one `UpdateShape`. This module also has the limits of its buffers.
+
+A *tile* is the output rows that are updated together. A *group* is the skip-gram inputs that update a tile at once.
+"""
 
 import math
 from typing import NamedTuple
@@ -16,7 +19,8 @@ MAX_GROUP_LEARNING_RATE = 0.51
 TILES_AHEAD = 2
 # Input rows are prefetched this many steps ahead.
 STEPS_AHEAD = 12
-# The floats of scratch memory that hold a group's errors. Two rows for pooling follow them.
+# The floats of scratch memory that hold a group's errors, up to 8 for each input, and one cache line of slack.
+# Two rows for pooling follow them.
 ERROR_FLOATS = MAX_GROUP * 8 + LINE
 
 # The lengths of Huffman paths that a tile is sized for.

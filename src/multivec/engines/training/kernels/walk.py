@@ -1,4 +1,4 @@
-"""The two main loops over lines: `walk` trains on a piece of the corpus, and `infer` fits new paragraph vectors.
+"""Two kernels loop over lines: `walk` trains on a piece of the corpus, and `infer` fits new paragraph vectors.
 
 Each is a single call of compiled code, which runs without the GIL. `objectives.py` and `contrast.py` describe the
 objectives that they run. `tests/training/test_walk.py` records the steps of `walk`, and compares them with steps
@@ -102,13 +102,13 @@ def walk(
     has_documents, line_count = objectives.dm or dbow is not None, len(sides[0].lines.starts) - 1
     random = buffer.random
 
-    # If negative samples are reused, the first steps need full rings to take them from.
+    # If negative samples are reused, fill each side's ring buffer of recent samples before the first step.
     for side_index in range(1 + paired if buffer.fresh_negatives < buffer.negative else 0):
         side = sides[side_index]
         for index in range(len(side.negative_ring) - 1):
             random[0] = next_random(random[0])
             side.negative_ring[index] = draw_negative(copies, side.outputs, random[0])
-        side.negative_ring[-1] = 0
+        side.negative_ring[-1] = 0  # The last entry is the current position in the ring.
 
     batch_count, batch_number, batch_start = (line_count + BATCH_SIZE - 1) // BATCH_SIZE, 1, 0
     for line in range(line_count):

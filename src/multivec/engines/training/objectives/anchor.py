@@ -1,4 +1,4 @@
-"""Anchoring, which keeps a continued model from forgetting its earlier text.
+"""Anchoring keeps a continued model from forgetting its earlier text.
 
 That text is not at hand, so a pull towards the earlier weights stands in for it. A word that occurs n times in the
 new text and m times in the old has
@@ -9,7 +9,7 @@ where w, at least 1, lets the new text count for more than its size. After each 
 that it settles at `old + plasticity * (target - old)`. The target is where the new text alone would put the row. New
 rows are not pulled, so they are fitted to the old ones as those settle.
 
-The parts `continuing` and `adapting` of `benchmarks/long_runs.py` measure the result.
+The sections `continuing` and `adapting` of `benchmarks/long_runs.py` measure the result.
 """
 
 import numpy as np
@@ -17,7 +17,8 @@ import numpy as np
 from multivec.base.text.lines import slices
 from multivec.engines.training.trainer import Trainer
 
-# w is sqrt(new tokens / this). A longer text shows its domain more clearly, and users continue on the one they need.
+# The w above is sqrt(new tokens / this), since a longer text shows its domain more clearly. It is capped where the new
+# text would outweigh the old.
 _DOMAIN_TOKENS = 5000
 # In this many updates at the initial learning rate, a row goes 1 - 1/e of the way to its target.
 _SETTLING_USES = 20
@@ -48,10 +49,11 @@ class Anchor:
 
     def pull(self, trainer: Trainer, decay: float) -> None:
         """Pull the rows back after an epoch whose mean learning rate was `decay` times the initial one."""
-        # The epoch moved each row this share of the way to its target.
+        # The epoch moved each row this fraction of the way to its target.
         progress = -np.expm1(-self._uses * decay / _SETTLING_USES)
-        # Keeping this share of the row's offset makes `plasticity` the fixed point of an epoch and a pull.
-        kept = self._plasticity / (self._plasticity + progress * (1 - self._plasticity))
+        # A row keeps this fraction of its distance from its old value. Then an epoch followed by a pull leaves the row
+        # in place once it is `plasticity` of the way to its target.
+        kept_fraction = self._plasticity / (self._plasticity + progress * (1 - self._plasticity))
         for block in slices(len(self._rows), _BLOCK_ROWS):
             rows, old = self._rows[block], self._old_values[block]
-            trainer.set_rows(rows, old + kept[block, None] * (trainer.get_rows(rows) - old))
+            trainer.set_rows(rows, old + kept_fraction[block, None] * (trainer.get_rows(rows) - old))

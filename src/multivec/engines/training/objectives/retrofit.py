@@ -1,4 +1,4 @@
-"""Retrofitting (Faruqui et al., 2015) to the word links: after training, each word moves towards its translations.
+"""Retrofit the trained vectors to the word links (Faruqui et al., 2015): move each word towards its translations.
 
 The other objectives leave a word among all its translations and their inflections. This step makes the usual
 translation the nearest. For words x and y that were linked c times:
@@ -33,7 +33,7 @@ _BLOCK_PULLS = 16_384
 
 
 def retrofit(layout: ModelLayout, weights: np.ndarray, corpus: Corpus) -> None:
-    """Turn the input vectors in `weights` towards those of their linked words."""
+    """Rotate the input vectors in `weights` towards those of their linked words."""
     edges = []
     for langs, bitext in corpus.bitexts().items():
         first_words, second_words, pulls = _pulls(layout, bitext, langs)
@@ -62,7 +62,7 @@ def _pulls(layout: ModelLayout, bitext: Bitext, langs: tuple[str, str]) -> tuple
         for side, other in (sides, sides[::-1]):
             for words, partners in _linked_words(side, other):
                 first, second = (words, partners) if side.lang == langs[0] else (partners, words)
-                first, second = first.astype(np.uint32), second.astype(np.uint32)  # This makes -1 too large.
+                first, second = first.astype(np.uint32), second.astype(np.uint32)  # -1 wraps to 2**32 - 1.
                 known = (first < first_size) & (second < second_size)
                 # Links go in both directions, so each counts half.
                 tally.add(first[known], second[known], np.full(known.sum(), 0.5, np.float32))

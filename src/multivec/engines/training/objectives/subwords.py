@@ -1,8 +1,10 @@
-"""Subwords, as in fastText (Bojanowski et al., 2017): a word's input vector is built from its character n-grams.
+"""With subwords, as in fastText (Bojanowski et al., 2017), a word's input vector is built from its character n-grams.
 
     input = residual + mean of the word's n-grams' vectors
 
-This module chooses the n-grams, and builds the tables that say how a word's change is shared out. The residual takes
+The residual is a vector of the word's own.
+
+This module chooses the n-grams, and builds the tables that divide a word's update among its rows. The residual takes
 `residual_share` of it. An n-gram takes `(1 - residual_share) / sharers ** damping`, where `sharers` is the number of
 distinct words with that n-gram that are expected in a span of text, and at least 1.
 
@@ -34,7 +36,7 @@ _MAX_NGRAMS = 1_000_000
 _MAX_WORD_LENGTH = 100
 # Words are split into n-grams this many at a time.
 _BLOCK_WORDS = 20_000
-# On a small corpus the span shrinks to a sixteenth of the tokens, but not below this many.
+# On a small corpus `_SubwordTuning.span` shrinks to a sixteenth of the tokens, but not below this many.
 _MIN_SPAN = 2**11
 
 
@@ -42,7 +44,7 @@ class _SubwordTuning(NamedTuple):
     residual_share: float  # the share of a word's change that goes to its residual
     damping: float  # for an n-gram that many words move at once: 0 adds up their changes, and 1 takes the mean
     span: int  # words within this many tokens count as moving an n-gram at once
-    recompositions: float  # an epoch recomposes a word this many times the square root of its uses
+    recompositions: float  # an epoch rebuilds a word from its n-grams `recompositions * sqrt(uses)` times
     max_uses: int  # but on average a word is recomposed at least once in this many uses
 
 
@@ -66,7 +68,7 @@ class SubwordLanguage(NamedTuple):
     words: list[str]  # the model's words, and then the rare ones
     counts: np.ndarray  # the count of each of those
     uses: np.ndarray  # for each of the model's words, how often an epoch uses it
-    inherited: int  # so many words come from a continued model; they get no n-grams, so that no other word moves them
+    inherited: int  # the number of words from a continued model; they get no n-grams, so no other word moves them
 
 
 def choose_ngrams(word_lists: list[list[str]], shortest: int, old: NgramIndex | None, threads: int) -> NgramIndex:
@@ -90,7 +92,7 @@ def choose_ngrams(word_lists: list[list[str]], shortest: int, old: NgramIndex | 
 
 
 def add_subwords(subwords: SubwordRows, languages: dict[str, SubwordLanguage], threads: int) -> dict[str, InputTables]:
-    """Return each language's input tables, with its words' n-grams, the shares, and the odds of recomposing."""
+    """Return each language's input tables, with its words' n-grams, shares and probabilities of recomposing."""
     tuning = _ONE_LANGUAGE if len(languages) == 1 else _SEVERAL_LANGUAGES
     tokens = sum(int(language.counts.sum()) for language in languages.values())
     span = max(min(tuning.span, tokens // 16), _MIN_SPAN)
@@ -117,7 +119,7 @@ def add_subwords(subwords: SubwordRows, languages: dict[str, SubwordLanguage], t
 
 
 def ngram_uses(tables: InputTables, word_uses: np.ndarray) -> np.ndarray:
-    """For each row up to the last n-gram's, return the uses of the words that have it as an n-gram, times its share."""
+    """Estimate each n-gram row's uses, as its share times the uses of its words. The rows before the n-grams get 0."""
     ngrams = tables.ngrams.take(np.arange(len(word_uses)))
     return np.bincount(ngrams.tokens, np.repeat(word_uses, ngrams.lengths), len(tables.shares)) * tables.shares
 

@@ -1,4 +1,4 @@
-"""DBOW with word n-grams (Li et al., 2016): a paragraph vector predicts its text's n-grams as well as its words.
+"""In DBOW with word n-grams (Li et al., 2016), a paragraph vector predicts its text's n-grams as well as its words.
 
 The loss is DBOW's, with negative sampling, over a vocabulary of words and n-grams. For the paragraph vector d and
 each word or n-gram t of its text, it is `-log sigmoid(d.output[t]) - sum over samples n of log sigmoid(-d.output[n])`.
@@ -55,5 +55,6 @@ def choose_word_ngrams(corpus: Corpus, lang: str, word_count: int, max_length: i
         threads=threads,
     )
     members, counts = stack_lengths(by_length)
-    chosen = np.flatnonzero(counts[:, 1] >= _MIN_DOCUMENT_FREQUENCY)[:_MAX_NGRAMS]
+    document_frequency = counts[:, 1]
+    chosen = np.flatnonzero(document_frequency >= _MIN_DOCUMENT_FREQUENCY)[:_MAX_NGRAMS]
     return SequenceCounts(members[chosen], counts[chosen])
