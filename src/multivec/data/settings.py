@@ -66,7 +66,7 @@ class Settings:
     """How a model is trained. A trained model's `settings` hold the values that were used.
 
     Each field is a keyword of `multivec.train`, and `help(multivec.train)` describes them all. The defaults here are
-    word2vec's. `train` replaces many of them with values that suit the corpus, unless they are given.
+    close to word2vec's. `train` replaces many of them with values that suit the corpus, unless they are given.
     """
 
     architecture: Literal["cbow", "skipgram"] = _setting(
@@ -161,8 +161,8 @@ class Settings:
     )
     contrast: float = _setting(
         0.0,
-        "The weight of the contrastive objective, which pulls each sentence's vector towards its translation's. 0 "
-        "turns it off.",
+        "The initial learning rate of the contrastive objective, which pulls each sentence's vector towards its "
+        "translation's. 0 turns it off.",
         usually="0.4 for pairs",
     )
     retrofit: float = _setting(
@@ -193,8 +193,8 @@ class Settings:
     )
     preset: Literal["paper"] | None = _setting(
         None,
-        "The preset paper trains only the published objectives, with word2vec's defaults. Any other setting that you "
-        "give overrides it.",
+        "The preset paper trains only the published objectives, with fixed settings that are close to word2vec's. Any "
+        "other setting that you give overrides it.",
     )
     tokenizer: Tokenizer = _setting(
         DEFAULT_TOKENIZER,
