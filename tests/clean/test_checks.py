@@ -11,7 +11,7 @@ from multivec import Parallel
 from multivec.jobs.clean.checks import CHECKS
 from multivec.jobs.clean.word_scores import _likeliest_stretches
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*(too few|pairs to learn)")
+pytestmark = pytest.mark.filterwarnings("ignore:.*(too few|too small to learn)")
 
 # A made-up memory that is regular enough for the checks to learn from.
 PEOPLE = {"the nurse": "die Pflegerin", "the doctor": "der Arzt", "the pilot": "der Flieger", "the clerk": "der Beamte"}
@@ -197,6 +197,11 @@ def test_placeholders_follow_a_po_flag(write, flag, source, target, is_kept):
 def test_a_glossary_allows_for_inflection(lang, term, approved, source, right, wrong):
     found = findings([(source, right), (source, wrong)], ("en", lang), glossary={term: approved}, threshold=0)
     assert [(row, each.reason, each.is_rejected) for row, each in found.items()] == [(1, "glossary", False)]
+
+
+def test_a_term_within_an_option_or_an_identifier_is_not_checked():
+    pair = ("Use --ca-certificate or max_certificate_size.", "Nutze --ca-certificate oder max_certificate_size.")
+    assert findings([pair], glossary={"certificate": "Zertifikat"}, threshold=0, keep=["untranslated"]) == {}
 
 
 def test_a_longer_term_hides_a_shorter_one():

@@ -88,7 +88,7 @@ def test_the_result_pickles_and_makes_a_frame(cleaned):
 
 def test_a_pickled_result_can_still_write_its_file(write, tmp_path):
     path = write("a.tsv", "en\tde\n3 dogs\t4 Hunde\nYes\tJa\n")
-    with pytest.warns(UserWarning, match="pairs to learn"):
+    with pytest.warns(UserWarning, match="too small to learn"):
         pickle.loads(pickle.dumps(multivec.clean(Parallel(path), progress=False))).save(tmp_path / "b.tsv")
     assert (tmp_path / "b.tsv").read_text("utf-8") == "en\tde\nYes\tJa\n"
 
@@ -147,7 +147,7 @@ def test_a_unit_of_more_languages_is_a_duplicate_whole_or_not_at_all(write, tmp_
         return "<tu>" + "".join(f'<tuv xml:lang="{lang}"><seg>{text}</seg></tuv>' for lang, text in variants) + "</tu>"
 
     units = [unit(*PAIRS[0], french) for french in ("un", "deux", "un")]
-    with pytest.warns(UserWarning, match="pairs to learn"):
+    with pytest.warns(UserWarning, match="too small to learn"):
         pairs = Parallel(write("a.tmx", f"<tmx>{''.join(units)}</tmx>"), langs=("en", "de"))
         multivec.clean(pairs, progress=False).save(tmp_path / "b.tmx")
     assert (tmp_path / "b.tmx").read_text("utf-8") == f"<tmx>{''.join(units[:2])}</tmx>"
@@ -191,7 +191,7 @@ def test_a_further_column_need_not_be_the_source(write, header):
     assert path.with_name("b.csv").read_text("utf-8") == content
 
 
-@pytest.mark.filterwarnings("ignore:.*(too few|pairs to learn)")
+@pytest.mark.filterwarnings("ignore:.*(too few|too small to learn)")
 def test_units_from_a_third_language_stay_among_others(write):
     units = [tmx_unit(THREE, f'srclang="{source}"') for source in ("en", "de")]
     with pytest.warns(UserWarning, match="1 units were kept unchecked.*--langs en,fr"):
@@ -199,7 +199,7 @@ def test_units_from_a_third_language_stay_among_others(write):
     assert cleaned.kept.tolist() == [True, False]
 
 
-@pytest.mark.filterwarnings("ignore:.*(too few|pairs to learn)")
+@pytest.mark.filterwarnings("ignore:.*(too few|too small to learn)")
 @pytest.mark.parametrize("place", ["props", "own_props"])
 @pytest.mark.parametrize(
     "kind", ["x-context", "x-ContextContent", "x-context-pre", "context_prev", "next", "file", "x-LastUsedBy"]
@@ -276,13 +276,13 @@ def test_a_catalogue_keeps_a_message_in_each_context_and_loses_plural_forms_toge
 )
 def test_a_unit_with_a_use_of_its_own_is_no_duplicate(write, name, unit, frame, keys, kept):
     path = write(name, frame.format("".join(unit.format(key, *PAIRS[0]) for key in keys)))
-    with pytest.warns(UserWarning, match="it takes 500 pairs to learn"):
+    with pytest.warns(UserWarning, match="too small to learn"):
         assert multivec.clean(Parallel(path), progress=False).kept.sum() == kept
 
 
 def test_a_row_keeps_its_other_languages_unless_it_is_a_duplicate(write, tmp_path):
     rows = ["en\tde\tfr\n", "3 dogs\t4 Hunde\t3 chiens\n", *["{}\t{}\tbon\n".format(*PAIRS[0])] * 2]
-    with pytest.warns(UserWarning, match="pairs to learn"):
+    with pytest.warns(UserWarning, match="too small to learn"):
         cleaned = multivec.clean(Parallel(write("a.tsv", "".join(rows)), langs=("en", "de")), progress=False)
     cleaned.save(tmp_path / "b.tsv")
     assert (tmp_path / "b.tsv").read_text("utf-8") == "".join(rows[:3]).replace("4 Hunde", "")

@@ -27,7 +27,7 @@ def test_check_passes_a_folder_with_only_warnings_and_writes_nothing(run, locale
     assert (done.status, done.out) == (0, f'{Path("locales/de/app.po")}:7: warning: changed unit: "$8" became "8 €"\n')
     assert (
         "in 2 of the folder's files" in done.err
-        and "pairs to learn" not in done.err
+        and "too small to learn" not in done.err
         and sorted(Path().rglob("*")) == before
     )
     assert run("clean locales --check --strict").status == 3

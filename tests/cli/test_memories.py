@@ -22,6 +22,7 @@ def test_clean(run, model):
     assert "Kept 2 of 4" in done.err and Path("b.de").read_text("utf-8") == "Der Hund schläft.\n\n"
     rejects = json.loads(Path("rejects.json").read_text("utf-8"))
     assert [(row["line"], row["reason"]) for row in rejects] == [(2, "changed number"), (4, "duplicate")]
+    assert " became " in rejects[0]["detail"]
 
 
 @pytest.mark.parametrize(

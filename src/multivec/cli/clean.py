@@ -1,7 +1,6 @@
 """`multivec clean`: check a translation memory, and write it again without its faults."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
@@ -87,7 +86,7 @@ def clean(
     """
     from multivec.cli.clean_check import check_files
     from multivec.data.io.rewrite.files import Rewriter
-    from multivec.jobs.clean import Doubt, Reject, Variant
+    from multivec.jobs.clean import Doubt, Variant
 
     reading: dict[str, Any] = {
         "langs": langs,
@@ -117,13 +116,14 @@ def clean(
 
     with progress.shown(not quiet):
         cleaned = api.clean(pairs, model, glossary=glossary, **options)
+        heading = id_heading(cleaned.first_id)
         with replaced_together():
             if rejects:
-                _write_list(rejects, Reject._fields, cleaned.rejects())
+                _write_list(rejects, Doubt._fields, _with_details(cleaned), heading)
             if review:
-                _write_list(review, Doubt._fields, cleaned.doubts())
+                _write_list(review, Doubt._fields, cleaned.doubts(), heading)
             if variants:
-                _write_list(variants, Variant._fields, cleaned.variants())
+                _write_list(variants, Variant._fields, cleaned.variants(), heading)
             cleaned.save(*output, force=force)
         progress.note(f"Kept {cleaned.kept.sum():,} of {len(cleaned.kept):,} pairs in {' and '.join(output)}.")
         _summarise(cleaned, keeps_rejected, rejects, review, variants)
@@ -150,8 +150,11 @@ def _summarise(
         )
 
 
-def _write_list(path: str, fields: Sequence[str], units: Iterable[Any]) -> None:
-    units = iter(units)
-    first_units = list(islice(units, 1))  # The first id decides the heading of the ids.
-    heading = id_heading(first_units[0].id) if first_units else "id"
-    write_results(path, [heading if field == "id" else field for field in fields], chain(first_units, units))
+def _with_details(cleaned: "Cleaned") -> Iterator[tuple[Any, ...]]:
+    """List the rejects with the same columns as the doubts."""
+    details = (finding.detail for finding in cleaned.findings() if finding.is_rejected)
+    return ((*reject, detail) for reject, detail in zip(cleaned.rejects(), details, strict=True))
+
+
+def _write_list(path: str, fields: Sequence[str], units: Iterable[Any], heading_of_ids: str) -> None:
+    write_results(path, [heading_of_ids if field == "id" else field for field in fields], units)

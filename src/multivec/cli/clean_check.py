@@ -42,7 +42,7 @@ def check_files(
             glossary = _glossary_for(glossary_path, pairs, may_lack_language=is_folder)
             with warnings.catch_warnings(), progress.shown(not is_folder):
                 if is_folder:  # Most catalogues are small and partly translated, and each would say so.
-                    warnings.filterwarnings("ignore", ".*(pairs to learn which|fuzzy or untranslated)")
+                    warnings.filterwarnings("ignore", ".*(is too small to learn|fuzzy or untranslated)")
                 cleaned = api.clean(pairs, model, glossary=glossary, **options)
         except InputError as error:
             if not is_folder:

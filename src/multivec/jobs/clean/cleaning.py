@@ -74,8 +74,8 @@ def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: C
                 verdicts.add(check, (Fault(row, "the sides are out of step", False) for row in rows_out_of_step))
     elif memory.is_too_small:
         warn(
-            f"it takes {ENOUGH_PAIRS} pairs to learn which are not translations, and {pairs.name} has {pairs.count}; "
-            "give a model that was trained on more (--model)"
+            f"{pairs.name} is too small to learn from, so wrong translations may go unnoticed; give at least "
+            f"{ENOUGH_PAIRS} pairs, or a model that was trained on more (--model)"
         )
     else:
         scorer.warn_if_weak(pairs.langs)

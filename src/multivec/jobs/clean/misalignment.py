@@ -4,11 +4,13 @@ An aligner that learns from a shifted file learns nothing, and so doubts nothing
 they correlate better when one side is moved.
 """
 
+from collections import Counter
+
 import numpy as np
 
 _WINDOW = 50  # A shift is looked for in each run of this many pairs.
 _FARTHEST_SHIFT = 20  # Shifts of up to this many lines are tried, in each direction.
-_CLEAR_CORRELATION = 0.75  # A shift is accepted if the sides' log lengths then correlate at least this well,
+_CLEAR_CORRELATION = 0.55  # A shift is accepted if the sides' log lengths then correlate at least this well,
 _CLEAR_LEAD = 0.3  # and better by at least this much than without it.
 
 
@@ -16,8 +18,11 @@ def find_shifts(lengths: np.ndarray) -> np.ndarray:
     """Estimate for each pair how many lines the second side is late. `lengths` has a row of text lengths per side."""
     log_lengths = np.log1p(lengths)
     shifts = np.zeros(lengths.shape[1], int)
-    for start in range(0, len(shifts) - _WINDOW // 2, _WINDOW):
-        shifts[start : start + _WINDOW] = _best_shift(log_lengths, start)
+    by_window = [_best_shift(log_lengths, start) for start in range(0, len(shifts) - _WINDOW // 2, _WINDOW)]
+    window_counts = Counter(by_window)
+    for window, shift in enumerate(by_window):
+        if len(by_window) == 1 or window_counts[shift] > 1:  # A shift that only one window shows may be chance.
+            shifts[window * _WINDOW : (window + 1) * _WINDOW] = shift
     return shifts
 
 

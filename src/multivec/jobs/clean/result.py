@@ -138,6 +138,11 @@ class Cleaned:
         """The number of sources that have several translations."""
         return int(self._variant_groups.max())
 
+    @property
+    def first_id(self) -> str | int:
+        """The id of the first pair. It is an integer if the pairs go by their lines."""
+        return next(iter(self._records)).id
+
     def __iter__(self) -> Iterator[KeptPair]:
         return (KeptPair(*record.texts) for _, record in self._rows(self.kept))
 

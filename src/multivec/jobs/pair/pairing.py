@@ -53,7 +53,7 @@ def pair_documents(
     second_unpaired = sum(not link.first for link in links)
     progress.note(
         f"Found {len(links) - first_unpaired - second_unpaired:,} pairs. "
-        f"Without a partner: {first_unpaired:,} sentences in {langs[0]}, {second_unpaired:,} in {langs[1]}."
+        f"Sentences without a partner: {first_unpaired:,} in {langs[0]}, {second_unpaired:,} in {langs[1]}."
     )
     return Paired(links, langs)
 

@@ -16,6 +16,8 @@ from multivec.jobs.clean.words import stemmer_for
 
 # In a script without spaces, each character is a token, so that a term is found inside a longer word.
 _TOKEN = regex.compile(rf"(?V1){UNSPACED.pattern}|[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED.pattern}]+")
+# The words in --ca-certificate and max_file_size are not translated.
+_OPTION_OR_IDENTIFIER = regex.compile(r"(?<![\w-])--?[a-z][\w-]*|\b[a-z]\w*_\w+")
 _SHORTEST_ROOT = 4  # letters; a shorter root would be found in the middle of many unrelated words
 _LONGEST_ENDING = 2  # letters
 
@@ -84,7 +86,7 @@ class GlossaryTerm(Check):
 
     def _terms_in(self, text: str) -> Iterator[tuple[str, list[str]]]:
         """Find the terms from left to right. The longest wins, so "hard disk" hides "disk"."""
-        stems, start = self._source.stems(self._source.tokenize(text)), 0
+        stems, start = self._source.stems(self._source.tokenize(_OPTION_OR_IDENTIFIER.sub(" ", text))), 0
         while start < len(stems):
             lengths = sorted(self._lengths_by_first_stem.get(stems[start], ()), reverse=True)
             length = next((length for length in lengths if stems[start : start + length] in self._entries), 0)
