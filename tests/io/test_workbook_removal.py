@@ -158,6 +158,23 @@ def test_a_removed_row_leaves_no_text_behind(tmp_path, add):
     assert [cell.comment.text for cell in sheet["A"] if cell.comment] == ["checked"] * boxes.count(b"<x:Row>")
 
 
+def test_a_filter_loses_a_removed_text_but_keeps_one_that_a_formula_only_shares(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        pairs, other = book.add_worksheet("pairs"), book.add_worksheet("other")
+        for number, row in enumerate(ROWS):
+            pairs.write_row(number, 0, row)
+        other.hide()
+        other.write_column("A1", ["status", "open", "done"])
+        other.write_formula("D1", '=IF(pairs!B2="","done","open")', None, "open")
+        other.autofilter("A1:B3")
+        other.filter_column_list(0, ["open"])
+        other.filter_column(1, "x != bad")
+    cut(Parallel(tmp_path / "a.xlsx", langs=("en", "de")), tmp_path / "b.xlsx")
+    with zipfile.ZipFile(tmp_path / "b.xlsx") as archive:
+        sheet = archive.read("xl/worksheets/sheet2.xml")
+    assert b'<filter val="open"/>' in sheet and b"bad" not in sheet
+
+
 def test_text_beside_the_table_stays_where_rows_do(tmp_path):
     sheet = cut_workbook(tmp_path, lambda _, sheet: (sheet.write("F2", "a legend"), sheet.autofilter("B1:D5")))
     assert (sheet["B2"].value, sheet["F2"].value) == (None, "a legend")

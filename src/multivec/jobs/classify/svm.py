@@ -91,10 +91,10 @@ def run_epoch(
 ) -> float:
     """Visit each text in `order` once, for the block of labels from `first_label`. Return the sum of squared steps.
 
-    A text `x` has sparse features (`texts`), which `inverse_norms` scales to length 1, and `dense` ones. A row of
-    `weights` holds `w` already multiplied by the feature's value. A score is thus a plain sum of rows, and an update
-    needs the value squared. `dense_columns` is 0, 1, 2 and so on: the ids of the dense features. `duals`
-    holds `alpha` for each text and label, and `scratch` has two rows of work space.
+    A text `x` has sparse features (`texts`), which `inverse_norms` scales to length 1, and `dense` ones. A sparse
+    feature has the same value in every text, such as its idf. A row of `weights` holds `w` times that value, so a score
+    is a plain sum of rows, and an update needs `squared_values`. `dense_columns` is 0, 1, 2 and so on: the ids of the
+    dense features. `duals` holds `alpha` for each text and label, and `scratch` has two rows of work space.
     """
     scores = scratch[0]
     changes = scratch[1]

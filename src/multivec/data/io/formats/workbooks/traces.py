@@ -55,7 +55,7 @@ def _string_text(string: Any) -> str:
 def remove_traces(
     archive: XlsxArchive, emptied: Mapping[str, set[Position]], removed_texts: set[str], shared_strings: list[str]
 ) -> None:
-    """Remove every copy of the `removed_texts`. `emptied` has the cells that held them, by the name of their sheet."""
+    """Remove the copies of the `removed_texts`. `emptied` has the cells that held them, by the name of their sheet."""
     if not emptied:
         return
     parts = archive.sheet_parts()
@@ -66,14 +66,15 @@ def remove_traces(
     }
     # A text that a remaining cell holds too is not looked for.
     constants = (cell for cell in cells.values() if cell.find("{*}f") is None)
-    vanished_texts = removed_texts - {cell_text(cell, shared_strings) for cell in constants} - {""}
+    kept_texts = {"", *(cell_text(cell, shared_strings) for cell in constants)}
+    vanished_texts = removed_texts - kept_texts
     for address in _stale_results(cells, emptied, vanished_texts, shared_strings):
         archive.edit(parts[address[0]])  # This marks the cell's sheet as changed.
         vanished_texts.add(cell_text(cells[address], shared_strings))
         cells[address][:] = cells[address].findall("{*}f")  # The formula stays, and its stored result goes.
         cells[address].attrib.pop("t", None)
     _blank_unused_strings(archive, [cell for cell in cells.values() if cell.get("t") == "s"])
-    _replace_copies(archive, vanished_texts - {""})
+    _replace_copies(archive, vanished_texts - kept_texts)
     for sheet, positions in emptied.items():
         _remove_comments(archive, parts[sheet], positions)
         _remove_hyperlinks(archive, parts[sheet], positions)
@@ -85,9 +86,10 @@ def _stale_results(
     vanished_texts: set[str],
     shared_strings: list[str],
 ) -> list[_Address]:
-    """Find the formulas whose stored text quotes a removed text, or was computed from an emptied cell.
+    """Find the formulas whose stored text quotes a removed text, or that depend on an emptied cell.
 
-    Other results stay, because programs that do not compute formulas would read those cells as empty.
+    Only references to single cells are followed, and not ranges. Other results stay, because programs that do not
+    compute formulas would read those cells as empty.
     """
     texts_by_prefix = defaultdict[str, list[str]](list)
     for text in map(str.casefold, vanished_texts):
@@ -150,7 +152,7 @@ def _replace_copies(archive: XlsxArchive, vanished_texts: set[str]) -> None:
             if point.text in vanished_texts:
                 point.text = ""
                 archive.edit(name)
-        for item in root.iter("{*}s", "{*}filter"):
+        for item in root.iter("{*}s", "{*}filter", "{*}customFilter"):
             for attribute in ("v", "val"):
                 if item.get(attribute) in vanished_texts:
                     item.set(attribute, stand_ins[item.get(attribute)])
