@@ -8,6 +8,7 @@ import pytest
 
 import multivec
 from multivec import InputError, evaluation, sample
+from multivec.data.io.parallel_documents import DocumentPairs
 from multivec.jobs.pair import Paired, SentenceLink, constants
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -273,3 +274,18 @@ def test_evaluation(write, tmp_path):
     assert evaluation.pairing(path, gold.parent).recall == 25
     with pytest.raises(InputError, match="line 2"):
         evaluation.pairing(path, write("bad.gold", "[0]:[0]\n1-1\n"))
+
+
+def test_documents_of_one_name_in_two_folders_get_different_ids(write):
+    sides = [
+        [write(f"{lang}/{folder}/a.txt", path.read_text("utf-8")) for folder in "xy"]
+        for lang, path in (("en", sample.ENGLISH), ("de", sample.GERMAN))
+    ]
+    assert {link.document for link in multivec.pair(*sides, lines=True, progress=False)} == {"x/a.txt", "y/a.txt"}
+
+
+def test_one_folder_may_be_spelt_in_two_ways(write, tmp_path, monkeypatch):
+    paths = [write(name, "text") for name in ("book/a.txt", "book/a.de.txt")]
+    monkeypatch.chdir(tmp_path)
+    [[first], [second]] = DocumentPairs("book", tmp_path / "book", ("en", "de")).paths
+    assert paths[0].samefile(first) and paths[1].samefile(second)

@@ -129,7 +129,7 @@ def classify(
         if explain:
             result_header.append("words")
         if results.is_spreadsheet:
-            result_header += [f"{name} (input)" if name.lower() in result_header else name for name in input_header]
+            result_header += _renamed_inputs(input_header, result_header)
 
         # The classifier reads ahead in batches, so it gets its own copy of the input.
         rows_to_rank, rows_to_print = tee(input_rows)
@@ -149,6 +149,18 @@ def classify(
                 yield row
 
         results.print(result_header, rows())
+
+
+def _renamed_inputs(input_header: Sequence[str], result_header: Sequence[str]) -> list[str]:
+    """Add "(input)" to each of the input's headings that a result has too, as often as it takes to be unique."""
+    taken = {name.lower() for name in [*input_header, *result_header]}
+    names = []
+    for name in input_header:
+        if name.lower() in result_header:
+            while name.lower() in taken:
+                name += " (input)"
+        names.append(name)
+    return names
 
 
 def _ranking_header(count: int) -> list[str]:

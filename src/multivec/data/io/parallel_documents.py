@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -49,11 +50,17 @@ class DocumentPairs:
         return zip(self._read_side(0, first, by_lines), self._read_side(1, second, by_lines), strict=True)
 
     def short_name(self, document: Document) -> str:
-        """Name a document of the first side by its path within the folder that was given, or by its file's name."""
+        """Name a document of the first side by its path within the given folder, or the one that the files share."""
         source = self._sources[0]
         if isinstance(source, str | os.PathLike) and self._origins[0].is_listing:
             return Path(document.name).relative_to(source).as_posix()
-        return Path(document.name).name
+        if len(self.paths[0]) < 2:
+            return Path(document.name).name
+        return Path(document.name).absolute().relative_to(self._shared_folder).as_posix()
+
+    @cached_property
+    def _shared_folder(self) -> str:
+        return os.path.commonpath([Path(path).absolute().parent for path in self.paths[0]])
 
     def _side_name(self, side: int) -> str:
         source = self._sources[side]
@@ -96,7 +103,8 @@ class DocumentPairs:
     def _documents_in_folder(self, side: int, langs: tuple[str, str] | None) -> list[str]:
         """List a side's documents, without the pictures, style sheets and other languages that its folder may hold."""
         paths = [path for path in self._origins[side].paths if _is_document(path)]
-        is_one_folder = self._origins[0].paths == self._origins[1].paths
+        first_files, second_files = (set(map(os.path.realpath, origin.paths)) for origin in self._origins)
+        is_one_folder = first_files == second_files
         languages_in_names = set(map(file_language, paths)) - {None}
         if langs and (is_one_folder or len(languages_in_names) > 1):
             in_language = [path for path in paths if match_language(file_language(path) or "", langs) == langs[side]]

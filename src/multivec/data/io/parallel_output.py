@@ -102,6 +102,8 @@ def check_pair_outputs(
 
 def _format_of(paths: Sequence[PathLike], json: bool) -> str:
     if len(paths) == 2:
+        if json:
+            raise InputError("JSON is written to a single file, so give only one output")
         return "lines"
     if extension(paths[0]) in FORMATS["tmx"].extensions and not json:
         return "tmx"

@@ -46,16 +46,10 @@ class Storage:
         """Return each row's dot product with a vector."""
         return np.concatenate([self[run] @ vector for run in slices(len(self), _BLOCK_ROWS)])
 
-    def quantised(self, bits: int = 8) -> "Storage":
+    def quantised(self, bits: int = 8) -> "Quantised":
         """Round each number to 8 or 4 bits."""
         blocks = slices(len(self), _BLOCK_ROWS) or [slice(0)]
-        return Storage.joined([_quantise(self[rows], bits) for rows in blocks])
-
-    @staticmethod
-    def joined(parts: Sequence[Any]) -> "Storage":
-        """Stack quantised matrices."""
-        codes = np.vstack([part._matrix for part in parts])
-        return Quantised(codes, np.concatenate([part._steps for part in parts]), parts[0].dim)
+        return Quantised.joined([_quantise(self[rows], bits) for rows in blocks])
 
     def arrays(self, name: str) -> Arrays:
         return {name: self._matrix}
@@ -78,6 +72,12 @@ class Quantised(Storage):
 
     def __init__(self, codes: np.ndarray, steps: np.ndarray, dim: int) -> None:
         self._matrix, self._steps, self._dim = codes, steps, dim
+
+    @classmethod
+    def joined(cls, parts: Sequence["Quantised"]) -> "Quantised":
+        """Stack matrices that have the same number of bits."""
+        codes = np.vstack([part._matrix for part in parts])
+        return cls(codes, np.concatenate([part._steps for part in parts]), parts[0].dim)
 
     def __getitem__(self, rows: Rows | int) -> np.ndarray:
         codes = self._matrix[rows]

@@ -13,7 +13,7 @@ from multivec.data.vectors.documents import Documents, EarlierRun
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.pooling import pool
 from multivec.data.vectors.statistics import TextStatistics
-from multivec.data.vectors.storage import Storage, unit
+from multivec.data.vectors.storage import Quantised, Storage, unit
 from multivec.data.vectors.subwords import Subwords
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
@@ -119,7 +119,7 @@ def build_documents(
     for _, sides in _document_blocks(corpus):
         block = np.sum([_pooled_words(lines, languages[lang]) for lang, lines in sides], axis=0)
         pooled.append(Storage(block).quantised())
-    return Documents(Storage(vectors), ids, means=Storage.joined(pooled))
+    return Documents(Storage(vectors), ids, means=Quantised.joined(pooled))
 
 
 def _warn_of_zero_vectors(vectors: np.ndarray, corpus: Corpus, settings: Settings) -> None:

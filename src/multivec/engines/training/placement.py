@@ -33,7 +33,8 @@ _MIN_PIECE_WORDS = 2**11
 _MAX_UNSEEDED_PIECE_WORDS = 2**18
 # The most words in a piece with a seed.
 _MAX_SEEDED_PIECE_WORDS = 2**20
-# The fewest merges in a seeded run with subwords. N-grams learn slowly, and Adasum averages equal changes.
+# The fewest merges in a seeded run with subwords. A merge (`kernels/adasum.py`) averages the workers' changes where
+# they agree, and does not add them. So with few merges, the slowly learning n-grams would be undertrained.
 _MIN_MERGES_WITH_SUBWORDS = 300
 # The most words that a worker of a cluster trains on between two merges of the hosts, on average.
 _MAX_WORDS_BETWEEN_MERGES = 2**26
@@ -90,7 +91,10 @@ def _merges_in_run(replicas: int) -> int:
 def place_workers(
     settings: Settings, words: int, threads: int, device: Device | None
 ) -> Iterator[Placement | DevicePlacement]:
-    """Choose the workers for a corpus of `words` tokens. A cluster stays connected until the context ends."""
+    """Choose the workers for a corpus of `words` tokens. A cluster stays connected until the context ends.
+
+    `threads` matters only for a GPU run, in which that many threads prepare the pieces.
+    """
     if device:
         yield DevicePlacement(device, threads)
     elif settings.cluster:

@@ -18,7 +18,7 @@ from multivec.base.text.lines import Lines, slices
 from multivec.data.model_files import native
 from multivec.data.model_files.fasttext import LINE_END, FastTextSupervised, Loss
 from multivec.data.vectors.pooling import pool
-from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.storage import Quantised, Storage
 from multivec.data.vectors.stored import pack_names, under
 from multivec.data.vectors.subwords import hash_ngrams, hash_word
 from multivec.data.vectors.tree import huffman, paths
@@ -76,7 +76,7 @@ class FastTextClassifier(Classifier):
         trained_buckets = np.flatnonzero(peaks[word_count:] > _UNTRAINED_RANGE / dim)
         kept_rows = _quantised(model.inputs, np.append(np.arange(word_count), word_count + trained_buckets))
         # The dropped buckets still count in a text's mean, so they share a last row of zeros.
-        inputs = Storage.joined([kept_rows, Storage(np.zeros((1, dim), np.float32)).quantised()])
+        inputs = Quantised.joined([kept_rows, Storage(np.zeros((1, dim), np.float32)).quantised()])
         kept_buckets = np.column_stack([trained_buckets, np.arange(len(trained_buckets))])
         return FastTextClassifier(
             replace(model, inputs=inputs, kept_buckets=kept_buckets, other_buckets=len(inputs) - 1)
@@ -229,10 +229,10 @@ def _hierarchical_softmax(scores: np.ndarray, label_counts: np.ndarray) -> np.nd
     return np.exp(log_probabilities)[:, ::-1].clip(max=1)
 
 
-def _quantised(inputs: Any, rows: np.ndarray) -> Storage:
+def _quantised(inputs: Any, rows: np.ndarray) -> Quantised:
     """Copy some input rows, quantised to 8 bits."""
     batches = slices(len(rows), _ROWS_PER_BATCH) or [slice(0)]
-    return Storage.joined([Storage(inputs[rows[batch]]).quantised() for batch in batches])
+    return Quantised.joined([Storage(inputs[rows[batch]]).quantised() for batch in batches])
 
 
 def _pack_bytes(names: list[bytes]) -> np.ndarray:

@@ -16,7 +16,7 @@ from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.model_files import native
 from multivec.data.model_files.job_files import read_index_file
 from multivec.data.space import Space
-from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.storage import Quantised, Storage
 from multivec.data.vectors.stored import Name, pack_names, under
 from multivec.engines.bag_of_words import BagsOfWords
 from multivec.engines.language_choice import open_any_text, open_text
@@ -92,7 +92,7 @@ class Index:
         text = as_text(texts, lang) if ids is None else Text(as_text(texts, lang), ids=ids)
         opened = open_any_text(space, text, lang, likely)
         encode = SearchEncoder(space, opened.langs[0])
-        vector_blocks: list[Storage] = []
+        vector_blocks: list[Quantised] = []
 
         def word_blocks() -> Iterator[Scanned]:
             """Yield each block's words. The texts are read only once, so this also fills `vector_blocks`."""
@@ -106,7 +106,7 @@ class Index:
         if not postings.text_lengths.any():
             raise InputError(f"{text.name} has no words to search among")
         text_ids = range(postings.text_count) if text.ids is None else text.ids  # a table's ids are known once read
-        return cls(space, opened.langs[0], text_ids, postings, Storage.joined(vector_blocks))
+        return cls(space, opened.langs[0], text_ids, postings, Quantised.joined(vector_blocks))
 
     @classmethod
     def load(cls, path: PathLike, *, verify: bool = True) -> "Index":
