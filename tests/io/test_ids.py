@@ -87,5 +87,5 @@ def test_only_options_that_the_caller_has_are_advised(write):
 
 
 def test_a_catalogues_name_does_not_mark_the_side_that_is_read(write):
-    assert Text(write("app.de.po", 'msgid "Open"\nmsgstr "Öffnen"\n'), "en").mark[1] is None
-    assert Text(write("app.de", "Öffnen\n"), "en").mark[1] == "de"
+    assert Text(write("app.de.po", 'msgid "Open"\nmsgstr "Öffnen"\n'), "en").name_lang[1] is None
+    assert Text(write("app.de", "Öffnen\n"), "en").name_lang[1] == "de"

@@ -71,3 +71,8 @@ def test_files_of_any_format_and_block_size(write, tiny_blocks):
 def test_lines_stay_in_step_and_can_be_handed_back(pairs):
     assert list(Parallel(MENU + pairs).texts()) == MENU + pairs
     assert len(read(MENU + pairs)) == len(MENU + pairs)
+
+
+def test_a_capitalised_name_within_a_sentence_keeps_its_underscore():
+    corpus = Parallel(["_Open", "Set the Content_type header."], ["Ö_ffnen", "Setze Content_type."])
+    assert [first for first, _ in corpus] == [["open"], ["set", "the", "content_type", "header", "."]]

@@ -21,7 +21,7 @@ def test_each_item_is_one_line():
 
 
 def test_strings_among_token_lists_use_the_given_tokenizer():
-    assert list(Text(["A b.", ["C"]]).blocks("spaces")) == [TokenBlock([["A", "b."], ["C"]])]
+    assert list(Text(["A b.", ["C"]]).blocks("spaces")) == [TokenBlock([["A", "b."], ["C"]], had_strings=True)]
 
 
 def test_generator_may_reuse_its_list_but_is_read_once():
@@ -148,6 +148,13 @@ def test_item_that_is_no_pair(item):
 def test_an_encoding_for_each_side(write):
     paths = write("a.fr", "é".encode("cp1252")), write("a.ru", "я".encode("koi8-r"))
     assert list(Parallel(*paths, encoding=("cp1252", "koi8-r"))) == [(["é"], ["я"])]
+
+
+def test_a_pipe_whose_languages_were_read_still_gives_them_in_the_order_asked_for(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"en,de\ndog,Hund\n")))
+    corpus = Parallel("-")
+    assert corpus.langs == ("en", "de")
+    assert list(corpus.open("spaces", langs=("de", "en")).texts()) == [("Hund", "dog")]
 
 
 def test_pairs_on_standard_input_tell_their_languages(monkeypatch):

@@ -53,6 +53,8 @@ def nearest(
     """
     if [bool(words), text is not None, document is not None].count(True) != 1:
         raise UsageError("after the model, give one of these: some words, --text TEXT or --document ID")
+    if not words and any(flag is not None for flag in (among, limit, to, rank)):
+        raise UsageError("--among, --limit, --to and --rank are for words; leave them out with --text or --document")
     from_stdin = words == ("-",)
     with results.working_on(model, among, "-" if from_stdin else None):
         queries = word_list("-") if from_stdin else words

@@ -64,7 +64,7 @@ def _has_no_stated_language(corpus: Text | Parallel) -> bool:
 
 def _check_pair(corpus: Parallel, existing: Sequence[str]) -> None:
     """Warn if the sides' file names contradict their languages. Refuse unnamed sides for a model of named ones."""
-    warn_of_other_marks(corpus.marks, corpus.langs, corpus.langs)
+    warn_of_other_marks(corpus.name_langs, corpus.langs, corpus.langs)
     if corpus.langs == UNNAMED_PAIR and existing and not PLACEHOLDERS & {*existing}:
         raise InputError(
             f"init has the languages {', '.join(existing)}, but {corpus.name} names none; "

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name, extension, with_head
-from multivec.base.text.languages import PLACEHOLDERS
+from multivec.base.text.languages import PLACEHOLDERS, match_language
 from multivec.data.io.formats.gettext.catalogues import EXTENSIONS as CATALOGUE_EXTENSIONS
 from multivec.data.io.formats.gettext.catalogues import Catalogue, catalogue_paths, is_catalogue, read_catalogues
 from multivec.data.io.origin import Origin
@@ -35,6 +35,12 @@ class PairFile(NamedTuple):
     langs: tuple[str, str] | None  # the languages that were asked for, or else those that the file names
     pairs: Iterator[Record]
     is_software: bool = False  # whether the format is one for UI strings, which mark keyboard shortcuts
+
+    def ordered(self, langs: tuple[str, str] | None) -> "PairFile":
+        """Exchange the sides if `langs` names them the other way round. A pipe cannot be opened again for that."""
+        if not (langs and self.langs) or [match_language(lang, self.langs) for lang in langs[::-1]] != [*self.langs]:
+            return self
+        return self._replace(langs=langs, pairs=(pair._replace(texts=pair.texts[::-1]) for pair in self.pairs))
 
 
 def is_xml(head: bytes) -> bool:

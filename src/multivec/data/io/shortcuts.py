@@ -119,8 +119,9 @@ def _confidence(word: re.Match[str], translation: str) -> _Confidence:
         return _Confidence.LIKELY if not before and mark != "~" else _Confidence.NONE
     if after[0].isupper():  # _Open is one, but R&D, Date&Time and MAX_SIZE are not
         return _Confidence.NONE if before else _Confidence.SURE
-    if before.istitle() and after.islower():  # Cl_ose
-        return _Confidence.SURE
+    if before.istitle() and after.islower():  # Cl_ose, unless it is a name within a sentence, as Content_type may be
+        is_name = word[0] in translation and word.start() > 0 and word.string != translation
+        return _Confidence.NONE if is_name else _Confidence.SURE
     if word[0] in translation:  # a name that the translation repeats
         return _Confidence.NONE
     return _Confidence.LIKELY if before else _Confidence.SURE

@@ -51,7 +51,7 @@ def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None, recor
         implied = choose_direction(space, lang, to)
         sides_to_read = lang or implied.lang, to or implied.to  # as the user spelt them, since a file may have en-GB
     heads, opened = corpus.open("spaces", sides_to_read, tuple(space.languages), records).peek()
-    return replace(opened, langs=infer_direction(space, lang, to, opened.langs, corpus.marks, heads))
+    return replace(opened, langs=infer_direction(space, lang, to, opened.langs, corpus.name_langs, heads))
 
 
 def open_compared(space: Space, pairs: Parallel, lang: str | None, to: str | None) -> Opened:
@@ -70,7 +70,7 @@ def open_unaligned(space: Space, first: Any, second: Any, lang: str | None, to: 
     first_heads, first_opened = texts[0].open("spaces", lang).peek()
     second_heads, second_opened = texts[1].open("spaces", to).peek()
     heads = [*first_heads, *second_heads] if first_heads else []  # The second's block must not pass for the first's.
-    direction = infer_direction(space, lang, to, labels, [text.mark for text in texts], heads)
+    direction = infer_direction(space, lang, to, labels, [text.name_lang for text in texts], heads)
     return replace(first_opened, langs=(direction.lang,)), replace(second_opened, langs=(direction.to,))
 
 
@@ -79,7 +79,7 @@ def _open_named_text(space: Space, text: Text, lang: str | None) -> Opened:
     opened = text.open(space.tokenizer, lang)
     if len(space.languages) > 1:
         heads, opened = opened.peek()
-        check_languages(space, [text.mark], heads, [language])
+        check_languages(space, [text.name_lang], heads, [language])
     return replace(opened, langs=(language,))
 
 

@@ -78,7 +78,8 @@ class Parallel(Bilingual):
         else:
             self._use_two_sources(source, target, encodings)
         self.name: str = " and ".join(dict.fromkeys(origin.name for origin in self._origins))
-        self.marks = [side.mark for side in self._sides]  # each side's name, and the language in its file name
+        # Each side's name and the language in its file name, for a warning if the sides are read in other languages.
+        self.name_langs = [side.name_lang for side in self._sides]
 
     def _use_one_source(self, source: Any) -> None:
         origin = Origin(source.items() if isinstance(source, Mapping) else source)
@@ -168,7 +169,7 @@ class Parallel(Bilingual):
             return self._open_two_sources(tokenizer)
         request = replace(self._request, langs=self._request.langs or langs, model_langs=among)
         self._origins[0].start_pass()
-        pair_file = self._opened_pipe or self._read_one_source(request)
+        pair_file = self._opened_pipe.ordered(request.langs) if self._opened_pipe else self._read_one_source(request)
         if request.id_column is not None:
             self.ids = []
         # A pair's record is queued when its block is read, until the caller takes it. `maxlen=0` discards them all.

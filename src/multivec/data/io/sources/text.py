@@ -98,7 +98,7 @@ class Text:
         # `mark` is the corpus's name and the language in its file names, whatever `lang` says. A bilingual file such as
         # app.de.po has an English side too, so its name tells no language.
         is_bilingual = any(holds_translations(path, b"") for path in self.origin.paths)
-        self.mark: tuple[str, str | None] = self.name, None if is_bilingual else file_lang
+        self.name_lang: tuple[str, str | None] = self.name, None if is_bilingual else file_lang
         self._request: Request = replace(request, lang=self.lang)
 
     def _inherit(self, other: "Text", request: Request) -> Request:

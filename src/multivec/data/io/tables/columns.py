@@ -26,7 +26,7 @@ def listed(columns: Column | Sequence[Column] | None) -> Sequence[Column]:
 def find_column(table: Table, name: Column) -> int:
     """Return the column that a user named. A heading wins over a number."""
     if matches := heading_positions(name, table.header):
-        if table.header.count(table.header[matches[0]]) > 1:
+        if len(matches) > 1:
             raise InputError(f"{table.name} has several columns {name!r}; give the number of one, counted from 1")
         return matches[0]
     if str(name).isdecimal() and 1 <= int(name) <= table.width:
