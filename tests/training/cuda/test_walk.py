@@ -85,7 +85,8 @@ def test_a_long_line_is_cut_but_stays_its_document(record):
 
 @pytest.mark.parametrize("count", [2, 7, 200])
 @pytest.mark.parametrize(
-    ("paired", "options"), [(True, {"beta": 2}), (True, {"documents": "dm"}), (False, {"window": "line"})]
+    ("paired", "options"),
+    [(True, {"beta": 2}), (True, {"documents": "dm"}), (False, {"window": "line", "architecture": "skipgram"})],
 )
 def test_a_line_in_segments_gets_the_steps_of_the_whole_line(record, monkeypatch, paired, options, count):
     random = np.random.default_rng(0)
@@ -99,6 +100,11 @@ def test_a_line_in_segments_gets_the_steps_of_the_whole_line(record, monkeypatch
     monkeypatch.setattr(worker, "segment_counts", lambda *_, **__: np.array([count, 1, count]))
     divided = predictions(record(corpus, scattered=True, **options))
     assert sorted(divided) == sorted(whole) and divided != whole
+
+
+def test_a_line_that_is_one_window_of_cbow_is_not_divided(record):
+    steps = record(corpus_of(side("a", [list(range(100))]), counts=(5,) * 100), scattered=True, window="line")
+    assert [word for _, word in predictions(steps)] == [f"a>{word}" for word in range(100)]
 
 
 def test_a_line_gets_segments_by_its_share_of_the_work():

@@ -52,11 +52,12 @@ class DeviceWorker:
         settings, objectives, sides = self._layout.settings, pass_.objectives, pass_.sides
         line_numbers, segments = np.arange(sides[0].lines.line_count), None
         # A monolingual line above `MAX_LINE_TOKENS` is split into shorter lines. A pair, or a line that is one window,
-        # stays whole, and several warps each train a segment of it.
+        # stays whole, and several warps each train a segment of it. But CBOW holds all the rows of a window at once,
+        # so many warps on one whole-line window would damp every other line's steps. Such a line keeps one warp.
         if len(sides) == 1 and settings.window != "line":
             lines, line_numbers = split_long_lines(sides[0].lines)
             sides = [sides[0]._replace(lines=lines)]
-        else:
+        elif settings.window != "line" or not self._layout.update_shape.pooled:
             counts = segment_counts([side.lines for side in sides], warps, window_is_line=settings.window == "line")
             segments = segment_table(counts)
         segment_count = len(line_numbers if segments is None else segments)
