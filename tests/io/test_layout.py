@@ -2,11 +2,13 @@
 
 import json
 
+import pandas as pd
 import pytest
 
 import multivec
 from multivec import InputError, Parallel, Text
 from multivec.data.io.datasets import read_dictionary, read_labelled, read_scored_pairs
+from multivec.data.io.formats.links import read_gold_links
 
 
 @pytest.fixture(params=["csv", "jsonl", "frame"])
@@ -109,3 +111,25 @@ def test_a_gap_in_the_first_record_does_not_turn_the_sides_round(write):
     records = [{"de": "Hund"}, {"en": "cat", "de": "Katze"}]
     for source in (records, write("a.jsonl", "\n".join(map(json.dumps, records)))):
         assert (Parallel(source).langs, list(Parallel(source).texts())[1]) == (("en", "de"), ("cat", "Katze"))
+
+
+def test_a_language_in_the_header_outweighs_a_role(write):
+    path = write("a.tsv", "translation\ten\nDas Haus ist rot.\tThe house is red.\n")
+    assert list(Parallel(path, langs=("de", "en")).texts()) == [("Das Haus ist rot.", "The house is red.")]
+
+
+def test_human_and_gold_head_a_score_only_by_themselves(write):
+    pairs = write("a.tsv", "source\thuman_translation\tnote\nThe house is red.\tDas Haus ist rot.\tok\n")
+    assert list(Parallel(pairs).texts()) == [("The house is red.", "Das Haus ist rot.")]
+    labelled = write("b.tsv", "text\tgold_label\tgenre\nThe house is red.\tneutral\tfiction\n")
+    assert read_labelled(labelled) == [("neutral", "The house is red.")]
+
+
+def test_a_frame_with_a_repeated_heading_is_refused():
+    with pytest.raises(InputError, match="several columns 'text'"):
+        list(Text(pd.DataFrame([["a b", "c d"]], columns=["text", "text"])))
+
+
+def test_gold_links_on_separate_lines_may_count_from_0(write):
+    [(sure, _)] = read_gold_links(write("gold", "1 0 0 S\n1 1 1 S\n1 2 3 S\n"), first=0)
+    assert sure == {(0, 0), (1, 1), (2, 3)}

@@ -9,6 +9,7 @@ import pytest
 
 from multivec.base.errors import InputError
 from multivec.base.system import writing
+from multivec.base.system.signals import exit_on_sigterm
 from multivec.base.system.writing import atomic_folder, atomic_write, check_writable, replaced_together, save_lines
 
 
@@ -34,7 +35,6 @@ def test_write_follows_links_and_keeps_a_private_file_private(write, tmp_path):
 def die_while_writing(path, host):
     program = f"""
 import os, socket, sys
-from multivec.base.system import writing
 from multivec.base.system.writing import atomic_write
 socket.gethostname = lambda: {host!r}
 with atomic_write(sys.argv[1]):
@@ -145,10 +145,10 @@ def test_a_signal_just_before_the_renaming_leaves_no_lock(tmp_path, monkeypatch)
     replace_targets = writing._replace_targets
 
     def interrupted(drafts):
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(signal.SIGTERM)
         replace_targets(drafts)
 
     monkeypatch.setattr(writing, "_replace_targets", interrupted)
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(SystemExit), exit_on_sigterm():
         save_lines(tmp_path / "out", ["new"])
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "new\n")]

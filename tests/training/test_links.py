@@ -42,7 +42,7 @@ def test_both_sides_get_the_true_links_in_scratch_files(cipher, encoded):
 
 
 def test_any_number_of_threads_gives_the_same_bits(cipher, encoded, monkeypatch):
-    monkeypatch.setattr("multivec.engines.alignment.sampling.BATCH", 2000)
+    monkeypatch.setattr("multivec.engines.alignment.sampling._BATCH_TOKENS", 2000)
     corpus = encoded(parallel(cipher.pairs(600)))
     (one, pairs), (other, again) = learn(corpus, 1), learn(corpus, 3)
     np.testing.assert_equal(pairs["xx", "aa"].arrays(), again["xx", "aa"].arrays())

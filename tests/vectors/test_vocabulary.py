@@ -125,4 +125,4 @@ def test_an_unseen_word_weighs_as_the_rarest(shuffled, method):
 def test_of_words_that_mapping_folds_together_the_more_frequent_stays():
     cased = Language.of(Vocabulary(["Haus", "haus"], np.array([1, 99])), np.eye(2, dtype=np.float32))
     with pytest.warns(UserWarning, match="2 became 1"):
-        assert mapping._folded(cased, "de", "unicode").vectors[:].tolist() == [[0, 1]]
+        assert mapping._lower_cased(cased, "de", "unicode").vectors[:].tolist() == [[0, 1]]

@@ -48,7 +48,7 @@ def _for_output(row: TableRow, index: int) -> str | SheetCell:
     """Prepare a cell to be copied into the results."""
     text = row.cell(index)
     is_plain_text = index >= len(row.values) or isinstance(row.values[index], str)
-    if is_plain_text:  # Only a negative number needs to be told from a formula.
+    if is_plain_text:  # In CSV, a string that starts with - is escaped as a formula. A `SheetCell`'s number is not.
         return SheetCell(text) if text.startswith("-") else text
     if (items := row.list_items(index)) is not None:
         return "|".join(items)

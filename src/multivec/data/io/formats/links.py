@@ -53,7 +53,7 @@ def read_gold_links(
 
     Args:
         path: The file, or a data frame that has the result's two columns.
-        first: The file's number for the first word of a sentence. By default it is 0 if any link has a 0, or else 1.
+        first: The file's number for the first word of a sentence. By default it is 1, or 0 if a Pharaoh link has a 0.
         encoding: The file's encoding, if it is not UTF-8.
 
     Returns:
@@ -66,7 +66,8 @@ def read_gold_links(
     lines = list(read_lines(path, encoding))
     task_lines = [_SHARED_TASK_LINE.fullmatch(line) for line in lines if line.strip()]
     if task_lines and all(task_lines):
-        pairs, first = _group_by_pair(list(filter(None, task_lines))), 1
+        first = 1 if first is None else first
+        pairs = _group_by_pair(list(filter(None, task_lines)), first)
     else:
         pairs = [list(_parse_links(line, path, line_number)) for line_number, line in enumerate(lines, 1)]
 
@@ -85,14 +86,14 @@ def read_gold_links(
     return gold
 
 
-def _group_by_pair(lines: list[re.Match[str]]) -> list[list[_GoldLink]]:
-    """Group the shared tasks' lines by pair. Words count from 1 there, and a 0 means that a word has no link."""
+def _group_by_pair(lines: list[re.Match[str]], first: int) -> list[list[_GoldLink]]:
+    """Group the shared tasks' lines by pair. If words count from 1, a 0 means that a word has no link."""
     pair_numbers = [int(line["pair"]) for line in lines]
     first_pair = min(*pair_numbers, 1)  # Pairs count from 1, unless there is a pair 0.
     pairs: list[list[_GoldLink]] = [[] for _ in range(first_pair, max(pair_numbers) + 1)]
     for pair_number, line in zip(pair_numbers, lines, strict=True):
         link = int(line["i"]), int(line["j"])
-        if 0 not in link:
+        if min(link) >= first:
             pairs[pair_number - first_pair].append((link, (line["kind"] or "S") in "sS"))
     return pairs
 

@@ -5,6 +5,7 @@ No library is imported. A frame is anything that has `columns` and gives a colum
 
 import copy
 import itertools
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from dataclasses import replace
 from typing import Any
@@ -68,6 +69,8 @@ def _from_arrow(column: Any) -> Any:
 def _flattened(frame: Any) -> _DictFrame:
     """Replace each column of dicts by a column for each key, with a dotted name as in JSON."""
     frame, columns = as_frame(frame), _DictFrame()
+    if repeated := [heading for heading, count in Counter(frame.columns).items() if count > 1]:
+        raise InputError(f"the data frame has several columns {repeated[0]!r:.40}; rename them, or drop all but one")
     for heading in frame.columns:
         cells = frame[heading]
         inner_columns = {

@@ -23,6 +23,8 @@ _ROLE_WORDS = {
     "text": "texts?|texte|sentences?|sent|content|body|document|segment|review|tweet|words?|wort|term|[sw](?=[12])",
 }
 _ROLE_PATTERNS = {name: re.compile(rf"({words})\d*") for name, words in _ROLE_WORDS.items()}
+# These head a score by themselves, but not in gold_label or human_translation.
+_SCORES_WHEN_ALONE = ("gold", "human")
 _TEXT_ROLES = ("source", "target", "text")
 # Words that only tell similar columns apart, as in "Word 2", text_a or first_text.
 _QUALIFIER = re.compile(r"\d+|[ab]|doc|first|second")
@@ -56,7 +58,8 @@ def role(heading: str) -> str | None:
     """
     if not could_be_heading(heading):
         return None
-    roles = {_word_role(word) for word in heading_words(heading) if not _QUALIFIER.fullmatch(word)}
+    words = [word for word in heading_words(heading) if not _QUALIFIER.fullmatch(word)]
+    roles = {_word_role(word) for word in [word for word in words if word not in _SCORES_WHEN_ALONE] or words}
     return None if None in roles else next((name for name in _ROLE_WORDS if name in roles), None)
 
 

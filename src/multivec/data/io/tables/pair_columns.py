@@ -54,8 +54,12 @@ def pair_layout(table: Table, request: Request) -> Layout:
         return Layout(table, columns + id_columns, short_tags(tags[columns[0]], tags[columns[1]]))
 
     columns = _two_text_columns(table, candidates, may_go_by_content=len(sure_columns) < 2)
-    # One heading is enough to give the order.
-    if columns[0] in (target, *with_role(table, "target")) or columns[1] == source:
+    # A column that is headed by one of the requested languages gives the order. Failing that, a target goes second.
+    if source in columns or target in columns:
+        is_reversed = columns[0] == target or columns[1] == source
+    else:
+        is_reversed = columns[0] in with_role(table, "target")
+    if is_reversed:
         columns.reverse()
     names_no_language = not sure_columns and source is None and target is None
     if names_no_language and (file_langs := table_languages(table.name)):
