@@ -72,3 +72,12 @@ def test_what_terms_writes_is_read_back(tmp_path, kind):
 def test_refusals(write, name, content, cause):
     with pytest.raises(InputError, match=cause):
         read_glossary(write(name, content), ("en", "fr"))
+
+
+def test_a_tag_that_fits_both_sides_goes_to_the_one_that_names_it(write):
+    terms = {"en-US": "color", "en-GB": "colour"}
+    entry = "".join(
+        f'<langSet xml:lang="{tag}"><tig><term>{term}</term></tig></langSet>' for tag, term in terms.items()
+    )
+    path = write("a.tbx", f"<martif><text><body><termEntry>{entry}</termEntry></body></text></martif>")
+    assert read_glossary(path, ("en", "en-US")) == [("colour", ["color"])]

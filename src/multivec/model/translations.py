@@ -69,8 +69,8 @@ class TranslationMethods(Facts):
             pairs: A `Parallel`, or an iterable of (text, translation).
             lang: The language of the first side, as in `align`.
             to: The language of the second side, as in `align`.
-            noise: The share of the pairs that you expect not to be translations. The default is the share that
-                was estimated for the training corpus. It is higher for a pair with words that this corpus lacks.
+            noise: The share of the pairs that you expect not to be translations. By default it is the share that
+                was estimated for the training corpus, raised for a pair with words that this corpus lacks.
 
         Returns:
             An iterator with a probability for each pair.

@@ -15,6 +15,9 @@ _LONGEST_ENDING = 5  # characters
 _GAP = regex.compile(r"[ \-‐‑]?")  # A space or a hyphen may stand between a number and its name.
 # A single letter is not a unit's symbol if this follows it, as in H1N1, d'euros or a.m.
 _CONTINUATION = regex.compile(r"\d|['’.]\p{L}")
+_BEFORE_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
+_WITHOUT_SUPERSCRIPTS = regex.compile(r"[^²³¹⁰-₟]+")
+_IGNORED = regex.compile(r"[\p{Cf}\u093c]")
 _LETTERS = regex.compile(r"[\p{L}\p{M}]*")
 _LETTERS_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}]*")  # (?r) matches backwards.
 # In these scripts a word may run straight into the next word or a particle.
@@ -24,10 +27,10 @@ UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}
 def folded(text: str) -> str:
     """Give a text the spelling in which names are looked up: plain spaces and digits, lower case, no soft hyphens."""
     if not text.isascii():
-        text = regex.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text)  # 1½ is to become 1 1/2, not 11/2.
+        text = _BEFORE_FRACTION.sub(" ", text)  # 1½ is to become 1 1/2, not 11/2.
         # The superscripts stay, or 10² would become 102.
-        text = regex.sub(r"[^²³¹⁰-₟]+", lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("\u2044", "/")
-        text = regex.sub(r"[\p{Cf}\u093c]", "", text)  # Hindi is written with and without its nukta.
+        text = _WITHOUT_SUPERSCRIPTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("\u2044", "/")
+        text = _IGNORED.sub("", text)  # Hindi is written with and without its nukta.
     return text.lower()
 
 

@@ -197,6 +197,8 @@ def _are_equal_with_foreign_separators(a: Quantity, b: Quantity) -> bool:
 
 def _are_same_hour(a: Quantity, b: Quantity) -> bool:
     """Tell whether two hours differ by 12, as 5 pm and 17:00 do."""
+    if any(each.day_periods == {"am"} and 12 not in each.amounts for each in (a, b)):  # 12 am is 0:00 or 24:00.
+        return False
     return (a.is_hour or b.is_hour) and any(abs(x - y) == 12 and max(x, y) <= 24 for x in a.amounts for y in b.amounts)
 
 
@@ -252,7 +254,8 @@ def _year_of(quantity: Quantity) -> int | None:
 def _are_same_year(a: Quantity, b: Quantity) -> bool:
     """Tell whether one number is a year and the other its last two digits, as 1999 and 99 are."""
     short, long = sorted((a, b), key=lambda quantity: len(quantity.digits))
-    return bool(_year_of(long)) and long.digits[2:] == short.digits
+    are_amounts = any(dimension_of(unit) != "duration" for unit in a.units & b.units)  # 1250 mg is not 50 mg.
+    return bool(_year_of(long)) and long.digits[2:] == short.digits and not are_amounts
 
 
 def _match_years(side: _TextQuantities, opposite: _TextQuantities) -> None:
@@ -260,7 +263,8 @@ def _match_years(side: _TextQuantities, opposite: _TextQuantities) -> None:
     for quantity in side.quantities:
         if not (year := _year_of(quantity)):
             continue
-        if year % 10 == 0:  # The 1890s are 19世纪90年代.
+        is_shortened = all(other.digits != quantity.digits for other in opposite.quantities)
+        if year % 10 == 0 and is_shortened:  # The 1890s are 19世纪90年代.
             opposite.drop(lambda other, century=year // 100 + 1: other.digits == str(century))  # type: ignore[misc]
         if quantity not in side.unmatched:
             continue
@@ -268,7 +272,8 @@ def _match_years(side: _TextQuantities, opposite: _TextQuantities) -> None:
         if partner := next((other for other in opposite.unmatched if other.amounts & local_years), None):
             side.unmatched.remove(quantity)
             opposite.unmatched.remove(partner)
-            if len(local_years) > 1:  # That calendar has months and days of its own.
+            # If two local years overlap this one, that calendar starts on another day, so its dates differ too.
+            if len(local_years) > 1:
                 for each in (side, opposite):
                     each.drop(lambda other: not other.units and max(other.amounts, default=0) <= _LAST_DAY)
 

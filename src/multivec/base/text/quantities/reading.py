@@ -37,6 +37,8 @@ _NAME_BEFORE = regex.compile(r"(?r)([a-z]+)[-_]?")
 _SIGN_BEFORE = regex.compile(r"(?r)(?<![^\s(\[=:\"“„«\p{Hiragana}\p{Han}])(?<![\d%].)[-−–]\p{Sc}?")
 # Any dash may be meant as a minus sign, and so may the triangles of Japanese accounts.
 _DASH_BEFORE = regex.compile(r"(?r)[\p{Pd}−▲△] ?\p{Sc}? ?")
+_SEPARATOR = regex.compile(r"\D")
+_ROUND_THOUSANDS = regex.compile(r"\D000$")
 _HAN = regex.compile(r"\p{Han}")
 _DECADE = regex.compile(r"(?:\d\d)?\d0s\b")  # The 1990s are not seconds.
 _MINUTES_AFTER = regex.compile(r" ?[:h] ?[0-5]\d(?!\d)")  # as in 17:30 or 17 h 30
@@ -75,7 +77,7 @@ class Quantity:
 
     def parts(self) -> list["Quantity"]:
         """Read the number as a date, a time or a list: 10.3.2016 is 10, 3 and 2016."""
-        groups = regex.split(r"\D", self.digits)
+        groups = _SEPARATOR.split(self.digits)
         is_amount = self.has_scale or (bool(self.units) and not self.is_hour and "duration-hour" not in self.units)
         if len(groups) == 1 or is_amount or len(self.digits) > _LONGEST_NUMBER:
             return [self]
@@ -115,7 +117,7 @@ def read_calendar_words(text: str, notation: Notation) -> list[CalendarWord]:
     for match in notation.calendar_pattern.finditer(lowered):
         name = notation.calendar_names[match[1]]
         surroundings = lowered[max(match.start() - 3, 0) : match.end() + 3]
-        is_beside_number = bool(regex.search(r"\d", surroundings))
+        is_beside_number = any(map(str.isdecimal, surroundings))
         lacks_capital = name.is_capitalised and match[1].capitalize() not in text and match[1].upper() not in text
         if lacks_capital and not is_beside_number:  # "may" in lower case is not the month.
             continue
@@ -189,7 +191,7 @@ def _with_shared_words(number_spans: list[_NumberSpan], text: str) -> list[_Numb
         is_bare = span.end == span.number.end()
         if is_bare and following.start - span.end <= _LONGEST_RANGE_WORD:
             meanings = span.meanings + following.meanings
-            if regex.search(r"\D000$", following.number[0]):  # The 5 of "5 to 10,000" may mean 5,000.
+            if _ROUND_THOUSANDS.search(following.number[0]):  # The 5 of "5 to 10,000" may mean 5,000.
                 meanings += [(power + 3, units) for power, units in following.meanings]
             shared[index] = span._replace(meanings=meanings)
     return shared
@@ -230,7 +232,7 @@ def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], li
     if fraction_parts := _FRACTION.fullmatch(digits):
         whole_part, numerator, denominator = (Decimal(part or 0) for part in fraction_parts.groups())
         return [whole_part + numerator / denominator], []
-    groups, separators = regex.split(r"\D", digits), regex.findall(r"\D", digits.replace("٬", ",").replace("٫", "."))
+    groups, separators = _SEPARATOR.split(digits), _SEPARATOR.findall(digits.replace("٬", ",").replace("٫", "."))
     if len(digits) > _LONGEST_NUMBER:
         return [], []
     if not separators:

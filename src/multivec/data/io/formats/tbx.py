@@ -81,6 +81,9 @@ def _tags_of_sides(langs: Sequence[str], tags: list[str], main_lang: str, name: 
     sides = [[] if lang in PLACEHOLDERS else matching_tags(lang, tags) for lang in langs]
     if shared := {*sides[0]} & {*sides[1]}:  # as with en and en-GB, where each side takes its best match
         sides = [[tag for tag in side if tag not in shared or tag == side[0]] for side in sides]
+        if sides[0][0] == sides[1][0]:  # With en and en-US, the side that names the tag exactly keeps it.
+            less_exact = 1 if langs[0].lower() == sides[0][0].lower() else 0
+            sides[less_exact].pop(0)
     if len(tags) == 2:
         unused = [tag for tag in sorted(tags, key=lambda tag: tag != main_lang) if tag not in sides[0] + sides[1]]
         for side, lang in enumerate(langs):
