@@ -6,13 +6,24 @@ is left on one side is a missing one.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from decimal import Decimal
 from enum import Enum, auto
 from functools import cached_property, partial
 from itertools import product
 from typing import NamedTuple
 
 from multivec.base.text.quantities.affixes import folded
+from multivec.base.text.quantities.equality import (
+    HALF,
+    are_converted,
+    are_equal,
+    are_equal_with_foreign_separators,
+    are_same_hour,
+    are_same_year,
+    differ_only_in_zeros,
+    have_same_amount,
+    may_be_equal,
+    year_of,
+)
 from multivec.base.text.quantities.notation import notation_of
 from multivec.base.text.quantities.reading import (
     CalendarWord,
@@ -21,16 +32,14 @@ from multivec.base.text.quantities.reading import (
     read_quantities,
     read_spelt,
 )
-from multivec.base.text.quantities.units import CURRENCY, dimension_of, is_conversion
+from multivec.base.text.quantities.units import CURRENCY, dimension_of
 
 _DIGIT = re.compile(r"[\d¼-¾⅐-⅞]")
 _MOST_NUMBERS = 100  # Matching takes quadratic time, so a text with more numbers only has its digits compared.
 _LARGEST_IMPLIED = 2  # Numbers up to this one may be translated as words such as "no", "a", "once" or "both".
-_YEARS = range(1000, 2200)  # Numbers in this range may be years.
 _LAST_DAY = 31  # of a month
 # A translator may confuse the dimensions within each group: doses are in mg, ml or IU, and fees in percent or money.
 _CONFUSABLE = ({"mass", "volume", "dose"}, {"concentr", CURRENCY})
-_HALF = Decimal("0.5")
 
 
 class MismatchKind(Enum):
@@ -83,7 +92,7 @@ def compare_quantities(first: str, second: str, langs: Sequence[str]) -> list[Mi
         # Each pair has the first text's quantity first, whichever of the two is in words.
         spelt = [*_match_words(one, other), *((a, b) for b, a in _match_words(other, one))]
         # A number in words is found by its stem, so its unit is not certain evidence.
-        changed = [mismatch for a, b in spelt if not _are_equal(a, b) for mismatch in _changed_unit(a, b)]
+        changed = [mismatch for a, b in spelt if not are_equal(a, b) for mismatch in _changed_unit(a, b)]
         mismatches += [mismatch._replace(is_certain=False) for mismatch in changed]
         mismatches += _leftovers(one, other)
     return mismatches
@@ -112,22 +121,22 @@ def _take_pairs(
 def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     """Pair up the quantities by ever looser tests, and yield a mismatch for each pair that still differs."""
     # Quantities with the same unit pair up first, so that one without a unit cannot take their partners.
-    pairs = _take_pairs(one, other, lambda a, b: _are_equal(a, b) and bool(a.units & b.units))
-    pairs_with_a_bare_number = _take_pairs(one, other, _are_equal)
+    pairs = _take_pairs(one, other, lambda a, b: are_equal(a, b) and bool(a.units & b.units))
+    pairs_with_a_bare_number = _take_pairs(one, other, are_equal)
     yield from _swapped_numbers(pairs_with_a_bare_number)
     for a, b in pairs + pairs_with_a_bare_number:
         if {a.day_periods, b.day_periods} == {frozenset({"am"}), frozenset({"pm"})}:
             yield Mismatch(MismatchKind.UNIT, False, f"{a.text} {min(a.day_periods)}", f"{b.text} {min(b.day_periods)}")
         if _has_lost_sign(a, b, other) or _has_lost_sign(b, a, one):
             yield Mismatch(MismatchKind.NUMBER, False, "-" * a.is_negative + a.text, "-" * b.is_negative + b.text)
-    _take_pairs(one, other, _are_converted)
-    for a, b in _take_pairs(one, other, _have_same_amount):
+    _take_pairs(one, other, are_converted)
+    for a, b in _take_pairs(one, other, have_same_amount):
         yield from _changed_unit(a, b)
-    for a, b in _take_pairs(one, other, _are_equal_with_foreign_separators):
+    for a, b in _take_pairs(one, other, are_equal_with_foreign_separators):
         if a.units and b.units:  # A reader may well take 1,250 mg for 1.25 mg.
             yield Mismatch(MismatchKind.NUMBER, False, a.text, b.text)
-    _take_pairs(one, other, _are_same_hour)
-    for a, b in _take_pairs(one, other, lambda a, b: a.has_scale != b.has_scale and _differ_only_in_zeros(a, b)):
+    _take_pairs(one, other, are_same_hour)
+    for a, b in _take_pairs(one, other, lambda a, b: a.has_scale != b.has_scale and differ_only_in_zeros(a, b)):
         unscaled, its_side = (b, other) if a.has_scale else (a, one)
         if its_side.notation.is_known:
             # A scale word that CLDR lacks may follow the number, unless the same unit stands there.
@@ -143,41 +152,6 @@ def _swapped_numbers(pairs: list[tuple[Quantity, Quantity]]) -> Iterator[Mismatc
             return
 
 
-def _are_equal(a: Quantity, b: Quantity) -> bool:
-    if not (a.readings and b.readings):  # A date or a code has no amount, so its digits are compared.
-        return re.sub(r"\D", ".", a.digits) == re.sub(r"\D", ".", b.digits)
-    return not _are_versions(a, b) and any(
-        x.amount == y.amount and _have_compatible_units(x.units, y.units) for x, y in product(a.readings, b.readings)
-    )
-
-
-def _have_compatible_units(units: frozenset[str], other_units: frozenset[str]) -> bool:
-    return not units or not other_units or bool(units & other_units)
-
-
-def _have_same_amount(a: Quantity, b: Quantity) -> bool:
-    return bool(a.amounts & b.amounts) and not _are_versions(a, b)
-
-
-def _are_versions(a: Quantity, b: Quantity) -> bool:
-    """Tell whether two equal amounts are really different versions, such as 2.1 and 2.10.
-
-    A unit, a scale word or a decimal comma shows that they are amounts.
-    """
-    short, long = sorted((a.digits, b.digits), key=len)
-    is_amount = a.units or b.units or a.has_scale or b.has_scale
-    return long == f"{short}0" and bool(re.fullmatch(r"\d+\.[1-9]", short)) and not is_amount
-
-
-def _are_converted(a: Quantity, b: Quantity) -> bool:
-    sign, other_sign = (-1 if quantity.is_negative else 1 for quantity in (a, b))
-    return any(
-        is_conversion(sign * float(x.amount), unit, other_sign * float(y.amount), other_unit)
-        for x, y in product(a.readings, b.readings)
-        for unit, other_unit in product(x.units, y.units)
-    )
-
-
 def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
     """Yield a mismatch for one amount in two units, if the units have the same dimension or confusable ones.
 
@@ -188,22 +162,6 @@ def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
     shared = dimensions & other_dimensions
     if shared or any(dimensions & group and other_dimensions & group for group in _CONFUSABLE):
         yield Mismatch(MismatchKind.UNIT, bool(shared - {CURRENCY}), a.text, b.text)
-
-
-def _are_equal_with_foreign_separators(a: Quantity, b: Quantity) -> bool:
-    amounts, other_amounts = ({each.amount for each in (*q.readings, *q.foreign_readings)} for q in (a, b))
-    return bool(amounts & other_amounts) and bool(a.foreign_readings or b.foreign_readings)
-
-
-def _are_same_hour(a: Quantity, b: Quantity) -> bool:
-    """Tell whether two hours differ by 12, as 5 pm and 17:00 do."""
-    if any(each.day_periods == {"am"} and 12 not in each.amounts for each in (a, b)):  # 12 am is 0:00 or 24:00.
-        return False
-    return (a.is_hour or b.is_hour) and any(abs(x - y) == 12 and max(x, y) <= 24 for x in a.amounts for y in b.amounts)
-
-
-def _differ_only_in_zeros(a: Quantity, b: Quantity) -> bool:
-    return re.sub(r"\D", "", a.digits).strip("0") == re.sub(r"\D", "", b.digits).strip("0")
 
 
 def _has_lost_sign(quantity: Quantity, partner: Quantity, partners_side: _TextQuantities) -> bool:
@@ -237,7 +195,7 @@ def _with_all_parts(quantities: list[Quantity], other_parts: list[Quantity], mon
 
     def finds_partner(part: Quantity) -> bool:
         for other in unused:
-            if _are_equal(part, other) or _are_same_hour(part, other) or _are_same_year(part, other):
+            if are_equal(part, other) or are_same_hour(part, other) or are_same_year(part, other):
                 unused.remove(other)
                 return True
         is_named_month = not part.has_scale and bool(part.amounts & months)
@@ -246,22 +204,10 @@ def _with_all_parts(quantities: list[Quantity], other_parts: list[Quantity], mon
     return [quantity for quantity in quantities if all(map(finds_partner, quantity.parts()))]
 
 
-def _year_of(quantity: Quantity) -> int | None:
-    is_year = len(quantity.digits) == 4 and quantity.digits.isdigit() and int(quantity.digits) in _YEARS
-    return int(quantity.digits) if is_year and not quantity.has_scale else None
-
-
-def _are_same_year(a: Quantity, b: Quantity) -> bool:
-    """Tell whether one number is a year and the other its last two digits, as 1999 and 99 are."""
-    short, long = sorted((a, b), key=lambda quantity: len(quantity.digits))
-    are_amounts = any(dimension_of(unit) != "duration" for unit in a.units & b.units)  # 1250 mg is not 50 mg.
-    return bool(_year_of(long)) and long.digits[2:] == short.digits and not are_amounts
-
-
 def _match_years(side: _TextQuantities, opposite: _TextQuantities) -> None:
     """Account for one side's years in the other's calendar, and for the century that Chinese adds to a decade."""
     for quantity in side.quantities:
-        if not (year := _year_of(quantity)):
+        if not (year := year_of(quantity)):
             continue
         is_shortened = all(other.digits != quantity.digits for other in opposite.quantities)
         if year % 10 == 0 and is_shortened:  # The 1890s are 19世纪90年代.
@@ -290,14 +236,14 @@ def _match_words(side: _TextQuantities, opposite: _TextQuantities) -> Iterator[t
         spelt = [each for amount in quantity.amounts for each in read_spelt(amount, opposite.text, opposite.notation)]
         if spelt:
             side.unmatched.remove(quantity)
-            yield quantity, max(spelt, key=partial(_are_equal, quantity))
+            yield quantity, max(spelt, key=partial(are_equal, quantity))
 
 
 def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
     """Report the unmatched quantities: as changed if both sides have some, and otherwise as missing."""
     if one.unmatched and other.unmatched:
         is_certain = len(one.unmatched) == len(other.unmatched) and any(
-            not _may_be_equal(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
+            not may_be_equal(a, b) for a, b in zip(one.unmatched, other.unmatched, strict=True)
         )
         yield Mismatch(MismatchKind.NUMBER, is_certain, _listed(one.unmatched), _listed(other.unmatched))
         return
@@ -307,27 +253,14 @@ def _leftovers(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatc
         yield Mismatch(MismatchKind.MISSING, False, _listed(one.unmatched), _listed(other.unmatched))
 
 
-def _may_be_equal(a: Quantity, b: Quantity) -> bool:
-    """Tell whether two different numbers may mean the same in a way that is unknown here."""
-    if a.value is not None and b.value is not None:
-        smaller, larger = sorted((a.value, b.value))
-        if larger - smaller == _HALF and larger % 1 == _HALF:
-            return True  # 2.5 million may be "2 millions et demi".
-    has_other_scale_word = a.has_scale and b.has_scale and a.value == b.value
-    if a.units & b.units or (a.is_hour and b.is_hour) or has_other_scale_word:
-        return False
-    # It may be converted by an exchange rate, or into a unit whose name CLDR lacks: 50 km is "5 mil" in Swedish.
-    return bool(a.units or b.units or a.is_hour or b.is_hour)
-
-
 def _is_implied(quantity: Quantity, opposite: _TextQuantities) -> bool:
     """Tell whether a number needs no partner, because it is small, or repeats or converts one on the other side."""
     is_small = bool(quantity.readings) and min(quantity.amounts) <= _LARGEST_IMPLIED and not quantity.has_scale
     # "A day", "both days" and "half a mile" need no number, but 2 mg does.
-    is_measured = any(dimension_of(unit) != "duration" for unit in quantity.units) and not quantity.amounts & {_HALF, 1}
+    is_measured = any(dimension_of(unit) != "duration" for unit in quantity.units) and not quantity.amounts & {HALF, 1}
     if is_small and not is_measured:
         return True
-    return any(_are_equal(quantity, other) or _are_converted(quantity, other) for other in opposite.quantities)
+    return any(are_equal(quantity, other) or are_converted(quantity, other) for other in opposite.quantities)
 
 
 def _listed(quantities: list[Quantity]) -> str:
