@@ -18,6 +18,7 @@ from gensim.models.fasttext import load_facebook_vectors, save_facebook_model
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import multivec
 from multivec.base.errors import InputError
 from multivec.base.system import files
 from multivec.data import model_files
@@ -385,3 +386,10 @@ def test_a_fasttext_classifier_of_only_ngrams_opens_but_has_no_word_vectors(writ
     assert (stored.words, len(stored.labels), len(stored.inputs)) == ([], 2, 100)
     with pytest.raises(InputError, match="only n-grams"):
         model_files.load(tmp_path / "m.bin")
+
+
+def test_a_limit_does_not_hide_a_word_list_of_the_wrong_length(tmp_path):
+    np.save(tmp_path / "x.npy", np.eye(3, dtype=np.float32))
+    (tmp_path / "x.words.txt").write_text("header\na\nb\nc\n")
+    with pytest.raises(InputError, match="has 4 lines"):
+        multivec.load(tmp_path / "x.npy", limit=2)

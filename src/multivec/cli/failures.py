@@ -1,4 +1,4 @@
-"""End a command with a message and an exit status, never with a traceback."""
+"""Turn a command's expected failures into a message and an exit status. Only a bug gives a traceback."""
 
 import io
 import os

@@ -51,7 +51,7 @@ Loaded = Space | native.JobFile | fasttext.FastTextSupervised
 
 
 def _read_compressed_native(source: VectorFile) -> Loaded:
-    """Read one of our own files into memory, because a compressed file cannot be mapped."""
+    """Read one of our own files into memory, because a compressed file cannot be mapped. It is always verified."""
     content = bytearray()
     while block := source.stream.read(files.BLOCK_SIZE):
         content += block

@@ -1,6 +1,5 @@
 """Read and write NumPy's .npy format. The words are in a second file beside the matrix, one on each line."""
 
-import itertools
 from collections.abc import Iterable
 from typing import IO
 
@@ -72,11 +71,15 @@ def _read_words(source: VectorFile, count: int) -> list[str]:
     word_file = side_file(source.path, WORD_LIST)
     if not word_file.is_file():
         raise source.fail(f"holds numbers but no words; put its words in {word_file}, one on each line")
-    words = list(itertools.islice(decoding.read_lines(word_file, source.encoding), source.limit))
-    while len(words) > count and not words[-1]:  # Blank lines may follow the last word.
-        words.pop()
-    if len(words) != source.wanted(count):
-        raise source.fail(f"has {count} rows, but {word_file} has {len(words)} lines; they must match")
+    # All the lines are counted even with a limit, since one too many would give every word its neighbour's vector.
+    words, line_count = [], 0
+    for number, line in enumerate(decoding.read_lines(word_file, source.encoding), 1):
+        if number <= source.wanted(count):
+            words.append(line)
+        if line or number <= count:  # Blank lines may follow the last word.
+            line_count = number
+    if line_count != count:
+        raise source.fail(f"has {count} rows, but {word_file} has {line_count} lines; they must match")
     return words
 
 

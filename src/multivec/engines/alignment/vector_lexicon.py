@@ -5,7 +5,8 @@ With r(w) the mean cosine of w to its ten nearest words in the other language:
 
     exp_pmi(a, b) = _NEAREST_EXP_PMI * exp(scale * (cos(a, b) - r(a) / 2 - r(b) / 2)) + constants
 
-`scale` is _LOGIT_RANGE over the usual r, so the result does not depend on how close a model's neighbours are.
+`scale` is _LOGIT_RANGE over the usual r, so the result does not depend on how close a model's neighbours are. The
+exponent is capped at _LOGIT_RANGE.
 """
 
 import json
@@ -40,7 +41,7 @@ class _WordTerms(NamedTuple):
     """Each word's terms of the formula, for one side of a batch."""
 
     vectors: np.ndarray  # scaled so that a dot product is scale * cos(a, b)
-    hub_penalties: np.ndarray  # scale * r / 2
+    hub_penalties: np.ndarray  # scale * r / 2, or _LOGIT_RANGE for a word that has no vector
     novelty: np.ndarray  # 1 for a word without a vector, and 0 for any other
     stem_keys: np.ndarray  # the hash of each word's stem
 
