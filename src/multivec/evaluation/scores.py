@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from multivec.model.results import rounded_repr
+from multivec.base.printing import rounded_repr
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.errors import InputError
+from multivec.base.printing import rounded_repr
 from multivec.base.system import progress
 from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import has_letter
@@ -59,10 +60,7 @@ class Difference(NamedTuple):
     second_count: int
 
     def __repr__(self) -> str:
-        return (
-            f"Difference(word={self.word!r}, distance={round(self.distance, 4)}, chance={round(self.chance, 4)}, "
-            f"first_count={self.first_count}, second_count={self.second_count})"
-        )
+        return rounded_repr(self, self._asdict())
 
 
 class _Contexts(NamedTuple):

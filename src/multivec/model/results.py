@@ -1,9 +1,10 @@
 """Defines the rows that a model's queries return. They are named tuples, so a list of them makes a data frame."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
+from multivec.base.printing import rounded_repr
 from multivec.data.vectors.stored import Name
 
 # A word is a string, except in a model that was trained on lists of integers. With this union, a type checker lets
@@ -62,15 +63,3 @@ class Translation(NamedTuple):
 def as_named(row_type: type[NamedRow], rows: Iterable[tuple[object, ...]]) -> list[NamedRow]:
     """Convert plain tuples to named ones. This is twice as fast as `_make`, which matters for large batches."""
     return list(map(tuple.__new__, repeat(row_type), rows))
-
-
-def rounded_repr(result: object, fields: Mapping[str, object]) -> str:
-    """Show a result as a call of its class, with at most four decimal places in each number."""
-    arguments = ", ".join(f"{name}={_rounded(value)!r}" for name, value in fields.items())
-    return f"{type(result).__name__}({arguments})"
-
-
-def _rounded(value: object) -> object:
-    if isinstance(value, tuple):
-        return tuple(map(_rounded, value))
-    return round(value, 4) if isinstance(value, float) else value

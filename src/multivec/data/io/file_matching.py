@@ -69,9 +69,14 @@ def check_order(firsts: list[str], seconds: list[str]) -> None:
             raise InputError(f"{first} would be paired with {second}, but is named like {match}; sort both lists")
 
 
+def common_folder(paths: list[str]) -> str:
+    """Return the innermost folder that holds all the files, as an absolute path."""
+    return os.path.commonpath([Path(path).absolute().parent for path in paths])
+
+
 def _name_words(paths: list[str]) -> list[list[str]]:
     """Split each path below the common folder into lower-case words, and numbers without leading zeros."""
-    folder = os.path.commonpath([Path(path).absolute().parent for path in paths])
+    folder = common_folder(paths)
     names = (f"{Path(path).absolute().parent.relative_to(folder)}/{unpacked_name(path)}".lower() for path in paths)
     return [[word.lstrip("0") for word in re.findall(r"\d+|[^\W\d_]+", name)] for name in names]
 

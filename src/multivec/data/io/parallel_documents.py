@@ -10,7 +10,7 @@ from multivec.base.errors import InputError, warn
 from multivec.base.system.files import display_name, extension
 from multivec.base.text.languages import UNNAMED_PAIR, checked_pair, match_language
 from multivec.data.io.documents import Document, read_document
-from multivec.data.io.file_matching import check_order, match_by_name
+from multivec.data.io.file_matching import check_order, common_folder, match_by_name
 from multivec.data.io.file_names import file_language, folder_languages, pair_languages, warn_of_other_marks
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.origin import Origin
@@ -60,7 +60,7 @@ class DocumentPairs:
 
     @cached_property
     def _shared_folder(self) -> str:
-        return os.path.commonpath([Path(path).absolute().parent for path in self.paths[0]])
+        return common_folder(self.paths[0])
 
     def _side_name(self, side: int) -> str:
         source = self._sources[side]

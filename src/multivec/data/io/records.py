@@ -31,11 +31,6 @@ class Record(NamedTuple):
     format_flag: str = ""  # a PO message's flag, such as "c-format" or "no-c-format"
     plural_group: int = 0  # a number that only the forms of one plural message share, or 0
 
-    @property
-    def is_plural(self) -> bool:
-        """Whether it is a form of a plural message, which may leave out the number's placeholder."""
-        return bool(self.plural_group)
-
 
 # A format code such as "00000", or the number of one of Excel's built-in formats.
 NumberFormat = str | int

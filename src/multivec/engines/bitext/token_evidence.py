@@ -91,7 +91,7 @@ class TokenEvidence:
 
     @cached_property
     def partners(self) -> np.ndarray:
-        """For each token, the index of its most probable link on the other side, or -1."""
+        """Each token's partner is the index of the other side's token that it most probably links to, or -1."""
         return self.aligned.links.partners(self.side, len(self.lines.tokens), _MIN_AGREEMENT)
 
     @cached_property

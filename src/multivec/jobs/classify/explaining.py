@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.base.printing import rounded_repr
 from multivec.base.text.tokenizers import Token, locate
 from multivec.data.io.datasets import FASTTEXT_LABEL
 
@@ -25,7 +26,7 @@ class WordEffect(NamedTuple):
     log_odds: float
 
     def __repr__(self) -> str:
-        return f"WordEffect(word={self.word!r}, log_odds={round(self.log_odds, 4)})"
+        return rounded_repr(self, self._asdict())
 
 
 def word_effects(

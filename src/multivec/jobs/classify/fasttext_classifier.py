@@ -166,7 +166,7 @@ class FastTextClassifier(Classifier):
         return rows.where(rows.tokens >= 0)
 
     def _word_ngram_rows(self, words: list[bytes], lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each length of word n-gram, give the text that each n-gram is in and the n-gram's input row."""
+        """Look up the word n-grams. Each length gives two arrays: each n-gram's text number, and its input row."""
         if not self._model.buckets or self._model.word_ngrams < 2:
             return []
         # fastText widens its 32-bit hashes as signed integers.

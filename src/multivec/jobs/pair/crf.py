@@ -149,7 +149,11 @@ def _word_features(problem: AlignmentProblem, links: Beads) -> Features:
 
 
 def _punctuation_features(problem: AlignmentProblem, links: Beads) -> Features:
-    """For each kind of ending, count the sentences inside a link that have it, and mark links that end differently."""
+    """Describe how a link's sentences end, with two features for each kind of ending in `ENDINGS`.
+
+    "inner" counts the sentences with that ending, apart from each side's last. "unlike" marks a link in which only one
+    side's last sentence has it.
+    """
     last_sentences = links.ends - 1
     inner = np.zeros((links.bead_count, len(ENDINGS)))
     for document, first, last in zip(problem.documents, links.starts, last_sentences, strict=True):

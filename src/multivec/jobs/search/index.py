@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, overload
 
 from multivec.base.checks import check_count
 from multivec.base.errors import InputError
+from multivec.base.printing import rounded_repr
 from multivec.base.system import progress
 from multivec.base.system.files import PathLike
 from multivec.base.system.threads import in_order
@@ -44,7 +45,7 @@ class Hit(NamedTuple):
     score: float
 
     def __repr__(self) -> str:
-        return f"Hit(id={self.id!r}, score={round(self.score, 4)})"
+        return rounded_repr(self, self._asdict())
 
 
 @dataclass(frozen=True, eq=False, repr=False)

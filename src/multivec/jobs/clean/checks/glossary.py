@@ -34,9 +34,9 @@ class _TermMatcher:
     def stems(self, tokens: Sequence[str]) -> tuple[str, ...]:
         return tuple(map(self._stem, tokens)) if self._stem else tuple(tokens)
 
-    def contains_term(self, text: str, term: str) -> bool:
+    def contains_term(self, text: str, tokens: list[str], term: str) -> bool:
         """Tell whether a text has all the words of a term, in any order, inflected or as parts of compounds."""
-        tokens, words = self.tokenize(text), self.tokenize(term)
+        words = self.tokenize(term)
         if not words:  # The term is a symbol, such as "%".
             return term in text
         if UNSPACED.search(term):
@@ -76,10 +76,13 @@ class GlossaryTerm(Check):
         if not self._entries:
             return
         for row, (source, target) in enumerate(zip(*block.prose, strict=True)):
+            if not (entries := list(self._terms_in(source))):
+                continue
+            tokens = self._target.tokenize(target)
             messages = [
                 f'"{term}" should be ' + " or ".join(f'"{translation}"' for translation in translations)
-                for term, translations in self._terms_in(source)
-                if not any(self._target.contains_term(target, translation) for translation in translations)
+                for term, translations in entries
+                if not any(self._target.contains_term(target, tokens, translation) for translation in translations)
             ]
             if messages:
                 yield Fault(row, "; ".join(dict.fromkeys(messages)))  # A term that recurs is reported once.
