@@ -1,6 +1,6 @@
 """Convert the arrays and metadata of an earlier model format to the current one, one version at a time.
 
-Format 3 needs no step of its own, because format 4 only added optional parts.
+Formats 3 and 4 need no step of their own, because formats 4 and 5 only added optional parts.
 """
 
 from typing import Any

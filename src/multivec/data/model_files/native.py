@@ -23,7 +23,7 @@ from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.stored import Stored, under
 from multivec.data.vectors.subwords import Subwords
 
-VERSION = 4  # This is the format that is written. `migration` converts the earlier ones.
+VERSION = 5  # This is the format that is written. `migration` converts the earlier ones.
 _JOB_KINDS = ("classifier", "index")
 
 
