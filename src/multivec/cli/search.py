@@ -1,4 +1,4 @@
-"""`multivec search` and `multivec duplicates`: look through a collection of texts."""
+"""`multivec search`: look through a collection of texts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -119,50 +119,6 @@ def _print_hits(
 
     first_column = 0 if with_query else 1
     results.print(header[first_column:], (row[first_column:] for row in rows()))
-
-
-def duplicates(
-    model: ModelOrIndex,
-    texts: Annotated[File | None, Parameter(help="The texts, one on each line or in a table.")] = None,
-    /,
-    *,
-    threshold: Annotated[
-        float, Parameter(metavar="SHARE", help="The minimum Jaccard similarity of two texts' word sets, from 0.3 to 1.")
-    ] = 0.7,
-    lang: Annotated[LanguageCode, Parameter(help="The language of the texts. By default it is detected.")] = None,
-    flags: TextFlags = _NO_FLAGS,
-    results: Results = TO_THE_SCREEN,
-) -> None:
-    """Group the texts that are nearly the same.
-
-    Each row has the group's number, a text's id and the text. Texts without ids go by their line number, counted from
-    1. A text that has no near duplicate is not listed.
-
-    Example:
-      multivec duplicates news.multivec articles.txt -o groups.xlsx
-    """
-    from multivec.jobs.duplicates import find_duplicates
-
-    with results.working_on(model, texts):
-        loaded = _load_model_or_index(model)
-        text = flags.open(texts, lang) if texts else None
-        groups: Any  # lists of row numbers
-        if isinstance(loaded, Model) and text is not None:
-            text.name_rows_by_line()
-            groups, text_count, text_lang = find_duplicates(loaded.space, text, lang, threshold)
-            collection = _Collection.of_text(text, text_count, text_lang)
-        else:
-            index = _index(loaded, model, text, lang)
-            groups = _with_row_ids(index).duplicates(threshold)
-            collection = _Collection.of_index(index, None)
-        texts_by_row = collection.read_texts({row for group in groups for row in group})
-        rows = (
-            [number, collection.ids[row], *([texts_by_row[row]] if texts_by_row else [])]
-            for number, group in enumerate(groups, 1)
-            for row in group
-        )
-        results.print(["group", collection.id_heading, *(["text"] if texts_by_row else [])], rows)
-        progress.note(f"Groups among {len(collection.ids):,} texts: {len(groups):,}.")
 
 
 @dataclass(frozen=True)
