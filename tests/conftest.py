@@ -1,3 +1,4 @@
+import json
 import random
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import multivec
 from multivec.base.system import files
 from multivec.data.io import blocks
+from multivec.data.model_files.arrays import write_safetensors
 from multivec.data.settings import Settings
 from multivec.data.space import Space
 from multivec.data.vectors.documents import Documents
@@ -161,3 +163,29 @@ def space():
         for lang in ("en", "de")
     }
     return Space(languages, "words")
+
+
+@pytest.fixture(scope="session")
+def static_folder(tmp_path_factory):
+    """A model2vec folder with a WordPiece tokenizer and random vectors. It knows "sofa" and "couch" to be synonyms."""
+    letters = "abcdefghijklmnopqrstuvwxyz"
+    words = ["the", "dog", "cat", "man", "king", "queen", "garden", "house", "water", "sleep", "sofa", "couch"]
+    pieces = ["[PAD]", "[UNK]", *words, *letters, ".", ",", "##ing", "##ish", *(f"##{letter}" for letter in letters)]
+    vectors = np.random.default_rng(0).standard_normal((len(pieces), 32), np.float32)
+    vectors[pieces.index("couch")] = vectors[pieces.index("sofa")] + 0.2 * vectors[0]
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False) | {"special": True}
+    cleaning = {"clean_text": True, "handle_chinese_chars": True, "strip_accents": None, "lowercase": True}
+    rules = {"unk_token": "[UNK]", "continuing_subword_prefix": "##", "max_input_chars_per_word": 100}
+    tokenizer = {
+        "version": "1.0",
+        "added_tokens": [{"id": row, "content": pieces[row], **flags} for row in (0, 1)],
+        "normalizer": {"type": "BertNormalizer", **cleaning},
+        "pre_tokenizer": {"type": "BertPreTokenizer"},
+        "model": {"type": "WordPiece", **rules, "vocab": {piece: row for row, piece in enumerate(pieces)}},
+    }
+    folder = tmp_path_factory.mktemp("static")
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (folder / "config.json").write_text('{"normalize": true}')
+    with (folder / "model.safetensors").open("wb") as stream:
+        write_safetensors(stream, {"embeddings": vectors}, {})
+    return folder

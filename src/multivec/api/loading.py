@@ -50,7 +50,7 @@ def load(
     If you know what the file holds, use `Model.load`, `Classifier.load` or `Index.load`. Each returns one type.
 
     Args:
-        path: The file, or `-` for standard input.
+        path: The file, the folder of a pretrained static model, or `-` for standard input.
         limit: Read only this many of the most frequent words of each language of a model.
         encoding: The encoding of the words in a vector file. The default is UTF-8.
         vectors: Whether to always return a `Model`, as `Model.load` does. A fastText classifier is then read as its

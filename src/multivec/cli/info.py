@@ -43,6 +43,7 @@ def _model_rows(facts: dict[str, Any]) -> dict[str, Any]:
     rows["compact"] = facts["compact"] or None
     rows["document vectors"] = facts["documents"] or None
     rows["n-gram vectors"] = facts["subwords"] or None
+    rows["word pieces"] = facts["pieces"] or None
     rows |= facts["settings"] or {}
     if losses := facts["losses"]:
         rows["loss"] = f"{losses[0]:.3f} in the first epoch, {losses[-1]:.3f} in the last"

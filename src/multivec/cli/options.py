@@ -37,7 +37,9 @@ LanguageCode = Annotated[str | None, Parameter(metavar="LANG")]
 Name = Annotated[str | None, Parameter(metavar="NAME")]
 
 # Models
-ModelFile = Annotated[File, Parameter(help="The model to use. Vector files of word2vec, GloVe and fastText work too.")]
+ModelFile = Annotated[
+    File, Parameter(help="The model to use. A vector file or the folder of a static model works too.")
+]
 OptionalModel = Annotated[
     OptionalFile,
     Parameter(help="Use this bilingual model. By default, translations are learned from the input itself."),

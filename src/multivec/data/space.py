@@ -16,6 +16,7 @@ from multivec.data.vectors.statistics import BAG_METHODS
 from multivec.data.vectors.storage import Quantised
 from multivec.data.vectors.subwords import Subwords
 from multivec.data.vectors.weights import WordWeights
+from multivec.data.vectors.word_pieces import WordPieces
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,7 @@ class Space:
     documents: Documents | None = None
     losses: tuple[float, ...] = ()  # one for each epoch
     pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # for languages with parallel text
+    pieces: WordPieces | None = None  # A pretrained static model has them, and so does one adapted from it.
 
     @property
     def dim(self) -> int:
@@ -37,7 +39,12 @@ class Space:
     def lookup(self, lang: str) -> Lookup:
         """Return the object that finds words in that language."""
         language = self.languages[lang]
-        return Lookup(lang, language, rules_for(self.tokenizer, lang), language.subwords or self.subwords)
+        return Lookup(lang, language, rules_for(self.tokenizer, lang), language.subwords or self.subwords, self.pieces)
+
+    @property
+    def is_static(self) -> bool:
+        """Whether this is a pretrained static model, which splits texts with its own tokenizer."""
+        return bool(self.pieces and self.pieces.tokenizer)
 
     @property
     def is_compact(self) -> bool:
@@ -93,10 +100,11 @@ class Space:
         return {
             "languages": {name: _sizes(language) for name, language in self.languages.items()},
             "dim": self.dim,
-            "tokenizer": self.tokenizer,
+            "tokenizer": "pretrained" if self.is_static else self.tokenizer,
             "compact": self.is_compact,
             "documents": len(self.documents.vectors) if self.documents else 0,
             "subwords": sum(len(subwords.vectors) for subwords in distinct_subwords if subwords),
+            "pieces": len(self.pieces.vectors) if self.pieces else 0,
             "pairs": [list(pair) for pair in self.pairs],
             "losses": [float(loss) for loss in self.losses],
             "settings": self.settings and self.settings.stored(),

@@ -29,6 +29,7 @@ def compacted(space: Space) -> Space:
         space,
         languages={lang: _compact_language(language) for lang, language in space.languages.items()},
         subwords=space.subwords and _compact_subwords(space.subwords, list(space.languages.values())),
+        pieces=space.pieces and replace(space.pieces, vectors=space.pieces.vectors.quantised()),
         documents=space.documents and replace(space.documents, vectors=space.documents.vectors.quantised()),
         pairs={langs: replace(pair, table=pair.table.pruned()) for langs, pair in space.pairs.items()},
     )

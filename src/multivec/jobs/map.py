@@ -87,6 +87,8 @@ def _warn_of_losses(spaces: Collection[Space], kept: list[tuple[Space, str]]) ->
     lost = [f"the language {lang}" for space in spaces for lang in space.languages if (space, lang) not in kept]
     if any(space.documents for space in spaces):
         lost.append("paragraph vectors")
+    if any(space.pieces for space in spaces):
+        lost.append("the word pieces of a pretrained model")
     if lost:
         warn(f"the mapped model does not keep {', '.join(lost)}")
 

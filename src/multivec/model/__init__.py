@@ -46,12 +46,13 @@ class Model(WordMethods, TextMethods, ComparisonMethods, VisualMethods, Translat
         verify: bool = True,
         progress: bool = True,
     ) -> Model:
-        """Open a MultiVec model, or a vector file of word2vec, GloVe, fastText or NumPy.
+        """Open a MultiVec model, a vector file of word2vec, GloVe, fastText or NumPy, or a pretrained static model.
 
-        The file's content decides how it is read. A fastText classifier is read as its word vectors.
+        The file's content decides how it is read. A fastText classifier is read as its word vectors. A static
+        model is a folder that model2vec or sentence-transformers saved, and needs the extra `pretrained`.
 
         Args:
-            path: The file, or `-` for standard input.
+            path: The file or folder, or `-` for standard input.
             limit: Read only this many of the most frequent words of each language.
             encoding: The encoding of the words in a vector file. The default is UTF-8.
             verify: Whether to check a MultiVec file against its checksum. The check reads the whole file, so a large

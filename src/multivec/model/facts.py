@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from multivec.base.errors import InputError
 from multivec.base.text.lines import read_only
 from multivec.base.text.tokenizers import Token, locate
 from multivec.data.settings import Settings
@@ -87,6 +88,8 @@ class Facts:
             A `(word, spelling, start, end)` for each token. `word` is the token as the model sees it, and `spelling`
             is `text[start:end]`.
         """
+        if self.space.is_static:
+            raise InputError("a static model has its own tokenizer; to see its tokens, use the package tokenizers")
         return locate(text, self.space.lookup(choose_language(self.space, lang)).rules)
 
     def matrix(self, lang: str | None = None, weights: WeightKind = "input") -> Vectors:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, TypeGuard, overload
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class TextMethods(Facts):
             lang: The language of the texts. It may be left out if the model has only one, or if the file's name
                 says it.
             method: `mean` averages the word vectors. `idf` and `sif` give rare words more weight. `infer` learns a
-                paragraph vector. The default is `idf`, or `mean` for a vector file.
+                paragraph vector. The default is `idf`, or `mean` for a vector file or a static model.
             threads: The number of threads. By default all cores are used.
 
         Returns:
@@ -54,6 +54,10 @@ class TextMethods(Facts):
         """
         from multivec.engines.embedding.short import embed_short, is_one_short_text
 
+        if self.space.is_static and _are_strings(texts):
+            from multivec.engines.embedding.texts import embed_strings
+
+            return embed_strings(self.space, texts, choose_language(self.space, lang), method, threads)
         if threads is None and is_one_short_text(texts):  # a fast path for a single query
             lang = choose_language(self.space, lang)
             check_languages(self.space, marks=[], heads=[TextBlock.of(texts)], chosen=[lang])
@@ -184,6 +188,10 @@ class TextMethods(Facts):
             results = near_texts(documents, self.embed(texts, lang, None if documents.means else "infer"), k)
         neighbours = [as_named(DocumentNeighbour, pairs) for pairs in results]
         return neighbours[0] if is_one_query else neighbours
+
+
+def _are_strings(texts: object) -> TypeGuard[Sequence[str]]:
+    return isinstance(texts, list | tuple) and all(isinstance(text, str) for text in texts)
 
 
 def _as_vectors(query: object) -> np.ndarray | None:

@@ -82,35 +82,39 @@ def write_arrays(path: str | os.PathLike[str], arrays: Mapping[str, np.ndarray],
 
 def read_arrays(path: str | os.PathLike[str], verify: bool = True) -> tuple[dict[str, np.ndarray], Any]:
     """Return a file's arrays, as read-only views of it, and its metadata. `verify` checks the checksum."""
+    return parse_arrays(_map_file(path), str(path), verify)
+
+
+def read_foreign_arrays(path: str | os.PathLike[str]) -> dict[str, np.ndarray]:
+    """Return the arrays of a safetensors file that another tool wrote, as read-only views of it."""
+    content, name = _map_file(path), str(path)
+    with reporting_damage(name):
+        _, entries, data_start = _parse_header(content, name, InputError(f"{name} is not a safetensors file"))
+        if unknown := {entry["dtype"] for entry in entries.values()} - _DTYPES.keys():
+            raise InputError(f"{name} has numbers of the type {min(unknown)}; save the model as float32 or float16")
+        return _array_views(content, data_start, entries)
+
+
+def _map_file(path: str | os.PathLike[str]) -> _Content:
     try:
         with Path(path).open("rb") as file:
             # Windows does not replace a mapped file, so there a model could not be saved where it was loaded from.
             can_map = os.name != "nt" and file.peek(1)  # An empty file cannot be mapped.
-            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if can_map else file.read()
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if can_map else file.read()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    return parse_arrays(content, str(path), verify)
 
 
 def parse_arrays(content: _Content, name: str, verify: bool = True) -> tuple[dict[str, np.ndarray], Any]:
     """Do what `read_arrays` does, for a file's content."""
-    not_ours = InputError(f"{name} was not written by MultiVec; give a file that MultiVec saved")
-    truncated = InputError(f"{name} is truncated at {len(content):,} bytes; copy or download it again")
-    if len(content) < _SIGNATURE_BYTES:
-        raise truncated
-    if kind_of_head(bytes(content[:_SIGNATURE_BYTES])) not in SAFETENSORS_KINDS:
-        raise not_ours
-    data_start = _LENGTH_BYTES + int.from_bytes(content[:_LENGTH_BYTES], "little")
-    if len(content) < data_start:
-        raise truncated
+    not_ours = InputError(
+        f"{name} was not written by MultiVec; give a file that MultiVec saved, or a static model's whole folder"
+    )
     with reporting_damage(name):
-        header = json.loads(content[_LENGTH_BYTES:data_start])
+        header, entries, data_start = _parse_header(content, name, not_ours)
         metadata = header.get("__metadata__", {})
         if METADATA_KEY not in metadata:
             raise not_ours
-        entries = {key: entry for key, entry in header.items() if key != "__metadata__"}
-        if data_start + max((entry["data_offsets"][1] for entry in entries.values()), default=0) > len(content):
-            raise truncated
         stated_checksum = metadata.pop(_CHECKSUM_KEY, None)
         # Files before format 4 have no checksum and no other key. So a second key is a checksum with a damaged name.
         has_checksum = stated_checksum or len(metadata) > 1
@@ -119,6 +123,23 @@ def parse_arrays(content: _Content, name: str, verify: bool = True) -> tuple[dic
         if unknown := {entry["dtype"] for entry in entries.values()} - _DTYPES.keys():
             raise upgrade_error(name, f"numbers of the type {min(unknown)}")
         return _array_views(content, data_start, entries), json.loads(metadata[METADATA_KEY])
+
+
+def _parse_header(content: _Content, name: str, wrong_kind: InputError) -> tuple[Any, dict[str, Any], int]:
+    """Return a file's whole header, its entries for arrays, and the offset of the first array."""
+    truncated = InputError(f"{name} is truncated at {len(content):,} bytes; copy or download it again")
+    if len(content) < _SIGNATURE_BYTES:
+        raise truncated
+    if kind_of_head(bytes(content[:_SIGNATURE_BYTES])) not in SAFETENSORS_KINDS:
+        raise wrong_kind
+    data_start = _LENGTH_BYTES + int.from_bytes(content[:_LENGTH_BYTES], "little")
+    if len(content) < data_start:
+        raise truncated
+    header = json.loads(content[_LENGTH_BYTES:data_start])
+    entries = {key: entry for key, entry in header.items() if key != "__metadata__"}
+    if data_start + max((entry["data_offsets"][1] for entry in entries.values()), default=0) > len(content):
+        raise truncated
+    return header, entries, data_start
 
 
 @contextmanager

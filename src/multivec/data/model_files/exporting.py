@@ -92,6 +92,13 @@ def export(
         suitable = ", ".join(other for other in WRITERS if WRITERS[other].holds_float16)
         raise InputError(f"the {name} format holds only float32; float16 works with {suitable}")
     check_limit(limit)
+    if writer.embeds_texts and space.is_static and space.pieces:
+        if limit is not None or weights != "input":
+            raise InputError("a static model's tokenizer needs all its input vectors; leave limit and weights out")
+        matrix = _as_finite(space.pieces.vectors[:], np.float16 if float16 else np.float32)
+        with export_folder(path, force) as folder:
+            model2vec.write_static(space.pieces, matrix, folder)
+        return
     language = space.languages[lang].most_frequent(limit)
     if writer.by_frequency:
         language = language.by_frequency()

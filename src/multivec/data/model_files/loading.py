@@ -1,4 +1,4 @@
-"""Load a model or a vector file of any format. The file's first bytes choose the reader, and its name is ignored."""
+"""Load a model or a vector file of any format. A file's first bytes choose the reader, and its name is ignored."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from multivec.base.checks import check_limit
 from multivec.base.errors import InputError
 from multivec.base.system import decoding, files, progress
 from multivec.base.system.signatures import HEAD_BYTES, SAFETENSORS_KINDS, FileKind, kind_of_head
-from multivec.data.model_files import fasttext, native, npy, original, word2vec_binary, word2vec_text
+from multivec.data.model_files import fasttext, native, npy, original, static_folder, word2vec_binary, word2vec_text
 from multivec.data.model_files.arrays import parse_arrays
 from multivec.data.model_files.vector_file import VectorFile
 from multivec.data.settings import MAX_DIM
@@ -89,6 +89,9 @@ def load_any(
         raise InputError(f"a model is loaded from a path, not from {type(path).__name__}")
     check_limit(limit)
     limit = limit and int(limit)
+    if os.path.isdir(path):  # noqa: PTH112 (unlike Path's, it never raises)
+        return static_folder.read(path).most_frequent(limit)
+    static_folder.refuse_hub_name(path)
     with _as_file(path) as file:
         loaded = _load_file(file, limit, encoding, as_vectors, verify)
     return loaded.most_frequent(limit) if isinstance(loaded, Space) else loaded

@@ -15,10 +15,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from multivec.base.text import patterns
 from multivec.base.text.tokenizers import Rules, rules_for
 from multivec.data.model_files.arrays import write_safetensors
 from multivec.data.model_files.word_vectors import WordVectors
+from multivec.data.vectors.word_pieces import WordPieces
 
 _Json = dict[str, Any]
 
@@ -31,18 +34,30 @@ _MODULES = [
 
 
 def write(vectors: WordVectors, folder: Path) -> None:
+    # Their mean divides by the number of tokens and not by the weights, so only its direction is right.
+    _write_files(folder, vectors.matrix, _tokenizer(vectors), normalize=True, max_length=None)
+
+
+def write_static(pieces: WordPieces, matrix: np.ndarray, folder: Path) -> None:
+    """Write a pretrained static model with its own tokenizer. `matrix` has the pieces' vectors."""
+    assert pieces.tokenizer is not None
+    _write_files(folder, matrix, json.loads(pieces.tokenizer.definition), pieces.normalize, pieces.tokenizer.max_pieces)
+
+
+def _write_files(folder: Path, matrix: np.ndarray, tokenizer: _Json, normalize: bool, max_length: int | None) -> None:
     config = {
         "model_type": "model2vec",
         "architectures": ["StaticModel"],
-        "hidden_dim": vectors.matrix.shape[1],
-        "embedding_dtype": vectors.matrix.dtype.name,
-        "normalize": True,  # Their mean divides by the number of tokens and not by the weights, so its length is off.
-        "max_length": None,
+        "hidden_dim": matrix.shape[1],
+        "embedding_dtype": matrix.dtype.name,
+        "normalize": normalize,
+        "max_length": max_length,
     }
-    for name, content in (("tokenizer.json", _tokenizer(vectors)), ("config.json", config), ("modules.json", _MODULES)):
+    modules = _MODULES if normalize else _MODULES[:1]
+    for name, content in (("tokenizer.json", tokenizer), ("config.json", config), ("modules.json", modules)):
         (folder / name).write_text(json.dumps(content, ensure_ascii=False), "utf-8")
     with (folder / "model.safetensors").open("wb") as stream:
-        write_safetensors(stream, {"embeddings": vectors.matrix}, {"format": "pt"})
+        write_safetensors(stream, {"embeddings": matrix}, {"format": "pt"})
 
 
 def _tokenizer(vectors: WordVectors) -> _Json:

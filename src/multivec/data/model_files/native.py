@@ -22,6 +22,7 @@ from multivec.data.vectors.language import Language
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.stored import Stored, under
 from multivec.data.vectors.subwords import Subwords
+from multivec.data.vectors.word_pieces import WordPieces
 
 VERSION = 5  # This is the format that is written. `migration` converts the earlier ones.
 _JOB_KINDS = ("classifier", "index")
@@ -66,6 +67,8 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     arrays = under("", space.documents.arrays()) if space.documents else {}
     if space.subwords:
         arrays |= under("subwords/", space.subwords.arrays())
+    if space.pieces:
+        arrays |= under("pieces/", space.pieces.arrays())
     for lang, language in space.languages.items():
         arrays |= under(f"languages/{lang}/", language.arrays())
     for (source, target), pair in space.pairs.items():
@@ -84,6 +87,7 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         ],
         "pairs": [{"languages": langs} for langs in space.pairs],
         "subwords": _subword_metadata(space.subwords),
+        "pieces": space.pieces.facts() if space.pieces else None,
     }
     return arrays, metadata
 
@@ -128,6 +132,7 @@ def restore(stored: Stored, metadata: Any) -> Space:
         vocabulary_sizes = {lang: len(language.vocabulary) for lang, language in languages.items()}
         earlier_settings = _restore_settings(metadata.get("document_settings"))
         documents = Documents.restore(stored, dim, earlier_settings, vocabulary_sizes)
+    pieces = WordPieces.restore(stored.under("pieces/"), dim, **metadata["pieces"]) if metadata.get("pieces") else None
     return Space(
         languages,
         tokenizer=metadata["tokenizer"],
@@ -136,6 +141,7 @@ def restore(stored: Stored, metadata: Any) -> Space:
         documents=documents,
         losses=tuple(map(float, metadata["losses"])),
         pairs=pairs,
+        pieces=pieces,
     )
 
 

@@ -6,7 +6,7 @@ A *key* is a word exactly as the vocabulary holds it. The lookup tries these ste
 2. The word in its normal form, and for the `spaces` tokenizer in any letter case.
 3. The word without the punctuation around it.
 4. In a text, the known words within it: `covid-19` may become `covid`, `-` and `19`.
-5. With subwords, its character n-grams.
+5. With subwords, its character n-grams. With a pretrained model's word pieces, also those.
 """
 
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from multivec.base.text.patterns import CLOSING, OPENING
 from multivec.base.text.tokenizers import Rules, is_punctuation, locate, normalize_spelling, rules_for, tokenize
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.subwords import Subwords
+from multivec.data.vectors.word_pieces import WordPieces
 
 _LONGEST_SPLIT = 10_000  # An unknown token with more characters is not searched for known words.
 
@@ -29,7 +30,7 @@ class LookupResult(NamedTuple):
     """The result of looking up some words, with an entry for each."""
 
     rows: np.ndarray  # the word's row, or -1 if the vocabulary lacks it
-    vectors: np.ndarray  # float32: the word's vector, or else that of its character n-grams, or else zeros
+    vectors: np.ndarray  # float32: the word's vector, or else that of its n-grams and pieces, or else zeros
     known: np.ndarray  # whether the word has a vector of either kind
 
 
@@ -41,6 +42,7 @@ class Lookup:
     language: Language
     rules: Rules
     subwords: Subwords | None
+    pieces: WordPieces | None = None
 
     def token_rows(self, tokens: Sequence[str | None]) -> np.ndarray:
         """Return each token's row, or -1. Tokens must match exactly."""
@@ -48,18 +50,23 @@ class Lookup:
         return np.fromiter(map(rows.get, tokens, repeat(-1)), np.int32, len(tokens))
 
     def find_tokens(self, tokens: Sequence[str | None]) -> LookupResult:
-        """Look up tokens exactly, and build the vectors of unseen ones from their character n-grams."""
+        """Look up tokens exactly, and build the vectors of unseen ones from their n-grams and pieces."""
         rows = self.token_rows(tokens)
         vectors, known = np.ascontiguousarray(self.language.vectors[rows]), rows >= 0
         if np.count_nonzero(known) == len(known):
             return LookupResult(rows, vectors, known)
-        if self.subwords:
-            [unseen] = (~known).nonzero()
-            composed = self.subwords.compose([tokens[index] or "" for index in unseen.tolist()])
-            vectors[unseen], known[unseen] = composed, composed.any(axis=1)
-        else:
-            vectors[~known] = 0
+        [unseen] = (~known).nonzero()
+        composed = self.compose([tokens[index] or "" for index in unseen.tolist()])
+        vectors[unseen], known[unseen] = composed, composed.any(axis=1)
         return LookupResult(rows, vectors, known)
+
+    def compose(self, words: Sequence[str]) -> np.ndarray:
+        """Build a vector for each word from its character n-grams and its pieces. Without any, it is zeros."""
+        vectors = np.zeros((len(words), self.language.vectors.dim), np.float32)
+        for part in (self.subwords, self.pieces):
+            if part:
+                vectors += part.compose(words)
+        return vectors
 
     def rows(self, words: Sequence[str]) -> np.ndarray:
         """Return the row of each word that a user typed, or -1."""

@@ -43,7 +43,7 @@ class WordWeights:
             return "only negative sampling makes them; use a model that was trained with it"
         if isinstance(self.input, Quantised):
             return "compact drops them; use the full model"
-        return "map drops them, and most vector files have none; use the model that was trained"
+        return "map drops them, and most other tools store none; use the model that was trained"
 
     def take(self, rows: Rows) -> "WordWeights":
         """Keep only these words. Hierarchical softmax is dropped, because its tree needs every word."""

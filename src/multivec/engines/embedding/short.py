@@ -34,11 +34,11 @@ def is_one_short_text(texts: object) -> TypeGuard[list[str]]:
 class _ShortTextEmbedder:
     """What is kept between calls for one language and method of a model."""
 
-    def __init__(self, lookup: Lookup, method: str) -> None:
+    def __init__(self, lookup: Lookup, method: str, is_static: bool) -> None:
         vocabulary, rules = lookup.language.vocabulary, lookup.rules
         self.lookup, self.method = lookup, method
-        # Inference and words with spaces in them need the whole text, not one piece at a time.
-        self.has_fast_path = not (method == "infer" or phrases_of(vocabulary) or has_spaced_keys(lookup))
+        # Inference, a static model's tokenizer and words with spaces in them need the whole text at once.
+        self.has_fast_path = not (method == "infer" or is_static or phrases_of(vocabulary) or has_spaced_keys(lookup))
 
         @lru_cache(_CACHED_PIECES)
         def words_of(piece: str) -> list[str]:
@@ -62,7 +62,9 @@ def embed_short(space: Space, text: str, lang: str, method: str | None) -> np.nd
     embedders = _embedders.setdefault(space, {})
     key = lang, repr(method)  # A wrong method may not be hashable, and must still get its error.
     if not (embedder := embedders.get(key)):
-        embedder = _ShortTextEmbedder(space.lookup(lang), choose_method(space, lang, method, ("infer",)))
+        embedder = _ShortTextEmbedder(
+            space.lookup(lang), choose_method(space, lang, method, ("infer",)), space.is_static
+        )
         embedders[key] = embedder
     if not (embedder.has_fast_path and text.isprintable()):
         return embed(space, [text], lang, method)

@@ -1,6 +1,6 @@
 """Embed a stream of texts, a block at a time and on several threads. `methods` gives the formulas."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,8 +9,8 @@ import numpy as np
 
 from multivec.base.errors import warn
 from multivec.base.system.threads import in_order
-from multivec.base.text.block import Block
-from multivec.base.text.lines import Lines
+from multivec.base.text.block import Block, TokenBlock
+from multivec.base.text.lines import Lines, slices
 from multivec.data.io.sources import Opened, Text
 from multivec.data.settings import Settings
 from multivec.data.space import Space
@@ -18,6 +18,7 @@ from multivec.data.vectors.lookup import Lookup, LookupResult
 from multivec.data.vectors.pooling import pool
 from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import have_words, join_phrases, read_words
+from multivec.engines.embedding.static import embed_pieces
 
 # The next three limit the block that a thread works on. That bounds the extra memory, and the wait for Ctrl-C.
 # The most floats in all the vectors of a block.
@@ -26,6 +27,8 @@ _BLOCK_NUMBERS = 1 << 19
 _MEAN_BLOCK_CHARACTERS = 1 << 20
 # The most characters in a block for `infer`, which is far slower.
 _INFER_BLOCK_CHARACTERS = 1 << 15
+# The strings of a list are handed over this many at a time.
+_BLOCK_STRINGS = 512
 
 # Each model's prepared inference, by language. It is kept because preparing it copies the weights.
 _inferences: WeakKeyDictionary[Space, dict[str, Any]] = WeakKeyDictionary()
@@ -37,6 +40,12 @@ def embed(space: Space, texts: Any, lang: str, method: str | None = None, thread
     for vectors in embed_blocks(space, texts, lang, method, threads):
         result += vectors.data
     return np.frombuffer(result, np.float32).reshape(-1, space.dim)
+
+
+def embed_strings(space: Space, texts: Sequence[str], lang: str, method: str | None, threads: int | None) -> np.ndarray:
+    """Do what `embed` does, but keep the line breaks within each text. A static model may have pieces for them."""
+    blocks = ([TokenBlock([[text] for text in texts[rows]])] for rows in slices(len(texts), _BLOCK_STRINGS))
+    return embed(space, Opened("the texts", (lang,), blocks), lang, method, threads)
 
 
 def embed_blocks(
@@ -65,6 +74,8 @@ def embed_blocks(
 def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarray]:
     """Return a function from a block of texts to their vectors, which any thread may call."""
     lookup = space.lookup(lang)
+    if space.is_static and (pieces := space.pieces) and method != "infer":
+        return lambda block: embed_pieces(pieces, block.lines())
     if method != "infer":
         return partial(_embed_by_mean, lookup, method)
     from multivec.engines.training.inference import inference_for
