@@ -111,3 +111,39 @@ def test_other_files_are_refused(write, name, content):
 )
 def test_words_are_neither_glued_nor_torn(write, name, content, expected):
     assert list(map(str.strip, read_document(str(write(name, content)), "en", None, False).sentences)) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (
+            "## Dogs {#dogs}\n# Cats { #cats .wide } #\n## Mice {/* #mice */}\nCows\n{: .note}",
+            ["Dogs", "Cats", "Mice", "Cows"],
+        ),
+        ("> [!NOTE]\n> Mind this.\n\n> [!tip]- Hint", ["Mind this.", "Hint"]),
+        ('!!! note "Hint"\n    Mind this.\n\n=== "Linux"\n\n    Type it.', ["Hint", "Mind this.", "Linux", "Type it."]),
+        (
+            "import A from './a'\n\n[TOC]\n\n{{< tabs >}}\n{% raw %}See [it](a){target=_blank}.\n\n$$\nx\n$$",
+            ["See it."],
+        ),
+        ("Type `[^a]`, `{#id}` or {name}, if {x=1} holds.", ["Type [^a], {#id} or {name}, if {x=1} holds."]),
+        ('<h1>The ﬁrst Bundes&shy;rat<a class="headerlink">¶</a></h1>', ["The first Bundesrat"]),
+    ],
+)
+def test_markdown_that_no_reader_sees(write, content, expected):
+    assert list(map(str.strip, read_document(str(write("a.md", content)), "en", None, False).sentences)) == expected
+
+
+@pytest.mark.parametrize(
+    ("cue", "expected"),
+    [
+        *[(cue, []) for cue in ("[door slams]", "(crowd cheering)", "♪ ♪", "（笑）", "* Musik *", "- [a] - [b]")],
+        ("- [sighs] - JOHN: Come in. (LAUGHS)", ["- Come in."]),
+        ("[Anna] Yes. (sobbing) I [coughs] know.", ["Yes.", "I know."]),
+        ("♪ Let it be ♪", ["Let it be"]),
+        *[(cue, [cue]) for cue in ("(I love you.)", "He (my son) left (NATO).", "ZUTRITT: VERBOTEN")],
+    ],
+)
+def test_sound_captions_are_left_out(write, cue, expected):
+    path = write("a.srt", f"1\n00:00:01,000 --> 00:00:03,000\n{cue}\n")
+    assert list(map(str.strip, read_document(str(path), "en", None, False).sentences)) == expected

@@ -1,42 +1,117 @@
-"""Split paragraphs into sentences, and join lines that may be wrapped into paragraphs.
+"""Split a paragraph into sentences.
 
-Sentence boundaries are those of Unicode's UAX #29, as ICU finds them. A boundary after an initial, an ordinal number or
-a heading's number is ignored.
+Sentence boundaries are those of Unicode's UAX #29, as ICU finds them. Its rules expect plain punctuation, so ICU reads
+a copy of the paragraph in which each unusual mark is replaced by a plain one with the same role. A boundary after an
+initial, an ordinal number or a heading's number is ignored.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import pairwise
 from typing import Any
-from unicodedata import east_asian_width
 
 import regex
 
 from multivec.base.text.languages import language_named
 from multivec.base.text.patterns import UNSPACED
 
-_MIN_CONTINUED_LINE = 25  # characters; a shorter line is more likely an item of a list than the start of a sentence
-_MIN_WRAP_WIDTH = 30  # columns
-_MAX_WRAP_WIDTH = 130
-_FULL_LINE = 0.85  # a line that fills this share of the width was probably wrapped
 _MAX_HEADING_NUMBER = 40  # characters
 _ABBREVIATION_WINDOW = 6  # Only this many final characters are searched for an abbreviation.
+_ENDING_WINDOW = 40  # Only this many final characters are searched for the end of a sentence.
 
-# Final punctuation or a colon, and then any closing brackets and quotation marks.
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…:：][\p{Pe}\p{Pf}\p{Pi}\"'\s]*$")
-_WORD = re.compile(r"\w+")
-# A word that is hyphenated across two lines. The conjunctions rule out "pre- and post-war".
-_HYPHENATED = re.compile(r"(\w+)-\n(?!(?:and|or|und|oder|en|of|og|och|eller|ja|és)\b)(\w+)")
-# The mark of a list item: a bullet, a section number such as 2.1, or a label such as (a) or 1).
-_LIST_ITEM = re.compile(r"\s*([-*•–—·]|\d{1,2}(\.\d{1,2})+\.?|\(?[a-z\d]\))\s")
-_NUMBERED_ITEM = re.compile(r"\s*\d{1,3}\.\s")
+_TERMINAL = r"[\p{Sentence_Terminal}…]"
+_CLOSER = r"[\p{Pe}\p{Pf}\p{Pi}\"']"  # Languages disagree on which quotation marks close.
+_NOT_LOWER = r"[\p{Sentence_Break=Upper}\p{Sentence_Break=OLetter}]"  # a letter that may begin a sentence
+_NUMBERED_NOTE = r"(?:\^?\[\p{N}[\p{N},–\- ]*]|[\p{Decomposition_Type=Super}†‡])"  # [1], [2, 3], ¹ or †
+_TOUCHING_NOTE = r"\[[^][]{1,25}]|\(\d+\)|\*"  # [note 2], (1) or *, which after a space may begin a sentence
+
+# The ASCII characters that people type for a script's own full stop or question mark, as (script, typed, meant).
+_TYPED_TERMINALS = [
+    (regex.compile(script), regex.compile(rf"({typed})(?={_CLOSER}*(?:[\s\[]|$))"), meant)
+    for script, typed, meant in [
+        (r"\p{Armenian}", ":", "։"),
+        (r"\p{Ethiopic}", "::|፡፡", "።"),
+        (r"\p{Greek}", "[;\u037e]", "?"),
+        (r"[\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Oriya}]", r"\|+", "।"),
+    ]
+]
+# Each pattern finds marks that UAX #29 misreads. Its group is replaced by a character that has the right role.
+_ROLES = [
+    (regex.compile(pattern), stand_in)
+    for pattern, stand_in in [
+        # French sets a space before a closing quotation mark.
+        (rf"{_TERMINAL}{_CLOSER}*((?:\s\p{{Pf}})+)(?![\w…])", "»"),
+        # A footnote mark closes a sentence as a bracket does.
+        (rf"{_TERMINAL}{_CLOSER}*((?:\s?{_NUMBERED_NOTE}|{_TOUCHING_NOTE})+)", ")"),
+        # Text from a PDF has the footnote's number in plain digits. "Fig.3" and "python3.9" have no footnote.
+        (rf"(?:\p{{Ll}}{{4}}|{_CLOSER})\.{_CLOSER}*(\d{{1,3}}(?:[,–-]\d{{1,3}})*)(?=\s{_NOT_LOWER}|\s*$)", ")"),
+        # An opening mark belongs to the next sentence, even if no space comes before it.
+        (rf"{_TERMINAL}[\p{{Pe}}\p{{Pf}}]*(\p{{Ps}}+|(?<=[。！？]\p{{Pf}}*)\p{{Pi}}+)", "#"),
+        # A dash opens the next speaker's words, unless lower case follows.
+        (rf"{_TERMINAL}{_CLOSER}*\s(\p{{Pd}})(?=\s?[¿¡\p{{Pi}}\"]?{_NOT_LOWER})", "#"),
+        # A quoted question may go on in lower case, which UAX #29 allows only after a full stop: "Why?" he asked.
+        (rf"([?!]{{1,3}})(?={_CLOSER}+\s\p{{Sentence_Break=Lower}})", "."),
+    ]
+]
+
+_LETTER = regex.compile(r"[\p{L}\p{M}]")
+_SENTENCE_END = regex.compile(rf"(?:{_TERMINAL}|[:：])(?:{_CLOSER}|\s)*$")
 _HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only symbols
 _ABBREVIATION_END = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
 _LAST_WORD = regex.compile(r"(?r)(\p{L}+)\.\s*")  # (?r) matches from the end
-_TRAILING_OPENERS = regex.compile(r"(?<=[。！？])\p{Ps}+$")  # ICU leaves these brackets with the sentence before
 # Two characters that each belong to a script without spaces, or are CJK punctuation or full-width forms.
 _TWO_UNSPACED = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")
+
+
+def sentences(paragraph: str, lang: str) -> Iterator[str]:
+    """Yield the sentences, each with the spaces after it, so that they add up to the paragraph."""
+    plain = _with_plain_punctuation(paragraph)
+    start = end = 0
+    for piece in _icu_sentences(plain, lang):
+        end += len(piece)
+        ends_in_abbreviation = _ABBREVIATION_END.search(plain[start:end], max(end - start - _ABBREVIATION_WINDOW, 0))
+        is_heading_number = end - start < _MAX_HEADING_NUMBER and _HEADING_NUMBER.fullmatch(plain[start:end])
+        if not (ends_in_abbreviation or is_heading_number):
+            yield paragraph[start:end]
+            start = end
+    if start < end:
+        yield paragraph[start:]
+
+
+def ends_sentence(line: str) -> bool:
+    """Tell whether a line ends in final punctuation or a colon, perhaps with closing marks after it."""
+    return not line[-1:].isalpha() and bool(_SENTENCE_END.search(plain_ending(line)))
+
+
+def plain_ending(text: str) -> str:
+    """Return the last few characters of a text, with a footnote mark or a typed full stop made plain."""
+    ending = text[-_ENDING_WINDOW:].rstrip()
+    return ending if ending.endswith(".") else _with_plain_punctuation(ending)
+
+
+def sentence_continues(line: str, following: str) -> bool:
+    """Tell whether a sentence plainly runs on into the following line."""
+    return (following.lstrip()[:1].islower() or line.endswith((",", "，", "、"))) and not ends_sentence(line)
+
+
+def separator(before: str, after: str) -> str:
+    """Return what replaces a line break within a paragraph: a space, or nothing in a script without spaces."""
+    return "" if _TWO_UNSPACED.match(before[-1:] + after[:1]) else " "
+
+
+def _with_plain_punctuation(text: str) -> str:
+    """Replace the marks that UAX #29 misreads. Every character keeps its position."""
+    for script, typed, meant in _TYPED_TERMINALS:
+        # A quoted word in the script does not change what the paragraph's punctuation means.
+        if not text.isascii() and script.search(text) and 3 * len(script.findall(text)) >= len(_LETTER.findall(text)):
+            text = typed.sub(partial(_with_group_replaced, stand_in=meant), text)
+    for pattern, stand_in in _ROLES:
+        text = pattern.sub(partial(_with_group_replaced, stand_in=stand_in), text)
+    return text
+
+
+def _with_group_replaced(match: regex.Match[str], stand_in: str) -> str:
+    return match.string[match.start() : match.start(1)] + stand_in * len(match[1])
 
 
 @cache
@@ -72,95 +147,3 @@ def _merely_ends_like_abbreviation(text: str, lang: str) -> bool:
     """
     word = _LAST_WORD.match(text)
     return bool(word and word[1][2:]) and len(list(_breaker(lang, True)(f"{word[1][2:]}. Next"))) == 1
-
-
-def sentences(paragraph: str, lang: str) -> Iterator[str]:
-    """Yield the sentences, each with the spaces after it, so that they add up to the paragraph."""
-    pending = ""
-    for piece in _icu_sentences(paragraph, lang):
-        pending += piece
-        ends_in_abbreviation = _ABBREVIATION_END.search(pending, max(len(pending) - _ABBREVIATION_WINDOW, 0))
-        is_heading_number = len(pending) < _MAX_HEADING_NUMBER and _HEADING_NUMBER.fullmatch(pending)
-        if ends_in_abbreviation or is_heading_number:
-            continue
-        openers = _TRAILING_OPENERS.search(pending)
-        end = openers.start() if openers else len(pending)
-        yield pending[:end]
-        pending = pending[end:]
-    if pending:
-        yield pending
-
-
-def separator(before: str, after: str) -> str:
-    """Return what replaces a line break within a paragraph: a space, or nothing in a script without spaces."""
-    return "" if _TWO_UNSPACED.match(before[-1:] + after[:1]) else " "
-
-
-def sentence_continues(line: str, following: str) -> bool:
-    """Tell whether a sentence plainly runs on into the following line."""
-    return not _ends_sentence(line) and (following.lstrip()[:1].islower() or line.endswith((",", "，", "、")))
-
-
-def paragraphs(lines: Sequence[str]) -> Iterator[str]:
-    """Yield the paragraphs. Each line is one, unless the text is wrapped at some width or the sentence continues.
-
-    A word that is hyphenated across two lines loses the hyphen if the text has the whole word elsewhere.
-    """
-    lines = [line.rstrip() for line in lines]
-    width = _wrap_width(lines)
-    vocabulary = cache(lambda: set(_WORD.findall("\n".join(lines).lower())))  # most texts never need it
-    parts: list[str] = []
-    for line, following in pairwise([*lines, ""]):
-        if not line:
-            continue
-        parts.append(line.lstrip())
-        if _ends_paragraph(line, following, width):
-            yield "".join(parts)
-            parts = []
-        elif halves := _HYPHENATED.search(f"{line[-40:]}\n{following.lstrip()[:40]}"):
-            if (halves[1] + halves[2]).lower() in vocabulary():
-                parts[-1] = parts[-1].removesuffix("-")
-        else:
-            parts.append(separator(line, following.lstrip()))
-
-
-def _ends_sentence(line: str) -> bool:
-    return bool(_SENTENCE_END.search(line[-10:]))
-
-
-def _ends_paragraph(line: str, following: str, wrap_width: int | None) -> bool:
-    if not following or _LIST_ITEM.match(following) or (_ends_sentence(line) and _NUMBERED_ITEM.match(following)):
-        return True
-    if sentence_continues(line, following) and (len(line) >= _MIN_CONTINUED_LINE or line.endswith(",")):
-        return False
-    return wrap_width is None or not _was_wrapped(line, following, wrap_width)
-
-
-def _wrap_width(lines: Sequence[str]) -> int | None:
-    """Find the width at which the lines are wrapped, if they are.
-
-    In wrapped text, over a third of the lines stop near one width, and most of those stop within a sentence.
-    """
-    # These are the widths of the lines that have another line right after them, and whether each ends a sentence.
-    inner = sorted((_columns(line), _ends_sentence(line)) for line, following in pairwise(lines) if line and following)
-    if not inner:
-        return None
-    width, _ = inner[len(inner) * 9 // 10]  # the 90th percentile, since a long URL may stick out
-    full_lines = [ends_sentence for columns, ends_sentence in inner if columns >= _FULL_LINE * width]
-    many_are_full = len(full_lines) > len(inner) / 3
-    most_stop_midway = sum(full_lines) < len(full_lines) / 2
-    return width if _MIN_WRAP_WIDTH <= width <= _MAX_WRAP_WIDTH and many_are_full and most_stop_midway else None
-
-
-def _was_wrapped(line: str, following: str, width: int) -> bool:
-    """Tell whether the line would be nearly full with the next word. A script without spaces wraps anywhere."""
-    next_word = following.split(maxsplit=1)[0]
-    is_spaced_script = bool(separator(next_word, next_word))
-    needed = _columns(next_word) if is_spaced_script else 0
-    return _columns(line) + needed >= _FULL_LINE * width
-
-
-def _columns(line: str) -> int:
-    if line.isascii() or len(line) > _MAX_WRAP_WIDTH:
-        return len(line)
-    return len(line) + sum(east_asian_width(char) in "WF" for char in line)  # wide characters take two columns

@@ -1,16 +1,20 @@
 """Read a document as sentences: from running text, Markdown, HTML, subtitles, or a file with one on each line."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from unicodedata import normalize
 
 import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
 from multivec.base.system.files import display_name, extension, with_head
+from multivec.base.text.captions import speech_only
 from multivec.base.text.cues import Cue, Subtitles
-from multivec.base.text.sentences import paragraphs, sentence_continues, sentences, separator
+from multivec.base.text.paragraphs import paragraphs
+from multivec.base.text.sentences import sentence_continues, sentences, separator
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.parallel_files import is_xml
 from multivec.data.io.tables.files import TABLE_EXTENSIONS
@@ -18,6 +22,7 @@ from multivec.data.io.texts import refuse_translations
 
 # A sentence does not run on from one subtitle cue to the next across a pause of this many seconds.
 _MAX_PAUSE = 3
+_TYPESETTING = re.compile("[\u00ad\ufb00-\ufb06]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +48,7 @@ class Document:
         """Split each text into sentences, by the rules of the language."""
         all_sentences: list[str] = []
         starts_paragraph: list[bool] = []
-        for paragraph in _with_separators(filter(None, map(_one_line, texts))):
+        for paragraph in _with_separators(filter(None, (_one_line(_without_typesetting(text)) for text in texts))):
             for position, sentence in enumerate(sentences(paragraph, lang)):
                 all_sentences.append(sentence)
                 starts_paragraph.append(position == 0)
@@ -80,7 +85,12 @@ def read_document(path: str, lang: str, encoding: str | None, by_lines: bool) ->
         return Document.from_paragraphs(name, pages.markdown_paragraphs(text), lang)
     if suffix in TABLE_EXTENSIONS or (is_xml(head) and not text.lstrip().startswith("<!--")):
         raise InputError(f"{name} is a table or XML, not a document; give plain text, Markdown, HTML or subtitles")
-    return Document.from_paragraphs(name, paragraphs(text.splitlines()), lang)
+    return Document.from_paragraphs(name, paragraphs(text), lang)
+
+
+def _without_typesetting(text: str) -> str:
+    """Remove soft hyphens, and spell out ligatures such as "ﬁ", which would hide a word from a search."""
+    return _TYPESETTING.sub(lambda mark: normalize("NFKC", mark[0]).strip("\u00ad"), text)
 
 
 def _one_line(text: str) -> str:
@@ -93,6 +103,7 @@ def _with_separators(texts: Iterable[str]) -> Iterator[str]:
 
 
 def _from_subtitles(film: Subtitles, lang: str, by_lines: bool) -> Document:
+    film = film._replace(lines=list(map(speech_only, film.lines)))
     cues = [cue for cue, line in zip(film.cues, film.lines, strict=True) if line]
     texts = [line for line in film.lines if line]
     if not texts:

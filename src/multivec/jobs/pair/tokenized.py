@@ -11,6 +11,7 @@ from scipy import sparse
 from multivec.base.text.block import TextBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
+from multivec.base.text.sentences import plain_ending
 from multivec.base.text.tokenizers import Rules
 from multivec.data.io.documents import Document
 from multivec.jobs.pair.constants import MAX_BEAD_SIZE, MAX_SENTENCE_TOKENS
@@ -94,7 +95,7 @@ class TokenizedDocument:
     def endings(self) -> np.ndarray:
         """A matrix of sentences by ENDINGS, with a 1 for each ending that a sentence has."""
         # Only the last few characters are searched, and the empty string gives the row for the end.
-        tails = [*(text[-12:] for text in self.document.sentences), ""]
+        tails = [*(plain_ending(text)[-12:] for text in self.document.sentences), ""]
         return np.array([[bool(ending.search(tail)) for ending in ENDINGS.values()] for tail in tails], np.float32)
 
     @cached_property

@@ -21,8 +21,22 @@ _LINE_BREAK = re.compile(r"[ \t]*+\n\s*")
 
 # Extensions of Markdown that the parser does not know.
 _FRONT_MATTER = re.compile(r"(?s)\A(---|\+\+\+)[ \t]*\n[\w-]+\s*[:=].*?\n\1[ \t]*\n")
-_EXTENSION_MARKS = re.compile(r"(?m)\[\^[\w-]+]:?|(?<=[-*+] )\[[ xX]] |^:::.*$")  # footnotes, task lists, containers
-_ADMONITION = re.compile(r"(?m)^(?:!!!|\?\?\?).*(\n(?: {4}.*\n|\n)*)")  # its text is indented, but is not code
+# MkDocs indents the text of a note or a tab, but it is not code. The groups are the title and that text.
+_ADMONITION = re.compile(r'(?m)^(?:!!!|\?\?\?|===(?= "))[^"\n]*(?:"(.*)")?.*(\n(?:(?: {4}.*)?(?:\n|\Z))*)')
+_ATTRIBUTE = r"""(?:[#.][^\s{}]+|[\w-]+=(?:"[^"\n]*"|[^\s{}"]+))"""  # an id, a class, or a key with its value
+_ATTRIBUTES = rf"\\?\{{:? *{_ATTRIBUTE}(?: +{_ATTRIBUTE})* *\\?}}"
+_UNSEEN_MARKS = [
+    r"\[\^[\w-]+]:?",  # footnotes
+    r"(?<=[-*+] )\[[ xX]] ",  # task lists
+    r"(?<=>) *\[![\w-]+][+-]?",  # alerts, as in "> [!NOTE]"
+    rf"(?<=[])`*]){_ATTRIBUTES}|{_ATTRIBUTES}(?=[ #]*$)",  # as in "[link](url){.wide}" and "## Title {#id}"
+    r"\{%[^{}]*%}|\{\{[<%][^{}]*}}|\{/\*[^{}]*\*/}",  # the tags of Jekyll and Hugo, and the comments of MDX
+    r"^(?:import .* from ['\"].*|\[+_?(?i:toc)_?]+|\*\[.+]:.*|\([\w:.-]+\)=)$",  # imports, contents and labels
+    r"^ *:::.*$",  # containers
+    r"^\$\$[^$]+\$\$",  # displayed formulas
+]
+# Inline code is matched first, as the group, so that it can be kept whatever it holds.
+_CODE_OR_UNSEEN = re.compile("(?m)" + "|".join([r"(`[^`\n]+`)", *_UNSEEN_MARKS]))
 
 _SUPERSCRIPTS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 _SKIPPED_TAGS = {"script", "style", "template", "noscript", "svg", "rt", "rp", "pre", "textarea"}
@@ -51,8 +65,8 @@ def markdown_paragraphs(text: str) -> Iterator[str]:
     from markdown_it import MarkdownIt
 
     text = _FRONT_MATTER.sub("", text)
-    text = _ADMONITION.sub(lambda admonition: dedent(admonition[1]), text)
-    text = _EXTENSION_MARKS.sub("", text)
+    text = _ADMONITION.sub(lambda admonition: f"{admonition[1] or ''}\n{dedent(admonition[2])}", text)
+    text = _CODE_OR_UNSEEN.sub(r"\1", text)
     return html_paragraphs(MarkdownIt().enable(["table", "strikethrough"]).render(text))
 
 
@@ -71,6 +85,11 @@ def _unwrapped(text: str) -> str:
     return "".join([lines[0], *(separator(before, line) + line for before, line in pairwise(lines))])
 
 
+def _is_unseen(tag: str, attributes: dict[str, str]) -> bool:
+    is_permalink = "headerlink" in attributes.get("class", "")  # the ¶ that Sphinx and MkDocs add to each heading
+    return tag in _SKIPPED_TAGS or "hidden" in attributes or is_permalink
+
+
 class _OpenElement(NamedTuple):
     is_visible: bool
     is_superscript: bool
@@ -86,7 +105,7 @@ class _ParagraphCollector:
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         parent = self._open_elements[-1]
-        is_visible = parent.is_visible and tag not in _SKIPPED_TAGS and "hidden" not in attributes
+        is_visible = parent.is_visible and not _is_unseen(tag, attributes)
         self._open_elements.append(_OpenElement(is_visible, parent.is_superscript or tag == "sup"))
         # The links of a menu touch each other, and would be read as one word.
         if tag in _BLOCK_TAGS or (tag == "a" and self._follows_link):

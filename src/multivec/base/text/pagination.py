@@ -1,0 +1,68 @@
+"""Remove page numbers, running headers and footers from text whose pages end in form feeds, as pdftotext writes them.
+
+As in Lin (2003), "Header and footer extraction by page association", a line at the edge of a page is a header or footer
+if a nearby page has the same line at the same edge. A number in it may count the pages.
+"""
+
+import re
+from collections.abc import Iterator
+
+_EDGE_LINES = 3  # A header or footer is among this many lines from the edge, not counting empty ones.
+_NEARBY_PAGES = (-2, -1, 1, 2)  # Left and right pages often have different headers.
+
+_NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
+_PAGE_NUMBER = re.compile(r"[-–—\[( ]*(\d{1,4}( ?/ ?\d{1,4})?|[ivx]{1,6})[-–—\]) ]*")  # 7, - 7 -, 7 / 58 or vii
+_NAMED_PAGE_NUMBER = re.compile(r"[^\W\d]+\.? \d{1,4}(( [^\W\d]+ | ?/ ?)\d{1,4})?")  # Page 7, or Seite 7 von 58
+
+
+def page_bodies(text: str) -> list[list[str]]:
+    """Return each page's lines, without its header and footer, and without empty lines at either end."""
+    pages = [[line.rstrip() for line in page.splitlines()] for page in text.split("\f")]
+    if len(pages) == 1:
+        return [_trimmed(pages[0])]
+    margins: list[set[int]] = [set() for _ in pages]
+    for is_foot in (False, True):
+        for margin, indices in zip(margins, _margin_lines(pages, is_foot), strict=True):
+            margin.update(indices)
+    return [
+        _trimmed([line for index, line in enumerate(page) if index not in margin])
+        for page, margin in zip(pages, margins, strict=True)
+    ]
+
+
+def _margin_lines(pages: list[list[str]], is_foot: bool) -> Iterator[list[int]]:
+    """Yield the indices of each page's header lines, or of its footer lines."""
+    edges = [_edge(page, is_foot) for page in pages]
+    signatures = [
+        {signature for line in edge.values() for signature in _signatures(line, number)}
+        for number, edge in enumerate(edges)
+    ]
+    for number, edge in enumerate(edges):
+        nearby = [signatures[number + step] for step in _NEARBY_PAGES if 0 <= number + step < len(pages)]
+        margin = []
+        for depth, (index, line) in enumerate(edge.items()):
+            recurs = any(_signatures(line, number) & other for other in nearby)
+            # At the top of a page, a word with a number is more likely "Chapter 2".
+            is_number = _PAGE_NUMBER.fullmatch(line) or (is_foot and _NAMED_PAGE_NUMBER.fullmatch(line))
+            if recurs or (is_number and depth == 0):
+                margin.append(index)
+        yield margin
+
+
+def _edge(page: list[str], is_foot: bool) -> dict[int, str]:
+    """Map the indices of the outermost lines to their single-spaced text, from the edge inwards."""
+    filled = [index for index, line in enumerate(page) if line]
+    return {index: " ".join(page[index].split()) for index in (filled[::-1] if is_foot else filled)[:_EDGE_LINES]}
+
+
+def _signatures(line: str, page_number: int) -> set[str]:
+    """Return the line, and for each of its numbers a copy in which that number is counted from this page."""
+    return {line} | {
+        f"{line[: number.start()]}\f{int(number[0]) - page_number}\f{line[number.end() :]}"
+        for number in _NUMBER.finditer(line[:200])
+    }
+
+
+def _trimmed(lines: list[str]) -> list[str]:
+    filled = [index for index, line in enumerate(lines) if line]
+    return lines[filled[0] : filled[-1] + 1] if filled else []
