@@ -36,7 +36,7 @@ def documents(data: Path, name: str, split: str) -> tuple[list[list[Path]], dict
     return paths, {path.name: list(read_sentence_links(gold)) for path, gold in zip(paths[0], golds, strict=True)}
 
 
-def links_of(first: Path, second: Path, model: multivec.Model | None) -> list:
+def links_of(first: Path | list[str], second: Path | list[str], model: multivec.Model | None) -> list:
     try:
         return multivec.pair(first, second, model, lines=True)
     except multivec.InputError:  # taken for unrelated
@@ -111,6 +111,22 @@ def shuffled(data: Path, size: int, share: float) -> list[object]:
     links = multivec.pair(first, [second[n] for n in order], lines=True)
     gold = {links[0].document: [([n + 1], [place]) for place, n in enumerate(order, 1)]}
     return [size, f"{share:.0%}", evaluation.pairing(links, gold).f1]
+
+
+def excerpts(data: Path, size: int, dev: bool) -> list[object]:
+    """How many short documents are accepted with no model, beside their translation and beside that of the next."""
+    corpora = (
+        [("de", "multi30k"), ("ru", "tatoeba")] if dev else [("de", "tatoeba"), ("ru", "tico19"), ("zh", "tatoeba")]
+    )
+    accepted = []
+    for lang, name in corpora:
+        first, second = (
+            list(islice(lines(data, f"parallel-en-{lang}/{name}.{side}.xz"), 3000)) for side in ("en", lang)
+        )
+        for start in range(0, 2900, 100):
+            others = second[start : start + size], second[start + size : start + 2 * size]
+            accepted.append([bool(links_of(first[start : start + size], other, None)) for other in others])
+    return [size, *(100 * np.mean(accepted, axis=0)).tolist()]
 
 
 def examples(data: Path, models: dict) -> Iterator[tuple[Lattice, list, float]]:
@@ -198,6 +214,8 @@ if __name__ == "__main__":
         print_table(["set", "model", "F1", "each document alone", "right, of the pairs from 0.9"], rows)
         rows = (shuffled(data, size, share) for size, share in ((30, 0.2), (30, 1), (10, 1)))
         print_table(["sentences in a section", "moved", "F1"], rows)
+        rows = (excerpts(data, size, options.dev) for size in (5, 10, 20))
+        print_table(["sentences", "translations accepted, %", "unrelated accepted, %"], rows)
         if options.books and not (french := kept / "en-fr.multivec").exists():
             later = (islice(lines(data, f"europarl/part1.{lang}.xz"), 400_000, 500_000) for lang in ("en", "fr"))
             multivec.train(multivec.Parallel(*later, langs=("en", "fr"))).save(french)

@@ -1,6 +1,8 @@
+import itertools
 import json
 import pickle
 import random
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import multivec
 from multivec import InputError, evaluation, sample
 from multivec.data.io.parallel_documents import DocumentPairs
 from multivec.jobs.pair import Paired, SentenceLink, constants
+from multivec.jobs.pair.permutations import z_score
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -97,6 +100,22 @@ def test_unrelated_documents_are_refused(cipher, model, count, has_model):
         pair(*sides, model if has_model else None)
 
 
+@pytest.mark.parametrize("lines", [False, True])
+def test_twenty_plain_sentences_are_enough_but_only_if_they_are_translated(lines):
+    english, german = (path.read_text("utf-8").splitlines() for path in (sample.ENGLISH, sample.GERMAN))
+    links = pair(english[:20], german[:20], lines=lines)
+    assert numbers(links) == [([n], [n]) for n in range(1, 21)] and np.median([link.score for link in links]) > 0.8
+    for unrelated in (german[20:40], german[19::-1]):
+        with pytest.raises(InputError, match="do not seem to translate each other"):
+            pair(english[:20], unrelated, lines=lines)
+
+
+def test_the_z_score_is_that_among_all_permutations():
+    scores = np.random.default_rng(0).normal(size=(5, 5))
+    traces = [scores[:, order].trace() for order in itertools.permutations(range(5))]
+    assert z_score(scores) == pytest.approx((scores.trace() - np.mean(traces)) / np.std(traces), 1e-4)
+
+
 def test_a_few_sentences_are_only_as_sure_as_that_they_are_a_translation(cipher):
     def score(seed, other_seed):
         sides = (
@@ -174,12 +193,32 @@ def folders(write, tmp_path):
     return tmp_path / "en", tmp_path / "de"
 
 
-def test_folders(folders):
+def test_folders(folders, capsys):
     with pytest.warns(UserWarning) as warned:
-        links = pair(*folders, lines=False)
+        links = pair(*folders, lines=False, progress=True)
     assert "alone.md" in str(warned[0].message) and "other.txt" in str(warned[1].message) and len(warned) == 2
     assert {link.document for link in links} == {"a.txt", "more/b.html"} and links.langs == ("en", "de")
     assert len({*links.pairs().texts()} & {*multivec.Parallel(sample.ENGLISH, sample.GERMAN).texts()}) > 150
+    assert links.files == [tuple(str(folder / name) for folder in folders) for name in ("a.txt", "more/b.html")]
+    assert "{} and {}: 80 pairs, 0 sentences without".format(*links.files[0]) in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("names", "sides", "expected"),
+    [
+        ("x/a.en.txt x/a.de.txt x/b.txt x/b.de.txt", "x x", "a.en.txt b.txt a.de.txt b.de.txt"),
+        ("x/a.en.txt x/a.txt x/a.de.txt x/b.en.txt x/b.txt", "x x", "a.en.txt b.en.txt a.de.txt b.txt"),
+        ("x/a.en.txt x/a.fr.txt x/b.txt y/a.de.txt y/b.txt", "x y", "a.en.txt b.txt a.de.txt b.txt"),
+        ("x/a.en x/Makefile x/build.sh x/run.pl y/a.de y/Makefile y/build.sh y/run.pl", "x y", "a.en a.de"),
+        ("x/one x/logo.png y/one", "x y", "one one"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_the_documents_of_a_folder(write, tmp_path, names, sides, expected):
+    for name in names.split():
+        write(name, "text")
+    first, second = DocumentPairs(*(tmp_path / side for side in sides.split()), ("en", "de")).paths
+    assert [Path(path).name for path in first + second] == expected.split()
 
 
 def test_one_folder_with_several_languages(write, tmp_path):

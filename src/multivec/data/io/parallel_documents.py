@@ -7,17 +7,23 @@ from pathlib import Path
 from typing import Any
 
 from multivec.base.errors import InputError, warn
-from multivec.base.system.files import display_name, extension
+from multivec.base.system.files import display_name, extension, unpacked_name
 from multivec.base.text.languages import UNNAMED_PAIR, checked_pair, match_language
 from multivec.data.io.documents import Document, read_document
 from multivec.data.io.file_matching import check_order, common_folder, match_by_name
-from multivec.data.io.file_names import file_language, folder_languages, pair_languages, warn_of_other_marks
+from multivec.data.io.file_names import (
+    file_language,
+    folder_languages,
+    pair_languages,
+    part_language,
+    warn_of_other_marks,
+)
 from multivec.data.io.formats import pages, subtitles
 from multivec.data.io.origin import Origin
 from multivec.data.io.sources import two_encodings
 
 # The extensions of the files in a folder that are read as documents.
-_EXTENSIONS = ("", "txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
+_EXTENSIONS = ("txt", "text", "rst", *pages.HTML_EXTENSIONS, *pages.MARKDOWN_EXTENSIONS, *subtitles.EXTENSIONS)
 _MAX_NAMES_IN_WARNING = 20
 
 
@@ -43,6 +49,11 @@ class DocumentPairs:
             warn_of_other_marks([(side[0], file_language(side[0])) for side in self.paths], chosen, chosen)
         self.langs = chosen or pair_languages(*self.paths) or folder_languages(*self.paths) or UNNAMED_PAIR
         self.langs_given = bool(chosen)
+
+    @property
+    def were_matched(self) -> bool:
+        """Whether the files came from folders or lists, so that the user cannot see which ones are paired."""
+        return len(self.paths[0]) > 1 or any(origin.is_listing for origin in self._origins)
 
     def read(self, encoding: str | Sequence[str | None] | None, by_lines: bool) -> Iterator[tuple[Document, Document]]:
         """Yield each document with its translation. With `by_lines`, each line or string is one sentence."""
@@ -101,15 +112,16 @@ class DocumentPairs:
         return [firsts, seconds]
 
     def _documents_in_folder(self, side: int, langs: tuple[str, str] | None) -> list[str]:
-        """List a side's documents, without the pictures, style sheets and other languages that its folder may hold."""
-        paths = [path for path in self._origins[side].paths if _is_document(path)]
-        first_files, second_files = (set(map(os.path.realpath, origin.paths)) for origin in self._origins)
-        is_one_folder = first_files == second_files
-        languages_in_names = set(map(file_language, paths)) - {None}
-        if langs and (is_one_folder or len(languages_in_names) > 1):
-            in_language = [path for path in paths if match_language(file_language(path) or "", langs) == langs[side]]
-            # An original often has no language in its name, as a.html has beside a.de.html.
-            paths = in_language or [path for path in paths if file_language(path) is None]
+        """List a side's documents, without the pictures, scripts and other languages that its folder may hold."""
+        files, other_files = self._origins[side].paths, self._origins[1 - side].paths
+        is_one_folder = set(map(os.path.realpath, files)) == set(map(os.path.realpath, other_files))
+        # An extension that both folders have is not a language, even if it looks like one, as in build.sh.
+        shared_extensions = set() if is_one_folder else set(map(extension, other_files))
+        paths = [path for path in files if _is_document(path, shared_extensions, langs)]
+        # Among documents, a file without an extension is a Makefile or a LICENSE.
+        paths = paths or [path for path in files if not extension(path)]
+        if langs and (is_one_folder or len(set(map(file_language, paths)) - {None}) > 1):
+            paths = _in_language(paths, langs, side, is_one_folder)
         if not paths:
             raise InputError(
                 f"{self._side_name(side)} has no document; give its documents names that end in .txt, .md, .html, "
@@ -128,6 +140,30 @@ def warn_of_left_out(reason: str, names: Sequence[str]) -> None:
     warn(f"left out, since {reason}: {listed}")
 
 
-def _is_document(path: str) -> bool:
-    ends_in_language = file_language(f"a.{extension(path)}")  # as book.de does
-    return extension(path) in _EXTENSIONS or bool(ends_in_language)
+def _is_document(path: str, shared_extensions: set[str], langs: tuple[str, str] | None) -> bool:
+    suffix = extension(path)
+    if lang := file_language(f"a.{suffix}"):  # as in book.de
+        return suffix not in shared_extensions or bool(match_language(lang, langs or ()))
+    return suffix in _EXTENSIONS
+
+
+def _in_language(paths: list[str], langs: tuple[str, str], side: int, is_one_folder: bool) -> list[str]:
+    """Choose one side's documents from a folder with several languages.
+
+    An original often has no language in its name, as a.html has beside a.de.html. Such a file belongs to the side that
+    lacks its document. If both sides of one folder lack it, it goes to one of them, so that a warning names it.
+    """
+    marked = [[path for path in paths if match_language(file_language(path) or "", langs) == lang] for lang in langs]
+    here, there = ({_without_language(path) for path in marked[index]} for index in (side, 1 - side))
+    takes_the_rest = not is_one_folder or (len(here), side) < (len(there), 1 - side)
+    unmarked = {path: _without_language(path) for path in paths if file_language(path) is None}
+    originals = [path for path, name in unmarked.items() if name not in here and (name in there or takes_the_rest)]
+    chosen = {*marked[side], *originals}
+    return [path for path in paths if path in chosen]
+
+
+def _without_language(path: str) -> Path:
+    """Name the document that a file is a version of: book/a for book/a.de.txt, book/a.de and book/a.txt."""
+    stem, *extensions = unpacked_name(path).split(".")
+    kept = [part for part in extensions if part not in _EXTENSIONS and not part_language(part)]
+    return Path(path).parent / ".".join([stem, *kept])

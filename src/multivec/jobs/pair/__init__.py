@@ -9,8 +9,9 @@ themselves.
 2. `anchors` finds sentences that share rare words, and limits the search to a `band` around them.
 3. `first_pass` gives every bead in the band a probability, from its words and from the `length_model`.
 4. `bootstrapping` learns from the sure links (those more likely right than wrong), and repeats steps 2 and 3.
-5. `crf` chooses among the likely links, with more features.
-6. `moved` aligns the passages that stand elsewhere in the translation.
+5. `permutations` recognises a short translation, for which the first pass has too little evidence.
+6. `crf` chooses among the likely links, with more features.
+7. `moved` aligns the passages that stand elsewhere in the translation.
 
 `pairing` runs these steps, and `constants` holds what was tuned.
 """

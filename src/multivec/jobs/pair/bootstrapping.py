@@ -19,6 +19,7 @@ from multivec.jobs.pair.first_pass import AlignmentProblem, FirstPass, run_first
 from multivec.jobs.pair.length_model import LengthModel, LinkedDocuments
 from multivec.jobs.pair.lexical_model import DocumentLexicon, learned_exp_pmi, prior_exp_pmi
 from multivec.jobs.pair.moved import with_moved_passages
+from multivec.jobs.pair.permutations import is_short, permutation_evidence
 from multivec.jobs.pair.tokenized import DocumentCollection
 
 _Round = list[tuple[AlignmentProblem, FirstPass]]  # an item for each pair of documents
@@ -32,6 +33,8 @@ def bootstrap(sides: Sequence[DocumentCollection], aligner: WordAligner | None) 
     for round_number in range(1, constants.MAX_ROUNDS + 1):
         lexicon = DocumentLexicon.from_exp_pmi(exp_pmi, sides)
         results = _run_round(round_number, sides, lexicon, length_models, monotonic_links)
+        if round_number == 1:
+            unlearned = [problem if is_short(problem) else None for problem, _ in results]
         previous_links = sure_links
         # The monotonic links come from the band's path alone. The sure links also include those of moved passages.
         monotonic_links = [_sure(first_pass.links) for _, first_pass in results]
@@ -46,7 +49,15 @@ def bootstrap(sides: Sequence[DocumentCollection], aligner: WordAligner | None) 
         any_problem, _ = results[0]  # they all share the length model that had the most evidence
         length_models = [any_problem.length_model.refitted(linked)]
         exp_pmi = prior + learned_exp_pmi(sides, _linked_texts(linked))
-    return (Lattice.build(problem, first_pass) if first_pass.evidence > 0 else None for problem, first_pass in results)
+    return (_lattice(*result, before) for result, before in zip(results, unlearned, strict=True))
+
+
+def _lattice(problem: AlignmentProblem, first_pass: FirstPass, unlearned: AlignmentProblem | None) -> Lattice | None:
+    """Build the lattice if there is evidence of a translation. `unlearned` is a short pair's problem of round 1."""
+    if unlearned:
+        evidence = max(first_pass.evidence, permutation_evidence(unlearned, first_pass.links))
+        first_pass = first_pass._replace(evidence=evidence)
+    return Lattice.build(problem, first_pass) if first_pass.evidence > 0 else None
 
 
 def _run_round(

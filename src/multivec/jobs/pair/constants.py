@@ -67,6 +67,11 @@ SURE_PROBABILITY = 0.5  # the next round learns from the links above this
 CONVERGED_SHARE = 0.95  # the rounds stop once this share of the sure links was also sure in the round before
 MAX_ROUNDS = 6  # of aligning and learning
 
+# The permutation test (permutations.py). These were set on excerpts of 8 to 30 sentences, as in `--dev`.
+MAX_TESTED_SENTENCES = 60  # longer documents have enough evidence without the test
+MIN_LINKED_SHARE = 0.7  # of the sentences; among fewer links, the aligner could pick those that fit by chance
+CHANCE_Z_SCORE = 3.4  # unrelated documents stay below this
+
 # Moved passages (moved.py)
 MIN_MOVED_SENTENCES = 3  # a shorter passage is not looked for elsewhere
 PASSAGE_OVERLAP = 4  # a moved passage is widened by this many sentences, which its neighbours may have taken

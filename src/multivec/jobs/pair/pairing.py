@@ -41,21 +41,33 @@ def pair_documents(
     """
     skip_reasons = {pair: _reason_to_skip(*pair) for pair in documents}
     usable = [pair for pair in documents if not skip_reasons[pair]]
-    links: list[SentenceLink] = []
+    links_by_files: list[tuple[tuple[str, str], list[SentenceLink]]] = []
     for pair, path in zip(usable, _align(usable, langs, space), strict=True):
         if path is None:
             skip_reasons[pair] = _UNRELATED
         else:
-            links += _sentence_links(sources.short_name(pair[0]), pair, path, threshold)
+            document_links = list(_sentence_links(sources.short_name(pair[0]), pair, path, threshold))
+            links_by_files.append(((pair[0].name, pair[1].name), document_links))
     _report_skipped(sources.name, skip_reasons, has_model=space is not None)
 
-    first_unpaired = sum(not link.second for link in links)
-    second_unpaired = sum(not link.first for link in links)
+    if sources.were_matched:
+        for (first, second), document_links in links_by_files:
+            pair_count, *unpaired = _counts(document_links)
+            progress.note(f"{first} and {second}: {pair_count:,} pairs, {sum(unpaired):,} sentences without a partner")
+    links = [link for _, document_links in links_by_files for link in document_links]
+    pair_count, first_unpaired, second_unpaired = _counts(links)
     progress.note(
-        f"Found {len(links) - first_unpaired - second_unpaired:,} pairs. "
+        f"Found {pair_count:,} pairs. "
         f"Sentences without a partner: {first_unpaired:,} in {langs[0]}, {second_unpaired:,} in {langs[1]}."
     )
-    return Paired(links, langs)
+    return Paired(links, langs, [files for files, _ in links_by_files] if all(sources.paths) else [])
+
+
+def _counts(links: Sequence[SentenceLink]) -> tuple[int, int, int]:
+    """Count the pairs, and each side's sentences without a partner."""
+    first_unpaired = sum(not link.second for link in links)
+    second_unpaired = sum(not link.first for link in links)
+    return len(links) - first_unpaired - second_unpaired, first_unpaired, second_unpaired
 
 
 def _align(documents: Sequence[_DocumentPair], langs: Sequence[str], space: Space | None) -> Iterator[Beads | None]:

@@ -1,6 +1,6 @@
 """Defines the result of `multivec.pair`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from multivec.data.io.parallel_output import FoundPairs, Row
@@ -36,6 +36,7 @@ class Paired(FoundPairs[SentenceLink]):
 
     Attributes:
         langs: The languages of the two sides.
+        files: The paths of each document and its translation. Those that were left out are not listed.
 
     Example:
         >>> english, german = ["I have 25 dogs. They sleep."], ["Ich habe 25 Hunde. Sie schlafen."]
@@ -45,6 +46,12 @@ class Paired(FoundPairs[SentenceLink]):
         >>> paired[1].first_text, paired[1].second_text
         ('They sleep.', 'Sie schlafen.')
     """
+
+    def __init__(
+        self, links: Iterable[SentenceLink], langs: Sequence[str], files: Iterable[tuple[str, str]] = ()
+    ) -> None:
+        super().__init__(links, langs)
+        self.files = list(files)
 
     def __repr__(self) -> str:
         pairs = sum(1 for link in self if link.first and link.second)
