@@ -1,4 +1,3 @@
-import itertools
 import os
 import shutil
 
@@ -98,31 +97,50 @@ def browser(request):
         yield launched
 
 
+def new_page(browser, faults, **options):
+    """A page in a context of its own, which adds its errors and its requests for other files to `faults`."""
+    page = browser.new_context(**({"reduced_motion": "reduce", "offline": True} | options)).new_page()
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("request", lambda request: faults.append(request.url))
+    return page
+
+
+@pytest.fixture(scope="session")
+def shared_page(browser):
+    """One page and its faults for most tests, since opening a page takes longer than most tests do."""
+    faults = []
+    return new_page(browser, faults), faults
+
+
 @pytest.fixture
-def visit(browser, tmp_path):
+def visit(browser, shared_page, tmp_path):
     """Opens a space's page. Any script error, policy violation or request for another file fails the test.
 
-    With `inline`, the file stands for a notebook, and holds what `model.explore()` gives a cell.
+    With `inline`, the file stands for a notebook, and holds what `model.explore()` gives a cell. A notebook gets a
+    page of its own, with an empty history, and so does a visit with `options` for the browser.
     """
-    faults, contexts, numbers = [], [], itertools.count()
+    shared, faults = shared_page
+    own_pages, urls = [], []
+    faults.clear()
 
-    def open_page(space, words=20_000, inline=False, **options):
-        path = tmp_path / f"{next(numbers)}.html"
+    def open_page(space, words=20_000, inline=False, viewport=None, **options):
+        path = tmp_path / f"{len(urls)}.html"
+        urls.append(path.as_uri())
         if inline:
             path.write_text(f"<meta charset=utf-8>{Model(space).explore(words=words)._repr_html_()}", encoding="utf-8")
         else:
             write_page(space, path, words)
-        options = {"viewport": {"width": 1000, "height": 640}, "reduced_motion": "reduce", "offline": True} | options
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: request.url == path.as_uri() or faults.append(request.url))
+        page = shared
+        if inline or options:
+            page = new_page(browser, faults, **options)
+            own_pages.append(page)
+        page.set_viewport_size(viewport or {"width": 1000, "height": 640})
         page.goto(path.as_uri())
         page.frames[-1].wait_for_function("() => map.labels.placed.length > 0")
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
+    for page in own_pages:
+        page.context.close()
+    assert [fault for fault in faults if fault not in urls] == []

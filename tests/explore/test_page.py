@@ -1,12 +1,12 @@
 """The page in real browsers."""
 
 import dataclasses
-import itertools
 import random
 
 import numpy as np
 import pytest
 import regex
+from explore.driving import columns, fill, search
 
 from multivec.base.text import patterns
 from multivec.base.text.block import TextBlock
@@ -15,40 +15,6 @@ from multivec.engines.embedding.reading import read_words
 from multivec.engines.neighbours import words as queries
 
 MARKUP = ["</script><img/src=x>", "<!--<script>", "__proto__", "constructor", "{{x}}", "{{data}}", "&amp;", "\\1\"'"]
-
-
-def only_in_chromium(reason):
-    skipped = pytest.param("firefox", marks=pytest.mark.skip(reason))
-    return pytest.mark.parametrize("browser", ["chromium", skipped], indirect=True)
-
-
-def search(page, text):
-    page.fill("#search", text)
-    page.keyboard.press("Enter")
-
-
-def fill(page, texts):
-    for field, text in texts.items():
-        page.fill(field, text)
-
-
-def go_back(page):
-    """Playwright's own waits in Firefox for a load, which a step within one page does not bring."""
-    page.evaluate("() => new Promise(done => (addEventListener('popstate', () => done()), history.back()))")
-
-
-def columns(page, panel="#word"):
-    """Each shown column's (word, score) pairs."""
-    script = "lists => lists.map(ol => [...ol.children].map(li => li.innerText.split('\\n')))"
-    return page.eval_on_selector_all(f"{panel} ol", script)
-
-
-def labels(page):
-    return page.evaluate("() => (map.draw(), map.labels.placed.map(l => [l.word.text, l.left, l.top, l.width]))")
-
-
-def camera(page):
-    return page.evaluate("() => [map.camera.x, map.camera.y, map.camera.zoom]")
 
 
 def assert_ranked_alike(shown, expected):
@@ -121,115 +87,6 @@ def test_the_page_finds_a_vector_files_words_as_embed_does(visit, plain):
     assert page.evaluate("() => space.find(space.languages[0], '(Dog)').text") == "dog"
 
 
-def test_everything_works_by_keyboard(visit, translated):
-    tall = {"width": 1000, "height": 900}  # in Firefox, Tab also stops at a panel that scrolls
-    page = visit(translated(["en", "ru"]), viewport=tall)
-    page.keyboard.type("/CAFE")
-    assert page.locator("#search-options bdi").all_inner_texts() == ["café"]
-    page.fill("#search", "корол")
-    for key in ["ArrowDown", "ArrowDown", "Enter"]:
-        page.keyboard.press(key)
-    assert page.inner_text("h2") == "королева"
-    first = columns(page)[0][0][0]
-    for key in ["Tab", "Tab", "Enter"]:
-        page.keyboard.press(key)
-    assert page.inner_text("h2:focus") == first
-    page.press("#word-tab", "ArrowLeft")
-    assert page.is_visible("#facts svg") and "skipgram" in page.inner_text("#facts")
-
-    page.press("#map", "0")
-    page.keyboard.press("+")
-    page.keyboard.press("ArrowRight")
-    x, y, zoom = camera(page)
-    assert x > 0 and (y, zoom) == (0, 2)
-    page.keyboard.press("Enter")
-    assert page.is_visible("h2")
-    page.keyboard.press("Escape")
-    assert page.is_visible("#welcome")
-    search(page, "unicorn")
-    assert "“unicorn” is not in the model" in page.inner_text("#word")
-
-
-def test_the_map_zooms_and_its_labels_never_overlap(visit, translated):
-    page = visit(translated(["en", "ru"], size=1000), reduced_motion="no-preference")
-    stage = page.locator("#map").bounding_box()
-    word, left, top, width = labels(page)[0]
-    page.mouse.click(stage["x"] + left + width / 2, stage["y"] + top + 7)
-    assert page.inner_text("h2") == word
-    page.wait_for_function("() => map.camera.zoom > 1")
-    for _ in range(4):
-        placed = labels(page)
-        assert len(placed) > 5
-        for (_, *a), (_, *b) in itertools.combinations(placed, 2):
-            assert a[0] + a[2] <= b[0] or b[0] + b[2] <= a[0] or abs(a[1] - b[1]) >= 15
-        zoom = camera(page)[2]
-        page.mouse.wheel(0, 200)
-        page.wait_for_function("zoom => map.camera.zoom != zoom || zoom == 0.6", arg=zoom)
-    page.click("#legend button:has-text('en')")
-    assert page.evaluate("() => (map.draw(), [...new Set(map.labels.placed.map(l => l.word.language.name))])") == ["ru"]
-
-
-@only_in_chromium("Firefox's driver has no fingers and no dark mode")
-def test_a_phone_pans_and_pinches_in_the_dark(visit, translated):
-    phone = {"viewport": {"width": 340, "height": 680}, "has_touch": True, "is_mobile": True, "color_scheme": "dark"}
-    page = visit(translated(["en", "ar", "zh"]), **phone)
-    session = page.context.new_cdp_session(page)
-
-    def touch(*moves):
-        for kind, fingers in zip(["touchStart", "touchMove", "touchEnd"], [*moves, []], strict=True):
-            points = [{"x": x, "y": 250, "id": finger} for finger, x in enumerate(fingers)]
-            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-
-    touch([100], [160])
-    page.wait_for_function("() => map.camera.x < 0 && map.camera.zoom == 1")
-    touch([140, 200], [110, 230])
-    page.wait_for_function("() => Math.abs(map.camera.zoom - 2) < 0.01")
-    assert page.is_visible("#welcome")  # neither gesture was taken for a tap
-    word, left, top, width = labels(page)[0]
-    page.tap("#map", position={"x": left + width / 2, "y": top + 7})
-    assert page.inner_text("h2") == word
-
-    assert page.evaluate("() => map.context.getImageData(0, 0, 1, 1).data[0]") < 60
-    page.emulate_media(color_scheme="light")
-    page.wait_for_function("() => map.context.getImageData(0, 0, 1, 1).data[0] > 200")
-    search(page, "كلب")
-    page.tap("#sentences-tab")
-    for field in ("#first", "#second"):
-        page.fill(field, "the dog " * 20)
-    for tab in page.get_by_role("tab").all():
-        tab.tap()
-        assert page.evaluate("() => document.documentElement.scrollWidth") == 340
-
-
-def test_the_address_keeps_the_word_the_tab_and_the_typed_texts(visit, translated):
-    page = visit(translated(["en", "ru"]))
-    search(page, "dog")
-    page.click("#word li button:has-text('собака')")
-    page.reload()
-    assert page.inner_text("h2") == "собака"
-    page.click("#analogy-tab")
-    fill(page, {"#analogy-a": "man", "#analogy-b": "king", "#analogy-c": "wom"})
-    page.click("#analogy-c-options >> text=woman")
-    page.reload()
-    assert columns(page, "#analogy")[0][0][0] == "queen"
-    page.click("#sentences-tab")
-    page.select_option("#second-lang", "en")
-    fill(page, {"#first": "кафе & #1 + 5%", "#second": "dog"})
-    page.reload()
-    assert [page.input_value(field) for field in ("#first", "#second-lang")] == ["кафе & #1 + 5%", "en"]
-    assert page.locator("#heat thead th").all_inner_texts() == ["dog"]
-    for _ in range(3):  # typing adds no steps
-        go_back(page)
-    assert page.inner_text("h2:visible") == "dog"
-    go_back(page)
-    assert page.is_visible("#welcome")
-
-    page.goto(f"{page.url}#tab=constructor&lang=xx&analogy-lang=xx&word=<img/src=x>%")
-    assert page.inner_text("#word-result p:visible") == "“<img/src=x>%” is not in the model."
-    page.click("#analogy-tab")
-    assert page.locator("#analogy-lang option:checked").text_content() == "auto"
-
-
 def test_enter_takes_the_typed_word_however_it_is_spelt_and_no_other(visit, plain):
     page = visit(plain({"und": ["slowly", "owlet", "straße", "łódź", "søster"]}))
     for typed, word in [("strasse", "straße"), ("Lodz", "łódź"), ("soster", "søster")]:
@@ -273,30 +130,6 @@ def test_an_analogys_errors_and_answers_follow_its_fields(visit, translated):
     assert columns(page, "#analogy")[0][0][0] == "queen"
     page.keyboard.press("Backspace")
     assert page.inner_text("#analogy-result") == hint
-
-
-@only_in_chromium("Firefox's driver makes two single clicks of a double one")
-def test_a_double_click_picks_one_word(visit, translated):
-    page = visit(translated(["en", "ru"]))
-    stage = page.locator("#map").bounding_box()
-    word, left, top, width = labels(page)[0]
-    page.mouse.move(stage["x"] + left + width / 2, stage["y"] + top + 7)
-    for count in (1, 2):
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
-        page.evaluate("() => map.draw()")  # as happens between the two clicks of a hand
-    assert page.inner_text("h2") == word
-    neighbour = columns(page)[0][0][0]
-    page.dblclick("#word li button >> nth=0")
-    assert page.inner_text("h2") == neighbour
-
-
-def test_a_stray_click_keeps_the_word(visit, translated):
-    page = visit(translated(["en"]))
-    search(page, "dog")
-    page.evaluate("() => (map.camera.flyTo(2, 2, 50), map.draw())")
-    page.click("#map")
-    assert page.inner_text("h2") == "dog"
 
 
 def test_headings_stay_long_words_are_whole_and_bars_are_the_scores(visit, plain):

@@ -1,6 +1,8 @@
 // Which part of the map is in view, and the gestures and keys that change it. The map spans -1 to 1 each way.
 "use strict";
 
+const within = (value, low, high) => Math.max(low, Math.min(high, value));
+
 class Camera {
   x = 0;
   y = 0;
@@ -26,17 +28,27 @@ class Camera {
     return (word.y - this.y) * this.scale + this.height / 2;
   }
 
+  sees(word) {
+    const { x, y, scale } = this;
+    return Math.abs(word.x - x) * scale < this.width / 2 && Math.abs(word.y - y) * scale < this.height / 2;
+  }
+
+  /** The pixel at which a line from a word in view to one out of view leaves it, `margin` pixels before the edge. */
+  exit(from, to, margin) {
+    const [x, y] = [this.screenX(from), this.screenY(from)];
+    const [right, down] = [this.screenX(to) - x, this.screenY(to) - y];
+    const shareInside = (start, step, size) => (step ? ((step > 0 ? size - margin : margin) - start) / step : 1);
+    const share = Math.max(0, Math.min(shareInside(x, right, this.width), shareInside(y, down, this.height)));
+    return [x + share * right, y + share * down];
+  }
+
   #set(x, y, zoom) {
-    [this.x, this.y, this.zoom] = [Camera.#within(x, -2, 2), Camera.#within(y, -2, 2), zoom];
+    [this.x, this.y, this.zoom] = [within(x, -2, 2), within(y, -2, 2), zoom];
     this.onMove();
   }
 
-  static #within(value, low, high) {
-    return Math.max(low, Math.min(high, value));
-  }
-
   static #allowed(zoom) {
-    return Camera.#within(zoom, 0.6, 2000);
+    return within(zoom, 0.6, 2000);
   }
 
   /** Drag by some pixels. */
@@ -79,9 +91,13 @@ class Camera {
 
 const CLICK_SLACK = 8; // pixels that a hand may slip before its click becomes a drag
 const [MOUSE_REACH, FINGER_REACH] = [8, 18]; // pixels from a dot
+const [ARROW_STEP, FINE_ARROW_STEP] = [60, 10]; // pixels, without and with Shift
 
-/** `point(left, top)` hears where the mouse rests, `pick(left, top, reach)` of a click or tap, and `letGo()` of Esc. */
-function steer(canvas, camera, { point, pick, letGo }) {
+/**
+ * `point(left, top)` hears where the mouse rests, and `pick(left, top, reach)` of a click or tap.
+ * `aim(on)` hears whether the keyboard is steering, `pickAimed()` of Enter, and `letGo()` of Esc.
+ */
+function steer(canvas, camera, { point, pick, aim, pickAimed, letGo }) {
   const pointers = new Map();
   let travelled = 0;
 
@@ -93,6 +109,7 @@ function steer(canvas, camera, { point, pick, letGo }) {
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button) return;
+    aim(false);
     travelled = pointers.size ? Infinity : 0;
     pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
     canvas.setPointerCapture(event.pointerId);
@@ -126,21 +143,25 @@ function steer(canvas, camera, { point, pick, letGo }) {
     },
     { passive: false },
   );
+  canvas.addEventListener("focus", () => aim(canvas.matches(":focus-visible")));
+  canvas.addEventListener("blur", () => aim(false));
   canvas.addEventListener("keydown", (event) => {
+    const step = event.shiftKey ? FINE_ARROW_STEP : ARROW_STEP;
     const action = {
-      ArrowLeft: () => camera.pan(60, 0),
-      ArrowRight: () => camera.pan(-60, 0),
-      ArrowUp: () => camera.pan(0, 60),
-      ArrowDown: () => camera.pan(0, -60),
+      ArrowLeft: () => camera.pan(step, 0),
+      ArrowRight: () => camera.pan(-step, 0),
+      ArrowUp: () => camera.pan(0, step),
+      ArrowDown: () => camera.pan(0, -step),
       "+": () => camera.zoomBy(2),
       "=": () => camera.zoomBy(2),
       "-": () => camera.zoomBy(0.5),
       0: () => camera.showAll(),
       Escape: letGo,
-      Enter: () => pick(camera.width / 2, camera.height / 2, Infinity),
+      Enter: pickAimed,
     }[event.key];
     if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    aim(true);
     action();
   });
 }

@@ -20,18 +20,19 @@ class LanguageChoice {
   /**
    * The language to read a text in, and the one that it looks like.
    * `wordsIn(language)` gives its words there, undefined for those that the language lacks.
+   * The language named `favourite` is taken unless another has more of the words.
    */
-  settle(wordsIn) {
-    const likeliest = this.#likeliest(wordsIn);
+  settle(wordsIn, favourite) {
+    const likeliest = this.#likeliest(wordsIn, favourite);
     this.#select.options[0].text = wordsIn(likeliest).some(Boolean) ? `auto: ${likeliest.name}` : "auto";
     return { language: this.picked ?? likeliest, likeliest };
   }
 
-  /** The language that lacks the fewest of the words, and then the one in which they are the most frequent. */
-  #likeliest(wordsIn) {
+  /** The language that lacks the fewest of the words, then the favourite, then where they are the most frequent. */
+  #likeliest(wordsIn, favourite) {
     const lacking = 100; // far above the logarithm of any rank
-    const strangeness = (language) =>
-      wordsIn(language).reduce((sum, word, _, all) => sum + (word ? Math.log1p(word.row) : lacking) / all.length, 0);
+    const cost = (word) => (!word ? lacking : word.language.name === favourite ? -1 : Math.log1p(word.row));
+    const strangeness = (language) => wordsIn(language).reduce((sum, word, _, all) => sum + cost(word) / all.length, 0);
     const candidates = [...new Set([this.#preferred, ...this.#languages])];
     const scores = candidates.map(strangeness);
     return candidates[scores.indexOf(Math.min(...scores))];

@@ -13,12 +13,14 @@ class Labels {
     this.taken = new Uint8Array(this.columns * this.rows);
   }
 
-  /** Label a marked word on whichever side of its dot is free. */
-  addAround(word, x, y, width) {
-    const tops = [y - 6 - LABEL_HEIGHT, y + 6, y - LABEL_HEIGHT / 2];
-    const corners = [x - width / 2, x + 9, x - 9 - width].flatMap((left) => tops.map((top) => [left, top]));
-    const corner = corners.find(([left, top]) => this.#isFree(left, top, width, LABEL_HEIGHT));
-    if (corner) this.#add(word, ...corner, width, true);
+  /** Label a marked word beside its dot, or if there is no room, up to `reach` pixels above or below it. */
+  addAround(word, x, y, width, reach) {
+    for (let gap = 6; gap <= reach; gap += CELL) {
+      const tops = [y - gap - LABEL_HEIGHT, y + gap, y - LABEL_HEIGHT / 2];
+      const corners = [x - width / 2, x + 9, x - 9 - width].flatMap((left) => tops.map((top) => [left, top]));
+      const corner = corners.find(([left, top]) => this.#isFree(left, top, width, LABEL_HEIGHT));
+      if (corner) return this.#add(word, ...corner, width, { x, y, marked: true });
+    }
   }
 
   /** Label the words that fit, in order. The next word shares a label's place if it lies there too: its translation. */
@@ -36,7 +38,7 @@ class Labels {
       const top = tops.find((top) => this.#isFree(x - width / 2, top, width, LABEL_HEIGHT));
       if (top === undefined) continue;
       clearing ??= { x, y, from: this.placed.length };
-      this.#add(word, x - width / 2, top, width, false);
+      this.#add(word, x - width / 2, top, width, { x, y, marked: false });
     }
   }
 
@@ -44,6 +46,19 @@ class Labels {
     return this.placed.find(
       ({ left, top, width }) => x > left && x < left + width && y > top && y < top + LABEL_HEIGHT,
     );
+  }
+
+  /** The label that covers a point, or else the one that comes nearest to it, itself or with its dot. */
+  nearest(x, y) {
+    const distances = this.placed.map((label) => {
+      const [edgeX, edgeY] = Labels.closestPoint(label, x, y);
+      return Math.min(Math.hypot(edgeX - x, edgeY - y), Math.hypot(label.x - x, label.y - y));
+    });
+    return this.at(x, y) ?? this.placed[distances.indexOf(Math.min(...distances))];
+  }
+
+  static closestPoint({ left, top, width }, x, y) {
+    return [within(x, left, left + width), within(y, top, top + LABEL_HEIGHT)];
   }
 
   reserve(left, top, width, height) {
@@ -54,8 +69,8 @@ class Labels {
     }
   }
 
-  #add(word, left, top, width, marked) {
-    this.placed.push({ word, left, top, width, marked });
+  #add(word, left, top, width, { x, y, marked }) {
+    this.placed.push({ word, left, top, width, x, y, marked });
     this.reserve(left - 3, top, width + 6, LABEL_HEIGHT);
   }
 

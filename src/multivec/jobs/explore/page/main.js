@@ -2,16 +2,21 @@
 "use strict";
 
 const space = new Space(JSON.parse(byId("data").textContent));
-const map = new WordMap(byId("map"), space, (word) => pick(word));
+const map = new WordMap(byId("map"), space, { pick, letGo });
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const showNeighbours = neighboursTool(space, map, pick);
 const view = { tab: "word", word: undefined, typed: undefined }; // `typed` is what was searched for, found or not
+const address = new Address(() => ({
+  tab: view.tab,
+  word: view.word?.text ?? view.typed,
+  lang: view.word?.language.name,
+}));
 
 const tools = {
   word: () => showWord(view.word, view.typed),
-  analogy: analogyTool(space, map, pick, remember),
+  analogy: analogyTool(space, map, pick, () => address.write()),
   sentences: sentencesTool(space, map),
-  facts: () => {},
+  facts: () => map.show(),
 };
 
 function showWord(word, typed) {
@@ -26,27 +31,32 @@ function openTab(name) {
     [tab.ariaSelected, tab.tabIndex] = [String(open), open ? 0 : -1];
     byId(tab.getAttribute("aria-controls")).hidden = !open;
   }
+  byId("search").value = name === "word" ? (view.word?.text ?? view.typed ?? "") : "";
   tools[name]();
 }
 
-function remember({ newStep = false } = {}) {
-  const { tab, word, typed } = view;
-  writeAddress({ tab: tab === "word" ? "" : tab, word: word?.text ?? typed, lang: word?.language.name }, { newStep });
+function recall(state) {
+  const { tab, word: typed, lang } = address.read(state);
+  const name = Object.hasOwn(tools, tab) ? tab : "word";
+  if (name === "word" || typed) {
+    const language = space.languages.find(({ name }) => name === lang);
+    Object.assign(view, { word: language?.byText.get(typed) ?? space.named(typed ?? "")[0], typed });
+  }
+  openTab(name);
+  address.write(); // the tool may hold texts that were typed after this step
 }
 
-function recall() {
-  const { tab, word: typed = "", lang } = readAddress();
-  const language = space.languages.find(({ name }) => name === lang);
-  Object.assign(view, { word: language?.byText.get(typed) ?? space.named(typed)[0], typed });
-  byId("search").value = typed;
-  openTab(Object.hasOwn(tools, tab) ? tab : "word");
+/** Empties the search field, and lets the chosen word go if it is on show. */
+function letGo() {
+  byId("search").value = "";
+  if (view.tab === "word") pick(undefined);
 }
 
 function pick(word, typed) {
   const focusIsLost = document.querySelector("main").contains(document.activeElement);
   Object.assign(view, { word, typed });
-  if (word || typed || view.tab === "word") openTab("word");
-  remember({ newStep: true });
+  openTab("word");
+  address.write({ newStep: true });
   if (word && focusIsLost) document.querySelector("h2").focus({ preventScroll: true });
   map.point(undefined);
 }
@@ -54,11 +64,11 @@ function pick(word, typed) {
 tabs.forEach((tab, place) => {
   tab.addEventListener("click", () => {
     openTab(tab.getAttribute("aria-controls"));
-    remember({ newStep: true });
+    address.write({ newStep: true });
   });
   tab.addEventListener("keydown", (event) => {
     const wanted = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: -1 }[event.key];
-    if (wanted === undefined) return;
+    if (wanted === undefined || event.repeat) return; // a held key would flood the history
     tabs.at(wanted % tabs.length).focus();
     tabs.at(wanted % tabs.length).click();
   });
@@ -74,9 +84,14 @@ for (const language of space.languages) {
   byId("legend").append(element("button", attributes, isolated(language.name)));
 }
 
-addCompletion(byId("search"), space, () => space.languages, pick);
-document.querySelector("main").addEventListener("input", () => remember());
-window.addEventListener("popstate", recall);
+addCompletion(byId("search"), space, { choose: (word) => pick(word, byId("search").value) });
+byId("search").addEventListener("focus", () => byId("search").select());
+byId("search").addEventListener("keydown", (event) => {
+  if (event.defaultPrevented || event.isComposing) return; // the key closed the suggestions, or chose one
+  if (event.key === "Escape" || event.key === "Enter") letGo();
+});
+byId("let-go").addEventListener("click", letGo);
+window.addEventListener("popstate", () => recall());
 byId("zoom-in").addEventListener("click", () => map.camera.zoomBy(2));
 byId("zoom-out").addEventListener("click", () => map.camera.zoomBy(0.5));
 byId("zoom-all").addEventListener("click", () => map.camera.showAll());
@@ -84,11 +99,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.matches("input")) return;
   event.preventDefault();
   byId("search").focus();
-  byId("search").select();
 });
 
 const totalWords = space.languages.reduce((sum, language) => sum + language.total, 0);
 const ofTotal = totalWords > space.words.length ? ` of ${formatted(totalWords)}` : "";
 byId("subtitle").textContent = `${formatted(space.words.length)}${ofTotal} word${totalWords > 1 ? "s" : ""}`;
 document.body.classList.toggle("monolingual", space.languages.length === 1);
-recall();
+recall(history.state);

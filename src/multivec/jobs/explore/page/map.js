@@ -1,6 +1,8 @@
 // Drawing the map: a dot for every word, labels where there is room, and lines from the chosen word.
 "use strict";
 
+const LABEL_REACH = 40; // pixels that a neighbour's label may lie from its dot
+
 class WordMap {
   hidden = new Set(); // languages
   camera = new Camera(() => this.redraw());
@@ -8,19 +10,28 @@ class WordMap {
   #focus = []; // the words that the side panel is about
   #related = [];
   #pointed;
+  #aiming = false; // whether the keyboard is steering
   #visible = [];
   #widths = new Map();
   #due = false;
 
-  constructor(canvas, space, onPick) {
+  constructor(canvas, space, { pick, letGo }) {
     Object.assign(this, { canvas, space, context: canvas.getContext("2d", { alpha: false }) });
     steer(canvas, this.camera, {
       point: (x, y) => this.point(this.#wordAt(x, y, MOUSE_REACH)),
       pick: (x, y, reach) => {
         const word = this.#wordAt(x, y, reach);
-        if (word) onPick(word);
+        if (word) pick(word);
       },
-      letGo: () => onPick(undefined),
+      aim: (on) => {
+        this.#aiming = on;
+        this.redraw();
+      },
+      pickAimed: () => {
+        this.draw(); // the last arrow key may not have been drawn yet
+        if (this.aimed) pick(this.aimed);
+      },
+      letGo,
     });
     new ResizeObserver(() => this.#restyle()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#restyle());
@@ -37,6 +48,12 @@ class WordMap {
     const reaches = related.map(reach).sort((a, b) => a - b);
     const radius = Math.max(2.5 * (reaches[Math.floor(reaches.length * 0.3)] ?? 1), ...focus.map(reach));
     this.camera.flyTo(centre.x, centre.y, Math.max(1, Math.min(0.7 / radius, Math.sqrt(this.space.words.length) / 7)));
+  }
+
+  /** The word that Enter picks, while the keyboard is steering: the labelled one that is nearest to the middle. */
+  get aimed() {
+    const middle = [this.camera.width / 2, this.camera.height / 2];
+    if (this.#aiming) return this.labels.nearest(...middle)?.word ?? this.#wordAt(...middle, Infinity);
   }
 
   point(word) {
@@ -68,7 +85,7 @@ class WordMap {
   }
 
   #wordAt(x, y, reach) {
-    const label = reach < Infinity && this.labels.at(x, y);
+    const label = this.labels.at(x, y);
     if (label) return label.word;
     let nearest;
     for (const word of this.#visible) {
@@ -83,16 +100,17 @@ class WordMap {
     if (!this.dots) return; // the canvas has no size yet
     const { context, camera } = this;
     context.setTransform(this.ratio, 0, 0, this.ratio, 0, 0);
-    const [across, down] = [camera.width / 2 / camera.scale, camera.height / 2 / camera.scale];
-    const inView = (word) => Math.abs(word.x - camera.x) < across && Math.abs(word.y - camera.y) < down;
     const shown = (word) => !this.hidden.has(word.language);
-    this.#visible = this.space.words.filter((word) => inView(word) && shown(word));
+    this.#visible = this.space.words.filter((word) => camera.sees(word) && shown(word));
     const [focus, related] = [this.#focus.filter(shown), this.#related.filter(shown)];
     this.#drawDots();
     this.#drawMarks(focus, related);
     this.#placeLabels(focus, related);
+    this.#drawLeaderLines();
     this.#drawLabels(focus.length + related.length > 0);
-    if (this.#pointed) this.#drawPointed(this.#pointed);
+    if (this.#aiming) this.#drawCross();
+    if (this.#pointed) this.#drawHighlighted(this.#pointed, this.colours[this.#pointed.language.index]);
+    if (this.aimed) this.#drawHighlighted(this.aimed, this.ink);
   }
 
   #drawDots() {
@@ -107,16 +125,21 @@ class WordMap {
     this.context.fill();
   }
 
+  #line(colour, fromX, fromY, toX, toY) {
+    this.context.strokeStyle = colour;
+    this.context.beginPath();
+    this.context.moveTo(fromX, fromY);
+    this.context.lineTo(toX, toY);
+    this.context.stroke();
+  }
+
   #drawMarks(focus, related) {
     const { context, camera } = this;
     const centre = focus.at(-1);
     Object.assign(context, { lineWidth: 1, globalAlpha: 0.35 });
     for (const word of centre ? [...focus, ...related] : []) {
-      context.strokeStyle = this.colours[word.language.index];
-      context.beginPath();
-      context.moveTo(camera.screenX(centre), camera.screenY(centre));
-      context.lineTo(camera.screenX(word), camera.screenY(word));
-      context.stroke();
+      const ends = [centre, word].flatMap((end) => [camera.screenX(end), camera.screenY(end)]);
+      this.#line(this.colours[word.language.index], ...ends);
     }
     context.globalAlpha = 1;
     for (const word of related) {
@@ -132,11 +155,17 @@ class WordMap {
     const labels = (this.labels = new Labels(camera.width, camera.height));
     for (const box of this.covered) labels.reserve(...box);
     const marked = new Set([...focus, ...related]);
-    for (const word of focus) labels.reserve(camera.screenX(word) - 3, camera.screenY(word) - 1, 6, 2);
+    for (const word of focus) labels.reserve(camera.screenX(word) - 4, camera.screenY(word) - 2, 8, 4);
     context.font = this.#font(true);
+    // The chosen words and the best of each language always get a label: at the edge, if they lie beyond it.
+    const centre = focus.at(-1);
+    const best = this.space.languages.map((language) => related.find((word) => word.language === language));
     for (const word of marked) {
       const width = context.measureText(WordMap.#caption(word)).width;
-      labels.addAround(word, camera.screenX(word), camera.screenY(word), width);
+      const essential = centre && camera.sees(centre) && (focus.includes(word) || best.includes(word));
+      const reach = essential ? camera.height : LABEL_REACH;
+      if (camera.sees(word)) labels.addAround(word, camera.screenX(word), camera.screenY(word), width, reach);
+      else if (essential) labels.addAround(word, ...camera.exit(centre, word, CELL), width, reach);
     }
     context.font = this.#font(false);
     labels.fill(
@@ -147,6 +176,29 @@ class WordMap {
         return this.#widths.get(word);
       },
     );
+  }
+
+  /** Joins a label that had to move away to its dot. An arrowhead stands for a dot that is out of view. */
+  #drawLeaderLines() {
+    this.context.lineWidth = 1.25;
+    for (const label of this.labels.placed.filter(({ marked }) => marked)) {
+      const { word, x, y } = label;
+      const [edgeX, edgeY] = Labels.closestPoint(label, x, y);
+      const colour = this.colours[word.language.index];
+      if (Math.hypot(edgeX - x, edgeY - y) > LABEL_HEIGHT) this.#line(colour, x, y, edgeX, edgeY);
+      if (this.camera.sees(word)) continue;
+      const back = Math.atan2(y - this.camera.screenY(word), x - this.camera.screenX(word));
+      for (const angle of [back - 0.6, back + 0.6]) {
+        this.#line(colour, x, y, x + 9 * Math.cos(angle), y + 9 * Math.sin(angle));
+      }
+    }
+  }
+
+  #drawCross() {
+    const [x, y] = [this.camera.width / 2, this.camera.height / 2];
+    this.context.lineWidth = 1.5;
+    this.#line(this.ink, x - 7, y, x + 7, y);
+    this.#line(this.ink, x, y - 7, x, y + 7);
   }
 
   #drawLabels(dimmed) {
@@ -163,12 +215,15 @@ class WordMap {
     }
   }
 
-  #drawPointed(word) {
+  /** Draws a word on a coloured plate: over its label, or if it has none, above its dot. */
+  #drawHighlighted(word, colour) {
     const { context, camera } = this;
     const width = context.measureText(WordMap.#caption(word)).width + 14;
-    const left = Math.max(0, Math.min(camera.screenX(word) - width / 2, camera.width - width));
-    const top = camera.screenY(word) + (camera.screenY(word) < 32 ? 8 : -32);
-    context.fillStyle = this.colours[word.language.index];
+    const label = this.labels.placed.find((label) => label.word === word);
+    const middle = label ? label.left + label.width / 2 : camera.screenX(word);
+    const left = within(middle - width / 2, 0, camera.width - width);
+    const top = label ? label.top - 4.5 : camera.screenY(word) + (camera.screenY(word) < 32 ? 8 : -32);
+    context.fillStyle = colour;
     this.#disc(word, 5);
     context.beginPath();
     context.roundRect(left, top, width, 24, 6);

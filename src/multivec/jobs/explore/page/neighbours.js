@@ -89,12 +89,14 @@ function neighboursTool(space, map, pick) {
 function analogyTool(space, map, pick, onComplete) {
   const inputs = ["a", "b", "c"].map((name) => byId(`analogy-${name}`));
   const choice = new LanguageChoice(byId("analogy-lang"), space.languages, 0);
+  const favourite = byId("analogy-prefer"); // the language of the last suggestion that the user chose
   let language;
 
   /** A word in the field `unfinished` is still being typed, so it is not yet called missing. */
   function solve(unfinished) {
     const wordsIn = (language) => inputs.map(({ value }) => space.find(language, value));
-    language = choice.settle(wordsIn).language;
+    if (!inputs.some(({ value }) => value.trim())) favourite.value = "";
+    language = choice.settle(wordsIn, favourite.value).language;
     const given = wordsIn(language);
     if (!given.every(Boolean)) {
       const unknown = inputs.filter((input, place) => input.value.trim() && !given[place] && input !== unfinished);
@@ -122,11 +124,13 @@ function analogyTool(space, map, pick, onComplete) {
 
   const languages = () => (choice.picked ? [choice.picked] : space.languages);
   inputs.forEach((input, place) => {
-    addCompletion(input, space, languages, (word) => {
-      if (word) inputs[place + 1]?.focus();
+    const choose = (word, { deliberate, leaving }) => {
+      if (deliberate) favourite.value = word.language.name;
+      if (word && !leaving) inputs[place + 1]?.focus();
       finish();
-    });
-    input.addEventListener("input", () => solve(input));
+    };
+    input.addEventListener("input", () => solve(input)); // first, since the suggestions need the language
+    addCompletion(input, space, { choose, languages, preferred: () => language });
     input.addEventListener("blur", () => {
       // A known word needs nothing more, and solving again would replace an answer as it is clicked.
       if (byId("analogy").hidden || space.find(language, input.value)) return;
