@@ -20,7 +20,8 @@ from multivec.cli import original
 from multivec.cli.app import app, dispatch
 from multivec.engines.bitext.align import WordLink
 from multivec.jobs.classify.explaining import WordEffect
-from multivec.jobs.classify.report import Confusion
+from multivec.jobs.classify.metrics import Confusion, LabelScores
+from multivec.jobs.classify.suspects import Suspect
 from multivec.jobs.clean.result import Doubt, Finding, Variant
 from multivec.jobs.mine import Match
 from multivec.jobs.pair import SentenceLink
@@ -35,7 +36,7 @@ SECTIONS = {
     "Inputs": "Text Parallel",
     "Models": "Model Neighbour DocumentNeighbour Translation Difference WordLink",
     "Searching": "Index Hit",
-    "Classifying": "classifier Classifier ClassifierReport Confusion WordEffect",
+    "Classifying": "classifier Classifier ClassifierReport LabelScores Confusion Suspect WordEffect",
     "Pairing and mining": "pair Paired SentenceLink Mined Match",
     "Cleaning": "clean Cleaned Reject Doubt Finding Variant",
     "Glossaries": "terms Glossary Term",
@@ -46,7 +47,8 @@ SECTIONS = {
 INTRODUCTIONS = {"Evaluating": evaluation, "Estimators for scikit-learn": sklearn}
 # Users receive these rows from a method, and never import them.
 RETURNED_ROWS = {
-    row.__name__: row for row in (Confusion, Doubt, Finding, Match, SentenceLink, Variant, WordEffect, WordLink)
+    row.__name__: row
+    for row in (Confusion, Doubt, Finding, LabelScores, Match, SentenceLink, Suspect, Variant, WordEffect, WordLink)
 }
 # Users call these classes. The package makes the others, so their constructors are not shown.
 CONSTRUCTED = (multivec.Text, multivec.Parallel, sklearn.Vectorizer, sklearn.TextClassifier)

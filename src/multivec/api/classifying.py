@@ -27,8 +27,11 @@ def classifier(
     *,
     lang: str | None = None,
     unlabelled: Mapping[str, Texts] | None = None,
+    balanced: bool = False,
+    sample_weight: Iterable[float] | None = None,
+    suspects: bool = False,
     column: Column | Sequence[Column] | None = None,
-    label_column: Column | None = None,
+    label_column: Column | Sequence[Column] | None = None,
     encoding: str | None = None,
     header: bool | None = None,
     progress: bool = True,
@@ -38,21 +41,25 @@ def classifier(
     Args:
         texts: The texts, as `Text` takes them. Without `labels`, a file or a data frame of texts and labels.
         labels: A label for each text, or a list of labels for each, or a matrix of 0 and 1 with a column for each
-            label.
+            label. An empty list means that the text has none of the labels.
         model: A model, or its path. Its vectors help if there are few labelled texts, and they let the classifier
             label texts in all the model's languages.
         lang: The language of the labelled texts. It is needed if the model has several languages and the file's
             name does not say which.
         unlabelled: Unlabelled texts to adapt to, by their language, such as `{"de": texts}`. This needs a model.
+        balanced: Whether every label counts equally, however few texts it has. Rare labels are then predicted more
+            often, and the probabilities are those of a world in which all labels are equally common.
+        sample_weight: How much each text counts, as numbers of 0 or more. Only their ratios matter.
+        suspects: Whether to find the texts whose labels are probably wrong. The result's `suspects` lists them.
         column: The table's column of texts, by its heading or its number from 1. The cells of a list of columns
             are joined. By default the headings decide.
-        label_column: The table's column of labels. By default the headings decide.
+        label_column: The table's column of labels, or a list of such columns. By default the headings decide.
         encoding: The encoding of the file. The default is UTF-8.
         header: Whether the table's first row is a header. By default its content decides.
         progress: Whether to show progress bars and notes on standard error.
 
     Returns:
-        A `Classifier`. Its `report` has the accuracy on held-out texts.
+        A `Classifier`. Its `report` says how well it labels held-out texts.
 
     Example:
         >>> texts = ["The dog sleeps.", "The cat eats.", "I drink water.", "We eat bread."]
@@ -62,18 +69,19 @@ def classifier(
     """
     from multivec.data.io.labelled import Labelled, LabelledTableOptions
     from multivec.data.io.tables.columns import listed
-    from multivec.jobs.classify.pipeline import train_classifier
+    from multivec.jobs.classify.pipeline import TrainingOptions, train_classifier
 
     if unlabelled and (model is None or not isinstance(unlabelled, Mapping)):
         raise InputError('unlabelled texts need a model, and their language: --text de FILE (in Python, {"de": texts})')
     with reporting.shown(progress):
-        labelled = Labelled(texts, labels, LabelledTableOptions(encoding, header, label_column, listed(column)))
+        reading = LabelledTableOptions(encoding, header, listed(label_column), listed(column))
+        labelled = Labelled(texts, labels, reading, keeps_ids=suspects)
         space = None if model is None else space_of(model)
         language = _labelled_language(space, lang, labelled.file_lang)
         adapt_to: dict[str, Text] = {}
         if space and unlabelled:
             adapt_to = {choose_language(space, name): as_text(source, name) for name, source in unlabelled.items()}
-        return train_classifier(labelled, language, space, adapt_to)
+        return train_classifier(labelled, language, space, adapt_to, TrainingOptions(balanced, sample_weight, suspects))
 
 
 def _labelled_language(space: Space | None, lang: str | None, file_lang: str | None) -> str:

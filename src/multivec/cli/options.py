@@ -95,7 +95,12 @@ IdColumn = Annotated[
     Name, Parameter(help="The table column that holds the ids. By default it is the column headed `id`, if any.")
 ]
 LabelColumn = Annotated[
-    Name, Parameter(help="The table column that holds the labels. By default it is found by its heading.")
+    list[str] | None,
+    Parameter(
+        metavar="NAME",
+        help="The table column that holds the labels. By default it is found by its heading. Repeat the flag if the "
+        "labels are in several columns.",
+    ),
 ]
 Header = Annotated[
     bool | None,

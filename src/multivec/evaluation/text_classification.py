@@ -16,7 +16,8 @@ from multivec.base.errors import InputError
 from multivec.base.system.files import PathLike, display_name
 from multivec.data.io.datasets import read_labelled
 from multivec.data.io.file_names import file_language, language_in_name
-from multivec.data.io.labelled import LabelledTableOptions, label_key
+from multivec.data.io.label_cells import label_key
+from multivec.data.io.labelled import LabelledTableOptions
 from multivec.data.io.sources import two_encodings
 from multivec.data.io.tables.columns import listed
 from multivec.data.space import Space
@@ -74,7 +75,7 @@ class _Options(TypedDict, total=False):
     encoding: str | Sequence[str | None] | None
     header: bool | None
     column: str | Sequence[str] | None
-    label_column: str | None
+    label_column: str | Sequence[str] | None
 
 
 class _Examples(NamedTuple):
@@ -127,7 +128,7 @@ def classification(
     encoding: str | Sequence[str | None] | None = None,
     header: bool | None = None,
     column: str | Sequence[str] | None = None,
-    label_column: str | None = None,
+    label_column: str | Sequence[str] | None = None,
 ) -> ClassificationScores | ClassifierScores:
     """Measure the accuracy of a `Classifier`, or of a linear classifier that learns from a model's text vectors.
 
@@ -147,7 +148,7 @@ def classification(
         encoding: The encoding of the files, or a pair with one for each. The default is UTF-8.
         header: Whether the first row of each file is a header. By default its content decides.
         column: For a classifier, the table's column or columns of texts. By default they are those it learned from.
-        label_column: For a classifier, the table's column of labels.
+        label_column: For a classifier, the table's column or columns of labels.
 
     Returns:
         `ClassificationScores` for a model, or `ClassifierScores` for a classifier.
@@ -155,7 +156,7 @@ def classification(
     train_encoding, test_encoding = two_encodings(encoding)
     if isinstance(model, Classifier) and test is None:
         return score_classifier(
-            model, train, to or lang, LabelledTableOptions(train_encoding, header, label_column, listed(column))
+            model, train, to or lang, LabelledTableOptions(train_encoding, header, listed(label_column), listed(column))
         )
     if column or label_column:
         raise InputError("column and label_column are for testing a classifier; head the columns label and text")

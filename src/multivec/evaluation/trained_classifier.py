@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from multivec.base.errors import InputError, warn
-from multivec.data.io.labelled import Labelled, LabelledTableOptions, label_key
-from multivec.evaluation.scores import Scores, percent
-from multivec.jobs.classify.calibration import calibration_error
+from multivec.base.printing import rounded_repr
+from multivec.data.io.label_cells import label_key
+from multivec.data.io.labelled import Labelled, LabelledTableOptions
+from multivec.evaluation.scores import Scores
 from multivec.jobs.classify.classifier import Classifier
+from multivec.jobs.classify.confusion_plot import plot_confusion
+from multivec.jobs.classify.metrics import Confusion, LabelScores, Predictions, measure
+from multivec.jobs.classify.top_labels import commonest_answer
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -19,16 +26,36 @@ class ClassifierScores(Scores):
 
     Attributes:
         accuracy: The percentage of the texts whose likeliest label is right. If a text can have several labels, this
-            is the precision at 1.
+            is the precision at 1. A text without a label counts as right if it is given none.
         majority: The accuracy of always giving the most frequent training label.
         calibration_error: The expected calibration error: the mean gap between probability and accuracy, in percent.
         total: The number of texts.
+        macro_f1: The mean F1, in percent, of the labels that some text has or was given.
+        by_label: The `LabelScores` of each of those labels, the worst first.
+        confused: The mistakes, each a `Confusion`, the most frequent first.
     """
 
     accuracy: float
     majority: float
     calibration_error: float
     total: int
+    macro_f1: float
+    by_label: list[LabelScores]
+    confused: list[Confusion]
+
+    def __repr__(self) -> str:
+        return rounded_repr(self, {name: value for name, value in vars(self).items() if not isinstance(value, list)})
+
+    def plot_confusion(self, max_labels: int = 20) -> "Figure":
+        """Draw the confusion matrix. This needs the `plot` extra.
+
+        Args:
+            max_labels: The most labels to draw. Those of the most frequent mistakes are chosen.
+
+        Returns:
+            A Matplotlib figure, with a row for each true label and a column for each predicted one.
+        """
+        return plot_confusion(self.by_label, self.confused, max_labels)
 
 
 def score_classifier(
@@ -38,26 +65,23 @@ def score_classifier(
     is_rows = isinstance(test, list | tuple) and all(isinstance(row, list | tuple) and len(row) == 2 for row in test)
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
     examples = Labelled(texts, labels, reading._replace(training_columns=classifier.columns))
-    rankings = classifier.top(examples.texts(), 1, classifier.language(lang, examples.file_lang))
-    predictions = [best for [best] in rankings]  # a (label, probability) for each text
+    batches = classifier.probability_batches(examples.texts(), classifier.language(lang, examples.file_lang))
+    predictions = Predictions.of(batches, classifier.rule)
+    test_names, of_texts, is_labelled = examples.labels(classifier.labels if classifier.is_multilabel else ())
 
-    # Many texts have the same set of labels, so each distinct set is looked at once.
-    label_sets, set_of_text = examples.cells(several=classifier.is_multilabel)
-    key_sets = [set(map(label_key, label_set)) for label_set in label_sets]
-    known_keys = set(map(label_key, classifier.labels))
-    unseen = [label_sets[index][0] for index in set_of_text.tolist() if known_keys.isdisjoint(key_sets[index])]
-    report_unseen_labels(unseen, len(set_of_text), examples.name, "the classifier")
+    # The test set's labels get the classifier's ids, and those that it lacks get the ids after them.
+    known = {label_key(label): number for number, label in enumerate(classifier.labels)}
+    names = [*classifier.labels, *(name for name in test_names if label_key(name) not in known)]
+    ids = {label_key(name): number for number, name in enumerate(names)}
+    rows = np.flatnonzero(is_labelled)
+    gold = of_texts.take(rows).renumbered(np.array([ids[label_key(name)] for name in test_names], np.int32))
+    has_only_unseen = (gold.lengths > 0) & ~gold.any(gold.tokens < len(classifier.labels))
+    unseen = [names[number] for number in gold.tokens[gold.starts[:-1][has_only_unseen]].tolist()]
+    report_unseen_labels(unseen, len(rows), examples.name, "the classifier")
 
-    gold = [key_sets[index] for index in set_of_text.tolist()]
-    is_right = np.array([label_key(label) in keys for (label, _), keys in zip(predictions, gold, strict=True)])
-    majority_key = label_key(classifier.labels[classifier.label_priors.argmax()])
-    probabilities = np.array([probability for _, probability in predictions])
-    return ClassifierScores(
-        accuracy=percent(is_right),
-        majority=percent(np.array([majority_key in keys for keys in gold])),
-        calibration_error=100 * calibration_error(probabilities, is_right),
-        total=len(is_right),
-    )
+    commonest = commonest_answer(classifier.label_priors, classifier.rule)
+    metrics = measure(predictions.take(rows), gold.count_matrix(len(names)) > 0, names, commonest)
+    return ClassifierScores(**metrics._asdict(), total=len(rows))
 
 
 def report_unseen_labels(unseen: Sequence[object], total: int, test_name: str, train_name: str) -> None:

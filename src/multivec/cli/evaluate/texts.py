@@ -21,6 +21,7 @@ from multivec.cli.options import (
     TextColumns,
     encoding_pair,
 )
+from multivec.cli.output import write_lines
 from multivec.data.io.sources import Parallel
 from multivec.data.vectors.weights import WeightKind
 from multivec.evaluation import inputs
@@ -64,7 +65,8 @@ def classification(
 
     Give a finished classifier and a test set. Or give a model, a training set and a test set: a classifier is then
     trained on the model's vectors, and the two sets can be in different languages. The column `majority` shows the
-    accuracy of always guessing the most common label.
+    accuracy of always guessing the most common label. A finished classifier also gets a table with the precision and
+    recall of each label, the worst first.
 
     Examples:
       multivec evaluate classification tickets.multivec test.csv
@@ -90,6 +92,7 @@ def classification(
         )
     row = {"accuracy": result.accuracy, "majority": result.majority}
     if test is None:
+        row["macro F1"] = result.macro_f1
         row["calibration error"] = result.calibration_error
         row["texts"] = result.total
     else:
@@ -97,6 +100,14 @@ def classification(
         row["texts covered"] = coverage(result.covered, result.total)
         row["tokens covered"] = percentages(result.token_coverage)
     report.print(result, row)
+    if test is None and not report.json and result.by_label:
+        write_lines([""])
+        report.print(result, *(_label_row(scores) for scores in result.by_label))
+
+
+def _label_row(scores: Any) -> dict[str, object]:
+    row = {"label": str(scores.label), "precision": scores.precision, "recall": scores.recall}
+    return row | {"F1": scores.f1, "texts": scores.texts}
 
 
 def retrieval(

@@ -20,17 +20,22 @@ from multivec.data.io.tables.columns import Column, has_headings
 from multivec.data.io.tables.files import open_table, table_lines
 from multivec.data.io.tables.frames import frame_rows, frame_table, is_frame
 from multivec.data.io.tables.headings import has_known_headings, role
+from multivec.data.io.tables.label_columns import LabelledLayout, labelled_layout
 from multivec.data.io.tables.layout import Layout, Request
 from multivec.data.io.tables.pair_columns import pair_layout
 from multivec.data.io.tables.table import RECORDS, SPACE, Table, TableRow, table_of
-from multivec.data.io.tables.text_columns import labelled_layout, scored_layout
+from multivec.data.io.tables.text_columns import scored_layout
 from multivec.data.io.texts import refuse_translations
 
 _LABEL_PREFIX = "__label__"
 # A label in fastText's format, with the space after it.
 FASTTEXT_LABEL = re.compile(rf"(?<!\S){_LABEL_PREFIX}(\S+)[^\S\n]*")
 # A file whose first word is such a label.
-_FASTTEXT_FILE = re.compile(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+ ")
+_FASTTEXT_FILE = re.compile(rb"(\xef\xbb\xbf)?\s*__label__[^\s,;]+([,;]__label__[^\s,;]+)*[,;]? ")
+# A comma or semicolon after such a label is no part of it.
+_AFTER_LABEL = re.compile(rf"[,;]+({_LABEL_PREFIX}|$)")
+# A classifier remembers the headings of several columns of labels as one, with this between them.
+HEADING_SEPARATOR = "|"
 # The number of lines that show where the label is, in a file with only spaces for separators.
 _LABEL_SAMPLE_ROWS = 2000
 # The words at one end of the lines are ordinary words, not labels, if there are more than this many distinct ones,
@@ -42,7 +47,7 @@ _TITLE_ROWS = 8
 # The most lines of titles above the first analogy question.
 _MAX_ANALOGY_TITLES = 3
 
-# A row, its labels and its text.
+# A row, its labels and its text. A blank cell gives one label that is empty.
 LabelledRow = tuple[TableRow, list[str], str]
 
 
@@ -71,10 +76,10 @@ def read_scored_pairs(
 
 def read_labelled(source: Any, encoding: str | None = None, header: bool | None = None) -> list[tuple[str, str]]:
     """Read exactly one label and a text from each row."""
-    layout, rows = open_labelled(source, encoding, header)
+    layout, rows = open_labelled(source, encoding, header, keeps_blanks=False)
     examples = []
     for row, labels, text in rows:
-        if len(labels) != 1:
+        if len(labels) != 1 or not labels[0]:
             raise layout.table.error(row, "each text needs exactly one label")
         examples.append((labels[0], text))
     return examples
@@ -84,35 +89,46 @@ def open_labelled(
     source: Any,
     encoding: str | None,
     header: bool | None,
-    label_column: Column | None = None,
+    label_columns: Sequence[Column] = (),
     text_columns: Sequence[Column] = (),
     training_columns: Sequence[str] = (),
-) -> tuple[Layout, Iterator[LabelledRow]]:
+    keeps_blanks: bool = True,
+) -> tuple[LabelledLayout, Iterator[LabelledRow]]:
     """Open a table of labels and texts, or a file in fastText's format `__label__name text`.
 
     `training_columns` are the headings that a classifier was trained on: first the label's, and then the text's. They
-    are used if the table has them and the user named no others.
+    are used if the table has them and the user named no others. Without `keeps_blanks`, unlabelled rows are left out.
 
     Returns:
         The table's layout, and an iterator over each row with its labels and its text.
     """
     table = _open(source, encoding, min_columns=2)
     if table.separator == SPACE:
-        return Layout(table, []), _labels_from_words(table, header)
-    if label_column is None and training_columns and has_headings(table, training_columns[:1]):
-        label_column = training_columns[0]
+        return LabelledLayout(table, []), _labels_from_words(table, header)
+    if not label_columns and training_columns:
+        choices = (training_columns[:1], training_columns[0].split(HEADING_SEPARATOR))
+        label_columns = next((headings for headings in choices if has_headings(table, headings)), ())
     if not text_columns and has_headings(table, training_columns[1:]):
         text_columns = training_columns[1:]
-    layout = labelled_layout(table, header, label_column, text_columns)
-    return layout, _labels_from_column(layout)
+    layout = labelled_layout(table, header, label_columns, text_columns)
+    rows = _data_rows(layout, required_cells=0 if keeps_blanks else 1)
+    return layout, ((row, _labels_of(row, layout), " ".join(cells[layout.label_column_count :])) for row, cells in rows)
 
 
-def _labels_from_column(layout: Layout) -> Iterator[LabelledRow]:
-    for row, (label, *texts) in _data_rows(layout, required_cells=1):
-        labels = row.list_items(layout.columns[0])
-        if labels is None:
-            labels = FASTTEXT_LABEL.findall(label) if label.startswith(_LABEL_PREFIX) else [label]
-        yield row, labels, " ".join(texts)
+def _labels_of(row: TableRow, layout: LabelledLayout) -> list[str]:
+    if layout.has_indicators:
+        return layout.marked_labels(row)
+    labels = []
+    for index in layout.label_columns:
+        if (items := row.list_items(index)) is None:
+            cell = row.cell(index).strip()
+            items = _fasttext_labels(cell) if cell.startswith(_LABEL_PREFIX) else [cell]
+        labels += items
+    return labels
+
+
+def _fasttext_labels(text: str) -> list[str]:
+    return [label for word in FASTTEXT_LABEL.findall(text) for label in _AFTER_LABEL.split(word)[::2] if label]
 
 
 def _labels_from_words(table: Table, header: bool | None) -> Iterator[LabelledRow]:
@@ -126,7 +142,7 @@ def _labels_from_words(table: Table, header: bool | None) -> Iterator[LabelledRo
     rows = itertools.chain(sample, rows)
     if any(word.startswith(_LABEL_PREFIX) for row in sample for word in row.cells):
         lines = ((row, " ".join(row.cells)) for row in rows)
-        return ((row, FASTTEXT_LABEL.findall(line), FASTTEXT_LABEL.sub("", line).strip()) for row, line in lines)
+        return ((row, _fasttext_labels(line) or [""], FASTTEXT_LABEL.sub("", line).strip()) for row, line in lines)
     label_index = next((index for index in (0, -1) if _words_repeat(sample, index)), None)
     if label_index is None or _are_ordinary_words(sample, label_index):
         raise InputError(f"{table.name} has no labels; each line needs a label, a tab and a text")

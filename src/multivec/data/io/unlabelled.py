@@ -1,22 +1,28 @@
 """Reading the texts that a classifier is to label, together with the other cells of their rows."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from multivec.base.system.files import OFFICE_DOCUMENT, display_name, with_head
 from multivec.data.io.blocks import lines_of
 from multivec.data.io.labelled import LabelledTableOptions
 from multivec.data.io.records import SheetCell
 from multivec.data.io.tables.columns import has_headings
-from multivec.data.io.tables.layout import Request
+from multivec.data.io.tables.layout import Request, own_id_column
 from multivec.data.io.tables.table import TableRow
 from multivec.data.io.tables.text_columns import text_layout
 from multivec.data.io.texts import is_table, open_text_table, read_prose, refuse_translations
 
 
-def rows_to_label(
-    path: str, reading: LabelledTableOptions
-) -> tuple[list[str], Iterator[tuple[str, Sequence[str | SheetCell]]]]:
-    """Return a file's headings, and for each row its text and all its cells. A line of plain text is one cell."""
+class RowsToLabel(NamedTuple):
+    """A file of texts. A line of plain text is a row of one cell."""
+
+    headings: list[str]
+    rows: Iterator[tuple[str, str, Sequence[str | SheetCell]]]  # each row's text, its id, and all its cells
+    has_ids: bool = False  # whether the table has a column of ids. Otherwise every id is empty.
+
+
+def rows_to_label(path: str, reading: LabelledTableOptions) -> RowsToLabel:
     from multivec.data.io.formats.workbooks.appearance import appearance_reader  # lxml loads slowly
     from multivec.data.io.formats.workbooks.archive import is_xlsx
 
@@ -24,10 +30,11 @@ def rows_to_label(
     head, chunks = with_head(path)
     refuse_translations(path, head)
     if not is_table(path, head, request):
-        return ["text"], ((line, [line]) for line in lines_of(read_prose(path, head, chunks, reading.encoding)))
+        lines = lines_of(read_prose(path, head, chunks, reading.encoding))
+        return RowsToLabel(["text"], ((line, "", [line]) for line in lines))
     workbook = b"".join(chunks) if OFFICE_DOCUMENT.match(head) else b""  # it is read twice, which a pipe cannot be
     if not (table := open_text_table(path, head, iter([workbook]) if workbook else chunks, request)):
-        return ["text"], iter(())
+        return RowsToLabel(["text"], iter(()))
     text_headings = reading.training_columns[1:]  # The first heading is that of the label.
     if not reading.columns and has_headings(table, text_headings):
         request = request.with_columns(text_headings)
@@ -41,7 +48,12 @@ def rows_to_label(
             return with_appearance(row._replace(cells=[row.cell(index) for index in columns]))
         return [_for_output(row, index) for index in columns]
 
-    return headings, ((" ".join(cells), output_cells(row)) for row, cells in layout.rows())
+    id_column = own_id_column(layout)
+    rows = (
+        (" ".join(cells), "" if id_column is None else row.cell(id_column), output_cells(row))
+        for row, cells in layout.rows()
+    )
+    return RowsToLabel(headings, rows, has_ids=id_column is not None)
 
 
 def _for_output(row: TableRow, index: int) -> str | SheetCell:

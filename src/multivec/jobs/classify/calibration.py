@@ -1,4 +1,4 @@
-"""Turns a classifier's scores into probabilities, and measures how well calibrated those are.
+"""Turns a classifier's scores into probabilities.
 
 A classifier has one or two sets of scores: from the text's features and, with a model, from its vector. With one label
 for each text, the probabilities are `softmax(sum(weight * scores))`. That is temperature scaling (Guo et al., 2017)
@@ -21,27 +21,36 @@ from multivec.jobs.classify import constants
 MULTILABEL_INPUTS = 5
 # The piecewise linear function bends at this score and at 0. Stored classifiers depend on it.
 _LOWER_KNOT = -0.6
-# The number of bins of equal width in the calibration error.
-_BINS = 10
+
+
+class Targets(NamedTuple):
+    """The truth about the held-out texts."""
+
+    has_label: np.ndarray  # texts × labels
+    weights: np.ndarray  # how much each text counts
 
 
 class Calibration(NamedTuple):
     """The fitted map from sets of scores to log odds.
 
-    In all its methods, a set of scores is a texts × labels matrix, and `is_true_label` marks each text's labels.
+    In all its methods, a set of scores is a texts × labels matrix.
     """
 
     weights: tuple[float, ...]  # one for each set of scores
     multilabel_coefficients: tuple[float, ...] = ()  # empty if each text has one label
 
     @classmethod
-    def fit(cls, score_sets: Sequence[np.ndarray], is_true_label: np.ndarray) -> tuple["Calibration", float]:
+    def fit(cls, score_sets: Sequence[np.ndarray], targets: Targets) -> tuple["Calibration", float]:
         """Fit the weights of a softmax, and also give the mean log loss that remains."""
-        targets = is_true_label / is_true_label.sum(axis=1, keepdims=True, dtype=np.float32)
-        weights, loss = _fit_softmax(score_sets, targets)
-        return cls(weights).scaled(_small_sample_shrinkage(len(targets))), loss
+        has_label = targets.has_label
+        if (has_none := ~has_label.any(axis=1, keepdims=True)).any():  # "No label" competes too, with the score 0.
+            has_label = np.hstack([has_label, has_none])
+            score_sets = [np.pad(scores, ((0, 0), (0, 1))) for scores in score_sets]
+        distributions = has_label / has_label.sum(axis=1, keepdims=True, dtype=np.float32)
+        weights, loss = _fit_softmax(score_sets, distributions, targets.weights)
+        return cls(weights).scaled(_small_sample_shrinkage(len(has_label))), loss
 
-    def for_multilabel(self, score_sets: Sequence[np.ndarray], is_true_label: np.ndarray) -> "Calibration":
+    def for_multilabel(self, score_sets: Sequence[np.ndarray], targets: Targets) -> "Calibration":
         """Scale the weights to add up to 1, and fit a logistic regression to the weighted mean of the scores."""
         weights = tuple(weight / sum(self.weights) for weight in self.weights)
         scores = _weighted_sum(weights, score_sets)
@@ -49,14 +58,14 @@ class Calibration(NamedTuple):
         # Nearly all pairs of a text and a label are easy negatives. Only a sample of those is used, with a
         # higher weight to make up for the rest.
         sampling = constants.EASY_NEGATIVE_SAMPLING
-        is_hard = is_true_label | (scores > scores.max(axis=1, keepdims=True) - constants.EASY_NEGATIVE_MARGIN)
+        is_hard = targets.has_label | (scores > scores.max(axis=1, keepdims=True) - constants.EASY_NEGATIVE_MARGIN)
         is_drawn = np.random.default_rng(0).integers(sampling, size=scores.shape, dtype=np.int8) == 0
         is_used = is_hard | is_drawn
-        sample_weights = np.where(is_hard[is_used], 1, sampling)
+        sample_weights = np.where(is_hard[is_used], 1, sampling) * targets.weights[is_used.nonzero()[0]]
 
         inputs = np.column_stack([values[is_used] for values in _multilabel_inputs(scores)])
-        targets = is_true_label[is_used].astype(int)
-        coefficients = fit_logistic(inputs, targets, constants.MULTILABEL_PENALTY, sample_weights)[0]
+        classes = targets.has_label[is_used].astype(int)
+        coefficients = fit_logistic(inputs, classes, constants.MULTILABEL_PENALTY, sample_weights)[0]
         coefficients[:3] = coefficients[:3].clip(constants.MIN_SLOPE)  # the slopes of the three pieces
         return Calibration(weights, tuple((coefficients * _small_sample_shrinkage(len(scores))).tolist()))
 
@@ -68,6 +77,22 @@ class Calibration(NamedTuple):
         if not self.multilabel_coefficients:
             return scores
         return _weighted_sum(self.multilabel_coefficients, _multilabel_inputs(scores))
+
+
+def calibrate_languages(
+    score_sets: Sequence[np.ndarray], targets: Targets, languages: Sequence[str], is_multilabel: bool
+) -> dict[str, Calibration]:
+    """Fit a calibration for each language, from held-out texts that are all in the first."""
+    calibrations = {languages[0]: Calibration.fit(score_sets, targets)[0]}
+    if other_languages := languages[1:]:
+        # Words lose more in translation than vectors do, so the held-out texts cannot say how to weigh the two in
+        # another language. There each set of scores is calibrated alone, and the log odds are averaged.
+        separate_weights = [Calibration.fit([scores], targets)[0].weights[0] for scores in score_sets]
+        averaged = Calibration(tuple(constants.CROSS_LINGUAL_WEIGHT * weight for weight in separate_weights))
+        calibrations |= dict.fromkeys(other_languages, averaged)
+    if is_multilabel:
+        return {name: fitted.for_multilabel(score_sets, targets) for name, fitted in calibrations.items()}
+    return calibrations
 
 
 def _small_sample_shrinkage(held_out_texts: int) -> float:
@@ -92,7 +117,9 @@ def _weighted_sum(weights: Sequence[float], arrays: Sequence[np.ndarray]) -> np.
     return reduce(np.add, (np.float32(weight) * array for weight, array in zip(weights, arrays, strict=True)))
 
 
-def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple[tuple[float, ...], float]:
+def _fit_softmax(
+    score_sets: Sequence[np.ndarray], targets: np.ndarray, text_weights: np.ndarray
+) -> tuple[tuple[float, ...], float]:
     """Minimise the cross-entropy against the target distributions, with a Gaussian prior on the weights.
 
     Returns:
@@ -102,17 +129,16 @@ def _fit_softmax(score_sets: Sequence[np.ndarray], targets: np.ndarray) -> tuple
 
     text_count = len(targets)
     prior_weights = np.full(len(score_sets), constants.PRIOR_LOGIT_SCALE / len(score_sets))
-    target_scores = np.array([np.vdot(scores, targets) for scores in score_sets])
+    target_scores = np.array([np.vdot(scores, targets * text_weights[:, None]) for scores in score_sets])
 
     def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = _weighted_sum(weights.tolist(), score_sets)
         highest = logits.max(axis=1)
         exponentials = np.exp(logits - highest[:, None])
         totals = exponentials.sum(axis=1)
-        cross_entropy = (np.log(totals) + highest).sum(dtype=np.float64) - weights @ target_scores
-        expected_scores = np.array(
-            [(np.einsum("tl,tl->t", scores, exponentials) / totals).sum(dtype=np.float64) for scores in score_sets]
-        )
+        cross_entropy = (text_weights * (np.log(totals) + highest)).sum(dtype=np.float64) - weights @ target_scores
+        factors = (text_weights / totals).astype(np.float64)
+        expected_scores = np.array([np.einsum("tl,tl->t", scores, exponentials) @ factors for scores in score_sets])
         from_prior = weights - prior_weights
         loss = cross_entropy + np.square(from_prior).sum() / (2 * constants.PRIOR_VARIANCE)
         gradient = expected_scores - target_scores + from_prior / constants.PRIOR_VARIANCE
@@ -136,13 +162,3 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 def to_probabilities(logits: np.ndarray, is_multilabel: bool) -> np.ndarray:
     return sigmoid(logits) if is_multilabel else softmax(logits)
-
-
-def calibration_error(probabilities: np.ndarray, is_right: np.ndarray) -> float:
-    """Give the expected calibration error (Naeini et al., 2015) of some predictions.
-
-    The predictions are binned by their probability. The error is the mean over the bins, weighted by their sizes, of
-    the gap between a bin's mean probability and its accuracy.
-    """
-    bins = np.minimum(probabilities * _BINS, _BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, probabilities - is_right)).sum() / len(probabilities))

@@ -1,6 +1,7 @@
 """Defines the `Classifier` that users hold. A subclass, ours or fastText's, computes the probabilities of a block."""
 
 import math
+import numbers
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -27,10 +28,9 @@ from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_among
 from multivec.jobs.classify.explaining import WordEffect, word_effects
 from multivec.jobs.classify.report import ClassifierReport
-from multivec.jobs.classify.top_labels import top_labels
+from multivec.jobs.classify.suspects import Suspect
+from multivec.jobs.classify.top_labels import DecisionRule, top_labels
 
-# If a text can have several labels, it gets its likeliest label and any other whose probability reaches this.
-LIKELY = 0.5
 # The most probabilities, texts times labels, that a thread computes at a time.
 _MAX_BATCH_PROBABILITIES = 1 << 20
 # A block with more characters than this is shared among the cores.
@@ -47,7 +47,6 @@ class Classifier(ABC):
     Attributes:
         labels: The labels, in the order of the columns of `probabilities`.
         label_priors: For each label, the share of the training texts that had it.
-        is_multilabel: Whether a text can have several labels. If so, its probabilities need not add up to 1.
         languages: The languages that it can label. That of the training texts comes first.
         columns: If it was trained on a table, the heading of the label column, then those of the text columns.
 
@@ -67,9 +66,10 @@ class Classifier(ABC):
 
     labels: list[Name]
     label_priors: np.ndarray
-    is_multilabel: bool
+    rule: DecisionRule
     languages: Sequence[str] = (UNNAMED,)
     columns: Sequence[str] = ()
+    found_suspects: list[Suspect] | None = None
 
     @staticmethod
     def load(path: PathLike, *, verify: bool = True) -> "Classifier":
@@ -98,6 +98,18 @@ class Classifier(ABC):
         return FastTextClassifier.restore(stored) if "fasttext" in stored.about else LinearClassifier.restore(stored)
 
     @property
+    def is_multilabel(self) -> bool:
+        """Whether a text can have several labels, or none. If so, its probabilities need not add up to 1."""
+        return self.rule.is_multilabel
+
+    @property
+    def suspects(self) -> list[Suspect]:
+        """The training texts whose labels are probably wrong, the most doubtful first. They are never saved."""
+        if self.found_suspects is None:
+            raise InputError("this classifier has no suspects; train it with multivec.classifier(..., suspects=True)")
+        return self.found_suspects
+
+    @property
     @abstractmethod
     def report(self) -> ClassifierReport:
         """What training chose, and the accuracy on held-out texts. A fastText classifier raises `InputError`."""
@@ -107,6 +119,7 @@ class Classifier(ABC):
         """Write the classifier to a file.
 
         The file holds no texts, but it shows whether a guessed word or short phrase occurred in the training texts.
+        With a model of one language, it also holds the vectors of some of those texts.
 
         Args:
             path: The file to write.
@@ -136,7 +149,7 @@ class Classifier(ABC):
         """Describe the classifier.
 
         Returns:
-            Its `labels`, `languages` and `columns`. A classifier of ours adds the attributes of its `report`.
+            Its `labels`, `languages` and `columns`. A classifier of ours adds a summary of its `report`.
         """
         languages = [lang for lang in self.languages if lang != UNNAMED]
         return {"labels": self.labels, "languages": languages, "columns": [*self.columns]}
@@ -151,23 +164,26 @@ class Classifier(ABC):
         Returns:
             A float32 matrix with a row for each text, and a column for each of `labels`.
         """
-        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self._probability_batches(texts, lang)])
+        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self.probability_batches(texts, lang)])
 
-    def predict(self, texts: Any, lang: str | None = None) -> list[Any]:
+    def predict(self, texts: Any, lang: str | None = None, *, min_probability: float | None = None) -> list[Any]:
         """Give each text its label.
 
         Args:
             texts: The texts to label.
             lang: Their language. By default a file's name tells it, or else each text's words do.
+            min_probability: If given, a label is only given if its probability reaches this.
 
         Returns:
-            The likeliest label of each text. If texts can have several labels, each text gets a list instead: its
-            likeliest label, and any others whose probability is at least 0.5.
+            The likeliest label of each text, or None if it is below `min_probability`. If texts can have several
+            labels, each text gets a list instead, with the likeliest first. By default the list has every label with a
+            probability of at least 0.5. It also has the likeliest label, unless some training texts had none.
         """
-        if self.is_multilabel:
-            return [[label for label, _ in ranked] for ranked in self.top(texts, 1, lang, down_to=LIKELY)]
-        batches = self._probability_batches(texts, lang)
-        return [self.labels[column] for batch in batches for column in batch.argmax(axis=1).tolist()]
+        check_min_probability(min_probability)
+        labels = []
+        for batch in self.probability_batches(texts, lang):
+            labels += self.rule.answers(self.rule.given_labels(batch, min_probability), batch, self.labels)
+        return labels
 
     def top(
         self, texts: Any, k: int = 1, lang: str | None = None, *, down_to: float | None = None
@@ -184,7 +200,7 @@ class Classifier(ABC):
             An iterator with a list of `(label, probability)` for each text, the likeliest first.
         """
         check_count("k", k)
-        batches = self._probability_batches(texts, lang)
+        batches = self.probability_batches(texts, lang)
         return (ranked for batch in batches for ranked in top_labels(batch, self.labels, k, down_to))
 
     def explain(self, text: str, k: int = 5, lang: str | None = None) -> list[WordEffect]:
@@ -218,7 +234,8 @@ class Classifier(ABC):
         requested = lang or match_language(marked or UNNAMED, self.languages)
         return requested and choose_among(self.languages, requested, "classifier")
 
-    def _probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
+    def probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
+        """Give the rows of `probabilities` a batch at a time, so that the texts may be many."""
         refuse_vector(texts, "a classifier reads words, so give the texts themselves as strings")
         text_headings = self.columns[1:]  # the first is the heading of the labels
         if is_frame(texts) and self.columns and {*text_headings} <= {*texts.columns}:
@@ -249,3 +266,8 @@ class Classifier(ABC):
         cores = usable_cores() if block.size > _MIN_PARALLEL_CHARACTERS else 1
         batch_size = min(_MAX_BATCH_PROBABILITIES // len(self.labels), math.ceil(len(indices) / cores))
         return block.select(indices[run] for run in slices(len(indices), max(batch_size, 1)))
+
+
+def check_min_probability(value: object) -> None:
+    if value is not None and not (isinstance(value, numbers.Real) and 0 <= float(value) <= 1):
+        raise InputError(f"the minimum probability must be a number from 0 to 1, such as 0.8, not {value!r:.40}")

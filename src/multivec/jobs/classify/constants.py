@@ -21,19 +21,21 @@ class Hyperparameters(NamedTuple):
     # The support vector machine's `C`: the cost of an error against the size of the weights.
     cost: float = 1.0
 
+    def feature_names(self) -> list[str]:
+        """Name the kinds of features that are in use."""
+        names = ("words", "word pairs", "word triples", "character n-grams")
+        return [name for name, weight in zip(names, self, strict=False) if weight]
+
 
 # Model selection
 
-SearchSteps = Sequence[Sequence[dict[str, Any]]]
 # The greedy search over the hyperparameters. Each step tries its changes in turn, and keeps the first that is better.
-TEXT_SEARCH_STEPS: SearchSteps = (
+SEARCH_STEPS: Sequence[Sequence[dict[str, Any]]] = (
     [{"use_log_count_ratio": True}],
     [{"characters": 0.0}, {"characters": 0.25}],
     [{"pairs": 0.0}, {"triples": 0.7}],
     [{"cost": 3.0}, {"cost": 0.3}],
 )
-# The same search for the classifier over a model's text vectors.
-VECTOR_SEARCH_STEPS: SearchSteps = ([{"cost": 5.0}, {"cost": 0.2}],)
 # A change must lower the held-out loss by this share. A change that drops features may raise it by as much.
 MIN_RELATIVE_GAIN = 0.005
 # The number of folds of the cross-validation. A large training set uses only the first.
@@ -113,6 +115,21 @@ EASY_NEGATIVE_SAMPLING = 30
 # The L2 penalty of that fit.
 MULTILABEL_PENALTY = 0.01
 
+# Learning from a model's vectors. `benchmarks/few_labels.py --dev` gives the development figures.
+
+# The Gaussian kernel's `gamma`, times the variance of the texts' vectors.
+KERNEL_GAMMA = 1.8
+# The penalties of the ridge regression, of which the held-out texts choose one.
+RIDGE_PENALTIES = (0.3, 1.5)
+# A label's name counts as this many of the label's texts.
+LABEL_NAME_WEIGHT = 2.0
+# The most landmarks. The time to train grows with their square.
+MAX_LANDMARKS = 2000
+# The most texts whose vectors are learned from. It must be no less than the number of held-out texts.
+MAX_VECTOR_TEXTS = 2 * MAX_FOLD_TEXTS
+# To balance the labels, `-log(prior)` times this is calibrated as one more set of scores.
+LOGIT_ADJUSTMENT_SCALE = 0.25
+
 # Other languages
 
 # The most words that a classifier keeps for each language of a model.
@@ -125,26 +142,13 @@ CROSS_LINGUAL_WEIGHT = 0.5
 # Self-training on unlabelled texts. `benchmarks/classifying.py --dev` gives its development figures.
 
 # The number of times that the texts are labelled again.
-SELF_TRAINING_ROUNDS = 8
-# The softmax temperature of the pseudo-labels. Below 1, it sharpens them.
-PSEUDO_LABEL_TEMPERATURE = 0.5
-# A pseudo-label's probability is set to 0 if it is below this.
-MIN_PSEUDO_LABEL = 0.01
-# The weight of the centroids' scores, as a share of the spread of the classifier's own log odds.
-CENTROID_WEIGHT = 0.25
-# The trust in a centroid of n texts is n / (n + this), so it is 0.5 at this many texts.
-HALF_TRUST_TEXTS = 20
-# In the estimate of the labels' biases, a label's texts get half their full weight when there are this many.
-HALF_WEIGHT_TEXTS = 10
-# A centroid is shrunk towards zero as if it had this many more texts, all empty.
-CENTROID_SHRINKAGE = 2
-# The unlabelled texts' label distribution counts as matching the training one if their total variation distance is at
-# most this. The match falls linearly to 0 at twice this distance.
-SAME_DISTRIBUTION_DISTANCE = 0.15
-# If the distributions match, the centroids' weight rises by this share.
-SAME_DISTRIBUTION_BONUS = 0.7
-# If they match, this share of each label's bias is removed. The bias is its mean log odds on the texts of all labels.
-BIAS_CORRECTION = 0.25
+EM_ROUNDS = 8
+# The weight of the naive Bayes scores, which are added to the classifier's own log odds.
+NAIVE_BAYES_WEIGHT = 1.5
+# The pseudo-count that an average word gets for each label. A frequent word gets more, in proportion.
+NAIVE_BAYES_SMOOTHING = 1.0
+# The most weights that are learned, which are the most frequent words times the labels.
+MAX_ADAPTED_WEIGHTS = 2_000_000
 # The most unlabelled texts that are read.
 MAX_UNLABELLED_TEXTS = 100_000
 # The most scores that are held in memory, which are those texts times the labels.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.printing import rounded_repr
-from multivec.base.text.tokenizers import Token, locate
+from multivec.base.text.tokenizers import Token, has_letter_or_digit, locate
 from multivec.data.io.datasets import FASTTEXT_LABEL
 
 # Only the words among this many of a text's first tokens are tried, since each one costs a prediction.
@@ -36,7 +36,8 @@ def word_effects(
     text = FASTTEXT_LABEL.sub("", text)  # a text in fastText's format would give its label away
     occurrences: dict[str, list[Token]] = {}
     for token in locate(text)[:_MAX_TOKENS]:
-        occurrences.setdefault(token.word, []).append(token)
+        if has_letter_or_digit(token.word):
+            occurrences.setdefault(token.word, []).append(token)
 
     occluded_texts = (_without(text, tokens) for tokens in occurrences.values())
     probabilities = probabilities_of(chain([text], occluded_texts))

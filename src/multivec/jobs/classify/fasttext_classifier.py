@@ -25,6 +25,7 @@ from multivec.data.vectors.tree import huffman, paths
 from multivec.jobs.classify.calibration import sigmoid, softmax
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.report import ClassifierReport
+from multivec.jobs.classify.top_labels import DecisionRule
 
 _LABEL_PREFIX = b"__label__"
 # The fields of `FastTextSupervised` that our file keeps in its metadata, under these names. `shortest` and `longest`
@@ -55,7 +56,7 @@ class FastTextClassifier(Classifier):
         self._row_of_word = {word: row for row, word in enumerate(model.words)}
         self._raw_labels = set(model.labels)
         self.labels = [label.removeprefix(_LABEL_PREFIX).decode(errors="replace") for label in model.labels]
-        self.is_multilabel = model.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL)
+        self.rule = DecisionRule(is_multilabel=model.loss in (Loss.NEGATIVE_SAMPLING, Loss.ONE_VS_ALL))
         self.label_priors = (model.label_counts / model.label_counts.sum()).astype(np.float32)
 
     @property

@@ -22,10 +22,12 @@ from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import MULTILABEL_INPUTS, Calibration, to_probabilities
 from multivec.jobs.classify.classifier import Classifier
-from multivec.jobs.classify.cross_lingual import CrossLingualFeatures
 from multivec.jobs.classify.feature_weights import FeatureWeights
-from multivec.jobs.classify.report import ClassifierReport, report_as_dict, report_from_dict
-from multivec.jobs.classify.training_set import with_intercept
+from multivec.jobs.classify.report import SHOWN_ROWS, ClassifierReport, report_as_dict, report_from_dict
+from multivec.jobs.classify.suspects import Suspect
+from multivec.jobs.classify.text_embedder import TextEmbedder
+from multivec.jobs.classify.top_labels import DecisionRule
+from multivec.jobs.classify.vector_classifier import VectorWeights
 
 
 @dataclass(eq=False, repr=False)
@@ -34,25 +36,27 @@ class LinearClassifier(Classifier):
 
     labels: list[Name]
     label_priors: np.ndarray
+    rule: DecisionRule
     training_report: ClassifierReport
     tokenizer: Tokenizer
     feature_weights: FeatureWeights
     calibrations: dict[str, Calibration]  # by language; that of the labelled texts comes first
-    vector_weights: np.ndarray | None = None  # (dim + 1) × labels: the weights of a text's vector and the intercept
-    cross_lingual: dict[str, CrossLingualFeatures] = field(default_factory=dict)  # by language; empty without a model
+    vector_weights: VectorWeights | None = None  # This and `embedder` come from a model.
+    embedder: TextEmbedder | None = None
     adaptations: dict[str, FeatureWeights] = field(default_factory=dict)  # by language: what self-training learned
     columns: Sequence[str] = ()
+    found_suspects: list[Suspect] | None = None
 
     def __post_init__(self) -> None:
         self.languages = list(self.calibrations)
-        self.is_multilabel = bool(self.calibrations[self.languages[0]].multilabel_coefficients)
 
     @property
     def report(self) -> ClassifierReport:
         return self.training_report
 
     def info(self) -> dict[str, Any]:
-        return super().info() | report_as_dict(self.report)
+        summary = report_as_dict(replace(self.report, confused=self.report.confused[:SHOWN_ROWS], by_label=[]))
+        return super().info() | {name: value for name, value in summary.items() if name != "by_label"}
 
     def compacted(self) -> "LinearClassifier":
         return replace(self, feature_weights=self.feature_weights.pruned())
@@ -62,20 +66,23 @@ class LinearClassifier(Classifier):
         default_lang = lang or self.languages[0]
         texts = scan(block, rules_for(self.tokenizer, default_lang))
         if lang or len(self.languages) == 1:
-            logits, is_known = self.logits(texts, default_lang)
+            strings = block.lines() if self.embedder and self.embedder.pieces else []
+            logits, is_known = self.logits(texts, default_lang, strings)
         else:
             logits, is_known = self._logits_in_any_language(texts)
         return to_probabilities(logits, self.is_multilabel), is_known
 
-    def logits(self, texts: Scanned, lang: str) -> tuple[np.ndarray, np.ndarray]:
-        """Give the log odds of each text and label, and mark the texts in which any part found something it knows."""
-        language = self.cross_lingual.get(lang)
-        feature_scores, is_known = self.feature_weights.scores(language.translated(texts) if language else texts)
+    def logits(self, texts: Scanned, lang: str, strings: Sequence[str] = ()) -> tuple[np.ndarray, np.ndarray]:
+        """Give the log odds of each text and label, and mark the texts in which any part found something it knows.
+
+        `strings` are the texts as they were written, which only a static model needs.
+        """
+        embedder = self.embedder
+        feature_scores, is_known = self.feature_weights.scores(embedder.translated(texts, lang) if embedder else texts)
         score_sets = [feature_scores]
-        if language and self.vector_weights is not None:
-            vectors, has_vector = language.embed(texts)
-            # Unlike a BLAS product, einsum rounds a text's scores alike in a batch of any size.
-            score_sets.append(np.einsum("td,dl->tl", with_intercept(vectors), self.vector_weights))
+        if embedder and self.vector_weights:
+            vectors, has_vector = embedder.embed(texts, strings, lang)
+            score_sets.append(self.vector_weights.scores(vectors))
             is_known = is_known | has_vector
         logits = self.calibrations[lang].logits(score_sets)
         if adaptation := self.adaptations.get(lang):
@@ -97,13 +104,14 @@ class LinearClassifier(Classifier):
 
     @cached_property
     def _language_guesser(self) -> LanguageGuesser:
-        return LanguageGuesser({lang: self.cross_lingual[lang].words for lang in self.languages})
+        assert self.embedder  # Only a model brings several languages.
+        return LanguageGuesser({lang: self.embedder.languages[lang].words for lang in self.languages})
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        arrays = {"labels": pack_names(self.labels), "shares": self.label_priors, "by_vectors": self.vector_weights}
+        arrays = {"labels": pack_names(self.labels), "shares": self.label_priors}
         arrays |= under("features/", self.feature_weights.arrays())
-        for lang, language in self.cross_lingual.items():
-            arrays |= under(f"languages/{lang}/", language.arrays())
+        if self.embedder and self.vector_weights:
+            arrays |= under("", {**self.embedder.arrays(), **self.vector_weights.arrays()})
         for lang, adaptation in self.adaptations.items():
             arrays |= under(f"languages/{lang}/adapted/", adaptation.arrays())
         metadata = {
@@ -113,6 +121,8 @@ class LinearClassifier(Classifier):
                 for lang, calibration in self.calibrations.items()
             ],
             "columns": self.columns,
+            "no_label_share": self.rule.no_label_prior,
+            "pieces": self.embedder.pieces.facts() if self.embedder and self.embedder.pieces else None,
             "report": report_as_dict(self.report),
         }
         native.write_job_file(path, "classifier", under("", arrays), metadata, force=force)
@@ -127,26 +137,29 @@ class LinearClassifier(Classifier):
         if metadata["tokenizer"] not in ("unicode", "words"):
             raise ValueError("it has an unknown tokenizer")
         labels = stored.names("labels")
-        vector_weights = stored.optional("by_vectors", np.float32, None, len(labels))
-        calibrations, cross_lingual, adaptations = {}, {}, {}
+        vector_weights = VectorWeights.restore(stored, len(labels))
+        calibrations, adaptations = {}, {}
         for entry in metadata["languages"]:
             lang = entry["name"]
             calibrations[lang] = _restore_calibration(entry, score_set_count=1 if vector_weights is None else 2)
-            if vector_weights is not None:
-                dim = len(vector_weights) - 1
-                cross_lingual[lang] = CrossLingualFeatures.restore(stored.under(f"languages/{lang}/"), dim)
             stored_adaptation = stored.under(f"languages/{lang}/adapted/")
             if "keys" in stored_adaptation:
                 adaptations[lang] = FeatureWeights.restore(stored_adaptation, len(labels))
+        embedder = None
+        if vector_weights:
+            embedder = TextEmbedder.restore(stored, list(calibrations), vector_weights.dim, metadata.get("pieces"))
+        label_priors = stored.take("shares", np.float32, len(labels))
+        is_multilabel = bool(metadata["languages"][0]["further"])
         return cls(
             labels=labels,
-            label_priors=stored.take("shares", np.float32, len(labels)),
-            training_report=report_from_dict(metadata["report"]),
+            label_priors=label_priors,
+            rule=DecisionRule(is_multilabel, float(metadata.get("no_label_share", 0))),
+            training_report=report_from_dict(metadata["report"], label_priors),
             tokenizer=metadata["tokenizer"],
             feature_weights=FeatureWeights.restore(stored.under("features/"), len(labels)),
             calibrations=calibrations,
             vector_weights=vector_weights,
-            cross_lingual=cross_lingual,
+            embedder=embedder,
             adaptations=adaptations,
             columns=list(map(str, metadata["columns"])),
         )

@@ -23,6 +23,7 @@ from multivec.base.simd.lanes import LINE
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, read_only, slices
 from multivec.jobs.classify import constants, kernels
+from multivec.jobs.classify.calibration import Targets
 from multivec.jobs.classify.constants import Hyperparameters
 from multivec.jobs.classify.feature_weights import FeatureWeights
 from multivec.jobs.classify.features import FeatureKind, kinds_of
@@ -38,6 +39,14 @@ class TextLabels(NamedTuple):
 
     of_texts: Lines  # for each text, the ids of its labels
     label_count: int
+    weights: np.ndarray  # float32: how much each text counts, with a mean of 1
+
+    def matrix(self, rows: range) -> sparse.csr_array:
+        """Give the labels of some texts as a texts × labels matrix of 0 and 1."""
+        return self.of_texts.take(np.arange(rows.start, rows.stop)).matrix(self.label_count)
+
+    def targets(self, rows: range) -> Targets:
+        return Targets(self.matrix(rows).astype(bool).toarray(), self.weights[rows])
 
     def blocks(self) -> list[slice]:
         """Divide the labels evenly into the blocks that are learned together.
@@ -91,8 +100,7 @@ class Fold:
             start = rows.start
             for has_feature in self.features.batches(rows):
                 stop = start + has_feature.shape[0]
-                has_label = self.labels.of_texts.take(np.arange(start, stop)).matrix(label_count)
-                counts += has_label.T.tocsr() @ has_feature
+                counts += self.labels.matrix(range(start, stop)).T.tocsr() @ has_feature
                 start = stop
         return counts
 
@@ -100,8 +108,8 @@ class Fold:
 class BlockSolution(NamedTuple):
     """The weights that were learned for one block of labels, with a column for each label."""
 
-    weights: np.ndarray  # a row for each sparse feature; its columns are padded to whole cache lines
-    dense_weights: np.ndarray  # a row for each dense feature
+    weights: np.ndarray  # a row for each feature; its columns are padded to whole cache lines
+    intercepts: np.ndarray
     epochs: int  # the number that were run
 
 
@@ -118,7 +126,9 @@ class SvmProblem:
         kind_weights = np.array(hyperparameters[: len(FeatureKind)])[kinds_of(features.keys)]
 
         self._fold = fold
-        self._diagonal = 0.5 / hyperparameters.cost  # see the formula in svm.py
+        self._diagonals = 0.5 / (
+            hyperparameters.cost * fold.labels.weights.astype(np.float64)
+        )  # see the formula in svm.py
         self.squared_values = (kind_weights**2 * squared_importance).astype(np.float32)
         self.inverse_norms = np.empty(fold.text_count, np.float32)
         kernels.fill_inverse_norms(features.texts, read_only(self.squared_values), self.inverse_norms)
@@ -130,9 +140,8 @@ class SvmProblem:
         labels = self._fold.labels.of_texts.for_kernels()
         duals = np.zeros((self._fold.text_count, label_count), np.float32)
         weights = padded_zeros(len(self.squared_values), label_count)
-        dense_weights = padded_zeros(features.dense.shape[1], label_count)
+        intercepts = np.zeros(label_count, np.float32)
         scratch = padded_zeros(2, label_count)
-        dense_columns = np.arange(len(dense_weights), dtype=np.int32)
 
         random = np.random.default_rng(0)
         squared_steps = []  # their sum in each epoch
@@ -144,28 +153,25 @@ class SvmProblem:
                     features.texts,
                     self.inverse_norms,
                     self.squared_values,
-                    features.dense,
                     labels,
                     block.start,
-                    self._diagonal,
+                    self._diagonals,
                     duals,
                     weights,
-                    dense_weights,
+                    intercepts,
                     scratch,
-                    dense_columns,
                 )
             )
             if squared_steps[-1] <= tolerance * squared_steps[0]:
                 break
-        return BlockSolution(weights, dense_weights[:, :label_count], len(squared_steps))
+        return BlockSolution(weights, intercepts, len(squared_steps))
 
     def held_out_scores(self, block: slice) -> np.ndarray:
         """Solve roughly for a block of labels, and score the fold's held-out texts."""
         features, held_out = self._fold.features, self._fold.held_out
         solution = self.solve(block, constants.TRIAL_TOLERANCE)
         sums = np.vstack([has_feature @ solution.weights for has_feature in features.batches(held_out)])
-        sparse_scores = sums[:, : block.stop - block.start] * self.inverse_norms[held_out, None]
-        return sparse_scores + features.dense[held_out] @ solution.dense_weights
+        return sums[:, : block.stop - block.start] * self.inverse_norms[held_out, None] + solution.intercepts
 
 
 def held_out_scores(folds: Sequence[Fold], hyperparameters: Hyperparameters) -> np.ndarray:
@@ -177,16 +183,12 @@ def held_out_scores(folds: Sequence[Fold], hyperparameters: Hyperparameters) -> 
     return np.block([[next(scores) for _ in blocks] for _ in folds])
 
 
-class FittedSvms(NamedTuple):
-    """The support vector machines of all labels."""
+def fit(features: FeatureMatrix, labels: TextLabels, hyperparameters: Hyperparameters) -> tuple[FeatureWeights, int]:
+    """Train on all the texts. Tiny weights are dropped, which keeps a classifier of thousands of labels small.
 
-    feature_weights: FeatureWeights  # for the sparse features, with the intercept as its bias
-    dense_weights: np.ndarray  # dense features × labels, without the intercept
-    epochs: int  # the most that any block of labels took
-
-
-def fit(features: FeatureMatrix, labels: TextLabels, hyperparameters: Hyperparameters) -> FittedSvms:
-    """Train on all the texts. Tiny weights are dropped, which keeps a classifier of thousands of labels small."""
+    Returns:
+        The weights, and the most epochs that any block of labels took.
+    """
     problem = SvmProblem(Fold(features, labels, features.texts.line_count), hyperparameters)
     score_per_unit_weight = float(np.mean(problem.inverse_norms * features.texts.lengths))  # of a typical text
     min_weight = constants.MIN_SCORE_EFFECT / max(score_per_unit_weight, 1)
@@ -196,18 +198,17 @@ def fit(features: FeatureMatrix, labels: TextLabels, hyperparameters: Hyperparam
         block_size = block.stop - block.start
         max_count = constants.MAX_WEIGHTS * block_size // labels.label_count
         weights = _largest_weights(solution.weights, block_size, min_weight, max_count)
-        return weights, solution.dense_weights, solution.epochs
+        return weights, solution.intercepts, solution.epochs
 
-    sparse_blocks, dense_blocks, epochs = zip(*in_order(solve, labels.blocks(), None), strict=True)
-    dense_weights = np.hstack(dense_blocks)
+    weight_blocks, intercepts, epochs = zip(*in_order(solve, labels.blocks(), None), strict=True)
     feature_weights = FeatureWeights.of(
         features.keys,
         features.document_frequencies,
         problem.squared_values,
-        weights=sparse.hstack(sparse_blocks, "csr"),
-        bias=features.intercept_value * dense_weights[-1],
+        weights=sparse.hstack(weight_blocks, "csr"),
+        bias=np.concatenate(intercepts),
     )
-    return FittedSvms(feature_weights, dense_weights[:-1], max(epochs))
+    return feature_weights, max(epochs)
 
 
 def _largest_weights(padded: np.ndarray, label_count: int, min_weight: float, max_count: int) -> sparse.csr_array:

@@ -1,7 +1,8 @@
 """Trains a linear support vector machine with the squared hinge loss by dual coordinate descent (Hsieh et al., 2008).
 
-The machine minimises `|w|² / 2 + C * sum(max(0, 1 - y * w·x)²)` over the texts `x`, whose `y` is 1 if they have the
-label and -1 if not. Each text has a dual variable `alpha`, and with `diagonal = 1 / (2 * C)` a visit to it does this:
+The machine minimises `|w|² / 2 + C * sum(weight * max(0, 1 - y * w·x)²)` over the texts `x`, whose `y` is 1 if they
+have the label and -1 if not. Each text has a dual variable `alpha`. With `diagonal = 1 / (2 * C * weight)`, a visit to
+the text does this:
 
     step = max((1 - y * w·x - diagonal * alpha) / (|x|² + diagonal), -alpha)
     alpha += step
@@ -9,6 +10,10 @@ label and -1 if not. Each text has a dual variable `alpha`, and with `diagonal =
 
 A block of labels is solved side by side. A feature's weights for those labels are one row, which vector instructions
 add at once.
+
+scikit-learn's `LinearSVC` solves the same problem, but one label at a time and with all the features in memory. This
+solver stays because it is many times faster with many labels, reads its texts from disk, and spares the dependency.
+`benchmarks/classifying.py --solvers` times both, and docs/benchmarks.md has the figures.
 """
 
 from typing import Any
@@ -23,6 +28,8 @@ from multivec.base.text.lines import Lines
 
 # The widest row of weights, in cache lines. A row of this width still fits in the registers.
 MAX_CACHE_LINES = 4
+# The value of the constant feature whose weight is the intercept. Stored classifiers depend on it.
+INTERCEPT_VALUE = 0.3
 _ADDRESS = types.int64
 
 
@@ -79,47 +86,38 @@ def run_epoch(
     texts: Lines,
     inverse_norms: np.ndarray,
     squared_values: np.ndarray,
-    dense: np.ndarray,
     labels: Lines,
     first_label: int,
-    diagonal: float,
+    diagonals: np.ndarray,
     duals: np.ndarray,
     weights: np.ndarray,
-    dense_weights: np.ndarray,
+    intercepts: np.ndarray,
     scratch: np.ndarray,
-    dense_columns: np.ndarray,
 ) -> float:
     """Visit each text in `order` once, for the block of labels from `first_label`. Return the sum of squared steps.
 
-    A text `x` has sparse features (`texts`), which `inverse_norms` scales to length 1, and `dense` ones. A sparse
-    feature has the same value in every text, such as its idf. A row of `weights` holds `w` times that value, so a score
-    is a plain sum of rows, and an update needs `squared_values`. `dense_columns` is 0, 1, 2 and so on: the ids of the
-    dense features. `duals` holds `alpha` for each text and label, and `scratch` has two rows of work space.
+    `inverse_norms` scales a text's features to length 1. A feature has the same value in every text, such as its idf. A
+    row of `weights` holds `w` times that value, so a score is a plain sum of rows, and an update needs
+    `squared_values`. `duals` holds `alpha` for each text and label, and `scratch` has two rows of work space.
     """
     scores = scratch[0]
     changes = scratch[1]
     cache_lines = weights.shape[1] // LINE
     label_count = duals.shape[1]
     weights_address = np.int64(weights.ctypes.data)
-    dense_address = np.int64(dense_weights.ctypes.data)
-    columns_address = dense_columns.ctypes.data
     squared_steps = 0.0
     for text in order:
         features_address = np.int64(texts.tokens.ctypes.data + 4 * texts.starts[text])  # an id has 4 bytes
         feature_count = texts.starts[text + 1] - texts.starts[text]
         inverse_norm = inverse_norms[text]
+        diagonal = diagonals[text]
 
-        # Compute w·x for each label, and the curvature |x|² + diagonal. The sparse part has length 1, or 0 if empty.
+        # Compute w·x for each label, and the curvature |x|² + diagonal. The features have length 1, or 0 if empty.
         _sum_rows(scores.ctypes.data, weights_address, cache_lines, features_address, feature_count)
-        curvature = diagonal + (inverse_norm > 0)
+        curvature = diagonal + (inverse_norm > 0) + INTERCEPT_VALUE**2
         for label in range(label_count):
-            scores[label] *= inverse_norm
+            scores[label] = scores[label] * inverse_norm + intercepts[label]
             changes[label] = -1
-        for column in range(dense.shape[1]):
-            value = dense[text, column]
-            curvature += value * value
-            for label in range(label_count):
-                scores[label] += value * dense_weights[column, label]
 
         # `changes` holds y at first, and then step * y.
         for at in range(labels.starts[text], labels.starts[text + 1]):
@@ -137,9 +135,8 @@ def run_epoch(
         # Most texts are soon beyond the margin for every label, and need no update.
         if squared_steps > steps_before:
             changes_address = changes.ctypes.data
-            dense_values = dense[text].ctypes.data
-            _add_to_rows(changes_address, dense_address, cache_lines, columns_address, dense.shape[1], dense_values)
             for label in range(label_count):
+                intercepts[label] += INTERCEPT_VALUE**2 * changes[label]
                 changes[label] *= inverse_norm
             values = squared_values.ctypes.data
             _add_to_rows(changes_address, weights_address, cache_lines, features_address, feature_count, values)

@@ -1,12 +1,49 @@
-"""Picks each text's likeliest labels from a matrix of probabilities."""
+"""Picks each text's labels from a matrix of probabilities."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from multivec.data.vectors.stored import Name
 
 RankedLabels = list[tuple[Name, float]]  # labels with their probabilities, the likeliest first
+
+# If a text can have several labels, it gets each one whose probability reaches this.
+LIKELY = 0.5
+
+
+class DecisionRule(NamedTuple):
+    """Which labels a text gets, given their probabilities."""
+
+    is_multilabel: bool = False
+    no_label_prior: float = 0.0  # the share of the training texts that had no label
+
+    def given_labels(self, probabilities: np.ndarray, min_probability: float | None = None) -> np.ndarray:
+        """Mark each text's labels. It always gets the likeliest one, if all training texts had a label."""
+        is_likeliest = probabilities.argmax(axis=1)[:, None] == np.arange(probabilities.shape[1])
+        if min_probability is not None:
+            return (probabilities >= min_probability) & (is_likeliest | self.is_multilabel)
+        if not self.is_multilabel:
+            return is_likeliest
+        return (probabilities >= LIKELY) | (is_likeliest & (not self.no_label_prior))
+
+    def answers(self, is_marked: np.ndarray, probabilities: np.ndarray, labels: Sequence[Name]) -> list[Any]:
+        """Give each row's marked label, or None. With several labels, give a list with the likeliest first."""
+        if not self.is_multilabel:
+            columns = np.where(is_marked.any(axis=1), is_marked.argmax(axis=1), -1)
+            return [None if column < 0 else labels[column] for column in columns.tolist()]
+        answers: list[list[Name]] = [[] for _ in range(len(is_marked))]
+        rows, columns = is_marked.nonzero()
+        order = np.argsort(-probabilities[rows, columns], kind="stable")
+        for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            answers[row].append(labels[column])
+        return answers
+
+
+def commonest_answer(label_priors: np.ndarray, rule: DecisionRule) -> int:
+    """Give the id of the most frequent training label, or -1 if texts without a label were more frequent."""
+    return -1 if rule.no_label_prior > label_priors.max() else int(label_priors.argmax())
 
 
 def top_labels(

@@ -30,15 +30,18 @@ _TOKENS_PER_BLOCK = 1 << 19
 _FEATURES_PER_BATCH = 1 << 22
 # Only the longest words have more features than this. It sets the size of the hash table.
 _MAX_FEATURES_PER_TOKEN = 64
-# The value of the constant feature whose weight is the intercept. Stored classifiers depend on it.
-_INTERCEPT_VALUE = 0.3
 
 
 class ShuffledTexts:
-    """Tokenized texts on disk. `order` holds the rows in the random order in which `blocks` gives them."""
+    """Tokenized texts on disk. `order` holds the rows in the random order in which `blocks` gives them.
 
-    def __init__(self, texts: Iterable[Any], lang: str, tokenizer: Tokenizer) -> None:
-        source = NamedSource(texts if isinstance(texts, Text) else Text(texts), (lang,))
+    With `keeps_strings`, the texts are also held in memory as they were written, in `strings`.
+    """
+
+    def __init__(self, texts: Iterable[Any], lang: str, tokenizer: Tokenizer, keeps_strings: bool = False) -> None:
+        text = texts if isinstance(texts, Text) else Text(texts)
+        self.strings = list(text.texts()) if keeps_strings else []
+        source = NamedSource(Text(self.strings) if keeps_strings else text, (lang,))
         corpus = encode(
             [source],
             scratch_folder(None),
@@ -52,26 +55,32 @@ class ShuffledTexts:
         self.order = np.random.default_rng(0).permutation(self._lines.line_count)
         self.token_count = corpus.size
 
+    def keep(self, is_kept: np.ndarray) -> None:
+        """Leave some texts out. The others get the order that they would have by themselves."""
+        self.order = np.random.default_rng(0).permutation(np.flatnonzero(is_kept))
+
     def group_repeats(self, label_count: int) -> int:
         """Move near-duplicates together, and return how many of the first texts model selection may use."""
         self.order, usable_texts = order_with_repeats_together(self._lines, self._words, self.order, label_count)
         return usable_texts
 
-    def blocks(self) -> Iterator[Scanned]:
-        for run in runs(self._lines.lengths[self.order] + 1, _TOKENS_PER_BLOCK):
-            lines = self._lines.take(self.order[run])
+    def blocks(self, limit: int | None = None) -> Iterator[tuple[Scanned, list[str]]]:
+        """Give the first `limit` texts in blocks, each with its strings if those were kept."""
+        order = self.order[:limit]
+        for run in runs(self._lines.lengths[order] + 1, _TOKENS_PER_BLOCK):
+            lines = self._lines.take(order[run])
             word_rows, lines = lines.where(lines.tokens >= 0).compacted()
-            yield Scanned([self._words[row] for row in word_rows.tolist()], lines)
+            strings = [self.strings[row] for row in order[run].tolist()] if self.strings else []
+            yield Scanned([self._words[row] for row in word_rows.tolist()], lines), strings
 
 
 @dataclass(frozen=True, eq=False)
 class FeatureMatrix:
-    """The features of each training text: sparse ones that it has or lacks, and dense ones with a value."""
+    """The features that each training text has."""
 
-    texts: Lines  # the ids of each text's sparse features, where 0 is the most frequent feature
-    keys: np.ndarray  # the key of each sparse feature
-    document_frequencies: np.ndarray  # the number of texts that have each sparse feature
-    dense: np.ndarray  # texts × dense features; the last column is the constant for the intercept
+    texts: Lines  # the ids of each text's features, where 0 is the most frequent feature
+    keys: np.ndarray  # the key of each feature
+    document_frequencies: np.ndarray  # the number of texts that have each feature
 
     @classmethod
     def of_texts(cls, texts: ShuffledTexts) -> "FeatureMatrix":
@@ -80,7 +89,7 @@ class FeatureMatrix:
         with progress.task("Finding features", len(texts.order), "texts") as task:
             document_frequencies = np.zeros(0, np.int64)
             writer = _ScratchLines()
-            for block in texts.blocks():
+            for block, _ in texts.blocks():
                 features, _ = index.text_features(*block)
                 writer.append(features)
                 document_frequencies = np.pad(document_frequencies, (0, index.size - len(document_frequencies)))
@@ -88,27 +97,11 @@ class FeatureMatrix:
                 task.advance(features.line_count)
         kept = _frequent_features(document_frequencies)
         kept_features = _with_only(writer.finish(), kept, index.size)
-        no_vectors = np.empty((kept_features.line_count, 0))
-        return cls(kept_features, index.keys()[kept], document_frequencies[kept], with_intercept(no_vectors))
-
-    @classmethod
-    def of_vectors(cls, vectors: np.ndarray) -> "FeatureMatrix":
-        """Take each text's vector as its dense features, with no sparse ones."""
-        no_features = Lines.of_lengths(np.empty(0, np.int32), np.zeros(len(vectors), int)).for_kernels()
-        return cls(no_features, np.empty(0, np.uint64), np.empty(0, np.int64), with_intercept(vectors))
-
-    @property
-    def intercept_value(self) -> np.float32:
-        return self.dense[0, -1]
+        return cls(kept_features, index.keys()[kept], document_frequencies[kept])
 
     def batches(self, rows: range) -> Iterator[sparse.csr_array]:
-        """Give the sparse features of a range of texts as matrices of 0 and 1, a batch of texts at a time."""
+        """Give the features of a range of texts as matrices of 0 and 1, a batch of texts at a time."""
         return (batch.matrix(len(self.keys)) for batch in _batches(self.texts, rows))
-
-
-def with_intercept(dense: np.ndarray) -> np.ndarray:
-    """Append the constant column whose weight is the intercept."""
-    return np.hstack([dense, np.full((len(dense), 1), _INTERCEPT_VALUE)], dtype=np.float32)
 
 
 class _ScratchLines:

@@ -1,21 +1,19 @@
 """Draws Matplotlib figures of words, of word alignments and of the training loss. They need the `plot` extra."""
 
-import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from multivec.base.errors import InputError, UnknownWordError, import_extra
+from multivec.base.errors import InputError, UnknownWordError
+from multivec.base.figures import new_figure, text_style
 from multivec.base.text.patterns import UNSPACED
 from multivec.base.text.tokenizers import locate
 from multivec.data.space import Space
 from multivec.engines.language_choice import choose_language, guesser_for
 from multivec.engines.neighbours.words import find_all
-from multivec.jobs.explore.fonts import text_style
 from multivec.jobs.explore.projection import centred, principal_plane
 
 if TYPE_CHECKING:
@@ -49,7 +47,7 @@ def plot_words(space: Space, words: WordList | Mapping[str, WordList], lang: str
     ]
     points = principal_plane(np.concatenate(vectors))
     height = min(16, max(5, 0.6 * math.sqrt(count)))  # in inches
-    figure, axes = _figure(1.4 * height, height)
+    figure, axes = new_figure(1.4 * height, height)
     points_by_language = np.split(points, np.cumsum(list(map(len, vectors)))[:-1])
     dots = [axes.scatter(part[:, 0], part[:, 1], s=18) for part in points_by_language]
     axes.set(xticks=[], yticks=[])
@@ -100,7 +98,7 @@ def plot_alignment(first_words: WordList, second_words: WordList, links: Iterabl
                 "links count from 0, the first sentence first"
             )
         grid[row, column] = 1
-    figure, axes = _figure(2 + 0.3 * len(columns), 1.6 + 0.3 * len(rows))
+    figure, axes = new_figure(2 + 0.3 * len(columns), 1.6 + 0.3 * len(rows))
     axes.imshow(grid, cmap="Blues", vmin=0, vmax=1.3)
     axes.xaxis.tick_top()
     style = text_style([*rows, *columns])
@@ -116,27 +114,11 @@ def plot_loss(space: Space) -> "Figure":
     """Draw the mean loss of each epoch."""
     if not space.losses:
         raise InputError("the model has no loss to plot; only a model trained by MultiVec and saved whole keeps it")
-    figure, axes = _figure(5.5, 3.4)
+    figure, axes = new_figure(5.5, 3.4)
     axes.plot(range(1, len(space.losses) + 1), space.losses, marker="o" if len(space.losses) <= 50 else "")
     axes.locator_params("x", integer=True, min_n_ticks=1)
     axes.set(xlabel="epoch", ylabel="loss")
     return figure
-
-
-def _figure(width: float, height: float) -> tuple["Figure", "Axes"]:
-    """Make a figure without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
-    figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
-    import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
-    figure._repr_png_ = partial(_png, figure)  # without pyplot, a notebook does not know how to show a figure
-    axes = figure.subplots()
-    axes.spines[:].set_color("0.75")
-    return figure, axes
-
-
-def _png(figure: "Figure") -> bytes:
-    image = io.BytesIO()
-    figure.savefig(image, format="png")
-    return image.getvalue()
 
 
 def _listed(words: WordList) -> list[str]:

@@ -1,13 +1,11 @@
-"""Choosing the columns of a table of texts, of labelled texts, or of pairs of texts with a score."""
+"""Choosing the columns of a table of texts, or of pairs of texts with a score."""
 
 import re
-from collections.abc import Sequence
 from functools import partial
 
 from multivec.base.errors import InputError, warn
 from multivec.data.io.tables.cells import NUMBER, mostly, parse_number
 from multivec.data.io.tables.columns import (
-    Column,
     column_languages,
     find_column,
     first_choice,
@@ -58,7 +56,7 @@ def _text_column(table: Table, candidates: list[int], request: Request) -> int:
 
     option = ", or name it with --column (in Python, Text(..., column=))" if "column" in request.options else ""
     remedy = f'the heading "text"{option}'
-    lengths = {index: _character_count(table, index) for index in free_text}
+    lengths = {index: character_count(table, index) for index in free_text}
     for index, length in lengths.items():
         if length >= _MAIN_COLUMN_SHARE * sum(lengths.values()):
             name = repr(table.header[index]) if table.header else index + 1
@@ -71,41 +69,8 @@ def _text_column(table: Table, candidates: list[int], request: Request) -> int:
     )
 
 
-def _character_count(table: Table, index: int) -> int:
+def character_count(table: Table, index: int) -> int:
     return sum(map(len, table.column(index)))
-
-
-def labelled_layout(
-    table: Table, header: bool | None, label_column: Column | None = None, text_columns: Sequence[Column] = ()
-) -> Layout:
-    """Find the header, the column of the label, and then the columns of the text.
-
-    By default the text is the longest column, among those headed like a text if there are any. The label is the
-    column headed like one, or else the only other column, or else the only one whose values repeat.
-    """
-
-    def is_requested(cells: list[str]) -> bool:
-        return any(is_heading(name, cells) for name in (label_column, *text_columns))
-
-    table = with_header(table, Request(header=header), is_requested, may_head_sentences=True)
-    named_label = [] if label_column is None else [find_column(table, label_column)]
-    headed_labels = with_role(table, "label")
-    texts = [find_column(table, name) for name in text_columns]
-    candidates = [index for index in other_columns(table, with_role(table, "id")) if table.column(index)]
-    if len({*candidates, *named_label, *texts}) < 2:
-        raise InputError(f"{table.name} needs rows with a label and a text; {table.describe()}")
-    if not texts:
-        possible_texts = [index for index in candidates if index not in (named_label or headed_labels)] or candidates
-        headed_texts = [index for index in with_role(table, "text") if index in possible_texts]
-        texts = [max(headed_texts or possible_texts, key=partial(_character_count, table))]
-    others = [index for index in candidates if index not in texts]
-    repeating = [index for index in others if len(set(table.column(index))) < len(table.column(index))]
-    if not (label := first_choice(1, named_label, headed_labels[:1], others, repeating)):
-        raise InputError(
-            f"cannot tell which column of {table.name} holds the labels; {table.describe()}. Give it the heading "
-            '"label", or for a classifier name it with --label-column (in Python, label_column=)'
-        )
-    return Layout(table, label + texts)
 
 
 def scored_layout(table: Table, header: bool | None) -> Layout:

@@ -1,13 +1,35 @@
-"""Chooses the fonts of a figure.
+"""Makes a Matplotlib figure, and chooses its fonts.
 
 Matplotlib's default font lacks Chinese and many other scripts, and Matplotlib does not look for another.
 """
 
+import io
 from collections.abc import Iterable
+from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from multivec.base.errors import import_extra, warn
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+def new_figure(width: float, height: float) -> tuple["Figure", "Axes"]:
+    """Make a figure without pyplot, which would keep it alive, open a window, and show it twice in a notebook."""
+    figure = import_extra("matplotlib.figure", "plot").Figure((width, height), layout="constrained")
+    import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
+    figure._repr_png_ = partial(_png, figure)  # without pyplot, a notebook does not know how to show a figure
+    axes = figure.subplots()
+    axes.spines[:].set_color("0.75")
+    return figure, axes
+
+
+def _png(figure: "Figure") -> bytes:
+    image = io.BytesIO()
+    figure.savefig(image, format="png")
+    return image.getvalue()
 
 
 def text_style(words: Iterable[Any]) -> dict[str, Any]:

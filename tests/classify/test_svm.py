@@ -37,11 +37,12 @@ def test_it_solves_what_liblinear_solves(cipher, monkeypatch, count, use_log_cou
         monkeypatch.setattr(constants, name, value)
     texts = ShuffledTexts([row[0] for row in cipher.pairs(210)], "xx", "unicode")
     classes = np.arange(210) % count
-    features, labels = FeatureMatrix.of_texts(texts), TextLabels(Lines(classes, np.arange(211)), count)
+    weights = np.random.default_rng(0).uniform(0.2, 2, 210).astype(np.float32)
+    features, labels = FeatureMatrix.of_texts(texts), TextLabels(Lines(classes, np.arange(211)), count, weights)
     hyperparameters = Hyperparameters(triples=0.7, use_log_count_ratio=use_log_count_ratio)
     values = SvmProblem(Fold(features, labels, 210), hyperparameters).squared_values ** 0.5
     rows = features.texts.matrix(len(features.keys)).toarray() * values
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    expected = LinearSVC(dual=True, intercept_scaling=0.3, tol=1e-6).fit(rows, classes).decision_function(rows)
-    scores, _ = one_vs_rest.fit(features, labels, hyperparameters).feature_weights.scores(next(texts.blocks()))
+    expected = LinearSVC(dual=True, intercept_scaling=0.3, tol=1e-6).fit(rows, classes, weights).decision_function(rows)
+    scores, _ = one_vs_rest.fit(features, labels, hyperparameters)[0].scores(next(texts.blocks())[0])
     assert scores == pytest.approx(expected, abs=1e-3)
