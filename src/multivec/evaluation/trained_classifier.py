@@ -13,7 +13,7 @@ from multivec.data.io.labelled import Labelled, LabelledTableOptions
 from multivec.evaluation.scores import Scores
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.confusion_plot import plot_confusion
-from multivec.jobs.classify.metrics import Confusion, LabelScores, Predictions, measure
+from multivec.jobs.classify.metrics import Confusion, LabelPredictions, LabelScores, measure
 from multivec.jobs.classify.top_labels import commonest_answer
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def score_classifier(
     texts, labels = ([row[1] for row in test], [row[0] for row in test]) if is_rows else (test, None)
     examples = Labelled(texts, labels, reading._replace(training_columns=classifier.columns))
     batches = classifier.probability_batches(examples.texts(), classifier.language(lang, examples.file_lang))
-    predictions = Predictions.of(batches, classifier.rule)
+    predictions = LabelPredictions.of(batches, classifier.rule)
     test_names, of_texts, is_labelled = examples.labels(classifier.labels if classifier.is_multilabel else ())
 
     # The test set's labels get the classifier's ids, and those that it lacks get the ids after them.

@@ -119,8 +119,8 @@ MULTILABEL_PENALTY = 0.01
 
 # The Gaussian kernel's `gamma`, times the variance of the texts' vectors.
 KERNEL_GAMMA = 1.8
-# The penalties of the ridge regression, of which the held-out texts choose one.
-RIDGE_PENALTIES = (0.3, 1.5)
+# The penalty of the ridge regression. Choosing it on held-out texts was no better.
+RIDGE_PENALTY = 0.4
 # A label's name counts as this many of the label's texts.
 LABEL_NAME_WEIGHT = 2.0
 # The most landmarks. The time to train grows with their square.

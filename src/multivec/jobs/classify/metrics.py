@@ -54,7 +54,7 @@ class LabelScores:
         return rounded_repr(self, vars(self))
 
 
-class Predictions(NamedTuple):
+class LabelPredictions(NamedTuple):
     """What a classifier says about some texts."""
 
     best: np.ndarray  # each text's likeliest label, or `NO_LABEL` if it is given none
@@ -62,7 +62,7 @@ class Predictions(NamedTuple):
     given: sparse.csr_array  # texts × labels: all the labels that `predict` gives
 
     @classmethod
-    def of(cls, probability_batches: Iterable[np.ndarray], rule: DecisionRule) -> "Predictions":
+    def of(cls, probability_batches: Iterable[np.ndarray], rule: DecisionRule) -> "LabelPredictions":
         best, confidence, given = [], [], []
         for probabilities in probability_batches:
             is_given = rule.given_labels(probabilities)
@@ -72,8 +72,8 @@ class Predictions(NamedTuple):
             given.append(sparse.csr_array(is_given))
         return cls(np.concatenate(best), np.concatenate(confidence), sparse.vstack(given, "csr"))
 
-    def take(self, rows: np.ndarray) -> "Predictions":
-        return Predictions(self.best[rows], self.confidence[rows], self.given[rows])
+    def take(self, rows: np.ndarray) -> "LabelPredictions":
+        return LabelPredictions(self.best[rows], self.confidence[rows], self.given[rows])
 
 
 class Metrics(NamedTuple):
@@ -99,7 +99,9 @@ def is_right(answers: np.ndarray | int, has_label: sparse.csr_array) -> np.ndarr
     return with_no_label(has_label)[rows, np.broadcast_to(answers, rows.shape)]
 
 
-def measure(predictions: Predictions, has_label: sparse.csr_array, names: Sequence[Name], commonest: int) -> Metrics:
+def measure(
+    predictions: LabelPredictions, has_label: sparse.csr_array, names: Sequence[Name], commonest: int
+) -> Metrics:
     """Compare the predictions with the true labels. `commonest` is the most frequent answer in the training set.
 
     `has_label` and `names` may end in labels that the classifier lacks.

@@ -52,10 +52,6 @@ class CrossValidation:
     def held_out_ranges(self) -> list[range]:
         return [fold.held_out for fold in self._folds]
 
-    def loss(self, scores: np.ndarray) -> float:
-        """Give the calibrated log loss of the held-out texts' scores."""
-        return Calibration.fit([scores], self.targets)[1]
-
     def best_trial(self) -> Trial:
         """Search for the best hyperparameters.
 
@@ -79,7 +75,8 @@ class CrossValidation:
 
     def _trial(self, folds: Sequence[Fold], hyperparameters: Hyperparameters) -> Trial:
         scores = held_out_scores(folds, hyperparameters)
-        return Trial(hyperparameters, scores, self.loss(scores))
+        _, loss = Calibration.fit([scores], self.targets)
+        return Trial(hyperparameters, scores, loss)
 
 
 def max_fold_texts(label_count: int) -> int:

@@ -20,7 +20,7 @@ from multivec.jobs.classify import constants, one_vs_rest
 from multivec.jobs.classify.calibration import Calibration, calibrate_languages, to_probabilities
 from multivec.jobs.classify.constants import Hyperparameters
 from multivec.jobs.classify.linear_classifier import LinearClassifier
-from multivec.jobs.classify.metrics import Predictions, measure
+from multivec.jobs.classify.metrics import LabelPredictions, measure
 from multivec.jobs.classify.model_selection import CrossValidation, max_fold_texts, scores_of_all_texts
 from multivec.jobs.classify.one_vs_rest import TextLabels
 from multivec.jobs.classify.report import ClassifierReport, show_report, warn_unless_better_than_baseline
@@ -77,7 +77,7 @@ def train_classifier(
     languages = [lang, *(name for name in (space.languages if space else ()) if name != lang)]
     calibrations = calibrate_languages(score_sets, validation.targets, languages, rule.is_multilabel)
     probabilities = to_probabilities(calibrations[lang].logits(score_sets), rule.is_multilabel)
-    predictions = Predictions.of([probabilities], rule)
+    predictions = LabelPredictions.of([probabilities], rule)
     has_label = labels.matrix(range(len(probabilities)))
     report = ClassifierReport(
         **measure(predictions, has_label, names, commonest_answer(label_priors, rule))._asdict(),
@@ -153,10 +153,7 @@ def _fit_on_vectors(
         np.concatenate([weights, constants.LABEL_NAME_WEIGHT * mean_weights[is_known]]),
         is_linear=len(embedder.languages) > 1,
     )
-    score_sets = problem.held_out_scores(validation.held_out_ranges, constants.RIDGE_PENALTIES)
-    trials = zip(constants.RIDGE_PENALTIES, score_sets, strict=True)
-    penalty, scores = min(trials, key=lambda trial: validation.loss(trial[1]))
-    return problem.fit(penalty), scores
+    return problem.fit(), np.vstack([problem.held_out_scores(rows) for rows in validation.held_out_ranges])
 
 
 def _all_held_out(

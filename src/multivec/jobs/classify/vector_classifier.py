@@ -9,7 +9,6 @@ A classifier for several languages has no landmarks, and is linear in the vector
 from all the landmarks, and there the linear scores are more accurate.
 """
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -114,23 +113,17 @@ class RidgeProblem:
             moments += (self._has_label[examples].T @ features).T - np.outer(features.sum(axis=0), self._label_shares)
         return gram, moments
 
-    def _solve(self, gram: np.ndarray, moments: np.ndarray, penalty: float) -> np.ndarray:
-        system = gram + penalty * self._penalty
+    def _solve(self, gram: np.ndarray, moments: np.ndarray) -> VectorWeights:
+        system = gram + constants.RIDGE_PENALTY * self._penalty
         system[np.diag_indices_from(system)] += _JITTER
         weights = 2 * linalg.cho_solve(linalg.cho_factor(system.T, overwrite_a=True, check_finite=False), moments)
         weights[-1] += (2 * self._label_shares - 1) / INTERCEPT_VALUE  # the mean of y, which `_sums` left out
-        return weights
-
-    def held_out_scores(self, folds: Sequence[range], penalties: Sequence[float]) -> Iterator[np.ndarray]:
-        """For each penalty, score the examples of each fold with the weights that the other examples give."""
-        by_fold = []
-        for fold in folds:
-            gram, moments = self._sums(fold)
-            features = self._model.features(self._vectors[fold])
-            solutions = (self._solve(self._gram - gram, self._moments - moments, penalty) for penalty in penalties)
-            by_fold.append([(features @ weights).astype(np.float32) for weights in solutions])
-        return map(np.vstack, zip(*by_fold, strict=True))
-
-    def fit(self, penalty: float) -> VectorWeights:
-        weights = self._solve(self._gram, self._moments, penalty)
         return replace(self._model, weights=np.ascontiguousarray(weights, np.float32))
+
+    def held_out_scores(self, held_out: range) -> np.ndarray:
+        """Score some examples with the weights that all the others give."""
+        gram, moments = self._sums(held_out)
+        return self._solve(self._gram - gram, self._moments - moments).scores(self._vectors[held_out])
+
+    def fit(self) -> VectorWeights:
+        return self._solve(self._gram, self._moments)
