@@ -26,6 +26,10 @@ from multivec.jobs.pair.kernels import SHAPES
 from multivec.jobs.pair.tokenized import DocumentCollection
 
 SETS = {"Text+Berg": ("sentalign-textberg", ("de", "fr")), "MAC": ("sentalign-mac", ("zh", "en"))}
+EXCERPT_CORPORA = {
+    "dev": [("de", "multi30k"), ("ru", "tatoeba")],
+    "test": [("de", "tatoeba"), ("ru", "tico19"), ("zh", "tatoeba")],
+}
 START = {"shapes": 0.5, "lengths": 0.5, "words": 1.0, "gap": -1.0, "opening": -3.0}  # and what the fit is drawn to
 
 
@@ -115,17 +119,15 @@ def shuffled(data: Path, size: int, share: float) -> list[object]:
 
 def excerpts(data: Path, size: int, dev: bool) -> list[object]:
     """How many short documents are accepted with no model, beside their translation and beside that of the next."""
-    corpora = (
-        [("de", "multi30k"), ("ru", "tatoeba")] if dev else [("de", "tatoeba"), ("ru", "tico19"), ("zh", "tatoeba")]
-    )
     accepted = []
-    for lang, name in corpora:
-        first, second = (
-            list(islice(lines(data, f"parallel-en-{lang}/{name}.{side}.xz"), 3000)) for side in ("en", lang)
-        )
-        for start in range(0, 2900, 100):
-            others = second[start : start + size], second[start + size : start + 2 * size]
-            accepted.append([bool(links_of(first[start : start + size], other, None)) for other in others])
+    for lang, name in EXCERPT_CORPORA["dev" if dev else "test"]:
+        sides = (lines(data, f"parallel-en-{lang}/{name}.{side}.xz") for side in ("en", lang))
+        pairs, chance = list(zip(*sides, strict=True)), random.Random(0)
+        if name == "tatoeba":  # Its sentences are sorted, so neighbours are nearly the same.
+            chance.shuffle(pairs)
+        for start in chance.sample(range(len(pairs) - 2 * size), 30):
+            first, second = map(list, zip(*pairs[start : start + 2 * size], strict=True))
+            accepted.append([bool(links_of(first[:size], other, None)) for other in (second[:size], second[size:])])
     return [size, *(100 * np.mean(accepted, axis=0)).tolist()]
 
 

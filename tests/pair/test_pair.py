@@ -200,7 +200,7 @@ def test_folders(folders, capsys):
     assert {link.document for link in links} == {"a.txt", "more/b.html"} and links.langs == ("en", "de")
     assert len({*links.pairs().texts()} & {*multivec.Parallel(sample.ENGLISH, sample.GERMAN).texts()}) > 150
     assert links.files == [tuple(str(folder / name) for folder in folders) for name in ("a.txt", "more/b.html")]
-    assert "{} and {}: 80 pairs, 0 sentences without".format(*links.files[0]) in capsys.readouterr().err
+    assert "{} and {}: 80 pairs, 0 without".format(*links.files[0]) in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

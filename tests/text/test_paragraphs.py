@@ -26,6 +26,25 @@ def test_a_sentence_runs_over_a_page_break(page_break, others):
     assert list(paragraphs(f"{START}{page_break}{END}\n\nEnde.")) == [f"{START} {END}", *others, "Ende."]
 
 
+def test_a_header_of_which_only_one_half_recurs():
+    text = f"Teil 1     Der Hof\n{START}\n\fTeil 1       Der Markt\n{END}"
+    assert list(paragraphs(text)) == [f"{START} {END}"]
+
+
+def test_a_table_of_contents_loses_its_page_numbers():
+    text = "Preface . . . . . .  ix\nthe farm........12\nThe market. . . . . . .\nAnd so......"
+    assert list(paragraphs(text)) == ["Preface", "the farm", "The market", "And so......"]
+
+
+def test_the_width_is_found_though_some_lines_are_twice_as_long():
+    lines = [START, START, f"{START} {START}", START, START, END]
+    assert list(paragraphs("\n".join(lines))) == [" ".join(lines)]
+
+
+def test_a_list_is_not_wrapped_text():
+    assert list(paragraphs("\n".join([START] * 5))) == [START] * 5
+
+
 def test_a_chapter_starts_on_a_new_page():
     assert list(paragraphs("Das war alles.\n\n7\n\fKapitel 2\n\nEs regnet.")) == [
         "Das war alles.",

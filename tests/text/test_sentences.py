@@ -25,14 +25,14 @@ def test_the_joined_sample_is_split_into_its_lines(path, lang):
 @pytest.mark.parametrize(
     ("lang", "marked"),
     [
-        ("en", "It is old.[1] /It is deep.[2][note 3] /It is wide.¹ /It is long.12 /It is red.* /So. [4] /No.†"),
-        ("en", "See Fig.3 Below, or python3.9 Docs. /Open file.[ch] now."),
+        ("en", "It is old.[1] /It is deep.[2][note 3] /It is wide.¹,² /It is long.12 /It is red.* /So. [4] /No.†"),
+        ("en", "See Fig.3 Below, or python3.9 Docs. /See Section 5.3. /Open file.[ch] now."),
         ("zh", "桥很老。[1]/他说：“好。”/“行。”/（她走了。）"),
         ("fr", "Il part. /« Il pleut. » /Elle rit. /«\u202fQuoi\u202f?\u202f» dit-il. /« Non !\u00a0»"),
         ("de", "Sie ging. /»Ja.« /Dann nicht. /„Gut.“ /Ende."),
         ("en", '"Why?" he asked. /- Hello. /- Good day! /"Why?" /He left.'),
         ("ru", "— Привет! — сказал он. /— Пока."),
-        ("src", "Դպրոցը բացվել է 1995-ին: /Ժամը 10:30 է։ /Այն ունի Linux:"),
+        ("src", "Դպրոցը բացվել է 1995-ին:/Ժամը 10:30 է։ /Այն ունի Linux:"),
         ("en", "The capital is Yerevan (Armenian: Երևան), as he said: It is old."),
         ("src", "Τι κάνεις; /Καλά είμαι."),
         ("am", "ሰላም ነው:: /እሺ ነው፡፡ /ደህና።"),

@@ -8,16 +8,20 @@ import re
 from collections.abc import Iterator
 
 _EDGE_LINES = 3  # A header or footer is among this many lines from the edge, not counting empty ones.
+_MAX_HEADER_LENGTH = 200  # Only this many characters are searched for a page number.
 _NEARBY_PAGES = (-2, -1, 1, 2)  # Left and right pages often have different headers.
 
 _NUMBER = re.compile(r"(?<!\d)\d{1,4}(?!\d)")
 _PAGE_NUMBER = re.compile(r"[-–—\[( ]*(\d{1,4}( ?/ ?\d{1,4})?|[ivx]{1,6})[-–—\]) ]*")  # 7, - 7 -, 7 / 58 or vii
 _NAMED_PAGE_NUMBER = re.compile(r"[^\W\d]+\.? \d{1,4}(( [^\W\d]+ | ?/ ?)\d{1,4})?")  # Page 7, or Seite 7 von 58
+# In a table of contents, a row of dots leads to the page number.
+_LEADER = re.compile(r"(?m)(?<!\.)(?<!\. )(?:(?: ?\.){5,}+ *(?:\d+|[ivx]+)|\.?(?: \.){5,}+)[ \r]*$")
+_COLUMN_GAP = re.compile(r"\s{3,}")
 
 
 def page_bodies(text: str) -> list[list[str]]:
     """Return each page's lines, without its header and footer, and without empty lines at either end."""
-    pages = [[line.rstrip() for line in page.splitlines()] for page in text.split("\f")]
+    pages = [[line.rstrip() for line in page.splitlines()] for page in _LEADER.sub("\n", text).split("\f")]
     if len(pages) == 1:
         return [_trimmed(pages[0])]
     margins: list[set[int]] = [set() for _ in pages]
@@ -34,14 +38,14 @@ def _margin_lines(pages: list[list[str]], is_foot: bool) -> Iterator[list[int]]:
     """Yield the indices of each page's header lines, or of its footer lines."""
     edges = [_edge(page, is_foot) for page in pages]
     signatures = [
-        {signature for line in edge.values() for signature in _signatures(line, number)}
+        {signature for depth, line in enumerate(edge.values()) for signature in _signatures(line, number, depth)}
         for number, edge in enumerate(edges)
     ]
     for number, edge in enumerate(edges):
         nearby = [signatures[number + step] for step in _NEARBY_PAGES if 0 <= number + step < len(pages)]
         margin = []
         for depth, (index, line) in enumerate(edge.items()):
-            recurs = any(_signatures(line, number) & other for other in nearby)
+            recurs = any(_signatures(line, number, depth) & other for other in nearby)
             # At the top of a page, a word with a number is more likely "Chapter 2".
             is_number = _PAGE_NUMBER.fullmatch(line) or (is_foot and _NAMED_PAGE_NUMBER.fullmatch(line))
             if recurs or (is_number and depth == 0):
@@ -50,16 +54,21 @@ def _margin_lines(pages: list[list[str]], is_foot: bool) -> Iterator[list[int]]:
 
 
 def _edge(page: list[str], is_foot: bool) -> dict[int, str]:
-    """Map the indices of the outermost lines to their single-spaced text, from the edge inwards."""
+    """Map the indices of the outermost lines to their text, from the edge inwards."""
     filled = [index for index, line in enumerate(page) if line]
-    return {index: " ".join(page[index].split()) for index in (filled[::-1] if is_foot else filled)[:_EDGE_LINES]}
+    return {index: page[index].strip() for index in (filled[::-1] if is_foot else filled)[:_EDGE_LINES]}
 
 
-def _signatures(line: str, page_number: int) -> set[str]:
-    """Return the line, and for each of its numbers a copy in which that number is counted from this page."""
-    return {line} | {
-        f"{line[: number.start()]}\f{int(number[0]) - page_number}\f{line[number.end() :]}"
-        for number in _NUMBER.finditer(line[:200])
+def _signatures(line: str, page_number: int, depth: int) -> set[str]:
+    """Return the forms in which a line may recur: as it is, or with one of its numbers counted from this page.
+
+    The outermost line may have a title on the left and another on the right, and only one of them needs to recur.
+    """
+    parts = _COLUMN_GAP.split(line) if depth == 0 else [" ".join(line.split())]
+    return set(parts) | {
+        f"{part[: number.start()]}\f{int(number[0]) - page_number}\f{part[number.end() :]}"
+        for part in parts
+        for number in _NUMBER.finditer(part[:_MAX_HEADER_LENGTH])
     }
 
 

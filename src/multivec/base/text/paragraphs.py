@@ -16,6 +16,8 @@ _MIN_CONTINUED_LINE = 25  # characters; a shorter line is more likely an item of
 _MIN_WRAP_WIDTH = 30  # columns
 _MAX_WRAP_WIDTH = 160
 _FULL_LINE = 0.85  # a line that fills this share of the width was probably wrapped
+_MIN_FULL_SHARE = 0.2  # of the lines in wrapped text; tables and code make up the rest
+_MIN_FULL_PER_OVERLONG = 1.5  # wrapped text has this many full lines for each that sticks out a little
 _NARROWEST_BLOCK = 0.65  # the smallest share of the width at which a block may be wrapped
 _MAX_TITLES = 3  # a page's text is looked for among this many blocks at its top
 _MAX_FOOTNOTE_LINES = 12  # footnotes are looked for among this many lines at the foot of a page
@@ -84,7 +86,9 @@ def _first_body_line(page: list[str]) -> int:
     filled = [index for index, line in enumerate(page) if line]
     for index in filled[:_MAX_TITLES]:
         stands_alone = page[index + 1 : index + 2] == [""]
-        if not stands_alone or ends_sentence(page[index]) or page[index].lstrip()[0].islower():
+        line = page[index].lstrip()
+        is_prose = line[0].islower() or (ends_sentence(line) and not line.isupper())
+        if is_prose or not stands_alone:
             return index
     return 0
 
@@ -109,8 +113,11 @@ def _ends_paragraph(line: str, following: str, wrap_width: int | None) -> bool:
 def _wrap_width(lines: Sequence[str]) -> int | None:
     """Find the width at which the lines are wrapped, if they are.
 
-    In wrapped text, over a quarter of the lines stop near one width, and most of those stop within a sentence.
+    In wrapped text, many lines stop near one width, most of those stop within a sentence, and few go a little beyond
+    it. Much longer lines prove nothing, since pdftotext joins two lines wherever it removes a hyphen.
     """
+    if not any(map(ends_sentence, lines)):  # This is a list, whose items may well be of one length.
+        return None
     inner = [line for line, following in pairwise(lines) if line and following]
     columns = np.array([_columns(line) for line in inner], int)
     stops_midway = np.array([not ends_sentence(line) for line in inner], bool)
@@ -123,8 +130,10 @@ def _wrap_width(lines: Sequence[str]) -> int | None:
 
     wrapped_counts = count_full(columns[stops_midway])
     best = wrapped_counts.argmax()
-    full_count = count_full(columns)[best]
-    return int(widths[best]) if full_count > len(inner) / 4 and wrapped_counts[best] > full_count / 2 else None
+    width, full_count = int(widths[best]), count_full(columns)[best]
+    overlong_count = np.count_nonzero((columns > width) & (columns * _FULL_LINE**2 <= width))
+    many_are_full = full_count > max(_MIN_FULL_SHARE * len(inner), _MIN_FULL_PER_OVERLONG * overlong_count)
+    return width if many_are_full and wrapped_counts[best] > full_count / 2 else None
 
 
 def _local_width(lines: Sequence[str], index: int, width: int | None) -> int | None:

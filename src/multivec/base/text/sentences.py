@@ -22,12 +22,14 @@ _ENDING_WINDOW = 40  # Only this many final characters are searched for the end 
 _TERMINAL = r"[\p{Sentence_Terminal}…]"
 _CLOSER = r"[\p{Pe}\p{Pf}\p{Pi}\"']"  # Languages disagree on which quotation marks close.
 _NOT_LOWER = r"[\p{Sentence_Break=Upper}\p{Sentence_Break=OLetter}]"  # a letter that may begin a sentence
-_NUMBERED_NOTE = r"(?:\^?\[\p{N}[\p{N},–\- ]*]|[\p{Decomposition_Type=Super}†‡])"  # [1], [2, 3], ¹ or †
+_NUMBERED_NOTE = (
+    r"(?:\^?\[\p{N}[\p{N},–\- ]*]|(?:,(?<=\p{N},))?[\p{Decomposition_Type=Super}†‡])"  # [1], [2, 3], ¹ or †
+)
 _TOUCHING_NOTE = r"\[[^][]{1,25}]|\(\d+\)|\*"  # [note 2], (1) or *, which after a space may begin a sentence
 
 # The ASCII characters that people type for a script's own full stop or question mark, as (script, typed, meant).
 _TYPED_TERMINALS = [
-    (regex.compile(script), regex.compile(rf"({typed})(?={_CLOSER}*(?:[\s\[]|$))"), meant)
+    (regex.compile(script), regex.compile(rf"({typed})(?={_CLOSER}*(?:[\s\[]|{_NOT_LOWER}|$))"), meant)
     for script, typed, meant in [
         (r"\p{Armenian}", ":", "։"),
         (r"\p{Ethiopic}", "::|፡፡", "።"),
@@ -57,7 +59,8 @@ _ROLES = [
 _LETTER = regex.compile(r"[\p{L}\p{M}]")
 _SENTENCE_END = regex.compile(rf"(?:{_TERMINAL}|[:：])(?:{_CLOSER}|\s)*$")
 _HEADING_NUMBER = regex.compile(r"(\p{L}+\s)?[\dA-Z][\d.]*\.\s*|[^\p{L}\p{N}]*")  # "2.1.", "Table 3.", or only symbols
-_ABBREVIATION_END = regex.compile(r"(?:^|[\s(.])(?:[\p{Lu}\p{Ll}]|[1-3]?\d)\.\s*$")  # as in z.B., J. Smith or 3. Mai
+# An initial or an ordinal number, as in z.B., J. Smith or 3. Mai. "See Section 5.3." has neither.
+_ABBREVIATION_END = regex.compile(r"(?:(?:^|[\s(.])[\p{Lu}\p{Ll}]|(?:^|[\s(])[1-3]?\d)\.\s*$")
 _LAST_WORD = regex.compile(r"(?r)(\p{L}+)\.\s*")  # (?r) matches from the end
 # Two characters that each belong to a script without spaces, or are CJK punctuation or full-width forms.
 _TWO_UNSPACED = re.compile(rf"(?:{UNSPACED}|[\u3000-\u303f\uff00-\uff65]){{2}}")

@@ -22,7 +22,8 @@ from multivec.data.io.texts import refuse_translations
 
 # A sentence does not run on from one subtitle cue to the next across a pause of this many seconds.
 _MAX_PAUSE = 3
-_TYPESETTING = re.compile("[\u00ad\ufb00-\ufb06]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_PADDING = re.compile("  +")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,8 +90,9 @@ def read_document(path: str, lang: str, encoding: str | None, by_lines: bool) ->
 
 
 def _without_typesetting(text: str) -> str:
-    """Remove soft hyphens, and spell out ligatures such as "ﬁ", which would hide a word from a search."""
-    return _TYPESETTING.sub(lambda mark: normalize("NFKC", mark[0]).strip("\u00ad"), text)
+    """Remove soft hyphens and padding, and spell out ligatures such as "ﬁ", which would hide a word from a search."""
+    text = _PADDING.sub(" ", text.replace("\u00ad", ""))
+    return _LIGATURE.sub(lambda ligature: normalize("NFKC", ligature[0]), text)
 
 
 def _one_line(text: str) -> str:

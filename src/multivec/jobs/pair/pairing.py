@@ -53,7 +53,7 @@ def pair_documents(
     if sources.were_matched:
         for (first, second), document_links in links_by_files:
             pair_count, *unpaired = _counts(document_links)
-            progress.note(f"{first} and {second}: {pair_count:,} pairs, {sum(unpaired):,} sentences without a partner")
+            progress.note(f"{first} and {second}: {pair_count:,} pairs, {sum(unpaired):,} without a partner")
     links = [link for _, document_links in links_by_files for link in document_links]
     pair_count, first_unpaired, second_unpaired = _counts(links)
     progress.note(
