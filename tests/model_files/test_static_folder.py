@@ -173,7 +173,7 @@ def test_a_wrong_folder_is_refused(folder, name, content, message):
 
 
 def test_a_hub_name_is_not_downloaded():
-    with pytest.raises(InputError, match="hf download minishlab/potion-base-8M --local-dir potion-base-8M"):
+    with pytest.raises(InputError, match="hf download minishlab/potion-base-8M`, and give the folder"):
         multivec.load("minishlab/potion-base-8M")
     with pytest.raises(InputError, match=r"no such file or directory$"):
         multivec.load("models/news.multivec")

@@ -78,10 +78,9 @@ def refuse_hub_name(path: files.PathLike) -> None:
     """Say how to fetch a model if a path that does not exist looks like a name on the Hugging Face Hub."""
     name = os.fspath(path).removeprefix("https://huggingface.co/").rstrip("/")
     if _HUB_NAME.fullmatch(name) and not os.path.exists(name.split("/")[0]):  # noqa: PTH110 (it never raises)
-        folder = name.split("/")[1]
         raise InputError(
             f"cannot read {path}: no such file or directory. MultiVec downloads nothing; if this is a model on the "
-            f"Hugging Face Hub, fetch it with `hf download {name} --local-dir {folder}`, and give the folder {folder}"
+            f"Hugging Face Hub, fetch it with `hf download {name}`, and give the folder that this prints"
         )
 
 
