@@ -36,6 +36,7 @@ SECTIONS = {
     "Inputs": "Text Parallel",
     "Models": "Model Neighbour DocumentNeighbour Translation Difference WordLink",
     "Searching": "Index Hit",
+    "Finding duplicates": "duplicates Duplicates",
     "Classifying": "classifier Classifier ClassifierReport LabelScores Confusion Suspect WordEffect",
     "Pairing and mining": "pair Paired SentenceLink Mined Match",
     "Cleaning": "clean Cleaned Reject Doubt Finding Variant",

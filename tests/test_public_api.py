@@ -15,7 +15,7 @@ INTERNAL = {
 }
 SETTINGS = [setting.name for setting in dataclasses.fields(multivec.Settings)]
 # Users never call these classes, so their constructors' arguments are not part of the API.
-MADE_BY_THE_PACKAGE = [multivec.Classifier, multivec.Cleaned, multivec.Index, multivec.Model]
+MADE_BY_THE_PACKAGE = [multivec.Classifier, multivec.Cleaned, multivec.Duplicates, multivec.Index, multivec.Model]
 
 
 def public_objects():

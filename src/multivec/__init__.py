@@ -15,7 +15,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from multivec.api import classifier, clean, load, map, pair, quiet, terms, train
+    from multivec.api import classifier, clean, duplicates, load, map, pair, quiet, terms, train
     from multivec.base.errors import InputError, UnknownWordError
     from multivec.data.io.sources import Parallel, Text
     from multivec.data.settings import Settings
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from multivec.jobs.classify.report import ClassifierReport
     from multivec.jobs.clean import Cleaned, Reject
     from multivec.jobs.differences import Difference
+    from multivec.jobs.duplicates import Duplicates
     from multivec.jobs.mine import Mined
     from multivec.jobs.pair import Paired
     from multivec.jobs.search.index import Hit, Index
@@ -36,6 +37,7 @@ __all__ = [
     "Cleaned",
     "Difference",
     "DocumentNeighbour",
+    "Duplicates",
     "Glossary",
     "Hit",
     "Index",
@@ -53,6 +55,7 @@ __all__ = [
     "UnknownWordError",
     "classifier",
     "clean",
+    "duplicates",
     "load",
     "map",
     "pair",
@@ -68,6 +71,7 @@ _MODULES = {
     "Cleaned": "jobs.clean",
     "Difference": "jobs.differences",
     "DocumentNeighbour": "model.results",
+    "Duplicates": "jobs.duplicates",
     "Glossary": "jobs.terms",
     "Hit": "jobs.search.index",
     "Index": "jobs.search.index",

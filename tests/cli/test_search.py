@@ -1,4 +1,3 @@
-import io
 import json
 from pathlib import Path
 
@@ -12,8 +11,7 @@ def test_search(run, model):
         "I drink water.",
     ]
     assert [row[:2] for row in run("search a.index dog water -k 1").rows] == [["dog", "x"], ["water", "y"]]
-    assert run("duplicates m a.csv --lang en").rows == [["1", "x", "The dog sleeps."], ["1", "z", "the dog sleeps!"]]
-    assert "texts             3" in run("info a.index").out and "leave out a.csv" in run("duplicates a.index a.csv").err
+    assert "texts             3" in run("info a.index").out
     Path("b.csv").write_text("id,text\n1,我喜欢喝茶\n1,I drink water.\n", "utf-8")
     assert [run(f"search m b.csv {word} --to en --id-column id").rows[0][2] for word in ("茶", "Wasser")] == [
         "我喜欢喝茶",
@@ -38,8 +36,7 @@ def test_only_a_tables_own_ids_are_headed_id(run, model, name, lines, heading, e
     assert run(f"search m {name} --to en --save a.index").status == 0
     for source in (f"m {name}", "a.index"):
         [hit] = json.loads(run(f"search {source} water -k 1 --json").out)
-        groups = json.loads(run(f"duplicates {source} --json").out)
-        assert hit[heading] == expected[1] and [row[heading] for row in groups] == expected[::2]
+        assert hit[heading] == expected[1]
 
 
 def test_the_texts_of_an_index_from_python_go_by_their_row(run, model):
@@ -81,12 +78,6 @@ def test_a_quoted_word_does_not_decide_a_querys_language(run, model):
     Path("a.de").write_text(Path("sample.de").read_text("utf-8") + "Das Lied heißt Water.\n", "utf-8")
     done = run("search m a.de water -k 1")
     assert "Wasser" in done.rows[0][2] and "read as en" in done.err
-
-
-def test_headings_show_a_table_in_a_pipe(run, model, monkeypatch):
-    piped = io.BufferedReader(io.BytesIO(b'id,text\n7,"The dog\nsleeps."\n8,I drink water.\n9,the dog sleeps\n'))
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
-    assert run("duplicates m - --lang en").rows == [["1", "7"], ["1", "9"]]
 
 
 def test_an_unknown_word_shows_its_language_by_its_spelling(run, model):

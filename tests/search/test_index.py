@@ -1,6 +1,4 @@
-import itertools
 import pickle
-import random
 from collections import Counter
 from dataclasses import replace
 
@@ -10,7 +8,6 @@ import pytest
 
 import multivec
 from multivec import InputError
-from multivec.jobs.duplicates import find_duplicates
 from multivec.jobs.search import constants
 from multivec.jobs.search import postings as inverted_index
 from multivec.jobs.search.postings import QueryTerm
@@ -72,19 +69,6 @@ def test_a_code_is_found_as_it_is_and_nothing_for_nothing(model, rows):
         model.index(["", "!"], "xx")
     with pytest.raises(InputError, match="ids"):
         model.index(["a", "b"], "xx", ids=[1])
-
-
-@pytest.mark.parametrize("threshold", [0.6, 0.8, 1])
-def test_duplicates_are_those_of_all_pairs(model, rows, cipher, threshold):
-    chance, texts = random.Random(0), [row[0] for row in rows] + ["", ""] + [rows[0][0].upper()] * 30
-    texts += [" ".join([*row[0].split()[1:], chance.choice(cipher.first)]) for row in rows[:60]]
-    sets = [set(text.lower().split()) for text in texts]
-    pairs = itertools.combinations(range(len(texts)), 2)
-    expected = {(a, b) for a, b in pairs if len(sets[a] & sets[b]) >= threshold * len(sets[a] | sets[b]) > 0}
-    groups = model.index(texts, "xx").duplicates(threshold)
-    found = {pair for group in groups for pair in itertools.combinations(group, 2)}
-    assert find_duplicates(model.space, multivec.Text(texts), "xx", threshold).groups == groups
-    assert found <= expected and len(expected - found) <= 1
 
 
 def test_small_steps_do_not_join_unlike_texts(model, cipher):

@@ -5,6 +5,7 @@ A function imports its job only when it is called, so that loading a model does 
 
 from multivec.api.classifying import classifier
 from multivec.api.cleaning import clean
+from multivec.api.deduplicating import duplicates
 from multivec.api.glossaries import terms
 from multivec.api.loading import load
 from multivec.api.mapping import map
@@ -12,4 +13,4 @@ from multivec.api.pairing import pair
 from multivec.api.reporting import quiet
 from multivec.api.training import train
 
-__all__ = ["classifier", "clean", "load", "map", "pair", "quiet", "terms", "train"]
+__all__ = ["classifier", "clean", "duplicates", "load", "map", "pair", "quiet", "terms", "train"]

@@ -33,7 +33,7 @@ _COMMANDS = {
     },
     "Search": {
         "search": ("search:search", "Find the texts that match a query."),
-        "duplicates": ("duplicates:duplicates", "Group the texts that are nearly the same."),
+        "duplicates": ("duplicates:duplicates", "Find the rows or texts that are nearly the same."),
     },
     "Label": {
         "classifier": ("labels:classifier", "Train a classifier on labelled texts."),

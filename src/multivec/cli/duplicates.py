@@ -1,7 +1,7 @@
-"""`multivec duplicates`: group the texts that are nearly the same."""
+"""`multivec duplicates`: find the rows or texts that are nearly the same."""
 
-from dataclasses import replace
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -9,59 +9,98 @@ from multivec import api
 from multivec.base.errors import InputError
 from multivec.base.system import progress
 from multivec.base.system.files import is_pipe
-from multivec.cli.options import Encoding, File, Header, IdColumn, LanguageCode, TextColumns
+from multivec.base.system.signatures import FileKind, kind_of
+from multivec.base.system.writing import replaced_together
+from multivec.cli.failures import UsageError
+from multivec.cli.options import Encoding, File, Header, IdColumn, LanguageCode, OptionalFile, TextColumns
 from multivec.cli.output import TO_THE_SCREEN, Results
-from multivec.data.io.sources import Text
 from multivec.model import Model
 
 
 def duplicates(
-    model: Annotated[
-        File, Parameter(help="A model or a vector file. A saved index can stand in for both the model and the texts.")
-    ],
-    texts: Annotated[File | None, Parameter(help="The texts, one on each line or in a table.")] = None,
+    texts: Annotated[File, Parameter(help="A table, a file with a text on each line, or a saved index.")],
+    texts_after_model: Annotated[File | None, Parameter(show=False)] = None,
     /,
     *,
+    against: Annotated[
+        OptionalFile, Parameter(help="List only the rows that this other file has too, each with its match.")
+    ] = None,
+    unique: Annotated[OptionalFile, Parameter(help="Write the input without its duplicates to this file.")] = None,
     threshold: Annotated[
-        float, Parameter(metavar="SHARE", help="The minimum Jaccard similarity of two texts' word sets, from 0.3 to 1.")
+        float, Parameter(metavar="SHARE", help="The least similarity of duplicates, from 0.1 to 1.")
     ] = 0.7,
-    lang: Annotated[LanguageCode, Parameter(help="The language of the texts. By default it is detected.")] = None,
-    column: TextColumns = None,
+    column: Annotated[
+        TextColumns,
+        Parameter(
+            help="The heading or number of a column to compare. Repeat the flag for several. By default all columns "
+            "are compared, except those that hold ids."
+        ),
+    ] = None,
     id_column: IdColumn = None,
+    lang: Annotated[
+        LanguageCode, Parameter(help="The language to compare, in a table of translations or a translation memory.")
+    ] = None,
     encoding: Encoding = None,
     header: Header = None,
     results: Results = TO_THE_SCREEN,
 ) -> None:
-    """Group the texts that are nearly the same.
+    """Find the rows of a table, or the lines of a file, that are nearly the same.
 
-    Each row has the group's number, a text's id and the text. Texts without ids go by their line number, counted from
-    1. A text that has no near duplicate is not listed.
+    Each row of the results has a group's number, the row's id, its other columns, and its similarity to the group's
+    first row. Rows without ids go by their line number, counted from 1. A row that has no duplicate is not listed. With
+    --unique, the groups are listed only if --output is given too.
 
-    Example:
-      multivec duplicates news.multivec articles.txt -o groups.xlsx
+    Examples:
+      multivec duplicates customers.csv -o groups.xlsx
+      multivec duplicates customers.csv --unique unique.csv
+      multivec duplicates train.txt --against test.txt --unique clean.txt
     """
-    from multivec.jobs.duplicates import find_duplicates
+    from multivec.data.io.rewrite.rows import check_rows_output
+
+    inputs = [texts, texts_after_model, against]
+    with results.working_on(*inputs):
+        if Path(texts).is_file() and kind_of(texts) == FileKind.INDEX:
+            if unused := texts_after_model or against or unique or column or id_column:
+                raise UsageError(f"{texts} is a saved index, which has read its texts already; leave out {unused}")
+            _print_groups_of_index(texts, threshold, results)
+            return
+        if texts_after_model:
+            _check_is_model(texts)
+            texts = texts_after_model
+        if unique:
+            if unique == "-" == results.output:
+                raise UsageError("only one of --unique and --output can be standard output")
+            check_rows_output(unique, None if is_pipe(texts) else texts, [*inputs, results.output], results.force)
+
+        found = api.duplicates(
+            texts, against, threshold, column=column, id_column=id_column, lang=lang, encoding=encoding, header=header
+        )
+        with replaced_together():
+            if unique:
+                found.save_unique(unique, force=results.force)
+            if results.output or not unique:
+                found.save(results.output or "-", json=results.json, force=results.force)
+        row_count, kept_count = len(found.kept), int(found.kept.sum())
+        progress.note(f"Duplicates among {row_count:,} rows: {row_count - kept_count:,}.")
+        if unique:
+            progress.note(f"Saved {unique}: {kept_count:,} rows.")
+
+
+def _check_is_model(path: str) -> None:
+    """Accept a model before the texts, as `search` does. Any other file there was meant to be compared."""
+    try:
+        Model.load(path)
+    except InputError as error:
+        raise InputError(
+            f"to match two files, give the second with --against; the first is no model: {error}"
+        ) from None
+
+
+def _print_groups_of_index(path: str, threshold: float, results: Results) -> None:
     from multivec.jobs.search.index import Index
 
-    with results.working_on(model, texts):
-        loaded = api.load(model)
-        lines: list[str] = []
-        groups: Any  # lists of row numbers
-        if isinstance(loaded, Index):
-            if texts:
-                raise InputError(f"{model} is a saved index, which has read its texts already; leave out {texts}")
-            ids, groups = loaded.ids, replace(loaded, ids=range(len(loaded))).duplicates(threshold)
-            heading = "line" if loaded.ids_are_lines else "row" if isinstance(ids, range) else "id"
-        elif isinstance(loaded, Model) and texts:
-            text = Text(texts, lang, encoding, column, id_column, header=header)
-            text.name_rows_by_line()
-            groups, text_count, lang = find_duplicates(loaded.space, text, lang, threshold)
-            ids = range(1, text_count + 1) if text.ids is None else text.ids
-            heading = "id" if text.has_own_ids else "line"
-            if not is_pipe(texts):
-                lines = [line for (line,) in text.open("spaces", lang).texts()]
-        else:
-            raise InputError(f"{model} is not a saved index; give a model and the file of texts")
-        rows = ([number, ids[row], *lines[row : row + 1]] for number, group in enumerate(groups, 1) for row in group)
-        results.print(["group", heading, *(["text"] if lines else [])], rows)
-        progress.note(f"Groups among {len(ids):,} texts: {len(groups):,}.")
+    index = Index.load(path)
+    groups = index.duplicates(threshold)
+    id_heading = "line" if index.ids_are_lines else "row" if isinstance(index.ids, range) else "id"
+    results.print(["group", id_heading], ([number, id] for number, group in enumerate(groups, 1) for id in group))
+    progress.note(f"Groups among {len(index):,} texts: {len(groups):,}.")

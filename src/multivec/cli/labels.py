@@ -28,7 +28,7 @@ from multivec.cli.options import (
 from multivec.cli.output import TO_THE_SCREEN, Results, id_heading
 from multivec.data.io.file_names import file_language
 from multivec.data.io.labelled import LabelledTableOptions
-from multivec.data.io.results import results_format, write_results
+from multivec.data.io.results import renamed_inputs, results_format, write_results
 from multivec.data.io.sources import secondary_text
 from multivec.data.io.unlabelled import rows_to_label
 
@@ -159,7 +159,7 @@ def classify(
         if explain:
             result_header.append("words")
         if results.is_spreadsheet:
-            result_header += _renamed_inputs(table.headings, result_header)
+            result_header += renamed_inputs(table.headings, result_header)
 
         # The classifier reads ahead in batches, so it gets its own copy of the input.
         rows_to_rank, rows_to_print = tee(table.rows)
@@ -208,18 +208,6 @@ def _write_suspects(path: str, suspects: Sequence["Suspect"]) -> None:
     header = [id_heading(suspects[0].id) if suspects else "id", "label", "suggested", "probability", "text"]
     keeps_lists = results_format(path) in ("json", "jsonl")
     write_results(path, header, suspects if keeps_lists else ([*map(_joined, suspect)] for suspect in suspects))
-
-
-def _renamed_inputs(input_header: Sequence[str], result_header: Sequence[str]) -> list[str]:
-    """Add "(input)" to each of the input's headings that a result has too, as often as it takes to be unique."""
-    taken = {name.lower() for name in [*input_header, *result_header]}
-    names = []
-    for name in input_header:
-        if name.lower() in result_header:
-            while name.lower() in taken:
-                name += " (input)"
-        names.append(name)
-    return names
 
 
 def _ranking_header(count: int) -> list[str]:

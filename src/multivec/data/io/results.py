@@ -74,6 +74,18 @@ def write_results(
             raise InputError(f"cannot write {path}: {error.object[:60]!r} is not valid Unicode text") from None
 
 
+def renamed_inputs(input_header: Sequence[str], result_header: Sequence[str]) -> list[str]:
+    """Add "(input)" to each of the input's headings that a result has too, as often as it takes to be unique."""
+    taken = {name.lower() for name in [*input_header, *result_header]}
+    names = []
+    for name in input_header:
+        if name.lower() in result_header:
+            while name.lower() in taken:
+                name += " (input)"
+        names.append(name)
+    return names
+
+
 def _tab_separated(row: Sequence[Any], decimals: int) -> str:
     cells = (f"{cell:.{decimals}f}" if isinstance(cell, float) else str(cell).translate(_SEPARATORS) for cell in row)
     return "\t".join(cells)

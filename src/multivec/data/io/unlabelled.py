@@ -46,7 +46,7 @@ def rows_to_label(path: str, reading: LabelledTableOptions) -> RowsToLabel:
     def output_cells(row: TableRow) -> Sequence[str | SheetCell]:
         if with_appearance:
             return with_appearance(row._replace(cells=[row.cell(index) for index in columns]))
-        return [_for_output(row, index) for index in columns]
+        return [output_cell(row, index) for index in columns]
 
     id_column = own_id_column(layout)
     rows = (
@@ -56,7 +56,7 @@ def rows_to_label(path: str, reading: LabelledTableOptions) -> RowsToLabel:
     return RowsToLabel(headings, rows, has_ids=id_column is not None)
 
 
-def _for_output(row: TableRow, index: int) -> str | SheetCell:
+def output_cell(row: TableRow, index: int) -> str | SheetCell:
     """Prepare a cell to be copied into the results."""
     text = row.cell(index)
     is_plain_text = index >= len(row.values) or isinstance(row.values[index], str)

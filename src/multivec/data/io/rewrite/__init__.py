@@ -1,1 +1,1 @@
-"""Writing a user's parallel corpus again, with some units removed or marked."""
+"""Writing a user's parallel corpus or table again, with some units removed or marked."""

@@ -54,7 +54,7 @@ class Rewriter:
             wanted = "one output" if len(inputs) == 1 else "an output for each side, as in -o clean.en -o clean.de"
             raise InputError(f"cleaning {corpus.name} needs {wanted}")
         if len(inputs) == 1:
-            self._copier = _copier_for(*self._sources[0])
+            self._copier = copier_for(*self._sources[0])
         else:
             self._copier = lines.remove_rejected
             _check_sides(inputs, outputs)
@@ -85,7 +85,7 @@ def _check_sides(inputs: Sequence[str], outputs: Sequence[PathLike]) -> None:
         raise InputError("the outputs' languages are in another order than the inputs'; swap them")
 
 
-def _copier_for(path: str, encoding: str | None) -> _Copier:
+def copier_for(path: str, encoding: str | None) -> _Copier:
     """Choose how to copy a file that holds both sides. Its content decides, as it does in reading."""
     head = with_head(path)[0]
     if OFFICE_DOCUMENT.match(head):
