@@ -1,18 +1,26 @@
 """`multivec classifier` with no flags, beside tuned fastText in the same run; then carried to another language."""
 
 import argparse
+import random
 import re
 import tempfile
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from common import general_model, lines, measured_command, print_table, timed, tokens
+from scipy import sparse
 
 import multivec
 from multivec import evaluation
 from multivec.base.system import progress
+from multivec.data.io.labelled import Labelled, LabelledTableOptions
+from multivec.jobs.classify import constants, one_vs_rest
+from multivec.jobs.classify.training_set import FeatureMatrix, ShuffledTexts
 
 SETS = {
     "banking77": "classify/banking77.{}.tsv",
@@ -64,6 +72,47 @@ def beside_fasttext(data: Path, name: str, folder: Path, with_peer: bool) -> lis
     ]
 
 
+def suspects_found(data: Path, name: str, seed: int) -> list[object]:
+    """Change 5% of the labels at random, and see how many of as many top suspects are the changed rows."""
+    rows, chance = labelled(data, SETS[name].format("train")), random.Random(seed)
+    labels = [label for [label], _ in rows]
+    names, changed = sorted(set(labels)), set(chance.sample(range(len(rows)), len(rows) // 20))
+    for row in sorted(changed):
+        labels[row] = chance.choice([other for other in names if other != labels[row]])
+    suspects = multivec.classifier([text for _, text in rows], labels, suspects=True).suspects
+    return [name, len(changed), 100 * np.mean([suspect.id in changed for suspect in suspects[: len(changed)]])]
+
+
+def solvers(data: Path, name: str) -> list[object]:
+    """Time our solver and LinearSVC on the same features, in CPU seconds."""
+    from sklearn.multiclass import OneVsRestClassifier
+    from sklearn.svm import LinearSVC
+
+    rows = labelled(data, SETS[name].format("train"))
+    source = Labelled([text for _, text in rows], [own for own, _ in rows], LabelledTableOptions())
+    texts = ShuffledTexts(source.texts(), "en", "unicode")
+    names, of_texts, _ = source.labels()
+    labels = one_vs_rest.TextLabels(of_texts.take(texts.order), len(names), np.ones(len(rows), np.float32))
+    features, held_out = FeatureMatrix.of_texts(texts), range(len(rows) // 5)
+    fold = one_vs_rest.Fold(features, labels, len(rows), held_out)
+    has_label = labels.targets(range(len(rows))).has_label
+
+    def measured(scores_of_held_out: Callable[[], np.ndarray]) -> list[float]:
+        start = time.process_time()
+        scores = scores_of_held_out()
+        return [time.process_time() - start, 100 * has_label[held_out, scores.argmax(axis=1)].mean()]
+
+    with mock.patch.object(constants, "TRIAL_TOLERANCE", constants.TOLERANCE):
+        cells = measured(lambda: one_vs_rest.held_out_scores([fold], constants.Hyperparameters()))
+    problem = one_vs_rest.SvmProblem(fold, constants.Hyperparameters())
+    matrix = features.texts.matrix(len(features.keys)) @ sparse.diags_array(problem.squared_values**0.5)
+    matrix = sparse.csr_array(sparse.diags_array(problem.inverse_norms) @ matrix, dtype=np.float64)
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    peer = LinearSVC(dual=True, tol=0.5, intercept_scaling=0.3)  # as loose a tolerance as keeps its accuracy
+    fit = partial(OneVsRestClassifier(peer).fit, matrix[held_out.stop :], has_label[held_out.stop :])
+    return [name, len(names), *cells, *measured(lambda: fit().decision_function(matrix[: held_out.stop]))]
+
+
 def skewed(rows: list, label: list[str]) -> list:
     """Four texts in five have one label."""
     own, others = ([row for row in rows if (row[0] == label) == wanted] for wanted in (True, False))
@@ -113,12 +162,20 @@ if __name__ == "__main__":
     parser.add_argument("--no-carrying", dest="carrying", action="store_false")
     parser.add_argument("--model", type=Path, help="of all of parallel-en-de; by default it is trained")
     parser.add_argument("--dev", action="store_true", help="for carrying")
+    parser.add_argument("--suspects", nargs="*", choices=list(SETS), default=["banking77", "trec"])
+    parser.add_argument("--seed", type=int, default=0, help="of the labels that are changed for --suspects")
+    parser.add_argument("--solvers", nargs="*", choices=list(SETS), default=[], help="time LinearSVC on these")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
         multivec.classifier(["compile", "first"], [0, 1]).predict(["this"])
         header = ["set", "accuracy", "calibration error", "seconds", "to label", "MB"]
         header += ["fastText's accuracy", "seconds", "to label", "MB"] * options.peer
         print_table(header, (beside_fasttext(options.data, name, Path(scratch), options.peer) for name in options.sets))
+        found = (suspects_found(options.data, name, options.seed) for name in options.suspects)
+        print_table(["set", "changed labels", "% among as many suspects"], found)
+        if options.solvers:
+            header = ["set", "labels", "CPU seconds", "accuracy", "LinearSVC's seconds", "accuracy"]
+            print_table(header, (solvers(options.data, name) for name in options.solvers))
         if options.carrying:
             header = ["task", "accuracy", "adapted", "to skewed texts", "at worst", "calibration error", "adapted"]
             print_table(header, carried(options.data, general_model(options.data, options.model), options.dev))

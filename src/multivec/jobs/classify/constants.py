@@ -146,7 +146,7 @@ EM_ROUNDS = 8
 # The weight of the naive Bayes scores, which are added to the classifier's own log odds.
 NAIVE_BAYES_WEIGHT = 1.5
 # The pseudo-count that an average word gets for each label. A frequent word gets more, in proportion.
-NAIVE_BAYES_SMOOTHING = 1.0
+NAIVE_BAYES_SMOOTHING = 0.5
 # The most weights that are learned, which are the most frequent words times the labels.
 MAX_ADAPTED_WEIGHTS = 2_000_000
 # The most unlabelled texts that are read.

@@ -8,13 +8,14 @@ current probabilities as weights, and then scores the texts again:
 The result is linear in the words, so it is stored as one more set of feature weights.
 """
 
+import math
 from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
 
 from multivec.base.errors import warn
-from multivec.base.text.lines import Lines
+from multivec.base.text.lines import Lines, slices
 from multivec.jobs.classify import constants
 from multivec.jobs.classify.calibration import softmax
 from multivec.jobs.classify.feature_weights import FeatureWeights
@@ -42,10 +43,7 @@ def adapted(classifier: LinearClassifier, texts: ShuffledTexts, lang: str) -> Li
     words = words[most_frequent_first[: constants.MAX_ADAPTED_WEIGHTS // len(classifier.labels)]]
     tfidf = _unit_rows(has_word[:, words] @ sparse.diags_array(idf[words]))
 
-    logits = original_logits
-    for _ in range(constants.EM_ROUNDS):
-        word_weights = constants.NAIVE_BAYES_WEIGHT * _log_likelihood_ratios(tfidf.T @ softmax(logits))
-        logits = original_logits + tfidf @ word_weights
+    word_weights, logits = _expectation_maximisation(tfidf, original_logits)
 
     # The texts bring no labels, so they give no reason to be more confident than before. `scale` acts as a softmax
     # temperature. A multilabel classifier has sigmoids, which scaling would move towards 0.5, so it is left out.
@@ -64,11 +62,24 @@ def adapted(classifier: LinearClassifier, texts: ShuffledTexts, lang: str) -> Li
     )
 
 
-def _log_likelihood_ratios(counts: np.ndarray) -> np.ndarray:
-    """Turn a words × labels matrix of counts into `log(p(word | label) / p(word))`, with Dirichlet smoothing."""
-    word_shares = counts.sum(axis=1, keepdims=True) / counts.sum()
-    smoothed = counts + constants.NAIVE_BAYES_SMOOTHING * len(counts) * word_shares
-    return np.log(smoothed / smoothed.sum(axis=0) / word_shares)
+def _expectation_maximisation(tfidf: sparse.csr_array, original_logits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Give the words × labels matrix of weights, and the texts' new log odds."""
+    word_shares = (tfidf.sum(axis=0) / tfidf.sum())[:, None]
+    pseudo_counts = constants.NAIVE_BAYES_SMOOTHING * len(word_shares) * word_shares
+
+    def word_weights(counts: np.ndarray) -> np.ndarray:
+        smoothed = counts + pseudo_counts
+        return constants.NAIVE_BAYES_WEIGHT * np.log(smoothed / smoothed.sum(axis=0) / word_shares)
+
+    folds = [(rows, tfidf[rows]) for rows in slices(len(original_logits), math.ceil(tfidf.shape[0] / constants.FOLDS))]
+    logits = original_logits.copy()
+    for _ in range(constants.EM_ROUNDS):
+        probabilities = softmax(logits)
+        counts = tfidf.T @ probabilities
+        # A fold is scored with the counts of the other folds, or a text would confirm its own label.
+        for rows, fold in folds:
+            logits[rows] = original_logits[rows] + fold @ word_weights(counts - fold.T @ probabilities[rows])
+    return word_weights(counts), logits
 
 
 def _spread(logits: np.ndarray) -> float:
@@ -92,9 +103,8 @@ def _read(
     index = FeatureIndex(min(texts.token_count + 1, MAX_FEATURES), [FeatureKind.WORDS])
     word_sets = []
     logits = [np.empty((0, label_count))]
-    for block, strings in texts.blocks(
-        min(constants.MAX_UNLABELLED_TEXTS, constants.MAX_UNLABELLED_SCORES // label_count)
-    ):
+    limit = min(constants.MAX_UNLABELLED_TEXTS, constants.MAX_UNLABELLED_SCORES // label_count)
+    for block, strings in texts.blocks(limit):
         block_logits, is_known = classifier.logits(block, lang, strings)
         block_words, _ = index.text_features(*block)
         word_sets.append(block_words.take(np.flatnonzero(is_known)))
