@@ -151,7 +151,7 @@ def _load_16_bytes(data: np.ndarray, begin: int, length: int) -> tuple[np.uint64
 
 
 @inlined
-def _hash(data: np.ndarray, begin: int, length: int) -> np.uint64:
+def hash_bytes(data: np.ndarray, begin: int, length: int) -> np.uint64:
     state, offset = _u(length), 0
     while True:
         low, high = _load_16_bytes(data, begin + offset, length - offset)
@@ -179,7 +179,7 @@ def _equal(data: np.ndarray, begin: int, other: np.ndarray, other_begin: int, le
 @kernel
 def _hash_all(data: np.ndarray, begins: np.ndarray, ends: np.ndarray, hashes: np.ndarray) -> None:
     for i in range(len(begins)):
-        hashes[i] = _hash(data, begins[i], ends[i] - begins[i])
+        hashes[i] = hash_bytes(data, begins[i], ends[i] - begins[i])
 
 
 @kernel
@@ -204,7 +204,7 @@ def _intern(
     for i in range(first, len(begins)):
         begin = begins[_u(i)]
         length = ends[_u(i)] - begin
-        slot = _hash(data, begin, length) & slot_mask
+        slot = hash_bytes(data, begin, length) & slot_mask
         while slots[slot] >= 0:
             start = table_begins[_u(slots[slot])]
             same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1  # with the line feed

@@ -16,18 +16,18 @@ from multivec.base.text.patterns import HAN
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.stored import Arrays, Stored
 
-_MOST_CHARACTERS = 1000  # Only this many characters of a word are hashed, since each takes about 90 bytes of memory.
+MOST_CHARACTERS = 1000  # Only this many characters of a word are hashed, since each takes about 90 bytes of memory.
 _FEW_WORDS = 4  # Up to this many words are faster one by one than in arrays.
 _BLOCK_ROWS = 16_384  # About this many n-gram vectors are gathered at a time.
 _SAMPLE_WORDS = 1000  # A vocabulary's first words, this many, decide whether it consists of codes.
 _CODE = re.compile(r"\d(?![^\W\d_])|\d\D*\d")  # A code has a digit that no letter follows, or two digits.
-_FNV_OFFSET = np.uint32(2166136261)
-_FNV_PRIME = np.uint32(16777619)
+FNV_OFFSET = np.uint32(2166136261)
+FNV_PRIME = np.uint32(16777619)
 
 
 def is_code(word: str) -> bool:
     """Tell whether a word is a code, such as SKU-3, a7f9 or 2024. One digit before a letter, as in 3d, is spelling."""
-    return not word.isalpha() and bool(_CODE.search(word[:_MOST_CHARACTERS]))
+    return not word.isalpha() and bool(_CODE.search(word[:MOST_CHARACTERS]))
 
 
 def mostly_codes(words: Sequence[str]) -> bool:
@@ -42,7 +42,7 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
     Returns:
         For each n-gram, the index of its word (these ascend), and its hash.
     """
-    wrapped = [f"<{word[:_MOST_CHARACTERS]}>" for word in words]
+    wrapped = [f"<{word[:MOST_CHARACTERS]}>" for word in words]
     lengths = np.fromiter(map(len, wrapped), np.int64, len(wrapped))
     text = "".join(wrapped)
     data = np.frombuffer(text.encode(errors="surrogatepass"), np.int8)
@@ -57,7 +57,7 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
     sizes = range(1, min(longest, int(lengths.max(initial=0))) + 1)
     hashes = np.empty((len(word_ids), len(sizes)), np.uint32)
     is_ngram = np.zeros(hashes.shape, bool)
-    running = np.full(len(word_ids), _FNV_OFFSET)
+    running = np.full(len(word_ids), FNV_OFFSET)
     for size in sizes:
         _extend_hashes(running[: len(running) - size + 1], data, offsets[size - 1 :], widths[size - 1 :])
         hashes[:, size - 1] = running
@@ -72,7 +72,7 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int, han: bool = F
 
 def hash_word(data: bytes) -> int:
     """Hash one word or n-gram as fastText does."""
-    state, prime = int(_FNV_OFFSET), int(_FNV_PRIME)
+    state, prime = int(FNV_OFFSET), int(FNV_PRIME)
     for byte in memoryview(data).cast("b"):
         state = (state ^ byte) * prime & 0xFFFFFFFF
     return state
@@ -82,14 +82,14 @@ def _extend_hashes(states: np.ndarray, data: np.ndarray, offsets: np.ndarray, wi
     """Feed one more character to each hash, in place. The character has `widths` bytes from `offsets` in `data`."""
     for byte in range(int(widths.max())):
         active = np.flatnonzero(widths > byte) if byte else slice(None)
-        states[active] = (states[active] ^ data[offsets[active] + byte].astype(np.uint32)) * _FNV_PRIME
+        states[active] = (states[active] ^ data[offsets[active] + byte].astype(np.uint32)) * FNV_PRIME
 
 
 def _hash_ascii_ngrams(word: str, shortest: int, longest: int) -> list[int]:
     """Do what `hash_ngrams` does for one ASCII word, which is too little work for arrays."""
-    wrapped, hashes, prime = f"<{word[:_MOST_CHARACTERS]}>".encode(), [], int(_FNV_PRIME)
+    wrapped, hashes, prime = f"<{word[:MOST_CHARACTERS]}>".encode(), [], int(FNV_PRIME)
     for start in range(len(wrapped)):
-        state = int(_FNV_OFFSET)
+        state = int(FNV_OFFSET)
         for size, byte in enumerate(wrapped[start : start + longest], 1):
             state = (state ^ byte) * prime & 0xFFFFFFFF
             if size >= shortest and (size > 1 or 0 < start < len(wrapped) - 1):  # A bracket alone is no n-gram.

@@ -58,10 +58,15 @@ class FeatureWeights:
         return FeatureWeights, (self.keys, self.squared_values, Lines(*self.labels), self.weights, self.bias)
 
     @cached_property
-    def _index(self) -> FeatureIndex:
+    def index(self) -> FeatureIndex:
         return FeatureIndex.of(self.keys)
 
     @cached_property
+    def kernel_arguments(self) -> tuple[np.ndarray, ...]:
+        """The arrays that `fill_scores` takes after the texts."""
+        arrays = (self.squared_values, self._dense_rows(), *self.labels.for_kernels(), self.weights, self.bias)
+        return tuple(map(read_only, arrays))
+
     def _dense_rows(self) -> np.ndarray:
         """Copy the first features' weights into dense rows. They have so many that dense rows are faster to add."""
         label_count = len(self.bias)
@@ -78,13 +83,10 @@ class FeatureWeights:
 
     def scores(self, texts: Scanned) -> tuple[np.ndarray, np.ndarray]:
         """Give a row of scores for each text, and mark the texts that have a known word or enough known n-grams."""
-        features, is_known_word = self._index.text_features(*texts)
-        features = features.for_kernels()
-        inverse_norms = np.empty(features.line_count, np.float32)
-        kernels.fill_inverse_norms(features, read_only(self.squared_values), inverse_norms)
-        sums = np.zeros((features.line_count, len(self.bias)), np.float32)
-        kernels.add_scores(features, self._dense_rows, self.labels.for_kernels(), read_only(self.weights), sums)
-        return sums * inverse_norms[:, None] + self.bias, have_words(texts, is_known_word)
+        features, is_known_word = self.index.text_features(*texts)
+        scores = np.empty((features.line_count, len(self.bias)), np.float32)
+        kernels.fill_scores(*features, *self.kernel_arguments, scores)
+        return scores, have_words(texts, is_known_word)
 
     def pruned(self) -> "FeatureWeights":
         """Drop the weights that matter least, and the rare features that are left without any."""

@@ -5,7 +5,7 @@ model, the text's vector is scored too, and a calibration joins the two. If it w
 adaptation's scores are added to the result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,13 +16,14 @@ from multivec.base.system.files import PathLike
 from multivec.base.text.block import Block
 from multivec.base.text.language_guesser import LanguageGuesser
 from multivec.base.text.scan import Scanned, scan
-from multivec.base.text.tokenizers import Tokenizer, rules_for
+from multivec.base.text.tokenizers import Tokenizer, rules_for, tokenize
 from multivec.data.io.datasets import FASTTEXT_LABEL
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import MULTILABEL_INPUTS, Calibration, to_probabilities
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.feature_weights import FeatureWeights
+from multivec.jobs.classify.one_text import MAX_BYTES, OneTextScorer
 from multivec.jobs.classify.report import SHOWN_ROWS, ClassifierReport, report_as_dict, report_from_dict
 from multivec.jobs.classify.suspects import Suspect
 from multivec.jobs.classify.text_embedder import TextEmbedder
@@ -60,6 +61,35 @@ class LinearClassifier(Classifier):
 
     def compacted(self) -> "LinearClassifier":
         return replace(self, feature_weights=self.feature_weights.pruned())
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the threads' work space out of a pickle."""
+        return {name: value for name, value in vars(self).items() if name != "_one_text_scorer"}
+
+    @cached_property
+    def _one_text_scorer(self) -> OneTextScorer:
+        return OneTextScorer(self.feature_weights)
+
+    def _scores_of_one(self, texts: Any, lang: str | None) -> np.ndarray | None:
+        """Score a list of one string by the short path. None means that the input must go the way of a batch."""
+        if type(texts) is not list or len(texts) != 1 or type(text := texts[0]) is not str or len(text) > MAX_BYTES:
+            return None
+        if self.embedder or lang not in (None, self.languages[0]):
+            return None
+        return self._one_text_scorer.scores(
+            tokenize(_without_labels(text), rules_for(self.tokenizer, self.languages[0]))
+        )
+
+    def predict(self, texts: Any, lang: str | None = None, *, min_probability: float | None = None) -> list[Any]:
+        needs_probabilities = min_probability is not None or self.rule.is_multilabel
+        if needs_probabilities or (scores := self._scores_of_one(texts, lang)) is None:
+            return super().predict(texts, lang, min_probability=min_probability)
+        return [self.labels[scores.argmax()]]  # The softmax keeps the order of the scores.
+
+    def probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
+        if (scores := self._scores_of_one(texts, lang)) is None:
+            return super().probability_batches(texts, lang)
+        return iter([to_probabilities(self.calibrations[self.languages[0]].logits([scores]), self.is_multilabel)])
 
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         block = block.edited(_without_labels)
