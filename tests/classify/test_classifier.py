@@ -2,6 +2,7 @@ import itertools
 import json
 import pickle
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,21 @@ def test_it_labels_and_explains(classifier):
     assert classifier.explain("So, the Wheel is a wheel")[0][0] == "Wheel"
     [ranked] = classifier.top(["milk"], k=9)
     assert ranked[0][0] == "food" and sum(chance for _, chance in ranked) == pytest.approx(1)
+
+
+def test_punctuation_explains_nothing():
+    learned = learn(["what is it ?", "who is he ?", "it is red", "he is old"], ["asks", "asks", "tells", "tells"])
+    assert [word for word, _ in learned.explain("what ?")] == ["what"]
+
+
+@pytest.mark.filterwarnings("ignore:.*had nothing")
+def test_one_text_gets_what_it_gets_in_a_batch_on_any_thread(classifier):
+    texts = [text for _, text in rows(50, most=3)]
+    texts += ["", ", ,", "xqzv", "__label__dog milk", "Dog\nBRÉAD &amp; 猫 \ud800", "a " * 8183 + "b", "é dog " * 2700]
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.vstack(list(pool.map(lambda text: classifier.probabilities([text]), texts)))
+    assert (alone == classifier.probabilities(texts)).all()
+    assert [classifier.predict([text])[0] for text in texts] == classifier.predict(texts)
 
 
 def test_an_unknown_text_gets_the_shares(classifier):
@@ -207,6 +223,7 @@ def test_the_estimator():
     assert pickle.loads(pickle.dumps(fitted)).predict(new).tolist() == [[1, 1, 0]]
 
 
+@pytest.mark.filterwarnings("ignore:the classifier is no")
 @pytest.mark.parametrize("again", [["{}"], ["Re: {}"], ["{}"] * 6])
 def test_repeated_texts_do_not_flatter_the_report(again):
     chance, words = random.Random(0), ["".join(pair) for pair in itertools.product("abcdefghijklmnopqrst", repeat=2)]

@@ -2,14 +2,17 @@
 
 import numpy as np
 import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
 from sklearn.svm import LinearSVC
 
 from multivec.base.text.block import TextBlock
 from multivec.base.text.lines import Lines
 from multivec.base.text.scan import scan
+from multivec.data.vectors.subwords import hash_ngrams
 from multivec.jobs.classify import constants, one_vs_rest
 from multivec.jobs.classify.constants import Hyperparameters
-from multivec.jobs.classify.features import FeatureIndex
+from multivec.jobs.classify.features import FeatureIndex, FeatureKind, kinds_of
 from multivec.jobs.classify.one_vs_rest import Fold, SvmProblem, TextLabels
 from multivec.jobs.classify.training_set import FeatureMatrix, ShuffledTexts
 
@@ -28,6 +31,17 @@ def test_features_are_the_distinct_words_sequences_and_n_grams():
     found = index.text_features(*scanned)[0].matrix(index.size).toarray()
     assert (found @ found.T).tolist() == [[len(reference(a) & reference(b)) for b in texts] for a in texts]
     assert (FeatureIndex.of(index.keys()).text_features(*scanned)[0].matrix(index.size).toarray() == found).all()
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.text("ab<é猫あ𠀀😀\n"), min_size=1, max_size=3))
+@example(["é" * 999 + "猫xy", "\ud800a"])
+def test_the_n_grams_are_fasttexts(words):
+    index = FeatureIndex(10_000, [FeatureKind.WORDS, FeatureKind.CHARACTERS])
+    index.text_features(words, Lines.joined([]))
+    _, hashes = hash_ngrams(words, 2, 5, han=True)
+    expected = {int(value) * 0x9E3779B97F4A7C15 % 2**64 >> 26 | 3 << 38 for value in hashes}
+    assert set(index.keys()[kinds_of(index.keys()) == FeatureKind.CHARACTERS].tolist()) == expected
 
 
 @pytest.mark.parametrize("count", [3, 20, 40, 64, 70])

@@ -26,6 +26,37 @@ def test_from_a_table_to_labels(run):
     assert "pets" in run("info a.multivec").out
 
 
+def test_suspects_unsure_texts_and_the_full_table(run):
+    rows = [f"T{n},{word} number {n},{word}s\n" for n, word in enumerate(["dog", "bread"] * 20)]
+    Path("a.csv").write_text("".join(["id,text,label\n", *rows, "T40,=my dog,breads\n"]))
+    done = run("classifier a.csv --balanced --suspects s.csv -o a.multivec")
+    assert "macro F1" in done.err and "right for 51.2%" in done.err and "1  breads taken for dogs" in done.err
+    header, suspect = (line.split(",") for line in Path("s.csv").read_text("utf-8-sig").splitlines())
+    assert header == ["id", "label", "suggested", "probability", "text"]
+    assert [*suspect[:3], suspect[4]] == ["T40", "breads", "dogs", "'=my dog"]
+    assert run("evaluate classification a.multivec a.csv").out.splitlines()[3].split()[:3] == [
+        "label",
+        "precision",
+        "recall",
+    ]
+
+    Path("new.csv").write_text("id,text\nA,dog number 2\nB,number\n")
+    assert [row[0] for row in run("classify a.multivec new.csv --min-probability 0.8").rows] == ["dogs", ""]
+    found = json.loads(run("classify a.multivec new.csv --min-probability 0.8 --json").out)
+    assert [(row["id"], row["label"]) for row in found] == [("A", "dogs"), ("B", None)]
+
+
+def test_a_column_for_each_label_and_texts_with_none(run):
+    rows = [
+        f"{text} {n},{marks}\n" for n in range(9) for text, marks in (("dog", "1,0"), ("milk", "0,1"), ("hello", "0,0"))
+    ]
+    Path("a.csv").write_text("".join(["text,pets,food\n", *rows]))
+    assert run("classifier a.csv -o a.multivec").status == 0
+    assert [row[0] for row in run("classify a.multivec a.csv").rows[:3]] == ["pets", "food", ""]
+    scores = json.loads(run("evaluate classification a.multivec a.csv --json").out)
+    assert scores["accuracy"] == 100 and [row["label"] for row in scores["by_label"]] == ["food", "pets"]
+
+
 def test_in_another_language(run, model):
     Path("tickets.csv").write_text(TICKETS)
     Path("new.de").write_text("Der Hund schläft.\nWasser und Brot\n", "utf-8")
@@ -54,6 +85,8 @@ def test_columns_are_joined_remembered_and_passed_on(run):
         ("classify m sample.en", "not a classifier"),
         ("classifier sample.en -o a", "label"),
         ("classifier sample.en --text de sample.de -o a", "need a model"),
+        ("classifier sample.en --suspects sample.en -o a", "also an input"),
+        ("classifier sample.en --suspects a -o a", "another output"),
         ("classifier sample.en -o m", "holds a model"),
         ("classifier sample.en -o sample.en", "also an input"),
     ],

@@ -27,6 +27,7 @@ from multivec.jobs.classify.calibration import Targets
 from multivec.jobs.classify.constants import Hyperparameters
 from multivec.jobs.classify.feature_weights import FeatureWeights
 from multivec.jobs.classify.features import FeatureKind, kinds_of
+from multivec.jobs.classify.metrics import with_no_label
 from multivec.jobs.classify.svm import MAX_CACHE_LINES, run_epoch
 from multivec.jobs.classify.training_set import FeatureMatrix
 
@@ -81,7 +82,7 @@ class Fold:
         """
         counts = self._counts_by_label()
         feature_totals = counts.sum(axis=0)
-        label_shares = (counts.sum(axis=1) + 1) / (feature_totals.sum() + self.labels.label_count)
+        label_shares = (counts.sum(axis=1) + 1) / (feature_totals.sum() + counts.shape[0])
 
         entries = counts.tocoo()
         shares = label_shares[entries.row]
@@ -93,14 +94,16 @@ class Fold:
         return highest + constants.LOG_COUNT_RATIO_OFFSET
 
     def _counts_by_label(self) -> sparse.csr_array:
-        """Count the training texts that have each label and each feature, as a labels × features matrix."""
-        label_count = self.labels.label_count
-        counts = sparse.csr_array((label_count, len(self.features.keys)), dtype=np.float32)
+        """Count the training texts that have each label and each feature, as a labels × features matrix.
+
+        A last row is for the texts that have no label.
+        """
+        counts = sparse.csr_array((self.labels.label_count + 1, len(self.features.keys)), dtype=np.float32)
         for rows in (range(self.held_out.start), range(self.held_out.stop, self.text_count)):
             start = rows.start
             for has_feature in self.features.batches(rows):
                 stop = start + has_feature.shape[0]
-                counts += self.labels.matrix(range(start, stop)).T.tocsr() @ has_feature
+                counts += with_no_label(self.labels.matrix(range(start, stop))).T.tocsr() @ has_feature
                 start = stop
         return counts
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from multivec.base.errors import InputError
+from multivec.data.io.tables.cells import NUMBER
 from multivec.data.io.tables.columns import Column, find_column, first_choice, is_heading, other_columns, with_role
 from multivec.data.io.tables.header import with_header
+from multivec.data.io.tables.headings import could_be_heading, has_known_headings
 from multivec.data.io.tables.layout import Layout, Request
 from multivec.data.io.tables.table import Table, TableRow
 from multivec.data.io.tables.text_columns import character_count
@@ -61,7 +63,14 @@ def labelled_layout(
     def is_requested(cells: list[str]) -> bool:
         return any(is_heading(name, cells) for name in (*label_columns, *text_columns))
 
-    table = with_header(table, Request(header=header), is_requested, may_head_sentences=True)
+    def is_known(cells: list[str]) -> bool:
+        """Beside `text`, the headings may be the labels themselves."""
+        is_row_of_names = len(cells) > 2 and all(
+            could_be_heading(cell) and not NUMBER.fullmatch(cell) for cell in cells
+        )
+        return has_known_headings(cells) or (is_row_of_names and is_heading("text", cells))
+
+    table = with_header(table, Request(header=header), is_requested, is_known, may_head_sentences=True)
     named_labels = [find_column(table, name) for name in label_columns]
     headed_labels = with_role(table, "label")
     texts = [find_column(table, name) for name in text_columns]
