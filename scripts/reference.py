@@ -33,7 +33,7 @@ NOTICE = "<!-- scripts/reference.py writes this page. Edit the source, and run t
 # The sections of python.md, with the functions and classes in each. A class is followed by its methods.
 SECTIONS = {
     "Training and loading": "train load map quiet Settings",
-    "Inputs": "Text Parallel",
+    "Inputs": "Text Parallel Related",
     "Models": "Model Neighbour DocumentNeighbour Translation Difference WordLink",
     "Searching": "Index Hit",
     "Finding duplicates": "duplicates Duplicates",
@@ -52,7 +52,7 @@ RETURNED_ROWS = {
     for row in (Confusion, Doubt, Finding, LabelScores, Match, SentenceLink, Suspect, Variant, WordEffect, WordLink)
 }
 # Users call these classes. The package makes the others, so their constructors are not shown.
-CONSTRUCTED = (multivec.Text, multivec.Parallel, sklearn.Vectorizer, sklearn.TextClassifier)
+CONSTRUCTED = (multivec.Text, multivec.Parallel, multivec.Related, sklearn.Vectorizer, sklearn.TextClassifier)
 # The first column's heading for each section of a docstring that lists names.
 TABLE_HEADINGS = {"Args": "argument", "Attributes": "attribute", "Raises": "raises", "Settings": "setting"}
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from multivec.api import classifier, clean, duplicates, load, map, pair, quiet, terms, train
     from multivec.base.errors import InputError, UnknownWordError
-    from multivec.data.io.sources import Parallel, Text
+    from multivec.data.io.sources import Parallel, Related, Text
     from multivec.data.settings import Settings
     from multivec.jobs.classify.classifier import Classifier
     from multivec.jobs.classify.report import ClassifierReport
@@ -48,6 +48,7 @@ __all__ = [
     "Paired",
     "Parallel",
     "Reject",
+    "Related",
     "Settings",
     "Term",
     "Text",
@@ -82,6 +83,7 @@ _MODULES = {
     "Paired": "jobs.pair",
     "Parallel": "data.io.sources",
     "Reject": "jobs.clean",
+    "Related": "data.io.sources",
     "Settings": "data.settings",
     "Term": "jobs.terms",
     "Text": "data.io.sources",

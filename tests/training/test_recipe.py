@@ -1,4 +1,5 @@
 import dataclasses
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,14 +21,14 @@ def corpus_of(**sizes):
 
 
 def test_a_small_second_language_changes_nothing_for_the_first():
-    alone, beside = (Recipe.of({}, corpus, False) for corpus in (corpus_of(en=10**7), corpus_of(en=10**7, de=2000)))
-    assert beside.settings == alone.settings
+    alone, beside = (Recipe.of({}, corpus, None) for corpus in (corpus_of(en=10**7), corpus_of(en=10**7, de=2000)))
+    assert beside.settings == replace(alone.settings, text_steps=0)  # The text level is for one language.
     assert (beside.min_counts, beside.samples) == ({"en": 5, "de": 1}, {"en": 2e-5, "de": 0.01})
     assert beside.repeats == (1, 5)
 
 
 def test_what_the_user_sets_holds_for_every_language():
-    recipe = Recipe.of({"epochs": 3, "min_count": 2, "sample": 0}, corpus_of(en=10**7, de=2000), False)
+    recipe = Recipe.of({"epochs": 3, "min_count": 2, "sample": 0}, corpus_of(en=10**7, de=2000), None)
     assert (recipe.min_counts, recipe.samples, recipe.repeats) == ({"en": 2, "de": 2}, {"en": 0, "de": 0}, (1, 1))
 
 
@@ -39,9 +40,9 @@ def test_a_small_second_language_is_learned(corpora):
 
 @pytest.mark.parametrize("size", [1000, 10**8])
 def test_the_paper_preset_is_word2vecs_defaults_whatever_the_corpus(size):
-    fixed = fixed_settings({"preset": "paper", "window": 7}, None, parallel=False, has_links_file=False)
+    fixed = fixed_settings({"preset": "paper", "window": 7}, None, parallel=False, related=False, has_links_file=False)
     expected = Settings(preset="paper", window=7, architecture="cbow", skip_linked=True)
-    assert Recipe.of(fixed, corpus_of(en=size), False).settings == expected
+    assert Recipe.of(fixed, corpus_of(en=size), None).settings == expected
 
 
 def test_a_preset_is_nothing_but_its_settings(corpora):

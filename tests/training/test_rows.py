@@ -16,6 +16,7 @@ from multivec.engines.training.objectives.subwords import recompose_languages
 from multivec.engines.training.private_rows import PrivateRows
 
 ROWS, DIM = 40, 20
+LOSS = contrast.ContrastLoss(logit_scale=11.0, margin=0.15)
 
 
 def adasum(moves):
@@ -107,7 +108,7 @@ def recomposed(inputs, weights):
 
 def contrastive_loss(sums):
     units = sums / np.linalg.norm(sums, axis=2, keepdims=True)
-    scores = contrast.LOGIT_SCALE * (units[0] @ units[1].T - contrast.MARGIN * np.eye(sums.shape[1]))
+    scores = LOSS.logit_scale * (units[0] @ units[1].T - LOSS.margin * np.eye(sums.shape[1]))
     return sum((np.log(np.exp(scores).sum(axis)) - np.diag(scores)).sum() for axis in (0, 1))
 
 
@@ -130,7 +131,7 @@ def test_recomposing_passes_a_change_to_the_ngrams_and_composes_the_word_again()
 
 
 def test_the_contrastive_gradient_matches_finite_differences():
-    random, (batch, memory) = np.random.default_rng(0), contrast.new_contrast_batch(DIM)
+    random, (batch, memory) = np.random.default_rng(0), contrast.new_contrast_batch(DIM, LOSS)
     held, pulls = (array.reshape(2, contrast.PADDED_BATCH, -1) for array in memory[:2])
     for pairs in (contrast.BATCH_SIZE, 5, 17, 1, 0):  # each finds what the one before left
         held[:, :pairs, :DIM] = sums = random.normal(size=(pairs, DIM)) + random.normal(size=(2, pairs, DIM)) * 2

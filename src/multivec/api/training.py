@@ -9,7 +9,7 @@ from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
 from multivec.base.system.outputs import check_output
 from multivec.data import model_files
-from multivec.data.io.sources import Parallel
+from multivec.data.io.sources import Parallel, Related
 from multivec.data.settings import Keywords, Settings, describe_settings
 from multivec.model import Model
 
@@ -18,15 +18,16 @@ if TYPE_CHECKING:
 
 
 def train(
-    *sources: Texts | Parallel,
+    *sources: Texts | Parallel | Related,
     progress: bool = True,
     callback: Callable[[int, float], object] | None = None,
     **settings: Unpack[Keywords],
 ) -> Model:
-    """Train one model on any mix of texts and parallel corpora.
+    """Train one model on any mix of texts, parallel corpora and related pairs.
 
     Args:
-        *sources: The corpora. Each is a `Text`, a `Parallel`, a path, or an iterable of strings or of token lists.
+        *sources: The corpora. Each is a `Text`, a `Parallel`, a `Related`, a path, or an iterable of strings or of
+            token lists.
         progress: Whether to show progress bars and notes on standard error.
         callback: A function that is called as `callback(epoch, loss)` after each epoch.
         **settings: Any of the settings that are listed below. Those that you leave out are chosen to suit the

@@ -26,7 +26,7 @@ from multivec.cli.options import (
     encoding_pair,
     whole_number,
 )
-from multivec.data.io.sources import Parallel, Text
+from multivec.data.io.sources import Parallel, Related, Text
 from multivec.data.settings import Settings
 
 _SETTINGS_GROUP = Group("Settings (where no default is shown, one is chosen to suit the corpus)", sort_key=1)
@@ -61,7 +61,19 @@ def train(
         list[tuple[str, str]] | None,
         Parameter(metavar="LANG FILE", help="Train on a file of text in this language. The flag can be repeated."),
     ] = None,
-    lang: Annotated[LanguageCode, Parameter(help="The language of FILES.")] = None,
+    related: Annotated[
+        list[File] | None,
+        Parameter(
+            metavar="FILE",
+            help="Train on a table of texts in one language that belong together, such as queries and their answers. "
+            "The flag can be repeated.",
+        ),
+    ] = None,
+    related_columns: Annotated[
+        str | None,
+        Parameter(metavar="A,B", help="The two columns of --related, as headings or as numbers counted from 1."),
+    ] = None,
+    lang: Annotated[LanguageCode, Parameter(help="The language of FILES and of --related.")] = None,
     langs: Annotated[
         list[str] | None,
         Parameter(
@@ -82,30 +94,35 @@ def train(
 
     Examples:
       multivec train corpus.txt -o en.multivec
+      multivec train answers.txt --related logged.tsv -o faq.multivec
       multivec train --parallel news.en news.de --text de wiki.txt -o news.multivec
       multivec train --pairs memory.tmx --langs en,de -o memory.multivec
       multivec train reviews.csv --column text --documents dbow -o reviews.multivec
     """
     texts = [(lang, path) for path in files] + [*(text or ())]
     bitexts: list[tuple[str, str | None]] = [*(parallel or ()), *((path, None) for path in pairs or ())]
-    if not texts and not bitexts:
+    if not (texts or bitexts or related):
         raise UsageError("there is nothing to train on; give text files, --parallel FIRST SECOND, or --pairs FILE")
     if langs and (not bitexts or len(langs) not in (1, len(bitexts))):
         raise UsageError("give --langs once, or once for each --parallel and --pairs; for plain text, use --lang")
-    if lang and not files:
+    if lang and not (files or related):
         raise UsageError("--lang names the language of plain text files; for pairs, use --langs, such as en,de")
     if column and not texts:
         raise UsageError("--column is for plain text; in a table of pairs, name the two columns with --langs")
+    if related_columns and (not related or related_columns.count(",") != 1):
+        raise UsageError("--related-columns names two columns of --related, such as query,answer")
 
-    inputs = [path for _, path in texts] + [path for sides in bitexts for path in sides]
+    inputs = [path for _, path in texts] + [path for sides in bitexts for path in sides] + [*(related or ())]
     inputs += [settings.get(name) for name in _INPUT_SETTINGS]
     check_output(output, "model", *inputs, force=force)
 
-    sources: list[Text | Parallel] = []
+    sources: list[Text | Parallel | Related] = []
     for (first, second), languages in zip(bitexts, cycle(langs or [None])):
         sources.append(Parallel(first, second, languages, encoding_pair(encoding), id_column=id_column, header=header))
     for language, path in texts:
         sources.append(Text(path, language, encoding, column, id_column, header=header))
+    columns = [name.strip() for name in related_columns.split(",")] if related_columns else None
+    sources += [Related(path, None, lang, encoding, columns, header) for path in related or ()]
     with progress.shown(not quiet):
         model = api.train(*sources, **settings)
         model.save(output, force=force)

@@ -165,6 +165,13 @@ class Settings:
         "translation's. 0 turns it off.",
         usually="0.4 for pairs",
     )
+    text_steps: int = _setting(
+        0,
+        "The number of batches of the text-level objective, in which a span of a line must pick out the rest of that "
+        "line, or a text its related text. It trains the vectors that embed averages. 0 turns it off.",
+        high=10_000_000,
+        usually="up to 1200, more for more text; 0 for several languages, with documents, or without subwords",
+    )
     retrofit: float = _setting(
         0.0,
         "How far each word is moved, after training, towards the words that it was most often aligned with. 0 turns "
@@ -283,6 +290,7 @@ class Keywords(TypedDict, total=False):
     links: str | os.PathLike[str] | None
     skip_linked: bool | None
     contrast: float | None
+    text_steps: int | None
     retrofit: float | None
     subwords: bool | None
     shortest_ngram: int | None

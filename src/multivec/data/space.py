@@ -1,7 +1,7 @@
 """The content of a model. Training and the file readers make a `Space`, and all other code only reads it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,20 @@ from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.lookup import Lookup
-from multivec.data.vectors.statistics import BAG_METHODS
+from multivec.data.vectors.statistics import BAG_METHODS, LEARNED
 from multivec.data.vectors.storage import Quantised
 from multivec.data.vectors.subwords import Subwords
 from multivec.data.vectors.weights import WordWeights
 from multivec.data.vectors.word_pieces import WordPieces
+
+
+class RelatedGain(NamedTuple):
+    """How well held-out related texts found their partners, before and after training on the other pairs."""
+
+    queries: int  # the number of held-out first texts
+    candidates: int  # the number of second texts that each of them ranked
+    before: float  # the mean reciprocal rank
+    after: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +40,8 @@ class Space:
     losses: tuple[float, ...] = ()  # one for each epoch
     pairs: dict[tuple[str, str], LanguagePair] = field(default_factory=dict)  # for languages with parallel text
     pieces: WordPieces | None = None  # A pretrained static model has them, and so does one adapted from it.
+    text_subwords: Subwords | None = None  # the character n-grams of the text-level vectors
+    related_gain: RelatedGain | None = None
 
     @property
     def dim(self) -> int:
@@ -40,6 +51,18 @@ class Space:
         """Return the object that finds words in that language."""
         language = self.languages[lang]
         return Lookup(lang, language, rules_for(self.tokenizer, lang), language.subwords or self.subwords, self.pieces)
+
+    def text_lookup(self, lang: str, method: str) -> Lookup:
+        """Return the object that finds the vectors which a method of `embed` averages."""
+        lookup, language = self.lookup(lang), self.languages[lang]
+        if method != LEARNED or language.weights.text is None:
+            return lookup
+        language = replace(language, weights=WordWeights(language.weights.text))
+        return replace(lookup, language=language, subwords=self.text_subwords)
+
+    @property
+    def has_text_vectors(self) -> bool:
+        return all(language.weights.text is not None for language in self.languages.values())
 
     @property
     def is_static(self) -> bool:
@@ -53,6 +76,8 @@ class Space:
     @property
     def default_method(self) -> str:
         """The best bag-of-words method that every language supports, so that their texts' vectors are comparable."""
+        if self.has_text_vectors:
+            return LEARNED
         supported = [language.statistics.methods for language in self.languages.values()]
         return next(method for method in BAG_METHODS if all(method in methods for methods in supported))
 
@@ -66,7 +91,7 @@ class Space:
         if self.documents:
             return self
         languages = {
-            lang: replace(language, weights=WordWeights(language.vectors), word_ngrams=None)
+            lang: replace(language, weights=WordWeights(language.vectors, text=language.weights.text), word_ngrams=None)
             for lang, language in self.languages.items()
         }
         return replace(self, languages=languages)
@@ -106,6 +131,7 @@ class Space:
             "subwords": sum(len(subwords.vectors) for subwords in distinct_subwords if subwords),
             "pieces": len(self.pieces.vectors) if self.pieces else 0,
             "pairs": [list(pair) for pair in self.pairs],
+            "related": self.related_gain._asdict() if self.related_gain else None,
             "losses": [float(loss) for loss in self.losses],
             "settings": self.settings and self.settings.stored(),
         }

@@ -9,7 +9,7 @@ from multivec.base.system.files import PathLike, display_name
 from multivec.data.io.tables.frames import is_frame
 
 Classifier = Literal["logistic", "perceptron"]  # the linear models that `classification` can train
-Features = Literal["tfidf", "mean", "idf", "sif", "infer"]  # the ways in which it can make a text's vector
+Features = Literal["tfidf", "learned", "mean", "idf", "sif", "infer"]  # the ways in which it can make a text's vector
 
 
 def read_test_set(

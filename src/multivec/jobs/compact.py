@@ -29,6 +29,7 @@ def compacted(space: Space) -> Space:
         space,
         languages={lang: _compact_language(language) for lang, language in space.languages.items()},
         subwords=space.subwords and _compact_subwords(space.subwords, list(space.languages.values())),
+        text_subwords=space.text_subwords and _compact_subwords(space.text_subwords, list(space.languages.values())),
         pieces=space.pieces and replace(space.pieces, vectors=space.pieces.vectors.quantised()),
         documents=space.documents and replace(space.documents, vectors=space.documents.vectors.quantised()),
         pairs={langs: replace(pair, table=pair.table.pruned()) for langs, pair in space.pairs.items()},
@@ -39,6 +40,7 @@ def _compact_language(language: Language) -> Language:
     vocabulary, weights, ngrams = language.vocabulary, language.weights, language.word_ngrams
     output = weights.output and weights.output.quantised()
     nodes = weights.nodes and weights.nodes.quantised()
+    text = weights.text and weights.text.quantised()
     # The idf weights are stored apart, so only training and paragraph vector inference need the document frequencies.
     # Neither can run without output weights.
     if output is None:
@@ -46,7 +48,7 @@ def _compact_language(language: Language) -> Language:
     return replace(
         language,
         vocabulary=vocabulary,
-        weights=replace(weights, input=weights.input.quantised(), output=output, nodes=nodes),
+        weights=replace(weights, input=weights.input.quantised(), output=output, nodes=nodes, text=text),
         word_ngrams=ngrams and replace(ngrams, output=ngrams.output.quantised()),
         subwords=language.subwords and _compact_subwords(language.subwords, [language]),
     )

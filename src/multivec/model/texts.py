@@ -22,8 +22,8 @@ if TYPE_CHECKING:
     from multivec.jobs.search.index import Index
     from multivec.model.types import Column, OneText, Texts, Vectors
 
-Method = Literal["mean", "idf", "sif", "infer"]  # the ways to make a text's vector
-Measure = Literal["mean", "idf", "sif", "infer", "ngram", "wer"]  # the ways to compare two texts
+Method = Literal["learned", "mean", "idf", "sif", "infer"]  # the ways to make a text's vector
+Measure = Literal["learned", "mean", "idf", "sif", "infer", "ngram", "wer"]  # the ways to compare two texts
 
 
 class TextMethods(Facts):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from training.test_rows import DIM, ROWS, contrastive_loss, random_rows, recomposed, subword_tables, summing
+from training.test_rows import DIM, LOSS, ROWS, contrastive_loss, random_rows, recomposed, subword_tables, summing
 from training.test_update import random_steps, reference
 
 from multivec.base.text.lines import Lines
@@ -42,7 +42,7 @@ extern "C" __global__ void recompose_all(const Recomposition __grid_constant__ a
 
 def launch(device, name, weights, fields, *, warps=1, dim=DIM, tile=6, pooled=False, frozen=(), crowd=1e9):
     """The weights after that kernel, or those kernels. `warps` may have a number for each."""
-    kernels = device.compile(program.constants(dim, tile, pooled) + program.code() + DRIVERS)
+    kernels = device.compile(program.constants(dim, tile, pooled, LOSS) + program.code() + DRIVERS)
     model = model_struct(device, device.upload(weights), np.isin(np.arange(len(weights)), frozen)) | {
         "max_total_rate": crowd
     }

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import multivec
-from multivec import InputError, Parallel, Text
+from multivec import InputError, Parallel, Related, Text
 from multivec.base.errors import MissingExtraError
 from multivec.engines.training import pipeline
 from multivec.engines.training.cuda import program, trainer
@@ -56,6 +56,18 @@ def test_words_find_their_translations(device, corpora, settings):
     pairs = Parallel(lines, corpora.encipher(lines, corpora.GREEK), langs=("en", "el"))
     model = train(pairs, epochs=3, window=2, **settings)
     assert corpora.translation_accuracy(model, words, corpora.encipher([words], corpora.GREEK)[0], "en", "el") > 0.9
+
+
+@pytest.mark.parametrize("subwords", [False, True])
+def test_the_text_level_learns_what_it_learns_on_the_processor(device, cipher, subwords):
+    pairs = [row[:2] for row in cipher.pairs(8, lengths=(4, 6))]
+    texts = [text for pair in pairs for text in pair]
+    start = train(texts, device="cpu", threads=1, epochs=1, text_steps=1, subwords=subwords)
+    models = [train(Related(pairs), init=start, threads=1, epochs=1, text_steps=4, device=on) for on in ("cuda", "cpu")]
+    on_gpu, on_processor = (model.embed(texts) - start.embed(texts) for model in models)
+    # The GPU takes a piece's mean learning rate and the processor its last, so the changes differ in length.
+    assert np.corrcoef(on_gpu.ravel(), on_processor.ravel())[0, 1] > (0.97 if subwords else 0.995)
+    assert 1 < np.linalg.norm(on_gpu) / np.linalg.norm(on_processor) < 1.3
 
 
 def test_a_few_long_pairs_keep_all_warps_busy_and_teach_translations(device, corpora, monkeypatch):

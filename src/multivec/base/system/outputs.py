@@ -54,8 +54,8 @@ FORMATS = {
 }
 # The extensions of well-known formats that are not in `FORMATS`.
 _OTHER_EXTENSIONS = (
-    "xls xlsb xlsm ods xliff xlf sdlxliff xml xhtml po pot srt vtt yaml yml toml doc docx odt rtf pptx pdf "
-    "png jpg jpeg svg parquet feather arrow avro sqlite db npz h5 hdf5 mat pkl pickle joblib pth onnx gguf ftz "
+    "xls xlsb xlsm ods xliff xlf sdlxliff xml xhtml po pot srt vtt ass ssa sbv yaml yml toml doc docx odt rtf pptx "
+    "pdf png jpg jpeg svg parquet feather arrow avro sqlite db npz h5 hdf5 mat pkl pickle joblib pth onnx gguf ftz "
     "tar tgz tbz2 txz 7z rar lz4"
 )
 # An output may have any extension that is not in this set, such as .en or .links.

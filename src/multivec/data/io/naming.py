@@ -7,14 +7,16 @@ from typing import Any
 from multivec.base.errors import InputError, warn
 from multivec.base.text.languages import PLACEHOLDERS, UNNAMED, UNNAMED_PAIR, common_names
 from multivec.data.io.file_names import warn_of_other_marks
-from multivec.data.io.sources import Parallel, Text
+from multivec.data.io.sources import Parallel, Related, Text
+
+Source = Text | Parallel | Related
 
 
 @dataclass(frozen=True)
 class NamedSource:
     """A corpus to train on, with the model's name for the language of each side."""
 
-    corpus: Text | Parallel
+    corpus: Source
     langs: tuple[str, ...]
 
 
@@ -22,7 +24,7 @@ def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list
     """Give each language one name, however the sources spell it: en, EN and en-US are one language.
 
     Args:
-        sources: `Text` and `Parallel` objects, or anything that `Text` takes.
+        sources: `Text`, `Parallel` and `Related` objects, or anything that `Text` takes.
         existing: The languages of the model that is being continued. A language keeps its spelling from there, or else
             from the first source that has it.
     """
@@ -45,21 +47,22 @@ def name_languages(sources: Iterable[Any], existing: Sequence[str] = ()) -> list
         if isinstance(corpus, Parallel):
             _check_pair(corpus, existing)
         if corpus_tags == (UNNAMED,) and (_has_no_stated_language(corpus) or not languages):
-            named_sources.append(NamedSource(corpus, (_implied_language(corpus, languages, existing),)))
+            names: tuple[str, ...] = (_implied_language(corpus, languages, existing),)
         else:
-            named_sources.append(NamedSource(corpus, tuple(name_of[tag] for tag in corpus_tags)))
+            names = tuple(name_of[tag] for tag in corpus_tags)
+        named_sources.append(NamedSource(corpus, names * 2 if isinstance(corpus, Related) else names))
     return named_sources
 
 
-def _as_corpus(source: Any) -> Text | Parallel:
-    if isinstance(source, Parallel):
+def _as_corpus(source: Any) -> Source:
+    if isinstance(source, Parallel | Related):
         return source
     # A trained document is identified by its row number, unless the user asked for ids.
     return (source if isinstance(source, Text) else Text(source)).without_table_ids()
 
 
-def _has_no_stated_language(corpus: Text | Parallel) -> bool:
-    return isinstance(corpus, Text) and not corpus.lang_given
+def _has_no_stated_language(corpus: Source) -> bool:
+    return not isinstance(corpus, Parallel) and not corpus.lang_given
 
 
 def _check_pair(corpus: Parallel, existing: Sequence[str]) -> None:
@@ -72,9 +75,11 @@ def _check_pair(corpus: Parallel, existing: Sequence[str]) -> None:
         )
 
 
-def _implied_language(text: Text | Parallel, languages: list[str], existing: Sequence[str]) -> str:
+def _implied_language(text: Source, languages: list[str], existing: Sequence[str]) -> str:
     """Return the language of a text that names none: that of the other sources, or else of the continued model."""
     remedy = "Name the text's language with --text LANG FILE (in Python, Text(..., lang=))"
+    if isinstance(text, Related):
+        remedy = "Name the pairs' language with --lang (in Python, Related(..., lang=))"
     if len(languages) > 1:
         raise InputError(f"is {text.name} in {' or '.join(languages)}? {remedy}")
     if languages:

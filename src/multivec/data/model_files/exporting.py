@@ -105,6 +105,8 @@ def export(
     vocabulary, matrix = language.vocabulary, language.weights.matrix(weights)
     if writer.embeds_texts:
         words = vocabulary.words
+        if weights == "input" and space.has_text_vectors and language.weights.text:
+            matrix = language.weights.text[:]
         matrix = language.statistics.weigh_rows(matrix, space.default_method, remove_common=weights == "input")
     else:
         words = _with_underscored_phrases(vocabulary)

@@ -16,7 +16,7 @@ from multivec.data.model_files import icu_release
 from multivec.data.model_files.arrays import read_arrays, reporting_damage, upgrade_error, write_arrays
 from multivec.data.model_files.migration import migrate
 from multivec.data.settings import MAX_DIM, Settings
-from multivec.data.space import Space
+from multivec.data.space import RelatedGain, Space
 from multivec.data.vectors.documents import Documents
 from multivec.data.vectors.language import Language
 from multivec.data.vectors.language_pair import LanguagePair
@@ -67,6 +67,8 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     arrays = under("", space.documents.arrays()) if space.documents else {}
     if space.subwords:
         arrays |= under("subwords/", space.subwords.arrays())
+    if space.text_subwords:
+        arrays |= under("text_subwords/", space.text_subwords.arrays())
     if space.pieces:
         arrays |= under("pieces/", space.pieces.arrays())
     for lang, language in space.languages.items():
@@ -87,6 +89,8 @@ def pack(space: Space) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
         ],
         "pairs": [{"languages": langs} for langs in space.pairs],
         "subwords": _subword_metadata(space.subwords),
+        "text_subwords": _subword_metadata(space.text_subwords),
+        "related": space.related_gain._asdict() if space.related_gain else None,
         "pieces": space.pieces.facts() if space.pieces else None,
     }
     return arrays, metadata
@@ -142,6 +146,8 @@ def restore(stored: Stored, metadata: Any) -> Space:
         losses=tuple(map(float, metadata["losses"])),
         pairs=pairs,
         pieces=pieces,
+        text_subwords=_restore_subwords(stored, dim, metadata.get("text_subwords"), "text_subwords/"),
+        related_gain=RelatedGain(**metadata["related"]) if metadata.get("related") else None,
     )
 
 
@@ -160,8 +166,10 @@ def _restore_language(stored: Stored, entry: dict[str, Any], dim: int | None) ->
     return dataclasses.replace(language, subwords=subwords)
 
 
-def _restore_subwords(stored: Stored, dim: int, metadata: dict[str, Any] | None) -> Subwords | None:
-    return Subwords.restore(stored.under("subwords/"), dim, **metadata) if metadata else None
+def _restore_subwords(
+    stored: Stored, dim: int, metadata: dict[str, Any] | None, prefix: str = "subwords/"
+) -> Subwords | None:
+    return Subwords.restore(stored.under(prefix), dim, **metadata) if metadata else None
 
 
 def _restore_settings(values: dict[str, Any] | None) -> Settings | None:

@@ -6,6 +6,8 @@ There are three bag-of-words methods:
 - `sif` is the smooth inverse frequency of Arora et al. (2017). It weighs a word by `a / (a + p)`, where `p` is the
   word's share of all tokens. It then removes the common component: the first singular vector of the texts' vectors.
 - `mean` weighs all words alike.
+
+The method `learned` has the weights of `idf`, but averages the text-level vectors and not the word vectors.
 """
 
 from collections.abc import Sequence
@@ -19,6 +21,7 @@ from multivec.data.vectors.stored import Arrays, Stored
 from multivec.data.vectors.vocabulary import Vocabulary
 
 BAG_METHODS = ("idf", "sif", "mean")  # The best comes first.
+LEARNED = "learned"  # A model with text-level vectors has this method too, and it is better than those.
 _SIF_A = 3e-3  # This is the `a` of the formula.
 _SAMPLE_TEXTS = 2000  # The common component is estimated from about this many lines.
 _SAMPLE_TOKENS = 64  # Each of those lines gives at most this many tokens.
@@ -86,7 +89,7 @@ class TextStatistics:
 
     def weights(self, rows: np.ndarray, method: str) -> np.ndarray:
         """Return the weight of each of these words in a text."""
-        weights = {"idf": self.idf, "sif": self.sif}.get(method)
+        weights = {LEARNED: self.idf, "idf": self.idf, "sif": self.sif}.get(method)
         return np.ones(len(rows), np.float32) if weights is None else weights[rows]
 
     def weigh_rows(self, matrix: np.ndarray, method: str, *, remove_common: bool) -> np.ndarray:

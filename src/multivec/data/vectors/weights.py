@@ -22,6 +22,7 @@ class WordWeights:
     nodes: Storage | None = None  # for hierarchical softmax, a row for each inner node of `tree`
     tree: np.ndarray | None = None
     original_rows: np.ndarray | None = None  # each word's row in a file of the C++ MultiVec, to write that file back
+    text: Storage | None = None  # the text-level vectors, which `embed` averages in place of the input vectors
 
     def matrix(self, kind: WeightKind = "input", rows: Rows = slice(None)) -> np.ndarray:
         """Return the input vectors, the output vectors, their sum, or the two side by side."""
@@ -47,12 +48,13 @@ class WordWeights:
 
     def take(self, rows: Rows) -> "WordWeights":
         """Keep only these words. Hierarchical softmax is dropped, because its tree needs every word."""
-        return WordWeights(self.input.take(rows), None if self.output is None else self.output.take(rows))
+        output, text = (None if storage is None else storage.take(rows) for storage in (self.output, self.text))
+        return WordWeights(self.input.take(rows), output, text=text)
 
     def arrays(self) -> Arrays:
         arrays = {"tree": self.tree, "original_rows": self.original_rows}
-        for name, storage in (("input", self.input), ("output", self.output), ("nodes", self.nodes)):
-            if storage is not None:
+        for name in ("input", "output", "nodes", "text"):
+            if (storage := getattr(self, name)) is not None:
                 arrays |= storage.arrays(name)
         return arrays
 
@@ -61,7 +63,8 @@ class WordWeights:
         inputs = Storage.restore(stored, "input", size, dim)
         output = Storage.restore(stored, "output", size, inputs.dim) if "output" in stored else None
         nodes = Storage.restore(stored, "nodes", size - 1, inputs.dim) if "nodes" in stored else None
+        text = Storage.restore(stored, "text", size, inputs.dim) if "text" in stored else None
         tree = stored.optional("tree", np.int32, 2 * size - 1)
         if tree is not None and not is_tree(tree):
             raise ValueError("the tree of hierarchical softmax is not a tree")
-        return cls(inputs, output, nodes, tree, stored.optional("original_rows", np.int64, size))
+        return cls(inputs, output, nodes, tree, stored.optional("original_rows", np.int64, size), text)

@@ -20,7 +20,7 @@ from multivec.base.text.scan import scan_packed
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer, rules_for
 from multivec.data.io.blocks import is_word_list
 from multivec.data.io.naming import NamedSource
-from multivec.data.io.sources import Text
+from multivec.data.io.sources import Related, Text
 from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.engines.corpus.counting import WordCounts, count_block, most_frequent
 from multivec.engines.corpus.encoded import Corpus, Part
@@ -78,10 +78,13 @@ def encode(
             spills = [spill for source_spills in spills_by_source for spill in source_spills if spill.lang == lang]
             vocabularies[lang] = _count_and_renumber(spills, max_words, threads, integers="integers" in forms[lang])
 
-    parts = [
-        Part(tuple(spill.finish() for spill in spills), source.corpus.ids)
-        for source, spills in zip(sources, spills_by_source, strict=True)
-    ]
+    parts = []
+    for source, spills in zip(sources, spills_by_source, strict=True):
+        sides = tuple(spill.finish() for spill in spills)
+        if isinstance(source.corpus, Related):
+            parts += [Part(sides[:1], is_related_to_next=True), Part(sides[1:])]
+        else:
+            parts.append(Part(sides, source.corpus.ids))
     has_strings = any(lang_forms & {"text", "single words"} for lang_forms in forms.values())
     return Corpus(parts, vocabularies, tokenizer or (DEFAULT_TOKENIZER if has_strings else "spaces"))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class Part:
 
     sides: tuple[Side, ...]
     ids: list[Name] | None = None  # one for each line, if the source names its documents
+    # Related pairs are two parts, since each side is ordinary text to word training. This marks the first of them.
+    is_related_to_next: bool = False
 
     @property
     def is_parallel(self) -> bool:
@@ -80,6 +83,11 @@ class Corpus:
     def line_count(self) -> int:
         """The number of lines, where a pair counts as one."""
         return sum(part.line_count for part in self.parts)
+
+    @property
+    def related_sides(self) -> list[tuple[Side, ...]]:
+        """The two sides of each source of related pairs."""
+        return [part.sides + following.sides for part, following in pairwise(self.parts) if part.is_related_to_next]
 
     def texts(self, lang: str) -> list[Lines]:
         """Return the lines of each side that is in this language."""

@@ -18,7 +18,7 @@ from multivec.base.text.block import Block, TextBlock
 from multivec.base.text.scan import scan_packed
 from multivec.base.text.tokenizers import Rules
 from multivec.data.io.formats.links import read_links
-from multivec.data.io.sources import Parallel, Text
+from multivec.data.io.sources import Parallel, Related, Text
 
 
 class WordLinks(NamedTuple):
@@ -30,7 +30,7 @@ class WordLinks(NamedTuple):
     pairs: np.ndarray  # for each link, its i and its j
 
 
-def links_files(sources: Sequence[Text | Parallel], setting: str | None) -> list[str | None]:
+def links_files(sources: Sequence[Text | Parallel | Related], setting: str | None) -> list[str | None]:
     """Return each source's file of links, or None. `setting` is the `links` setting, if that names a file."""
     files = [os.fspath(source.links) if isinstance(source, Parallel) and source.links else None for source in sources]
     if not setting:

@@ -10,13 +10,15 @@ Three methods take a weighted mean of the vectors of a text's words, `Σ weight(
 The weights and the common component are computed in training and stored with the model (`data/vectors/statistics.py`),
 so a text's vector does not depend on the texts that come with it.
 
-The fourth method, `infer`, learns a paragraph vector by gradient descent with all word weights frozen (Le and Mikolov,
+`learned` has the weights of `idf`, and averages the words' text-level vectors (`engines/training/text_level/`).
+
+The last method, `infer`, learns a paragraph vector by gradient descent with all word weights frozen (Le and Mikolov,
 2014). It is in `engines/training/inference.py`.
 """
 
 from multivec.base.errors import InputError
 from multivec.data.space import Space
-from multivec.data.vectors.statistics import BAG_METHODS
+from multivec.data.vectors.statistics import BAG_METHODS, LEARNED
 
 
 def choose_method(space: Space, lang: str, method: str | None, others: tuple[str, ...]) -> str:
@@ -28,11 +30,16 @@ def choose_method(space: Space, lang: str, method: str | None, others: tuple[str
         return space.default_method
     name = method.lower() if isinstance(method, str) else method
     available = [*space.languages[lang].statistics.methods, *others]
-    if name in available:
+    if name in available or (name == LEARNED and space.has_text_vectors):
         return name
+    if name == LEARNED:
+        raise InputError(
+            f"the method {LEARNED!r} needs text-level vectors, which this model lacks; use {available[0]!r}, or train "
+            "with text_steps above 0"
+        )
     if name in BAG_METHODS:
         raise InputError(
             f"the method {name!r} needs statistics of the training text, which vector files and mapped models lack; "
             f"use {available[0]!r}, or train a model on your own text"
         )
-    raise InputError(f"method must be one of {', '.join([*BAG_METHODS, *others])}, not {method!r}")
+    raise InputError(f"method must be one of {', '.join([LEARNED, *BAG_METHODS, *others])}, not {method!r}")

@@ -35,7 +35,7 @@ def is_one_short_text(texts: object) -> TypeGuard[list[str]]:
 
 def short_embedder(space: Space, lang: str, method: str) -> Callable[[str], np.ndarray]:
     """Return a function from one text to its vector. A text without a known word gets zeros, and no warning."""
-    lookup, embed_block = space.lookup(lang), embedder(space, lang, method)
+    lookup, embed_block = space.text_lookup(lang, method), embedder(space, lang, method)
     vocabulary, rules = lookup.language.vocabulary, lookup.rules
     is_static, dim = space.is_static, space.dim  # The functions below must not hold `space`, which is a weak key.
 

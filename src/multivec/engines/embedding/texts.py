@@ -73,7 +73,7 @@ def embed_blocks(
 
 def embedder(space: Space, lang: str, method: str) -> Callable[[Block], np.ndarray]:
     """Return a function from a block of texts to their vectors, which any thread may call."""
-    lookup = space.lookup(lang)
+    lookup = space.text_lookup(lang, method)
     if space.is_static and (pieces := space.pieces) and method != "infer":
         return lambda block: embed_pieces(pieces, block.lines())
     if method != "infer":

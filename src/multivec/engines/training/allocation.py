@@ -31,7 +31,7 @@ from multivec.engines.training.recipe import Recipe
 _SIF_SMOOTHING = 1e-3
 
 
-class _RowAllocator:
+class RowAllocator:
     """Hands out consecutive ranges of rows."""
 
     def __init__(self) -> None:
@@ -46,7 +46,7 @@ def plan_layout(
     corpus: Corpus, vocabularies: dict[str, Vocabulary], recipe: Recipe, start: Space | None, threads: int
 ) -> ModelLayout:
     """Lay out the weight matrix for the model's `vocabularies`, which come from `choose_words`."""
-    settings, allocator = recipe.settings, _RowAllocator()
+    settings, allocator = recipe.settings, RowAllocator()
     old_languages = start.languages if start else {}
 
     # In a model from `map`, each language has its own n-grams, so shared n-grams could serve only a new language.
@@ -83,7 +83,7 @@ def plan_layout(
 
 
 def _plan_language(
-    allocator: _RowAllocator,
+    allocator: RowAllocator,
     corpus: Corpus,
     lang: str,
     vocabulary: Vocabulary,

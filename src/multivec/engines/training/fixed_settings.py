@@ -21,7 +21,7 @@ _INHERITED = ("architecture", "window", "negative", "noise_exponent", "hs")
 
 
 def fixed_settings(
-    requested: Mapping[str, Any], start: Space | None, *, parallel: bool, has_links_file: bool
+    requested: Mapping[str, Any], start: Space | None, *, parallel: bool, related: bool, has_links_file: bool
 ) -> dict[str, Any]:
     """Combine the user's settings with those of a preset and a continued model, and refuse any that conflict.
 
@@ -29,6 +29,7 @@ def fixed_settings(
         requested: The settings that the user gave.
         start: The model to continue, if any.
         parallel: Whether any source is a parallel corpus.
+        related: Whether any source holds related pairs.
         has_links_file: Whether any parallel corpus brings its own file of word links.
     """
     is_dm = requested.get("documents") == "dm"
@@ -53,6 +54,9 @@ def fixed_settings(
         raise InputError(
             "links, contrast and retrofit need a parallel corpus; give one with Parallel(...) or --parallel"
         )
+    _check_text_level(settings, requested, start, related)
+    if "text_steps" not in requested and (related or (settings.freeze and start and start.has_text_vectors)):
+        fixed.pop("text_steps", None)  # These need the text level, even if a preset turns it off.
     if settings.device == "cuda":
         _check_for_gpu(settings, requested)
     return fixed
@@ -69,6 +73,22 @@ def _check_objectives(settings: Settings, fixed: Mapping[str, Any]) -> None:
         raise InputError("word_ngrams and one_step need documents='dbow', without hs; for collocations, set phrases")
     if settings.freeze and settings.phrases:
         raise InputError("new phrases would change the vectors of texts, which freeze keeps; leave one of them out")
+
+
+def _check_text_level(settings: Settings, requested: Mapping[str, Any], start: Space | None, related: bool) -> None:
+    is_turned_off = requested.get("text_steps") == 0
+    has_documents = settings.documents or (settings.freeze and start and start.documents)
+    if related and is_turned_off:
+        raise InputError("related pairs train the text-level vectors, which text_steps=0 turns off; leave it out")
+    if has_documents and (related or settings.text_steps):
+        raise InputError("paragraph vectors cannot be combined with related pairs or text_steps; leave documents out")
+    if settings.freeze and related:
+        raise InputError("related pairs would change the vectors of texts, which freeze keeps; leave one of them out")
+    if settings.freeze and start and start.has_text_vectors:
+        if is_turned_off or settings.documents:
+            raise InputError("freeze keeps init's text-level vectors, so it cannot go with documents or text_steps=0")
+    elif settings.freeze and settings.text_steps:
+        raise InputError("text_steps would change the vectors of texts, which freeze keeps; leave one of them out")
 
 
 def _check_for_gpu(settings: Settings, requested: Mapping[str, Any]) -> None:

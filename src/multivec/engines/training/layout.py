@@ -14,6 +14,7 @@ needed is empty. `allocation.py` builds the layout.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from multivec.base.simd.arithmetic import width_of
 from multivec.data.settings import Settings
 from multivec.data.vectors.phrases import Phrases
 from multivec.engines.corpus.sequences import SequenceCounts
+from multivec.engines.training.kernels.contrast import TRANSLATION_LOSS, ContrastLoss
 from multivec.engines.training.kernels.inputs import InputTables
 from multivec.engines.training.kernels.sampling import negative_weights
 from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER
@@ -100,6 +102,10 @@ class ModelLayout:
         )
 
     @property
+    def contrast_loss(self) -> ContrastLoss:
+        return TRANSLATION_LOSS
+
+    @property
     def words_per_step(self) -> int:
         """The number of words that most steps predict, which tiles are sized for."""
         return 1 if self.settings.train_words else WORDS_TOGETHER
@@ -116,7 +122,7 @@ class ModelLayout:
         """The depth of the deepest Huffman tree, or 0 without hierarchical softmax."""
         return max(language.output_tables.longest_path for language in self.languages.values())
 
-    def with_plasticity(self, plasticity: np.ndarray) -> "ModelLayout":
+    def with_plasticity(self, plasticity: np.ndarray) -> Self:
         """Return a copy with this plasticity, in which no word passes its updates on to a frozen n-gram."""
         languages = {}
         for lang, language in self.languages.items():

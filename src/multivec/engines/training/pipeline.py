@@ -10,7 +10,7 @@ from multivec.base.system.compiler import compiled_aside
 from multivec.base.system.scratch import scratch_folder
 from multivec.base.system.signals import exit_on_sigterm
 from multivec.data.io.naming import name_languages
-from multivec.data.io.sources import Parallel
+from multivec.data.io.sources import Parallel, Related
 from multivec.data.settings import Settings
 from multivec.data.space import Space
 from multivec.engines.corpus.encode import encode
@@ -29,6 +29,7 @@ from multivec.engines.training.matrix import initial_weights
 from multivec.engines.training.objectives.retrofit import retrofit
 from multivec.engines.training.placement import place_workers
 from multivec.engines.training.recipe import Recipe
+from multivec.engines.training.text_level.stage import train_text_level
 from multivec.engines.training.vocabularies import add_phrases, choose_words
 
 
@@ -45,7 +46,10 @@ def train_space(
     """
     parallel = [source for source in sources if isinstance(source, Parallel)]
     has_links_file = any(source.links for source in parallel)
-    fixed = fixed_settings(requested, start, parallel=bool(parallel), has_links_file=has_links_file)
+    has_related = any(isinstance(source, Related) for source in sources)
+    fixed = fixed_settings(
+        requested, start, parallel=bool(parallel), related=has_related, has_links_file=has_links_file
+    )
     settings = Settings.of(fixed)  # Those that depend on the corpus are only placeholders until the recipe is made.
     device = Device() if settings.device == "cuda" else None  # Without a usable GPU, this refuses before any reading.
     cores = machine.usable_cores()
@@ -67,7 +71,7 @@ def train_space(
             start = with_tokenizer(start, corpus.tokenizer)
             warn_of_swapped_languages(start, corpus)
         _warn_of_unconnected_languages(corpus, start)
-        recipe = Recipe.of(fixed, corpus, continuing=bool(start))
+        recipe = Recipe.of(fixed, corpus, start)
         return train_corpus(corpus, recipe, start, threads, callback, device)
 
 
@@ -119,7 +123,8 @@ def train_corpus(
     }
     subwords = model_parts.build_subwords(layout, weights)
     documents = model_parts.build_documents(layout, weights, corpus, languages, start)
-    return Space(languages, corpus.tokenizer, settings, subwords, documents, tuple(state.losses), pairs)
+    space = Space(languages, corpus.tokenizer, settings, subwords, documents, tuple(state.losses), pairs)
+    return train_text_level(space, corpus, start, state.seed, threads, device) if settings.text_steps else space
 
 
 def _warn_of_unconnected_languages(corpus: Corpus, start: Space | None) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from multivec.base.errors import InputError
 from multivec.base.text.patterns import HAN
 from multivec.data.settings import MAX_WINDOW, Settings
+from multivec.data.space import Space
 from multivec.data.vectors.subwords import mostly_codes
 from multivec.engines.corpus.encoded import Corpus, Part
 from multivec.engines.training.fixed_settings import NEED_WORD_TRAINING
@@ -50,6 +51,10 @@ _MAX_EPOCHS = 50
 _EXTENDED_EPOCH_BUDGET = 40_000
 # A part's epochs follow from the tokens of its smaller language, but from no fewer than the part's tokens / this.
 _MAX_SIDE_RATIO = 20
+# The text-level objective gets a step for this many tokens,
+_TOKENS_PER_TEXT_STEP = 30
+# but at most this many steps.
+_MAX_TEXT_STEPS = 1200
 # A corpus counts as Han script if more than one in this many of its frequent words has two consecutive Han characters.
 _HAN_ONE_IN = 20
 
@@ -88,7 +93,7 @@ class Recipe:
     repeats: tuple[int, ...]  # for each part of the corpus, how often an epoch reads it
 
     @classmethod
-    def of(cls, fixed: Mapping[str, Any], corpus: Corpus, continuing: bool) -> "Recipe":
+    def of(cls, fixed: Mapping[str, Any], corpus: Corpus, start: Space | None) -> "Recipe":
         """Complete the result of `fixed_settings` with defaults that suit the corpus."""
         if fixed.get("window") == "line":
             _check_line_lengths(corpus)
@@ -102,12 +107,15 @@ class Recipe:
         tokens = smaller_language_tokens(largest_part)
 
         has_short_lines = corpus.size < _DBOW_ALONE_LINE_LENGTH * corpus.line_count
-        chosen = _objective_defaults(fixed, tokens, parallel, continuing, has_short_lines)
+        chosen = _objective_defaults(fixed, tokens, parallel, bool(start), has_short_lines)
         if {**chosen, **fixed}.get("train_words", True):
             chosen |= _subword_defaults(fixed, corpus, parallel)
         chosen |= {**fixed, "tokenizer": corpus.tokenizer}
         if chosen.get("links") == "diagonal" and any(part.sides[0].links is not None for part in corpus.parts):
             chosen["links"] = "file"
+
+        if "text_steps" not in fixed and _trains_text_level(chosen, corpus, start):
+            chosen["text_steps"] = min(max(corpus.size // _TOKENS_PER_TEXT_STEP, 1), _MAX_TEXT_STEPS)
 
         rules = _size_rules(chosen, parallel)
 
@@ -170,6 +178,19 @@ def _subword_defaults(fixed: Mapping[str, Any], corpus: Corpus, parallel: bool) 
     is_han = len(han_words) > len(frequent_words) / _HAN_ONE_IN
     is_skipgram = fixed.get("architecture") != "cbow"
     return {"subwords": parallel or is_han or is_skipgram, "shortest_ngram": 4 if parallel else 3}
+
+
+def _trains_text_level(chosen: Mapping[str, Any], corpus: Corpus, start: Space | None) -> bool:
+    """Decide whether the run has the text-level objective.
+
+    A parallel corpus and paragraph vectors already train the level of texts. A run without subwords is one of ids, or
+    one that wants plain word2vec at its full speed.
+    """
+    if corpus.related_sides or (start and start.has_text_vectors and chosen.get("freeze")):
+        return True
+    if chosen.get("documents") or len({*corpus.vocabularies, *(start.languages if start else ())}) > 1:
+        return False
+    return start.has_text_vectors if start else bool(chosen.get("subwords"))
 
 
 def _size_rules(chosen: Mapping[str, Any], parallel: bool) -> _SizeRules:

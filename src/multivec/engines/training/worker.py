@@ -21,6 +21,7 @@ class PieceTotals(NamedTuple):
     words: int = 0  # the tokens that were read, before subsampling
     loss: float = 0.0  # summed over the predictions
     predictions: int = 0
+    pieces: int = 1  # A GPU reports several pieces at once.
 
 
 class Worker:
@@ -40,7 +41,10 @@ class Worker:
         )
         self._negative_rings = [new_negative_ring(self._buffer) for _ in range(2)]  # one per side
 
-        batch, batch_memory = new_contrast_batch(settings.dim) if settings.contrast else (NO_BATCH, [])
+        batch_memory: list[np.ndarray] = []
+        batch = NO_BATCH
+        if settings.contrast:
+            batch, batch_memory = new_contrast_batch(settings.dim, layout.contrast_loss)
         queues = (language.input_tables.new_queue() for language in layout.languages.values())
         largest_queue = max(queues, key=lambda queue: len(queue.rows))
         spare_rows = padded_zeros(2, settings.dim)

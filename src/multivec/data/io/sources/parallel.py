@@ -109,6 +109,11 @@ class Parallel(Bilingual):
             check_order(first_paths, second_paths)
         self._paths = [first_paths, second_paths]
 
+    def in_one_language(self, columns: Sequence[str | int]) -> "Parallel":
+        """Take the sides for related texts and not for translations. `columns` may name them in a table."""
+        self._request = replace(self._request, is_bilingual=False).with_columns(columns)
+        return self
+
     @cached_property
     def langs(self) -> tuple[str, str]:
         """The two languages: as given, or else from the files' names or content, or else "src" and "tgt"."""

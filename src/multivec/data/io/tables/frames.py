@@ -33,8 +33,11 @@ def is_frame(source: Any) -> bool:
     return hasattr(source, "columns")
 
 
-def as_frame(source: Any) -> Any:
-    """Convert any table in memory to a frame. Any other source comes back with the same items."""
+def as_frame(source: Any, any_headings: bool = False) -> Any:
+    """Convert any table in memory to a frame. Any other source comes back with the same items.
+
+    A dict of lists is a table if its keys are known headings, or with `any_headings`.
+    """
     if hasattr(source, "column_names"):  # Arrow's tables, and Hugging Face's data sets
         return _DictFrame({name: _from_arrow(source[name]) for name in source.column_names})
     if isinstance(source, Iterator):
@@ -45,7 +48,7 @@ def as_frame(source: Any) -> Any:
         source = [copy.copy(record) for record in source]  # A generator may reuse its dict.
     if isinstance(source, list | tuple) and source and all(isinstance(item, Mapping) for item in source):
         return _DictFrame({key: [record.get(key) for record in source] for key in keys_of(source[:SAMPLE_ROWS])})
-    if _is_dict_of_columns(source):
+    if _is_dict_of_columns(source, any_headings):
         if len(lengths := set(map(len, source.values()))) > 1:
             raise InputError(f"the dict's columns differ in length, from {min(lengths)} to {max(lengths)}")
         # `DataFrame.to_dict()` makes each column a dict from row labels to cells.
@@ -55,9 +58,11 @@ def as_frame(source: Any) -> Any:
     return _from_arrow(source)
 
 
-def _is_dict_of_columns(source: Any) -> bool:
+def _is_dict_of_columns(source: Any, any_headings: bool) -> bool:
     """Tell whether a dict maps headings to columns. The other kind of dict maps ids to texts."""
-    if not isinstance(source, Mapping) or len(source) > SAMPLE_ROWS or not has_known_headings(list(map(str, source))):
+    if not isinstance(source, Mapping) or len(source) > SAMPLE_ROWS:
+        return False
+    if not (any_headings or has_known_headings(list(map(str, source)))):
         return False
     return all(isinstance(column, Sized) and not isinstance(column, str) for column in source.values())
 

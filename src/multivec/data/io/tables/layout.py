@@ -24,6 +24,7 @@ class Request:
     langs: tuple[str, str] | None = None  # the languages of a pair
     model_langs: Sequence[str] = ()  # a model's languages, which choose the sides of a file that has more than two
     more_columns: Sequence[Column] = ()  # further columns of a text, which are joined to `column`
+    is_bilingual: bool = True  # whether a pair's sides are in two languages; if not, `columns` may name them
     options: Sequence[str] = ("column", "header")  # the options that the user can set, so that messages may advise them
 
     def __post_init__(self) -> None:

@@ -20,6 +20,7 @@ from multivec.data.io.tables.columns import (
 from multivec.data.io.tables.header import HEADER_OPTIONS, with_header
 from multivec.data.io.tables.headings import has_known_headings, mentions_role, surely_names_language
 from multivec.data.io.tables.layout import Layout, Request, requested_id_columns
+from multivec.data.io.tables.related_columns import related_layout
 from multivec.data.io.tables.table import Table
 
 
@@ -30,6 +31,8 @@ def pair_layout(table: Table, request: Request) -> Layout:
     2. They are headed by languages, if the user asked for none.
     3. They are headed `source` and `target`, or by words such as `text`, or they are the only columns of text.
     """
+    if not request.is_bilingual:
+        return related_layout(table, request)
     langs = () if request.langs is None or {*request.langs} & PLACEHOLDERS else request.langs
     table = _with_pair_header(table, request, langs)
     id_columns = requested_id_columns(table, request)

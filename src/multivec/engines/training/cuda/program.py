@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from multivec.base.simd.arithmetic import stride_of
-from multivec.engines.training.kernels.contrast import LOGIT_SCALE, MARGIN
+from multivec.engines.training.kernels.contrast import ContrastLoss
 from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER
 from multivec.engines.training.kernels.update_shape import MAX_GROUP, MAX_GROUP_LEARNING_RATE
 
@@ -26,7 +26,7 @@ def tile_size(outputs: int) -> int:
     return math.ceil(outputs / tiles)
 
 
-def constants(dim: int, tile: int, pooled: bool) -> str:
+def constants(dim: int, tile: int, pooled: bool, loss: ContrastLoss) -> str:
     """Return the `#define` lines that must come before `code()`."""
     values = {
         "STRIDE": stride_of(dim),
@@ -37,8 +37,8 @@ def constants(dim: int, tile: int, pooled: bool) -> str:
         "MAX_GROUP": MAX_GROUP,
         "WORDS_TOGETHER": WORDS_TOGETHER,
         "MAX_GROUP_LEARNING_RATE": f"{MAX_GROUP_LEARNING_RATE}f",
-        "LOGIT_SCALE": f"{LOGIT_SCALE}f",
-        "MARGIN": f"{MARGIN}f",
+        "LOGIT_SCALE": f"{loss.logit_scale}f",
+        "MARGIN": f"{loss.margin}f",
     }
     return "".join(f"#define {name} {value}\n" for name, value in values.items())
 

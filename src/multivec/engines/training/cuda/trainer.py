@@ -104,16 +104,18 @@ class DeviceTrainer(Trainer):
 
         worker = self._started_worker()
         self._weights_are_stale = True
-        unreported_words = 0
+        unreported_pieces = unreported_words = 0
         preprocess = in_order(prepare, rounds, min(self._threads, _QUEUED_PIECES))
         for number, (assignment, piece, piece_passes) in enumerate(preprocess, start=1):
             for pass_ in piece_passes:
                 worker.train(pass_, piece.first_document, assignment, self._warps_for(piece))
             self.rounds_done += 1
+            unreported_pieces += 1
             unreported_words += piece.words
             if number % _QUEUED_PIECES == 0 or number == len(rounds):
-                report(PieceTotals(unreported_words, *worker.take_totals()))
-                unreported_words = 0
+                loss, predictions = worker.take_totals()
+                report(PieceTotals(unreported_words, loss, predictions, unreported_pieces))
+                unreported_pieces = unreported_words = 0
                 if should_pause():
                     break
 

@@ -191,6 +191,10 @@ struct Walker {
         SubsampledLine kept(side, segment.line);
         int begin = kept.ranks[segment.begin(kept.length)], end = kept.ranks[segment.end(kept.length)];
         int document = walk.documents ? walk.documents[segment.line] : -1, dm_row = walk.dm ? document : -1;
+        // If only the contrastive objective follows, the words still need recomposing.
+        for (int i = begin; !walk.train_windows && !walk.dbow && i < end; i += LANES) {
+            recompose_span(side.inputs, kept.words + i, min(LANES, end - i));
+        }
         for (int i = begin; walk.train_windows && i < end; i++) {
             follow_decay(i - begin);
             if ((i - begin) % RECOMPOSE_SPAN == 0) {  // The first call covers two spans, so the others stay one ahead.

@@ -30,7 +30,7 @@ class DeviceWorker:
         self._device, self._layout = device, layout
         # A tile holds output vectors: those of a step's predicted words and of its negative samples.
         tile = program.tile_size(layout.settings.negative + layout.words_per_step)
-        constants = program.constants(layout.settings.dim, tile, layout.update_shape.pooled)
+        constants = program.constants(layout.settings.dim, tile, layout.update_shape.pooled, layout.contrast_loss)
         self._kernel = cache(device.compile(constants + program.code()))
         self.weights = device.zeros(weights.shape, np.float32)
         device.overwrite(self.weights, weights)

@@ -1,9 +1,11 @@
-"""In the contrastive objective, each sentence should be nearer to its translation than to the batch's other ones.
+"""In the contrastive objective, each text should be nearer to its partner than to the batch's other partners.
+
+The partner is a translation, or in `text_level/` a related text or the rest of a document.
 
 The loss is InfoNCE (van den Oord et al., 2018) in both directions, with an additive margin (Yang et al., 2019). A
 sentence's vector is the weighted sum of its words' vectors. For the two sides' vectors u and v:
 
-    logits[i, j] = LOGIT_SCALE * (cosine(u[i], v[j]) - (MARGIN if i == j else 0))
+    logits[i, j] = logit_scale * (cosine(u[i], v[j]) - (margin if i == j else 0))
     loss = -sum over i of (log(softmax of row i)[i] + log(softmax of column i)[i])
 
 This module computes the loss's gradient with respect to u and v. `train_contrast_batch` in `walk.py` makes the sums,
@@ -26,15 +28,22 @@ from multivec.engines.training.kernels.update import SIGNATURE
 
 # The most pairs in a batch. The objective's results are in "Across languages" of docs/benchmarks.md.
 BATCH_SIZE = 256
-# Cosines are multiplied by this before the softmax. It is the inverse of the temperature.
-LOGIT_SCALE = 14.0
-# A translation's cosine should exceed the others' by this much.
-MARGIN = 0.2
 
 # The rows of a tile in a matrix product. Each is one cache line wide, so a tile takes twelve registers.
 _TILE_ROWS = 12 * WIDTH // LINE
 # The rows allocated for each side. A multiple of 48 holds whole tiles and whole cache lines on every processor.
 PADDED_BATCH = math.ceil(BATCH_SIZE / 48) * 48
+
+
+class ContrastLoss(NamedTuple):
+    """The parameters of the loss."""
+
+    logit_scale: float  # the factor on the cosines before the softmax, which is the inverse of the temperature
+    margin: float  # by how much a partner's cosine should exceed the others'
+
+
+# The loss for a sentence and its translation.
+TRANSLATION_LOSS = ContrastLoss(logit_scale=14.0, margin=0.2)
 
 
 class ContrastBatch(NamedTuple):
@@ -50,12 +59,14 @@ class ContrastBatch(NamedTuple):
 NO_BATCH = ContrastBatch(0, 0, 0, 0)
 
 
-def new_contrast_batch(dim: int) -> tuple[ContrastBatch, list[np.ndarray]]:
+def new_contrast_batch(dim: int, loss: ContrastLoss) -> tuple[ContrastBatch, list[np.ndarray]]:
     """Return a batch, and the memory that its addresses point to, which the caller must keep alive."""
     sums = padded_zeros(2 * PADDED_BATCH, dim)
     changes = padded_zeros(2 * PADDED_BATCH, dim)
-    # The scratch holds 4 rows of factors and norms, the square matrix of scores, and one side's transposed vectors.
-    scratch = padded_zeros(4 + PADDED_BATCH + stride_of(dim), PADDED_BATCH)
+    # The scratch holds a row with the loss's parameters, 4 rows of factors and norms, the square matrix of scores, and
+    # one side's transposed vectors.
+    scratch = padded_zeros(5 + PADDED_BATCH + stride_of(dim), PADDED_BATCH)
+    scratch[0, : len(loss)] = loss
     memory = [sums, changes, scratch]
     return ContrastBatch(compile_gradient().address, *(array.ctypes.data for array in memory)), memory
 
@@ -80,11 +91,12 @@ class _GradientWriter:
         def scratch_row(row: int) -> ir.Value:
             return code.plus(scratch, 4 * PADDED_BATCH * row)
 
-        self.row_factors = scratch_row(0)  # -1 / the denominator of each row's softmax
-        self.column_factors = scratch_row(1)  # the same for each column
-        self.inverse_norms = scratch_row(2)  # one row for each side
-        self.scores = scratch_row(4)  # a square matrix: first the cosines, and in the end their negative gradients
-        self.transposed = scratch_row(4 + PADDED_BATCH)  # the second side's unit vectors, as columns
+        self.logit_scale, self.margin = (code.splat(code.item(FLOAT, scratch, index)) for index in range(2))
+        self.row_factors = scratch_row(1)  # -1 / the denominator of each row's softmax
+        self.column_factors = scratch_row(2)  # the same for each column
+        self.inverse_norms = scratch_row(3)  # one row for each side
+        self.scores = scratch_row(5)  # a square matrix: first the cosines, and in the end their negative gradients
+        self.transposed = scratch_row(5 + PADDED_BATCH)  # the second side's unit vectors, as columns
         self.stride = code.builder.lshr(self.row_bytes, INT64(2))  # the floats in a sentence's vector
         self.columns = code.builder.and_(code.plus(self.pairs, LINE - 1), INT64(-LINE))  # pairs, in whole cache lines
 
@@ -95,9 +107,9 @@ class _GradientWriter:
         self.normalise()
         self.transpose(v)
         self.multiply(self.scores, u, (stride, 1), self.transposed, stride, self.columns, PADDED_BATCH)  # u @ v.T
-        self.add_to_diagonal(-MARGIN)
+        self.add_to_diagonal(self.margin * -1)
         self.negate_both_softmaxes()
-        self.add_to_diagonal(2)  # The result is 2 I - softmax of rows - softmax of columns.
+        self.add_to_diagonal(self.code.splat(2))  # The result is 2 I - softmax of rows - softmax of columns.
         self.multiply(self.changes, self.scores, (PADDED_BATCH, 1), v, self.pairs, stride, stride)  # scores @ v
         v_changes = self.row(self.changes, PADDED_BATCH)
         self.multiply(v_changes, self.scores, (1, PADDED_BATCH), u, self.pairs, stride, stride)  # scores.T @ u
@@ -154,10 +166,10 @@ class _GradientWriter:
             with code.loop(self.pairs) as pair:
                 code.set_item(self.transposed, code.plus(start, pair), code.item(FLOAT, self.row(matrix, pair), column))
 
-    def add_to_diagonal(self, amount: float) -> None:
+    def add_to_diagonal(self, amount: Lanes) -> None:
         code, scores = self.code, self.scores
         with code.loop(code.times(self.pairs, PADDED_BATCH + 1), PADDED_BATCH + 1) as index:
-            code.set_item(scores, index, code.builder.fadd(code.item(FLOAT, scores, index), FLOAT(amount)))
+            code.set_item(scores, index, code.builder.fadd(code.item(FLOAT, scores, index), amount.first()))
 
     def negate_both_softmaxes(self) -> None:
         """Replace the cosines in `scores` with `-(softmax of the rows + softmax of the columns)`."""
@@ -169,7 +181,7 @@ class _GradientWriter:
             row = code.plus(self.scores, code.times(pair, 4 * PADDED_BATCH))
             row_sum = Variable(code, code.splat(0))
             with code.loop(self.columns, WIDTH) as column:
-                exponentials = _exp(code.load(row, column) * LOGIT_SCALE)
+                exponentials = _exp(code.load(row, column) * self.logit_scale)
                 code.store(row, column, exponentials)
                 code.store(self.column_factors, column, code.load(self.column_factors, column) + exponentials)
                 row_sum.set(row_sum.get() + exponentials * self.padding_mask(column))
@@ -188,13 +200,14 @@ class _GradientWriter:
         return (remaining - code.lane_numbers()).at_least(0).at_most(1)
 
     def backpropagate_normalisation(self) -> None:
-        """Turn the change g of each unit vector u into that of its sum, `LOGIT_SCALE * (g - (u.g) u) / norm`."""
+        """Turn the change g of each unit vector u into that of its sum, `logit_scale * (g - (u.g) u) / norm`."""
         code = self.code
         with code.loop(2 * PADDED_BATCH, PADDED_BATCH) as side, code.loop(self.pairs) as pair:
             unit, change = (self.row(matrix, code.plus(side, pair)) for matrix in (self.sums, self.changes))
             radial = self.dot(unit, change) * -1
             inverse_norm = code.splat(code.item(FLOAT, self.inverse_norms, code.plus(side, pair)))
-            factor = inverse_norm.at_most(1) * LOGIT_SCALE  # The cap stops a vector that is still short from jumping.
+            # The cap stops a vector that is still short from jumping.
+            factor = inverse_norm.at_most(1) * self.logit_scale
             with code.loop(self.stride, WIDTH) as column:
                 code.store(change, column, code.load(unit, column).fma(radial, code.load(change, column)) * factor)
                 code.store(unit, column, code.splat(0))

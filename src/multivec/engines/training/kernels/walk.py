@@ -123,14 +123,15 @@ def walk(
             side = sides[side_index]
             size = subsample(side, line, has_documents, copies, random)
             words, context = side.kept.words[:size], side.kept.rows[:size]
-            for first in range(0, size if objectives.windows else 0, _RECOMPOSE_SPAN):
+            # Every objective but DBOW reads the words' input rows, so it needs them recomposed.
+            for first in range(0, size if objectives.windows or dbow is None else 0, _RECOMPOSE_SPAN):
                 last, dm_row = min(first + _RECOMPOSE_SPAN, size), document if objectives.dm else 0
                 for index in range(first, last if len(side.inputs.recompose) else 0):
                     random[0] = next_random(random[0])
                     if high_bits(random[0]) < side.inputs.recompose[words[index]]:
                         word = integer(words[index])
                         recompose_word(workspace.queue, copies, side.inputs, word, workspace.spare_rows)
-                span = words[:last]
+                span = words[: last if objectives.windows else first]
                 predict_from_windows(buffer, copies, side, span, first, context, flag(True), dm_row, learning_rate)
             if dbow is not None:
                 predict_from_row(buffer, copies, side, words, document, learning_rate)

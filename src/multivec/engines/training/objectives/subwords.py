@@ -36,11 +36,13 @@ _MAX_NGRAMS = 1_000_000
 _MAX_WORD_LENGTH = 100
 # Words are split into n-grams this many at a time.
 _BLOCK_WORDS = 20_000
-# On a small corpus `_SubwordTuning.span` shrinks to a sixteenth of the tokens, but not below this many.
+# On a small corpus `SubwordTuning.span` shrinks to a sixteenth of the tokens, but not below this many.
 _MIN_SPAN = 2**11
 
 
-class _SubwordTuning(NamedTuple):
+class SubwordTuning(NamedTuple):
+    """How a word shares its changes with its n-grams."""
+
     residual_share: float  # the share of a word's change that goes to its residual
     damping: float  # for an n-gram that many words move at once: 0 adds up their changes, and 1 takes the mean
     span: int  # words within this many tokens count as moving an n-gram at once
@@ -48,9 +50,9 @@ class _SubwordTuning(NamedTuple):
     max_uses: int  # but on average a word is recomposed at least once in this many uses
 
 
-_ONE_LANGUAGE = _SubwordTuning(residual_share=0.05, damping=0.5, span=2**13, recompositions=2, max_uses=24)
+_ONE_LANGUAGE = SubwordTuning(residual_share=0.05, damping=0.5, span=2**13, recompositions=2, max_uses=24)
 # Across languages a word needs a larger residual, or it lies among its look-alikes and not among its translations.
-_SEVERAL_LANGUAGES = _SubwordTuning(residual_share=0.3, damping=0.7, span=2**17, recompositions=0.7, max_uses=128)
+_SEVERAL_LANGUAGES = SubwordTuning(residual_share=0.3, damping=0.7, span=2**17, recompositions=0.7, max_uses=128)
 
 
 @dataclass(frozen=True)
@@ -91,9 +93,11 @@ def choose_ngrams(word_lists: list[list[str]], shortest: int, old: NgramIndex | 
     return replace(index, size=len(hashes), hashes=hashes)
 
 
-def add_subwords(subwords: SubwordRows, languages: dict[str, SubwordLanguage], threads: int) -> dict[str, InputTables]:
+def add_subwords(
+    subwords: SubwordRows, languages: dict[str, SubwordLanguage], threads: int, tuning: SubwordTuning | None = None
+) -> dict[str, InputTables]:
     """Return each language's input tables, with its words' n-grams, shares and probabilities of recomposing."""
-    tuning = _ONE_LANGUAGE if len(languages) == 1 else _SEVERAL_LANGUAGES
+    tuning = tuning or (_ONE_LANGUAGE if len(languages) == 1 else _SEVERAL_LANGUAGES)
     tokens = sum(int(language.counts.sum()) for language in languages.values())
     span = max(min(tuning.span, tokens // 16), _MIN_SPAN)
 

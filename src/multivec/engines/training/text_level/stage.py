@@ -1,0 +1,140 @@
+"""Train a model's text-level vectors, once its word vectors are finished."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from multivec.base.errors import warn
+from multivec.base.system import progress
+from multivec.data.space import RelatedGain, Space
+from multivec.engines.corpus.encoded import Corpus
+from multivec.engines.training.cuda.device import Device
+from multivec.engines.training.cuda.trainer import DevicePlacement, DeviceTrainer
+from multivec.engines.training.hogwild import Hogwild
+from multivec.engines.training.objectives.anchor import word_plasticity
+from multivec.engines.training.schedule import Schedule
+from multivec.engines.training.text_level import constants
+from multivec.engines.training.text_level.batches import Batches, PairSource, SpanSource
+from multivec.engines.training.text_level.held_out import hold_out
+from multivec.engines.training.text_level.rows import TextLayout, plan_text_layout, with_text_vectors
+from multivec.engines.training.text_level.starting import initial_text_weights
+from multivec.engines.training.trainer import Trainer
+
+# The most batches that are trained at once. Each moves the frequent words from the same old values.
+_MAX_WORKERS = 4
+
+_Source = TypeVar("_Source", SpanSource, PairSource)
+
+
+def train_text_level(
+    space: Space, corpus: Corpus, start: Space | None, seed: int, threads: int, device: Device | None
+) -> Space:
+    """Return the model with text-level vectors. Its `settings.text_steps` say how many batches to train.
+
+    Args:
+        space: The model with its word vectors.
+        corpus: The corpus that it was trained on.
+        start: The model that it continues, if any.
+        seed: The seed of the run.
+        threads: The number of threads.
+        device: The GPU, or None to train on this machine's processor. The work is too short for a cluster.
+    """
+    assert space.settings
+    start = start if start and start.has_text_vectors else None
+    random, steps = np.random.default_rng(seed), space.settings.text_steps
+    monolingual_sides = [part.sides[0] for part in corpus.parts if not part.is_parallel]
+    spans = _usable([SpanSource.of(side, random) for side in monolingual_sides])
+    related = _usable([PairSource.of(sides) for sides in corpus.related_sides])
+    translations = _usable([PairSource.of(part.sides) for part in corpus.parts if part.is_parallel])
+    if not (spans or related or translations or start):
+        return space  # There is nothing to learn from, so texts go on using the word vectors.
+
+    layout = plan_text_layout(space, corpus, start, threads)
+    weights = initial_text_weights(layout, space, start)
+    initial_weights = weights.copy() if start and space.settings.anchor and not related else None
+
+    held_out = None
+    if related:
+        largest = max(range(len(related)), key=lambda index: len(related[index]))
+        related[largest], held_out = hold_out(related[largest], random)
+
+    with progress.task("Training text vectors", steps, "batches") as task:
+
+        def run(count: int, pairs: Sequence[PairSource]) -> None:
+            if count and (spans or pairs):
+                batches = Batches(count, spans, pairs, int(random.integers(2**63)))
+                _train_batches(layout, weights, batches, threads, device, task)
+
+        # The steps without related pairs come first, so that the held-out pairs can show what the pairs add. A
+        # continued model has had such steps already.
+        first_steps = steps if not related else 0 if start else round(steps * constants.SPANS_FIRST)
+        run(first_steps, translations)
+        before = held_out.mean_reciprocal_rank(layout, weights) if held_out else 0.0
+        run(steps - first_steps, [*translations, *related])
+
+    if start and initial_weights is not None:
+        _pull_back(layout, weights, initial_weights, start)
+    space = with_text_vectors(space, layout, weights)
+    if not held_out:
+        if related:
+            progress.note("There are too few related pairs to hold some out, so their gain was not measured.")
+        return space
+    after = held_out.mean_reciprocal_rank(layout, weights)
+    gain = RelatedGain(held_out.queries.line_count, held_out.candidates.line_count, before, after)
+    _report(gain)
+    return replace(space, related_gain=gain)
+
+
+def _usable(sources: list[_Source]) -> list[_Source]:
+    """Keep the sources that can fill a batch with at least two pairs."""
+    return [source for source in sources if len(source) > 1]
+
+
+def _train_batches(
+    layout: TextLayout, weights: np.ndarray, batches: Batches, threads: int, device: Device | None, task: progress.Task
+) -> None:
+    """Train `weights` in place, at a learning rate that falls linearly to 0."""
+    # With a seed, one worker repeats its result. Merging copies after every batch would cost more than it saves.
+    workers = 1 if device or layout.settings.seed is not None else min(threads, _MAX_WORKERS, len(batches))
+    trainer: Trainer
+    if device:
+        trainer = DeviceTrainer(layout, weights, batches, DevicePlacement(device, threads))
+    else:
+        trainer = Hogwild(layout, weights, batches, workers)
+    schedule = Schedule(workers, rounds=len(batches) // workers, words=0, epochs=1, seed=batches.seed)
+    with closing(trainer):
+        trainer.run(schedule.of_epoch(0), lambda totals: task.advance(totals.pieces), should_pause=lambda: False)
+        trained = trainer.weights  # On a GPU, this copies the result back into `weights`.
+    # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
+    layout.recompose_words(trained)
+    layout.recompose_words(trained)
+
+
+def _pull_back(layout: TextLayout, weights: np.ndarray, initial_weights: np.ndarray, start: Space) -> None:
+    """Keep only a share of each old word's change, as `objectives/anchor.py` does for the word vectors."""
+    plasticity, means = np.ones(layout.rows, np.float32), []
+    for lang, old in start.languages.items():
+        language = layout.languages[lang]
+        old_words = word_plasticity(language.counts, old.vocabulary.frequencies, layout.settings.anchor)
+        plasticity[language.inputs][: len(old_words)] = old_words
+        means.append(old_words.mean())
+    if layout.subwords:  # An n-gram serves many words, and takes their mean. A new one, which began as zeros, is free.
+        is_old = initial_weights[layout.subwords.rows].any(axis=1)
+        plasticity[layout.subwords.rows] = np.where(is_old, min(means), 1)
+    weights -= initial_weights
+    weights *= plasticity[:, None]
+    weights += initial_weights
+
+
+def _report(gain: RelatedGain) -> None:
+    message = (
+        f"the mean reciprocal rank of {gain.queries:,} held-out texts' partners among {gain.candidates:,} texts "
+        f"went from {gain.before:.3f} to {gain.after:.3f}"
+    )
+    if gain.after < gain.before:
+        warn(f"the related pairs did not help: {message}; check that each row holds two texts that belong together")
+    else:
+        progress.note(f"With the related pairs, {message}.")
