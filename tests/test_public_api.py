@@ -10,7 +10,8 @@ from multivec import evaluation, sklearn
 # Public in Python's sense, but only for other modules of the package. The manual names none of them.
 INTERNAL = {
     *("Classifier.from_stored", "Classifier.language", "Classifier.probability_batches", "Index.of", "Index.restore"),
-    *("Parallel.blocks", "Parallel.files", "Parallel.open", "Settings.links_file", "Settings.of", "Settings.stored"),
+    *("Parallel.blocks", "Parallel.files", "Parallel.open", "Parallel.in_one_language", "Related.open"),
+    *("Settings.links_file", "Settings.of", "Settings.stored"),
     *("Text.blocks", "Text.blocks_by_file", "Text.offer_options", "Text.open", "Text.without_table_ids"),
 }
 SETTINGS = [setting.name for setting in dataclasses.fields(multivec.Settings)]

@@ -101,7 +101,7 @@ def test_the_default_is_the_best_method_with_statistics(counted, trained, vector
     file = vector_file({"a": [1]})
     selected = Space({"en": counted.languages["en"]})
     defaults = [space.default_method for space in (counted, selected, trained, bare, file)]
-    assert defaults == ["idf", "idf", "idf", "idf", "mean"]
+    assert defaults == ["idf", "idf", "learned", "idf", "mean"]
     for method in ("idf", "sif"):
         with pytest.raises(InputError, match=f"'{method}' needs statistics.*use 'mean'"):
             Model(file).embed(["a"], method=method)

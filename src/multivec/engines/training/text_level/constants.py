@@ -9,9 +9,9 @@ from multivec.engines.training.objectives.subwords import SubwordTuning
 # The loss is softer than that for translations, because other texts of a batch may well be about the same thing.
 LOSS = ContrastLoss(logit_scale=8.0, margin=0.0)
 # The initial learning rate. It falls linearly.
-LEARNING_RATE = 0.06
+LEARNING_RATE = 0.08
 # How a word's change is divided between its own row and its character n-grams.
-SUBWORD_TUNING = SubwordTuning(residual_share=0.3, damping=0.0, span=2**13, recompositions=4, max_uses=256)
+SUBWORD_TUNING = SubwordTuning(residual_share=0.3, damping=0.0, span=2**13, recompositions=1, max_uses=256)
 
 # A longer line is cut into documents of at most this many tokens.
 MAX_DOCUMENT_TOKENS = 256
