@@ -13,6 +13,7 @@ def test_terms(run):
     ).read_text("utf-8")
     Path("wanted.txt").write_text("cat\n")
     assert json.loads(run("terms sample.en sample.de --words wanted.txt --json").out)[0]["translation"] == "Katze"
+    assert ["dog", "Hund"] in [row[:2] for row in run("terms sample.en sample.de --words terms.tbx").rows]
 
 
 def test_clean(run, model):

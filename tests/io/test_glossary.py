@@ -1,7 +1,7 @@
 import pytest
 
 from multivec import InputError
-from multivec.data.io.glossary import read_glossary, write_glossary
+from multivec.data.io.glossary import read_glossary, read_terms, write_glossary
 from multivec.jobs.terms.glossary import Term
 
 GLOSSARY = [("hard disk", ["Festplatte", "Platte"]), ("file", ["Datei"])]
@@ -31,6 +31,28 @@ TBX_2019 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:min="http://www.tbxi
 @pytest.mark.parametrize("content", [TBX_2008, TBX_2019, TBX_2019.encode("utf-16")], ids=["2008", "2019", "utf-16"])
 def test_tbx_gives_only_approved_terms(write, content, langs):
     assert read_glossary(write("a.tbx", content), langs) == GLOSSARY
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.txt", "hard disk\n\nfile\r\n alone \n"),
+        ("a.txt", "hard disk\tFestplatte\nfile\tDatei\nalone\n"),
+        ("a.tsv", "hard disk\tFestplatte\nfile\tDatei\nalone\t\n"),
+        ("a.csv", "hard disk\nfile\nalone\n"),
+        ("a.csv", "German;English\nFestplatte;hard disk\nDatei;file\n;alone\n"),
+        ("a.csv", "Term,Translation\nhard disk,\nfile,\nalone,\n"),
+        ("a.tbx", TBX_2008),
+    ],
+)
+def test_terms_are_read_with_or_without_translations(write, name, content):
+    assert read_terms(write(name, content), ("en", "de")) == ["hard disk", "file", "alone"]
+
+
+def test_a_termbase_of_terms_to_look_up_needs_only_the_source_language(write):
+    assert read_terms(write("a.tbx", TBX_2008), ("en", "fr")) == ["hard disk", "file", "alone"]
+    with pytest.raises(InputError, match="has no terms in fr; its languages are de-DE, en"):
+        read_terms(write("a.tbx", TBX_2008), ("fr", "en"))
 
 
 def test_langs_chooses_the_direction(write):

@@ -1,8 +1,7 @@
 import json
 import pickle
 import random
-from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import openpyxl
@@ -11,13 +10,14 @@ import pytest
 from lxml import etree
 
 import multivec
-from multivec import InputError, Parallel
+from multivec import InputError, Parallel, sample
 from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import tokenize
-from multivec.jobs.terms import Glossary, Term
-from multivec.jobs.terms.aligned_corpus import AlignedSide
+from multivec.jobs.terms import Glossary, Term, constants
 from multivec.jobs.terms.boundaries import Occurrences
 from multivec.jobs.terms.japanese import continues_japanese_word
+from multivec.jobs.terms.links import AlignedSide
+from multivec.jobs.terms.sides import TokenizedSide
 from multivec.jobs.terms.spans import Spans
 from multivec.jobs.terms.token_classes import tag
 
@@ -163,11 +163,10 @@ def occurrences_of(term, lines):
         words, tokens = np.unique(" ".join(texts).split(), return_inverse=True)
         partners = np.concatenate(links) if links else np.full(len(tokens), -1)
         forms, spaced = Lines.of_lengths(tokens, [len(text.split()) for text in texts]), np.ones(len(tokens), bool)
-        sides.append(
-            AlignedSide([*words], [*words], np.arange(len(words)), forms, spaced, partners, partners, partners)
-        )
+        ids = np.arange(len(words))
+        sides.append(AlignedSide([*words], ids, [*words], ids, forms, spaced, False, partners, partners, partners))
     starts = np.flatnonzero(sides[0].matching(term))
-    source, target = (replace(side, needs_next_word=side.matching("beim")) for side in tag(sides))
+    source, target = tag(sides)
     return Occurrences(Spans(starts, starts + 1), np.zeros_like(starts), source, target), target.lines.starts[:-1]
 
 
@@ -177,12 +176,6 @@ def test_a_neighbour_is_taken_in_unless_it_translates_another_word():
     assert np.array_equal(occurrences.extend(Spans(starts + 1, starts + 2)), [starts, starts + 2])
     occurrences, starts = occurrences_of("touch", [("touch screen", "écran tactile", [1, 0])] * 3)
     assert np.array_equal(occurrences.extend(Spans(starts + 1, starts + 2)), [starts + 1, starts + 2])
-
-
-def test_a_word_that_leads_on_is_dropped_if_the_term_does_without():
-    lines = [("error saving", "fehler beim speichern", [0, 0, 1])] * 2 + [("error", "fehler", [0])]
-    occurrences, starts = occurrences_of("error", lines)
-    assert np.array_equal(occurrences.trim(Spans(starts, starts + np.array([2, 2, 1]))), [starts, starts + 1])
 
 
 JAPANESE = {
@@ -235,17 +228,15 @@ def test_japanese_terms_are_whole():
 def test_pieces_of_japanese_words(words):
     tokens = tokenize(words.replace(" ", ""))
     numbers, none = np.arange(len(tokens)), np.zeros(len(tokens), bool)
-    side = AlignedSide(tokens, tokens, numbers, Lines.of_lengths(numbers, [len(tokens)]), none, none, none, none)
+    side = TokenizedSide(tokens, numbers, tokens, numbers, Lines.of_lengths(numbers, [len(tokens)]), none, False)
     inside = continues_japanese_word(side, numbers > 0, ~side.matching("[をのがはにされた]"))
     assert "".join(" " * (not at) + token for token, at in zip(tokens, inside.tolist(), strict=True)).strip() == words
 
 
 def test_an_adjective_loses_the_ending_that_its_noun_gave_it():
     more = [(f"A stable {noun} helps.", f"Eine stabile {name} hilft.") for noun, name in NOUNS.items()] * 3
-    assert (
-        best(multivec.terms([*memory(), *more, ("It is firm.", "Es ist stabil.")], progress=False))["stable"]
-        == "stabil"
-    )
+    more.append(("It is firm.", "Es ist stabil."))
+    assert best(multivec.terms(Parallel([*memory(), *more], langs=("en", "de")), progress=False))["stable"] == "stabil"
 
 
 def test_an_english_adjective_has_no_ending_to_lose():
@@ -265,6 +256,97 @@ def test_a_memory_with_an_empty_side_is_refused(cipher_model, pairs, words):
     for model in (None, cipher_model):
         with pytest.raises(InputError, match="no pair with words on both sides"):
             multivec.terms(pairs, model, words=words, progress=False)
+
+
+KOREAN = {"kernel": "커널", "program": "프로그램", "module": "모듈", "file": "파일", "user": "사용자", "button": "버튼"}
+
+
+def korean_memory():
+    verbs = {"install": "설치", "check": "확인", "delete": "삭제", "select": "선택", "use": "사용", "save": "저장"}
+    frames = [
+        ("Please {v} the {n}.", "{n}을 {v}하십시오."),
+        ("The {n} is needed to {v}.", "{v}하려면 {n}이 필요합니다."),
+        ("You cannot {v} this {n}.", "이 {n}은 {v}할 수 없습니다."),
+        ("We {v} the name of the {n}.", "{n}의 이름을 {v}합니다."),
+        ("We {v} errors in the {n}.", "{n}에서 오류를 {v}합니다."),
+    ]
+    pairs = [
+        (english.format(n=noun, v=verb), korean.format(n=KOREAN[noun], v=verbs[verb]))
+        for noun, verb, (english, korean) in product(KOREAN, verbs, frames)
+    ]
+    return pairs + [(f"List of {noun} types", f"{name} 종류 목록") for noun, name in KOREAN.items()]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_endings_are_learned_for_a_language_without_a_dictionary(step):
+    found = multivec.terms([pair[::step] for pair in korean_memory()], k=1, progress=False)
+    assert KOREAN.items() <= {entry[:2][::step] for entry in found}
+
+
+@pytest.fixture(scope="module")
+def czech_glossary():
+    """No noun has its base form. "Data" looks like a form of "datum", and "nedostupný" like one of "dostupný"."""
+    nouns = {
+        "kernel": ("jádra", "jádrem", "jádru"),
+        "card": ("karty", "kartou", "kartě"),
+        "network": ("sítě", "sítí", "síti"),
+        "disk": ("disku", "diskem", "disku"),
+        "data": ("dat", "daty", "datech"),
+        "unavailable": ("nedostupného", "nedostupným", "nedostupném"),
+        "date": ("datum",) * 3,
+    }
+    frames = [("without the {}", "bez {}"), ("with the {}", "s {}"), ("about the {}", "o {}")]
+    pairs = [
+        (f"{english.format(noun)} {number}", f"{czech.format(form)} {number}")
+        for number in range(4)
+        for noun, forms in nouns.items()
+        for (english, czech), form in zip(frames, forms, strict=True)
+    ]
+    return multivec.terms(Parallel(pairs, langs=("en", "cs")), progress=False)
+
+
+def test_forms_are_counted_together_and_cited_as_their_lemma(czech_glossary):
+    expected = {("kernel", "jádro", 12), ("card", "karta", 12), ("network", "síť", 12), ("disk", "disk", 12)}
+    assert expected <= {entry[:3] for entry in czech_glossary}
+
+
+def test_a_lemma_that_means_something_else_is_not_taken(czech_glossary):
+    found = best(czech_glossary)
+    assert found["unavailable"] == "nedostupný" and found["date"] == "datum" and found["data"] == "data"
+
+
+@pytest.mark.parametrize("words", [None, ["3D printer", "CO2 tax", "COVID-19 vaccine"]])
+def test_a_term_may_have_digits(words):
+    terms = {"3D printer": "3D-Drucker", "CO2 tax": "CO2-Steuer", "COVID-19 vaccine": "COVID-19-Impfung"}
+    frames = [("The {} is in the file.", "Die {} ist in der Datei."), ("Open the {}.", "Die {} öffnen."), ("{}", "{}")]
+    pairs = [(a.format(term), b.format(name)) for a, b in frames * 2 for term, name in terms.items()]
+    assert terms.items() <= best(multivec.terms(memory()[:300] + pairs, words=words, progress=False)).items()
+
+
+def test_nouns_rank_above_a_more_frequent_adjective():
+    more = [(f"A new {noun} helps.", f"Eine neue {name} hilft.") for noun, name in NOUNS.items()] * 9
+    found = [entry.term for entry in multivec.terms(memory()[:300] + more, progress=False)]
+    assert max(found.index(noun) for noun in ("layer", "page", "status bar")) < found.index("new")
+
+
+def test_a_translation_that_mostly_belongs_to_another_term_scores_low():
+    more = [("Sheet", "Tabelle")] * 4 + [("Footer", "Fußzeile")] * 4
+    sheet, footer = multivec.terms(memory()[:300] + more, words=["sheet", "footer"], progress=False)
+    assert sheet.count == footer.count == 4 and sheet.score < 0.1 and footer.score == 4 / 6
+
+
+def test_a_large_corpus_is_sampled_but_keeps_the_terms_that_are_asked_for(monkeypatch):
+    monkeypatch.setattr(constants, "MAX_PAIRS", 200)
+    pairs = [*memory(), ("Footer", "Fußzeile")]
+    footer, page = multivec.terms(pairs, words=["footer", "page"], progress=False)
+    assert footer.translation == footer.example_translation == "Fußzeile" and "Seite" in page.example_translation
+    assert page.count < 0.8 * sum(target.count("Seite") for _, target in pairs)
+
+
+def test_a_small_memory_lists_no_function_words():
+    pairs = Parallel(sample.GERMAN, sample.ENGLISH)
+    found = {entry.term.lower() for entry in multivec.terms(pairs, progress=False)}
+    assert "hund" in found and not found & {"der", "die", "ein", "und", "ist", "nicht", "ich", "wir", "mein", "mit"}
 
 
 def test_a_glossary_prints_pickles_and_makes_a_data_frame():

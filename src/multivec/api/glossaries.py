@@ -29,7 +29,7 @@ def terms(
 
     Args:
         pairs: The parallel corpus: a `Parallel`, or an iterable of (text, translation). The terms come from its
-            first side.
+            first side. Name its languages, so that a dictionary can give the base forms of their words.
         model: A bilingual model, or its path, with which to align the words. By default an aligner is trained on
             the pairs themselves. A model is better for a corpus of fewer than a few thousand pairs.
         words: The terms to look up, however rare they are. By default the terms are found in the corpus.
@@ -38,7 +38,7 @@ def terms(
         progress: Whether to show progress bars and notes on standard error.
 
     Returns:
-        A `Glossary`: a list of `Term`, with frequent terms first. Its `save` writes TBX or a table.
+        A `Glossary`: a list of `Term`, with the most specific terms first. Its `save` writes TBX or a table.
 
     Example:
         >>> from multivec import sample

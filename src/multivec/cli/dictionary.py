@@ -43,7 +43,10 @@ def terms(
     *,
     langs: Langs = None,
     model: OptionalModel = None,
-    words: Annotated[OptionalFile, Parameter(help="Look up only the terms in this file, one on each line.")] = None,
+    words: Annotated[
+        OptionalFile,
+        Parameter(help="Look up only the terms in this file: a list with one on each line, a table, or TBX."),
+    ] = None,
     k: Annotated[Count, Parameter(help="List at most this many translations of each term.")] = 3,
     min_count: Annotated[
         int, WHOLE, Parameter(help="Leave out the translations that occur fewer times than this.")
@@ -64,7 +67,7 @@ def terms(
     """Extract a glossary from a translation memory.
 
     Each row has a term, its translation, how often it is translated that way, a score from 0 to 1, and an example
-    sentence in each language. The most frequent terms come first.
+    sentence in each language. The most specific terms come first.
 
     Examples:
       multivec terms memory.tmx -o glossary.tbx
@@ -72,6 +75,7 @@ def terms(
     """
     from multivec.data.io.formats.tbx import is_tbx
     from multivec.data.io.formats.xml_text import language_tags
+    from multivec.data.io.glossary import read_terms
     from multivec.jobs.terms import Term
 
     results = Results(output=output, json=json, force=force, quiet=quiet)
@@ -81,7 +85,8 @@ def terms(
         pairs = Parallel(first, second, langs, encodings, header=header)
         if as_tbx and not model:
             language_tags(pairs.langs, "TBX")  # raises now, and not after the work, if the languages are unknown
-        glossary = api.terms(pairs, model, words=word_list(words, encodings[0]), k=k, min_count=min_count)
+        wanted = read_terms(words, pairs.langs, encodings[0]) if words else None
+        glossary = api.terms(pairs, model, words=wanted, k=k, min_count=min_count)
         if as_tbx and output:
             glossary.save(output, force=force)
         else:

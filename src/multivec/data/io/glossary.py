@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from multivec.base.errors import InputError, NoPairsError
-from multivec.base.system.files import PathLike, display_name, with_head
+from multivec.base.system.decoding import each_line, whole_lines
+from multivec.base.system.files import PathLike, display_name, extension, with_head
 from multivec.base.system.outputs import check_output
 from multivec.data.io.formats import tbx
 from multivec.data.io.parallel_files import is_xml, open_pair_table, with_languages
 from multivec.data.io.results import results_format, write_results
+from multivec.data.io.sources.text import secondary_text
+from multivec.data.io.tables.files import TABLE_EXTENSIONS, is_binary_table
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.tables.pair_columns import pair_layout
 from multivec.data.io.tables.table import Table
@@ -40,6 +43,23 @@ def read_glossary(path: PathLike, langs: Sequence[str], encoding: str | None = N
     if not glossary:
         raise NoPairsError(f"{name} has no term with an approved translation from {langs[0]} to {langs[1]}")
     return list(glossary.items())
+
+
+def read_terms(path: PathLike, langs: Sequence[str], encoding: str | None = None) -> list[str]:
+    """List the source terms of a glossary, translated or not, or the terms of a file that has one on each line."""
+    name, (head, chunks) = display_name(path), with_head(path)
+    terms: Iterable[str]
+    if is_xml(head):
+        terms = tbx.read_source_terms(chunks, name, langs, encoding)
+    elif is_binary_table(head) or extension(path) in TABLE_EXTENSIONS:
+        table = open_pair_table(path, head, chunks, encoding)
+        if table.width > 1:
+            terms = (term for term, _ in _table_pairs(table, (langs[0], langs[1])))
+        else:
+            terms = secondary_text(path, encoding=encoding).texts()
+    else:  # In plain text a comma belongs to the term, and only a tab starts another column.
+        terms = (line.strip().partition("\t")[0] for line in each_line(whole_lines(chunks, name, encoding)))
+    return [" ".join(term.split()) for term in terms if term.strip()]
 
 
 def _table_pairs(table: Table, langs: tuple[str, str]) -> Iterator[tuple[str, str]]:

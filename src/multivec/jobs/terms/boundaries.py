@@ -1,8 +1,8 @@
 """Correct the boundaries of extracted translations, by comparing all the occurrences of a term.
 
 Word links miss a word that has no counterpart of its own, such as the "nicht" of "nicht erreichbar" for
-"unreachable". They also take in words that belong to the sentence, such as the "beim" of "Fehler beim" for "error".
-One occurrence cannot show this, but many can: a word that belongs to the translation is nearly always beside it.
+"unreachable". One occurrence cannot show this, but many can: a word that belongs to the translation is nearly always
+beside it.
 
 Every array here has an item for each occurrence. Occurrences are compared in groups: those of one term, or those of
 one term with one translation. A grouping is an array with each occurrence's group id.
@@ -60,29 +60,17 @@ class Occurrences:
         self._target = target
         self._target_lines = Spans.of_lines(target, lines)
 
-    def trim(self, translations: Spans) -> Spans:
-        """Drop a last word that needs another after it, if the term is often translated without that word."""
-        shortened = Spans(translations.starts, translations.ends - 1)
-        # The translations and their shortened forms get ids together, so that equal words have equal ids.
-        hashes = np.append(translations.hashes(self._target.tokens), shortened.hashes(self._target.tokens))
-        whole_ids, shortened_ids = np.split(_subgroups(np.tile(self._term_ids, 2), hashes), 2)
-        times_extracted = np.bincount(whole_ids, minlength=len(hashes))
-        is_often_shorter = times_extracted[shortened_ids] >= constants.OFTEN * times_extracted[whole_ids]
-        last_words = translations.ends - 1
-        return translations.replaced(self._target.needs_next_word[last_words] & is_often_shorter, shortened)
-
     def extend(self, translations: Spans) -> Spans:
         """Take in each neighbour that a translation nearly always has, and that nothing around the term explains."""
         # A frame is the words just before or after a term. If the term usually has the same frame, such as
         # "failed to ...", the neighbour may translate that frame and not the term.
         may_add_word = self._frame_shares(length=2) < constants.NEARLY_ALWAYS
         may_add_negation = (self._frame_shares(length=1) <= constants.MOSTLY) & ~self._terms.has_negation_outside()
-        for distance in constants.EXTENSION_DISTANCES:
-            for direction in (_LEFT, _RIGHT):
-                neighbours, is_eligible = self._eligible_neighbours(translations, direction, distance)
-                is_eligible &= np.where(self._target.is_negation[neighbours], may_add_negation, may_add_word)
-                belongs = self._belong_to_translation(translations, neighbours, is_eligible)
-                translations = translations.replaced(belongs, translations.including(neighbours))
+        for direction in (_LEFT, _RIGHT):
+            neighbours, is_eligible = self._eligible_neighbours(translations, direction)
+            is_eligible &= np.where(self._target.is_negation[neighbours], may_add_negation, may_add_word)
+            belongs = self._belong_to_translation(translations, neighbours, is_eligible)
+            translations = translations.replaced(belongs, translations.including(neighbours))
         return translations
 
     def are_opposites(self, translations: Spans) -> np.ndarray:
@@ -110,20 +98,16 @@ class Occurrences:
 
     def _phrase_pair_ids(self, translations: Spans) -> np.ndarray:
         """Group the occurrences that have the same term and the same translation."""
-        return _subgroups(self._term_ids, translations.hashes(self._target.tokens))
+        return _subgroups(self._term_ids, translations.hashes(self._target.lemmas))
 
-    def _eligible_neighbours(self, translations: Spans, direction: int, distance: int) -> tuple[np.ndarray, np.ndarray]:
+    def _eligible_neighbours(self, translations: Spans, direction: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each translation's neighbour, and whether that one occurrence allows it to be taken in."""
         target, translated = self._target, self._in_lines(translations)
-        neighbours, is_usable = translated.neighbours(direction * distance)
+        neighbours, is_usable = translated.neighbours(direction)
         is_half_a_word = target.continues_word[neighbours if direction == _LEFT else neighbours + 1]
         is_explained = translated.are_explained(neighbours, self._terms, self._terms.side.is_alphanumeric)
-        if distance == 1:
-            touches_translation = ~target.follows_space[translations.starts if direction == _LEFT else neighbours]
-            is_right_kind = target.is_content[neighbours] | target.is_negation[neighbours] | touches_translation
-        else:  # a content word beyond a function word
-            between, between_is_usable = translated.neighbours(direction)
-            is_right_kind = target.is_content[neighbours] & between_is_usable & ~target.is_content[between]
+        touches_translation = ~target.follows_space[translations.starts if direction == _LEFT else neighbours]
+        is_right_kind = target.is_content[neighbours] | target.is_negation[neighbours] | touches_translation
         return neighbours, is_usable & is_right_kind & ~is_half_a_word & ~is_explained
 
     def _belong_to_translation(
@@ -132,16 +116,17 @@ class Occurrences:
         """Tell which eligible neighbours recur so regularly that they are part of the translation."""
         target, term_ids = self._target, self._term_ids
         is_negation = target.is_negation[neighbours]
-        words = np.where(is_negation, -1, target.tokens[neighbours])  # all negations count as one word
+        words = np.where(is_negation, -1, target.lemmas[neighbours])  # all negations count as one word
         phrase_pair_ids = self._phrase_pair_ids(translations)
         times_beside_translation = _count_in_group(_subgroups(phrase_pair_ids, words), is_eligible)
         times_with_term = _count_in_group(_subgroups(term_ids, words), is_eligible)
 
         is_nearly_always_there = times_beside_translation >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
-        is_usual = times_with_term >= np.maximum(constants.MIN_COOCCURRENCES, constants.OFTEN * _group_sizes(term_ids))
+        recurs = times_with_term >= constants.MIN_COOCCURRENCES
         # An article is nearly always beside its noun too, but it is beside many other words as well.
-        is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * target.counts[target.tokens[neighbours]]
-        return is_eligible & is_nearly_always_there & is_usual & (is_specific | is_negation)
+        neighbour_counts = np.bincount(target.lemmas)[target.lemmas[neighbours]]
+        is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * neighbour_counts
+        return is_eligible & is_nearly_always_there & recurs & (is_specific | is_negation)
 
     def _frame_shares(self, length: int) -> np.ndarray:
         """Find the largest share of a term's occurrences that have the same `length` words before or after them."""
@@ -149,7 +134,7 @@ class Occurrences:
         commonest_frame = np.zeros(term_ids.max(initial=0) + 1)  # its count, for each term
         for direction in (_LEFT, _RIGHT):
             frame_ends, is_usable = terms.neighbours(direction * length)
-            frame_ids = _subgroups(term_ids, terms.spans.including(frame_ends).hashes(terms.side.tokens))
+            frame_ids = _subgroups(term_ids, terms.spans.including(frame_ends).hashes(terms.side.lemmas))
             np.maximum.at(commonest_frame, term_ids, _count_in_group(frame_ids, is_usable))
         commonest_frame[commonest_frame < constants.MIN_COOCCURRENCES] = 0
         return commonest_frame[term_ids] / _group_sizes(term_ids)

@@ -1,4 +1,8 @@
-"""Count each term's translations, merge their inflected forms, and choose the form that a dictionary would list."""
+"""Count each term's translations.
+
+Terms and translations are sequences of lemmas, so their inflected forms are counted together. The lemmas can be wrong
+or missing. So translations that differ only in their last letters are merged as well.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import compress
@@ -15,51 +19,62 @@ from multivec.jobs.terms.token_classes import TaggedSide
 class TermTranslation(NamedTuple):
     """One translation of a term.
 
-    After its inflected forms are merged, `frequency` is the sum over all of them. The other fields describe only the
-    citation form, which is the one that a dictionary would list.
+    If forms with different lemmas are merged, `frequency` is their sum. The other fields describe only one of them.
     """
 
-    words: tuple[str, ...]
+    words: tuple[str, ...]  # its lemmas
     base_words: tuple[str, ...]  # `words`, less the Japanese endings that are tokens of their own
     frequency: int  # how often the term has this translation
     starts: np.ndarray  # the first token of each occurrence in the target
-    stands_alone: bool  # some pair consists of just the term and this translation
-    occurs_bare: bool  # it occurs somewhere without an article or a preposition before it
+    is_alone: np.ndarray  # for each occurrence, whether its pair is just the term and this translation
+
+    @property
+    def stands_alone(self) -> bool:
+        return bool(self.is_alone.any())
 
 
 class TermEntry(NamedTuple):
     """A sequence of source words that may be a term."""
 
-    words: tuple[str, ...]
+    words: tuple[str, ...]  # its lemmas
     starts: np.ndarray  # the first token of each occurrence in the source, translated or not
     translations: list[TermTranslation]  # the most frequent first
+    is_one_form: bool = False  # it stands for one inflected form, such as a plural that the user asked for
 
     @property
     def frequency(self) -> int:
         return len(self.starts)
 
 
-def look_up(source: TaggedSide, target: TaggedSide, terms: list[tuple[str, ...]]) -> Iterator[TermEntry]:
-    """Yield the entries of those of the `terms` that are translated anywhere, however rare they are."""
-    word_ids = {word: index for index, word in enumerate(source.words)}
-    unknown = len(word_ids)
+def look_up(source: TaggedSide, target: TaggedSide, terms: list[tuple[str, ...]]) -> dict[tuple[str, ...], TermEntry]:
+    """Find the entries of those of the `terms` that are translated anywhere, however rare they are.
+
+    A term in its base form also finds its inflected forms. An inflected one finds only itself.
+    """
+    entries = {}
     for length in {len(words) for words in terms} - {0}:
-        tokens = np.array([word_ids.get(word, unknown) for words in terms if len(words) == length for word in words])
-        starts = np.arange(0, len(tokens), length)
-        wanted_hashes = Spans(starts, starts + length).hashes(tokens)
-        spans = ngrams(source, length)
-        is_wanted = np.isin(spans.hashes(source.tokens), wanted_hashes)
-        spans, term_ids = group_by_words(spans.take(is_wanted), source, min_count=1)
-        yield from (entry for _, entry in build_entries(spans, term_ids, source, target, min_count=1))
+        known = [words for words in terms if len(words) == length and source.word_ids.keys() >= set(words)]
+        word_ids = np.array([source.word_ids[word] for words in known for word in words], np.int32)
+        wanted = Spans(np.arange(len(known)) * length, np.arange(1, len(known) + 1) * length)
+        wanted_hashes = wanted.hashes(word_ids)
+        is_base = wanted_hashes == wanted.hashes(source.word_lemmas[word_ids])
+        by_hash = dict(zip(wanted_hashes.tolist(), known, strict=True))
+        for tokens, hashes in ((source.lemmas, wanted_hashes[is_base]), (source.tokens, wanted_hashes[~is_base])):
+            spans = ngrams(source, length, np.isin(tokens, word_ids[wanted.starts]))
+            spans, term_ids = group_by_words(spans.take(np.isin(spans.hashes(tokens), hashes)), tokens, min_count=1)
+            for _, entry in build_entries(spans, term_ids, source, target, min_count=1):
+                [term_hash] = Spans(entry.starts[:1], entry.starts[:1] + length).hashes(tokens).tolist()
+                entries[by_hash[term_hash]] = entry._replace(is_one_form=tokens is source.tokens)
+    return entries
 
 
-def group_by_words(spans: Spans, side: TaggedSide, min_count: int) -> tuple[Spans, np.ndarray]:
+def group_by_words(spans: Spans, tokens: np.ndarray, min_count: int) -> tuple[Spans, np.ndarray]:
     """Group the spans that have the same words into terms, and keep the terms with at least `min_count` spans.
 
     Returns:
         The kept spans, sorted by term, and the term id of each.
     """
-    _, term_ids, counts = np.unique(spans.hashes(side.tokens), return_inverse=True, return_counts=True)
+    _, term_ids, counts = np.unique(spans.hashes(tokens), return_inverse=True, return_counts=True)
     kept = np.flatnonzero(counts[term_ids] >= min_count)
     kept = kept[np.argsort(term_ids[kept], kind="stable")]
     _, consecutive_ids = np.unique(term_ids[kept], return_inverse=True)
@@ -72,7 +87,7 @@ def build_entries(
     """Yield the id and the entry of each term that is translated `min_count` times. The spans are sorted by term."""
     translated, translations = extract_translations(spans, source, target)
     occurrences = Occurrences(spans.take(translated), term_ids[translated], source, target)
-    translations = occurrences.extend(occurrences.trim(translations))
+    translations = occurrences.extend(translations)
     is_faithful = ~occurrences.are_opposites(translations)
     translated, translations = translated[is_faithful], translations.take(is_faithful)
     if not len(translated):
@@ -87,12 +102,12 @@ def build_entries(
         yield term_id, TermEntry(words, spans.starts[start:end], _merge_inflections(term_forms))
 
 
-def are_inflections(one: Sequence[str], other: Sequence[str], max_ending: int = constants.MAX_ENDING) -> bool:
-    """Tell whether two sequences of words differ only in the last `max_ending` letters of their words."""
+def are_inflections(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Tell whether two sequences of words differ only in the last few letters of their words."""
     if len(one) != len(other):
         return False
     for a, b in zip(one, other, strict=True):
-        stem_length = max(len(a) - max_ending, len(b) - max_ending, constants.MIN_STEM)
+        stem_length = max(len(a) - constants.MAX_ENDING, len(b) - constants.MAX_ENDING, constants.MIN_STEM)
         if a[:stem_length] != b[:stem_length]:
             return False
     return True
@@ -102,18 +117,14 @@ def _count_forms(
     term_ids: np.ndarray, translations: Spans, stands_alone: np.ndarray, target: TaggedSide, min_count: int
 ) -> dict[int, list[TermTranslation]]:
     """List the distinct forms of each term's translations. The arrays have an item for each translated occurrence."""
-    hashes = translations.hashes(target.tokens)
+    hashes = translations.hashes(target.lemmas)
     order = np.lexsort([hashes, term_ids])
     term_ids, hashes, translations = term_ids[order], hashes[order], translations.take(order)
-    is_function_word = np.append(target.is_usable & ~target.is_content, False)  # the index -1 reads the added False
-    starts = translations.starts
-    is_bare = ~is_function_word[starts - 1] | target.starts_line[starts] | ~target.follows_space[starts]
+    starts, stands_alone = translations.starts, stands_alone[order]
 
     # Each form is a run of the sorted occurrences. From here on, the arrays have an item for each form.
     run_starts = np.flatnonzero(np.append(True, (np.diff(term_ids) != 0) | (np.diff(hashes) != 0)))
     frequencies, form_terms = np.diff(run_starts, append=len(order)), term_ids[run_starts]
-    ever_alone = np.logical_or.reduceat(stands_alone[order], run_starts)
-    ever_bare = np.logical_or.reduceat(is_bare, run_starts)
     top_frequencies = np.zeros(term_ids[-1] + 1, np.int64)  # for each term
     np.maximum.at(top_frequencies, form_terms, frequencies)
     is_kept = np.bincount(term_ids)[form_terms] >= min_count
@@ -127,20 +138,19 @@ def _count_forms(
         frequencies,
         first_occurrences.starts,
         first_occurrences.ends,
-        ever_alone,
-        ever_bare,
     )
     rows = zip(*(column[is_kept].tolist() for column in columns), strict=True)
-    for term_id, run_start, frequency, start, end, alone, bare in rows:
+    for term_id, run_start, frequency, start, end in rows:
         words = _words(target, start, end)
         base_words = tuple(compress(words, ~target.is_suffix[start:end]))
-        form = TermTranslation(words, base_words, frequency, starts[run_start : run_start + frequency], alone, bare)
+        run = slice(run_start, run_start + frequency)
+        form = TermTranslation(words, base_words, frequency, starts[run], stands_alone[run])
         forms.setdefault(term_id, []).append(form)
     return forms
 
 
 def _words(side: TaggedSide, start: int, end: int) -> tuple[str, ...]:
-    return tuple(side.words[word] for word in side.tokens[start:end].tolist())
+    return tuple(side.words[word] for word in side.lemmas[start:end].tolist())
 
 
 def _merge_inflections(forms: list[TermTranslation]) -> list[TermTranslation]:
@@ -148,31 +158,26 @@ def _merge_inflections(forms: list[TermTranslation]) -> list[TermTranslation]:
     paradigms: list[list[TermTranslation]] = []
     for form in sorted(forms, key=lambda form: (-form.frequency, form.words))[: constants.MAX_FORMS]:
         for paradigm in paradigms:
-            if are_inflections(paradigm[0].base_words, form.base_words):
+            differs_in_spaces = "".join(paradigm[0].words) == "".join(form.words)
+            if differs_in_spaces or are_inflections(paradigm[0].base_words, form.base_words):
                 paradigm.append(form)
                 break
         else:
             paradigms.append([form])
     merged = [
-        _citation_form(paradigm)._replace(frequency=sum(form.frequency for form in paradigm)) for paradigm in paradigms
+        _least_inflected(paradigm)._replace(frequency=sum(form.frequency for form in paradigm))
+        for paradigm in paradigms
     ]
     return sorted(merged, key=lambda translation: (-translation.frequency, len(translation.words)))
 
 
-def _citation_form(paradigm: list[TermTranslation]) -> TermTranslation:
+def _least_inflected(paradigm: list[TermTranslation]) -> TermTranslation:
     """Choose the least inflected of some forms, which come most frequent first.
 
     A form that makes up a whole line is taken as uninflected. Without one, the shortest form is chosen, since endings
     add letters.
     """
-    common = [form for form in paradigm if form.frequency >= constants.MIN_FORM_SHARE * paradigm[0].frequency]
-    if alone := [form for form in common if form.stands_alone]:
+    if alone := [form for form in paradigm if form.stands_alone]:
         return alone[0]
-    # An article changes the ending of the adjective after it, so a phrase that occurs without one is preferred.
-    common = [form for form in common if form.occurs_bare and len(form.base_words) > 1] or common
-    # If the term is a plural, its translation should stay one, although the singular is shorter. So a form whose last
-    # word differs from that of the most frequent form must be fairly frequent itself.
-    last_word = common[0].words[-1]
-    min_frequency = constants.MIN_SHARE_TO_CHANGE_LAST_WORD * common[0].frequency
-    eligible = [form for form in common if form.words[-1] == last_word or form.frequency >= min_frequency]
-    return min(eligible, key=lambda form: sum(map(len, form.base_words)))
+    common = [form for form in paradigm if form.frequency >= constants.MIN_CITED_SHARE * paradigm[0].frequency]
+    return min(common, key=lambda form: sum(map(len, form.base_words)))

@@ -1,25 +1,28 @@
 """Run term extraction on a translation memory, and give the result as a `Glossary`."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
-from multivec.base.text.tokenizers import Rules, tokenize
+from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Rules, rules_for, tokenize
 from multivec.data.io.glossary import write_glossary
 from multivec.data.space import Space
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.terms import constants
-from multivec.jobs.terms.aligned_corpus import align_corpus
-from multivec.jobs.terms.entries import TermEntry, TermTranslation, look_up
+from multivec.jobs.terms.entries import TermEntry, look_up
+from multivec.jobs.terms.lemmas import Lemmatizer
+from multivec.jobs.terms.links import AlignedSide, align_by_model, align_lemmas
+from multivec.jobs.terms.rows import glossary_rows
+from multivec.jobs.terms.sampling import choose_pairs, chosen_blocks
 from multivec.jobs.terms.selection import select_terms
-from multivec.jobs.terms.spelling import Speller
+from multivec.jobs.terms.sides import tokenize_sides
 from multivec.jobs.terms.token_classes import TaggedSide, tag
 
-_MAX_EXAMPLES_COMPARED = 100
 _TERMS_IN_REPR = 3
 
 
@@ -27,10 +30,11 @@ class Term(NamedTuple):
     """One row of a glossary: a term with one of its translations.
 
     Attributes:
-        term: The term, as the memory's first side writes it.
-        translation: The translation, in the least inflected form that the memory has.
+        term: The term, in its base form.
+        translation: The translation, in its base form if that is known.
         count: How often the term has this translation, in any inflected form.
-        score: `count / (occurrences + 1)`, where `occurrences` is how often the term occurs. It is below 1.
+        score: How sure the row is, from 0 to 1. It is `count / (occurrences + 2)`, where `occurrences` is how often
+            the term occurs, or how often the translation does if that is more.
         example: A text of the first side that has the term.
         example_translation: That text's translation.
     """
@@ -46,8 +50,8 @@ class Term(NamedTuple):
 class Glossary(list[Term]):
     """The result of `multivec.terms`: a list of `Term`.
 
-    Frequent terms come first, and a term's best translation comes before its others. `pandas.DataFrame(glossary)` has
-    a column for each field of a term.
+    The most specific terms come first, and a term's best translation comes before its others.
+    `pandas.DataFrame(glossary)` has a column for each field of a term.
 
     Args:
         terms: The rows.
@@ -92,34 +96,34 @@ class Glossary(list[Term]):
 
 def find_terms(pairs: SpooledPairs, space: Space | None, words: list[str] | None, k: int, min_count: int) -> Glossary:
     """List up to `k` translations of each term: of all that occur `min_count` times, or else of those in `words`."""
-    aligner = pairs.aligner(space)
-    source, target = _tagged_sides(pairs, aligner)
+    aligner = WordAligner.of(space, *pairs.langs) if space else None
+    rules = (
+        aligner.reordered(aligner.rules) if aligner else [rules_for(DEFAULT_TOKENIZER, lang) for lang in pairs.langs]
+    )
+    is_chosen = choose_pairs(pairs, words)
+    source, target = tag(_aligned_sides(pairs, is_chosen, rules, aligner))
     if words is None:
         entries = select_terms(source, target, min_count)
     else:
-        source_rules, _ = aligner.reordered(aligner.rules)
-        entries = _requested_entries(words, source_rules, source, target, pairs.name)
-
-    source_speller, target_speller = Speller(source), Speller(target)
-    rows, example_lines = [], []
-    for entry in entries:
-        term = source_speller.spell(entry.starts, len(entry.words))
-        alternatives = [translation for translation in entry.translations[1:k] if _is_alternative(translation, entry)]
-        for translation in [entry.translations[0], *alternatives]:
-            text = target_speller.spell_uninflected(translation.starts, len(translation.words))
-            rows.append((term, text, translation.frequency, translation.frequency / (entry.frequency + 1)))
-            example_lines.append(_example_line(target, translation.starts))
-
-    needed_lines = set(example_lines)
-    examples = {line: record.texts for line, record in enumerate(pairs.records()) if line in needed_lines}
-    return Glossary([Term(*row, *examples[line]) for row, line in zip(rows, example_lines, strict=True)], pairs.langs)
+        entries = _requested_entries(words, rules[0], source, target, pairs.name)
+    rows = glossary_rows(entries, source, target, k, are_requested=words is not None)
+    needed_lines = {row.example_line for row in rows}
+    records = enumerate(compress(pairs.records(), is_chosen))
+    examples = {line: record.texts for line, record in records if line in needed_lines}
+    return Glossary([Term(*row[:-1], *examples[row.example_line]) for row in rows], pairs.langs)
 
 
-def _tagged_sides(pairs: SpooledPairs, aligner: WordAligner) -> list[TaggedSide]:
-    sides = align_corpus(pairs, aligner)
+def _aligned_sides(
+    pairs: SpooledPairs, is_chosen: np.ndarray, rules: Sequence[Rules], aligner: WordAligner | None
+) -> list[AlignedSide]:
+    """Tokenise the chosen pairs, find the lemmas of their words, and link the words."""
+    sides = tokenize_sides(chosen_blocks(pairs, is_chosen), rules)
     if not all(side.words for side in sides):
         raise InputError(f"{pairs.name} has no pair with words on both sides; check that neither side is empty")
-    return tag(sides)
+    lemmatizers = [Lemmatizer(side, lang) for side, lang in zip(sides, pairs.langs, strict=True)]
+    sides = [lemmatizer.before_alignment() for lemmatizer in lemmatizers]
+    aligned = align_by_model(sides, aligner) if aligner else align_lemmas(sides)
+    return [lemmatizers[this].after_alignment(aligned[this], aligned[1 - this]) for this in (0, 1)]
 
 
 def _requested_entries(
@@ -128,28 +132,11 @@ def _requested_entries(
     """Look up the user's terms, in their order, and warn of those that have no translation."""
     requested = {tuple(tokenize(text, rules)): text for text in words}
     entries = {
-        entry.words: entry
-        for entry in look_up(source, target, list(requested))
+        tokens: entry
+        for tokens, entry in look_up(source, target, list(requested)).items()
         if entry.translations[0].frequency >= constants.MIN_LOOKUP_SHARE * entry.frequency
     }
     if missing := [text for tokens, text in requested.items() if tokens not in entries]:
         examples = ", ".join(map(repr, missing[:3]))
         warn(f"{memory_name} has no translation for {len(missing):,} of the terms, such as {examples:.200}")
     return [entries[tokens] for tokens in requested if tokens in entries]
-
-
-def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
-    """Tell whether a translation is worth listing after the best one.
-
-    It must be common and not a copy of the term. It may neither contain the best one nor be contained in it.
-    """
-    min_frequency = max(constants.MIN_ALTERNATIVE_COUNT, constants.MIN_ALTERNATIVE_SCORE * (entry.frequency + 1))
-    text, best = " ".join(translation.words), " ".join(entry.translations[0].words)
-    is_distinct = translation.words != entry.words and text not in best and best not in text
-    return translation.frequency >= min_frequency and is_distinct
-
-
-def _example_line(side: TaggedSide, starts: np.ndarray) -> int:
-    """Choose a line with one of these occurrences, whose length is closest to that of a short sentence."""
-    lines = side.line_of(starts[:_MAX_EXAMPLES_COMPARED])
-    return int(lines[np.abs(side.lines.lengths[lines] - constants.EXAMPLE_TOKENS).argmin()])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from multivec.base.text.patterns import HAN, KATAKANA
-from multivec.jobs.terms.aligned_corpus import AlignedSide
+from multivec.jobs.terms.links import AlignedSide
 
 _HIRAGANA = "[ぁ-ゖ]"
 # A text is Japanese if more than this share of its tokens end in kana. Chinese must be left alone: its 的 is no suffix.

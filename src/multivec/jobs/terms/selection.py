@@ -1,16 +1,25 @@
 """Decide which entries are terms, and not fragments, free phrases, inflected forms or untranslated copies."""
 
+import re
+from collections import Counter
 from itertools import compress
 
 import numpy as np
 
 from multivec.jobs.terms import constants
-from multivec.jobs.terms.entries import TermEntry, TermTranslation, are_inflections, build_entries, group_by_words
+from multivec.jobs.terms.entries import (
+    TermEntry,
+    TermTranslation,
+    are_inflections,
+    build_entries,
+    group_by_words,
+    look_up,
+)
 from multivec.jobs.terms.spans import Spans, are_well_formed, ngrams
 from multivec.jobs.terms.token_classes import TaggedSide
 
-_ENGLISH_ENDINGS = ("s", "es", "ies", "ed", "ied", "ing")
 _ENGLISH_WORDS_WITHIN_TERMS = {"of", "and"}  # any other function word makes a phrase, such as "open the file"
+_PARTICIPLE = re.compile("(.{3,}|us)(ed|ing)")
 _NO_WORD = -1
 
 _EntriesByWords = dict[tuple[str, ...], TermEntry]
@@ -21,35 +30,42 @@ def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list
     entries: _EntriesByWords = {}  # shorter ones are made first, so that an entry can be compared with its parts
     terms = []
     for length in range(1, constants.MAX_TERM_TOKENS + 1):
-        spans = ngrams(source, length)
+        spans = ngrams(source, length, source.is_content)
         spans = spans.take(are_well_formed(spans, source, source.is_content))
-        spans, term_ids = group_by_words(spans, source, min_count)
-        neighbours = _content_neighbours(spans, source)
-        is_fragment, is_delimited = _are_fragments(term_ids, neighbours), _are_delimited(term_ids, neighbours)
+        spans, term_ids = group_by_words(spans, source.lemmas, min_count)
+        is_fragment = _are_fragments(term_ids, _content_neighbours(spans, source))
         if length > 1:  # every single word needs its entry, as a part of longer terms
             is_kept = ~is_fragment[term_ids]
             spans, term_ids = spans.take(is_kept), term_ids[is_kept]
         for term_id, entry in build_entries(spans, term_ids, source, target, min_count):
             entries[entry.words] = entry
-            complete = [
-                translation
-                for translation in entry.translations
-                if not _translates_only_a_part(translation, entry, entries)
-            ]
-            entry = entry._replace(translations=complete)
-            if complete and not is_fragment[term_id] and _is_term(entry, source, is_delimited[term_id], min_count):
+            entry = _without_partial_translations(entry, entries)
+            if entry.translations and not is_fragment[term_id] and _is_term(entry, source, target, min_count):
                 terms.append(entry)
+    if source.is_english:
+        terms += [entry for entry in _plurals(terms, source, target) if _is_term(entry, source, target, min_count)]
+    return sorted(terms, key=lambda entry: (-entry.frequency, entry.words))
 
-    english_words = set(source.words) if source.is_english else set()
-    single_words = {entry.words[0]: entry for entry in terms if len(entry.words) == 1}
-    uninflected = [entry for entry in terms if not _is_inflected(entry, single_words, english_words)]
-    return sorted(uninflected, key=lambda entry: (-entry.frequency, entry.words))
+
+def _plurals(terms: list[TermEntry], source: TaggedSide, target: TaggedSide) -> list[TermEntry]:
+    """Make entries for the plurals of the phrases that are translated by one word, such as "human rights".
+
+    Dictionaries list many such phrases in the plural, and the counts do not show which.
+    """
+    plurals = []
+    for entry in terms:
+        if len(entry.words) > len(entry.translations[0].words) == 1:
+            tokens = source.tokens[entry.starts[:, None] + np.arange(len(entry.words))].tolist()
+            forms = Counter(tuple(source.words[word] for word in form) for form in tokens)
+            if forms.pop(entry.words, 0):  # Without a singular, the entry itself is cited in the plural.
+                plurals += [form for form, count in forms.items() if count >= constants.MIN_PLURAL_COUNT]
+    return [entry for entry in look_up(source, target, plurals).values() if len(entry.translations[0].words) == 1]
 
 
 def _content_neighbours(spans: Spans, side: TaggedSide) -> tuple[np.ndarray, np.ndarray]:
     """Return the content word directly before each span and the one directly after it, or _NO_WORD."""
     # The added item is read before the side's first token and after its last.
-    content_words = np.append(np.where(side.is_content, side.tokens, _NO_WORD), _NO_WORD)
+    content_words = np.append(np.where(side.is_content, side.lemmas, _NO_WORD), _NO_WORD)
     before = np.where(side.starts_line[spans.starts], _NO_WORD, content_words[spans.starts - 1])
     after = np.where(side.starts_line[spans.ends], _NO_WORD, content_words[spans.ends])
     return before, after
@@ -66,10 +82,9 @@ def _are_fragments(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarra
     return commonest_neighbour >= np.maximum(constants.FRAGMENT_SHARE * frequencies, 2)
 
 
-def _are_delimited(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-    """Tell, for each term, whether it often has no content word before it, and often none after it."""
-    before, after = (np.bincount(term_ids, words == _NO_WORD) for words in neighbours)
-    return np.minimum(before, after) >= constants.MIN_DELIMITED_SHARE * np.bincount(term_ids)
+def _without_partial_translations(entry: TermEntry, entries: _EntriesByWords) -> TermEntry:
+    complete = [candidate for candidate in entry.translations if not _translates_only_a_part(candidate, entry, entries)]
+    return entry._replace(translations=complete)
 
 
 def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entries: _EntriesByWords) -> bool:
@@ -88,70 +103,58 @@ def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entr
     )
 
 
-def _is_term(entry: TermEntry, source: TaggedSide, is_delimited: bool, min_count: int) -> bool:
-    """Tell whether an entry is a term. The less it looks like one, the more consistent its translation must be.
-
-    `is_delimited` is the entry's result from `_are_delimited`.
-    """
+def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count: int) -> bool:
+    """Tell whether an entry is a term. The less it looks like one, the more consistent its translation must be."""
     best = entry.translations[0]
-    if _without_hyphens(best.words) == _without_hyphens(entry.words):  # it is left untranslated
+    is_copy = _without_hyphens(best.words) == _without_hyphens(entry.words)
+    if best.frequency < min_count or (is_copy and not _is_loanword(entry, source, target)):
         return False
-    if best.frequency < max(min_count, constants.MIN_TRANSLATION_SHARE * (entry.frequency + 1)):
-        return False
-    if best.stands_alone:
-        return True
     if len(entry.words) == 1:
-        return best.frequency >= max(constants.CONSISTENT_SHARE * (entry.frequency + 1), min_count + 1)
+        if best.stands_alone:
+            return True
+        consistent_count = min(constants.CONSISTENT_SHARE * (entry.frequency + 1), constants.SURE_COUNT)
+        return best.frequency >= max(consistent_count, min_count + 1) and not _is_participle(entry, source)
 
     tokens = slice(entry.starts[0], entry.starts[0] + len(entry.words))
     function_words = set(compress(entry.words, ~source.is_content[tokens] & ~source.continues_word[tokens]))
     if source.is_english and not function_words <= _ENGLISH_WORDS_WITHIN_TERMS:
         return False
-    is_consistent = best.frequency >= constants.CONSISTENT_SHARE * entry.frequency
-    is_very_consistent = best.frequency >= constants.VERY_CONSISTENT_SHARE * entry.frequency
+    if best.stands_alone:
+        return True
     if len(best.base_words) == 1:  # what the other language has one word for is a term
-        return entry.frequency > min_count and (is_delimited or is_very_consistent)
-    # A phrase that is translated by a phrase may just happen to recur, and in any grammatical case. So it needs every
-    # sign of a term, and a few more occurrences.
-    is_citation_form = best.occurs_bare or "-" in best.words or (bool(function_words) and is_very_consistent)
-    return is_delimited and is_citation_form and is_consistent and entry.frequency >= min_count + 3
+        return entry.frequency > min_count and best.frequency >= constants.MIN_COMPOUND_SHARE * (entry.frequency + 1)
+    # A phrase that is translated by a phrase may just happen to recur, so it needs a few more occurrences.
+    return best.frequency >= constants.CONSISTENT_SHARE * entry.frequency and entry.frequency >= min_count + 3
 
 
 def _without_hyphens(words: tuple[str, ...]) -> str:
     return " ".join(words).replace(" - ", " ")
 
 
-def _is_inflected(entry: TermEntry, single_words: dict[str, TermEntry], english_words: set[str]) -> bool:
-    """Tell whether an entry is an inflected word, or a phrase that opens with a finite verb, such as "opens a dialog".
+def _is_loanword(entry: TermEntry, source: TaggedSide, target: TaggedSide) -> bool:
+    """Tell whether the target often gives a copy of the term its own endings, as Czech makes "disku" of "disk".
 
-    `single_words` are the terms of one word. `english_words` is the source's vocabulary if that is English.
+    Separable endings show nothing, because they are added to any name or command.
     """
-    word, best = entry.words[0], entry.translations[0]
-    analyses = _possible_lemmas(word)
-    has_english_ending = not best.stands_alone and any(
-        lemma in english_words and ending in _ENGLISH_ENDINGS for lemma, ending in analyses
-    )
-    if len(entry.words) > 1:
-        return has_english_ending and len(best.base_words) > 1
-    # In any language, a word is an inflection of another term if their translations are inflections too.
-    for lemma, _ in analyses:
-        lemma_translations = single_words[lemma].translations[:2] if lemma in single_words else []
-        if any(
-            are_inflections(best.base_words, other.base_words, constants.MAX_ENDING + 1) for other in lemma_translations
-        ):
-            return True
-    # A word in -ing with a settled translation is a noun, such as "setting".
-    min_frequency = max(constants.VERY_CONSISTENT_SHARE * entry.frequency, 2 * constants.MIN_CONSISTENT_COUNT)
-    is_noun = word.endswith("ing") and best.frequency >= min_frequency
-    return has_english_ending and not is_noun
+    best = entry.translations[0]
+    source_forms = {source.words[word] for word in source.tokens[entry.starts + len(entry.words) - 1].tolist()}
+    source_forms.add(entry.words[-1])
+    last_words = target.tokens[best.starts + len(best.words) - 1].tolist()
+    inflected = sum(target.words[word] not in source_forms for word in last_words)
+    return not target.has_separable_endings and inflected >= constants.OFTEN * len(last_words)
 
 
-def _possible_lemmas(word: str) -> list[tuple[str, str]]:
-    """List (lemma, ending) for each ending of up to three letters. The lemma may have lost a final e or y to it."""
-    analyses = []
-    for letters in (1, 2, 3):
-        stem, ending = word[:-letters], word[-letters:]
-        if len(stem) >= constants.MIN_STEM:
-            lemmas = [stem] if letters == 1 else [stem, f"{stem}e", f"{stem}y"]
-            analyses += [(lemma, ending) for lemma in lemmas]
-    return analyses
+def _is_participle(entry: TermEntry, source: TaggedSide) -> bool:
+    """Tell whether an English word is a participle of a verb that the memory has.
+
+    A word in -ing with a settled translation is a noun instead, such as "setting".
+    """
+    [word] = entry.words
+    if not source.is_english or not (participle := _PARTICIPLE.fullmatch(word)):
+        return False
+    min_frequency = max(constants.VERY_CONSISTENT_SHARE * entry.frequency, constants.SURE_COUNT)
+    if word.endswith("ing") and entry.translations[0].frequency >= min_frequency:
+        return False
+    stem = participle[1]  # The verb may have lost an e, changed its y, or doubled its last letter.
+    verbs = (stem, f"{stem}e", re.sub("i$", "y", stem), re.sub(r"(.)\1$", r"\1", stem))
+    return any(verb in source.word_ids for verb in verbs)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.text.lines import Lines, ranges
-from multivec.jobs.terms.aligned_corpus import NO_FIRST_LINK, AlignedSide
 from multivec.jobs.terms.constants import MAX_TRANSLATION_TOKENS
+from multivec.jobs.terms.links import NO_FIRST_LINK, AlignedSide
 from multivec.jobs.terms.token_classes import TaggedSide
 
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -61,9 +61,9 @@ class Spans(NamedTuple):
         return hashes
 
 
-def ngrams(side: AlignedSide, length: int) -> Spans:
-    """List all spans of `length` tokens that lie within one line."""
-    starts = np.arange(max(len(side.tokens) - length + 1, 0))
+def ngrams(side: AlignedSide, length: int, may_start: np.ndarray) -> Spans:
+    """List the spans of `length` tokens that lie within one line, and whose first token is marked in `may_start`."""
+    starts = np.flatnonzero(may_start[: max(len(side.tokens) - length + 1, 0)])
     ends = starts + length
     crosses_lines = Spans(starts + 1, ends).count_marked(side.starts_line) > 0
     return Spans(starts, ends).take(~crosses_lines)
@@ -122,9 +122,7 @@ def _linked_positions(terms: Spans, source: TaggedSide) -> tuple[Spans, np.ndarr
     first = np.where(is_linked, source.first_link[tokens], NO_FIRST_LINK).min(axis=1)
     last = np.where(is_linked, source.last_link[tokens], -1).max(axis=1)
 
-    unlinked_words = (is_counted & ~is_linked).sum(axis=1)
-    # A span needs links that lie close together, and at most one of the words that count may have none.
-    is_well_linked = (last >= 0) & (last - first < 2 * MAX_TRANSLATION_TOKENS) & (unlinked_words <= 1)
+    is_well_linked = last >= 0
     if length == 1:
         # An unlinked content word beside a word may be the other half of the compound that it is linked to.
         is_unlinked_content = np.append(source.is_content & (source.last_link < 0), False)  # padded for the side's ends
@@ -139,7 +137,7 @@ def _are_consistent(
 ) -> np.ndarray:
     """Tell which translations are consistent with the word links.
 
-    No content word of a translation may be linked to a content word outside its term, and at most one may be unlinked.
+    No content word of a translation may be linked to a content word outside its term.
     """
     translation_tokens = Lines.of_lengths(ranges(translations.starts, translations.lengths), translations.lengths)
     # From here on, the arrays have an item for each token of each translation.
@@ -150,9 +148,7 @@ def _are_consistent(
     for positions in (target.first_link, target.last_link):
         partners = np.where(is_linked, source_line_starts + positions[tokens], its_term.starts)
         links_outside |= ~its_term.contain(partners) & source.is_content[partners]
-    linked_outside = translation_tokens.sums(is_content & links_outside)
-    unlinked = translation_tokens.sums(is_content & ~is_linked)
-    return (linked_outside == 0) & (unlinked <= 1)
+    return translation_tokens.sums(is_content & links_outside) == 0
 
 
 def _snapped_to_words(spans: Spans, side: TaggedSide, may_be_edge: np.ndarray) -> Spans:

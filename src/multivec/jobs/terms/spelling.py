@@ -18,11 +18,8 @@ class Speller:
 
     def __init__(self, side: TaggedSide) -> None:
         self._side = side
-        self._word_ids = {word: index for index, word in enumerate(side.words)}
         self._has_informative_case = _has_informative_case(side)  # for each token
         self._usual_spellings = _usual_spellings(side, self._has_informative_case)  # for each word
-        ends_phrase = side.starts_line[1:] | ~np.append(side.is_usable[1:], False)
-        self._phrase_final_shares = side.sum_by_word(ends_phrase) / np.maximum(side.counts, 1)  # for each word
 
     def spell(self, starts: np.ndarray, length: int) -> str:
         """Write a term as one of its occurrences does. A single word may also be written as it is elsewhere."""
@@ -50,35 +47,19 @@ class Speller:
             for spelling, has_space in zip(*max(variants, key=votes_and_count), strict=True)
         )
 
-    def spell_uninflected(self, starts: np.ndarray, length: int) -> str:
-        """Write a term as `spell` does, but give an attributive adjective's stem: "stabil" for "stabile".
+    def starts_in_lower_case(self, starts: np.ndarray) -> bool:
+        """Tell whether running text mostly gives these tokens no capital, whatever their inflected forms."""
+        informative = starts[self._has_informative_case[starts]][: constants.MAX_SPELLING_SAMPLES]
+        spellings = self._side.lines.tokens[informative]
+        return 2 * sum(self._side.spellings[spelling].islower() for spelling in spellings.tolist()) > len(spellings)
 
-        Such an adjective seldom ends a phrase, whereas its stem often does.
-        """
-        side, text = self._side, self.spell(starts, length)
-        if length > 1 or side.is_english or not text.islower():
-            return text
-        if self._phrase_final_shares[side.tokens[starts[0]]] > constants.SELDOM_PHRASE_FINAL:
-            return text
-        for letters in range(constants.MAX_ENDING, 0, -1):
-            stem = self._word_ids.get(text[:-letters]) if len(text) - letters > constants.MIN_STEM else None
-            if stem is not None and self._phrase_final_shares[stem] > constants.OFTEN_PHRASE_FINAL:
-                spelling = side.spellings[self._usual_spellings[stem]]
-                if spelling.islower():
-                    return spelling
-        return text
-
-    def _spelling_votes(self, tokens: np.ndarray) -> dict[int, float]:
+    def _spelling_votes(self, tokens: np.ndarray) -> dict[int, int]:
         """Count the votes for each spelling among some tokens of one word."""
         side = self._side
         usual = int(self._usual_spellings[side.tokens[tokens[0]]])
         observed = side.lines.tokens[tokens[self._has_informative_case[tokens]]].tolist()
         # The corpus's usual spelling starts with two votes, so that a name in a UI string or two cannot outvote it.
-        votes = Counter([usual, usual, *observed])
-        return {
-            spelling: count * (constants.ALL_CAPS_TERM_WEIGHT if side.spellings[spelling].isupper() else 1)
-            for spelling, count in votes.items()
-        }
+        return Counter([usual, usual, *observed])
 
 
 def _has_informative_case(side: TaggedSide) -> np.ndarray:
@@ -94,8 +75,6 @@ def _usual_spellings(side: TaggedSide, has_informative_case: np.ndarray) -> np.n
     """Find the spelling of each word that has the most votes in the whole corpus."""
     weights = np.where(has_informative_case, constants.INFORMATIVE_CASE_WEIGHT, 1.0)
     votes = np.bincount(side.lines.tokens, weights, len(side.spellings))
-    is_all_caps = np.array([text.isupper() for text in side.spellings], bool)
-    votes = np.where(is_all_caps, constants.ALL_CAPS_CORPUS_WEIGHT * votes, votes)
     fewest_votes_first = np.argsort(votes, kind="stable")
     usual = np.zeros(len(side.words), np.int64)
     usual[side.spelling_words[fewest_votes_first]] = fewest_votes_first  # the last assignment to a word stays

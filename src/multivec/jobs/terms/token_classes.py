@@ -12,8 +12,9 @@ import regex
 
 from multivec.base.text.patterns import HAN, UNSPACED
 from multivec.jobs.terms import constants
-from multivec.jobs.terms.aligned_corpus import AlignedSide
 from multivec.jobs.terms.japanese import continues_japanese_word
+from multivec.jobs.terms.links import AlignedSide
+from multivec.jobs.terms.sides import TokenizedSide
 
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any
@@ -27,10 +28,11 @@ theirs them themselves then there therefore these they this those though three t
 under unless until up upon us ve very via was wasn we were weren what when where whereas whether which while who whom
 whose why will with within without won would wouldn yes yet you your yours yourself
 """
-_ENGLISH_FUNCTION_WORDS = frozenset(_ENGLISH.split())
+ENGLISH_FUNCTION_WORDS = frozenset(_ENGLISH.split())
 _ENGLISH_NEGATION = "not|no|non|cannot|never|t"  # the last is the end of "can't"
-# A word is a letter followed by letters, combining marks, zero-width joiners, apostrophes or Hebrew geresh marks.
-_WORD = regex.compile(r"\p{L}[\p{L}\p{M}\u200c\u200d'\u05f3\u05f4]*")
+# A word has a letter. It may also have digits, combining marks, zero-width joiners, apostrophes and Hebrew geresh
+# marks. The tokenizer keeps the hyphen of COVID-19.
+_WORD = regex.compile(r"\d*\p{L}[\p{L}\p{M}\d\u200c\u200d'\u05f3\u05f4-]*")
 _CAMEL_CASE = regex.compile(r"\p{Ll}{2}\p{Lu}\p{Ll}")
 # A word that directly follows one of these is code, such as an option or a variable.
 _CODE_PREFIXES = ("-", "$", "@", "\\", "=", "%", "#", ".")
@@ -49,19 +51,26 @@ class TaggedSide(AlignedSide):
     continues_word: np.ndarray  # it forms a word with the token before, as by a hyphen; one more item is for the end
     is_suffix: np.ndarray  # it is a further piece of a Japanese word, as 化 is of 暗号化
     is_negation: np.ndarray
-    needs_next_word: np.ndarray  # it hardly ever ends a phrase, like a preposition
     starts_sentence: np.ndarray
+
+
+def is_word(token: str) -> bool:
+    return bool(_WORD.fullmatch(token))
+
+
+def is_english(side: TokenizedSide) -> bool:
+    """Tell from its text whether a side is English, whatever its language is called."""
+    listed = side.counts[[len(word) > 1 and word in ENGLISH_FUNCTION_WORDS for word in side.words]].sum()
+    return bool(listed > constants.ENGLISH_FUNCTION_SHARE * side.counts[list(map(is_word, side.words))].sum())
 
 
 class _WordClasses:
     """What one side alone shows about its words. The arrays have an item for each word of its vocabulary."""
 
     def __init__(self, side: AlignedSide) -> None:
-        self.is_word = np.array([bool(_WORD.fullmatch(word)) for word in side.words], bool)
-        is_listed = np.array([word in _ENGLISH_FUNCTION_WORDS for word in side.words], bool)
-        # The text decides whether a side is English, whatever its language is called.
-        word_tokens = side.counts[self.is_word].sum()
-        self.is_english = bool(side.counts[is_listed].sum() > constants.ENGLISH_FUNCTION_SHARE * word_tokens)
+        self.is_word = np.array(list(map(is_word, side.words)), bool)
+        is_listed = np.array([word in ENGLISH_FUNCTION_WORDS for word in side.words], bool)
+        self.is_english = is_english(side)
         self.seems_function = is_listed if self.is_english else _function_words_by_position(side, self.is_word)
 
 
@@ -86,9 +95,11 @@ def _function_words(
     other_is_content = other_words.is_word & ~other_words.seems_function
     linked, partner_words = _best_links(side, other)
     links_to_content = np.bincount(side.tokens[linked], other_is_content[partner_words], len(side.words))
-    count_at_max_rank = np.sort(side.counts)[-constants.MAX_FUNCTION_RANK :][0]
-    min_count = max(count_at_max_rank, constants.MIN_FUNCTION_COUNT)
-    by_links = (side.counts >= min_count) & (links_to_content < constants.MAX_FUNCTION_LINKED_TO_CONTENT * side.counts)
+    is_frequent = side.counts >= constants.MIN_FUNCTION_COUNT
+    by_links = is_frequent & (links_to_content < constants.MAX_FUNCTION_LINKED_TO_CONTENT * side.counts)
+    # A small memory has rare ones too. Those are recognised by their links to function words.
+    links_to_function = np.bincount(side.tokens[linked], other_words.seems_function[partner_words], len(side.words))
+    by_links |= links_to_function > constants.MOSTLY * side.counts
     return by_links if other_words.is_english else by_links | words.seems_function
 
 
@@ -126,7 +137,7 @@ def _negations(side: AlignedSide, other: AlignedSide, is_english: bool, other_is
 
 def _numerals_in_words(side: AlignedSide, other: AlignedSide, other_is_content: np.ndarray) -> np.ndarray:
     """Mark the digits before a Chinese character that are no number in the other language, as in 16 進, hexadecimal."""
-    numerals = side.matching(r"\d+") & _next(side, side.matching(f"[{HAN}].*"))
+    numerals = side.matching(r"\d+") & side.next_is(side.matching(f"[{HAN}].*"))
     linked, partner_words = _best_links(side, other)
     numerals[linked] &= other_is_content[partner_words]
     return numerals
@@ -134,8 +145,8 @@ def _numerals_in_words(side: AlignedSide, other: AlignedSide, other_is_content: 
 
 def _best_links(side: AlignedSide, other: AlignedSide) -> tuple[np.ndarray, np.ndarray]:
     """Return the tokens that have a link, and the word at the other end of each one's most probable link."""
-    linked = np.flatnonzero(side.best_link >= 0)
-    return linked, other.tokens[other.lines.starts[side.line_of(linked)] + side.best_link[linked]]
+    linked, partners = side.best_links(other)
+    return linked, other.tokens[partners]
 
 
 def _tagged(
@@ -145,40 +156,36 @@ def _tagged(
     touches_previous = ~side.follows_space
     is_alphanumeric = np.array([word[:1].isalnum() for word in side.words], bool)[side.tokens]
     # A joiner is a hyphen or an apostrophe with letters or digits directly on both sides.
-    is_joiner = _among(side, "-", "'") & touches_previous & _previous(side, is_alphanumeric)
-    is_joiner &= _next(side, is_alphanumeric & touches_previous)
+    is_joiner = _among(side, "-", "'") & touches_previous & side.previous_is(is_alphanumeric)
+    is_joiner &= side.next_is(is_alphanumeric & touches_previous)
     is_plain_word = (words.is_word[side.tokens] | numerals) & ~_is_code(side, is_joiner)
 
-    touches_word = is_plain_word & _previous(side, is_plain_word) & touches_previous
+    touches_word = is_plain_word & side.previous_is(is_plain_word) & touches_previous
     is_suffix = continues_japanese_word(side, touches_word, ~is_function[side.tokens])
     is_hyphen = is_joiner & _among(side, "-")  # an apostrophe leaves two words, as in "l'image" and "user's"
-    continues_word = is_hyphen | _previous(side, is_hyphen) | is_suffix | _continues_split_word(side, touches_word)
-    continues_word |= _previous(side, numerals & is_plain_word)
-    continues_word |= side.matching(r"\d+") & _previous(side, _among(side, "第"))  # an ordinal number
+    continues_word = is_hyphen | side.previous_is(is_hyphen) | is_suffix | _continues_split_word(side, touches_word)
+    continues_word |= side.previous_is(numerals & is_plain_word)
     continues_word = np.append(continues_word, False)  # so that the end of any span can index it
 
-    is_single_letter = np.array([len(word) == 1 and not re.match(UNSPACED, word) for word in side.words], bool)
     is_part_of_longer_word = continues_word[:-1] | continues_word[1:]
-    is_spaced_word = side.follows_space & ~continues_word[:-1] & ~side.matching(f"{UNSPACED}.*")
     return TaggedSide(
         **{field.name: getattr(side, field.name) for field in fields(side)},
         is_english=words.is_english,
         is_alphanumeric=is_alphanumeric,
         is_usable=is_plain_word | is_joiner,
-        is_content=is_plain_word & (~(is_function | is_single_letter)[side.tokens] | is_part_of_longer_word),
+        is_content=is_plain_word & (~is_function[side.tokens] | is_part_of_longer_word),
         continues_word=continues_word,
         is_suffix=is_suffix,
         is_negation=negations,
-        needs_next_word=words.seems_function[side.tokens] & is_spaced_word,
-        starts_sentence=side.starts_line[:-1] | _previous(side, _among(side, *_BEFORE_SENTENCE) & ~is_joiner),
+        starts_sentence=side.starts_line[:-1] | side.previous_is(_among(side, *_BEFORE_SENTENCE) & ~is_joiner),
     )
 
 
 def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
     """Mark the words of fileName, --force, $HOME and key=value, and the half word in "Kopf- und Fußzeile"."""
     is_identifier = np.array([bool(_CAMEL_CASE.search(spelling)) for spelling in side.spellings], bool)
-    follows_symbol = _previous(side, _among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
-    precedes_symbol = _next(side, _among(side, "-", "=") & ~is_joiner & ~side.follows_space)
+    follows_symbol = side.previous_is(_among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
+    precedes_symbol = side.next_is(_among(side, "-", "=") & ~is_joiner & ~side.follows_space)
     return is_identifier[side.lines.tokens] | follows_symbol | precedes_symbol
 
 
@@ -200,13 +207,3 @@ def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.nda
 
 def _among(side: AlignedSide, *words: str) -> np.ndarray:
     return np.array([word in words for word in side.words], bool)[side.tokens]
-
-
-def _previous(side: AlignedSide, marks: np.ndarray) -> np.ndarray:
-    """Tell, for each token, whether the one before it in its line is marked."""
-    return np.append(False, marks)[:-1] & ~side.starts_line[:-1]
-
-
-def _next(side: AlignedSide, marks: np.ndarray) -> np.ndarray:
-    """Tell, for each token, whether the one after it in its line is marked."""
-    return np.append(marks, False)[1:] & ~side.starts_line[1:]

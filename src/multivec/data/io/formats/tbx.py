@@ -38,18 +38,35 @@ def read_term_pairs(
     chunks: Iterator[bytes], name: str, langs: Sequence[str], encoding: str | None
 ) -> Iterator[tuple[str, str]]:
     """Pair each approved term in the first language with each approved term of its concept in the second."""
+    concepts, tags, main_lang = _read_concepts(chunks, name, encoding)
+    source_tags, target_tags = _tags_of_sides(langs, tags, main_lang, name)
+    for concept in concepts:
+        sources = [term for tag in source_tags for term in concept.get(tag, [])]
+        targets = [term for tag in target_tags for term in concept.get(tag, [])]
+        yield from ((source, target) for source in sources for target in targets)
+
+
+def read_source_terms(chunks: Iterator[bytes], name: str, langs: Sequence[str], encoding: str | None) -> list[str]:
+    """List the approved terms in the first language, whether or not the termbase has the second."""
+    concepts, tags, main_lang = _read_concepts(chunks, name, encoding)
+    if langs[0] not in PLACEHOLDERS:
+        source_tags = matching_tags(langs[0], tags)
+    else:
+        source_tags = tags if len(tags) == 1 else _tags_of_sides(langs, tags, main_lang, name)[0]
+    if not source_tags:
+        raise InputError(f"{name} has no terms in {langs[0]}; its languages are {', '.join(tags):.300}")
+    return [term for concept in concepts for tag in source_tags for term in concept.get(tag, [])]
+
+
+def _read_concepts(chunks: Iterator[bytes], name: str, encoding: str | None) -> tuple[list[_Concept], list[str], str]:
+    """Return the concepts, the tags of their languages, and the language of the root element."""
     concepts, main_lang = [], ""
     for entry, _ in stream_elements(chunks, name, encoding, ("termEntry", "conceptEntry"), "TBX"):
         main_lang = entry.getroottree().getroot().get(XML_LANG, "")
         concepts.append(_approved_terms(entry))
     if not concepts:
         raise InputError(f"{name} is XML, but has no TBX entries; give a termbase as TBX, or a table of two columns")
-    tags = list(dict.fromkeys(tag for concept in concepts for tag in concept))
-    source_tags, target_tags = _tags_of_sides(langs, tags, main_lang, name)
-    for concept in concepts:
-        sources = [term for tag in source_tags for term in concept.get(tag, [])]
-        targets = [term for tag in target_tags for term in concept.get(tag, [])]
-        yield from ((source, target) for source in sources for target in targets)
+    return concepts, list(dict.fromkeys(tag for concept in concepts for tag in concept)), main_lang
 
 
 def _approved_terms(entry: Any) -> _Concept:

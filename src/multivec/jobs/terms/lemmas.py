@@ -1,0 +1,197 @@
+"""Find the base form of each word, so that the inflected forms of a term are counted together.
+
+Simplemma's dictionaries cover about 50 languages. For the words that they lack, and for other languages, the endings
+are learned from the memory, in two steps:
+
+1. Before the words are aligned, an ending is guessed if most of the words that have it also occur without it.
+2. Afterwards, an ending is inflectional if the forms with and without it often translate the same word. So Korean
+   커널을 and 커널이 are forms of 커널 ("kernel"), but 사용자 ("user") is not a form of 사용 ("use").
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from simplemma.strategies import DictionaryLookupStrategy
+from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
+
+from multivec.base.text.languages import language_named
+from multivec.base.text.patterns import UNSPACED
+from multivec.jobs.terms import constants
+from multivec.jobs.terms.links import AlignedSide
+from multivec.jobs.terms.sides import TokenizedSide
+from multivec.jobs.terms.token_classes import ENGLISH_FUNCTION_WORDS, is_english, is_word
+
+# Simplemma's codes for the languages that it does not list under their usual one.
+_DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
+# Slavic and Baltic dictionaries give "safe" as the lemma of "unsafe". The lemma gets this prefix back.
+_NEGATING_PREFIX = re.compile("nie|ne|не")
+_ENGLISH_PLURAL_ENDINGS = ("s", "men", "children")
+
+
+class Lemmatizer:
+    """Finds the lemmas of one side's words."""
+
+    def __init__(self, side: TokenizedSide, lang: str) -> None:
+        self._side = side
+        self._listed = _dictionary_lemmas(side, lang)
+        # The tokenizer has already cut the endings off the words of a script without spaces.
+        self._counts = {
+            word: count
+            for word, count in zip(side.words, side.counts.tolist(), strict=True)
+            if is_word(word) and not re.match(UNSPACED, word[-1])
+        }
+        self._unlisted = sorted(self._counts.keys() - self._listed.keys(), key=lambda word: (len(word), word))
+        splits = [(stem, ending) for word in self._counts for stem, ending in _splits(word) if _is_long(stem)]
+        self._ending_counts = Counter(ending for _, ending in splits)  # the number of words that have each
+        self._splits_at_words = [(stem, ending) for stem, ending in splits if stem in self._counts]
+        self._stems_that_occur = Counter(ending for _, ending in self._splits_at_words)
+
+    def before_alignment(self) -> TokenizedSide:
+        """Give the side the dictionary's lemmas, and guess the others. A wrong guess does the aligner little harm."""
+        endings = {ending for ending, count in self._stems_that_occur.items() if count >= constants.MIN_ENDING_STEMS}
+        endings = {ending for ending in endings if self._are_separable([ending])}
+        lemmas = dict(self._listed)
+        for word in self._unlisted:
+            stems = [stem for stem, ending in _splits(word) if ending in endings and _is_long(stem)]
+            if stem := next((stem for stem in stems if stem in self._counts), None):
+                lemmas[word] = lemmas.get(stem, stem)
+        return self._side.with_lemmas(lemmas)
+
+    def after_alignment(self, side: AlignedSide, other: AlignedSide) -> AlignedSide:
+        """Replace the guessed lemmas by those that the links confirm."""
+        links = _links_by_word(side, other)
+        translations = {word: stem for word, stems in links.items() if (stem := _majority(stems))}
+        endings = self._inflectional_endings(translations)
+        inflected_words = sum(self._stems_that_occur[ending] for ending in endings)
+        is_inflecting = inflected_words > constants.MIN_INFLECTED_SHARE * len(self._counts)
+        has_separable_endings = not self._listed and is_inflecting and self._are_separable(endings)
+        form_counts = Counter(stem for word in self._counts for stem, ending in _splits(word) if ending in endings)
+
+        def is_form_of(word: str, stem: str, ending: str) -> bool:
+            if word in translations and translations[word] == translations.get(stem):
+                return True
+            # A word that has several forms of its own only seems to have an ending.
+            is_likely = _is_long(stem) and (stem in self._counts or self._are_separable([ending]))
+            return has_separable_endings and is_likely and form_counts[word] < 2
+
+        lemmas = self._confirmed_listed_lemmas(links)
+        for word in self._unlisted:  # The shortest come first, so that a stem has its lemma before its forms do.
+            stems = [stem for stem, ending in _splits(word) if ending in endings and is_form_of(word, stem, ending)]
+            # The longest stem that occurs is taken, or else the shortest.
+            stem = next((stem for stem in reversed(stems) if stem in self._counts), stems[0] if stems else word)
+            lemmas[word] = lemmas.get(stem, stem)
+        return replace(side.with_lemmas(lemmas), has_separable_endings=has_separable_endings)
+
+    def _are_separable(self, endings: Iterable[str]) -> bool:
+        """Tell whether most of the words with these endings also occur without them."""
+        counts = np.array([(self._stems_that_occur[ending], self._ending_counts[ending]) for ending in endings])
+        return bool(counts[:, 0].sum() > constants.MOSTLY * counts[:, 1].sum())
+
+    def _inflectional_endings(self, translations: dict[str, str]) -> set[str]:
+        compared = [
+            (ending, translations[stem] == translations[stem + ending])
+            for stem, ending in self._splits_at_words
+            if stem in translations and stem + ending in translations
+        ]
+        totals = Counter(ending for ending, _ in compared)
+        agreements = Counter(ending for ending, agrees in compared if agrees)
+        return {
+            ending
+            for ending, count in agreements.items()
+            if count >= max(constants.MIN_ENDING_STEMS, constants.MIN_ENDING_AGREEMENT * totals[ending])
+        }
+
+    def _confirmed_listed_lemmas(self, links: dict[str, Counter[str]]) -> dict[str, str]:
+        """Let a word be its own lemma if it shares hardly any translation with the dictionary's.
+
+        German "Daten" is "data", but "Datum" is "date". Compounds follow their last part, so "Benutzerdaten" stays too.
+        """
+        apart = {
+            word
+            for word, lemma in self._listed.items()
+            if word != lemma and _are_translated_apart(links.get(word), links.get(lemma))
+        }
+        last_parts = tuple(word for word in apart if len(word) > constants.ROUGH_STEM)
+        apart.update(word for word in self._listed if word.endswith(last_parts))
+        return self._listed | {word: word for word in sorted(apart)}
+
+
+def _dictionary_lemmas(side: TokenizedSide, lang: str) -> dict[str, str]:
+    """Look up the lemma of each word that the language's dictionary has. Without a dictionary the result is empty."""
+    code, _, _region = (language_named(lang) or ("en" if is_english(side) else "")).partition("-")
+    code = _DICTIONARY_CODES.get(code, code)
+    try:
+        LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code)
+    except ValueError:
+        return {}
+    dictionary = DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY)
+    # Case can tell two words apart, such as German "Ebenen" and "ebenen". So the commonest spelling is looked up.
+    rarest_first = np.argsort(np.bincount(side.lines.tokens), kind="stable").tolist()
+    spellings = {side.words[side.spelling_words[spelling]]: side.spellings[spelling] for spelling in rarest_first}
+    lemmas = {}
+    for word, spelling in spellings.items():
+        if is_word(word) and (lemma := dictionary.get_lemma(spelling, code)) and is_word(lemma):
+            keeps_its_form = _keeps_its_form(spelling, lemma, code, side)
+            lemmas[word] = word if keeps_its_form else _with_negation(lemma.lower(), word)
+    return lemmas
+
+
+def _keeps_its_form(spelling: str, lemma: str, code: str, side: TokenizedSide) -> bool:
+    if spelling.isupper() or lemma.lower() == spelling.lower():
+        return True
+    if code != "en":
+        return False
+    # English participles are translated as adjectives and nouns, so only plurals count. "Windows" may be a name.
+    may_be_name = not spelling.islower() and lemma.lower() not in side.word_ids
+    return may_be_name or not spelling.endswith(_ENGLISH_PLURAL_ENDINGS)
+
+
+def _with_negation(lemma: str, word: str) -> str:
+    prefix = _NEGATING_PREFIX.match(word)
+    if prefix and not lemma.startswith(prefix[0]) and word.startswith(lemma[:2], prefix.end()):
+        return prefix[0] + lemma
+    return lemma
+
+
+def _splits(word: str) -> list[tuple[str, str]]:
+    """List the ways to cut a word into a stem and an ending, with the shortest stem first."""
+    return [(word[:cut], word[cut:]) for cut in range(max(len(word) - constants.MAX_LEARNED_ENDING, 1), len(word))]
+
+
+def _is_long(stem: str) -> bool:
+    """Tell whether a stem is too long to begin a word by chance. A Korean syllable counts as its letters."""
+    return len(unicodedata.normalize("NFD", stem)) > constants.MIN_STEM
+
+
+def _links_by_word(side: AlignedSide, other: AlignedSide) -> dict[str, Counter[str]]:
+    """Count each word's links to the other side's content words. Those are cut to their rough stems."""
+    linked, partners = side.best_links(other)
+    is_content = np.array([is_word(word) and word not in ENGLISH_FUNCTION_WORDS for word in other.words])
+    is_counted = is_content[other.tokens[partners]]
+    stems, stem_ids = np.unique([word[: constants.ROUGH_STEM] for word in other.words], return_inverse=True)
+    # Each link is packed into one integer, with the word in the high bits and its partner's stem in the low ones.
+    links = side.tokens[linked].astype(np.int64) << 32 | stem_ids[other.lemmas[partners]]
+    links, counts = np.unique(links[is_counted], return_counts=True)
+    words, partner_stems = np.divmod(links, 1 << 32)
+    by_word: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, stem, count in zip(words.tolist(), stems[partner_stems].tolist(), counts.tolist(), strict=True):
+        by_word[side.words[word]][stem] = count
+    return dict(by_word)
+
+
+def _majority(links: Counter[str]) -> str | None:
+    [(stem, count)] = links.most_common(1)
+    return stem if count > constants.MOSTLY * links.total() else None
+
+
+def _are_translated_apart(one: Counter[str] | None, other: Counter[str] | None) -> bool:
+    """Tell from their links whether two words each have a settled translation, which the other hardly ever has."""
+    if not (one and other and _majority(one) and _majority(other)):
+        return False
+    fewer_links = min(one.total(), other.total())
+    shared_links = (one & other).total()
+    return fewer_links >= constants.MIN_SETTLED_LINKS and shared_links < constants.MAX_SHARED_LINKS * fewer_links
