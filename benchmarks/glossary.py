@@ -13,6 +13,21 @@ from common import general_model, lines, print_table, timed
 import multivec
 from multivec.base.system import progress
 
+MEMORIES = {
+    "cs": "memories/install-guide.en-cs.tsv.xz",
+    "de": "software/en-de.tsv.xz",
+    "ja": "software/en-ja.tsv.xz",
+    "ko": "memories/install-guide.en-ko.tsv.xz",
+}
+# The 50 commonest nouns of the two installation guides. Names, abbreviations and words that are mostly verbs were left
+# out of the frequency list by a language model.
+GUIDE_NOUNS = """
+system installation installer boot partition file network disk device section package information software program
+hardware default user parameter option example kernel server image configuration firmware command menu case question
+time partitioning setting name computer support list mail driver space desktop volume root memory language drive value
+license task method data
+"""
+
 
 def plain(text: str) -> str:
     return " ".join(re.findall(r"\w+", text.lower()))
@@ -51,10 +66,17 @@ def lexicon(model: multivec.Model, data: Path, lang: str, to: str, split: str) -
 
 
 def print_sample(data: Path, lang: str, seed: int) -> None:
-    pairs = (line.split("\t") for line in lines(data, f"software/en-{lang}.tsv.xz"))
+    """Print random entries to judge. For an installation guide, also print the entries of its commonest nouns."""
+    pairs = (line.split("\t") for line in lines(data, MEMORIES[lang]))
     glossary = multivec.terms(multivec.Parallel(pairs, langs=("en", lang)))
     print(f"100 of {len(glossary):,} entries")
-    print("\n".join(f"{entry.term}\t{entry.translation}" for entry in random.Random(seed).sample(glossary, 100)))
+    for entry in random.Random(seed).sample(glossary, 100):
+        print(f"{entry.term}\t{entry.translation}\t{entry.score:.2f}")
+    if "install-guide" in MEMORIES[lang]:
+        best = {entry.term.lower(): entry.translation for entry in reversed(glossary)}
+        print("\nThe commonest nouns")
+        for noun in GUIDE_NOUNS.split():
+            print(f"{noun}\t{best.get(noun, '(no entry)')}")
 
 
 if __name__ == "__main__":
@@ -62,11 +84,13 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", type=Path, help="of all of parallel-en-de; by default it is trained")
     parser.add_argument("--dev", action="store_true", help="the development files, and another sample")
-    parser.add_argument("--sample", choices=["de", "ja"], help="only print 100 entries from that software memory")
+    parser.add_argument(
+        "--sample", choices=MEMORIES, help="only print entries to judge, from the memory in that language"
+    )
     options = parser.parse_args()
     with progress.shown(False), warnings.catch_warnings(action="ignore"):
         if options.sample:
-            print_sample(options.data, options.sample, int(options.dev))
+            print_sample(options.data, options.sample, 1 if options.dev else 2)
         else:
             header = ["terms", "listed", "right", "of those in the right case", "seconds"]
             print_table(header, [terms(options.data, "dev" if options.dev else "test")])

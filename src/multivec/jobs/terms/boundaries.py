@@ -18,6 +18,7 @@ from multivec.jobs.terms.token_classes import TaggedSide
 
 _LEFT = -1
 _RIGHT = 1
+_FRAME_TOKENS = 2
 
 
 class _SpansInLines(NamedTuple):
@@ -62,10 +63,10 @@ class Occurrences:
 
     def extend(self, translations: Spans) -> Spans:
         """Take in each neighbour that a translation nearly always has, and that nothing around the term explains."""
-        # A frame is the words just before or after a term. If the term usually has the same frame, such as
+        # A frame is the two words just before or after a term. If the term usually has the same frame, such as
         # "failed to ...", the neighbour may translate that frame and not the term.
-        may_add_word = self._frame_shares(length=2) < constants.NEARLY_ALWAYS
-        may_add_negation = (self._frame_shares(length=1) <= constants.MOSTLY) & ~self._terms.has_negation_outside()
+        may_add_word = self._frame_shares() < constants.NEARLY_ALWAYS
+        may_add_negation = may_add_word & ~self._terms.has_negation_outside()
         for direction in (_LEFT, _RIGHT):
             neighbours, is_eligible = self._eligible_neighbours(translations, direction)
             is_eligible &= np.where(self._target.is_negation[neighbours], may_add_negation, may_add_word)
@@ -128,12 +129,12 @@ class Occurrences:
         is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * neighbour_counts
         return is_eligible & is_nearly_always_there & recurs & (is_specific | is_negation)
 
-    def _frame_shares(self, length: int) -> np.ndarray:
-        """Find the largest share of a term's occurrences that have the same `length` words before or after them."""
+    def _frame_shares(self) -> np.ndarray:
+        """Find the largest share of a term's occurrences that have the same frame before or after them."""
         terms, term_ids = self._terms, self._term_ids
         commonest_frame = np.zeros(term_ids.max(initial=0) + 1)  # its count, for each term
         for direction in (_LEFT, _RIGHT):
-            frame_ends, is_usable = terms.neighbours(direction * length)
+            frame_ends, is_usable = terms.neighbours(direction * _FRAME_TOKENS)
             frame_ids = _subgroups(term_ids, terms.spans.including(frame_ends).hashes(terms.side.lemmas))
             np.maximum.at(commonest_frame, term_ids, _count_in_group(frame_ids, is_usable))
         commonest_frame[commonest_frame < constants.MIN_COOCCURRENCES] = 0
