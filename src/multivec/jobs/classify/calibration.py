@@ -8,13 +8,13 @@ With several labels for a text, each label gets a sigmoid of its own, as in Plat
 in the label's score, and also depends on the text's best score.
 """
 
+import math
 from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from multivec.data.vectors.logistic import fit_logistic
 from multivec.jobs.classify import constants
 
 # The number of inputs that `_multilabel_inputs` gives. Stored classifiers have a coefficient for each.
@@ -55,18 +55,16 @@ class Calibration(NamedTuple):
         weights = tuple(weight / sum(self.weights) for weight in self.weights)
         scores = _weighted_sum(weights, score_sets)
 
-        # Nearly all pairs of a text and a label are easy negatives. Only a sample of those is used, with a
-        # higher weight to make up for the rest.
-        sampling = constants.EASY_NEGATIVE_SAMPLING
+        # With many labels, nearly all pairs of a text and a label are easy negatives. Only a sample of those is used,
+        # with a higher weight to make up for the rest.
+        sampling = math.ceil(scores.size / constants.MAX_EASY_NEGATIVES)
         is_hard = targets.has_label | (scores > scores.max(axis=1, keepdims=True) - constants.EASY_NEGATIVE_MARGIN)
-        is_drawn = np.random.default_rng(0).integers(sampling, size=scores.shape, dtype=np.int8) == 0
+        is_drawn = np.random.default_rng(0).integers(sampling, size=scores.shape, dtype=np.int32) == 0
         is_used = is_hard | is_drawn
         sample_weights = np.where(is_hard[is_used], 1, sampling) * targets.weights[is_used.nonzero()[0]]
 
         inputs = np.column_stack([values[is_used] for values in _multilabel_inputs(scores)])
-        classes = targets.has_label[is_used].astype(int)
-        coefficients = fit_logistic(inputs, classes, constants.MULTILABEL_PENALTY, sample_weights)[0]
-        coefficients[:3] = coefficients[:3].clip(constants.MIN_SLOPE)  # the slopes of the three pieces
+        coefficients = _fit_sigmoid(inputs.astype(np.float64), targets.has_label[is_used], sample_weights)
         return Calibration(weights, tuple((coefficients * _small_sample_shrinkage(len(scores))).tolist()))
 
     def scaled(self, factor: float) -> "Calibration":
@@ -149,6 +147,20 @@ def _fit_softmax(
     options = {"ftol": 1e-5, "maxfun": 30}
     best = minimize(loss_and_gradient, prior_weights, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return tuple(best.x.tolist()), float(best.fun)
+
+
+def _fit_sigmoid(inputs: np.ndarray, is_true: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Fit a logistic regression to `_multilabel_inputs`, in which the score's three slopes have a lower bound."""
+    from scipy.optimize import minimize
+
+    def loss_and_gradient(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        logits, penalties = inputs @ coefficients, constants.MULTILABEL_PENALTY * coefficients
+        loss = weights @ (np.logaddexp(0, logits) - is_true * logits) + penalties @ coefficients / 2
+        return loss, (weights * (sigmoid(logits) - is_true)) @ inputs + penalties
+
+    bounds = [(constants.MIN_SLOPE, None)] * 3 + [(None, None)] * 2
+    start = np.array([constants.PRIOR_LOGIT_SCALE] * 3 + [0, 0])
+    return minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds).x
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -110,8 +110,8 @@ MIN_SLOPE = 0.2
 TRUSTED_HELD_OUT_TEXTS = 12
 # With several labels for a text, a wrong label is an easy negative if it scores this far below the text's best.
 EASY_NEGATIVE_MARGIN = 0.6
-# The calibration is fitted on one easy negative in this many, which then counts this many times.
-EASY_NEGATIVE_SAMPLING = 30
+# The calibration is fitted on a sample of at most about this many easy negatives.
+MAX_EASY_NEGATIVES = 70_000
 # The L2 penalty of that fit.
 MULTILABEL_PENALTY = 0.01
 
