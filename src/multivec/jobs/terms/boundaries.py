@@ -106,7 +106,12 @@ class Occurrences:
         target, translated = self._target, self._in_lines(translations)
         neighbours, is_usable = translated.neighbours(direction)
         is_half_a_word = target.continues_word[neighbours if direction == _LEFT else neighbours + 1]
-        is_explained = translated.are_explained(neighbours, self._terms, self._terms.side.is_alphanumeric)
+        # A link to a function word does not explain a content word. The aligner often gives a spare word to "the".
+        is_explained = np.where(
+            target.is_content[neighbours] & ~target.is_negation[neighbours],
+            translated.are_explained(neighbours, self._terms, self._terms.side.is_content),
+            translated.are_explained(neighbours, self._terms, self._terms.side.is_alphanumeric),
+        )
         touches_translation = ~target.follows_space[translations.starts if direction == _LEFT else neighbours]
         is_right_kind = target.is_content[neighbours] | target.is_negation[neighbours] | touches_translation
         return neighbours, is_usable & is_right_kind & ~is_half_a_word & ~is_explained
@@ -122,7 +127,11 @@ class Occurrences:
         times_beside_translation = _count_in_group(_subgroups(phrase_pair_ids, words), is_eligible)
         times_with_term = _count_in_group(_subgroups(term_ids, words), is_eligible)
 
-        is_nearly_always_there = times_beside_translation >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
+        # The neighbour may be one of a few, as "instalační" is followed by "program" or "systém" for "installer".
+        is_common = is_eligible & (times_beside_translation >= constants.OFTEN * _group_sizes(phrase_pair_ids))
+        is_common &= times_beside_translation >= constants.MIN_COOCCURRENCES
+        times_completed = np.maximum(_count_in_group(phrase_pair_ids, is_common) * is_common, times_beside_translation)
+        is_nearly_always_there = times_completed >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
         recurs = times_with_term >= constants.MIN_COOCCURRENCES
         # An article is nearly always beside its noun too, but it is beside many other words as well.
         neighbour_counts = np.bincount(target.lemmas)[target.lemmas[neighbours]]

@@ -29,11 +29,11 @@ class Citer:
 
     def __init__(self, side: TaggedSide, other: TaggedSide) -> None:
         self._side, self._speller = side, Speller(side)
-        self._is_head = _ends_phrase(side)
+        self._is_head = side.ends_phrase
         if other.is_english and not side.is_english:  # An English noun phrase ends in its head.
             linked, partners = side.best_links(other)
             self._is_head = np.zeros_like(self._is_head)
-            self._is_head[linked] = _ends_phrase(other)[partners] & side.is_content[linked]
+            self._is_head[linked] = other.ends_phrase[partners] & side.is_content[linked]
 
     def cite(
         self, starts: np.ndarray, length: int, preferred: np.ndarray | None = None, *, keep_ending: bool = False
@@ -60,9 +60,8 @@ class Citer:
         starts, lemma = forms[word,], int(side.word_lemmas[word])
         if (lemma,) in forms and not keep_ending:
             return Citation(self._speller.spell(forms[lemma,], 1), True, forms[lemma,])
-        # A frequent noun with a single form may only look inflected, as German "Daten" ("data") looks like "dates".
-        is_frequent_noun = self._is_head[starts].sum() >= constants.SURE_COUNT
-        is_invariant = len(forms) == 1 and not side.counts[lemma] and is_frequent_noun
+        # A frequent noun that never has its lemma only looks inflected, as German "Daten" ("data") looks like "dates".
+        is_invariant = self._is_head[starts].sum() >= constants.MIN_INVARIANT_COUNT
         text = self._speller.spell(starts, 1)
         if (keep_ending or is_invariant) and not side.has_separable_endings:
             return Citation(text, word == lemma, starts)
@@ -113,7 +112,3 @@ class Citer:
         if spelling[0].isupper() and letters[0].islower():
             letters[0] = letters[0].upper()
         return before + "".join(letters) + lemma[len(letters) :]
-
-
-def _ends_phrase(side: TaggedSide) -> np.ndarray:
-    return side.is_content & ~side.next_is(side.is_content) & ~side.continues_word[1:]

@@ -20,6 +20,8 @@ MIN_STEM = 3  # letters that two forms of a word must share
 ROUGH_STEM = 4  # the first letters by which the translations of two forms are compared
 MIN_ENDING_STEMS = 3  # words that must occur both with and without an ending
 MIN_ENDING_AGREEMENT = 0.3  # the share of those words that must have the same translation in both forms
+MIN_SEPARABLE_SHARE = 0.4  # of the inflected words whose stems occur; Korean has 0.5 to 0.7, and Czech 0.2
+MIN_STRIPPING_SHARE = 0.6  # with this share, an ending is removed even from a word whose stem does not occur
 MIN_INFLECTED_SHARE = 0.1  # with a lower share of inflected words, endings that seem separable are chance
 MIN_SETTLED_LINKS = 3  # links that a word and its lemma each need before their translations are compared
 MAX_SHARED_LINKS = 0.2  # below this share of links in common, they are different words
@@ -69,6 +71,7 @@ MIN_PLURAL_COUNT = 5  # occurrences from which a phrase's plural is listed too
 
 # Citation forms (citation.py) and their spelling (spelling.py)
 MIN_CITED_SHARE = 0.25  # a shorter form is preferred if it is this share as frequent as the commonest one
+MIN_INVARIANT_COUNT = 20  # a noun that has one form this often, and never its lemma, is cited in that form
 MAX_FORM_SAMPLES = 500  # occurrences of a term among which its form is chosen
 MAX_SPELLING_SAMPLES = 30  # occurrences of a term that vote on its spelling
 INFORMATIVE_CASE_WEIGHT = 1000  # the vote of an occurrence whose case is not due to a title or a sentence's start
@@ -77,7 +80,7 @@ INFORMATIVE_CASE_WEIGHT = 1000  # the vote of an occurrence whose case is not du
 SCORE_PRIOR = 2  # occurrences without the translation that are added, so that little evidence gives a low score
 MIN_SCORE = 0.2  # the score that a noun needs
 MIN_FREQUENT_SCORE = 0.1  # the score that it needs if it has `SURE_COUNT` translations, or makes up a whole line
-MIN_COMPOUND_SCORE = 0.05  # the score that a phrase needs if it is translated by one word
+MIN_SYNONYM_SCORE = 0.05  # the score that is enough where the translation may also belong to a synonym
 MIN_NOUN_SHARE = 0.15  # a term that stands as a noun less often than this is taken for a verb or an adjective
 MIN_VERB_SCORE = 0.45  # the score that those need
 MIN_ALTERNATIVE_SHARE = 0.2  # the share of a term's occurrences that a translation after the best one needs

@@ -11,7 +11,7 @@ are learned from the memory, in two steps:
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +53,7 @@ class Lemmatizer:
     def before_alignment(self) -> TokenizedSide:
         """Give the side the dictionary's lemmas, and guess the others. A wrong guess does the aligner little harm."""
         endings = {ending for ending, count in self._stems_that_occur.items() if count >= constants.MIN_ENDING_STEMS}
-        endings = {ending for ending in endings if self._are_separable([ending])}
+        endings = {ending for ending in endings if self._separable_share([ending]) > constants.MOSTLY}
         lemmas = dict(self._listed)
         for word in self._unlisted:
             stems = [stem for stem, ending in _splits(word) if ending in endings and _is_long(stem)]
@@ -68,15 +68,19 @@ class Lemmatizer:
         endings = self._inflectional_endings(translations)
         inflected_words = sum(self._stems_that_occur[ending] for ending in endings)
         is_inflecting = inflected_words > constants.MIN_INFLECTED_SHARE * len(self._counts)
-        has_separable_endings = not self._listed and is_inflecting and self._are_separable(endings)
-        form_counts = Counter(stem for word in self._counts for stem, ending in _splits(word) if ending in endings)
+        has_separable_endings = (
+            not self._listed and is_inflecting and self._separable_share(endings) > constants.MIN_SEPARABLE_SHARE
+        )
+        likely_stems = self._words_with_forms(endings)
 
         def is_form_of(word: str, stem: str, ending: str) -> bool:
             if word in translations and translations[word] == translations.get(stem):
                 return True
-            # A word that has several forms of its own only seems to have an ending.
-            is_likely = _is_long(stem) and (stem in self._counts or self._are_separable([ending]))
-            return has_separable_endings and is_likely and form_counts[word] < 2
+            if not has_separable_endings or not _is_long(stem) or word in likely_stems:
+                return False
+            if stem in self._counts:
+                return not _are_translated_apart(links.get(word), links.get(stem))
+            return self._separable_share([ending]) > constants.MIN_STRIPPING_SHARE
 
         lemmas = self._confirmed_listed_lemmas(links)
         for word in self._unlisted:  # The shortest come first, so that a stem has its lemma before its forms do.
@@ -86,10 +90,23 @@ class Lemmatizer:
             lemmas[word] = lemmas.get(stem, stem)
         return replace(side.with_lemmas(lemmas), has_separable_endings=has_separable_endings)
 
-    def _are_separable(self, endings: Iterable[str]) -> bool:
-        """Tell whether most of the words with these endings also occur without them."""
-        counts = np.array([(self._stems_that_occur[ending], self._ending_counts[ending]) for ending in endings])
-        return bool(counts[:, 0].sum() > constants.MOSTLY * counts[:, 1].sum())
+    def _separable_share(self, endings: Collection[str]) -> float:
+        """Find the share of the words with these endings that also occur without them."""
+        with_stem = sum(self._stems_that_occur[ending] for ending in endings)
+        return with_stem / sum(self._ending_counts[ending] for ending in endings)
+
+    def _words_with_forms(self, endings: set[str]) -> set[str]:
+        """Find the words that often take endings themselves. Their last letters only look like an ending."""
+        form_counts = defaultdict(list)
+        for word, count in self._counts.items():
+            stems = (stem for stem, ending in _splits(word) if ending in endings and _is_long(stem))
+            if stem := next((stem for stem in stems if stem in self._counts), None):
+                form_counts[stem].append(count)
+        return {
+            stem
+            for stem, counts in form_counts.items()
+            if len(counts) > 1 and sum(counts) > constants.OFTEN * self._counts[stem]
+        }
 
     def _inflectional_endings(self, translations: dict[str, str]) -> set[str]:
         compared = [

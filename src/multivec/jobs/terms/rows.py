@@ -76,10 +76,12 @@ def _is_sure_enough(entry: TermEntry, translation: TermTranslation, score: float
     if translation.stands_alone:
         return score >= constants.MIN_FREQUENT_SCORE
     if noun_share < constants.MIN_NOUN_SHARE:
-        return score >= constants.MIN_VERB_SCORE
-    if len(entry.words) > len(translation.words) == 1:  # Its translation may well have synonyms, as "Feuerwehr" does.
-        return score >= constants.MIN_COMPOUND_SCORE
+        return len(entry.words) == 1 and score >= constants.MIN_VERB_SCORE
     is_frequent = translation.frequency >= constants.SURE_COUNT
+    is_consistent = is_frequent and translation.frequency >= constants.CONSISTENT_SHARE * entry.frequency
+    # The score is low if synonyms share a translation, as "fire brigade" and "fire department" share "Feuerwehr".
+    if is_consistent or len(entry.words) > len(translation.words) == 1:
+        return score >= constants.MIN_SYNONYM_SCORE
     return score >= (constants.MIN_FREQUENT_SCORE if is_frequent else constants.MIN_SCORE)
 
 

@@ -56,6 +56,12 @@ class NounShares:
         self._may_end = ~side.next_is(side.is_content)
         if side.is_english:
             self._may_start = ~side.previous_is(side.matching(_BEFORE_PREDICATE))
+            # "Loading firmware" is a clause, but "the operating system" is a noun phrase.
+            self._may_start &= (
+                ~side.matching(".*ing")
+                | ~side.next_is(side.is_content)
+                | side.previous_is(side.matching(_STARTS_OBJECT))
+            )
             self._may_end &= ~side.next_is(side.matching(_STARTS_OBJECT)) & ~side.matching(".*(ly|[^e]ed)")
 
     def of(self, entry: TermEntry, translation: TermTranslation) -> float:

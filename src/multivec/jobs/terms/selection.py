@@ -140,8 +140,9 @@ def _is_loanword(entry: TermEntry, source: TaggedSide, target: TaggedSide) -> bo
     source_forms = {source.words[word] for word in source.tokens[entry.starts + len(entry.words) - 1].tolist()}
     source_forms.add(entry.words[-1])
     last_words = target.tokens[best.starts + len(best.words) - 1].tolist()
-    inflected = sum(target.words[word] not in source_forms for word in last_words)
-    return not target.has_separable_endings and inflected >= constants.OFTEN * len(last_words)
+    # The occurrences that `starts` lacks were merged with it because they differ only in their endings.
+    inflected = best.frequency - sum(target.words[word] in source_forms for word in last_words)
+    return not target.has_separable_endings and inflected >= constants.OFTEN * best.frequency
 
 
 def _is_participle(entry: TermEntry, source: TaggedSide) -> bool:
@@ -152,8 +153,7 @@ def _is_participle(entry: TermEntry, source: TaggedSide) -> bool:
     [word] = entry.words
     if not source.is_english or not (participle := _PARTICIPLE.fullmatch(word)):
         return False
-    min_frequency = max(constants.VERY_CONSISTENT_SHARE * entry.frequency, constants.SURE_COUNT)
-    if word.endswith("ing") and entry.translations[0].frequency >= min_frequency:
+    if word.endswith("ing") and entry.translations[0].frequency >= constants.SURE_COUNT:
         return False
     stem = participle[1]  # The verb may have lost an e, changed its y, or doubled its last letter.
     verbs = (stem, f"{stem}e", re.sub("i$", "y", stem), re.sub(r"(.)\1$", r"\1", stem))

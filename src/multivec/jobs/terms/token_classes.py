@@ -6,6 +6,7 @@ recognised by their links, or by where they stand if neither language is English
 
 import re
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -52,6 +53,11 @@ class TaggedSide(AlignedSide):
     is_suffix: np.ndarray  # it is a further piece of a Japanese word, as 化 is of 暗号化
     is_negation: np.ndarray
     starts_sentence: np.ndarray
+
+    @cached_property
+    def ends_phrase(self) -> np.ndarray:
+        """Whether each token is the last of a run of content words. In English that is the head of a noun phrase."""
+        return self.is_content & ~self.next_is(self.is_content) & ~self.continues_word[1:]
 
 
 def is_word(token: str) -> bool:
