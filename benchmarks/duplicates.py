@@ -1,6 +1,6 @@
 """Measure `duplicates`: its F1 beside a pandas key, its speed beside rensa, and the share of pairs that it misses.
 
-python benchmarks/duplicates.py DATA [quality] [products] [speed] [missed]
+python benchmarks/duplicates.py DATA [quality] [products] [planted] [speed] [missed]
 """
 
 import gc
@@ -30,6 +30,21 @@ THRESHOLD = 0.7
 LINE_COUNT = 100_000
 # The number of rows that the exact reference compares with every earlier row.
 CHECKED_ROWS = 2000
+FOOTER = (
+    " This message and any attachments are confidential and meant only for the addressee. If it reached you in error,"
+    " please tell the sender and delete all copies. Any other use, disclosure or distribution is forbidden. Our company"
+    " accepts no liability for damage caused by viruses, and opinions expressed here are solely those of their author."
+    " Registered office: Mill Lane, Oxford. Please consider the environment before printing."
+)
+# The name, the label in the data, and the footer that a tenth of the texts get.
+PLANTED = [
+    ("English", "eng", ""),
+    ("English, a tenth with a footer", "eng", FOOTER),
+    ("Russian", "rus", ""),
+    ("Arabic", "ara", ""),
+    ("Hindi", "hin", ""),
+    ("Chinese", "zho_simpl", ""),
+]
 
 
 def bibliography(data: str, name: str) -> pd.DataFrame:
@@ -47,7 +62,7 @@ def pairwise_scores(found: Sequence[Hashable], true: Sequence[Hashable]) -> tupl
     return 200 * right / (pair_count(found) + pair_count(true)), 100 * right / max(pair_count(found), 1)
 
 
-def our_labels(table: pd.DataFrame) -> list[int]:
+def our_labels(table: pd.DataFrame | list[str]) -> list[int]:
     labels = list(range(len(table)))
     for group in multivec.duplicates(table, progress=False).groups:
         for row in group:
@@ -112,8 +127,34 @@ def products(data: str, split: str = "test") -> None:
             found = multivec.duplicates(table(texts), catalogue, threshold, column="name", progress=False)
             right = sum(row["match row"] in true[row["row"]] for row in found)
             cells.append(f"{100 * right / max(len(found), 1):.0f} / {100 * right / len(true):.0f}")
-        rows.append([name, *cells])
-    print_table(["precision / recall of `against`, by name", *(f"threshold {t}" for t in thresholds)], rows)
+        joined = np.mean(~multivec.duplicates(catalogue, progress=False).kept)
+        rows.append([name, *cells, f"{joined:.1%}"])
+    header = ["precision / recall by name", *(f"threshold {t}" for t in thresholds), "joined within one shop"]
+    print_table(header, rows)
+
+
+def planted(data: str) -> None:
+    """Plant edited copies among sentences that all differ. One edit changes a word, or in Chinese a character."""
+    sentences: dict[str, list[str]] = {}
+    for line in lines(data, "classify/languages.train.tsv*"):
+        lang, sentence = line.split("\t")
+        sentences.setdefault(lang, []).append(sentence)
+
+    rows = []
+    for name, lang, footer in PLANTED:
+        chance, texts, space = random.Random(0), sentences[lang], "" if name == "Chinese" else " "
+        sources = chance.sample(range(len(texts)), 200)
+        pieces = [text.split() if space else list(text) for text in texts]
+        for source in sources:
+            copy = pieces[source].copy()
+            copy[chance.randrange(len(copy))] = chance.choice(chance.choice(pieces))
+            pieces.append(copy)
+        true = [*range(len(texts)), *sources]
+        texts = [
+            space.join(own) + (footer if source % 10 == 0 else "") for own, source in zip(pieces, true, strict=True)
+        ]
+        rows.append([name, *pairwise_scores(our_labels(texts), true), *pairwise_scores(rensa_labels(texts), true)])
+    print_table(["planted copies", "F1", "precision", "rensa's F1", "rensa's precision"], rows)
 
 
 def europarl(data: str, count: int) -> list[str]:
@@ -173,9 +214,8 @@ def exact_similarities(rows: WeightedRows, checked: np.ndarray) -> Iterator[np.n
         weight = np.where(is_empty, constants.EMPTY_CELL_WEIGHT * rarity, rarity * similarity + 1 - similarity)
         similarity = np.where(is_empty, constants.EMPTY_CELL_SIMILARITY, similarity.clip(constants.MIN_CELL_SIMILARITY))
         total = np.maximum(weight.sum(axis=1), 1e-9)
-        yield np.exp(
-            (weight * np.log(similarity)).sum(axis=1) / (total * np.maximum(total / constants.FORGIVING_WEIGHT, 1))
-        )
+        divisor = np.minimum(total * np.maximum(total / constants.FORGIVING_WEIGHT, 1), constants.MAX_DIVISOR)
+        yield np.exp((weight * np.log(similarity)).sum(axis=1) / divisor)
 
 
 def missed_pairs(columns: list[list[str]]) -> list[object]:
@@ -239,6 +279,6 @@ def missed(data: str) -> None:
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    parts = {part.__name__: part for part in (quality, products, speed, missed)}
+    parts = {part.__name__: part for part in (quality, products, planted, speed, missed)}
     for part_name in sys.argv[2:] or parts:
         parts[part_name](sys.argv[1])

@@ -59,6 +59,7 @@ def test_spellings_of_one_text(first, second):
         [f"Great talk https://example.com{PATH}", f"Awful sound https://example.com{PATH}"],
         ["Annual report of the Royal Society for 2018", "Annual report of the Royal Society for 2019"],
         ["Take 5 mg of this medicine twice a day after a meal", "Take 50 mg of this medicine twice a day after a meal"],
+        [f"Order {number} has been shipped" for number in (1000, 10000, 1121, 1211)],
         ["C++", "C#", "C"],
         ["1.5", "5.1", "15", "-15", "1/2/2020", "2/1/2020", ":-)", ":-("],
     ],
@@ -99,6 +100,18 @@ def test_ids_times_and_constant_columns_change_nothing():
     table = {"message": texts, "shop": ["Main"] * len(texts), "user_id": [f"u{row * row}" for row in rows]}
     table["sent"] = [f"2024-05-01 10:{row:02}:00" for row in rows]
     assert groups(table) == groups(texts) == [[0, 32]]
+
+
+def test_two_different_columns_keep_rows_of_a_wide_table_apart():
+    first = {f"answer {number}": number for number in range(60)}
+    assert groups([first, first | {"answer 0": 98, "answer 1": 99}, first | {"answer 2": 97}]) == [[0, 2]]
+
+
+def test_a_first_column_that_counts_the_rows_is_not_compared(capsys):
+    for serials in ([1, 2, 3], ["P-17", "P-20", "P-18"]):
+        assert groups({"part": serials, "name": ["lamp", "desk", "Lamp"]}) == [[0, 2]]
+    assert multivec.duplicates({"year": [2001, 2002, 2003], "name": ["lamp", "desk", "Lamp"]}).groups == []
+    assert "Each row has its own 'year'" in capsys.readouterr().err
 
 
 def test_payments_on_different_days_are_no_duplicates():

@@ -50,7 +50,8 @@ def row_similarity(rows, cells, first, second):
             similarity = constants.EMPTY_CELL_SIMILARITY
             weights.append(constants.EMPTY_CELL_WEIGHT * rarity)
         logs.append(weights[-1] * math.log(max(similarity, constants.MIN_CELL_SIMILARITY)))
-    return math.exp(sum(logs) / (sum(weights) * max(sum(weights) / constants.FORGIVING_WEIGHT, 1)))
+    divisor = min(sum(weights) * max(sum(weights) / constants.FORGIVING_WEIGHT, 1), constants.MAX_DIVISOR)
+    return math.exp(sum(logs) / divisor)
 
 
 def random_columns(words_per_cell):

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.base.system.compiler import inlined, light_kernel, routine
+from multivec.base.system.compiler import inlined, light_kernel, real, routine
 from multivec.engines.near_duplicates.constants import MAX_CANDIDATES, MAX_POSTINGS
 from multivec.engines.near_duplicates.weights import WeightedRows
 
@@ -28,6 +28,7 @@ _SUMMARY = np.dtype(
         ("last_feature", np.int32),  # the commonest feature of its prefix
     ]
 )
+_u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
 
 
 class PrefixIndex(NamedTuple):
@@ -65,10 +66,10 @@ class PrefixIndex(NamedTuple):
             filters,
             starts,
             ends=starts.copy(),
-            posting_rows=np.empty(size, np.int32),
+            posting_rows=np.empty(size, np.uint32),
             posting_weights=np.empty(size, np.float32),
             overlaps=np.zeros(row_count, np.float32),
-            touched=np.empty(MAX_POSTINGS + 1, np.int32),
+            touched=np.empty(MAX_POSTINGS + 1, np.uint32),
             candidates=np.empty(MAX_CANDIDATES, np.int64),
             promises=np.empty(MAX_CANDIDATES),
         )
@@ -129,10 +130,10 @@ def find_candidates(rows: WeightedRows, index: PrefixIndex, row: int) -> int:
         feature, weight = rows.features.tokens[at], index.weights[at]
         length = index.ends[feature] - index.starts[feature]
         for posting in range(index.starts[feature], index.starts[feature] + min(length, postings_left)):
-            other = index.posting_rows[posting]
-            index.touched[touched_count] = other
+            other = index.posting_rows[_u(posting)]
+            index.touched[_u(touched_count)] = other
             touched_count += index.overlaps[other] == 0
-            index.overlaps[other] += min(weight, index.posting_weights[posting])
+            index.overlaps[other] += min(weight, index.posting_weights[_u(posting)])
         postings_left -= length
         if postings_left < 0:
             break
@@ -142,11 +143,12 @@ def find_candidates(rows: WeightedRows, index: PrefixIndex, row: int) -> int:
     needed_share = index.min_jaccard / (1 + index.min_jaccard)
     count = 0
     for number in range(touched_count):
-        other = index.touched[number]
+        other = index.touched[_u(number)]
         summary = index.summaries[other]
         overlap, index.overlaps[other] = index.overlaps[other], 0
         # The rows can share more only after the prefix that ends first.
-        rest = unread_weight if last_read < summary.last_feature else summary.rest
+        other_rest = summary.rest
+        rest = unread_weight if last_read < summary.last_feature else other_rest
         most_shared = min(overlap + rest, total, summary.total)
         needed = needed_share * (total + summary.total)
         if count == len(index.candidates):  # A further candidate must beat the last one.
@@ -163,9 +165,9 @@ def _weight_in_filter(rows: WeightedRows, index: PrefixIndex, row: int, other: i
     """Sum the weights of the row's features that the other row may have, but stop once that is less than needed."""
     weight = index.summaries[row].total
     for at in range(rows.features.starts[row], rows.features.starts[row + 1]):
-        feature = rows.features.tokens[at]
-        is_absent = ~index.filters[other, (feature >> 3) % _FILTER_BYTES] >> (feature & 7) & 1
-        weight -= is_absent * index.weights[at]
+        feature = rows.features.tokens[_u(at)]
+        is_absent = ~index.filters[other, _u(feature >> 3) % _u(_FILTER_BYTES)] >> (feature & 7) & 1
+        weight -= real(is_absent) * index.weights[_u(at)]
         if weight < needed:
             break
     return weight

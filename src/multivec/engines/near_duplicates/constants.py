@@ -26,6 +26,8 @@ REPLACED_WORD_FACTOR = 0.5
 REPLACED_NAME_FACTOR = 0.05
 # Differences are forgiven more if the columns' weights add up to more than this. Set on the products.
 FORGIVING_WEIGHT = 2.0
+# The most that is forgiven. However many columns agree, two that share nothing keep rows apart by default.
+MAX_DIVISOR = 25.0
 # The similarity of two cells that share nothing. It is low enough that one such column in five keeps rows apart.
 MIN_CELL_SIMILARITY = 0.01
 # The similarity of a filled cell to an empty one.

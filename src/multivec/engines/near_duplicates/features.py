@@ -1,11 +1,12 @@
 """Turns the cells of one column into sets of features.
 
 A cell of running text has its words as features, and a short cell its character trigrams. A cell without letters has
-its numbers, each whole, since 2018 is no more like 2019 than like 1990. Letter case, accents, the vowel marks of Arabic
-and Hebrew, and punctuation do not count.
+its numbers. A number is never split, since 2018 is no more like 2019 than like 1990. Letter case, accents, the vowel
+marks of Arabic and Hebrew, and punctuation do not count.
 """
 
 import re
+import sys
 import unicodedata
 import zlib
 from collections.abc import Sequence
@@ -25,11 +26,12 @@ from multivec.engines.near_duplicates.constants import MAX_WORDS_FOR_TRIGRAMS, M
 from multivec.engines.near_duplicates.passages import passage_discounts
 
 _LETTER = re.compile(r"[^\W\d_]")
-_DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"\d+")
+_DIGITS_OR_CHARACTER = re.compile(r"(\d+)|(.)")
 # The accents of Latin, Greek and Cyrillic, and the optional vowel marks of Hebrew and Arabic.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670]+")
 # A web address or a path. The group leaves out the scheme, which does not tell two addresses apart.
-_LINK = re.compile(r"(?<![\w/.])(?:https?://(?:www\.)?|www\.|/(?=[\w.-]+/\w)|(?=[\w-]+\.\w+/\w))([!#-~]*[\w=])")
+_LINK = re.compile(r"(?<![\w/.-])(?:https?://(?:www\.)?|www\.|/(?=[\w.-]+/\w)|(?=[\w-]+\.\w+/\w))([!#-~]*[\w=])")
 _DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 # A telephone number or the like, which is the same however its digits are grouped.
 _GROUPED_DIGITS = re.compile(r"\+?[\d() -]{10,}")
@@ -54,38 +56,45 @@ def column_features(column: Sequence[str]) -> ColumnFeatures:
     """Find the features of each distinct cell."""
     cell_ids: dict[str, int] = {}
     cell_of_row = np.array([cell_ids.setdefault(cell, len(cell_ids)) for cell in column], np.int32)
-    texts = list(cell_ids)
-    numbers: dict[int, str] = {}
-    for cell_id in [cell_id for cell_id, text in enumerate(texts) if not _LETTER.search(text)]:
-        numbers[cell_id], texts[cell_id] = texts[cell_id], ""
+    cells = np.array(list(cell_ids), object)
+    has_letter = np.array([cell[:1].isalpha() or bool(_LETTER.search(cell)) for cell in cell_ids], bool)
 
-    words, lines = normalised_words(*_scan(texts))
-    words_per_cell = len(lines.tokens) / max(np.count_nonzero(lines.lengths), 1)
+    words, lines = normalised_words(*_scan(cells[has_letter].tolist()))
+    words_per_cell = len(lines.tokens) / max(lines.line_count, 1)
     if words_per_cell > MAX_WORDS_FOR_TRIGRAMS:
         kinds, discounts = word_kinds(words), passage_discounts(lines)
     else:
         lines, kinds = _trigrams(words, lines)
         discounts = np.ones(len(lines.tokens), np.float32)
-    cells = sparse.csr_array((discounts, *lines), (len(texts), len(kinds)))
-    cells.sum_duplicates()
-    cells.data.clip(max=1, out=cells.data)
 
-    if numbers:
-        cells = sparse.hstack([cells, _number_features(numbers, len(texts))], format="csr")
-        kinds = np.append(kinds, np.full(cells.shape[1] - len(kinds), NUMERIC, np.uint8))
-    return ColumnFeatures(cells, cell_of_row, kinds, holds_names=words_per_cell <= MAX_WORDS_IN_NAMES)
+    # The cells without letters come after the others, and so do their features.
+    numbers, number_count = _number_features(cells[~has_letter].tolist(), first_id=len(kinds))
+    kinds = np.append(kinds, np.full(number_count, NUMERIC, np.uint8))
+    discounts = np.append(discounts, np.ones(len(numbers.tokens), np.float32))
+    features, starts = Lines.joined([lines, numbers])
+    new_cell_ids = np.argsort(~has_letter, kind="stable").argsort()
+
+    # With 64-bit starts, SciPy would widen the features too, and every later step would be slower.
+    starts = starts.astype(np.int32 if len(features) < 2**31 else np.int64)
+    matrix = sparse.csr_array((discounts, features, starts), (len(cells), len(kinds)))
+    matrix.sum_duplicates()
+    matrix.data.clip(max=1, out=matrix.data)
+    return ColumnFeatures(matrix, new_cell_ids[cell_of_row], kinds, holds_names=words_per_cell <= MAX_WORDS_IN_NAMES)
 
 
 def normalised_words(words: list[str], lines: Lines) -> tuple[list[str], Lines]:
     """Drop the punctuation, and give one id to the words that differ only in case and optional marks."""
-    lines = lines.where(np.array([word.isalnum() or _is_meaningful(word) for word in words], bool)[lines.tokens])
     ids: dict[str, int] = {}
-    new_ids = [ids.setdefault(word if word.isascii() else _folded(word), len(ids)) for word in words]
-    return list(ids), lines.renumbered(np.array(new_ids, np.int32))
+    new_ids = np.array(
+        [ids.setdefault(word if word.isascii() else _folded(word), len(ids)) for word in words], np.int32
+    )
+    is_kept = np.array([word.isalnum() or _is_meaningful(word) for word in words], np.int64)
+    lines = Lines(np.require(lines.tokens, np.int32, "W"), np.asarray(lines.starts, np.int64))
+    return list(ids), expanded(lines, np.arange(len(words)), is_kept, new_ids)
 
 
 def word_kinds(words: list[str]) -> np.ndarray:
-    return np.array([NUMERIC if not word.isalpha() and _DIGIT.search(word) else PLAIN for word in words], np.uint8)
+    return np.array([NUMERIC if not word.isalpha() and _DIGITS.search(word) else PLAIN for word in words], np.uint8)
 
 
 def _is_meaningful(word: str) -> bool:
@@ -102,8 +111,8 @@ def _scan(texts: list[str]) -> tuple[list[str], Lines]:
     """Tokenise the texts, a few megabytes at a time."""
 
     def scan_block(run: slice) -> tuple[Words, np.ndarray, np.ndarray]:
-        lines = (_LINK.sub(_link_as_word, text) if "/" in text else text for text in texts[run])
-        return scan_packed(TextBlock.of(line.replace("\n", " ") for line in lines), "unicode")
+        lines = [(_LINK.sub(_link_as_word, text) if "/" in text else text).replace("\n", " ") for text in texts[run]]
+        return scan_packed(TextBlock.of(lines), "unicode")
 
     table = WordTable()
     blocks = in_order(scan_block, runs(np.fromiter(map(len, texts), np.int64), BLOCK_SIZE), None)
@@ -118,9 +127,8 @@ def _link_as_word(link: re.Match[str]) -> str:
 
 def _trigrams(words: list[str], lines: Lines) -> tuple[Lines, np.ndarray]:
     """Give the trigrams of each line, with a space around each word, and the kind of each distinct trigram."""
-    spellings = np.frombuffer(" ".join(["", *words]).encode("utf-32-le", "surrogatepass"), np.int32).copy()
-    sizes = np.array([len(word) + 1 for word in words], np.int64)
-    characters = expanded(lines, np.cumsum(sizes) - sizes, sizes, spellings)
+    spellings = _spellings(words)
+    characters = expanded(lines, spellings.starts, spellings.lengths, spellings.tokens)
     # Each line starts with a space, which also closes the line before. So a trigram starts at each of a line's
     # characters but the last.
     text = np.append(characters.tokens, np.full(PADDING, ord(" "), np.int32))
@@ -135,20 +143,36 @@ def _trigrams(words: list[str], lines: Lines) -> tuple[Lines, np.ndarray]:
     kinds = np.full(table.size, PLAIN, np.uint8)
     starts_word, _, ends_word = (trigrams == ord(" ")).T  # An initial is both at once, and counts as neither.
     kinds[starts_word & ~ends_word], kinds[ends_word & ~starts_word] = WORD_START, WORD_END
-    kinds[((trigrams >= ord("0")) & (trigrams <= ord("9"))).any(axis=1)] = NUMERIC
+    kinds[(trigrams > sys.maxunicode).all(axis=1)] = NUMERIC
     return Lines.of_lengths(ids, lengths), kinds
 
 
-def _number_features(cells: dict[int, str], cell_count: int) -> sparse.csr_array:
-    """Give the features of the cells without letters. A number counts with its position, so 1-2 differs from 2-1."""
+def _spellings(words: list[str]) -> Lines:
+    """Give the code points of a space and each word.
+
+    A number is spelt as three times a code point of its own, beyond those of Unicode. So it is one whole trigram.
+    """
+    number_codes: dict[str, int] = {}
+    codes, lengths = [], []
+    for word in words:
+        start = len(codes)
+        codes.append(ord(" "))
+        if word.isalpha():
+            codes += map(ord, word)
+        else:
+            for digits, character in _DIGITS_OR_CHARACTER.findall(word):
+                new_code = sys.maxunicode + 1 + len(number_codes)
+                codes += [number_codes.setdefault(digits, new_code)] * 3 if digits else [ord(character)]
+        lengths.append(len(codes) - start)
+    return Lines.of_lengths(np.array(codes, np.int32), lengths)
+
+
+def _number_features(cells: list[str], first_id: int) -> tuple[Lines, int]:
+    """Give the features of cells without letters, and count them. A number has a position, so 1-2 differs from 2-1."""
     ids: dict[tuple[int, str], int] = {}
-    rows, features = [], []
-    for row, cell in cells.items():
-        for number in enumerate(_numbers(unicodedata.normalize("NFKC", cell).strip())):
-            rows.append(row)
-            features.append(ids.setdefault(number, len(ids)))
-    positions = np.array([rows, features], np.int32)
-    return sparse.csr_array((np.ones(len(rows), np.float32), tuple(positions)), (cell_count, len(ids)))
+    numbers = [_numbers(unicodedata.normalize("NFKC", cell).strip()) for cell in cells]
+    features = [ids.setdefault(number, first_id + len(ids)) for own in numbers for number in enumerate(own)]
+    return Lines.of_lengths(np.array(features, np.int32), list(map(len, numbers))), len(ids)
 
 
 def _numbers(cell: str) -> list[str]:

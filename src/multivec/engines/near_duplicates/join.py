@@ -10,7 +10,7 @@ import numpy as np
 
 from multivec.base.errors import InputError
 from multivec.base.system import progress
-from multivec.base.system.compiler import light_kernel
+from multivec.base.system.compiler import kernel
 from multivec.base.text.lines import slices
 from multivec.engines.near_duplicates.candidates import PrefixIndex, add_row, find_candidates
 from multivec.engines.near_duplicates.constants import MIN_THRESHOLD
@@ -68,7 +68,7 @@ def find_matches(rows: WeightedRows, distinct_of_row: np.ndarray, threshold: flo
 def _join(rows: WeightedRows, threshold: float, other_count: int) -> Matches:
     row_count, column_count = rows.rarities.shape
     # With more columns, a similar pair may share less of its features: some cells are empty, and more is forgiven.
-    index = PrefixIndex.empty(rows, threshold ** (1 + math.sqrt(column_count - 1)) * (1 - _TOLERANCE))
+    index = PrefixIndex.empty(rows, threshold ** (1 + min(math.sqrt(column_count - 1), 3)) * (1 - _TOLERANCE))
     sums = np.empty((column_count, SUMS_PER_COLUMN))
     matches = Matches(np.full(row_count, -1), np.zeros(row_count))
     with progress.task("Comparing", row_count, "rows") as task:
@@ -78,7 +78,7 @@ def _join(rows: WeightedRows, threshold: float, other_count: int) -> Matches:
     return matches
 
 
-@light_kernel
+@kernel
 def _match(
     rows: WeightedRows,
     index: PrefixIndex,

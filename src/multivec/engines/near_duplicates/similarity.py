@@ -10,10 +10,11 @@ short cells of a table conflict in both, as John Smith and Mary Smith do, a word
 
 The similarity of two rows is a weighted geometric mean of their cells', so that one column can keep them apart:
 
-    similarity = exp(sum(w * log(s)) / (W * max(W / 2, 1))),  where  w = rarity * s + (1 - s)  and  W = sum(w)
+    similarity = exp(sum(w * log(s)) / divisor),  where  w = rarity * s + (1 - s)
 
 As in the model of Fellegi and Sunter (1969), a difference always counts, but agreement on a common value counts little.
-The last factor forgives more if many columns agree. With one column, the similarity is `s`.
+The divisor is `W = sum(w)` up to `W = 2`, so with one column the similarity is `s`. Beyond that it is `W**2 / 2`, which
+forgives more if many columns agree, but never above `MAX_DIVISOR`.
 """
 
 import math
@@ -25,6 +26,7 @@ from multivec.engines.near_duplicates.constants import (
     EMPTY_CELL_SIMILARITY,
     EMPTY_CELL_WEIGHT,
     FORGIVING_WEIGHT,
+    MAX_DIVISOR,
     MIN_CELL_SIMILARITY,
     NUMBER_CONFLICT,
     REPLACED_NAME_FACTOR,
@@ -59,7 +61,8 @@ def row_similarity(rows: WeightedRows, first: int, second: int, sums: np.ndarray
             weight = rarity * similarity + (1 - similarity)
         weighted_logs += weight * math.log(max(similarity, MIN_CELL_SIMILARITY))
         total_weight += weight
-    return math.exp(weighted_logs / (total_weight * max(total_weight / FORGIVING_WEIGHT, 1.0)))
+    divisor = min(total_weight * max(total_weight / FORGIVING_WEIGHT, 1.0), MAX_DIVISOR)
+    return math.exp(weighted_logs / divisor)
 
 
 @inlined

@@ -21,6 +21,7 @@ from multivec.engines.near_duplicates.constants import MAX_WORDS_FOR_TRIGRAMS
 _ID_HEADING = re.compile(r"(.* )?(id|uid|uuid|guid)|unnamed 0|")
 # "Ticket No" heads ids too, but only above the first column, since "Phone No" does not.
 _FIRST_ID_HEADING = re.compile(r"(.* )?(no|nr|number|index|key)")
+_SERIAL_NUMBER = re.compile(r"(\D*)(\d{1,18})")
 # In a smaller table, any column may happen to have the same value in all rows, or a different one in each.
 _MIN_ROWS_TO_TELL = 20
 
@@ -48,6 +49,12 @@ def compared_columns(whole: WholeTable, request: Request) -> dict[str, list[str]
     headings = whole.headings
     if len(headings) > 1 and not request.columns:
         progress.note(f"Comparing these columns of {whole.table.name}: {', '.join(headings[n] for n in indices)}.")
+        keys = [headings[n] for n in indices if _holds_codes(whole.columns[n]) and _is_key(whole, n)]
+        if keys and len(indices) > 1:
+            progress.note(
+                f"Each row has its own {keys[0]!r}, which keeps rows apart. If that should not count, name the columns "
+                "to compare with --column (in Python, column=)."
+            )
     return {headings[index]: whole.columns[index] for index in indices}
 
 
@@ -93,8 +100,8 @@ def _data_columns(whole: WholeTable, lang: str) -> list[int]:
         # Beside a text, a code or a time only says which copy this is. Among short cells it may be a telephone number
         # or the date of a payment, unless it comes first and counts the rows.
         cells = whole.columns[index]
-        is_code = len(cells) >= _MIN_ROWS_TO_TELL and mostly(CODE, cells[:SAMPLE_ROWS], share=1)
-        is_no_data = is_code and (has_running_text or (index == 0 and _counts_rows(cells)))
+        is_code = len(cells) >= _MIN_ROWS_TO_TELL and _holds_codes(cells)
+        is_no_data = (is_code and has_running_text) or (index == 0 and _counts_rows(cells))
         return (is_no_data or _is_headed_like_ids(whole, index)) and _is_key(whole, index)
 
     return [index for index in candidates if len(candidates) == 1 or not holds_ids(index)] or candidates
@@ -117,8 +124,15 @@ def _is_running_text(cells: list[str]) -> bool:
     return sum(len(cell.split()) for cell in filled) > MAX_WORDS_FOR_TRIGRAMS * len(filled)
 
 
+def _holds_codes(cells: list[str]) -> bool:
+    return mostly(CODE, cells[:SAMPLE_ROWS], share=1)
+
+
 def _counts_rows(cells: list[str]) -> bool:
-    """Tell whether the cells are serial numbers such as 17 or C-0017, which mostly rise by 1 in some order."""
-    serials = [re.fullmatch(r"\D*(\d{1,18})", cell.strip()) for cell in cells]
-    numbers = [int(serial[1]) for serial in serials if serial]
-    return len(numbers) == len(cells) and max(numbers) - min(numbers) < 2 * len(numbers)
+    """Tell whether the cells are serial numbers such as 1, 2, 3 or C-17, C-19, C-20. Years are not."""
+    serials = [serial for cell in cells if (serial := _SERIAL_NUMBER.fullmatch(cell.strip()))]
+    if not serials or len(serials) < len(cells):
+        return False
+    numbers = [int(serial[2]) for serial in serials]
+    could_be_years = not serials[0][1] and min(numbers) > 1 and max(numbers) < 2200
+    return max(numbers) - min(numbers) < 2 * len(numbers) and not could_be_years
