@@ -153,7 +153,8 @@ def _spellings(words: list[str]) -> Lines:
     A number is spelt as three times a code point of its own, beyond those of Unicode. So it is one whole trigram.
     """
     number_codes: dict[str, int] = {}
-    codes, lengths = [], []
+    codes: list[int] = []
+    lengths = []
     for word in words:
         start = len(codes)
         codes.append(ord(" "))
