@@ -60,7 +60,7 @@ def find_matches(rows: WeightedRows, distinct_of_row: np.ndarray, threshold: flo
     # An exact copy has the match of its first occurrence. If that has none, the copy matches it.
     row_numbers, first_copies = np.arange(len(distinct_of_row)), first_rows[distinct_of_row]
     is_copy = (first_copies < other_count) & (row_numbers >= other_count) if other_count else first_copies < row_numbers
-    is_copy &= (originals < 0) & rows.features.lengths[distinct_of_row] > 0  # An empty row duplicates nothing.
+    is_copy &= (originals < 0) & (rows.features.lengths[distinct_of_row] > 0)  # An empty row duplicates nothing.
     originals[is_copy], similarities[is_copy] = first_copies[is_copy], 1
     return Matches(originals, similarities)
 
