@@ -58,7 +58,7 @@ class Space:
         if method != LEARNED or language.weights.text is None:
             return lookup
         language = replace(language, weights=WordWeights(language.weights.text))
-        return replace(lookup, language=language, subwords=self.text_subwords)
+        return replace(lookup, language=language, subwords=self.text_subwords, with_spelling=True)
 
     @property
     def has_text_vectors(self) -> bool:

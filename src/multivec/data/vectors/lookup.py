@@ -43,6 +43,7 @@ class Lookup:
     rules: Rules
     subwords: Subwords | None
     pieces: WordPieces | None = None
+    with_spelling: bool = False  # whether the vectors are text-level ones, to which `pieces` add spelling vectors
 
     def token_rows(self, tokens: Sequence[str | None]) -> np.ndarray:
         """Return each token's row, or -1. Tokens must match exactly."""
@@ -63,9 +64,10 @@ class Lookup:
     def compose(self, words: Sequence[str]) -> np.ndarray:
         """Build a vector for each word from its character n-grams and its pieces. Without any, it is zeros."""
         vectors = np.zeros((len(words), self.language.vectors.dim), np.float32)
-        for part in (self.subwords, self.pieces):
-            if part:
-                vectors += part.compose(words)
+        if self.subwords:
+            vectors += self.subwords.compose(words)
+        if self.pieces:
+            vectors += self.pieces.compose(words, self.with_spelling)
         return vectors
 
     def rows(self, words: Sequence[str]) -> np.ndarray:

@@ -2,25 +2,33 @@
 
 A word's vector is the sum of its pieces' vectors. A static model finds the pieces with its own tokenizer. A model that
 was adapted from one has no such tokenizer, and takes the longest piece that matches, again and again, as WordPiece does
-(Wu et al., 2016).
+(Wu et al., 2016). It divides the sum by the square root of its length.
+
+For texts, an adapted model appends a *spelling vector*, which holds the word's character n-grams by feature hashing
+(Weinberger et al., 2009). So the cosine of two spelling vectors is about that of the words' sets of n-grams.
 """
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from multivec.base.text.lines import Lines
+from multivec.base.text.lines import Lines, slices
 from multivec.base.text.pretrained_tokenizer import PretrainedTokenizer
-from multivec.data.vectors.storage import Storage
+from multivec.data.vectors.storage import Storage, inverse_lengths, unit
 from multivec.data.vectors.stored import Arrays, Stored, pack_names
+from multivec.data.vectors.subwords import hash_ngrams
 
 _LONGEST_WORD = 100  # A word with more characters has no pieces, as in BERT.
 _BLOCK_WORDS = 4096  # The vectors of this many words are summed at a time.
+
+# Stored models depend on the next two.
+_NGRAM_LENGTHS = 3, 5  # A spelling vector holds the n-grams from the first length to the second.
+_HASH_FACTORS = np.array([0x9E3779B1, 0x85EBCA6B], np.uint32)  # Each gives an n-gram one dimension and a sign.
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +39,12 @@ class WordPieces:
     vectors: Storage
     tokenizer: PretrainedTokenizer | None = None  # Only a static model has one. Its ids are the rows.
     normalize: bool = False  # whether a static model scales a text's vector to length 1
+    spelling_dim: int = 0  # the dimensions that an adapted model has beyond those of `vectors`
+    spelling_weight: float = 0.0  # a spelling vector's length, as a share of that of the word's vector
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached properties out of a pickle."""
-        return WordPieces, (self.spellings, self.vectors, self.tokenizer, self.normalize)
+        return WordPieces, tuple(getattr(self, field.name) for field in fields(self))
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -57,8 +67,8 @@ class WordPieces:
         rows = [self._longest_matches(word) or self._longest_matches(_without_accents(word)) for word in words]
         return Lines.of_lengths(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)))
 
-    def compose(self, words: Sequence[str]) -> np.ndarray:
-        """Return the sum of each word's pieces, or zeros if it has none.
+    def compose(self, words: Sequence[str], with_spelling: bool = False) -> np.ndarray:
+        """Return a vector for each word. It is zeros if the word has neither pieces nor a spelling vector.
 
         This does not use `pool`, because asking about words must not import Numba.
         """
@@ -68,7 +78,24 @@ class WordPieces:
             for position in range(pieces.lengths.max()):
                 [long_enough] = (pieces.lengths > position).nonzero()
                 sums[first + long_enough] += self.vectors[pieces.tokens[pieces.starts[long_enough] + position]]
-        return sums
+        if self.tokenizer:
+            return sums
+        vectors = damped(sums)
+        if with_spelling:
+            return np.hstack([vectors, self.spelling_vectors(words, vectors)])
+        return np.pad(vectors, ((0, 0), (0, self.spelling_dim)))
+
+    def spelling_vectors(self, words: Sequence[str], vectors: np.ndarray) -> np.ndarray:
+        """Return the words' spelling vectors, whose lengths follow from the words' `vectors`."""
+        hashed = np.zeros((len(words), self.spelling_dim), np.float32)
+        for block in slices(len(words) if self.spelling_dim else 0, _BLOCK_WORDS):
+            word_ids, hashes = hash_ngrams(words[block], *_NGRAM_LENGTHS, han=True)
+            bits = hashes[:, None] * _HASH_FACTORS >> 16  # The high bits of a product are the well-mixed ones.
+            signs = np.where(bits & 1, np.float32(-1), np.float32(1))
+            np.add.at(hashed[block], (word_ids[:, None], (bits >> 1) % self.spelling_dim), signs)
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+        lengths[lengths == 0] = 1  # A word without pieces gets the usual length.
+        return unit(hashed) * (self.spelling_weight * lengths)
 
     def _longest_matches(self, word: str) -> list[int]:
         """Split a word from the left into the longest pieces. Return none if some character is in no piece."""
@@ -83,20 +110,32 @@ class WordPieces:
 
     def facts(self) -> dict[str, Any]:
         """Return the values that `restore` needs besides the arrays, for the file's metadata."""
-        rules = asdict(self.tokenizer) if self.tokenizer else {}
-        return {"normalize": self.normalize} | {name: value for name, value in rules.items() if name != "definition"}
+        if not self.tokenizer:
+            return {"spelling_dim": self.spelling_dim, "spelling_weight": self.spelling_weight}
+        rules = {name: value for name, value in asdict(self.tokenizer).items() if name != "definition"}
+        return {"normalize": self.normalize, **rules}
 
     def arrays(self) -> Arrays:
         definition = np.frombuffer(self.tokenizer.definition.encode(), np.uint8) if self.tokenizer else None
         return {"spellings": pack_names(self.spellings), **self.vectors.arrays("vectors"), "tokenizer": definition}
 
     @classmethod
-    def restore(cls, stored: Stored, dim: int, normalize: bool, **rules: int | None) -> "WordPieces":
+    def restore(cls, stored: Stored, dim: int, **facts: Any) -> "WordPieces":
         spellings = list(map(str, stored.names("spellings")))
-        vectors = Storage.restore(stored, "vectors", len(spellings), dim)
         if (definition := stored.optional("tokenizer", np.uint8, None)) is None:
-            return cls(spellings, vectors)
-        return cls(spellings, vectors, PretrainedTokenizer(str(definition.data, "utf-8"), **rules), bool(normalize))
+            spelling_dim, weight = int(facts["spelling_dim"]), float(facts["spelling_weight"])
+            if not 0 <= spelling_dim < dim:
+                raise ValueError("its spelling vectors do not fit its dimension")
+            vectors = Storage.restore(stored, "vectors", len(spellings), dim - spelling_dim)
+            return cls(spellings, vectors, spelling_dim=spelling_dim, spelling_weight=weight)
+        normalize = bool(facts.pop("normalize"))
+        tokenizer = PretrainedTokenizer(str(definition.data, "utf-8"), **facts)
+        return cls(spellings, Storage.restore(stored, "vectors", len(spellings), dim), tokenizer, normalize)
+
+
+def damped(sums: np.ndarray) -> np.ndarray:
+    """Divide each row by the square root of its length."""
+    return sums * np.sqrt(inverse_lengths(sums))[:, None]
 
 
 def _without_accents(word: str) -> str:

@@ -1,7 +1,7 @@
 """Train a model's text-level vectors, once its word vectors are finished."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -30,7 +30,13 @@ _Source = TypeVar("_Source", SpanSource, PairSource)
 
 
 def train_text_level(
-    space: Space, corpus: Corpus, start: Space | None, seed: int, threads: int, device: Device | None
+    space: Space,
+    corpus: Corpus,
+    start: Space | None,
+    seed: int,
+    threads: int,
+    device: Device | None,
+    max_changes: tuple[float, float] | None = None,
 ) -> Space:
     """Return the model with text-level vectors. Its `settings.text_steps` say how many batches to train.
 
@@ -41,6 +47,8 @@ def train_text_level(
         seed: The seed of the run.
         threads: The number of threads.
         device: The GPU, or None to train on this machine's processor. The work is too short for a cluster.
+        max_changes: How far a vector may move in the steps without related pairs and in those with them, as a share
+            of its length. It is only for a model without subwords.
     """
     assert space.settings
     start = start if start and start.has_text_vectors else None
@@ -63,17 +71,18 @@ def train_text_level(
 
     with progress.task("Training text vectors", steps, "batches") as task:
 
-        def run(count: int, pairs: Sequence[PairSource]) -> None:
+        def run(count: int, pairs: Sequence[PairSource], phase: int) -> None:
             if count and (spans or pairs):
                 batches = Batches(count, spans, pairs, int(random.integers(2**63)))
-                _train_batches(layout, weights, batches, threads, device, task)
+                with _limited_change(weights, max_changes[phase]) if max_changes else nullcontext():
+                    _train_batches(layout, weights, batches, threads, device, task)
 
         # The steps without related pairs come first, so that the held-out pairs can show what the pairs add. A
-        # continued model has had such steps already.
-        first_steps = steps if not related else 0 if start else round(steps * constants.SPANS_FIRST)
-        run(first_steps, translations)
+        # continued model has had such steps already, unless it was trained elsewhere.
+        first_steps = steps if not related else 0 if start and start.settings else round(steps * constants.SPANS_FIRST)
+        run(first_steps, translations, phase=0)
         before = held_out.mean_reciprocal_rank(layout, weights) if held_out else 0.0
-        run(steps - first_steps, [*translations, *related])
+        run(steps - first_steps, [*translations, *related], phase=1)
 
     if start and initial_weights is not None:
         _pull_back(layout, weights, initial_weights, start)
@@ -111,6 +120,18 @@ def _train_batches(
     # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
     layout.recompose_words(trained)
     layout.recompose_words(trained)
+
+
+@contextmanager
+def _limited_change(weights: np.ndarray, max_change: float) -> Iterator[None]:
+    """Afterwards, shorten each row's change to at most `max_change` times the row's earlier length."""
+    before = weights.copy()
+    yield
+    weights -= before
+    allowed = max_change * np.linalg.norm(before, axis=1)
+    allowed[allowed == 0] = np.inf  # A row of zeros has nothing to lose.
+    weights *= np.minimum(allowed / np.linalg.norm(weights, axis=1).clip(min=1e-12), 1)[:, None]
+    weights += before
 
 
 def _pull_back(layout: TextLayout, weights: np.ndarray, initial_weights: np.ndarray, start: Space) -> None:
