@@ -223,7 +223,9 @@ class Settings:
         low=0,
         high=2**63 - 1,
     )
-    init: str | None = _setting(None, "A model or a vector file to continue training from.", stored=False)
+    init: str | None = _setting(
+        None, "A model, a vector file or the folder of a static model to start from.", stored=False
+    )
     anchor: float = _setting(
         0.0,
         "With init, how strongly the old words are held to their earlier vectors. 0 lets the model forget its earlier "
