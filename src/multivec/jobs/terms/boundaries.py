@@ -134,9 +134,10 @@ class Occurrences:
         is_nearly_always_there = times_completed >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
         recurs = times_with_term >= constants.MIN_COOCCURRENCES
         # An article is nearly always beside its noun too, but it is beside many other words as well.
+        is_spaced_content = target.is_content[neighbours] & target.follows_space[neighbours]
         neighbour_counts = np.bincount(target.lemmas)[target.lemmas[neighbours]]
         is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * neighbour_counts
-        return is_eligible & is_nearly_always_there & recurs & (is_specific | is_negation)
+        return is_eligible & is_nearly_always_there & recurs & (is_specific | is_negation | is_spaced_content)
 
     def _frame_shares(self) -> np.ndarray:
         """Find the largest share of a term's occurrences that have the same frame before or after them."""

@@ -80,7 +80,8 @@ def _is_sure_enough(entry: TermEntry, translation: TermTranslation, score: float
     is_frequent = translation.frequency >= constants.SURE_COUNT
     is_consistent = is_frequent and translation.frequency >= constants.CONSISTENT_SHARE * entry.frequency
     # The score is low if synonyms share a translation, as "fire brigade" and "fire department" share "Feuerwehr".
-    if is_consistent or len(entry.words) > len(translation.words) == 1:
+    is_compound = len(entry.words) > len(translation.words) == 1
+    if is_consistent or (is_compound and translation.frequency >= constants.MIN_CONSISTENT_COUNT):
         return score >= constants.MIN_SYNONYM_SCORE
     return score >= (constants.MIN_FREQUENT_SCORE if is_frequent else constants.MIN_SCORE)
 

@@ -188,11 +188,12 @@ def _tagged(
 
 
 def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
-    """Mark the words of fileName, --force, $HOME and key=value, and the half word in "Kopf- und Fußzeile"."""
+    """Mark the words of fileName, --force, $HOME, /proc and key=value, and the half word in "Kopf- und Fußzeile"."""
     is_identifier = np.array([bool(_CAMEL_CASE.search(spelling)) for spelling in side.spellings], bool)
     follows_symbol = side.previous_is(_among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
     precedes_symbol = side.next_is(_among(side, "-", "=") & ~is_joiner & ~side.follows_space)
-    return is_identifier[side.lines.tokens] | follows_symbol | precedes_symbol
+    starts_path = side.previous_is(_among(side, "/") & side.follows_space) & ~side.follows_space
+    return is_identifier[side.lines.tokens] | starts_path | follows_symbol | precedes_symbol
 
 
 def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.ndarray:
