@@ -15,6 +15,7 @@ from multivec.base.text.lines import Lines
 from multivec.base.text.tokenizers import tokenize
 from multivec.jobs.terms import Glossary, Term, constants
 from multivec.jobs.terms.boundaries import Occurrences
+from multivec.jobs.terms.dictionaries import Analogies
 from multivec.jobs.terms.japanese import continues_japanese_word
 from multivec.jobs.terms.links import AlignedSide
 from multivec.jobs.terms.sides import TokenizedSide
@@ -308,6 +309,13 @@ def czech_glossary():
 def test_forms_are_counted_together_and_cited_as_their_lemma(czech_glossary):
     expected = {("kernel", "jádro", 12), ("card", "karta", 12), ("network", "síť", 12), ("disk", "disk", 12)}
     assert expected <= {entry[:3] for entry in czech_glossary}
+
+
+def test_a_word_that_the_dictionary_lacks_gets_a_lemma_by_analogy():
+    listed = {f"{stem}aci": f"{stem}ace" for stem in ("instal", "oper", "inform", "aplik", "kombin")}
+    assert Analogies(listed).lemmas("relaci") == [("relace", True)]
+    assert Analogies(listed | {"ptaci": "ptaci", "vojaci": "vojak"}).lemmas("relaci")[0] == ("relace", False)
+    assert Analogies(listed).lemmas("disk") == []
 
 
 def test_a_lemma_that_means_something_else_is_not_taken(czech_glossary):

@@ -1,6 +1,6 @@
 """Extract a bilingual glossary: the spans of words that the word aligner links with each other again and again.
 
-1. `sampling` chooses the pairs, `sides` tokenises them, and `lemmas` finds the base form of each word.
+1. `sampling` chooses the pairs, and `sides` tokenises them. `dictionaries` and `lemmas` find base forms.
 2. `links` aligns the words of every pair, and `token_classes` tells content words from the rest.
 3. `spans` extracts phrase pairs, and `boundaries` corrects them by the other occurrences of the same term.
 4. `entries` counts each term's translations, and `selection` keeps the entries that are terms.

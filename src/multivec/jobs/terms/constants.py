@@ -14,7 +14,10 @@ SURE_COUNT = 10  # a translation that occurs this often is no accident, whatever
 MAX_PAIRS = 1_000_000
 PAIRS_PER_REQUESTED_TERM = 100
 
-# Lemmas (lemmas.py)
+# Lemmas (dictionaries.py and lemmas.py)
+ANALOGY_LETTERS = 3  # the last letters by which an unlisted word is compared with the listed ones
+MIN_SURE_ANALOGIES = 5  # listed words that must change in the same way before a lemma is made up
+SURE_ANALOGY_SHARE = 0.8  # the share that they must be of the listed words with those last letters
 MAX_LEARNED_ENDING = 4  # characters
 MIN_STEM = 3  # letters that two forms of a word must share
 ROUGH_STEM = 4  # the first letters by which the translations of two forms are compared

@@ -1,6 +1,6 @@
 """Find the base form of each word, so that the inflected forms of a term are counted together.
 
-Simplemma's dictionaries cover about 50 languages. For the words that they lack, and for other languages, the endings
+`dictionaries` covers about 50 languages. For the words that a dictionary lacks, and for other languages, the endings
 are learned from the memory, in two steps:
 
 1. Before the words are aligned, an ending is guessed if most of the words that have it also occur without it.
@@ -15,21 +15,13 @@ from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
-from simplemma.strategies import DictionaryLookupStrategy
-from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
-from multivec.base.text.languages import language_named
 from multivec.base.text.patterns import UNSPACED
 from multivec.jobs.terms import constants
+from multivec.jobs.terms.dictionaries import Analogies, dictionary_lemmas
 from multivec.jobs.terms.links import AlignedSide
 from multivec.jobs.terms.sides import TokenizedSide
-from multivec.jobs.terms.token_classes import ENGLISH_FUNCTION_WORDS, is_english, is_word
-
-# Simplemma's codes for the languages that it does not list under their usual one.
-_DICTIONARY_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs", "fil": "tl"}
-# Slavic and Baltic dictionaries give "safe" as the lemma of "unsafe". The lemma gets this prefix back.
-_NEGATING_PREFIX = re.compile("nie|ne|не")
-_ENGLISH_PLURAL_ENDINGS = ("s", "men", "children")
+from multivec.jobs.terms.token_classes import ENGLISH_FUNCTION_WORDS, is_word
 
 
 class Lemmatizer:
@@ -37,7 +29,7 @@ class Lemmatizer:
 
     def __init__(self, side: TokenizedSide, lang: str) -> None:
         self._side = side
-        self._listed = _dictionary_lemmas(side, lang)
+        self._listed = dictionary_lemmas(side, lang)
         # The tokenizer has already cut the endings off the words of a script without spaces.
         self._counts = {
             word: count
@@ -82,11 +74,20 @@ class Lemmatizer:
                 return not _are_translated_apart(links.get(word), links.get(stem))
             return self._separable_share([ending]) > constants.MIN_STRIPPING_SHARE
 
-        lemmas = self._confirmed_listed_lemmas(links)
+        def by_analogy(word: str) -> str:
+            for lemma, is_sure in analogies.lemmas(word):
+                is_confirmed = word in translations and translations[word] == translations.get(lemma)
+                if (is_confirmed or (is_sure and lemma not in self._counts)) and lemmas.get(lemma) != word:
+                    return lemma
+            return word
+
+        lemmas, analogies = self._confirmed_listed_lemmas(links), Analogies(self._listed)
         for word in self._unlisted:  # The shortest come first, so that a stem has its lemma before its forms do.
             stems = [stem for stem, ending in _splits(word) if ending in endings and is_form_of(word, stem, ending)]
-            # The longest stem that occurs is taken, or else the shortest.
-            stem = next((stem for stem in reversed(stems) if stem in self._counts), stems[0] if stems else word)
+            if stems:  # The longest stem that occurs is taken, or else the shortest.
+                stem = next((stem for stem in reversed(stems) if stem in self._counts), stems[0])
+            else:
+                stem = by_analogy(word)
             lemmas[word] = lemmas.get(stem, stem)
         return replace(side.with_lemmas(lemmas), has_separable_endings=has_separable_endings)
 
@@ -135,43 +136,6 @@ class Lemmatizer:
         last_parts = tuple(word for word in apart if len(word) > constants.ROUGH_STEM)
         apart.update(word for word in self._listed if word.endswith(last_parts))
         return self._listed | {word: word for word in sorted(apart)}
-
-
-def _dictionary_lemmas(side: TokenizedSide, lang: str) -> dict[str, str]:
-    """Look up the lemma of each word that the language's dictionary has. Without a dictionary the result is empty."""
-    code, _, _region = (language_named(lang) or ("en" if is_english(side) else "")).partition("-")
-    code = _DICTIONARY_CODES.get(code, code)
-    try:
-        LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(code)
-    except ValueError:
-        return {}
-    dictionary = DictionaryLookupStrategy(LOW_MEMORY_DICTIONARY_FACTORY)
-    # Case can tell two words apart, such as German "Ebenen" and "ebenen". So the commonest spelling is looked up.
-    rarest_first = np.argsort(np.bincount(side.lines.tokens), kind="stable").tolist()
-    spellings = {side.words[side.spelling_words[spelling]]: side.spellings[spelling] for spelling in rarest_first}
-    lemmas = {}
-    for word, spelling in spellings.items():
-        if is_word(word) and (lemma := dictionary.get_lemma(spelling, code)) and is_word(lemma):
-            keeps_its_form = _keeps_its_form(spelling, lemma, code, side)
-            lemmas[word] = word if keeps_its_form else _with_negation(lemma.lower(), word)
-    return lemmas
-
-
-def _keeps_its_form(spelling: str, lemma: str, code: str, side: TokenizedSide) -> bool:
-    if spelling.isupper() or lemma.lower() == spelling.lower():
-        return True
-    if code != "en":
-        return False
-    # English participles are translated as adjectives and nouns, so only plurals count. "Windows" may be a name.
-    may_be_name = not spelling.islower() and lemma.lower() not in side.word_ids
-    return may_be_name or not spelling.endswith(_ENGLISH_PLURAL_ENDINGS)
-
-
-def _with_negation(lemma: str, word: str) -> str:
-    prefix = _NEGATING_PREFIX.match(word)
-    if prefix and not lemma.startswith(prefix[0]) and word.startswith(lemma[:2], prefix.end()):
-        return prefix[0] + lemma
-    return lemma
 
 
 def _splits(word: str) -> list[tuple[str, str]]:
