@@ -49,6 +49,12 @@ def test_unique_in_each_format(run, source, output):
     assert kept.to_dict("list") == frame[:2].to_dict("list")
 
 
+def test_mixed_line_ends_do_not_shift_the_rows_that_are_removed(run):
+    Path("a.csv").write_bytes(b"id,text\n1,red car\r2,Red car\n3,old man\n4,big dog\n")
+    assert run("duplicates a.csv --unique b.csv").status == 0
+    assert pd.read_csv("b.csv")["id"].tolist() == [1, 3, 4]
+
+
 def test_against_removes_the_overlap_with_a_test_set(run):
     Path("train.txt").write_text("\n".join(["", *TEXTS, TEXTS[1], ""]))
     Path("test.csv").write_text("id,text\nq1,The Dog Sleeps\n")

@@ -4,9 +4,9 @@ A row's *prefix* is its rarest features, up to just over `1 - t` of its weight. 
 least `t` must share a feature of their prefixes. So only prefixes go into the inverted index, where rare features have
 short lists. The common words of a template are in no prefix, and cost nothing.
 
-Two upper bounds on the shared weight then discard most rows that the index gives. One comes from the prefixes, and the
-other from a small Bloom filter of each row's features. `MAX_POSTINGS` and `MAX_CANDIDATES` limit the work that remains,
-so a pair can be missed.
+Three upper bounds on the shared weight then discard most rows that the index gives. They come from the position of the
+first shared feature (Xiao et al., 2008), from the overlap of the prefixes, and from a small Bloom filter of each row's
+features. `MAX_POSTINGS` and `MAX_CANDIDATES` limit the work that remains, so a pair can be missed.
 """
 
 from typing import NamedTuple
@@ -28,6 +28,15 @@ _SUMMARY = np.dtype(
         ("last_feature", np.int32),  # the commonest feature of its prefix
     ]
 )
+# An entry of a feature's list.
+_POSTING = np.dtype(
+    [
+        ("row", np.uint32),
+        ("weight", np.float32),  # the feature's weight in that row
+        ("remaining", np.float32),  # the row's weight from this feature on
+        ("total", np.float32),
+    ]
+)
 _u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
 
 
@@ -43,8 +52,7 @@ class PrefixIndex(NamedTuple):
     # A feature's list of postings runs from its start to its end, and grows as rows are added.
     starts: np.ndarray
     ends: np.ndarray
-    posting_rows: np.ndarray
-    posting_weights: np.ndarray
+    postings: np.ndarray
 
     overlaps: np.ndarray  # the weight that each row's prefix shares with the query's; between queries all 0
     touched: np.ndarray  # the rows whose overlap is not 0
@@ -66,8 +74,7 @@ class PrefixIndex(NamedTuple):
             filters,
             starts,
             ends=starts.copy(),
-            posting_rows=np.empty(size, np.uint32),
-            posting_weights=np.empty(size, np.float32),
+            postings=np.empty(size, _POSTING),
             overlaps=np.zeros(row_count, np.float32),
             touched=np.empty(MAX_POSTINGS + 1, np.uint32),
             candidates=np.empty(MAX_CANDIDATES, np.int64),
@@ -113,34 +120,40 @@ def _cut_prefixes(
 @routine
 def add_row(rows: WeightedRows, index: PrefixIndex, row: int) -> None:
     start = rows.features.starts[row]
+    total = remaining = index.summaries[row].total
     for at in range(start, start + index.summaries[row].prefix_length):
         feature = rows.features.tokens[at]
-        index.posting_rows[index.ends[feature]] = row
-        index.posting_weights[index.ends[feature]] = index.weights[at]
+        posting = index.postings[index.ends[feature]]
+        posting.row, posting.weight, posting.remaining, posting.total = row, index.weights[at], remaining, total
         index.ends[feature] += 1
+        remaining -= index.weights[at]
 
 
 @routine
 def find_candidates(rows: WeightedRows, index: PrefixIndex, row: int) -> int:
     """Put the rows of the index that may be most similar to this one in `index.candidates`, and return their number."""
+    # A Jaccard similarity of t needs the rows to share t / (1 + t) of their summed weights.
+    needed_share = real(index.min_jaccard / (1 + index.min_jaccard))
     total, start = index.summaries[row].total, rows.features.starts[row]
     touched_count, postings_left = 0, len(index.touched) - 1
     unread_weight, last_read = total, -1
     for at in range(start, start + index.summaries[row].prefix_length):
         feature, weight = rows.features.tokens[at], index.weights[at]
         length = index.ends[feature] - index.starts[feature]
-        for posting in range(index.starts[feature], index.starts[feature] + min(length, postings_left)):
-            other = index.posting_rows[_u(posting)]
-            index.touched[_u(touched_count)] = other
-            touched_count += index.overlaps[other] == 0
-            index.overlaps[other] += min(weight, index.posting_weights[_u(posting)])
+        for entry in range(index.starts[feature], index.starts[feature] + min(length, postings_left)):
+            posting = index.postings[_u(entry)]
+            # If this is the first feature that the rows share, they can share only what remains of both.
+            can_start = min(unread_weight, posting.remaining) >= needed_share * (total + posting.total)
+            is_touched = index.overlaps[posting.row] > 0
+            if can_start | is_touched:
+                index.touched[_u(touched_count)] = posting.row
+                touched_count += not is_touched
+                index.overlaps[posting.row] += min(weight, posting.weight)
         postings_left -= length
         if postings_left < 0:
             break
         unread_weight, last_read = unread_weight - weight, feature
 
-    # A Jaccard similarity of t needs the rows to share t / (1 + t) of their summed weights.
-    needed_share = index.min_jaccard / (1 + index.min_jaccard)
     count = 0
     for number in range(touched_count):
         other = index.touched[_u(number)]
