@@ -13,6 +13,7 @@ INTERNAL = {
     *("Parallel.blocks", "Parallel.files", "Parallel.open", "Parallel.in_one_language", "Related.open"),
     *("Settings.links_file", "Settings.of", "Settings.stored"),
     *("Text.blocks", "Text.blocks_by_file", "Text.offer_options", "Text.open", "Text.without_table_ids"),
+    "Text.keep_rows",
 }
 SETTINGS = [setting.name for setting in dataclasses.fields(multivec.Settings)]
 # Users never call these classes, so their constructors' arguments are not part of the API.

@@ -8,7 +8,7 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from multivec.base.errors import InputError
 from multivec.base.system.decoding import whole_lines
@@ -19,8 +19,8 @@ from multivec.data.io.formats.delimited import JSON_LINE
 from multivec.data.io.parallel_files import holds_translations
 from multivec.data.io.tables.files import TABLE_EXTENSIONS, is_binary_table, open_table
 from multivec.data.io.tables.headings import has_known_headings, role
-from multivec.data.io.tables.layout import Request, own_id_column
-from multivec.data.io.tables.table import NO_SEPARATOR, SAMPLE_ROWS, Table
+from multivec.data.io.tables.layout import Layout, Request, own_id_column
+from multivec.data.io.tables.table import NO_SEPARATOR, SAMPLE_ROWS, Table, TableRow
 from multivec.data.io.tables.text_columns import text_layout
 
 # The start of an XML or HTML file.
@@ -72,16 +72,28 @@ def open_text_table(path: str, head: bytes, chunks: Iterator[bytes], request: Re
     return table if table.header or may_have_more_rows or any(row.filled for row in table.sample) else None
 
 
-def read_column(path: str, head: bytes, chunks: Iterator[bytes], request: Request) -> TextRows | None:
-    """Read the texts of a table, or return None if it is empty."""
+def read_column(
+    path: str, head: bytes, chunks: Iterator[bytes], request: Request, kept_rows: list[dict[str, Any]] | None = None
+) -> TextRows | None:
+    """Read the texts of a table, or return None if it is empty. Each row is also added to `kept_rows`, if given."""
     if not (table := open_text_table(path, head, chunks, request)):
         return None
     layout = text_layout(table, request)
+    rows = layout.rows() if kept_rows is None else _keeping_rows(layout, kept_rows)
     if request.id_column is not None:  # The id is then the last of the layout's columns.
-        return TextRows(((" ".join(cells[:-1]), cells[-1].strip()) for _, cells in layout.rows()), has_ids=True)
+        return TextRows(((" ".join(cells[:-1]), cells[-1].strip()) for _, cells in rows), has_ids=True)
     if (id_column := own_id_column(layout)) is not None:
-        return TextRows(((" ".join(cells), row.cell(id_column).strip()) for row, cells in layout.rows()), has_ids=True)
-    return TextRows(((" ".join(cells), row.line) for row, cells in layout.rows()), has_ids=False)
+        return TextRows(((" ".join(cells), row.cell(id_column).strip()) for row, cells in rows), has_ids=True)
+    return TextRows(((" ".join(cells), row.line) for row, cells in rows), has_ids=False)
+
+
+def _keeping_rows(layout: Layout, kept_rows: list[dict[str, Any]]) -> Iterator[tuple[TableRow, list[str]]]:
+    """Yield a layout's rows, and keep each one as a dict. A column without a heading of its own goes by its number."""
+    headings = layout.table.header or [""] * layout.table.width
+    keys = [name if name and name not in headings[:index] else str(index + 1) for index, name in enumerate(headings)]
+    for row, cells in layout.rows():
+        kept_rows.append(dict(row.record or zip(keys, map(row.cell, range(len(keys))), strict=True)))
+        yield row, cells
 
 
 def read_prose(path: str, head: bytes, chunks: Iterator[bytes], encoding: str | None) -> Iterator[Block]:

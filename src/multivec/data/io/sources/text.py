@@ -22,7 +22,7 @@ from multivec.data.io.sources import ids as text_ids
 from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.io.sources.opened import Opened
 from multivec.data.io.tables.columns import listed
-from multivec.data.io.tables.frames import as_frame, frame_texts, is_frame
+from multivec.data.io.tables.frames import as_frame, frame_records, frame_texts, is_frame
 from multivec.data.io.tables.layout import Request
 from multivec.data.io.texts import is_table, read_column, read_prose, refuse_translations
 from multivec.data.vectors.stored import Name
@@ -82,6 +82,8 @@ class Text:
         self._names_rows_by_line = False  # whether line numbers may stand in for the ids that a table lacks
         self._ids_are_lines = False  # whether `ids` does hold line numbers
         self._ids_are_from_frame = False  # whether `ids` is a column of a data frame
+        self._frame: Any = None  # the data frame that the texts came from, if any
+        self._kept_rows: list[dict[str, Any]] | None = None  # where reading puts a table's rows, after `keep_rows`
         if isinstance(source, Text):  # Its source is read, not its tokens, so that a job can use its own tokenizer.
             lang = lang or (source.lang if source.lang_given else None)
             request = self._inherit(source, request)
@@ -103,7 +105,7 @@ class Text:
 
     def _inherit(self, other: "Text", request: Request) -> Request:
         """Take from another `Text` every option that this one was not given."""
-        earlier = other._request
+        earlier, self._frame = other._request, other._frame
         if request.column is None:
             request = replace(request, column=earlier.column, more_columns=earlier.more_columns)
         self._uses_table_ids, self._ids_are_from_frame = other._uses_table_ids, other._ids_are_from_frame
@@ -116,6 +118,7 @@ class Text:
     def _load(self, source: Any, request: Request) -> Request:
         """Set `origin`. A data frame or dict is resolved to its texts and ids at once."""
         if is_frame(source):
+            self._frame = source
             source, frame_ids = frame_texts(source, request)
             if frame_ids is not None and not self._ids_given:
                 self.ids, self._ids_given = list(map(text_ids.as_id, frame_ids)), request.id_column is not None
@@ -180,6 +183,11 @@ class Text:
         """
         self._names_rows_by_line = len(self.origin.paths) == 1
 
+    def keep_rows(self) -> list[dict[str, Any]]:
+        """Return a list that holds every row of the table, as its cells by heading, once the texts have been read."""
+        self._kept_rows = [] if self._frame is None else frame_records(self._frame)
+        return self._kept_rows
+
     def offer_options(self, options: Sequence[str]) -> None:
         """Say which of "column" and "header" the user can set for this corpus, so that messages advise no other."""
         self._request = replace(self._request, options=options)
@@ -223,7 +231,7 @@ class Text:
         if not is_table(path, head, request):
             self._ids_to_fill(file_has_ids=False)
             yield from read_prose(path, head, chunks, request.encoding)
-        elif column := read_column(path, head, chunks, request):
+        elif column := read_column(path, head, chunks, request, self._kept_rows):
             self._ids_are_lines = self._names_rows_by_line and not (column.has_ids or self._ids_given)
             ids = self._ids_to_fill(column.has_ids or self._ids_are_lines)
             yield from item_blocks(text_ids.collect_ids(column.rows, ids), tokenizer)

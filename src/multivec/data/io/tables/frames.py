@@ -96,6 +96,12 @@ def frame_rows(frame: Any) -> list[Any]:
     return list(zip(*_flattened(frame).values(), strict=True))
 
 
+def frame_records(frame: Any) -> list[dict[str, Any]]:
+    """Return each row as a dict from the headings to the values that the frame holds."""
+    headings = list(map(str, _flattened(frame)))
+    return [dict(zip(headings, row, strict=True)) for row in frame_rows(frame)]
+
+
 def frame_table(frame: Any) -> Table:
     """Return a frame as a `Table`, whose cells are strings."""
     frame = _flattened(frame)
