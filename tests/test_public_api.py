@@ -12,6 +12,7 @@ INTERNAL = {
     *("Classifier.from_stored", "Classifier.language", "Classifier.probability_batches", "Index.of", "Index.restore"),
     *("Parallel.blocks", "Parallel.files", "Parallel.open", "Parallel.in_one_language", "Related.open"),
     *("Settings.links_file", "Settings.of", "Settings.stored"),
+    *("Index.without_stored", "Index.word_sets"),
     *("Text.blocks", "Text.blocks_by_file", "Text.offer_options", "Text.open", "Text.without_table_ids"),
     "Text.keep_rows",
 }

@@ -35,11 +35,16 @@ def test_there_is_a_model_of_the_format_that_is_written():
     assert [path.stem for path in MODELS] == [f"format-{n + 1}" for n in range(native.VERSION)]
 
 
-def test_a_stored_index_opens_with_its_compact_model():
+def test_a_stored_index_opens_with_its_compact_model(monkeypatch):
+    """The recorded scores are for these parameters of BM25, and for weights of translations that were not rounded."""
+    for name, value in {"K1": 1.2, "B": 0.75, "IDF_EXPONENT": 1}.items():
+        monkeypatch.setattr(f"multivec.jobs.search.constants.{name}", value)
     path = MODELS[0].with_name("index-4.multivec")
     index, expected = multivec.load(path), json.loads(path.with_suffix(".json").read_bytes())
     assert index.space.is_compact
-    assert dict(index.search(PAIRS[0][1], k=3, lang="de")) == pytest.approx(expected, abs=1e-4)
+    hits = dict(index.search(PAIRS[0][1], k=3, lang="de"))
+    assert list(hits) == list(expected) and hits == pytest.approx(expected, abs=2e-3)
+    assert index.add(["Rule NET-B204"], ids=["new"]).remove(["t0"]).search("b204", lang="en")[0].id == "new"
 
 
 def test_a_stored_classifier_opens_whole():

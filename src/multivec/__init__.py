@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from multivec.jobs.duplicates import Duplicates
     from multivec.jobs.mine import Mined
     from multivec.jobs.pair import Paired
-    from multivec.jobs.search.index import Hit, Index
+    from multivec.jobs.search.hits import Hit
+    from multivec.jobs.search.index import Index
     from multivec.jobs.terms import Glossary, Term
     from multivec.model import Model
     from multivec.model.results import DocumentNeighbour, Neighbour, Translation
@@ -74,7 +75,7 @@ _MODULES = {
     "DocumentNeighbour": "model.results",
     "Duplicates": "jobs.duplicates",
     "Glossary": "jobs.terms",
-    "Hit": "jobs.search.index",
+    "Hit": "jobs.search.hits",
     "Index": "jobs.search.index",
     "InputError": "base.errors",
     "Mined": "jobs.mine",

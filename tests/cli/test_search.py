@@ -88,3 +88,34 @@ def test_compact(run, model):
     assert run("compact m -o small").status == 0
     assert run("nearest small dog --lang en --to de").rows[0][0] == "hund"
     assert "also an input" in run("compact m -o m").err
+
+
+def test_without_a_model_one_is_trained_on_the_texts(run):
+    Path("a.csv").write_text("id,text\nx,The dog sleeps.\ny,I drink water.\n")
+    done = run("search a.csv drinking --save a.index")
+    assert done.rows[0][::2] == ["y", "I drink water."] and "Training a model" in done.err
+    assert run("search a.index drinking").rows[0] == done.rows[0][:2]
+    assert "also an input" in run("search a.csv dog -o a.csv").err
+    assert run("search sample.en a.csv dog").status == 1  # A file follows, so the first must be a model.
+
+
+def test_a_stored_index_shows_snippets_and_writes_rows(run, model):
+    long_text = "The dog sleeps in the garden. " * 20 + "I drink water."
+    Path("a.csv").write_text(f"id,text,score,shop\nx,The cat sleeps.,1,Leeds\ny,{long_text},2,York\n")
+    Path("q.csv").write_text("id,text\nq1,cat\nq2,water\n")
+    assert run("search m a.csv --to en --save a.index --store").status == 0
+    rows = run("search a.index --queries q.csv -k 1").rows
+    assert [row[:3] for row in rows] == [["q1", "cat", "x"], ["q2", "water", "y"]]
+    assert rows[1][4].startswith("…") and rows[1][4].endswith("I drink water.")
+    [hit] = json.loads(run("search a.index water -k 1 --json").out)
+    assert hit | {"score": 0} == {"id": "y", "score": 0, "text": long_text, "score (table)": "2", "shop": "York"}
+
+
+def test_a_translation_memory_shows_translations(run, model):
+    units = [("The dog sleeps.", "Der Hund schläft."), ("I drink water.", "Ich trinke Wasser.")]
+    unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
+    body = "".join(unit.format(*pair) for pair in units)
+    Path("a.tmx").write_text(f'<tmx version="1.4"><header srclang="en"/><body>{body}</body></tmx>', "utf-8")
+    assert run("search m a.tmx -k 1 --save a.index", "The cat sleeps.").rows[0][2:] == [*units[0], "75"]
+    assert run("search m a.tmx -k 1 --lang de", units[1][1]).rows[0][2:] == [*units[1][::-1], "100"]
+    assert b"sleeps." not in Path("a.index").read_bytes()

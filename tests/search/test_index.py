@@ -1,5 +1,4 @@
 import pickle
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +8,6 @@ import pytest
 import multivec
 from multivec import InputError
 from multivec.jobs.search import constants
-from multivec.jobs.search import postings as inverted_index
-from multivec.jobs.search.postings import QueryTerm
 
 
 @pytest.fixture(scope="module")
@@ -23,26 +20,12 @@ def rows(cipher):
     return cipher.pairs(300, seed=1, lengths=(10, 20))
 
 
-def test_matches_are_bm25(model, rows):
-    texts = [row[0].split() for row in rows] + [[]]
-    postings = model.index(list(map(" ".join, texts)), "xx").postings
-    terms = [QueryTerm(np.array([5]), np.float32([1])), QueryTerm(np.array([40, 7]), np.float32([1, 0.5]))]
-    expected, idf = np.zeros(len(texts)), []
-    for term in terms:
-        weights = {postings.words[number]: weight for number, weight in zip(*term, strict=True)}
-        document_frequency = sum(weight for text in texts for word, weight in weights.items() if word in text)
-        idf.append(np.log(1 + (len(texts) - document_frequency + 0.5) / (document_frequency + 0.5)))
-        for row, text in enumerate(texts):
-            held = sum(weight * Counter(text)[word] for word, weight in weights.items())
-            expected[row] += idf[-1] * held / (held + 1.2 * (0.25 + 0.75 * len(text) / np.mean(list(map(len, texts)))))
-    assert postings.bm25(terms) == pytest.approx(expected / sum(idf), abs=1e-5)
-
-
-@pytest.mark.parametrize("compared", [20_000, 40])
+@pytest.mark.parametrize("candidates", [2000, 10])
 @pytest.mark.parametrize("side", [0, 1])
-def test_a_text_is_found_from_a_part_in_either_language(model, rows, monkeypatch, tmp_path, side, compared):
-    monkeypatch.setattr(constants, "MAX_TEXTS_FOR_ALL_COSINES", compared)
-    monkeypatch.setattr(constants, "CANDIDATES", compared // 4)
+def test_a_text_is_found_from_a_part_in_either_language(model, rows, monkeypatch, tmp_path, side, candidates):
+    monkeypatch.setattr(constants, "FEW_NUMBERS", 0)
+    monkeypatch.setattr(constants, "CANDIDATES", candidates)
+    monkeypatch.setattr(constants, "CROSS_LINGUAL_CANDIDATES", candidates)
     index = model.index([row[0] for row in rows], "xx", ids=[f"t{n}" for n in range(300)])
     queries, lang = [" ".join(row[side].split()[:9]) for row in rows], ("xx", "aa")[side]
     found = index.search(queries, 3, lang)
@@ -73,8 +56,8 @@ def test_a_code_is_found_as_it_is_and_nothing_for_nothing(model, rows):
 
 def test_small_steps_do_not_join_unlike_texts(model, cipher):
     texts = [" ".join(cipher.first[start : start + 12]) for start in range(9)]
-    assert model.index(texts, "xx").duplicates(0.65) == [[0, 1, 2], [3, 4, 5], [6, 7, 8]]
-    assert model.index([*texts, "", texts[2], ""], "xx").duplicates(0.65)[0] == [0, 1, 2, 10]
+    assert model.index(texts, "xx").duplicates(0.65) == [[0, 1], [2, 3], [4, 5], [6, 7]]
+    assert model.index([*texts, "", texts[2], ""], "xx").duplicates(0.65)[1] == [2, 3, 10]
     assert model.index(texts[:1], "xx").duplicates() == []
 
 
@@ -118,21 +101,10 @@ def test_a_stored_index_does_not_keep_the_order_of_words(model, rows, tmp_path):
     for step in (1, -1):
         index = model.index([" ".join(words[::step]) for words in texts], "xx")
         index.save(tmp_path / "a")
-        stored.append(multivec.Index.load(tmp_path / "a").postings.arrays())
-        pickled.append(pickle.loads(pickle.dumps(index)).postings.arrays())
+        stored.append(multivec.Index.load(tmp_path / "a").parts[0].segment.postings.arrays())
+        pickled.append(pickle.loads(pickle.dumps(index)).parts[0].segment.postings.arrays())
     for first, second in (stored, pickled):
         assert all(np.array_equal(first[name], second[name]) for name in first)
-
-
-def test_a_stored_index_expands_queries_to_the_same_words(model, rows, tmp_path, monkeypatch):
-    monkeypatch.setattr(inverted_index, "EXPANSION_VOCABULARY", 150)
-    index = model.index([row[0] for row in rows[:40]], "xx")
-    index.save(tmp_path / "a")
-    queries = [row[1] for row in rows[:40]]
-    stored_results = multivec.Index.load(tmp_path / "a").search(queries, 5, "aa")
-    for stored_hits, hits in zip(stored_results, index.search(queries, 5, "aa"), strict=True):
-        assert [hit.id for hit in stored_hits] == [hit.id for hit in hits]
-        assert [hit.score for hit in stored_hits] == pytest.approx([hit.score for hit in hits], abs=1e-4)
 
 
 def test_the_ids_of_a_table_are_reported_and_kept(model, rows, write, tmp_path):
@@ -141,7 +113,7 @@ def test_the_ids_of_a_table_are_reported_and_kept(model, rows, write, tmp_path):
     index = multivec.Index.load(tmp_path / "a")
     assert index.search(rows[1][0])[0].id == "q3" and index.duplicates() == [["q7", "q5"]]
     assert not index.ids_are_lines
-    replace(index, ids=[2, 3, 4], ids_are_lines=True).save(tmp_path / "a")
+    replace(index, ids_are_lines=True).save(tmp_path / "a")
     assert multivec.Index.load(tmp_path / "a").ids_are_lines
 
 

@@ -11,7 +11,7 @@ from multivec.base.checks import is_integer
 from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
 from multivec.base.text.block import TextBlock
-from multivec.data.io.sources import Text, as_text
+from multivec.data.io.sources import Parallel
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import check_languages, choose_language, open_text
 from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
@@ -88,10 +88,11 @@ class TextMethods(Facts):
 
     def index(
         self,
-        texts: Texts,
+        texts: Texts | Parallel,
         lang: str | None = None,
         ids: Iterable[object] | None = None,
         *,
+        store: bool = False,
         column: Column | Sequence[Column] | None = None,
         id_column: Column | None = None,
         encoding: str | None = None,
@@ -101,9 +102,11 @@ class TextMethods(Facts):
         """Build a search index over texts.
 
         Args:
-            texts: The texts: a list, a file with a text on each line, a table, or a `Text`.
+            texts: The texts: a list, a file with a text on each line, a table, or a `Text`. Of a translation memory
+                or a `Parallel`, the side in `lang` is searched, or else the first side.
             lang: The language of the texts. By default it is taken from the file's name or from the first words.
             ids: A list with an id for each text. By default a table's column `id` is used, or else the rows, from 0.
+            store: Whether to keep the texts, with their rows or translations, so that each `Hit` has them.
             column: The table's column of texts, by its heading or its number from 1. The cells of a list of columns
                 are joined. By default the headings decide.
             id_column: The table's column of ids. Give either this or `ids`.
@@ -112,7 +115,7 @@ class TextMethods(Facts):
             progress: Whether to show a progress bar on standard error.
 
         Returns:
-            An `Index`, which can be searched and saved.
+            An `Index`, which can be searched, changed and saved.
 
         Example:
             >>> from multivec import sample
@@ -122,14 +125,13 @@ class TextMethods(Facts):
             >>> [id for id, score in index.search("water", k=1)]
             ['b']
         """
+        from multivec.jobs.search.building import as_corpus
         from multivec.jobs.search.index import Index
 
-        if isinstance(texts, str):
-            texts = as_text(texts, lang)  # refuses a single text that was meant as a list
-        if any(option is not None for option in (ids, column, id_column, encoding, header)):
-            texts = Text(texts, lang, encoding, column, id_column, ids, header)
+        table_options = {"column": column, "id_column": id_column, "encoding": encoding, "header": header}
+        corpus = as_corpus(texts, lang, ids, store=store, **table_options)
         with reporting.shown(progress):
-            return Index.of(self.space, texts, lang)
+            return Index.of(self.space, corpus, lang, store=store, keep_rows=store)
 
     @overload
     def nearest_documents(self, text: str, lang: str | None = ..., k: int = ...) -> list[DocumentNeighbour]: ...

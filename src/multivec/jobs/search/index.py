@@ -1,113 +1,77 @@
-"""Defines the search index that users hold, and its file. `ranking.py` gives the formula of its scores."""
+"""Defines the search index that users hold. `ranking.py` gives the formula of its scores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
-from multivec.base.checks import check_count
-from multivec.base.errors import InputError
-from multivec.base.printing import rounded_repr
-from multivec.base.system import progress
+from multivec.base.errors import InputError, warn
 from multivec.base.system.files import PathLike
-from multivec.base.system.threads import in_order
-from multivec.base.text.scan import Scanned
-from multivec.data.io.sources import Text, as_text
-from multivec.data.io.sources.not_texts import refuse_vector
+from multivec.base.text.languages import PLACEHOLDERS
+from multivec.base.text.lines import Lines
+from multivec.data.io.sources import Parallel, Text
 from multivec.data.model_files import native
 from multivec.data.model_files.job_files import read_index_file
 from multivec.data.space import Space
-from multivec.data.vectors.storage import Quantised, Storage
-from multivec.data.vectors.stored import Name, pack_names, under
-from multivec.engines.bag_of_words import BagsOfWords
-from multivec.engines.language_choice import open_any_text, open_text
-from multivec.engines.minhash import check_jaccard_threshold, near_duplicates
-from multivec.jobs.search.postings import Postings
-from multivec.jobs.search.ranking import RankedRows, Ranker, SearchEncoder
-
-
-class Hit(NamedTuple):
-    """A text that matches a query. It unpacks as `(id, score)`, and `pandas.DataFrame(hits)` has those two columns.
-
-    Attributes:
-        id: The text's id. If the texts have no ids, it is the text's row, from 0.
-        score: How well the text matches. It is above 0 and may exceed 1. `Index.search` gives the formula.
-
-    Example:
-        >>> from multivec import sample
-        >>> model = multivec.train(sample.ENGLISH, seed=1, threads=1, progress=False)
-        >>> [hit] = model.index(["The dog sleeps.", "I drink water."], ids=["a", "b"]).search("water", k=1)
-        >>> hit
-        Hit(id='b', score=0...)
-    """
-
-    id: Name
-    score: float
-
-    def __repr__(self) -> str:
-        return rounded_repr(self, self._asdict())
+from multivec.data.vectors.stored import Name
+from multivec.engines.near_duplicates.word_sets import group_indexed_texts
+from multivec.jobs.search.building import as_corpus, build_segment, open_source
+from multivec.jobs.search.hits import Hit
+from multivec.jobs.search.index_file import IndexContent, pack_index, restore_index
+from multivec.jobs.search.searcher import Searcher, distinct_ids
+from multivec.jobs.search.segments import IndexSegment, LiveSegment, joined_ids, merged, tidied
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Index:
+class Index(IndexContent):
     """Texts that can be searched by their words and by their meaning.
 
     `Model.index` builds an index, and `Index.load` opens a saved one. An index never changes, so threads may share it.
+    `add` and `remove` return a new index, which shares most of its memory with the old one.
 
     Attributes:
         lang: The language of the texts.
-        ids: The id of each text. If the texts have no ids, these are their rows, from 0.
         ids_are_lines: Whether the ids are line numbers, which the `search` command gives to texts that have no ids.
 
     Example:
         >>> from multivec import sample
         >>> model = multivec.train(sample.ENGLISH, seed=1, threads=1, progress=False)
-        >>> index = model.index(["The dog sleeps.", "I drink water.", "The dog sleeps!"], ids=["a", "b", "c"])
-        >>> index
-        <multivec.Index of 3 texts>
+        >>> index = model.index(["The dog sleeps.", "I drink water."], ids=["a", "b"])
         >>> index.search("water")[0].id
         'b'
-        >>> index.duplicates()
-        [['a', 'c']]
+        >>> index = index.add(["The cat sleeps.", "It rains."], ids=["c", "d"]).remove(["a"])
+        >>> index, index.search("sleeping")[0].id
+        (<multivec.Index of 3 texts>, 'c')
         >>> index.save("three.index")
-        >>> len(multivec.Index.load("three.index"))
-        3
+        >>> multivec.Index.load("three.index").ids
+        ['b', 'c', 'd']
     """
-
-    space: Space
-    lang: str
-    ids: Sequence[Name]
-    postings: Postings
-    vectors: Storage  # a unit vector for each text, quantised to 8 bits
-    ids_are_lines: bool = False
 
     @classmethod
     def of(
-        cls, space: Space, texts: Any, lang: str | None, ids: Iterable[Any] | None = None, likely: str | None = None
+        cls,
+        space: Space,
+        corpus: Text | Parallel,
+        lang: str | None,
+        likely: str | None = None,
+        *,
+        store: bool = False,
+        keep_rows: bool = False,
+        by_line: bool = False,
     ) -> "Index":
         """Build an index of texts. Users call `Model.index` instead.
 
         Without `lang`, the language is guessed from the first words. `likely` is assumed unless they contradict it.
+        `store` keeps the texts, and `keep_rows` a table's rows too. With `by_line`, ids default to line numbers.
         """
-        refuse_vector(texts, "give the texts themselves, and the index computes their vectors")
-        text = as_text(texts, lang) if ids is None else Text(as_text(texts, lang), ids=ids)
-        opened = open_any_text(space, text, lang, likely)
-        encode = SearchEncoder(space, opened.langs[0])
-        vector_blocks: list[Quantised] = []
-
-        def word_blocks() -> Iterator[Scanned]:
-            """Yield each block's words. The texts are read only once, so this also fills `vector_blocks`."""
-            with progress.task("Indexing", None, "texts") as task:
-                for words, vectors in in_order(encode, (sides[0] for sides in opened.blocks), None):
-                    vector_blocks.append(Storage(vectors).quantised())
-                    task.advance(len(vectors))
-                    yield words
-
-        postings = Postings.of(BagsOfWords.of(word_blocks()))
-        if not postings.text_lengths.any():
-            raise InputError(f"{text.name} has no words to search among")
-        text_ids = range(postings.text_count) if text.ids is None else text.ids  # a table's ids are known once read
-        return cls(space, opened.langs[0], text_ids, postings, Quantised.joined(vector_blocks))
+        if by_line and isinstance(corpus, Text):
+            corpus.name_rows_by_line()
+        source = open_source(space, corpus, lang, likely, keep_rows)
+        segment = build_segment(space, source, first_id=int(by_line), store=store)
+        if not segment.total_length:
+            raise InputError(f"{corpus.name} has no words to search among")
+        next_id = None if source.has_own_ids else int(segment.ids[-1]) + 1
+        return cls(space, source.lang, (LiveSegment.whole(segment),), next_id, by_line and not source.has_own_ids)
 
     @classmethod
     def load(cls, path: PathLike, *, verify: bool = True) -> "Index":
@@ -125,71 +89,134 @@ class Index:
         """
         return cls.restore(read_index_file(path, verify))
 
+    @classmethod
+    def restore(cls, packed: native.JobFile) -> "Index":
+        """Build the index from a file that has been read already; users call `load`."""
+        return cls(**vars(restore_index(packed)))
+
     def __len__(self) -> int:
-        return len(self.ids)
+        return sum(part.text_count for part in self.parts)
 
     def __repr__(self) -> str:
         return f"<multivec.Index of {len(self):,} {'text' if len(self) == 1 else 'texts'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leave the ranker out of a pickle. It is large, and the first query builds it again."""
-        return Index, (self.space, self.lang, self.ids, self.postings, self.vectors, self.ids_are_lines)
+        """Leave the removed texts out of a pickle, and the tables that the first query builds again."""
+        return _of_segment, (self.space, self.lang, merged(self.parts), self.next_id, self.ids_are_lines)
+
+    @cached_property
+    def ids(self) -> Sequence[Name]:
+        """The id of each text. If the texts have no ids, these are their rows, from 0."""
+        return joined_ids(self.parts)
 
     def info(self) -> dict[str, Any]:
         """Describe the index.
 
         Returns:
-            The number of `texts`, the number of distinct `words`, and the `languages` that queries may be in.
+            The number of `texts`, the number of distinct `words`, the `languages` that queries may be in, and the names
+            of what is `stored`: texts, rows and translations.
         """
-        return {"texts": len(self), "words": len(self.postings.words), "languages": [*self.space.languages]}
+        segment, languages = merged(self.parts), [*self.space.languages]
+        words = len(segment.postings.terms)
+        return {"texts": len(self), "words": words, "languages": languages, "stored": [*segment.stored]}
 
     @overload
-    def search(self, queries: str, k: int = ..., lang: str | None = ...) -> list[Hit]: ...  # type: ignore[overload-overlap]
+    def search(  # type: ignore[overload-overlap]
+        self, queries: str, k: int = ..., lang: str | None = ..., *, among: Iterable[object] | None = ...
+    ) -> list[Hit]: ...
     @overload
-    def search(self, queries: Iterable[str], k: int = ..., lang: str | None = ...) -> list[list[Hit]]: ...
-    def search(self, queries: Any, k: int = 10, lang: str | None = None) -> list[Any]:
+    def search(
+        self, queries: Mapping[Any, str], k: int = ..., lang: str | None = ..., *, among: Iterable[object] | None = ...
+    ) -> dict[Name, list[Hit]]: ...
+    @overload
+    def search(
+        self, queries: Iterable[str], k: int = ..., lang: str | None = ..., *, among: Iterable[object] | None = ...
+    ) -> list[list[Hit]]: ...
+    def search(self, queries: Any, k: int = 10, lang: str | None = None, *, among: Any = None) -> Any:
         """Find the texts that best match a query.
 
-        The score is `bm25 / max_bm25 + w * cosine`. `max_bm25` is the highest BM25 score that the query could reach.
-        `w` is 0.5, or 1 when the query and the texts are in different languages. BM25 also counts the inflected forms
-        and near synonyms of the query's words, or their translations.
+        The score is `bm25 + w * cosine`. BM25 is scaled to lie between 0 and 1. It also counts the words that are
+        spelt like the query's, or their translations. The cosine compares the vectors of the query and of the text.
 
         Args:
-            queries: One query, or a list of queries. A query is a text, not a vector.
+            queries: One query, or several: a list, a dict from ids to queries, or a table. A query is not a vector.
             k: The most hits to return for each query.
             lang: The language of the queries. By default it is detected for each query.
+            among: The ids of the only texts that may be found. Ids that the index lacks are ignored.
 
         Returns:
-            A list of `Hit`, best first. For a list of queries, one such list for each.
+            A list of `Hit`, best first. For several queries, a list of such lists, or a dict if the queries have ids.
 
         Example:
             >>> from multivec import sample
             >>> model = multivec.train(sample.ENGLISH, seed=1, threads=1, progress=False)
-            >>> index = model.index(["The dog sleeps.", "I drink water."])
-            >>> index.search(["cold water", "a dog"], k=1)
-            [[Hit(id=1, score=...)], [Hit(id=0, score=...)]]
+            >>> index = model.index(["The dog sleeps.", "I drink water.", "The water is cold."])
+            >>> index.search({"q1": "cold water", "q2": "a dog"}, k=1, among=[0, 1])
+            {'q1': [Hit(id=1, score=...)], 'q2': [Hit(id=0, score=...)]}
         """
-        check_count("k", k)
-        if isinstance(queries, str):
-            return self.search([queries], k, lang)[0]
-        refuse_vector(queries, "search matches words too, so give the query itself as a string")
-        return [
-            [Hit(self.ids[row], score) for row, score in zip(rows, scores, strict=True)]
-            for rows, scores in self._rank(queries, k, lang)
-        ]
-
-    def _rank(self, queries: Any, k: int, lang: str | None) -> Iterator[RankedRows]:
-        if lang or len(self.space.languages) == 1:
-            opened = open_text(self.space, queries, lang)
-            for (block,) in opened.blocks:
-                yield from self._ranker.rank(block, k, opened.langs[0])
-        else:
-            for (block,) in as_text(queries).open(self.space.tokenizer).blocks:
-                yield from self._ranker.rank_in_any_language(block, k)
+        return self._searcher.search(queries, k, lang, among)
 
     @cached_property
-    def _ranker(self) -> Ranker:
-        return Ranker(self.space, self.lang, self.postings, self.vectors)
+    def _searcher(self) -> Searcher:
+        return Searcher(self.space, self.lang, self.parts)
+
+    def add(self, texts: Any, ids: Iterable[object] | None = None, **table_options: Any) -> "Index":
+        """Add texts. The result ranks as an index that was built from all the texts with the same model.
+
+        Args:
+            texts: The new texts, in any form that `Model.index` takes. They are stored if the earlier ones were.
+            ids: An id for each new text. If the index has no ids, the numbering goes on by default.
+            table_options: The `column`, `id_column`, `encoding` or `header` of a table, as for `Model.index`.
+
+        Returns:
+            A new index. This one stays as it is.
+        """
+        if unknown := table_options.keys() - {"column", "id_column", "encoding", "header"}:
+            raise TypeError(f"add() got an unexpected keyword argument {min(unknown)!r}")
+        store = bool(self.parts[0].segment.stored)
+        lang = None if self.lang in PLACEHOLDERS and len(self.space.languages) == 1 else self.lang
+        corpus = as_corpus(texts, lang, ids, store=store, **table_options)
+        source = open_source(self.space, corpus, lang, None, keep_rows=store)
+        segment = build_segment(self.space, source, self.next_id or 0, store=store)
+        if not len(segment):
+            return self
+        if not source.has_own_ids and self.next_id is None:
+            raise InputError("the index's texts have ids, so give the new ones ids too, as in add(texts, ids=[...])")
+        if source.has_own_ids and (repeated := self._known(distinct_ids("ids", segment.ids))):
+            warn(f"the index has the id {min(repeated, key=str)!r:.60} already; to replace a text, remove it first")
+        next_id = None if source.has_own_ids else int(segment.ids[-1]) + 1
+        parts = tidied([*self.parts, LiveSegment.whole(segment)])
+        return replace(self, parts=parts, next_id=next_id, ids_are_lines=self.ids_are_lines and next_id is not None)
+
+    def remove(self, ids: Iterable[object]) -> "Index":
+        """Remove texts. The result ranks as an index that was built without them, and the other texts keep their ids.
+
+        Args:
+            ids: The ids of the texts to remove. All the texts that share such an id are removed.
+
+        Returns:
+            A new index. This one stays as it is.
+
+        Raises:
+            InputError: The index lacks one of the ids.
+        """
+        names = distinct_ids("ids", ids)
+        if missing := names - self._known(names):
+            raise InputError(f"the index has no text with the id {min(missing, key=str)!r:.60}")
+        return replace(self, parts=tidied(part.without(part.rows_of(names)) for part in self.parts))
+
+    def _known(self, ids: set[Name]) -> set[Name]:
+        return {part.segment.ids[row] for part in self.parts for row in part.rows_of(ids).tolist()}
+
+    def word_sets(self) -> tuple[list[str], Lines]:
+        """Give the terms, and the ids of each text's distinct terms."""
+        postings = merged(self.parts).postings
+        by_text = postings.by_text()
+        return postings.terms, Lines(by_text.indices, by_text.indptr)
+
+    def without_stored(self) -> "Index":
+        """Give an index of the same texts that stores none of them."""
+        return replace(self, parts=(LiveSegment.whole(replace(merged(self.parts), stored={})),))
 
     def duplicates(self, threshold: float = 0.7) -> list[list[Name]]:
         """Group the texts that have nearly the same words. Letter case, punctuation and word order do not count.
@@ -203,49 +230,21 @@ class Index:
         Returns:
             The ids of each group of two or more texts, in the order of the texts.
         """
-        check_jaccard_threshold(threshold)
-        groups = near_duplicates(self.postings.word_sets(), threshold)
+        groups = group_indexed_texts(*self.word_sets(), threshold)
         return [[self.ids[row] for row in group] for group in groups]
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the index to a file, with as much of the model as queries need.
 
-        The file holds neither the texts nor the order of their words. It does reveal which words each text has and
-        how often, along with the ids and the texts' vectors, so protect it as you protect the texts.
+        Without `store=True`, the file holds neither the texts nor the order of their words. It does reveal which words
+        each text has and how often, along with the ids and the texts' vectors, so protect it as you protect the texts.
 
         Args:
             path: The file to write.
             force: Whether to replace an existing file that is not an index.
         """
-        model_arrays, model_metadata = native.pack(replace(self.space, documents=None).without_training())
-        arrays = under("model/", model_arrays)
-        arrays |= under("", self.postings.sorted_by_spelling().arrays())
-        arrays |= under("", self.vectors.arrays("vectors"))
-        if isinstance(self.ids, range):
-            first_id = self.ids.start
-        else:
-            first_id = None
-            arrays["ids"] = pack_names(self.ids)
-        metadata = {
-            "lang": self.lang,
-            "first_id": first_id,
-            "ids_are_lines": self.ids_are_lines,
-            "model": model_metadata,
-        }
-        native.write_job_file(path, "index", arrays, metadata, force=force)
+        native.write_job_file(path, "index", *pack_index(self), force=force)
 
-    @classmethod
-    def restore(cls, packed: native.JobFile) -> "Index":
-        """Build the index from a file that has been read already; users call `load`."""
-        with packed.restoring() as stored:
-            metadata = packed.about
-            space = native.restore(stored.under("model/"), metadata["model"])
-            postings = Postings.restore(stored)
-            first_id = metadata["first_id"]
-            ids = stored.names("ids") if first_id is None else range(first_id, first_id + postings.text_count)
-            if len(ids) != postings.text_count or metadata["lang"] not in space.languages:
-                raise ValueError("its ids or its language do not fit it")
-            vectors = Storage.restore(stored, "vectors", postings.text_count, space.dim)
-            # Files of format 4 may lack the key. There, ids that count from 1 are line numbers.
-            ids_are_lines = bool(metadata.get("ids_are_lines", first_id == 1))
-            return cls(space, metadata["lang"], ids, postings, vectors, ids_are_lines)
+
+def _of_segment(space: Space, lang: str, segment: IndexSegment, next_id: int | None, ids_are_lines: bool) -> Index:
+    return Index(space, lang, (LiveSegment.whole(segment),), next_id, ids_are_lines)

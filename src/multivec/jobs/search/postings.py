@@ -1,124 +1,121 @@
-"""Scores texts by BM25 on an inverted index (Robertson and Zaragoza, 2009).
+"""The inverted index, which lists for each term the texts that have it."""
 
-A text's BM25 score is the sum over the query's terms of
-
-    idf * tf / (tf + K1 * (1 - B + B * length / mean_length)),  where  idf = log(1 + (N - df + 0.5) / (df + 0.5)).
-
-`tf` is the term's frequency in the text, `df` is its document frequency, and `N` is the number of texts. The score is
-divided by the sum of the terms' `idf`, which is the most that the query could reach, so it lies between 0 and 1.
-
-A term is a weighted set of words (see `query_expansion.py`). Its `tf` and `df` are the weighted sums of its words'.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from multivec.base.system.compiler import light_kernel
 from multivec.base.text.lines import Lines, read_only
+from multivec.base.text.scan import Scanned
 from multivec.data.vectors.stored import Arrays, Stored, pack_names
-from multivec.engines.bag_of_words import BagsOfWords
-from multivec.jobs.search.constants import EXPANSION_VOCABULARY, K1, STOP_WORD_SHARE, STOP_WORD_TEXTS, B
+from multivec.jobs.search.constants import LEAD_SHARE, MAX_LEAD_TERMS, MIN_LENGTH_FOR_LEAD
+from multivec.jobs.search.terms import numbered, whole_and_parts
+
+_MAX_TERM_FREQUENCY = 255  # It is stored in one byte.
+
+# Some texts' distinct terms, and their document-term matrix, which has a column for each of those terms.
+Counts = tuple[list[str], sparse.csr_array]
 
 
-class QueryTerm(NamedTuple):
-    """The words of the index that stand for one word of a query."""
+def count_terms(texts: Scanned) -> Counts:
+    """Count each text's terms. The first ones of a long text count twice, since they tend to be its title or topic."""
+    terms, lines = texts
+    lead_lengths = np.where(lines.lengths < MIN_LENGTH_FOR_LEAD, 0, lines.lengths * LEAD_SHARE).astype(np.int64)
+    columns, counts = np.empty((2, len(lines.tokens)), np.int32)
+    starts, places = np.zeros(lines.line_count + 1, np.int64), np.full(len(terms), -1, np.int64)
+    _count(lines.for_kernels(), lead_lengths.clip(max=MAX_LEAD_TERMS), places, columns, counts, starts)
+    return terms, _sparse(counts[: starts[-1]], Lines(columns[: starts[-1]], starts), len(terms))
 
-    words: np.ndarray  # their ids
-    weights: np.ndarray  # how much an occurrence of each counts, where the query word itself counts 1
+
+@light_kernel
+def _count(
+    texts: Lines,
+    lead_lengths: np.ndarray,
+    places: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+    starts: np.ndarray,
+) -> None:
+    """Fill the three arrays of a CSR matrix, without sorting. `places` is where each term was last listed, or -1."""
+    size = 0
+    for text in range(len(lead_lengths)):
+        for at in range(texts.starts[text], texts.starts[text + 1]):
+            term = texts.tokens[at]
+            if places[term] < starts[text]:
+                places[term], columns[size], counts[size] = size, term, 0
+                size += 1
+            counts[places[term]] += 2 if at - texts.starts[text] < lead_lengths[text] else 1
+        starts[text + 1] = size
 
 
 @dataclass(frozen=True, eq=False)
 class Postings:
-    """An inverted index, which lists for each word the texts that have it and how often they have it."""
+    """A document-term matrix, stored term by term. It never changes."""
 
-    words: list[str]
-    texts: Lines  # for each word, the rows of the texts that have it
+    terms: list[str]  # sorted, since the order of their first appearance would reveal the texts
+    texts: Lines  # for each term, the rows of the texts that have it, in ascending order
     term_frequencies: np.ndarray  # uint8: one for each entry of `texts`
-    text_lengths: np.ndarray  # the number of words in each text
+    text_lengths: np.ndarray  # int32: the number of terms in each text, repeats included
 
     @classmethod
-    def of(cls, bags: BagsOfWords) -> "Postings":
-        """Invert a document-term matrix."""
-        shape = len(bags.text_lengths), len(bags.words)
-        by_word = sparse.csr_array((bags.term_frequencies, *bags.texts), shape).tocsc()
-        return cls(bags.words, Lines(by_word.indices, by_word.indptr).for_kernels(), by_word.data, bags.text_lengths)
+    def of(cls, blocks: Iterable[Counts], text_lengths: np.ndarray | None = None) -> "Postings":
+        """Stack blocks of texts, each with terms of its own. By default a text's length is the sum of its counts."""
+        term_ids: dict[str, int] = {}
+        columns, frequencies, sums = [], [np.empty(0, np.uint8)], [np.empty(0, np.int32)]
+        for terms, counts in blocks:
+            joint_ids = np.array([term_ids.setdefault(term, len(term_ids)) for term in terms], np.int32)
+            columns.append(Lines(joint_ids[counts.indices], counts.indptr))
+            frequencies.append(counts.data.clip(max=_MAX_TERM_FREQUENCY).astype(np.uint8))
+            sums.append(counts.sum(axis=1, dtype=np.int32))
+        by_text = Lines.joined(columns)
+        is_used = np.zeros(len(term_ids), bool)
+        is_used[by_text.tokens] = True
+        terms = sorted(term for term, used in zip(term_ids, is_used.tolist(), strict=True) if used)
+        ranks = np.zeros(len(term_ids), np.int32)
+        ranks[[term_ids[term] for term in terms]] = np.arange(len(terms))
+        by_term = _sparse(np.concatenate(frequencies), by_text.renumbered(ranks), len(terms)).tocsc()
+        lengths = np.concatenate(sums) if text_lengths is None else text_lengths
+        return cls.for_kernels(terms, Lines(by_term.indices, by_term.indptr), by_term.data, lengths)
+
+    @classmethod
+    def for_kernels(cls, terms: list[str], texts: Lines, frequencies: np.ndarray, lengths: np.ndarray) -> "Postings":
+        return cls(terms, texts.for_kernels(), read_only(frequencies), read_only(lengths, np.int32))
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple["Postings", np.ndarray | slice]]) -> "Postings":
+        """Stack the chosen rows of several indexes. A term that none of those rows has is left out."""
+        blocks = ((postings.terms, postings.by_text()[rows]) for postings, rows in parts)
+        return cls.of(blocks, np.concatenate([postings.text_lengths[rows] for postings, rows in parts]))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Sort the words as for a file, since a pickle may be written to disk too."""
-        stored = self.sorted_by_spelling()
-        return _unpickled, (stored.words, *stored.texts, stored.term_frequencies, stored.text_lengths)
-
-    @property
-    def text_count(self) -> int:
-        return len(self.text_lengths)
+        """Leave the cached tables out of a pickle."""
+        return Postings.for_kernels, (self.terms, Lines(*self.texts), self.term_frequencies, self.text_lengths)
 
     @cached_property
-    def word_ids(self) -> dict[str, int]:
-        return {word: word_id for word_id, word in enumerate(self.words)}
-
-    @property
-    def document_frequencies(self) -> np.ndarray:
-        """The number of texts that have each word."""
-        return self.texts.lengths
-
-    def word_sets(self) -> Lines:
-        """List the ids of each text's distinct words."""
-        by_text = self._matrix().tocsr()
-        return Lines(by_text.indices, by_text.indptr)
-
-    def frequent_words(self) -> np.ndarray:
-        """Give the ids of the words that a query can be expanded to, the most frequent first."""
-        return np.argsort(-self.document_frequencies, kind="stable")[:EXPANSION_VOCABULARY]
-
-    def sorted_by_spelling(self) -> "Postings":
-        """Sort the words for a file. In memory they are in order of first appearance, which would reveal the texts.
-
-        The frequent words are sorted apart from the others and come first. `frequent_words` breaks ties by id, so
-        it then chooses the same words, and the stored index finds what this one finds.
-        """
-        frequent = set(self.frequent_words().tolist())
-        order = sorted(range(len(self.words)), key=lambda word_id: (word_id not in frequent, self.words[word_id]))
-        by_word = self._matrix()[:, order]
-        texts = Lines(by_word.indices, by_word.indptr).for_kernels()
-        return Postings([self.words[word_id] for word_id in order], texts, by_word.data, self.text_lengths)
-
-    def _matrix(self) -> sparse.csc_array:
-        return sparse.csc_array((self.term_frequencies, *self.texts), (self.text_count, len(self.words)))
+    def term_ids(self) -> dict[str, int]:
+        return dict(zip(self.terms, range(len(self.terms)), strict=True))
 
     @cached_property
-    def _length_norms(self) -> np.ndarray:
-        return (K1 * (1 - B + B * self.text_lengths / self.text_lengths.mean())).astype(np.float32)
+    def distinct_term_counts(self) -> np.ndarray:
+        """The number of distinct terms in each text."""
+        return np.bincount(self.texts.tokens, minlength=len(self.text_lengths))
 
-    def bm25(self, terms: Sequence[QueryTerm]) -> np.ndarray:
-        """Score every text against a query, as a share of the highest score that the query could reach."""
-        text_count = self.text_count
-        document_frequency = np.array(
-            [min(self.document_frequencies[term.words] @ term.weights, text_count) for term in terms]
-        )
-        idf = np.log(1 + (text_count - document_frequency + 0.5) / (document_frequency + 0.5))
-        idf[document_frequency == 0] = 0  # a word that no text has must not lower the scores
-        normalised_idf = idf / (idf.sum() or 1)
+    def by_text(self) -> sparse.csr_array:
+        """Give the document-term matrix."""
+        return _sparse(self.term_frequencies, self.texts, len(self.text_lengths)).T.tocsr()
 
-        # A very common word takes long to read and hardly changes the ranking.
-        is_common = document_frequency > max(STOP_WORD_SHARE * text_count, STOP_WORD_TEXTS)
-        normalised_idf[is_common & (idf < idf.max(initial=0))] = 0
-
-        scores = np.zeros(text_count, np.float32)
-        scratch = np.zeros(text_count, np.float32)
-        term_frequencies = read_only(self.term_frequencies)
-        for term, term_idf in zip(terms, normalised_idf.tolist(), strict=True):
-            if term_idf:
-                _add_term(self.texts, term_frequencies, *term, self._length_norms, term_idf, scratch, scores)
-        return scores
+    def with_parts_of_codes(self) -> "Postings":
+        """Convert the postings of a file of format 4, whose terms are whole tokens such as `net-b204`."""
+        terms, by_token = numbered(list(map(whole_and_parts, self.terms)))
+        return Postings.of([(terms, self.by_text() @ by_token.matrix(len(terms), np.int32))])
 
     def arrays(self) -> Arrays:
         return {
-            "words": pack_names(self.words),
+            "words": pack_names(self.terms),
             "counts": self.term_frequencies,
             "lengths": self.text_lengths,
             "texts": self.texts.tokens,
@@ -127,39 +124,23 @@ class Postings:
 
     @classmethod
     def restore(cls, stored: Stored) -> "Postings":
-        words = list(map(str, stored.names("words")))
+        terms = list(map(str, stored.names("words")))
         text_lengths = stored.take("lengths", np.int32, None)
-        starts = stored.take("starts", np.int64, len(words) + 1)
+        starts = stored.take("starts", np.int64, len(terms) + 1)
         rows = stored.take("texts", np.int32, int(starts[-1]))
-        # The kernel checks no index. Viewed as unsigned, a negative row is too large as well.
-        if starts[0] or (np.diff(starts) < 0).any() or rows.view(np.uint32).max() >= len(text_lengths):
+        if starts[0] or (np.diff(starts) < 0).any() or not _are_ascending_rows(Lines(rows, starts), len(text_lengths)):
             raise ValueError("its words do not fit its texts")
-        return cls(words, Lines(rows, starts).for_kernels(), stored.take("counts", np.uint8, len(rows)), text_lengths)
+        return cls.for_kernels(terms, Lines(rows, starts), stored.take("counts", np.uint8, len(rows)), text_lengths)
 
 
-def _unpickled(
-    words: list[str], rows: np.ndarray, starts: np.ndarray, term_frequencies: np.ndarray, text_lengths: np.ndarray
-) -> Postings:
-    return Postings(words, Lines(rows, starts).for_kernels(), term_frequencies, text_lengths)
+def _sparse(values: np.ndarray, lines: Lines, columns: int) -> sparse.csr_array:
+    """Make a sparse matrix. With 64-bit starts, SciPy would copy the far longer indices to 64 bits too."""
+    starts = lines.starts.astype(np.int32) if len(values) < 2**31 else lines.starts
+    return sparse.csr_array((values, lines.tokens, starts), (lines.line_count, columns))
 
 
-@light_kernel
-def _add_term(
-    texts: Lines,
-    term_frequencies: np.ndarray,
-    words: np.ndarray,
-    weights: np.ndarray,
-    length_norms: np.ndarray,
-    idf: float,
-    tf: np.ndarray,
-    scores: np.ndarray,
-) -> None:
-    """Add one term's BM25 to `scores`. `tf` is scratch space, which holds zeros before and after."""
-    for number in range(len(words)):
-        for at in range(texts.starts[words[number]], texts.starts[words[number] + 1]):
-            tf[texts.tokens[at]] += weights[number] * term_frequencies[at]
-    for word in words:
-        for at in range(texts.starts[word], texts.starts[word + 1]):
-            text = texts.tokens[at]
-            scores[text] += idf * tf[text] / (tf[text] + length_norms[text])
-            tf[text] = 0  # a text that has several of the words is scored once
+def _are_ascending_rows(texts: Lines, text_count: int) -> bool:
+    """Check what the kernels rely on, since they check no index."""
+    rows = texts.tokens.view(np.uint32)  # Viewed as unsigned, a negative row is too large as well.
+    descents = np.flatnonzero(rows[1:] <= rows[:-1]) + 1
+    return not len(rows) or (rows.max() < text_count and bool(np.isin(descents, texts.starts).all()))

@@ -1,102 +1,95 @@
-"""Expands each word of a query to the words of the index that can stand for it.
+"""Expands each term of a query to its *variants*, which are the index's terms that can stand for it.
 
-The candidates are the word's nearest neighbours among the index's words, by the model's vectors. In the texts' own
-language, its inflected forms get a fixed weight, and other neighbours a small one that grows with the cosine. From
-another language, the neighbours are translations, weighted by `exp(logit_scale * (score - best_score))`.
+In the texts' own language, the variants are the terms that are spelt alike (`spelling.py`). From another language they
+are translations: the term's nearest neighbours by the model's vectors, weighted by `exp(logit_scale * (score - best))`.
 """
 
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 
 from multivec.data.space import Space
 from multivec.data.vectors.storage import unit
-from multivec.data.vectors.top_k import top_k
+from multivec.data.vectors.top_k import best_of
 from multivec.engines.alignment.keys import WORD, word_keys
 from multivec.jobs.search import constants
-from multivec.jobs.search.postings import Postings, QueryTerm
+from multivec.jobs.search.segments import IndexSegment, LiveSegment
+
+# This many times as many neighbours are looked at in a segment with removed texts, since some may be gone.
+_SPARE_NEIGHBOURS = 8
 
 
 class QueryExpander:
-    """Turns query words into weighted sets of an index's words. `lang` is the language of the index's texts."""
+    """Finds the variants of the terms of queries in `query_lang`, among texts in `lang`."""
 
-    def __init__(self, space: Space, lang: str, postings: Postings) -> None:
-        self._space = space
-        self._lang = lang
-        self._word_ids = postings.word_ids
-        self._candidates = [postings.words[word_id] for word_id in postings.frequent_words().tolist()]
-        self._candidate_vectors = self._unit_vectors(self._candidates, lang)
+    def __init__(self, space: Space, lang: str, query_lang: str, parts: Sequence[LiveSegment]) -> None:
+        self._space, self._lang, self._query_lang, self._parts = space, lang, query_lang, parts
+        self.translates = query_lang != lang
 
-    def expand(self, words: Sequence[str], query_lang: str) -> list[QueryTerm]:
-        """Give a `QueryTerm` for each query word."""
-        vectors = self._unit_vectors(words, query_lang)
-        rows, cosines = top_k(vectors, self._candidate_vectors, constants.EXPANSION_NEIGHBOURS)
-        return [
-            self._term(word, query_lang, [self._candidates[row] for row in word_rows], word_cosines)
-            for word, word_rows, word_cosines in zip(words, rows.tolist(), cosines, strict=True)
-        ]
+    def variants(self, term: str) -> list[np.ndarray]:
+        """Give each segment's variants, as rows of an id and a weight of up to `WEIGHT_STEPS`."""
+        if self.translates:
+            return self._translated(term)
+        segments = [part.segment for part in self._parts]
+        return [segment.trigrams.similar(term, segment.postings.term_ids.get(term, -1)) for segment in segments]
 
-    def _unit_vectors(self, words: Sequence[str], lang: str) -> np.ndarray:
-        lookup = self._space.lookup(lang)
-        # The words of a vector file may be in another letter case than our tokens. `find` tries the other cases too.
-        needs_other_cases = lookup.rules == "spaces" and (lookup.token_rows(words) < 0).any()
-        entries = lookup.find(words) if needs_other_cases else lookup.find_tokens(words)
-        return unit(entries.vectors)
+    def _translated(self, term: str) -> list[np.ndarray]:
+        weights = self._translations(term) if term.isalpha() else {}  # A code or a number stands only for itself.
+        # A name is the same in any language, but the German article "die" is not the English verb.
+        is_everyday_word = term.isalpha() and term in self._space.languages[self._query_lang].vocabulary.typical
+        if term in weights or not is_everyday_word:
+            weights[term] = 1
+        kept = {word: weight for word, weight in weights.items() if weight >= constants.MIN_TRANSLATION_WEIGHT}
+        tables = []
+        for part in self._parts:
+            ids = part.segment.postings.term_ids
+            rows = [(ids[word], round(weight * constants.WEIGHT_STEPS)) for word, weight in kept.items() if word in ids]
+            tables.append(np.array(rows, np.int32).reshape(-1, 2))
+        return tables
 
-    def _term(self, word: str, query_lang: str, neighbours: list[str], cosines: np.ndarray) -> QueryTerm:
-        if not word.isalpha():  # a code or a number stands only for itself
-            neighbour_weights = np.zeros(len(neighbours))
-        elif query_lang == self._lang:
-            neighbour_weights = _monolingual_weights(word, neighbours, cosines)
-        else:
-            neighbour_weights = self._translation_weights(word, query_lang, neighbours, cosines)
-        weights = dict(zip(neighbours, neighbour_weights.tolist(), strict=True))
-        if word in self._word_ids and self._matches_itself(word, query_lang, neighbours):
-            weights[word] = 1
-        kept = {
-            self._word_ids[expansion]: weight
-            for expansion, weight in weights.items()
-            if weight >= constants.MIN_EXPANSION_WEIGHT
-        }
-        return QueryTerm(np.fromiter(kept, np.int64), np.fromiter(kept.values(), np.float32))
-
-    def _matches_itself(self, word: str, query_lang: str, neighbours: list[str]) -> bool:
-        """Tell whether a query word may match the same spelling in the texts.
-
-        A name or a number is the same in any language, but the German article "die" is not the English verb.
-        """
-        if query_lang == self._lang or word in neighbours:
-            return True
-        is_everyday_word = word.isalpha() and word in self._space.languages[query_lang].vocabulary.typical
-        return not is_everyday_word
-
-    def _translation_weights(
-        self, word: str, query_lang: str, translations: list[str], cosines: np.ndarray
-    ) -> np.ndarray:
-        """Score each translation by its cosine, and by how often the word aligner linked it with the word."""
-        scores = cosines.astype(np.float64)
-        pairs = self._space.pairs
-        if pair := pairs.get((query_lang, self._lang)) or pairs.get((self._lang, query_lang)):
-            query_side = 0 if (query_lang, self._lang) in pairs else 1
+    def _translations(self, term: str) -> dict[str, float]:
+        """Weigh a term's nearest neighbours by their cosine, and by how often the word aligner linked them with it."""
+        if not (neighbours := self._neighbours(term)):
+            return {}
+        cosines = np.array(list(neighbours.values()))
+        scores = cosines.copy()
+        pairs, forward = self._space.pairs, (self._query_lang, self._lang)
+        if pair := pairs.get(forward) or pairs.get(forward[::-1]):
             # `word_keys` appends a row for the unknown token, which is dropped here.
-            word_key, translation_keys = word_keys([word])[:-1, WORD], word_keys(translations)[:-1, WORD]
-            link_shares = pair.table.link_shares(query_side, word_key, translation_keys)
+            term_key, neighbour_keys = word_keys([term])[:-1, WORD], word_keys(list(neighbours))[:-1, WORD]
+            link_shares = pair.table.link_shares(0 if forward in pairs else 1, term_key, neighbour_keys)
             scores += constants.ALIGNMENT_WEIGHT * np.sqrt(link_shares)
         weights = np.exp(constants.TRANSLATION_LOGIT_SCALE * (scores - scores.max()))
-        return np.where(cosines > constants.TRANSLATION_MIN_COSINE, weights, 0)
+        weights[cosines <= constants.TRANSLATION_MIN_COSINE] = 0
+        return dict(zip(neighbours, weights.tolist(), strict=True))
+
+    def _neighbours(self, term: str) -> dict[str, float]:
+        """Find the index's nearest terms, with their cosines. A term that only removed texts have does not count."""
+        [vector] = _unit_vectors(self._space, [term], self._query_lang)
+        if not vector.any():
+            return {}
+        neighbours: dict[str, float] = {}
+        for part in self._parts:
+            terms, vectors = self._translation_candidates(part.segment)
+            cosines = vectors @ vector
+            wanted = constants.MAX_TRANSLATIONS * (1 if part.is_whole else _SPARE_NEIGHBOURS)
+            for row in best_of(cosines, wanted).tolist():
+                if part.is_whole or part.document_frequency(terms[row]):
+                    neighbours[terms[row]] = float(cosines[row])
+        return dict(sorted(neighbours.items(), key=lambda item: (-item[1], item[0]))[: constants.MAX_TRANSLATIONS])
+
+    def _translation_candidates(self, segment: IndexSegment) -> tuple[list[str], np.ndarray]:
+        """Give a segment's terms that can be translations, and their unit vectors."""
+        if "translations" not in segment.cache:
+            frequent = np.argsort(-segment.postings.texts.lengths, kind="stable")[: constants.TRANSLATION_VOCABULARY]
+            terms = [segment.postings.terms[term_id] for term_id in frequent.tolist()]
+            terms = [term for term in terms if not any(map(str.isdigit, term))]
+            segment.cache["translations"] = terms, _unit_vectors(self._space, terms, self._lang)
+        return segment.cache["translations"]
 
 
-def _monolingual_weights(word: str, neighbours: list[str], cosines: np.ndarray) -> np.ndarray:
-    """Weigh a word's neighbours in its own language. A negative weight means that the neighbour is too far."""
-    is_spelt_alike = np.array([_share_a_stem(word, neighbour) for neighbour in neighbours], bool)
-    is_inflection = is_spelt_alike & (cosines > constants.INFLECTION_MIN_COSINE)
-    min_cosine = constants.SYNONYM_MIN_COSINE
-    synonym_weights = constants.SYNONYM_MAX_WEIGHT * (cosines - min_cosine) / (1 - min_cosine)
-    return np.where(is_inflection, constants.INFLECTION_WEIGHT, synonym_weights)
-
-
-def _share_a_stem(first: str, second: str) -> bool:
-    stem_letters = len(commonprefix([first, second]))  # noqa: RUF071 (they are words, not paths)
-    suffix_letters = max(len(first), len(second)) - stem_letters
-    return stem_letters >= constants.MIN_STEM_LETTERS and suffix_letters <= constants.MAX_SUFFIX_LETTERS
+def _unit_vectors(space: Space, terms: Sequence[str], lang: str) -> np.ndarray:
+    lookup = space.lookup(lang)
+    # The words of a vector file may be in another letter case than our tokens. `find` tries the other cases too.
+    needs_other_cases = lookup.rules == "spaces" and (lookup.token_rows(terms) < 0).any()
+    return unit((lookup.find(terms) if needs_other_cases else lookup.find_tokens(terms)).vectors)

@@ -1,103 +1,108 @@
-"""Ranks an index's texts for a query by `bm25 / max_bm25 + w * cosine`.
+"""Ranks an index's texts for a query by `bm25 + w * cosine`.
 
-`max_bm25` is the highest BM25 score that the query could reach. The cosine is between the vectors of the query and of
-the text. Its weight `w` is higher when the two are in different languages, since words then match less reliably.
+`bm25.py` gives the first part. The cosine is between the vectors of the query and of the text. Its weight `w` is a
+multiple of the best text's BM25, which keeps the two parts in balance for short and for long queries. Only the texts
+with the best BM25 get a cosine, unless a text without any of the query's words stands a chance.
+
+Nothing is fitted to the collection, and every count is of the texts that are in the index at that moment. The scores
+therefore do not depend on the order in which texts were added and removed.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from multivec.base.system import progress
 from multivec.base.text.block import Block
-from multivec.base.text.language_guesser import SearchedTexts
-from multivec.base.text.scan import Scanned, scan
+from multivec.base.text.lines import read_only
 from multivec.data.space import Space
-from multivec.data.vectors.storage import Storage, unit
-from multivec.data.vectors.top_k import best_of
-from multivec.engines.bag_of_words import word_rules, words_without_punctuation
+from multivec.engines.embedding.short import short_embedder
 from multivec.engines.embedding.texts import embedder
-from multivec.engines.language_choice import guesser_for
-from multivec.jobs.search import constants
-from multivec.jobs.search.postings import Postings
+from multivec.jobs.search import constants, kernels
+from multivec.jobs.search.bm25 import Bm25
 from multivec.jobs.search.query_expansion import QueryExpander
+from multivec.jobs.search.segments import ALL_TEXTS, LiveSegment, first_rows
+from multivec.jobs.search.terms import query_terms, scan_terms, term_rules
 
-RankedRows = tuple[list[int], list[float]]  # the rows of the best texts and their scores, best first
+_KEY_HALVES = np.dtype([("complement_of_row", "<u4"), ("score", "<f4")])
 
 
-class SearchEncoder:
-    """Gives the two things that search compares, for texts and queries alike: their words and their unit vectors."""
+class Query(NamedTuple):
+    """The two things that search compares."""
 
-    def __init__(self, space: Space, lang: str) -> None:
-        self._embed = embedder(space, lang, space.default_method)
-        self._rules = word_rules(space, lang)
-
-    def __call__(self, block: Block) -> tuple[Scanned, np.ndarray]:
-        return words_without_punctuation(block, self._rules), unit(self._embed(block))
+    terms: list[str]
+    vector: np.ndarray  # of any length
 
 
 class Ranker:
-    """Ranks texts in the language `lang`, which are given as their postings and their unit vectors."""
+    """Ranks the texts of one version of an index, which are in `lang`, for queries in `query_lang`."""
 
-    def __init__(self, space: Space, lang: str, postings: Postings, vectors: Storage) -> None:
-        self._space = space
-        self._lang = lang
-        self._postings = postings
-        self._vectors = vectors
-        self._expander = QueryExpander(space, lang, postings)
+    def __init__(self, space: Space, lang: str, query_lang: str, parts: Sequence[LiveSegment]) -> None:
+        self.is_cross_lingual = query_lang != lang
+        self._relative_cosine_weight = (
+            constants.RELATED_COSINE_WEIGHT if space.related_gain else constants.COSINE_WEIGHT
+        )
+        self._parts = parts
+        self._rules = term_rules(space, query_lang)
+        self._embed_one = short_embedder(space, query_lang, space.default_method)
+        self._embed_many = embedder(space, query_lang, space.default_method)
+        self._bm25 = Bm25(parts, QueryExpander(space, lang, query_lang, parts))
+        self._text_count = sum(part.text_count for part in parts)
+        self._vectors = [
+            (*part.segment.codes_and_steps, row) for part, row in zip(parts, first_rows(parts), strict=False)
+        ]
 
-    def rank(self, queries: Block, k: int, query_lang: str) -> Iterator[RankedRows]:
-        """Find up to `k` texts for each query of a block."""
-        (words, lines), query_vectors = SearchEncoder(self._space, query_lang)(queries)
-        terms = self._expander.expand(words, query_lang)
-        is_cross_lingual = query_lang != self._lang
-        cosine_weight = constants.CROSS_LINGUAL_COSINE_WEIGHT if is_cross_lingual else constants.COSINE_WEIGHT
-        for line, query_vector in enumerate(query_vectors):
-            distinct_words = np.unique(lines.tokens[lines.starts[line] : lines.starts[line + 1]]).tolist()
-            bm25 = self._postings.bm25([terms[word] for word in distinct_words])
-            yield self._best_rows(bm25, query_vector * cosine_weight, k)
+    def read_one(self, text: str) -> Query:
+        return Query(query_terms(text, self._rules), self._embed_one(text))
 
-    def rank_in_any_language(self, queries: Block, k: int) -> list[RankedRows]:
-        """Detect each query's language, and rank the queries of each language together."""
-        query_langs = self._query_languages(scan(queries, word_rules(self._space, self._lang)))
-        indices_by_lang: dict[str, list[int]] = defaultdict(list)
-        for index, lang in enumerate(query_langs):
-            indices_by_lang[lang].append(index)
-        results = {}
-        for lang, block in zip(indices_by_lang, queries.select(indices_by_lang.values()), strict=True):
-            if lang != self._lang:
-                progress.note(f"Queries read as {lang}, among texts in {self._lang}: {len(block):,}.")
-            results[lang] = self.rank(block, k, lang)
-        return [next(results[lang]) for lang in query_langs]
+    def read_many(self, block: Block) -> Iterator[Query]:
+        """Do what `read_one` does, for each line of a block."""
+        terms, lines = scan_terms(block, self._rules)
+        for ids, vector in zip(np.split(lines.tokens, lines.starts[1:-1]), self._embed_many(block), strict=False):
+            yield Query([terms[term_id] for term_id in ids.tolist()], vector)
 
-    def _query_languages(self, queries: Scanned) -> list[str]:
-        """Guess each query's language. The guesser prefers the indexed texts' language, and ignores their jargon."""
-        postings = self._postings
-        word_ids = np.array([postings.word_ids.get(word, -1) for word in queries.words], int)
-        document_frequencies = np.where(word_ids < 0, 0, postings.document_frequencies[word_ids])
-        searched = SearchedTexts(self._lang, document_frequencies, total=len(postings.term_frequencies))
-        guesser = guesser_for(self._space)
-        return [guesser.languages[index] for index in guesser.of_lines(*queries, searched).tolist()]
+    def rank(self, query: Query, k: int, allowed: np.ndarray | None = None) -> list[tuple[int, float]]:
+        """Give the rows and scores of the `k` best texts whose score is positive. `allowed` is a mask of rows."""
+        text_count = self._text_count if allowed is None else int(np.count_nonzero(allowed))
+        if not (k := min(k, text_count)):
+            return []
+        scores = self._bm25.scores(query.terms)
+        candidate_count = constants.CROSS_LINGUAL_CANDIDATES if self.is_cross_lingual else constants.CANDIDATES
+        keys = np.zeros(max(candidate_count, 2 * k), np.int64)
+        best_bm25 = kernels.keep_best(scores, ALL_TEXTS if allowed is None else allowed, keys)
 
-    def _best_rows(self, bm25: np.ndarray, weighted_query_vector: np.ndarray, k: int) -> RankedRows:
-        """Add the weighted cosines to the BM25 scores, and give the `k` best texts whose score is positive."""
-        rows = _candidates(bm25, k)
-        if rows is None:
-            rows = np.arange(len(bm25))
-            scores = bm25 + self._vectors.products(weighted_query_vector)
-        else:
-            scores = bm25[rows] + self._vectors[rows] @ weighted_query_vector
-        best = best_of(scores, k)
-        best = best[scores[best] > 0]
-        return rows[best].tolist(), scores[best].tolist()
+        vector = np.empty(len(query.vector), np.int16)
+        cosine_weight = self._cosine_weight(best_bm25) if kernels.round_query_vector(query.vector, vector) else 0.0
+        for codes, steps, first_row in self._vectors:
+            kernels.add_cosines(codes, steps, first_row, vector, cosine_weight, keys)
+        best = _best_of(keys, k)
+
+        are_few = text_count * len(vector) <= constants.FEW_NUMBERS
+        plausible_cosine = constants.PLAUSIBLE_COSINE_AMONG_FEW if are_few else constants.PLAUSIBLE_COSINE
+        if best[-1][1] < cosine_weight * plausible_cosine:
+            mask = self._is_kept if allowed is None else allowed
+            keys = np.zeros(k, np.int64)
+            for codes, steps, first_row in self._vectors:
+                kernels.keep_best_with_cosines(codes, steps, first_row, vector, cosine_weight, scores, mask, keys)
+            best = _best_of(keys, k)
+        return best if best[-1][1] else [(row, score) for row, score in best if score]
+
+    def _cosine_weight(self, best_bm25: float) -> float:
+        if self.is_cross_lingual:
+            return constants.CROSS_LINGUAL_COSINE_WEIGHT
+        return self._relative_cosine_weight * max(best_bm25, constants.MIN_BEST_BM25)
+
+    @cached_property
+    def _is_kept(self) -> np.ndarray:
+        if all(part.is_whole for part in self._parts):
+            return ALL_TEXTS
+        return read_only(np.concatenate([part.mask() for part in self._parts]))
 
 
-def _candidates(bm25: np.ndarray, k: int) -> np.ndarray | None:
-    """Choose the rows that are worth a cosine in a large index. None means that every text needs one."""
-    if len(bm25) <= constants.MAX_TEXTS_FOR_ALL_COSINES:
-        return None
-    rows = np.flatnonzero(bm25 > bm25.max() * constants.MIN_CANDIDATE_SHARE)
-    if len(rows) < k:
-        return None
-    return rows[best_of(bm25[rows], max(constants.CANDIDATES, k))]
+def _best_of(keys: np.ndarray, k: int) -> list[tuple[int, float]]:
+    """Give the row and the score of the `k` highest keys, the best first. An empty place has the score 0."""
+    keys.sort()
+    return [
+        (kernels.LAST_ROW - complement, score) for complement, score in keys.view(_KEY_HALVES)[: -k - 1 : -1].tolist()
+    ]
