@@ -71,6 +71,7 @@ def test_the_result_needs_no_extra(adapted, tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", program, tmp_path / "adapted.multivec"], text=True)
     assert printed.split() in (["sofa", "False"], ["couch", "False"])
     assert adapted.info()["tokenizer"] == "unicode" and adapted.languages == ("en",) and adapted.dim == 32 + 256
+    assert adapted.info()["settings"]["text_steps"] == 20 and "epochs" not in adapted.info()["settings"]
 
 
 def test_every_copy_embeds_alike(adapted, tmp_path):

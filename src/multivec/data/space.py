@@ -18,6 +18,10 @@ from multivec.data.vectors.subwords import Subwords
 from multivec.data.vectors.weights import WordWeights
 from multivec.data.vectors.word_pieces import WordPieces
 
+# Only these settings apply to a model that is adapted from a static one, since it has no word training.
+ADAPTING_SETTINGS = {"init", "dim", "min_count", "max_words", "text_steps", "anchor", "discount_rare", "tokenizer"}
+ADAPTING_SETTINGS |= {"threads", "device", "seed", "scratch"}
+
 
 class RelatedGain(NamedTuple):
     """How well held-out related texts found their partners, before and after training on the other pairs."""
@@ -122,6 +126,9 @@ class Space:
     def facts(self) -> dict[str, Any]:
         """Describe the model for `multivec info`, in values that JSON can hold."""
         distinct_subwords = {self.lookup(lang).subwords for lang in self.languages}
+        settings = self.settings.stored() if self.settings else None
+        if settings and self.pieces:
+            settings = {name: value for name, value in settings.items() if name in ADAPTING_SETTINGS}
         return {
             "languages": {name: _sizes(language) for name, language in self.languages.items()},
             "dim": self.dim,
@@ -133,7 +140,7 @@ class Space:
             "pairs": [list(pair) for pair in self.pairs],
             "related": self.related_gain._asdict() if self.related_gain else None,
             "losses": [float(loss) for loss in self.losses],
-            "settings": self.settings and self.settings.stored(),
+            "settings": settings,
         }
 
 

@@ -49,7 +49,7 @@ class PretrainedTokenizer:
             encode = tokenizer.compile().encode_batch if hasattr(tokenizer, "compile") else tokenizer.encode_batch_fast
         except Exception as error:  # The library raises this bare class.
             raise ValueError(f"tokenizers {library.__version__} cannot read it: {error}") from error
-        return encode  # type: ignore[no-any-return]
+        return encode
 
     def encode(self, texts: Sequence[str]) -> Lines:
         """Return the ids of each text's pieces."""

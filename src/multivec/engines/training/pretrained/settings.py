@@ -5,14 +5,11 @@ from typing import Any
 
 from multivec.base.errors import InputError, warn
 from multivec.data.settings import Settings
-from multivec.data.space import Space
+from multivec.data.space import ADAPTING_SETTINGS, Space
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.pretrained import constants
 
-# These settings apply as usual.
-_USED = {"init", "dim", "min_count", "max_words", "text_steps", "anchor", "discount_rare", "tokenizer"}
-_USED |= {"threads", "device", "seed", "scratch"}
-# These ask for something that only word training gives. All other settings merely tune it.
+# These ask for something that only word training gives. The settings that merely tune it are ignored.
 _REFUSED = ("documents", "phrases", "freeze", "preset", "checkpoint", "cluster")
 
 
@@ -25,10 +22,10 @@ def pretrained_settings(requested: Mapping[str, Any], start: Space, *, parallel:
         raise InputError("a pretrained init is adapted in one language; give text or related pairs, or leave init out")
     if refused := [name for name in _REFUSED if requested.get(name)]:
         raise InputError(f"{refused[0]} does not work with a pretrained init; leave one of them out")
-    if ignored := [name for name in requested if name not in _USED and name not in _REFUSED]:
+    if ignored := [name for name in requested if name not in ADAPTING_SETTINGS and name not in _REFUSED]:
         warn(f"a pretrained init trains only the text level, which text_steps sets; it ignores {', '.join(ignored)}")
 
-    fixed = {name: value for name, value in requested.items() if name in _USED} | {"subwords": False}
+    fixed = {name: value for name, value in requested.items() if name in ADAPTING_SETTINGS} | {"subwords": False}
     if start.is_static:
         if fixed.setdefault("dim", start.dim + constants.SPELLING_DIM) < start.dim:
             raise InputError(f"dim is {fixed['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
