@@ -149,7 +149,7 @@ def test_questions_about_words(static_folder):
     ("name", "content", "message"),
     [
         ("tokenizer.json", None, "it has no tokenizer.json"),
-        ("tokenizer.json", '{"model": {"vocab": {"a": 0}, "type": "New"}}', "tokenizer.json is damaged .*cannot read"),
+        ("tokenizer.json", '{"model": {"vocab": {"a": 0}, "type": "New"}}', "cannot read the model's tokenizer.json"),
         ("tokenizer.json", '{"model": ', "tokenizer.json is damaged"),
         ("config.json", '{"max_length": "long"}', "config.json is damaged"),
         ("model.safetensors", "version https://git-lfs.github.com/spec/v1", "git lfs pull"),

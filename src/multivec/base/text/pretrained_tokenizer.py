@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from multivec.base.errors import import_extra
+from multivec.base.errors import InputError, import_extra
 from multivec.base.text.lines import Lines
 
 _PLACEHOLDER = re.compile(r"\[unused\d+\]|<0x[0-9A-F]{2}>")  # BERT's spare ids, and SentencePiece's single bytes
@@ -48,7 +48,10 @@ class PretrainedTokenizer:
             # From release 1.0 on, a tokenizer is compiled before use. Before it, the fast method skips the offsets.
             encode = tokenizer.compile().encode_batch if hasattr(tokenizer, "compile") else tokenizer.encode_batch_fast
         except Exception as error:  # The library raises this bare class.
-            raise ValueError(f"tokenizers {library.__version__} cannot read it: {error}") from error
+            raise InputError(
+                f"tokenizers {library.__version__} cannot read the model's tokenizer.json ({error}); try another "
+                'release, such as with pip install "tokenizers<1"'
+            ) from error
         return encode
 
     def encode(self, texts: Sequence[str]) -> Lines:

@@ -11,6 +11,7 @@ from multivec.data.settings import CHOSEN, MAX_GPU_DIM, Settings
 from multivec.data.space import Space
 from multivec.engines.training.continuing import leaves_tokenizer_open
 from multivec.engines.training.objectives.subwords import MAX_NGRAM_LENGTH
+from multivec.engines.training.pretrained.settings import pretrained_settings
 
 # These settings need word vectors that are trained on windows.
 NEED_WORD_TRAINING = ("subwords", "phrases", "contrast", "init")
@@ -32,6 +33,10 @@ def fixed_settings(
         related: Whether any source holds related pairs.
         has_links_file: Whether any parallel corpus brings its own file of word links.
     """
+    if start and start.is_compact:
+        raise InputError("init is a compact model, whose rounded weights cannot be trained; start from the full model")
+    if start and start.pieces:
+        requested = pretrained_settings(requested, start, parallel=parallel)
     is_dm = requested.get("documents") == "dm"
     if is_dm and requested.get("architecture") == "skipgram":
         raise InputError("documents='dm' is built on cbow; leave architecture out, or use documents='dbow'")
@@ -39,7 +44,7 @@ def fixed_settings(
         raise InputError("links='diagonal' contradicts the file of links of the parallel corpus; leave one out")
 
     preset = _PRESETS.get(requested.get("preset", ""), {})
-    inherited = _inherited_settings(requested, start) if start else {}
+    inherited = _inherited_settings(requested, start) if start and not start.pieces else {}
     fixed = {**preset, **inherited, **requested}
     if is_dm:
         fixed["architecture"] = "cbow"
@@ -111,8 +116,6 @@ def _check_for_gpu(settings: Settings, requested: Mapping[str, Any]) -> None:
 
 def _inherited_settings(requested: Mapping[str, Any], start: Space) -> dict[str, Any]:
     """Return the settings that the continued model's weights depend on, and refuse a request that cannot fit them."""
-    if start.is_compact:
-        raise InputError("init is a compact model, whose rounded weights cannot be trained; start from the full model")
     if requested.get("dim", start.dim) != start.dim:
         raise InputError(f"dim is {requested['dim']}, but the vectors of init have {start.dim} numbers; leave dim out")
 

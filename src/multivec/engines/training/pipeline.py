@@ -29,7 +29,6 @@ from multivec.engines.training.matrix import initial_weights
 from multivec.engines.training.objectives.retrofit import retrofit
 from multivec.engines.training.placement import place_workers
 from multivec.engines.training.pretrained.adapting import adapt
-from multivec.engines.training.pretrained.settings import pretrained_settings
 from multivec.engines.training.recipe import Recipe
 from multivec.engines.training.text_level.stage import train_text_level
 from multivec.engines.training.vocabularies import add_phrases, choose_words
@@ -49,12 +48,9 @@ def train_space(
     parallel = [source for source in sources if isinstance(source, Parallel)]
     has_links_file = any(source.links for source in parallel)
     has_related = any(isinstance(source, Related) for source in sources)
-    if start and start.pieces:
-        fixed = pretrained_settings(requested, start, parallel=bool(parallel))
-    else:
-        fixed = fixed_settings(
-            requested, start, parallel=bool(parallel), related=has_related, has_links_file=has_links_file
-        )
+    fixed = fixed_settings(
+        requested, start, parallel=bool(parallel), related=has_related, has_links_file=has_links_file
+    )
     settings = Settings.of(fixed)  # Those that depend on the corpus are only placeholders until the recipe is made.
     device = Device() if settings.device == "cuda" else None  # Without a usable GPU, this refuses before any reading.
     cores = machine.usable_cores()

@@ -15,9 +15,6 @@ _REFUSED = ("documents", "phrases", "freeze", "preset", "checkpoint", "cluster")
 
 def pretrained_settings(requested: Mapping[str, Any], start: Space, *, parallel: bool) -> dict[str, Any]:
     """Return the settings that are known before the corpus is read, and refuse those that cannot be met."""
-    assert start.pieces
-    if start.is_compact:
-        raise InputError("init is a compact model, whose rounded weights cannot be trained; start from the full model")
     if parallel:
         raise InputError("a pretrained init is adapted in one language; give text or related pairs, or leave init out")
     if refused := [name for name in _REFUSED if requested.get(name)]:
