@@ -14,9 +14,9 @@ MAX_CHANGE = 0.6
 MAX_CHANGE_BY_PAIRS = 1.0
 
 # The text-level objective gets a step for this many tokens,
-TOKENS_PER_STEP = 100
+TOKENS_PER_STEP = 30
 # but at most this many steps.
-MAX_STEPS = 600
+MAX_STEPS = 1200
 
 # At most this many of the static model's words join the vocabulary. Its pieces cover the others.
 MAX_STATIC_WORDS = 50_000
