@@ -1,7 +1,7 @@
 """Word, sentence and document vectors from your own text, in one language or several.
 
 Start with `train`, which makes a `Model`, or with `Model.load`. The functions `classifier`, `clean`, `pair` and
-`terms` do their jobs with a model or without one.
+`terms` do their jobs with a model or without one, and `duplicates` needs none.
 
 Example:
     >>> from multivec import sample

@@ -5,17 +5,12 @@ import random
 
 import pandas as pd
 import pytest
+from duplicates.texts import BODIES, FOOTER, PATH
 
 import multivec
 from multivec import InputError, sample
 
 SENTENCES = list(multivec.Text(sample.ENGLISH).texts())[:300]
-FOOTER = (
-    "This message and any attachments are confidential and meant only for the addressee. If it reached you in "
-    "error, please tell the sender and delete all copies. Any other use, disclosure or distribution is forbidden."
-)
-BODIES = ["My invoice is wrong.", "Where is my parcel?", "Reset my password.", "Cancel our contract now."]
-PATH = "/media/archive/events/spring/city-hall/videos/evening/main-stage/index.html"
 CUSTOMERS = """\
 Customer No,Name,Email,Street,City,Country,Phone
 C1,John Smith,john.smith@example.com,12 Main Street,Springfield,US,(555) 123-4567

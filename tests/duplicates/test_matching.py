@@ -101,7 +101,7 @@ def test_passages_are_discounted_by_how_often_they_occur():
         discounts = Counter()
         for at, word in enumerate(words):
             count = max(counts[passage] for passage in own[max(at - size + 1, 0) : at + 1])
-            discounts[word] += max(1 / max(count - 1, 1), constants.MIN_PASSAGE_DISCOUNT)
+            discounts[word] += max(max(count - 1, 1) ** -constants.PASSAGE_EXPONENT, constants.MIN_PASSAGE_DISCOUNT)
         expected.append(sum(min(discount, 1) for discount in discounts.values()))
     sums = column_features(list(map(" ".join, texts))).cells.sum(axis=1)
     assert sums == pytest.approx(expected, abs=1e-4) and min(expected) < 10

@@ -12,6 +12,8 @@ MAX_WORDS_FOR_TRIGRAMS = 10
 MAX_WORDS_IN_NAMES = 3.5
 # The number of consecutive words that make a passage. Unrelated texts seldom share so many by chance.
 PASSAGE_WORDS = 8
+# A passage that occurs n times is discounted by (n - 1) ** -1.5. That keeps four short letters with one footer apart.
+PASSAGE_EXPONENT = 1.5
 # The least that a word of a repeated passage weighs, as a share of the weight of the rarest word.
 MIN_PASSAGE_DISCOUNT = 0.1
 

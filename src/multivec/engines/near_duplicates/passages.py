@@ -7,7 +7,7 @@ import numpy as np
 
 from multivec.base.system.compiler import kernel
 from multivec.base.text.lines import Lines
-from multivec.engines.near_duplicates.constants import MIN_PASSAGE_DISCOUNT, PASSAGE_WORDS
+from multivec.engines.near_duplicates.constants import MIN_PASSAGE_DISCOUNT, PASSAGE_EXPONENT, PASSAGE_WORDS
 
 # An odd number that mixes the words of a passage into a hash.
 _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -15,8 +15,13 @@ _HASH_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _FILTER_BITS = 20
 
 
+def discount_for(counts: np.ndarray) -> np.ndarray:
+    """Give the discount of a passage that occurs so many times. Two occurrences have none."""
+    return np.maximum(np.maximum(counts - 1, 1) ** -PASSAGE_EXPONENT, MIN_PASSAGE_DISCOUNT)
+
+
 def passage_discounts(lines: Lines) -> np.ndarray:
-    """Give each token `1 / (n - 1)` if it is in a passage that occurs `n` > 2 times, and otherwise 1."""
+    """Give each token the discount of the most repeated passage that it is in."""
     passages_per_line = np.maximum(lines.lengths - PASSAGE_WORDS + 1, 0)
     hashes, starts = np.empty(passages_per_line.sum(), np.uint64), np.empty(passages_per_line.sum(), np.int64)
     _hash_passages(lines.for_kernels(), hashes, starts)
@@ -31,7 +36,7 @@ def passage_discounts(lines: Lines) -> np.ndarray:
     is_repeated = repeated[found] == hashes[passages]
 
     starts = starts[passages[is_repeated]]
-    discount = np.maximum(1 / (counts[found[is_repeated]] - 1), MIN_PASSAGE_DISCOUNT)
+    discount = discount_for(counts[found[is_repeated]])
     discounts = np.ones(len(lines.tokens), np.float32)
     for offset in range(PASSAGE_WORDS):
         discounts[starts + offset] = np.minimum(discounts[starts + offset], discount)

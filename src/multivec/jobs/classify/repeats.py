@@ -8,7 +8,7 @@ import numpy as np
 
 from multivec.base.text.lines import Lines, runs
 from multivec.base.text.tokenizers import has_letter_or_digit
-from multivec.engines.minhash import near_duplicates
+from multivec.engines.near_duplicates.word_sets import near_duplicates
 from multivec.jobs.classify import constants
 
 # The number of tokens that are read into memory at a time.

@@ -221,11 +221,11 @@ class Index(IndexContent):
     def duplicates(self, threshold: float = 0.7) -> list[list[Name]]:
         """Group the texts that have nearly the same words. Letter case, punctuation and word order do not count.
 
-        MinHash chooses which pairs to compare. It misses about one in a hundred of the pairs just at the threshold.
+        Rare words weigh most. If you have the texts, `multivec.duplicates` is better, because it sees their word order.
 
         Args:
-            threshold: The minimum Jaccard similarity between the word sets of a text and of its group's first text,
-                from 0.3 to 1.
+            threshold: The least similarity of a text to its group's first text, from 0.1 to 1. It is the Jaccard
+                similarity of their sets of words, weighted by idf.
 
         Returns:
             The ids of each group of two or more texts, in the order of the texts.
