@@ -81,13 +81,20 @@ def calibrate_languages(
     score_sets: Sequence[np.ndarray], targets: Targets, languages: Sequence[str], is_multilabel: bool
 ) -> dict[str, Calibration]:
     """Fit a calibration for each language, from held-out texts that are all in the first."""
-    calibrations = {languages[0]: Calibration.fit(score_sets, targets)[0]}
-    if other_languages := languages[1:]:
+    joint, _ = Calibration.fit(score_sets, targets)
+    calibrations = {languages[0]: joint}
+    if len(score_sets) > 1:
+        (words, word_loss), (vectors, vector_loss) = (Calibration.fit([scores], targets) for scores in score_sets)
+        if vector_loss > word_loss:
+            # Such labels depend on wording more than on topic. The vectors still help on texts like the held-out
+            # ones, but they mislead on others, so they count less. Only the temperature is fitted again.
+            damped = Calibration((1.0, constants.WEAK_VECTOR_WEIGHT * joint.weights[1] / joint.weights[0]))
+            [scale] = Calibration.fit([damped.logits(score_sets)], targets)[0].weights
+            calibrations[languages[0]] = damped.scaled(scale)
         # Words lose more in translation than vectors do, so the held-out texts cannot say how to weigh the two in
         # another language. There each set of scores is calibrated alone, and the log odds are averaged.
-        separate_weights = [Calibration.fit([scores], targets)[0].weights[0] for scores in score_sets]
-        averaged = Calibration(tuple(constants.CROSS_LINGUAL_WEIGHT * weight for weight in separate_weights))
-        calibrations |= dict.fromkeys(other_languages, averaged)
+        averaged = Calibration((*words.weights, *vectors.weights)).scaled(constants.CROSS_LINGUAL_WEIGHT)
+        calibrations |= dict.fromkeys(languages[1:], averaged)
     if is_multilabel:
         return {name: fitted.for_multilabel(score_sets, targets) for name, fitted in calibrations.items()}
     return calibrations

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # A longer label is cut short.
-_MAX_LABEL_LENGTH = 30
+_MAX_LABEL_LENGTH = 50
 
 
 def plot_confusion(by_label: Sequence[LabelScores], confused: Sequence[Confusion], max_labels: int) -> "Figure":

@@ -127,6 +127,8 @@ LABEL_NAME_WEIGHT = 2.0
 MAX_LANDMARKS = 2000
 # The most texts whose vectors are learned from. It must be no less than the number of held-out texts.
 MAX_VECTOR_TEXTS = 2 * MAX_FOLD_TEXTS
+# If the vectors alone do worse than the words alone, they get this share of their fitted weight.
+WEAK_VECTOR_WEIGHT = 0.5
 # To balance the labels, `-log(prior)` times this is calibrated as one more set of scores.
 LOGIT_ADJUSTMENT_SCALE = 0.25
 
