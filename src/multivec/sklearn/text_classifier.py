@@ -169,9 +169,8 @@ def _indicator_names(y: Any) -> np.ndarray | None:
 def _typed_labels(labels: Sequence[Name], y: Iterable[Any]) -> np.ndarray:
     """Give the labels the type that they have in `y`, such as bool or float, and sort them as scikit-learn expects."""
     values = np.asarray(y).ravel() if hasattr(y, "shape") else y
-    originals = {
-        _key(value): value for value in {value for value in values if isinstance(value, numbers.Real | np.bool_)}
-    }
-    typed = [originals.get(label_key(label), label) for label in labels]
+    distinct_numbers = {value for value in values if isinstance(value, numbers.Real | np.bool_)}
+    originals = {_key(value): value for value in distinct_numbers}
+    typed: list[Any] = [originals.get(label_key(label), label) for label in labels]
     are_mixed = len({isinstance(label, str) for label in typed}) > 1
     return np.array(typed, object) if are_mixed else np.sort(typed)

@@ -178,7 +178,7 @@ def one_column(texts: Any) -> Any:
     return texts[:, 0] if isinstance(texts, np.ndarray) and texts.shape[1:] == (1,) else texts
 
 
-def _rows_of_two_lists(texts: Any, labels: Iterable[Any]) -> Iterator[tuple[Name, Any, Any]]:
+def _rows_of_two_lists(texts: Any, labels: Any) -> Iterator[tuple[Name, Any, Any]]:
     if isinstance(labels, str | os.PathLike):
         raise InputError("labels is a list with a label for each text; name a table's column with label_column=")
     check_same_order(row_labels(texts), row_labels(labels))

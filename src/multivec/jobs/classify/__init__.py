@@ -10,4 +10,6 @@
 5. `calibration.py` learns to turn the scores into probabilities.
 6. `metrics.py` measures the held-out predictions for the `report.py`, and `suspects.py` lists the doubtful labels.
 7. `cross_lingual.py` carries the classifier to a model's other languages, and `self_training.py` adapts it there.
+
+`top_labels.py` turns probabilities into answers, and `one_text.py` is the short path for a single text.
 """

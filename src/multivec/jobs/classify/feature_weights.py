@@ -62,7 +62,7 @@ class FeatureWeights:
         return FeatureIndex.of(self.keys)
 
     @cached_property
-    def kernel_arguments(self) -> tuple[np.ndarray, ...]:
+    def kernel_arguments(self) -> Any:
         """The arrays that `fill_scores` takes after the texts."""
         arrays = (self.squared_values, self._dense_rows(), *self.labels.for_kernels(), self.weights, self.bias)
         return tuple(map(read_only, arrays))
@@ -85,7 +85,8 @@ class FeatureWeights:
         """Give a row of scores for each text, and mark the texts that have a known word or enough known n-grams."""
         features, is_known_word = self.index.text_features(*texts)
         scores = np.empty((features.line_count, len(self.bias)), np.float32)
-        kernels.fill_scores(*features, *self.kernel_arguments, scores)
+        arguments = (*features, *self.kernel_arguments, scores)
+        kernels.fill_scores(*arguments)
         return scores, have_words(texts, is_known_word)
 
     def pruned(self) -> "FeatureWeights":

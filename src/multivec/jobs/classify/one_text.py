@@ -5,6 +5,7 @@ many times longer than the work itself, so each thread keeps its arrays from one
 """
 
 import threading
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class OneTextScorer(threading.local):
         self._data = bytearray(MAX_BYTES)
         self._is_known = bytearray(MAX_BYTES)
         self._scores = np.empty((1, len(weights.bias)), np.float32)
-        self._arguments = (
+        self._arguments: tuple[Any, ...] = (
             np.frombuffer(self._data, np.uint8),
             np.frombuffer(self._is_known, bool),
             read_only(np.arange(MAX_BYTES), np.int32),

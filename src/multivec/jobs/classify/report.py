@@ -92,7 +92,8 @@ def report_as_dict(report: ClassifierReport) -> dict[str, Any]:
 
 
 def report_from_dict(values: dict[str, Any], label_priors: np.ndarray) -> ClassifierReport:
-    report = ClassifierReport(**{"majority": 100 * float(label_priors.max())} | values)  # Format 4 has no baseline.
+    values = {"majority": 100 * float(label_priors.max())} | values  # Format 4 has no baseline.
+    report = ClassifierReport(**values)
     by_label = [LabelScores(**scores) for scores in values.get("by_label", ())]
     return replace(report, confused=[Confusion(*confusion) for confusion in report.confused], by_label=by_label)
 

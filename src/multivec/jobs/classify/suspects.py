@@ -54,6 +54,8 @@ def find_suspects(
     labels, suggested = (rule.answers(marks[rows], probabilities[rows], names) for marks in (has_label, is_given))
     suspects = (
         Suspect(ids[row], label, suggestion, probability, texts[row])
-        for row, label, suggestion, probability in zip(rows, labels, suggested, self_confidence.tolist(), strict=True)
+        for row, label, suggestion, probability in zip(
+            rows.tolist(), labels, suggested, self_confidence.tolist(), strict=True
+        )
     )
     return sorted(suspects, key=lambda suspect: suspect.probability)

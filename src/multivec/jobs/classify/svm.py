@@ -12,7 +12,7 @@ A block of labels is solved side by side. A feature's weights for those labels a
 add at once.
 
 scikit-learn's `LinearSVC` solves the same problem, but one label at a time and with all the features in memory. This
-solver stays because it is many times faster with many labels, reads its texts from disk, and spares the dependency.
+solver stays because it is ten times as fast with 77 labels, reads its texts from disk, and spares the dependency.
 `benchmarks/classifying.py --solvers` times both, and docs/benchmarks.md has the figures.
 """
 
