@@ -4,7 +4,7 @@ import itertools
 import os
 from array import array
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence, Sized
+from collections.abc import Collection, Iterator, Sequence, Sized
 from typing import Any, NamedTuple
 
 import numpy as np
