@@ -101,6 +101,6 @@ def _print_groups_of_index(path: str, threshold: float, results: Results) -> Non
 
     index = Index.load(path)
     groups = index.duplicates(threshold)
-    id_heading = "line" if index.ids_are_lines else "row" if isinstance(index.ids, range) else "id"
+    id_heading = "line" if index.ids_are_lines else "id" if index.next_id is None else "row"
     results.print(["group", id_heading], ([number, id] for number, group in enumerate(groups, 1) for id in group))
     progress.note(f"Groups among {len(index):,} texts: {len(groups):,}.")
