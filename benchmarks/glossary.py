@@ -90,7 +90,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with progress.shown(False), warnings.catch_warnings(action="ignore"):
         if options.sample:
-            print_sample(options.data, options.sample, 2 if options.dev else 3)
+            print_sample(options.data, options.sample, 3 if options.dev else 4)
         else:
             header = ["terms", "listed", "right", "of those in the right case", "seconds"]
             print_table(header, [terms(options.data, "dev" if options.dev else "test")])

@@ -26,7 +26,7 @@ MIN_ENDING_AGREEMENT = 0.3  # the share of those words that must have the same t
 MIN_SEPARABLE_SHARE = 0.4  # of the inflected words whose stems occur; Korean has 0.5 to 0.7, and Czech 0.2
 MIN_STRIPPING_SHARE = 0.6  # with this share, an ending is removed even from a word whose stem does not occur
 MIN_INFLECTED_SHARE = 0.1  # with a lower share of inflected words, endings that seem separable are chance
-MIN_SETTLED_LINKS = 3  # links that a word and its lemma each need before their translations are compared
+MIN_SETTLED_LINKS = 5  # links that a word and its lemma each need before their translations are compared
 MAX_SHARED_LINKS = 0.2  # below this share of links in common, they are different words
 
 # Word links (links.py)
@@ -70,6 +70,7 @@ VERY_CONSISTENT_SHARE = 0.6  # this makes up for other signs that an entry is no
 MIN_CONSISTENT_COUNT = 5  # with fewer occurrences, a high share does not show that a translation is complete
 PART_TRANSLATION_RATIO = 3  # a translation is dropped if a part of the term has it this many times as often
 FRAGMENT_SHARE = 0.95  # a span is a fragment if this share of its occurrences have the same content word beside them
+MIN_COMPOUND_LENGTH_RATIO = 0.7  # a compound has at least this share of the letters of the phrase that it translates
 MIN_PLURAL_COUNT = 5  # occurrences from which a phrase's plural is listed too
 
 # Citation forms (citation.py) and their spelling (spelling.py)

@@ -121,7 +121,9 @@ def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count
         return False
     if best.stands_alone:
         return True
-    if len(best.base_words) == 1:  # what the other language has one word for is a term
+    # What the other language has one word for is a term. But a rare, short word may translate only a part of it.
+    is_long = len(best.words[0]) >= constants.MIN_COMPOUND_LENGTH_RATIO * len("".join(entry.words))
+    if len(best.base_words) == 1 and (is_long or best.frequency > min_count + 1):
         return entry.frequency > min_count and best.frequency >= constants.MIN_COMPOUND_SHARE * (entry.frequency + 1)
     # A phrase that is translated by a phrase may just happen to recur, so it needs a few more occurrences.
     return best.frequency >= constants.CONSISTENT_SHARE * entry.frequency and entry.frequency >= min_count + 3
@@ -142,7 +144,8 @@ def _is_loanword(entry: TermEntry, source: TaggedSide, target: TaggedSide) -> bo
     last_words = target.tokens[best.starts + len(best.words) - 1].tolist()
     # The occurrences that `starts` lacks were merged with it because they differ only in their endings.
     inflected = best.frequency - sum(target.words[word] in source_forms for word in last_words)
-    return not target.has_separable_endings and inflected >= constants.OFTEN * best.frequency
+    is_often_inflected = inflected >= constants.OFTEN * best.frequency and best.frequency >= constants.SURE_COUNT
+    return is_often_inflected and not target.has_separable_endings
 
 
 def _is_participle(entry: TermEntry, source: TaggedSide) -> bool:
