@@ -90,7 +90,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with progress.shown(False), warnings.catch_warnings(action="ignore"):
         if options.sample:
-            print_sample(options.data, options.sample, 3 if options.dev else 4)
+            print_sample(options.data, options.sample, 4 if options.dev else 5)
         else:
             header = ["terms", "listed", "right", "of those in the right case", "seconds"]
             print_table(header, [terms(options.data, "dev" if options.dev else "test")])

@@ -4,6 +4,7 @@ A single word is cited as its lemma. The words of a phrase must agree with each 
 that the memory has, if possible one whose head is uninflected.
 """
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ class Citer:
         citation = self._cite_word(forms, keep_ending) if length == 1 else self._cite_phrase(forms, starts)
         text = citation.text
         last_word = self._side.words[self._side.tokens[citation.starts[0] + length - 1]]
-        if self._side.is_english and text.endswith("s") and last_word[:-1] in self._side.word_ids:
+        if self._side.is_english and text.endswith("s") and re.sub("ie$", "y", last_word[:-1]) in self._side.word_ids:
             citation = citation._replace(is_uninflected=False)  # a plural that is its own lemma, such as "rights"
         if text[0].isupper() and text[1:].islower() and self._speller.starts_in_lower_case(starts):
             return citation._replace(text=text[0].lower()[0] + text[1:])  # The lower case of İ has two characters.

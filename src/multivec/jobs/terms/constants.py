@@ -71,6 +71,7 @@ MIN_CONSISTENT_COUNT = 5  # with fewer occurrences, a high share does not show t
 PART_TRANSLATION_RATIO = 3  # a translation is dropped if a part of the term has it this many times as often
 FRAGMENT_SHARE = 0.95  # a span is a fragment if this share of its occurrences have the same content word beside them
 MIN_COMPOUND_LENGTH_RATIO = 0.7  # a compound has at least this share of the letters of the phrase that it translates
+MIN_COMPOUNDING_SHARE = 0.15  # if this share of common phrases have such a compound, shorter words count as well
 MIN_PLURAL_COUNT = 5  # occurrences from which a phrase's plural is listed too
 
 # Citation forms (citation.py) and their spelling (spelling.py)
@@ -84,7 +85,7 @@ INFORMATIVE_CASE_WEIGHT = 1000  # the vote of an occurrence whose case is not du
 SCORE_PRIOR = 2  # occurrences without the translation that are added, so that little evidence gives a low score
 MIN_SCORE = 0.2  # the score that a noun needs
 MIN_FREQUENT_SCORE = 0.1  # the score that it needs if it has `SURE_COUNT` translations, or makes up a whole line
-MIN_SYNONYM_SCORE = 0.05  # the score that is enough where the translation may also belong to a synonym
+MIN_SYNONYM_SCORE = 0.03  # the score that is enough where the translation may also belong to a synonym
 MIN_NOUN_SHARE = 0.15  # a term that stands as a noun less often than this is taken for a verb or an adjective
 MIN_VERB_SCORE = 0.45  # the score that those need
 MIN_ALTERNATIVE_SHARE = 0.2  # the share of a term's occurrences that a translation after the best one needs

@@ -40,10 +40,16 @@ class TermEntry(NamedTuple):
     starts: np.ndarray  # the first token of each occurrence in the source, translated or not
     translations: list[TermTranslation]  # the most frequent first
     is_one_form: bool = False  # it stands for one inflected form, such as a plural that the user asked for
+    expects_compound: bool = False  # the target language often has one word for a phrase
 
     @property
     def frequency(self) -> int:
         return len(self.starts)
+
+    def has_compound(self, translation: TermTranslation) -> bool:
+        """Tell whether the term is a phrase, and its translation one word that is likely to hold all of it."""
+        is_long = len(translation.words[0]) >= constants.MIN_COMPOUND_LENGTH_RATIO * len("".join(self.words))
+        return len(self.words) > len(translation.words) == 1 and (is_long or self.expects_compound)
 
 
 def look_up(source: TaggedSide, target: TaggedSide, terms: list[tuple[str, ...]]) -> dict[tuple[str, ...], TermEntry]:

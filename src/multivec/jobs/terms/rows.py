@@ -75,13 +75,15 @@ def _is_sure_enough(entry: TermEntry, translation: TermTranslation, score: float
     """Verbs and adjectives are translated more freely than nouns, and are seldom terms. So they need a higher score."""
     if translation.stands_alone:
         return score >= constants.MIN_FREQUENT_SCORE
+    # The score is low if synonyms share a translation, as "fire brigade" and "fire department" share "Feuerwehr".
+    if entry.has_compound(translation):
+        return score >= constants.MIN_SYNONYM_SCORE
     if noun_share < constants.MIN_NOUN_SHARE:
         return len(entry.words) == 1 and score >= constants.MIN_VERB_SCORE
     is_frequent = translation.frequency >= constants.SURE_COUNT
     is_consistent = is_frequent and translation.frequency >= constants.CONSISTENT_SHARE * entry.frequency
-    # The score is low if synonyms share a translation, as "fire brigade" and "fire department" share "Feuerwehr".
-    is_compound = len(entry.words) > len(translation.words) == 1
-    if is_consistent or (is_compound and translation.frequency >= constants.MIN_CONSISTENT_COUNT):
+    has_one_word = len(entry.words) > len(translation.words) == 1
+    if is_consistent or (has_one_word and translation.frequency >= constants.MIN_CONSISTENT_COUNT):
         return score >= constants.MIN_SYNONYM_SCORE
     return score >= (constants.MIN_FREQUENT_SCORE if is_frequent else constants.MIN_SCORE)
 

@@ -62,7 +62,9 @@ class NounShares:
                 | ~side.next_is(side.is_content)
                 | side.previous_is(side.matching(_STARTS_OBJECT))
             )
-            self._may_end &= ~side.next_is(side.matching(_STARTS_OBJECT)) & ~side.matching(".*(ly|[^e]ed)")
+            self._may_end &= ~side.next_is(side.matching(_STARTS_OBJECT)) & ~side.matching(".*[^e]ed")
+            is_adverb = np.array([word.endswith("ly") and word[:-2] in side.word_ids for word in side.words])
+            self._may_end &= ~is_adverb[side.tokens]
 
     def of(self, entry: TermEntry, translation: TermTranslation) -> float:
         phrase = translation if self._reads_target else entry

@@ -28,7 +28,7 @@ _EntriesByWords = dict[tuple[str, ...], TermEntry]
 def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list[TermEntry]:
     """Return the entries of all terms, the most frequent first."""
     entries: _EntriesByWords = {}  # shorter ones are made first, so that an entry can be compared with its parts
-    terms = []
+    candidates = []
     for length in range(1, constants.MAX_TERM_TOKENS + 1):
         spans = ngrams(source, length, source.is_content)
         spans = spans.take(are_well_formed(spans, source, source.is_content))
@@ -40,11 +40,30 @@ def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list
         for term_id, entry in build_entries(spans, term_ids, source, target, min_count):
             entries[entry.words] = entry
             entry = _without_partial_translations(entry, entries)
-            if entry.translations and not is_fragment[term_id] and _is_term(entry, source, target, min_count):
-                terms.append(entry)
+            if entry.translations and not is_fragment[term_id]:
+                candidates.append(entry)
+
+    expects_compound = _often_has_compounds(candidates)
+
+    def terms_among(entries: list[TermEntry]) -> list[TermEntry]:
+        marked = (entry._replace(expects_compound=expects_compound) for entry in entries)
+        return [entry for entry in marked if _is_term(entry, source, target, min_count)]
+
+    terms = terms_among(candidates)
     if source.is_english:
-        terms += [entry for entry in _plurals(terms, source, target) if _is_term(entry, source, target, min_count)]
+        terms += terms_among(_plurals(terms, source, target))
     return sorted(terms, key=lambda entry: (-entry.frequency, entry.words))
+
+
+def _often_has_compounds(entries: list[TermEntry]) -> bool:
+    """Tell whether the target has long compounds for many common phrases, as German does and Czech does not."""
+    common = [
+        entry
+        for entry in entries
+        if len(entry.words) == 2 and entry.translations[0].frequency >= constants.MIN_CONSISTENT_COUNT
+    ]
+    compounds = sum(entry.has_compound(entry.translations[0]) for entry in common)
+    return compounds > constants.MIN_COMPOUNDING_SHARE * len(common)
 
 
 def _plurals(terms: list[TermEntry], source: TaggedSide, target: TaggedSide) -> list[TermEntry]:
@@ -110,6 +129,8 @@ def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count
     if best.frequency < min_count or (is_copy and not _is_loanword(entry, source, target)):
         return False
     if len(entry.words) == 1:
+        if source.is_english and len(entry.words[0]) == 1:  # a letter, as in "e.g."
+            return False
         if best.stands_alone:
             return True
         consistent_count = min(constants.CONSISTENT_SHARE * (entry.frequency + 1), constants.SURE_COUNT)
@@ -122,8 +143,7 @@ def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count
     if best.stands_alone:
         return True
     # What the other language has one word for is a term. But a rare, short word may translate only a part of it.
-    is_long = len(best.words[0]) >= constants.MIN_COMPOUND_LENGTH_RATIO * len("".join(entry.words))
-    if len(best.base_words) == 1 and (is_long or best.frequency > min_count + 1):
+    if len(best.base_words) == 1 and (entry.has_compound(best) or best.frequency > min_count + 1):
         return entry.frequency > min_count and best.frequency >= constants.MIN_COMPOUND_SHARE * (entry.frequency + 1)
     # A phrase that is translated by a phrase may just happen to recur, so it needs a few more occurrences.
     return best.frequency >= constants.CONSISTENT_SHARE * entry.frequency and entry.frequency >= min_count + 3

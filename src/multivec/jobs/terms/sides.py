@@ -90,7 +90,7 @@ class TokenizedSide:
         return replace(self, words=list(ids), word_lemmas=word_lemmas)
 
 
-class _Block(NamedTuple):
+class _SpeltLines(NamedTuple):
     """One side of one block of pairs."""
 
     spellings: list[_Spelling]
@@ -101,7 +101,7 @@ class _Block(NamedTuple):
 def tokenize_sides(blocks: Iterable[list[tuple[str, str]]], rules: Sequence[Rules]) -> list[TokenizedSide]:
     """Return the source side and the target side of some blocks of pairs. Each word is its own lemma."""
 
-    def tokenize_block(pairs: list[tuple[str, str]]) -> list[_Block]:
+    def tokenize_block(pairs: list[tuple[str, str]]) -> list[_SpeltLines]:
         # A line without a translation is emptied, because it would count against the terms in it.
         pairs = [(one, other) if one.strip() and other.strip() else ("", "") for one, other in pairs]
         return [_tokenized([pair[side] for pair in pairs], rules[side]) for side in (0, 1)]
@@ -118,7 +118,7 @@ def tokenize_sides(blocks: Iterable[list[tuple[str, str]]], rules: Sequence[Rule
     return [_side(list(spelling_ids[side]), Lines.joined(lines[side]), np.concatenate(spaces[side])) for side in (0, 1)]
 
 
-def _tokenized(lines: list[str], rules: Rules) -> _Block:
+def _tokenized(lines: list[str], rules: Rules) -> _SpeltLines:
     text = masked(TextBlock.of(lines).text(), _CODE_REPLACEMENT)
     read = TokenizedBlock.of(TextBlock(text), rules)
     starts, ends = read.spans(text)
@@ -127,7 +127,7 @@ def _tokenized(lines: list[str], rules: Rules) -> _Block:
     tokens = [ids.setdefault(key, len(ids)) for key in zip(written, read.batch.lines.tokens.tolist(), strict=True)]
     spellings = [(spelling, read.batch.vocabulary.words[word]) for spelling, word in ids]
     previous_ends = np.append(-1, ends)[:-1]
-    return _Block(spellings, Lines(np.array(tokens, np.int32), read.batch.lines.starts), starts > previous_ends)
+    return _SpeltLines(spellings, Lines(np.array(tokens, np.int32), read.batch.lines.starts), starts > previous_ends)
 
 
 def _side(spellings: list[_Spelling], lines: Lines, follows_space: np.ndarray) -> TokenizedSide:
