@@ -140,6 +140,13 @@ def test_the_longest_pieces_are_taken():
     assert split.tokens.tolist() == [1, 3, 6] and split.lengths.tolist() == [2, 1, 0, 0, 0]
 
 
+def test_byte_pair_encoding_merges_the_earliest_piece_first():
+    spellings = ["bc", " a", " ab", " ", "a", "b", "c"]
+    pieces = WordPieces(spellings, Storage(np.eye(7, dtype=np.float32)), merges=True)
+    split = pieces.split(["abc", "ab", "abx"])
+    assert split.tokens.tolist() == [1, 0, 2] and split.lengths.tolist() == [2, 1, 0]
+
+
 def test_spelling_vectors_have_the_cosines_of_the_sets_of_ngrams():
     words = ["rx100", "rx100m3", "gardens", "gardening", "学校", "校"]
     pieces = WordPieces([], Storage(np.zeros((0, 1), np.float32)), spelling_dim=4096, spelling_weight=1.0)

@@ -54,6 +54,14 @@ class PretrainedTokenizer:
             ) from error
         return encode
 
+    @property
+    def has_merges(self) -> bool:
+        """Whether it builds pieces from characters by byte pair encoding."""
+        model = json.loads(self.definition)["model"]
+        return bool(model.get("merges")) and not (
+            model.get("continuing_subword_prefix") or model.get("end_of_word_suffix")
+        )
+
     def encode(self, texts: Sequence[str]) -> Lines:
         """Return the ids of each text's pieces."""
         texts = [text[: self.max_characters] for text in texts]

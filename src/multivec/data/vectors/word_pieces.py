@@ -1,8 +1,9 @@
 """The word pieces of a pretrained static model, which give a vector to a word that the vocabulary lacks.
 
 A word's vector is the sum of its pieces' vectors. A static model finds the pieces with its own tokenizer. A model that
-was adapted from one has no such tokenizer, and takes the longest piece that matches, again and again, as WordPiece does
-(Wu et al., 2016). It divides the sum by the square root of its length.
+was adapted from one has no such tokenizer, and divides the sum by the square root of its length. It merges characters
+into pieces if the static model used byte pair encoding (Sennrich et al., 2016). Otherwise it takes the longest piece
+that matches, again and again, as WordPiece does (Wu et al., 2016).
 
 For texts, an adapted model appends a *spelling vector*, which holds the word's character n-grams by feature hashing
 (Weinberger et al., 2009). So the cosine of two spelling vectors is about that of the words' sets of n-grams.
@@ -12,7 +13,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,7 @@ class WordPieces:
     normalize: bool = False  # whether a static model scales a text's vector to length 1
     spelling_dim: int = 0  # the dimensions that an adapted model has beyond those of `vectors`
     spelling_weight: float = 0.0  # a spelling vector's length, as a share of that of the word's vector
+    merges: bool = False  # whether an adapted model splits words by byte pair encoding
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the cached properties out of a pickle."""
@@ -64,7 +66,7 @@ class WordPieces:
         """Return a line for each word, with the rows of its pieces."""
         if self.tokenizer:
             return self.tokenizer.encode(words)
-        rows = [self._longest_matches(word) or self._longest_matches(_without_accents(word)) for word in words]
+        rows = [self._rows_of(word) or self._rows_of(_without_accents(word)) for word in words]
         return Lines.of_lengths(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)))
 
     def compose(self, words: Sequence[str], with_spelling: bool = False) -> np.ndarray:
@@ -97,9 +99,23 @@ class WordPieces:
         lengths[lengths == 0] = 1  # A word without pieces gets the usual length.
         return unit(hashed) * (self.spelling_weight * lengths)
 
-    def _longest_matches(self, word: str) -> list[int]:
-        """Split a word from the left into the longest pieces. Return none if some character is in no piece."""
-        rest, found = f" {word}" if 0 < len(word) <= _LONGEST_WORD else "", []
+    def _rows_of(self, word: str) -> list[int]:
+        """Split a word without a tokenizer. It has no pieces if some character is in none."""
+        if not 0 < len(word) <= _LONGEST_WORD:
+            return []
+        text = f" {word}"
+        return self._merged(text) if self.merges and text not in self.rows else self._longest_matches(text)
+
+    def _merged(self, text: str) -> list[int]:
+        """Keep joining the two neighbours that make the earliest piece, since pieces are listed as they were merged."""
+        parts, rows = list(text), self.rows
+        while joins := [(rows[a + b], index) for index, (a, b) in enumerate(pairwise(parts)) if a + b in rows]:
+            _, index = min(joins)
+            parts[index : index + 2] = [parts[index] + parts[index + 1]]
+        return [rows[part] for part in parts] if all(part in rows for part in parts) else []
+
+    def _longest_matches(self, text: str) -> list[int]:
+        rest, found = text, []
         while rest:
             length = next((length for length in range(len(rest), 0, -1) if rest[:length] in self.rows), 0)
             if not length:
@@ -111,7 +127,7 @@ class WordPieces:
     def facts(self) -> dict[str, Any]:
         """Return the values that `restore` needs besides the arrays, for the file's metadata."""
         if not self.tokenizer:
-            return {"spelling_dim": self.spelling_dim, "spelling_weight": self.spelling_weight}
+            return {"spelling_dim": self.spelling_dim, "spelling_weight": self.spelling_weight, "merges": self.merges}
         rules = {name: value for name, value in asdict(self.tokenizer).items() if name != "definition"}
         return {"normalize": self.normalize, **rules}
 
@@ -127,7 +143,9 @@ class WordPieces:
             if not 0 <= spelling_dim < dim:
                 raise ValueError("its spelling vectors do not fit its dimension")
             vectors = Storage.restore(stored, "vectors", len(spellings), dim - spelling_dim)
-            return cls(spellings, vectors, spelling_dim=spelling_dim, spelling_weight=weight)
+            return cls(
+                spellings, vectors, spelling_dim=spelling_dim, spelling_weight=weight, merges=bool(facts["merges"])
+            )
         normalize = bool(facts.pop("normalize"))
         tokenizer = PretrainedTokenizer(str(definition.data, "utf-8"), **facts)
         return cls(spellings, Storage.restore(stored, "vectors", len(spellings), dim), tokenizer, normalize)

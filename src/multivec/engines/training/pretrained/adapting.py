@@ -44,6 +44,8 @@ def adapt(corpus: Corpus, fixed: Mapping[str, Any], start: Space, threads: int, 
     start = replace(start, languages={lang: old})
     corpus, vocabularies = choose_words(corpus, Recipe(settings, {lang: settings.min_count}, {}, ()), start)
     vocabulary = vocabularies[lang]
+    whole_words = pieces.whole_words()
+    is_split = np.array([word not in whole_words for word in vocabulary.words])
 
     # A new word starts from the vectors that it had as an unseen word.
     new_words = vocabulary.words[len(old.vocabulary) :]
@@ -58,14 +60,13 @@ def adapt(corpus: Corpus, fixed: Mapping[str, Any], start: Space, threads: int, 
     if settings.text_steps:
         before = replace(start, languages={lang: _for_training(old.vocabulary, old.weights.text[:][:, :dim])})
         seed = secrets.randbits(63) if settings.seed is None else settings.seed
-        max_changes = constants.MAX_CHANGE, constants.MAX_CHANGE_BY_PAIRS
+        by_spans = np.where(is_split, constants.MAX_SPLIT_WORD_CHANGE, constants.MAX_WHOLE_WORD_CHANGE)
+        max_changes = by_spans, constants.MAX_CHANGE_BY_PAIRS
         trained = train_text_level(trained, corpus, before, seed, threads, device, max_changes)
     text_vectors[:, :dim] = trained.text_lookup(lang, LEARNED).language.vectors[:]
 
     # A word that the static model knows whole keeps its word vector, since training for texts blurs word similarity.
     # The sum of a rarer word's pieces says less about it than its texts do.
-    whole_words = pieces.whole_words()
-    is_split = np.array([word not in whole_words for word in vocabulary.words])
     word_vectors[is_split, :dim] = text_vectors[is_split, :dim]
 
     weights = WordWeights(Storage(word_vectors), text=Storage(text_vectors))

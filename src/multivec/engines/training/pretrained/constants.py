@@ -7,10 +7,14 @@ benchmark, which shows how much general knowledge is kept.
 # The default number of dimensions that are added for the spelling vectors.
 SPELLING_DIM = 256
 # The length of a word's spelling vector, as a share of the length that its vector had before training.
-SPELLING_WEIGHT = 0.8
-# Training on spans moves a vector by at most this share of its length. That keeps the general knowledge.
-MAX_CHANGE = 0.6
-# The same for the training on related pairs, which follows it.
+SPELLING_WEIGHT = 0.7
+# This is added to each idf, so that a word in nearly all of the corpus's texts still counts in other texts.
+IDF_OFFSET = 0.5
+# Training on spans moves the vector of a word that the static model knows whole by at most this share of its length.
+MAX_WHOLE_WORD_CHANGE = 0.3
+# The same for any other word, such as jargon, whose pieces say less about it.
+MAX_SPLIT_WORD_CHANGE = 0.8
+# The same for any word in the training on related pairs, which follows.
 MAX_CHANGE_BY_PAIRS = 1.0
 
 # The text-level objective gets a step for this many tokens,

@@ -19,12 +19,14 @@ from multivec.engines.training.pretrained import constants
 
 def text_statistics(statistics: TextStatistics) -> TextStatistics:
     """Take the square root of the idf, since the vectors' lengths already hold the other half of the weights."""
-    return statistics if statistics.idf is None else replace(statistics, idf=np.sqrt(statistics.idf))
+    if statistics.idf is None:
+        return statistics
+    return replace(statistics, idf=np.sqrt(statistics.idf + constants.IDF_OFFSET))
 
 
 def as_words(static: Space, corpus: Corpus, lang: str, settings: Settings) -> Space:
     """Return a model of the corpus's words and the static model's, which has seen no text yet."""
-    assert static.pieces
+    assert static.pieces and static.pieces.tokenizer
     rules, counted = rules_for(corpus.tokenizer, lang), corpus.vocabularies[lang]
     counted = counted.take(slice(np.count_nonzero(counted.frequencies >= settings.min_count)))
     pieces = static.pieces if rules == "spaces" else _lower_cased(static.pieces)
@@ -41,7 +43,11 @@ def as_words(static: Space, corpus: Corpus, lang: str, settings: Settings) -> Sp
     # The pieces only serve unseen words, so 8 bits are enough.
     piece_vectors = Storage(pieces.vectors[:] * scale).quantised()
     pieces = WordPieces(
-        pieces.spellings, piece_vectors, spelling_dim=spelling_dim, spelling_weight=constants.SPELLING_WEIGHT
+        pieces.spellings,
+        piece_vectors,
+        spelling_dim=spelling_dim,
+        spelling_weight=constants.SPELLING_WEIGHT,
+        merges=static.pieces.tokenizer.has_merges,
     )
     word_vectors = np.pad(vectors, ((0, 0), (0, spelling_dim)))
     text_vectors = np.hstack([vectors, pieces.spelling_vectors(words, vectors)])
@@ -57,7 +63,8 @@ def _lower_cased(pieces: WordPieces) -> WordPieces:
     rows: dict[str, int] = {}
     for spelling, row in pieces.rows.items():
         rows.setdefault(spelling.lower(), pieces.rows.get(spelling.lower(), row))
-    return WordPieces(list(rows), pieces.vectors.take(np.array(list(rows.values()))))
+    spellings = sorted(rows, key=rows.__getitem__)  # Byte pair encoding depends on their order.
+    return WordPieces(spellings, pieces.vectors.take(np.array([rows[spelling] for spelling in spellings])))
 
 
 def _general_words(words: list[str], rules: Rules) -> list[str]:

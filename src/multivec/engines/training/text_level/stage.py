@@ -36,7 +36,7 @@ def train_text_level(
     seed: int,
     threads: int,
     device: Device | None,
-    max_changes: tuple[float, float] | None = None,
+    max_changes: Sequence[np.ndarray | float] | None = None,
 ) -> Space:
     """Return the model with text-level vectors. Its `settings.text_steps` say how many batches to train.
 
@@ -48,7 +48,7 @@ def train_text_level(
         threads: The number of threads.
         device: The GPU, or None to train on this machine's processor. The work is too short for a cluster.
         max_changes: How far a vector may move in the steps without related pairs and in those with them, as a share
-            of its length. It is only for a model without subwords.
+            of its length. An array has a share for each word. It is only for one language without subwords.
     """
     assert space.settings
     start = start if start and start.has_text_vectors else None
@@ -123,7 +123,7 @@ def _train_batches(
 
 
 @contextmanager
-def _limited_change(weights: np.ndarray, max_change: float) -> Iterator[None]:
+def _limited_change(weights: np.ndarray, max_change: np.ndarray | float) -> Iterator[None]:
     """Afterwards, shorten each row's change to at most `max_change` times the row's earlier length."""
     before = weights.copy()
     yield
