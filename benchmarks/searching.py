@@ -148,7 +148,7 @@ def speed(name: str, model: multivec.Model, texts: list[str], queries: Sequence[
 
     for tool, build in (("MultiVec", with_multivec), ("bm25s", with_bm25s), ("tantivy", with_tantivy)):
         search = ready(build, texts[:1000])
-        for query in ("zymurgical", "a b " * 500, "größe"):  # These and the line above compile the kernels.
+        for query in ("zymurgical", "cold water " * 100, "größe"):  # These and the line above compile the kernels.
             search(query)
         search, seconds = cpu_seconds(ready, build, texts)
         times = [1000 * cpu_seconds(search, query)[1] for query in dict.fromkeys(queries)]
