@@ -19,7 +19,7 @@ ENGLISH = sample.ENGLISH.read_text("utf-8").splitlines()
 
 @pytest.fixture(scope="module")
 def model():
-    return multivec.train(ENGLISH, dim=24, epochs=3, seed=1, threads=1, progress=False)
+    return multivec.train(ENGLISH, dim=32, epochs=3, seed=1, threads=1, progress=False)
 
 
 def trigrams(term):

@@ -52,6 +52,10 @@ class Ranker:
         self._vectors = [
             (*part.segment.codes_and_steps, row) for part, row in zip(parts, first_rows(parts), strict=False)
         ]
+        # Few queries need this kernel. Calling it on no texts compiles it with the others, so that none of them stalls.
+        codes, steps, _ = self._vectors[0]
+        vector, scores, keys = np.zeros(0, np.int16), np.zeros(0, np.uint16), np.zeros(1, np.int64)
+        kernels.keep_best_with_cosines(codes[:0], steps[:0], 0, vector, 0.0, scores, ALL_TEXTS, keys)
 
     def read_one(self, text: str) -> Query:
         return Query(query_terms(text, self._rules), self._embed_one(text))
