@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from multivec import InputError, Parallel
+from multivec import InputError, Parallel, clean
 from multivec.data.io.rewrite.files import Rewriter
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -39,6 +39,7 @@ FILES = {
     "b.jsonl": '{"n": 1.10, "note": {"by": "a\\": "}, "text": {"en": "bad", "fr": "é",  "de": "⟦\\"ö⟧"}}\n',
     "b.json": '[\n{"en": ["bad"], "de": [⟦"a", "b"⟧], "fr": ["c"]},\n{"en": "bad", "de": "⟦a⟧", "fr": "c"}\n]\n',
 }
+LINE_ENDS = st.sampled_from(["\n", "\r", "\r\n", "\r\r\n"])
 
 
 def places(corpus, is_bad):
@@ -68,6 +69,14 @@ def test_all_else_stays_byte_for_byte(write, tmp_path, monkeypatch, name, encodi
         tmp_path / f"out.{name}",
     )
     assert (tmp_path / f"out.{name}").read_bytes() == "".join(parts[::2]).encode(encoding)
+
+
+@settings(derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(["bad", "good"]), LINE_ENDS | st.just(" "), LINE_ENDS), min_size=1))
+def test_a_csv_file_may_mix_its_line_ends(write, tmp_path, cells):
+    rows = ["en,de\r", *(f'{word},"ja{inside}nein"{end}' for word, inside, end in cells)]
+    cut(Parallel(write("a.csv", "".join(rows).encode())), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().decode() == "".join(row for row in rows if "bad" not in row)
 
 
 @settings(derandomize=True, deadline=None, max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -136,3 +145,9 @@ def test_columnar_files_keep_their_types(tmp_path, kind):
 def test_refusals(write, tmp_path, name, content, outputs, cause):
     with pytest.raises(InputError, match=cause):
         Rewriter(Parallel(write(name, content)), [tmp_path / output for output in outputs])
+
+
+def test_clean_removes_the_faulty_row_of_a_csv_file_with_mixed_line_ends(write, tmp_path):
+    rows = ["en,de\n", "a red car,ein rotes Auto\r", "an old man,ein alter Mann\r", "a dog,\n", "a cat,eine Katze\n"]
+    clean(write("a.csv", "".join(rows).encode()), progress=False).save(tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_bytes().decode() == "".join(rows[:3] + rows[4:])

@@ -154,6 +154,7 @@ def _table_records(layout: Layout) -> Iterator[Record]:
     context_columns = _context_columns(layout, id_column)
     other_languages, translation = further_languages(layout), translation_column(layout)
     pair_columns, third_source = tuple(layout.columns[:2]), _third_source(layout)
+    is_csv = layout.table.is_csv
     for row, cells in layout.rows():
         first, second = cells[:2]
         row_stays = any(row.cell(index).strip() for index in other_languages)
@@ -166,7 +167,7 @@ def _table_records(layout: Layout) -> Iterator[Record]:
         yield Record(
             (first, second),
             row.line if id_column is None else row.cell(id_column).strip(),
-            Place(row.line, row.line + row.more_lines, row.sheet, row_stays, cells_to_empty),
+            Place(row.line, row.line + row.more_lines, row.sheet, row_stays, is_csv, cells_to_empty),
             "\0".join(map(row.cell, context_columns)),
             third_source=third_source,
             line=row.line,

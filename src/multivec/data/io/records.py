@@ -15,6 +15,7 @@ class Place(NamedTuple):
     last: int
     sheet: str = ""  # the sheet's name, in a workbook of several
     row_stays: bool = False  # whether the row or unit has a third language, so only the translation is removed
+    is_csv: bool = False  # whether the lines were counted as in CSV, where any CR or LF ends one
     cells: tuple[int, ...] = ()  # the columns to empty if the row is not removed
 
 

@@ -85,10 +85,9 @@ class WholeTable:
     def place(self, row: int) -> Place:
         if self.rows is None:
             return Place(row + 1, row + 1)
-        line = self.rows[row].line
-        return Place(
-            line, line + self.rows[row].more_lines, self.rows[row].sheet, cells=tuple(range(len(self.columns)))
-        )
+        table_row, cells = self.rows[row], tuple(range(len(self.columns)))
+        last_line = table_row.line + table_row.more_lines
+        return Place(table_row.line, last_line, table_row.sheet, cells=cells, is_csv=self.table.is_csv)
 
 
 def read_whole_table(source: Any, request: Request) -> WholeTable:

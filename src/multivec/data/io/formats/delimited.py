@@ -160,15 +160,14 @@ def _split_rows(
 
 
 def _csv_rows(blocks: Iterator[str], separator: str, first_line: int, name: str) -> Iterator[TableRow]:
+    """Read rows with the `csv` module. It ends a row at a lone CR too, so that counts as a line end here."""
     reader = _csv_reader((line for block in blocks for line in io.StringIO(block, newline="")), separator)
-    line, lines_read = first_line, 0
+    line = first_line
     try:
         for cells in reader:
-            # `reader.line_num` also counts a lone carriage return as a line end, so the line feeds are counted here.
-            spans_lines = reader.line_num > lines_read + 1
-            line_breaks = sum(cell.count("\n") for cell in cells) if spans_lines else 0
-            yield TableRow(line, cells, more_lines=line_breaks)
-            line, lines_read = line + 1 + line_breaks, reader.line_num
+            next_line = first_line + reader.line_num
+            yield TableRow(line, cells, more_lines=next_line - line - 1)
+            line = next_line
     except csv.Error as error:
         raise InputError(
             f"{name}, line {line}: a quoted cell does not end properly ({error}); "

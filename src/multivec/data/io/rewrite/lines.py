@@ -22,6 +22,8 @@ from multivec.data.io.tables.table import RECORDS, cell_text
 _JSON_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"(\s*:\s*)?')
 # A line of a JSON array that has one object a line: a bracket, an object, or nothing.
 _ARRAY_LINE = re.compile(r"\s*(\[|]|\{.*},?)?\s*")
+# A line of CSV. CR CR LF is one line end, because decoding turns it into CR LF before the CSV reader sees it.
+_CSV_LINE = re.compile(r"[^\r\n]*+(?:\r{0,2}\n|\r)|[^\r\n]++")
 
 
 def remove_rejected(path: str, encoding: str | None, out: IO[bytes], rejected: Collection[Place]) -> None:
@@ -48,7 +50,7 @@ def _remaining_rows(
 ) -> Iterator[tuple[int, str]]:
     """Yield each line that stays, with its number. A row that loses a cell is one item, even if it spans lines."""
     places = {place.first: place for place in rejected}
-    lines = enumerate(copy.source, 1)
+    lines = enumerate(_csv_lines(copy) if any(place.is_csv for place in rejected) else copy.source, 1)
     for number, text in lines:
         if place := places.get(number):
             text += "".join(line for _, line in islice(lines, place.last - number))
@@ -58,6 +60,13 @@ def _remaining_rows(
                 # The row is decoded first, because a byte of a multibyte character can look like a separator.
                 text = copy.encode(cell_edits[number](copy.decode(text)))
         yield number, text
+
+
+def _csv_lines(copy: VerbatimCopy) -> Iterator[str]:
+    """Yield the lines as the CSV reader counts them, whichever line ends the file mixes."""
+    copy.source.reconfigure(newline="\n")
+    for text in copy.source:
+        yield from _CSV_LINE.findall(text)
 
 
 def _cell_edits(path: str, encoding: str | None, rejected: Collection[Place]) -> dict[int, Callable[[str], str]]:

@@ -1,6 +1,5 @@
 """Writing a table or a file of lines again, without some of its rows."""
 
-import io
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,11 +8,9 @@ import numpy as np
 from multivec.base.system.files import PathLike, extension
 from multivec.base.system.outputs import check_copy, check_output
 from multivec.base.system.writing import atomic_write, save_lines
-from multivec.data.io.formats.verbatim import open_copy
 from multivec.data.io.results import results_format, write_results
 from multivec.data.io.rewrite import lines
 from multivec.data.io.rewrite.files import copier_for
-from multivec.data.io.tables.table import RECORDS, SHEET
 from multivec.data.io.whole_table import WholeTable
 
 
@@ -29,7 +26,7 @@ def save_kept_rows(whole: WholeTable, kept: np.ndarray, path: PathLike, inputs: 
     """Copy the table's file without the rows that are not kept, or write those that are kept in another format."""
     source = whole.paths[0] if whole.can_be_copied else None
     check_rows_output(path, source, inputs, force)
-    if source and _keeps_format(path, source) and not _has_mixed_line_ends(whole, source):
+    if source and _keeps_format(path, source):
         copy = lines.remove_rejected if whole.is_plain_text else copier_for(source, whole.encoding)
         with atomic_write(path) as stream:
             copy(source, whole.encoding, stream, {whole.place(row): "" for row in np.flatnonzero(~kept).tolist()})
@@ -48,12 +45,3 @@ def _keeps_format(path: PathLike, source: str) -> bool:
     """Tell whether the output is meant to be a copy, because its extension names no other format of table."""
     names_a_format = extension(path) == "tsv" or results_format(path) != "tsv"
     return extension(path) == extension(source) or not names_a_format
-
-
-def _has_mixed_line_ends(whole: WholeTable, source: str) -> bool:
-    """Tell whether a delimited file has two kinds of line end. A copy counts only one, so it would drop wrong rows."""
-    if whole.is_plain_text or whole.table.separator in (RECORDS, SHEET):
-        return False
-    with open_copy(source, whole.encoding, io.BytesIO()) as copy:
-        other_end = "\n" if copy.line_end == "\r" else "\r"
-        return any(other_end in line.removesuffix("\r\n") for line in copy.source)

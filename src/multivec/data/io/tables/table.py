@@ -94,6 +94,11 @@ class Table:
     def __iter__(self) -> Iterator[TableRow]:
         return itertools.chain(self.sample, self.rest)
 
+    @property
+    def is_csv(self) -> bool:
+        """Whether the rows were read by the rules of CSV, in which a lone CR ends a line even if the file has LF."""
+        return self.separator not in ("\t", BARS, SPACE, RECORDS, SHEET)
+
     @cached_property
     def is_single_column(self) -> bool:
         """Whether there is one column, not counting the empty ones that a separator at the end of each line makes."""
