@@ -11,11 +11,11 @@ SPELLING_WEIGHT = 0.7
 # This is added to each idf, so that a word in nearly all of the corpus's texts still counts in other texts.
 IDF_OFFSET = 0.5
 # Training on spans moves the vector of a word that the static model knows whole by at most this share of its length.
-MAX_WHOLE_WORD_CHANGE = 0.3
+MAX_WHOLE_WORD_CHANGE = 0.25
 # The same for any other word, such as jargon, whose pieces say less about it.
-MAX_SPLIT_WORD_CHANGE = 0.8
+MAX_SPLIT_WORD_CHANGE = 0.6
 # The same for any word in the training on related pairs, which follows.
-MAX_CHANGE_BY_PAIRS = 1.0
+MAX_CHANGE_BY_PAIRS = 0.45
 
 # The text-level objective gets a step for this many tokens,
 TOKENS_PER_STEP = 30
