@@ -52,7 +52,7 @@ def adapt(corpus: Corpus, fixed: Mapping[str, Any], start: Space, threads: int, 
     word_vectors = np.vstack([old.vectors[:], pieces.compose(new_words)])
     text_vectors = np.vstack([old.weights.text[:], pieces.compose(new_words, with_spelling=True)])
 
-    # Training sees only the pieces' dimensions. With the spelling vectors among them, it lost a point of nDCG@10.
+    # Training sees only the pieces' dimensions. Training the spelling vectors too was slower and no better.
     dim = pieces.vectors.dim
     trained = Space(
         {lang: _for_training(vocabulary, text_vectors[:, :dim])}, corpus.tokenizer, replace(settings, dim=dim)
