@@ -61,7 +61,7 @@ class Collection:
             if with_pairs:
                 pairs = [line.split("\t") for line in lines(self.folder, "pairs.tsv.xz")]
                 sources.append(multivec.Related(pairs, lang=self.lang))
-            multivec.train(*sources).save(path)
+            multivec.train(*sources, progress=False).save(path)
         return multivec.Model.load(path)
 
     def score(self, model: multivec.Model) -> float:

@@ -1,5 +1,7 @@
 """The text-level objective, and related pairs."""
 
+import csv
+
 import numpy as np
 import pytest
 
@@ -36,7 +38,7 @@ def sentences():
 
 @pytest.fixture(scope="module")
 def model(sentences):
-    return train(Text(sentences, lang="en"))
+    return train(Text(sentences, lang="en"), text_steps=150)
 
 
 def test_a_part_of_a_text_finds_it_better_than_with_word_vectors(model, sentences):
@@ -44,16 +46,16 @@ def test_a_part_of_a_text_finds_it_better_than_with_word_vectors(model, sentence
     assert found_share(model, parts, sentences) > found_share(model, parts, sentences, "idf") + 0.1
 
 
-def test_the_word_vectors_are_those_of_a_run_without_it(model, sentences):
+def test_the_word_vectors_stay_close_to_those_of_a_run_without_it(model, sentences):
     without = train(Text(sentences, lang="en"), text_steps=0)
-    np.testing.assert_array_equal(model.matrix(), without.matrix())
-    np.testing.assert_array_equal(model.embed(["old gardens"], method="idf"), without.embed(["old gardens"]))
+    centre = without.matrix().mean(axis=0)
+    assert (unit(model.matrix() - centre) * unit(without.matrix() - centre)).sum(axis=1).min() > 0.96
     with pytest.raises(InputError, match="needs text-level vectors"):
         without.embed(["old gardens"], method="learned")
 
 
 def test_a_seed_repeats_it_and_a_file_keeps_it(model, sentences, corpora, tmp_path):
-    assert corpora.same_bits(model, train(Text(sentences, lang="en"), threads=2))
+    assert corpora.same_bits(model, train(Text(sentences, lang="en"), text_steps=150, threads=2))
     model.save(tmp_path / "a.multivec")
     texts = ["The gardeners sleep.", "An old dog"]
     np.testing.assert_array_equal(multivec.load(tmp_path / "a.multivec").embed(texts), model.embed(texts))
@@ -65,7 +67,23 @@ def test_a_seed_repeats_it_and_a_file_keeps_it(model, sentences, corpora, tmp_pa
 
 def test_a_text_stays_near_the_vectors_of_its_words():
     model = train(sample.ENGLISH, epochs=None)
-    assert model.nearest(model.embed(["horse"])[0], k=1)[0].word == "horse"
+    words = [word for word in model.words()[50:250] if word.isalpha()]
+    neighbours = model.nearest(model.embed(words), k=3)
+    assert np.mean([word in dict(found) for word, found in zip(words, neighbours, strict=True)]) > 0.9
+
+
+def test_a_few_documents_keep_their_topics():
+    with (sample.FOLDER / "tickets.csv").open(encoding="utf-8") as stream:
+        texts, labels = zip(
+            *((f"{row['subject']} {row['body']}", row["label"]) for row in csv.DictReader(stream)), strict=True
+        )
+    model, labels = train(texts, dim=None, epochs=None), np.array(labels)
+
+    def share_with_like_neighbour(method):
+        vectors = unit(model.embed(texts, method=method))
+        return np.mean(labels[(vectors @ vectors.T - 2 * np.eye(len(texts))).argmax(axis=1)] == labels)
+
+    assert share_with_like_neighbour("learned") > share_with_like_neighbour("idf") - 0.05
 
 
 @pytest.mark.parametrize("settings", [{"preset": "paper"}, {"architecture": "cbow"}, {"documents": "dbow"}])

@@ -47,6 +47,10 @@ def _model_rows(facts: dict[str, Any]) -> dict[str, Any]:
     rows |= facts["settings"] or {}
     if losses := facts["losses"]:
         rows["loss"] = f"{losses[0]:.3f} in the first epoch, {losses[-1]:.3f} in the last"
+    if gain := facts["related"]:
+        rows["related pairs"] = (
+            f"held-out mean reciprocal rank {gain['before']:.3f} before them, {gain['after']:.3f} after"
+        )
     return rows
 
 

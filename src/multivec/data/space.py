@@ -30,6 +30,7 @@ class RelatedGain(NamedTuple):
     candidates: int  # the number of second texts that each of them ranked
     before: float  # the mean reciprocal rank
     after: float
+    standard_error: float  # that of the difference between the two
 
 
 @dataclass(frozen=True, eq=False)

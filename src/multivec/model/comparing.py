@@ -52,10 +52,10 @@ class ComparisonMethods(Facts):
                 is compared with each item of a list.
             lang: The language of `first`. It may be left out if the model has only one.
             to: The language of `second`. The default is `lang`.
-            method: `mean`, `idf`, `sif` or `infer` take the cosine of the texts' vectors from `embed`. `ngram` takes
-                the mean of the words' cosines, position by position. `wer` takes 1 minus the soft word error rate, in
-                which substituting a word costs less the more similar the two words are. By default two single words
-                get their plain cosine, and texts get the default method of `embed`.
+            method: A method of `embed` takes the cosine of the texts' vectors. `ngram` takes the mean of the words'
+                cosines, position by position. `wer` takes 1 minus the soft word error rate, in which substituting a
+                word costs less the more similar the two words are. By default two single words get their plain
+                cosine, and texts get the default method of `embed`.
 
         Returns:
             A number that is 1 for identical texts. For a list, a float32 array of them.

@@ -62,7 +62,7 @@ class Facts:
 
         Returns:
             A dict that JSON can hold, with the size of each language, the dimensions, the tokenizer, the losses and
-            the settings.
+            the settings. After training on `Related` pairs, its key `related` holds what they gained.
         """
         return self.space.facts()
 

@@ -39,8 +39,9 @@ class TextMethods(Facts):
                 path, so put a single text in a list.
             lang: The language of the texts. It may be left out if the model has only one, or if the file's name
                 says it.
-            method: `mean` averages the word vectors. `idf` and `sif` give rare words more weight. `infer` learns a
-                paragraph vector. The default is `idf`, or `mean` for a vector file or a static model.
+            method: `learned` averages the words' text-level vectors. `mean` averages the word vectors, and `idf` and
+                `sif` do so with more weight on rare words. `infer` learns a paragraph vector. The default is the first
+                of `learned`, `idf` and `mean` that the model supports.
             threads: The number of threads. By default all cores are used.
 
         Returns:

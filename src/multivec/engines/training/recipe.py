@@ -55,6 +55,10 @@ _MAX_SIDE_RATIO = 20
 _TOKENS_PER_TEXT_STEP = 30
 # but at most this many steps.
 _MAX_TEXT_STEPS = 1200
+# With fewer documents than this, the steps are multiplied by the cube of their share of it.
+_ENOUGH_DOCUMENTS = 1000
+# For that rule, a corpus of long lines has a document for this many tokens.
+_TOKENS_PER_DOCUMENT = 1000
 # A corpus counts as Han script if more than one in this many of its frequent words has two consecutive Han characters.
 _HAN_ONE_IN = 20
 
@@ -115,7 +119,7 @@ class Recipe:
             chosen["links"] = "file"
 
         if "text_steps" not in fixed and _trains_text_level(chosen, corpus, start):
-            chosen["text_steps"] = min(max(corpus.size // _TOKENS_PER_TEXT_STEP, 1), _MAX_TEXT_STEPS)
+            chosen["text_steps"] = _default_text_steps(corpus)
 
         rules = _size_rules(chosen, parallel)
 
@@ -191,6 +195,18 @@ def _trains_text_level(chosen: Mapping[str, Any], corpus: Corpus, start: Space |
     if chosen.get("documents") or len({*corpus.vocabularies, *(start.languages if start else ())}) > 1:
         return False
     return start.has_text_vectors if start else bool(chosen.get("subwords"))
+
+
+def _default_text_steps(corpus: Corpus) -> int:
+    """Choose the number of steps. A few documents get hardly any, unless there are pairs to learn.
+
+    The objective would push a few hundred documents evenly apart, which halved the quality of their clusters.
+    """
+    steps = min(corpus.size / _TOKENS_PER_TEXT_STEP, _MAX_TEXT_STEPS)
+    if not corpus.related_sides and not any(part.is_parallel for part in corpus.parts):
+        documents = max(corpus.line_count, corpus.size / _TOKENS_PER_DOCUMENT)
+        steps *= min(documents / _ENOUGH_DOCUMENTS, 1) ** 3
+    return max(int(steps), 1)
 
 
 def _size_rules(chosen: Mapping[str, Any], parallel: bool) -> _SizeRules:

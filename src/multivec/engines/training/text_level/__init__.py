@@ -7,6 +7,6 @@ trained with the contrastive loss of `kernels/contrast.py`, on two kinds of pair
 - The user's `Related` pairs, such as a query and its answer.
 
 They are a second table beside the word vectors, because training one table for both uses cost 5 points of word
-similarity. `stage.py` runs the steps, `batches.py` draws the pairs, `rows.py` lays out and initialises the weights, and
-`held_out.py` measures what related pairs gained.
+similarity. `stage.py` runs the steps, `batches.py` draws the pairs, `rows.py` lays out the weights, `starting.py`
+initialises them, `adjusting.py` corrects them afterwards, and `held_out.py` measures what related pairs gained.
 """

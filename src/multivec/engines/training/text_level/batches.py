@@ -73,7 +73,7 @@ class PairSource:
         lines, sides = self.lines[numbers], []
         for side in self.sides:
             begins = side.lines.starts[lines]
-            ends = np.minimum(side.lines.starts[lines + 1], begins + constants.MAX_DOCUMENT_TOKENS)
+            ends = np.minimum(side.lines.starts[lines + 1], begins + constants.MAX_PAIRED_TOKENS)
             sides.append(Side(side.lang, side.lines.cut(begins, ends)))
         return tuple(sides)
 

@@ -1,20 +1,29 @@
 """The tuned constants of the text-level objective.
 
-They were chosen on the mean nDCG@10 of the development queries in `benchmarks/text_vectors.py`.
+They were chosen on the mean nDCG@10 of the development queries in `benchmarks/text_vectors.py`, and on the
+development pairs of the STS benchmark.
 """
 
 from multivec.engines.training.kernels.contrast import ContrastLoss
 from multivec.engines.training.objectives.subwords import SubwordTuning
 
 # The loss is softer than that for translations, because other texts of a batch may well be about the same thing.
-LOSS = ContrastLoss(logit_scale=8.0, margin=0.0)
+LOSS = ContrastLoss(logit_scale=9.0, margin=0.0)
 # The initial learning rate. It falls linearly.
-LEARNING_RATE = 0.08
+LEARNING_RATE = 0.06
+# With fewer passes over the documents than this, the rate is multiplied by the square root of their share of it.
+FULL_RATE_PASSES = 8
 # How a word's change is divided between its own row and its character n-grams.
 SUBWORD_TUNING = SubwordTuning(residual_share=0.3, damping=0.0, span=2**13, recompositions=1, max_uses=256)
+# The length of the random vector that is added to each n-gram's start, where a word starts at length 1.
+NGRAM_NOISE = 3.0
+# This share of the vocabulary counts as the rare words, whose mean is the origin of the finished vectors.
+RARE_SHARE = 0.2
+# A word vector gains its text-level vector at this share of its own centred length. Set on word similarity.
+WORD_BLEND = 0.25
 
 # A longer line is cut into documents of at most this many tokens.
-MAX_DOCUMENT_TOKENS = 256
+MAX_DOCUMENT_TOKENS = 128
 # A shorter line gives no span.
 MIN_DOCUMENT_TOKENS = 4
 # A span has at least this many tokens,
@@ -24,6 +33,8 @@ MAX_SPAN_TOKENS = 16
 # The probability that a token of the span also stays in the document, which teaches that shared words matter.
 SPAN_KEPT = 0.3
 
+# Only this many tokens of a text count for its pair.
+MAX_PAIRED_TOKENS = 512
 # With related pairs, this share of the steps comes first, and trains on spans alone.
 SPANS_FIRST = 0.5
 # This share of the remaining steps trains on the pairs.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from multivec.base.text.lines import Lines
+from multivec.data.space import RelatedGain
 from multivec.engines.training.text_level.batches import PairSource
 from multivec.engines.training.text_level.rows import TextLayout, text_directions
 
@@ -33,14 +34,20 @@ class HeldOut:
     candidates: Lines
     is_partner: np.ndarray  # a bool for each query and candidate
 
-    def mean_reciprocal_rank(self, layout: TextLayout, weights: np.ndarray) -> float:
+    def reciprocal_ranks(self, layout: TextLayout, weights: np.ndarray) -> np.ndarray:
         queries, candidates = (
             text_directions(layout, weights, self.lang, lines) for lines in (self.queries, self.candidates)
         )
         cosines = queries @ candidates.T
         best_partner = np.where(self.is_partner, cosines, -np.inf).max(axis=1, keepdims=True)
         ranks = 1 + ((cosines >= best_partner) & ~self.is_partner).sum(axis=1)
-        return float((1 / ranks).mean())
+        return 1 / ranks
+
+    def gain(self, before: np.ndarray, after: np.ndarray) -> RelatedGain:
+        """Summarise two results of `reciprocal_ranks`."""
+        standard_error = np.std(after - before, ddof=1) / np.sqrt(len(after))
+        measures = (round(float(value), 4) for value in (before.mean(), after.mean(), standard_error))
+        return RelatedGain(self.queries.line_count, self.candidates.line_count, *measures)
 
 
 def hold_out(source: PairSource, random: np.random.Generator) -> tuple[PairSource, HeldOut | None]:

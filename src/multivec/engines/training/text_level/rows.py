@@ -12,6 +12,7 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.text.lines import Lines
 from multivec.data.space import Space
 from multivec.data.vectors.phrases import phrases_of
+from multivec.data.vectors.pooling import pool
 from multivec.data.vectors.statistics import LEARNED
 from multivec.data.vectors.storage import Storage, unit
 from multivec.data.vectors.subwords import NgramIndex, Subwords
@@ -143,3 +144,12 @@ def text_directions(layout: TextLayout, weights: np.ndarray, lang: str, lines: L
     in_place = PrivateRows.none(weights)
     sum_lines(tables.new_queue(), in_place.copies, tables, lines.for_kernels(), sums, backward=False)
     return unit(sums)
+
+
+def set_residuals(layout: TextLayout, weights: np.ndarray) -> None:
+    """Give each word the residual that makes it equal to its present vector (see `kernels/inputs.py`)."""
+    for language in layout.languages.values() if layout.subwords else ():
+        ngrams = language.input_tables.ngrams.take(np.arange(language.size))
+        ngram_means = pool(weights, np.ones(len(weights), np.float32), ngrams)
+        weights[language.composed] = weights[language.inputs]
+        weights[language.residuals] = weights[language.inputs] - ngram_means

@@ -1,7 +1,7 @@
 """Train a model's text-level vectors, once its word vectors are finished."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -14,9 +14,15 @@ from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
 from multivec.engines.training.cuda.trainer import DevicePlacement, DeviceTrainer
 from multivec.engines.training.hogwild import Hogwild
-from multivec.engines.training.objectives.anchor import word_plasticity
+from multivec.engines.training.kernels.contrast import BATCH_SIZE
 from multivec.engines.training.schedule import Schedule
 from multivec.engines.training.text_level import constants
+from multivec.engines.training.text_level.adjusting import (
+    level_out,
+    limited_change,
+    pull_back,
+    with_blended_word_vectors,
+)
 from multivec.engines.training.text_level.batches import Batches, PairSource, SpanSource
 from multivec.engines.training.text_level.held_out import hold_out
 from multivec.engines.training.text_level.rows import TextLayout, plan_text_layout, with_text_vectors
@@ -51,6 +57,7 @@ def train_text_level(
             of its length. An array has a share for each word. It is only for one language without subwords.
     """
     assert space.settings
+    is_continued = start is not None
     start = start if start and start.has_text_vectors else None
     random, steps = np.random.default_rng(seed), space.settings.text_steps
     monolingual_sides = [part.sides[0] for part in corpus.parts if not part.is_parallel]
@@ -61,7 +68,7 @@ def train_text_level(
         return space  # There is nothing to learn from, so texts go on using the word vectors.
 
     layout = plan_text_layout(space, corpus, start, threads)
-    weights = initial_text_weights(layout, space, start)
+    weights = initial_text_weights(layout, space, start, random)
     initial_weights = weights.copy() if start and space.settings.anchor and not related else None
 
     held_out = None
@@ -74,25 +81,31 @@ def train_text_level(
         def run(count: int, pairs: Sequence[PairSource], phase: int) -> None:
             if count and (spans or pairs):
                 batches = Batches(count, spans, pairs, int(random.integers(2**63)))
-                with _limited_change(weights, max_changes[phase]) if max_changes else nullcontext():
-                    _train_batches(layout, weights, batches, threads, device, task)
+                run_layout = layout if pairs else _slowed_for_a_large_corpus(layout, count, spans)
+                with limited_change(weights, max_changes[phase]) if max_changes else nullcontext():
+                    _train_batches(run_layout, weights, batches, threads, device, task)
+                if not start:
+                    level_out(layout, weights)
 
         # The steps without related pairs come first, so that the held-out pairs can show what the pairs add. A
         # continued model has had such steps already, unless it was trained elsewhere.
-        first_steps = steps if not related else 0 if start and start.settings else round(steps * constants.SPANS_FIRST)
+        first_steps = steps
+        if related:
+            first_steps = 0 if start and start.settings else round(steps * constants.SPANS_FIRST)
         run(first_steps, translations, phase=0)
-        before = held_out.mean_reciprocal_rank(layout, weights) if held_out else 0.0
+        before = held_out.reciprocal_ranks(layout, weights) if held_out else np.empty(0)
         run(steps - first_steps, [*translations, *related], phase=1)
 
     if start and initial_weights is not None:
-        _pull_back(layout, weights, initial_weights, start)
+        pull_back(layout, weights, initial_weights, start)
     space = with_text_vectors(space, layout, weights)
+    if not is_continued:
+        space = with_blended_word_vectors(space)
     if not held_out:
         if related:
             progress.note("There are too few related pairs to hold some out, so their gain was not measured.")
         return space
-    after = held_out.mean_reciprocal_rank(layout, weights)
-    gain = RelatedGain(held_out.queries.line_count, held_out.candidates.line_count, before, after)
+    gain = held_out.gain(before, held_out.reciprocal_ranks(layout, weights))
     _report(gain)
     return replace(space, related_gain=gain)
 
@@ -100,6 +113,16 @@ def train_text_level(
 def _usable(sources: list[_Source]) -> list[_Source]:
     """Keep the sources that can fill a batch with at least two pairs."""
     return [source for source in sources if len(source) > 1]
+
+
+def _slowed_for_a_large_corpus(layout: TextLayout, steps: int, spans: Sequence[SpanSource]) -> TextLayout:
+    """Lower the learning rate if the steps see each document only a few times.
+
+    Most rare words then stay as they are, and the frequent ones must not move far away from them.
+    """
+    passes = steps * BATCH_SIZE / sum(map(len, spans))
+    learning_rate = constants.LEARNING_RATE * min(passes / constants.FULL_RATE_PASSES, 1) ** 0.5
+    return replace(layout, settings=replace(layout.settings, contrast=learning_rate))
 
 
 def _train_batches(
@@ -122,40 +145,14 @@ def _train_batches(
     layout.recompose_words(trained)
 
 
-@contextmanager
-def _limited_change(weights: np.ndarray, max_change: np.ndarray | float) -> Iterator[None]:
-    """Afterwards, shorten each row's change to at most `max_change` times the row's earlier length."""
-    before = weights.copy()
-    yield
-    weights -= before
-    allowed = max_change * np.linalg.norm(before, axis=1)
-    allowed[allowed == 0] = np.inf  # A row of zeros has nothing to lose.
-    weights *= np.minimum(allowed / np.linalg.norm(weights, axis=1).clip(min=1e-12), 1)[:, None]
-    weights += before
-
-
-def _pull_back(layout: TextLayout, weights: np.ndarray, initial_weights: np.ndarray, start: Space) -> None:
-    """Keep only a share of each old word's change, as `objectives/anchor.py` does for the word vectors."""
-    plasticity, means = np.ones(layout.rows, np.float32), []
-    for lang, old in start.languages.items():
-        language = layout.languages[lang]
-        old_words = word_plasticity(language.counts, old.vocabulary.frequencies, layout.settings.anchor)
-        plasticity[language.inputs][: len(old_words)] = old_words
-        means.append(old_words.mean())
-    if layout.subwords:  # An n-gram serves many words, and takes their mean. A new one, which began as zeros, is free.
-        is_old = initial_weights[layout.subwords.rows].any(axis=1)
-        plasticity[layout.subwords.rows] = np.where(is_old, min(means), 1)
-    weights -= initial_weights
-    weights *= plasticity[:, None]
-    weights += initial_weights
-
-
 def _report(gain: RelatedGain) -> None:
-    message = (
-        f"the mean reciprocal rank of {gain.queries:,} held-out texts' partners among {gain.candidates:,} texts "
-        f"went from {gain.before:.3f} to {gain.after:.3f}"
+    progress.note(
+        f"{gain.queries:,} held-out texts looked for their partners among {gain.candidates:,}. Their mean reciprocal "
+        f"rank was {gain.before:.3f} before the related pairs and {gain.after:.3f} after them "
+        f"(standard error of the change: {gain.standard_error:.3f})."
     )
-    if gain.after < gain.before:
-        warn(f"the related pairs did not help: {message}; check that each row holds two texts that belong together")
-    else:
-        progress.note(f"With the related pairs, {message}.")
+    if gain.after < gain.before - 2 * gain.standard_error:
+        warn(
+            f"the related pairs lowered the held-out mean reciprocal rank from {gain.before:.3f} to {gain.after:.3f}; "
+            "check that each row holds two texts that belong together"
+        )

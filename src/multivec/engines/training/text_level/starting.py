@@ -6,11 +6,11 @@ import numpy as np
 
 from multivec.base.simd.arithmetic import padded_zeros
 from multivec.data.space import Space
-from multivec.data.vectors.pooling import pool
 from multivec.data.vectors.statistics import smooth_inverse_frequency
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.subwords import NgramIndex, Subwords
-from multivec.engines.training.text_level.rows import TextLayout
+from multivec.engines.training.text_level import constants
+from multivec.engines.training.text_level.rows import TextLayout, set_residuals
 
 # The map from a continued model's word vectors to its text-level vectors is fitted on this many frequent words.
 _FITTED_WORDS = 20_000
@@ -30,7 +30,9 @@ class _AffineMap(NamedTuple):
         return centred if self.matrix is None else centred @ self.matrix
 
 
-def initial_text_weights(layout: TextLayout, space: Space, start: Space | None) -> np.ndarray:
+def initial_text_weights(
+    layout: TextLayout, space: Space, start: Space | None, random: np.random.Generator
+) -> np.ndarray:
     """Allocate the weight matrix. `start` is the continued model, if it has text-level vectors."""
     to_text = _fitted_map(space, start) if start else _centring_map(layout, space)
     weights = padded_zeros(layout.rows, space.dim)
@@ -53,8 +55,12 @@ def initial_text_weights(layout: TextLayout, space: Space, start: Space | None) 
         assert old.weights.text is not None
         values[layout.languages[lang].inputs][: len(old.vocabulary)] = old.weights.text[:]
 
-    if layout.subwords:
-        _set_residuals(layout, weights)
+    set_residuals(layout, weights)
+    if layout.subwords and not start:
+        # Skip-gram leaves rare words much alike. Random n-grams tell them apart by spelling from the first step on.
+        ngrams = values[layout.subwords.rows]
+        ngrams += random.standard_normal(ngrams.shape, np.float32) * (constants.NGRAM_NOISE / space.dim**0.5)
+        layout.recompose_words(weights)
     return weights
 
 
@@ -89,12 +95,3 @@ def _ngram_vectors(subwords: Subwords | None, index: NgramIndex, dim: int) -> np
         return np.zeros((index.size, dim), np.float32)
     rows, known = subwords.index.find(index.hashes)
     return subwords.vectors[rows] * known[:, None]
-
-
-def _set_residuals(layout: TextLayout, weights: np.ndarray) -> None:
-    """Give each word the residual that makes it equal to its present vector (see `kernels/inputs.py`)."""
-    for language in layout.languages.values():
-        ngrams = language.input_tables.ngrams.take(np.arange(language.size))
-        ngram_means = pool(weights, np.ones(len(weights), np.float32), ngrams)
-        weights[language.composed] = weights[language.inputs]
-        weights[language.residuals] = weights[language.inputs] - ngram_means
