@@ -140,6 +140,7 @@ def test_markdown_that_no_reader_sees(write, content, expected):
         *[(cue, []) for cue in ("[door slams]", "(crowd cheering)", "♪ ♪", "（笑）", "* Musik *", "- [a] - [b]")],
         ("- [sighs] - JOHN: Come in. (LAUGHS)", ["- Come in."]),
         ("[Anna] Yes. (sobbing) I [coughs] know.", ["Yes.", "I know."]),
+        ("MAN 2 (on radio): Come in.", ["Come in."]),
         ("♪ Let it be ♪", ["Let it be"]),
         *[(cue, [cue]) for cue in ("(I love you.)", "He (my son) left (NATO).", "ZUTRITT: VERBOTEN")],
     ],

@@ -11,7 +11,7 @@ _CAPTIONS = [
     rf"{_AT_TURN_START}[(（][^()（）\p{{Sentence_Terminal}}]*[)）]:?",
     r"\(\p{Lu}[\p{Lu}\s]{5,}\)",  # (LAUGHS), but not (NATO)
     r"^\*[^*]+\*$",  # * Musik *
-    rf"{_AT_TURN_START}\p{{Lu}}[\p{{Lu}}\d .'#]+:(?=\s.*\p{{Ll}})",  # JOHN: Come in.
+    rf"{_AT_TURN_START}\p{{Lu}}[\p{{Lu}}\d .'#]+(?:\([^()]*\))?:(?=\s.*\p{{Ll}})",  # JOHN (on TV): Come in.
 ]
 _CAPTION = regex.compile("|".join(_CAPTIONS))
 _EMPTY_TURN = regex.compile(r"(?<!\S)\p{Pd}\s*(?=\p{Pd}|$)")  # a dash whose speaker only made a sound
