@@ -8,6 +8,8 @@ import regex
 
 _SOFT_HYPHEN = "\u00ad"
 _HYPHENS = ("-", "\u2010", "\u058a", _SOFT_HYPHEN)  # the ASCII, Unicode, Armenian and soft hyphens
+# A soft hyphen matters only at the end of a line. There a PDF may also have the hyphen that was printed for it.
+_UNUSED_SOFT_HYPHEN = regex.compile(r"\xad(?=\w)|(?<=\xad)[-\u2010](?=[ \r]*[\n\f])")
 _WORD = regex.compile(r"\w+(?:-\w+)*")
 _FIRST_HALF = regex.compile(r"(?r)(\w+).")  # (?r) matches from the end
 _SECOND_HALF = regex.compile(r"\s*(\w+)")
@@ -15,6 +17,11 @@ _SECOND_HALF = regex.compile(r"\s*(\w+)")
 _CONJUNCTIONS = {"and", "or", "und", "oder", "bzw", "sowie", "en", "of", "og", "och", "eller", "ja", "és", "и", "или"}
 # A text was wrapped without hyphenation if its broken words are compounds this many times more often than not.
 _COMPOUND_ODDS = 4
+
+
+def tidy_soft_hyphens(text: str) -> str:
+    """Remove the soft hyphens within words, and leave a single one where a line breaks at it."""
+    return _UNUSED_SOFT_HYPHEN.sub("", text) if _SOFT_HYPHEN in text else text
 
 
 def broken_word(line: str, following: str) -> tuple[str, str, str] | None:
@@ -56,6 +63,8 @@ class Hyphenation:
 
     @cached_property
     def _breaks_only_compounds(self) -> bool:
-        words = filter(None, map(broken_word, self._lines, self._lines[1:]))
+        words = list(filter(None, map(broken_word, self._lines, self._lines[1:])))
+        if 2 * sum(hyphen == _SOFT_HYPHEN for _, hyphen, _ in words) > len(words):  # The typesetter's hyphens are soft.
+            return True
         verdicts = Counter(self._is_compound_elsewhere(first, second) for first, _, second in words)
         return verdicts[True] > _COMPOUND_ODDS * (verdicts[False] + 0.5)

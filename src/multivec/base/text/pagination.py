@@ -24,6 +24,7 @@ def page_bodies(text: str) -> list[list[str]]:
     pages = [[line.rstrip() for line in page.splitlines()] for page in _LEADER.sub("\n", text).split("\f")]
     if len(pages) == 1:
         return [_trimmed(pages[0])]
+    _detach_footers(pages)
     margins: list[set[int]] = [set() for _ in pages]
     for is_foot in (False, True):
         for margin, indices in zip(margins, _margin_lines(pages, is_foot), strict=True):
@@ -32,6 +33,24 @@ def page_bodies(text: str) -> list[list[str]]:
         _trimmed([line for index, line in enumerate(page) if index not in margin])
         for page, margin in zip(pages, margins, strict=True)
     ]
+
+
+def _detach_footers(pages: list[list[str]]) -> None:
+    """Put each numbered footer on a line of its own, and give the line before it back its hyphen.
+
+    Without -layout, pdftotext joins a hyphenated line to the next one, even if that is the footer: "regulaPage 7".
+    """
+    last_lines = [next(iter(_edge(page, is_foot=True).items()), (0, "")) for page in pages]
+    for number, (index, line) in enumerate(last_lines):
+        footers = {
+            f"{other[: found.start()]}{int(found[0]) + step}{other[found.end() :]}"
+            for step in _NEARBY_PAGES
+            if 0 <= number - step < len(pages) and len(other := last_lines[number - step][1]) <= _MAX_HEADER_LENGTH
+            for found in _NUMBER.finditer(other)
+        }
+        footer = max(filter(line.endswith, footers), key=len, default="")
+        if footer and line[: -len(footer)][-1:].islower():
+            pages[number][index : index + 1] = [f"{line[: -len(footer)]}-", footer]
 
 
 def _margin_lines(pages: list[list[str]], is_foot: bool) -> Iterator[list[int]]:

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 import regex
 
-from multivec.base.text.hyphenation import Hyphenation, broken_word
+from multivec.base.text.hyphenation import Hyphenation, broken_word, tidy_soft_hyphens
 from multivec.base.text.pagination import page_bodies
 from multivec.base.text.sentences import ends_sentence, sentence_continues, separator
 
@@ -30,7 +30,7 @@ _NUMBERED_ITEM = regex.compile(r"\s*\d{1,3}\.\s")
 
 def paragraphs(text: str) -> Iterator[str]:
     """Yield the paragraphs. Each line is one, unless the text is wrapped at some width or the sentence continues."""
-    pages = page_bodies(text)
+    pages = page_bodies(tidy_soft_hyphens(text))
     width = _wrap_width([line for page in pages for line in [*page, ""]])
     lines, continued = _joined_pages(pages, width)
     hyphenation = Hyphenation(lines)
