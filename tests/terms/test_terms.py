@@ -311,6 +311,25 @@ def test_forms_are_counted_together_and_cited_as_their_lemma(czech_glossary):
     assert expected <= {entry[:3] for entry in czech_glossary}
 
 
+def test_a_frequent_plural_is_cited_in_the_singular():
+    pairs = []
+    for number, (noun, stem) in product(range(25), [("symptom", "симптом"), ("virus", "вирус"), ("test", "тест")]):
+        plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+        pairs += [
+            (f"about the {plural} {number}", f"про {stem}ы {number}"),
+            (f"without the {plural} {number}", f"без {stem}ов {number}"),
+            (f"with the {noun} {number}", f"с {stem}ом {number}"),
+        ]
+    found = multivec.terms(Parallel(pairs, langs=("en", "ru")), words=["symptom"], progress=False)
+    assert found[0].translation == "симптом"
+
+
+@pytest.mark.parametrize("langs", [None, ("en", "de")])
+def test_a_note_asks_for_the_languages_only_if_they_have_no_names(capsys, langs):
+    multivec.terms(Parallel([("the dog", "der Hund"), ("the cat", "die Katze")], langs=langs), progress=True)
+    assert ("--langs" in capsys.readouterr().err) == (langs is None)
+
+
 def test_a_word_that_the_dictionary_lacks_gets_a_lemma_by_analogy():
     listed = {f"{stem}aci": f"{stem}ace" for stem in ("instal", "oper", "inform", "aplik", "kombin")}
     assert Analogies(listed).lemmas("relaci") == [("relace", True)]

@@ -31,8 +31,10 @@ class Citer:
     def __init__(self, side: TaggedSide, other: TaggedSide) -> None:
         self._side, self._speller = side, Speller(side)
         self._is_head = side.ends_phrase
+        linked, partners = side.best_links(other)
+        self._translates_inflected = np.zeros_like(self._is_head)  # whether a token is linked to an inflected word
+        self._translates_inflected[linked] = other.tokens[partners] != other.lemmas[partners]
         if other.is_english and not side.is_english:  # An English noun phrase ends in its head.
-            linked, partners = side.best_links(other)
             self._is_head = np.zeros_like(self._is_head)
             self._is_head[linked] = other.ends_phrase[partners] & side.is_content[linked]
 
@@ -62,7 +64,9 @@ class Citer:
         if (lemma,) in forms and not keep_ending:
             return Citation(self._speller.spell(forms[lemma,], 1), True, forms[lemma,])
         # A frequent noun that never has its lemma only looks inflected, as German "Daten" ("data") looks like "dates".
-        is_invariant = self._is_head[starts].sum() >= constants.MIN_INVARIANT_COUNT
+        # But a word that has other forms, and mostly translates a plural, is a plural itself.
+        is_plural = len(forms) > 1 and self._translates_inflected[starts].mean() > constants.MOSTLY
+        is_invariant = self._is_head[starts].sum() >= constants.MIN_INVARIANT_COUNT and not is_plural
         text = self._speller.spell(starts, 1)
         if (keep_ending or is_invariant) and not side.has_separable_endings:
             return Citation(text, word == lemma, starts)

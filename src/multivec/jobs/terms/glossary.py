@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.errors import InputError, warn
+from multivec.base.system import progress
 from multivec.base.system.files import PathLike
+from multivec.base.text.languages import language_named
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Rules, rules_for, tokenize
 from multivec.data.io.glossary import write_glossary
 from multivec.data.space import Space
@@ -21,7 +23,7 @@ from multivec.jobs.terms.rows import glossary_rows
 from multivec.jobs.terms.sampling import choose_pairs, chosen_blocks
 from multivec.jobs.terms.selection import select_terms
 from multivec.jobs.terms.sides import tokenize_sides
-from multivec.jobs.terms.token_classes import TaggedSide, tag
+from multivec.jobs.terms.token_classes import TaggedSide, is_english, tag
 
 _TERMS_IN_REPR = 3
 
@@ -120,6 +122,8 @@ def _aligned_sides(
     sides = tokenize_sides(chosen_blocks(pairs, is_chosen), rules)
     if not all(side.words for side in sides):
         raise InputError(f"{pairs.name} has no pair with words on both sides; check that neither side is empty")
+    if any(not language_named(lang) and not is_english(side) for side, lang in zip(sides, pairs.langs, strict=True)):
+        progress.note("Name the languages with --langs (in Python, langs=), or many words will keep their endings.")
     lemmatizers = [Lemmatizer(side, lang) for side, lang in zip(sides, pairs.langs, strict=True)]
     sides = [lemmatizer.before_alignment() for lemmatizer in lemmatizers]
     aligned = align_by_model(sides, aligner) if aligner else align_lemmas(sides)
