@@ -35,6 +35,12 @@ _LINK = re.compile(r"(?<![\w/.-])(?:https?://(?:www\.)?|www\.|/(?=[\w.-]+/\w)|(?
 _DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 # A telephone number or the like, which is the same however its digits are grouped.
 _GROUPED_DIGITS = re.compile(r"\+?[\d() -]{10,}")
+# The signs of the common currencies, and Unicode's block of the others.
+_CURRENCY = re.compile("[$¢£¥฿\u20a0-\u20cf]")
+# The ways to write a negative amount: -1,200.50, 1,200.50- and (1,200.50). A year in brackets is not one.
+_NEGATIVE_AMOUNT = re.compile(r"[-−] ?(\d[\d.,' ]*%?)|(\d[\d,' ]*[.,][\d.,]+)-|\((\d[\d,' ]*[.,][\d.,]+)\)")
+# A minus sign in a text, as in "at -5 °C". A hyphen follows a word, and a dash has a space after it.
+_MINUS_SIGN = re.compile(r"[-−](?<![^\s(=][-−])(?=\d)")
 _TRAILING_ZEROS = re.compile(r"\.0*$|(\.\d*?[1-9])0+$")
 
 # The kinds of feature. The last two mark the first and last trigrams of a word.
@@ -111,13 +117,21 @@ def _scan(texts: list[str]) -> tuple[list[str], Lines]:
     """Tokenise the texts, a few megabytes at a time."""
 
     def scan_block(run: slice) -> tuple[Words, np.ndarray, np.ndarray]:
-        lines = [(_LINK.sub(_link_as_word, text) if "/" in text else text).replace("\n", " ") for text in texts[run]]
-        return scan_packed(TextBlock.of(lines), "unicode")
+        return scan_packed(TextBlock.of(list(map(_prepared, texts[run]))), "unicode")
 
     table = WordTable()
     blocks = in_order(scan_block, runs(np.fromiter(map(len, texts), np.int64), BLOCK_SIZE), None)
     lines = Lines.joined(Lines(table.add(words)[tokens], starts) for words, tokens, starts in blocks)
     return table.words.strings(), lines
+
+
+def _prepared(text: str) -> str:
+    """Put a text on one line, and respell what the tokenizer would take apart."""
+    if "/" in text:
+        text = _LINK.sub(_link_as_word, text)
+    if "-" in text or "−" in text:
+        text = _MINUS_SIGN.sub("000", text)  # A sign would be dropped as punctuation, but 0005 is another number.
+    return text.replace("\n", " ")
 
 
 def _link_as_word(link: re.Match[str]) -> str:
@@ -171,9 +185,19 @@ def _spellings(words: list[str]) -> Lines:
 def _number_features(cells: list[str], first_id: int) -> tuple[Lines, int]:
     """Give the features of cells without letters, and count them. A number has a position, so 1-2 differs from 2-1."""
     ids: dict[tuple[int, str], int] = {}
-    numbers = [_numbers(unicodedata.normalize("NFKC", cell).strip()) for cell in cells]
+    numbers = [_numbers_and_currencies(unicodedata.normalize("NFKC", cell)) for cell in cells]
     features = [ids.setdefault(number, first_id + len(ids)) for own in numbers for number in enumerate(own)]
     return Lines.of_lengths(np.array(features, np.int32), list(map(len, numbers))), len(ids)
+
+
+def _numbers_and_currencies(cell: str) -> list[str]:
+    """Give a cell's numbers, with the sign of a negative amount, and then its currency signs."""
+    amount = _CURRENCY.sub("", cell).strip()
+    if negative := _NEGATIVE_AMOUNT.fullmatch(amount):
+        numbers = [f"-{number}" for number in _numbers("".join(negative.groups("")))]
+    else:
+        numbers = _numbers(amount)
+    return numbers + _CURRENCY.findall(cell)
 
 
 def _numbers(cell: str) -> list[str]:
