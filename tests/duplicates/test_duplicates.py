@@ -40,6 +40,8 @@ def groups(texts, *arguments, **options):
         ("See https://www.example.com/a/b.", "See http://example.com/a/b/"),
         ("1.50", "1.5"),
         (":-)", ":-)"),
+        ("-$12.50", "($12.5)"),
+        ("From Rome - 12 hours", "from Rome 12 hours"),
     ],
 )
 def test_spellings_of_one_text(first, second):
@@ -57,6 +59,8 @@ def test_spellings_of_one_text(first, second):
         [f"Order {number} has been shipped" for number in (1000, 10000, 1121, 1211)],
         ["C++", "C#", "C"],
         ["1.5", "5.1", "15", "-15", "1/2/2020", "2/1/2020", ":-)", ":-("],
+        ["1,200.50", "-1,200.50", "$50", "-$50", "€50", "7,300.25", "(7,300.25)", "9,10", "9,10-"],
+        ["-120.50 EUR", "120.50 EUR", "Store at -20 °C", "Store at 20 °C"],
     ],
 )
 def test_different_texts(texts):
@@ -112,6 +116,23 @@ def test_a_first_column_that_counts_the_rows_is_not_compared(capsys):
 def test_payments_on_different_days_are_no_duplicates():
     payments = [{"day": f"2024-05-{day:02}", "shop": "Corner Cafe", "amount": 3.5 + day % 2} for day in range(1, 30)]
     assert groups(payments) == []
+
+
+def test_amounts_beside_running_text_are_compared():
+    text = " ".join(SENTENCES[:3])
+    invoices = [{"id": row, "description": text + "!" * (row % 2), "amount": 99.5 + 7 * row} for row in range(24)]
+    assert groups(invoices) == []
+
+
+def test_ids_of_other_things_are_compared():
+    orders = {"order_id": [1, 2, 3], "customer_id": [613, 83, 8535], "item": ["bike", "sofa", "bike"]}
+    assert groups(orders) == []
+    assert groups({"Unnamed: 0": [0, 1, 2], "item_id": [613, 83, 8535], "item": orders["item"]}) == [[0, 2]]
+
+
+def test_against_warns_of_columns_that_the_other_table_lacks():
+    with pytest.warns(UserWarning, match="whatever they have in 'name'"):
+        assert groups({"name": ["Ann", "Bob"], "town": ["Rome", "Oslo"]}, {"town": ["Oslo"]}) == [[0, 1]]
 
 
 def test_the_result_is_a_table_with_the_inputs_columns():

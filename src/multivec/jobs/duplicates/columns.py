@@ -7,7 +7,7 @@ out only if there is good evidence that it is not data.
 import re
 from collections.abc import Sequence
 
-from multivec.base.errors import InputError
+from multivec.base.errors import InputError, warn
 from multivec.base.system import progress
 from multivec.data.io.tables.cells import CODE, mostly
 from multivec.data.io.tables.columns import Column, column_languages, find_column, heading_positions, language_columns
@@ -19,8 +19,13 @@ from multivec.engines.near_duplicates.constants import MAX_WORDS_FOR_TRIGRAMS
 
 # The words of a heading such as customer_id. pandas heads its index "Unnamed: 0", or not at all.
 _ID_HEADING = re.compile(r"(.* )?(id|uid|uuid|guid)|unnamed 0|")
+_PANDAS_INDEX_HEADINGS = ("unnamed 0", "", "index")
 # "Ticket No" heads ids too, but only above the first column, since "Phone No" does not.
 _FIRST_ID_HEADING = re.compile(r"(.* )?(no|nr|number|index|key)")
+# A heading that says what its ids name, such as customer_id.
+_NAMED_ID_HEADING = re.compile(r".+ (id|uid|uuid|guid)")
+# An amount such as -1,200.50. More digits in a row make an id or a Unix time.
+_AMOUNT = re.compile(r"[-+]?\d{1,8}([.,]\d{3})*([.,]\d+)?")
 _SERIAL_NUMBER = re.compile(r"(\D*)(\d{1,18})")
 # In a smaller table, any column may happen to have the same value in all rows, or a different one in each.
 _MIN_ROWS_TO_TELL = 20
@@ -67,15 +72,18 @@ def stacked_columns(other: WholeTable, compared: dict[str, list[str]], request: 
     other_compared = compared_columns(
         other, Request(lang=request.lang).with_columns([*compared] if has_all_named else [])
     )
-    stacked, unpaired = [], []
+    stacked, unpaired = [], {}
     for heading, cells in compared.items():
         other_headings = list(other_compared)
         if positions := heading_positions(heading, other_headings):
             stacked.append(other_compared.pop(other_headings[positions[0]]) + cells)
         else:
-            unpaired.append(cells)
+            unpaired[heading] = cells
     if unpaired and other_compared:
-        stacked.append(_joined(list(other_compared.values())) + _joined(unpaired))
+        stacked.append(_joined(list(other_compared.values())) + _joined(list(unpaired.values())))
+    elif unpaired:
+        headings = ", ".join(map(repr, unpaired))
+        warn(f"rows are matched whatever they have in {headings}, as {other.table.name} has no such column")
     return stacked
 
 
@@ -97,20 +105,33 @@ def _data_columns(whole: WholeTable, lang: str) -> list[int]:
     has_running_text = any(_is_running_text(whole.columns[index]) for index in candidates)
 
     def holds_ids(index: int) -> bool:
-        # Beside a text, a code or a time only says which copy this is. Among short cells it may be a telephone number
-        # or the date of a payment, unless it comes first and counts the rows.
         cells = whole.columns[index]
-        is_code = len(cells) >= _MIN_ROWS_TO_TELL and _holds_codes(cells)
-        is_no_data = (is_code and has_running_text) or (index == 0 and _counts_rows(cells))
-        return (is_no_data or _is_headed_like_ids(whole, index)) and _is_key(whole, index)
+        if _counts_rows(cells) and (index == 0 or (has_running_text and len(cells) >= _MIN_ROWS_TO_TELL)):
+            return True
+        if _is_headed_like_ids(whole, index):
+            return has_running_text or not _is_foreign_key(whole, index)
+        # Beside a text, a code or a time only says which copy this is. Among short cells it may be a telephone number
+        # or the date of a payment. An amount is data anywhere.
+        is_code = _holds_codes(cells) and not mostly(_AMOUNT, cells[:SAMPLE_ROWS], share=1)
+        return is_code and has_running_text and len(cells) >= _MIN_ROWS_TO_TELL
 
-    return [index for index in candidates if len(candidates) == 1 or not holds_ids(index)] or candidates
+    return [index for index in candidates if not (holds_ids(index) and _is_key(whole, index))] or candidates
+
+
+def _is_foreign_key(whole: WholeTable, index: int) -> bool:
+    """Tell whether a column such as customer_id names something other than the row, which has its id elsewhere."""
+    has_own_ids = whole.id_column is not None and _heading(whole, whole.id_column) not in _PANDAS_INDEX_HEADINGS
+    return has_own_ids and bool(_NAMED_ID_HEADING.fullmatch(_heading(whole, index)))
+
+
+def _heading(whole: WholeTable, index: int) -> str:
+    return " ".join(heading_words(whole.header[index]))
 
 
 def _is_headed_like_ids(whole: WholeTable, index: int) -> bool:
     if not whole.header:
         return False
-    heading = " ".join(heading_words(whole.header[index]))
+    heading = _heading(whole, index)
     return bool(_ID_HEADING.fullmatch(heading) or (index == 0 and _FIRST_ID_HEADING.fullmatch(heading)))
 
 
