@@ -1,10 +1,14 @@
 import io
 import json
+import pickle
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import xlsxwriter
+
+import multivec
 
 TABLE = 'name,id,price\r\n"Red\r\nlamp",x,-5\r\n\r\n=Chair,y,7\r\n"red\nlamp!",z,-5\r\n"Table", w,9\r\n'
 TEXTS = ["The dog sleeps.", "I drink water.", "the dog sleeps!"]
@@ -91,3 +95,17 @@ def test_a_table_in_a_pipe(run, monkeypatch):
     piped = io.BufferedReader(io.BytesIO(b'id,text\n7,"The dog\nsleeps."\n8,I drink water.\n9,the dog sleeps\n'))
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(piped))
     assert run("duplicates - --unique -").rows == [["id", "text"], ["7", "The dog sleeps."], ["8", "I drink water."]]
+
+
+def test_a_workbooks_numbers_keep_their_types_and_formats(run):
+    with xlsxwriter.Workbook("a.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_row(0, 0, ["id", "name", "zip"])
+        for row in (1, 2):
+            sheet.write_row(row, 0, [row, "Ann Lee"])
+            sheet.write(row, 2, 1067, workbook.add_format({"num_format": "00000"}))
+    assert run("duplicates a.xlsx --unique b.csv -o groups.jsonl").status == 0
+    assert Path("b.csv").read_text().splitlines()[1] == "1,Ann Lee,01067"
+    assert '"id": 1, "name": "Ann Lee", "zip": 1067,' in Path("groups.jsonl").read_text()
+    found = multivec.duplicates("a.xlsx")
+    assert pickle.loads(pickle.dumps(found)) == found

@@ -1,16 +1,16 @@
 """Reads every column of a table into memory. Any other source of texts becomes a table of one column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from multivec.base.errors import InputError
-from multivec.base.system.files import display_name, extension, is_pipe, with_head
+from multivec.base.system.files import OFFICE_DOCUMENT, display_name, extension, is_pipe, with_head
 from multivec.base.text.languages import UNNAMED
 from multivec.data.io.blocks import lines_of
 from multivec.data.io.formats import pages
 from multivec.data.io.parallel_files import holds_translations
-from multivec.data.io.records import Place, SheetCell
+from multivec.data.io.records import Appearance, Place, SheetCell
 from multivec.data.io.sources import Text, as_text
 from multivec.data.io.sources.ids import as_id
 from multivec.data.io.tables.cells import NUMBER
@@ -41,6 +41,7 @@ class WholeTable:
     paths: Sequence[str] = ()  # the files that were read
     encoding: str | None = None
     can_be_copied: bool = False  # whether the source is one file, in which each row has its `place`
+    formatted_cells: Callable[[TableRow], list[SheetCell]] | None = None  # None unless the source is an xlsx file
 
     @property
     def is_plain_text(self) -> bool:
@@ -64,6 +65,9 @@ class WholeTable:
         if self.rows is None:
             return [self.columns[0][row]]
         table_row = self.rows[row]
+        if self.formatted_cells:  # A row that stayed hidden would escape review.
+            cells = self.formatted_cells(table_row._replace(cells=[column[row] for column in self.columns]))
+            return [cell._replace(appearance=_unhidden(cell)) for cell in cells]
         if self.frame_rows is not None:  # A number stays a number.
             own_values = zip(self.frame_rows[row], table_row.values, strict=True)
             table_row = table_row._replace(values=[own if _is_number(own) else value for own, value in own_values])
@@ -71,10 +75,7 @@ class WholeTable:
 
     def values(self, row: int) -> list[Any]:
         """Give a row's cells for JSON. A number stays a number, and all else is text."""
-        return [
-            cell.value if isinstance(cell, SheetCell) and _is_number(cell.value) else str(cell)
-            for cell in self.cells(row)
-        ]
+        return list(map(_json_value, self.cells(row)))
 
     def with_id_column(self, index: int) -> "WholeTable":
         ids: list[Name] = [cell.strip() for cell in self.columns[index]]
@@ -119,13 +120,36 @@ def _of_file(path: str, request: Request) -> WholeTable | None:
     if holds_translations(path, head) and not is_pipe(path):
         return None
     refuse_translations(path, head)
+    workbook = b""
+    if OFFICE_DOCUMENT.match(head):  # It is read twice, which a pipe cannot be.
+        workbook = b"".join(chunks)
+        chunks = iter([workbook])
     if is_table(path, head, request) and (table := open_text_table(path, head, chunks, request)):
-        return replace(_of_table(_below_header(table, request), request.id_column), can_be_copied=not is_pipe(path))
+        whole = _of_table(_below_header(table, request), request.id_column)
+        formatted_cells = _format_reader(workbook, table.name) if workbook else None
+        return replace(whole, can_be_copied=not is_pipe(path), formatted_cells=formatted_cells)
     blocks = list(read_prose(path, head, chunks, request.encoding))
     lines = list(lines_of(blocks))
     whole = _of_lines(display_name(path), lines, range(1, len(lines) + 1), "line")
     has_markup = extension(path) in pages.HTML_EXTENSIONS or any(block.subtitles for block in blocks)
     return replace(whole, can_be_copied=not (has_markup or is_pipe(path)))
+
+
+def _format_reader(workbook: bytes, name: str) -> Callable[[TableRow], list[SheetCell]] | None:
+    from multivec.data.io.formats.workbooks.appearance import appearance_reader  # lxml loads slowly
+    from multivec.data.io.formats.workbooks.archive import is_xlsx
+
+    return appearance_reader(workbook, name) if is_xlsx(workbook) else None
+
+
+def _unhidden(cell: SheetCell) -> Appearance | None:
+    return cell.appearance and cell.appearance._replace(is_row_hidden=False, is_column_hidden=False)
+
+
+def _json_value(cell: str | SheetCell) -> Any:
+    if not (isinstance(cell, SheetCell) and _is_number(cell.value)):
+        return str(cell)
+    return int(cell.value) if cell.text.lstrip("-").isdecimal() else cell.value  # A workbook has only floats.
 
 
 def _of_lines(name: str, lines: list[str], ids: Sequence[Name], id_heading: str) -> WholeTable:

@@ -53,7 +53,10 @@ class Duplicates(list[dict[str, Any]]):
 
     def _rows(self, read_row: _RowReader) -> Iterator[list[Any]]:
         def id_and_cells(table: WholeTable, row: int) -> list[Any]:
-            return [table.ids[row], *_without_id(table, read_row(table, row))]
+            cells = read_row(table, row)
+            # In a file, an id keeps its type and format, so that a spreadsheet's lookup finds it in the input.
+            is_copied = table.id_column is not None and read_row is not _own_values
+            return [cells[table.id_column or 0] if is_copied else table.ids[row], *_without_id(table, cells)]
 
         similarities = self._matches.similarities.round(4).tolist()
         for number, (original, *rows) in enumerate(self._matches.groups(), 1):

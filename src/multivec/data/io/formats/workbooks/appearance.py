@@ -6,6 +6,7 @@ become 1067, and 25% would become 0.25.
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from multivec.base.errors import InputError
@@ -45,7 +46,7 @@ def appearance_reader(content: bytes, name: str) -> Callable[[TableRow], list[Sh
         appearances = {sheet.label: _read_appearance(archive, parts[sheet.name], formats, sheet) for sheet in sheets}
     except DAMAGE_ERRORS as error:
         raise InputError(f"cannot read the cell formats of {name} ({error}); save it again as .xlsx") from None
-    return lambda row: _sheet_cells(row, appearances[row.sheet])
+    return partial(_sheet_cells, appearances)
 
 
 def _number_formats(archive: XlsxArchive) -> dict[str, NumberFormat]:
@@ -88,7 +89,8 @@ def _note_columns(columns: Any, sheet: _SheetAppearance, last_column: int) -> No
             sheet.hidden_columns.add(column)
 
 
-def _sheet_cells(row: TableRow, sheet: _SheetAppearance) -> list[SheetCell]:
+def _sheet_cells(appearances: dict[str, _SheetAppearance], row: TableRow) -> list[SheetCell]:
+    sheet = appearances[row.sheet]
     cells = []
     for index, text in enumerate(row.cells):
         column, value = sheet.first_column + index, row.typed_value(index)
