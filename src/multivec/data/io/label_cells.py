@@ -8,13 +8,13 @@ import json
 import numbers
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from multivec.base.errors import warn
+from multivec.base.errors import InputError, warn
 from multivec.base.system import progress
 from multivec.data.io.blocks import is_missing
 from multivec.data.io.tables.frames import frame_rows, is_frame
@@ -60,6 +60,11 @@ def as_label_set(value: Any) -> LabelSet | None:
     if isinstance(value, str):
         label = _INTEGER_AS_FLOAT.sub(r"\1", value.strip())
         return (label,) if label else None
+    if isinstance(value, Mapping):  # Each label has a mark, as in {"a": 1, "b": 0}.
+        marks = [indicator_value("" if is_missing(mark) else str(mark)) for mark in value.values()]
+        if None in marks:
+            raise InputError(f"a dict of labels must mark each with 1 or 0, or true or false, but one is {value!r:.80}")
+        return as_label_set([label for label, is_marked in zip(value, marks, strict=True) if is_marked])
     if isinstance(value, Iterable):
         items = list(value)
         labels = tuple(label for item in items for label in as_label_set(item) or ())
@@ -147,6 +152,8 @@ def _without_brackets(label_sets: list[LabelSet]) -> list[LabelSet]:
 
 def _printed_items(cell: str) -> LabelSet | None:
     """Give the items of a printed list, or None for any other cell."""
+    if (marks := _printed_dict(cell)) is not None:
+        return as_label_set(marks)
     if printed := _PRINTED_LIST.fullmatch(cell):
         inside = "".join(printed.groups(""))
         if _NUMBERS.fullmatch(inside):
@@ -164,12 +171,21 @@ def _printed_items(cell: str) -> LabelSet | None:
     return as_label_set(items) or ()
 
 
+def _printed_dict(cell: str) -> dict[Any, Any] | None:
+    value = _literal(cell) if cell.startswith("{") and ":" in cell else None
+    return value if isinstance(value, dict) else None
+
+
 def _unquoted(item: str) -> str:
-    if "\\" in item:
-        for read in (json.loads, ast.literal_eval):
-            with suppress(ValueError, SyntaxError):
-                return str(read(item))
-    return item[1:-1]
+    return str(("\\" in item and _literal(item)) or item[1:-1])
+
+
+def _literal(text: str) -> Any:
+    """Read a value as JSON or Python prints it, or give None."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError):
+            return read(text)
+    return None
 
 
 def _marked_positions(label_sets: list[LabelSet]) -> list[LabelSet] | None:
