@@ -1,5 +1,6 @@
 """The report, and the options for people who review labels."""
 
+import json
 import pickle
 import random
 import warnings
@@ -11,6 +12,7 @@ from sklearn import metrics
 
 import multivec
 from multivec import InputError, evaluation
+from multivec.data.io.label_cells import as_label_set, parse_label_sets
 from multivec.jobs.classify import constants
 from multivec.sklearn import TextClassifier
 
@@ -128,6 +130,22 @@ def test_balancing_finds_a_rare_label():
     plain, balanced = (learn(texts, labels, balanced=flag) for flag in (False, True))
     recalls = [{row.label: row.recall for row in own.report.by_label}["fraud"] for own in (plain, balanced)]
     assert recalls[0] < 35 and recalls[1] > 65 and balanced.predict(["w1 w2 w3 wire"]) == ["fraud"]
+    weighted = learn(texts, labels, sample_weight=[19 if label == "fraud" else 1 for label in labels])
+    assert weighted.probabilities(texts) == pytest.approx(balanced.probabilities(texts), abs=1e-3)
+
+
+def test_the_report_says_if_it_rests_on_too_few_texts(capsys):
+    multivec.classifier(["a dog", "some rice"], ["pets", "food"])
+    assert "So few texts cannot measure" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("write", [dict, str, json.dumps])
+def test_a_dict_marks_its_labels(write):
+    marks = [{"a": True, "b": False}, {"a": 0.0, "b": 1.0}, {"a": 1, "b": 1}, {"a": 0, "b": None}]
+    cells = [as_label_set(write(row)) for row in marks]
+    assert parse_label_sets(cells) == [("a",), ("b",), ("a", "b"), ()]
+    with pytest.raises(InputError, match="dict of labels"):
+        parse_label_sets([as_label_set(write({"name": "a"}))])
 
 
 @pytest.mark.filterwarnings("ignore:the classifier is no")

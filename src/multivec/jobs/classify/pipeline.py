@@ -30,7 +30,7 @@ from multivec.jobs.classify.text_embedder import TextEmbedder
 from multivec.jobs.classify.top_labels import DecisionRule, commonest_answer
 from multivec.jobs.classify.training_set import FeatureMatrix, ShuffledTexts
 from multivec.jobs.classify.vector_classifier import RidgeProblem, VectorWeights
-from multivec.jobs.classify.weighting import balancing_offsets, checked_weights, text_weights
+from multivec.jobs.classify.weighting import checked_weights, prior_offsets, text_weights
 
 
 class TrainingOptions(NamedTuple):
@@ -69,8 +69,8 @@ def train_classifier(
         vector_weights, vector_scores = _fit_on_vectors(embedder, texts, lang, labels, names, validation)
         score_sets.append(vector_scores)
 
-    if options.balanced and not rule.is_multilabel:
-        offsets = balancing_offsets(score_sets, validation.targets, label_priors)
+    if np.ptp(labels.weights) and not rule.is_multilabel:
+        offsets = prior_offsets(score_sets, validation.targets, labels.of_texts, labels.weights)
         score_sets[0] = score_sets[0] + offsets
         feature_weights = replace(feature_weights, bias=feature_weights.bias + offsets)
 

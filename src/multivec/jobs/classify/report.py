@@ -104,6 +104,8 @@ def show_report(report: ClassifierReport) -> None:
         f"calibration error {report.calibration_error:.1f}%."
     )
     progress.note(f"Always giving the most common answer would be right for {report.majority:.1f}%.")
+    if report.held_out < _MIN_TEXTS_TO_COMPARE:
+        progress.note("So few texts cannot measure the classifier. It may be much better or worse than these figures.")
     if worst := [scores for scores in report.by_label[:SHOWN_ROWS] if scores.f1 < 100]:
         progress.note("The worst labels:")
         progress.note(f"{'precision':>11}{'recall':>8}{'texts':>8}")

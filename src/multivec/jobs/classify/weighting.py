@@ -41,14 +41,19 @@ def text_weights(labels: Lines, sample_weights: np.ndarray, balanced: bool) -> n
     return np.maximum(weights / weights.mean(), 1e-30).astype(np.float32)
 
 
-def balancing_offsets(score_sets: Sequence[np.ndarray], targets: Targets, label_priors: np.ndarray) -> np.ndarray:
-    """Give what to add to each label's first score, so that a rare label is predicted as readily as a common one.
+def prior_offsets(score_sets: Sequence[np.ndarray], targets: Targets, labels: Lines, weights: np.ndarray) -> np.ndarray:
+    """Give what to add to each label's first score, so that it is predicted as readily as its texts' weights ask.
 
     Weights alone do not achieve that, because the machines can fit all their training texts whatever the weights are.
-    This is logit adjustment (Menon et al., 2021): it adds `-log(prior)`, with a factor that held-out texts choose.
+    This is logit adjustment (Menon et al., 2021): it adds the log of the mean weight of the label's texts, with a
+    factor that held-out texts choose. With balanced weights, that is `-log(prior)` up to a constant.
     """
-    is_seen = label_priors > 0
-    log_priors = np.log(label_priors, where=is_seen, out=np.zeros_like(label_priors))
-    adjustment = (log_priors[is_seen].mean() - log_priors) * is_seen * np.float32(constants.LOGIT_ADJUSTMENT_SCALE)
-    weights = Calibration.fit([*score_sets, np.broadcast_to(adjustment, score_sets[0].shape)], targets)[0].weights
-    return np.float32(weights[-1] / weights[0]) * adjustment
+    label_count = score_sets[0].shape[1]
+    counts = np.bincount(labels.tokens, minlength=label_count)
+    totals = np.bincount(labels.tokens, weights[labels.line_ids], label_count)
+    is_seen = counts > 0
+    log_weights = np.log(totals[is_seen] / counts[is_seen])
+    adjustment = np.zeros(label_count, np.float32)
+    adjustment[is_seen] = (log_weights - log_weights.mean()) * constants.LOGIT_ADJUSTMENT_SCALE
+    factors = Calibration.fit([*score_sets, np.broadcast_to(adjustment, score_sets[0].shape)], targets)[0].weights
+    return np.float32(factors[-1] / factors[0]) * adjustment
