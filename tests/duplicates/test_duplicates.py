@@ -39,7 +39,9 @@ def groups(texts, *arguments, **options):
         ("我喜欢喝茶和咖啡", "我喜欢喝茶和咖啡。"),
         ("See https://www.example.com/a/b.", "See http://example.com/a/b/"),
         ("1.50", "1.5"),
+        ("1,200.50", "1200.5"),
         (":-)", ":-)"),
+        ("WH-1000XM4", "wh1000xm4"),
         ("-$12.50", "($12.5)"),
         ("From Rome - 12 hours", "from Rome 12 hours"),
     ],
@@ -122,6 +124,13 @@ def test_amounts_beside_running_text_are_compared():
     text = " ".join(SENTENCES[:3])
     invoices = [{"id": row, "description": text + "!" * (row % 2), "amount": 99.5 + 7 * row} for row in range(24)]
     assert groups(invoices) == []
+
+
+@pytest.mark.parametrize("amount", ["12.5", "1,200.50", "$12.50", "12%", "1.25E+01"])
+def test_a_refund_or_another_amount_is_no_copy_of_a_payment(amount):
+    payment = {"name": "Ann Lee", "town": "Rome", "day": "2024-05-01", "amount": amount}
+    others = [payment | {"amount": other} for other in (f"-{amount}", amount.replace("2", "3"))]
+    assert groups([payment, *others]) == []
 
 
 def test_ids_of_other_things_are_compared():

@@ -27,7 +27,8 @@ from multivec.engines.near_duplicates.passages import passage_discounts
 
 _LETTER = re.compile(r"[^\W\d_]")
 _DIGITS = re.compile(r"\d+")
-_DIGITS_OR_CHARACTER = re.compile(r"(\d+)|(.)")
+# A hyphen is skipped, because a code is written both with and without it.
+_DIGITS_OR_CHARACTER = re.compile(r"(\d+)|([^-])")
 # The accents of Latin, Greek and Cyrillic, and the optional vowel marks of Hebrew and Arabic.
 _OPTIONAL_MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670]+")
 # A web address or a path. The group leaves out the scheme, which does not tell two addresses apart.
@@ -35,10 +36,12 @@ _LINK = re.compile(r"(?<![\w/.-])(?:https?://(?:www\.)?|www\.|/(?=[\w.-]+/\w)|(?
 _DIGITS_TO_LETTERS = str.maketrans("0123456789", "ghijklmnop")
 # A telephone number or the like, which is the same however its digits are grouped.
 _GROUPED_DIGITS = re.compile(r"\+?[\d() -]{10,}")
-# The signs of the common currencies, and Unicode's block of the others.
-_CURRENCY = re.compile("[$¢£¥฿\u20a0-\u20cf]")
+# The percent sign, the signs of the common currencies, and Unicode's block of the other currencies.
+_UNIT = re.compile("[%$¢£¥฿\u20a0-\u20cf]")
 # The ways to write a negative amount: -1,200.50, 1,200.50- and (1,200.50). A year in brackets is not one.
-_NEGATIVE_AMOUNT = re.compile(r"[-−] ?(\d[\d.,' ]*%?)|(\d[\d,' ]*[.,][\d.,]+)-|\((\d[\d,' ]*[.,][\d.,]+)\)")
+_NEGATIVE = re.compile(r"[-−] ?(.+)|(.+[.,]\d+)-|\((.+[.,]\d+)\)")
+# A number with a separator between its thousands, which is the group.
+_THOUSANDS = re.compile(r"\d{1,3}([.,' ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 # A minus sign in a text, as in "at -5 °C". A hyphen follows a word, and a dash has a space after it.
 _MINUS_SIGN = re.compile(r"[-−](?<![^\s(=][-−])(?=\d)")
 _TRAILING_ZEROS = re.compile(r"\.0*$|(\.\d*?[1-9])0+$")
@@ -63,7 +66,7 @@ def column_features(column: Sequence[str]) -> ColumnFeatures:
     cell_ids: dict[str, int] = {}
     cell_of_row = np.array([cell_ids.setdefault(cell, len(cell_ids)) for cell in column], np.int32)
     cells = np.array(list(cell_ids), object)
-    has_letter = np.array([cell[:1].isalpha() or bool(_LETTER.search(cell)) for cell in cell_ids], bool)
+    has_letter = np.array([cell[:1].isalpha() or _has_word(cell) for cell in cell_ids], bool)
 
     words, lines = normalised_words(*_scan(cells[has_letter].tolist()))
     words_per_cell = len(lines.tokens) / max(lines.line_count, 1)
@@ -86,6 +89,11 @@ def column_features(column: Sequence[str]) -> ColumnFeatures:
     matrix.sum_duplicates()
     matrix.data.clip(max=1, out=matrix.data)
     return ColumnFeatures(matrix, new_cell_ids[cell_of_row], kinds, holds_names=words_per_cell <= MAX_WORDS_IN_NAMES)
+
+
+def _has_word(cell: str) -> bool:
+    """Tell whether a cell has a letter, other than the e of a number such as 1e-05."""
+    return bool(_LETTER.search(cell)) and not NUMBER.fullmatch(cell)
 
 
 def normalised_words(words: list[str], lines: Lines) -> tuple[list[str], Lines]:
@@ -185,26 +193,28 @@ def _spellings(words: list[str]) -> Lines:
 def _number_features(cells: list[str], first_id: int) -> tuple[Lines, int]:
     """Give the features of cells without letters, and count them. A number has a position, so 1-2 differs from 2-1."""
     ids: dict[tuple[int, str], int] = {}
-    numbers = [_numbers_and_currencies(unicodedata.normalize("NFKC", cell)) for cell in cells]
+    numbers = [_numbers(unicodedata.normalize("NFKC", cell).strip()) for cell in cells]
     features = [ids.setdefault(number, first_id + len(ids)) for own in numbers for number in enumerate(own)]
     return Lines.of_lengths(np.array(features, np.int32), list(map(len, numbers))), len(ids)
 
 
-def _numbers_and_currencies(cell: str) -> list[str]:
-    """Give a cell's numbers, with the sign of a negative amount, and then its currency signs."""
-    amount = _CURRENCY.sub("", cell).strip()
-    if negative := _NEGATIVE_AMOUNT.fullmatch(amount):
-        numbers = [f"-{number}" for number in _numbers("".join(negative.groups("")))]
-    else:
-        numbers = _numbers(amount)
-    return numbers + _CURRENCY.findall(cell)
-
-
 def _numbers(cell: str) -> list[str]:
     """Split a cell without letters into its numbers. If it has none, as :-) has, it stays whole."""
-    if NUMBER.fullmatch(cell):
-        return [_TRAILING_ZEROS.sub(r"\1", cell.lstrip("+"))]
+    if amount := _amount(cell):
+        return [amount]
     numbers = re.findall(r"\d+", cell)
     if numbers and _GROUPED_DIGITS.fullmatch(cell) and "--" not in cell:  # Two hyphens stand for the dash of a range.
         return ["".join(numbers)]
     return numbers or cell.split()
+
+
+def _amount(cell: str) -> str | None:
+    """Spell an amount in one way, with its sign and unit. Two amounts are either the same or share nothing."""
+    number, sign = _UNIT.sub("", cell).strip(), ""
+    if negative := _NEGATIVE.fullmatch(number):
+        number, sign = "".join(negative.groups("")), "-"
+    if not NUMBER.fullmatch(number):
+        if not (grouped := _THOUSANDS.fullmatch(number)):
+            return None
+        number = number.replace(grouped[1], "")
+    return "".join([sign, *_UNIT.findall(cell), _TRAILING_ZEROS.sub(r"\1", number.lstrip("+"))])
