@@ -52,7 +52,7 @@ _EXTENDED_EPOCH_BUDGET = 40_000
 # A part's epochs follow from the tokens of its smaller language, but from no fewer than the part's tokens / this.
 _MAX_SIDE_RATIO = 20
 # The text-level objective gets a step for this many tokens,
-_TOKENS_PER_TEXT_STEP = 30
+_TOKENS_PER_TEXT_STEP = 20
 # but at most this many steps.
 _MAX_TEXT_STEPS = 1200
 # With fewer documents than this, the steps are multiplied by the cube of their share of it.

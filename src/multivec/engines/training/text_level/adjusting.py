@@ -15,7 +15,7 @@ from multivec.engines.training.text_level.rows import TextLayout, set_residuals
 
 
 def level_out(layout: TextLayout, weights: np.ndarray) -> None:
-    """Centre the vectors on the rare words, and shorten the longer half of them to the median length.
+    """Centre the vectors on the rare words, and shorten the longest of them.
 
     A text from another domain consists of rare words, and of a few frequent ones that training has lengthened by its
     many updates. Without this step, a model of Europarl lost 9 points of sentence similarity.
@@ -31,7 +31,7 @@ def level_out(layout: TextLayout, weights: np.ndarray) -> None:
         vectors = weights[language.inputs]
         vectors -= centre
         lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
-        vectors *= np.minimum(np.median(lengths) / lengths, 1)
+        vectors *= np.minimum(np.quantile(lengths, constants.LENGTH_QUANTILE) / lengths, 1)
     set_residuals(layout, weights)
 
 

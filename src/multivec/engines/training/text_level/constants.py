@@ -16,9 +16,11 @@ FULL_RATE_PASSES = 8
 # How a word's change is divided between its own row and its character n-grams.
 SUBWORD_TUNING = SubwordTuning(residual_share=0.3, damping=0.0, span=2**13, recompositions=1, max_uses=256)
 # The length of the random vector that is added to each n-gram's start, where a word starts at length 1.
-NGRAM_NOISE = 3.0
+NGRAM_NOISE = 2.0
 # This share of the vocabulary counts as the rare words, whose mean is the origin of the finished vectors.
 RARE_SHARE = 0.2
+# The finished vectors are no longer than this quantile of their lengths.
+LENGTH_QUANTILE = 0.8
 # A word vector gains its text-level vector at this share of its own centred length. Set on word similarity.
 WORD_BLEND = 0.25
 
