@@ -160,3 +160,8 @@ def test_a_held_out_text_is_in_no_training_pair():
     assert sorted(held_out.candidates.tokens) == [*range(450)]
     for query, is_partner in zip(held_out.queries.tokens, held_out.is_partner, strict=True):
         assert {*held_out.candidates.tokens[is_partner]} == {*answers[queries == query]}
+
+
+def test_related_pairs_that_cannot_be_trained_get_a_warning(sentences):
+    with pytest.warns(UserWarning, match="fewer than two of its pairs"):
+        train(Related([(sentence, "") for sentence in sentences[:20]]))

@@ -63,6 +63,8 @@ def train_text_level(
     monolingual_sides = [part.sides[0] for part in corpus.parts if not part.is_parallel]
     spans = _usable([SpanSource.of(side, random) for side in monolingual_sides])
     related = _usable([PairSource.of(sides) for sides in corpus.related_sides])
+    if len(related) < len(corpus.related_sides):
+        warn("a source of related pairs teaches nothing, since fewer than two of its pairs have words on both sides")
     translations = _usable([PairSource.of(part.sides) for part in corpus.parts if part.is_parallel])
     if not (spans or related or translations or start):
         return space  # There is nothing to learn from, so texts go on using the word vectors.
