@@ -85,6 +85,19 @@ def test_the_ids_of_a_change_are_checked(cipher_model, texts):
     assert index.remove(["a"]).add({"a": texts[3]}).search(texts[3])[0].id == "a"
 
 
+def test_ids_of_the_wrong_type_or_shape_are_refused(cipher_model, texts):
+    numbered, named = cipher_model.index(texts[:3], "xx"), cipher_model.index(texts[:3], "xx", ids=["0", "1", 1])
+    for index, ids in [(numbered, ["1", "9"]), (named, np.array([0, 1]))]:
+        with pytest.raises(InputError, match="but has one with"):
+            index.search(texts[0], among=ids)
+        with pytest.raises(InputError, match="but has one with"):
+            index.remove(ids)
+    for nested in ([[0], [1]], numbered.search(texts[0])):
+        with pytest.raises(InputError, match="one flat list"):
+            numbered.search(texts[0], among=nested)
+    assert [hit.id for hit in named.search(texts[2], among=[1, 9, "01", "x"])] == [1]
+
+
 @pytest.mark.parametrize("side", [0, 1])
 def test_among_gives_the_best_of_those_texts(cipher_model, rows, texts, side):
     index = cipher_model.index(texts[:280], "xx").add(texts[280:]).remove([290])
@@ -125,6 +138,24 @@ def test_a_translation_memory_gives_translations_and_matches(small_model):
     assert {hit.translation: hit.match for hit in hits} == {pairs[0][1]: 100, pairs[1][1]: 57, "Öffnen.": 75}
     [hit] = small_model.index(memory, "de", store=True).search("Datei speichern!", 1, "de")
     assert (hit.text, hit.translation, hit.match) == ("Datei speichern.", "Save the file.", 66)
+
+
+@pytest.mark.parametrize("lang", ["en", "de"])
+def test_added_units_are_searched_on_the_side_of_the_earlier_ones(make_space, tmp_path, lang):
+    model = multivec.Model(make_space(["file", "datei"], tokenizer="unicode", lang="und"))
+    index = model.index(Parallel([("Save file", "Datei speichern")], langs=("en", "de")), lang, store=True)
+    index.save(tmp_path / "a")
+    unit = {"de": "Datei drucken", "en": "Print file"}
+    for copy in (multivec.Index.load(tmp_path / "a"), pickle.loads(pickle.dumps(index))):
+        for langs in (("en", "de"), ("de", "en")):
+            grown = copy.add(Parallel([tuple(map(unit.get, langs))], langs=langs))
+            assert grown.search(unit[lang])[0].match == 100
+
+
+def test_a_translation_memory_takes_a_list_of_pairs(small_model):
+    index = small_model.index(Parallel([("A dog.", "Ein Hund.")], langs=("en", "de"), ids=["a"]), store=True)
+    hit = index.add([]).add([("A cat.", "Eine Katze.")], ids=["b"]).search("A cat.", lang="en")[0]
+    assert (hit.id, hit.translation, hit.match) == ("b", "Eine Katze.", 100)
 
 
 @pytest.mark.parametrize(

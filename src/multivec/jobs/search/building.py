@@ -33,6 +33,7 @@ class Source(NamedTuple):
     corpus: Text | Parallel  # Its ids are known once it has been read.
     opened: Opened  # The first side has the texts, and a second side has their translations.
     rows: list[dict[str, Any]]  # a table's rows, which reading fills if they were asked for
+    named_lang: str | None  # the language as the user or the corpus names it, which the model may have no name for
 
     @property
     def lang(self) -> str:
@@ -78,7 +79,7 @@ def open_source(space: Space, corpus: Text | Parallel, lang: str | None, likely:
     """
     if isinstance(corpus, Text):
         rows = corpus.keep_rows() if keep_rows else []
-        return Source(corpus, open_any_text(space, corpus, lang, likely), rows)
+        return Source(corpus, open_any_text(space, corpus, lang, likely), rows, lang)
     heads, opened = corpus.open("spaces", among=tuple(space.languages)).peek()
     are_named = not PLACEHOLDERS.intersection(opened.langs)
     side_lang = match_language(lang or likely or opened.langs[0], opened.langs)
@@ -86,11 +87,11 @@ def open_source(space: Space, corpus: Text | Parallel, lang: str | None, likely:
         raise InputError(f"{corpus.name} has no side in {lang}, but in {' and '.join(opened.langs)}")
     if side_lang == opened.langs[1]:
         opened = replace(opened, langs=opened.langs[::-1], blocks=(sides[::-1] for sides in opened.blocks))
-    if are_named or lang:
-        model_lang = choose_language(space, opened.langs[0] if are_named else lang)
+    if named_lang := opened.langs[0] if are_named else lang:
+        model_lang = choose_language(space, named_lang)
     else:
         model_lang = guess_input_language(space, heads[0] if heads else TextBlock(""))
-    return Source(corpus, replace(opened, langs=(model_lang, opened.langs[1])), [])
+    return Source(corpus, replace(opened, langs=(model_lang, opened.langs[1])), [], named_lang)
 
 
 def build_segment(space: Space, source: Source, first_id: int, *, store: bool) -> IndexSegment:

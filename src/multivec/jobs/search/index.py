@@ -17,8 +17,9 @@ from multivec.data.vectors.stored import Name
 from multivec.engines.near_duplicates.word_sets import group_indexed_texts
 from multivec.jobs.search.building import as_corpus, build_segment, open_source
 from multivec.jobs.search.hits import Hit
+from multivec.jobs.search.ids import distinct_ids, known_ids, refuse_mistyped_ids
 from multivec.jobs.search.index_file import IndexContent, pack_index, restore_index
-from multivec.jobs.search.searcher import Searcher, distinct_ids
+from multivec.jobs.search.searcher import Searcher
 from multivec.jobs.search.segments import IndexSegment, LiveSegment, joined_ids, merged, tidied
 
 
@@ -71,7 +72,9 @@ class Index(IndexContent):
         if not segment.total_length:
             raise InputError(f"{corpus.name} has no words to search among")
         next_id = None if source.has_own_ids else int(segment.ids[-1]) + 1
-        return cls(space, source.lang, (LiveSegment.whole(segment),), next_id, by_line and not source.has_own_ids)
+        ids_are_lines = by_line and not source.has_own_ids
+        named_lang = source.named_lang if source.lang in PLACEHOLDERS else None
+        return cls(space, source.lang, (LiveSegment.whole(segment),), next_id, ids_are_lines, named_lang)
 
     @classmethod
     def load(cls, path: PathLike, *, verify: bool = True) -> "Index":
@@ -102,7 +105,14 @@ class Index(IndexContent):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Leave the removed texts out of a pickle, and the tables that the first query builds again."""
-        return _of_segment, (self.space, self.lang, merged(self.parts), self.next_id, self.ids_are_lines)
+        return _of_segment, (
+            self.space,
+            self.lang,
+            merged(self.parts),
+            self.next_id,
+            self.ids_are_lines,
+            self.named_lang,
+        )
 
     @cached_property
     def ids(self) -> Sequence[Name]:
@@ -165,8 +175,10 @@ class Index(IndexContent):
 
         Args:
             texts: The new texts, in any form that `Model.index` takes. They are stored if the earlier ones were.
+                A stored translation memory also takes a list of `(text, translation)` pairs.
             ids: An id for each new text. If the index has no ids, the numbering goes on by default.
-            table_options: The `column`, `id_column`, `encoding` or `header` of a table, as for `Model.index`.
+            table_options: The `column`, `id_column`, `encoding` or `header` of a table, as for `Model.index`. The
+                index does not remember those that it was built with.
 
         Returns:
             A new index. This one stays as it is.
@@ -174,7 +186,9 @@ class Index(IndexContent):
         if unknown := table_options.keys() - {"column", "id_column", "encoding", "header"}:
             raise TypeError(f"add() got an unexpected keyword argument {min(unknown)!r}")
         store = bool(self.parts[0].segment.stored)
-        lang = None if self.lang in PLACEHOLDERS and len(self.space.languages) == 1 else self.lang
+        lang = self.named_lang if self.lang in PLACEHOLDERS and len(self.space.languages) == 1 else self.lang
+        if any("translations" in part.segment.stored for part in self.parts) and _are_pairs(texts):
+            texts, ids = Parallel(texts, ids=ids), None
         corpus = as_corpus(texts, lang, ids, store=store, **table_options)
         source = open_source(self.space, corpus, lang, None, keep_rows=store)
         segment = build_segment(self.space, source, self.next_id or 0, store=store)
@@ -182,7 +196,7 @@ class Index(IndexContent):
             return self
         if not source.has_own_ids and self.next_id is None:
             raise InputError("the index's texts have ids, so give the new ones ids too, as in add(texts, ids=[...])")
-        if source.has_own_ids and (repeated := self._known(distinct_ids("ids", segment.ids))):
+        if source.has_own_ids and (repeated := known_ids(self.parts, distinct_ids("ids", segment.ids))):
             warn(f"the index has the id {min(repeated, key=str)!r:.60} already; to replace a text, remove it first")
         next_id = None if source.has_own_ids else int(segment.ids[-1]) + 1
         parts = tidied([*self.parts, LiveSegment.whole(segment)])
@@ -201,12 +215,10 @@ class Index(IndexContent):
             InputError: The index lacks one of the ids.
         """
         names = distinct_ids("ids", ids)
-        if missing := names - self._known(names):
+        if missing := names - known_ids(self.parts, names):
+            refuse_mistyped_ids(self.parts, missing)
             raise InputError(f"the index has no text with the id {min(missing, key=str)!r:.60}")
         return replace(self, parts=tidied(part.without(part.rows_of(names)) for part in self.parts))
-
-    def _known(self, ids: set[Name]) -> set[Name]:
-        return {part.segment.ids[row] for part in self.parts for row in part.rows_of(ids).tolist()}
 
     def word_sets(self) -> tuple[list[str], Lines]:
         """Give the terms, and the ids of each text's distinct terms."""
@@ -246,5 +258,10 @@ class Index(IndexContent):
         native.write_job_file(path, "index", *pack_index(self), force=force)
 
 
-def _of_segment(space: Space, lang: str, segment: IndexSegment, next_id: int | None, ids_are_lines: bool) -> Index:
-    return Index(space, lang, (LiveSegment.whole(segment),), next_id, ids_are_lines)
+def _of_segment(space: Space, lang: str, segment: IndexSegment, *later_fields: Any) -> Index:
+    return Index(space, lang, (LiveSegment.whole(segment),), *later_fields)
+
+
+def _are_pairs(texts: Any) -> bool:
+    """Tell whether the texts are a list of pairs, which would otherwise be read as token lists of two tokens."""
+    return isinstance(texts, list | tuple) and all(isinstance(item, list | tuple) and len(item) == 2 for item in texts)

@@ -25,6 +25,7 @@ class IndexContent:
     parts: tuple[LiveSegment, ...]  # There is always one, which may be empty.
     next_id: int | None  # the number that the next text gets, or None if the texts have ids of their own
     ids_are_lines: bool = False
+    named_lang: str | None = None  # the name of the texts' language, if `lang` is only a placeholder
 
 
 def pack_index(index: IndexContent) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
@@ -43,6 +44,7 @@ def pack_index(index: IndexContent) -> tuple[dict[str, np.ndarray], dict[str, An
         "first_id": first_id,
         "next_id": index.next_id,
         "ids_are_lines": index.ids_are_lines,
+        "named_lang": index.named_lang,
         "has_parts_of_codes": True,
         "model": model_metadata,
     }
@@ -58,9 +60,10 @@ def restore_index(packed: native.JobFile) -> IndexContent:
         ids_are_lines = bool(metadata.get("ids_are_lines", metadata["first_id"] == 1))
         is_numbered = "next_id" not in metadata and (ids_are_lines or isinstance(segment.ids, range))
         next_id = int(segment.ids[-1]) + 1 if is_numbered else metadata.get("next_id")
-        if metadata["lang"] not in space.languages or not isinstance(next_id, int | None):
+        lang, named_lang = metadata["lang"], metadata.get("named_lang")
+        if lang not in space.languages or not isinstance(named_lang, str | None) or not isinstance(next_id, int | None):
             raise ValueError("its language or its next id does not fit it")
-        return IndexContent(space, metadata["lang"], (LiveSegment.whole(segment),), next_id, ids_are_lines)
+        return IndexContent(space, lang, (LiveSegment.whole(segment),), next_id, ids_are_lines, named_lang)
 
 
 def _restore_segment(stored: Stored, metadata: dict[str, Any], dim: int) -> IndexSegment:

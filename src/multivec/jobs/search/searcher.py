@@ -15,13 +15,13 @@ from multivec.base.text.language_guesser import SearchedTexts
 from multivec.base.text.lines import read_only
 from multivec.base.text.scan import scan
 from multivec.data.io.sources import as_text
-from multivec.data.io.sources.ids import as_id
 from multivec.data.io.sources.not_texts import refuse_vector
 from multivec.data.space import Space
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_language, guesser_for, open_any_text
 from multivec.jobs.search.constants import MEMORY_CANDIDATES
 from multivec.jobs.search.hits import Hit, stored_hit
+from multivec.jobs.search.ids import distinct_ids, refuse_mistyped_ids
 from multivec.jobs.search.ranking import Query, Ranker
 from multivec.jobs.search.segments import LiveSegment, first_rows
 from multivec.jobs.search.terms import term_rules
@@ -93,6 +93,8 @@ class Searcher:
         mask = np.zeros(self._first_rows[-1], bool)
         for part, first_row in zip(self._parts, self._first_rows, strict=False):
             mask[first_row + part.rows_of(ids)] = True
+        if np.count_nonzero(mask) < len(ids):
+            refuse_mistyped_ids(self._parts, ids)
         return read_only(mask)
 
     def _hits(self, ranker: Ranker, query: Query, text: str, k: int, allowed: np.ndarray | None) -> list[Hit]:
@@ -112,14 +114,3 @@ class Searcher:
         if is_matched:
             hits.sort(key=lambda hit: (hit.match == 100, hit.score), reverse=True)
         return hits[:k]
-
-
-def distinct_ids(argument: str, ids: Any) -> set[Name]:
-    """Check an argument that lists ids, and convert them as the index's own were."""
-    if isinstance(ids, str | bytes) or not isinstance(ids, Iterable):
-        raise InputError(f"{argument} must be a list of ids, not {ids!r:.60}; put a single id in a list")
-    items = ids.tolist() if hasattr(ids, "tolist") else list(ids)
-    types = set(map(type, items))
-    if bool in types:
-        raise InputError(f"{argument} must list ids, not truth values; select the ids first, as in table.id[mask]")
-    return set(items if types <= {str, int} else map(as_id, items))
