@@ -2,7 +2,7 @@
 
 import pytest
 
-from multivec import InputError, Related
+from multivec import InputError, Related, Text
 
 PAIRS = [(["where", "is", "it", "?"], ["on", "the", "left", "."]), (["why", "not", "?"], ["it", "is", "late", "."])]
 
@@ -36,6 +36,17 @@ def test_a_table_that_also_lists_unrelated_pairs_is_refused(write):
     path = write("a.csv", "question1,question2,is_duplicate\nWhere is it?,On the left.,0\nWhy not?,Why so?,1\n")
     with pytest.raises(InputError, match=r"'is_duplicate'.*Keep only the related rows"):
         list(Related(path))
+
+
+def test_a_file_of_single_texts_is_refused(write):
+    with pytest.raises(InputError, match=r"line 1: no tab .* two related texts"):
+        list(Related(write("a.txt", "Where is it?\nWhy not?\n")))
+
+
+@pytest.mark.parametrize("header", ["query_id,query", "qid,question"])
+def test_a_table_of_queries_keeps_its_ids(write, header):
+    queries = Text(write("a.csv", f"{header}\nq7,Where is it?\nq9,Why not?\n"))
+    assert len(list(queries)) == 2 and queries.ids == ["q7", "q9"]
 
 
 def test_two_sides_and_a_frame():

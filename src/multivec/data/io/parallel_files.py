@@ -138,6 +138,8 @@ def _read_table_pairs(table: Table, path: PathLike, request: Request) -> PairFil
     elif table.separator in (SHEET, RECORDS):
         raise InputError(f"{name} has one column, but pairs need two; {table.describe()}")
     line = next((row.line for row in table.sample if row.filled), 1)
+    if not request.is_bilingual:
+        raise InputError(f"{name}, line {line}: no tab or ||| between two related texts; give a table of two columns")
     raise InputError(
         f"{name}, line {line}: no tab or ||| between a text and its translation; "
         "give a file for each side, or TMX, XLIFF, or CSV under a name that ends in .csv"

@@ -15,7 +15,7 @@ MAX_COMPARED_CELLS = 100
 
 # The words that give a column each role. If a heading has words of two roles, as text_id has, the earlier role wins.
 _ROLE_WORDS = {
-    "id": "id|uid|key|index|idx|nr|#",
+    "id": "id|uid|qid|key|index|idx|nr|#",
     "score": "score|similarity|sim|simlex|relatedness|rating|gold|human|mean|average",
     "label": "labels?|class|category|categories|topics?|sentiment|intent|tags?|klasse|kategorie",
     "source": "source|src|msgid|original|quelle|quelltext|ausgangstext|input",
@@ -27,7 +27,7 @@ _ROLE_PATTERNS = {name: re.compile(rf"({words})\d*") for name, words in _ROLE_WO
 _SCORES_WHEN_ALONE = ("gold", "human")
 _TEXT_ROLES = ("source", "target", "text")
 # Words that only tell similar columns apart, as in "Word 2", text_a or first_text.
-_QUALIFIER = re.compile(r"\d+|[ab]|doc|first|second")
+_QUALIFIER = re.compile(r"\d+|[ab]|doc|query|question|first|second")
 # Usual headings of a table's only column. In a table of several, they would not tell which column is the text.
 _LIST_HEADING = re.compile(
     "((search|key|product|item|user|customer|page|job) )?(quer(y|ies)|key ?words?|words?|terms?|titles?|headlines?"

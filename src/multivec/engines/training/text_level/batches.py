@@ -44,11 +44,12 @@ class SpanSource:
     def pairs(self, numbers: np.ndarray, random: np.random.Generator) -> tuple[Side, ...]:
         documents = self.documents(numbers)
         longest = np.minimum(documents.lengths // 2, constants.MAX_SPAN_TOKENS)
-        span_lengths = random.integers(np.minimum(longest, constants.MIN_SPAN_TOKENS), longest, endpoint=True)
+        span_lengths = random.integers(np.minimum(longest // 2, constants.MIN_SPAN_TOKENS), longest, endpoint=True)
         span_begins = documents.starts[:-1] + random.integers(documents.lengths - span_lengths, endpoint=True)
         in_span = ranges(span_begins, span_lengths)
         stays = np.ones(len(documents.tokens), bool)
-        stays[in_span] = random.random(len(in_span)) < constants.SPAN_KEPT
+        p_stays = np.maximum(1 - documents.lengths / constants.SHORT_DOCUMENT_TOKENS, constants.SPAN_KEPT)
+        stays[in_span] = random.random(len(in_span)) < np.repeat(p_stays, span_lengths)
         spans = Lines.of_lengths(documents.tokens[in_span], span_lengths)
         return Side(self.side.lang, spans), Side(self.side.lang, documents.where(stays))
 
@@ -83,9 +84,7 @@ class Batches:
 
     def __init__(self, steps: int, spans: Sequence[SpanSource], pairs: Sequence[PairSource], seed: int) -> None:
         """`spans` and `pairs` must not both be empty. Sources of one kind share its steps by their sizes."""
-        pair_count = sum(map(len, pairs))
-        max_pair_steps = constants.MAX_PAIR_USES * pair_count / min(BATCH_SIZE, max(pair_count, 1))
-        pair_share = min(constants.PAIR_SHARE, max_pair_steps / steps) if spans else 1.0
+        pair_share = constants.PAIR_SHARE if spans and pairs else float(bool(pairs))
         self._sources = [*spans, *pairs]
         shares = np.append(_size_shares(spans) * (1 - pair_share), _size_shares(pairs) * pair_share)
         self._source_numbers = np.random.default_rng(seed).choice(len(shares), steps, p=shares)
@@ -98,6 +97,12 @@ class Batches:
         source, random = self._sources[self._source_numbers[index]], np.random.default_rng([self.seed, index])
         numbers = random.choice(len(source), min(len(source), BATCH_SIZE), replace=False)
         return Piece(source.pairs(numbers, random), first_document=0)
+
+
+def most_steps_with(pairs: Sequence[PairSource]) -> int:
+    """Return the number of steps, on pairs and spans together, after which the pairs would be learned by heart."""
+    batches_per_pass = max(sum(map(len, pairs)) / BATCH_SIZE, 1)
+    return round(constants.MAX_PAIR_USES * batches_per_pass / constants.PAIR_SHARE)
 
 
 def _size_shares(sources: Sequence[SpanSource | PairSource]) -> np.ndarray:

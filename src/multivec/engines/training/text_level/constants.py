@@ -28,18 +28,21 @@ WORD_BLEND = 0.25
 MAX_DOCUMENT_TOKENS = 128
 # A shorter line gives no span.
 MIN_DOCUMENT_TOKENS = 4
-# A span has at least this many tokens,
+# A span has at least this many tokens, or a quarter of its document if that is fewer,
 MIN_SPAN_TOKENS = 4
 # and at most this many. But it never takes more than half of its document.
 MAX_SPAN_TOKENS = 16
 # The probability that a token of the span also stays in the document, which teaches that shared words matter.
 SPAN_KEPT = 0.3
+# In a document of n tokens that probability is 1 - n / this, if that is more. Otherwise the two halves of a short line
+# would be learned by heart, which cost 4 points in finding a question with the same intent on banking77.
+SHORT_DOCUMENT_TOKENS = 50
 
 # Only this many tokens of a text count for its pair.
 MAX_PAIRED_TOKENS = 512
-# With related pairs, this share of the steps comes first, and trains on spans alone.
+# With related pairs, at least this share of the steps comes first, and trains on spans alone.
 SPANS_FIRST = 0.5
 # This share of the remaining steps trains on the pairs.
 PAIR_SHARE = 0.5
-# But no pair is used more than about this many times, since a few pairs would be learned by heart.
-MAX_PAIR_USES = 40
+# There are so few of those steps that no pair is used more than about this many times.
+MAX_PAIR_USES = 15

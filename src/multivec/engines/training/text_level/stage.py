@@ -23,7 +23,7 @@ from multivec.engines.training.text_level.adjusting import (
     pull_back,
     with_blended_word_vectors,
 )
-from multivec.engines.training.text_level.batches import Batches, PairSource, SpanSource
+from multivec.engines.training.text_level.batches import Batches, PairSource, SpanSource, most_steps_with
 from multivec.engines.training.text_level.held_out import hold_out
 from multivec.engines.training.text_level.rows import TextLayout, plan_text_layout, with_text_vectors
 from multivec.engines.training.text_level.starting import initial_text_weights
@@ -78,7 +78,8 @@ def train_text_level(
         largest = max(range(len(related)), key=lambda index: len(related[index]))
         related[largest], held_out = hold_out(related[largest], random)
 
-    with progress.task("Training text vectors", steps, "batches") as task:
+    first_steps, related_steps = _divided_steps(steps, related, is_fine_tuning=bool(start and start.settings))
+    with progress.task("Training text vectors", first_steps + related_steps, "batches") as task:
 
         def run(count: int, pairs: Sequence[PairSource], phase: int) -> None:
             if count and (spans or pairs):
@@ -89,14 +90,10 @@ def train_text_level(
                 if not start:
                     level_out(layout, weights)
 
-        # The steps without related pairs come first, so that the held-out pairs can show what the pairs add. A
-        # continued model has had such steps already, unless it was trained elsewhere.
-        first_steps = steps
-        if related:
-            first_steps = 0 if start and start.settings else round(steps * constants.SPANS_FIRST)
+        # The steps without related pairs come first, so that the held-out pairs can show what the pairs add.
         run(first_steps, translations, phase=0)
         before = held_out.reciprocal_ranks(layout, weights) if held_out else np.empty(0)
-        run(steps - first_steps, [*translations, *related], phase=1)
+        run(related_steps, [*translations, *related], phase=1)
 
     if start and initial_weights is not None:
         pull_back(layout, weights, initial_weights, start)
@@ -115,6 +112,16 @@ def train_text_level(
 def _usable(sources: list[_Source]) -> list[_Source]:
     """Keep the sources that can fill a batch with at least two pairs."""
     return [source for source in sources if len(source) > 1]
+
+
+def _divided_steps(steps: int, related: Sequence[PairSource], *, is_fine_tuning: bool) -> tuple[int, int]:
+    """Return the number of steps before the related pairs, and with them. A fine-tuned model has had the former."""
+    if not related:
+        return steps, 0
+    if is_fine_tuning:
+        return 0, min(steps, most_steps_with(related))
+    related_steps = min(steps - int(steps * constants.SPANS_FIRST), most_steps_with(related))
+    return steps - related_steps, related_steps
 
 
 def _slowed_for_a_large_corpus(layout: TextLayout, steps: int, spans: Sequence[SpanSource]) -> TextLayout:
