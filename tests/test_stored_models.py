@@ -79,3 +79,25 @@ def test_a_stored_model_keeps_its_phrases_and_word_ngrams():
     model, expected = multivec.load(path), json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
     assert "there is" in model.words() and answers_for_texts(model)["tokens"] == expected["tokens"]
     np.testing.assert_allclose(answers_for_texts(model)["vectors"], expected["vectors"], atol=1e-3)
+
+
+QUERIES = ["The old gardeners sleep.", "Rule NET-B204 for a sofa"]
+
+
+def answers_of_format_5(stored):
+    """A model's text vectors, a classifier's probabilities, or what an index holds. Its ranking may improve."""
+    if isinstance(stored, multivec.Index):
+        hits = [stored.search(query, k=1)[0] for query in ("water", "b204")]
+        return {"facts": [stored.ids[-1], stored.info(), *([hit.id, hit.text, hit.translation] for hit in hits)]}
+    if isinstance(stored, multivec.Classifier):
+        return {"facts": [stored.labels, stored.report.by_label[0].label], "numbers": stored.probabilities(QUERIES)}
+    numbers = [*stored.embed(QUERIES), stored.vector("gardeners")]
+    return {"facts": [stored.dim, stored.info()["related"]], "numbers": numbers}
+
+
+@pytest.mark.parametrize("name", ["text-level-5", "adapted-5", "classifier-5", "index-5"])
+def test_the_parts_of_format_5_open_whole(name):
+    path = MODELS[0].with_name(f"{name}.multivec")
+    found, expected = answers_of_format_5(multivec.load(path)), json.loads(path.with_suffix(".json").read_bytes())
+    assert found["facts"] == expected["facts"]
+    np.testing.assert_allclose(found.get("numbers", []), expected.get("numbers", []), atol=1e-4)
