@@ -330,6 +330,15 @@ def test_a_note_asks_for_the_languages_only_if_they_have_no_names(capsys, langs)
     assert ("--langs" in capsys.readouterr().err) == (langs is None)
 
 
+@pytest.mark.parametrize("nouns", [{"data": "Daten"}, {"data": "Daten", "date": "Datum", "credential": "Zugangsdaten"}])
+def test_a_noun_that_only_looks_inflected_keeps_its_form(nouns):
+    frames = [("Open the {}.", "Die {} öffnen."), ("The {} is in the file.", "Die {} ist in der Datei.")]
+    pairs = [(a.format(noun), b.format(name)) for a, b in frames for noun, name in nouns.items()]
+    pairs = [pair for pair in pairs for _ in range(3 if "credential" in pair[0] else 12)]
+    found = multivec.terms(Parallel(memory()[:300] + pairs, langs=("en", "de")), words=[*nouns], progress=False)
+    assert best(found) == nouns
+
+
 def test_a_word_that_the_dictionary_lacks_gets_a_lemma_by_analogy():
     listed = {f"{stem}aci": f"{stem}ace" for stem in ("instal", "oper", "inform", "aplik", "kombin")}
     assert Analogies(listed).lemmas("relaci") == [("relace", True)]

@@ -18,7 +18,6 @@ from multivec.jobs.terms.token_classes import TaggedSide
 
 _LEFT = -1
 _RIGHT = 1
-_FRAME_TOKENS = 2
 
 
 class _SpansInLines(NamedTuple):
@@ -63,13 +62,10 @@ class Occurrences:
 
     def extend(self, translations: Spans) -> Spans:
         """Take in each neighbour that a translation nearly always has, and that nothing around the term explains."""
-        # A frame is the two words just before or after a term. If the term usually has the same frame, such as
-        # "failed to ...", the neighbour may translate that frame and not the term.
-        may_add_word = self._frame_shares() < constants.NEARLY_ALWAYS
-        may_add_negation = may_add_word & ~self._terms.has_negation_outside()
+        may_add_negation = ~self._terms.has_negation_outside()
         for direction in (_LEFT, _RIGHT):
             neighbours, is_eligible = self._eligible_neighbours(translations, direction)
-            is_eligible &= np.where(self._target.is_negation[neighbours], may_add_negation, may_add_word)
+            is_eligible &= may_add_negation | ~self._target.is_negation[neighbours]
             belongs = self._belong_to_translation(translations, neighbours, is_eligible)
             translations = translations.replaced(belongs, translations.including(neighbours))
         return translations
@@ -105,7 +101,6 @@ class Occurrences:
         """Return each translation's neighbour, and whether that one occurrence allows it to be taken in."""
         target, translated = self._target, self._in_lines(translations)
         neighbours, is_usable = translated.neighbours(direction)
-        is_half_a_word = target.continues_word[neighbours if direction == _LEFT else neighbours + 1]
         # A link to a function word does not explain a content word. The aligner often gives a spare word to "the".
         is_explained = np.where(
             target.is_content[neighbours] & ~target.is_negation[neighbours],
@@ -114,7 +109,7 @@ class Occurrences:
         )
         touches_translation = ~target.follows_space[translations.starts if direction == _LEFT else neighbours]
         is_right_kind = target.is_content[neighbours] | target.is_negation[neighbours] | touches_translation
-        return neighbours, is_usable & is_right_kind & ~is_half_a_word & ~is_explained
+        return neighbours, is_usable & is_right_kind & ~is_explained
 
     def _belong_to_translation(
         self, translations: Spans, neighbours: np.ndarray, is_eligible: np.ndarray
@@ -129,26 +124,15 @@ class Occurrences:
 
         # The neighbour may be one of a few, as "instalační" is followed by "program" or "systém" for "installer".
         is_common = is_eligible & (times_beside_translation >= constants.OFTEN * _group_sizes(phrase_pair_ids))
-        is_common &= times_beside_translation >= constants.MIN_COOCCURRENCES
+        is_common &= times_beside_translation >= constants.MIN_RECURRENCES
         times_completed = np.maximum(_count_in_group(phrase_pair_ids, is_common) * is_common, times_beside_translation)
         is_nearly_always_there = times_completed >= constants.NEARLY_ALWAYS * _group_sizes(phrase_pair_ids)
-        recurs = times_with_term >= constants.MIN_COOCCURRENCES
+        recurs = times_with_term >= constants.MIN_RECURRENCES
         # An article is nearly always beside its noun too, but it is beside many other words as well.
         is_spaced_content = target.is_content[neighbours] & target.follows_space[neighbours]
         neighbour_counts = np.bincount(target.lemmas)[target.lemmas[neighbours]]
         is_specific = times_with_term >= constants.MIN_NEIGHBOUR_SPECIFICITY * neighbour_counts
         return is_eligible & is_nearly_always_there & recurs & (is_specific | is_negation | is_spaced_content)
-
-    def _frame_shares(self) -> np.ndarray:
-        """Find the largest share of a term's occurrences that have the same frame before or after them."""
-        terms, term_ids = self._terms, self._term_ids
-        commonest_frame = np.zeros(term_ids.max(initial=0) + 1)  # its count, for each term
-        for direction in (_LEFT, _RIGHT):
-            frame_ends, is_usable = terms.neighbours(direction * _FRAME_TOKENS)
-            frame_ids = _subgroups(term_ids, terms.spans.including(frame_ends).hashes(terms.side.lemmas))
-            np.maximum.at(commonest_frame, term_ids, _count_in_group(frame_ids, is_usable))
-        commonest_frame[commonest_frame < constants.MIN_COOCCURRENCES] = 0
-        return commonest_frame[term_ids] / _group_sizes(term_ids)
 
 
 def _has_unexplained_negation(this: _SpansInLines, other: _SpansInLines) -> np.ndarray:

@@ -57,7 +57,7 @@ class Citer:
 
     def _cite_word(self, forms: dict[_Form, np.ndarray], keep_ending: bool) -> Citation:
         side = self._side
-        min_count = constants.MIN_CITED_SHARE * max(map(len, forms.values()))
+        min_count = constants.SOMETIMES * max(map(len, forms.values()))
         common = [word for [word], starts in forms.items() if len(starts) >= min_count]
         word = min(common, key=lambda word: (len(side.words[word]), -len(forms[word,])))
         starts, lemma = forms[word,], int(side.word_lemmas[word])
@@ -95,7 +95,7 @@ class Citer:
 
     def _forms(self, starts: np.ndarray, length: int) -> dict[_Form, np.ndarray]:
         """Group the occurrences by their words."""
-        starts = starts[:: len(starts) // constants.MAX_FORM_SAMPLES + 1]
+        starts = starts[:: len(starts) // constants.MAX_SAMPLES + 1]
         rows = self._side.tokens[starts[:, None] + np.arange(length)].tolist()
         forms = defaultdict(list)
         for start, words in zip(starts.tolist(), rows, strict=True):

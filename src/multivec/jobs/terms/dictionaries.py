@@ -36,18 +36,10 @@ def dictionary_lemmas(side: TokenizedSide, lang: str) -> dict[str, str]:
     for word, spelling in spellings.items():
         lemma = dictionary.get_lemma(spelling, code) if is_word(word) else None
         if lemma and is_word(lemma) and not _has_lost_negation(lemma.lower(), word):
-            lemmas[word] = word if _keeps_its_form(spelling, lemma, code, side) else lemma.lower()
+            # English participles are translated as adjectives and nouns, so only plurals count.
+            keeps_its_form = spelling.isupper() or (code == "en" and not spelling.endswith(_ENGLISH_PLURAL_ENDINGS))
+            lemmas[word] = word if keeps_its_form else lemma.lower()
     return lemmas
-
-
-def _keeps_its_form(spelling: str, lemma: str, code: str, side: TokenizedSide) -> bool:
-    if spelling.isupper() or lemma.lower() == spelling.lower():
-        return True
-    if code != "en":
-        return False
-    # English participles are translated as adjectives and nouns, so only plurals count. "Windows" may be a name.
-    may_be_name = not spelling.islower() and lemma.lower() not in side.word_ids
-    return may_be_name or not spelling.endswith(_ENGLISH_PLURAL_ENDINGS)
 
 
 def _has_lost_negation(lemma: str, word: str) -> bool:
@@ -68,7 +60,7 @@ class Analogies:
     def lemmas(self, word: str) -> list[tuple[str, bool]]:
         """List a word's possible lemmas, the likeliest first, and tell whether each is nearly certain."""
         changes = self._changes.get(word[-constants.ANALOGY_LETTERS :], Counter())
-        sure_count = max(constants.MIN_SURE_ANALOGIES, constants.SURE_ANALOGY_SHARE * changes.total())
+        sure_count = max(constants.SETTLED_COUNT, constants.SURE_ANALOGY_SHARE * changes.total())
         return [
             (word[: len(word) - lost] + ending, count >= sure_count)
             for (lost, ending), count in changes.most_common()

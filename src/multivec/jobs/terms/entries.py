@@ -131,10 +131,7 @@ def _count_forms(
     # Each form is a run of the sorted occurrences. From here on, the arrays have an item for each form.
     run_starts = np.flatnonzero(np.append(True, (np.diff(term_ids) != 0) | (np.diff(hashes) != 0)))
     frequencies, form_terms = np.diff(run_starts, append=len(order)), term_ids[run_starts]
-    top_frequencies = np.zeros(term_ids[-1] + 1, np.int64)  # for each term
-    np.maximum.at(top_frequencies, form_terms, frequencies)
     is_kept = np.bincount(term_ids)[form_terms] >= min_count
-    is_kept &= frequencies >= constants.MIN_FORM_SHARE * top_frequencies[form_terms]
 
     forms: dict[int, list[TermTranslation]] = {}
     first_occurrences = translations.take(run_starts)
@@ -185,5 +182,5 @@ def _least_inflected(paradigm: list[TermTranslation]) -> TermTranslation:
     """
     if alone := [form for form in paradigm if form.stands_alone]:
         return alone[0]
-    common = [form for form in paradigm if form.frequency >= constants.MIN_CITED_SHARE * paradigm[0].frequency]
+    common = [form for form in paradigm if form.frequency >= constants.SOMETIMES * paradigm[0].frequency]
     return min(common, key=lambda form: sum(map(len, form.base_words)))

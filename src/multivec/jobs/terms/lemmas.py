@@ -44,7 +44,7 @@ class Lemmatizer:
 
     def before_alignment(self) -> TokenizedSide:
         """Give the side the dictionary's lemmas, and guess the others. A wrong guess does the aligner little harm."""
-        endings = {ending for ending, count in self._stems_that_occur.items() if count >= constants.MIN_ENDING_STEMS}
+        endings = {ending for ending, count in self._stems_that_occur.items() if count >= constants.MIN_RECURRENCES}
         endings = {ending for ending in endings if self._separable_share([ending]) > constants.MOSTLY}
         lemmas = dict(self._listed)
         for word in self._unlisted:
@@ -58,10 +58,8 @@ class Lemmatizer:
         links = _links_by_word(side, other)
         translations = {word: stem for word, stems in links.items() if (stem := _majority(stems))}
         endings = self._inflectional_endings(translations)
-        inflected_words = sum(self._stems_that_occur[ending] for ending in endings)
-        is_inflecting = inflected_words > constants.MIN_INFLECTED_SHARE * len(self._counts)
         has_separable_endings = (
-            not self._listed and is_inflecting and self._separable_share(endings) > constants.MIN_SEPARABLE_SHARE
+            not self._listed and bool(endings) and self._separable_share(endings) > constants.MIN_SEPARABLE_SHARE
         )
         likely_stems = self._words_with_forms(endings)
 
@@ -70,9 +68,7 @@ class Lemmatizer:
                 return True
             if not has_separable_endings or not _is_long(stem) or word in likely_stems:
                 return False
-            if stem in self._counts:
-                return not _are_translated_apart(links.get(word), links.get(stem))
-            return self._separable_share([ending]) > constants.MIN_STRIPPING_SHARE
+            return stem in self._counts or self._separable_share([ending]) > constants.MIN_SEPARABLE_SHARE
 
         def by_analogy(word: str) -> str:
             for lemma, is_sure in analogies.lemmas(word):
@@ -110,18 +106,12 @@ class Lemmatizer:
         }
 
     def _inflectional_endings(self, translations: dict[str, str]) -> set[str]:
-        compared = [
-            (ending, translations[stem] == translations[stem + ending])
-            for stem, ending in self._splits_at_words
-            if stem in translations and stem + ending in translations
-        ]
-        totals = Counter(ending for ending, _ in compared)
-        agreements = Counter(ending for ending, agrees in compared if agrees)
-        return {
+        agreements = Counter(
             ending
-            for ending, count in agreements.items()
-            if count >= max(constants.MIN_ENDING_STEMS, constants.MIN_ENDING_AGREEMENT * totals[ending])
-        }
+            for stem, ending in self._splits_at_words
+            if stem in translations and translations[stem] == translations.get(stem + ending)
+        )
+        return {ending for ending, count in agreements.items() if count >= constants.MIN_RECURRENCES}
 
     def _confirmed_listed_lemmas(self, links: dict[str, Counter[str]]) -> dict[str, str]:
         """Let a word be its own lemma if it shares hardly any translation with the dictionary's.
@@ -175,4 +165,4 @@ def _are_translated_apart(one: Counter[str] | None, other: Counter[str] | None) 
         return False
     fewer_links = min(one.total(), other.total())
     shared_links = (one & other).total()
-    return fewer_links >= constants.MIN_SETTLED_LINKS and shared_links < constants.MAX_SHARED_LINKS * fewer_links
+    return fewer_links >= constants.SETTLED_COUNT and shared_links < constants.SOMETIMES * fewer_links

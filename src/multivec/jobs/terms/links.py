@@ -11,12 +11,11 @@ from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, runs
 from multivec.engines.alignment.batch import Batch, BatchVocabulary
 from multivec.engines.alignment.em import fit_table
-from multivec.engines.alignment.hmm import Candidates, LexicalModel, decode
+from multivec.engines.alignment.hmm import LexicalModel, decode
 from multivec.engines.alignment.table_lexicon import TableLexicon
 from multivec.engines.bitext.align import MIN_LINK_AGREEMENT
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.corpus.encoded import Bitext, Side
-from multivec.jobs.terms import constants
 from multivec.jobs.terms.sides import TokenizedSide
 
 NO_FIRST_LINK = np.iinfo(np.int32).max  # the neutral value for a minimum of positions
@@ -68,12 +67,12 @@ def _aligned(sides: Sequence[TokenizedSide], lines: list[Lines], lexicon: Lexica
     def align_batch(line_range: slice) -> list[np.ndarray]:
         numbers = np.arange(line_range.start, line_range.stop)
         first, second = (_batch(sides[side].words, lines[side].take(numbers)) for side in (0, 1))
-        candidates = decode(lexicon.emissions(first, second), first.lines, second.lines, constants.MIN_AGREEMENT)
+        candidates = decode(lexicon.emissions(first, second), first.lines, second.lines, MIN_LINK_AGREEMENT)
         best_partners = [
             candidates.partners(side, len(batch.lines.tokens), MIN_LINK_AGREEMENT)
             for side, batch in enumerate((first, second))
         ]
-        links = _symmetrised_links(candidates, best_partners)
+        links = candidates.places  # those on which both directions agree
         task.advance(len(numbers))
         return [
             _link_positions(links, best_partners[0], second.lines),
@@ -91,16 +90,6 @@ def _aligned(sides: Sequence[TokenizedSide], lines: list[Lines], lexicon: Lexica
 def _batch(words: list[str], lines: Lines) -> Batch:
     word_ids, lines = lines.compacted()
     return Batch(BatchVocabulary([words[word] for word in word_ids.tolist()]), lines)
-
-
-def _symmetrised_links(candidates: Candidates, best_partners: list[np.ndarray]) -> np.ndarray:
-    """Take the links on which both directions agree. Add one direction's links for the tokens that then have none."""
-    is_link = candidates.agreement > MIN_LINK_AGREEMENT
-    backward = candidates.agreement / candidates.forward  # the agreement is the product of the two posteriors
-    for side, posteriors in enumerate((candidates.forward, backward)):
-        is_unlinked = best_partners[side][candidates.places[side]] < 0
-        is_link |= is_unlinked & (posteriors > constants.ONE_WAY_POSTERIOR)
-    return candidates.places[:, is_link]
 
 
 def _link_positions(links: np.ndarray, best_partners: np.ndarray, other_lines: Lines) -> np.ndarray:

@@ -11,8 +11,6 @@ from multivec.jobs.terms.entries import TermEntry, TermTranslation
 from multivec.jobs.terms.scores import NounShares, specificity, translation_scores
 from multivec.jobs.terms.token_classes import TaggedSide
 
-_MAX_EXAMPLES_COMPARED = 100
-
 
 class GlossaryRow(NamedTuple):
     """A `Term` whose example is still a line's number."""
@@ -65,7 +63,7 @@ def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
 
     It must be common and not a copy of the term. It may neither contain the best one nor be contained in it.
     """
-    min_frequency = max(constants.MIN_ALTERNATIVE_COUNT, constants.MIN_ALTERNATIVE_SHARE * (entry.frequency + 1))
+    min_frequency = max(constants.MIN_RECURRENCES, constants.SOMETIMES * (entry.frequency + 1))
     text, best = " ".join(translation.words), " ".join(entry.translations[0].words)
     is_distinct = translation.words != entry.words and text not in best and best not in text
     return translation.frequency >= min_frequency and is_distinct
@@ -73,19 +71,13 @@ def _is_alternative(translation: TermTranslation, entry: TermEntry) -> bool:
 
 def _is_sure_enough(entry: TermEntry, translation: TermTranslation, score: float, noun_share: float) -> bool:
     """Verbs and adjectives are translated more freely than nouns, and are seldom terms. So they need a higher score."""
-    if translation.stands_alone:
-        return score >= constants.MIN_FREQUENT_SCORE
     # The score is low if synonyms share a translation, as "fire brigade" and "fire department" share "Feuerwehr".
-    if entry.has_compound(translation):
+    if translation.stands_alone or entry.has_compound(translation):
         return score >= constants.MIN_SYNONYM_SCORE
     if noun_share < constants.MIN_NOUN_SHARE:
         return len(entry.words) == 1 and score >= constants.MIN_VERB_SCORE
     is_frequent = translation.frequency >= constants.SURE_COUNT
-    is_consistent = is_frequent and translation.frequency >= constants.CONSISTENT_SHARE * entry.frequency
-    has_one_word = len(entry.words) > len(translation.words) == 1
-    if is_consistent or (has_one_word and translation.frequency >= constants.MIN_CONSISTENT_COUNT):
-        return score >= constants.MIN_SYNONYM_SCORE
-    return score >= (constants.MIN_FREQUENT_SCORE if is_frequent else constants.MIN_SCORE)
+    return score >= (constants.MIN_SYNONYM_SCORE if is_frequent else constants.MIN_SCORE)
 
 
 def _cite_translation(translation: TermTranslation, term: Citation, is_beside: np.ndarray, citer: Citer) -> Citation:
@@ -105,6 +97,6 @@ def _lacks_citation_form(term: Citation, cited: Citation, translation: TermTrans
 
 def _example_line(side: TaggedSide, starts: np.ndarray) -> int:
     """Choose a line with one of these occurrences, whose length is closest to that of a short sentence."""
-    lines = side.line_of(starts[:_MAX_EXAMPLES_COMPARED])
+    lines = side.line_of(starts[: constants.MAX_SAMPLES])
     lengths = side.lines.starts[lines + 1] - side.lines.starts[lines]
     return int(lines[np.abs(lengths - constants.EXAMPLE_TOKENS).argmin()])

@@ -60,7 +60,7 @@ def _often_has_compounds(entries: list[TermEntry]) -> bool:
     common = [
         entry
         for entry in entries
-        if len(entry.words) == 2 and entry.translations[0].frequency >= constants.MIN_CONSISTENT_COUNT
+        if len(entry.words) == 2 and entry.translations[0].frequency >= constants.SETTLED_COUNT
     ]
     compounds = sum(entry.has_compound(entry.translations[0]) for entry in common)
     return compounds > constants.MIN_COMPOUNDING_SHARE * len(common)
@@ -77,7 +77,7 @@ def _plurals(terms: list[TermEntry], source: TaggedSide, target: TaggedSide) -> 
             tokens = source.tokens[entry.starts[:, None] + np.arange(len(entry.words))].tolist()
             forms = Counter(tuple(source.words[word] for word in form) for form in tokens)
             if forms.pop(entry.words, 0):  # Without a singular, the entry itself is cited in the plural.
-                plurals += [form for form, count in forms.items() if count >= constants.MIN_PLURAL_COUNT]
+                plurals += [form for form, count in forms.items() if count >= constants.SETTLED_COUNT]
     return [entry for entry in look_up(source, target, plurals).values() if len(entry.translations[0].words) == 1]
 
 
@@ -98,7 +98,7 @@ def _are_fragments(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarra
         # Count each pair of a term and its neighbour, packed into one integer with the term in the high bits.
         pairs, counts = np.unique((term_ids << 32 | words)[words != _NO_WORD], return_counts=True)
         np.maximum.at(commonest_neighbour, pairs >> 32, counts)
-    return commonest_neighbour >= np.maximum(constants.FRAGMENT_SHARE * frequencies, 2)
+    return commonest_neighbour >= np.maximum(constants.ALL_BUT_ALWAYS * frequencies, 2)
 
 
 def _without_partial_translations(entry: TermEntry, entries: _EntriesByWords) -> TermEntry:
@@ -108,7 +108,7 @@ def _without_partial_translations(entry: TermEntry, entries: _EntriesByWords) ->
 
 def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entries: _EntriesByWords) -> bool:
     """Tell whether a part of the term has this translation far more often, as with Konflikte for "merge conflicts"."""
-    min_frequency = max(constants.MIN_CONSISTENT_COUNT, constants.VERY_CONSISTENT_SHARE * entry.frequency)
+    min_frequency = max(constants.SETTLED_COUNT, constants.MOSTLY * entry.frequency)
     if translation.stands_alone or translation.frequency >= min_frequency:
         return False
     length = len(entry.words)
@@ -125,12 +125,10 @@ def _translates_only_a_part(translation: TermTranslation, entry: TermEntry, entr
 def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count: int) -> bool:
     """Tell whether an entry is a term. The less it looks like one, the more consistent its translation must be."""
     best = entry.translations[0]
-    is_copy = _without_hyphens(best.words) == _without_hyphens(entry.words)
+    is_copy = best.words == entry.words
     if best.frequency < min_count or (is_copy and not _is_loanword(entry, source, target)):
         return False
     if len(entry.words) == 1:
-        if source.is_english and len(entry.words[0]) == 1:  # a letter, as in "e.g."
-            return False
         if best.stands_alone:
             return True
         consistent_count = min(constants.CONSISTENT_SHARE * (entry.frequency + 1), constants.SURE_COUNT)
@@ -144,13 +142,9 @@ def _is_term(entry: TermEntry, source: TaggedSide, target: TaggedSide, min_count
         return True
     # What the other language has one word for is a term. But a rare, short word may translate only a part of it.
     if len(best.base_words) == 1 and (entry.has_compound(best) or best.frequency > min_count + 1):
-        return entry.frequency > min_count and best.frequency >= constants.MIN_COMPOUND_SHARE * (entry.frequency + 1)
+        return entry.frequency > min_count
     # A phrase that is translated by a phrase may just happen to recur, so it needs a few more occurrences.
     return best.frequency >= constants.CONSISTENT_SHARE * entry.frequency and entry.frequency >= min_count + 3
-
-
-def _without_hyphens(words: tuple[str, ...]) -> str:
-    return " ".join(words).replace(" - ", " ")
 
 
 def _is_loanword(entry: TermEntry, source: TaggedSide, target: TaggedSide) -> bool:

@@ -24,7 +24,7 @@ class Speller:
     def spell(self, starts: np.ndarray, length: int) -> str:
         """Write a term as one of its occurrences does. A single word may also be written as it is elsewhere."""
         side = self._side
-        sampled_starts = starts[:: math.ceil(len(starts) / constants.MAX_SPELLING_SAMPLES)]
+        sampled_starts = starts[:: math.ceil(len(starts) / constants.MAX_SAMPLES)]
         tokens = sampled_starts[:, None] + np.arange(length)  # a row for each occurrence
         votes = [self._spelling_votes(column) for column in tokens.T]  # for each word of the term
         if length == 1:
@@ -49,7 +49,7 @@ class Speller:
 
     def starts_in_lower_case(self, starts: np.ndarray) -> bool:
         """Tell whether running text mostly gives these tokens no capital, whatever their inflected forms."""
-        informative = starts[self._has_informative_case[starts]][: constants.MAX_SPELLING_SAMPLES]
+        informative = starts[self._has_informative_case[starts]][: constants.MAX_SAMPLES]
         spellings = self._side.lines.tokens[informative]
         return 2 * sum(self._side.spellings[spelling].islower() for spelling in spellings.tolist()) > len(spellings)
 
@@ -65,10 +65,9 @@ class Speller:
 def _has_informative_case(side: TaggedSide) -> np.ndarray:
     """Mark the tokens that start in lower case, or with a capital that neither a title nor a sentence explains."""
     is_capitalised = np.array([text[:1].isupper() for text in side.spellings], bool)[side.lines.tokens]
-    has_inner_capital = np.array([text[1:] != text[1:].lower() for text in side.spellings], bool)[side.lines.tokens]
     # A line is running text, and not a title, if any of its content words is in lower case.
     is_in_running_text = np.repeat(side.lines.any(side.is_content & ~is_capitalised), side.lines.lengths)
-    return ~is_capitalised | (is_in_running_text & (has_inner_capital | ~side.starts_sentence))
+    return ~is_capitalised | (is_in_running_text & ~side.starts_sentence)
 
 
 def _usual_spellings(side: TaggedSide, has_informative_case: np.ndarray) -> np.ndarray:

@@ -20,8 +20,8 @@ from multivec.jobs.terms.sides import TokenizedSide
 _ENGLISH = """
 a about above across after again against all almost along already also although always am among an and another any
 anything are aren around as at be because been before behind being below beside between both but by can cannot could
-couldn d did didn do does doesn doing don down during each either else enough etc even ever every few for from had
-hadn has hasn have haven having he her here hers herself him himself his how however i if in inside instead into is
+couldn d did didn do does doesn doing don down during e each either else enough etc even ever every few for from g
+had hadn has hasn have haven having he her here hers herself him himself his how however i if in inside instead into is
 isn it its itself just least less ll m many may me might more most much must my myself near neither never no nor not
 nothing now of off often on once one only onto or other others otherwise our ours out outside over own per please
 quite rather re s same shall she should shouldn since so some someone something still such t than that the their
@@ -101,7 +101,7 @@ def _function_words(
     other_is_content = other_words.is_word & ~other_words.seems_function
     linked, partner_words = _best_links(side, other)
     links_to_content = np.bincount(side.tokens[linked], other_is_content[partner_words], len(side.words))
-    is_frequent = side.counts >= constants.MIN_FUNCTION_COUNT
+    is_frequent = side.counts >= constants.SURE_COUNT
     by_links = is_frequent & (links_to_content < constants.MAX_FUNCTION_LINKED_TO_CONTENT * side.counts)
     # A small memory has rare ones too. Those are recognised by their links to function words.
     links_to_function = np.bincount(side.tokens[linked], other_words.seems_function[partner_words], len(side.words))
@@ -122,12 +122,12 @@ def _function_words_by_position(side: AlignedSide, is_word: np.ndarray) -> np.nd
     is_unspaced = np.array([bool(re.match(UNSPACED, word)) for word in side.words], bool)
     at_breaks = np.where(is_unspaced, np.minimum(phrase_starts, phrase_ends), phrase_ends)
     is_short = np.array([len(word) for word in side.words]) <= np.where(is_unspaced, 1, constants.MAX_FUNCTION_LENGTH)
-    is_frequent = side.counts > max(constants.MIN_FUNCTION_FREQUENCY * len(side.tokens), constants.MIN_FUNCTION_COUNT)
+    is_frequent = side.counts > max(constants.MIN_FUNCTION_FREQUENCY * len(side.tokens), constants.SURE_COUNT)
     return is_word & is_short & is_frequent & (at_breaks < constants.MAX_FUNCTION_AT_BREAK * side.counts)
 
 
 def _negations(side: AlignedSide, other: AlignedSide, is_english: bool, other_is_english: bool) -> np.ndarray:
-    """Mark the tokens of English negations, or of words that are often linked to one and mostly occur with one."""
+    """Mark the tokens of English negations, or of words that are often linked to one."""
     if is_english:
         return side.matching(_ENGLISH_NEGATION)
     if not other_is_english:
@@ -135,9 +135,7 @@ def _negations(side: AlignedSide, other: AlignedSide, is_english: bool, other_is
     english_negations = other.matching(_ENGLISH_NEGATION)
     linked, partner_words = _best_links(side, other)
     links = np.bincount(side.tokens[linked], np.isin(partner_words, other.tokens[english_negations]), len(side.words))
-    in_negated_pairs = side.sum_by_word(np.repeat(other.lines.any(english_negations), side.lines.lengths))
-    is_negation = links >= np.maximum(constants.MIN_NEGATION_LINK_SHARE * side.counts, constants.MIN_NEGATION_LINKS)
-    is_negation &= in_negated_pairs > constants.MIN_NEGATED_PAIR_SHARE * side.counts
+    is_negation = links >= np.maximum(constants.SOMETIMES * side.counts, constants.MIN_RECURRENCES)
     return is_negation[side.tokens]
 
 
@@ -188,12 +186,11 @@ def _tagged(
 
 
 def _is_code(side: AlignedSide, is_joiner: np.ndarray) -> np.ndarray:
-    """Mark the words of fileName, --force, $HOME, /proc and key=value, and the half word in "Kopf- und Fußzeile"."""
+    """Mark the words of fileName, --force, $HOME and /proc."""
     is_identifier = np.array([bool(_CAMEL_CASE.search(spelling)) for spelling in side.spellings], bool)
     follows_symbol = side.previous_is(_among(side, *_CODE_PREFIXES) & ~is_joiner) & ~side.follows_space
-    precedes_symbol = side.next_is(_among(side, "-", "=") & ~is_joiner & ~side.follows_space)
     starts_path = side.previous_is(_among(side, "/") & side.follows_space) & ~side.follows_space
-    return is_identifier[side.lines.tokens] | starts_path | follows_symbol | precedes_symbol
+    return is_identifier[side.lines.tokens] | starts_path | follows_symbol
 
 
 def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.ndarray:
@@ -206,7 +203,7 @@ def _continues_split_word(side: AlignedSide, touches_word: np.ndarray) -> np.nda
     bigrams = first_words.astype(np.int64) << 32 | second_words
     _, bigram_ids, bigram_counts = np.unique(bigrams, return_inverse=True, return_counts=True)
     rarer_counts = np.minimum(side.counts[first_words], side.counts[second_words])
-    min_counts = np.maximum(constants.SPLIT_WORD_SHARE * rarer_counts, constants.MIN_SPLIT_WORD_COUNT)
+    min_counts = np.maximum(constants.ALL_BUT_ALWAYS * rarer_counts, constants.SURE_COUNT)
     continues = np.zeros(len(touches_word), bool)
     continues[seconds] = bigram_counts[bigram_ids] >= min_counts
     return continues
