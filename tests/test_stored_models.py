@@ -91,7 +91,7 @@ def answers_of_format_5(stored):
         return {"facts": [stored.ids[-1], stored.info(), *([hit.id, hit.text, hit.translation] for hit in hits)]}
     if isinstance(stored, multivec.Classifier):
         return {"facts": [stored.labels, stored.report.by_label[0].label], "numbers": stored.probabilities(QUERIES)}
-    numbers = [*stored.embed(QUERIES), stored.vector("gardeners")]
+    numbers = [*stored.embed(QUERIES), stored.vector("garden")]
     return {"facts": [stored.dim, stored.info()["related"]], "numbers": numbers}
 
 
