@@ -28,6 +28,14 @@ def by_bm25s(collection: Collection) -> list[Any]:
     return list(map(with_bm25s(collection.documents, collection.lang, "numpy"), collection.queries))
 
 
+def exported(collection: Collection) -> np.ndarray:
+    from model2vec import StaticModel
+
+    with tempfile.TemporaryDirectory() as scratch:
+        collection.model().export(Path(scratch, "export"), format="model2vec")
+        return ranked(StaticModel.from_pretrained(Path(scratch, "export")).encode, collection)
+
+
 def in_english(method: Method) -> Method:
     return lambda collection: method(collection) if collection.lang == "en" else None
 
@@ -42,6 +50,7 @@ def methods(options: argparse.Namespace) -> dict[str, Method]:
         "with pairs": lambda collection: (
             ranked(collection.model(with_pairs=True).embed, collection) if collection.has_pairs else None
         ),
+        "exported": exported,
         "word vectors": lambda collection: ranked(partial(collection.model().embed, method="idf"), collection),
         "bm25s": by_bm25s,
     }

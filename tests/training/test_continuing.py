@@ -67,7 +67,8 @@ def test_a_tiny_rate_leaves_every_weight_where_it_was(corpora):
     new = multivec.train(corpora.topical(100, seed=1), init=old, rate=1e-12)
     before, after = (model.space.languages["und"] for model in (old, new))
     for name, values in before.weights.arrays().items():
-        assert values is None or np.allclose(after.weights.arrays()[name], values, atol=1e-6)
+        # The text-level vectors have a learning rate of their own.
+        assert values is None or name == "text" or np.allclose(after.weights.arrays()[name], values, atol=1e-6)
     np.testing.assert_allclose(new.vector("t1wing"), old.vector("t1wing"), atol=1e-6)
     assert (after.vocabulary.counts.sum(), after.vocabulary.lines) == (600 * 12, 600)
 

@@ -73,7 +73,9 @@ def test_a_word_with_an_underscore_is_not_doubled(lines):
 def test_continuing_keeps_them_and_learns_more(model, lines, freeze):
     new = train([line.replace("New York", "San Diego") for line in lines], init=model, phrases=None, freeze=freeze)
     assert phrases(new) == ["bank of america", "new york", *["san diego"] * (not freeze)]
-    np.testing.assert_allclose(new.embed(["New York"])[0], new.vector("new york"), atol=1e-6)
+    np.testing.assert_allclose(new.embed(["New York"], method="idf")[0], new.vector("new york"), atol=1e-6)
+    [text_vector] = new.space.text_lookup(new.languages[0], "learned").find(["new york"]).vectors
+    np.testing.assert_allclose(new.embed(["New York"])[0], text_vector, atol=1e-6)
 
 
 def test_a_phrase_finds_its_translation(lines):

@@ -170,7 +170,7 @@ class Settings:
         "The number of batches of the text-level objective, in which a span of a line must pick out the rest of that "
         "line, or a text its related text. It trains the vectors that embed averages. 0 turns it off.",
         high=10_000_000,
-        usually="up to 1200, more for more text; 0 for several languages, with documents, or without subwords",
+        usually="up to 1200 in one language with subwords; otherwise 0",
     )
     retrofit: float = _setting(
         0.0,

@@ -71,7 +71,6 @@ class Candidates:
     places: np.ndarray  # of the shape (2, links): each link's index into each side's `Lines.tokens`
     agreement: np.ndarray  # the product of the two directions' posteriors
     exp_pmi: np.ndarray  # the exp_pmi of the two tokens
-    forward: np.ndarray  # the posterior that the first side's token chooses the second's
 
     def partners(self, side: int, token_count: int, min_agreement: float) -> np.ndarray:
         """Give each token of a side the other end of its best link, or -1 if no link exceeds `min_agreement`."""
@@ -165,10 +164,10 @@ def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: floa
     work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * MAX_JUMP), np.float32)
     reversed_jumps = emissions.jumps[:, [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
     jumps = np.stack([emissions.jumps, reversed_jumps], axis=1).copy()
-    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((3, 0), np.float32)]
+    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((2, 0), np.float32)]
     for run in runs(_cell_counts(pieces), _CELLS_PER_CALL):
         exp_pmi = emissions.exp_pmi(pieces[run])
-        places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((3, len(exp_pmi)), np.float32)
+        places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((2, len(exp_pmi)), np.float32)
         count = kernels.agreed_links(
             pieces[run], exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
         )

@@ -201,8 +201,8 @@ def agreed_links(
 ) -> int:
     """Run both directions, list the cells whose posteriors multiply to more than `min_agreement`, and count them.
 
-    Each such cell gets a column in `places`, with its two tokens. Its column in `values` has the product, its exp_pmi,
-    and the posterior of the direction in which the first side's tokens choose.
+    Each such cell gets a column in `places`, with its two tokens. Its column in `values` has the product and its
+    exp_pmi.
     """
     count, cell = 0, 0
     first_emissions, second_emissions, first_posteriors, second_posteriors = grids[0], grids[1], grids[2], grids[3]
@@ -230,6 +230,5 @@ def agreed_links(
                 if agreement > min_agreement:
                     places[0, count], places[1, count] = first + i, second + j
                     values[0, count], values[1, count] = agreement, first_emissions[place]
-                    values[2, count] = first_posteriors[place]
                     count += 1
     return count
