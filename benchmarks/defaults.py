@@ -99,7 +99,7 @@ def words(data: Path, folder: Path, options: argparse.Namespace) -> None:
 
 def phrases(data: Path, folder: Path, _options: argparse.Namespace) -> None:
     corpus, lang = word_corpus(data, folder, "small")
-    model, seconds = timed(lambda: multivec.train(corpus, phrases=True, threads=THREADS))
+    model, seconds = timed(lambda: multivec.train(corpus, phrases=True, text_steps=0, threads=THREADS))
     found = [word for word in model.words() if " " in word]
     nearest = ", ".join(word for word, _ in model.nearest("new york", k=5))
     print_table(
@@ -123,7 +123,7 @@ def documents(data: Path, _folder: Path, options: argparse.Namespace) -> None:
         texts, back = [" ".join(tokens(texts[row])) for row in order], np.argsort(order)
         found = {
             "MultiVec DBOW": multivec.train(texts, documents="dbow", threads=THREADS).documents,
-            "MultiVec, mean of words": multivec.train(texts, threads=THREADS).embed(texts, method="mean"),
+            "MultiVec, mean of words": multivec.train(texts, text_steps=0, threads=THREADS).embed(texts, method="mean"),
         }
         tagged = [TaggedDocument(text.split(), [row]) for row, text in enumerate(texts)]
         for epochs in (10, 20, 40) if options.peers else ():

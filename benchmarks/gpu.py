@@ -31,7 +31,7 @@ def europarl(data: Path, _folder: Path, **settings: Any) -> Work:
 
 def small(data: Path, folder: Path) -> Work:
     corpus, lang = defaults.word_corpus(data, folder, "small")
-    return [corpus], {}, lambda model: defaults.word_scores(model, data, lang)[:2]
+    return [corpus], {"text_steps": 0}, lambda model: defaults.word_scores(model, data, lang)[:2]
 
 
 def two_languages(data: Path, _folder: Path) -> Work:
@@ -73,7 +73,7 @@ def documents(data: Path, folder: Path, **settings: Any) -> Work:
 ROWS = {
     "skipgram": partial(europarl, **SKIPGRAM),
     "cbow": partial(europarl, **SKIPGRAM | {"architecture": "cbow"}),
-    "no-flags": europarl,
+    "no-flags": partial(europarl, text_steps=0),
     "small": small,
     "en-de": two_languages,
     "long-pairs": long_pairs,
@@ -95,7 +95,7 @@ def train(paths: list[Path], **settings: Any) -> tuple[multivec.Model, float, fl
 
 def command_seconds(paths: list[Path], **settings: Any) -> float:
     """Time `multivec train` in a new process, from its start until the model is saved and it has ended."""
-    flags = [f"--{name}={value}" for name, value in settings.items()]
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items()]
     with tempfile.TemporaryDirectory() as folder:
         inputs = ["--parallel", *paths] if len(paths) == 2 else paths
         return measured_command("train", *inputs, *flags, "-o", Path(folder, "model.multivec"))[0]

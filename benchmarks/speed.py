@@ -75,7 +75,7 @@ def beside_release(
 
 def no_flags(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
     command = ["train", prepared(options.data, "en-fr.en"), f"--threads={options.threads}"]
-    commands = [command, [*command, "--subwords"]]
+    commands = [[*command, "--text-steps=0"], [*command, "--subwords"]]  # The earlier release has no text level.
     return beside_release(name, options, folder, commands, partial(analogies, data=options.data))
 
 

@@ -48,7 +48,7 @@ if __name__ == "__main__":
     )
     paths = {
         "en-fr.en, `--preset paper`": ([text], [sample.ENGLISH], ["--preset=paper"]),
-        "en-fr.en, no flags": ([text], [sample.ENGLISH], []),
+        "en-fr.en, `--text-steps 0`": ([text], [sample.ENGLISH], ["--text-steps=0"]),
         "en-de, `--dim 128`": (pairs, ["--parallel", sample.ENGLISH, sample.GERMAN], ["--dim=128"]),
     }
     with tempfile.TemporaryDirectory() as scratch:
