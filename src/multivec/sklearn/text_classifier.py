@@ -158,7 +158,10 @@ def _key(label: object) -> str:
 
 
 def _indicator_names(y: Any) -> np.ndarray | None:
-    """If `y` is a matrix of 0 and 1, name its columns. They include any label that no training text has."""
+    """Give the column names of an indicator matrix `y`, or None if `y` is not such a matrix.
+
+    The names include any label that no training text has.
+    """
     if not hasattr(y, "shape") or (len(y.shape) == 1 and y.dtype == object):
         y = np.array(list(y), object)  # Lists of one length become a matrix.
     if len(y.shape) != 2 or (indicators := indicator_columns(y)) is None:

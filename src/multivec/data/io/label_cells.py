@@ -189,7 +189,10 @@ def _literal(text: str) -> Any:
 
 
 def _marked_positions(label_sets: list[LabelSet]) -> list[LabelSet] | None:
-    """If the lists are rows of an indicator matrix, such as [0, 1, 0], give the positions of each one's ones."""
+    """Turn rows of an indicator matrix into the positions that they mark, so that [0, 1, 0] becomes (1,).
+
+    The result is None if the lists are not such rows.
+    """
     lengths = set(map(len, label_sets))
     values = {label_key(label) for labels in label_sets for label in labels}
     if len(lengths) != 1 or lengths.pop() < 2 or not values <= {"0", "1", "false", "true"}:

@@ -28,7 +28,7 @@ from multivec.engines.training.objectives.word_ngrams import WordNgramTables, ch
 from multivec.engines.training.recipe import Recipe
 
 # The contrastive objective weights a word of probability p by a / (a + p) (Arora et al., 2017). This is a.
-_SIF_SMOOTHING = 1e-3
+SIF_SMOOTHING = 1e-3
 
 
 class RowAllocator:
@@ -114,7 +114,7 @@ def _plan_language(
     tree = _huffman_tree(all_counts, old) if settings.hs else None
 
     counts = counts[: size + MAX_RARE_WORDS if has_subwords else size]
-    sentence_weights = smooth_inverse_frequency(counts, _SIF_SMOOTHING)
+    sentence_weights = smooth_inverse_frequency(counts, SIF_SMOOTHING)
     input_tables = InputTables.without_subwords(inputs.start, sentence_weights)._replace(size=size)
     if has_subwords:
         residuals, composed = allocator.take(size), allocator.take(size)

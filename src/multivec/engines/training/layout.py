@@ -136,6 +136,12 @@ class ModelLayout:
         if self.subwords:
             recompose_languages((language.input_tables for language in self.languages.values()), weights)
 
+    def finish_words(self, weights: np.ndarray) -> None:
+        """Bring the words and their n-grams into agreement at the end of training."""
+        # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
+        self.recompose_words(weights)
+        self.recompose_words(weights)
+
     def expected_uses(self) -> np.ndarray:
         """Estimate how often an epoch updates each row. Paragraph vectors, residuals and composed rows get 0."""
         settings, uses = self.settings, np.zeros(self.rows, np.float32)

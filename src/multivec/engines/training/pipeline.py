@@ -114,9 +114,7 @@ def train_corpus(
 
     if not settings.train_words:
         model_parts.set_words_from_documents(layout, weights, corpus)
-    # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
-    layout.recompose_words(weights)
-    layout.recompose_words(weights)
+    layout.finish_words(weights)
     if settings.retrofit and settings.beta:
         retrofit(layout, weights, corpus)
 

@@ -1,6 +1,6 @@
-"""In the contrastive objective, each text should be nearer to its partner than to the batch's other partners.
+"""The contrastive objective pulls the two texts of a pair together, and pushes the batch's other texts away.
 
-The partner is a translation, or in `text_level/` a related text or the rest of a document.
+A pair is a sentence and its translation. In `text_level/`, it is two related texts, or a span and its document.
 
 The loss is InfoNCE (van den Oord et al., 2018) in both directions, with an additive margin (Yang et al., 2019). A
 sentence's vector is the weighted sum of its words' vectors. For the two sides' vectors u and v:

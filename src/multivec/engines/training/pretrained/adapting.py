@@ -1,6 +1,5 @@
 """Train a static model, or one that was adapted before, on a corpus."""
 
-import secrets
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -17,6 +16,7 @@ from multivec.data.vectors.vocabulary import Vocabulary
 from multivec.data.vectors.weights import WordWeights
 from multivec.engines.corpus.encoded import Corpus
 from multivec.engines.training.cuda.device import Device
+from multivec.engines.training.epochs import initial_state
 from multivec.engines.training.pretrained import constants
 from multivec.engines.training.pretrained.settings import complete_settings
 from multivec.engines.training.pretrained.starting import as_words, text_statistics
@@ -59,7 +59,7 @@ def adapt(corpus: Corpus, fixed: Mapping[str, Any], start: Space, threads: int, 
     )
     if settings.text_steps:
         before = replace(start, languages={lang: _for_training(old.vocabulary, old.weights.text[:][:, :dim])})
-        seed = secrets.randbits(63) if settings.seed is None else settings.seed
+        seed = initial_state(settings, checkpoint=None).seed
         by_spans = np.where(is_split, constants.MAX_SPLIT_WORD_CHANGE, constants.MAX_WHOLE_WORD_CHANGE)
         max_changes = by_spans, constants.MAX_CHANGE_BY_PAIRS
         trained = train_text_level(trained, corpus, before, seed, threads, device, max_changes)

@@ -149,9 +149,7 @@ def _train_batches(
     with closing(trainer):
         trainer.run(schedule.of_epoch(0), lambda totals: task.advance(totals.pieces), should_pause=lambda: False)
         trained = trainer.weights  # On a GPU, this copies the result back into `weights`.
-    # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
-    layout.recompose_words(trained)
-    layout.recompose_words(trained)
+    layout.finish_words(trained)
 
 
 def _report(gain: RelatedGain) -> None:

@@ -9,6 +9,7 @@ from multivec.data.space import Space
 from multivec.data.vectors.statistics import smooth_inverse_frequency
 from multivec.data.vectors.storage import unit
 from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.engines.training.allocation import SIF_SMOOTHING
 from multivec.engines.training.text_level import constants
 from multivec.engines.training.text_level.rows import TextLayout, set_residuals
 
@@ -16,8 +17,6 @@ from multivec.engines.training.text_level.rows import TextLayout, set_residuals
 _FITTED_WORDS = 20_000
 # That fit ignores a direction whose singular value is below this share of the largest, since it would amplify noise.
 _MIN_SINGULAR_SHARE = 0.01
-# The `a` of the weights a / (a + p) that a model without idf weights gets, as its vectors' lengths.
-_SIF_SMOOTHING = 1e-3
 
 
 class _AffineMap(NamedTuple):
@@ -43,8 +42,8 @@ def initial_text_weights(
         vectors = to_text(language.vectors[:])
         median_norms.append(np.median(np.linalg.norm(vectors, axis=1)))
         vectors = unit(vectors)  # A word vector's length mostly reflects its frequency, as the idf weight already does.
-        if language.statistics.idf is None:
-            vectors *= smooth_inverse_frequency(language.vocabulary.frequencies, _SIF_SMOOTHING)[:, None]
+        if language.statistics.idf is None:  # Without idf weights, the vectors' lengths must weigh the words.
+            vectors *= smooth_inverse_frequency(language.vocabulary.frequencies, SIF_SMOOTHING)[:, None]
         values[layout.languages[lang].inputs] = vectors
     if layout.subwords and start:
         values[layout.subwords.rows] = _ngram_vectors(start.text_subwords, layout.subwords.index, space.dim)
