@@ -49,7 +49,6 @@ _PLACEHOLDER = "|".join(
 _URL = r"(?:https?://|ftp://|www\.)[^\s<>\"]*[^\s<>\".,;:!?)]"
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w"
 _INLINE = re.compile(f"({_TAG})|{_URL}|{_EMAIL}|({_PLACEHOLDER})")
-_MAY_HAVE_INLINE = re.compile(r"[<%${@]|://|www\.")  # a quick test, which most texts fail
 _OPENING_TAG = re.compile(f"<({_TAG_NAME})>")
 
 # Translators may change the fields of a date, so all date formats reduce to this one code.
@@ -66,9 +65,14 @@ _SETTING = re.compile(r"([a-z][a-z_:]*):[A-Za-z\d]+")
 
 def masked(text: str, filler: str = " ") -> str:
     """Replace each tag, placeholder, URL and email address with the filler. No line break is removed."""
-    if not _MAY_HAVE_INLINE.search(text):
+    if not _may_have_inline(text):
         return text
-    return "\n".join(_masked_line(line, filler) if _MAY_HAVE_INLINE.search(line) else line for line in text.split("\n"))
+    return "\n".join(_masked_line(line, filler) if _may_have_inline(line) else line for line in text.split("\n"))
+
+
+def _may_have_inline(text: str) -> bool:
+    """Run a quick test, which most texts fail. It is five times as fast as a regular expression."""
+    return "<" in text or "%" in text or "$" in text or "{" in text or "@" in text or "://" in text or "www." in text
 
 
 def _masked_line(line: str, filler: str) -> str:
@@ -81,7 +85,7 @@ def placeholders(line: str) -> list[str]:
 
     The code of a tag begins with "<", and that of a placeholder never does.
     """
-    if not _MAY_HAVE_INLINE.search(line):
+    if not _may_have_inline(line):
         return []
     paired_tags = [name for name in _OPENING_TAG.findall(line) if f"</{name}>" in line]
     codes = [f"<{name.lower()}" for name in paired_tags if not re.fullmatch(_HTML_NAME, name.lower())]

@@ -3,6 +3,7 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import accumulate
 from typing import Generic, NamedTuple, TypeVar
 
 import regex
@@ -12,12 +13,12 @@ Meaning = TypeVar("Meaning", bound=Hashable)
 _LONGEST_NAME = 28  # characters
 _SHORTEST_STEM = 3  # A shorter name is a symbol, which takes no ending.
 _LONGEST_ENDING = 5  # characters
-_GAP = regex.compile(r"[ \-‐‑]?")  # A space or a hyphen may stand between a number and its name.
+_GAPS = (" ", "-", "‐", "‑")  # A space or a hyphen may stand between a number and its name.
 # A single letter is not a unit's symbol if this follows it, as in H1N1, d'euros or a.m.
 _CONTINUATION = regex.compile(r"\d|['’.]\p{L}")
 _BEFORE_FRACTION = regex.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
 _WITHOUT_SUPERSCRIPTS = regex.compile(r"[^²³¹⁰-₟]+")
-_IGNORED = regex.compile(r"[\p{Cf}\u093c]")
+_INVISIBLE = regex.compile(r"\p{Cf}")
 _LETTERS = regex.compile(r"[\p{L}\p{M}]*")
 _LETTERS_BEFORE = regex.compile(r"(?r)[\p{L}\p{M}]*")  # (?r) matches backwards.
 # In these scripts a word may run straight into the next word or a particle.
@@ -27,10 +28,13 @@ UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Hangul}\p{Thai}
 def folded(text: str) -> str:
     """Give a text the spelling in which names are looked up: plain spaces and digits, lower case, no soft hyphens."""
     if not text.isascii():
-        text = _BEFORE_FRACTION.sub(" ", text)  # 1½ is to become 1 1/2, not 11/2.
-        # The superscripts stay, or 10² would become 102.
-        text = _WITHOUT_SUPERSCRIPTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text).replace("\u2044", "/")
-        text = _IGNORED.sub("", text)  # Hindi is written with and without its nukta.
+        if not unicodedata.is_normalized("NFKC", text):
+            text = _BEFORE_FRACTION.sub(" ", text)  # 1½ is to become 1 1/2, not 11/2.
+            # The superscripts stay, or 10² would become 102.
+            text = _WITHOUT_SUPERSCRIPTS.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text)
+        text = text.replace("\u2044", "/").replace("\u093c", "")  # Hindi is written with and without its nukta.
+        if not text.isprintable():
+            text = _INVISIBLE.sub("", text)
     return text.lower()
 
 
@@ -50,26 +54,34 @@ class Affixes(Generic[Meaning]):
         self._before: dict[str, set[Meaning]] = defaultdict(set)
         self._after: dict[str, set[Meaning]] = defaultdict(set)
         self._stems: dict[str, set[Meaning]] = defaultdict(set)
+        # These act as tries. A search moves away from the number only while some name could still match.
+        self._prefixes: set[str] = set()  # of the names that follow a number
+        self._suffixes: set[str] = set()  # of the names that precede one
 
     def add(self, pattern: str, meaning: Meaning) -> None:
         """Learn a CLDR pattern, in which {0} stands for the number."""
         before, number, after = (part.strip(" .") for part in folded(pattern).partition("{0}"))
         if number and after:
             self._after[after].add(meaning)
+            self._prefixes.update(accumulate(after[:_LONGEST_NAME]))
             # Inflection may replace a longer name's last letter, so the name without it is a stem too.
             for stem in (after, after[:-1]) if len(after) > _SHORTEST_STEM + 1 else (after,):
                 self._stems[stem].add(meaning)
         elif number and before:
             self._before[before].add(meaning)
+            self._suffixes.update(before[start:] for start in range(len(before))[-_LONGEST_NAME:])
 
     def fall_back_on(self, other: "Affixes[Meaning]") -> None:
         """Take over the other's names, except those that already have a meaning here."""
         self._before, self._after = other._before | self._before, other._after | self._after
+        self._prefixes, self._suffixes = other._prefixes | self._prefixes, other._suffixes | self._suffixes
 
     def after(self, text: str, position: int) -> Affix[Meaning] | None:
         """Find the name that follows a number which ends at `position`. The name may have an inflectional ending."""
-        start = _GAP.match(text, position).end()
-        for end in range(min(len(text), start + _LONGEST_NAME), start, -1):
+        start = last_end = position + text.startswith(_GAPS, position)
+        while last_end < len(text) and text[start : last_end + 1] in self._prefixes:
+            last_end += 1
+        for end in range(last_end, start, -1):
             name = text[start:end]
             if name not in self._after and name not in self._stems:
                 continue
@@ -84,8 +96,10 @@ class Affixes(Generic[Meaning]):
 
     def before(self, text: str, position: int) -> Affix[Meaning] | None:
         """Find the name that precedes a number which starts at `position`."""
-        end = position - 1 if text.endswith(" ", 0, position) else position
-        for start in range(max(0, end - _LONGEST_NAME), end):
+        end = first_start = position - text.endswith(" ", 0, position)
+        while first_start > 0 and text[first_start - 1 : end] in self._suffixes:
+            first_start -= 1
+        for start in range(first_start, end):
             name = text[start:end]
             if name not in self._before:
                 continue

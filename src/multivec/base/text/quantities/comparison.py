@@ -7,7 +7,7 @@ is left on one side is a missing one.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cached_property, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -64,13 +64,8 @@ class _TextQuantities:
         self.quantities = read_quantities(text, self.notation) if _DIGIT.search(text) else []
         self.unmatched = list(self.quantities)
 
-    @cached_property
     def calendar_words(self) -> list[CalendarWord]:
         return read_calendar_words(self.text, self.notation)
-
-    @cached_property
-    def folded_text(self) -> str:
-        return folded(self.text)
 
     def drop(self, is_explained: Callable[[Quantity], bool]) -> None:
         self.unmatched = [quantity for quantity in self.unmatched if not is_explained(quantity)]
@@ -129,6 +124,8 @@ def _match_amounts(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mis
             yield Mismatch(MismatchKind.UNIT, False, f"{a.text} {min(a.day_periods)}", f"{b.text} {min(b.day_periods)}")
         if _has_lost_sign(a, b, other) or _has_lost_sign(b, a, one):
             yield Mismatch(MismatchKind.NUMBER, False, "-" * a.is_negative + a.text, "-" * b.is_negative + b.text)
+    if not (one.unmatched and other.unmatched):
+        return
     _take_pairs(one, other, are_converted)
     for a, b in _take_pairs(one, other, have_same_amount):
         yield from _changed_unit(a, b)
@@ -167,7 +164,7 @@ def _changed_unit(a: Quantity, b: Quantity) -> Iterator[Mismatch]:
 def _has_lost_sign(quantity: Quantity, partner: Quantity, partners_side: _TextQuantities) -> bool:
     if not quantity.is_negative or partner.has_dash:
         return False
-    return partners_side.notation.minus_word not in partners_side.folded_text
+    return partners_side.notation.minus_word not in folded(partners_side.text)
 
 
 def _match_parts(one: _TextQuantities, other: _TextQuantities) -> None:
@@ -177,7 +174,7 @@ def _match_parts(one: _TextQuantities, other: _TextQuantities) -> None:
     another without its partner, so the test is repeated until all that remain pass.
     """
     sides = (one, other)
-    months = [{word.number for word in side.calendar_words if word.field == "month"} for side in sides]
+    months = [{word.number for word in side.calendar_words() if word.field == "month"} for side in sides]
     candidates = [list(side.unmatched) for side in sides]
     while True:
         parts = [[part for quantity in side for part in quantity.parts()] for side in candidates]
@@ -268,10 +265,11 @@ def _listed(quantities: list[Quantity]) -> str:
 
 
 def _changed_dates(one: _TextQuantities, other: _TextQuantities) -> Iterator[Mismatch]:
-    if not (any(word.is_sure for word in one.calendar_words) and other.calendar_words):
+    first_words = one.calendar_words()
+    if not (any(word.is_sure for word in first_words) and (second_words := other.calendar_words())):
         return
     for field in ("month", "weekday"):
-        firsts, seconds = ([word for word in side.calendar_words if word.field == field] for side in (one, other))
+        firsts, seconds = ([word for word in words if word.field == field] for words in (first_words, second_words))
         lost, added = _lacking(firsts, seconds), _lacking(seconds, firsts)
         if lost and added:
             # A changed weekday is uncertain, since "Friday night" is rightly "die Nacht zum Samstag".

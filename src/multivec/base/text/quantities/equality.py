@@ -14,7 +14,7 @@ HALF = Decimal("0.5")
 def are_equal(a: Quantity, b: Quantity) -> bool:
     if not (a.readings and b.readings):  # A date or a code has no amount, so its digits are compared.
         return re.sub(r"\D", ".", a.digits) == re.sub(r"\D", ".", b.digits)
-    return not _are_versions(a, b) and any(
+    return have_same_amount(a, b) and any(
         x.amount == y.amount and _have_compatible_units(x.units, y.units) for x, y in product(a.readings, b.readings)
     )
 
@@ -24,7 +24,7 @@ def _have_compatible_units(units: frozenset[str], other_units: frozenset[str]) -
 
 
 def have_same_amount(a: Quantity, b: Quantity) -> bool:
-    return bool(a.amounts & b.amounts) and not _are_versions(a, b)
+    return not a.amounts.isdisjoint(b.amounts) and not _are_versions(a, b)
 
 
 def _are_versions(a: Quantity, b: Quantity) -> bool:

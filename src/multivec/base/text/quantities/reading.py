@@ -5,7 +5,7 @@ has several *readings*: "5m" may be 5 metres, 5 minutes or 5 million.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,16 +16,13 @@ from multivec.base.text.quantities.affixes import UNSPACED, Affix, folded
 from multivec.base.text.quantities.notation import Notation
 
 _FRACTION = regex.compile(r"(?:(?P<whole>\d\d?) )?(?P<numerator>[1-7])/(?P<denominator>[2348])")
-_NUMBER = regex.compile(
-    "|".join(
-        [
-            rf"(?<![\d/.,]){_FRACTION.pattern}(?![\d/]|[.,]\d)",  # 1 1/2, but no part of the date 1/2/2024
-            r"(?<!\d[.,])\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?",  # 1 250,5
-            r"\d+(?:[.,٫٬]\d+)*",  # 1,250.5 or 10.3.2016
-            r"(?<![^\s(])\.\d+",  # .5
-        ]
-    )
-)
+_NUMBER_FORMS = [
+    rf"(?<![\d/.,]){_FRACTION.pattern}(?![\d/]|[.,]\d)",  # 1 1/2, but no part of the date 1/2/2024
+    r"(?<!\d[.,])\d{1,3}(?:[ '’]\d{3})+(?!\d)(?:[.,]\d+)?",  # 1 250,5
+    r"\d+(?:[.,٫٬]\d+)*",  # 1,250.5 or 10.3.2016
+    r"(?<![^\s(])\.\d+",  # .5
+]
+_NUMBER = regex.compile(rf"(?=[\d.])(?:{'|'.join(_NUMBER_FORMS)})")  # The lookahead makes a search ten times as fast.
 
 _LONGEST_NUMBER = 30  # characters; a longer one is a code, and is compared as it is written
 _LARGEST_SPELT = 10**15  # A larger number is not looked for in words.
@@ -51,7 +48,7 @@ class Reading(NamedTuple):
     units: frozenset[str] = frozenset()  # what the word or symbol beside the number may mean
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Quantity:
     """A number in a text, with what the words around it say."""
 
@@ -66,14 +63,12 @@ class Quantity:
     is_hour: bool = False  # whether it is a time of day
     day_periods: frozenset[str] = frozenset()  # what the word beside an hour may mean, such as "pm"
     name: str = ""  # the letters that it is joined to, as in X200 or COVID-19
+    units: frozenset[str] = field(init=False)  # those of all readings
+    amounts: set[Decimal] = field(init=False)  # those of all readings
 
-    @property
-    def units(self) -> frozenset[str]:
-        return frozenset().union(*(reading.units for reading in self.readings))
-
-    @property
-    def amounts(self) -> set[Decimal]:
-        return {reading.amount for reading in self.readings}
+    def __post_init__(self) -> None:
+        self.units = frozenset().union(*[reading.units for reading in self.readings])
+        self.amounts = {reading.amount for reading in self.readings}
 
     def parts(self) -> list["Quantity"]:
         """Read the number as a date, a time or a list: 10.3.2016 is 10, 3 and 2016."""
@@ -132,13 +127,16 @@ def read_spelt(amount: Decimal, text: str, notation: Notation) -> Iterator[Quant
         return
     text = folded(text)
     for spelling in sorted(notation.spellings(int(amount))):
-        words = spelling.replace("-", " ").split()
+        words, is_unspaced = spelling.replace("-", " ").split(), UNSPACED.search(spelling)
         if len(words) > 1 and words[0] in notation.spellings(1):  # "One million" is usually "a million".
             words = words[1:]
-        if UNSPACED.search(spelling):
-            pattern = " ?".join(map(regex.escape, words))
+        # Inflection may change the last two letters.
+        stems = words if is_unspaced else [word[: max(len(word) - 2, 3)] for word in words]
+        if not all(stem in text for stem in stems):  # This spares most patterns, which are slow to compile.
+            continue
+        if is_unspaced:
+            pattern = " ?".join(map(regex.escape, stems))
         else:
-            stems = [word[: max(len(word) - 2, 3)] for word in words]  # Inflection may change the last two letters.
             pattern = r"\b" + r"\W*".join(regex.escape(stem) + r"\w*" for stem in stems)
         for match in regex.finditer(pattern, text):
             unit = notation.units.after(text, match.end())
@@ -200,7 +198,8 @@ def _with_shared_words(number_spans: list[_NumberSpan], text: str) -> list[_Numb
 def _quantity_at(span: _NumberSpan, text: str, notation: Notation) -> Quantity:
     start, end = span.number.span()
     # The digits of other scripts become ASCII.
-    digits = "".join(str(int(char)) if char.isdecimal() else char for char in span.number[0])
+    if not (digits := span.number[0]).isascii():
+        digits = "".join(str(int(char)) if char.isdecimal() else char for char in digits)
     digits = f"0{digits}" if digits.startswith(".") else digits
     values, foreign_values = _values_of(digits, notation.decimal_sign)
 
@@ -229,14 +228,14 @@ def _values_of(digits: str, decimal_sign: str | None) -> tuple[list[Decimal], li
 
     In English, 1,250 gives ([1250], []), and 1,255 gives ([1255], [1.255]). A date such as 10.3.2016 has no value.
     """
+    if len(digits) > _LONGEST_NUMBER:
+        return [], []
+    if digits.isdecimal():
+        return [Decimal(digits)], []
     if fraction_parts := _FRACTION.fullmatch(digits):
         whole_part, numerator, denominator = (Decimal(part or 0) for part in fraction_parts.groups())
         return [whole_part + numerator / denominator], []
     groups, separators = _SEPARATOR.split(digits), _SEPARATOR.findall(digits.replace("٬", ",").replace("٫", "."))
-    if len(digits) > _LONGEST_NUMBER:
-        return [], []
-    if not separators:
-        return [Decimal(digits)], []
     whole, fraction = Decimal("".join(groups)), Decimal(f"{''.join(groups[:-1])}.{groups[-1]}")
     can_be_whole = _are_thousands(groups) and len(set(separators)) == 1
     can_be_fraction = separators[-1] in ".," and (
