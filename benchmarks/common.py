@@ -16,6 +16,7 @@ import regex
 
 Result = TypeVar("Result")
 _TOKEN = regex.compile(r"\w+|[^\w\s]")
+_RECOMBINED_BYTES = 50_000_000
 
 
 def tokens(text: str) -> list[str]:
@@ -46,10 +47,27 @@ def _reviews(data: str | Path) -> list[tuple[str, ...]]:
     return _shuffled(rows + [("unsup", "-", line) for line in lines(data, "imdb/unsup.txt*")])
 
 
+def _recombined(data: str | Path, lang: str) -> Iterator[str]:
+    """About 50 MB of raw text. We have less, so lines are put together from random stretches of the real ones.
+
+    A stretch is a few words. Whole sentences would repeat, and a cache would then do the tokenizer's work.
+    """
+    stretch = regex.compile(r"\p{Han}{1,6}\P{Han}*" if lang == "zh" else r"(?:\S+ ?){1,3}")
+    stretches = [
+        found for line in lines(data, f"parallel-en-{lang}/*.{lang}.xz") for found in stretch.findall(f"{line} ")
+    ]
+    chooser, size = random.Random(1), 0
+    while size < _RECOMBINED_BYTES:
+        yield (line := "".join(chooser.choices(stretches, k=7)).strip())
+        size += len(line.encode()) + 1
+
+
 def _corpus(data: str | Path, name: str) -> Iterable[str]:
     match name.split("."):
         case ["imdb", "labels"]:
             return (f"{split}\t{label}" for split, label, _ in _reviews(data))
+        case ["recombined", lang]:
+            return _recombined(data, lang)
         case ["imdb", "txt"]:
             texts: Iterable[str] = (text for _, _, text in _reviews(data))
         case ["europarl", "en"]:
@@ -67,6 +85,7 @@ def prepared(data: str | Path, name: str) -> Path:
     """A lower-cased, tokenised corpus file, written once to $MULTIVEC_CORPORA (by default ./corpora).
 
     `name` is europarl.en, en-fr.en, en-fr.fr, en-de.en, en-de.de, en-ru.en, en-ru.ru, imdb.txt or imdb.labels.
+    The files recombined.ru and recombined.zh are raw text.
     """
     path = Path(os.environ.get("MULTIVEC_CORPORA", "corpora")) / name
     if not path.exists():

@@ -1,3 +1,4 @@
+import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from multivec.base.text import patterns
 from multivec.base.text import scan as scanning
 from multivec.base.text.block import TextBlock, TokenBlock
 from multivec.base.text.interning import Words, WordTable
@@ -61,6 +63,23 @@ def test_every_character_that_the_scanner_cuts_at_agrees_with_the_tokenizer(toke
     assert compiled(TextBlock.of(texts), tokenizer) == [tokenize(text, tokenizer) for text in texts]
 
 
+@TOKENIZERS
+def test_words_of_letters_from_any_script_agree_with_the_tokenizer(tokenizer):
+    random = np.random.default_rng(0)
+    points = [*range(0x80, 0x2200), *range(0xA640, 0xAC20), *range(0xFB00, 0xFFF0), *range(0x10400, 0x10450)]
+    letters = [letter for letter in map(chr, points) if letter.isalpha()]
+    # Each letter stands beside its neighbour in the code chart, and beside a random letter.
+    texts = [f"{a}{b} {a}{c}1{a}" for a, b, c in zip(letters, letters[1:], random.permutation(letters), strict=False)]
+    assert compiled(TextBlock.of(texts), tokenizer) == [tokenize(text, tokenizer) for text in texts]
+
+
+def test_the_search_for_respelled_characters_misses_none():
+    """Every step leaves a text alone that has all other characters, in the places where a step might match."""
+    others = re.sub(patterns.RESPELLED, "", "".join(map(chr, range(sys.maxunicode + 1))))
+    text = "ж".join(others[:0x10000]) + others
+    assert not any(re.search(pattern, text) for pattern in (patterns.COMPATIBLE, *patterns.REPLACEMENTS))
+
+
 @quick
 @given(st.integers(0, 64), st.text("aB1_-./:#,'éж \xad", max_size=30))
 def test_signs_within_words_at_any_place_in_the_scanners_step(shift, text):
@@ -90,12 +109,12 @@ def test_the_table_tells_apart_words_that_differ_only_late_or_in_length():
 
 
 def test_threads_share_a_bounded_memo(monkeypatch):
-    monkeypatch.setattr(scanning, "_MEMO_PIECES", 50)
+    monkeypatch.setattr(scanning, "_MEMO_CHARACTERS", 20_000)
     texts = [" ".join(f"Ж{number}—{block}" for number in range(300)) for block in range(8)]
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(lambda text: spelt(scan(TextBlock.of([text]), "unicode")), texts))
     assert found == [[tokenize(text)] for text in texts]
-    assert len(scanning._memo("unicode")) <= 54
+    assert len(scanning._memo("unicode")._spaced) <= 4 * 300  # Each thread may add its pieces at the same moment.
 
 
 @TOKENIZERS

@@ -40,13 +40,6 @@ def lower_case(token: str) -> str:
     return token.lower() if token.isascii() else _convert_as_unicode_14(_lower_case, token)
 
 
-def lower_case_all(tokens: list[str]) -> list[str]:
-    """Apply `lower_case` to each token. Converting them as one string is much faster."""
-    # The result is the same: no token contains a space, Σ before a space is word-final, and NFC never joins a space
-    # with a following mark.
-    return lower_case(" ".join(tokens)).split(" ") if tokens else []
-
-
 def nfc(text: str) -> str:
     return _convert_as_unicode_14(_nfc, text)
 

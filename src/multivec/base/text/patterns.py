@@ -112,6 +112,13 @@ REPLACEMENTS = {
     "[\u2010\u2011\uff0d]": "-",
 }
 
+# Steps 3 and 4 change a text only if it has one of these characters. One search for them is much faster than the steps.
+RESPELLED = (
+    "[\xad\u0132\u0133\u02bc\u034f\u0587\u061c\u0640\u200b-\u2011\u2018\u2019\u202a-\u202e\u2060-\u2069\u2f00-\u2fd5"
+    "\u3099\u309a\uf900-\ufe0f\ufe70-\ufeff\uff07\uff0d\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff61-\uffdc"
+    "\U0001d400-\U0001d7ff\U000e0100-\U000e01ef]"
+)
+
 # The lookup strips this punctuation from the ends of an unknown word. The signs of C++, $5 and .NET are not in it.
 OPENING = "\"'([{<«»‹›‘’‚“”„¿¡「『（*"
 CLOSING = "\"')]}>«»‹›‘’“”.,;:!?…。、，；：！？」』）،؛؟।*"

@@ -5,7 +5,7 @@ A cut is made only where there is certain to be a token boundary, so a piece is 
 - Every tokenizer cuts at ASCII white space.
 - `unicode` and `words` cut before ASCII punctuation. They cut after it only if an ASCII letter or digit follows,
   because a combining mark might join it.
-- `unicode` does not cut at `INNER_SIGNS` between letters, since those can be part of a word or code.
+- `unicode` does not cut at the *inner signs* # ' - / : between letters, since those can be part of a word or code.
 - `words` also cuts before most Han and kana characters.
 
 An ASCII piece without an inner sign is therefore exactly one token.
@@ -24,7 +24,6 @@ from multivec.base.system.compiler import inlined, intrinsic, kernel
 from multivec.base.text.interning import LINE_FEED, Words
 from multivec.base.text.tokenizers import Rules
 
-INNER_SIGNS = b"#'-/:"
 _STEP = 64  # This many bytes are classified at a time.
 _u = np.uint64  # Masks and indices are unsigned, so that Numba neither converts them nor tests for a negative.
 
@@ -89,7 +88,7 @@ def _cjk_starts(data: np.ndarray, at: int) -> np.uint64:
 
 @inlined
 def _inner_signs(data: np.ndarray, at: int, ascii_letters: np.uint64) -> np.uint64:
-    """Mark the bytes of `INNER_SIGNS` that may have a letter on both sides."""
+    """Mark the inner signs that may have a letter on both sides."""
     signs = _between(data, at, 0x23, 0x23) | _between(data, at, 0x27, 0x27) | _between(data, at, 0x2D, 0x2D)
     signs |= _between(data, at, 0x2F, 0x2F) | _between(data, at, 0x3A, 0x3A)
     letters = ascii_letters | _between(data, at, 0x80, 0xFF)

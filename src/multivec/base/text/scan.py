@@ -2,32 +2,31 @@
 
 1. `pieces.cut` cuts the block's bytes at the places that are certain to be token boundaries.
 2. A hash table gives each distinct piece an id.
-3. A *plain* piece is ASCII and is exactly one token. Only the other distinct pieces go through the Python tokenizer.
+3. Most pieces are exactly one token (`plain_pieces`). Only the other distinct pieces go through the Python tokenizer.
 4. Each piece in the lines is replaced with its tokens.
 """
 
 import re
 from functools import cache
 from itertools import accumulate, chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from multivec.base.system.compiler import kernel
 from multivec.base.text.block import CHARACTERS_PER_TOKEN, Block
-from multivec.base.text.interning import PADDING, Words, WordTable
-from multivec.base.text.lines import Lines
-from multivec.base.text.pieces import INNER_SIGNS, cut
-from multivec.base.text.tokenizers import UNICODE_RULES, Rules, preprocess, split_preprocessed
+from multivec.base.text.interning import Words, WordTable
+from multivec.base.text.lines import Lines, slices
+from multivec.base.text.pieces import cut
+from multivec.base.text.plain_pieces import find_plain
+from multivec.base.text.tokenizers import Rules, preprocess, split_all_preprocessed
 
 # In a smaller block, setting up arrays costs more than working in Python. This counts characters, or given tokens.
 _SHORT_BLOCK = 256
-_MEMO_PIECES = 1 << 18  # The cache of tokenised pieces is emptied when it holds this many.
-_MEMO_LENGTH = 64  # A piece with more characters is not cached.
+_BATCH_PIECES = 2048  # This many pieces go through the Python tokenizer at once.
+_MEMO_CHARACTERS = 1 << 24  # The cache of tokenised pieces is emptied at this size, which is about 60 MB.
+_CHARACTERS_PER_ENTRY = 50  # An entry's overhead counts as this many characters.
 
-# These tell, for each byte, whether a piece that contains it needs the Python tokenizer.
-_SPECIAL = np.arange(256) >= 128
-_SPECIAL_IN_UNICODE = _SPECIAL | np.isin(np.arange(256), list(INNER_SIGNS))
 _u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
 
 
@@ -67,19 +66,33 @@ def _line_starts(lines: list[list[str]]) -> np.ndarray:
     return np.fromiter(accumulate(map(len, lines), initial=0), np.int64, len(lines) + 1)
 
 
-class _Memo(dict[str, str]):
-    """A cache from each piece to its tokens, joined by spaces."""
+class _Memo:
+    """Tokenises pieces, and caches the results."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
+        self._spaced: dict[str, str] = {}
+        self._size = 0  # Threads may miscount a little, which only moves the moment of emptying.
 
-    def __missing__(self, piece: str) -> str:
-        tokens = " ".join(split_preprocessed(piece, self._rules))
-        if len(self) >= _MEMO_PIECES:
-            self.clear()
-        if len(piece) <= _MEMO_LENGTH:
-            self[piece] = piece if tokens == piece else tokens  # Sharing the string saves memory.
-        return tokens
+    def spaced_tokens(self, pieces: list[str]) -> list[str]:
+        """Return each piece's tokens, joined by spaces."""
+        spaced: list[Any] = list(map(self._spaced.get, pieces))
+        missing = [index for index, tokens in enumerate(spaced) if tokens is None]
+        for batch in slices(len(missing), _BATCH_PIECES):
+            new_pieces = [pieces[index] for index in missing[batch]]
+            new_tokens = split_all_preprocessed(new_pieces, self._rules)
+            for index, piece, tokens in zip(missing[batch], new_pieces, new_tokens, strict=True):
+                spaced[index] = piece if tokens == piece else tokens  # Sharing the string saves memory.
+            self._remember(new_pieces, [spaced[index] for index in missing[batch]])
+        return spaced
+
+    def _remember(self, pieces: list[str], spaced: list[str]) -> None:
+        size = sum(map(len, pieces)) + _CHARACTERS_PER_ENTRY * len(pieces)
+        if self._size + size > _MEMO_CHARACTERS:
+            self._spaced, self._size = {}, 0
+        if size <= _MEMO_CHARACTERS:
+            self._spaced.update(zip(pieces, spaced, strict=True))
+            self._size += size
 
 
 _memo = cache(_Memo)  # This keeps one cache for each set of rules.
@@ -92,25 +105,21 @@ def _tokenize_pieces(
 
     `pieces` are the distinct pieces, and `ids` and `starts` are the lines as indices into them.
     """
-    special = _SPECIAL_IN_UNICODE if rules in UNICODE_RULES else _SPECIAL
-    is_plain = pieces.ends - pieces.begins == 1  # A single byte is always one token.
-    if pieces.size:
-        has_special_byte = np.logical_or.reduceat(special[pieces.data[:-PADDING]], pieces.begins)
-        is_plain |= ~has_special_byte
-    if is_plain.all():
+    is_plain, lowered = find_plain(pieces, rules)
+    if lowered is pieces and is_plain.all():
         return pieces, ids, starts
 
     # Each of the other pieces becomes a line of tokens with spaces between them, and those lines are cut again.
     others = WordTable.of(pieces.take(~is_plain)).words
     if rules != "spaces":
-        spaced = "\n".join([*map(_memo(rules).__getitem__, others.strings()), ""])
+        spaced = "\n".join([*_memo(rules).spaced_tokens(others.strings()), ""])
     else:
         spaced = re.sub(r"[^\S\n]", " ", others.text())  # `cut` knows only ASCII white space.
     other_tokens, other_starts = cut(spaced, "spaces")
 
     # Piece i stands for `sizes[i]` entries of `replacements`, from `firsts[i]` on.
     table = WordTable(pieces.size)
-    replacements = np.concatenate([table.add(other_tokens), table.add(pieces.take(is_plain))])
+    replacements = np.concatenate([table.add(other_tokens), table.add(lowered.take(is_plain))])
     firsts, sizes = np.ones((2, pieces.size), np.int64)
     firsts[~is_plain], sizes[~is_plain] = other_starts[:-1], np.diff(other_starts)
     firsts[is_plain] = np.arange(other_tokens.size, len(replacements))

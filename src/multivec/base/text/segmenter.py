@@ -1,8 +1,7 @@
 """Word segmentation for the scripts that put no spaces between words, with ICU's dictionaries."""
 
-import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -13,19 +12,17 @@ from multivec.base.text.patterns import KATAKANA, UNSPACED
 # the pinned version of icu4py. `model_files.icu_release` then detects the files that were made with another release.
 ICU_RELEASE = "78"
 
-_KATAKANA_RUN = re.compile(f"{KATAKANA}+")
+# This matches two or more whole words of katakana. It begins with a character class, which `re` finds quickly.
+_KATAKANA_WORDS = re.compile(f"{KATAKANA}(?<![^ ].){KATAKANA}*(?: {KATAKANA}+)+(?![^ ])")
 _SHORTEST_LOANWORD = 3  # A piece with fewer kana is taken for a fragment of a longer word.
 
 
-def word_spans(run: str) -> Iterator[tuple[int, int]]:
-    """Yield the start and end of each word in a run of text without spaces."""
-    words = _word_breaker()(run)
-    if _KATAKANA_RUN.search(run):
-        words = _rejoin_loanwords(words)
-    start = 0
-    for word in words:  # ICU's own offsets are of no use here, because they count UTF-16 units.
-        yield start, start + len(word)
-        start += len(word)
+def segment(runs: Sequence[str]) -> list[str]:
+    """Put spaces between the words of each run of text. All runs go to ICU at once, since a call is costly."""
+    if not runs:
+        return []
+    spaced = " ".join(_word_breaker()("\n".join(runs)))  # ICU always takes a line feed for a word of its own.
+    return _KATAKANA_WORDS.sub(_rejoin_loanword, spaced).split(" \n ")
 
 
 def unspaced_share(words: Sequence[str]) -> float:
@@ -47,11 +44,7 @@ def _word_breaker() -> Callable[[str], Any]:
     return partial(WordBreaker, locale=Locale("en"))
 
 
-def _rejoin_loanwords(words: Iterable[str]) -> Iterator[str]:
+def _rejoin_loanword(match: re.Match[str]) -> str:
     """Undo the way that ICU breaks up a katakana loanword that its dictionary lacks, as in ダイ|ア|ログ."""
-    for is_katakana, group in itertools.groupby(words, lambda word: bool(_KATAKANA_RUN.fullmatch(word))):
-        pieces = list(group)
-        if is_katakana and min(map(len, pieces)) < _SHORTEST_LOANWORD:
-            yield "".join(pieces)
-        else:
-            yield from pieces
+    pieces = match[0].split(" ")
+    return "".join(pieces) if min(map(len, pieces)) < _SHORTEST_LOANWORD else match[0]

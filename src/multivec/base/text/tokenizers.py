@@ -9,13 +9,14 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import accumulate, compress, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from multivec.base.text import patterns
-from multivec.base.text.characters import STAND_IN_CLASSES, lower_case, lower_case_all, nfc, nfkc, with_stand_ins
-from multivec.base.text.segmenter import word_spans
+from multivec.base.text.characters import STAND_IN_CLASSES, lower_case, nfc, nfkc, with_stand_ins
+from multivec.base.text.segmenter import segment
 
 Tokenizer = Literal["unicode", "words", "spaces"]
 Rules = Tokenizer | Literal["turkic", "glottal"]  # a tokenizer, or a variant of `unicode` for certain languages
@@ -34,6 +35,7 @@ _VARIANT_LANGUAGES: dict[Rules, str] = {
 # Unicode's categories of punctuation, of currency, modifier and maths symbols, of control characters, and of spaces.
 _PUNCTUATION_CATEGORIES = ("P", "Sc", "Sk", "Sm", "Cc", "Cf", "Z")
 _COMPOSABLE = r"(?s).[^\x00-\u02ff\s]+"  # This matches a character and all that might combine with it.
+_UNSPACED_RUN = f"{patterns.UNSPACED}."  # A token that begins like this is a run for the segmenter.
 
 _Span = tuple[int, int]
 _Substitution = tuple[str, str | Callable[[re.Match[str]], str]]  # the first two arguments of `re.sub`
@@ -90,16 +92,21 @@ def split_preprocessed(text: str, rules: Rules) -> list[str]:
     """Do the second half of `tokenize`: normalise the text, split it, and lower-case the tokens."""
     if text.isascii():
         return _token_regex(rules).findall(text.lower())
-    if rules == "words":
-        text = nfc(text)
-        return lower_case_all([text[match.start() : match.end()] for match in _matches(text, rules)])
-    text = normalize_spelling(text)
-    return lower_case_all([text[start:end] for start, end in _token_spans(text, rules)])
+    return _spaced_tokens(_normalize(text, rules), rules).split()
+
+
+def split_all_preprocessed(texts: Sequence[str], rules: Rules) -> list[str]:
+    """Do `split_preprocessed` for many texts without line feeds, and join each one's tokens with spaces.
+
+    The texts go through each step together, which is several times faster than one by one.
+    """
+    lines = "".join([_normalize(text, rules) + "\n" for text in texts])
+    return [line.strip(" ") for line in _spaced_tokens(lines, rules).split("\n")[:-1]]
 
 
 def normalize_spelling(text: str) -> str:
     """Give one form to the characters that the `unicode` tokenizer treats as equal, such as ﬁ and fi."""
-    if not text.isascii():
+    if not text.isascii() and _compile(patterns.RESPELLED).search(text):
         for pattern, replacement in _SPELLING_STEPS:
             text = _compile(pattern).sub(replacement, text)
     return text
@@ -153,16 +160,38 @@ def _token_regex(rules: Rules) -> re.Pattern[str]:
     return re.compile(patterns.token_pattern(rules, STAND_IN_CLASSES))
 
 
-def _matches(text: str, rules: Rules) -> Iterator[re.Match[str]]:
-    return _token_regex(rules).finditer(with_stand_ins(text, rules))
+@cache
+def _token_or_line_feed_regex(rules: Rules) -> re.Pattern[str]:
+    return re.compile("\n|" + patterns.token_pattern(rules, STAND_IN_CLASSES))
+
+
+def _normalize(text: str, rules: Rules) -> str:
+    if rules in UNICODE_RULES:
+        return normalize_spelling(text)
+    return nfc(text) if rules == "words" else text
+
+
+def _spaced_tokens(text: str, rules: Rules) -> str:
+    """Return a normalised text's tokens and its line feeds, with spaces between them all.
+
+    Lower-casing them as one string gives the same as one by one: Σ before a space is word-final, and NFC never joins
+    a space with a following mark.
+    """
+    matches = _token_or_line_feed_regex(rules).finditer(with_stand_ins(text, rules))
+    tokens = [text[match.start() : match.end()] for match in matches]
+    if rules in UNICODE_RULES and _compile(patterns.UNSPACED).search(text):
+        runs = list(compress(range(len(tokens)), map(_compile(_UNSPACED_RUN).match, tokens)))
+        for index, words in zip(runs, segment([tokens[index] for index in runs]), strict=True):
+            tokens[index] = words
+    return " ".join(tokens) if rules == "spaces" else lower_case(" ".join(tokens))
 
 
 def _token_spans(text: str, rules: Rules) -> Iterator[_Span]:
-    is_unspaced = _compile(patterns.UNSPACED).match if rules in UNICODE_RULES else None
-    for match in _matches(text, rules):
+    for match in _token_regex(rules).finditer(with_stand_ins(text, rules)):
         start, end = match.span()
-        if is_unspaced and end - start > 1 and is_unspaced(text, start):
-            yield from ((start + first, start + last) for first, last in word_spans(text[start:end]))
+        if rules in UNICODE_RULES and _compile(_UNSPACED_RUN).match(text, start, end):
+            words = segment([text[start:end]])[0].split(" ")
+            yield from pairwise(accumulate(map(len, words), initial=start))
         else:
             yield start, end
 
