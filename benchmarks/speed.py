@@ -9,9 +9,9 @@ import os
 import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
+from itertools import islice
 from pathlib import Path
 from statistics import median
 
@@ -21,6 +21,7 @@ import limits
 import numpy as np
 import table2
 from common import gensim_options, lines, prepared, print_table, timed
+from single_calls import model2vec_of
 
 import multivec
 from multivec import evaluation, sample
@@ -173,47 +174,11 @@ def dbow(name: str, options: argparse.Namespace, folder: Path) -> list[list[obje
     return [[title, "gensim", f"{own:.2f}", f"{other:.2f}", f"{other / own:.1f}×", accuracy, goal, None]]
 
 
-def one_text(name: str, options: argparse.Namespace, _folder: Path) -> list[list[object]]:
-    """Microseconds a call, with a default model. gensim only splits at spaces, and skips the words that it lacks."""
-    from gensim.models import KeyedVectors
-
-    def run(tool: Callable, stream: Iterator[str]) -> tuple[float, None]:
-        return 1000 * timed(lambda: [tool(text) for text in islice(stream, 1000)])[1], None
-
-    model = multivec.train(prepared(options.data, "en-de.en"), epochs=1)
-    (peer := KeyedVectors(model.dim)).add_vectors(model.words(), model.matrix())
-    model.embed(["compiled"])
-    tools = (
-        lambda text: model.embed([text]),
-        lambda text: peer.get_mean_vector(text.lower().split(), pre_normalize=False),
-    )
-    streams = {
-        "the same text": ["The committee will meet again next week to discuss the new report."],
-        "ever new sentences": list(lines(options.data, "retrieval/newstest2013.en")),
-    }
-    return [
-        [
-            *compare(
-                f"{name}, {title}, in µs", "gensim", *(partial(run, tool, cycle(texts)) for tool in tools), options
-            ),
-            None,
-        ]
-        for title, texts in streams.items()
-    ]
-
-
 def embedders(data: Path, threads: int) -> tuple[list[str], Callable, Callable]:
     """Raw lines, and our function and model2vec's from lines to their mean vectors."""
     os.environ["RAYON_NUM_THREADS"] = str(threads)
-    from model2vec import StaticModel
-    from tokenizers import Regex, Tokenizer, models, normalizers, pre_tokenizers
-
     model = multivec.train(prepared(data, "en-de.en"), architecture="cbow", dim=100, epochs=1, threads=threads)
-    rows = {word: row for row, word in enumerate([*model.words(), "[UNK]"])}
-    tokenizer = Tokenizer(models.WordLevel(rows, unk_token="[UNK]"))
-    tokenizer.normalizer = normalizers.Lowercase()
-    tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(r"\w+|[^\w\s]"), "removed", invert=True)
-    peer = StaticModel(np.vstack([model.matrix(), np.zeros((1, 100), np.float32)]), tokenizer, normalize=False)
+    peer = model2vec_of(model)
     raw = list(islice(lines(data, "europarl/part1.en.xz"), 100_000))
 
     def ours(batch: list[str]) -> np.ndarray:
@@ -266,7 +231,6 @@ ROWS = {
     "no-flags": no_flags,
     "en-de": two_languages,
     "first-demo": first_demo,
-    "one-text": one_text,
     "skipgram-300": partial(words, architecture="skipgram", dim=300),
     "cbow-300": partial(words, architecture="cbow", dim=300),
     "skipgram-hs": partial(words, architecture="skipgram", hs=True, negative=0),
@@ -281,7 +245,7 @@ ROWS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS)[:6])
+    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS)[:5])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--epochs", type=int, default=5, help="for the rows beside gensim and fastText on words")

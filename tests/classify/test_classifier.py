@@ -58,11 +58,13 @@ def test_punctuation_explains_nothing():
 @pytest.mark.filterwarnings("ignore:.*had nothing")
 def test_one_text_gets_what_it_gets_in_a_batch_on_any_thread(classifier):
     texts = [text for _, text in rows(50, most=3)]
-    texts += ["", ", ,", "xqzv", "__label__dog milk", "Dog\nBRÉAD &amp; 猫 \ud800", "a " * 8183 + "b", "é dog " * 2700]
+    texts += ["", ", ,", "xqzv", "__label__dog milk", "Dog\nBRÉAD &amp; 猫 \ud800", "a " * 8191 + "b", "é dog " * 2800]
     with ThreadPoolExecutor(4) as pool:
         alone = np.vstack(list(pool.map(lambda text: classifier.probabilities([text]), texts)))
     assert (alone == classifier.probabilities(texts)).all()
     assert [classifier.predict([text])[0] for text in texts] == classifier.predict(texts)
+    for k in (1, 3):
+        assert [next(classifier.top([text], k)) for text in texts] == list(classifier.top(texts, k))
 
 
 def test_an_unknown_text_gets_the_shares(classifier):
@@ -183,6 +185,14 @@ def carried(cipher, task):
     return [
         of_rows([row[:2] for row in task[:400]], model, lang="xx", unlabelled=own) for own in ({}, {"aa": unlabelled})
     ]
+
+
+@pytest.mark.parametrize("lang", [None, "xx", "aa"])
+def test_one_text_gets_what_it_gets_in_a_batch_with_a_model(task, carried, lang):
+    texts = [text for row in task[500:505] for text in row[1:]]
+    for classifier in carried:
+        alone = np.vstack([classifier.probabilities([text], lang) for text in texts])
+        np.testing.assert_allclose(alone, classifier.probabilities(texts, lang), atol=1e-6)
 
 
 def test_a_model_carries_it_to_another_language(task, carried):

@@ -1,5 +1,10 @@
 """One text alone gets the bits that it gets in a stream."""
 
+import gc
+import warnings
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -27,6 +32,9 @@ PIECES = [
     "é",
     "中文",
     "\xa0",
+    "2013",
+    "dog-3",
+    "собака",
 ]
 
 
@@ -46,3 +54,28 @@ def test_one_text_alone(model, pieces, method):
 def test_a_text_without_words_is_reported(model):
     with pytest.warns(UserWarning, match="1 of 1 texts had no known word"):
         assert not model.embed(["."]).any()
+
+
+def test_long_texts_on_several_threads(model):
+    texts = [" ".join(["dog", "doggish", "cat."] * count) for count in (1, 2, 3, 500, 800, 2000)] + ["dogs" * 600]
+    with ThreadPoolExecutor(4) as pool:
+        alone = np.vstack(list(pool.map(lambda text: model.embed([text + " dog"]), texts)))
+    np.testing.assert_array_equal(alone, model.embed([text + " dog" for text in texts]))
+
+
+def test_a_compact_model_is_freed_after_use(model):
+    compact, texts = model.compacted(), ["The doggish dog-3.", "A cat"]
+    np.testing.assert_array_equal(compact.embed(texts[:1]), compact.embed(texts)[:1])
+    space = weakref.ref(compact.space)
+    del compact
+    gc.collect()
+    assert space() is None
+
+
+def test_a_wrong_language_is_reported(cipher_model):
+    first, second = cipher_model.languages
+    text = ",".join(cipher_model.words(second)[:20])
+    with pytest.warns(UserWarning, match=f"looks like {second}"):
+        cipher_model.embed([f"{text} {cipher_model.words(first)[0]}"], first)
+    with warnings.catch_warnings(action="error"):
+        cipher_model.embed([text], second)

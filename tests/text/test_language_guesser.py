@@ -35,6 +35,15 @@ def test_unseen_lines_are_guessed_together_as_they_are_alone(guesser, lang):
     assert together == [guesses(guesser, [text])[0] for text in texts]
 
 
+def test_the_shortcuts_for_one_text_agree(guesser):
+    texts = [*LINES["en"][1:200:2], *LINES["de"][1:200:2], "Schwesternzeitung", "in Schwesternzeitung", "12 ?", ""]
+    token_lists = list(map(tokenize, texts))
+    assert [guesser.languages[guesser.of_line(tokens)] for tokens in token_lists] == guesses(guesser, texts)
+    contradicting = [tokens for tokens in token_lists if guesser.of_text(tokens, "en") != "en"]
+    assert contradicting and all(guesser.may_contradict(tokens, "en") for tokens in contradicting)
+    assert not guesser.may_contradict(token_lists[0], "en")
+
+
 def test_spelling_decides_only_where_known_words_do_not(guesser):
     texts = ["Schwesternzeitung", "the Schwesternzeitung", "12 x86 ?", ""]
     assert guesses(guesser, texts) == ["de", "en", "en", "en"]

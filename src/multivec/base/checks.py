@@ -9,7 +9,13 @@ from multivec.base.errors import InputError
 
 def is_integer(value: object) -> TypeGuard[int]:
     """Tell whether the value is an integer of Python or NumPy. True and False do not count."""
-    return isinstance(value, numbers.Integral) and not isinstance(value, bool)
+    # The first test is only a shortcut.
+    return type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool))
+
+
+def is_one_string(texts: object) -> TypeGuard[list[str]]:
+    """Tell whether an argument for many texts is a list of exactly one string, which can take a short path."""
+    return type(texts) is list and len(texts) == 1 and type(texts[0]) is str
 
 
 def check_count(name: str, value: object) -> None:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Any, Literal, TypeGuard, overload
 
 import numpy as np
 
-from multivec.base.checks import is_integer
+from multivec.base.checks import is_integer, is_one_string
 from multivec.base.errors import InputError
 from multivec.base.system import progress as reporting
-from multivec.base.text.block import TextBlock
 from multivec.data.io.sources import Parallel
 from multivec.data.vectors.stored import Name
-from multivec.engines.language_choice import check_languages, choose_language, open_text
+from multivec.engines.language_choice import choose_language, open_text
 from multivec.engines.neighbours.documents import near_documents, near_texts, near_vectors
 from multivec.model.facts import Facts, is_single
 from multivec.model.results import DocumentNeighbour, as_named
@@ -53,16 +53,12 @@ class TextMethods(Facts):
             >>> model.embed(["The dog sleeps.", "A red car"]).shape
             (2, 16)
         """
-        from multivec.engines.embedding.short import embed_short, is_one_short_text
-
+        if threads is None and is_one_string(texts):
+            return _short_path()(self.space, texts[0], lang, method)
         if self.space.is_static and _are_strings(texts):
             from multivec.engines.embedding.texts import embed_strings
 
             return embed_strings(self.space, texts, choose_language(self.space, lang), method, threads)
-        if threads is None and is_one_short_text(texts):  # a fast path for a single query
-            lang = choose_language(self.space, lang)
-            check_languages(self.space, marks=[], heads=[TextBlock.of(texts)], chosen=[lang])
-            return embed_short(self.space, texts[0], lang, method)
         from multivec.engines.embedding.texts import embed
 
         opened = open_text(self.space, texts, lang)
@@ -191,6 +187,14 @@ class TextMethods(Facts):
             results = near_texts(documents, self.embed(texts, lang, None if documents.means else "infer"), k)
         neighbours = [as_named(DocumentNeighbour, pairs) for pairs in results]
         return neighbours[0] if is_one_query else neighbours
+
+
+@cache
+def _short_path() -> Callable[..., Vectors]:
+    """Import the short path, which needs Numba. An import statement would take a tenth of each call's time."""
+    from multivec.engines.embedding.short import embed_short
+
+    return embed_short
 
 
 def _are_strings(texts: object) -> TypeGuard[Sequence[str]]:

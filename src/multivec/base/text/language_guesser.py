@@ -17,6 +17,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import repeat
+from operator import sub
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,7 @@ class LanguageGuesser:
     def __init__(self, frequent_words: Mapping[str, Sequence[str]]) -> None:
         self.languages = list(frequent_words)
         self._profiles = [_Profile(words) for words in frequent_words.values()]
+        self._leads: dict[str, dict[str, float]] = {}  # by the expected language
 
     def scores(self, tokens: Iterable[str]) -> dict[str, float]:
         """Return the score of one text in each language. It is 0 in a language that has none of the text's words."""
@@ -81,11 +83,38 @@ class LanguageGuesser:
         needed = max(_CONTRADICTION_LOG_ODDS, _CONTRADICTION_LOG_ODDS_PER_WORD * len(words))
         return best if scores[best] - scores[expected] >= needed else expected
 
+    def may_contradict(self, tokens: Iterable[str], expected: str) -> bool:
+        """Tell quickly whether `of_text` could give another language than `expected`. It seldom can."""
+        if (leads := self._leads.get(expected)) is None:
+            leads = self._leads[expected] = self._leads_over(self._profiles[self.languages.index(expected)])
+        return sum(filter(None, map(leads.get, map(str.lower, tokens)))) >= _CONTRADICTION_LOG_ODDS
+
+    def _leads_over(self, expected: "_Profile") -> dict[str, float]:
+        """For each word that another language favours, give the most by which one does."""
+        leads: dict[str, float] = {}
+        for profile in self._profiles:
+            words = profile.words if profile is not expected else []
+            for word, lead in zip(words, map(sub, profile.scores(words), expected.scores(words)), strict=True):
+                if lead > leads.get(word, 0):
+                    leads[word] = lead
+        return leads
+
     def clear_language(self, tokens: Iterable[str]) -> str | None:
         """Return the language in which one text scores clearly higher than in any other, if there is one."""
         scores = self.scores(tokens)
         best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
         return best if all(scores[best] > CLEAR_RATIO * scores[other] for other in others) else None
+
+    def of_line(self, words: Sequence[str]) -> int:
+        """Do what `of_lines` does for the tokens of one text. A text that no spelling could change needs no arrays."""
+        plain_words = [word for word in map(str.lower, words) if _is_plain_word(word)]
+        word_scores = [list(profile.scores(plain_words)) for profile in self._profiles]
+        unknown_count = sum(not any(scores) for scores in zip(*word_scores, strict=True))
+        line_scores = list(map(sum, word_scores))
+        second_best, best = sorted(line_scores)[-2:]
+        if best - second_best > _SPELLING_SCORE * unknown_count:
+            return line_scores.index(best)
+        return int(self.of_lines(words, Lines.of_lengths(np.arange(len(words)), [len(words)]))[0])
 
     def of_lines(self, words: Sequence[str], lines: Lines, searched: SearchedTexts | None = None) -> np.ndarray:
         """Guess the language of each of many short texts. No text's answer depends on the others.
@@ -141,10 +170,10 @@ class _Profile:
     """The scores of one language's words, and the counts of its character trigrams."""
 
     def __init__(self, frequent_words: Sequence[str]) -> None:
-        self._words = list(map(str.lower, frequent_words[:PROFILE_WORDS]))
-        scores = _score_of_rank(np.arange(len(self._words)) + _RANK_OFFSET).tolist()
+        self.words = list(map(str.lower, frequent_words[:PROFILE_WORDS]))
+        scores = _score_of_rank(np.arange(len(self.words)) + _RANK_OFFSET).tolist()
         # The order is reversed so that of Haus and haus, the more frequent sets the score.
-        self._scores = dict(zip(reversed(self._words), reversed(scores), strict=True))
+        self._scores = dict(zip(reversed(self.words), reversed(scores), strict=True))
 
     def scores(self, words: Iterable[str]) -> Iterator[float]:
         return map(self._scores.get, words, repeat(0.0))
@@ -156,7 +185,7 @@ class _Profile:
     @cached_property
     def _trigram_log_probabilities(self) -> tuple[dict[str, float], float]:
         """The log probability of each trigram, with 0.5 added to its count, and that of an unseen trigram."""
-        counts = Counter(trigram for word in self._words[:_SPELLING_WORDS] for trigram in _trigrams(word))
+        counts = Counter(trigram for word in self.words[:_SPELLING_WORDS] for trigram in _trigrams(word))
         total = counts.total() + 1
         return {trigram: math.log((count + 0.5) / total) for trigram, count in counts.items()}, math.log(0.5 / total)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from multivec.base.system.compiler import kernel
+from multivec.base.system.compiler import inlined, kernel
 from multivec.base.text.lines import Lines
 
 _NO_DIRECTIONS = np.empty((0, 0))
@@ -22,9 +22,14 @@ def pool(vectors: np.ndarray, weights: np.ndarray, lines: Lines, removed: np.nda
     """
     dim = vectors.shape[1]
     means = np.empty((lines.line_count, dim), np.float32)
-    directions = _NO_DIRECTIONS if removed is None else np.array(removed, np.float64, order="C")
+    directions = directions_of(removed)
     _weighted_means(np.ascontiguousarray(vectors), weights, lines.for_kernels(), directions, np.empty(dim), means)
     return means
+
+
+def directions_of(removed: np.ndarray | None) -> np.ndarray:
+    """Convert the argument `removed` of `pool` for the kernels."""
+    return _NO_DIRECTIONS if removed is None else np.array(removed, np.float64, order="C")
 
 
 @kernel
@@ -36,25 +41,38 @@ def _weighted_means(
     total: np.ndarray,
     means: np.ndarray,
 ) -> None:
-    # This is not a matrix product, whose rounding would make a line's mean depend on its batch.
-    # `total` is a work array. It is float64, because a line may be as long as a book.
-    dim = len(total)
     for line in range(len(means)):
+        tokens = lines.tokens[lines.starts[line] : lines.starts[line + 1]]
+        write_mean(vectors, weights, tokens, directions, total, means[line])
+
+
+@inlined
+def write_mean(
+    vectors: np.ndarray,
+    weights: np.ndarray,
+    tokens: np.ndarray,
+    directions: np.ndarray,
+    total: np.ndarray,
+    mean: np.ndarray,
+) -> None:
+    """Pool one line. `total` is a work array. It is float64, because a line may be as long as a book."""
+    # This is not a matrix product, whose rounding would make a line's mean depend on its batch.
+    dim = len(total)
+    for d in range(dim):
+        total[d] = 0
+    total_weight = 0.0
+    for i in range(len(tokens)):
+        word = np.uint64(tokens[i])
+        weight = np.float64(weights[word])
+        total_weight += weight
         for d in range(dim):
-            total[d] = 0
-        total_weight = 0.0
-        for i in range(lines.starts[line], lines.starts[line + 1]):
-            word = np.uint64(lines.tokens[i])
-            weight = np.float64(weights[word])
-            total_weight += weight
-            for d in range(dim):
-                total[d] += weight * vectors[word, d]
-        for direction in range(len(directions)):
-            projection = 0.0
-            for d in range(dim):
-                projection += total[d] * directions[direction, d]
-            for d in range(dim):
-                total[d] -= projection * directions[direction, d]
-        scale = 1 / total_weight if total_weight > 0 else 0.0
+            total[d] += weight * vectors[word, d]
+    for direction in range(len(directions)):
+        projection = 0.0
         for d in range(dim):
-            means[line, d] = total[d] * scale
+            projection += total[d] * directions[direction, d]
+        for d in range(dim):
+            total[d] -= projection * directions[direction, d]
+    scale = 1 / total_weight if total_weight > 0 else 0.0
+    for d in range(dim):
+        mean[d] = total[d] * scale

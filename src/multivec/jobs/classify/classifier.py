@@ -164,7 +164,7 @@ class Classifier(ABC):
         Returns:
             A float32 matrix with a row for each text, and a column for each of `labels`.
         """
-        return np.vstack([np.empty((0, len(self.labels)), np.float32), *self.probability_batches(texts, lang)])
+        return np.concatenate([np.empty((0, len(self.labels)), np.float32), *self.probability_batches(texts, lang)])
 
     def predict(self, texts: Any, lang: str | None = None, *, min_probability: float | None = None) -> list[Any]:
         """Give each text its label.

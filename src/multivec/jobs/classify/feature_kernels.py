@@ -8,8 +8,7 @@ import numpy as np
 
 from multivec.base.system.compiler import inlined, light_kernel
 from multivec.base.text.interning import hash_bytes
-from multivec.base.text.patterns import HAN
-from multivec.data.vectors.subwords import FNV_OFFSET, FNV_PRIME, MOST_CHARACTERS
+from multivec.data.vectors.ngram_kernels import write_ngram_hashes
 
 # A slot of the hash table holds a feature's id plus one in these low bits, and its key above them. 0 is empty.
 ID_BITS = 24
@@ -17,7 +16,9 @@ ID_BITS = 24
 HASH_BITS = 64 - 2 - ID_BITS
 # The kinds of features.
 WORDS, PAIRS, TRIPLES, CHARACTERS = range(4)
-# The longest character n-grams. The shortest have two characters, except that each Han character is one too.
+# The shortest character n-grams, except that each Han character is one too.
+MIN_NGRAM = 2
+# The longest character n-grams.
 MAX_NGRAM = 5
 
 _u = np.uint64
@@ -26,9 +27,6 @@ _ID_MASK = _u((1 << ID_BITS) - 1)
 _MULTIPLIER = _u(0x9E3779B97F4A7C15)
 # The hash that stands for the start of a line in its first pair and triples.
 _LINE_START = _u(1)
-# The first and the last code point of each range of Han characters.
-_HAN_RANGES = np.array([ord(char) for char in HAN if char != "-"]).reshape(-1, 2)
-_OPENING, _CLOSING = b"<>"
 
 
 @inlined
@@ -55,57 +53,6 @@ def add_keys(keys: np.ndarray, slots: np.ndarray, counts: np.ndarray) -> None:
         _id_of_key(keys[index], slots, counts)
 
 
-@inlined
-def _continues_character(byte: int) -> bool:
-    return byte & 0xC0 == 0x80  # in UTF-8
-
-
-@inlined
-def _is_han(data: np.ndarray, at: int) -> bool:
-    """Tell whether the character that starts at this byte is Han. Those have three bytes or four."""
-    if data[at] < 0xE0:
-        return False
-    code_point = (data[at] & 0x0F) << 12 | (data[at + 1] & 0x3F) << 6 | data[at + 2] & 0x3F
-    if data[at] >= 0xF0:
-        code_point = code_point << 6 | data[at + 3] & 0x3F
-    is_han = False
-    for row in range(len(_HAN_RANGES)):
-        is_han |= _HAN_RANGES[row, 0] <= code_point <= _HAN_RANGES[row, 1]
-    return is_han
-
-
-@inlined
-def _write_ngram_ids(
-    data: np.ndarray, begin: int, end: int, slots: np.ndarray, counts: np.ndarray, ids: np.ndarray, first: int
-) -> int:
-    """Write the ids of a word's character n-grams from `ids[first]` on, and return how many there are.
-
-    They are the n-grams and the hashes of `subwords.hash_ngrams`. The word is wrapped in < and >, which stand in for
-    the bytes before and after it.
-    """
-    character_count = 0
-    for at in range(begin, end):
-        character_count += not _continues_character(data[at])
-        if character_count > MOST_CHARACTERS:
-            end = at
-            break
-    count = 0
-    for start in range(begin - 1, end):
-        if start >= begin and _continues_character(data[start]):
-            continue
-        state, size, at = FNV_OFFSET, 0, start
-        while size < MAX_NGRAM and at <= end:
-            byte = _OPENING if at < begin else _CLOSING if at == end else np.int8(data[at])
-            state = np.uint32((state ^ np.uint32(byte)) * FNV_PRIME)
-            at += 1
-            if at >= end or not _continues_character(data[at]):
-                size += 1
-                if size > 1 or (start >= begin and _is_han(data, start)):
-                    ids[first + count] = _id_of(CHARACTERS, _u(state), slots, counts)
-                    count += 1
-    return count
-
-
 @light_kernel
 def find_word_features(
     data: np.ndarray,
@@ -129,11 +76,12 @@ def find_word_features(
         first = count = starts[word]
         hashes[word] = hash_bytes(data, begin, ends[word] - begin)
         features[first] = word_id = _id_of(WORDS, hashes[word], slots, counts)
+        count += word_id >= 0
         total = 1
         if has_ngrams:
-            total += _write_ngram_ids(data, begin, ends[word], slots, counts, features, first + 1)
-        for at in range(first, first + total):  # Drop those that the table lacks.
-            features[count] = feature = features[at]
+            total += write_ngram_hashes(data, begin, ends[word], MIN_NGRAM, MAX_NGRAM, True, features, first + 1)
+        for at in range(first + 1, first + total):  # Turn the hashes into ids, and drop those that the table lacks.
+            features[_u(count)] = feature = _id_of(CHARACTERS, _u(np.uint32(features[_u(at)])), slots, counts)
             count += feature >= 0
         is_known[word] = word_id >= 0 or count - first >= min_known_share * total
         starts[word + 1] = count

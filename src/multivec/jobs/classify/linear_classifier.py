@@ -12,18 +12,20 @@ from typing import Any
 
 import numpy as np
 
+from multivec.base.checks import is_one_string
 from multivec.base.system.files import PathLike
 from multivec.base.text.block import Block
 from multivec.base.text.language_guesser import LanguageGuesser
 from multivec.base.text.scan import Scanned, scan
-from multivec.base.text.tokenizers import Tokenizer, rules_for, tokenize
+from multivec.base.text.short_text import one_line
+from multivec.base.text.tokenizers import Rules, Tokenizer, rules_for
 from multivec.data.io.datasets import FASTTEXT_LABEL
 from multivec.data.model_files import native
 from multivec.data.vectors.stored import Name, Stored, pack_names, under
 from multivec.jobs.classify.calibration import MULTILABEL_INPUTS, Calibration, to_probabilities
 from multivec.jobs.classify.classifier import Classifier
 from multivec.jobs.classify.feature_weights import FeatureWeights
-from multivec.jobs.classify.one_text import MAX_BYTES, OneTextScorer
+from multivec.jobs.classify.one_text import OneTextScorer
 from multivec.jobs.classify.report import SHOWN_ROWS, ClassifierReport, report_as_dict, report_from_dict
 from multivec.jobs.classify.suspects import Suspect
 from multivec.jobs.classify.text_embedder import TextEmbedder
@@ -68,33 +70,56 @@ class LinearClassifier(Classifier):
 
     @cached_property
     def _one_text_scorer(self) -> OneTextScorer:
-        return OneTextScorer(self.feature_weights)
+        return OneTextScorer(self.feature_weights, self._rules(self.languages[0]))
 
-    def _scores_of_one(self, texts: Any, lang: str | None) -> np.ndarray | None:
-        """Score a list of one string by the short path. None means that the input must go the way of a batch."""
-        if type(texts) is not list or len(texts) != 1 or type(text := texts[0]) is not str or len(text) > MAX_BYTES:
+    def _rules(self, lang: str) -> Rules:
+        return rules_for(self.tokenizer, lang)
+
+    def _read_one(self, texts: Any, lang: str | None) -> OneTextScorer | None:
+        """Tokenise a list of one short string. None means that the input must go the way of a batch."""
+        if not is_one_string(texts):
             return None
-        if self.embedder or lang not in (None, self.languages[0]):
+        if lang is not None and (lang not in self.languages or self._rules(lang) != self._rules(self.languages[0])):
             return None
-        return self._one_text_scorer.scores(
-            tokenize(_without_labels(text), rules_for(self.tokenizer, self.languages[0]))
-        )
+        scorer = self._one_text_scorer
+        return scorer if scorer.text.read(_without_labels(texts[0])) else None
+
+    def _logits_of_one(self, texts: Any, lang: str | None) -> np.ndarray | None:
+        """Do what `logits` does by the short path. None means that it does not apply, or that nothing was known."""
+        if not (scorer := self._read_one(texts, lang)):
+            return None
+        if not self.embedder:
+            return self.calibrations[self.languages[0]].logits([scorer.scores]) if scorer.score() else None
+        words = scorer.text.words()
+        text = Scanned(words, one_line(len(words)))
+        lang = lang or self._language_of_one(words)
+        translated = self.embedder.translated(text, lang)
+        if translated is not text and not scorer.text.replace(translated.words):
+            return None
+        is_known = np.array([scorer.score()])
+        strings = [_without_labels(texts[0].replace("\n", " "))]
+        logits, is_known = self._with_other_parts(scorer.scores, is_known, text, lang, strings)
+        return logits if is_known[0] else None
+
+    def _language_of_one(self, words: list[str]) -> str:
+        return self.languages[self._language_guesser.of_line(words) if len(self.languages) > 1 else 0]
 
     def predict(self, texts: Any, lang: str | None = None, *, min_probability: float | None = None) -> list[Any]:
-        needs_probabilities = min_probability is not None or self.rule.is_multilabel
-        if needs_probabilities or (scores := self._scores_of_one(texts, lang)) is None:
-            return super().predict(texts, lang, min_probability=min_probability)
-        return [self.labels[scores.argmax()]]  # The softmax keeps the order of the scores.
+        # The softmax keeps the order of the scores, so one set of scores needs no probabilities.
+        needs_probabilities = min_probability is not None or self.rule.is_multilabel or self.embedder
+        if not needs_probabilities and (scorer := self._read_one(texts, lang)) and scorer.score():
+            return [self.labels[scorer.scores.argmax()]]
+        return super().predict(texts, lang, min_probability=min_probability)
 
     def probability_batches(self, texts: Any, lang: str | None) -> Iterator[np.ndarray]:
-        if (scores := self._scores_of_one(texts, lang)) is None:
+        if (logits := self._logits_of_one(texts, lang)) is None:
             return super().probability_batches(texts, lang)
-        return iter([to_probabilities(self.calibrations[self.languages[0]].logits([scores]), self.is_multilabel)])
+        return iter([to_probabilities(logits, self.rule.is_multilabel)])
 
     def _block_probabilities(self, block: Block, lang: str | None) -> tuple[np.ndarray, np.ndarray]:
         block = block.edited(_without_labels)
         default_lang = lang or self.languages[0]
-        texts = scan(block, rules_for(self.tokenizer, default_lang))
+        texts = scan(block, self._rules(default_lang))
         if lang or len(self.languages) == 1:
             strings = block.lines() if self.embedder and self.embedder.pieces else []
             logits, is_known = self.logits(texts, default_lang, strings)
@@ -107,11 +132,16 @@ class LinearClassifier(Classifier):
 
         `strings` are the texts as they were written, which only a static model needs.
         """
-        embedder = self.embedder
-        feature_scores, is_known = self.feature_weights.scores(embedder.translated(texts, lang) if embedder else texts)
+        translated = self.embedder.translated(texts, lang) if self.embedder else texts
+        return self._with_other_parts(*self.feature_weights.scores(translated), texts, lang, strings)
+
+    def _with_other_parts(
+        self, feature_scores: np.ndarray, is_known: np.ndarray, texts: Scanned, lang: str, strings: Sequence[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Finish the work of `logits`, given the scores of the features and the texts that had a known one."""
         score_sets = [feature_scores]
-        if embedder and self.vector_weights:
-            vectors, has_vector = embedder.embed(texts, strings, lang)
+        if self.embedder and self.vector_weights:
+            vectors, has_vector = self.embedder.embed(texts, strings, lang)
             score_sets.append(self.vector_weights.scores(vectors))
             is_known = is_known | has_vector
         logits = self.calibrations[lang].logits(score_sets)

@@ -11,6 +11,8 @@ RankedLabels = list[tuple[Name, float]]  # labels with their probabilities, the 
 
 # If a text can have several labels, it gets each one whose probability reaches this.
 LIKELY = 0.5
+# For one text with up to this many labels, sorting them all is faster than selecting the best.
+_FEW_LABELS = 500
 
 
 class DecisionRule(NamedTuple):
@@ -59,6 +61,10 @@ def top_labels(
 
 def _top_k(probabilities: np.ndarray, labels: Sequence[Name], k: int) -> Iterator[RankedLabels]:
     k = min(k, len(labels))
+    if len(probabilities) == 1 and len(labels) <= _FEW_LABELS:
+        [row] = probabilities
+        columns = [row.argmax()] if k == 1 else (-row).argsort(kind="stable")[:k].tolist()
+        return iter([[(labels[column], row.item(column)) for column in columns]])
     if k == 1:
         best = probabilities.argmax(axis=1)[:, None]
     else:

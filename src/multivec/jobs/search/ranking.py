@@ -45,7 +45,7 @@ class Ranker:
         )
         self._parts = parts
         self._rules = term_rules(space, query_lang)
-        self._embed_one = short_embedder(space, query_lang, space.default_method)
+        self._embed_one = short_embedder(space, query_lang, None).embed
         self._embed_many = embedder(space, query_lang, space.default_method)
         self._bm25 = Bm25(parts, QueryExpander(space, lang, query_lang, parts))
         self._text_count = sum(part.text_count for part in parts)
@@ -58,7 +58,7 @@ class Ranker:
         kernels.keep_best_with_cosines(codes[:0], steps[:0], 0, vector, 0.0, scores, ALL_TEXTS, keys)
 
     def read_one(self, text: str) -> Query:
-        return Query(query_terms(text, self._rules), self._embed_one(text))
+        return Query(query_terms(text, self._rules), self._embed_one(text)[0])
 
     def read_many(self, block: Block) -> Iterator[Query]:
         """Do what `read_one` does, for each line of a block."""
