@@ -1,4 +1,5 @@
 import pickle
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,6 +9,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from multivec import InputError
 from multivec.data.vectors.storage import unit
+from multivec.data.vectors.top_k import top_k_both_ways
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.embedding.texts import embed
 from multivec.jobs.mine import Match, Mined
@@ -106,3 +108,41 @@ def test_overlapping_calls_leave_blas_its_threads(space, monkeypatch):
         for matches in pool.map(lambda _: model.mine(*sides), range(12)):
             assert sorted(match[1:3] for match in matches) == sorted(expected)
         assert threadpool_info() == before
+
+
+@pytest.fixture
+def large_texts(monkeypatch):
+    """Texts that count as too large for exact search."""
+    monkeypatch.setattr("multivec.jobs.mine.constants.MAX_EXACT_PRODUCTS_PER_LINE", 100)
+    return texts(600, 700, 200)
+
+
+@pytest.mark.parametrize("dim", [15, 32])
+def test_approximate_search_finds_most_neighbours_with_true_cosines_on_any_number_of_cores(monkeypatch, dim):
+    from multivec.jobs.mine import approximate
+
+    monkeypatch.setattr("multivec.jobs.mine.constants.PROBED_LISTS", 30)
+    monkeypatch.setattr(approximate, "_BLOCK_ROWS", 256)
+    random, reported = np.random.default_rng(1), []
+    first, second = (unit(random.standard_normal((size, dim), np.float32)) for size in (700, 900))
+    found = approximate.approximate_top_k_both_ways(first, second, 5, reported.append)
+    products = [first @ second.T, second @ first.T]
+    for neighbours, exact, cosines in zip(found, top_k_both_ways(first, second, 5), products, strict=True):
+        assert (neighbours.rows[:, 0] == exact.rows[:, 0]).mean() > 0.9
+        np.testing.assert_allclose(neighbours.scores, np.take_along_axis(cosines, neighbours.rows, 1), atol=1e-6)
+    assert sum(reported) == pytest.approx(len(first))
+    monkeypatch.setattr("multivec.base.system.threads.usable_cores", lambda: 1)
+    np.testing.assert_array_equal(approximate.approximate_top_k_both_ways(first, second, 5, float)[1], found[1])
+
+
+def test_large_texts_give_nearly_the_same_pairs_with_faiss_and_a_warning_without(
+    space, large_texts, monkeypatch, capsys
+):
+    approximate = {match[1:3] for match in Model(space).mine(*large_texts)}
+    assert "600 and 700 lines with an approximate index" in capsys.readouterr().err
+    monkeypatch.setitem(sys.modules, "faiss", None)
+    monkeypatch.delitem(sys.modules, "multivec.jobs.mine.approximate")
+    with pytest.warns(UserWarning, match=r"roughly 1 min.*multivec-toolkit\[faiss\]"):
+        exact = {match[1:3] for match in Model(space).mine(*large_texts)}
+    assert len(exact) > 150
+    assert len(exact ^ approximate) <= 4

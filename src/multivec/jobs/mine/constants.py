@@ -4,6 +4,17 @@
 the default threshold were fitted for F1 on pairs that were held out of training.
 """
 
+# The choice between exact and approximate search (mining.py)
+MAX_EXACT_PRODUCTS_PER_LINE = 100_000  # first * second / (first + second); two texts of 200,000 lines reach it
+EXACT_OPERATIONS_PER_SECOND = 3e10  # multiply-adds on one core, for the estimate of how long exact search takes
+
+# Approximate search (approximate.py). On 150,000 lines, probing 5% of the lists cost at most 0.3 points of F1.
+LISTS_PER_ROOT = 2  # the number of lists, divided by the square root of the number of lines
+PROBED_LISTS = 96  # for each query, which is 5% of the lists of a million lines
+SHORTLIST = 40  # the best estimates, whose true cosines are computed
+TRAINING_LINES_PER_LIST = 40  # for k-means; Faiss warns of fewer than 39
+K_MEANS_ROUNDS = 8
+
 # Margins (margins.py)
 K = 4  # the nearest neighbours whose mean cosine divides a pair's, as in the paper
 RUNNERS_UP = 8  # the neighbours after the nearest that show how far margins spread by chance

@@ -4,6 +4,8 @@ Each function gives what it adds to the log odds of each pair. A row of `pairs` 
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -12,12 +14,13 @@ from multivec.base.text.block import TextBlock
 from multivec.base.text.inline import masked
 from multivec.base.text.lines import Lines, slices
 from multivec.base.text.scan import scan
-from multivec.base.text.tokenizers import has_letter
+from multivec.base.text.tokenizers import Rules, has_letter
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.score import PairScorer
 from multivec.jobs.mine import constants
 
 _PAIRS_PER_BLOCK = 5000
+_LINES_PER_BLOCK = 50_000
 
 
 def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
@@ -43,16 +46,15 @@ def word_evidence(scorer: PairScorer, firsts: list[str], seconds: list[str], pai
 
 def name_evidence(aligner: WordAligner, firsts: list[str], seconds: list[str], pairs: np.ndarray) -> np.ndarray:
     """Compare names, which a translation carries over. A name is a word that both texts have and the model lacks."""
-    blocks = (TextBlock.of(map(masked, texts)) for texts in (firsts, seconds))
-    (first_words, first_lines), (second_words, second_lines) = map(scan, blocks, aligner.reordered(aligner.rules))
+    first_rules, second_rules = aligner.reordered(aligner.rules)
     vocabularies = [lookup.language.vocabulary.rows for lookup in aligner.lookups]
     names = {
         word
-        for word in set(first_words) & set(second_words)
+        for word in _words(firsts, first_rules) & _words(seconds, second_rules)
         if has_letter(word) and not any(word in vocabulary for vocabulary in vocabularies)
     }
-    first_names = _names_by_line(first_words, first_lines, names)
-    second_names = _names_by_line(second_words, second_lines, names)
+    first_names = _names_by_line(firsts, np.unique(pairs[:, 0]), first_rules, names)
+    second_names = _names_by_line(seconds, np.unique(pairs[:, 1]), second_rules, names)
 
     def log_odds(i: int, j: int) -> float:
         total = constants.SHARED_NAME_LOG_ODDS if first_names[i] & second_names[j] else 0.0
@@ -65,12 +67,24 @@ def name_evidence(aligner: WordAligner, firsts: list[str], seconds: list[str], p
     return np.array([log_odds(i, j) for i, j in pairs.tolist()])
 
 
-def _names_by_line(words: list[str], lines: Lines, names: set[str]) -> defaultdict[int, set[str]]:
-    is_name = np.array([word in names for word in words], bool)
-    only_names = lines.where(is_name[lines.tokens])
+def _scan_blocks(texts: list[str], rules: Rules) -> Iterator[tuple[slice, list[str], Lines]]:
+    """Tokenise the texts a block at a time. Yield each block's place among them, its words and its lines."""
+    for block in slices(len(texts), _LINES_PER_BLOCK):
+        yield block, *scan(TextBlock.of(map(masked, texts[block])), rules)
+
+
+def _words(texts: list[str], rules: Rules) -> set[str]:
+    return set(chain.from_iterable(words for _, words, _ in _scan_blocks(texts, rules)))
+
+
+def _names_by_line(texts: list[str], rows: np.ndarray, rules: Rules, names: set[str]) -> defaultdict[int, set[str]]:
+    """Find the names in some rows of the texts, in lower case."""
     by_line = defaultdict[int, set[str]](set)
-    for line, token in zip(only_names.line_ids.tolist(), only_names.tokens.tolist(), strict=True):
-        by_line[line].add(words[token].lower())
+    for block, words, lines in _scan_blocks([texts[row] for row in rows.tolist()], rules):
+        is_name = np.array([word in names for word in words], bool)
+        only_names = lines.where(is_name[lines.tokens])
+        for row, token in zip(rows[block][only_names.line_ids].tolist(), only_names.tokens.tolist(), strict=True):
+            by_line[row].add(words[token].lower())
     return by_line
 
 

@@ -51,7 +51,8 @@ def margin_scale(
     runners_up = [_cosines(side, dim)[:, 1:] for side in (forward, backward)]
     unit = np.mean([np.median(cosines[:, 0] / cosines.mean(axis=1) - 1) for cosines in runners_up])
     shorter, longer = sorted((len(forward.rows), len(backward.rows)))
-    clear_pairs = np.count_nonzero(margins[one_to_one(pairs, margins)] > 1 + constants.CLEAR_MARGIN * unit)
+    is_clear = margins > 1 + constants.CLEAR_MARGIN * unit
+    clear_pairs = len(one_to_one(pairs[is_clear], margins[is_clear]))
     paired_share = (clear_pairs + 0.1) / shorter  # the 0.1 prevents a logarithm of 0
     for_sizes = constants.THRESHOLD_PER_LOG_SIZE_RATIO * math.log(longer / shorter)
     for_paired_share = constants.THRESHOLD_PER_LOG_PAIRED_SHARE * math.log(paired_share)
@@ -87,4 +88,5 @@ def _cosines(neighbours: Neighbours, dim: int) -> np.ndarray:
     deviation = min(constants.MAX_CHANCE_DEVIATION, dim**-0.5)
     by_chance = np.array(constants.NORMAL_ORDER_STATISTICS, np.float32) * deviation
     cosines = np.hstack([neighbours.scores, np.broadcast_to(by_chance, (len(neighbours.scores), len(by_chance)))])
-    return np.sort(cosines)[:, ::-1][:, :NEIGHBOURS]
+    cosines.sort()
+    return cosines[:, ::-1][:, :NEIGHBOURS]

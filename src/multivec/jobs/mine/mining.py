@@ -4,14 +4,18 @@ A candidate's log odds are a prior from its margin, plus the evidence of its wor
 candidate is kept if they are above 0, unless one with higher odds has taken one of its lines.
 """
 
+import math
 import re
+from collections.abc import Callable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.base.checks import check_threshold
-from multivec.base.errors import InputError
+from multivec.base.errors import InputError, MissingExtraError, warn
 from multivec.base.system import progress
+from multivec.base.system.machine import usable_cores
 from multivec.base.text.inline import masked
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
@@ -28,12 +32,18 @@ from multivec.jobs.mine.results import Match, Mined
 _LETTER = re.compile(r"[^\W\d_]")
 _NOT_ALPHANUMERIC = re.compile(r"\W+")
 
+_Search = Callable[[np.ndarray, np.ndarray, int, Callable[[float], object]], tuple[Neighbours, Neighbours]]
+
+
+class _NumberedLines(NamedTuple):
+    line_numbers: list[int]  # from 1
+    texts: list[str]
+
 
 class _EmbeddedLines(NamedTuple):
     """The distinct lines of one text that have a word which the model knows."""
 
-    line_numbers: list[int]  # from 1
-    texts: list[str]
+    lines: _NumberedLines
     vectors: np.ndarray  # of unit length
     fingerprints: np.ndarray  # a hash of the letters and digits, which an untranslated copy shares
 
@@ -46,8 +56,7 @@ def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float
     """
     check_threshold(threshold)
     langs = [*first_text.langs, *second_text.langs]
-    first, second = _embed_lines(space, first_text), _embed_lines(space, second_text)
-    forward, backward = _nearest_lines(first, second)
+    first, second, forward, backward = _nearest_lines(space, first_text, second_text)
     pairs, margins = candidate_pairs(forward, backward, space.dim)
     scale = margin_scale(pairs, margins, forward, backward, space.dim)
 
@@ -74,9 +83,50 @@ def mine(space: Space, first_text: Opened, second_text: Opened, threshold: float
     return Mined(matches, langs)
 
 
-def _embed_lines(space: Space, text: Opened) -> _EmbeddedLines:
-    lang, lines = text.langs[0], _distinct_lines(text)
-    vectors = embed(space, (masked(line) for _, line in lines), lang)
+def _nearest_lines(
+    space: Space, first_text: Opened, second_text: Opened
+) -> tuple[_NumberedLines, _NumberedLines, Neighbours, Neighbours]:
+    """Return the lines of both texts that can be compared, and the neighbours of each text's lines in the other."""
+    first_lines, second_lines = _distinct_lines(first_text), _distinct_lines(second_text)
+    search = _choose_search(len(first_lines.texts), len(second_lines.texts), space.dim)
+    first, second = _embed_lines(space, first_lines, first_text), _embed_lines(space, second_lines, second_text)
+    with progress.task("Mining", len(first.vectors), "lines") as task:
+        # One more neighbour is sought, in case a line's nearest is its untranslated copy.
+        forward, backward = search(first.vectors, second.vectors, NEIGHBOURS + 1, task.advance)
+    return first.lines, second.lines, _without_copies(forward, first, second), _without_copies(backward, second, first)
+
+
+def _distinct_lines(text: Opened) -> _NumberedLines:
+    """Read the lines that have a letter. Repeats are dropped, since they lower the margin."""
+    lines, seen = _NumberedLines([], []), set()
+    for number, (line,) in enumerate(text.texts(), 1):
+        normalised = " ".join(line.lower().split())
+        if normalised not in seen and _LETTER.search(masked(line)):
+            seen.add(normalised)
+            lines.line_numbers.append(number)
+            lines.texts.append(line)
+    return lines
+
+
+def _choose_search(first_count: int, second_count: int, dim: int) -> _Search:
+    """Search exactly unless both texts are large. If Faiss is missing then, say how long exact search will take."""
+    products = first_count * second_count
+    if products <= constants.MAX_EXACT_PRODUCTS_PER_LINE * (first_count + second_count):
+        return top_k_both_ways
+    sizes = f"{first_count:,} and {second_count:,} lines"
+    try:
+        from multivec.jobs.mine.approximate import approximate_top_k_both_ways
+    except MissingExtraError as error:
+        minutes = math.ceil(products * dim / (constants.EXACT_OPERATIONS_PER_SECOND * usable_cores() * 60))
+        warn(f"exact search among {sizes} will take roughly {minutes:,} min. Approximate search is faster, but {error}")
+        return top_k_both_ways
+    progress.note(f"Searching {sizes} with an approximate index.")
+    return approximate_top_k_both_ways
+
+
+def _embed_lines(space: Space, lines: _NumberedLines, text: Opened) -> _EmbeddedLines:
+    lang = text.langs[0]
+    vectors = embed(space, map(masked, lines.texts), lang)
     vectors *= inverse_lengths(vectors)[:, None]
     has_vector = vectors.any(axis=1)
     if not has_vector.any():
@@ -85,26 +135,10 @@ def _embed_lines(space: Space, text: Opened) -> _EmbeddedLines:
             "name the two texts' languages with --lang and --to (in Python, lang= and to=)"
         )
     if not has_vector.all():
-        lines, vectors = [lines[row] for row in np.flatnonzero(has_vector)], vectors[has_vector]
-    texts = [line for _, line in lines]
-    fingerprints = np.array([hash(_NOT_ALPHANUMERIC.sub("", line.lower())) for line in texts])
-    return _EmbeddedLines([number for number, _ in lines], texts, vectors, fingerprints)
-
-
-def _distinct_lines(text: Opened) -> list[tuple[int, str]]:
-    """List (line number, line) for the lines that have a letter. Repeats are dropped, since they lower the margin."""
-    first_occurrences: dict[str, tuple[int, str]] = {}
-    for number, (line,) in enumerate(text.texts(), 1):
-        if _LETTER.search(masked(line)):
-            first_occurrences.setdefault(" ".join(line.lower().split()), (number, line))
-    return list(first_occurrences.values())
-
-
-def _nearest_lines(first: _EmbeddedLines, second: _EmbeddedLines) -> tuple[Neighbours, Neighbours]:
-    with progress.task("Mining", len(first.texts), "lines") as task:
-        # One more neighbour is sought, in case a line's nearest is its untranslated copy.
-        forward, backward = top_k_both_ways(first.vectors, second.vectors, NEIGHBOURS + 1, task.advance)
-    return _without_copies(forward, first, second), _without_copies(backward, second, first)
+        lines = _NumberedLines(list(compress(lines.line_numbers, has_vector)), list(compress(lines.texts, has_vector)))
+        vectors = vectors[has_vector]
+    fingerprints = np.array([hash(_NOT_ALPHANUMERIC.sub("", line.lower())) for line in lines.texts])
+    return _EmbeddedLines(lines, vectors, fingerprints)
 
 
 def _without_copies(neighbours: Neighbours, queries: _EmbeddedLines, targets: _EmbeddedLines) -> Neighbours:
