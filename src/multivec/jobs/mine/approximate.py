@@ -30,13 +30,11 @@ def approximate_top_k_both_ways(
     first: np.ndarray, second: np.ndarray, k: int, report: Callable[[float], object]
 ) -> tuple[Neighbours, Neighbours]:
     """Approximate `top_k_both_ways` for unit vectors. The amounts that `report` gets add up to `len(first)`."""
-    first_index, second_index = in_order(_build_index, [first, second], None)
 
     def report_queries(count: int) -> None:
         report(count * len(first) / (len(first) + len(second)))
 
-    forward = _search(first, second, second_index, k, report_queries)
-    return forward, _search(second, first, first_index, k, report_queries)
+    return _search(first, second, k, report_queries), _search(second, first, k, report_queries)
 
 
 def _build_index(targets: np.ndarray) -> Any:
@@ -52,7 +50,8 @@ def _build_index(targets: np.ndarray) -> Any:
     return index
 
 
-def _search(queries: np.ndarray, targets: np.ndarray, index: Any, k: int, report: Callable[[int], None]) -> Neighbours:
+def _search(queries: np.ndarray, targets: np.ndarray, k: int, report: Callable[[int], None]) -> Neighbours:
+    index = _build_index(targets)
     nearest = Neighbours(np.empty((len(queries), k), np.int64), np.empty((len(queries), k), np.float32))
 
     def search_block(rows: slice) -> int:
