@@ -187,6 +187,7 @@ def carried(cipher, task):
     ]
 
 
+@pytest.mark.filterwarnings("ignore:.*had nothing")
 @pytest.mark.parametrize("lang", [None, "xx", "aa"])
 def test_one_text_gets_what_it_gets_in_a_batch_with_a_model(task, carried, lang):
     texts = [text for row in task[500:505] for text in row[1:]]

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from multivec.base.text.short_text import ALPHABETIC, ASCII, MAX_CHARACTERS, PUNCTUATION, ShortText
+from multivec.base.text.short_text import ALPHABETIC, ASCII, MAX_CHARACTERS, PUNCTUATION, ShortText, tokenize_short
 from multivec.base.text.tokenizers import is_punctuation, tokenize
 
 COMMON = "aI1жЖ  '-/:#_.&;\n"
@@ -29,5 +29,5 @@ def test_a_text_fits_or_is_refused(unit):
     short = ShortText("unicode")
     text = unit * (MAX_CHARACTERS // len(unit))
     assert short.read(text) == (len(unit) == 1)
-    assert len(unit) > 1 or short.words() == tokenize(text)
+    assert tokenize_short(text, "unicode") == tokenize(text)
     assert not short.read(text + "ab") and not short.replace(["a\nb"])

@@ -10,6 +10,7 @@ import numpy as np
 from multivec.base.errors import InputError
 from multivec.data.vectors.stored import Name
 from multivec.engines.language_choice import choose_languages
+from multivec.engines.neighbours.one_word import key_cosine
 from multivec.engines.neighbours.words import word_cosines
 from multivec.model.facts import Facts, is_single
 from multivec.model.texts import Measure
@@ -114,6 +115,10 @@ class ComparisonMethods(Facts):
         method: Measure | None,
     ) -> float | Vectors:
         lang, to = choose_languages(self.space, lang, to)
+        if type(first) is str and type(second) is str and method is None:  # a short path for two words
+            cosine = key_cosine(self.space, first, second, lang, to)
+            if cosine is not None:
+                return cosine
         firsts, seconds = self._as_list(first, lang), self._as_list(second, to)
         is_one_pair = is_single(first) and is_single(second)
         if is_single(first):

@@ -12,6 +12,7 @@ from multivec.data.vectors.stored import Name
 from multivec.data.vectors.weights import WeightKind
 from multivec.engines.language_choice import choose_language, choose_languages, open_text
 from multivec.engines.neighbours import words as queries
+from multivec.engines.neighbours.one_word import nearest_to_key
 from multivec.engines.neighbours.words import Among, Filter, Ranking
 from multivec.model.facts import Facts, is_single
 from multivec.model.results import Neighbour, as_named
@@ -96,6 +97,10 @@ class WordMethods(Facts):
             >>> model.nearest("dog", lang="en", to="de", k=1)
             [Neighbour(word='hund', score=...)]
         """
+        if type(word) is str and to is None and among is None and limit is None and rank is None:  # a short path
+            scored = nearest_to_key(self.space, word, choose_language(self.space, lang), k)
+            if scored is not None:
+                return as_named(Neighbour, scored)
         batch: list[str] | np.ndarray
         if isinstance(word, np.ndarray) and self._holds_vectors(word, lang):
             batch, is_one_query = np.atleast_2d(np.asarray(word)), word.ndim == 1

@@ -7,6 +7,7 @@ those by a table, which `tokenize` fills as new characters appear. A piece of te
 """
 
 import re
+import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -110,6 +111,22 @@ class ShortText:
         _find_ends(self.data, size, self.ends, self.count, count)
         self.count = count
         return True
+
+
+class _ThreadTexts(threading.local):
+    """Each thread's `ShortText` for each tokenizer."""
+
+    def __init__(self) -> None:
+        self.of = cache(ShortText)
+
+
+_thread_texts = _ThreadTexts()
+
+
+def tokenize_short(text: str, rules: Rules) -> list[str]:
+    """Do what `tokenize` does, several times as fast for a sentence in a script with spaces."""
+    short_text = _thread_texts.of(rules)
+    return short_text.words() if short_text.read(text) else tokenize(text, rules)
 
 
 @lru_cache(1000)

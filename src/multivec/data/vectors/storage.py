@@ -1,7 +1,8 @@
 """Hold a model's matrices as float32 or quantised. Other code reads them by indexing, and always gets float32."""
 
+import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from multivec.data.vectors.stored import Arrays, Stored
 
 Rows = np.ndarray | slice  # some rows of a matrix
 _BLOCK_ROWS = 4096  # This many rows are converted at a time.
+_MAX_COPIED_NUMBERS = 1 << 22  # A matrix is small if it has at most this many numbers, and so fits in the last cache.
 
 
 class Storage:
@@ -27,7 +29,7 @@ class Storage:
         return self._matrix[rows]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Leave the cached scales out of a pickle."""
+        """Leave the cached properties out of a pickle."""
         return Storage, (self._matrix,)
 
     @property
@@ -35,16 +37,33 @@ class Storage:
         return int(self._matrix.shape[1])
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is one run of float32 numbers, which BLAS and the kernels can read without a copy."""
+        flags = self._matrix.flags
+        return self._matrix.dtype == np.float32 and flags.c_contiguous and flags.aligned
+
+    @cached_property
     def scales(self) -> np.ndarray:
-        """The inverse of each row's length. Searches multiply by it, and so need no normalised copy of the matrix."""
+        """The inverse of each row's length. Searches multiply by it, and so need no copy of a large matrix."""
         return inverse_lengths(self._matrix)
 
     def take(self, rows: Rows) -> "Storage":
         return Storage(self._matrix[rows])
 
-    def products(self, vector: np.ndarray) -> np.ndarray:
-        """Return each row's dot product with a vector."""
-        return np.concatenate([self[run] @ vector for run in slices(len(self), _BLOCK_ROWS)])
+    def cosines(self, query: np.ndarray, among: Rows = slice(None)) -> np.ndarray:
+        """Return the cosine of one unit vector with each of some rows, in a new array."""
+        if (columns := self._unit_columns) is not None:
+            return query.dot(columns)[among]
+        rows, scales = self.take(among), self.scales[among]
+        blocks = [slice(None)] if rows.is_plain or not len(rows) else slices(len(rows), _BLOCK_ROWS)
+        return np.concatenate([rows[block] @ query for block in blocks]) * scales
+
+    @cached_property
+    def _unit_columns(self) -> np.ndarray | None:
+        """A normalised and transposed copy of a small matrix, which BLAS multiplies by a vector a fifth faster."""
+        if self.is_plain and self._matrix.size <= _MAX_COPIED_NUMBERS:
+            return np.multiply(self._matrix.T, self.scales, order="C")
+        return None
 
     def quantised(self, bits: int = 8) -> "Quantised":
         """Round each number to 8 or 4 bits."""
@@ -132,4 +151,14 @@ def unit(matrix: np.ndarray) -> np.ndarray:
 
 def row_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return the cosine of each row of `first` with the same row of `second`."""
-    return (unit(first) * unit(second)).sum(axis=1).clip(-1, 1)
+    # In float64 no square overflows, and the order of the additions hardly ever shows in the rounded result.
+    products = partial(np.einsum, "ij,ij->i", dtype=np.float64)
+    lengths = np.sqrt(products(first, first) * products(second, second))
+    return (products(first, second) / np.where(lengths > 0, lengths, 1)).astype(np.float32)
+
+
+def cosine(first: np.ndarray, second: np.ndarray) -> float:
+    """Do what `row_cosines` does for two vectors, which are too little work for arrays."""
+    first, second = first.astype(np.float64), second.astype(np.float64)
+    length = math.sqrt(first.dot(first) * second.dot(second))
+    return float(np.float32(first.dot(second) / (length or 1)))

@@ -25,6 +25,7 @@ _MIN_TILE_QUERIES = 32  # With fewer queries than this, a tile grows no wider.
 _THREADED_SCORES = 1 << 26  # A search with fewer scores would not repay starting threads.
 _THREADED_QUERIES = 128  # A search with fewer queries leaves the threading to BLAS.
 _MOST_PENDING = 1 << 14  # Once this many candidates have gathered, they are merged into the k best.
+_GROUPS_PER_ANSWER = 32  # `best_of` deals the scores into this many times k groups.
 _LAST_ROW = 2**32 - 1  # A sort key holds the score in its high 32 bits, and this minus the row in its low ones.
 _EMPTY = np.iinfo(np.int64).min  # This sort key marks a place that no target has taken yet.
 
@@ -62,15 +63,36 @@ def by_cosine(
     `among` limits the targets to some rows, or to a slice that starts at 0. Each target's cosine is multiplied by its
     entry in `factors`, if those are given.
     """
-    scales = targets.scales[among] if factors is None else targets.scales[among] * factors[among]
-    rows, cosines = top_k(unit(queries), targets.take(among), k, scales)
+    if len(queries) == 1:
+        rows, cosines = (array[None] for array in nearest_to_one(unit(queries)[0], targets, k, among, factors))
+    else:
+        scales = targets.scales[among] if factors is None else targets.scales[among] * factors[among]
+        rows, cosines = top_k(unit(queries), targets.take(among), k, scales)
     return Neighbours(rows if isinstance(among, slice) else among[rows], cosines.clip(-1, 1))
+
+
+def nearest_to_one(
+    query: np.ndarray, targets: Storage, k: int, among: Rows, factors: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Find the k best for one unit vector in `by_cosine`. Return their indices within `among`, and their scores."""
+    scores = targets.cosines(query, among)
+    if factors is not None:
+        scores *= factors[among]
+    indices = best_of(scores, k)
+    return indices, scores[indices]
 
 
 def best_of(scores: np.ndarray, k: int) -> np.ndarray:
     """Return the indices of the k highest scores of one query, best first."""
-    indices = np.flatnonzero(scores >= np.partition(scores, -k)[-k]) if k < len(scores) else np.arange(len(scores))
-    return indices[np.argsort(-scores[indices], kind="stable")[:k]]
+    # The k-th highest of some groups' maxima is a lower bound for the k-th highest score, and far quicker to find.
+    group_count = _GROUPS_PER_ANSWER * k
+    if 0 < group_count < len(scores):
+        maxima = np.maximum.reduce(scores[: len(scores) // group_count * group_count].reshape(-1, group_count))
+        maxima.sort()
+        [indices] = (scores >= maxima[-k]).nonzero()
+    else:
+        indices = np.arange(len(scores))
+    return indices[(-scores[indices]).argsort(kind="stable")[:k]]
 
 
 def _sortable_bits(bits: np.ndarray) -> np.ndarray:

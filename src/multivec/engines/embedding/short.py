@@ -11,8 +11,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.base.text.block import TextBlock, TokenBlock
-from multivec.base.text.short_text import one_line
-from multivec.base.text.tokenizers import is_punctuation, tokenize
+from multivec.base.text.short_text import one_line, tokenize_short
+from multivec.base.text.tokenizers import is_punctuation
 from multivec.data.space import Space
 from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.phrases import phrases_of
@@ -42,11 +42,6 @@ class ShortEmbedder:
         self._pooler = None if needs_whole_text else ShortPooler(lookup, pooling_tables(lookup, method))
         self._token_traits, self._word_traits = needed_traits(lookup)
         self._parts_of = lru_cache(_CACHED_TOKENS)(partial(_parts_of, lookup))
-
-    def tokens(self, text: str) -> list[str]:
-        if self._pooler and self._pooler.text.read(text):
-            return self._pooler.text.words()
-        return tokenize(text, self._lookup.rules)
 
     def embed(self, text: str) -> np.ndarray:
         """Return a text's vector as a matrix of one row. A text without a known word gets zeros, and no warning."""
@@ -96,7 +91,8 @@ def short_embedder(space: Space, lang: str | None, method: str | None) -> ShortE
 def embed_short(space: Space, text: str, lang: str | None, method: str | None) -> np.ndarray:
     """Do what `embed` does for a list of one text, with the same warnings."""
     short = short_embedder(space, lang, method)
-    if len(space.languages) > 1 and guesser_for(space).may_contradict(short.tokens(text), short.lang):
+    has_several = len(space.languages) > 1
+    if has_several and guesser_for(space).may_contradict(tokenize_short(text, space.tokenizer), short.lang):
         check_languages(space, marks=[], heads=[TextBlock.of([text])], chosen=[short.lang])
     vector = short.embed(text)
     if not vector.item(0) and not vector.any():

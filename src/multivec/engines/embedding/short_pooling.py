@@ -18,7 +18,6 @@ from multivec.base.text.short_text import ALPHABETIC, ALPHANUMERIC, ASCII, PUNCT
 from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.ngram_kernels import write_ngram_hashes
 from multivec.data.vectors.pooling import directions_of, write_mean
-from multivec.data.vectors.storage import Quantised, Storage
 from multivec.data.vectors.subwords import MOST_CHARACTERS, NgramIndex
 
 # The most words of a text that the kernel pools.
@@ -72,7 +71,7 @@ def needed_traits(lookup: Lookup) -> tuple[int, int]:
         which both are settled.
     """
     subwords = lookup.subwords
-    if lookup.pieces or (subwords and not _is_plain(subwords.vectors)):
+    if lookup.pieces or (subwords and not subwords.vectors.is_plain):
         return _IMPOSSIBLE, _IMPOSSIBLE
     if lookup.rules == "spaces":
         return _IMPOSSIBLE, 0
@@ -84,12 +83,12 @@ def needed_traits(lookup: Lookup) -> tuple[int, int]:
 def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
     """Build the kernel's arguments that depend only on the model, or give None if it cannot read the vectors."""
     language, subwords = lookup.language, lookup.subwords
-    if not _is_plain(language.vectors):
+    if not language.vectors.is_plain:
         return None
     rows, statistics = language.vocabulary.rows, language.statistics
     hashes = Words.of(list(rows)).hashes()
     order = hashes.argsort()
-    if subwords and subwords.index.size and _is_plain(subwords.vectors):
+    if subwords and subwords.index.size and subwords.vectors.is_plain:
         ngrams, ngram_vectors = subwords.index, subwords.vectors[:]
     else:
         ngrams, ngram_vectors = NgramIndex(size=0, shortest=1, longest=0), language.vectors[:0]
@@ -102,10 +101,6 @@ def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
         *(ngram_hashes, _directory(ngram_hashes), read_only(ngram_vectors)),
         *(ngrams.shortest, ngrams.longest, ngrams.han),
     )
-
-
-def _is_plain(storage: Storage) -> bool:
-    return not isinstance(storage, Quantised) and storage[:].flags.c_contiguous
 
 
 def _directory(hashes: np.ndarray) -> np.ndarray:

@@ -17,6 +17,8 @@ Mark = tuple[str, str | None]  # an input's name, and the language that its file
 # How much of an input is looked at: the characters of a string, or the tokens of token lists.
 _HEAD_CHARACTERS = 20_000
 _HEAD_TOKENS = 3000
+# An input of up to this many characters is probably one of many small calls, and so repays a quicker check's tables.
+_SHORT_CHARACTERS = 1000
 
 _guessers: WeakKeyDictionary[Space, LanguageGuesser] = WeakKeyDictionary()
 
@@ -36,6 +38,11 @@ def guess_language(space: Space, texts: Iterable[Sequence[str]], expected: str |
 
 def guess_input_language(space: Space, head: Block, expected: str | None = None) -> str:
     """Do what `guess_language` does for the start of an input's first block."""
+    if expected and not head.is_tokenized and head.size <= _SHORT_CHARACTERS:
+        from multivec.base.text.short_text import tokenize_short  # It needs Numba.
+
+        if not guesser_for(space).may_contradict(tokenize_short(head.text(), space.tokenizer), expected):
+            return expected
     tokens = head.first_tokens(space.tokenizer, max_characters=_HEAD_CHARACTERS, max_tokens=_HEAD_TOKENS)
     return guess_language(space, [tokens], expected)
 

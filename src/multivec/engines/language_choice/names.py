@@ -29,10 +29,14 @@ def choose_among(available: Collection[str], lang: str | None, owner: str) -> st
     `owner` is what messages call the thing that has the languages, such as "model" or "classifier".
     """
     names = list(available)
+    if lang is None and len(names) == 1:
+        return names[0]
     if not isinstance(lang, str | None):
         raise InputError(f'a language is a tag such as "en", not {lang!r:.80}; give other arguments by name, as k=5')
-    if names == [UNNAMED] or (lang is None and len(names) == 1):
-        return names[0]
+    if lang in names:
+        return lang
+    if names == [UNNAMED]:
+        return UNNAMED
     if lang is None:
         raise InputError(f"the {owner} has several languages; set lang to one of {', '.join(names)}")
     if not (match := match_language(lang, names)):
@@ -42,8 +46,9 @@ def choose_among(available: Collection[str], lang: str | None, owner: str) -> st
 
 def choose_languages(space: Space, lang: str | None, to: str | None) -> Direction:
     """Return the languages of a query and of its answer, which are the same unless `to` is given."""
-    direction = Direction(choose_language(space, lang), choose_language(space, lang if to is None else to))
-    if list(space.languages) == [UNNAMED] and to is not None and not match_language(to, [lang or UNNAMED]):
+    chosen = choose_language(space, lang)
+    direction = Direction(chosen, chosen if to is None else choose_language(space, to))
+    if to is not None and list(space.languages) == [UNNAMED] and not match_language(to, [lang or UNNAMED]):
         raise InputError(f"the model has one language only, so it cannot answer in {to!r}; leave `to` out")
     return direction
 
