@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -67,11 +67,12 @@ class PretrainedTokenizer:
         texts = [text[: self.max_characters] for text in texts]
         texts = [text if text.isascii() else _LONE_SURROGATE.sub("\ufffd", text) for text in texts]
         ids = [encoding.ids for encoding in self.encode_batch(texts, add_special_tokens=False)]
-        lines = Lines.of_lengths(np.fromiter(chain.from_iterable(ids), np.int32), list(map(len, ids)))
-        if self.max_pieces and lines.lengths.max(initial=0) > self.max_pieces:
-            lines = lines.where(lines.positions < self.max_pieces)
-        if self.dropped_id is not None:
-            lines = lines.where(lines.tokens != self.dropped_id)
+        if self.max_pieces:
+            ids = [line[: self.max_pieces] for line in ids]
+        tokens = np.fromiter(chain.from_iterable(ids), np.int32)
+        lines = Lines(tokens, np.fromiter(accumulate(map(len, ids), initial=0), np.int64))
+        if self.dropped_id is not None and (is_dropped := tokens == self.dropped_id).any():
+            return lines.where(~is_dropped)
         return lines
 
 

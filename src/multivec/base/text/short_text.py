@@ -11,6 +11,7 @@ import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -49,6 +50,14 @@ TOKENS = read_only(np.arange(MAX_CHARACTERS), np.int32)
 _u = np.uint64  # With an unsigned index, Numba need not test for a negative one.
 
 
+class _Packed(NamedTuple):
+    """Some words in the form in which a `ShortText` holds them."""
+
+    data: bytes
+    ends: np.ndarray
+    traits: bytes
+
+
 class ShortText:
     """Holds the words of one text at a time, in arrays that are used again for the next. Threads cannot share it.
 
@@ -83,7 +92,7 @@ class ShortText:
                 piece = text[start : end if (end := text.find(" ", done)) >= 0 else length]
                 start += len(piece)
                 pack = _pack_piece if len(piece) <= _CACHED_LENGTH else _pack_piece.__wrapped__
-                if not self._append(*pack(piece, self._rules), spare_characters=length - start):
+                if not self._append(pack(piece, self._rules), spare_characters=length - start):
                     return False
             done, self.count = _split_simple(start, length, self.count, *self._arrays)
         return True
@@ -94,21 +103,22 @@ class ShortText:
     def replace(self, words: Sequence[str]) -> bool:
         """Hold these words instead, and tell whether that was possible."""
         self.count = 0
-        packed, traits = _pack(words)
-        return packed.count(LINE_FEED) == len(words) and self._append(packed, traits, spare_characters=0)
+        packed = _pack(words)
+        has_no_line_feed = len(packed.ends) == len(words)
+        return has_no_line_feed and self._append(packed, spare_characters=0)
 
     @property
     def _size(self) -> int:
         return self.ends.item(self.count - 1) + 1 if self.count else 0
 
-    def _append(self, packed: bytes, traits: bytes, spare_characters: int) -> bool:
+    def _append(self, packed: _Packed, spare_characters: int) -> bool:
         """Add packed words, if they leave room for that many simple characters."""
-        size, count = self._size, self.count + len(traits)
-        if size + len(packed) + 4 * spare_characters > MAX_BYTES or count + spare_characters > MAX_CHARACTERS:
+        size, count = self._size, self.count + len(packed.traits)
+        if size + len(packed.data) + 4 * spare_characters > MAX_BYTES or count + spare_characters > MAX_CHARACTERS:
             return False
-        self.data.data[size : size + len(packed)] = packed
-        self.traits.data[self.count : count] = traits
-        _find_ends(self.data, size, self.ends, self.count, count)
+        self.data.data[size : size + len(packed.data)] = packed.data
+        self.traits.data[self.count : count] = packed.traits
+        self.ends[self.count : count] = packed.ends + size
         self.count = count
         return True
 
@@ -165,23 +175,15 @@ def _traits_of(word: str) -> int:
     return kind | ASCII * word.isascii()
 
 
-def _pack(words: Sequence[str]) -> tuple[bytes, bytes]:
-    """Give the packed words and their traits."""
-    return "\n".join([*words, ""]).encode("utf-8", "surrogatepass"), bytes(map(_traits_of, words))
+def _pack(words: Sequence[str]) -> _Packed:
+    data = "\n".join([*words, ""]).encode("utf-8", "surrogatepass")
+    [ends] = (np.frombuffer(data, np.uint8) == LINE_FEED).nonzero()
+    return _Packed(data, ends, bytes(map(_traits_of, words)))
 
 
 @lru_cache(_CACHED_PIECES)
-def _pack_piece(piece: str, rules: Rules) -> tuple[bytes, bytes]:
+def _pack_piece(piece: str, rules: Rules) -> _Packed:
     return _pack(tokenize(piece, rules))
-
-
-@light_kernel
-def _find_ends(data: np.ndarray, at: int, ends: np.ndarray, first: int, count: int) -> None:
-    for word in range(first, count):
-        while data[at] != LINE_FEED:
-            at += 1
-        ends[word] = at
-        at += 1
 
 
 @inlined

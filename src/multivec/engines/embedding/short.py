@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from multivec.base.text.block import TextBlock, TokenBlock
-from multivec.base.text.short_text import one_line, tokenize_short
+from multivec.base.text.short_text import one_line
 from multivec.base.text.tokenizers import is_punctuation
 from multivec.data.space import Space
 from multivec.data.vectors.lookup import Lookup
@@ -21,7 +21,7 @@ from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import has_spaced_keys
 from multivec.engines.embedding.short_pooling import ShortPooler, needed_traits, pooling_tables
 from multivec.engines.embedding.texts import embedder, warn_of_zero_vectors, weighted_means
-from multivec.engines.language_choice import check_languages, choose_language, guesser_for
+from multivec.engines.language_choice import check_languages, choose_language, may_contradict
 
 # How many out-of-vocabulary tokens are remembered with their parts, for each language and method of a model.
 _CACHED_TOKENS = 1 << 14
@@ -91,8 +91,7 @@ def short_embedder(space: Space, lang: str | None, method: str | None) -> ShortE
 def embed_short(space: Space, text: str, lang: str | None, method: str | None) -> np.ndarray:
     """Do what `embed` does for a list of one text, with the same warnings."""
     short = short_embedder(space, lang, method)
-    has_several = len(space.languages) > 1
-    if has_several and guesser_for(space).may_contradict(tokenize_short(text, space.tokenizer), short.lang):
+    if len(space.languages) > 1 and may_contradict(space, text, short.lang):
         check_languages(space, marks=[], heads=[TextBlock.of([text])], chosen=[short.lang])
     vector = short.embed(text)
     if not vector.item(0) and not vector.any():

@@ -8,7 +8,13 @@ languages, and the first words of the input.
 - `opening` does both for an input, and starts reading it.
 """
 
-from multivec.engines.language_choice.guessing import check_languages, guess_language, guesser_for, infer_direction
+from multivec.engines.language_choice.guessing import (
+    check_languages,
+    guess_language,
+    guesser_for,
+    infer_direction,
+    may_contradict,
+)
 from multivec.engines.language_choice.names import (
     Direction,
     choose_among,
@@ -30,6 +36,7 @@ __all__ = [
     "guesser_for",
     "infer_direction",
     "marked_language",
+    "may_contradict",
     "open_any_text",
     "open_compared",
     "open_pairs",

@@ -38,13 +38,19 @@ def guess_language(space: Space, texts: Iterable[Sequence[str]], expected: str |
 
 def guess_input_language(space: Space, head: Block, expected: str | None = None) -> str:
     """Do what `guess_language` does for the start of an input's first block."""
-    if expected and not head.is_tokenized and head.size <= _SHORT_CHARACTERS:
-        from multivec.base.text.short_text import tokenize_short  # It needs Numba.
-
-        if not guesser_for(space).may_contradict(tokenize_short(head.text(), space.tokenizer), expected):
-            return expected
+    if expected and not head.is_tokenized and not may_contradict(space, head.text(), expected):
+        return expected
     tokens = head.first_tokens(space.tokenizer, max_characters=_HEAD_CHARACTERS, max_tokens=_HEAD_TOKENS)
     return guess_language(space, [tokens], expected)
+
+
+def may_contradict(space: Space, text: str, expected: str) -> bool:
+    """Tell quickly whether a text's words could contradict a language. Those of a long text always could."""
+    if len(text) > _SHORT_CHARACTERS:
+        return True
+    from multivec.base.text.short_text import tokenize_short  # It needs Numba.
+
+    return guesser_for(space).may_contradict(tokenize_short(text, space.tokenizer), expected)
 
 
 def infer_direction(
