@@ -49,7 +49,6 @@ def beside_fasttext(data: Path, name: str, folder: Path, with_peer: bool) -> lis
     cells += [
         f"{min(timed(lambda: list(ours.top(texts)))[1] for _ in range(3)):.2f}",
         (folder / "ours").stat().st_size / 1e6,
-        microseconds_each(ours.predict, texts),
     ]
     if not with_peer:
         return cells
@@ -70,17 +69,7 @@ def beside_fasttext(data: Path, name: str, folder: Path, with_peer: bool) -> lis
         seconds,
         f"{min(s for _, s in runs):.2f}",
         (folder / "peer").stat().st_size / 1e6,
-        microseconds_each(peer.predict, texts),
     ]
-
-
-def microseconds_each(predict: Callable[[list[str]], object], texts: list[str]) -> float:
-    """The CPU time of a call with one text, over texts that have not been labelled in that way before."""
-    predict(["a first call may compile this"])
-    start = time.process_time()
-    for text in texts:
-        predict([text])
-    return 1e6 * (time.process_time() - start) / len(texts)
 
 
 def suspects_found(data: Path, name: str, seed: int) -> list[object]:
@@ -179,8 +168,8 @@ if __name__ == "__main__":
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
         multivec.classifier(["compile", "first"], [0, 1]).predict(["this"])
-        header = ["set", "accuracy", "calibration error", "seconds", "to label", "MB", "µs for one"]
-        header += ["fastText's accuracy", "seconds", "to label", "MB", "µs for one"] * options.peer
+        header = ["set", "accuracy", "calibration error", "seconds", "to label", "MB"]
+        header += ["fastText's accuracy", "seconds", "to label", "MB"] * options.peer
         print_table(header, (beside_fasttext(options.data, name, Path(scratch), options.peer) for name in options.sets))
         found = (suspects_found(options.data, name, options.seed) for name in options.suspects)
         print_table(["set", "changed labels", "% among as many suspects"], found)

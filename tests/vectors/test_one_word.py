@@ -43,3 +43,9 @@ def test_the_cosine_of_one_pair(scale):
     first, second = np.random.default_rng(0).standard_normal((2, 50, 7), np.float32) * np.float32(scale)
     assert list(map(cosine, first, second)) == row_cosines(first, second).tolist()
     assert set(map(cosine, first, first)) == {1 if scale else 0}
+
+
+def test_the_vector_of_one_word_is_a_copy(small_model):
+    small_model.vector("dog", "en")[:] = 0
+    vector = small_model.vector("dog", "en")
+    assert vector.any() and (vector == small_model.vector(["dog"], "en")[0]).all()

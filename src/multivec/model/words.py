@@ -43,6 +43,10 @@ class WordMethods(Facts):
         Raises:
             UnknownWordError: A word has no vector. The message suggests other spellings.
         """
+        if type(word) is str and weights == "input":  # a short path for one word
+            language = self.space.languages[choose_language(self.space, lang)]
+            if (row := language.vocabulary.rows.get(word)) is not None:
+                return language.vectors[row].copy()
         words = self._as_list(word, lang)
         vectors = queries.find_all(self.space, choose_language(self.space, lang), words, weights).vectors
         return vectors[0] if is_single(word) else vectors

@@ -3,6 +3,8 @@
 The matrix of scores, with a row for each query, is never held whole. It is cut into bands of rows, which the threads
 take in turn, and a band is computed one tile of columns at a time. Each query keeps its k best targets so far, and the
 k-th score is its threshold. Few scores of a tile beat their threshold, so little is left to sort.
+
+`by_cosine` takes a shorter way for a single query, whose scores are few enough to hold whole.
 """
 
 import math

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from multivec.base.simd.arithmetic import prefetch
-from multivec.base.system.compiler import inlined, kernel
+from multivec.base.system.compiler import inlined, integer, kernel
 from multivec.base.text.interning import Words, hash_bytes
 from multivec.base.text.lines import read_only
 from multivec.base.text.short_text import ALPHABETIC, ALPHANUMERIC, ASCII, PUNCTUATION, TOKENS, ShortText
@@ -105,24 +105,18 @@ def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
 
 def _directory(hashes: np.ndarray) -> np.ndarray:
     """Cut the range of sorted hashes into equal parts, and give the index at which each starts, and then the end."""
-    parts = max(len(hashes), 1)
-    sizes = np.bincount(_part_of.py_func(hashes >> 8 * hashes.itemsize - 32, parts).astype(np.int64), minlength=parts)
+    parts, high_bits = max(len(hashes), 1), hashes >> 8 * hashes.itemsize - 32
+    sizes = np.bincount((high_bits * _u(parts) >> _u(32)).astype(np.int64), minlength=parts)
     return np.append(0, sizes.cumsum()).astype(np.uint32)
 
 
 @inlined
-def _part_of(high_bits: Any, parts: int) -> Any:
-    """Tell in which of some equal parts a hash lies, from its highest 32 bits."""
-    return high_bits * _u(parts) >> _u(32)
-
-
-@inlined
 def _find(wanted: np.uint64, high_bits: np.uint64, hashes: np.ndarray, directory: np.ndarray) -> int:
-    """Give the index of a hash, or -1."""
-    part = _part_of(high_bits, len(directory) - 1)
+    """Give the index of a hash, or -1. `high_bits` are its highest 32, which say in which part it lies."""
+    part = high_bits * _u(len(directory) - 1) >> _u(32)
     for at in range(directory[part], directory[part + _u(1)]):
         if hashes[_u(at)] == wanted:
-            return int(np.int64(at))
+            return integer(at)
     return -1
 
 
@@ -138,9 +132,9 @@ def _write_ngram_mean(
 ) -> bool:
     """Do what `Subwords.compose` does, given the hashes of a word's `ngrams`. Tell whether the mean is not zeros."""
     count = 0
-    for at in range(len(ngrams)):
+    for at in range(len(ngrams)):  # Each hash is replaced by its row. fastText's n-grams have no list of hashes.
         ngram = _u(ngrams[at])
-        row = _find(ngram, ngram, hashes, directory) if len(hashes) else np.int64(ngram % _u(len(vectors)))
+        row = _find(ngram, ngram, hashes, directory) if len(hashes) else integer(ngram % _u(len(vectors)))
         _prefetch_row(vectors, row)
         ngrams[_u(count)] = row
         count += row >= 0

@@ -142,10 +142,11 @@ def word_cosines(
         for number in range(len(firsts))
         if _is_word(space, firsts[number], lang, strict) and _is_word(space, seconds[number], to, strict)
     ]
-    first_words = find_all(space, lang, [firsts[number] for number in word_pairs])
-    second_words = find_all(space, to, [seconds[number] for number in word_pairs])
     cosines = np.full(len(firsts), np.nan, np.float32)
-    cosines[word_pairs] = row_cosines(first_words.vectors, second_words.vectors)
+    if word_pairs:
+        first_words = find_all(space, lang, [firsts[number] for number in word_pairs])
+        second_words = find_all(space, to, [seconds[number] for number in word_pairs])
+        cosines[word_pairs] = row_cosines(first_words.vectors, second_words.vectors)
     return cosines
 
 
