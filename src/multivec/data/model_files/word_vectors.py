@@ -9,8 +9,9 @@ import numpy as np
 from multivec.base.system import progress
 from multivec.base.text.tokenizers import Tokenizer
 from multivec.data.model_files.arrays import row_blocks
+from multivec.data.model_files.number_text import format_rows
 
-_BLOCK_BYTES = 1 << 20  # This many bytes of a matrix are formatted at a time.
+_BLOCK_BYTES = 1 << 17  # This many bytes of a matrix are formatted at a time, so that the work stays in the cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +35,8 @@ def blocks_with_progress(matrix: np.ndarray) -> Iterator[slice]:
 
 def write_numbers(stream: IO[bytes], matrix: np.ndarray, separator: str, words: list[str] | None = None) -> None:
     """Write each row as a line of text, after its word if there is one. The numbers read back exactly."""
-    number_format = "%.5g" if matrix.dtype == np.float16 else "%.9g"
-    line_format = separator.join([number_format] * matrix.shape[1]) + "\n"
     for rows in blocks_with_progress(matrix):
-        lines = [line_format % tuple(row) for row in matrix[rows].tolist()]
+        lines = format_rows(matrix[rows], separator)
         if words is not None:
-            lines = [word + separator + line for word, line in zip(words[rows], lines, strict=True)]
-        stream.write("".join(lines).encode())
+            lines = [(word + separator).encode() + line for word, line in zip(words[rows], lines, strict=True)]
+        stream.write(b"\n".join([*lines, b""]))
