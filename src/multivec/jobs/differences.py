@@ -66,9 +66,20 @@ class Difference(NamedTuple):
 class _Contexts(NamedTuple):
     """How one corpus uses each of the compared words."""
 
-    vectors: np.ndarray  # words × dim: the context vectors
-    squared_errors: np.ndarray  # splits × words: each split's estimate of the context vector's squared error
+    sums: np.ndarray  # words × (1 + splits) × (dim + 1): what `_context_sums` gives, for the whole corpus
     counts: np.ndarray  # the number of occurrences of each word
+
+    def vectors(self, words: np.ndarray) -> np.ndarray:
+        """Return the context vectors of some words."""
+        return _weighted_mean(self.sums[words, 0])
+
+    def squared_errors(self, words: np.ndarray) -> np.ndarray:
+        """Return a row for each word, with each split's estimate of its context vector's squared error."""
+        whole, first_halves = self.sums[words, :1], self.sums[words, 1:]
+        between_halves = _weighted_mean(first_halves) - _weighted_mean(whole - first_halves)
+        # The error of the whole corpus's mean is half the distance between the means of its two halves, so its
+        # square is a quarter.
+        return np.square(between_halves).sum(axis=2) / 4
 
 
 def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list[Difference]:
@@ -76,20 +87,20 @@ def differences(space: Space, corpora: Sequence[Opened], min_count: int) -> list
     lookup = space.lookup(corpora[0].langs[0])
     vocabulary = lookup.language.vocabulary
     rows = np.arange(len(vocabulary))[vocabulary.frequent(_MAX_WORDS)]
-    words = [vocabulary.words[row] for row in rows.tolist()]
     weighted_vectors = _weighted_vectors(lookup, rows)
     random = np.random.default_rng(0)
     first, second = (_read_contexts(corpus, lookup, rows, weighted_vectors, random) for corpus in corpora)
 
-    is_frequent_in_both = np.minimum(first.counts, second.counts) >= min_count
-    compared = np.flatnonzero(is_frequent_in_both & [has_letter(word) for word in words])
+    frequent_in_both = np.flatnonzero(np.minimum(first.counts, second.counts) >= min_count)
+    words = {place: vocabulary.words[rows[place]] for place in frequent_in_both.tolist()}
+    compared = np.array([place for place, word in words.items() if has_letter(word)])
     if not len(compared):
         raise InputError(f"no word of the model occurs {min_count} times in both texts; lower min_count")
 
-    shifts = (first.vectors - second.vectors)[compared]
+    shifts = first.vectors(compared) - second.vectors(compared)
     distances = np.linalg.norm(shifts - np.median(shifts, axis=0), axis=1)
-    noise = np.sqrt((first.squared_errors + second.squared_errors).max(axis=0))
-    chances = _NOISE_MARGIN * noise[compared]
+    noise = np.sqrt((first.squared_errors(compared) + second.squared_errors(compared)).max(axis=1))
+    chances = _NOISE_MARGIN * noise
     listed = np.argsort(chances - distances, kind="stable")[: np.count_nonzero(distances > chances)]
     return [
         Difference(words[word], float(distance), float(chance), int(first.counts[word]), int(second.counts[word]))
@@ -120,21 +131,21 @@ def _read_contexts(
     # This maps a vocabulary row to its place in `rows`. The extra last entry is for the row -1, an unknown word.
     place_of_row = np.full(len(lookup.language.vocabulary) + 1, -1)
     place_of_row[rows] = np.arange(len(rows))
-    sums = np.zeros((1 + _SPLITS, *weighted_vectors.shape), np.float32)
+    sums = np.zeros((len(rows), 1 + _SPLITS, weighted_vectors.shape[1]), np.float32)
     counts = np.zeros(len(rows), int)
     with progress.task("Reading", None, "lines") as task:
         for (block,) in corpus.blocks:
             words, lines = read_words(lookup, block)
             lines = lines.renumbered(place_of_row[lookup.token_rows(words)])
             lines = lines.where(lines.tokens >= 0)
-            sums += _context_sums(lines, weighted_vectors, random)
-            counts += np.bincount(lines.tokens, minlength=len(rows))
+            block_counts = np.bincount(lines.tokens, minlength=len(rows))
+            counts += block_counts
+            # Only the words that the block has are summed, since a short text has few of the model's.
+            present = np.flatnonzero(block_counts)
+            lines = lines.renumbered(np.cumsum(block_counts > 0) - 1)
+            sums[present] += _context_sums(lines, weighted_vectors[present], random)
             task.advance(lines.line_count)
-    whole, first_halves = sums[0], sums[1:]
-    between_halves = _weighted_mean(first_halves) - _weighted_mean(whole - first_halves)
-    # The error of the whole corpus's mean is half the distance between the means of its two halves, so its
-    # square is a quarter.
-    return _Contexts(_weighted_mean(whole), np.square(between_halves).sum(axis=2) / 4, counts)
+    return _Contexts(sums, counts)
 
 
 def _context_sums(lines: Lines, weighted_vectors: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -146,14 +157,12 @@ def _context_sums(lines: Lines, weighted_vectors: np.ndarray, random: np.random.
 
     line_is_in_half = random.integers(2, size=(_SPLITS, lines.line_count))
     window_is_in_half = line_is_in_half[:, lines.line_ids[window_starts]]
-    selections = np.vstack([np.ones(len(window_starts)), window_is_in_half], dtype=np.float32)
+    selections = [np.arange(len(window_starts)), *map(np.flatnonzero, window_is_in_half)]
 
-    counts_by_word = counts.T.tocsr()
-    # A word that a window has n times gets the window's sum n times, and with it its own vector n² times.
-    self_counts_by_word = counts.power(2).T.tocsr()
-    sums = []
-    for is_selected in selections:
-        with_word_itself = counts_by_word @ (window_sums * is_selected[:, None])
-        word_itself = (self_counts_by_word @ is_selected)[:, None] * weighted_vectors
-        sums.append(with_word_itself - word_itself)
-    return np.array(sums)
+    sums = np.empty((len(weighted_vectors), len(selections), weighted_vectors.shape[1]), np.float32)
+    for split, selected in enumerate(selections):
+        counts_by_word = counts[selected].T
+        # A word that a window has n times gets the window's sum n times, and with it its own vector n² times.
+        self_counts = np.bincount(counts_by_word.indices, counts_by_word.data**2, len(sums)).astype(np.float32)
+        sums[:, split] = counts_by_word @ window_sums[selected] - self_counts[:, None] * weighted_vectors
+    return sums
