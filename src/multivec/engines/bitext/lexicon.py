@@ -7,7 +7,7 @@ reranks the best candidates by CSLS. `benchmarks/glossary.py` measures the preci
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -69,13 +69,28 @@ def _in_vocabulary(space: Space, lang: str, words: list[str]) -> list[str]:
     return known
 
 
+class _KeysByRow:
+    """The keys by which a translation table knows some words. Each is hashed only when it is first needed."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        self._words = words
+        self._keys = np.empty(len(words), np.uint32)
+        self._is_hashed = np.zeros(len(words), bool)
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        new_rows = list(set(rows[~self._is_hashed[rows]].tolist()))
+        self._keys[new_rows] = word_keys([self._words[row] for row in new_rows])[:-1, WORD]
+        self._is_hashed[new_rows] = True
+        return self._keys[rows]
+
+
 def _translations(
     space: Space, lang: str, to: str, words: list[str], k: int, threshold: float
 ) -> Iterator[tuple[str, str, float]]:
     source, target = space.languages[lang], space.languages[to]
     aligner = WordAligner.of(space, lang, to)
     table = aligner.pair.table if aligner.pair else None
-    target_keys = word_keys(target.vocabulary.words if table else [])[:, WORD]
+    source_keys, target_keys = _KeysByRow(source.vocabulary.words), _KeysByRow(target.vocabulary.words)
     is_continued = space.settings and space.settings.anchor
     link_weight = _LINK_WEIGHT_IF_CONTINUED if is_continued else _LINK_WEIGHT
     with progress.task("Translating", len(words), "words") as task:
@@ -84,9 +99,8 @@ def _translations(
             source_rows, vectors, _ = space.lookup(lang).find(block)
             best = by_csls(vectors, source, target, max(k, SHORTLIST) if table else k)
             if table:
-                source_keys = word_keys([source.vocabulary.words[row] for row in source_rows.tolist()])[:-1, WORD]
                 source_side = int(aligner.swapped)
-                link_shares = table.link_shares(source_side, source_keys[:, None], target_keys[best.rows])
+                link_shares = table.link_shares(source_side, source_keys[source_rows[:, None]], target_keys[best.rows])
                 best = best.reranked(best.scores + link_weight * np.sqrt(link_shares), k)
             is_listed = (best.scores >= threshold) & vectors.any(axis=1, keepdims=True)
             for word, rank in zip(*np.nonzero(is_listed), strict=True):
