@@ -3,7 +3,7 @@ import numpy as np
 from multivec.base.text.lines import Lines
 from multivec.engines.alignment.counts import BatchCounts, ExpectedCounts
 from multivec.engines.alignment.hmm import decode
-from multivec.engines.alignment.keys import word_keys
+from multivec.engines.alignment.keys import STEM, WORD, word_keys
 from multivec.engines.alignment.table_lexicon import TableEmissions, TableLexicon
 
 
@@ -33,3 +33,18 @@ def test_exp_pmi_matches_the_reference():
         expected.append(count(a, b, 99) * word + (count(a, b, 5) + (a == b)) * stem * (1 - trust) + backoff)
     assert len(expected) == 12**2 + 18**2
     np.testing.assert_allclose(found.exp_pmi, expected, rtol=1e-5)
+
+
+def test_a_word_is_kept_apart_from_a_stem_with_the_same_key():
+    keys = [word_keys(["the", "when"], 3), word_keys(["der", "gern"], 3)]
+    assert keys[1][0, WORD] == keys[1][1, STEM]
+    counts = ExpectedCounts(keys, 3)
+    linked = [np.array([0, 0]), np.array([0, 1])]
+    counts.add(BatchCounts(linked, linked, np.array([9, 2], np.float32), np.zeros(1)))
+    lexicon = TableLexicon(counts.table())
+    words = lexicon.parameters(0, keys[0]), lexicon.parameters(1, keys[1])
+    line = Lines(np.array([0]), np.array([0, 1]))
+    [found] = TableEmissions(lexicon, words, line, line).exp_pmi(np.array([[0, 1, 0, 1]]))
+    word, stem, trust, novelty = words[0].weights[0] * words[1].weights[0]
+    backoff = 0.02 + words[0].weights[0, 3] + words[1].weights[0, 3] + 30 * novelty
+    np.testing.assert_allclose(found, 9**2 / 10 * (word + stem * (1 - trust)) + backoff, rtol=1e-5)

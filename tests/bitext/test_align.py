@@ -78,7 +78,7 @@ def test_a_model_without_tables_aligns_by_its_vectors(cipher, paper_model):
 )
 def test_batches_hold_the_tokenizers_tokens_and_their_words(texts, tokenizer):
     read = TokenizedBlock.of(TextBlock.of(texts), tokenizer)
-    batch, words = read.batch, read.word_positions()
+    batch, words = read.batch, read.word_lines.positions.repeat(read.token_counts)
     for number, text in enumerate(texts):
         chosen = np.flatnonzero(batch.lines.line_ids == number)
         tokens = [batch.vocabulary.words[token] for token in batch.lines.tokens[chosen]]

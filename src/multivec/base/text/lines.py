@@ -1,7 +1,8 @@
 """Hold lines of token ids as a ragged array, and cut work into batches."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Sized
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -47,12 +48,12 @@ class Lines(_LinesFields):
 
     @cached_property
     def lengths(self) -> np.ndarray:
-        return np.diff(self.starts)
+        return self.starts[1:] - self.starts[:-1]
 
     @cached_property
     def line_ids(self) -> np.ndarray:
         """The line of each token."""
-        return np.repeat(np.arange(self.line_count), self.lengths)
+        return np.arange(self.line_count).repeat(self.lengths)
 
     @cached_property
     def positions(self) -> np.ndarray:
@@ -93,7 +94,7 @@ class Lines(_LinesFields):
 
     def sums(self, values: np.ndarray) -> np.ndarray:
         """Given a value for each token, return each line's total."""
-        return np.bincount(self.line_ids, values, self.line_count).astype(np.float64)
+        return np.bincount(self.line_ids, values, self.line_count).astype(np.float64, copy=False)
 
     def matrix(self, columns: int, dtype: type = np.float32) -> "sparse.csr_array":
         """Return a sparse matrix with a row for each line and a 1 for each token. It may share these arrays."""
@@ -121,10 +122,16 @@ def read_only(array: np.ndarray, dtype: type | None = None) -> np.ndarray:
     return view
 
 
+def starts_of(lines: Sequence[Sized]) -> np.ndarray:
+    """Give the `Lines.starts` of some lists."""
+    return np.fromiter(accumulate(map(len, lines), initial=0), np.int64, len(lines) + 1)
+
+
 def ranges(begins: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """Concatenate `range(begin, begin + length)` for each begin and length."""
-    output_starts = np.cumsum(lengths) - lengths
-    return np.repeat(np.asarray(begins) - output_starts, lengths) + np.arange(lengths.sum())
+    output_starts = lengths.cumsum() - lengths
+    shifts = (np.asarray(begins) - output_starts).repeat(lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def runs(sizes: np.ndarray, size: int) -> list[slice]:

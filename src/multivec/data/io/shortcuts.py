@@ -66,6 +66,8 @@ def _are_text(sides: Sequence[Block]) -> bool:
 def _marks_in_use(sample: list[Sequence[Block]]) -> str:
     """Return the characters that mark shortcuts in these pairs, or "" if too few pairs have one."""
     firsts, seconds = ("".join(sides[side].text() for sides in sample) for side in (0, 1))
+    if not any(mark in firsts for mark in _MARKS):
+        return ""
     pairs = list(zip(split_lines(firsts[:_SAMPLE_SIZE]), split_lines(seconds), strict=False))
     counts = Counter[str]()
     for first, second in pairs:

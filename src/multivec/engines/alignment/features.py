@@ -5,15 +5,15 @@ The first column is always 1. Stored models hold a coefficient for each column, 
 The cosine of the sentence vectors is not a feature. Training pulls wrong pairs together too, so they would score well.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.noise_model import ArraysByNoiseKind, NoiseModel
-from multivec.engines.alignment.batch import Batch
+from multivec.engines.alignment.batch import Batch, Sides
 from multivec.engines.alignment.hmm import Candidates, Emissions, LexicalModel, decode
-from multivec.engines.alignment.keys import WORD
 
 _HALF_SUPPORT_EXP_PMI = 5.0  # a certain link with this exp_pmi gives its tokens a support of 0.5
 _NULL_ODDS_WEIGHT = 6  # the higher this is, the less a missing link counts for a word that often has none
@@ -22,6 +22,7 @@ _COMMON_RANK = 500  # and this many are common
 _MAX_NAME_WORDS = 4  # a longer run of copied words is not just a name
 _MAX_FOREIGN_WORD = 7  # letters; a longer unknown word may be jargon or a compound
 _MAX_EVIDENCE_TOKENS = 50  # evidence grows no further with length, since few training pairs are longer
+_TINY = 1e-9  # the least total weight of a mean
 
 
 class ScoringAlignment(NamedTuple):
@@ -29,7 +30,7 @@ class ScoringAlignment(NamedTuple):
 
     emissions: Emissions
     links: Candidates
-    support: list[np.ndarray]  # for each side's tokens: from 0 without a link to 1 with a sure link of high PMI
+    support: Sides  # for each side's tokens: from 0 without a link to 1 with a sure link of high PMI
 
 
 def align_for_scoring(lexicon: LexicalModel, first: Batch, second: Batch) -> ScoringAlignment:
@@ -37,11 +38,9 @@ def align_for_scoring(lexicon: LexicalModel, first: Batch, second: Batch) -> Sco
     emissions = lexicon.emissions(first, second)
     links = decode(emissions, first.lines, second.lines)
     link_support = np.sqrt(links.agreement) * links.exp_pmi / (links.exp_pmi + _HALF_SUPPORT_EXP_PMI)
-    support = [
-        np.bincount(tokens, link_support, len(batch.lines.tokens)).clip(max=1)
-        for tokens, batch in zip(links.places, (first, second), strict=True)
-    ]
-    return ScoringAlignment(emissions, links, support)
+    first_support = np.bincount(links.places[0], link_support, len(first.lines.tokens))
+    second_support = np.bincount(links.places[1], link_support, len(second.lines.tokens))
+    return ScoringAlignment(emissions, links, (np.minimum(first_support, 1.0), np.minimum(second_support, 1.0)))
 
 
 def all_features(
@@ -49,14 +48,14 @@ def all_features(
 ) -> ArraysByNoiseKind:
     """Compute the features for the classifier of each kind of noise. A given `alignment` is not computed again."""
     content = content_features(lexicon, scorer, first, second, alignment)
-    first_is_shared, second_is_shared = _shared_tokens(first, second)
+    are_shared = _shared_tokens(first, second)
     return {
         "shifted": content,
         "cut_first": content,
         "cut_second": content,
-        "copied": copy_features(scorer, first, second),
-        "foreign_first": language_features(scorer, 0, first, first_is_shared),
-        "foreign_second": language_features(scorer, 1, second, second_is_shared),
+        "copied": copy_features(scorer, first, second, are_shared),
+        "foreign_first": language_features(scorer, 0, first, are_shared[0]),
+        "foreign_second": language_features(scorer, 1, second, are_shared[1]),
     }
 
 
@@ -69,14 +68,16 @@ def content_features(
     second side is.
     """
     emissions, links, support = alignment or align_for_scoring(lexicon, first, second)
-    confidence = np.sqrt(links.agreement)
+    line_count, pair_of_link = first.lines.line_count, first.lines.line_ids[links.places[0]]
     mean_lengths = np.maximum(first.lines.lengths + second.lines.lengths, 1) / 2
-    pair_of_link = first.lines.line_ids[links.places[0]]
-    total_pmi = np.bincount(pair_of_link, confidence * np.log1p(links.exp_pmi), len(mean_lengths))
-    columns = [total_pmi / mean_lengths / 4]  # The 4 only sets the scale, which stored coefficients rely on.
+    total_pmi = np.bincount(pair_of_link, np.sqrt(links.agreement) * np.log1p(links.exp_pmi), line_count)
+    columns = [total_pmi / (4 * mean_lengths)]  # The 4 only sets the scale, which stored coefficients rely on.
 
-    for side, batch in enumerate((first, second)):
-        columns += _coverage_features(batch, support[side], emissions.novelty[side], emissions.null_odds[side])
+    # The second side's lines follow the first's, so that one set of NumPy calls serves both.
+    is_word = np.concatenate([first.traits["is_alphanumeric"], second.traits["is_alphanumeric"]])
+    lines = Lines(is_word, np.concatenate([first.lines.starts[:-1], second.lines.starts + len(first.traits)]))
+    coverage = _coverage_features(lines, *map(np.concatenate, (support, emissions.novelty, emissions.null_odds)))
+    columns += [*coverage[:, :line_count], *coverage[:, line_count:]]
 
     log_ratios = log_length_ratios(first, second)
     usual_log_ratio = log_ratios if scorer.length_ratio is None else scorer.length_ratio  # None allows any ratio
@@ -87,34 +88,35 @@ def content_features(
 
 def log_length_ratios(first: Batch, second: Batch) -> np.ndarray:
     """Compute the smoothed log of the second side's characters over the first's."""
-    first_size, second_size = (
-        batch.lines.sums(batch.vocabulary.sizes[batch.lines.tokens]) for batch in (first, second)
-    )
-    return np.log((second_size + 2) / (first_size + 2))
+    return np.log((second.lines.sums(second.traits["size"]) + 2) / (first.lines.sums(first.traits["size"]) + 2))
 
 
-def copy_features(scorer: NoiseModel, first: Batch, second: Batch) -> np.ndarray:
+def copy_features(scorer: NoiseModel, first: Batch, second: Batch, are_shared: Sides | None = None) -> np.ndarray:
     """Describe an untranslated copy, by the cube of the share of the words that both sides have.
 
     The words of a name are rightly copied. So the cube is multiplied by the number of copied words that should have
     been translated, up to 1. Those are the words that belong to one of the languages, or are too many for a name.
     """
-    first_is_word, second_is_word = (batch.vocabulary.has_letter[batch.lines.tokens] for batch in (first, second))
-    first_is_shared, second_is_shared = _shared_tokens(first, second)
-    first_is_copied, second_is_copied = first_is_shared & first_is_word, second_is_shared & second_is_word
-    copied = first.lines.sums(first_is_copied) + second.lines.sums(second_is_copied)
+    features = np.zeros((first.lines.line_count, 2))
+    features[:, 0] = 1
+    first_is_shared, second_is_shared = are_shared or _shared_tokens(first, second)
+    first_is_word, second_is_word = first.traits["has_letter"], second.traits["has_letter"]
+    first_copies = (first_is_shared & first_is_word).nonzero()[0]
+    if not len(first_copies):
+        return features
+    words, lines = first.traits.take(first_copies), first.lines.line_ids[first_copies]
+    copied = np.bincount(lines, None, len(features)) + second.lines.sums(second_is_shared & second_is_word)
     copied_share = copied / np.maximum(first.lines.sums(first_is_word) + second.lines.sums(second_is_word), 1)
 
-    first_ranks, second_ranks = (profile.rank(first.vocabulary.words) for profile in scorer.profiles)
-    has_one_language = is_rarer(first_ranks, second_ranks) | is_rarer(second_ranks, first_ranks)
-    has_one_language &= first.vocabulary.sizes > 1
+    ranks = scorer.ranks(words["hash"])
+    lower_ranks, higher_ranks = np.minimum(*ranks), np.maximum(*ranks)
+    has_one_language = is_rarer(higher_ranks, lower_ranks) & (words["size"] > 1)
     # Unless it is very common, such a word counts half: it may be a loanword that the other side's text lacks.
-    weights = np.where(np.minimum(first_ranks, second_ranks) < _VERY_COMMON_RANK, 1, 0.5)
-    weights[~has_one_language] = 0
-    translatable = first.lines.sums(np.where(first_is_copied, weights[first.lines.tokens], 0))
-    copied_per_side = copied / 2
-    translatable += np.maximum(copied_per_side - _MAX_NAME_WORDS, 0) / 2  # Each word beyond a name's counts half.
-    return np.column_stack([np.ones(len(copied)), copied_share**3 * np.minimum(translatable, 1)])
+    weights = np.where(lower_ranks < _VERY_COMMON_RANK, 1, 0.5) * has_one_language
+    translatable = np.bincount(lines, weights, len(features))
+    translatable += np.maximum(copied / 2 - _MAX_NAME_WORDS, 0) / 2  # Each word beyond a name's counts half.
+    features[:, 1] = copied_share**3 * np.minimum(translatable, 1)
+    return features
 
 
 def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np.ndarray | None = None) -> np.ndarray:
@@ -127,17 +129,20 @@ def language_features(scorer: NoiseModel, side: int, batch: Batch, is_shared: np
     Codes, long unknown words, and tokens that the other side has too (`is_shared`) say nothing about the language, and
     are not counted.
     """
-    words, tokens = batch.vocabulary.words, batch.lines.tokens
-    ranks, other_ranks = scorer.profiles[side].rank(words), scorer.profiles[1 - side].rank(words)
-    is_jargon = np.isinf(ranks) & np.isinf(other_ranks) & (batch.vocabulary.sizes > _MAX_FOREIGN_WORD)
-    ranks[np.isin(batch.vocabulary.keys[:-1, WORD], scorer.profiles[side].foreign)] = np.inf
-    is_counted = (batch.vocabulary.has_letter & ~batch.vocabulary.is_code_word & ~is_jargon)[tokens]
+    words, tokens = batch.vocabulary.traits, batch.lines.tokens
+    both_ranks = scorer.ranks(words["hash"])
+    ranks, other_ranks = both_ranks[side], both_ranks[1 - side]
+    is_jargon = np.isinf(np.minimum(ranks, other_ranks)) & (words["size"] > _MAX_FOREIGN_WORD)
+    ranks[scorer.profiles[side].is_foreign(words["key"])] = np.inf
+    is_counted = (words["has_letter"] & ~(words["is_code"] | is_jargon)).take(tokens)
     if is_shared is not None:
         is_counted &= ~is_shared
+    counted, lines, line_count = tokens[is_counted], batch.lines.line_ids[is_counted], batch.lines.line_count
     is_of_other_language = is_rarer(ranks, other_ranks)
     classes = is_of_other_language | np.isinf(ranks), is_of_other_language, ranks < _COMMON_RANK
-    shares = [_weighted_mean(batch.lines, is_member[tokens], is_counted) for is_member in classes]
-    return _with_length_interactions(shares, batch.lines.sums(is_counted))
+    totals = np.bincount(lines, None, line_count)
+    counts = [np.bincount(lines, is_member.take(counted), line_count) for is_member in classes]
+    return _with_length_interactions(counts / np.maximum(totals, _TINY), totals)
 
 
 def is_rarer(ranks: np.ndarray, other_ranks: np.ndarray) -> np.ndarray:
@@ -145,53 +150,55 @@ def is_rarer(ranks: np.ndarray, other_ranks: np.ndarray) -> np.ndarray:
     return ranks > 4 * other_ranks + 10  # The offset keeps small differences among the top ranks from counting.
 
 
-def _coverage_features(
-    batch: Batch, support: np.ndarray, novelty: np.ndarray, null_odds: np.ndarray
-) -> list[np.ndarray]:
-    """Summarise the support, from 0 to 1, that links give one side's tokens.
+def _coverage_features(is_word: Lines, support: np.ndarray, novelty: np.ndarray, null_odds: np.ndarray) -> np.ndarray:
+    """Summarise the support, from 0 to 1, that links give the words of each line. Return a row for each feature.
 
-    A token's deficit is the support that it lacks but should have. The five features are the mean support, the mean
+    A word's deficit is the support that it lacks but should have. The five features are the mean support, the mean
     deficit, the deficit near the line's end, the larger of that and the deficit near its start, and the share of the
     line in its longer unsupported end.
     """
-    lines, is_word = batch.lines, batch.vocabulary.is_alphanumeric[batch.lines.tokens]
+    words = is_word.tokens.nonzero()[0]
+    lines, word_starts = is_word.line_ids[words], words.searchsorted(is_word.starts)
     # A word without support speaks against the pair only if it is known, and known to get a link.
-    deficit = (1 - support) * (1 - novelty) / (1 + _NULL_ODDS_WEIGHT * null_odds)
-    relative_positions = (lines.positions + 0.5) / lines.lengths[lines.line_ids]
-    near_end = _weighted_mean(lines, deficit, np.where(is_word, relative_positions**3, 0))
-    near_start = _weighted_mean(lines, deficit, np.where(is_word, (1 - relative_positions) ** 3, 0))
-    return [
-        _weighted_mean(lines, support, is_word),
-        _weighted_mean(lines, deficit, is_word),
-        near_end,
-        np.maximum(near_end, near_start),
-        _longer_unsupported_end(lines, is_word & (support > 0.5), is_word),
-    ]
+    deficit = ((1 - support) * (1 - novelty) / (1 + _NULL_ODDS_WEIGHT * null_odds))[words]
+    support = support[words]
+    relative_positions = (words - is_word.starts[lines] + 0.5) / is_word.lengths[lines]
+    end_weights, start_weights = relative_positions**3, (1 - relative_positions) ** 3
+    values = support, deficit, deficit * end_weights, deficit * start_weights, None, end_weights, start_weights
+    *sums, counts, end_totals, start_totals = (np.bincount(lines, each, is_word.line_count) for each in values)
+    sums.append(np.minimum(_longer_unsupported_end(support > 0.5, word_starts), counts))
+    features = sums / np.maximum([counts, counts, end_totals, start_totals, counts], _TINY)
+    features[3] = np.maximum(features[2], features[3])
+    return features
 
 
-def _longer_unsupported_end(lines: Lines, is_supported: np.ndarray, is_word: np.ndarray) -> np.ndarray:
-    """Find the share of the words before the first supported one, or after the last, whichever is larger."""
-    totals = lines.sums(is_supported)
-    in_earlier_lines = np.cumsum(totals) - totals
-    so_far = np.cumsum(is_supported) - in_earlier_lines[lines.line_ids]  # supported tokens of the line, up to each
-    is_before_first, is_after_last = so_far == 0, (so_far == totals[lines.line_ids]) & ~is_supported
-    return np.maximum(_weighted_mean(lines, is_before_first, is_word), _weighted_mean(lines, is_after_last, is_word))
+def _longer_unsupported_end(is_supported: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Count each line's words before its first supported one, or after its last, whichever are more.
+
+    In a line with no supported word, the count runs on into the neighbouring lines.
+    """
+    supported = np.concatenate([[-1], is_supported.nonzero()[0], starts[-1:]])
+    following = supported.searchsorted(starts)  # for each start of a line, the next supported word
+    return np.maximum((supported[following] - starts)[:-1], (starts - 1 - supported[following - 1])[1:])
 
 
-def _shared_tokens(first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray]:
+def _shared_tokens(first: Batch, second: Batch) -> Sides:
     """Tell, for each token of each side, whether the other side of its pair has the same word."""
-    # Each token becomes one integer, with its pair in the high bits and its word's hash in the low ones.
-    first_ids, second_ids = (
-        batch.lines.line_ids << 32 | batch.vocabulary.keys[batch.lines.tokens, WORD] for batch in (first, second)
-    )
-    return np.isin(first_ids, second_ids), np.isin(second_ids, first_ids)
+    # Each token becomes one integer, with its pair in the high bits and its word's key in the low ones.
+    first_ids = first.lines.line_ids << 32 | first.traits["key"]
+    second_ids = second.lines.line_ids << 32 | second.traits["key"]
+    return count_among(first_ids, second_ids) > 0, count_among(second_ids, first_ids) > 0
 
 
-def _weighted_mean(lines: Lines, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    return lines.sums(values * weights) / np.maximum(lines.sums(weights), 1e-9)
+def count_among(ids: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Count how often each id occurs among the others."""
+    ascending = np.sort(others)
+    return ascending.searchsorted(ids, "right") - ascending.searchsorted(ids, "left")
 
 
-def _with_length_interactions(columns: list[np.ndarray], tokens: np.ndarray) -> np.ndarray:
+def _with_length_interactions(columns: Sequence[np.ndarray] | np.ndarray, tokens: np.ndarray) -> np.ndarray:
     """Stack 1 and the columns, then the same times sqrt(tokens / 10), as a long line is stronger evidence."""
-    plain = np.column_stack([np.ones(len(tokens)), *columns])
-    return np.hstack([plain, plain * np.sqrt(np.minimum(tokens, _MAX_EVIDENCE_TOKENS) / 10)[:, None]])
+    plain, scaled = features = np.empty((2, 1 + len(columns), len(tokens)))
+    plain[0], plain[1:] = 1, columns
+    np.multiply(plain, np.sqrt(np.minimum(tokens, _MAX_EVIDENCE_TOKENS) / 10), out=scaled)
+    return features.reshape(2 * len(plain), len(tokens)).T.copy()

@@ -45,6 +45,9 @@ def _prior_jumps() -> np.ndarray:
 # Jump weights have a row for each direction: the jumps from -MAX_JUMP to MAX_JUMP, and then a jump to anywhere.
 UNIFORM_JUMPS = np.array([[0] * JUMP_COUNT + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
 PRIOR_JUMPS = np.array([_prior_jumps()] * 2, np.float32)
+_FORWARD_AND_REVERSED = np.array(
+    [range(JUMP_COUNT + 1), [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
+)  # two orders of a row
 
 
 class Emissions(Protocol):
@@ -66,7 +69,7 @@ class LexicalModel(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The possible links of a batch."""
+    """The possible links of a batch, in the order of their first tokens."""
 
     places: np.ndarray  # of the shape (2, links): each link's index into each side's `Lines.tokens`
     agreement: np.ndarray  # the product of the two directions' posteriors
@@ -92,19 +95,24 @@ def decode(
     max_piece: int = _MAX_PIECE,
 ) -> Candidates:
     """Find the links whose agreement exceeds `min_agreement`. A long pair is cut along its diagonal."""
+    if _are_few_tokens(first, second, max_piece):
+        return _decode_whole(emissions, first, second, min_agreement)
     return _decode_pieces(emissions, _diagonal_pieces(first, second, max_piece), min_agreement)
 
 
-def decode_drifting(emissions: Emissions, first: Lines, second: Lines) -> Candidates:
+def decode_drifting(emissions: Emissions, first: Lines, second: Lines, min_agreement: float) -> Candidates:
     """Decode as `decode` does, but cut a long pair where its links lead. That reads such a pair about three times."""
-    pairs = np.column_stack([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths]).astype(np.int64)
+    if _are_few_tokens(first, second, _MAX_PIECE):
+        return _decode_whole(emissions, first, second, min_agreement)
+    pairs = _whole_pairs(first, second)
     is_long = np.maximum(first.lengths, second.lengths) > _MAX_PIECE
-    pieces = [
+    cut_pairs = [
         piece
         for pair in pairs[is_long]
         for piece in _pieces_along_links(emissions, starts=pair[::2], remaining=pair[1::2])
     ]
-    return _decode_pieces(emissions, _without_empty(np.vstack([pairs[~is_long], *pieces])), _MIN_AGREEMENT)
+    pieces = _without_empty(np.vstack([pairs[~is_long], *cut_pairs]))
+    return _decode_pieces(emissions, pieces[pieces[:, 0].argsort()], min_agreement)
 
 
 def count_jumps(partners: np.ndarray, lines: Lines) -> np.ndarray:
@@ -113,6 +121,16 @@ def count_jumps(partners: np.ndarray, lines: Lines) -> np.ndarray:
     is_within_line = np.diff(lines.line_ids[linked]) == 0
     jumps = np.diff(partners[linked])[is_within_line]
     return np.bincount(np.where(np.abs(jumps) <= MAX_JUMP, jumps + MAX_JUMP, JUMP_COUNT), minlength=JUMP_COUNT + 1)
+
+
+def _are_few_tokens(first: Lines, second: Lines, max_piece: int) -> bool:
+    """Tell whether a whole batch is no longer than one piece may be, so that it needs no cutting at all."""
+    return 0 < max(len(first.tokens), len(second.tokens)) <= max_piece
+
+
+def _whole_pairs(first: Lines, second: Lines) -> np.ndarray:
+    """Make one piece of each pair."""
+    return np.array([first.starts[:-1], first.lengths, second.starts[:-1], second.lengths], np.int64).T.copy()
 
 
 def _diagonal_pieces(first: Lines, second: Lines, max_piece: int) -> np.ndarray:
@@ -157,20 +175,32 @@ def _without_empty(pieces: np.ndarray) -> np.ndarray:
     return pieces[_cell_counts(pieces) > 0]
 
 
+def _decode_whole(emissions: Emissions, first: Lines, second: Lines, min_agreement: float) -> Candidates:
+    longest_side = max(len(first.tokens), len(second.tokens))
+    places, values = _agreed_links(emissions, _whole_pairs(first, second), longest_side, min_agreement)
+    return Candidates(places, values[0], values[1])
+
+
 def _decode_pieces(emissions: Emissions, pieces: np.ndarray, min_agreement: float) -> Candidates:
     longest_side = int(pieces[:, 1::2].max(initial=0))
+    links = [(np.empty((2, 0), np.int64), np.empty((2, 0), np.float32))]
+    for run in runs(_cell_counts(pieces), _CELLS_PER_CALL):
+        links.append(_agreed_links(emissions, pieces[run], longest_side, min_agreement))
+    places, values = map(np.hstack, zip(*links, strict=True))
+    return Candidates(places, *values)
+
+
+def _agreed_links(
+    emissions: Emissions, pieces: np.ndarray, longest_side: int, min_agreement: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Run the kernel once. Return the links' places, and a row each of their agreement and their exp_pmi."""
     width = longest_side + kernels.LANES
     # The kernel needs each direction's emissions and posteriors, and five rows for the forward-backward algorithm.
     work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * MAX_JUMP), np.float32)
-    reversed_jumps = emissions.jumps[:, [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
-    jumps = np.stack([emissions.jumps, reversed_jumps], axis=1).copy()
-    all_places, all_values = [np.empty((2, 0), np.int64)], [np.empty((2, 0), np.float32)]
-    for run in runs(_cell_counts(pieces), _CELLS_PER_CALL):
-        exp_pmi = emissions.exp_pmi(pieces[run])
-        places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((2, len(exp_pmi)), np.float32)
-        count = kernels.agreed_links(
-            pieces[run], exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
-        )
-        all_places.append(places[:, :count].copy())  # a copy frees the rest of the array
-        all_values.append(values[:, :count].copy())
-    return Candidates(np.hstack(all_places), *np.hstack(all_values))
+    jumps = emissions.jumps.take(_FORWARD_AND_REVERSED, axis=1)
+    exp_pmi = emissions.exp_pmi(pieces)
+    places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((2, len(exp_pmi)), np.float32)
+    count = kernels.agreed_links(
+        pieces, exp_pmi, *emissions.null_odds, jumps, np.float32(min_agreement), *work, places, values
+    )
+    return places[:, :count].copy(), values[:, :count].copy()  # A copy frees the rest of the array.

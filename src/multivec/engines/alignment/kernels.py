@@ -74,27 +74,30 @@ def table_exp_pmi(
 
     `starts`, `partners` and `counts` are the table in CSR form. `rows` has (token, first cell, second start, second
     length) for each token of the first side. It is sorted by stem and word, so that a row of the table is scattered
-    into `dense_counts` only once. A hash table would miss the cache at every cell.
+    into `dense_counts` only once. A hash table would miss the cache at every cell. `dense_counts` is all zeros, before
+    and after. It has a row for words and one for stems, since a short word's key may be that of another word's stem.
     """
     for row in range(len(rows)):
         i, cell, begin = rows[row, 0], rows[row, 1], rows[row, 2]
-        for level in range(2):  # WORD and STEM can share `dense_counts`, since their columns differ
+        for level in range(2):
             unit = first_ids[i, level]
-            previous = first_ids[rows[row - 1, 0], level] if row else unit
-            if row == 0 or unit != previous:
-                for entry in range(starts[previous], starts[previous + 1]):
-                    dense_counts[partners[entry]] = 0
+            if row == 0 or unit != first_ids[rows[row - 1, 0], level]:
                 for entry in range(starts[unit], starts[unit + 1]):
-                    dense_counts[partners[entry]] = counts[entry]
+                    dense_counts[level, partners[entry]] = counts[entry]
         word_scale, stem_scale = first_weights[i, WORD], first_weights[i, STEM]
         trust, novelty, stem_key = first_weights[i, WORD_TRUST], first_weights[i, NOVELTY], first_ids[i, STEM_KEY]
         base, slope = _FLOOR + novelty, _ONE + _BOTH_NOVEL * novelty
         for j in range(begin, begin + rows[row, 3]):
-            from_words = dense_counts[second_ids[j, WORD]] * word_scale * second_weights[j, WORD]
-            from_stems = dense_counts[second_ids[j, STEM]] + np.float32(stem_key == second_ids[j, STEM_KEY])
+            from_words = dense_counts[WORD, second_ids[j, WORD]] * word_scale * second_weights[j, WORD]
+            from_stems = dense_counts[STEM, second_ids[j, STEM]] + np.float32(stem_key == second_ids[j, STEM_KEY])
             from_stems *= stem_scale * second_weights[j, STEM] * (_ONE - trust * second_weights[j, WORD_TRUST])
             exp_pmi[cell] = from_words + from_stems + base + slope * second_weights[j, NOVELTY]
             cell += np.uint64(1)
+        for level in range(2):
+            unit = first_ids[i, level]
+            if row == len(rows) - 1 or unit != first_ids[rows[row + 1, 0], level]:
+                for entry in range(starts[unit], starts[unit + 1]):
+                    dense_counts[level, partners[entry]] = 0
 
 
 @routine
@@ -208,6 +211,8 @@ def agreed_links(
     first_emissions, second_emissions, first_posteriors, second_posteriors = grids[0], grids[1], grids[2], grids[3]
     for piece in range(len(pieces)):
         first, m, second, n = pieces[piece, 0], pieces[piece, 1], pieces[piece, 2], pieces[piece, 3]
+        if m * n == 0:
+            continue
         # A row has a column for the start and one for each token of the other side, rounded up to whole vectors.
         first_width, second_width = (n + LANES) & -LANES, (m + LANES) & -LANES
         for index in range(m * first_width):

@@ -16,13 +16,12 @@ Words back off to their stems, and stems to a constant:
 Two equal stems count as having one more link, which aligns names and numbers that the table lacks.
 """
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from multivec.base.text.lines import Lines, ranges
-from multivec.data.vectors.translation_table import TranslationTable
+from multivec.data.vectors.translation_table import TranslationTable, Units
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.kernels import NOVELTY, STEM_KEY, WORD_TRUST
@@ -36,10 +35,11 @@ _WORD_SHARE = 0.6  # the words' share of the exp_pmi of two frequent words; thei
 _PRIORS = {3: 1.5, 4: 2, 5: 3}
 _MAX_USUAL_LINK_RATE = 0.95  # keeps the average word's odds of a link finite
 _USUAL_NULL_ODDS = 0.07  # for a word that has a link as often as the average word
+_MANY_WORDS = 1000  # for this many, sorting their keys first makes a binary search much faster
+_IS_OF_STEM = np.isin(range(4), [STEM, NOVELTY])  # whether each of a word's weights is that of its stem
 
 
-@dataclass(frozen=True, eq=False)
-class WordParameters:
+class WordParameters(NamedTuple):
     """What the kernel needs to know of one side's words, in a row for each. kernels.py names the columns."""
 
     ids: np.ndarray  # uint32, with the columns WORD, STEM and STEM_KEY
@@ -52,11 +52,12 @@ class TableLexicon:
 
     def __init__(self, table: TranslationTable, discount: float = 0) -> None:
         self.jumps = np.array(table.jumps)
-        self.keys = [units.keys for units in table.units]
+        self.unit_counts = [len(units.keys) + 1 for units in table.units]  # An extra unit stands for all unknown ones.
         self._stem_length = table.stem_length
-        # One more unit, with no counts, stands for all that the table lacks.
-        self._occurrences = [np.append(np.maximum(units.seen - discount, 0), 0) for units in table.units]
-        self._link_totals = [np.append(np.maximum(units.linked - discount, 0), 0) for units in table.units]
+        prior = _PRIORS[table.stem_length]
+        self._keys = [np.append(units.keys, np.uint32(0)) for units in table.units]
+        self._parameters = [_unit_parameters(units, discount, prior) for units in table.units]
+        self.spare_rows: list[np.ndarray] = []  # rows of zeros for the kernel, which are slow to make for each pair
         counts = np.maximum(table.counts - discount, 0)
         sharpened = counts * counts / (counts + 1)  # shrinks small counts most, like variational Bayes's sparse prior
         self.links = (  # in CSR form, with an empty row for the extra unit
@@ -66,8 +67,8 @@ class TableLexicon:
         )
 
     def emissions(self, first: Batch, second: Batch) -> "TableEmissions":
-        first_words = self.parameters(0, first.vocabulary.keys_for(self._stem_length))
-        second_words = self.parameters(1, second.vocabulary.keys_for(self._stem_length))
+        first_words = self.parameters(0, first.vocabulary.keys(self._stem_length))
+        second_words = self.parameters(1, second.vocabulary.keys(self._stem_length))
         return TableEmissions(self, (first_words, second_words), first.lines, second.lines)
 
     def exp_pmi_between(self, first_words: list[str], second_words: list[str]) -> "sparse.csr_array":
@@ -77,7 +78,7 @@ class TableLexicon:
         first = self.parameters(0, word_keys(first_words, self._stem_length))
         second = self.parameters(1, word_keys(second_words, self._stem_length))
         starts, partners, counts = self.links
-        shape = len(self.keys[0]) + 1, len(self.keys[1]) + 1
+        shape = tuple(self.unit_counts)
         table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
         table.eliminate_zeros()
         words, stems = (table[first.ids[:-1, level]][:, second.ids[:-1, level]].tocoo() for level in (WORD, STEM))
@@ -88,33 +89,42 @@ class TableLexicon:
 
     def parameters(self, side: int, keys: np.ndarray) -> WordParameters:
         """Look up some words of one side, by the keys that `word_keys` gives them."""
-        units, prior = self._units(side, keys), _PRIORS[self._stem_length]
-        ids = np.column_stack([units, keys[:, STEM]]).astype(np.uint32)
+        units, (unit_weights, unit_null_odds) = self._units(side, keys), self._parameters[side]
+        ids = np.empty((len(keys), 3), np.uint32)
+        ids[:, :STEM_KEY], ids[:, STEM_KEY] = units, keys[:, STEM]
         ids[-1, STEM_KEY] = side  # The last row is for unknown tokens, whose stems must differ between the sides.
-
-        # Each token was counted twice, as a word and as a stem.
-        all_tokens, all_links = self._occurrences[side].sum() / 2 + 1, self._link_totals[side].sum() / 2 + 1
-        word_links, stem_links = self._link_totals[side][units].T
-        weights = np.empty((len(keys), 4), np.float32)
-        weights[:, WORD] = np.sqrt(_WORD_SHARE * all_links) / (word_links + prior)
-        weights[:, STEM] = np.sqrt(all_links) / (stem_links + prior)
-        weights[:, WORD_TRUST] = np.sqrt(_WORD_SHARE) * word_links / (word_links + prior)
-        weights[:, NOVELTY] = prior / (stem_links + prior)
-
-        # A word's null odds grow with its odds of having had no link, relative to the average word's.
-        occurrences = self._occurrences[side][units[:, WORD]]
-        usual_rate = min(all_links / all_tokens, _MAX_USUAL_LINK_RATE)
-        link_rate = (np.minimum(word_links, occurrences) + prior * usual_rate) / (occurrences + prior)
-        null_odds = _USUAL_NULL_ODDS * (1 - link_rate) / link_rate * usual_rate / (1 - usual_rate)
-        return WordParameters(ids, weights, null_odds.astype(np.float32))
+        both_levels = unit_weights.take(units, axis=0)
+        weights = np.where(_IS_OF_STEM, both_levels[:, STEM], both_levels[:, WORD])
+        return WordParameters(ids, weights, unit_null_odds.take(units[:, WORD]))
 
     def _units(self, side: int, keys: np.ndarray) -> np.ndarray:
         """Find each key's index among a side's units. A key that the table lacks gets the extra, last unit."""
-        distinct, inverse = np.unique(keys, return_inverse=True)  # a binary search is much faster for sorted keys
-        known = self.keys[side]
-        indices = np.searchsorted(known, distinct)
-        is_known = np.append(known, 0)[indices] == distinct  # An index may be one past the end.
-        return np.where(is_known, indices, len(known))[inverse].reshape(keys.shape)
+        known = self._keys[side]
+        if len(keys) < _MANY_WORDS:
+            indices = known[:-1].searchsorted(keys)
+        else:
+            distinct, inverse = np.unique(keys, return_inverse=True)
+            indices = known[:-1].searchsorted(distinct)[inverse].reshape(keys.shape)
+        indices[known.take(indices) != keys] = len(known) - 1
+        return indices
+
+
+def _unit_parameters(units: Units, discount: float, prior: float) -> tuple[np.ndarray, np.ndarray]:
+    """Compute the weights and the null odds of each unit, and then those of the extra unit, which has no counts."""
+    occurrences, links = (np.append(np.maximum(counts - discount, 0), 0) for counts in (units.seen, units.linked))
+    # Each token was counted twice, as a word and as a stem.
+    all_tokens, all_links = occurrences.sum() / 2 + 1, links.sum() / 2 + 1
+    weights = np.empty((len(links), 4), np.float32)
+    weights[:, WORD] = np.sqrt(_WORD_SHARE * all_links) / (links + prior)
+    weights[:, STEM] = np.sqrt(all_links) / (links + prior)
+    weights[:, WORD_TRUST] = np.sqrt(_WORD_SHARE) * links / (links + prior)
+    weights[:, NOVELTY] = prior / (links + prior)
+
+    # A word's null odds grow with its odds of having had no link, relative to the average word's.
+    usual_rate = min(all_links / all_tokens, _MAX_USUAL_LINK_RATE)
+    link_rate = (np.minimum(links, occurrences) + prior * usual_rate) / (occurrences + prior)
+    null_odds = _USUAL_NULL_ODDS * (1 - link_rate) / link_rate * usual_rate / (1 - usual_rate)
+    return weights, null_odds.astype(np.float32)
 
 
 class TableEmissions:
@@ -124,24 +134,25 @@ class TableEmissions:
         self, lexicon: TableLexicon, words: tuple[WordParameters, WordParameters], first: Lines, second: Lines
     ) -> None:
         self._lexicon = lexicon
-        self._ids = words[0].ids.take(first.tokens, axis=0), words[1].ids.take(second.tokens, axis=0)
-        self._weights = words[0].weights.take(first.tokens, axis=0), words[1].weights.take(second.tokens, axis=0)
+        self._first = words[0].ids.take(first.tokens, 0), words[0].weights.take(first.tokens, 0)
+        self._second = words[1].ids.take(second.tokens, 0), words[1].weights.take(second.tokens, 0)
         self.jumps = lexicon.jumps
-        self.null_odds = words[0].null_odds[first.tokens], words[1].null_odds[second.tokens]
-        self.novelty = self._weights[0][:, NOVELTY], self._weights[1][:, NOVELTY]
+        self.null_odds = words[0].null_odds.take(first.tokens), words[1].null_odds.take(second.tokens)
+        self.novelty = self._first[1][:, NOVELTY].copy(), self._second[1][:, NOVELTY].copy()
 
     def exp_pmi(self, pieces: np.ndarray) -> np.ndarray:
-        first_starts, first_lengths, _, second_lengths = pieces.T
+        lexicon, first_lengths = self._lexicon, pieces[:, 1]
         # The kernel takes a row of (token, first cell, second start, second length) for each token of the first side.
-        rows = np.repeat(pieces, first_lengths, axis=0)
-        rows[:, 0] = ranges(first_starts, first_lengths)
-        rows[:, 1] = np.cumsum(rows[:, 3]) - rows[:, 3]
-        ids = self._ids[0].take(rows[:, 0], axis=0).astype(np.uint64)
-        by_stem_and_word = np.argsort(ids[:, STEM] << np.uint64(32) | ids[:, WORD])
-        rows = rows.take(by_stem_and_word, axis=0).view(np.uint64)
-
-        first, second = zip(self._ids, self._weights, strict=True)
-        dense_counts = np.zeros(len(self._lexicon.keys[1]) + 1, np.float32)
-        exp_pmi = np.empty(first_lengths @ second_lengths, np.float32)
-        kernels.table_exp_pmi(rows, *first, *second, *self._lexicon.links, dense_counts, exp_pmi)
+        rows = pieces.repeat(first_lengths, 0)
+        cell_ends = rows[:, 3].cumsum()
+        rows[:, 0], rows[:, 1] = ranges(pieces[:, 0], first_lengths), cell_ends - rows[:, 3]
+        ids = self._first[0].take(rows[:, 0], 0).astype(np.int64)
+        rows = rows.take((ids[:, STEM] << 32 | ids[:, WORD]).argsort(), 0).view(np.uint64)
+        exp_pmi = np.empty(cell_ends[-1] if len(rows) else 0, np.float32)
+        try:
+            dense_counts = lexicon.spare_rows.pop()  # No other thread can have it now.
+        except IndexError:
+            dense_counts = np.zeros((2, lexicon.unit_counts[1]), np.float32)
+        kernels.table_exp_pmi(rows, *self._first, *self._second, *lexicon.links, dense_counts, exp_pmi)
+        lexicon.spare_rows.append(dense_counts)
         return exp_pmi

@@ -11,6 +11,7 @@ exponent is capped at _LOGIT_RANGE.
 
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,8 +74,9 @@ class VectorLexicon:
     def emissions(self, first: Batch, second: Batch) -> "VectorEmissions":
         return VectorEmissions(self._word_terms(0, first), self._word_terms(1, second), first.lines, second.lines)
 
+    @cached_property
     def scorer(self) -> NoiseModel:
-        """Make the classifier of pairs. There is no corpus to fit it on, so all models share its coefficients."""
+        """The classifier of pairs. There is no corpus to fit it on, so all models share its coefficients."""
         coefficients = {kind: np.array(row) for kind, row in json.loads(COEFFICIENTS.read_bytes()).items()}
         profiles = tuple(WordProfile.of(lookup.language.vocabulary) for lookup in self._lookups)
         return NoiseModel(profiles, None, coefficients)
@@ -83,7 +85,7 @@ class VectorLexicon:
         vectors, has_vector = centred_vectors(self._lookups[side], batch.vocabulary.words, self._centres[side])
         penalties = np.where(has_vector, self._scale / 2 * hubness(vectors, self._frequent[1 - side]), _LOGIT_RANGE)
         novelty = (~has_vector).astype(np.float32)
-        return _WordTerms(vectors * self._scale**0.5, penalties, novelty, batch.vocabulary.keys[:-1, STEM])
+        return _WordTerms(vectors * self._scale**0.5, penalties, novelty, batch.vocabulary.keys()[:-1, STEM])
 
 
 class VectorEmissions:

@@ -7,7 +7,7 @@ it. `benchmarks/alignment.py` measures the constants.
 
 from collections.abc import Iterator
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,10 @@ from multivec.data.io.sources import Opened
 from multivec.data.space import Space
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.hmm import LexicalModel, decode_drifting
-from multivec.engines.bitext.aligner import WordAligner
+from multivec.engines.bitext import link_kernels
+from multivec.engines.bitext.aligner import TokenizedBlock, WordAligner
 
 MIN_LINK_AGREEMENT = 0.1
-_FUNCTION_WORD_NULL_ODDS = 0.2  # a well-known word with higher odds of having no link counts as a function word
-_MIN_HEAD_CONFIDENCE = 0.85  # a function word is attached only to a link that is surer than this
-_ATTACHED_CONFIDENCE = 0.5  # the share of that link's confidence that it gets
-
-_AnyLink = TypeVar("_AnyLink")
 
 
 class WordLink(NamedTuple):
@@ -52,16 +48,13 @@ def align(space: Space, pairs: Opened) -> Iterator[list[tuple[int, int]]]:
 
     def align_block(*blocks: Block) -> list[list[tuple[int, int]]]:
         first, second = aligner.read(*blocks)
-        (i, j), _ = _token_links(lexicon, first.batch, second.batch)
-        first_words, second_words = first.word_positions(), second.word_positions()
-        is_kept = _represents_word(first.batch, first_words)[i] & _represents_word(second.batch, second_words)[j]
-        i, j = i[is_kept], j[is_kept]
-        # Each column is (line, word, word). Several links between tokens may give the same one.
-        links = np.stack([first.batch.lines.line_ids[i], *aligner.reordered([first_words[i], second_words[j]])])
-        links = links[:, np.lexsort(links[::-1])]  # lexsort sorts by its last row first.
-        is_distinct = np.diff(links, prepend=-1).any(axis=0)
-        lines, left, right = links[:, is_distinct]
-        return _by_line(list(zip(left.tolist(), right.tolist(), strict=True)), lines, first.batch.lines.line_count)
+        places, _, link_starts = _token_links(lexicon, first.batch, second.batch)
+        left, right = aligner.reordered([_word_positions(first)[places[0]], _word_positions(second)[places[1]]])
+        is_kept = (left | right) >= 0
+        links = list(zip(left[is_kept].tolist(), right[is_kept].tolist(), strict=True))
+        bounds = is_kept.nonzero()[0].searchsorted(link_starts).tolist()
+        # Several links between tokens may give the same one between words.
+        return [sorted(dict.fromkeys(links[start:end])) for start, end in pairwise(bounds)]
 
     return chain.from_iterable(aligner.stream(pairs.blocks, align_block))
 
@@ -75,7 +68,7 @@ def align_spans(space: Space, pairs: Opened) -> Iterator[list[WordLink]]:
         written = [TextBlock.of(block.raw_lines()) for block in blocks]
         texts = [block.text() for block in written]
         first, second = aligner.read(*written)
-        places, confidences = _token_links(lexicon, first.batch, second.batch)
+        places, confidences, link_starts = _token_links(lexicon, first.batch, second.batch)
         lines = first.batch.lines.line_ids[places[0]]
         spans = []
         for side, text, tokens in zip((first, second), texts, places, strict=True):
@@ -85,59 +78,32 @@ def align_spans(space: Space, pairs: Opened) -> Iterator[list[WordLink]]:
         order = np.lexsort([second_starts, first_starts, lines])
         columns = first_starts, first_ends, second_starts, second_ends, confidences
         links = list(map(WordLink, *(column[order].tolist() for column in columns)))
-        return _by_line(links, lines[order], first.batch.lines.line_count)
+        return [links[start:end] for start, end in pairwise(link_starts.tolist())]
 
     return chain.from_iterable(aligner.stream(pairs.blocks, align_block))
 
 
-def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray]:
-    """Return the two tokens of each link, in an array of the shape (2, links), and each link's confidence."""
+def _token_links(lexicon: LexicalModel, first: Batch, second: Batch) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the links' two tokens, in the shape (2, links), their confidences, and where each line's links start."""
     emissions = lexicon.emissions(first, second)
-    candidates = decode_drifting(emissions, first.lines, second.lines)
-    is_link = candidates.agreement > MIN_LINK_AGREEMENT
-    places, confidences = candidates.places[:, is_link], np.sqrt(candidates.agreement[is_link]).clip(max=1)
-
-    batches = first, second
-    is_unlinked_word = [batch.vocabulary.has_letter[batch.lines.tokens] for batch in batches]
-    is_unlinked_word[0][places[0]] = is_unlinked_word[1][places[1]] = False
-    all_places, all_confidences = [places], [confidences]
-    for side, other in ((0, 1), (1, 0)):
-        batch = batches[side]
-        is_function_word = emissions.null_odds[side] * (1 - emissions.novelty[side]) > _FUNCTION_WORD_NULL_ODDS
-        # A head is a linked token. A function word just before it may be attached to the head's first link.
-        heads, links = np.unique(places[side], return_index=True)
-        is_firm = batch.vocabulary.is_alphanumeric[batch.lines.tokens[heads]] & (
-            confidences[links] > _MIN_HEAD_CONFIDENCE
-        )
-        follows_function_word = _follows(is_unlinked_word[side] & is_function_word, batch)[heads]
-        # An unlinked word before the head's partner is probably the function word's own translation.
-        has_counterpart = _follows(is_unlinked_word[other], batches[other])[places[other, links]]
-        links = links[is_firm & follows_function_word & ~has_counterpart]
-        attached = places[:, links].copy()
-        attached[side] -= 1  # from the head to the function word
-        all_places.append(attached)
-        all_confidences.append(confidences[links] * _ATTACHED_CONFIDENCE)
-    return np.hstack(all_places), np.hstack(all_confidences)
+    candidates = decode_drifting(emissions, first.lines, second.lines, MIN_LINK_AGREEMENT)
+    most_links = len(candidates.agreement) + len(first.traits) + len(second.traits)
+    first_links, places = np.empty((2, most_links), np.int64), np.empty((2, most_links), np.int64)
+    confidences, link_starts = np.empty(most_links, np.float32), np.empty_like(first.lines.starts)
+    tokens = (
+        (first.traits, second.traits),
+        (first.lines.starts, second.lines.starts),
+        emissions.novelty,
+        emissions.null_odds,
+    )
+    count = link_kernels.attach_function_words(
+        candidates.places, candidates.agreement, *tokens, first_links, places, confidences, link_starts
+    )
+    return places[:, :count], confidences[:count], link_starts
 
 
-def _follows(is_marked: np.ndarray, batch: Batch) -> np.ndarray:
-    """Tell whether each token comes right after a marked token of its line."""
-    return np.roll(is_marked, 1) & (batch.lines.positions > 0)
-
-
-def _represents_word(batch: Batch, word_positions: np.ndarray) -> np.ndarray:
-    """Mark the tokens whose links count as links of their white-space-separated word.
-
-    Those are all but the punctuation attached to a word. Two linked full stops must not link the words before them.
-    """
-    is_meaningful = batch.vocabulary.is_alphanumeric[batch.lines.tokens]
-    starts_word = (np.diff(word_positions, prepend=-1) != 0) | (batch.lines.positions == 0)
-    word_numbers = np.cumsum(starts_word)
-    word_is_all_punctuation = np.bincount(word_numbers, is_meaningful)[word_numbers] == 0
-    return is_meaningful | word_is_all_punctuation
-
-
-def _by_line(links: list[_AnyLink], lines: np.ndarray, line_count: int) -> list[list[_AnyLink]]:
-    """Split links that are sorted by their `lines` into a list for each line."""
-    bounds = np.searchsorted(lines, np.arange(line_count + 1)).tolist()
-    return [links[start:end] for start, end in pairwise(bounds)]
+def _word_positions(read: TokenizedBlock) -> np.ndarray:
+    """Give each token its word's position in the line, or -1 if it is punctuation that is attached to a word."""
+    positions = np.empty(len(read.batch.traits), np.int64)
+    link_kernels.linkable_positions(read.batch.traits, read.token_counts, read.word_lines.starts, positions)
+    return positions

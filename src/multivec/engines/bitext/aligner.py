@@ -2,16 +2,19 @@
 
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from multivec.base.system.threads import in_order
 from multivec.base.text.block import Block, TextBlock
-from multivec.base.text.lines import Lines
-from multivec.base.text.scan import scan
-from multivec.base.text.tokenizers import Rules, locate
+from multivec.base.text.lines import Lines, starts_of
+from multivec.base.text.scan import expanded, scan
+from multivec.base.text.short_text import tokenize_short
+from multivec.base.text.tokenizers import Rules, locate, tokenize
 from multivec.data.space import Space
 from multivec.data.vectors.language_pair import LanguagePair
 from multivec.data.vectors.lookup import Lookup
@@ -22,6 +25,11 @@ from multivec.engines.alignment.vector_lexicon import VectorLexicon
 
 Result = TypeVar("Result")
 
+_SHORT_BLOCK = 1500  # A block with fewer characters is tokenised faster in lists than in arrays.
+_MARKER = "¶"  # This rare sign is a token by itself.
+# Each model's aligners, by the caller's two languages. They are kept for as long as the model.
+_aligners: WeakKeyDictionary[Space, dict[tuple[str, str], "WordAligner"]] = WeakKeyDictionary()
+
 
 class TokenizedBlock(NamedTuple):
     """A tokenised block of lines, which can trace each token back to the text.
@@ -30,41 +38,49 @@ class TokenizedBlock(NamedTuple):
     """
 
     batch: Batch  # the lines, as tokens
-    words: list[str]  # the distinct words
+    words: list[str]  # the words, each only once unless the block is short
     word_lines: Lines  # the lines, as indices into `words`
-    word_tokens: Lines  # a line for each distinct word, with its tokens
+    word_tokens: Lines  # a line for each of `words`, with its tokens
+    token_counts: np.ndarray  # for each word in the lines, its number of tokens
+    entries: np.ndarray  # for each token in the lines, its index in `word_tokens.tokens`
     rules: Rules
 
     @classmethod
     def of(cls, block: Block, rules: Rules) -> "TokenizedBlock":
         """Split the block at white space, and tokenise each distinct word once."""
+        if block.size < _SHORT_BLOCK:
+            return cls._of_short(block, rules)
         words, word_lines = scan(block, "spaces")
         if rules == "spaces":
             vocabulary, word_tokens = words, Lines(np.arange(len(words), dtype=np.int32), np.arange(len(words) + 1))
         else:
             vocabulary, word_tokens = scan(TextBlock.of(word.replace("\n", " ") for word in words), rules)
-        by_word = word_tokens.take(word_lines.tokens)
-        lines = Lines(by_word.tokens, by_word.starts[word_lines.starts])
-        return cls(Batch(BatchVocabulary(vocabulary), lines), words, word_lines, word_tokens, rules)
+        sizes, all_entries = word_tokens.lengths, np.arange(len(word_tokens.tokens), dtype=np.int32)
+        entries, starts = expanded(word_lines, word_tokens.starts, sizes, all_entries)
+        batch = Batch(BatchVocabulary(vocabulary), Lines(word_tokens.tokens.take(entries), starts))
+        return cls(batch, words, word_lines, word_tokens, sizes.take(word_lines.tokens), entries, rules)
 
-    def word_positions(self) -> np.ndarray:
-        """Give each token the position of its word within the line."""
-        return self._for_each_token(self.word_lines.positions)
+    @classmethod
+    def _of_short(cls, block: Block, rules: Rules) -> "TokenizedBlock":
+        """Work with lists, since each call of NumPy costs as much as a few words. A repeated word is listed again."""
+        lines = list(block.tokens("spaces"))
+        words = list(chain.from_iterable(lines))
+        by_word = _tokens_by_word(words, rules)
+        ids: dict[str, int] = {}
+        tokens = np.array([ids.setdefault(token, len(ids)) for word in by_word for token in word], np.int32)
+        token_starts, word_starts = starts_of(by_word), starts_of(lines)
+        word_lines, word_tokens = Lines(np.arange(len(words)), word_starts), Lines(tokens, token_starts)
+        batch = Batch(BatchVocabulary(list(ids)), Lines(tokens, token_starts[word_starts]))
+        token_counts = token_starts[1:] - token_starts[:-1]
+        return cls(batch, words, word_lines, word_tokens, token_counts, np.arange(len(tokens)), rules)
 
     def spans(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """Find the character offsets at which each token starts and ends in the block's text."""
         # UTF-32 gives an array item for each character. The added space lets the first word start like any other.
         is_space = np.strings.isspace(np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<U1"))
-        word_starts = self._for_each_token(np.flatnonzero(is_space[:-1] & ~is_space[1:]))
-        starts, ends = (
-            Lines(offsets, self.word_tokens.starts).take(self.word_lines.tokens).tokens
-            for offsets in self._offsets_in_words()
-        )
-        return word_starts + starts, word_starts + ends
-
-    def _for_each_token(self, for_each_word: np.ndarray) -> np.ndarray:
-        """Repeat the value of each word in the lines once for each of its tokens."""
-        return np.repeat(for_each_word, self.word_tokens.lengths[self.word_lines.tokens])
+        word_starts = np.flatnonzero(is_space[:-1] & ~is_space[1:]).repeat(self.token_counts)
+        starts, ends = self._offsets_in_words()
+        return word_starts + starts[self.entries], word_starts + ends[self.entries]
 
     def _offsets_in_words(self) -> tuple[np.ndarray, np.ndarray]:
         """Find where each token of `word_tokens` starts and ends within its word."""
@@ -88,6 +104,14 @@ class TokenizedBlock(NamedTuple):
         return starts, ends
 
 
+def _tokens_by_word(words: list[str], rules: Rules) -> list[list[str]]:
+    """Tokenise each word. If possible that is done in one call, with a marker between the words."""
+    if rules == "spaces":
+        return [[word] for word in words]
+    by_word = " ".join(tokenize_short(f" {_MARKER} ".join(words), rules)).split(_MARKER)
+    return list(map(str.split, by_word)) if len(by_word) == len(words) else [tokenize(word, rules) for word in words]
+
+
 @dataclass(frozen=True)
 class WordAligner:
     """What is needed to align two languages.
@@ -100,17 +124,33 @@ class WordAligner:
     rules: Sequence[Rules]  # each language's tokenizer
     swapped: bool = False  # whether the caller's order is the reverse
     lookups: Sequence[Lookup] = ()  # empty unless the aligner comes from a model
+    _lexicons: dict[float | None, Any] = field(default_factory=dict, repr=False)  # by discount, and None for vectors
 
     @classmethod
     def of(cls, space: Space, lang: str, to: str) -> "WordAligner":
         """Take a model's aligner. Without a stored pair the order is alphabetical, so both directions agree."""
-        swapped = (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang)
-        langs = (to, lang) if swapped else (lang, to)
-        lookups = [space.lookup(name) for name in langs]
-        return cls(space.pairs.get(langs), [lookup.rules for lookup in lookups], swapped, lookups)
+        aligners = _aligners.setdefault(space, {})
+        if (lang, to) not in aligners:
+            if (lang, to) not in space.pairs and ((to, lang) in space.pairs or to < lang):
+                aligner = replace(cls.of(space, to, lang), swapped=True)  # The two share their lexicons.
+            else:
+                lookups = [space.lookup(lang), space.lookup(to)]
+                aligner = cls(space.pairs.get((lang, to)), [lookup.rules for lookup in lookups], False, lookups)
+            aligners[lang, to] = aligner
+        return aligners[lang, to]
 
-    def lexicon(self) -> LexicalModel:
-        return TableLexicon(self.pair.table) if self.pair else VectorLexicon(self.lookups)
+    def lexicon(self, discount: float = 0) -> LexicalModel:
+        """Return the translation table's lexicon, or else that of the vectors. Each is built only once."""
+        if not self.pair:
+            return self.vector_lexicon()
+        if discount not in self._lexicons:
+            self._lexicons[discount] = TableLexicon(self.pair.table, discount)
+        return self._lexicons[discount]
+
+    def vector_lexicon(self) -> VectorLexicon:
+        if None not in self._lexicons:
+            self._lexicons[None] = VectorLexicon(self.lookups)
+        return self._lexicons[None]
 
     def reordered(self, sides: Sequence[Result]) -> tuple[Result, Result]:
         """Put two values from the caller's order into the aligner's, or back."""

@@ -10,7 +10,7 @@ If a quantity or a placeholder has definitely changed, the score is also multipl
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,11 +24,9 @@ from multivec.base.text.quantities import Mismatch, MismatchKind, compare_quanti
 from multivec.base.text.quantities.notation import notation_of
 from multivec.data.io.sources import Opened
 from multivec.data.space import Space
+from multivec.data.vectors.noise_model import NOISE_KINDS
 from multivec.engines.alignment.batch import Batch
 from multivec.engines.alignment.features import align_for_scoring, all_features
-from multivec.engines.alignment.hmm import LexicalModel
-from multivec.engines.alignment.table_lexicon import TableLexicon
-from multivec.engines.alignment.vector_lexicon import VectorLexicon
 from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.bitext.token_evidence import TokenEvidence, count_changed_names
 
@@ -43,7 +41,7 @@ SURE_FAULT_FACTOR = 0.3
 _MAX_TEMPLATE_WORDS = 6
 # This matches %5 and %2,5, but not the directives %1$s and %5d.
 _LEADING_PERCENT = re.compile(r"(?<![\d%])%(\d+(?:[.,]\d+)?)(?![\d$]|[.,]?\d*[A-Za-z]\b)")
-_TRANSLATION_ROW, _MISALIGNED_ROW = 0, 1  # of `Findings.probabilities`
+_SURELY_TRANSLATED, _SURELY_MISALIGNED, *_ = np.eye(1 + len(NOISE_KINDS))  # columns of `Findings.probabilities`
 
 
 class Findings(NamedTuple):
@@ -52,39 +50,40 @@ class Findings(NamedTuple):
     Attributes:
         probabilities: The noise model's probabilities, with a column for each pair. Row 0 is for a translation, and
             the other rows are for the `NOISE_KINDS`.
-        prior_odds: Each pair's odds of being noise, before its words were read.
+        priors: The probability of each kind of noise before the words were read, with a column for each pair.
         mismatches: For each pair, the ways in which its quantities differ.
         changed_placeholders: Whether each pair's placeholders or tags differ.
-        word_counts: The number of words in each pair's longer side.
-        rare_word_shares: The share of each pair's words that the scorer has hardly seen.
+        word_counts: The number of words in each pair, with a row for each side.
+        prose: Each side's texts, without their tags, placeholders and URLs.
         tokens: What the aligner found for each token of the two sides.
     """
 
     probabilities: np.ndarray
-    prior_odds: np.ndarray
+    priors: np.ndarray
     mismatches: list[list[Mismatch]]
     changed_placeholders: np.ndarray
     word_counts: np.ndarray
-    rare_word_shares: np.ndarray
+    prose: list[list[str]]
     tokens: tuple[TokenEvidence, TokenEvidence]
 
     @property
     def changed_numbers(self) -> np.ndarray:
         """Whether each side of a pair has a quantity that the other lacks."""
-        return self._has_mismatch(lambda mismatch: mismatch.kind is not MismatchKind.MISSING)
+        kinds = ([mismatch.kind for mismatch in mismatches] for mismatches in self.mismatches)
+        return np.array([any(kind is not MismatchKind.MISSING for kind in of_pair) for of_pair in kinds], bool)
 
     @property
     def scores(self) -> np.ndarray:
         """Each pair's score, by the formula at the top of this module."""
-        is_surely_changed = self._has_mismatch(lambda mismatch: mismatch.is_certain) | self.changed_placeholders
-        penalty = _MISMATCH_PENALTY * (self._has_mismatch(lambda _: True) | self.changed_placeholders)
-        penalty += _NAME_PENALTY * np.log1p(count_changed_names(*self.tokens))
+        penalties = _NAME_PENALTY * np.log1p(count_changed_names(*self.tokens))
+        factors = np.ones(len(penalties))
+        for row, is_changed in enumerate(self.changed_placeholders.tolist()):
+            if is_changed or self.mismatches[row]:
+                penalties[row] += _MISMATCH_PENALTY
+                if is_changed or any(mismatch.is_certain for mismatch in self.mismatches[row]):
+                    factors[row] = SURE_FAULT_FACTOR
         translation, noise = self.probabilities[0], self.probabilities[1:].sum(axis=0)
-        probability = translation / (translation + noise * np.exp(penalty))
-        return np.where(is_surely_changed, SURE_FAULT_FACTOR * probability, probability)
-
-    def _has_mismatch(self, counts: Callable[[Mismatch], bool]) -> np.ndarray:
-        return np.array([any(map(counts, pair_mismatches)) for pair_mismatches in self.mismatches], bool)
+        return factors * (translation / (translation + noise * np.exp(penalties)))
 
 
 def check_noise(noise: float | None) -> None:
@@ -112,13 +111,11 @@ class PairScorer:
         check_noise(noise)
         self.aligner, self.has_table = aligner, bool(aligner.pair and aligner.pair.scorer)
         self.langs = [lookup.lang for lookup in aligner.lookups] or list(langs)
-        self.lexicon: LexicalModel
         if aligner.pair and aligner.pair.scorer:
             # Taking one off each count approximates leave-one-out, for pairs that were trained on.
-            self.lexicon, self.noise_model = TableLexicon(aligner.pair.table, discount=1), aligner.pair.scorer
+            self.lexicon, self.noise_model = aligner.lexicon(discount=1), aligner.pair.scorer
         else:
-            self.lexicon = vectors = VectorLexicon(aligner.lookups)
-            self.noise_model = vectors.scorer()
+            self.lexicon, self.noise_model = aligner.vector_lexicon(), aligner.vector_lexicon().scorer
         self._noise, self._crawl_prior = noise, crawl_prior
 
     def warn_if_weak(self, langs: tuple[str, ...]) -> None:
@@ -137,45 +134,38 @@ class PairScorer:
     def findings(self, *blocks: Block) -> Findings:
         """Examine two blocks, which are in the aligner's order."""
         lines = [block.lines() for block in blocks]
-        pairs = [self._with_trailing_percent_signs(pair) for pair in zip(*lines, strict=True)]
-        reads = self.aligner.read(*(block.edited(masked) for block in blocks))
-        first, second = (read.batch for read in reads)
+        masked_blocks = [block.edited(masked) for block in blocks]
+        reads = self.aligner.read(*masked_blocks)
+        first, second = reads[0].batch, reads[1].batch
         longer_lengths = np.maximum(first.lines.lengths, second.lines.lengths)
         is_like_a_crawl = self._have_new_words(first, second) & self._crawl_prior
         priors = self.noise_model.priors(is_like_a_crawl, longer_lengths, self._noise)
         aligned = align_for_scoring(self.lexicon, first, second)
-        probabilities = self.noise_model.probabilities(
-            all_features(self.lexicon, self.noise_model, first, second, aligned), priors
-        )
-        one, other = (TokenEvidence(read, aligned, side) for side, read in enumerate(reads))
+        features = all_features(self.lexicon, self.noise_model, first, second, aligned)
+        probabilities = self.noise_model.probabilities(features, priors)
+        one, other = TokenEvidence(reads[0], aligned, 0), TokenEvidence(reads[1], aligned, 1)
+        word_counts = np.array([one.lines.sums(one.is_word), other.lines.sums(other.is_word)])
 
-        word_counts = np.array([side.lines.sums(side.is_word) for side in (one, other)])
-        changed_placeholders = np.array([placeholders_differ(*pair) for pair in pairs], bool)
-        is_setting = np.array([are_one_setting(*pair) for pair in pairs], bool)  # such as calendar:week_start:0
-        is_template = _are_templates(pairs, word_counts) & ~changed_placeholders
-        has_empty_side = np.array([not all(map(str.strip, pair)) for pair in pairs], bool)
-        has_only_codes = (first.lines.lengths == 0) | (second.lines.lengths == 0)
-        has_words = word_counts.any(axis=0)
-        # A pair with no words to judge passes, unless one side is empty or has only codes where the other has words.
-        is_wrong = has_empty_side | (has_only_codes & has_words & ~is_template)
-        _make_certain(probabilities, ~has_words | is_template | is_setting, _TRANSLATION_ROW)
-        _make_certain(probabilities, is_wrong, _MISALIGNED_ROW)
-
-        mismatches = [
-            [] if setting else compare_quantities(masked(pair[0]), masked(pair[1]), self.langs)
-            for pair, setting in zip(pairs, is_setting, strict=True)
-        ]
-        rare_word_shares = self._count_rare_words(first, second) / word_counts.sum(axis=0).clip(min=1)
-        prior_odds = priors.sum(axis=0) / (1 - priors.sum(axis=0))
-        return Findings(
-            probabilities,
-            prior_odds,
-            mismatches,
-            changed_placeholders,
-            word_counts.max(axis=0),
-            rare_word_shares,
-            (one, other),
-        )
+        prose = [block.lines() for block in masked_blocks]
+        changed_placeholders, mismatches = [], []
+        for row, counts in enumerate(word_counts.T.tolist()):
+            written = lines[0][row], lines[1][row]
+            pair = self._with_trailing_percent_signs(written)
+            is_masked = pair == written and not any(block.is_tokenized for block in blocks)
+            texts = (prose[0][row], prose[1][row]) if is_masked else (masked(pair[0]), masked(pair[1]))
+            is_setting = are_one_setting(*pair)  # such as calendar:week_start:0
+            changed_placeholders.append(placeholders_differ(*pair))
+            mismatches.append([] if is_setting else compare_quantities(*texts, self.langs))
+            if is_setting or not all(counts):
+                is_template = _is_template(pair, counts) and not changed_placeholders[row]
+                has_only_codes = not (first.lines.lengths[row] and second.lines.lengths[row])
+                # A pair with no words to judge passes, unless one side is empty, or has only codes and the other words.
+                if not all(map(str.strip, pair)) or (has_only_codes and any(counts) and not is_template):
+                    probabilities[:, row] = _SURELY_MISALIGNED
+                elif is_setting or is_template or not any(counts):
+                    probabilities[:, row] = _SURELY_TRANSLATED
+        are_changed = np.array(changed_placeholders, bool)
+        return Findings(probabilities, priors, mismatches, are_changed, word_counts, prose, (one, other))
 
     def _with_trailing_percent_signs(self, pair: tuple[str, ...]) -> tuple[str, ...]:
         """Rewrite the Turkish percentage %5 as 5%, unless the other side shows that it is a placeholder."""
@@ -186,37 +176,21 @@ class PairScorer:
                 texts[side] = _LEADING_PERCENT.sub(r"\1%", text)
         return tuple(texts)
 
-    def _count_rare_words(self, *sides: Batch) -> np.ndarray:
-        counts = []
-        for side, profile in zip(sides, self.noise_model.profiles, strict=True):
-            has_rank = np.isfinite(profile.rank(side.vocabulary.words))  # Only frequent words have one.
-            is_rare = ~has_rank & side.vocabulary.has_letter
-            counts.append(side.lines.sums(is_rare[side.lines.tokens]))
-        return np.sum(counts, axis=0)
-
-    def _have_new_words(self, *sides: Batch) -> np.ndarray:
+    def _have_new_words(self, first: Batch, second: Batch) -> np.ndarray:
         """Tell for each pair whether it has a word that the training pairs lack, and so is from another corpus."""
         if not (pair := self.aligner.pair):
-            return np.ones(sides[0].lines.line_count, bool)
-        is_new = np.zeros(sides[0].lines.line_count, bool)
-        for number, side in enumerate(sides):
-            word_hashes = side.vocabulary.keys[:-1, 0]  # without the stems' column and the row for the token -1
-            is_new_word = pair.table.lacks(number, word_hashes) & side.vocabulary.has_letter
-            is_new |= side.lines.any(is_new_word[side.lines.tokens])
-        return is_new
+            return np.ones(first.lines.line_count, bool)
+        have_new_words = np.zeros(first.lines.line_count, bool)
+        for side, batch in enumerate((first, second)):
+            is_new_word = pair.table.lacks(side, batch.vocabulary.traits["key"]) & batch.vocabulary.has_letter
+            have_new_words[batch.lines.line_ids[is_new_word.take(batch.lines.tokens)]] = True
+        return have_new_words
 
 
-def _make_certain(probabilities: np.ndarray, is_chosen: np.ndarray, row: int) -> None:
-    probabilities[:, is_chosen] = 0
-    probabilities[row, is_chosen] = 1
-
-
-def _are_templates(pairs: list[tuple[str, ...]], word_counts: np.ndarray) -> np.ndarray:
-    """Find the pairs in which one side has only placeholders, as "%s, %s" does. The other may need a few words."""
-    is_template = ~word_counts.all(axis=0) & (word_counts.max(axis=0) <= _MAX_TEMPLATE_WORDS)
-    for row in np.flatnonzero(is_template).tolist():
-        is_template[row] = any(not code.startswith("<") for code in placeholders(pairs[row][0]))
-    return is_template
+def _is_template(pair: tuple[str, ...], word_counts: list[float]) -> bool:
+    """Tell whether one side has only placeholders, as "%s, %s" does. The other may need a few words."""
+    has_few_words = not all(word_counts) and max(word_counts) <= _MAX_TEMPLATE_WORDS
+    return has_few_words and any(not code.startswith("<") for code in placeholders(pair[0]))
 
 
 def score(space: Space, pairs: Opened, noise: float | None = None) -> Iterator[float]:

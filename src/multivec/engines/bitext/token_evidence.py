@@ -3,14 +3,14 @@
 A token's *support* runs from 0, without a link, to 1, with a sure link between two words of high PMI.
 """
 
-import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from multivec.base.text.lines import Lines
-from multivec.engines.alignment.features import ScoringAlignment
+from multivec.base.text.tokenizers import has_letter_or_digit
+from multivec.engines.alignment.features import ScoringAlignment, count_among
 from multivec.engines.bitext.aligner import TokenizedBlock
 
 # These were set on the development memories of benchmarks/cleaning.py.
@@ -19,6 +19,7 @@ _MIN_TRANSLATED_SUPPORT = 0.4  # A token with this much is translated.
 _MIN_AGREEMENT = 0.1  # A link needs this product of the two directions' posteriors.
 _NEIGHBOUR_DISTANCE = 2  # A token this many positions from another, or fewer, is its neighbour.
 _TYPICAL_NULL_ODDS = 0.28  # A word with these odds of the aligner's null link is linked half of the time.
+_SENTENCE_ENDS = (".", "!", "?", ":")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +47,9 @@ class TokenEvidence:
         start, end = self.lines.starts[line : line + 2]
         return (start + np.flatnonzero(among[start:end])).tolist()
 
-    @cached_property
+    @property
     def is_word(self) -> np.ndarray:
-        return self.read.batch.vocabulary.has_letter[self.lines.tokens]
+        return self.read.batch.traits["has_letter"]
 
     @cached_property
     def is_unlinked(self) -> np.ndarray:
@@ -101,22 +102,23 @@ class TokenEvidence:
 
 def capitalised_within_sentences(read: TokenizedBlock) -> np.ndarray:
     """Tell for each token whether it is written with a capital that does not merely begin a sentence."""
-    tokens, word_tokens = read.batch.vocabulary.words, read.word_tokens
+    tokens, word_lines = read.batch.vocabulary.words, read.word_lines
+    token_ids, starts = read.word_tokens.tokens.tolist(), read.word_tokens.starts.tolist()
     # Tokens may be lower-cased, so look for each one's capital in the word as it was written.
-    has_capital = np.zeros(len(word_tokens.tokens), bool)
+    has_capital = np.zeros(len(token_ids), bool)
     for number, word in enumerate(read.words):
         if word != word.lower():
-            for index in range(*word_tokens.starts[number : number + 2]):
-                token = tokens[word_tokens.tokens[index]]
-                starts_with_cased_letter = token[0].upper() != token[0].lower()
-                has_capital[index] = len(token) > 1 and starts_with_cased_letter and token[0].upper() in word
-    ends_sentence = np.array([word[-1] in ".!?:" or not any(map(str.isalnum, word)) for word in read.words], bool)
-    word_lines = read.word_lines
-    follows_sentence_end = np.roll(ends_sentence[word_lines.tokens], 1)
-    begins_sentence = (word_lines.positions == 0) | follows_sentence_end
-    # This has a "line" for each word of the text, which holds the flags of that word's tokens.
-    by_token = Lines(has_capital, word_tokens.starts).take(word_lines.tokens)
-    return by_token.tokens & ~begins_sentence[by_token.line_ids]
+            for entry in range(starts[number], starts[number + 1]):
+                token = tokens[token_ids[entry]]
+                capital = token[0].upper()
+                has_capital[entry] = len(token) > 1 and capital != token[0].lower() and capital in word
+    ends_sentence = [
+        not word.isalnum() and (word.endswith(_SENTENCE_ENDS) or not has_letter_or_digit(word)) for word in read.words
+    ]
+    begins_sentence = np.empty(len(word_lines.tokens) + 1, bool)  # for each word in the lines, and one past the last
+    begins_sentence[1:] = np.array(ends_sentence, bool).take(word_lines.tokens)
+    begins_sentence[word_lines.starts] = True
+    return has_capital.take(read.entries) & ~begins_sentence[:-1].repeat(read.token_counts)
 
 
 def count_changed_names(first: TokenEvidence, second: TokenEvidence) -> np.ndarray:
@@ -125,18 +127,17 @@ def count_changed_names(first: TokenEvidence, second: TokenEvidence) -> np.ndarr
     The count is the smaller of the two sides' numbers of untranslated capitalised words. It is taken for each script
     apart, because the aligner cannot link a rare name with its transliteration.
     """
-    scripts = [np.array([_script_of(word) for word in side.words], str) for side in (first, second)]
-    changed = np.zeros(first.lines.line_count)
-    for script in {*scripts[0]} & {*scripts[1]}:
-        changed += np.minimum(
-            *(
-                side.lines.sums(~side.is_translated & side.is_capitalised & (word_scripts == script)[side.lines.tokens])
-                for side, word_scripts in zip((first, second), scripts, strict=True)
-            )
-        )
-    return changed
+    names = _untranslated_names(first)
+    if not len(names):
+        return np.zeros(first.lines.line_count)
+    # The nth name of a line and script is exchanged if the other side has n such names.
+    earlier_names = np.arange(len(names)) - names.searchsorted(names)
+    is_exchanged = earlier_names < count_among(names, _untranslated_names(second))
+    return np.bincount(names >> 32, is_exchanged, first.lines.line_count)
 
 
-def _script_of(word: str) -> str:
-    """Return the first word of the first character's Unicode name, such as "LATIN" or "CYRILLIC"."""
-    return "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
+def _untranslated_names(side: TokenEvidence) -> np.ndarray:
+    """List them in ascending order, each as an integer with its line in the high bits and its script in the low."""
+    names = (side.lines.line_ids << 32 | side.read.batch.traits["script"])[side.is_capitalised & ~side.is_translated]
+    names.sort()
+    return names

@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from multivec.base.errors import InputError
 from multivec.base.text.block import TextBlock
-from multivec.base.text.languages import match_language
+from multivec.base.text.languages import UNNAMED_PAIR, match_language
+from multivec.data.io.blocks import pair_blocks
+from multivec.data.io.shortcuts import without_shortcuts
 from multivec.data.io.sources import Opened, Parallel, Text, as_text
 from multivec.data.space import Space
 from multivec.engines.language_choice.guessing import check_languages, guess_input_language, infer_direction
@@ -45,11 +48,17 @@ def open_pairs(space: Space, pairs: Any, lang: str | None, to: str | None, recor
             f"give the pairs as one argument, Parallel(first, second) for two files or lists, or [(a, b)] for two "
             f"texts; the next is lang, one of {', '.join(space.languages)}"
         )
-    corpus = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
     sides_to_read = None
     if (lang and to) or ((lang or to) and len(space.languages) <= 2):
         implied = choose_direction(space, lang, to)
         sides_to_read = lang or implied.lang, to or implied.to  # as the user spelt them, since a file may have en-GB
+    if type(pairs) is list and pairs and type(pairs[0]) is tuple and not records:
+        # These pairs need only be packed. Setting up a `Parallel` would take a third of the time of aligning one.
+        blocks = without_shortcuts(pair_blocks(pairs, "spaces"))
+        heads = next(blocks)
+        labels = sides_to_read or (() if space.languages.keys().isdisjoint(UNNAMED_PAIR) else UNNAMED_PAIR)
+        return Opened("the given pairs", infer_direction(space, lang, to, labels, (), heads), chain([heads], blocks))
+    corpus = pairs if isinstance(pairs, Parallel) else Parallel(pairs)
     heads, opened = corpus.open("spaces", sides_to_read, tuple(space.languages), records).peek()
     return replace(opened, langs=infer_direction(space, lang, to, opened.langs, corpus.name_langs, heads))
 

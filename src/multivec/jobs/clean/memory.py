@@ -35,6 +35,7 @@ class ScoredBlock:
     prose: Sequence[list[str]]  # the same, also without tags, placeholders and URLs
     findings: Findings
     tokens: Sequence[TokenEvidence]  # each side's tokens, with their links
+    rare_word_shares: np.ndarray  # the share of each pair's words that the scorer has hardly seen
 
     def __len__(self) -> int:
         return len(self.records)
@@ -70,8 +71,13 @@ class Memory:
         reordered = self.scorer.aligner.reordered
         findings = self.scorer.findings(*reordered(block.sides))
         lines = [side.lines() for side in block.sides]
-        prose = [side.edited(masked).lines() for side in block.sides]
-        return ScoredBlock(block.records, lines, prose, findings, reordered(findings.tokens))
+        tokens = reordered(findings.tokens)
+        rare_words = np.zeros(len(block.records))
+        for side, evidence in enumerate(tokens):
+            is_rare = np.isinf(self.ranks(side, evidence.words))
+            rare_words += evidence.lines.sums(is_rare[evidence.lines.tokens] & evidence.is_word)
+        rare_word_shares = rare_words / findings.word_counts.sum(axis=0).clip(min=1)
+        return ScoredBlock(block.records, lines, reordered(findings.prose), findings, tokens, rare_word_shares)
 
     def tokenize(self, side: int, lines: Sequence[str]) -> TokenizedBlock:
         rules = self.scorer.aligner.reordered(self.scorer.aligner.rules)[side]

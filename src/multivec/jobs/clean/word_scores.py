@@ -37,9 +37,10 @@ class WordScores:
         odds[_COPIED] = 0
         odds[:, block.is_copy | (block.hashes == 0).any(axis=0)] = 0
         self._blocks["odds"].append(odds.T.astype(np.float32))
-        self._blocks["prior_odds"].append(block.findings.prior_odds.astype(np.float32))
-        self._blocks["words"].append(block.findings.word_counts.astype(np.float32))
-        self._blocks["unfamiliar"].append(block.findings.rare_word_shares.astype(np.float32))
+        prior = block.findings.priors.sum(axis=0)
+        self._blocks["prior_odds"].append((prior / (1 - prior)).astype(np.float32))
+        self._blocks["words"].append(block.findings.word_counts.max(axis=0).astype(np.float32))
+        self._blocks["unfamiliar"].append(block.rare_word_shares.astype(np.float32))
         self._blocks["hashes"].append(block.hashes.T)
 
     @cached_property
