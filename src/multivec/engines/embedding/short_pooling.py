@@ -1,8 +1,9 @@
 """Average the vectors of one short text's words in one call of compiled code.
 
 The kernel finds each word's vector as `Lookup.find_tokens` does, and pools the vectors with the code that pools a
-batch. It finds words and n-grams among their sorted hashes. A *directory* says where the hashes with each value of the
-highest bits start, so that a search takes only a step or two.
+batch. It finds words and n-grams among their sorted hashes, and takes words with the same 64-bit hash to be equal. The
+range of the hashes is cut into as many equal parts as there are hashes. A *directory* says at which index each part
+starts, so that a search takes only a step or two.
 """
 
 import threading
