@@ -83,13 +83,6 @@ def test_a_wrong_language_is_reported(cipher_model):
         cipher_model.embed([text], second)
 
 
-def test_one_pair_of_texts_alone(model):
-    firsts, seconds = ["The doggish cat.", "a dog\nsleeps"], ["A red dog-3", "the cat"]
-    assert list(map(model.similarity, firsts, seconds)) == model.similarity(firsts, seconds).tolist()
-    with pytest.warns(UserWarning, match="1 of 2 texts had no known word"):
-        assert model.similarity("the dog", ". .") == 0
-
-
 @pytest.mark.parametrize(("shortest", "longest"), [(0, 2), (1, 1), (3, 6)])
 def test_ngrams_in_buckets_as_fasttext_has_them(make_space, shortest, longest):
     buckets = Storage(np.random.default_rng(0).standard_normal((50, 4), np.float32))

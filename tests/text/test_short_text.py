@@ -4,7 +4,8 @@ import random
 
 import pytest
 
-from multivec.base.text.short_text import ALPHABETIC, ASCII, MAX_CHARACTERS, PUNCTUATION, ShortText, tokenize_short
+from multivec.base.text.character_table import ALPHABETIC, ASCII, PUNCTUATION
+from multivec.base.text.short_text import MAX_CHARACTERS, ShortText, tokenize_short
 from multivec.base.text.tokenizers import is_punctuation, tokenize
 
 COMMON = "aI1жЖ  '-/:#_.&;\n"

@@ -94,6 +94,11 @@ class WordTable:
         return Words(self._data[: begins[-1] + PADDING], begins[:-1], begins[1:] - 1)
 
     @property
+    def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The last three arguments of `slot_of`."""
+        return self._slots, self._data, self._begins
+
+    @property
     def spelling_bytes(self) -> int:
         """The memory that the words' bytes take."""
         return int(self._begins[self.size])
@@ -120,7 +125,7 @@ class WordTable:
         return ids
 
     def _intern(self, words: Words, ids: np.ndarray, first: int, *, add: bool) -> int:
-        done, self.size = _intern(*words, ids, first, add, self._slots, self._data, self._begins, self.size)
+        done, self.size = _intern(*words, ids, first, add, *self.arrays, self.size)
         return done
 
     def _rebuild(self, capacity: int) -> None:
@@ -176,6 +181,22 @@ def _equal(data: np.ndarray, begin: int, other: np.ndarray, other_begin: int, le
             return True
 
 
+@inlined
+def slot_of(
+    data: np.ndarray, begin: int, length: int, slots: np.ndarray, table_data: np.ndarray, table_begins: np.ndarray
+) -> np.uint64:
+    """Find the slot that holds a word's id, or else the free slot where it belongs."""
+    slot_mask = _u(len(slots) - 1)
+    slot = hash_bytes(data, begin, length) & slot_mask
+    while slots[slot] >= 0:
+        start = table_begins[_u(slots[slot])]
+        same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1  # with the line feed
+        if same_length and _equal(data, begin, table_data, start, length):
+            break
+        slot = (slot + _u(1)) & slot_mask
+    return slot
+
+
 @kernel
 def _hash_all(data: np.ndarray, begins: np.ndarray, ends: np.ndarray, hashes: np.ndarray) -> None:
     for i in range(len(begins)):
@@ -200,17 +221,10 @@ def _intern(
     Returns:
         The index at which it stopped, which is early if the table is full, and the table's new size.
     """
-    slot_mask = _u(len(slots) - 1)
     for i in range(first, len(begins)):
         begin = begins[_u(i)]
         length = ends[_u(i)] - begin
-        slot = hash_bytes(data, begin, length) & slot_mask
-        while slots[slot] >= 0:
-            start = table_begins[_u(slots[slot])]
-            same_length = table_begins[_u(slots[slot] + 1)] - start == length + 1  # with the line feed
-            if same_length and _equal(data, begin, table_data, start, length):
-                break
-            slot = (slot + _u(1)) & slot_mask
+        slot = slot_of(data, begin, length, slots, table_data, table_begins)
         if add and slots[slot] < 0:
             start = table_begins[size]
             if size == len(table_begins) - 1 or start + length + 1 + PADDING > len(table_data):

@@ -1,9 +1,8 @@
 """Average the vectors of one short text's words in one call of compiled code.
 
-The kernel finds each word's vector as `Lookup.find_tokens` does, and pools the vectors with the code that pools a
-batch. It finds words and n-grams among their sorted hashes, and takes words with the same 64-bit hash to be equal. The
-range of the hashes is cut into as many equal parts as there are hashes. A *directory* says at which index each part
-starts, so that a search takes only a step or two.
+The kernel does for one text what `Lookup.find_tokens` and `pool` do for a batch. It is put together from the routines
+that intern words, hash n-grams and pool vectors. Only the search among the n-grams' sorted hashes is its own. Their
+range is cut into as many equal parts as there are hashes, and a *directory* says at which index each part starts.
 """
 
 import threading
@@ -13,9 +12,10 @@ import numpy as np
 
 from multivec.base.simd.arithmetic import prefetch
 from multivec.base.system.compiler import inlined, integer, kernel
-from multivec.base.text.interning import Words, hash_bytes
+from multivec.base.text.character_table import ALPHABETIC, ALPHANUMERIC, ASCII, PUNCTUATION
+from multivec.base.text.interning import Words, WordTable, slot_of
 from multivec.base.text.lines import read_only
-from multivec.base.text.short_text import ALPHABETIC, ALPHANUMERIC, ASCII, PUNCTUATION, TOKENS, ShortText
+from multivec.base.text.short_text import TOKENS, ShortText
 from multivec.data.vectors.lookup import Lookup
 from multivec.data.vectors.ngram_kernels import write_ngram_hashes
 from multivec.data.vectors.pooling import directions_of, write_mean
@@ -87,15 +87,14 @@ def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
     if not language.vectors.is_plain:
         return None
     rows, statistics = language.vocabulary.rows, language.statistics
-    hashes = Words.of(list(rows)).hashes()
-    order = hashes.argsort()
     if subwords and subwords.index.size and subwords.vectors.is_plain:
         ngrams, ngram_vectors = subwords.index, subwords.vectors[:]
     else:
         ngrams, ngram_vectors = NgramIndex(size=0, shortest=1, longest=0), language.vectors[:0]
     ngram_hashes = read_only(np.empty(0, np.uint32) if ngrams.hashes is None else ngrams.hashes)
     return (
-        *(hashes[order], _directory(hashes[order]), np.fromiter(rows.values(), np.int32, len(rows))[order]),
+        *WordTable.of(Words.of(list(rows))).arrays,
+        np.array([*rows.values(), -1], np.int32),  # each id's row. A free slot holds the id -1.
         read_only(language.vectors[:]),
         statistics.weights(np.append(np.arange(len(language.vectors)), -1), method),
         directions_of(statistics.common if method == "sif" else None),
@@ -106,15 +105,15 @@ def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
 
 def _directory(hashes: np.ndarray) -> np.ndarray:
     """Cut the range of sorted hashes into equal parts, and give the index at which each starts, and then the end."""
-    parts, high_bits = max(len(hashes), 1), hashes >> 8 * hashes.itemsize - 32
-    sizes = np.bincount((high_bits * _u(parts) >> _u(32)).astype(np.int64), minlength=parts)
+    parts = max(len(hashes), 1)
+    sizes = np.bincount((hashes * _u(parts) >> _u(32)).astype(np.int64), minlength=parts)
     return np.append(0, sizes.cumsum()).astype(np.uint32)
 
 
 @inlined
-def _find(wanted: np.uint64, high_bits: np.uint64, hashes: np.ndarray, directory: np.ndarray) -> int:
-    """Give the index of a hash, or -1. `high_bits` are its highest 32, which say in which part it lies."""
-    part = high_bits * _u(len(directory) - 1) >> _u(32)
+def _find(wanted: np.uint64, hashes: np.ndarray, directory: np.ndarray) -> int:
+    """Give the index of a hash, or -1."""
+    part = wanted * _u(len(directory) - 1) >> _u(32)
     for at in range(directory[part], directory[part + _u(1)]):
         if hashes[_u(at)] == wanted:
             return integer(at)
@@ -135,7 +134,7 @@ def _write_ngram_mean(
     count = 0
     for at in range(len(ngrams)):  # Each hash is replaced by its row. fastText's n-grams have no list of hashes.
         ngram = _u(ngrams[at])
-        row = _find(ngram, ngram, hashes, directory) if len(hashes) else integer(ngram % _u(len(vectors)))
+        row = _find(ngram, hashes, directory) if len(hashes) else integer(ngram % _u(len(vectors)))
         _prefetch_row(vectors, row)
         ngrams[_u(count)] = row
         count += row >= 0
@@ -159,8 +158,9 @@ def _pool_words(
     data: np.ndarray,
     ends: np.ndarray,
     traits: np.ndarray,
-    word_hashes: np.ndarray,
-    word_directory: np.ndarray,
+    slots: np.ndarray,
+    table_data: np.ndarray,
+    table_begins: np.ndarray,
     word_rows: np.ndarray,
     word_vectors: np.ndarray,
     word_weights: np.ndarray,
@@ -181,11 +181,9 @@ def _pool_words(
     """Do the work of `ShortPooler.pool`. The arguments from `ngrams` on are work space, and `mean` gets the result."""
     begin = 0
     for word in range(count):  # All rows are found before any is read, so that the waits for memory overlap.
-        word_hash = hash_bytes(data, begin, ends[word] - begin)
-        index = _find(word_hash, word_hash >> _u(32), word_hashes, word_directory)
-        if index < 0 and traits[word] & needed_traits != needed_traits:
+        rows[word] = word_rows[slots[slot_of(data, begin, ends[word] - begin, slots, table_data, table_begins)]]
+        if rows[word] < 0 and traits[word] & needed_traits != needed_traits:
             return False
-        rows[word] = word_rows[index] if index >= 0 else -1
         _prefetch_row(word_vectors, rows[word])
         begin = ends[word] + 1
 

@@ -5,16 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from multivec.base.checks import is_one_string
 from multivec.base.errors import InputError
 from multivec.base.system.threads import in_order
 from multivec.base.text.block import Block, TextBlock, TokenBlock
 from multivec.base.text.tokenizers import tokenize
 from multivec.data.space import Space
-from multivec.data.vectors.storage import cosine, row_cosines, unit
+from multivec.data.vectors.storage import row_cosines, unit
 from multivec.engines.embedding.methods import choose_method
 from multivec.engines.embedding.reading import read_words
-from multivec.engines.embedding.short import short_embedder
 from multivec.engines.embedding.texts import count_zero_vectors, embedder, warn_of_zero_vectors
 from multivec.engines.embedding.word_order import WordSequence, positional_similarity, soft_word_error_rate
 
@@ -36,11 +34,6 @@ def similarities(
     other_methods = ("infer", "ngram", "wer")
     method = choose_method(space, lang, method, other_methods)
     choose_method(space, to, method, other_methods)  # The second language must support it too.
-    if method not in ("ngram", "wer") and is_one_string(firsts) and is_one_string(seconds):
-        first = short_embedder(space, lang, method).embed(firsts[0].replace("\n", " "))
-        second = short_embedder(space, to, method).embed(seconds[0].replace("\n", " "))
-        warn_of_zero_vectors((not first.any()) + (not second.any()), 2)
-        return np.array([cosine(first[0], second[0])], np.float32)
     make_comparer = _word_order_comparer if method in ("ngram", "wer") else _cosine_comparer
     compare = make_comparer(space, lang, to, method)
     batch_size = _INFER_BATCH_PAIRS if method == "infer" else _BATCH_PAIRS

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from multivec.base.system.compiler import light_kernel
-from multivec.base.text.short_text import MAX_BYTES, MAX_CHARACTERS, PUNCTUATION, TOKENS, ShortText
+from multivec.base.text.character_table import PUNCTUATION
+from multivec.base.text.short_text import MAX_BYTES, MAX_CHARACTERS, TOKENS, ShortText
 from multivec.base.text.tokenizers import Rules
 from multivec.jobs.classify.constants import MIN_KNOWN_NGRAM_SHARE
 from multivec.jobs.classify.feature_kernels import find_word_features, gather_features
