@@ -59,6 +59,7 @@ def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarr
         return table.words, tokens, _line_starts(lines)
     pieces, starts = cut(preprocess(block.text(), rules), rules)
     ids = table.add(pieces)
+    del pieces  # Its arrays reserve 16 bytes for each byte of the block.
     return _tokenize_pieces(table.words, ids, starts, rules)
 
 
