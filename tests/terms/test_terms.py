@@ -371,12 +371,26 @@ def test_a_translation_that_mostly_belongs_to_another_term_scores_low():
     assert sheet.count == footer.count == 4 and sheet.score < 0.1 and footer.score == 4 / 6
 
 
-def test_a_large_corpus_is_sampled_but_keeps_the_terms_that_are_asked_for(monkeypatch):
-    monkeypatch.setattr(constants, "MAX_PAIRS", 200)
+@pytest.mark.parametrize(("limit", "value"), [("MAX_PAIRS", 200), ("MAX_CHARACTERS", 8000)])
+def test_a_large_corpus_is_sampled_but_keeps_the_terms_that_are_asked_for(monkeypatch, limit, value):
+    monkeypatch.setattr(constants, limit, value)
     pairs = [*memory(), ("Footer", "Fußzeile")]
     footer, page = multivec.terms(pairs, words=["footer", "page"], progress=False)
     assert footer.translation == footer.example_translation == "Fußzeile" and "Seite" in page.example_translation
     assert page.count < 0.8 * sum(target.count("Seite") for _, target in pairs)
+
+
+def test_a_sample_keeps_a_term_that_is_also_part_of_a_common_word(monkeypatch):
+    monkeypatch.setattr(constants, "MAX_PAIRS", 200)
+    monkeypatch.setattr(constants, "PAIRS_PER_REQUESTED_TERM", 5)
+    [age] = multivec.terms([*memory(), ("Age", "Alter")], words=["age"], progress=False)
+    assert (age.translation, age.count) == ("Alter", 1)
+
+
+def test_terms_are_the_same_when_they_are_built_in_runs(monkeypatch):
+    whole = multivec.terms(memory(), progress=False)
+    monkeypatch.setattr("multivec.jobs.terms.entries._MIN_RUN_SPANS", 1)
+    assert multivec.terms(memory(), progress=False) == whole
 
 
 def test_a_small_memory_lists_no_function_words():

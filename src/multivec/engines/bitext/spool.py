@@ -33,6 +33,7 @@ class SpooledPairs:
     def __init__(self, pairs: Opened) -> None:
         """Read all the pairs, which must have been opened with `records=True`."""
         self.name, self.langs, self.count = pairs.name, pairs.langs, 0
+        self.characters = 0  # of both sides
         self._file = ScratchFile(scratch_folder(None))
         self._extents: list[tuple[int, int]] = []  # each block's offset and size in bytes
         with progress.task("Reading", None, "pairs") as task:
@@ -49,6 +50,7 @@ class SpooledPairs:
         # A record's first field is its texts, which are replaced by the lines as they were written.
         fields = [(texts, *record[1:]) for texts, record in zip(written, islice(records, len(written)), strict=True)]
         texts = [side.text() for side in sides]
+        self.characters += sum(map(len, texts))
         data = np.frombuffer(json.dumps([texts, fields]).encode(), np.uint8)
         self._extents.append((self._file.size, len(data)))
         self._file.append(data)

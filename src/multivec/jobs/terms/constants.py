@@ -17,8 +17,9 @@ SETTLED_COUNT = 5  # from this count on, a share or a comparison can be trusted
 SURE_COUNT = 10  # what occurs this often is no accident, whatever its share
 MAX_SAMPLES = 500  # the occurrences of a term among which its form, its spelling and its example are chosen
 
-# The pairs that are read (sampling.py). These two bound the memory use.
+# The pairs that are read (sampling.py). These bound the memory use.
 MAX_PAIRS = 1_000_000
+MAX_CHARACTERS = 200_000_000  # of both sides; a million pairs of short sentences have fewer
 PAIRS_PER_REQUESTED_TERM = 100
 
 # Lemmas (dictionaries.py and lemmas.py)

@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.base.text.lines import runs
 from multivec.jobs.terms import constants
 from multivec.jobs.terms.boundaries import Occurrences
 from multivec.jobs.terms.spans import Spans, extract_translations, ngrams, stand_alone
 from multivec.jobs.terms.token_classes import TaggedSide
+
+_MIN_RUN_SPANS = 200_000
+_MAX_RUNS = 6  # Each run also makes some passes over all the tokens, so there are few.
 
 
 class TermTranslation(NamedTuple):
@@ -91,6 +95,16 @@ def build_entries(
     spans: Spans, term_ids: np.ndarray, source: TaggedSide, target: TaggedSide, min_count: int
 ) -> Iterator[tuple[int, TermEntry]]:
     """Yield the id and the entry of each term that is translated `min_count` times. The spans are sorted by term."""
+    # The work takes far more memory than the spans do, so it is done for one run of terms at a time.
+    run_size = max(_MIN_RUN_SPANS, len(term_ids) // _MAX_RUNS)
+    for terms in runs(np.bincount(term_ids), run_size):
+        run = slice(*np.searchsorted(term_ids, [terms.start, terms.stop]))
+        yield from _build_run(Spans(spans.starts[run], spans.ends[run]), term_ids[run], source, target, min_count)
+
+
+def _build_run(
+    spans: Spans, term_ids: np.ndarray, source: TaggedSide, target: TaggedSide, min_count: int
+) -> Iterator[tuple[int, TermEntry]]:
     translated, translations = extract_translations(spans, source, target)
     occurrences = Occurrences(spans.take(translated), term_ids[translated], source, target)
     translations = occurrences.extend(translations)

@@ -34,7 +34,8 @@ class Term(NamedTuple):
     Attributes:
         term: The term, in its base form.
         translation: The translation, in its base form if that is known.
-        count: How often the term has this translation, in any inflected form.
+        count: How often the term has this translation, in any inflected form. A very large corpus is sampled, and
+            this is the count in the sample.
         score: How sure the row is, from 0 to 1. It is `count / (occurrences + 2)`, where `occurrences` is how often
             the term occurs, or how often the translation does if that is more.
         example: A text of the first side that has the term.

@@ -38,10 +38,10 @@ def select_terms(source: TaggedSide, target: TaggedSide, min_count: int) -> list
             is_kept = ~is_fragment[term_ids]
             spans, term_ids = spans.take(is_kept), term_ids[is_kept]
         for term_id, entry in build_entries(spans, term_ids, source, target, min_count):
-            entries[entry.words] = entry
+            entries[entry.words] = _without_rare_translations(entry)
             entry = _without_partial_translations(entry, entries)
             if entry.translations and not is_fragment[term_id]:
-                candidates.append(entry)
+                candidates.append(_without_rare_translations(entry))
 
     expects_compound = _often_has_compounds(candidates)
 
@@ -99,6 +99,13 @@ def _are_fragments(term_ids: np.ndarray, neighbours: tuple[np.ndarray, np.ndarra
         pairs, counts = np.unique((term_ids << 32 | words)[words != _NO_WORD], return_counts=True)
         np.maximum.at(commonest_neighbour, pairs >> 32, counts)
     return commonest_neighbour >= np.maximum(constants.ALL_BUT_ALWAYS * frequencies, 2)
+
+
+def _without_rare_translations(entry: TermEntry) -> TermEntry:
+    """Keep the best translation and those that recur. The others are never listed, and would take much memory."""
+    best, *others = entry.translations
+    recurring = [translation for translation in others if translation.frequency >= constants.MIN_RECURRENCES]
+    return entry._replace(translations=[best, *recurring])
 
 
 def _without_partial_translations(entry: TermEntry, entries: _EntriesByWords) -> TermEntry:
