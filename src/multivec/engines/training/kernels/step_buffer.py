@@ -20,6 +20,11 @@ INPUTS = 1  # their input rows
 OUTPUTS = 2  # their output rows
 PREDICTIONS = 3  # the predictions that `loss` is summed over
 
+# A ring of negative samples begins with these two entries.
+POSITION = 0  # where the next step's samples begin; it keeps growing, and is taken modulo the ring's size
+DRAWN_UNTIL = 1  # the position of the first step whose fresh samples have not been drawn yet
+RING_HEADER = 2
+
 # A DBOW step predicts this many consecutive words, which share their negative samples. Other steps predict one.
 WORDS_TOGETHER = 3
 # Where negative samples are reused, each one serves this many steps.
@@ -118,7 +123,7 @@ def new_step_buffer(
 def new_negative_ring(buffer: StepBuffer) -> np.ndarray:
     """Allocate a ring buffer for the addresses of one language's recent negative samples.
 
-    The ring's length is a power of two. One more entry follows it, and holds the current position in the ring.
+    The ring's size is a power of two, not counting its header.
     """
     length = max(_RING_SIZE, 1 << buffer.negative.bit_length())
-    return unshared_zeros(length + 1, np.int64)
+    return unshared_zeros(RING_HEADER + length, np.int64)

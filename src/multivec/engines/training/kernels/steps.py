@@ -17,7 +17,16 @@ from multivec.base.text.lines import Lines
 from multivec.data.vectors.tree import paths
 from multivec.engines.training.kernels.copies import RowCopies, fill_copies, locate
 from multivec.engines.training.kernels.sampling import alias_table, draw_word, next_random
-from multivec.engines.training.kernels.step_buffer import INPUTS, OUTPUTS, PREDICTIONS, STEPS, StepBuffer
+from multivec.engines.training.kernels.step_buffer import (
+    DRAWN_UNTIL,
+    INPUTS,
+    OUTPUTS,
+    POSITION,
+    PREDICTIONS,
+    RING_HEADER,
+    STEPS,
+    StepBuffer,
+)
 from multivec.engines.training.kernels.update import call_function
 
 
@@ -51,8 +60,34 @@ class StepCursor(NamedTuple):
     random: np.uint64
 
 
+@routine
+def reset_ring(buffer: StepBuffer, copies: RowCopies, outputs: OutputTables, ring: np.ndarray) -> None:
+    """Forget a ring's samples. If samples are reused, fill it with new ones, which stand for those of earlier steps."""
+    ring[POSITION] = ring[DRAWN_UNTIL] = 0
+    for entry in range(RING_HEADER, len(ring) if buffer.fresh_negatives < buffer.negative else 0):
+        buffer.random[0] = next_random(buffer.random[0])
+        ring[entry] = _draw_negative(copies, outputs, buffer.random[0])
+
+
+@routine
+def _draw_one_lap(
+    ring: np.ndarray, copies: RowCopies, outputs: OutputTables, stride: int, fresh: int, state: np.uint64
+) -> np.uint64:
+    """Draw the fresh samples of as many steps as the ring has room for, and return the new random state.
+
+    A draw misses the cache twice. In a short loop, the processor waits for many draws at once.
+    """
+    size, position = len(ring) - RING_HEADER, ring[POSITION]
+    ring[DRAWN_UNTIL] = position + size // stride * stride
+    for first in range(position, ring[DRAWN_UNTIL], stride):
+        for entry in range(first, first + fresh):
+            state = next_random(state)
+            ring[np.uint64(RING_HEADER + (entry & size - 1))] = _draw_negative(copies, outputs, state)
+    return state
+
+
 @inlined
-def draw_negative(copies: RowCopies, outputs: OutputTables, state: np.uint64) -> int:
+def _draw_negative(copies: RowCopies, outputs: OutputTables, state: np.uint64) -> int:
     """Draw a negative sample, and return the address of its output row."""
     return locate(copies, outputs.first_row + draw_word(outputs.negatives, state))
 
@@ -146,15 +181,13 @@ def finish_step(
                 node = locate(copies, outputs.first_node + (node_and_turn >> 1))
                 output_end = _add_output(buffer, output_end, node, real(2 * (node_and_turn & 1) - 1))
 
-    # Add the negative samples. The first are drawn into the ring, and the others are left there from earlier steps.
-    mask = len(ring) - 2  # The ring's size is mask + 1, a power of two. The entry after it holds the position.
-    position = ring[np.uint64(mask + 1)]
-    ring[np.uint64(mask + 1)] = position + (buffer.negative | 1)  # An odd stride reaches every position.
+    # Add the negative samples. The first are fresh, and the others are left in the ring from earlier steps.
+    position, stride = ring[POSITION], buffer.negative | 1  # An odd stride reaches every entry.
+    if position == ring[DRAWN_UNTIL]:
+        state = _draw_one_lap(ring, copies, outputs, stride, buffer.fresh_negatives, state)
+    ring[POSITION], mask = position + stride, len(ring) - RING_HEADER - 1
     for index in range(buffer.negative):
-        if index < buffer.fresh_negatives:
-            state = next_random(state)
-            ring[np.uint64((position + index) & mask)] = draw_negative(copies, outputs, state)
-        sample = ring[np.uint64((position + index) & mask)]
+        sample = ring[np.uint64(RING_HEADER + ((position + index) & mask))]
         # A sample repels once for each predicted word, but not for the last one if it is that very word.
         output_end = _add_output(buffer, output_end, sample, real((sample == positive) - len(words)))
 

@@ -23,7 +23,7 @@ from multivec.engines.training.kernels.objectives import (
 )
 from multivec.engines.training.kernels.sampling import high_bits, next_random
 from multivec.engines.training.kernels.step_buffer import StepBuffer
-from multivec.engines.training.kernels.steps import draw_negative, run_steps
+from multivec.engines.training.kernels.steps import reset_ring, run_steps
 from multivec.engines.training.kernels.update import call_function
 
 # A long line is trained in spans of this many words, each just after its words were recomposed from their n-grams.
@@ -102,13 +102,8 @@ def walk(
     has_documents, line_count = objectives.dm or dbow is not None, len(sides[0].lines.starts) - 1
     random = buffer.random
 
-    # If negative samples are reused, fill each side's ring buffer of recent samples before the first step.
-    for side_index in range(1 + paired if buffer.fresh_negatives < buffer.negative else 0):
-        side = sides[side_index]
-        for index in range(len(side.negative_ring) - 1):
-            random[0] = next_random(random[0])
-            side.negative_ring[index] = draw_negative(copies, side.outputs, random[0])
-        side.negative_ring[-1] = 0  # The last entry is the current position in the ring.
+    for side_index in range(1 + paired):
+        reset_ring(buffer, copies, sides[side_index].outputs, sides[side_index].negative_ring)
 
     batch_count, batch_number, batch_start = (line_count + BATCH_SIZE - 1) // BATCH_SIZE, 1, 0
     for line in range(line_count):
@@ -168,6 +163,7 @@ def infer(
     for line in range(len(documents)):
         document = integer(documents.ctypes.data) + line * copies.row_bytes
         buffer.random[0] = 1
+        reset_ring(buffer, copies, side.outputs, side.negative_ring)
         for learning_rate in learning_rates:
             size = subsample(side, line, flag(True), copies, buffer.random)
             words, context = side.kept.words[:size], side.kept.rows[:size]
