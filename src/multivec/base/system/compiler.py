@@ -21,7 +21,7 @@ from numba.core.ccallback import CFunc
 
 from multivec.base.system import progress
 from multivec.base.system.kernel_cache import KernelCache, source_fingerprint
-from multivec.base.system.lean import Lean, Light
+from multivec.base.system.lean import Generated, Lean, Light
 from multivec.base.system.signals import signals_deferred
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -77,9 +77,9 @@ def spliced(function: Function) -> Function:
 
 
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
-    """Compile a function that kernels call through its `address`."""
+    """Compile a function of generated vector instructions, which kernels call through its `address`."""
     compiled = CFunc(
-        function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False}, Light
+        function, (signature.args, signature.return_type), {}, {"error_model": "numpy", "_nrt": False}, Generated
     )
     _cached(compiled, function).compile()
     return compiled

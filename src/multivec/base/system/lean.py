@@ -45,8 +45,6 @@ class _RoutineLibrary(_UnoptimisedLibrary):
 class _KernelLibrary(_UnoptimisedLibrary):
     """The library of a kernel. The kernel is optimised once, together with everything that it calls."""
 
-    thorough = True  # whether LLVM optimises fully
-
     def add_llvm_module(self, module: Any) -> None:
         for function in module.functions:
             # The wrapper that Python calls is left unoptimised. It only unpacks the arguments, but it is by far the
@@ -60,15 +58,35 @@ class _KernelLibrary(_UnoptimisedLibrary):
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:
                 function.linkage = llvm.Linkage.internal  # this lets LLVM drop unused arguments and copies
-        options = {} if self.thorough else {"opt": 1, "loop_vectorize": False, "slp_vectorize": False}
-        passes, builder = self._codegen._module_pass_manager(**options)
+        passes, builder = self._passes()
         passes.run(self._final_module, builder)
+
+    def _passes(self) -> tuple[Any, Any]:
+        """Return LLVM's pass manager, and the pass builder that it runs with."""
+        return self._codegen._module_pass_manager()
 
 
 class _LightKernelLibrary(_KernelLibrary):
-    """The library of a kernel that is optimised at level 1, without LLVM's vectorisers."""
+    """The library of a kernel that is optimised at level 1. Its loops are neither vectorised nor unrolled."""
 
-    thorough = False
+    def _passes(self) -> tuple[Any, Any]:
+        options = llvm.create_pipeline_tuning_options(speed_level=1)
+        options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        return builder.getModulePassManager(), builder
+
+
+class _GeneratedLibrary(_LightKernelLibrary):
+    """The library of a function that `base/simd` generates. It is optimised already, so a few passes tidy it up."""
+
+    def _passes(self) -> tuple[Any, Any]:
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_sroa_pass()  # This moves variables into registers.
+        passes.add_simplify_cfg_pass()
+        passes.add_loop_rotate_pass()
+        passes.add_instruction_combine_pass()
+        passes.add_simplify_cfg_pass()
+        return passes, super()._passes()[1]
 
 
 class Lean(Compiler):
@@ -102,3 +120,9 @@ class Light(Lean):
     """The pipeline for code that LLVM need not vectorise. Full optimising takes twice as long and gains nothing."""
 
     kernel_library = _LightKernelLibrary
+
+
+class Generated(Lean):
+    """The pipeline for a function whose whole body is generated vector instructions."""
+
+    kernel_library = _GeneratedLibrary

@@ -9,6 +9,7 @@ import numpy as np
 
 from multivec.base.simd.arithmetic import combine, prefetch_to_write
 from multivec.base.system.compiler import inlined, routine
+from multivec.base.system.references import by_reference
 from multivec.engines.training.kernels.copies import RowCopies, fill_copies
 from multivec.engines.training.kernels.step_buffer import unshared_zeros
 
@@ -18,6 +19,7 @@ _BATCH_SIZE = 1024
 _ADDITIONS_AHEAD = 24
 
 
+@by_reference
 class AdditionQueue(NamedTuple):
     """Queued operations `target = target_factor * target + source_factor * source`, in three entries each."""
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import copy, prefetch, prefetch_to_write
-from multivec.base.system.compiler import inlined
+from multivec.base.system.compiler import inlined, integer
+from multivec.base.system.references import by_reference
 
 # These two values of `RowCopies.slots` mark a row that has no copy.
 SHARED = -1  # The row is trained in place.
@@ -24,6 +25,7 @@ FILLED = 1  # the last slot that the row's values have been copied into
 ROWS_AHEAD = 6
 
 
+@by_reference
 class RowCopies(NamedTuple):
     """The index of one worker's copies. `PrivateRows` owns the memory behind it."""
 
@@ -44,6 +46,12 @@ def locate(copies: RowCopies, row: int) -> int:
         slot = copies.slots[row] = copies.last[USED] = copies.last[USED] + 1
         copies.rows[slot] = row
     return (copies.private if slot > 0 else copies.shared) + (slot if slot > 0 else row) * copies.row_bytes
+
+
+@inlined
+def prefetch_slot(copies: RowCopies, row: int) -> None:
+    """Start to load what `locate` will read for a row."""
+    prefetch(integer(copies.slots.ctypes.data) + 4 * row, integer(4))
 
 
 @inlined

@@ -16,7 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.base.simd.arithmetic import prefetch
 from multivec.base.system.compiler import integer, light_kernel, real, routine
+from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines
 from multivec.engines.training.kernels.additions import (
     AdditionQueue,
@@ -24,9 +26,10 @@ from multivec.engines.training.kernels.additions import (
     run_additions,
     run_additions_if_full,
 )
-from multivec.engines.training.kernels.copies import RowCopies, locate
+from multivec.engines.training.kernels.copies import RowCopies, locate, prefetch_slot
 
 
+@by_reference
 class InputTables(NamedTuple):
     """Where one language's input vectors are, and what they are composed of."""
 
@@ -67,6 +70,11 @@ def recompose_word(queue: AdditionQueue, copies: RowCopies, inputs: InputTables,
     composed = locate(copies, inputs.first_composed + word)
     residual = locate(copies, inputs.first_residual + word)
     start, end = inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]
+
+    for index in range(start, end):
+        ngram = integer(inputs.ngrams.tokens[np.uint64(index)])
+        prefetch_slot(copies, ngram)
+        prefetch(integer(inputs.shares.ctypes.data) + 4 * ngram, integer(4))
 
     queue_addition(queue, change, zero, row, one, row)  # change = row
     queue_addition(queue, change, one, composed, -one, composed)  # change -= composed

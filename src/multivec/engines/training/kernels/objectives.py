@@ -17,8 +17,9 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.system.compiler import inlined, integer, routine
+from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines, read_only
-from multivec.engines.training.kernels.copies import RowCopies, locate
+from multivec.engines.training.kernels.copies import RowCopies, locate, prefetch_slot
 from multivec.engines.training.kernels.inputs import InputTables
 from multivec.engines.training.kernels.sampling import high_bits, next_random
 from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER, StepBuffer
@@ -36,6 +37,7 @@ from multivec.engines.training.kernels.steps import (
 NO_LINKS = read_only(np.empty(0, np.int32))
 
 
+@by_reference
 class SubsampledLine(NamedTuple):
     """Room for the words of one line that survive subsampling.
 
@@ -54,6 +56,7 @@ class SubsampledLine(NamedTuple):
         return cls(*(np.empty(size, dtype) for dtype in (np.int32, np.int64, np.int32, np.int32)))
 
 
+@by_reference
 class SideState(NamedTuple):
     """One language's side of a piece of the corpus, with its tables and a worker's scratch memory for it."""
 
@@ -89,6 +92,7 @@ def subsample(side: SideState, line: int, never_empty: bool, copies: RowCopies, 
     kept.ranks[len(tokens)] = size
     for index in range(size):
         kept.rows[index] = locate(copies, side.inputs.first_row + kept.words[index])
+        prefetch_slot(copies, side.outputs.first_row + kept.words[index])
         kept.centres[index] = 2 * index + 1
     random[0] = state
     return size

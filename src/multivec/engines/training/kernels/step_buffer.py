@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import stride_of
+from multivec.base.system.references import by_reference
 from multivec.data.settings import MAX_WINDOW
 from multivec.engines.training.kernels.update import compile_update
 from multivec.engines.training.kernels.update_shape import ERROR_FLOATS, STEPS_AHEAD, TILES_AHEAD, UpdateShape
@@ -37,6 +38,7 @@ _MIN_STEPS = 8
 _MAX_STEPS = 512
 
 
+@by_reference
 class StepBuffer(NamedTuple):
     """One worker's queued steps, with the settings and the state that it needs to queue more."""
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from multivec.base.simd.arithmetic import copy
 from multivec.base.system.compiler import inlined, integer, real, routine, spliced
+from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.tree import paths
 from multivec.engines.training.kernels.copies import RowCopies, fill_copies, locate
@@ -30,6 +31,7 @@ from multivec.engines.training.kernels.step_buffer import (
 from multivec.engines.training.kernels.update import call_function
 
 
+@by_reference
 class OutputTables(NamedTuple):
     """Where one language's output vectors are, and how to choose those that predict a word."""
 
@@ -64,32 +66,32 @@ class StepCursor(NamedTuple):
 def reset_ring(buffer: StepBuffer, copies: RowCopies, outputs: OutputTables, ring: np.ndarray) -> None:
     """Forget a ring's samples. If samples are reused, fill it with new ones, which stand for those of earlier steps."""
     ring[POSITION] = ring[DRAWN_UNTIL] = 0
-    for entry in range(RING_HEADER, len(ring) if buffer.fresh_negatives < buffer.negative else 0):
-        buffer.random[0] = next_random(buffer.random[0])
-        ring[entry] = _draw_negative(copies, outputs, buffer.random[0])
+    if buffer.fresh_negatives < buffer.negative:
+        buffer.random[0] = _draw_lap(ring, copies, outputs, integer(0), integer(1), buffer.random[0])
 
 
 @routine
-def _draw_one_lap(
-    ring: np.ndarray, copies: RowCopies, outputs: OutputTables, stride: int, fresh: int, state: np.uint64
+def _draw_lap(
+    ring: np.ndarray, copies: RowCopies, outputs: OutputTables, first: int, stride: int, state: np.uint64
 ) -> np.uint64:
-    """Draw the fresh samples of as many steps as the ring has room for, and return the new random state.
+    """Draw a negative sample into every `stride`-th entry from `first` on, once around the ring.
 
-    A draw misses the cache twice. In a short loop, the processor waits for many draws at once.
+    It returns the new random state. Drawing a word and locating its row each miss the cache. Each has a short loop of
+    its own, so that the processor waits for many misses at once.
     """
-    size, position = len(ring) - RING_HEADER, ring[POSITION]
-    ring[DRAWN_UNTIL] = position + size // stride * stride
-    for first in range(position, ring[DRAWN_UNTIL], stride):
-        for entry in range(first, first + fresh):
-            state = next_random(state)
-            ring[np.uint64(RING_HEADER + (entry & size - 1))] = _draw_negative(copies, outputs, state)
+    size = len(ring) - RING_HEADER
+    for step in range(size // stride):
+        state = next_random(state)
+        ring[_ring_entry(ring, first + step * stride)] = outputs.first_row + draw_word(outputs.negatives, state)
+    for step in range(size // stride):
+        entry = _ring_entry(ring, first + step * stride)
+        ring[entry] = locate(copies, ring[entry])
     return state
 
 
 @inlined
-def _draw_negative(copies: RowCopies, outputs: OutputTables, state: np.uint64) -> int:
-    """Draw a negative sample, and return the address of its output row."""
-    return locate(copies, outputs.first_row + draw_word(outputs.negatives, state))
+def _ring_entry(ring: np.ndarray, position: int) -> np.uint64:
+    return np.uint64(RING_HEADER + (position & len(ring) - RING_HEADER - 1))
 
 
 @inlined
@@ -184,12 +186,15 @@ def finish_step(
     # Add the negative samples. The first are fresh, and the others are left in the ring from earlier steps.
     position, stride = ring[POSITION], buffer.negative | 1  # An odd stride reaches every entry.
     if position == ring[DRAWN_UNTIL]:
-        state = _draw_one_lap(ring, copies, outputs, stride, buffer.fresh_negatives, state)
-    ring[POSITION], mask = position + stride, len(ring) - RING_HEADER - 1
+        for index in range(buffer.fresh_negatives):
+            state = _draw_lap(ring, copies, outputs, position + index, stride, state)
+        ring[DRAWN_UNTIL] += (len(ring) - RING_HEADER) // stride * stride
+    ring[POSITION] = position + stride
+    # A sample repels once for each predicted word, but not for the last one if it is that very word.
+    sign, sign_if_positive = real(-len(words)), real(1 - len(words))
     for index in range(buffer.negative):
-        sample = ring[np.uint64(RING_HEADER + ((position + index) & mask))]
-        # A sample repels once for each predicted word, but not for the last one if it is that very word.
-        output_end = _add_output(buffer, output_end, sample, real((sample == positive) - len(words)))
+        sample = ring[_ring_entry(ring, position + index)]
+        output_end = _add_output(buffer, output_end, sample, sign_if_positive if sample == positive else sign)
 
     # Pad the outputs to whole tiles.
     if output_end - cursor.outputs != buffer.tile:

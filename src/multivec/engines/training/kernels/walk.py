@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.system.compiler import flag, integer, light_kernel, real, routine
+from multivec.base.system.references import by_reference
 from multivec.engines.training.kernels.additions import AdditionQueue, run_additions
 from multivec.engines.training.kernels.contrast import BATCH_SIZE, PADDED_BATCH, ContrastBatch
 from multivec.engines.training.kernels.copies import RowCopies, locate
@@ -42,6 +43,7 @@ class Objectives(NamedTuple):
     learning_rate: float  # the initial learning rate of all the others
 
 
+@by_reference
 class Workspace(NamedTuple):
     """A worker's scratch memory for subwords and for the contrastive objective."""
 
