@@ -121,3 +121,13 @@ def _prefetcher(write: bool) -> Any:
 
 prefetch = _prefetcher(write=False)
 prefetch_to_write = _prefetcher(write=True)
+
+
+@intrinsic
+def address_of(_typing: Any, array: Any) -> Any:
+    """Return the address of an array's first item."""
+
+    def emit(context: Any, builder: ir.IRBuilder, _signature: Any, values: Any) -> ir.Value:
+        return builder.ptrtoint(context.make_array(array)(context, builder, values[0]).data, INT64)
+
+    return _ADDRESS(array), emit

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ContextDecorator
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -40,7 +41,7 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
         pool.shutdown(cancel_futures=True)
 
 
-class _OneBlasThread:
+class _OneBlasThread(ContextDecorator):
     """A context manager that limits BLAS to one thread, for work that runs its own threads.
 
     It gives the number of threads that BLAS had before, which is how many the work should use. The limit applies to

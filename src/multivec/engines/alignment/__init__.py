@@ -6,7 +6,7 @@ to agree (Liang et al., 2006): a link's expected count is the product of its two
 Words enter as exp_pmi(a, b) = p(a, b) / (p(a) * p(b)), the exponential of their pointwise mutual information. It is
 proportional to p(a | b) and to p(b | a), so one table serves both directions.
 
-- `hmm` and `kernels` compute the posteriors of links.
+- `hmm`, `kernels` and `forward_backward` compute the posteriors of links.
 - `table_lexicon` gives exp_pmi from a translation table, and `vector_lexicon` from word vectors.
 - `em` and `counts` learn the table.
 - `features`, `corruptions` and `calibration` fit the classifier that tells translations from noise.

@@ -15,7 +15,7 @@ import numpy as np
 
 from multivec.base.system.threads import one_blas_thread
 from multivec.base.text.lines import Lines
-from multivec.data.vectors.logistic import fit_logistic
+from multivec.data.vectors.logistic import fit_binary_logistic
 from multivec.data.vectors.noise_model import NOISE_KINDS, ArraysByNoiseKind, NoiseModel, WordProfile
 from multivec.data.vectors.translation_table import TranslationTable
 from multivec.data.vectors.vocabulary import Vocabulary
@@ -61,6 +61,7 @@ def fit_noise_model(
     return fit_coefficients(unfitted, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
 
 
+@one_blas_thread  # so that the sums round alike on any number of cores
 def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
     """Fit the regressions, the shares of noise and the AUC. The sample is aligned with each of two lexicons."""
     sample, next_pairs = _sample(bitext, _FIT_TOKENS), _sample(bitext, _FIT_TOKENS, shift=1)
@@ -96,10 +97,8 @@ def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[Lexic
 
 def _fit(examples: list[np.ndarray], weights: list[np.ndarray], start: np.ndarray | None) -> np.ndarray:
     """Fit the log odds of noise. The first block of examples is translations, and the others are noise."""
-    labels = np.ones(sum(map(len, examples)), int)
-    labels[: len(examples[0])] = 0
-    with one_blas_thread:  # so that the sums round alike on any number of cores
-        return fit_logistic(np.vstack(examples), labels, _RIDGE, np.concatenate(weights), start)[0]
+    is_noise = np.arange(sum(map(len, examples))) >= len(examples[0])
+    return fit_binary_logistic(np.vstack(examples), is_noise, _RIDGE, np.concatenate(weights), start)
 
 
 def _noise_share(posteriors: np.ndarray, real_log_odds: np.ndarray, corrupted_log_odds: np.ndarray) -> float:

@@ -21,6 +21,7 @@ from multivec.base.text.lines import Lines, ranges, runs
 from multivec.data.vectors.translation_table import JUMP_COUNT, MAX_JUMP
 from multivec.engines.alignment import kernels
 from multivec.engines.alignment.batch import Batch
+from multivec.engines.alignment.forward_backward import WORK_MARGIN, WORK_ROWS
 
 _MAX_PIECE = 512  # tokens of a side; cutting longer pairs keeps the time linear in their length
 _CELLS_PER_CALL = 1 << 21  # a cell is one token of a piece's first side with one of its second
@@ -45,9 +46,6 @@ def _prior_jumps() -> np.ndarray:
 # Jump weights have a row for each direction: the jumps from -MAX_JUMP to MAX_JUMP, and then a jump to anywhere.
 UNIFORM_JUMPS = np.array([[0] * JUMP_COUNT + [1]] * 2, np.float32)  # with these, the model is IBM Model 1
 PRIOR_JUMPS = np.array([_prior_jumps()] * 2, np.float32)
-_FORWARD_AND_REVERSED = np.array(
-    [range(JUMP_COUNT + 1), [*reversed(range(JUMP_COUNT)), JUMP_COUNT]]
-)  # two orders of a row
 
 
 class Emissions(Protocol):
@@ -194,10 +192,10 @@ def _agreed_links(
     emissions: Emissions, pieces: np.ndarray, longest_side: int, min_agreement: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Run the kernel once. Return the links' places, and a row each of their agreement and their exp_pmi."""
-    width = longest_side + kernels.LANES
-    # The kernel needs each direction's emissions and posteriors, and five rows for the forward-backward algorithm.
-    work = np.empty((4, width * width), np.float32), np.empty((5, width + 2 * MAX_JUMP), np.float32)
-    jumps = emissions.jumps.take(_FORWARD_AND_REVERSED, axis=1)
+    width = kernels.row_width.py_func(longest_side)  # type: ignore[attr-defined]
+    # The kernel needs each direction's emissions and posteriors, and some rows for the forward-backward algorithm.
+    work = np.empty((4, width * width), np.float32), np.empty((WORK_ROWS, width + WORK_MARGIN), np.float32)
+    jumps = np.array(emissions.jumps, np.float32)
     exp_pmi = emissions.exp_pmi(pieces)
     places, values = np.empty((2, len(exp_pmi)), np.int64), np.empty((2, len(exp_pmi)), np.float32)
     count = kernels.agreed_links(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import copy, prefetch, prefetch_to_write
-from multivec.base.system.compiler import inlined, integer
+from multivec.base.system.compiler import inlined
 from multivec.base.system.references import by_reference
 
 # These two values of `RowCopies.slots` mark a row that has no copy.
@@ -46,12 +46,6 @@ def locate(copies: RowCopies, row: int) -> int:
         slot = copies.slots[row] = copies.last[USED] = copies.last[USED] + 1
         copies.rows[slot] = row
     return (copies.private if slot > 0 else copies.shared) + (slot if slot > 0 else row) * copies.row_bytes
-
-
-@inlined
-def prefetch_slot(copies: RowCopies, row: int) -> None:
-    """Start to load what `locate` will read for a row."""
-    prefetch(integer(copies.slots.ctypes.data) + 4 * row, integer(4))
 
 
 @inlined

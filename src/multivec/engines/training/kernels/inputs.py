@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.base.simd.arithmetic import prefetch
 from multivec.base.system.compiler import integer, light_kernel, real, routine
 from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines
@@ -26,7 +25,7 @@ from multivec.engines.training.kernels.additions import (
     run_additions,
     run_additions_if_full,
 )
-from multivec.engines.training.kernels.copies import RowCopies, locate, prefetch_slot
+from multivec.engines.training.kernels.copies import RowCopies, locate
 
 
 @by_reference
@@ -70,11 +69,6 @@ def recompose_word(queue: AdditionQueue, copies: RowCopies, inputs: InputTables,
     composed = locate(copies, inputs.first_composed + word)
     residual = locate(copies, inputs.first_residual + word)
     start, end = inputs.ngrams.starts[word], inputs.ngrams.starts[word + 1]
-
-    for index in range(start, end):
-        ngram = integer(inputs.ngrams.tokens[np.uint64(index)])
-        prefetch_slot(copies, ngram)
-        prefetch(integer(inputs.shares.ctypes.data) + 4 * ngram, integer(4))
 
     queue_addition(queue, change, zero, row, one, row)  # change = row
     queue_addition(queue, change, one, composed, -one, composed)  # change -= composed

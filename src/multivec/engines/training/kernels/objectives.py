@@ -16,10 +16,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from multivec.base.simd.arithmetic import address_of, prefetch
 from multivec.base.system.compiler import inlined, integer, routine
 from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines, read_only
-from multivec.engines.training.kernels.copies import RowCopies, locate, prefetch_slot
+from multivec.engines.training.kernels.copies import RowCopies, locate
 from multivec.engines.training.kernels.inputs import InputTables
 from multivec.engines.training.kernels.sampling import high_bits, next_random
 from multivec.engines.training.kernels.step_buffer import WORDS_TOGETHER, StepBuffer
@@ -92,7 +93,8 @@ def subsample(side: SideState, line: int, never_empty: bool, copies: RowCopies, 
     kept.ranks[len(tokens)] = size
     for index in range(size):
         kept.rows[index] = locate(copies, side.inputs.first_row + kept.words[index])
-        prefetch_slot(copies, side.outputs.first_row + kept.words[index])
+        # `finish_step` will locate the word's output row, so start loading its int32 slot.
+        prefetch(address_of(copies.slots) + 4 * (side.outputs.first_row + kept.words[index]), 4)
         kept.centres[index] = 2 * index + 1
     random[0] = state
     return size

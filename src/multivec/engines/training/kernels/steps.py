@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from multivec.base.simd.arithmetic import copy
+from multivec.base.simd.arithmetic import address_of, copy
 from multivec.base.system.compiler import inlined, integer, real, routine, spliced
 from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines
@@ -94,17 +94,17 @@ def _ring_entry(ring: np.ndarray, position: int) -> np.uint64:
     return np.uint64(RING_HEADER + (position & len(ring) - RING_HEADER - 1))
 
 
-@inlined
-def _address(array: np.ndarray) -> int:
-    return integer(array.ctypes.data)
-
-
 @routine
 def run_steps(buffer: StepBuffer, copies: RowCopies) -> None:
     """Run the queued steps, add their loss to the buffer's, and empty the buffer."""
     fill_copies(copies)
-    steps = (buffer.counts[STEPS], _address(buffer.sizes), _address(buffer.learning_rates), _address(buffer.upcoming))
-    rows = (_address(buffer.inputs), _address(buffer.outputs), _address(buffer.signs), buffer.scratch)
+    steps = (
+        buffer.counts[STEPS],
+        address_of(buffer.sizes),
+        address_of(buffer.learning_rates),
+        address_of(buffer.upcoming),
+    )
+    rows = (address_of(buffer.inputs), address_of(buffer.outputs), address_of(buffer.signs), buffer.scratch)
     buffer.loss[0] += call_function(buffer.update, steps + rows)
     buffer.counts[STEPS] = buffer.counts[INPUTS] = buffer.counts[OUTPUTS] = 0
 
@@ -141,7 +141,7 @@ def add_inputs(buffer: StepBuffer, end: int, rows: np.ndarray, low: int, high: i
     It always copies a whole window, which takes a vector move or two, so `rows` needs that much slack behind it.
     """
     # An address takes 8 bytes.
-    copy(_address(buffer.inputs) + 8 * end, _address(rows) + 8 * low, 8 * min(buffer.window + 1, len(rows)))
+    copy(address_of(buffer.inputs) + 8 * end, address_of(rows) + 8 * low, 8 * min(buffer.window + 1, len(rows)))
     return end + high - low
 
 
