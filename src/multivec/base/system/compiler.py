@@ -71,11 +71,6 @@ def inlined(function: Function) -> Function:
     return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def spliced(function: Function) -> Function:
-    """Inline a large function before Numba infers its types, so that it is compiled only within its caller."""
-    return cast(Function, _njit(inline="always", **_OPTIONS)(function))
-
-
 def c_function(function: Callable[..., Any], signature: Any) -> Any:
     """Compile a function of generated vector instructions, which kernels call through its `address`."""
     compiled = CFunc(

@@ -8,6 +8,8 @@ The classes override private methods of Numba, which is why pyproject.toml puts 
 """
 
 import gc
+from functools import cache
+from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
@@ -89,12 +91,28 @@ class _GeneratedLibrary(_LightKernelLibrary):
         return passes, super()._passes()[1]
 
 
+@cache
+def _skip_blas_check() -> None:
+    """Import the part of Numba that checks for SciPy's BLAS, but without the check, which takes a quarter of a second.
+
+    SciPy is one of our dependencies, so the check could only succeed.
+    """
+    from numba.np import linalg
+
+    check, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        linalg.ensure_blas = check
+
+
 class Lean(Compiler):
     """The pipeline for most kernels, and for the functions that they call."""
 
     kernel_library = _KernelLibrary
 
     def __init__(self, typing: Any, target: Any, _library: Any, arguments: Any, result: Any, flags: Any, local: Any):
+        _skip_blas_check()
         is_routine = flags.no_cpython_wrapper and flags.no_cfunc_wrapper
         library = (_RoutineLibrary if is_routine else self.kernel_library)(target.codegen(), "multivec")
         library.enable_object_caching()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import address_of, copy
-from multivec.base.system.compiler import inlined, integer, real, routine, spliced
+from multivec.base.system.compiler import inlined, integer, real, routine
 from multivec.base.system.references import by_reference
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.tree import paths
@@ -152,7 +152,7 @@ def _add_output(buffer: StepBuffer, end: int, row: int, sign: float) -> int:
     return end + 1
 
 
-@spliced
+@inlined
 def finish_step(
     buffer: StepBuffer,
     cursor: StepCursor,
