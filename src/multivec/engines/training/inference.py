@@ -84,8 +84,7 @@ class Inference:
             None if tree is None else weights.nodes,
         ]
         matrix, (_, first_output, _, first_node) = _stack(blocks, self._dim)
-        # DBOW reads no input row, but `subsample` looks up each word's, so `slots` must cover every word.
-        self._rows = PrivateRows(matrix, np.zeros(max(len(matrix), len(weights.input)), bool))
+        self._rows = PrivateRows.none(matrix)
 
         counts, exponent = language.vocabulary.frequencies, settings.noise_exponent
         self._ngram_tables: WordNgramTables | None = None

@@ -22,7 +22,7 @@ class PrivateRows:
 
         Args:
             weights: The shared weight matrix.
-            is_private: A bool for each row, which says whether the worker trains a copy of it.
+            is_private: A bool for each row, which says whether the worker trains a copy of it. Later rows are shared.
             keep_originals: Whether to keep each row as it was when copied. A merge needs that if other workers change
                 the shared rows in the meantime.
             slots: An int32 array to use as `RowCopies.slots`. `Lockstep` passes a row of a shared matrix.
@@ -33,6 +33,7 @@ class PrivateRows:
         self._values = padded_zeros(capacity, stride)
         self._originals = padded_zeros(capacity if keep_originals else 0, stride)
         if slots is None:
+            is_private = np.append(is_private[: np.flatnonzero(is_private).max(initial=-1) + 1], False)
             slots = np.empty(len(is_private), np.int32)
         slots[:] = np.where(is_private, np.int32(UNCOPIED), np.int32(SHARED))
         self.copies = RowCopies(
@@ -48,7 +49,7 @@ class PrivateRows:
     @classmethod
     def none(cls, weights: np.ndarray) -> "PrivateRows":
         """Copy no row, so that the kernels change `weights` in place."""
-        return cls(weights, np.zeros(len(weights), bool))
+        return cls(weights, np.zeros(0, bool))
 
     def copied_rows(self) -> np.ndarray:
         """Return the numbers of the rows that have a copy."""

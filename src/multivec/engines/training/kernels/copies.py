@@ -29,7 +29,9 @@ ROWS_AHEAD = 6
 class RowCopies(NamedTuple):
     """The index of one worker's copies. `PrivateRows` owns the memory behind it."""
 
-    slots: np.ndarray  # int32 for each row of the model: SHARED, UNCOPIED, or the slot of its copy, counted from 1
+    # An int32 for each row of the model: SHARED, UNCOPIED, or the slot of its copy, counted from 1. The last entry also
+    # stands for all later rows, so that locating a shared n-gram or paragraph vector does not miss the cache.
+    slots: np.ndarray
     rows: np.ndarray  # int32 for each slot: the row that it holds
     last: np.ndarray  # two int64, at USED and FILLED
     shared: int  # the address of the model's row 0
@@ -41,7 +43,7 @@ class RowCopies(NamedTuple):
 @inlined
 def locate(copies: RowCopies, row: int) -> int:
     """Return the address at which this worker trains a row. Call `fill_copies` before reading from it."""
-    slot = copies.slots[np.uint64(row)]
+    slot = copies.slots[min(np.uint64(row), np.uint64(len(copies.slots) - 1))]
     if slot == UNCOPIED:
         slot = copies.slots[row] = copies.last[USED] = copies.last[USED] + 1
         copies.rows[slot] = row
