@@ -14,6 +14,7 @@ import multivec
 from multivec import sample
 from multivec.data.vectors.storage import Storage
 from multivec.data.vectors.subwords import NgramIndex, Subwords
+from multivec.engines.embedding.short import short_embedder
 
 PIECES = [
     "the",
@@ -72,6 +73,13 @@ def test_a_compact_model_is_freed_after_use(model):
     del compact
     gc.collect()
     assert space() is None
+
+
+def test_the_padded_rows_of_a_model_that_was_just_trained_take_the_kernel():
+    model = multivec.train(sample.ENGLISH, dim=5, epochs=1, text_steps=0)
+    texts = ["The doggish dog.", "A cat"]
+    np.testing.assert_array_equal(model.embed(texts[:1]), model.embed(texts)[:1])
+    assert short_embedder(model.space, None, None)._pooler.pool(0) is not None
 
 
 def test_a_wrong_language_is_reported(cipher_model):

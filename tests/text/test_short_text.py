@@ -17,7 +17,7 @@ RARE += "発売名詞カー\u3099ก，Ａ😀\ud800\x00²"
 def test_any_characters(rules):
     chance, short = random.Random(0), ShortText(rules)
     texts = ["".join(chance.choices(COMMON * 3 + RARE, k=chance.randrange(8))) for _ in range(1500)]
-    for text in [*texts, "R&amp;D&#32;x", "SKU-3 a-b", "発売 名詞", "ΟΔΟΣ", "п'ять it's"]:
+    for text in [*texts, "R&amp;D&#32;x", "SKU-3 a-b", "発売 名詞", "ΟΔΟΣ", "\u2f08\u2f1d", "п'ять it's"]:
         assert short.read(text) and short.words() == tokenize(text, rules), ascii(text)
         for word, traits in zip(short.words(), short.traits.tolist(), strict=False):
             expected = word.isalpha(), word.isascii(), is_punctuation(word)

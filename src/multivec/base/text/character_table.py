@@ -72,7 +72,7 @@ class CharacterTable:
             if lower and tokens == _PROBE.format(lower):
                 simple.append((char, LETTER, lower))
             # Where a dictionary splits a script, the example says nothing about other texts.
-            elif tokens == " ".join(_PROBE.format(lower)) and lower and not re.match(UNSPACED, char):
+            elif tokens == " ".join(_PROBE.format(lower)) and lower and not re.match(UNSPACED, lower):
                 simple.append((char, SIGN, lower))
         return simple
 

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from multivec.base.text.lines import slices
 from multivec.data.vectors.stored import Arrays, Stored
@@ -38,9 +39,17 @@ class Storage:
 
     @cached_property
     def is_plain(self) -> bool:
-        """Whether it is one run of float32 numbers, which BLAS and the kernels can read without a copy."""
-        flags = self._matrix.flags
-        return self._matrix.dtype == np.float32 and flags.c_contiguous and flags.aligned
+        """Whether each row is one run of float32 numbers, which BLAS and the kernels can read without a copy."""
+        matrix = self._matrix
+        row_bytes, item_bytes = matrix.strides
+        return matrix.dtype == np.float32 and matrix.flags.aligned and item_bytes == 4 and row_bytes >= 4 * self.dim
+
+    def padded(self) -> np.ndarray:
+        """View a plain matrix as a contiguous one for a kernel, which must read only the first `dim` columns.
+
+        The rows of a model that was just trained lie some bytes apart, and those of a file do not.
+        """
+        return as_strided(self._matrix, (len(self), self._matrix.strides[0] // 4), writeable=False)
 
     @cached_property
     def scales(self) -> np.ndarray:

@@ -88,17 +88,17 @@ def pooling_tables(lookup: Lookup, method: str) -> tuple[Any, ...] | None:
         return None
     rows, statistics = language.vocabulary.rows, language.statistics
     if subwords and subwords.index.size and subwords.vectors.is_plain:
-        ngrams, ngram_vectors = subwords.index, subwords.vectors[:]
+        ngrams, ngram_vectors = subwords.index, subwords.vectors.padded()
     else:
-        ngrams, ngram_vectors = NgramIndex(size=0, shortest=1, longest=0), language.vectors[:0]
+        ngrams, ngram_vectors = NgramIndex(size=0, shortest=1, longest=0), language.vectors.padded()[:0]
     ngram_hashes = read_only(np.empty(0, np.uint32) if ngrams.hashes is None else ngrams.hashes)
     return (
         *WordTable.of(Words.of(list(rows))).arrays,
         np.array([*rows.values(), -1], np.int32),  # each id's row. A free slot holds the id -1.
-        read_only(language.vectors[:]),
+        language.vectors.padded(),
         statistics.weights(np.append(np.arange(len(language.vectors)), -1), method),
         directions_of(statistics.common if method == "sif" else None),
-        *(ngram_hashes, _directory(ngram_hashes), read_only(ngram_vectors)),
+        *(ngram_hashes, _directory(ngram_hashes), ngram_vectors),
         *(ngrams.shortest, ngrams.longest, ngrams.han),
     )
 
