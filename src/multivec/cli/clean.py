@@ -152,8 +152,9 @@ def _summarise(
 
 def _with_details(cleaned: "Cleaned") -> Iterator[tuple[Any, ...]]:
     """List the rejects with the same columns as the doubts."""
-    details = (finding.detail for finding in cleaned.findings() if finding.is_rejected)
-    return ((*reject, detail) for reject, detail in zip(cleaned.rejects(), details, strict=True))
+    rejects = (finding for finding in cleaned.findings() if finding.is_rejected)
+    for reject, score in zip(rejects, cleaned.scores[~cleaned.kept].tolist(), strict=True):
+        yield reject.id, reject.reason, score, reject.first_text, reject.second_text, reject.detail
 
 
 def _write_list(path: str, fields: Sequence[str], units: Iterable[Any], heading_of_ids: str) -> None:

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice, starmap
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -20,11 +21,21 @@ from multivec.engines.bitext.aligner import WordAligner
 from multivec.engines.training.links import learn_pair
 
 
-class SpooledBlock(NamedTuple):
-    """A run of consecutive pairs."""
+class SpooledBlock:
+    """A run of consecutive pairs, from two lines of JSON. Each is parsed only by the passes that need it."""
 
-    sides: Sequence[Block]  # each side's lines, without the marks of keyboard shortcuts
-    records: list[Record]  # one for each pair, with its texts as they were written
+    def __init__(self, data: bytes) -> None:
+        self._texts, _, self._fields = data.partition(b"\n")
+
+    @cached_property
+    def sides(self) -> Sequence[Block]:
+        """Each side's lines, without the marks of keyboard shortcuts."""
+        return list(map(TextBlock, json.loads(self._texts)))
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """A record for each pair, with its texts as they were written."""
+        return list(starmap(_record_from_json, json.loads(self._fields)))
 
 
 class SpooledPairs:
@@ -51,15 +62,14 @@ class SpooledPairs:
         fields = [(texts, *record[1:]) for texts, record in zip(written, islice(records, len(written)), strict=True)]
         texts = [side.text() for side in sides]
         self.characters += sum(map(len, texts))
-        data = np.frombuffer(json.dumps([texts, fields]).encode(), np.uint8)
+        data = np.frombuffer(f"{json.dumps(texts)}\n{json.dumps(fields)}".encode(), np.uint8)
         self._extents.append((self._file.size, len(data)))
         self._file.append(data)
         return len(written)
 
     def __iter__(self) -> Iterator[SpooledBlock]:
         for offset, size in self._extents:
-            texts, fields = json.loads(self._file.read(offset, size, np.uint8).tobytes())
-            yield SpooledBlock(list(map(TextBlock, texts)), list(starmap(_record_from_json, fields)))
+            yield SpooledBlock(self._file.read(offset, size, np.uint8).tobytes())
 
     def records(self) -> Iterator[Record]:
         return (record for block in self for record in block.records)

@@ -20,7 +20,7 @@ class Dictionary:
         words, translations = side.vocabulary.words, other.vocabulary.words
         self._rows = {word: row for row, word in enumerate(words)}
         self._columns = {translation: column for column, translation in enumerate(translations)}
-        self._meanings: dict[str, dict[str, float]] = {}  # p(b | a) by a and b, without the very low ones
+        self._meanings: dict[str, list[tuple[str, float]]] = {}  # for each a, the b with p(b | a), in ascending order
         self._probabilities = sparse.csr_array(exp_pmi.shape)
         self._highest = np.zeros(len(words))  # the probability of each word's likeliest translation
         if exp_pmi.nnz:
@@ -29,14 +29,14 @@ class Dictionary:
             self._highest = self._probabilities.max(axis=1).toarray().ravel()
             entries = self._probabilities.tocoo()
             common = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
+            common = common[entries.data[common].argsort(kind="stable")]
             rows, columns, values = (array[common].tolist() for array in (entries.row, entries.col, entries.data))
             for row, column, probability in zip(rows, columns, values, strict=True):
-                self._meanings.setdefault(words[row], {})[translations[column]] = probability
+                self._meanings.setdefault(words[row], []).append((translations[column], probability))
 
     def meanings(self, word: str, least: float) -> list[str]:
         """List a word's translations that have at least this probability, with the likeliest last."""
-        probabilities = self._meanings.get(word, {})
-        return sorted((each for each in probabilities if probabilities[each] >= least), key=probabilities.__getitem__)
+        return [translation for translation, probability in self._meanings.get(word, ()) if probability >= least]
 
     def may_mean(self, word: str, translation: str) -> bool:
         """Tell whether a translation is common enough beside the usual one to be no mistake."""

@@ -5,11 +5,15 @@ an affix, as Turkish does.
 """
 
 import re
+from collections import defaultdict
+from functools import lru_cache
+from itertools import chain, compress, count
+from operator import add
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from multivec.base.text.lines import Lines
+from multivec.base.text.lines import Lines, starts_of
 from multivec.base.text.quantities.affixes import UNSPACED
 from multivec.engines.alignment.batch import Batch
 from multivec.jobs.clean import constants
@@ -51,14 +55,17 @@ class NegationMarkers:
 
         If the translations of too many negations have no marker, the result has no markers at all.
         """
-        ngrams, has_ngram = _ngram_matrix(translations)
         is_negative = np.array([bool(_NEGATIVE_WORD.search(line)) for line in english], bool)
+        ngrams, has_ngram = _ngram_matrix(translations, is_negative)
         columns, is_covered = _decision_list(has_ngram, is_negative)
-        is_negated = np.array([bool(ENGLISH_NEGATION.search(line)) for line in english], bool)
+        is_negated = is_negative.copy()  # Every negation is a negative word too.
+        is_negated[is_negative] = [bool(ENGLISH_NEGATION.search(line)) for line in compress(english, is_negative)]
         if not is_negated.any() or is_covered[is_negated].mean() < constants.LEAST_COVERAGE:
             return cls(set(), set())
-        is_explained = np.array([may_be_negated(line) for line in english], np.float32)
-        # For each n-gram, this is the share of its lines whose English may be negated, smoothed by one extra line.
+        is_explained = is_negative.astype(np.float32)
+        for line in np.flatnonzero(is_covered & ~is_negative).tolist():  # No other line has a marker.
+            is_explained[line] = may_be_negated(english[line])
+        # For each marker, this is the share of its lines whose English may be negated, smoothed by one extra line.
         precisions = (is_explained @ has_ngram) / (has_ngram.sum(axis=0) + 1)
         sure = {ngrams[column] for column in columns if precisions[column] >= constants.SURE_MARKER_PRECISION}
         return cls({ngrams[column] for column in columns}, sure)
@@ -80,24 +87,28 @@ def _ngrams(word: str) -> list[str]:
     """Give a word and its character n-grams, with < and > for its ends."""
     if not word[:1].isalpha():
         return []
-    marked, lengths = f"<{word}>", (1, 2) if UNSPACED.match(word) else (3, 4, 5)
-    ngrams = [marked[start : start + length] for length in lengths for start in range(len(marked) - length + 1)]
-    return [marked, *(ngram for ngram in ngrams if ngram not in ("<", ">"))]
+    marked = f"<{word}>"
+    if UNSPACED.match(word):
+        return [marked, *(char for char in word if char not in "<>"), *map(add, marked, marked[1:])]
+    return [marked, *map(marked.__getitem__, _ngram_slices(len(marked)))]
 
 
-def _ngram_matrix(batch: Batch) -> tuple[list[str], "sparse.csr_array"]:
-    """Give the n-grams of some lines, and a matrix with a 1 for each n-gram of each line."""
-    columns: dict[str, int] = {}
-    ngram_columns, ngram_counts = [], []
-    for word in batch.vocabulary.words:
-        ngrams = _ngrams(word)
-        for ngram in ngrams:
-            ngram_columns.append(columns.setdefault(ngram, len(columns)))  # A new n-gram gets the next column.
-        ngram_counts.append(len(ngrams))
-    word_ngrams = Lines.of_lengths(np.array(ngram_columns, np.int32), ngram_counts)
-    matrix = batch.lines.matrix(word_ngrams.line_count) @ word_ngrams.matrix(len(columns))
+@lru_cache(100)
+def _ngram_slices(size: int) -> list[slice]:
+    return [slice(start, start + length) for length in (3, 4, 5) for start in range(size - length + 1)]
+
+
+def _ngram_matrix(batch: Batch, is_negative: np.ndarray) -> tuple[list[str], "sparse.csr_array"]:
+    """Give the n-grams that may be markers, and a matrix with a 1 for each such n-gram of each line."""
+    by_word = list(map(_ngrams, batch.vocabulary.words))
+    columns: dict[str, int] = defaultdict(count().__next__)  # A new n-gram gets the next column.
+    ngram_columns = np.fromiter(map(columns.__getitem__, chain.from_iterable(by_word)), np.int32)
+    has_word = batch.lines.matrix(len(by_word))
+    word_ngrams = Lines(ngram_columns, starts_of(by_word)).matrix(len(columns))
+    may_be_marker = is_negative.astype(np.float32) @ has_word @ word_ngrams >= constants.MARKER_COUNT
+    matrix = has_word @ word_ngrams[:, may_be_marker]
     matrix.data[:] = 1
-    return list(columns), matrix
+    return list(compress(columns, may_be_marker.tolist())), matrix
 
 
 def _decision_list(has_ngram: "sparse.csr_array", is_negative: np.ndarray) -> tuple[list[int], np.ndarray]:

@@ -30,16 +30,19 @@ class ChangedName(Check):
         translated_names = [self._names_translated_by(word) for word in target.words]
         is_source_name = _by_token(source, (word in self._names for word in source.words)) & source.is_capitalised
         is_copied_name = _by_token(target, (word in self._names for word in target.words)) & target.is_capitalised
+        for token in np.flatnonzero(is_source_name).tolist():  # A name that the translation repeats was not replaced.
+            is_source_name[token] = source.word_at(token) not in block.prose[1][source.lines.line_ids[token]].lower()
         is_translated_name = _by_token(target, map(bool, translated_names)) & self._may_be_names(target)
+        has_source_name = source.lines.any(is_source_name)[target.lines.line_ids]
 
-        for token in np.flatnonzero(is_copied_name | is_translated_name).tolist():
+        for token in np.flatnonzero((is_copied_name | is_translated_name) & has_source_name).tolist():
             row, substitute = int(target.lines.line_ids[token]), target.word_at(token)
             source_text, target_text = (side[row].lower() for side in block.prose)
             meanings = [substitute] if is_copied_name[token] else translated_names[target.lines.tokens[token]]
             new_names = [meaning for meaning in meanings if meaning not in source_text]
             for candidate in source.tokens_of(row, is_source_name):
                 name = source.word_at(candidate)
-                is_replaced = name not in target_text and source.is_replaced_by(candidate, target, token)
+                is_replaced = source.is_replaced_by(candidate, target, token)
                 if is_replaced and self._is_another_name(name, substitute, new_names, target_text):
                     yield Fault(row, became(name, substitute))
 

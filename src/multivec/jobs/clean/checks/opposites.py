@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -55,29 +55,36 @@ class Opposite(Check):
         from_english, to_english = (self.memory.dictionaries[side] for side in (english_side, 1 - english_side))
         is_negated, _ = self.memory.negation_markers.find(other.read.batch)
         stems = [self._stem(word.lower()) for word in english.words]
-        words_by_line = np.split(english.lines.tokens, english.lines.starts[1:-1])
-        stems_by_line = [{stems[word] for word in words.tolist()} for words in words_by_line]
+        block_stems = set(stems)
         # Each word of the other side gets a dict from the stems of its English opposites to its English meaning.
         # For the German "kalt", that is {"hot": "cold", "warm": "cold"}.
         opposites = [
             {
                 stem: meaning
                 for meaning in to_english.meanings(word, POSSIBLE_TRANSLATION)
-                for stem in self._cached_opposites_of(meaning)
+                for stem in self._cached_opposites_of(meaning) & block_stems
             }
             for word in other.words
         ]
 
-        rows_and_words = zip(other.lines.line_ids.tolist(), other.lines.tokens.tolist(), strict=True)
-        for token, (row, word) in enumerate(rows_and_words):
-            if opposites[word].keys().isdisjoint(stems_by_line[row]):
+        has_opposite = np.array(list(map(bool, opposites)), bool)
+        english_tokens, english_starts = english.lines.tokens.tolist(), english.lines.starts.tolist()
+
+        @lru_cache(1)
+        def stems_of(row: int) -> set[str]:
+            return set(map(stems.__getitem__, english_tokens[english_starts[row] : english_starts[row + 1]]))
+
+        tokens = np.flatnonzero(has_opposite[other.lines.tokens])
+        rows, words = other.lines.line_ids[tokens].tolist(), other.lines.tokens[tokens].tolist()
+        for token, row, word in zip(tokens.tolist(), rows, words, strict=True):
+            if stems_of(row).isdisjoint(opposites[word]):
                 continue
             if is_negated[row] and not ENGLISH_NEGATION.search(block.prose[english_side][row]):
                 continue  # "Not easy" is a right translation of "difficult".
             for candidate in english.tokens_of(row, english.is_word):
                 english_word, written = english.word_at(candidate), other.words[word]
                 meaning = opposites[word].get(stems[english.lines.tokens[candidate]])
-                if not meaning or self._stem(meaning) in stems_by_line[row]:
+                if not meaning or self._stem(meaning) in stems_of(row):
                     continue
                 if english.is_replaced_by(candidate, other, token) and not from_english.may_mean(english_word, written):
                     yield Fault(row, f'"{written}" may mean "{meaning}", not "{english_word}"')
