@@ -1,5 +1,7 @@
 """Look up the usual translations of a memory's words in the aligner's table."""
 
+from bisect import bisect_left
+
 import numpy as np
 from scipy import sparse
 
@@ -20,23 +22,26 @@ class Dictionary:
         words, translations = side.vocabulary.words, other.vocabulary.words
         self._rows = {word: row for row, word in enumerate(words)}
         self._columns = {translation: column for column, translation in enumerate(translations)}
-        self._meanings: dict[str, list[tuple[str, float]]] = {}  # for each a, the b with p(b | a), in ascending order
         self._probabilities = sparse.csr_array(exp_pmi.shape)
         self._highest = np.zeros(len(words))  # the probability of each word's likeliest translation
         if exp_pmi.nnz:
             frequencies = np.bincount(other.lines.tokens, minlength=len(translations)) / len(other.lines.tokens)
             self._probabilities = (exp_pmi * frequencies).tocsr()  # p(b | a)
             self._highest = self._probabilities.max(axis=1).toarray().ravel()
-            entries = self._probabilities.tocoo()
-            common = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
-            common = common[entries.data[common].argsort(kind="stable")]
-            rows, columns, values = (array[common].tolist() for array in (entries.row, entries.col, entries.data))
-            for row, column, probability in zip(rows, columns, values, strict=True):
-                self._meanings.setdefault(words[row], []).append((translations[column], probability))
+        # These lists have each word's possible translations, by rising probability. `_starts` tells where they begin.
+        entries = self._probabilities.tocoo()
+        possible = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
+        possible = possible[np.lexsort([entries.data[possible], entries.row[possible]])]
+        self._starts = entries.row[possible].searchsorted(np.arange(len(words) + 1)).tolist()
+        self._meanings = list(map(translations.__getitem__, entries.col[possible].tolist()))
+        self._meaning_probabilities = entries.data[possible].tolist()
 
     def meanings(self, word: str, least: float) -> list[str]:
         """List a word's translations that have at least this probability, with the likeliest last."""
-        return [translation for translation, probability in self._meanings.get(word, ()) if probability >= least]
+        if (row := self._rows.get(word)) is None:
+            return []
+        end = self._starts[row + 1]
+        return self._meanings[bisect_left(self._meaning_probabilities, least, self._starts[row], end) : end]
 
     def may_mean(self, word: str, translation: str) -> bool:
         """Tell whether a translation is common enough beside the usual one to be no mistake."""

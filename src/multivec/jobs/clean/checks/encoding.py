@@ -1,5 +1,6 @@
 """Find text that was decoded with the wrong encoding."""
 
+import re
 from collections.abc import Iterator
 
 from ftfy import fix_encoding
@@ -10,6 +11,9 @@ from multivec.jobs.clean.checks.check import Check, Fault, Tier
 from multivec.jobs.clean.memory import ScoredBlock
 
 _REPLACEMENT_CHARACTER = "\ufffd"
+# The first byte of a character in UTF-8 is never followed by an ASCII letter. So garbled text has a character outside
+# ASCII that no such letter follows, or else a control code or the replacement character.
+_SUSPECT = re.compile(r"[^\x00-\x7f](?:(?![A-Za-z])|(?<=[\x80-\x9f\ufffd]))")
 
 
 class GarbledEncoding(Check):
@@ -24,7 +28,8 @@ class GarbledEncoding(Check):
 
 
 def _may_be_garbled(text: str) -> bool:
-    return not text.isascii() and (_REPLACEMENT_CHARACTER in text or fix_encoding(text) != text)
+    is_suspect = not text.isascii() and bool(_SUSPECT.search(text))  # This spares most texts ftfy's slow test.
+    return is_suspect and (_REPLACEMENT_CHARACTER in text or fix_encoding(text) != text)
 
 
 def _is_garbled_throughout(text: str) -> bool:
