@@ -80,13 +80,20 @@ class TableLexicon:
         second = self.parameters(1, word_keys(second_words, self._stem_length))
         starts, partners, counts = self.links
         shape = tuple(self.unit_counts)
-        table = sparse.csr_array((counts, partners.astype(np.int64), starts.astype(np.int64)), shape, copy=True)
+        table = sparse.csr_array((counts, partners.astype(np.int32), starts.astype(np.int32)), shape, copy=True)
         table.eliminate_zeros()
-        words, stems = (table[first.ids[:-1, level]][:, second.ids[:-1, level]].tocoo() for level in (WORD, STEM))
-        words.data *= first.weights[words.row, WORD] * second.weights[words.col, WORD]
-        stems.data *= first.weights[stems.row, STEM] * second.weights[stems.col, STEM]
-        stems.data *= 1 - first.weights[stems.row, WORD_TRUST] * second.weights[stems.col, WORD_TRUST]
-        return words.tocsr() + stems.tocsr()
+        words, stems = (table[first.ids[:-1, level]][:, second.ids[:-1, level]] for level in (WORD, STEM))
+
+        def products(matrix: "sparse.csr_array", column: int) -> np.ndarray:
+            """For each entry of a matrix, multiply one of the weights of its two words."""
+            return first.weights[:-1, column].repeat(np.diff(matrix.indptr)) * second.weights[:, column].take(
+                matrix.indices
+            )
+
+        words.data *= products(words, WORD)
+        stems.data *= products(stems, STEM)
+        stems.data *= 1 - products(stems, WORD_TRUST)
+        return words + stems
 
     def parameters(self, side: int, keys: np.ndarray) -> WordParameters:
         """Look up some words of one side, by the keys that `word_keys` gives them."""

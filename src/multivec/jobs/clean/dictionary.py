@@ -22,19 +22,23 @@ class Dictionary:
         words, translations = side.vocabulary.words, other.vocabulary.words
         self._rows = {word: row for row, word in enumerate(words)}
         self._columns = {translation: column for column, translation in enumerate(translations)}
-        self._probabilities = sparse.csr_array(exp_pmi.shape)
+        self._exp_pmi = exp_pmi = exp_pmi.tocsr()
+        self._frequencies = np.bincount(other.lines.tokens, minlength=len(translations)) / max(
+            len(other.lines.tokens), 1
+        )
+        probabilities = self._frequencies[exp_pmi.indices]
+        probabilities *= exp_pmi.data  # p(b | a) for each entry of the matrix
         self._highest = np.zeros(len(words))  # the probability of each word's likeliest translation
-        if exp_pmi.nnz:
-            frequencies = np.bincount(other.lines.tokens, minlength=len(translations)) / len(other.lines.tokens)
-            self._probabilities = (exp_pmi * frequencies).tocsr()  # p(b | a)
-            self._highest = self._probabilities.max(axis=1).toarray().ravel()
+        has_entries = np.diff(exp_pmi.indptr) > 0
+        self._highest[has_entries] = np.maximum.reduceat(probabilities, exp_pmi.indptr[:-1][has_entries])
+
         # These lists have each word's possible translations, by rising probability. `_starts` tells where they begin.
-        entries = self._probabilities.tocoo()
-        possible = np.flatnonzero(entries.data >= POSSIBLE_TRANSLATION)
-        possible = possible[np.lexsort([entries.data[possible], entries.row[possible]])]
-        self._starts = entries.row[possible].searchsorted(np.arange(len(words) + 1)).tolist()
-        self._meanings = list(map(translations.__getitem__, entries.col[possible].tolist()))
-        self._meaning_probabilities = entries.data[possible].tolist()
+        possible = np.flatnonzero(probabilities >= POSSIBLE_TRANSLATION)
+        self._starts = possible.searchsorted(exp_pmi.indptr).tolist()
+        rows = exp_pmi.indptr.searchsorted(possible, "right")
+        possible = possible[np.lexsort([exp_pmi.indices[possible], probabilities[possible], rows])]
+        self._meanings = list(map(translations.__getitem__, exp_pmi.indices[possible].tolist()))
+        self._meaning_probabilities = probabilities[possible].tolist()
 
     def meanings(self, word: str, least: float) -> list[str]:
         """List a word's translations that have at least this probability, with the likeliest last."""
@@ -48,4 +52,4 @@ class Dictionary:
         row, column = self._rows.get(word), self._columns.get(translation)
         if row is None or column is None:
             return False
-        return bool(self._probabilities[row, column] > RARE_MEANING * self._highest[row])
+        return bool(self._exp_pmi[row, column] * self._frequencies[column] > RARE_MEANING * self._highest[row])
