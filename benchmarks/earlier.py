@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from common import timed
 
-RELEASE = "010d6f3"  # 0.1.0
+SOURCE = Path(__file__).parents[1] / "src"
 
 
 def checked_out(commit: str, folder: Path) -> Path:
@@ -18,8 +19,17 @@ def checked_out(commit: str, folder: Path) -> Path:
         archive = subprocess.check_output(["git", "archive", commit, "src"], cwd=Path(__file__).parents[1])
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder / commit, filter="data")
-        subprocess.run([sys.executable, "-m", "compileall", "-q", source], check=True)
+        compile_byte_code(source)
     return source
+
+
+def compile_byte_code(source: Path) -> None:
+    subprocess.run([sys.executable, "-m", "compileall", "-q", source], check=True)
+
+
+def without_kernels(source: Path, folder: Path) -> Path:
+    """Copy a source folder without the compiled kernels that earlier runs have left in it."""
+    return shutil.copytree(source, folder / "src", ignore=shutil.ignore_patterns("*.nb[ci]"))
 
 
 def seconds_of(*arguments: object, source: Path | None = None, cache: Path | None = None) -> float:

@@ -1,4 +1,4 @@
-"""What seeds, many workers, more text, continuing and clusters cost."""
+"""What seeds, more text, continuing and clusters cost."""
 
 import argparse
 import subprocess
@@ -8,7 +8,6 @@ import time
 import warnings
 from itertools import islice
 from pathlib import Path
-from statistics import median
 
 import psutil
 from common import lines, prepared, print_table, timed
@@ -27,19 +26,7 @@ def analogies(model: multivec.Model, data: Path) -> float:
     return evaluation.analogy(model, data / "analogy/en.questions-words.txt").total.accuracy
 
 
-def workers(data: Path, _folder: Path, runs: int) -> None:
-    """More workers than cores take turns. With a seed that changes no bit, so accuracy is a larger machine's."""
-    cases, corpus = {(2, False): [], (16, True): []}, prepared(data, "europarl.en")
-    for run in range(runs):
-        for (threads, seeded), results in cases.items():
-            before, seed = time.process_time(), run if seeded else None
-            model = multivec.train(corpus, architecture="skipgram", threads=threads, seed=seed, **SETTINGS)
-            results.append((time.process_time() - before, analogies(model, data)))
-    rows = ([*case, *map(median, zip(*results, strict=True))] for case, results in cases.items())
-    print_table(["threads", "seeded", "processor seconds", "analogies"], rows)
-
-
-def growth(data: Path, folder: Path, _runs: int) -> None:
+def growth(data: Path, folder: Path) -> None:
     """Private memory is sampled, since the peak that the system records includes mapped files."""
 
     def measure(copies: int, *flags: str) -> list[object]:
@@ -62,7 +49,7 @@ def growth(data: Path, folder: Path, _runs: int) -> None:
     print_table(["copies of the text", "flags", "seconds", "private MB"], (measure(*case) for case in cases))
 
 
-def continuing(data: Path, folder: Path, _runs: int) -> None:
+def continuing(data: Path, folder: Path) -> None:
     """A model of parliament's language, continued on 3,000 film reviews."""
     general = multivec.train(prepared(data, "en-fr.en"))
     general.save(folder / "general")
@@ -88,7 +75,7 @@ def continuing(data: Path, folder: Path, _runs: int) -> None:
     print_table(["model", "new words", "analogies among the old words", "neighbours"], rows)
 
 
-def adapting(data: Path, _folder: Path, _runs: int) -> None:
+def adapting(data: Path, _folder: Path) -> None:
     """A general English-German model, continued on a software memory."""
     langs, words = ("en", "de"), ["table", "driver", "cancel", "record"]
     general = multivec.train(Parallel(*(lines(data, f"parallel-en-de/*.{lang}.xz") for lang in langs), langs=langs))
@@ -107,7 +94,7 @@ def adapting(data: Path, _folder: Path, _runs: int) -> None:
     print_table(["model", ", ".join(words), "retrieval of news", "of held-out software"], rows)
 
 
-def cluster(data: Path, _folder: Path, _runs: int) -> None:
+def cluster(data: Path, _folder: Path) -> None:
     """One and two worker processes of one thread, which share this machine with the scheduler and the driver."""
     from distributed import LocalCluster
 
@@ -129,16 +116,15 @@ def cluster(data: Path, _folder: Path, _runs: int) -> None:
     print_table(["hosts", "seconds", "analogies", "merges", "MB from each", "MB to each"], map(measure, (1, 2)))
 
 
-PARTS = {part.__name__: part for part in (workers, growth, continuing, adapting, cluster)}
+PARTS = {part.__name__: part for part in (growth, continuing, adapting, cluster)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
-    parser.add_argument("--runs", type=int, default=3, help="for workers")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
         for architecture in ("skipgram", "cbow"):  # compiles
             multivec.train(["a b"] * 50_000, seed=1, threads=2, architecture=architecture, **SETTINGS)
         for name in arguments.only:
-            PARTS[name](arguments.data, Path(scratch), arguments.runs)
+            PARTS[name](arguments.data, Path(scratch))

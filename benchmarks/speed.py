@@ -1,6 +1,7 @@
-"""Speed beside gensim, fastText, model2vec and release 0.1.0, as ratios within one run, with both tools' accuracy.
+"""Speed beside gensim, fastText, model2vec and an earlier commit, as ratios within one run, with both tools' accuracy.
 
-Word vectors are timed as whole commands, from text file to saved model, with compiled code already cached.
+It prints one table of single calls, and one of whole commands. A command is timed from the text file to the saved
+model, with its compiled code already cached. With the default rows, it takes about 45 minutes on two cores.
 """
 
 import argparse
@@ -11,17 +12,21 @@ import time
 import warnings
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
+from itertools import chain, count, islice
 from pathlib import Path
 from statistics import median
 
 import bilingual
 import earlier
 import limits
+import long_runs
+import mining
 import numpy as np
+import single_calls
+import single_pairs
 import table2
-from common import gensim_options, lines, prepared, print_table, timed
-from single_calls import model2vec_of
+from common import general_model, gensim_options, lines, prepared, print_table, timed
+from long_runs import analogies
 
 import multivec
 from multivec import evaluation, sample
@@ -51,33 +56,32 @@ def compare(title: str, peer: str, ours: Run, theirs: Run, options: argparse.Nam
     return [title, peer, f"{own:.2f}", f"{other:.2f}", f"{other / own:.1f}×", *accuracies]
 
 
-def analogies(model: multivec.Model, data: Path) -> float:
-    return evaluation.analogy(model, data / "analogy/en.questions-words.txt").total.accuracy
-
-
-def beside_release(
+def beside_earlier(
     name: str, options: argparse.Namespace, folder: Path, commands: list[list], score: Callable, *, cold: bool = False
 ) -> list[list[object]]:
-    """`commands` are ours and the release's. With `cold`, every run starts with no compiled kernels."""
-    sources, out = [None, earlier.checked_out(earlier.RELEASE, folder)], folder / name
+    """`commands` are ours and the earlier commit's. With `cold`, every run starts with no compiled kernels."""
+    sources, out = [earlier.SOURCE, earlier.checked_out(options.earlier, folder)], folder / "model"
 
     def run(tool: int, command: list) -> tuple[float, float | None]:
         cache = Path(tempfile.mkdtemp(dir=folder)) if cold else None
-        seconds = earlier.seconds_of("-m", "multivec", *command, "-o", out, source=sources[tool], cache=cache)
+        source = earlier.without_kernels(sources[tool], cache) if cache else sources[tool]
+        seconds = earlier.seconds_of("-m", "multivec", *command, "-o", out, source=source, cache=cache)
         return seconds, score(multivec.load(out))
 
-    for tool, command in enumerate(() if cold else commands):
-        small = {".en": sample.ENGLISH, ".de": sample.GERMAN}
-        warming = [small[part.suffix] if isinstance(part, Path) else part for part in command]
+    def small(corpus: Path) -> Path:
+        return sample.ENGLISH if corpus.suffix == ".en" else sample.GERMAN
+
+    for tool, command in enumerate(() if cold else commands):  # A run on the sample compiles the kernels.
+        warming = [small(part) if isinstance(part, Path) else part for part in command]
         earlier.seconds_of("-m", "multivec", *warming, "-o", out, source=sources[tool])
     runs = (partial(run, tool, command) for tool, command in enumerate(commands))
-    return [[*compare(name, "0.1.0", *runs, options), None]]
+    return [[*compare(name, options.earlier, *runs, options), None]]
 
 
-def no_flags(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
-    command = ["train", prepared(options.data, "en-fr.en"), f"--threads={options.threads}"]
-    commands = [[*command, "--text-steps=0"], [*command, "--subwords"]]  # The earlier release has no text level.
-    return beside_release(name, options, folder, commands, partial(analogies, data=options.data))
+def one_epoch(name: str, options: argparse.Namespace, folder: Path, lang: str, flags: tuple = ()) -> list[list[object]]:
+    """`flags` are for our command alone. The earlier commit has no text level."""
+    command = ["train", prepared(options.data, f"recombined.{lang}"), "--epochs=1", f"--threads={options.threads}"]
+    return beside_earlier(name, options, folder, [[*command, *flags], command], lambda _: None)
 
 
 def two_languages(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
@@ -86,12 +90,31 @@ def two_languages(name: str, options: argparse.Namespace, folder: Path) -> list[
         return evaluation.lexicon(words, options.data / "dict-muse/en-de.test.tsv", "en", "de").precision_at_1
 
     sides = [prepared(options.data, f"en-de.{lang}") for lang in ("en", "de")]
-    command = ["train", "--parallel", *sides, "--dim=128", f"--threads={options.threads}"]
-    return beside_release(name, options, folder, [command] * 2, lexicon)
+    command = ["train", "--parallel", *sides, f"--threads={options.threads}"]
+    return beside_earlier(name, options, folder, [command] * 2, lexicon)
 
 
 def first_demo(name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
-    return beside_release(name, options, folder, [["demo"]] * 2, lambda _: None, cold=True)
+    return beside_earlier(name, options, folder, [["demo"]] * 2, lambda _: None, cold=True)
+
+
+def seeded(name: str, options: argparse.Namespace, _folder: Path) -> list[list[object]]:
+    """Processor seconds of 16 seeded workers, which take turns on the cores. Their bits are a larger machine's."""
+    corpus, seeds = prepared(options.data, "europarl.en"), count()
+
+    def run(threads: int, seed: int | None, text: object = corpus) -> tuple[float, float]:
+        start = time.process_time()
+        model = multivec.train(text, architecture="skipgram", threads=threads, seed=seed, **long_runs.SETTINGS)
+        return time.process_time() - start, analogies(model, options.data)
+
+    run(2, 1, prepared(options.data, "en-de.en"))  # compiles
+    runs = lambda: run(16, next(seeds)), partial(run, 2, None)
+    return [[*compare(f"{name}, processor seconds", "2 threads, no seed", *runs, options), None]]
+
+
+def mine(_name: str, options: argparse.Namespace, folder: Path) -> list[list[object]]:
+    title, seconds, megabytes, f1, exact_f1 = mining.large(options.data, folder)
+    return [[f"{title}, {megabytes:,} MB", "exact search", f"{seconds:.0f}", None, None, f1, exact_f1, None]]
 
 
 def words(name: str, options: argparse.Namespace, folder: Path, **changes: object) -> list[list[object]]:
@@ -178,7 +201,7 @@ def embedders(data: Path, threads: int) -> tuple[list[str], Callable, Callable]:
     """Raw lines, and our function and model2vec's from lines to their mean vectors."""
     os.environ["RAYON_NUM_THREADS"] = str(threads)
     model = multivec.train(prepared(data, "en-de.en"), architecture="cbow", dim=100, epochs=1, threads=threads)
-    peer = model2vec_of(model)
+    peer = single_calls.model2vec_of(model)
     raw = list(islice(lines(data, "europarl/part1.en.xz"), 100_000))
 
     def ours(batch: list[str]) -> np.ndarray:
@@ -228,9 +251,13 @@ def neighbours(name: str, options: argparse.Namespace, _folder: Path) -> list[li
 ROWS = {
     "skipgram": partial(words, architecture="skipgram"),
     "cbow": partial(words, architecture="cbow"),
-    "no-flags": no_flags,
+    "russian": partial(one_epoch, lang="ru"),
+    "russian-words": partial(one_epoch, lang="ru", flags=("--text-steps=0",)),
+    "chinese": partial(one_epoch, lang="zh"),
     "en-de": two_languages,
     "first-demo": first_demo,
+    "seeded": seeded,
+    "mine": mine,
     "skipgram-300": partial(words, architecture="skipgram", dim=300),
     "cbow-300": partial(words, architecture="cbow", dim=300),
     "skipgram-hs": partial(words, architecture="skipgram", hs=True, negative=0),
@@ -245,7 +272,8 @@ ROWS = {
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--rows", nargs="+", choices=list(ROWS), default=list(ROWS)[:5])
+    parser.add_argument("--rows", nargs="+", choices=["calls", *ROWS], default=["calls", *list(ROWS)[:9]])
+    parser.add_argument("--earlier", default="21acb71", help="the commit to compare with")
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--epochs", type=int, default=5, help="for the rows beside gensim and fastText on words")
@@ -256,4 +284,10 @@ if __name__ == "__main__":
     header = ["work", "peer", "seconds", "peer's", "ratio", "accuracy", "peer's", "share of the limits"]
     with tempfile.TemporaryDirectory() as scratch, progress.shown(False), warnings.catch_warnings(action="ignore"):
         print(f"Vector registers of {32 * WIDTH} bits\n")
-        print_table(header, (cells for row in arguments.rows for cells in ROWS[row](row, arguments, Path(scratch))))
+        earlier.compile_byte_code(earlier.SOURCE)
+        if "calls" in arguments.rows:
+            calls = single_calls.rows(arguments.data, 5)
+            pairs = single_pairs.rows(arguments.data, 5, general_model(arguments.data, None))
+            print_table(["call", "peer", "µs", "peer's", "ratio"], chain(calls, pairs))
+        chosen = (row for row in arguments.rows if row in ROWS)
+        print_table(header, (cells for row in chosen for cells in ROWS[row](row, arguments, Path(scratch))))

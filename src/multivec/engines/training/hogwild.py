@@ -2,7 +2,7 @@
 
 Updates are sparse, so threads seldom collide. The exceptions are the *hot* rows, such as frequent words' outputs,
 which would bounce between the cores' caches. Each thread trains a private copy of those, and merges it by Adasum
-after each piece. The section `workers` of `benchmarks/long_runs.py` measures the accuracy for many threads.
+after each piece. `benchmarks/gpu.py` measures the accuracy for many threads.
 """
 
 from collections.abc import Callable

@@ -1,6 +1,6 @@
 """Decide how many workers each machine has, how large the pieces are, and which trainer runs them.
 
-The sections `workers` and `cluster` of `benchmarks/long_runs.py` measure what these choices cost.
+The row `seeded` of `benchmarks/speed.py` and the section `cluster` of `long_runs.py` measure what these choices cost.
 """
 
 from collections import Counter
