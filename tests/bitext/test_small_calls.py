@@ -41,7 +41,7 @@ def pairs(cipher):
     def with_odd_words(text):
         return " ".join(random.choice(ODD_WORDS) if random.random() < 0.3 else word for word in text.split())
 
-    return [(with_odd_words(a), with_odd_words(b)) for a, b, _ in cipher.pairs(80, seed=5, lengths=(1, 16))]
+    return [(with_odd_words(a), with_odd_words(b)) for a, b, _ in cipher.pairs(120, seed=5, lengths=(1, 16))]
 
 
 @pytest.mark.parametrize("size", [1, 7])

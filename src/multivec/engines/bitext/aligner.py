@@ -25,7 +25,7 @@ from multivec.engines.alignment.vector_lexicon import VectorLexicon
 
 Result = TypeVar("Result")
 
-_SHORT_BLOCK = 1500  # A block with fewer characters is tokenised faster in lists than in arrays.
+_SHORT_BLOCK = 4000  # characters; a smaller block is tokenised faster in lists (benchmarks/single_pairs.py)
 _MARKER = "¶"  # This rare sign is a token by itself.
 # Each model's aligners, by the caller's two languages. They are kept for as long as the model.
 _aligners: WeakKeyDictionary[Space, dict[tuple[str, str], "WordAligner"]] = WeakKeyDictionary()

@@ -18,7 +18,7 @@ Mark = tuple[str, str | None]  # an input's name, and the language that its file
 _HEAD_CHARACTERS = 20_000
 _HEAD_TOKENS = 3000
 # An input of up to this many characters is probably one of many small calls, and so repays a quicker check's tables.
-_SHORT_CHARACTERS = 1000
+_SHORT_CHARACTERS = 4000
 
 _guessers: WeakKeyDictionary[Space, LanguageGuesser] = WeakKeyDictionary()
 
