@@ -8,7 +8,7 @@
 
 import re
 from functools import cache
-from itertools import accumulate, chain
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ import numpy as np
 from multivec.base.system.compiler import kernel
 from multivec.base.text.block import CHARACTERS_PER_TOKEN, Block
 from multivec.base.text.interning import Words, WordTable
-from multivec.base.text.lines import Lines, slices
+from multivec.base.text.lines import Lines, slices, starts_of
 from multivec.base.text.pieces import cut
 from multivec.base.text.plain_pieces import find_plain
 from multivec.base.text.tokenizers import Rules, preprocess, split_all_preprocessed
@@ -47,7 +47,7 @@ def scan(block: Block, rules: Rules) -> Scanned:
     ids: dict[str, int] = {}
     # A new token gets the next free id.
     tokens = np.array([ids.setdefault(token, len(ids)) for line in lines for token in line], np.int32)
-    return Scanned(list(ids), Lines(tokens, _line_starts(lines)))
+    return Scanned(list(ids), Lines(tokens, starts_of(lines)))
 
 
 def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarray]:
@@ -56,15 +56,11 @@ def scan_packed(block: Block, rules: Rules) -> tuple[Words, np.ndarray, np.ndarr
     if block.is_tokenized:
         lines = list(block.tokens(rules))
         tokens = table.add(Words.of(list(chain.from_iterable(lines))))
-        return table.words, tokens, _line_starts(lines)
+        return table.words, tokens, starts_of(lines)
     pieces, starts = cut(preprocess(block.text(), rules), rules)
     ids = table.add(pieces)
     del pieces  # Its arrays reserve 16 bytes for each byte of the block.
     return _tokenize_pieces(table.words, ids, starts, rules)
-
-
-def _line_starts(lines: list[list[str]]) -> np.ndarray:
-    return np.fromiter(accumulate(map(len, lines), initial=0), np.int64, len(lines) + 1)
 
 
 class _Memo:
