@@ -37,6 +37,10 @@ class SpooledBlock:
         """A record for each pair, with its texts as they were written."""
         return list(starmap(_record_from_json, json.loads(self._fields)))
 
+    def written_texts(self) -> list[list[str]]:
+        """Return only the texts of the records, which is much quicker."""
+        return [fields[0] for fields in json.loads(self._fields)]
+
 
 class SpooledPairs:
     """A parallel corpus in a scratch file. Each iteration reads it again, a block at a time."""

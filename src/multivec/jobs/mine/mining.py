@@ -128,7 +128,7 @@ def _embed_lines(space: Space, lines: _NumberedLines, text: Opened) -> _Embedded
     lang = text.langs[0]
     vectors = embed(space, map(masked, lines.texts), lang)
     vectors *= inverse_lengths(vectors)[:, None]
-    has_vector = vectors.any(axis=1)
+    has_vector = np.asarray(vectors.any(axis=1))
     if not has_vector.any():
         raise InputError(
             f"{text.name} has no line with a word that the model knows in {lang}; "

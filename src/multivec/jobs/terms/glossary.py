@@ -111,8 +111,8 @@ def find_terms(pairs: SpooledPairs, space: Space | None, words: list[str] | None
         entries = _requested_entries(words, rules[0], source, target, pairs.name)
     rows = glossary_rows(entries, source, target, k, are_requested=words is not None)
     needed_lines = {row.example_line for row in rows}
-    records = enumerate(compress(pairs.records(), is_chosen))
-    examples = {line: record.texts for line, record in records if line in needed_lines}
+    chosen = compress((texts for block in pairs for texts in block.written_texts()), is_chosen)
+    examples = {line: texts for line, texts in enumerate(chosen) if line in needed_lines}
     return Glossary([Term(*row[:-1], *examples[row.example_line]) for row in rows], pairs.langs)
 
 

@@ -1,4 +1,4 @@
-"""Choose the pairs that are read, so that a very large corpus needs no more memory than a large one."""
+"""Choose the pairs that are read, so that a very large corpus needs only a bounded amount of memory."""
 
 import math
 from collections import Counter
@@ -30,7 +30,7 @@ def chosen_blocks(pairs: SpooledPairs, is_chosen: np.ndarray) -> Iterator[list[t
     start = 0
     for block in pairs:
         first, second = (side.lines() for side in block.sides)
-        end = start + len(block.records)
+        end = start + len(first)
         if chosen := list(compress(zip(first, second, strict=True), is_chosen[start:end])):
             yield chosen
         start = end
