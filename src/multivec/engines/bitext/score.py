@@ -147,11 +147,12 @@ class PairScorer:
         word_counts = np.array([one.lines.sums(one.is_word), other.lines.sums(other.is_word)])
 
         prose = [block.lines() for block in masked_blocks]
+        are_texts = not any(block.is_tokenized for block in blocks)  # Token lists are never masked.
         changed_placeholders, mismatches = [], []
         for row, counts in enumerate(word_counts.T.tolist()):
             written = lines[0][row], lines[1][row]
-            pair = self._with_trailing_percent_signs(written)
-            is_masked = pair == written and not any(block.is_tokenized for block in blocks)
+            pair = self._with_trailing_percent_signs(written) if "%" in written[0] or "%" in written[1] else written
+            is_masked = pair == written and are_texts
             texts = (prose[0][row], prose[1][row]) if is_masked else (masked(pair[0]), masked(pair[1]))
             is_setting = are_one_setting(*pair)  # such as calendar:week_start:0
             changed_placeholders.append(placeholders_differ(*pair))

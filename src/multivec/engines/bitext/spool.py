@@ -1,9 +1,9 @@
 """Read pairs once and keep them in a scratch file, for a job that goes through them several times."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import islice, starmap
+from itertools import chain, compress, islice, starmap
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,10 @@ class SpooledBlock:
     @cached_property
     def records(self) -> list[Record]:
         """A record for each pair, with its texts as they were written."""
-        return list(starmap(_record_from_json, json.loads(self._fields)))
+        return list(starmap(_record_from_json, self.fields()))
+
+    def fields(self) -> list[list[Any]]:
+        return json.loads(self._fields)
 
     def written_texts(self) -> list[list[str]]:
         """Return only the texts of the records, which is much quicker."""
@@ -75,8 +78,10 @@ class SpooledPairs:
         for offset, size in self._extents:
             yield SpooledBlock(self._file.read(offset, size, np.uint8).tobytes())
 
-    def records(self) -> Iterator[Record]:
-        return (record for block in self for record in block.records)
+    def records(self, is_wanted: Iterable[bool] | None = None) -> Iterator[Record]:
+        """Yield the records of all pairs, or of the wanted ones."""
+        fields = chain.from_iterable(block.fields() for block in self)
+        return starmap(_record_from_json, fields if is_wanted is None else compress(fields, is_wanted))
 
     def aligner(self, space: Space | None) -> WordAligner:
         """Return the model's word aligner. Without a model, learn one from these pairs."""

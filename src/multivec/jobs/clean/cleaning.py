@@ -1,6 +1,6 @@
 """Run `clean` from start to end: score the pairs, run the checks, and settle each pair's outcome."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +8,6 @@ import numpy as np
 from multivec.base.errors import warn
 from multivec.base.system import progress
 from multivec.base.system.threads import in_order
-from multivec.data.io.records import Record
 from multivec.data.io.sources import Parallel
 from multivec.data.space import Space
 from multivec.engines.bitext.score import PairScorer
@@ -28,16 +27,6 @@ class CleaningOptions(NamedTuple):
     noise: float | None  # the share of bad pairs to expect, or None to estimate it
     strict: bool  # whether to reject the pairs that would only be listed for review
     glossary: ApprovedTerms
-
-
-class _Records:
-    """The spooled records, which can be read any number of times."""
-
-    def __init__(self, pairs: SpooledPairs) -> None:
-        self._pairs = pairs
-
-    def __iter__(self) -> Iterator[Record]:
-        return self._pairs.records()
 
 
 def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: CleaningOptions) -> Cleaned:
@@ -95,7 +84,7 @@ def clean(corpus: Parallel, pairs: SpooledPairs, space: Space | None, options: C
     may_vary = (verdicts.tiers != Tier.REJECT) & (plural_groups == 0)
     sources, targets = memory.word_scores.hashes
     variant_groups = _variant_groups(sources, targets, may_vary)
-    return Cleaned(corpus, _Records(pairs), scores, verdicts, variant_groups, refusal)
+    return Cleaned(corpus, pairs, scores, verdicts, variant_groups, refusal)
 
 
 def _advice_for_third_source(pairs: SpooledPairs) -> str:

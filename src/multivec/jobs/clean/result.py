@@ -11,6 +11,7 @@ from multivec.base.system.files import PathLike
 from multivec.data.io.records import Place, Record
 from multivec.data.io.rewrite.files import Rewriter
 from multivec.data.io.sources import Parallel
+from multivec.engines.bitext.spool import SpooledPairs
 from multivec.jobs.clean.checks.check import Tier
 from multivec.jobs.clean.verdicts import Verdicts
 
@@ -111,7 +112,7 @@ class Cleaned:
     def __init__(
         self,
         corpus: Parallel,
-        records: Any,
+        records: SpooledPairs | list[Record],
         scores: np.ndarray,
         verdicts: Verdicts,
         variant_groups: np.ndarray,
@@ -141,7 +142,7 @@ class Cleaned:
     @property
     def first_id(self) -> str | int:
         """The id of the first pair. It is an integer if the pairs go by their lines."""
-        return next(iter(self._records)).id
+        return next(self._rows(np.ones(1, bool)))[1].id
 
     def __iter__(self) -> Iterator[KeptPair]:
         return (KeptPair(*record.texts) for _, record in self._rows(self.kept))
@@ -152,7 +153,8 @@ class Cleaned:
     def __getstate__(self) -> dict[str, Any]:
         """Read the records out of the scratch file, and drop a corpus without files, which may be a generator."""
         corpus = self._corpus if self._corpus and self._corpus.files() else None
-        return self.__dict__ | {"_records": list(self._records), "_corpus": corpus}
+        records = [record for _, record in self._rows(np.ones_like(self.kept))]
+        return self.__dict__ | {"_records": records, "_corpus": corpus}
 
     def rejects(self) -> Iterator[Reject]:
         """List the rejected pairs.
@@ -219,4 +221,6 @@ class Cleaned:
             yield place, f"{reason} ({detail})" if detail else reason
 
     def _rows(self, is_wanted: np.ndarray) -> Iterator[tuple[int, Record]]:
-        return compress(enumerate(self._records), is_wanted)
+        source = self._records
+        records = compress(source, is_wanted) if isinstance(source, list) else source.records(is_wanted)
+        return zip(np.flatnonzero(is_wanted).tolist(), records, strict=False)

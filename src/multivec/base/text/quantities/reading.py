@@ -206,7 +206,9 @@ def _quantity_at(span: _NumberSpan, text: str, notation: Notation) -> Quantity:
     def readings(numbers: list[Decimal]) -> list[Reading]:
         return [Reading(number.scaleb(power), units) for number in numbers for power, units in span.meanings]
 
-    name = _NAME_BEFORE.match(text, 0, start) if span.start == start else None
+    # Most numbers follow a word and a space, and so have neither a sign nor a name.
+    stands_apart = start > 1 and text[start - 1] == " " and text[start - 2].isalpha()
+    name = _NAME_BEFORE.match(text, 0, start) if span.start == start and not stands_apart else None
     day_period = notation.day_periods.before(text, start) or notation.day_periods.after(text, end)
     return Quantity(
         text[span.start : span.end],
@@ -215,8 +217,8 @@ def _quantity_at(span: _NumberSpan, text: str, notation: Notation) -> Quantity:
         value=values[0] if values else None,
         foreign_readings=tuple(readings(foreign_values)),
         has_scale=all(power for power, _ in span.meanings),
-        is_negative=bool(_SIGN_BEFORE.match(text, 0, start)),
-        has_dash=bool(_DASH_BEFORE.match(text, 0, start)),
+        is_negative=not stands_apart and bool(_SIGN_BEFORE.match(text, 0, start)),
+        has_dash=not stands_apart and bool(_DASH_BEFORE.match(text, 0, start)),
         is_hour=bool(day_period or _MINUTES_AFTER.match(text, end)),
         day_periods=day_period.meanings if day_period else frozenset(),
         name=name[1] if name else "",
