@@ -59,7 +59,7 @@ def _unbox(reference: _Reference, value: Any, unboxer: Any) -> Any:
 class _FieldTypes(AttributeTemplate):
     key = _Reference
 
-    def generic_resolve(self, reference: _Reference, name: str) -> Any:
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
         return dict(zip(reference.target.fields, reference.target, strict=True)).get(name)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from multivec.base.sorting import quick_argsort
 from multivec.base.text.lines import Lines
 from multivec.base.text.patterns import HAN
 from multivec.data.vectors.storage import Storage
@@ -119,10 +120,10 @@ class NgramIndex:
     def rows(self, words: Sequence[str]) -> Lines:
         """Return a line for each word, with the rows of its known n-grams."""
         word_ids, hashes = self.hashed(words if self.size else [])
-        distinct, inverse = np.unique(hashes, return_inverse=True)  # Searching in ascending order is much faster.
-        distinct_rows, distinct_known = self.find(distinct)
-        rows, known = distinct_rows[inverse], distinct_known[inverse]
-        return Lines(rows[known].astype(np.int32), np.searchsorted(word_ids[known], np.arange(len(words) + 1)))
+        rows, known = np.empty(len(hashes), np.int32), np.empty(len(hashes), bool)
+        order = quick_argsort(hashes)  # Searching in ascending order is much faster.
+        rows[order], known[order] = self.find(hashes[order])
+        return Lines(rows[known], np.searchsorted(word_ids[known], np.arange(len(words) + 1)))
 
     def rows_of(self, word: str) -> np.ndarray:
         """Return the rows of one word's known n-grams."""

@@ -17,6 +17,7 @@ from multivec.engines.alignment.keys import LONGEST_STEM, STEM, STEM_LENGTHS, WO
 Sides = tuple[np.ndarray, np.ndarray]  # an array for each side of some pairs
 
 _CACHED_WORDS = 1 << 17  # The traits of this many recent words are kept, in about 35 MB.
+_CACHED_LENGTH = 64  # A word with more characters is not kept.
 
 # A word's traits are all that the aligner and the scorer need to know of its spelling.
 TRAITS = np.dtype(
@@ -43,12 +44,18 @@ def _traits_of(word: str) -> bytes:
     return _pack_traits(*keys_of(word), profile_hash(word), zlib.crc32(script.encode()), len(word), *flags)
 
 
+def _traits_of_any_length(word: str) -> bytes:
+    return _traits_of(word) if len(word) <= _CACHED_LENGTH else _traits_of.__wrapped__(word)
+
+
 class BatchVocabulary:
     """The vocabulary of one batch. Each array has an item for each word."""
 
     def __init__(self, words: list[str]) -> None:
         self.words = words
-        self._with_unknown = np.frombuffer(b"".join(map(_traits_of, [*words, ""])), TRAITS)
+        has_long_word = max(map(len, words), default=0) > _CACHED_LENGTH
+        traits_of = _traits_of_any_length if has_long_word else _traits_of
+        self._with_unknown = np.frombuffer(b"".join(map(traits_of, [*words, ""])), TRAITS)
         self.traits = self._with_unknown[:-1]
         self.sizes, self.has_letter = self.traits["size"], self.traits["has_letter"]
 

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from multivec.base.sorting import quick_argsort
 from multivec.base.text.lines import Lines, ranges
 from multivec.data.vectors.translation_table import TranslationTable, Units
 from multivec.engines.alignment import kernels
@@ -36,7 +37,7 @@ _PRIORS = {3: 1.5, 4: 2, 5: 3}
 _MAX_USUAL_LINK_RATE = 0.95  # keeps the average word's odds of a link finite
 _USUAL_NULL_ODDS = 0.07  # for a word that has a link as often as the average word
 _MANY_WORDS = 1000  # for this many, sorting their keys first makes a binary search much faster
-_KEY_FACTORS = np.array([1 << 24, 1 << 42])  # for a token's word and stem; a call has far fewer than 2**24 tokens
+_STEM_THEN_WORD = np.array([1, 1 << 22, 0])  # times a token's ids, this gives a key that sorts by stem and then word
 _IS_OF_STEM = np.isin(range(4), [STEM, NOVELTY])  # whether each of a word's weights is that of its stem
 
 
@@ -135,16 +136,6 @@ def _unit_parameters(units: Units, discount: float, prior: float) -> tuple[np.nd
     return weights, null_odds.astype(np.float32)
 
 
-def _by_stem_and_word(ids: np.ndarray) -> np.ndarray:
-    """Order tokens so that equal stems, and within them equal words, mostly follow each other.
-
-    Sorting numbers is several times faster than `argsort`, so each token's index goes in the lowest bits of its key.
-    """
-    keys = ids[:, :STEM_KEY] @ _KEY_FACTORS + np.arange(len(ids))
-    keys.sort()
-    return keys & _KEY_FACTORS[WORD] - 1
-
-
 class TableEmissions:
     """The `Emissions` of one batch under a `TableLexicon`."""
 
@@ -164,7 +155,8 @@ class TableEmissions:
         rows = pieces.repeat(first_lengths, 0)
         cell_ends = rows[:, 3].cumsum()
         rows[:, 0], rows[:, 1] = ranges(pieces[:, 0], first_lengths), cell_ends - rows[:, 3]
-        rows = rows.take(_by_stem_and_word(self._first[0].take(rows[:, 0], 0)), 0).view(np.uint64)
+        stems_and_words = self._first[0].take(rows[:, 0], 0) @ _STEM_THEN_WORD
+        rows = rows.take(quick_argsort(stems_and_words), 0).view(np.uint64)
         exp_pmi = np.empty(cell_ends[-1] if len(rows) else 0, np.float32)
         try:
             dense_counts = lexicon.spare_rows.pop()  # No other thread can have it now.

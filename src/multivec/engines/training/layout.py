@@ -131,16 +131,18 @@ class ModelLayout:
             languages[lang] = replace(language, input_tables=language.input_tables._replace(shares=shares))
         return replace(self, languages=languages, plasticity=plasticity)
 
-    def recompose_words(self, weights: np.ndarray) -> None:
-        """Recompose every word that is made of character n-grams."""
-        if self.subwords:
-            recompose_languages((language.input_tables for language in self.languages.values()), weights)
+    def rebuild_words(self, weights: np.ndarray) -> None:
+        """Recompose every word after its character n-grams have changed. The words themselves must not have."""
+        recompose_languages(self._input_tables, weights, self.settings.threads)
 
     def finish_words(self, weights: np.ndarray) -> None:
         """Bring the words and their n-grams into agreement at the end of training."""
-        # The first call passes the words' last changes on to their n-grams. The second rebuilds each word from those.
-        self.recompose_words(weights)
-        self.recompose_words(weights)
+        recompose_languages(self._input_tables, weights)  # This passes the words' last changes on to their n-grams.
+        self.rebuild_words(weights)
+
+    @property
+    def _input_tables(self) -> list[InputTables]:
+        return [language.input_tables for language in self.languages.values()]
 
     def expected_uses(self) -> np.ndarray:
         """Estimate how often an epoch updates each row. Paragraph vectors, residuals and composed rows get 0."""

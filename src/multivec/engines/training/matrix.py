@@ -59,5 +59,5 @@ def initial_weights(layout: ModelLayout, seed: int, inherited: Sequence[Inherite
         for language in layout.languages.values():
             weights[language.residuals] = weights[language.composed] = weights[language.inputs]
     if inherited:
-        layout.recompose_words(weights)  # New words start from the old model's n-grams.
+        layout.rebuild_words(weights)  # New words start from the old model's n-grams.
     return weights

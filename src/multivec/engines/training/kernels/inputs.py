@@ -87,9 +87,11 @@ def recompose_word(queue: AdditionQueue, copies: RowCopies, inputs: InputTables,
 
 
 @light_kernel
-def recompose_all(queue: AdditionQueue, copies: RowCopies, inputs: InputTables, scratch: int) -> None:
-    """Recompose every word that has n-grams."""
-    for word in range(len(inputs.recompose)):
+def recompose_range(
+    queue: AdditionQueue, copies: RowCopies, inputs: InputTables, start: int, stop: int, scratch: int
+) -> None:
+    """Recompose the words from `start` to `stop` that have n-grams."""
+    for word in range(start, stop):
         if inputs.recompose[word]:
             recompose_word(queue, copies, inputs, word, scratch)
     run_additions(queue, copies)

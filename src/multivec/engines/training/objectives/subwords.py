@@ -22,7 +22,7 @@ from multivec.base.simd.arithmetic import padded_zeros
 from multivec.base.system.threads import in_order
 from multivec.base.text.lines import Lines, slices
 from multivec.data.vectors.subwords import NgramIndex, mostly_codes
-from multivec.engines.training.kernels.inputs import InputTables, recompose_all
+from multivec.engines.training.kernels.inputs import InputTables, recompose_range
 from multivec.engines.training.kernels.sampling import ALWAYS
 from multivec.engines.training.private_rows import PrivateRows
 
@@ -34,8 +34,8 @@ MAX_RARE_WORDS = 300_000
 _MAX_NGRAMS = 1_000_000
 # A token with more characters gets no n-grams. It is not a word, and its n-grams would be most of the work.
 _MAX_WORD_LENGTH = 100
-# Words are split into n-grams this many at a time.
-_BLOCK_WORDS = 20_000
+# Words are split into n-grams, or recomposed, this many at a time.
+_BLOCK_WORDS = 10_000
 # On a small corpus `SubwordTuning.span` shrinks to a sixteenth of the tokens, but not below this many.
 _MIN_SPAN = 2**11
 
@@ -128,11 +128,19 @@ def ngram_uses(tables: InputTables, word_uses: np.ndarray) -> np.ndarray:
     return np.bincount(ngrams.tokens, np.repeat(word_uses, ngrams.lengths), len(tables.shares)) * tables.shares
 
 
-def recompose_languages(languages: Iterable[InputTables], weights: np.ndarray) -> None:
-    """Recompose every word of these languages, in place."""
-    in_place, scratch = PrivateRows.none(weights), padded_zeros(2, weights.shape[1])
-    for tables in languages:
-        recompose_all(tables.new_queue(), in_place.copies, tables, scratch.ctypes.data)
+def recompose_languages(languages: Iterable[InputTables], weights: np.ndarray, threads: int | None = 1) -> None:
+    """Recompose every word of these languages, in place.
+
+    Use several threads only if no word has changed since it was last composed. No n-gram changes then, so the result
+    does not depend on timing.
+    """
+
+    def recompose(block: tuple[InputTables, slice]) -> None:
+        (tables, words), in_place, scratch = block, PrivateRows.none(weights), padded_zeros(2, weights.shape[1])
+        recompose_range(tables.new_queue(), in_place.copies, tables, words.start, words.stop, scratch.ctypes.data)
+
+    blocks = ((tables, words) for tables in languages for words in slices(len(tables.recompose), _BLOCK_WORDS))
+    list(in_order(recompose, blocks, threads))
 
 
 def _word_blocks(words: Iterable[str]) -> list[list[str]]:

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from multivec.base.simd.arithmetic import padded_zeros
-from multivec.base.text.lines import Lines
+from multivec.base.system.threads import in_order
+from multivec.base.text.lines import Lines, slices
 from multivec.data.space import Space
 from multivec.data.vectors.phrases import phrases_of
 from multivec.data.vectors.pooling import pool
@@ -34,6 +35,9 @@ from multivec.engines.training.objectives.subwords import (
 )
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.text_level import constants
+
+# Residuals are computed for this many words at a time.
+_BLOCK_WORDS = 4096
 
 
 @dataclass(frozen=True)
@@ -148,8 +152,14 @@ def text_directions(layout: TextLayout, weights: np.ndarray, lang: str, lines: L
 
 def set_residuals(layout: TextLayout, weights: np.ndarray) -> None:
     """Give each word the residual that makes it equal to its present vector (see `kernels/inputs.py`)."""
-    for language in layout.languages.values() if layout.subwords else ():
-        ngrams = language.input_tables.ngrams.take(np.arange(language.size))
-        ngram_means = pool(weights, np.ones(len(weights), np.float32), ngrams)
-        weights[language.composed] = weights[language.inputs]
-        weights[language.residuals] = weights[language.inputs] - ngram_means
+    ones = np.ones(len(weights), np.float32)
+
+    def set_block(block: tuple[LanguageLayout, slice]) -> None:
+        language, words = block
+        ngrams = language.input_tables.ngrams.take(np.arange(words.start, words.stop))
+        weights[language.composed][words] = vectors = weights[language.inputs][words]
+        weights[language.residuals][words] = vectors - pool(weights, ones, ngrams)
+
+    languages = layout.languages.values() if layout.subwords else ()
+    blocks = ((language, words) for language in languages for words in slices(language.size, _BLOCK_WORDS))
+    list(in_order(set_block, blocks, layout.settings.threads))

@@ -59,7 +59,7 @@ def initial_text_weights(
         # Skip-gram leaves rare words much alike. Random n-grams tell them apart by spelling from the first step on.
         ngrams = values[layout.subwords.rows]
         ngrams += random.standard_normal(ngrams.shape, np.float32) * (constants.NGRAM_NOISE / space.dim**0.5)
-        layout.recompose_words(weights)
+        layout.rebuild_words(weights)
     return weights
 
 
