@@ -85,7 +85,7 @@ def refit(model, rows):
         langs = tuple(sorted(model.languages))  # the order in which `score` takes two languages that have no table
         lexicon = VectorLexicon([model.space.lookup(lang) for lang in langs])
         unfitted = replace(lexicon.scorer, coefficients={})
-        fitted = fit_coefficients(unfitted, corpus.bitexts([langs])[langs], [lexicon] * 2).coefficients
+        fitted = fit_coefficients(unfitted, corpus.bitexts([langs])[langs], [lexicon] * 2, threads=1).coefficients
     entries = (f'  "{name}": {json.dumps(row.round(2).tolist())}' for name, row in fitted.items())
     COEFFICIENTS.write_text("{\n" + ",\n".join(entries) + "\n}\n")
 

@@ -41,6 +41,11 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item], threads:
         pool.shutdown(cancel_futures=True)
 
 
+def for_each(function: Callable[[Item], object], items: Iterable[Item], threads: int | None) -> None:
+    """Call a function for its effect on every item, on several threads."""
+    deque(in_order(function, items, threads), maxlen=0)
+
+
 class _OneBlasThread(ContextDecorator):
     """A context manager that limits BLAS to one thread, for work that runs its own threads.
 

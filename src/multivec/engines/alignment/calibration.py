@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from multivec.base.system.threads import one_blas_thread
+from multivec.base.system.threads import in_order, one_blas_thread
 from multivec.base.text.lines import Lines
 from multivec.data.vectors.logistic import fit_binary_logistic
 from multivec.data.vectors.noise_model import NOISE_KINDS, ArraysByNoiseKind, NoiseModel, WordProfile
@@ -45,7 +45,11 @@ _RIDGE = 0.3  # the L2 penalty
 
 
 def fit_noise_model(
-    bitext: Bitext, table: TranslationTable, vocabularies: Sequence[Vocabulary], earlier: NoiseModel | None
+    bitext: Bitext,
+    table: TranslationTable,
+    vocabularies: Sequence[Vocabulary],
+    earlier: NoiseModel | None,
+    threads: int,
 ) -> NoiseModel | None:
     """Fit the model, unless no pair has two sides. Only the languages' profiles build on the `earlier` model."""
     survey = _sample(bitext, _SURVEY_TOKENS)
@@ -58,14 +62,14 @@ def fit_noise_model(
     unfitted = NoiseModel(profiles, float(np.median(log_length_ratios(*survey))), {})
     # The discount is subtracted from the table's counts. Scoring uses 1, which is like leave-one-out. With 2, a
     # training pair is treated as scoring treats a pair that the table never saw.
-    return fit_coefficients(unfitted, bitext, [TableLexicon(table, discount) for discount in (1, 2)])
+    return fit_coefficients(unfitted, bitext, [TableLexicon(table, discount) for discount in (1, 2)], threads)
 
 
 @one_blas_thread  # so that the sums round alike on any number of cores
-def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel]) -> NoiseModel:
+def fit_coefficients(model: NoiseModel, bitext: Bitext, lexicons: Sequence[LexicalModel], threads: int) -> NoiseModel:
     """Fit the regressions, the shares of noise and the AUC. The sample is aligned with each of two lexicons."""
     sample, next_pairs = _sample(bitext, _FIT_TOKENS), _sample(bitext, _FIT_TOKENS, shift=1)
-    real, corrupted = _examples(model, lexicons, sample, next_pairs)
+    real, corrupted = _examples(model, lexicons, sample, next_pairs, threads)
     # Too low a share of noise would confirm itself, so the estimate starts high and comes down.
     noise_shares = dict.fromkeys(NOISE_KINDS, 1 / (len(NOISE_KINDS) + 1))
     p_translation = np.ones(len(real["shifted"]))
@@ -124,7 +128,7 @@ def _paired_auc(real: np.ndarray, shifted: np.ndarray, coefficients: np.ndarray,
 
 
 def _examples(
-    model: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], next_pairs: list[Batch]
+    model: NoiseModel, lexicons: Sequence[LexicalModel], sample: list[Batch], next_pairs: list[Batch], threads: int
 ) -> tuple[ArraysByNoiseKind, ArraysByNoiseKind]:
     """Return the features of the sample, and for each kind of noise those of the same pairs corrupted in that way.
 
@@ -139,23 +143,23 @@ def _examples(
     truncated_first, truncated_second = (corruptions.truncated(batch, random) for batch in sample)
     foreign_first, foreign_second = (corruptions.in_third_language(batch, random) for batch in sample)
     wrong_seconds = next_pairs[1], corruptions.swapped_by_length(first, second)
-    real, corrupted = [], []
-    for turn, lexicon in enumerate(lexicons):
-        real.append(all_features(lexicon, model, first, second))
-        corrupted.append(
-            {
-                "shifted": content_features(lexicon, model, first, wrong_seconds[turn]),
-                "cut_first": content_features(lexicon, model, truncated_first, second),
-                "cut_second": content_features(lexicon, model, first, truncated_second),
-                "copied": copy_features(model, sample[turn], sample[turn]),
-                "foreign_first": language_features(model, 0, (second, foreign_first)[turn]),
-                "foreign_second": language_features(model, 1, (first, foreign_second)[turn]),
-            }
-        )
+
+    def examples_of(turn: int) -> tuple[ArraysByNoiseKind, ArraysByNoiseKind]:
+        lexicon = lexicons[turn]
+        return all_features(lexicon, model, first, second), {
+            "shifted": content_features(lexicon, model, first, wrong_seconds[turn]),
+            "cut_first": content_features(lexicon, model, truncated_first, second),
+            "cut_second": content_features(lexicon, model, first, truncated_second),
+            "copied": copy_features(model, sample[turn], sample[turn]),
+            "foreign_first": language_features(model, 0, (second, foreign_first)[turn]),
+            "foreign_second": language_features(model, 1, (first, foreign_second)[turn]),
+        }
+
+    real, corrupted = zip(*in_order(examples_of, range(len(lexicons)), threads), strict=True)
     return _stacked(real), _stacked(corrupted)
 
 
-def _stacked(turns: list[ArraysByNoiseKind]) -> ArraysByNoiseKind:
+def _stacked(turns: Sequence[ArraysByNoiseKind]) -> ArraysByNoiseKind:
     return {kind: np.vstack([features[kind] for features in turns]) for kind in NOISE_KINDS}
 
 

@@ -47,7 +47,7 @@ class ExpectedCounts:
     def table(self) -> TranslationTable:
         """Make the table. Each pair of words counts once for the words' keys, and once for their stems' keys."""
         first_words, second_words, word_counts = self._word_pairs.largest(_MAX_PAIRS)
-        key_pairs = Tally(_MAX_PAIRS)
+        key_pairs = Tally(_MAX_PAIRS, expected=len(word_counts))
         for level in (WORD, STEM):
             first_keys, second_keys = self._keys[0][first_words, level], self._keys[1][second_words, level]
             key_pairs.add(first_keys.astype(np.int64), second_keys.astype(np.int64), word_counts)

@@ -23,7 +23,7 @@ def fit_language_pair(
     """
     table = fit_table(bitext, earlier.table if earlier else None, threads)
     old = earlier.scorer if earlier else None
-    new = fit_noise_model(bitext, table, vocabularies, old)
+    new = fit_noise_model(bitext, table, vocabularies, old, threads)
     if earlier and old and new:
         return LanguagePair(table, old.continued(new, _share_of_new(bitext, earlier.table)))
     return LanguagePair(table, new or old)

@@ -15,9 +15,10 @@ _UNMIX = np.uint64(pow(int(_MIX), -1, 2**64))
 class Tally:
     """A sum for each pair of integers. Once more than `limit` pairs are held, the smaller half of them is dropped."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, expected: int = 0) -> None:
+        """The table starts with room for the `expected` number of pairs, which spares it the time to grow."""
         self._limit = limit
-        self._clear(4 * _CHUNK)
+        self._clear(max(4 * _CHUNK, 2 << min(expected, limit).bit_length()))
 
     def add(self, first: np.ndarray, second: np.ndarray, amounts: np.ndarray) -> None:
         """Add `amounts[n]` to the sum of the pair `(first[n], second[n])`."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from multivec.base.errors import InputError, warn
 from multivec.base.system import progress
-from multivec.base.system.threads import in_order
+from multivec.base.system.threads import for_each, in_order
 from multivec.base.text.block import Block, are_integers
 from multivec.base.text.scan import scan_packed
 from multivec.base.text.tokenizers import DEFAULT_TOKENIZER, Tokenizer, rules_for
@@ -159,8 +159,7 @@ def _count_and_renumber(spills: list[Spill], max_words: int, threads: int, *, in
             f"down to a count of {counts[-1, 0]:,} (`train` keeps more with a higher max_words)"
         )
     for spill in spills:
-        for _ in in_order(partial(spill.renumber, table), spill, threads):  # The work is done as this is consumed.
-            pass
+        for_each(partial(spill.renumber, table), spill, threads)
     occurrences, document_frequency = np.ascontiguousarray(counts.T)
     lines = sum(spill.line_count for spill in spills)
     return Vocabulary(table.words.strings(), occurrences, document_frequency, lines, integers)

@@ -20,8 +20,9 @@ from multivec.engines.training.trainer import ReportTotals, ThreadedTrainer
 _HOT_USES = 16
 # A thread's copies of hot rows take at most this many bytes.
 _MAX_HOT_BYTES = 8 << 20
-# A private copy of an input row costs accuracy, so its uses are multiplied by min(other threads / this, 1).
-_THREADS_FOR_HOT_INPUTS = 64
+# A copy of an input row costs accuracy, and the more so the more threads there are. So its uses are divided by the
+# number of other threads, but at most by this.
+_MAX_INPUT_DIVISOR = 4
 # From this many updates of a row in a piece, two threads' changes to it mostly repeat each other.
 _SETTLING_USES = 500
 
@@ -46,7 +47,7 @@ class Hogwild(ThreadedTrainer):
         layout, uses = self.layout, uses.copy()
         # With subwords no input is copied. A thread would pass on to the n-grams what a word had learned from another
         # thread's copy, and training would diverge.
-        input_weight = 0 if layout.subwords else min((workers - 1) / _THREADS_FOR_HOT_INPUTS, 1)
+        input_weight = 0 if layout.subwords else 1 / min(workers - 1, _MAX_INPUT_DIVISOR)
         for language in layout.languages.values():
             uses[language.inputs] *= input_weight
         if layout.subwords:

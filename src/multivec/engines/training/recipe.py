@@ -76,8 +76,9 @@ class _SizeRules(NamedTuple):
 _WORDS = _SizeRules()
 # With subwords, stronger subsampling saves the time for more epochs.
 _WORDS_WITH_SUBWORDS = _SizeRules(min_sample=2e-5, extended_epochs=10)
-# In a parallel corpus each word is predicted twice, so fewer epochs are enough.
-_PARALLEL_WORDS = _SizeRules(epoch_budget=12_000)
+# In a parallel corpus each word is predicted twice, so fewer epochs are enough. The contrastive objective reads every
+# token, so the other objectives can do with stronger subsampling.
+_PARALLEL_WORDS = _SizeRules(epoch_budget=9000, min_sample=3e-5)
 # A paragraph vector is trained only once in an epoch, so it needs more epochs.
 _DOCUMENTS = _SizeRules(min_epochs=20)
 _ONE_STEP_DOCUMENTS = _SizeRules(min_epochs=10)

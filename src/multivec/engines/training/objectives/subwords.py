@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from multivec.base.simd.arithmetic import padded_zeros
-from multivec.base.system.threads import in_order
+from multivec.base.system.threads import for_each, in_order
 from multivec.base.text.lines import Lines, slices
 from multivec.data.vectors.subwords import NgramIndex, mostly_codes
 from multivec.engines.training.kernels.inputs import InputTables, recompose_range
@@ -140,7 +140,7 @@ def recompose_languages(languages: Iterable[InputTables], weights: np.ndarray, t
         recompose_range(tables.new_queue(), in_place.copies, tables, words.start, words.stop, scratch.ctypes.data)
 
     blocks = ((tables, words) for tables in languages for words in slices(len(tables.recompose), _BLOCK_WORDS))
-    list(in_order(recompose, blocks, threads))
+    for_each(recompose, blocks, threads)
 
 
 def _word_blocks(words: Iterable[str]) -> list[list[str]]:

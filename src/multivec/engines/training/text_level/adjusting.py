@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from multivec.data.space import Space
+from multivec.data.vectors.language import Language
 from multivec.data.vectors.storage import Storage, unit
 from multivec.engines.training.objectives.anchor import word_plasticity
 from multivec.engines.training.text_level import constants
@@ -35,19 +36,25 @@ def level_out(layout: TextLayout, weights: np.ndarray) -> None:
     set_residuals(layout, weights)
 
 
-def with_blended_word_vectors(space: Space) -> Space:
+def with_blended_word_vectors(layout: TextLayout, space: Space) -> Space:
     """Add a little of each text-level vector to its word vector.
 
     The two objectives make different errors, so the sum judges word similarity better, above all on a small corpus.
     """
-    languages = {}
-    for lang, language in space.languages.items():
-        assert language.weights.text is not None
-        vectors = language.vectors[:]
-        lengths = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1, keepdims=True)
-        blended = Storage(vectors + constants.WORD_BLEND * lengths * unit(language.weights.text[:]))
-        languages[lang] = replace(language, weights=replace(language.weights, input=blended))
-    return replace(space, languages=languages)
+    return replace(space, languages={lang: _blended(layout, language) for lang, language in space.languages.items()})
+
+
+def _blended(layout: TextLayout, language: Language) -> Language:
+    vectors, text_vectors = language.vectors[:], language.weights.text
+    assert text_vectors is not None
+    centre, blended = vectors.mean(axis=0), np.empty(vectors.shape, np.float32)
+
+    def blend(block: slice) -> None:
+        lengths = np.linalg.norm(vectors[block] - centre, axis=1, keepdims=True)
+        blended[block] = vectors[block] + constants.WORD_BLEND * lengths * unit(text_vectors[block])
+
+    layout.in_blocks(len(vectors), blend)
+    return replace(language, weights=replace(language.weights, input=Storage(blended)))
 
 
 @contextmanager

@@ -4,12 +4,14 @@ It is a small `ModelLayout`, with input rows and character n-grams but no output
 can train it too, on the processor or on a GPU.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from multivec.base.simd.arithmetic import padded_zeros
-from multivec.base.system.threads import in_order
+from multivec.base.system.threads import for_each
 from multivec.base.text.lines import Lines, slices
 from multivec.data.space import Space
 from multivec.data.vectors.phrases import phrases_of
@@ -36,8 +38,8 @@ from multivec.engines.training.objectives.subwords import (
 from multivec.engines.training.private_rows import PrivateRows
 from multivec.engines.training.text_level import constants
 
-# Residuals are computed for this many words at a time.
-_BLOCK_WORDS = 4096
+# Threads take this many rows at a time. So few keep their temporary arrays in the cache.
+_BLOCK_ROWS = 4096
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,10 @@ class TextLayout(ModelLayout):
     def expected_uses(self) -> np.ndarray:
         """Report no use, so that threads keep no private copies. A piece is too short to repay them."""
         return np.zeros(self.rows, np.float32)
+
+    def in_blocks(self, rows: int, work: Callable[[slice], object]) -> None:
+        """Cut a number of rows into blocks, and have the run's threads call `work` on each."""
+        for_each(work, slices(rows, _BLOCK_ROWS), self.settings.threads)
 
 
 def plan_text_layout(space: Space, corpus: Corpus, start: Space | None, threads: int) -> TextLayout:
@@ -154,12 +160,10 @@ def set_residuals(layout: TextLayout, weights: np.ndarray) -> None:
     """Give each word the residual that makes it equal to its present vector (see `kernels/inputs.py`)."""
     ones = np.ones(len(weights), np.float32)
 
-    def set_block(block: tuple[LanguageLayout, slice]) -> None:
-        language, words = block
+    def set_block(language: LanguageLayout, words: slice) -> None:
         ngrams = language.input_tables.ngrams.take(np.arange(words.start, words.stop))
         weights[language.composed][words] = vectors = weights[language.inputs][words]
         weights[language.residuals][words] = vectors - pool(weights, ones, ngrams)
 
-    languages = layout.languages.values() if layout.subwords else ()
-    blocks = ((language, words) for language in languages for words in slices(language.size, _BLOCK_WORDS))
-    list(in_order(set_block, blocks, layout.settings.threads))
+    for language in layout.languages.values() if layout.subwords else ():
+        layout.in_blocks(language.size, partial(set_block, language))

@@ -99,7 +99,7 @@ def train_text_level(
         pull_back(layout, weights, initial_weights, start)
     space = with_text_vectors(space, layout, weights)
     if not is_continued:
-        space = with_blended_word_vectors(space)
+        space = with_blended_word_vectors(layout, space)
     if not held_out:
         if related:
             progress.note("There are too few related pairs to hold some out, so their gain was not measured.")
