@@ -89,8 +89,8 @@ def browser(request):
     from playwright.sync_api import Error, sync_playwright
 
     with sync_playwright() as playwright:
-        launched = playwright[request.param].launch(executable_path=path, **options)
         try:
+            launched = playwright[request.param].launch(executable_path=path, **options)
             launched.new_context().close()
         except Error as error:  # Firefox lacks the commands that a later Playwright sends
             do_without(f"this Playwright cannot drive {path}: {error}")
