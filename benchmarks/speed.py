@@ -1,7 +1,7 @@
 """Speed beside gensim, fastText, model2vec and an earlier commit, as ratios within one run, with both tools' accuracy.
 
 It prints one table of single calls, and one of whole commands. A command is timed from the text file to the saved
-model, with its compiled code already cached. With the default rows, it takes about 45 minutes on two cores.
+model, with its compiled code already cached. With the default rows, it takes about half an hour on two cores.
 """
 
 import argparse
