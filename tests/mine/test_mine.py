@@ -135,6 +135,19 @@ def test_approximate_search_finds_most_neighbours_with_true_cosines_on_any_numbe
     np.testing.assert_array_equal(approximate.approximate_top_k_both_ways(first, second, 5, float)[1], found[1])
 
 
+@pytest.mark.parametrize(("dim", "spread"), [(32, 0.2), (101, 0.1)])
+def test_approximate_search_finds_partners_among_many_similar_lines(dim, spread):
+    """Lines that fill in one template have nearly the same vector, which coarse codes cannot tell apart."""
+    from multivec.jobs.mine.approximate import approximate_top_k_both_ways
+
+    random = np.random.default_rng(1)
+    templates = random.standard_normal((5, dim), np.float32)
+    lines = np.repeat(templates, 1400, axis=0) + spread * random.standard_normal((7000, dim), np.float32)
+    first, second = unit(lines), unit(lines + spread / 5 * random.standard_normal(lines.shape, np.float32))
+    for neighbours in approximate_top_k_both_ways(first, second, 5, float):
+        assert (neighbours.rows[:, 0] == np.arange(len(lines))).mean() > 0.99
+
+
 def test_large_texts_give_nearly_the_same_pairs_with_faiss_and_a_warning_without(
     space, large_texts, monkeypatch, capsys
 ):

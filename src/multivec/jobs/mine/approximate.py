@@ -1,7 +1,7 @@
 """Find nearest neighbours with Faiss (Douze et al., 2024), in texts that are too large for exact search.
 
 The index is an inverted file: k-means divides the targets into lists, and a query scans only the lists whose centroids
-are nearest to it. The scan estimates cosines from 4-bit product quantisation codes ("fast scan"; André et al., 2015).
+are nearest to it. The scan estimates distances from a 4-bit code for each dimension ("fast scan"; André et al., 2015).
 The best estimates are then ranked by their true cosines. So a neighbour can be missed, but no score is approximate.
 
 Each call of Faiss runs on one thread, with a block of a fixed size. The result is thus the same on any number of cores.
@@ -23,7 +23,6 @@ from multivec.jobs.mine import constants
 faiss = import_extra("faiss", "faiss")
 
 _BLOCK_ROWS = 2048  # Vectors are added and sought this many at a time.
-_DIMENSIONS_PER_CODE = 2  # Each 4-bit code stands for this many dimensions.
 
 
 def approximate_top_k_both_ways(
@@ -39,14 +38,16 @@ def approximate_top_k_both_ways(
 
 def _build_index(targets: np.ndarray) -> Any:
     lists = round(constants.LISTS_PER_ROOT * math.sqrt(len(targets)))
-    sample = _padded(targets[:: max(len(targets) // (lists * constants.TRAINING_LINES_PER_LIST), 1)])
+    sample = targets[:: max(len(targets) // (lists * constants.TRAINING_LINES_PER_LIST), 1)]
     dim = sample.shape[1]
-    index = faiss.index_factory(dim, f"IVF{lists},PQ{dim // _DIMENSIONS_PER_CODE}x4fs", faiss.METRIC_INNER_PRODUCT)
+    # Euclidean distance ranks unit vectors as the cosine does, but its error shrinks as two vectors come closer. With
+    # inner products or coarser codes, the index cannot tell apart the many lines that fill in one template.
+    index = faiss.index_factory(dim, f"IVF{lists},PQ{dim}x4fs", faiss.METRIC_L2)
     index.nprobe, index.cp.niter = constants.PROBED_LISTS, constants.K_MEANS_ROUNDS
     with _one_thread():
         index.train(sample)
         for rows in slices(len(targets), _BLOCK_ROWS):
-            index.add(_padded(targets[rows]))
+            index.add(targets[rows])
     return index
 
 
@@ -56,7 +57,7 @@ def _search(queries: np.ndarray, targets: np.ndarray, k: int, report: Callable[[
 
     def search_block(rows: slice) -> int:
         with _one_thread():
-            _, shortlist = index.search(_padded(queries[rows]), constants.SHORTLIST)
+            _, shortlist = index.search(queries[rows], constants.SHORTLIST)
         cosines = np.einsum("qd,qkd->qk", queries[rows], targets[shortlist])
         cosines[shortlist < 0] = 0  # Faiss fills up with -1 if the probed lists are too short.
         nearest.rows[rows], nearest.scores[rows] = Neighbours(shortlist, cosines).reranked(cosines, k)
@@ -65,11 +66,6 @@ def _search(queries: np.ndarray, targets: np.ndarray, k: int, report: Callable[[
     for finished in in_order(search_block, slices(len(queries), _BLOCK_ROWS), None):
         report(finished)
     return nearest
-
-
-def _padded(vectors: np.ndarray) -> np.ndarray:
-    """Add columns of zeros, so that the dimensions divide evenly among the codes."""
-    return np.pad(vectors, [(0, 0), (0, -vectors.shape[1] % _DIMENSIONS_PER_CODE)])
 
 
 @contextmanager
